@@ -1,0 +1,65 @@
+/** What every D1 store is written against: the statement builder, typed failures and guards. */
+import { D1Client } from "@effect/sql-d1/D1Client"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type { SqlClient } from "effect/sql/SqlClient"
+import type { SqlError } from "effect/sql/SqlError"
+import type { Fragment, Statement } from "effect/sql/Statement"
+import { Batch, GuardFailed } from "../../services/platform/Batch.ts"
+import { StorageError } from "../../services/platform/StorageError.ts"
+
+type Statements = ReadonlyArray<Statement<unknown>>
+type Results<S extends Statements> = { readonly [K in keyof S]: Effect.Success<S[K]> }
+
+export class Database extends Context.Service<
+  Database,
+  {
+    readonly sql: SqlClient
+    /** One statement, one round trip. */
+    all<Row>(statement: Statement<Row>): Effect.Effect<ReadonlyArray<Row>, StorageError>
+    first<Row>(statement: Statement<Row>): Effect.Effect<Row | undefined, StorageError>
+    /** Several statements without guards, which see one state of the database. One round trip. */
+    read<const S extends Statements>(statements: S): Effect.Effect<Results<S>, StorageError>
+    /** Several statements, all or none. One round trip. */
+    write<const S extends Statements>(statements: S): Effect.Effect<Results<S>, GuardFailed | StorageError>
+    /**
+     * Aborts its batch if `offenders`, a query of one column, returns a row; that value becomes the failure's detail.
+     * A statement that merely matches no rows would let the rest of the batch through.
+     */
+    guard(name: string, offenders: Fragment): Statement<unknown>
+  }
+>()("pawl/sql/Database") {}
+
+const storageError = (error: SqlError): StorageError =>
+  new StorageError({ store: "database", cause: error.reason.cause })
+
+// Raised by the trigger on the view `failed_guards`. The driver wraps the text but keeps it whole.
+const guardMessage = /guard<([^>]*)>\[(.*)\]guard/s
+
+const writeError = (error: SqlError): GuardFailed | StorageError => {
+  const [, guard, detail] = guardMessage.exec(String(error.reason.cause)) ?? []
+  return guard === undefined ? storageError(error) : new GuardFailed({ guard, detail: detail ?? "" })
+}
+
+const database = Layer.effect(
+  Database,
+  Effect.map(D1Client, (sql) =>
+    Database.of({
+      sql,
+      all: (statement) => Effect.mapError(statement, storageError),
+      first: (statement) => Effect.mapBoth(statement, { onFailure: storageError, onSuccess: (rows) => rows[0] }),
+      read: (statements) => Effect.mapError(sql.batch(statements), storageError),
+      write: (statements) => Effect.mapError(sql.batch(statements), writeError),
+      guard: (name, offenders) =>
+        sql`INSERT INTO failed_guards (name, detail) SELECT ${name}, * FROM (${offenders}) LIMIT 1`,
+    }),
+  ),
+)
+
+const batch = Layer.effect(
+  Batch,
+  Effect.map(Database, (db) => Batch.of({ write: (...writes) => Effect.asVoid(db.write(writes.flat())) })),
+)
+
+export const layer: Layer.Layer<Database | Batch, never, D1Client> = Layer.provideMerge(batch, database)

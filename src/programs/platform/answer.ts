@@ -1,0 +1,73 @@
+/** What holds for every reply of both Workers, whichever route made it. */
+import * as ByteSize from "effect/ByteSize"
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
+import { MaxBodySize } from "effect/http/HttpIncomingMessage"
+import { isHttpServerError } from "effect/http/HttpServerError"
+import * as HttpServerResponse from "effect/http/HttpServerResponse"
+import * as SchemaIssue from "effect/SchemaIssue"
+import { BadRequest, Unavailable } from "../../services/platform/Refusals.ts"
+import { RequestErrors } from "../../services/platform/RequestErrors.ts"
+import { StorageError } from "../../services/platform/StorageError.ts"
+
+type Response = HttpServerResponse.HttpServerResponse
+
+const formatIssues = SchemaIssue.makeFormatterStandardSchemaV1()
+const places = { Params: "path", Headers: "headers", Query: "query", Payload: "body" } as const
+
+export const requestErrors = HttpApiMiddleware.layerSchemaErrorTransform(RequestErrors, (error) => {
+  if (error.kind === "Body" || error.kind === "ResponseHeaders") return Effect.die(error.cause)
+  const [issue] = formatIssues(error.cause.issue).issues
+  const field = (issue?.path ?? []).map((key) => String(typeof key === "object" ? key.key : key)).join(".")
+  const place = field === "" ? `The request's ${places[error.kind]}` : `"${field}" in the ${places[error.kind]}`
+  return Effect.fail(new BadRequest({ message: `${place}: ${issue?.message.slice(0, 300)}`, ...(field && { field }) }))
+})
+
+const storageUnavailable = "Storage did not answer. Try again in a moment."
+
+/** For handlers: a storage fault is logged, and the caller learns only that it may try again. */
+export const orUnavailable = <A, E, R>(
+  effect: Effect.Effect<A, E, R>,
+): Effect.Effect<A, Exclude<E, StorageError> | Unavailable, R> =>
+  Effect.catch(effect, (error): Effect.Effect<never, Exclude<E, StorageError> | Unavailable> =>
+    error instanceof StorageError
+      ? Effect.andThen(Effect.logError(error.message), new Unavailable({ message: storageUnavailable }))
+      : Effect.fail(error as Exclude<E, StorageError>),
+  )
+
+const refusal = (status: number, tag: string, message: string): Effect.Effect<Response> =>
+  Effect.succeed(HttpServerResponse.jsonUnsafe({ _tag: tag, message }, { status }))
+
+const unhandled = (cause: Cause.Cause<unknown>, maxBodyBytes: number): Effect.Effect<Response> => {
+  const error = Cause.squash(cause)
+  if (error instanceof StorageError) {
+    return Effect.andThen(Effect.logError(error.message), refusal(503, "Unavailable", storageUnavailable))
+  }
+  if (isHttpServerError(error) && error.reason._tag === "RouteNotFound") {
+    return refusal(404, "NotFound", "No such route.")
+  }
+  if (isHttpServerError(error) && error.reason._tag === "RequestParseError") {
+    return error.reason.reason === "BodyTooLarge"
+      ? refusal(413, "TooLarge", `The request's body is over the limit of ${maxBodyBytes} bytes.`)
+      : refusal(400, "BadRequest", "The request's body could not be read.")
+  }
+  return Effect.andThen(Effect.logError(cause), refusal(500, "Defect", "Something went wrong. The log has the cause."))
+}
+
+// The edge keeps a reply that says nothing about caching for two hours.
+const privateUnlessSaid = (response: Response): Response =>
+  "cache-control" in response.headers
+    ? response
+    : HttpServerResponse.setHeader(response, "cache-control", "private, no-store")
+
+/** `maxBodyBytes` bounds bodies that are read whole. A route that streams its body states its own limit. */
+export const answer = <E, R>(
+  routes: Effect.Effect<Response, E, R>,
+  maxBodyBytes: number,
+): Effect.Effect<Response, never, R> =>
+  routes.pipe(
+    Effect.provideService(MaxBodySize, ByteSize.bytes(maxBodyBytes)),
+    Effect.catchCause((cause) => unhandled(cause, maxBodyBytes)),
+    Effect.map(privateUnlessSaid),
+  )
