@@ -1,0 +1,112 @@
+/** A D1 binding over SQLite in memory, as strict as the hosted one. */
+import { constants, DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite"
+import { database as limits } from "../../services/platform/Limits.ts"
+import type { Seam } from "./Seam.ts"
+
+type Row = Record<string, unknown>
+
+interface Query {
+  readonly sql: string
+  readonly values: ReadonlyArray<SQLInputValue>
+}
+
+export const openSqlite = (): DatabaseSync =>
+  new DatabaseSync(":memory:", {
+    limits: {
+      length: limits.maxValueBytes,
+      sqlLength: limits.maxSqlBytes,
+      column: limits.maxColumns,
+      exprDepth: limits.maxExpressionDepth,
+      compoundSelect: limits.maxCompoundTerms,
+      functionArg: limits.maxFunctionArguments,
+      likePatternLength: limits.maxLikePatternBytes,
+      variableNumber: limits.maxParameters,
+    },
+  })
+
+const refusedActions = new Set([
+  constants.SQLITE_TRANSACTION,
+  constants.SQLITE_SAVEPOINT,
+  constants.SQLITE_ATTACH,
+  constants.SQLITE_CREATE_TEMP_TABLE,
+  constants.SQLITE_CREATE_TEMP_VIEW,
+])
+
+// Values reach D1 as JSON, so every number is a REAL and NaN is NULL.
+const toSqlite = (value: unknown): SQLInputValue => {
+  if (value === null || typeof value === "string") return value
+  if (typeof value === "number") return Number.isFinite(value) ? value : null
+  if (typeof value === "boolean") return Number(value)
+  if (value instanceof Uint8Array) return value
+  if (value instanceof ArrayBuffer) return new Uint8Array(value)
+  throw new Error(`D1_TYPE_ERROR: Type '${typeof value}' not supported`)
+}
+
+const fromSqlite = (row: Row): Row => {
+  const result: Row = {}
+  for (const column in row) {
+    const value = row[column]
+    result[column] = typeof value === "bigint" ? Number(value) : value instanceof Uint8Array ? Array.from(value) : value
+  }
+  return result
+}
+
+const makeExecutor = (sqlite: DatabaseSync): ((queries: ReadonlyArray<Query>) => Array<Array<Row>>) => {
+  const prepared = new Map<string, StatementSync>()
+  let trusted = false
+  sqlite.setAuthorizer((action) =>
+    !trusted && refusedActions.has(action) ? constants.SQLITE_DENY : constants.SQLITE_OK,
+  )
+
+  const control = (sql: "BEGIN" | "COMMIT" | "ROLLBACK"): void => {
+    trusted = true
+    try {
+      sqlite.exec(sql)
+    } finally {
+      trusted = false
+    }
+  }
+
+  const run = ({ sql, values }: Query): Array<Row> => {
+    let statement = prepared.get(sql)
+    if (statement === undefined) {
+      statement = sqlite.prepare(sql)
+      statement.setReadBigInts(true)
+      prepared.set(sql, statement)
+    }
+    return statement.all(...values).map(fromSqlite)
+  }
+
+  return (queries) => {
+    control("BEGIN")
+    try {
+      const results = queries.map(run)
+      control("COMMIT")
+      return results
+    } catch (cause) {
+      if (sqlite.isTransaction) control("ROLLBACK")
+      throw new Error(`D1_ERROR: ${(cause as Error).message}`, { cause })
+    }
+  }
+}
+
+/** Has what `@effect/sql-d1` calls, and no more. */
+export const makeD1 = (sqlite: DatabaseSync, seam: Seam["Service"]): D1Database => {
+  const execute = makeExecutor(sqlite)
+  const send = (operation: string, queries: ReadonlyArray<Query>) =>
+    seam.through({ target: "database", operation, detail: queries.map(({ sql }) => sql).join(";\n") }, () =>
+      execute(queries).map((results) => ({ success: true, results })),
+    )
+
+  const statement = (query: Query) => ({
+    ...query,
+    bind: (...values: Array<unknown>) => statement({ sql: query.sql, values: values.map(toSqlite) }),
+    all: async () => (await send("query", [query]))[0],
+    raw: async () => (await send("query", [query]))[0]?.results.map(Object.values),
+  })
+
+  return {
+    prepare: (sql: string) => statement({ sql, values: [] }),
+    batch: (queries: ReadonlyArray<Query>) => send("batch", queries),
+  } as unknown as D1Database
+}

@@ -1,0 +1,48 @@
+/** The real stores over an empty database in memory, with the real migrations applied. */
+import * as D1Client from "@effect/sql-d1/D1Client"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { readdirSync, readFileSync } from "node:fs"
+import { join } from "node:path"
+import type { DatabaseSync } from "node:sqlite"
+import type { Batch } from "../../services/platform/Batch.ts"
+import * as SqlDatabase from "../sql/Database.ts"
+import { makeD1, openSqlite } from "./D1.ts"
+import * as Seam from "./Seam.ts"
+
+/** The database itself, for a test to inspect without passing the seam. */
+export class Sqlite extends Context.Service<Sqlite, DatabaseSync>()("pawl/memory/Sqlite") {}
+
+const migrations = join(import.meta.dirname, "../../../migrations")
+
+const migrate = (): Uint8Array => {
+  using sqlite = openSqlite()
+  for (const name of readdirSync(migrations).toSorted()) sqlite.exec(readFileSync(join(migrations, name), "utf8"))
+  return sqlite.serialize()
+}
+
+let migratedImage: Uint8Array | undefined
+
+const sqlite = Layer.effect(
+  Sqlite,
+  Effect.acquireRelease(
+    Effect.sync(() => {
+      const database = openSqlite()
+      database.deserialize((migratedImage ??= migrate()))
+      return database
+    }),
+    (database) => Effect.sync(() => database.close()),
+  ),
+)
+
+const client = Layer.unwrap(
+  Effect.gen(function* () {
+    return Layer.orDie(D1Client.layer({ db: makeD1(yield* Sqlite, yield* Seam.Seam) }))
+  }),
+)
+
+export const layer: Layer.Layer<SqlDatabase.Database | Batch | Sqlite | Seam.Seam> = SqlDatabase.layer.pipe(
+  Layer.provide(client),
+  Layer.provideMerge([sqlite, Seam.layer]),
+)
