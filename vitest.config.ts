@@ -1,9 +1,38 @@
-import { defineConfig } from "vitest/config"
+import { readFileSync } from "node:fs"
+import { extname } from "node:path"
+import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-plugin"
+import { defineConfig, type Plugin } from "vitest/config"
+import { textExtensions } from "./src/layers/node/textModules.ts"
+
+process.env.WRANGLER_SEND_METRICS = "false"
+
+const suffix = ".text.js"
+
+/** The id gets a suffix because Vite would otherwise treat `.css` and `.svg` as its own. */
+const textModules = (): Plugin => ({
+  name: "text-modules",
+  enforce: "pre",
+  async resolveId(source, importer) {
+    if (!textExtensions.includes(extname(source))) return undefined
+    const resolved = await this.resolve(source, importer)
+    return resolved === null ? undefined : `\0${resolved.id}${suffix}`
+  },
+  load: (id) =>
+    id.startsWith("\0") && id.endsWith(suffix)
+      ? `export default ${JSON.stringify(readFileSync(id.slice(1, -suffix.length), "utf8"))}`
+      : undefined,
+})
+
+const insideWorkerd = cloudflareTest(async () => ({
+  wrangler: { configPath: "test/workerd/wrangler.toml" },
+  miniflare: { bindings: { MIGRATIONS: await readD1Migrations("migrations") } },
+}))
 
 export default defineConfig({
   test: {
     projects: [
       {
+        plugins: [textModules()],
         test: {
           name: "memory",
           include: ["test/**/*.test.ts"],
@@ -11,7 +40,20 @@ export default defineConfig({
           testTimeout: 60_000,
         },
       },
-      { test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], testTimeout: 180_000, hookTimeout: 180_000 } },
+      {
+        plugins: [textModules(), insideWorkerd],
+        test: {
+          name: "workerd",
+          include: ["test/workerd/**/*.test.ts"],
+          setupFiles: ["test/workerd/migrate.ts"],
+          testTimeout: 60_000,
+          hookTimeout: 60_000,
+        },
+      },
+      {
+        plugins: [textModules()],
+        test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], testTimeout: 180_000, hookTimeout: 180_000 },
+      },
     ],
   },
 })

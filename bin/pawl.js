@@ -1,0 +1,22 @@
+#!/usr/bin/env node
+// Plain JavaScript that an old Node can parse, so that it gets as far as the message below.
+import { existsSync, readFileSync } from "node:fs"
+
+const root = new URL("../", import.meta.url)
+const needed = JSON.parse(readFileSync(new URL("package.json", root), "utf8")).engines.node.replace(">=", "")
+
+if (process.versions.node.localeCompare(needed, "en", { numeric: true }) < 0) {
+  console.error(`Pawl needs Node ${needed} or newer, and this is Node ${process.versions.node}.`)
+  console.error("Upgrade Node, or give this project its own with `npm install --save-dev node@24` and use `npx pawl`.")
+  process.exit(1)
+}
+
+// Only a checkout has scripts/. There, the build follows the source.
+const build = new URL("scripts/build-cli.ts", root)
+const built = existsSync(build) ? import(build.href).then(({ buildCli }) => buildCli()) : Promise.resolve()
+
+void built.then(async () => {
+  const { enableCompileCache } = await import("node:module")
+  enableCompileCache()
+  await import(new URL("dist/cli/cli.js", root).href)
+})

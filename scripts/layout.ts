@@ -1,0 +1,52 @@
+/** The dependency rules of docs/architecture.md, as a function from a source file to its breaches. */
+import { posix } from "node:path"
+
+const mayImport: Record<string, ReadonlyArray<string>> = {
+  services: ["services"],
+  programs: ["programs", "services"],
+  layers: ["layers", "services"],
+}
+
+const impurities: ReadonlyArray<readonly [RegExp, string]> = [
+  [/\bEffect\.run[A-Z]\w*/, "only entries and layers run effects"],
+  [/\bDate\.now\b|\bnew Date\(\)|\bperformance\.now\b/, "time comes from Clock"],
+  [/\bMath\.random\b|\bcrypto\.(randomUUID|getRandomValues)\b/, "randomness comes from Random or SecureRandom"],
+  [/["']cloudflare:[\w-]+["']/, "only entries and layers touch the runtime"],
+]
+
+const tierOf = (path: string): string | undefined => /^src\/(services|programs|layers)\//.exec(path)?.[1]
+
+const halfOf = (path: string): string | undefined => /^src\/(?:.*\/)?(cron|site|platform)(?:\/|\.ts$)/.exec(path)?.[1]
+
+const importBreach = (path: string, specifier: string): string | undefined => {
+  const target = specifier.startsWith(".") ? posix.join(posix.dirname(path), specifier) : undefined
+  if (path.startsWith("fence/")) return target?.startsWith("fence/") ? undefined : "the fence has no dependencies"
+  if (target === undefined || !target.startsWith("src/")) return undefined
+
+  const allowed = path.startsWith("console/") ? ["services"] : mayImport[tierOf(path) ?? ""]
+  if (allowed !== undefined && !allowed.includes(tierOf(target) ?? "")) {
+    return `${tierOf(path) ?? "the console"} may import only ${allowed.join(" and ")}`
+  }
+  const [from, to] = [halfOf(path), halfOf(target)]
+  return from !== undefined && to !== undefined && to !== "platform" && from !== to
+    ? `${from} may not import ${to}`
+    : undefined
+}
+
+const lineBreaches = (path: string, line: string): Array<string> => {
+  if (/^\s*(\/\/|\/\*|\*)/.test(line)) return []
+  const specifier = /(?:^import|^(?:import|export|\}).*\bfrom|\bimport\()\s*["']([^"']+)["']/.exec(line)?.[1]
+  const rule = specifier === undefined ? undefined : importBreach(path, specifier)
+  const pure = tierOf(path) === "services" || tierOf(path) === "programs"
+  return [
+    ...(rule === undefined ? [] : [`${specifier}: ${rule}`]),
+    ...(pure ? impurities : []).flatMap(([pattern, reason]) => {
+      const found = pattern.exec(line)
+      return found === null ? [] : [`${found[0]}: ${reason}`]
+    }),
+  ]
+}
+
+/** `path` is relative to the repository, with forward slashes. */
+export const breachesOf = (path: string, source: string): Array<string> =>
+  source.split("\n").flatMap((line, index) => lineBreaches(path, line).map((text) => `${path}:${index + 1}: ${text}`))

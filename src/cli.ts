@@ -1,0 +1,42 @@
+import * as NodeRuntime from "@effect/platform-node/NodeRuntime"
+import * as NodeServices from "@effect/platform-node/NodeServices"
+import * as CliConfig from "effect/cli/CliConfig"
+import * as CliOutput from "effect/cli/CliOutput"
+import * as Command from "effect/cli/Command"
+import * as GlobalFlag from "effect/cli/GlobalFlag"
+import * as Effect from "effect/Effect"
+import * as FetchHttpClient from "effect/http/FetchHttpClient"
+import * as Layer from "effect/Layer"
+import { version } from "../package.json"
+import * as Confirmation from "./layers/node/Confirmation.ts"
+import * as Endpoints from "./layers/node/Endpoints.ts"
+import * as Output from "./layers/node/Output.ts"
+import * as Progress from "./layers/node/Progress.ts"
+import { pawl } from "./programs/cli/commands.ts"
+import { presenter, report } from "./programs/cli/report.ts"
+import { JsonFlag } from "./services/cli/Output.ts"
+
+const commandServices = Layer.mergeAll(
+  Confirmation.layer,
+  Endpoints.layer,
+  FetchHttpClient.layer,
+  Output.layer,
+  Progress.layer,
+)
+
+const shell = Layer.mergeAll(
+  NodeServices.layer,
+  CliOutput.layerPresenter(presenter),
+  CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions] }),
+)
+
+const command = await pawl(process.argv.slice(2))
+
+command.pipe(
+  Command.provide(commandServices),
+  Command.withGlobalFlags([JsonFlag]),
+  Command.run({ version }),
+  Effect.tapCause(report),
+  Effect.provide(shell),
+  NodeRuntime.runMain({ disableErrorReporting: true }),
+)

@@ -1,0 +1,76 @@
+import * as Config from "effect/Config"
+import * as Effect from "effect/Effect"
+import * as FileSystem from "effect/FileSystem"
+import * as Layer from "effect/Layer"
+import * as Redacted from "effect/Redacted"
+import * as Schema from "effect/Schema"
+import { CommandFailed } from "../../services/cli/CommandFailed.ts"
+import { DevEndpoints, type Endpoint, Endpoints, type WorkerName } from "../../services/cli/Endpoints.ts"
+
+const announcementPath = ".pawl/dev.json"
+const Announcement = Schema.fromJsonString(Schema.Struct({ ...DevEndpoints.fields, pid: Schema.Int }))
+
+const variablesOf = (worker: WorkerName) => ({
+  url: `PAWL_${worker.toUpperCase()}_URL`,
+  token: `PAWL_${worker.toUpperCase()}_TOKEN`,
+})
+
+const setting = (name: string) =>
+  Config.String(name).pipe(
+    Config.withDefault(""),
+    Effect.map((value) => value.trim()),
+    Effect.orDie,
+  )
+
+const fail = (message: string) => Effect.fail(new CommandFailed({ message }))
+
+const fromEnvironment = (worker: WorkerName, url: string, token: string): Effect.Effect<Endpoint, CommandFailed> => {
+  const names = variablesOf(worker)
+  if (url === "") return fail(`${names.token} is set, but ${names.url} is not.`)
+  if (token === "") return fail(`${names.url} is set, but ${names.token} is not.`)
+  const parsed = URL.parse(url)
+  const loopback = ["localhost", "127.0.0.1", "[::1]"].includes(parsed?.hostname ?? "")
+  if (parsed?.protocol !== "https:" && !(parsed?.protocol === "http:" && loopback)) {
+    return fail(`${names.url} must begin with https:// (or http:// on this machine), and is "${url}".`)
+  }
+  return Effect.succeed({ url: url.replace(/\/+$/, ""), token: Redacted.make(token) })
+}
+
+export const layer = Layer.effect(
+  Endpoints,
+  Effect.gen(function* () {
+    const fs = yield* FileSystem.FileSystem
+
+    const fromDev = (worker: WorkerName) =>
+      Effect.gen(function* () {
+        const dev = yield* Schema.decodeEffect(Announcement)(yield* fs.readFileString(announcementPath))
+        // Signal 0 only asks whether the process lives: the port of a dead one may be somebody else's by now.
+        yield* Effect.try(() => process.kill(dev.pid, 0))
+        const url = yield* Effect.fromNullishOr(dev[`${worker}Url`])
+        return { url, token: Redacted.make(yield* Effect.fromNullishOr(dev[`${worker}Token`])) }
+      }).pipe(
+        Effect.catch(() => {
+          const { url, token } = variablesOf(worker)
+          return fail(`No ${worker} Worker was found. Run \`pawl dev\` in this folder, or set ${url} and ${token}.`)
+        }),
+      )
+
+    return Endpoints.of({
+      find: Effect.fnUntraced(function* (worker) {
+        const names = variablesOf(worker)
+        const [url, token] = [yield* setting(names.url), yield* setting(names.token)]
+        return yield* url === "" && token === "" ? fromDev(worker) : fromEnvironment(worker, url, token)
+      }),
+      announce: Effect.fnUntraced(
+        function* (endpoints) {
+          const text = yield* Schema.encodeEffect(Announcement)({ ...endpoints, pid: process.pid })
+          yield* fs.makeDirectory(".pawl", { recursive: true })
+          // The file holds tokens, and this may be any repository.
+          yield* fs.writeFileString(".pawl/.gitignore", "*\n")
+          yield* fs.writeFileString(announcementPath, text, { mode: 0o600 })
+        },
+        Effect.catch((error) => fail(`Cannot write ${announcementPath}: ${error.message}`)),
+      ),
+    })
+  }),
+)

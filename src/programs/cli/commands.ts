@@ -1,0 +1,8 @@
+import { cron } from "./cron/commands.ts"
+import { menu } from "./menu.ts"
+import { site } from "./site/commands.ts"
+
+export const pawl = menu("pawl", "Background work for a site on Cloudflare that neither runs twice nor gets lost", {
+  cron,
+  site,
+})

@@ -1,0 +1,5 @@
+import { menu } from "../menu.ts"
+
+export const site = menu("site", "Import, back up and look after the site", {
+  // One line per command, as in: backup: async () => (await import("./backup.ts")).backup,
+})
