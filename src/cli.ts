@@ -4,14 +4,17 @@ import * as CliConfig from "effect/cli/CliConfig"
 import * as CliOutput from "effect/cli/CliOutput"
 import * as Command from "effect/cli/Command"
 import * as GlobalFlag from "effect/cli/GlobalFlag"
+import * as SecureRandom from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
 import * as FetchHttpClient from "effect/http/FetchHttpClient"
 import * as Layer from "effect/Layer"
 import { version } from "../package.json"
 import * as Confirmation from "./layers/node/Confirmation.ts"
 import * as Endpoints from "./layers/node/Endpoints.ts"
+import * as LocalRuntime from "./layers/node/LocalRuntime.ts"
 import * as Output from "./layers/node/Output.ts"
 import * as Progress from "./layers/node/Progress.ts"
+import * as Project from "./layers/node/Project.ts"
 import { pawl } from "./programs/cli/commands.ts"
 import { presenter, report } from "./programs/cli/report.ts"
 import { JsonFlag } from "./services/cli/Output.ts"
@@ -20,8 +23,11 @@ const commandServices = Layer.mergeAll(
   Confirmation.layer,
   Endpoints.layer,
   FetchHttpClient.layer,
+  LocalRuntime.layer,
   Output.layer,
   Progress.layer,
+  Project.layer,
+  SecureRandom.layerWebCrypto,
 )
 
 const shell = Layer.mergeAll(

@@ -3,6 +3,7 @@ import { menu } from "./menu.ts"
 import { site } from "./site/commands.ts"
 
 export const pawl = menu("pawl", "Background work for a site on Cloudflare that neither runs twice nor gets lost", {
+  dev: async () => (await import("./dev/dev.ts")).dev,
   cron,
   site,
 })

@@ -1,0 +1,60 @@
+import { createServer } from "node:net"
+import { basename, join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Predicate from "effect/Predicate"
+import * as Record from "effect/Record"
+import { CommandFailed } from "../../services/cli/CommandFailed.ts"
+import { LocalRuntime, loopbackHost } from "../../services/cli/LocalRuntime.ts"
+import { readWranglerConfig } from "./wranglerConfig.ts"
+
+const failedFor = (config: string) => (error: unknown) =>
+  new CommandFailed({
+    message: `Cannot run ${basename(config)}: ${error instanceof Error ? error.message : String(error)}`,
+  })
+
+/** SQLite takes a lock that the system frees when its holder dies, which a file holding a process id cannot offer. */
+const lock = (stateDirectory: string) =>
+  Effect.tryPromise({
+    try: async () => {
+      const { DatabaseSync } = await import("node:sqlite")
+      const database = new DatabaseSync(join(stateDirectory, "lock"))
+      database.exec("BEGIN EXCLUSIVE")
+      return database
+    },
+    catch: (error) =>
+      new CommandFailed({
+        message: String(error).includes("database is locked")
+          ? `Another \`pawl dev\` is using ${stateDirectory}. Stop it, or name another folder with --state.`
+          : `Cannot use ${stateDirectory}: ${String(error)}`,
+      }),
+  })
+
+const probe = (port: number) =>
+  Effect.callback<number | undefined>((resume) => {
+    const server = createServer()
+    server.once("error", () => resume(Effect.succeed(undefined)))
+    server.listen(port, loopbackHost, () => {
+      const address = server.address()
+      server.close(() => resume(Effect.succeed(Predicate.isString(address) ? undefined : address?.port)))
+    })
+  })
+
+export const layer = Layer.succeed(LocalRuntime, {
+  environment: Record.filter(process.env, Predicate.isString),
+  probe,
+  claim: (stateDirectory) => Effect.acquireRelease(lock(stateDirectory), (held) => Effect.sync(() => held.close())),
+  variablesOf: (config) =>
+    Effect.try({
+      try: () => Record.filter(readWranglerConfig(config).variables ?? {}, Predicate.isString),
+      catch: failedFor(config),
+    }),
+  start: (worker) =>
+    Effect.acquireRelease(
+      Effect.tryPromise({
+        try: async () => (await import("./runWorker.ts")).runWorker(worker),
+        catch: failedFor(worker.config),
+      }),
+      (miniflare) => Effect.promise(() => miniflare.dispose()),
+    ),
+})

@@ -1,0 +1,37 @@
+/** What `pawl dev` needs of the machine: a folder of its own, ports, and workerd. */
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import type { CommandFailed } from "./CommandFailed.ts"
+
+export const loopbackHost = "127.0.0.1"
+
+export const localUrl = (port: number): string => `http://${loopbackHost}:${port}`
+
+export interface LocalWorker {
+  /** The path of its wrangler configuration, which gives its entry, bindings and migrations. */
+  readonly config: string
+  readonly port: number
+  readonly stateDirectory: string
+  /** Laid over the configuration's own. */
+  readonly variables: Readonly<Record<string, string>>
+  /** Stands in for the jobs file that the entry imports. */
+  readonly jobsText?: string | undefined
+  /** Hosts beyond this machine that it may fetch from. `*` is every host. */
+  readonly allowedHosts: ReadonlyArray<string>
+}
+
+export class LocalRuntime extends Context.Service<
+  LocalRuntime,
+  {
+    readonly environment: Readonly<Record<string, string>>
+    /** Keeps every other `pawl dev` out of the folder, until the scope closes or this process dies. */
+    claim(stateDirectory: string): Effect.Effect<void, CommandFailed, Scope.Scope>
+    /** The port if it is free, and undefined if not. For 0, any free port. */
+    probe(port: number): Effect.Effect<number | undefined>
+    /** The variables that a configuration sets, itself or through a `.dev.vars` beside it. */
+    variablesOf(config: string): Effect.Effect<Readonly<Record<string, string>>, CommandFailed>
+    /** Returns once the Worker answers and its database is migrated. It runs until the scope closes. */
+    start(worker: LocalWorker): Effect.Effect<void, CommandFailed, Scope.Scope>
+  }
+>()("pawl/cli/LocalRuntime") {}

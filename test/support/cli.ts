@@ -1,0 +1,43 @@
+import { spawn } from "node:child_process"
+import { once } from "node:events"
+import { mkdtempSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join, resolve } from "node:path"
+
+export const repository = resolve(import.meta.dirname, "../..")
+
+export const pawlBin = join(repository, "bin/pawl.js")
+
+export const temporaryFolder = (): string => mkdtempSync(join(tmpdir(), "pawl-"))
+
+/** The developer's own settings must not reach a test, least of all the address of a deployed Worker. */
+export const cleanEnvironment = (env: Record<string, string> = {}) => ({
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(PAWL_|CRON_|SITE_|CLOUDFLARE_|FORCE_COLOR)|_ORIGIN$/.test(name)),
+  ),
+  ...env,
+})
+
+export interface RunOptions {
+  cwd?: string
+  env?: Record<string, string>
+  bin?: string
+}
+
+/** Runs the CLI to its end. It does not throw when the command fails: look at `status`. */
+export const pawl = async (args: ReadonlyArray<string>, { cwd = tmpdir(), env, bin = pawlBin }: RunOptions = {}) => {
+  const child = spawn(process.execPath, [bin, ...args], {
+    cwd,
+    env: cleanEnvironment(env),
+    stdio: ["ignore", "pipe", "pipe"],
+  })
+  let [stdout, stderr] = ["", ""]
+  child.stdout.setEncoding("utf8").on("data", (text) => (stdout += text))
+  child.stderr.setEncoding("utf8").on("data", (text) => (stderr += text))
+  const [status] = await once(child, "close")
+  const json = () => {
+    if (status !== 0) throw new Error(`pawl ${args.join(" ")} ended with ${status}: ${stderr}`)
+    return JSON.parse(stdout)
+  }
+  return { status, stdout, stderr, json }
+}
