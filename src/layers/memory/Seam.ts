@@ -36,6 +36,12 @@ export const CurrentInvocation = Context.Reference<Invocation | undefined>("pawl
 export const asInvocation = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
   Effect.suspend(() => Effect.provideService(effect, CurrentInvocation, makeInvocation()))
 
+const observer = makeInvocation()
+
+/** For a test's own look at the state: its calls are neither recorded nor made to fail. */
+export const unobserved = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.provideService(effect, CurrentInvocation, observer)
+
 export class Seam extends Context.Service<
   Seam,
   {
@@ -83,6 +89,7 @@ export const layer: Layer.Layer<Seam> = Layer.sync(Seam, () => {
     }),
     through: async (call, perform) => {
       const invocation = Fiber.getCurrent()?.getRef(CurrentInvocation) ?? outside
+      if (invocation === observer) return perform()
       if (invocation.crashed) throw new Error("The process is gone.")
       if (invocation !== outside) spend(invocation, call)
       for (const calls of recordings) calls.push(call)

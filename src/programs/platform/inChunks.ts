@@ -1,0 +1,70 @@
+/** Work of any size: many chunks to a step, many steps to an instance, and as many instances as it takes. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Batch, type Write } from "../../services/platform/Batch.ts"
+import type { Progress } from "../../services/platform/Runs.ts"
+import { CurrentRun, plannedStep, type Step, type StepOptions, Steps } from "../../services/platform/Steps.ts"
+import { type Codec, fromJsonText, toJsonText } from "../../services/platform/Workflow.ts"
+
+export interface Chunk<Cursor> {
+  /** Where the next chunk begins. It may also carry running totals. */
+  readonly cursor: Cursor
+  readonly done: boolean
+  /** Committed in one batch with the cursor, behind the run's guard: they happen once or not at all. */
+  readonly writes?: ReadonlyArray<Write>
+  readonly progress?: Progress
+}
+
+export interface ChunkOptions<Cursor, Expected> extends Omit<StepOptions<never, Expected>, "result"> {
+  readonly cursor: Codec<Cursor>
+  readonly from: NoInfer<Cursor>
+  /** A step may make 1,000 round trips to D1. Lower this if a chunk makes more than about 35. */
+  readonly chunksPerStep?: number
+}
+
+const defaultChunksPerStep = 25
+const stepTargetMs = 20_000
+
+/**
+ * Calls `chunk` until it says `done`, and gives the last cursor. After a retry, a crash or a hand-over it goes on from
+ * the last cursor that was committed, so whatever a chunk does outside its `writes` must be safe to repeat.
+ */
+export const inChunks = <Cursor, R, Expected = never>(
+  name: string,
+  { cursor: cursorCodec, from, chunksPerStep = defaultChunksPerStep, ...options }: ChunkOptions<Cursor, Expected>,
+  chunk: (cursor: Cursor) => Effect.Effect<Chunk<NoInfer<Cursor>>, unknown, R>,
+): Step<Cursor, Expected, R | Batch> => {
+  const Position = Schema.Struct({ cursor: cursorCodec, done: Schema.Boolean }) as Codec<{
+    cursor: Cursor
+    done: boolean
+  }>
+
+  const someChunks = Effect.gen(function* () {
+    const run = yield* CurrentRun
+    const batch = yield* Batch
+    const stopAt = (yield* Clock.currentTimeMillis) + stepTargetMs
+    let position = run.cursor ? yield* fromJsonText(Position, run.cursor, "The cursor") : { cursor: from, done: false }
+
+    for (let count = 0; !position.done && count < chunksPerStep; count++) {
+      const { writes = [], progress, cursor, done } = yield* Effect.scoped(chunk(position.cursor))
+      position = { cursor, done }
+      const saved = run.saveCursor(yield* toJsonText(Position, position, "The cursor"))
+      yield* batch.write(run.guard, ...writes, saved, progress ? run.progress(progress) : [])
+      if ((yield* Clock.currentTimeMillis) >= stopAt) break
+    }
+    return position
+  }) as Effect.Effect<typeof Position.Type, unknown, R | Batch>
+
+  return Effect.gen(function* () {
+    const steps = yield* Steps
+    for (let continues = false; ; continues = true) {
+      const position = yield* plannedStep(
+        { ...options, name, result: Position, repeatable: true, continues },
+        someChunks,
+      )
+      if (position.done) return position.cursor
+      yield* steps.handOverIfLong
+    }
+  })
+}

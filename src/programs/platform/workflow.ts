@@ -1,0 +1,146 @@
+/** Gives a Workflow its body, and sees each run to a recorded end. */
+import * as Cause from "effect/Cause"
+import * as Clock from "effect/Clock"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Random from "effect/Random"
+import * as Schema from "effect/Schema"
+import { type Ending, RunLog } from "../../services/platform/RunLog.ts"
+import type { Runs } from "../../services/platform/Runs.ts"
+import { StepEngine } from "../../services/platform/StepEngine.ts"
+import { type InStep, Skipped, Steps } from "../../services/platform/Steps.ts"
+import {
+  type Definition,
+  fromJsonText,
+  Payload,
+  RunFailed,
+  toJsonText,
+  type Workflow,
+} from "../../services/platform/Workflow.ts"
+import { type Daily, dailyLoop } from "./dailyLoop.ts"
+import { attemptFailed, explain, outcome, readOutcome } from "./stepAttempt.ts"
+import { type Life, makeSteps, newLife, settingsFor } from "./stepBridge.ts"
+
+type OnlySteps = Steps | InStep<unknown>
+type NeedsOf<R> = R extends InStep<infer Service> ? Service : never
+type Body<A> = Effect.Effect<A, unknown, OnlySteps>
+
+export interface WorkflowOptions<Params, R> {
+  /** More steps, taken when the run fails, before it is recorded as failed and gives up its lock. */
+  readonly onFailure?: (params: Params, error: string) => Effect.Effect<unknown, unknown, R>
+  /** Starts a run with these params every day. */
+  readonly daily?: Daily<Params>
+}
+
+const refuse = (what: string) => (): never => {
+  throw new Error(`A Workflow may use ${what} only inside a step, or a replay would go differently.`)
+}
+
+/** Effect supplies the clock and chance without asking, so types cannot keep them out of a body. This does. */
+const bodyContext = (steps: Steps["Service"], clock: Clock.Clock): Context.Context<OnlySteps> => {
+  const noClock = Effect.sync(refuse("the clock"))
+  const noChance = refuse("randomness")
+  return Context.make(Steps, steps).pipe(
+    Context.add(Random.Random, { nextIntUnsafe: noChance, nextDoubleUnsafe: noChance }),
+    // Logs and spans read the time through the unsafe methods.
+    Context.add(
+      Clock.Clock,
+      Object.create(clock, {
+        currentTimeMillis: { value: noClock },
+        currentTimeNanos: { value: noClock },
+        sleep: { value: () => noClock },
+      }),
+    ),
+  ) as Context.Context<OnlySteps>
+}
+
+/** An expected error that the body did not handle is its step's failure. */
+const blameLastStep = (life: Life, error: string): void => {
+  life.ended = life.ended.map((step) =>
+    step.outcome !== undefined && readOutcome(step.outcome).kind === "error"
+      ? { ...step, status: "failed", error }
+      : step,
+  )
+}
+
+const endingOf = (life: Life, exit: Exit.Exit<string, unknown>): Ending => {
+  if (life.halt?._tag === "HandedOver") return { _tag: "HandedOver" }
+  if (life.halt?._tag === "Abandoned") return { _tag: "Failed", error: life.halt.error }
+  if (Exit.isSuccess(exit)) return { _tag: "Complete", result: exit.value }
+  const error = Cause.squash(exit.cause)
+  return error instanceof Skipped
+    ? { _tag: "Skipped", reason: error.reason }
+    : { _tag: "Failed", error: explain(error) }
+}
+
+/** The write is safe to repeat, so it needs no step of its own (steps are billed) unless it has to be retried. */
+const record = Effect.fnUntraced(function* (instance: Payload, life: Life, ending: Ending) {
+  const write = (yield* RunLog).end(instance, life.ended, ending)
+  if (yield* Effect.isSuccess(write)) return
+  const attempt = write.pipe(
+    Effect.as(outcome("result")),
+    Effect.catchCause((cause) => Effect.fail(attemptFailed(cause))),
+  )
+  yield* (yield* StepEngine)
+    .do("record the end", yield* settingsFor({}), attempt)
+    .pipe(Effect.catchTag("StepFailed", ({ message }) => new RunFailed({ message })))
+})
+
+const carryOut = Effect.fnUntraced(function* (
+  instance: Payload,
+  body: Body<string>,
+  cleanUp: ((error: string) => Body<unknown>) | undefined,
+) {
+  const life = newLife()
+  const context = bodyContext(yield* makeSteps(instance, life), yield* Clock.Clock)
+  const halt = () => life.halt
+
+  let ending = endingOf(life, yield* Effect.exit(Effect.provide(body, context)))
+  if (ending._tag === "Failed" && (halt() === undefined || halt()?._tag === "Abandoned")) {
+    blameLastStep(life, ending.error)
+    life.halt = undefined
+    life.failure = ending.error
+    const cleaned = endingOf(
+      life,
+      yield* Effect.exit(Effect.provide(Effect.as(cleanUp?.(ending.error) ?? Effect.void, ""), context)),
+    )
+    if (cleaned._tag === "HandedOver") ending = cleaned
+    else if (cleaned._tag === "Failed") ending = { ...ending, error: `${ending.error} Clean-up: ${cleaned.error}` }
+  }
+
+  const halted = halt()
+  if (halted?._tag === "EngineSignal") return yield* halted
+  if (halted?._tag === "Superseded") return
+  yield* record(instance, life, ending)
+  if (ending._tag === "Failed") return yield* new RunFailed({ message: ending.error })
+})
+
+const decodePayload = Schema.decodeUnknownEffect(Payload)
+
+/** `body` is a list of steps. It does not compile if it asks for a service outside one. */
+export const implementWorkflow = <Params, Result, R extends OnlySteps = never, CleanUpR extends OnlySteps = never>(
+  definition: Definition<Params, Result>,
+  body: (params: Params) => Effect.Effect<NoInfer<Result>, unknown, R>,
+  { onFailure, daily }: WorkflowOptions<NoInfer<Params>, CleanUpR> = {},
+): Workflow<NeedsOf<R | CleanUpR> | RunLog | Runs> => ({
+  definition,
+  dailyAtHourUtc: daily?.atHourUtc,
+  execute: Effect.fnUntraced(function* (payload) {
+    const instance = yield* Effect.mapError(
+      decodePayload(payload),
+      () => new RunFailed({ message: "Start this Workflow through Pawl, which records the run first." }),
+    )
+    if (instance.loop) return yield* carryOut(instance, dailyLoop(definition, daily, instance), undefined)
+
+    const params = fromJsonText(definition.params, instance.params, "The run's params")
+    const work = Effect.flatMap(Effect.flatMap(params, body), (result) =>
+      toJsonText(definition.result, result, "The run's result"),
+    )
+    yield* carryOut(
+      instance,
+      work,
+      onFailure && ((error) => Effect.flatMap(params, (given) => onFailure(given, error))),
+    ).pipe(Effect.annotateLogs({ workflow: definition.name, run: instance.runId }))
+  }),
+})

@@ -1,0 +1,22 @@
+/** The site's one Durable Object. Its alarm does what must happen even if no request ever comes again. */
+import * as Context from "effect/Context"
+import type * as Duration from "effect/Duration"
+import type * as Effect from "effect/Effect"
+import type { StorageError } from "./StorageError.ts"
+
+/** A duty never overlaps itself. It may run early or twice, so it finds what is due from what is stored. */
+export interface Duty<R = never> {
+  readonly name: string
+  /** The longest gap between two turns. */
+  readonly every: Duration.Input
+  /** May give the time, in epoch milliseconds, at which it wants its next turn. A failure is logged. */
+  readonly run: Effect.Effect<number | void, unknown, R>
+}
+
+export class Keeper extends Context.Service<
+  Keeper,
+  {
+    /** Gives the named duty a turn no later than `at`, in epoch milliseconds; by default at once. */
+    wake(duty: string, at?: number): Effect.Effect<void, StorageError>
+  }
+>()("pawl/platform/Keeper") {}
