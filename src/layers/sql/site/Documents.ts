@@ -1,0 +1,129 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type { Fragment } from "effect/sql/Statement"
+import { Blobs } from "../../../services/platform/Blobs.ts"
+import { type DocumentFilter, Documents, type Use } from "../../../services/site/Documents.ts"
+import { Database } from "../Database.ts"
+import { contentOf, type ContentRow } from "./ContentRows.ts"
+import { entityOf, type EntityRow } from "./Entities.ts"
+
+interface Updated {
+  readonly version: number
+  readonly state: string
+  readonly at: number
+  readonly actor: string
+}
+
+interface OpenRow extends ContentRow, Updated {
+  readonly collection: string
+  readonly terms: string
+}
+
+interface ListRow extends Updated {
+  readonly n: number
+  readonly id: string
+  readonly title: string
+}
+
+// SQLite folds the case of ASCII only, so each letter becomes a class of its two cases. A pattern may have 50 bytes.
+const caseless = (word: string): string => {
+  let pattern = ""
+  for (const char of word) {
+    const next = `[${char.toLowerCase()}${char.toUpperCase()}]`
+    if (new TextEncoder().encode(pattern + next).length > 48) break
+    pattern += /\p{L}/u.test(char) ? next : "?"
+  }
+  return `*${pattern}*`
+}
+
+export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effect(
+  Documents,
+  Effect.gen(function* () {
+    const { sql, all, first, guard } = yield* Database
+    const blobs = yield* Blobs
+
+    const holders = (paths: Fragment): Fragment => sql`
+      SELECT path, id FROM documents WHERE path IN (${paths}) AND NOT trashed
+      UNION SELECT path, id FROM live_documents WHERE path IN (${paths})`
+
+    const users = (target: string): Fragment => sql`
+      SELECT DISTINCT d.id, d.title, d.status FROM content_uses u
+      CROSS JOIN contents c ON c.id = u.content_id CROSS JOIN documents d ON d.id = c.document_id
+      WHERE u.target = ${target} AND d.id <> ${target}
+        AND c.id IN (d.content_id, (SELECT content_id FROM live_documents WHERE n = d.n))`
+
+    const holds = (word: string): Fragment =>
+      /^\p{ASCII}*$/u.test(word)
+        ? sql`instr(lower(d.title || ' ' || d.path), ${word.toLowerCase()})`
+        : sql`(instr(d.title, ${word}) OR d.title || ' ' || d.path GLOB ${caseless(word)})`
+
+    const conditions = ({ collection, status, owner, search = "", after }: DocumentFilter): Fragment => {
+      const [version = Number.MAX_SAFE_INTEGER, n = 0] = after?.split(".").map(Number) ?? []
+      return sql.and([
+        status === undefined ? sql`d.trashed = 0` : sql`d.status = ${status}`,
+        sql`(d.version, d.n) < (${version}, ${n})`,
+        ...(collection === undefined ? [] : [sql`d.collection = ${collection}`]),
+        ...(owner === undefined ? [] : [sql`d.owner = ${owner}`]),
+        ...search.split(/\s+/).filter(Boolean).slice(0, 20).map(holds),
+      ])
+    }
+
+    const open: Documents["Service"]["open"] = Effect.fnUntraced(function* (id) {
+      const row = yield* first(sql<OpenRow>`
+        SELECT c.*, e.version, e.state, m.at, m.actor,
+          (SELECT json_object('id', k.id, 'version', k.version, 'state', k.state) FROM entities k
+           WHERE k.type = 'collection' AND k.id = e.state ->> 'collection') AS collection,
+          (SELECT json_group_array(json_object('id', t.id, 'version', t.version, 'state', t.state))
+           FROM json_each(e.state, '$.draft.terms') j CROSS JOIN entities t ON t.type = 'term' AND t.id = j.value) AS terms
+        FROM entities e JOIN commits m ON m.no = e.version JOIN contents c ON c.id = e.state ->> '$.draft.content'
+        WHERE e.type = 'document' AND e.id = ${id}`)
+      if (row === undefined || row.collection === null) return undefined
+      return {
+        document: entityOf("document", { ...row, id }),
+        collection: entityOf("collection", JSON.parse(row.collection)),
+        content: yield* contentOf(blobs, row),
+        terms: (JSON.parse(row.terms) as Array<EntityRow>).map((term) => entityOf("term", term)),
+        updatedAt: row.at,
+        updatedBy: row.actor,
+      }
+    })
+
+    return Documents.of({
+      open,
+      list: (filter) =>
+        all(sql<ListRow>`
+          SELECT d.n, d.id, d.version, d.title, e.state, m.at, m.actor FROM documents d
+          CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id CROSS JOIN commits m ON m.no = d.version
+          WHERE ${conditions(filter)} ORDER BY d.version DESC, d.n DESC LIMIT ${filter.limit}`).pipe(
+          Effect.map((rows) =>
+            rows.map(({ n, id, version, title, state, at, actor }) => ({
+              id,
+              version,
+              title,
+              state: JSON.parse(state),
+              updatedAt: at,
+              updatedBy: actor,
+              cursor: `${version}.${n}`,
+            })),
+          ),
+        ),
+      holdersOf: (paths) =>
+        all(sql<{ path: string; id: string }>`${holders(sql`SELECT value FROM json_each(${JSON.stringify(paths)})`)}`),
+      usesOf: (target, limit) => all(sql<Use>`${users(target)} LIMIT ${limit}`),
+      requireFreePath: (id, path) => [
+        guard("path", sql`SELECT path FROM (${holders(sql`${path}`)}) WHERE id <> ${id}`),
+      ],
+      requireUnused: (target) => [guard("unused", sql`SELECT id FROM (${users(target)})`)],
+      requireEmpty: (collection) => [guard("empty", sql`SELECT id FROM documents WHERE collection = ${collection}`)],
+      coalesce: ({ id, version }, next, actor, since) => {
+        const superseded = sql`
+          EXISTS (SELECT 1 FROM commits WHERE no = ${version} AND action = 'autosave' AND actor = ${actor} AND at >= ${since})
+          AND NOT EXISTS (SELECT 1 FROM locks)`
+        return [
+          sql`DELETE FROM entity_versions WHERE type = 'document' AND id = ${id} AND commit_no = ${version} AND ${superseded}`,
+          sql`DELETE FROM contents WHERE commit_no = ${version} AND id <> ${next.draft.content} AND ${superseded}`,
+        ]
+      },
+    })
+  }),
+)

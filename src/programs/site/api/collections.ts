@@ -1,0 +1,25 @@
+import * as Effect from "effect/Effect"
+import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import type { CollectionDetail } from "../../../services/site/api/CollectionsApi.ts"
+import { Entities } from "../../../services/site/Entities.ts"
+import type { Entity } from "../../../services/site/model/Entity.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { orUnavailable } from "../../platform/answer.ts"
+import { createCollection, deleteCollection, saveCollection } from "../collections.ts"
+import { existing } from "../commit.ts"
+
+const detailOf = ({ id, version, state }: Entity<"collection">): CollectionDetail => ({ id, version, ...state })
+
+export const collections = HttpApiBuilder.group(SiteApi, "collections", (handlers) =>
+  handlers.handleAll({
+    list: () =>
+      Entities.use((entities) => entities.list("collection")).pipe(
+        Effect.map((all) => ({ collections: all.map(detailOf) })),
+        orUnavailable,
+      ),
+    get: ({ params }) => existing("collection", params.id).pipe(Effect.map(detailOf), orUnavailable),
+    create: ({ payload }) => createCollection(payload.id, payload).pipe(Effect.map(detailOf), orUnavailable),
+    save: ({ params, payload }) => saveCollection(params.id, payload).pipe(Effect.map(detailOf), orUnavailable),
+    delete: ({ params }) => orUnavailable(deleteCollection(params.id)),
+  }),
+)

@@ -1,0 +1,34 @@
+import * as Effect from "effect/Effect"
+import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
+import { Documents } from "../../../services/site/Documents.ts"
+import { limits } from "../../../services/site/model/Limits.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { orUnavailable } from "../../platform/answer.ts"
+import { openDocument } from "../documents/open.ts"
+import { detailOf, summaryOf } from "../documents/present.ts"
+import { createDocument, saveDocument } from "../documents/save.ts"
+import { eraseDocument, recoverDocument, trashDocument } from "../documents/trash.ts"
+
+export const documents = HttpApiBuilder.group(SiteApi, "documents", (handlers) =>
+  handlers.handleAll({
+    list: Effect.fnUntraced(function* ({ query: { limit = defaultPageSize, ...filter } }) {
+      const listed = yield* (yield* Documents).list({ ...filter, limit: limit + 1 })
+      const { rows, next } = pageOf(listed, limit, ({ cursor }) => cursor)
+      return { documents: rows.map(summaryOf), next }
+    }, orUnavailable),
+    create: ({ payload }) => createDocument(payload.collection, payload).pipe(Effect.map(detailOf), orUnavailable),
+    get: ({ params }) => openDocument(params.id).pipe(Effect.map(detailOf), orUnavailable),
+    save: ({ params, payload }) => saveDocument(params.id, payload).pipe(Effect.map(detailOf), orUnavailable),
+    trash: ({ params: { id } }) =>
+      trashDocument(id).pipe(Effect.andThen(openDocument(id)), Effect.map(detailOf), orUnavailable),
+    recover: ({ params: { id } }) =>
+      recoverDocument(id).pipe(Effect.andThen(openDocument(id)), Effect.map(detailOf), orUnavailable),
+    erase: ({ params }) => orUnavailable(eraseDocument(params.id)),
+    uses: ({ params }) =>
+      Documents.use(({ usesOf }) => usesOf(params.id, limits.pageSize)).pipe(
+        Effect.map((uses) => ({ uses })),
+        orUnavailable,
+      ),
+  }),
+)

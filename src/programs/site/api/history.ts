@@ -1,0 +1,36 @@
+import * as Effect from "effect/Effect"
+import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import { NotFound } from "../../../services/platform/Refusals.ts"
+import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
+import { Entities } from "../../../services/site/Entities.ts"
+import type { EntityType } from "../../../services/site/model/Entity.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { orUnavailable } from "../../platform/answer.ts"
+import { compareVersions, revertDocument } from "../documents/history.ts"
+import { detailOf } from "../documents/present.ts"
+
+const historyOf = Effect.fnUntraced(function* (
+  type: EntityType,
+  id: string,
+  { after, limit = defaultPageSize }: { readonly after?: number; readonly limit?: number },
+) {
+  const versions = yield* (yield* Entities).history(type, id, {
+    upTo: after === undefined ? undefined : after - 1,
+    limit: limit + 1,
+  })
+  if (versions.length === 0 && after === undefined) {
+    return yield* new NotFound({ message: `There has been no ${type} ${id.slice(0, 200)}.` })
+  }
+  const { rows, next } = pageOf(versions, limit, ({ version }) => String(version))
+  return { versions: rows, next }
+}, orUnavailable)
+
+export const history = HttpApiBuilder.group(SiteApi, "history", (handlers) =>
+  handlers.handleAll({
+    ofEntity: ({ query }) => historyOf(query.type, query.id, query),
+    ofDocument: ({ params, query }) => historyOf("document", params.id, query),
+    compare: ({ params, query }) => orUnavailable(compareVersions(params.id, query.from, query.to)),
+    revert: ({ params, payload }) =>
+      revertDocument(params.id, payload.to, payload.version).pipe(Effect.map(detailOf), orUnavailable),
+  }),
+)

@@ -1,0 +1,23 @@
+import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import * as HttpServer from "effect/http/HttpServer"
+import * as Layer from "effect/Layer"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { requestErrors } from "../../platform/answer.ts"
+import { access } from "./access.ts"
+import { collections } from "./collections.ts"
+import { documents } from "./documents.ts"
+import { history } from "./history.ts"
+import { navigation } from "./navigation.ts"
+import { settings } from "./settings.ts"
+
+export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/openapi.json" }).pipe(
+  Layer.provide([
+    // One line for each group of the contract.
+    collections,
+    documents,
+    history,
+    navigation,
+    settings,
+  ]),
+  Layer.provide([access, requestErrors, HttpServer.layerServices]),
+)

@@ -1,0 +1,143 @@
+/** Defining collections. A field's type changes only by migration, and its values are dropped only when asked. */
+import * as Effect from "effect/Effect"
+import { BadRequest, Conflict } from "../../services/platform/Refusals.ts"
+import type { CollectionEdits, FieldDefinition } from "../../services/site/api/CollectionsApi.ts"
+import { Documents } from "../../services/site/Documents.ts"
+import { Entities, readSettings } from "../../services/site/Entities.ts"
+import type { Collection, Field } from "../../services/site/model/Collection.ts"
+import { changed, type Entity } from "../../services/site/model/Entity.ts"
+import { fieldError } from "../../services/site/model/FieldValues.ts"
+import { newId } from "../../services/site/model/Ids.ts"
+import { fillPattern, isReserved, normalizePath } from "../../services/site/model/Paths.ts"
+import { commitAsActor, contending, existing, requireSeen } from "./commit.ts"
+
+const labelFor = (name: string): string =>
+  name
+    .replace(/[_-]+|(?<=[a-z])(?=[A-Z])/g, " ")
+    .toLowerCase()
+    .replace(/^./, (letter) => letter.toUpperCase())
+
+const defineField = Effect.fnUntraced(function* (
+  { id, name, label, type, required, options, collection }: FieldDefinition,
+  current: ReadonlyArray<Field>,
+  collectionIds: ReadonlyArray<string>,
+) {
+  const before = current.find((field) => (id === undefined ? field.name === name : field.id === id))
+  if (id !== undefined && before === undefined)
+    return yield* fieldError(name, `The collection has no field with the id ${id}`)
+  if (before && before.type !== type) {
+    return yield* fieldError(name, `It is ${before.type}. To make it ${type}, migrate it, which converts its values`)
+  }
+  const choices = options ?? before?.options ?? []
+  if (type === "select" && choices.length === 0) return yield* fieldError(name, "A select needs options")
+  if (collection !== undefined && !collectionIds.includes(collection)) {
+    return yield* fieldError(name, `There is no collection ${collection.slice(0, 200)}`)
+  }
+  const field: Field = {
+    id: before?.id ?? (yield* newId("field")),
+    name,
+    label: label ?? before?.label ?? labelFor(name),
+    type,
+    required: required ?? before?.required ?? false,
+    ...(type === "select" && { options: [...new Set(choices)] }),
+    ...(type === "reference" && collection !== undefined && { collection }),
+    ...(before?.formerly && { formerly: before.formerly }),
+  }
+  return field
+})
+
+const defineFields = Effect.fnUntraced(function* (
+  { id, state }: Entity<"collection">,
+  definitions: ReadonlyArray<FieldDefinition>,
+  remove: ReadonlyArray<string>,
+) {
+  const collectionIds = [id, ...(yield* (yield* Entities).list("collection")).map((other) => other.id)]
+  const fields: Array<Field> = []
+  for (const definition of definitions) {
+    // A name that was freed in this same edit, by a rename or a removal, belongs to a new field.
+    const freed = (field: Field): boolean =>
+      definition.id === undefined && (remove.includes(field.name) || definitions.some((other) => other.id === field.id))
+    const field = yield* defineField(
+      definition,
+      state.fields.filter((other) => !freed(other)),
+      collectionIds,
+    )
+    if (fields.some((other) => other.name === field.name || other.id === field.id)) {
+      return yield* fieldError(field.name, "It is listed twice")
+    }
+    fields.push(field)
+  }
+  const lost = state.fields.find((old) => !remove.includes(old.name) && !fields.some((field) => field.id === old.id))
+  if (lost === undefined) return fields
+  return yield* fieldError(
+    lost.name,
+    `It is left out. To rename it, give its id, ${lost.id}; to drop it, name it in "remove"`,
+  )
+})
+
+const checkedPath = (field: string, typed: string, sample: string): Effect.Effect<string, BadRequest> => {
+  const path = normalizePath(typed)
+  if (path !== undefined && !/[{}]/.test(sample) && !isReserved(normalizePath(sample) ?? "/"))
+    return Effect.succeed(path)
+  const expected =
+    field === "urlPattern"
+      ? "a path with {slug}, and perhaps {year}, {month} and {day}, that the site does not use itself"
+      : "a path that the site does not use itself"
+  return Effect.fail(new BadRequest({ field, message: `The ${field}: Expected ${expected}` }))
+}
+
+const define = Effect.fnUntraced(function* (collection: Entity<"collection">, edits: CollectionEdits) {
+  const { label = collection.state.label, urlPattern = collection.state.urlPattern, remove = [] } = edits
+  const listingPath = edits.listingPath === undefined ? collection.state.listingPath : edits.listingPath
+  const sample = urlPattern.includes("{slug}") ? fillPattern(urlPattern, "slug", 0) : "/"
+  const kept = collection.state.fields.filter(({ name }) => !remove.includes(name))
+  const state: Collection = {
+    label,
+    urlPattern: yield* checkedPath("urlPattern", urlPattern, sample),
+    listingPath: listingPath === null ? null : yield* checkedPath("listingPath", listingPath, listingPath),
+    fields: yield* defineFields(collection, edits.fields ?? kept, remove),
+  }
+  const version = yield* commitAsActor({
+    action: collection.version === 0 ? "create" : "save",
+    changes: [changed(collection, state)],
+  })
+  return { ...collection, version, state }
+})
+
+const starterFields: ReadonlyArray<FieldDefinition> = [
+  { name: "title", type: "text", required: true },
+  { name: "body", type: "markdown" },
+]
+
+export const createCollection = Effect.fn("createCollection")(function* (id: string, edits: CollectionEdits) {
+  if (yield* (yield* Entities).get("collection", id))
+    return yield* new Conflict({ message: `The collection ${id} exists.` })
+  const state = { label: labelFor(id), urlPattern: `/${id}/{slug}`, listingPath: `/${id}`, fields: [] }
+  return yield* define({ type: "collection", id, version: 0, state }, { fields: starterFields, ...edits })
+}, contending)
+
+export const saveCollection = Effect.fn("saveCollection")(function* (id: string, edits: CollectionEdits) {
+  const collection = yield* existing("collection", id)
+  yield* requireSeen(collection, edits.version)
+  return yield* define(collection, edits)
+}, contending)
+
+export const deleteCollection = Effect.fn("deleteCollection")(function* (id: string) {
+  const collection = yield* existing("collection", id)
+  if ((yield* readSettings).homeCollection === id) {
+    return yield* new Conflict({ message: `The home page lists ${id}. Change the setting homeCollection first.` })
+  }
+  const referrer = (yield* (yield* Entities).list("collection")).find(
+    (other) => other.id !== id && other.state.fields.some((field) => field.collection === id),
+  )
+  if (referrer) return yield* new Conflict({ message: `A field of ${referrer.id} refers to ${id}. Change that first.` })
+  yield* commitAsActor(
+    { action: "delete", changes: [changed(collection, null)] },
+    (yield* Documents).requireEmpty(id),
+  ).pipe(
+    Effect.catchTag(
+      "GuardFailed",
+      () => new Conflict({ message: `${id} still has documents. Erase them first, the trash included.` }),
+    ),
+  )
+}, contending)

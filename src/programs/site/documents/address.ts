@@ -1,0 +1,64 @@
+/** Which address a draft gets. */
+import { SecureRandom } from "effect/crypto/SecureRandom"
+import * as Effect from "effect/Effect"
+import { BadRequest } from "../../../services/platform/Refusals.ts"
+import type { Edits } from "../../../services/site/api/DocumentsApi.ts"
+import { Documents } from "../../../services/site/Documents.ts"
+import type { Collection } from "../../../services/site/model/Collection.ts"
+import type { Edition } from "../../../services/site/model/Document.ts"
+import {
+  cleanSlug,
+  fillPattern,
+  isReserved,
+  normalizePath,
+  slugify,
+  withLastSegment,
+} from "../../../services/site/model/Paths.ts"
+
+export type Address = Pick<Edition, "slug" | "path" | "pinned">
+
+export interface Placing {
+  readonly id: string
+  readonly collection: Collection
+  readonly date: number
+}
+
+/** A pinned address keeps all but its last segment; any other follows the collection's pattern. */
+export const addressWith = (address: Address, slug: string, { id, collection, date }: Placing): Address => {
+  if (!address.pinned) return { slug, pinned: false, path: fillPattern(collection.urlPattern, slug || id, date) }
+  return { slug, pinned: true, path: slug === address.slug ? address.path : withLastSegment(address.path, slug) }
+}
+
+const refuse = (field: string, problem: string): Effect.Effect<never, BadRequest> =>
+  Effect.fail(new BadRequest({ field, message: `The ${field}: ${problem}` }))
+
+/** The address that the edits ask for. */
+export const editedAddress = Effect.fnUntraced(function* (current: Address, edits: Edits, placing: Placing) {
+  let address = current
+  if (typeof edits.path === "string") {
+    const path = normalizePath(edits.path)
+    if (path === undefined) return yield* refuse("path", "Expected a path without ?, #, % or a backslash")
+    address = { path, pinned: true, slug: path.slice(path.lastIndexOf("/") + 1) }
+  } else if (edits.path === null) address = { ...current, pinned: false }
+
+  const typed = edits.slug?.trim() ?? ""
+  const slug = typed === "" || typed === current.slug ? address.slug : cleanSlug(typed)
+  if (typed !== "" && slug === "") return yield* refuse("slug", "Expected at least one letter or digit")
+  address = addressWith(address, slug, placing)
+  if (isReserved(address.path))
+    return yield* refuse(edits.path ? "path" : "slug", `The site itself uses ${address.path}`)
+  return address
+})
+
+/** The title's slug, with a number after it if another document or the site has that address. */
+export const freeAddress = Effect.fnUntraced(function* (address: Address, title: string, placing: Placing) {
+  const slug = slugify(title)
+  if (slug === "") return address
+  const numbered = Array.from({ length: 20 }, (_, index) => (index === 0 ? slug : `${slug}-${index + 1}`))
+  const wanted = numbered.map((candidate) => addressWith(address, candidate, placing))
+  const holders = yield* (yield* Documents).holdersOf(wanted.map(({ path }) => path))
+  const free = wanted.find(
+    ({ path }) => !isReserved(path) && !holders.some((holder) => holder.path === path && holder.id !== placing.id),
+  )
+  return free ?? addressWith(address, `${slug}-${yield* (yield* SecureRandom).intBetween(100_000, 999_999)}`, placing)
+})

@@ -1,0 +1,124 @@
+/** Creating and editing drafts. Nothing here changes what visitors see. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Equal from "effect/Equal"
+import { BadRequest } from "../../../services/platform/Refusals.ts"
+import { CurrentActor } from "../../../services/site/Access.ts"
+import type { Edits, Save } from "../../../services/site/api/DocumentsApi.ts"
+import { Outdated } from "../../../services/site/Commits.ts"
+import { Documents, type OpenDocument } from "../../../services/site/Documents.ts"
+import { Entities } from "../../../services/site/Entities.ts"
+import { makeContent } from "../../../services/site/model/Content.ts"
+import { type Document, sameEdition } from "../../../services/site/model/Document.ts"
+import { changed, type Entity } from "../../../services/site/model/Entity.ts"
+import { applyEdits } from "../../../services/site/model/FieldValues.ts"
+import { newId } from "../../../services/site/model/Ids.ts"
+import { commitAsActor, contending, requireSeen } from "../commit.ts"
+import { editedAddress, freeAddress } from "./address.ts"
+import { checkParent, checkTargets, editedTerms } from "./links.ts"
+import { openToChange } from "./open.ts"
+
+/** Autosaves coalesce within one such stretch of the clock, so a long sitting still leaves a trail. */
+const autosaveWindowMillis = 5 * 60_000
+
+/** What edits start from: an open document, or one that has no content yet. */
+type Start = Pick<OpenDocument, "document" | "collection" | "terms"> & Partial<OpenDocument>
+
+/** The draft that the edits lead to, with all that its commit needs. */
+const editedDraft = Effect.fnUntraced(function* (
+  { document, collection, terms, content: before }: Start,
+  edits: Edits,
+) {
+  const { id, state } = document
+  const values = yield* Effect.fromResult(applyEdits(collection.state, before?.values ?? {}, edits.fields ?? {}))
+  const targets = yield* checkTargets(collection.state, before?.values ?? {}, values)
+  const parent = edits.parent === undefined ? state.draft.parent : edits.parent
+  const ancestors = parent === state.draft.parent ? [] : yield* checkParent(id, parent)
+  const named = yield* editedTerms(terms, edits)
+  const content = before && Equal.equals(before.values, values) ? before : yield* makeContent(id, collection, values)
+
+  const date = edits.date === undefined ? state.draft.date : edits.date
+  const placing = { id, collection: collection.state, date: date ?? (yield* Clock.currentTimeMillis) }
+  const asked = yield* editedAddress(state.draft, edits, placing)
+  const derived = asked.slug === ""
+  const address = derived ? yield* freeAddress(asked, content.title, placing) : asked
+
+  const draft = { ...address, content: content.id, date, terms: named.terms.map((term) => term.id), parent }
+  return { draft, derived, content, named, assumes: [collection, ...targets, ...ancestors] }
+})
+
+export const writeDraft = Effect.fnUntraced(function* (start: Start, edits: Edits, action: string) {
+  const documents = yield* Documents
+  const { document, collection } = start
+  const { draft, derived, content, named, assumes } = yield* editedDraft(start, edits)
+  if (start.content && sameEdition(draft, document.state.draft) && draft.pinned === document.state.draft.pinned) {
+    return start as OpenDocument
+  }
+
+  const state: Document = { ...document.state, draft }
+  const { id: actor } = yield* CurrentActor
+  const now = yield* Clock.currentTimeMillis
+  const version = yield* commitAsActor(
+    {
+      action,
+      changes: [changed(document, state), ...named.changes],
+      contents: content === start.content ? [] : [content],
+      assumes,
+    },
+    draft.path === document.state.draft.path ? [] : documents.requireFreePath(document.id, draft.path),
+    action === "autosave" ? documents.coalesce(document, state, actor, now - (now % autosaveWindowMillis)) : [],
+  ).pipe(
+    // We chose this address and another writer took it, so we choose again.
+    Effect.mapError((error) =>
+      error._tag === "PathTaken" && derived ? new Outdated({ entity: `address ${error.path}` }) : error,
+    ),
+  )
+  const saved: OpenDocument = {
+    document: { ...document, version, state },
+    collection,
+    content,
+    terms: named.terms,
+    updatedAt: now,
+    updatedBy: actor,
+  }
+  return saved
+})
+
+export const createDocument = Effect.fn("createDocument")(function* (collectionId: string, edits: Edits) {
+  const entities = yield* Entities
+  const collection = yield* entities.get("collection", collectionId)
+  if (collection === undefined) {
+    const known = (yield* entities.list("collection")).map(({ id }) => id).join(", ")
+    const message = `There is no collection "${collectionId.slice(0, 200)}". The site has: ${known}.`
+    return yield* new BadRequest({ field: "collection", message })
+  }
+  const state: Document = {
+    collection: collection.id,
+    owner: (yield* CurrentActor).id,
+    draft: { content: "", slug: "", path: "", pinned: false, date: null, terms: [], parent: null },
+    live: null,
+    schedule: null,
+    publishedPath: null,
+    trashed: false,
+  }
+  const document = { type: "document", id: yield* newId("doc"), version: 0, state } as const
+  return yield* writeDraft({ document, collection, terms: [] }, edits, "create")
+}, contending)
+
+/** A publish or a schedule makes a new version without touching what was typed, and is no conflict. */
+export const requireDraftSeen = Effect.fnUntraced(function* (document: Entity<"document">, seen: number | undefined) {
+  if (seen === undefined || seen === document.version) return
+  const [base] = yield* (yield* Entities).history("document", document.id, { upTo: seen, limit: 1 })
+  const { draft } = document.state
+  const before = base?.version === seen ? base.state?.draft : undefined
+  // The first publish gives a draft its date, and the address that goes with that.
+  const dated = before?.date === null && document.state.publishedPath !== null
+  const untouched = before && sameEdition(dated ? { ...before, date: draft.date, path: draft.path } : before, draft)
+  if (!untouched) yield* requireSeen(document, seen)
+})
+
+export const saveDocument = Effect.fn("saveDocument")(function* (id: string, save: Save) {
+  const open = yield* openToChange(id)
+  yield* requireDraftSeen(open.document, save.version)
+  return yield* writeDraft(open, save, save.autosave ? "autosave" : "save")
+}, contending)

@@ -1,0 +1,30 @@
+import * as Effect from "effect/Effect"
+import { BadRequest } from "../../services/platform/Refusals.ts"
+import { Entities } from "../../services/site/Entities.ts"
+import type { Change } from "../../services/site/model/Entity.ts"
+import { type Settings, settingsOf } from "../../services/site/model/Settings.ts"
+import { commitAsActor, contending } from "./commit.ts"
+
+/** The changes that give the site these settings, and the settings that it then has. */
+export const settingChanges = Effect.fnUntraced(function* (edits: Partial<Settings>) {
+  const stored = yield* (yield* Entities).list("setting")
+  const before = settingsOf(stored)
+  const changes = Object.entries(edits)
+    .filter(([id, value]) => before[id as keyof Settings] !== value)
+    .map(([id, value]): Change<"setting"> => {
+      const version = stored.find((setting) => setting.id === id)?.version ?? 0
+      return { type: "setting", id, version, state: { value } }
+    })
+  return { changes, settings: { ...before, ...edits } }
+})
+
+export const saveSettings = Effect.fn("saveSettings")(function* (edits: Partial<Settings>) {
+  const { homeCollection } = edits
+  const home = homeCollection === undefined ? undefined : yield* (yield* Entities).get("collection", homeCollection)
+  if (homeCollection !== undefined && home === undefined) {
+    return yield* new BadRequest({ field: "homeCollection", message: `There is no collection "${homeCollection}".` })
+  }
+  const { changes, settings } = yield* settingChanges(edits)
+  if (changes.length > 0) yield* commitAsActor({ action: "save", changes, assumes: home ? [home] : [] })
+  return settings
+}, contending)

@@ -1,0 +1,29 @@
+import * as Schema from "effect/Schema"
+import * as SchemaTransformation from "effect/SchemaTransformation"
+
+const iso = /^(\d{4}-\d{2}-\d{2})(?:[T ](\d{2}:\d{2}(?::\d{2}(?:\.\d+)?)?) ?(Z|[+-]\d{2}(?::?\d{2})?))?$/i
+
+/** Epoch milliseconds of an ISO 8601 time with an offset, or of a date at midnight UTC. Nothing is guessed. */
+export const parseInstant = (text: string): number | undefined => {
+  const [, date, time = "00:00", zone = "Z"] = iso.exec(text.trim()) ?? []
+  // Date.parse rolls 30 February over into March.
+  if (date === undefined || new Date(`${date}T00:00Z`).getUTCDate() !== Number(date.slice(8))) return undefined
+  const millis = Date.parse(`${date}T${time}${zone.length === 3 ? `${zone}:00` : zone.toUpperCase()}`)
+  return Number.isNaN(millis) ? undefined : millis
+}
+
+export const formatInstant = (millis: number): string => new Date(millis).toISOString()
+
+export const instantExpected = "Expected an ISO 8601 time with an offset, such as 2027-03-01T09:00:00+01:00"
+
+/** ISO 8601 on the wire, epoch milliseconds in programs. */
+export const Instant = Schema.String.check(
+  Schema.makeFilter((text) => parseInstant(text) !== undefined || instantExpected),
+)
+  .annotate({ format: "date-time" })
+  .pipe(
+    Schema.decodeTo(
+      Schema.Int,
+      SchemaTransformation.transform({ decode: (text) => parseInstant(text) ?? Number.NaN, encode: formatInstant }),
+    ),
+  )

@@ -1,0 +1,58 @@
+/** Who may do what. An admin route that does not say what it needs is closed to everyone. */
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
+import * as HttpApiSecurity from "effect/http-api/HttpApiSecurity"
+import * as Schema from "effect/Schema"
+import { Forbidden, Unauthorized } from "../platform/Refusals.ts"
+
+/** Each permission, and what it lets a person or token do. */
+export const permissions = {
+  read: "read drafts, media, history and settings",
+  write: "write documents and upload media",
+  publish: "publish, schedule and unpublish",
+  others: "change other people's documents and media",
+  organize: "change menus, redirects, tags, categories and authors",
+  configure: "change settings, collections, themes and plugins",
+  people: "manage people and everyone's tokens",
+  operate: "see health and all runs, retry runs and rebuild search",
+  backup: "make and download backups",
+  restore: "import, restore, rewind, prune and sweep",
+} as const
+
+export type Permission = keyof typeof permissions
+export const Permission = Schema.Literals(Object.keys(permissions) as Array<Permission>)
+
+export const Role = Schema.Literals(["admin", "editor", "author"])
+export type Role = typeof Role.Type
+
+export const rolePermissions: Record<Role, ReadonlyArray<Permission>> = {
+  admin: Permission.literals,
+  editor: ["read", "write", "publish", "others", "organize"],
+  author: ["read", "write", "publish"],
+}
+
+export interface Actor {
+  readonly id: string
+  readonly name: string
+  readonly permissions: ReadonlyArray<Permission>
+}
+
+export class CurrentActor extends Context.Service<CurrentActor, Actor>()("pawl/site/CurrentActor") {}
+
+/** The annotation by which an endpoint says what it needs. "signed-in" asks for no particular permission. */
+export class Needs extends Context.Service<Needs, Permission | "signed-in">()("pawl/site/Needs") {}
+
+export class Access extends HttpApiMiddleware.Service<Access, { provides: CurrentActor }>()("pawl/site/Access", {
+  security: { bearer: HttpApiSecurity.bearer },
+  error: [Unauthorized, Forbidden],
+}) {}
+
+export const permit = (actor: Actor, permission: Permission): Effect.Effect<void, Forbidden> =>
+  actor.permissions.includes(permission)
+    ? Effect.void
+    : Effect.fail(new Forbidden({ message: `You may not ${permissions[permission]}.` }))
+
+/** The current actor, if they may change what `owner` made. */
+export const actingOn = (owner: string): Effect.Effect<Actor, Forbidden, CurrentActor> =>
+  CurrentActor.use((actor) => (actor.id === owner ? Effect.succeed(actor) : Effect.as(permit(actor, "others"), actor)))

@@ -1,0 +1,71 @@
+/** The editors' view of documents. Visitors never read through this. */
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { Write } from "../platform/Batch.ts"
+import type { StorageError } from "../platform/StorageError.ts"
+import type { Content } from "./model/Content.ts"
+import type { Document, Status } from "./model/Document.ts"
+import type { Entity } from "./model/Entity.ts"
+
+/** A document with all that is needed to show or change its draft, read at one moment. */
+export interface OpenDocument {
+  readonly document: Entity<"document">
+  readonly collection: Entity<"collection">
+  readonly content: Content
+  /** The draft's terms that exist, in its order. */
+  readonly terms: ReadonlyArray<Entity<"term">>
+  readonly updatedAt: number
+  readonly updatedBy: string
+}
+
+export interface ListedDocument {
+  readonly id: string
+  readonly version: number
+  readonly title: string
+  readonly state: Document
+  readonly updatedAt: number
+  readonly updatedBy: string
+  readonly cursor: string
+}
+
+export interface DocumentFilter {
+  readonly collection?: string
+  /** Without it, everything but the trash. */
+  readonly status?: Status
+  readonly owner?: string
+  /** Words that the draft's title or path must hold. */
+  readonly search?: string
+  readonly after?: string
+  readonly limit: number
+}
+
+/** A document whose draft or live edition names a media file or another document. */
+export interface Use {
+  readonly id: string
+  readonly title: string
+  readonly status: Status
+}
+
+export class Documents extends Context.Service<
+  Documents,
+  {
+    open(id: string): Effect.Effect<OpenDocument | undefined, StorageError>
+    /** Last changed first. */
+    list(filter: DocumentFilter): Effect.Effect<ReadonlyArray<ListedDocument>, StorageError>
+    /** Each of the paths that is the draft or live address of a document outside the trash, with that document's id. */
+    holdersOf(paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<{ path: string; id: string }>, StorageError>
+    /** The trash counts, since what is in it can come back. */
+    usesOf(target: string, limit: number): Effect.Effect<ReadonlyArray<Use>, StorageError>
+    /** Makes a commit fail with `PathTaken` if another document holds the path. */
+    requireFreePath(id: string, path: string): Write
+    /** The guard "unused": no document names the target. */
+    requireUnused(target: string): Write
+    /** The guard "empty": the collection has no documents, the trash included. */
+    requireEmpty(collection: string): Write
+    /**
+     * Removes the version that an autosave is about to replace, if it is the same person's autosave from `since` or
+     * later. Nothing is removed while a backup or other bulk work may be reading history.
+     */
+    coalesce(document: Entity<"document">, next: Document, actor: string, since: number): Write
+  }
+>()("pawl/site/Documents") {}

@@ -1,0 +1,20 @@
+/** The site's one contract: the server, the OpenAPI document, the CLI's client and the console's come from it. */
+import * as HttpApi from "effect/http-api/HttpApi"
+import * as OpenApi from "effect/http-api/OpenApi"
+import { RequestErrors } from "../platform/RequestErrors.ts"
+import { CollectionsApi } from "./api/CollectionsApi.ts"
+import { DocumentsApi } from "./api/DocumentsApi.ts"
+import { HistoryApi } from "./api/HistoryApi.ts"
+import { NavigationApi } from "./api/NavigationApi.ts"
+import { SettingsApi } from "./api/SettingsApi.ts"
+
+export class SiteApi extends HttpApi.make("site")
+  .add(CollectionsApi)
+  .add(DocumentsApi)
+  .add(HistoryApi)
+  .add(NavigationApi)
+  .add(SettingsApi)
+  .middleware(RequestErrors)
+  // A misspelt key would otherwise be acknowledged and dropped.
+  .annotate(HttpApi.PayloadParseOptions, { onExcessProperty: "error" })
+  .annotateMerge(OpenApi.annotations({ title: "Pawl site" })) {}

@@ -1,0 +1,123 @@
+import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
+import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
+import * as HttpApiSchema from "effect/http-api/HttpApiSchema"
+import * as Schema from "effect/Schema"
+import { Instant } from "../../platform/Instant.ts"
+import { Conflict, NotFound } from "../../platform/Refusals.ts"
+import { Access, Needs } from "../Access.ts"
+import { Status } from "../model/Document.ts"
+import { limits } from "../model/Limits.ts"
+import { NextPage, PageSize } from "./Paging.ts"
+
+const Fields = Schema.Record(Schema.String, Schema.Unknown)
+const Names = Schema.Array(Schema.String)
+
+export const DocumentSummary = Schema.Struct({
+  id: Schema.String,
+  collection: Schema.String,
+  version: Schema.Int,
+  status: Status,
+  title: Schema.String,
+  /** Where the draft will be once published. */
+  url: Schema.String,
+  liveUrl: Schema.NullOr(Schema.String),
+  /** It is live, and the draft differs. */
+  changed: Schema.Boolean,
+  date: Schema.NullOr(Instant),
+  scheduledAt: Schema.NullOr(Instant),
+  /** The schedule came back overdue with a rewind or restore, and waits for a person. */
+  held: Schema.Boolean,
+  owner: Schema.String,
+  updatedAt: Instant,
+  updatedBy: Schema.String,
+})
+export type DocumentSummary = typeof DocumentSummary.Type
+
+export const DocumentDetail = Schema.Struct({
+  ...DocumentSummary.fields,
+  slug: Schema.String,
+  parent: Schema.NullOr(Schema.String),
+  fields: Fields,
+  tags: Names,
+  categories: Names,
+  authors: Names,
+})
+export type DocumentDetail = typeof DocumentDetail.Type
+
+const TermNames = Schema.optionalKey(
+  Schema.Array(
+    Schema.String.check(Schema.isMaxLength(200), Schema.isPattern(/\S/, { message: "Expected a name" })),
+  ).check(Schema.isMaxLength(limits.termsPerDocument)),
+)
+
+/** What is left out stays as it is. A field is cleared by null. */
+export const Edits = Schema.Struct({
+  slug: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.slugLength))),
+  /** An address of its own, or null to follow the collection's pattern. */
+  path: Schema.optionalKey(Schema.NullOr(Schema.String)),
+  date: Schema.optionalKey(Schema.NullOr(Instant)),
+  parent: Schema.optionalKey(Schema.NullOr(Schema.String)),
+  fields: Schema.optionalKey(Fields),
+  tags: TermNames,
+  categories: TermNames,
+  authors: TermNames,
+})
+export type Edits = typeof Edits.Type
+
+export const Save = Schema.Struct({
+  ...Edits.fields,
+  /** The version that the edits were made to. If someone has changed the draft since, the save is refused. */
+  version: Schema.optionalKey(Schema.Int),
+  /** Takes the place of the same person's last autosave, within five minutes. */
+  autosave: Schema.optionalKey(Schema.Boolean),
+})
+export type Save = typeof Save.Type
+
+export const Use = Schema.Struct({ id: Schema.String, title: Schema.String, status: Status })
+
+/** It cannot be deleted while these documents name it. */
+export class InUse extends Schema.TaggedError<InUse>()(
+  "InUse",
+  { message: Schema.String, uses: Schema.Array(Use) },
+  { httpApiStatus: 409 },
+) {}
+
+const params = { id: Schema.String }
+const error = [NotFound, Conflict] as const
+
+export class DocumentsApi extends HttpApiGroup.make("documents")
+  .add(
+    HttpApiEndpoint.get("list", "/", {
+      query: {
+        collection: Schema.optionalKey(Schema.String),
+        status: Schema.optionalKey(Status),
+        owner: Schema.optionalKey(Schema.String),
+        search: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.queryLength))),
+        after: Schema.optionalKey(Schema.String.check(Schema.isPattern(/^\d{1,15}\.\d{1,15}$/))),
+        limit: PageSize,
+      },
+      success: Schema.Struct({ documents: Schema.Array(DocumentSummary), next: NextPage }),
+    }).annotate(Needs, "read"),
+    HttpApiEndpoint.post("create", "/", {
+      payload: Schema.Struct({ collection: Schema.String, ...Edits.fields }),
+      success: DocumentDetail.pipe(HttpApiSchema.status(201)),
+      error: Conflict,
+    }).annotate(Needs, "write"),
+    HttpApiEndpoint.get("get", "/:id", { params, success: DocumentDetail, error: NotFound }).annotate(Needs, "read"),
+    HttpApiEndpoint.patch("save", "/:id", { params, payload: Save, success: DocumentDetail, error }).annotate(
+      Needs,
+      "write",
+    ),
+    HttpApiEndpoint.delete("trash", "/:id", { params, success: DocumentDetail, error }).annotate(Needs, "write"),
+    HttpApiEndpoint.post("recover", "/:id/recover", { params, success: DocumentDetail, error }).annotate(
+      Needs,
+      "write",
+    ),
+    HttpApiEndpoint.post("erase", "/:id/erase", { params, error: [...error, InUse] }).annotate(Needs, "write"),
+    HttpApiEndpoint.get("uses", "/:id/uses", {
+      params,
+      success: Schema.Struct({ uses: Schema.Array(Use) }),
+    }).annotate(Needs, "read"),
+  )
+  .middleware(Access)
+  .prefix("/api/admin/documents") {}

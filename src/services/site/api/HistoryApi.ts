@@ -1,0 +1,78 @@
+import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
+import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
+import * as Schema from "effect/Schema"
+import { Instant } from "../../platform/Instant.ts"
+import { Conflict, NotFound } from "../../platform/Refusals.ts"
+import { Access, Needs } from "../Access.ts"
+import { EntityType } from "../model/Entity.ts"
+import { DocumentDetail } from "./DocumentsApi.ts"
+import { NextPage, PageSize } from "./Paging.ts"
+
+export const History = Schema.Struct({
+  versions: Schema.Array(
+    Schema.Struct({
+      version: Schema.Int,
+      at: Instant,
+      actor: Schema.String,
+      action: Schema.String,
+      runId: Schema.optionalKey(Schema.String),
+      /** Null where the entity was deleted. */
+      state: Schema.Unknown,
+    }),
+  ),
+  next: NextPage,
+})
+export type History = typeof History.Type
+
+const DiffLine = Schema.Struct({
+  kind: Schema.Literals(["same", "removed", "added"]),
+  text: Schema.String,
+  /** The start and end of each changed stretch of the line. */
+  ranges: Schema.Array(Schema.Tuple([Schema.Int, Schema.Int])),
+})
+
+export const Comparison = Schema.Struct({
+  from: Schema.Int,
+  to: Schema.Int,
+  /** One for each field or property that differs. */
+  differences: Schema.Array(
+    Schema.Struct({
+      name: Schema.String,
+      label: Schema.String,
+      hunks: Schema.Array(Schema.Struct({ line: Schema.Int, lines: Schema.Array(DiffLine) })),
+    }),
+  ),
+})
+export type Comparison = typeof Comparison.Type
+
+const page = { after: Schema.optionalKey(Schema.Int), limit: PageSize }
+const params = { id: Schema.String }
+
+export class HistoryApi extends HttpApiGroup.make("history")
+  .add(
+    HttpApiEndpoint.get("ofEntity", "/history", {
+      query: { type: EntityType, id: Schema.String, ...page },
+      success: History,
+      error: NotFound,
+    }).annotate(Needs, "read"),
+    HttpApiEndpoint.get("ofDocument", "/documents/:id/versions", {
+      params,
+      query: page,
+      success: History,
+      error: NotFound,
+    }).annotate(Needs, "read"),
+    HttpApiEndpoint.get("compare", "/documents/:id/compare", {
+      params,
+      query: { from: Schema.Int, to: Schema.optionalKey(Schema.Int) },
+      success: Comparison,
+      error: NotFound,
+    }).annotate(Needs, "read"),
+    HttpApiEndpoint.post("revert", "/documents/:id/revert", {
+      params,
+      payload: Schema.Struct({ to: Schema.Int, version: Schema.optionalKey(Schema.Int) }),
+      success: DocumentDetail,
+      error: [NotFound, Conflict],
+    }).annotate(Needs, "write"),
+  )
+  .middleware(Access)
+  .prefix("/api/admin") {}

@@ -1,0 +1,80 @@
+import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
+import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
+import * as Schema from "effect/Schema"
+import { Conflict, NotFound } from "../../platform/Refusals.ts"
+import { Access, Needs } from "../Access.ts"
+import { limits } from "../model/Limits.ts"
+import { Link, Menu } from "../model/Navigation.ts"
+import { Term, TermKind } from "../model/Term.ts"
+import { NextPage, PageSize } from "./Paging.ts"
+
+/** The version that was edited, if the caller wants to be refused when it is no longer the latest. */
+const version = Schema.optionalKey(Schema.Int)
+const Short = Schema.String.check(Schema.isMaxLength(limits.pathLength))
+const page = { prefix: Schema.optionalKey(Short), after: Schema.optionalKey(Short), limit: PageSize }
+const error = [NotFound, Conflict] as const
+
+export const MenuDetail = Schema.Struct({ id: Schema.String, version: Schema.Int, ...Menu.fields })
+export const TermDetail = Schema.Struct({
+  slug: Schema.String,
+  url: Schema.String,
+  version: Schema.Int,
+  ...Term.fields,
+})
+
+export const RedirectDetail = Schema.Struct({
+  from: Schema.String,
+  /** Null while the document that it follows is not live. */
+  to: Schema.NullOr(Schema.String),
+  document: Schema.NullOr(Schema.String),
+  version: Schema.Int,
+})
+export type RedirectDetail = typeof RedirectDetail.Type
+
+const menu = { id: Schema.String.check(Schema.isPattern(/^[a-z][a-z0-9-]{0,63}$/)) }
+const term = { kind: TermKind, slug: Schema.String }
+
+export class NavigationApi extends HttpApiGroup.make("navigation")
+  .add(
+    HttpApiEndpoint.get("menus", "/menus", {
+      success: Schema.Struct({ menus: Schema.Array(MenuDetail) }),
+    }).annotate(Needs, "read"),
+    HttpApiEndpoint.put("saveMenu", "/menus/:id", {
+      params: menu,
+      payload: Schema.Struct({ ...Menu.fields, version }),
+      success: MenuDetail,
+      error: Conflict,
+    }).annotate(Needs, "organize"),
+    HttpApiEndpoint.delete("deleteMenu", "/menus/:id", { params: menu, error }).annotate(Needs, "organize"),
+    HttpApiEndpoint.get("redirects", "/redirects", {
+      query: page,
+      success: Schema.Struct({ redirects: Schema.Array(RedirectDetail), next: NextPage }),
+    }).annotate(Needs, "read"),
+    HttpApiEndpoint.put("saveRedirect", "/redirects", {
+      payload: Schema.Struct({ from: Short, to: Link, version }),
+      success: RedirectDetail,
+      error: Conflict,
+    }).annotate(Needs, "organize"),
+    HttpApiEndpoint.delete("deleteRedirect", "/redirects", { query: { from: Short }, error }).annotate(
+      Needs,
+      "organize",
+    ),
+    HttpApiEndpoint.get("terms", "/terms/:kind", {
+      params: { kind: TermKind },
+      query: page,
+      success: Schema.Struct({ terms: Schema.Array(TermDetail), next: NextPage }),
+    }).annotate(Needs, "read"),
+    HttpApiEndpoint.patch("saveTerm", "/terms/:kind/:slug", {
+      params: term,
+      payload: Schema.Struct({
+        name: Schema.optionalKey(Schema.NonEmptyString.check(Schema.isMaxLength(200))),
+        description: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.textLength))),
+        version,
+      }),
+      success: TermDetail,
+      error,
+    }).annotate(Needs, "organize"),
+    HttpApiEndpoint.delete("deleteTerm", "/terms/:kind/:slug", { params: term, error }).annotate(Needs, "organize"),
+  )
+  .middleware(Access)
+  .prefix("/api/admin") {}

@@ -1,0 +1,68 @@
+/** A document's field values at one moment. Contents never change: an edit makes a new one. */
+import type { SecureRandom } from "effect/crypto/SecureRandom"
+import * as Effect from "effect/Effect"
+import type * as Schema from "effect/Schema"
+import { type Collection, titleField } from "./Collection.ts"
+import type { Entity } from "./Entity.ts"
+import { mediaIdsIn, newId } from "./Ids.ts"
+import { excerptOf } from "./PlainText.ts"
+
+/** Keyed by field id. A field without a value has no key. */
+export type Values = Readonly<Record<string, Schema.Json>>
+
+export interface Content {
+  readonly id: string
+  readonly documentId: string
+  /** The version of the collection that the values were checked against. */
+  readonly schemaRevision: number
+  readonly values: Values
+  /** Worked out once, so that lists never read a body. */
+  readonly title: string
+  readonly excerpt: string
+  /** Ids of the media and documents that the values name. */
+  readonly uses: ReadonlyArray<string>
+}
+
+/** Larger values are kept in R2, at `contentKey`. */
+export const inlineContentBytes = 64 * 1024
+
+export const contentKey = (id: string): string => `contents/${id}`
+
+export const titleOf = (collection: Collection, values: Values): string => {
+  const value = values[titleField(collection)?.id ?? ""]
+  if (typeof value !== "string" && typeof value !== "number") return ""
+  return String(value)
+    .slice(0, 1_000)
+    .toWellFormed()
+    .replace(/[\p{Cc}\s]+/gu, " ")
+    .trim()
+}
+
+const usesOf = (collection: Collection, values: Values): ReadonlyArray<string> => {
+  const references = collection.fields.flatMap((field) => {
+    const value = values[field.id]
+    return field.type === "reference" && typeof value === "string" ? [value] : []
+  })
+  return [...new Set([...references, ...mediaIdsIn(JSON.stringify(values))])]
+}
+
+export const makeContent = (
+  documentId: string,
+  collection: Entity<"collection">,
+  values: Values,
+): Effect.Effect<Content, never, SecureRandom> =>
+  Effect.map(newId("content"), (id) => ({
+    id,
+    documentId,
+    schemaRevision: collection.version,
+    values,
+    title: titleOf(collection.state, values),
+    excerpt: excerptOf(collection.state, values),
+    uses: usesOf(collection.state, values),
+  }))
+
+/** The values of the collection's present fields, by name. */
+export const valuesByName = (collection: Collection, values: Values): Record<string, Schema.Json> =>
+  Object.fromEntries(
+    collection.fields.flatMap(({ id, name }) => (values[id] === undefined ? [] : [[name, values[id]] as const])),
+  )

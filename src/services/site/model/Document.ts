@@ -1,0 +1,60 @@
+import * as Schema from "effect/Schema"
+
+/** Everything that a page shows of one document. A document has a draft edition, and may have a live one. */
+export const Edition = Schema.Struct({
+  /** The id of its field values. */
+  content: Schema.String,
+  /** Empty until the document has a title or is given one. */
+  slug: Schema.String,
+  path: Schema.String,
+  /** The path was given, as by an import, and does not follow the collection's pattern. */
+  pinned: Schema.Boolean,
+  /** The date shown and sorted by. The first publish sets it if nobody has. */
+  date: Schema.NullOr(Schema.Int),
+  /** Ids of tags, categories and authors, in order. */
+  terms: Schema.Array(Schema.String),
+  parent: Schema.NullOr(Schema.String),
+})
+export type Edition = typeof Edition.Type
+
+export const LiveEdition = Schema.Struct({ ...Edition.fields, date: Schema.Int, publishedAt: Schema.Int })
+export type LiveEdition = typeof LiveEdition.Type
+
+export const Document = Schema.Struct({
+  collection: Schema.String,
+  /** The id of the person who made it. */
+  owner: Schema.String,
+  draft: Edition,
+  live: Schema.NullOr(LiveEdition),
+  /** At that time the draft is published. A held schedule waits for a person instead. */
+  schedule: Schema.NullOr(Schema.Struct({ at: Schema.Int, held: Schema.Boolean })),
+  /** Where it was last live, so that a move leaves a redirect even across an unpublish. */
+  publishedPath: Schema.NullOr(Schema.String),
+  trashed: Schema.Boolean,
+})
+export type Document = typeof Document.Type
+
+export const Status = Schema.Literals(["draft", "scheduled", "published", "trashed"])
+export type Status = typeof Status.Type
+
+export const statusOf = (document: Document): Status => {
+  if (document.trashed) return "trashed"
+  if (document.live) return "published"
+  return document.schedule ? "scheduled" : "draft"
+}
+
+export const sameEdition = (a: Edition, b: Edition): boolean =>
+  a.content === b.content &&
+  a.slug === b.slug &&
+  a.path === b.path &&
+  a.date === b.date &&
+  a.parent === b.parent &&
+  a.terms.join("\n") === b.terms.join("\n")
+
+/** The document with its draft live. The draft's path must already be the one that it is to have. */
+export const published = (document: Document, now: number): Document => {
+  const draft = { ...document.draft, date: document.draft.date ?? now }
+  return { ...document, draft, live: { ...draft, publishedAt: now }, schedule: null, publishedPath: draft.path }
+}
+
+export const withdrawn = (document: Document): Document => ({ ...document, live: null, schedule: null })

@@ -1,0 +1,10 @@
+import { SecureRandom } from "effect/crypto/SecureRandom"
+import * as Effect from "effect/Effect"
+
+/** Ids sort by age, and their prefix lets a media id be found wherever a document mentions it. */
+export const newId = (
+  prefix: "doc" | "content" | "field" | "media" | "user",
+): Effect.Effect<string, never, SecureRandom> =>
+  SecureRandom.use((random) => Effect.map(random.ulid, (ulid) => `${prefix}_${ulid.toLowerCase()}`))
+
+export const mediaIdsIn = (text: string): ReadonlyArray<string> => text.match(/media_[0-9a-z]{26}/g) ?? []

@@ -1,0 +1,16 @@
+/** Each is above what people bring, and a request past one is refused before any work. */
+export const limits = {
+  /** A document's fields, as JSON. */
+  documentBytes: 5_000_000,
+  /** A JSON request, which escaping can make larger than the document that it carries. */
+  requestBytes: 12_000_000,
+  textLength: 10_000,
+  listLength: 1_000,
+  nestingDepth: 32,
+  fieldsPerCollection: 200,
+  termsPerDocument: 200,
+  slugLength: 200,
+  pathLength: 2_000,
+  queryLength: 500,
+  pageSize: 200,
+} as const

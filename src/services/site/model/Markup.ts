@@ -1,0 +1,31 @@
+/** Markdown and HTML as pure conversions. What comes out is not safe for a page until it has been sanitised. */
+import { Parser } from "htmlparser2"
+import MarkdownIt from "markdown-it"
+
+const markdown = new MarkdownIt({ html: true })
+
+export const markdownToHtml = (source: string): string => markdown.render(source)
+
+const unseen = new Set(["script", "style", "template"])
+const inline = new Set("a abbr b code del em i ins kbd mark s small span strong sub sup u".split(" "))
+
+/** The words that a reader would see, on one line. */
+export const htmlToText = (html: string): string => {
+  let text = ""
+  let hidden = 0
+  const parser = new Parser({
+    onopentagname: (name) => {
+      if (unseen.has(name)) hidden++
+      if (!inline.has(name)) text += " "
+    },
+    onclosetag: (name) => {
+      if (unseen.has(name)) hidden--
+      if (!inline.has(name)) text += " "
+    },
+    ontext: (words) => {
+      if (hidden === 0) text += words
+    },
+  })
+  parser.end(html)
+  return text.replace(/[\p{Cc}\s]+/gu, " ").trim()
+}

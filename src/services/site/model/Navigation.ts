@@ -1,0 +1,35 @@
+import * as Schema from "effect/Schema"
+import { limits } from "./Limits.ts"
+import { isSafeLink, normalizePath } from "./Paths.ts"
+
+export const Link = Schema.String.check(
+  Schema.isMaxLength(limits.pathLength),
+  Schema.makeFilter((link) => isSafeLink(link) || "Expected a path, or an http, https, mailto or tel address"),
+)
+
+/** Items are listed in reading order. One is a child of the nearest item before it that has a smaller depth. */
+export const MenuItem = Schema.Struct({
+  label: Schema.NonEmptyString.check(Schema.isMaxLength(500)),
+  url: Link,
+  depth: Schema.optionalKey(Schema.Int.check(Schema.isBetween({ minimum: 0, maximum: limits.nestingDepth }))),
+})
+
+/** Themes show the menus `main` and `footer`. */
+export const Menu = Schema.Struct({ items: Schema.Array(MenuItem).check(Schema.isMaxLength(500)) })
+export type Menu = typeof Menu.Type
+
+/**
+ * A redirect's id is the address that it answers: a stored path, followed by a query if it is for one (`/?p=12`).
+ * One that names a document follows it wherever it moves, so moves make no chains and no loops.
+ */
+export const Redirect = Schema.Union([Schema.Struct({ document: Schema.String }), Schema.Struct({ url: Link })])
+export type Redirect = typeof Redirect.Type
+
+export const maxRedirectHops = 8
+
+/** The id of the redirect that would answer a link within the site. */
+export const redirectId = (link: string): string | undefined => {
+  const [, typedPath = "", query = ""] = /^([^?#]*)(?:\?([^#]*))?/.exec(link) ?? []
+  const path = normalizePath(typedPath)
+  return path === undefined || query === "" ? path : `${path}?${new URLSearchParams(query)}`
+}

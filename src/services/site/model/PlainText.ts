@@ -1,0 +1,62 @@
+/** A document's words without their markup, for excerpts and search. */
+import type * as Schema from "effect/Schema"
+import { type Block, type Collection, type FieldType, titleField } from "./Collection.ts"
+import { mediaIdsIn } from "./Ids.ts"
+import { htmlToText, markdownToHtml } from "./Markup.ts"
+
+type Values = Readonly<Record<string, Schema.Json>>
+
+const excerptLength = 240
+
+const blockSource = ({ data }: Block): string =>
+  Object.values(data)
+    .filter((value): value is string => typeof value === "string" && mediaIdsIn(value)[0] !== value)
+    .join("\n\n")
+
+/** Reads at most `sourceLength` characters of the value. */
+export const plainTextOf = (type: FieldType, value: Schema.Json | undefined, sourceLength = Infinity): string => {
+  if (value === undefined) return ""
+  switch (type) {
+    case "text":
+    case "longText":
+    case "select":
+      return (value as string).slice(0, sourceLength)
+    case "textList":
+      return (value as ReadonlyArray<string>).join(", ").slice(0, sourceLength)
+    case "markdown":
+      return htmlToText(markdownToHtml((value as string).slice(0, sourceLength)))
+    case "html":
+      return htmlToText((value as string).slice(0, sourceLength))
+    case "blocks":
+      return plainTextOf("markdown", (value as ReadonlyArray<Block>).map(blockSource).join("\n\n"), sourceLength)
+    default:
+      return ""
+  }
+}
+
+/** All the words but the title's. */
+export const bodyTextOf = (collection: Collection, values: Values): string =>
+  collection.fields
+    .filter((field) => field !== titleField(collection))
+    .map((field) => plainTextOf(field.type, values[field.id]))
+    .filter(Boolean)
+    .join(" ")
+
+const prose: ReadonlyArray<FieldType> = ["longText", "markdown", "html", "blocks"]
+
+/** The field named `summary`, or else the opening of the first prose field that has words. */
+export const excerptOf = ({ fields }: Collection, values: Values): string => {
+  const candidates = [
+    ...fields.filter(({ name }) => name === "summary"),
+    ...fields.filter(({ type }) => prose.includes(type)),
+  ]
+  for (const field of candidates) {
+    const text = plainTextOf(field.type, values[field.id], 3_000)
+      .replace(/[\p{Cc}\s]+/gu, " ")
+      .trim()
+    if (text.length > excerptLength)
+      return `${text.slice(0, excerptLength).replace(/ \S*$|\p{Cs}$/u, "")}…`.toWellFormed()
+    if (text !== "") return text.toWellFormed()
+  }
+  return ""
+}

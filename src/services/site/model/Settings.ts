@@ -1,0 +1,70 @@
+/** Each setting is an entity of its own, so that history and rewind treat them one by one. */
+import * as Option from "effect/Option"
+import * as DateTime from "effect/DateTime"
+import * as Schema from "effect/Schema"
+
+const text = (maxLength: number): Schema.String => Schema.String.check(Schema.isMaxLength(maxLength))
+const between = (minimum: number, maximum: number): Schema.Int =>
+  Schema.Int.check(Schema.isBetween({ minimum, maximum }))
+
+const Origin = Schema.String.check(
+  Schema.makeFilter(
+    (origin) =>
+      origin === "" ||
+      (/^https?:/.test(origin) && URL.parse(origin)?.origin === origin) ||
+      "Expected an origin in lower case with no path or final slash, such as https://example.org",
+  ),
+)
+
+const TimeZone = Schema.String.check(
+  Schema.makeFilter(
+    (zone) => Option.isSome(DateTime.zoneMakeNamed(zone)) || "Expected an IANA time zone, such as Europe/London",
+  ),
+)
+
+export const Settings = Schema.Struct({
+  title: text(200),
+  description: text(2_000),
+  /** The one origin in canonical links, feed and sitemap. Empty means the Worker's SITE_ORIGIN. */
+  origin: Origin,
+  language: text(35).check(Schema.isPattern(/^[a-z]{2,3}(-[a-z0-9]+)*$/i, { message: "Expected a tag such as en-GB" })),
+  /** In which pages show dates. */
+  timeZone: TimeZone,
+  /** The collection on the home page and in the feed. */
+  homeCollection: text(64),
+  postsPerPage: between(1, 100),
+  /** The id of a package, or of a theme that ships with Pawl. */
+  theme: text(100),
+  backupsKept: between(1, 3_650),
+  /** Prune and sweep keep whatever a rewind to any moment in this many days would need. */
+  rewindDays: between(0, 36_500),
+  /** How many versions of each document, and of each other entity, outlive `rewindDays`. */
+  documentVersionsKept: between(1, 1_000_000),
+  otherVersionsKept: between(1, 1_000_000),
+  mediaTrashDays: between(0, 36_500),
+})
+export type Settings = typeof Settings.Type
+
+export const defaultSettings: Settings = {
+  title: "A new site",
+  description: "",
+  origin: "",
+  language: "en",
+  timeZone: "UTC",
+  homeCollection: "posts",
+  postsPerPage: 10,
+  theme: "default",
+  backupsKept: 14,
+  rewindDays: 30,
+  documentVersionsKept: 100,
+  otherVersionsKept: 50,
+  mediaTrashDays: 30,
+}
+
+export const Setting = Schema.Struct({ value: Schema.Json })
+export type Setting = typeof Setting.Type
+
+export const settingsOf = (stored: Iterable<{ readonly id: string; readonly state: Setting }>): Settings => ({
+  ...defaultSettings,
+  ...Object.fromEntries(Array.from(stored, ({ id, state }) => [id, state.value])),
+})
