@@ -95,7 +95,7 @@ describe("bad input", () => {
     [{ collection: "posts", fields: { body: "x".repeat(5_000_001) } }, 413, /limit is 5000000/],
   ]
   for (const [body, status, message] of cases) {
-    siteTest(`is refused with ${message}`, function* () {
+    siteTest(`is refused with ${(message as RegExp).source}`, function* () {
       const reply = yield* send("POST", "/documents", body)
       expect(reply.status).toBe(status)
       expect(reply.json.message).toMatch(message)

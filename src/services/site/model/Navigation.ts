@@ -31,5 +31,5 @@ export const maxRedirectHops = 8
 export const redirectId = (link: string): string | undefined => {
   const [, typedPath = "", query = ""] = /^([^?#]*)(?:\?([^#]*))?/.exec(link) ?? []
   const path = normalizePath(typedPath)
-  return path === undefined || query === "" ? path : `${path}?${new URLSearchParams(query)}`
+  return path === undefined || query === "" ? path : `${path}?${new URLSearchParams(query).toString()}`
 }
