@@ -1,0 +1,50 @@
+import type { Result } from "./protocol.ts"
+
+const deadlineMs = 10_000
+const firstRetryDelayMs = 250
+
+export interface Gate {
+  readonly url: string
+  readonly token: string
+  readonly retries: number
+  readonly fetch: (url: string, init: RequestInit) => Promise<Response>
+}
+
+export type Answer =
+  | { readonly ok: true; readonly job: string; readonly slot?: number; readonly fencingToken?: number }
+  | { readonly ok: false; readonly result: Result; readonly detail: string }
+
+const no = (result: Result, detail: string): Answer => ({ ok: false, result, detail })
+
+const askOnce = async ({ url, token, fetch }: Gate, job: string, command: object): Promise<Answer> => {
+  const deadline = new AbortController()
+  const timer = setTimeout(() => deadline.abort(), deadlineMs)
+  try {
+    const response = await fetch(`${url}/${encodeURIComponent(job)}`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+      body: JSON.stringify(command),
+      redirect: "manual",
+      signal: deadline.signal,
+    })
+    const body = (await response.json().catch(() => ({}))) as { ok?: boolean; reason?: string; message?: string }
+    if (response.status === 200 && body.ok === true) return { job, ...body, ok: true }
+    if (response.status === 409 && body.reason) return no("refused", body.reason)
+    if (response.status === 401) return no("wrong-gate-token", body.message ?? "The gate refused the app's token")
+    if (response.status === 404 && body.message) return no("unknown-job", body.message)
+    return no("gate-unreachable", `The gate answered ${response.status}. ${body.message ?? ""}`.trim())
+  } catch {
+    return no("gate-unreachable", deadline.signal.aborted ? "The gate took over 10 s" : "The gate could not be reached")
+  } finally {
+    clearTimeout(timer)
+  }
+}
+
+/** Never throws. Asking again is safe, since the gate knows each command by its operation id. */
+export const ask = async (gate: Gate, job: string, command: object): Promise<Answer> => {
+  for (let retry = 0; ; retry++) {
+    const answer = await askOnce(gate, job, command)
+    if (answer.ok || answer.result !== "gate-unreachable" || retry >= gate.retries) return answer
+    await new Promise((resolve) => setTimeout(resolve, firstRetryDelayMs * 2 ** retry))
+  }
+}

@@ -1,0 +1,72 @@
+/** What the fence and the cron Worker say to each other. Both sides import this file, so they cannot disagree. */
+
+export type Owner = "vercel" | "cloudflare"
+
+/** On Pawl's calls: a fresh id that the receipt must echo, which no cached reply can. */
+export const callHeader = "x-pawl-call"
+export const jobHeader = "x-pawl-job"
+export const receiptHeader = "x-pawl-receipt"
+export const defaultSlotHeader = "X-Cron-Slot"
+
+/** In the gate's route, in place of a job id: find the job by the path that was called. */
+export const jobByPath = "-"
+
+/** Begins the bearer of a doctor's probe, which proves knowledge of the secret and can start nothing. */
+export const probePrefix = "pawl-probe."
+
+export const results = [
+  "ok",
+  "failed",
+  /** The handler succeeded, but the gate did not confirm the completion. */
+  "unacknowledged",
+  /** The gate said no. The detail is its reason. */
+  "refused",
+  "wrong-secret",
+  "no-secret",
+  "no-slot",
+  "gate-not-configured",
+  "wrong-gate-token",
+  "gate-unreachable",
+  "unknown-job",
+  "preview",
+  /** A probe found the secret and the gate in order. The detail is the job that a call from Vercel would run. */
+  "ready",
+] as const
+
+export type Result = (typeof results)[number]
+
+export interface Receipt {
+  readonly call: string
+  readonly result: Result
+  readonly detail: string
+}
+
+export const writeReceipt = ({ call, result, detail }: Receipt): string =>
+  new URLSearchParams({ call, result, detail }).toString()
+
+export const readReceipt = (header: string | null): Receipt | undefined => {
+  const fields = new URLSearchParams(header ?? "")
+  const result = results.find((known) => known === fields.get("result"))
+  return result && { call: fields.get("call") ?? "", result, detail: fields.get("detail") ?? "" }
+}
+
+/** Whether a body is JSON with `"ok": false`, which fails a run whatever the status. */
+export const saysNotOk = (body: string): boolean => {
+  if (!/"ok"\s*:\s*false/.test(body)) return false
+  try {
+    return (JSON.parse(body) as { ok?: unknown }).ok === false
+  } catch {
+    return false
+  }
+}
+
+export const isLoopback = (url: URL): boolean => ["localhost", "127.0.0.1", "[::1]"].includes(url.hostname)
+
+/** Secrets travel only over HTTPS, or within one machine. */
+export const secureUrl = (text: string): URL | undefined => {
+  const url = URL.canParse(text) ? new URL(text) : undefined
+  return url?.protocol === "https:" || (url?.protocol === "http:" && isLoopback(url)) ? url : undefined
+}
+
+/** An app's name as it appears in the names of settings. */
+export const settingName = (app: string): string => app.toUpperCase().replaceAll("-", "_")
