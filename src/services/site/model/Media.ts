@@ -17,3 +17,14 @@ export type Media = typeof Media.Type
 export const mediaKey = (id: string): string => `media/${id}`
 
 export const mediaUrl = (id: string, media: Media): string => `/media/${id}/${encodeURIComponent(media.name)}`
+
+/** The only values of `?w=`. Each resized copy is paid for, so a visitor cannot ask for any other. */
+export const photoWidths = [320, 640, 960, 1280, 1920, 2560] as const
+
+const resizable = ["image/jpeg", "image/png", "image/webp"]
+
+/** The widths that `?w=` makes this file narrower at: none unless it is a photo. Without `?w=` it has its own width. */
+export const widthsOf = ({ contentType, width }: Media): ReadonlyArray<number> =>
+  resizable.includes(contentType) ? photoWidths.filter((offered) => offered < (width ?? 0)) : []
+
+export const mediaTag = (id: string): string => `media:${id}`
