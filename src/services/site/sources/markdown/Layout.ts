@@ -1,0 +1,91 @@
+/** Which generator a folder was kept for, and so where its content and files are. */
+import * as Predicate from "effect/Predicate"
+import { type Data, Facts } from "./FrontMatter.ts"
+
+export type Generator = "hugo" | "jekyll" | "zola" | "astro" | "eleventy" | "unknown"
+
+export interface Layout {
+  readonly generator: Generator
+  /** The archive's one top folder, with its slash, if it has one. */
+  readonly root: string
+  /** Addresses are made from a file's path below the first of these that holds it. */
+  readonly contentRoots: ReadonlyArray<string>
+  /** Where a link that starts with a slash is looked for. */
+  readonly fileRoots: ReadonlyArray<string>
+  readonly config: Facts
+}
+
+export const isMarkdown = (path: string): boolean => /\.(?:md|mdx|markdown|mdown|mkd)$/i.test(path)
+
+const configName = /(?:^|\/)(?:(?:hugo|config|zola)\.(?:toml|ya?ml|json)|_config\.(?:toml|ya?ml))$/
+/** Eleventy gives the values in `posts/posts.json` to every file in `posts`. */
+const folderDataName = /(?:^|\/)([^/]+)\/\1(?:\.11tydata)?\.json$/
+const markerName = /(?:^|\/)(?:astro\.config|\.eleventy|eleventy\.config)\.[cm]?[jt]s$/
+
+export const isDataFile = (path: string): boolean => configName.test(path) || folderDataName.test(path)
+
+/** Text that a generator would publish, but that is not Markdown. */
+export const isOtherContent = (path: string): boolean =>
+  /\.(?:adoc|asciidoc|org|rst|textile)$|(?:^|\/)(?:_posts|_drafts|content)\/.*\.html?$/i.test(path)
+
+/** Whether the reader needs the file, media aside. */
+export const describesSite = (path: string): boolean =>
+  isMarkdown(path) || isDataFile(path) || markerName.test(path) || isOtherContent(path)
+
+const topFolder = (paths: ReadonlySet<string>): string => {
+  const tops = new Set(paths.values().map((path) => path.slice(0, path.indexOf("/") + 1)))
+  return tops.size === 1 ? ([...tops][0] ?? "") : ""
+}
+
+const configPlaces = ["", "config/_default/"].flatMap((folder) =>
+  ["hugo", "zola", "config", "_config"].flatMap((name) =>
+    ["toml", "yaml", "yml", "json"].map((format) => `${folder}${name}.${format}`),
+  ),
+)
+
+export const detectLayout = (paths: ReadonlySet<string>, data: (path: string) => Data | undefined): Layout => {
+  const root = topFolder(paths)
+  const some = (test: (path: string) => boolean) => paths.values().some(test)
+  const holds = (folder: string) => some((path) => path.startsWith(root + folder) && isMarkdown(path))
+  const marked = (name: string) => some((path) => markerName.test(path) && path.startsWith(root + name))
+  const configFile = configPlaces.find((name) => paths.has(root + name))
+  const settings = (configFile === undefined ? undefined : data(root + configFile)) ?? {}
+  const config = new Facts(settings)
+  const layout = (generator: Generator, contentRoots: ReadonlyArray<string>, fileRoots: ReadonlyArray<string>) => ({
+    generator,
+    root,
+    contentRoots: contentRoots.map((folder) => root + folder),
+    fileRoots: [...fileRoots, ...contentRoots, ""].map((folder) => root + folder),
+    config,
+  })
+  if (marked("astro.")) {
+    return layout("astro", ["src/content/docs/", "src/content/", "src/pages/", "src/data/"], ["public/"])
+  }
+  if (marked(".eleventy.") || marked("eleventy.")) {
+    return layout("eleventy", [["content/", "src/"].find(holds) ?? ""], ["public/"])
+  }
+  if (configFile?.startsWith("_") || some((path) => /(?:^|\/)_posts\//.test(path))) return layout("jekyll", [""], [])
+  const content = `${config.text("contentDir") ?? "content"}/`
+  if (configFile !== undefined && holds(content)) {
+    return layout(Predicate.hasProperty(settings, "base_url") ? "zola" : "hugo", [content], ["static/", "assets/"])
+  }
+  return layout("unknown", [""], ["static/", "public/"])
+}
+
+/** The file's path below its content root. Nothing for what belongs to themes, build output and the like. */
+export const contentPath = ({ generator, contentRoots }: Layout, path: string): string | undefined => {
+  const root = contentRoots.find((folder) => path.startsWith(folder))
+  const below = root === undefined ? undefined : path.slice(root.length)
+  const machinery = /^(?:_site|_includes|_layouts|_data|vendor)\//
+  return (generator === "jekyll" || generator === "eleventy") && machinery.test(below ?? "") ? undefined : below
+}
+
+/** The data files whose values a Markdown file inherits, outermost first. */
+export const inheritedFiles = (path: string): Array<string> =>
+  path
+    .split("/")
+    .slice(0, -1)
+    .flatMap((name, depth, folders) => {
+      const stem = `${folders.slice(0, depth + 1).join("/")}/${name}`
+      return [`${stem}.json`, `${stem}.11tydata.json`]
+    })

@@ -1,0 +1,98 @@
+/** The second pass over a folder: each body, with its links led to the addresses and files that the survey found. */
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import * as Stream from "effect/Stream"
+import { type Item, leftOut, type MediaFile, type Reading } from "../Items.ts"
+import { decodePath, isMediaName, leavesSite, rewriteLinks, splitLink } from "../Links.ts"
+import type { ArchivedFile } from "../Streams.ts"
+import { placeOf } from "./Address.ts"
+import { splitFile } from "./FrontMatter.ts"
+import { isMarkdown } from "./Layout.ts"
+import { dropScript, expandShortcodes } from "./Shortcodes.ts"
+import { firstHeading, type Page, readText, type Survey } from "./Survey.ts"
+
+const join = (folder: string, relative: string): string => {
+  const parts: Array<string> = []
+  for (const part of `${folder}/${relative}`.split("/")) {
+    if (part === "..") parts.pop()
+    else if (part !== "." && part !== "") parts.push(part)
+  }
+  return parts.join("/")
+}
+
+/** One spelling for `a/b.md`, `a/b/index.md` and `a/b`. */
+const stem = (path: string): string => path.replace(/(?:\/_?index)?\.(?:md|mdx|markdown)$/i, "").toLowerCase()
+
+const makeFinder = ({ layout, pages, paths }: Survey) => {
+  const byStem = new Map(pages.entries().map(([file, page]) => [stem(file), page]))
+  const byName = new Map(pages.entries().map(([file, page]) => [placeOf(file).name.toLowerCase(), page]))
+  // People on macOS and Windows write links in any letter case, and they work.
+  const files = new Map(paths.values().map((path) => [path.toLowerCase(), path]))
+  return {
+    page(from: string, link: string): Page | undefined {
+      const path = link.replace(/^@\//, "")
+      const roots = [...layout.contentRoots, layout.root]
+      const places = path === link ? [join(from, ".."), ...roots] : [...roots, join(from, "..")]
+      const found = places.map((folder) => byStem.get(stem(join(folder, path)))).find((page) => page !== undefined)
+      // Hugo's `ref` and Jekyll's `post_url` may give the name alone.
+      return found ?? (path === link ? undefined : byName.get(stem(path).split("/").at(-1) ?? ""))
+    },
+    file(from: string, page: Page, link: string): string | undefined {
+      const beside = link.startsWith("/") ? [] : [join(from, `../${link}`)]
+      const address = link.startsWith("/") ? link : join(page.path, link)
+      const aliased = /^[@~]\//.test(link) ? [join(layout.root, `src/${link.slice(2)}`)] : []
+      return [...beside, ...aliased, ...layout.fileRoots.flatMap((root) => [join(root, address), join(root, link)])]
+        .map((path) => (paths.has(path) ? path : files.get(path.toLowerCase())))
+        .find((path) => path !== undefined)
+    },
+  }
+}
+
+export const readMarkdown = (archive: Reading<ArchivedFile>, survey: Survey): Reading<Item> =>
+  Stream.suspend(() => {
+    const { config, generator, root } = survey.layout
+    const find = makeFinder(survey)
+    const announced = new Set<string>()
+
+    const readPage = (from: string, page: Page, text: string): Array<Item> => {
+      const { titleIsHeading, unfollowed, ...entry } = page
+      const notes = new Set<string>()
+      const note = (reason: string) => void notes.add(reason)
+      const files: Record<string, string> = {}
+      const media: Array<MediaFile> = []
+      const follow = (link: string): string | undefined => {
+        const [written, rest] = splitLink(link)
+        if (written === "" || leavesSite(written)) return undefined
+        const path = decodePath(written)
+        if (isMediaName(path)) {
+          const file = find.file(from, page, path)
+          if (file === undefined) return note(`The file ${path} is not in the folder, so its link was left as it is.`)
+          const key = (files[link] = file.slice(root.length))
+          if (!announced.has(key)) media.push({ _tag: "MediaFile", key, location: { path: file } })
+          return void announced.add(key)
+        }
+        if (!path.startsWith("@/") && !isMarkdown(path)) return undefined
+        const target = find.page(from, path)
+        return target === undefined ? note(`The link ${path} leads to no post or page.`) : target.path + rest
+      }
+      let body = Result.getOrThrow(splitFile(text)).body
+      if (titleIsHeading) body = body.replace(firstHeading, "")
+      if (/\.mdx$/i.test(from)) body = dropScript(body, note)
+      body = rewriteLinks(expandShortcodes(body, generator !== "hugo" && generator !== "zola", note), follow)
+      if (page.image !== undefined) follow(page.image)
+      if (unfollowed !== undefined)
+        note(`The address pattern ${unfollowed} is not understood, so it is at ${page.path}.`)
+      return [...media, { ...entry, body, files }, ...notes.values().map((reason) => leftOut(page.source, reason))]
+    }
+
+    const site: Item = { _tag: "SiteDetails", title: config.text("title"), description: config.text("description") }
+    return archive.pipe(
+      Stream.mapEffect((file) => {
+        const page = survey.pages.get(file.path)
+        if (page === undefined) return Effect.succeed([])
+        return Effect.map(readText(file), (text) => readPage(file.path, page, Result.getOrThrow(text)))
+      }),
+      Stream.flattenIterable,
+      Stream.prepend([site, ...survey.leftOut]),
+    )
+  })

@@ -1,0 +1,180 @@
+/** WordPress exports, WXR 1.0 to 1.2. */
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import * as Stream from "effect/Stream"
+import { readDate } from "../Dates.ts"
+import { plainText } from "../HtmlToMarkdown.ts"
+import {
+  counted,
+  type Item,
+  leftOut,
+  type MediaFile,
+  type Reading,
+  type ReadOptions,
+  SourceInvalid,
+  type Term,
+} from "../Items.ts"
+import { decodePath, isMediaName, OldSite, rewriteLinks, splitLink } from "../Links.ts"
+import type { ArchivedFile } from "../Streams.ts"
+import { bodyToMarkdown } from "./Body.ts"
+import { type Attachment, menusOf, pathOf, siteAddress, type Survey, surveyExport, term } from "./Survey.ts"
+import { channelNodes, children, meta, type Node, text } from "./Wxr.ts"
+
+/** One name for a file in all the sizes that WordPress makes of it, under either scheme. */
+const fileKey = (url: string): string =>
+  decodePath(splitLink(url)[0].replace(/^(?:https?:)?\/\/(?:i\d\.wp\.com\/)?(?:www\.)?/i, ""))
+const originalKey = (url: string): string => fileKey(url).replace(/-(?:\d+x\d+|scaled)(?=\.\w+$)/, "")
+
+/** The first of these that is set. A draft's UTC time is all zeros, and its local time the best there is. */
+const dateOf = (item: Node, names: ReadonlyArray<string>): Result.Result<number | undefined, string> => {
+  const name = names.find((candidate) => !/^$|^0000-|-0001 /.test(text(item, candidate)))
+  if (name === undefined) return Result.succeed(undefined)
+  return Result.mapBoth(readDate(text(item, name)), {
+    onSuccess: ({ instant }) => instant,
+    onFailure: (cause) => `${name} "${text(item, name)}" ${cause}`,
+  })
+}
+
+const tagsOf = (item: Node, survey: Survey): Array<Term> =>
+  children(item, "category").flatMap(({ attributes: { domain = "category", nicename = "" }, text: name }) => {
+    const taxonomy = domain === "post_tag" ? "tag" : domain
+    // WordPress puts a post there when it has no category.
+    if (taxonomy === "post_format" || /^uncategorized$/i.test(name.trim())) return []
+    return survey.terms.get(`${taxonomy}/${decodePath(nicename)}`) ?? term(taxonomy, nicename, name)
+  })
+
+const whyWithheld = (item: Node): string | undefined => {
+  if (text(item, "wp:post_password") !== "") return "It has a password, which pages here do not, so it is a draft."
+  return text(item, "wp:status").toLowerCase() === "private" ? "It is private, so it is a draft." : undefined
+}
+
+const makeLinks = (survey: Survey, { from }: ReadOptions) => {
+  const address = siteAddress(survey) ?? ""
+  const site = new OldSite(address)
+  const attachments = [...survey.attachments.values()]
+  const exact = new Map(attachments.map((file) => [fileKey(file.url), file]))
+  const sized = new Map(attachments.map((file) => [originalKey(file.url), file]))
+  const byPage = new Map(attachments.map((file) => [fileKey(file.page), file]))
+  const mediaFile = (url: string, alt?: string): MediaFile => {
+    const inside = site.inside(url)
+    const moved = from && from.replace(/\/+$/, "") + (inside ?? URL.parse(url)?.pathname)
+    return { _tag: "MediaFile", key: fileKey(url), location: { url: moved || url }, alt: alt || undefined }
+  }
+  /** Where a link should lead here, and the file that it names, if any. */
+  const follow = (link: string): { readonly url: string; readonly file?: MediaFile } => {
+    const inside = site.inside(link)
+    const url = inside === undefined ? link : (URL.parse(link, address)?.href ?? link)
+    const attachment = exact.get(fileKey(url)) ?? sized.get(originalKey(url))
+    if (attachment) return { url, file: mediaFile(attachment.url, attachment.alt) }
+    if (inside === undefined) return { url }
+    if (isMediaName(splitLink(inside)[0])) return { url, file: mediaFile(url) }
+    const [, id = ""] = /^\/\?(?:p|page_id|attachment_id)=(\d+)/.exec(inside) ?? []
+    const shown = survey.attachments.get(id) ?? (inside.startsWith("/?") ? undefined : byPage.get(fileKey(url)))
+    if (shown) return { url: shown.url, file: mediaFile(shown.url, shown.alt) }
+    return { url: pathOf(site, survey.posts.get(id)?.link ?? "") ?? inside }
+  }
+  return { site, siteKey: fileKey(address).replace(/\/+$/, ""), mediaFile, follow }
+}
+
+const makePostReader = (survey: Survey, links: ReturnType<typeof makeLinks>) => {
+  const attached = Map.groupBy(survey.attachments.values(), (file) => file.parent)
+  const keyOf = (id: string) => `wordpress:${links.siteKey}:${id}`
+  const gallery = (post: string, ids: ReadonlyArray<string> | undefined): Array<Attachment> =>
+    (
+      ids?.flatMap((id) => survey.attachments.get(id) ?? []) ??
+      attached.get(post)?.toSorted((a, b) => a.order - b.order) ??
+      []
+    ).filter(({ url }) => /\.(?:png|jpe?g|gif|webp|avif)$/i.test(splitLink(url)[0]))
+
+  return (item: Node, source: string, date: number | undefined): Array<Item> => {
+    const [id, link, parent] = [text(item, "wp:post_id"), text(item, "link"), text(item, "wp:post_parent")]
+    const withheld = whyWithheld(item)
+    const notes = new Set(withheld === undefined ? [] : [withheld])
+    const files: Record<string, string> = {}
+    const media: Array<MediaFile> = []
+    const follow = (written: string): string | undefined => {
+      const { url, file } = links.follow(written)
+      if (file !== undefined) {
+        files[url] = file.key
+        media.push(file)
+      }
+      return url === written ? undefined : url
+    }
+    const content = text(item, "content:encoded")
+    const body = bodyToMarkdown(content, { gallery: (ids) => gallery(id, ids), note: (reason) => notes.add(reason) })
+    const image = survey.attachments.get(meta(item, "_thumbnail_id")[0] ?? "")?.url
+    const comments = children(item, "wp:comment").length
+    if (comments > 0) notes.add(`Comments are not imported: it has ${counted(comments, "comment")}.`)
+    const custom = children(item, "wp:postmeta")
+      .map((row) => text(row, "wp:meta_key"))
+      .filter((key) => !key.startsWith("_"))
+    if (custom.length > 0) notes.add(`Custom fields are not imported: ${[...new Set(custom)].join(", ")}.`)
+    const path = pathOf(links.site, link)
+    const [title, login] = [plainText(text(item, "title")), text(item, "dc:creator")]
+    const oldSlugs = meta(item, "_wp_old_slug").filter((slug) => slug !== "")
+    const entry: Item = {
+      _tag: "Entry",
+      key: keyOf(id || link || title),
+      source,
+      collection: text(item, "wp:post_type") === "page" ? "pages" : "posts",
+      title,
+      body: rewriteLinks(body, follow),
+      summary: plainText(text(item, "excerpt:encoded")) || undefined,
+      slug: decodePath(text(item, "wp:post_name")),
+      path,
+      aliases:
+        path === undefined
+          ? []
+          : [
+              decodePath(URL.parse(link)?.pathname ?? path),
+              ...oldSlugs.map((slug) => path.replace(/[^/]+?(?=(?:\/|\.html)?$)/, () => decodePath(slug))),
+            ]
+              .map((alias) => alias.replace(/\/{2,}/g, "/"))
+              .filter((alias) => alias !== path),
+      isPublic: withheld === undefined && /^(?:publish|future)$/i.test(text(item, "wp:status")),
+      date,
+      updatedAt: Result.getOrUndefined(dateOf(item, ["wp:post_modified_gmt"])),
+      authors: login === "" ? [] : [survey.authors.get(login) ?? { name: plainText(login) }],
+      tags: tagsOf(item, survey),
+      parent: survey.posts.has(parent) ? keyOf(parent) : undefined,
+      image: image && (follow(image) ?? image),
+      files,
+    }
+    return [...media, entry, ...notes.values().map((reason) => leftOut(source, reason))]
+  }
+}
+
+const readItems = (nodes: Reading<Node>, survey: Survey, options: ReadOptions): Reading<Item> => {
+  const links = makeLinks(survey, options)
+  const readPost = makePostReader(survey, links)
+  const readItem = (item: Node): Effect.Effect<ReadonlyArray<Item>, SourceInvalid> => {
+    const [type, status] = [text(item, "wp:post_type").toLowerCase() || "post", text(item, "wp:status").toLowerCase()]
+    const source = `${type} ${text(item, "wp:post_id")} "${plainText(text(item, "title"))}"`
+    if (type === "attachment" || type === "nav_menu_item") return Effect.succeed([])
+    if (type !== "post" && type !== "page")
+      return Effect.succeed([leftOut(source, "Only posts and pages are imported.")])
+    if (status === "trash") return Effect.succeed([leftOut(source, "It is in the trash.")])
+    if (status === "auto-draft") return Effect.succeed([leftOut(source, "WordPress made it, and nobody saved it.")])
+    return Result.match(dateOf(item, ["wp:post_date_gmt", "wp:post_date", "pubDate"]), {
+      onFailure: (cause) => Effect.fail(new SourceInvalid({ message: `${source}: ${cause}` })),
+      onSuccess: (date) => Effect.succeed(readPost(item, source, date)),
+    })
+  }
+  const value = (name: string) => plainText(survey.site.get(name) ?? "") || undefined
+  const opening: Array<Item> = [
+    { _tag: "SiteDetails", title: value("title"), description: value("description"), language: value("language") },
+    ...survey.attachments.values().map(({ url, alt }) => links.mediaFile(url, alt)),
+  ]
+  const menus = menusOf(survey, links.site, (menu, reason) => opening.push(leftOut(`menu "${menu}"`, reason)))
+  return nodes.pipe(
+    Stream.filter((node) => node.name === "item"),
+    Stream.mapEffect(readItem),
+    Stream.flattenIterable,
+    Stream.prepend([...opening, ...menus]),
+  )
+}
+
+export const readWordPress = (files: Reading<ArchivedFile>, options: ReadOptions): Reading<Item> => {
+  const nodes = Stream.flatMap(files, channelNodes)
+  return Stream.unwrap(Effect.map(surveyExport(nodes), (survey) => readItems(nodes, survey, options)))
+}

@@ -1,0 +1,142 @@
+/** The first pass over an export: what posts refer to by id, which may come before or after them. */
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import type { StorageError } from "../../../platform/StorageError.ts"
+import { plainText } from "../HtmlToMarkdown.ts"
+import type { Menu, MenuLink, Reading, SourceInvalid, Term } from "../Items.ts"
+import { decodePath, OldSite, splitLink } from "../Links.ts"
+import type { Picture } from "./Body.ts"
+import { children, meta, type Node, text } from "./Wxr.ts"
+
+export interface Attachment extends Picture {
+  readonly id: string
+  readonly parent: string
+  readonly order: number
+  /** The page that WordPress gives to each file. */
+  readonly page: string
+}
+
+interface MenuRow {
+  readonly id: string
+  readonly menu: string
+  readonly parent: string
+  readonly order: number
+  readonly label: string
+  readonly type: string
+  readonly target: string
+  readonly url: string
+}
+
+export interface Survey {
+  /** The channel's own values, such as its title. */
+  readonly site: Map<string, string>
+  readonly authors: Map<string, Term>
+  readonly terms: Map<string, Term>
+  readonly posts: Map<string, { readonly title: string; readonly link: string }>
+  readonly attachments: Map<string, Attachment>
+  readonly menuRows: Array<MenuRow>
+}
+
+// A copy, since a part of a string keeps the whole of it in memory.
+const kept = <A>(value: A): A => structuredClone(value)
+
+export const term = (taxonomy: string, slug: string, name: string, description = ""): Term => ({
+  name: plainText(name) || decodePath(slug),
+  slug: decodePath(slug) || undefined,
+  description: plainText(description) || undefined,
+  aliases: slug === "" ? [] : [`/${taxonomy}/${decodePath(slug)}/`],
+})
+
+const noteItem = (survey: Survey, item: Node): void => {
+  const [id, type, title] = [text(item, "wp:post_id"), text(item, "wp:post_type"), plainText(text(item, "title"))]
+  const order = Number(text(item, "wp:menu_order"))
+  if (type === "attachment") {
+    const url = text(item, "wp:attachment_url") || text(item, "guid")
+    const [alt = "", caption] = [meta(item, "_wp_attachment_image_alt")[0], text(item, "excerpt:encoded")]
+    const attachment = kept({
+      id,
+      url,
+      alt,
+      caption,
+      order,
+      parent: text(item, "wp:post_parent"),
+      page: text(item, "link"),
+    })
+    survey.attachments.set(attachment.id, attachment)
+  } else if (type === "nav_menu_item") {
+    const value = (name: string) => meta(item, `_menu_item_${name}`)[0] ?? ""
+    const menu = children(item, "category").find(({ attributes }) => attributes.domain === "nav_menu")
+    if (menu === undefined || text(item, "wp:status") !== "publish") return
+    survey.menuRows.push(
+      kept({
+        ...{ id, order, label: title, menu: menu.attributes.nicename ?? menu.text, parent: value("menu_item_parent") },
+        ...{ type: value("type"), target: value("object_id"), url: value("url") },
+      }),
+    )
+  } else survey.posts.set(kept(id), kept({ title, link: text(item, "link") }))
+}
+
+const noteNode = (survey: Survey, node: Node): void => {
+  const value = (name: string) => kept(text(node, `wp:${name}`))
+  if (node.name === "item") noteItem(survey, node)
+  else if (node.name === "wp:author" || node.name === "wp:wp_author") {
+    const login = value("author_login")
+    survey.authors.set(login, term("author", login.toLowerCase(), value("author_display_name")))
+  } else if (node.name === "wp:category") {
+    const category = term("category", value("category_nicename"), value("cat_name"), value("category_description"))
+    survey.terms.set(value("term_id"), category).set(`category/${category.slug}`, category)
+  } else if (node.name === "wp:tag") {
+    const tag = term("tag", value("tag_slug"), value("tag_name"), value("tag_description"))
+    survey.terms.set(value("term_id"), tag).set(`tag/${tag.slug}`, tag)
+  } else survey.site.set(node.name, kept(node.text.trim()))
+}
+
+export const surveyExport = (nodes: Reading<Node>): Effect.Effect<Survey, SourceInvalid | StorageError> =>
+  Stream.runFold(
+    nodes,
+    (): Survey => ({
+      site: new Map(),
+      authors: new Map(),
+      terms: new Map(),
+      posts: new Map(),
+      attachments: new Map(),
+      menuRows: [],
+    }),
+    (survey, node) => (noteNode(survey, node), survey),
+  )
+
+export const siteAddress = ({ site }: Survey): string | undefined => site.get("wp:base_blog_url") || site.get("link")
+
+/** Nothing for an address such as `/?p=12`, which says only that the post has none yet. */
+export const pathOf = (site: OldSite, link: string): string | undefined => {
+  const [path, rest] = splitLink(site.inside(link) ?? URL.parse(link)?.pathname ?? "/")
+  return path === "/" || rest.startsWith("?") ? undefined : decodePath(path)
+}
+
+export const menusOf = (survey: Survey, site: OldSite, note: (menu: string, reason: string) => void): Array<Menu> => {
+  const target = (row: MenuRow): { readonly label?: string | undefined; readonly url?: string | undefined } => {
+    if (row.type === "custom") return { label: row.url, url: site.inside(row.url) ?? row.url }
+    if (row.type === "taxonomy") {
+      const found = survey.terms.get(row.target)
+      return { label: found?.name, url: found?.aliases?.[0] }
+    }
+    const post = survey.posts.get(row.target)
+    return { label: post?.title, url: post && (pathOf(site, post.link) ?? site.inside(post.link)) }
+  }
+  const sorted = survey.menuRows.toSorted((a, b) => a.order - b.order)
+  return [...Map.groupBy(sorted, (row) => row.menu)].map(([name, rows]) => {
+    const ids = new Set(rows.map((row) => row.id))
+    const below = Map.groupBy(rows, (row) => (ids.has(row.parent) ? row.parent : undefined))
+    const linksUnder = (parent: string | undefined): Array<MenuLink> => {
+      const level = below.get(parent) ?? []
+      below.delete(parent)
+      return level.flatMap((row) => {
+        const { label = "", url } = target(row)
+        if (url) return { label: row.label || label, url, children: linksUnder(row.id) }
+        note(name, `Item ${row.id} leads to something that is not in the export.`)
+        return linksUnder(row.id)
+      })
+    }
+    return { _tag: "Menu", name, links: linksUnder(undefined) }
+  })
+}

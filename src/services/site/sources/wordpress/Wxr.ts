@@ -1,0 +1,63 @@
+/**
+ * The children of a WXR file's `<channel>`, one at a time. WordPress writes whatever bytes a post holds, so real
+ * exports are often not well-formed XML; the parser is a forgiving one, and only a missing end is refused.
+ */
+import { Parser } from "htmlparser2"
+import { type Reading, SourceInvalid } from "../Items.ts"
+import { type ArchivedFile, parseText } from "../Streams.ts"
+
+export interface Node {
+  readonly name: string
+  readonly attributes: Readonly<Record<string, string>>
+  readonly children: Array<Node>
+  text: string
+}
+
+export const maxItemCharacters = 16 * 2 ** 20
+
+export const children = (node: Node, name: string): Array<Node> => node.children.filter((child) => child.name === name)
+
+export const text = (node: Node, name: string): string =>
+  node.children.find((child) => child.name === name)?.text.trim() ?? ""
+
+export const meta = (item: Node, key: string): Array<string> =>
+  children(item, "wp:postmeta").flatMap((row) => (text(row, "wp:meta_key") === key ? text(row, "wp:meta_value") : []))
+
+export const channelNodes = ({ path, bytes }: ArchivedFile): Reading<Node> =>
+  parseText(bytes, path, () => {
+    const complete: Array<Node> = []
+    const open: Array<Node> = []
+    let [ended, isWxr, pending] = [false, false, 0]
+    const parser = new Parser(
+      {
+        onopentag(name, attributes) {
+          const node: Node = { name, attributes, children: [], text: "" }
+          if (open.length > 2) open.at(-1)?.children.push(node)
+          open.push(node)
+          isWxr ||= name.startsWith("wp:")
+        },
+        ontext(data) {
+          const node = open.at(-1)
+          if (node !== undefined && open.length > 2) node.text += data
+        },
+        onclosetag(name, isImplied) {
+          const node = open.pop()
+          if (node !== undefined && open.length === 2) complete.push(node)
+          ended ||= name === "rss" && !isImplied
+        },
+      },
+      { xmlMode: true },
+    )
+    const refuse = (cause: string) => new SourceInvalid({ message: `${path} ${cause}` })
+    return (piece) => {
+      if (piece === undefined) {
+        if (!isWxr) throw refuse("is not a WordPress export: it has no wp: elements. Make one with Tools > Export")
+        if (!ended) throw refuse("is cut short: it ends before </rss>. Export it again")
+        return []
+      }
+      parser.write(piece)
+      pending = complete.length > 0 ? 0 : pending + piece.length
+      if (pending > maxItemCharacters) throw refuse(`holds an item of more than ${maxItemCharacters / 2 ** 20} MiB`)
+      return complete.splice(0)
+    }
+  })

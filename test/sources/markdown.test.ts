@@ -1,0 +1,225 @@
+import { gzipSync } from "node:zlib"
+import * as Effect from "effect/Effect"
+import * as Zip from "effect/encoding/Zip"
+import * as Stream from "effect/Stream"
+import { describe, expect, it } from "vitest"
+import { bytesOf, filesIn, folder, needsRealContent, read, realContent } from "./read.ts"
+
+const post = (head, body = "Text.\n") => `---\n${head}\n---\n\n${body}`
+const paths = async (files, top?) =>
+  (await read(folder(files, top))).entries.map(({ collection, path }) => `${collection} ${path}`)
+const one = async (text) => (await read(folder({ "a.md": text }))).entries[0]
+
+describe("front matter", () => {
+  const clean = post("title: Tarts\ndate: 2024-03-31\ntags: [plum, pear]\nauthor: Ada\ndescription: Sweet")
+
+  it.each([
+    ["CRLF", clean.replaceAll("\n", "\r\n")],
+    ["a byte-order mark", `\uFEFF${clean}`],
+    ["blank lines and trailing spaces", `\n${clean.replaceAll("---", "--- ")}`],
+    [
+      "other letter case",
+      post("Title: Tarts\nDATE: 31 March 2024\nTags: plum, pear\nAuthor: {name: Ada}\nSummary: Sweet"),
+    ],
+    [
+      "TOML",
+      `+++\ntitle = "Tarts"\ndate = 2024-03-31\nauthors = ["Ada"]\ndescription = "Sweet"\n[taxonomies]\ntags = ["plum", "pear"]\n+++\nText.\n`,
+    ],
+    [
+      "JSON",
+      `{\n"title": "Tarts", "pubDate": "Mar 31 2024", "tags": ["plum", "pear"], "author": "Ada", "excerpt": "Sweet"\n}\nText.\n`,
+    ],
+  ])("reads the same with %s", async (_, text) => {
+    expect(await one(text)).toEqual(await one(clean))
+    expect(await one(text)).toMatchObject({
+      title: "Tarts",
+      date: Date.UTC(2024, 2, 31),
+      body: "Text.\n",
+      summary: "Sweet",
+    })
+  })
+
+  it("keeps text that looks like a number", async () => {
+    expect(await one(post("title: 1.10\nslug: 007"))).toMatchObject({ title: "1.10", path: "/007/" })
+  })
+
+  it("takes the title from the first heading when there is no front matter", async () => {
+    expect(await one("# Tarts\n\nText.\n")).toMatchObject({ title: "Tarts", body: "Text.\n", collection: "pages" })
+  })
+
+  it.each([
+    "draft: true",
+    "Draft: 'Yes'",
+    "published: false",
+    "status: private",
+    "password: x",
+    "permalink: false",
+    "expiryDate: 2020-01-01",
+  ])("withholds a file with %s", async (line) => expect((await one(post(`title: A\n${line}`))).isPublic).toBe(false))
+
+  it("names every file, line and cause, and reads nothing", async () => {
+    const reading = read(
+      folder({
+        "good.md": clean,
+        "yaml.md": post("title: A\ntags: [a\nb: : c"),
+        "toml.md": '+++\ntitle = "A"\ndate = \n+++\n',
+        "open.md": "---\ntitle: A\n",
+        "date.md": post("title: A\ndate: 03/04/2026"),
+        "flag.md": post("title: A\ndraft: perhaps"),
+        "latin.md": Uint8Array.of(0x63, 0x61, 0x66, 0xe9),
+      }),
+    )
+    const message = await reading.catch((error) => error.message)
+    for (const part of [
+      "yaml.md: line 4",
+      "toml.md: line 3",
+      "open.md: line 1",
+      'date: "03/04/2026" could',
+      "flag.md: draft",
+      "latin.md: it is not UTF-8",
+    ]) {
+      expect(message).toContain(part)
+    }
+    expect(message).not.toContain("good.md")
+  })
+})
+
+describe("addresses", () => {
+  const dated = post("title: Plum Tart\ndate: 2024-03-01T23:30:00-05:00")
+
+  it("follows Hugo", async () => {
+    expect(
+      await paths({
+        "hugo.toml": '[permalinks]\nposts = "/:year/:month/:day/:slug/"',
+        "content/posts/one.md": dated,
+        "content/Notes/My Note/index.md": dated,
+        "content/about.md": dated,
+        "content/posts/two.md": post("title: B\nurl: /old/two.html"),
+        "themes/x/exampleSite/content/a.md": dated,
+        "archetypes/default.md": "---\ntitle: {{ .Name\n---",
+      }),
+    ).toEqual(["posts /2024/03/01/plum-tart/", "posts /notes/my-note/", "pages /about/", "posts /old/two.html"])
+  })
+
+  it("follows Jekyll", async () => {
+    const files = {
+      "_posts/2024-03-01-Plum.markdown": post("title: A\ncategories: Food sweet"),
+      "about.md": post("title: About\nlayout: page"),
+      "_drafts/soon.md": post("title: Soon"),
+      "README.md": "# Read me",
+    }
+    expect(await paths(files)).toEqual([
+      "posts /food/sweet/2024/03/01/Plum.html",
+      "pages /about.html",
+      "posts /soon.html",
+    ])
+    expect((await paths({ ...files, "_config.yml": "permalink: /blog/:title/" }))[0]).toBe("posts /blog/Plum/")
+    expect((await read(folder(files))).entries.map((entry) => entry.isPublic)).toEqual([true, true, false])
+    expect(await paths({ "2024-03-01-a.md": post("title: A") }, "_posts")).toEqual(["posts /2024/03/01/a.html"])
+  })
+
+  it("follows Zola, Astro and Eleventy", async () => {
+    expect(await paths({ "config.toml": 'base_url = "x"', "content/blog/2024-03-01_Plum Tart.md": dated })).toEqual([
+      "posts /blog/plum-tart/",
+    ])
+    expect(
+      await paths({
+        "astro.config.mjs": "",
+        "src/content/blog/Plum.mdx": dated,
+        "src/pages/about.md": post("title: A"),
+      }),
+    ).toEqual(["posts /blog/plum/", "pages /about/"])
+    expect(
+      await paths({
+        ".eleventy.js": "",
+        "content/blog/blog.json": '{ "permalink": "/p/{{ title | slugify }}/", "tags": "posts" }',
+        "content/blog/a.md": dated,
+      }),
+    ).toEqual(["posts /p/plum-tart/"])
+  })
+
+  it("keeps aliases", async () => {
+    const entry = await one(post("title: A\naliases: [old.html, /b, ./c]\nredirect_from: /d/index.html"))
+    expect(entry.aliases).toEqual(["/old.html", "/b/", "/c/", "/d/"])
+  })
+})
+
+describe("bodies", () => {
+  const site = (body) =>
+    read(
+      folder({
+        "posts/a/index.md": post("title: A\ncover: {image: Plum.png}", body),
+        "posts/a/plum.png": "x",
+        "static/b c.jpg": "x",
+        "posts/2024-03-01-b.md": post("title: B\npath: /b"),
+      }),
+    )
+
+  it("leads links between files to their addresses, outside code", async () => {
+    const links = [
+      "[x](@/posts/2024-03-01-b.md#top)",
+      "[x](../2024-03-01-b.md)",
+      '[x]({{< ref "2024-03-01-b" >}})',
+      "[x]({{ site.baseurl }}{% post_url 2024-03-01-b %})",
+    ]
+    const code = "`[x](@/posts/2024-03-01-b.md)`\n\n```\n[x](@/posts/2024-03-01-b.md) {{< x >}}\n```\n"
+    const { entries, leftOut } = await site(`${links.join(" ")}\n\n[y]: @/posts/2024-03-01-b.md\n\n${code}`)
+    expect(entries[0].body).toBe(`[x](/b/#top) [x](/b/) [x](/b/) [x](/b/)\n\n[y]: /b/\n\n${code}`)
+    expect(leftOut).toEqual([])
+  })
+
+  it("finds files beside a post and under static, and reports what it cannot", async () => {
+    const { entries, media, leftOut } = await site(
+      '![](plum.png) <img src="/b%20c.jpg"> ![](gone.png) {{< tweet 1 >}} [x](@/no.md)',
+    )
+    expect(entries[0].files).toEqual({
+      "plum.png": "posts/a/plum.png",
+      "Plum.png": "posts/a/plum.png",
+      "/b%20c.jpg": "static/b c.jpg",
+    })
+    expect(media.map(({ location }) => location.path)).toEqual(["site/posts/a/plum.png", "site/static/b c.jpg"])
+    expect(leftOut.join("\n")).toMatch(
+      /"tweet" is not known.*\n.*gone.png is not in the folder.*\n.*no.md leads to no post/,
+    )
+  })
+
+  it("turns highlight tags into fences", async () => {
+    const { body } = await one(
+      post("title: A", "{% highlight ruby %}\n{% raw %}\nputs {{ x }}\n{% endraw %}\n{% endhighlight %}\n"),
+    )
+    expect(body).toBe("```ruby\nputs {{ x }}\n```\n")
+  })
+})
+
+describe("archives", () => {
+  const files = { "a.md": post("title: A"), "__MACOSX/._a.md": "\0", ".git/b.md": "x" }
+  const tar = () => Effect.runPromise(Stream.mkUint8Array(folder(files)))
+
+  it("reads zip and gzipped tar alike", async () => {
+    const zip = Stream.fromIterable(Object.entries(files).map(([path, text]) => Zip.file(path, text))).pipe(
+      Stream.pipeThroughChannel(Zip.encode()),
+    )
+    expect((await read(zip)).entries).toHaveLength(1)
+    expect(await read(bytesOf(gzipSync(await tar())))).toEqual(await read(zip))
+  })
+
+  it("refuses what is cut short, empty or something else", async () => {
+    await expect(read(bytesOf((await tar()).subarray(0, 700)))).rejects.toThrow("cut short")
+    await expect(read(bytesOf(gzipSync(await tar()).subarray(0, 60)))).rejects.toThrow("cut short")
+    await expect(read(folder({ "a.png": "x" }))).rejects.toThrow("no Markdown")
+    await expect(read(bytesOf("title,body"))).rejects.toThrow("not a WordPress export")
+  })
+})
+
+it("reads the Rust blog", async (context) => {
+  needsRealContent(context)
+  const { entries, leftOut } = await read(folder(filesIn(`${realContent}/rust-blog/content`), "content"))
+  expect(new Set(entries.map(({ path }) => path)).size).toBe(750)
+  expect(entries.flatMap(({ aliases }) => aliases)).toHaveLength(740)
+  for (const { collection, isPublic, path, date, body } of entries) {
+    expect([collection, isPublic]).toEqual(["posts", true])
+    expect(path).toContain(new Date(date).toISOString().slice(0, 10).replaceAll("-", "/"))
+    expect(body).not.toContain("](@/")
+  }
+  expect(leftOut.filter((line) => /^\S*(?:_index|latest)\.md/.test(line))).toHaveLength(4)
+})
