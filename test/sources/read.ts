@@ -64,7 +64,7 @@ export const wxrItem = (id, values = {}, extra = "") => {
 <content:encoded><![CDATA[${content}]]></content:encoded>${fields.join("")}${extra}</item>`
 }
 
-export const wxrMeta = (values) =>
+export const wxrMeta = (values: Record<string, string | number>) =>
   Object.entries(values)
     .map(
       ([key, value]) =>

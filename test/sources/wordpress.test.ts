@@ -126,7 +126,7 @@ it("refuses an export that is cut short, a feed, and a date it cannot read", asy
   )
 })
 
-it.for([
+it.for<[string, object]>([
   ["wp-theme-test/themeunittestdata.wordpress.xml", { posts: 58, pages: 21, children: 13, files: 37 }],
   ["wptest/wptest.xml", { posts: 37, pages: 15, children: 6, files: 44 }],
 ])("reads %s", async ([file, counts], context) => {

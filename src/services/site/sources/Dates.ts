@@ -20,8 +20,18 @@ const monthNumber = (name: string): number => months.findIndex((month) => month.
 
 // The zone names of RFC 2822. Others, such as IST, mean different things in different places.
 const zoneHours: Readonly<Record<string, number>> = {
-  ...{ z: 0, ut: 0, utc: 0, gmt: 0 },
-  ...{ edt: -4, est: -5, cdt: -5, cst: -6, mdt: -6, mst: -7, pdt: -7, pst: -8 },
+  z: 0,
+  ut: 0,
+  utc: 0,
+  gmt: 0,
+  edt: -4,
+  est: -5,
+  cdt: -5,
+  cst: -6,
+  mdt: -6,
+  mst: -7,
+  pdt: -7,
+  pst: -8,
 }
 
 const weekday = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /

@@ -87,18 +87,18 @@ const htmlBlock = (element: Element): string =>
 
 const indent = (text: string, first: string, rest: string): string => first + text.replaceAll("\n", `\n${rest}`)
 
+const isList = (text: string): boolean => /^(?:- |1\. )/.test(text)
+
 const list = (element: Element): string | undefined => {
   const items = element.children.filter((child) => !isBlank(child))
-  const follows = DomUtils.prevElementSibling(element)?.name === element.name
-  if (follows || items.length === 0) return undefined
+  if (items.length === 0) return undefined
   const lines = []
   for (const [index, item] of items.entries()) {
     if (!isTag(item) || item.name !== "li" || !has(item)) return undefined
     const parts = blocks(item.children)
     // Only a line of text, and perhaps a list below it, can do without blank lines.
     const [text = "", ...below] = parts
-    if (text === "" || text.includes("\n") || below.length > 1 || !/^(?:- |1\. |$)/.test(below[0] ?? ""))
-      return undefined
+    if (text === "" || text.includes("\n") || below.length > 1 || isList(text) || !below.every(isList)) return undefined
     const marker = element.name === "ol" ? `${index + 1}. ` : "- "
     lines.push(indent(parts.join("\n"), marker, " ".repeat(marker.length)))
   }
@@ -125,16 +125,23 @@ const block = (element: Element): string | undefined => {
   if (name === "p") return paragraph(children)
   if (name === "hr") return "* * *"
   if (name === "ul" || name === "ol") return list(element)
-  if (name === "blockquote") return blocks(children).join("\n\n").replace(/^/gm, "> ").replace(/^> $/gm, ">")
-  return name === "div" ? blocks(children).join("\n\n") : undefined
+  if (name === "blockquote") return joinBlocks(blocks(children)).replace(/^/gm, "> ").replace(/^> $/gm, ">")
+  return undefined
 }
+
+/** Two lists in a row would be read as one, so a comment stands between them. */
+const joinBlocks = (parts: ReadonlyArray<string>): string =>
+  parts
+    .map((text, index) => (isList(text) && isList(parts[index - 1] ?? "") ? `<!-- -->\n\n${text}` : text))
+    .join("\n\n")
 
 const blocks = (nodes: ReadonlyArray<ChildNode>): Array<string> => {
   const result: Array<string> = []
   let loose: Array<ChildNode> = []
   for (const node of nodes) {
     if (isBlock(node)) {
-      result.push(paragraph(loose), block(node) ?? htmlBlock(node))
+      const isWrapper = node.name === "div" && has(node)
+      result.push(paragraph(loose), ...(isWrapper ? blocks(node.children) : [block(node) ?? htmlBlock(node)]))
       loose = []
     } else loose.push(node)
   }
@@ -180,4 +187,4 @@ export const parseBody = (source: string, note: (reason: string) => void): Array
   return document.children
 }
 
-export const toMarkdown = (nodes: ReadonlyArray<ChildNode>): string => `${blocks(nodes).join("\n\n")}\n`.trimStart()
+export const toMarkdown = (nodes: ReadonlyArray<ChildNode>): string => `${joinBlocks(blocks(nodes))}\n`.trimStart()

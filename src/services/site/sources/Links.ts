@@ -79,7 +79,8 @@ export class OldSite {
 
   /** The link as seen from the root of the site, still encoded. Nothing if it leads elsewhere. */
   inside(link: string): string | undefined {
-    const [, host, rest = ""] = /^(?:(?:https?:)?\/\/(?:www\.)?([^/?#]+)|(?=\/))(.*)$/is.exec(link) ?? [, ""]
+    const [, host, rest] = /^(?:(?:https?:)?\/\/(?:www\.)?([^/?#]+)|(?=\/))(.*)$/is.exec(link) ?? []
+    if (rest === undefined) return undefined
     if (host !== undefined && host.toLowerCase() !== this.#host) return undefined
     const [path, suffix] = splitLink(rest)
     const whole = `/${path}`.replace(/\/{2,}/g, "/")

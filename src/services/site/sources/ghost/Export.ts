@@ -12,10 +12,26 @@ const Flag = maybe(Schema.Union([Schema.Boolean, Schema.Number]))
 const Time = maybe(Schema.Union([Schema.String, Schema.Number]))
 
 export const Post = Schema.Struct({
-  ...{ id: maybe(Id), uuid: Text, title: Text, slug: Text, type: Text, page: Flag, status: Text, visibility: Text },
-  ...{ html: Text, plaintext: Text, mobiledoc: Text, lexical: Text, custom_excerpt: Text, feature_image: Text },
-  ...{ author_id: maybe(Id), published_at: Time, created_at: Time, updated_at: Time },
-  ...{ codeinjection_head: Text, codeinjection_foot: Text },
+  id: maybe(Id),
+  uuid: Text,
+  title: Text,
+  slug: Text,
+  type: Text,
+  page: Flag,
+  status: Text,
+  visibility: Text,
+  html: Text,
+  plaintext: Text,
+  mobiledoc: Text,
+  lexical: Text,
+  custom_excerpt: Text,
+  feature_image: Text,
+  author_id: maybe(Id),
+  published_at: Time,
+  created_at: Time,
+  updated_at: Time,
+  codeinjection_head: Text,
+  codeinjection_foot: Text,
 })
 
 /** A tag or a user. */

@@ -56,8 +56,14 @@ const dateTokens = (date: WrittenDate | undefined): Tokens => {
   const padded = (value: number, width = 2) => String(value).padStart(width, "0")
   const dayOfYear = (Date.UTC(year, month - 1, day) - Date.UTC(year, 0, 0)) / 86_400_000
   return {
-    ...{ year: String(year), short_year: padded(year % 100), month: padded(month), i_month: String(month) },
-    ...{ day: padded(day), i_day: String(day), y_day: padded(dayOfYear, 3), yearday: String(dayOfYear) },
+    year: String(year),
+    short_year: padded(year % 100),
+    month: padded(month),
+    i_month: String(month),
+    day: padded(day),
+    i_day: String(day),
+    y_day: padded(dayOfYear, 3),
+    yearday: String(dayOfYear),
   }
 }
 
@@ -100,7 +106,10 @@ const jekyll = ({ config }: Layout, { place, facts, isPost }: Subject): Rule => 
       [...folders.map((folder) => folder.replace(/^_/, "")), slug].join("/") + (pattern.endsWith("/") ? "" : ".html"),
     pattern: isPost ? pattern : undefined,
     tokens: {
-      ...{ title: slug, slug: hyphenate(slug), name: hyphenate(slug), output_ext: ".html" },
+      title: slug,
+      slug: hyphenate(slug),
+      name: hyphenate(slug),
+      output_ext: ".html",
       categories: [...new Set(categories.map((name) => name.toLowerCase()))].join("/"),
     },
   }
@@ -118,8 +127,14 @@ const hugo = ({ config }: Layout, { place, facts, title }: Subject): Rule => {
     byDefault: `${sections}/${slug}`,
     pattern: typeof pattern === "string" ? pattern : undefined,
     tokens: {
-      ...{ section: urlize(section), sections, title: urlize(title), slug: urlize(given ?? title) },
-      ...{ filename: name, contentbasename: name, slugorfilename: slug, slugorcontentbasename: slug },
+      section: urlize(section),
+      sections,
+      title: urlize(title),
+      slug: urlize(given ?? title),
+      filename: name,
+      contentbasename: name,
+      slugorfilename: slug,
+      slugorcontentbasename: slug,
     },
   }
 }
@@ -132,12 +147,12 @@ const byFilePath = ({ generator }: Layout, { place, facts, title }: Subject): Ru
     slug,
     byDefault: [...place.folders, slug].join("/").replace(/\s+/g, "-"),
     tokens: {
-      ...{ slug, "page.fileSlug": undated, "page.filePathStem": [...place.folders, undated].join("/") },
-      ...{
-        "title|slug": hyphenate(title),
-        "title|slugify": hyphenate(title),
-        "page.fileSlug|slugify": hyphenate(undated),
-      },
+      slug,
+      "page.fileSlug": undated,
+      "page.filePathStem": [...place.folders, undated].join("/"),
+      "title|slug": hyphenate(title),
+      "title|slugify": hyphenate(title),
+      "page.fileSlug|slugify": hyphenate(undated),
     },
   }
 }

@@ -88,8 +88,16 @@ const asText = (value: unknown): string | undefined => {
 }
 
 const flags: Readonly<Record<string, boolean>> = {
-  ...{ true: true, yes: true, y: true, on: true, 1: true },
-  ...{ false: false, no: false, n: false, off: false, 0: false },
+  true: true,
+  yes: true,
+  y: true,
+  on: true,
+  1: true,
+  false: false,
+  no: false,
+  n: false,
+  off: false,
+  0: false,
 }
 
 /** Looks values up by any of several names, whatever their case, and remembers what it could not read. */

@@ -47,8 +47,16 @@ const code: Shortcode = (given, inside) => {
 
 const shortcodes = new Map<string, Shortcode>(
   Object.entries({
-    ...{ caption, wp_caption: caption, audio: player("audio"), video: player("video"), code, sourcecode: code },
-    ...{ embed, youtube: embed, vimeo: embed, tweet: embed },
+    caption,
+    wp_caption: caption,
+    audio: player("audio"),
+    video: player("video"),
+    code,
+    sourcecode: code,
+    embed,
+    youtube: embed,
+    vimeo: embed,
+    tweet: embed,
     wpvideo: (given) => linkTo(given[0] && `https://videopress.com/v/${given[0]}`),
     gallery: (given, _, post) => {
       const pictures = post.gallery((given.ids ?? given.include)?.split(/\s*,\s*/))

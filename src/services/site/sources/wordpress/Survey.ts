@@ -69,8 +69,14 @@ const noteItem = (survey: Survey, item: Node): void => {
     if (menu === undefined || text(item, "wp:status") !== "publish") return
     survey.menuRows.push(
       kept({
-        ...{ id, order, label: title, menu: menu.attributes.nicename ?? menu.text, parent: value("menu_item_parent") },
-        ...{ type: value("type"), target: value("object_id"), url: value("url") },
+        id,
+        order,
+        label: title,
+        menu: menu.attributes.nicename ?? menu.text,
+        parent: value("menu_item_parent"),
+        type: value("type"),
+        target: value("object_id"),
+        url: value("url"),
       }),
     )
   } else survey.posts.set(kept(id), kept({ title, link: text(item, "link") }))
