@@ -89,6 +89,8 @@ const indent = (text: string, first: string, rest: string): string => first + te
 
 const isList = (text: string): boolean => /^(?:- |1\. )/.test(text)
 
+const isHtmlBlock = (text: string): boolean => blockTags.has(/^<(\w+)/.exec(text)?.[1] ?? "")
+
 const list = (element: Element): string | undefined => {
   const items = element.children.filter((child) => !isBlank(child))
   if (items.length === 0) return undefined
@@ -98,7 +100,15 @@ const list = (element: Element): string | undefined => {
     const parts = blocks(item.children)
     // Only a line of text, and perhaps a list below it, can do without blank lines.
     const [text = "", ...below] = parts
-    if (text === "" || text.includes("\n") || below.length > 1 || isList(text) || !below.every(isList)) return undefined
+    if (
+      text === "" ||
+      text.includes("\n") ||
+      below.length > 1 ||
+      isList(text) ||
+      !below.every(isList) ||
+      (below.length > 0 && isHtmlBlock(text))
+    )
+      return undefined
     const marker = element.name === "ol" ? `${index + 1}. ` : "- "
     lines.push(indent(parts.join("\n"), marker, " ".repeat(marker.length)))
   }
