@@ -5,8 +5,10 @@ import * as Effect from "effect/Effect"
 import * as HttpEffect from "effect/http/HttpEffect"
 import * as Layer from "effect/Layer"
 import * as TestClock from "effect/testing/TestClock"
+import { Engine, host } from "../../src/layers/memory/Engine.ts"
 import * as Site from "../../src/layers/memory/site/Site.ts"
 import { serveSite } from "../../src/programs/site/serve.ts"
+import { workflows } from "../../src/programs/site/workflows.ts"
 
 export const { adminToken, origin } = Site
 export const startOfTests = Date.parse("2027-01-04T09:00:00Z")
@@ -18,7 +20,7 @@ export const site = Layer.effect(
   Effect.gen(function* () {
     return HttpEffect.toWebHandlerWith(yield* Effect.context())(yield* serveSite)
   }),
-).pipe(Layer.provideMerge(Site.layer))
+).pipe(Layer.provide(host(workflows)), Layer.provideMerge(Site.layer))
 
 /** A test with a new, empty site, on the test clock. */
 export const siteTest = (name, body, timeout) =>
@@ -58,6 +60,9 @@ export const admin = Effect.fnUntraced(function* (method, path, body, token) {
   assert.isBelow(reply.status, 300, `${method} ${path}: ${reply.text}`)
   return reply.json
 })
+
+/** Lets the run that a 202 reply names go to its end, and gives its record. */
+export const finish = ({ runId }) => Engine.use((engine) => engine.finish(runId))
 
 export const createPost = (title, more = {}) =>
   admin("POST", "/documents", { collection: "posts", ...more, fields: { title, ...more.fields } })

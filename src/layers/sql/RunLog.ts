@@ -57,15 +57,14 @@ const openStep = (sql: SqlClient, instance: Payload, start: StepStart, now: numb
   RETURNING fence, cursor, outcome, (SELECT runs.error FROM runs WHERE number = run_number) AS run_error`
 
 const afterEnding = (sql: SqlClient, ending: Ending, now: number): Fragment => {
-  const ended = sql`wake_at = NULL, changed_at = ${now}`
-  const complete = sql`${ended}, status = 'complete', error = NULL, due_at = ${now + retentionMs}`
+  const complete = sql`status = 'complete', error = NULL, wake_at = NULL, changed_at = ${now}, due_at = ${now + retentionMs}`
   switch (ending._tag) {
     case "Complete":
       return sql`${complete}, result = ${ending.result}`
     case "Skipped":
       return sql`${complete}, skipped = ${ending.reason}`
     case "Failed":
-      return sql`${ended}, status = 'failed', error = ${ending.error}, alert_attempts = 0, due_at = ${now}`
+      return Rows.failed(sql, ending.error, now)
     case "HandedOver":
       return sql`${Rows.nextAttempt(sql, now)}, revivals = 0`
   }

@@ -66,6 +66,15 @@ export const unfinished = "status IN ('queued', 'running', 'waiting')"
 export const nextAttempt = (sql: SqlClient, now: number): Fragment =>
   sql`attempt = attempt + 1, status = 'queued', wake_at = NULL, changed_at = ${now}, due_at = ${now + startGraceMs}`
 
+/** Assignments that fail a run and make it due for an alert. */
+export const failed = (sql: SqlClient, error: string, now: number): Fragment =>
+  sql`status = 'failed', error = ${error}, wake_at = NULL, alert_attempts = 0, changed_at = ${now}, due_at = ${now}`
+
+/** The rest of a query for the Workflow's newest run that did its work. */
+export const lastSuccess = (sql: SqlClient, workflow: Fragment): Fragment => sql`
+  FROM runs INDEXED BY runs_by_workflow WHERE workflow = ${workflow} AND status = 'complete' AND skipped IS NULL
+  ORDER BY number DESC LIMIT 1`
+
 /** Creates the instances of queued runs without waiting for them. The keeper makes up for any that fail. */
 export const makeLauncher = Effect.gen(function* () {
   const background = yield* Background

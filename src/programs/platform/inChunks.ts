@@ -7,12 +7,14 @@ import type { Progress } from "../../services/platform/Runs.ts"
 import { CurrentRun, plannedStep, type Step, type StepOptions, Steps } from "../../services/platform/Steps.ts"
 import { type Codec, fromJsonText, toJsonText } from "../../services/platform/Workflow.ts"
 
-export interface Chunk<Cursor> {
+export interface Chunk<Cursor, R = never> {
   /** Where the next chunk begins. It may also carry running totals. */
   readonly cursor: Cursor
   readonly done: boolean
   /** Committed in one batch with the cursor, behind the run's guard: they happen once or not at all. */
   readonly writes?: ReadonlyArray<Write>
+  /** For a store that runs its own batch. It must commit all that it is given: the guard, `writes` and the cursor. */
+  readonly commit?: (...alongside: ReadonlyArray<Write>) => Effect.Effect<unknown, unknown, R>
   readonly progress?: Progress
 }
 
@@ -30,11 +32,11 @@ const stepTargetMs = 20_000
  * Calls `chunk` until it says `done`, and gives the last cursor. After a retry, a crash or a hand-over it goes on from
  * the last cursor that was committed, so whatever a chunk does outside its `writes` must be safe to repeat.
  */
-export const inChunks = <Cursor, R, Expected = never>(
+export const inChunks = <Cursor, R, Expected = never, CommitR = never>(
   name: string,
   { cursor: cursorCodec, from, chunksPerStep = defaultChunksPerStep, ...options }: ChunkOptions<Cursor, Expected>,
-  chunk: (cursor: Cursor) => Effect.Effect<Chunk<NoInfer<Cursor>>, unknown, R>,
-): Step<Cursor, Expected, R | Batch> => {
+  chunk: (cursor: Cursor) => Effect.Effect<Chunk<NoInfer<Cursor>, CommitR>, unknown, R>,
+): Step<Cursor, Expected, R | CommitR | Batch> => {
   const Position = Schema.Struct({ cursor: cursorCodec, done: Schema.Boolean }) as Codec<{
     cursor: Cursor
     done: boolean
@@ -47,14 +49,14 @@ export const inChunks = <Cursor, R, Expected = never>(
     let position = run.cursor ? yield* fromJsonText(Position, run.cursor, "The cursor") : { cursor: from, done: false }
 
     for (let count = 0; !position.done && count < chunksPerStep; count++) {
-      const { writes = [], progress, cursor, done } = yield* Effect.scoped(chunk(position.cursor))
+      const { writes = [], commit = batch.write, progress, cursor, done } = yield* Effect.scoped(chunk(position.cursor))
       position = { cursor, done }
       const saved = run.saveCursor(yield* toJsonText(Position, position, "The cursor"))
-      yield* batch.write(run.guard, ...writes, saved, progress ? run.progress(progress) : [])
+      yield* commit(run.guard, ...writes, saved, progress ? run.progress(progress) : [])
       if ((yield* Clock.currentTimeMillis) >= stopAt) break
     }
     return position
-  }) as Effect.Effect<typeof Position.Type, unknown, R | Batch>
+  }) as Effect.Effect<typeof Position.Type, unknown, R | CommitR | Batch>
 
   return Effect.gen(function* () {
     const steps = yield* Steps

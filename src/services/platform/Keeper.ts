@@ -20,3 +20,13 @@ export class Keeper extends Context.Service<
     wake(duty: string, at?: number): Effect.Effect<void, StorageError>
   }
 >()("pawl/platform/Keeper") {}
+
+/** When each duty is next due, in epoch milliseconds. One that is not listed is due now. */
+export type Rota = Map<string, number>
+
+type NeedsOf<D> = D extends Duty<infer R> ? R : never
+
+/** A list that needs whatever any of its duties needs. */
+export const dutyList = <Duties extends ReadonlyArray<Duty<unknown>>>(
+  ...duties: Duties
+): ReadonlyArray<Duty<NeedsOf<Duties[number]>>> => duties as never

@@ -74,3 +74,10 @@ export interface Workflow<R = never> {
   /** One life of one instance. The engine calls it again, from the top, after every hibernation. */
   execute(payload: unknown): Effect.Effect<void, RunFailed | EngineSignal, R | StepEngine>
 }
+
+type NeedsOf<W> = W extends Workflow<infer R> ? R : never
+
+/** A list that needs whatever any of its Workflows needs. */
+export const workflowList = <Workflows extends ReadonlyArray<Workflow<unknown>>>(
+  ...workflows: Workflows
+): ReadonlyArray<Workflow<NeedsOf<Workflows[number]>>> => workflows as never

@@ -6,6 +6,7 @@ import { CollectionsApi } from "./api/CollectionsApi.ts"
 import { DocumentsApi } from "./api/DocumentsApi.ts"
 import { HistoryApi } from "./api/HistoryApi.ts"
 import { NavigationApi } from "./api/NavigationApi.ts"
+import { RunsApi } from "./api/RunsApi.ts"
 import { SettingsApi } from "./api/SettingsApi.ts"
 
 export class SiteApi extends HttpApi.make("site")
@@ -13,6 +14,7 @@ export class SiteApi extends HttpApi.make("site")
   .add(DocumentsApi)
   .add(HistoryApi)
   .add(NavigationApi)
+  .add(RunsApi)
   .add(SettingsApi)
   .middleware(RequestErrors)
   // A misspelt key would otherwise be acknowledged and dropped.

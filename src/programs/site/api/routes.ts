@@ -8,6 +8,7 @@ import { collections } from "./collections.ts"
 import { documents } from "./documents.ts"
 import { history } from "./history.ts"
 import { navigation } from "./navigation.ts"
+import { runs } from "./runs.ts"
 import { settings } from "./settings.ts"
 
 export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/openapi.json" }).pipe(
@@ -17,6 +18,7 @@ export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/open
     documents,
     history,
     navigation,
+    runs,
     settings,
   ]),
   Layer.provide([access, requestErrors, HttpServer.layerServices]),

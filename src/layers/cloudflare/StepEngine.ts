@@ -1,0 +1,44 @@
+import type { WorkflowStep, WorkflowStepConfig } from "cloudflare:workers"
+import { NonRetryableError } from "cloudflare:workflows"
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import { EngineSignal, StepEngine, StepFailed, type StepSettings } from "../../services/platform/StepEngine.ts"
+
+const failurePrefix = "The attempt failed: "
+
+const toConfig = ({ timeoutMs, retryDelaysMs: delays }: StepSettings): WorkflowStepConfig => {
+  const [first = 0] = delays
+  return {
+    timeout: timeoutMs,
+    retries: delays.every((delay, index) => delay === first * 2 ** index)
+      ? { limit: delays.length, delay: first, backoff: "exponential" }
+      : { limit: delays.length, delay: ({ ctx }) => delays[ctx.attempt - 1] ?? 0, backoff: "constant" },
+  }
+}
+
+/** Only an error's message is sure to survive the engine. Whatever is not known as a step's failure is the engine's. */
+const classify = (step: string, cause: unknown): StepFailed | EngineSignal => {
+  const message = cause instanceof Error ? cause.message : ""
+  const start = message.indexOf(failurePrefix)
+  if (start >= 0) return new StepFailed({ step, reason: message.slice(start + failurePrefix.length) })
+  return message.includes("Execution timed out")
+    ? new StepFailed({ step, reason: message })
+    : new EngineSignal({ cause })
+}
+
+export const makeStepEngine = (step: WorkflowStep): StepEngine["Service"] =>
+  StepEngine.of({
+    do: (name, settings, attempt) =>
+      Effect.tryPromise({
+        try: () =>
+          step.do(name, toConfig(settings), async () => {
+            const result = await Effect.runPromise(Effect.result(attempt))
+            if (Result.isSuccess(result)) return result.success
+            const message = failurePrefix + result.failure.message
+            throw result.failure.retryable ? new Error(message) : new NonRetryableError(message)
+          }),
+        catch: (cause) => classify(name, cause),
+      }),
+    sleep: (name, durationMs) =>
+      Effect.tryPromise({ try: () => step.sleep(name, durationMs), catch: (cause) => new EngineSignal({ cause }) }),
+  })

@@ -1,0 +1,50 @@
+/** All that the site's programs need, from the Worker's bindings. Nothing here may do I/O while it is built. */
+import * as SecureRandom from "effect/crypto/SecureRandom"
+import * as FetchHttpClient from "effect/http/FetchHttpClient"
+import * as Layer from "effect/Layer"
+import * as Redacted from "effect/Redacted"
+import type { Definition } from "../../../services/platform/Workflow.ts"
+import { SiteConfig } from "../../../services/site/SiteConfig.ts"
+import * as FailureAlerts from "../../http/FailureAlerts.ts"
+import * as Stores from "../../site/Stores.ts"
+import * as SqlPlatform from "../../sql/Platform.ts"
+import * as Background from "../Background.ts"
+import * as Blobs from "../Blobs.ts"
+import * as Database from "../Database.ts"
+import * as Instances from "../Instances.ts"
+import * as Keeper from "../Keeper.ts"
+import * as LocalInstances from "../LocalInstances.ts"
+
+/** Each Workflow's binding is here too, under the name in its definition. */
+export interface SiteEnv {
+  readonly DB: D1Database
+  readonly BLOBS: R2Bucket
+  readonly KEEPER: DurableObjectNamespace<Keeper.KeeperObject>
+  readonly SITE_ADMIN_TOKEN?: string
+  readonly SITE_ALERT_WEBHOOK?: string
+  readonly SITE_ORIGIN?: string
+  readonly PAWL_LOCAL?: string
+}
+
+export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
+  const local = env.PAWL_LOCAL === "1"
+  return Stores.layer.pipe(
+    Layer.provideMerge(SqlPlatform.layer),
+    Layer.provideMerge([
+      // One line for each binding or outside service.
+      Background.layer,
+      Blobs.layer(env.BLOBS),
+      Database.layer(env.DB),
+      FailureAlerts.layer(env.SITE_ALERT_WEBHOOK),
+      (local ? LocalInstances : Instances).layer(env, workflows),
+      Keeper.layer(env.KEEPER),
+      SecureRandom.layerWebCrypto,
+      Layer.succeed(SiteConfig, {
+        adminToken: env.SITE_ADMIN_TOKEN ? Redacted.make(env.SITE_ADMIN_TOKEN) : undefined,
+        origin: env.SITE_ORIGIN ?? "",
+        local,
+      }),
+    ]),
+    Layer.provideMerge(FetchHttpClient.layer),
+  )
+}

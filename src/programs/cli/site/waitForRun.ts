@@ -1,0 +1,51 @@
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import * as Schedule from "effect/Schedule"
+import * as Schema from "effect/Schema"
+import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
+import { type Position, Progress } from "../../../services/cli/Progress.ts"
+import { hasEnded, type Run } from "../../../services/platform/Runs.ts"
+import type { Codec } from "../../../services/platform/Workflow.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { clientOf } from "../client.ts"
+
+const firstPollMs = 20
+const slowestPollMs = 500
+
+// The run goes on through a restart or a deploy, so the wait for it does too.
+const whileUnreachable = Schedule.spaced("1 second").pipe(Schedule.upTo({ times: 120 }))
+const isPassing = (error: unknown): boolean =>
+  Predicate.isTagged(error, "HttpClientError") || Predicate.isTagged(error, "Unavailable")
+
+const positionOf = ({ steps, status }: Run): Position => {
+  const step = steps.findLast(({ finishedAt }) => finishedAt === null) ?? steps.at(-1)
+  if (step === undefined) return { label: status }
+  const retrying = step.status === "running" && step.error !== null ? ` (retried after: ${step.error})` : ""
+  const label = step.status === "waiting" ? `${step.name} (waiting)` : step.name + retrying
+  return { label, done: step.progress?.done, total: step.progress?.total }
+}
+
+/** Shows a progress bar until the run ends. A failed run fails the command with its cause. */
+export const followRun = Effect.fnUntraced(function* (id: string) {
+  const client = yield* clientOf("site", SiteApi)
+  const bar = yield* (yield* Progress).bar
+  const read = client.runs.get({ params: { id } }).pipe(Effect.retry({ while: isPassing, schedule: whileUnreachable }))
+
+  let run = yield* read
+  for (let pollMs = firstPollMs; !hasEnded(run.status); pollMs = Math.min(pollMs * 1.2, slowestPollMs)) {
+    yield* bar.update(positionOf(run))
+    yield* Effect.sleep(pollMs)
+    run = yield* read
+  }
+  if (run.status === "complete") return run
+  return yield* new CommandFailed({
+    message: `${run.workflow} failed. ${run.error}\nTo try again: pawl site runs ${id} --retry`,
+  })
+}, Effect.scoped)
+
+/** Follows the run and gives its result. A run that was skipped has none, and fails the command with its reason. */
+export const waitForRun = Effect.fnUntraced(function* <Result>(id: string, result: Codec<Result>) {
+  const run = yield* followRun(id)
+  if (run.skipped !== null) return yield* new CommandFailed({ message: `${run.workflow} did nothing. ${run.skipped}` })
+  return yield* Schema.decodeEffect(Schema.toCodecJson(result))(run.result)
+})

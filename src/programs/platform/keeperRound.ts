@@ -1,0 +1,32 @@
+import * as Clock from "effect/Clock"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import type { Duty, Rota } from "../../services/platform/Keeper.ts"
+
+// An alarm may run for 15 minutes.
+const turnTimeout = "5 minutes"
+const retryMs = 5000
+
+const takeTurn = Effect.fnUntraced(function* <R>(duty: Duty<R>, rota: Rota, now: number) {
+  // Set first, so that a wake which arrives during the turn earns another.
+  rota.set(duty.name, now + Duration.toMillis(duty.every))
+  const wanted = yield* duty.run.pipe(
+    Effect.timeout(turnTimeout),
+    Effect.catchCause((cause) =>
+      Effect.logError(`The keeper's duty "${duty.name}" failed.`, cause).pipe(
+        Effect.andThen(Clock.currentTimeMillis),
+        Effect.map((failedAt) => failedAt + retryMs),
+      ),
+    ),
+  )
+  if (typeof wanted === "number") rota.set(duty.name, Math.min(wanted, rota.get(duty.name) ?? wanted))
+})
+
+/** What the alarm does: gives each duty that is due its turn, and notes in the rota when it is next due. */
+export const keeperRound = <R>(duties: ReadonlyArray<Duty<R>>) =>
+  Effect.fnUntraced(function* (rota: Rota) {
+    const now = yield* Clock.currentTimeMillis
+    for (const name of rota.keys()) if (!duties.some((duty) => duty.name === name)) rota.delete(name)
+    const due = duties.filter(({ name }) => (rota.get(name) ?? now) <= now)
+    yield* Effect.forEach(due, (duty) => takeTurn(duty, rota, now), { concurrency: "unbounded", discard: true })
+  })

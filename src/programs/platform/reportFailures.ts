@@ -1,0 +1,41 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { type FailureAlert, FailureAlerts } from "../../services/platform/FailureAlerts.ts"
+import { instanceId } from "../../services/platform/Instances.ts"
+import type { Duty } from "../../services/platform/Keeper.ts"
+import { Outbox, type UnreportedFailure } from "../../services/platform/Outbox.ts"
+
+const alertsPerTurn = 6
+// Doubling from a minute, the last of them comes about 34 hours after the failure.
+const maxAttempts = 12
+const firstRetryMs = 60_000
+
+const alertFor = (failure: UnreportedFailure): FailureAlert => {
+  const { runId, workflow, subject, step, failedAt } = failure
+  return {
+    id: instanceId(failure),
+    event: "run.failed",
+    text: `${workflow} failed${step === null ? "" : ` at the step "${step}"`}. For the cause: pawl site runs ${runId}`,
+    run: { id: runId, workflow, subject, step, failedAt: new Date(failedAt).toISOString() },
+  }
+}
+
+const report = Effect.fnUntraced(function* (failure: UnreportedFailure) {
+  const delivered = yield* (yield* FailureAlerts).send(alertFor(failure)).pipe(
+    Effect.tapError(({ message }) => Effect.logWarning(message)),
+    Effect.isSuccess,
+  )
+  const retryAt = (yield* Clock.currentTimeMillis) + firstRetryMs * 2 ** failure.alertAttempts
+  yield* (yield* Outbox).noteAlert(failure, delivered || failure.alertAttempts + 1 >= maxAttempts ? undefined : retryAt)
+})
+
+/** Tells the webhook of each failed run, at least once. */
+export const reportFailures = {
+  name: "failures",
+  every: "30 seconds",
+  run: Effect.gen(function* () {
+    const failures = yield* (yield* Outbox).unreported(alertsPerTurn)
+    yield* Effect.forEach(failures, report, { concurrency: "unbounded", discard: true })
+    return failures.length === alertsPerTurn ? (yield* Clock.currentTimeMillis) + 5000 : undefined
+  }),
+} satisfies Duty<Outbox | FailureAlerts>

@@ -1,0 +1,59 @@
+/** Makes up for two faults of the local engine: it resumes nothing after a restart, and it never closes an instance. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { Instances } from "../../services/platform/Instances.ts"
+import type { Duty } from "../../services/platform/Keeper.ts"
+import { LocalEngine } from "../../services/platform/LocalEngine.ts"
+import { Outbox } from "../../services/platform/Outbox.ts"
+import { hasEnded } from "../../services/platform/Runs.ts"
+import { tendRuns } from "./tendRuns.ts"
+
+const busyIntervalMs = 100
+const idleIntervalMs = 1000
+const longSleepMs = 5000
+
+/** Says whether any instance is still at work. A sleeper that is freed is revived when it is due, like any lost one. */
+const freeInstances = Effect.fnUntraced(function* (engine: LocalEngine, now: number) {
+  const open = yield* engine.open
+  const found = yield* (yield* Outbox).find(open.map(({ payload }) => payload.runId))
+  const runs = new Map(found.map((run) => [run.payload.runId, run]))
+  const {
+    spent = [],
+    asleep = [],
+    working = [],
+  } = Object.groupBy(open, ({ payload }) => {
+    const run = runs.get(payload.runId)
+    if (run === undefined || hasEnded(run.status) || run.payload.attempt > payload.attempt) return "spent"
+    return (run.wakeAt ?? now) > now + longSleepMs ? "asleep" : "working"
+  })
+  const surplus = asleep.filter(({ payload }) => !payload.loop).slice(engine.capacity / 4)
+  yield* engine.free([...spent, ...surplus])
+  return spent.length + working.length > 0
+})
+
+const startQueued = Effect.fnUntraced(function* (engine: LocalEngine) {
+  const instances = yield* Instances
+  for (const run of yield* (yield* Outbox).queued(engine.capacity)) {
+    if ((yield* instances.create(run.workflow, run.payload)) === "full") break
+  }
+})
+
+/** One for each process. */
+export const tendLocalEngine = (): Duty<Outbox | Instances> => {
+  let resumed = false
+  return {
+    name: "local engine",
+    every: "1 minute",
+    run: Effect.gen(function* () {
+      const engine = yield* LocalEngine
+      if (engine === undefined) return undefined
+      if (!resumed) yield* (yield* Outbox).expedite
+      resumed = true
+
+      const busy = yield* freeInstances(engine, yield* Clock.currentTimeMillis)
+      yield* tendRuns.run
+      yield* startQueued(engine)
+      return (yield* Clock.currentTimeMillis) + (busy ? busyIntervalMs : idleIntervalMs)
+    }),
+  }
+}

@@ -1,0 +1,40 @@
+import * as Effect from "effect/Effect"
+import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import { Conflict, NotFound } from "../../../services/platform/Refusals.ts"
+import { type RunFilter, Runs } from "../../../services/platform/Runs.ts"
+import { CurrentActor, permit } from "../../../services/site/Access.ts"
+import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { orUnavailable } from "../../platform/answer.ts"
+
+const list = Effect.fnUntraced(function* (filter: RunFilter) {
+  const actor = yield* CurrentActor
+  const seesAll = actor.permissions.includes("operate")
+  if (filter.actor !== undefined && filter.actor !== actor.id) yield* permit(actor, "operate")
+  const found = yield* (yield* Runs).list({ ...filter, ...(!seesAll && { actor: actor.id }), limit: filter.limit + 1 })
+  const { rows, next } = pageOf(found, filter.limit, ({ id }) => id)
+  return { runs: rows, next }
+})
+
+const get = Effect.fnUntraced(function* (id: string) {
+  const actor = yield* CurrentActor
+  const run = yield* (yield* Runs).get(id)
+  if (run === undefined) return yield* new NotFound({ message: "No such run. Runs are kept for 30 days." })
+  if (run.actor !== actor.id) yield* permit(actor, "operate")
+  return run
+})
+
+const retry = Effect.fnUntraced(function* (id: string) {
+  if (yield* (yield* Runs).retry(id)) return { runId: id }
+  const { status } = yield* get(id)
+  return yield* new Conflict({ message: `Only a failed run can be retried, and this one is ${status}.` })
+})
+
+export const runs = HttpApiBuilder.group(SiteApi, "runs", (handlers) =>
+  handlers.handleAll({
+    list: ({ query: { after, limit = defaultPageSize, ...filter } }) =>
+      orUnavailable(list({ ...filter, before: after, limit })),
+    get: ({ params }) => orUnavailable(get(params.id)),
+    retry: ({ params }) => orUnavailable(retry(params.id)),
+  }),
+)

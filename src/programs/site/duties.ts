@@ -1,0 +1,15 @@
+import { dutyList } from "../../services/platform/Keeper.ts"
+import { reportFailures } from "../platform/reportFailures.ts"
+import { tendLocalEngine } from "../platform/tendLocalEngine.ts"
+import { forgetOldRuns, tendLoops, tendRuns } from "../platform/tendRuns.ts"
+import { workflows } from "./workflows.ts"
+
+/** What the keeper does. */
+export const duties = dutyList(
+  // One line for each duty.
+  tendRuns,
+  tendLoops(workflows),
+  tendLocalEngine(),
+  reportFailures,
+  forgetOldRuns,
+)
