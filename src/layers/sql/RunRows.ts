@@ -4,6 +4,7 @@ import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"
 import { Background } from "../../services/platform/Background.ts"
 import { instanceId, Instances } from "../../services/platform/Instances.ts"
+import { formatInstant } from "../../services/platform/Instant.ts"
 import { hasEnded, type RunStatus, type RunSummary, startGraceMs } from "../../services/platform/Runs.ts"
 import type { Payload } from "../../services/platform/Workflow.ts"
 
@@ -24,8 +25,6 @@ export interface SummaryRow {
 export const summaryColumns =
   "id, workflow, status, actor, subject, attempt, created_at, changed_at, wake_at, skipped, error"
 
-export const isoTime = (epochMs: number): string => new Date(epochMs).toISOString()
-
 export const toSummary = (row: SummaryRow): RunSummary => ({
   id: row.id,
   workflow: row.workflow,
@@ -33,9 +32,9 @@ export const toSummary = (row: SummaryRow): RunSummary => ({
   actor: row.actor,
   subject: row.subject,
   instanceId: instanceId({ runId: row.id, attempt: row.attempt }),
-  createdAt: isoTime(row.created_at),
-  wakeAt: row.wake_at === null ? null : isoTime(row.wake_at),
-  finishedAt: hasEnded(row.status) ? isoTime(row.changed_at) : null,
+  createdAt: formatInstant(row.created_at),
+  wakeAt: row.wake_at === null ? null : formatInstant(row.wake_at),
+  finishedAt: hasEnded(row.status) ? formatInstant(row.changed_at) : null,
   skipped: row.skipped,
   error: row.error,
 })

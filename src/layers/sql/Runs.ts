@@ -6,6 +6,7 @@ import type { SqlClient } from "effect/sql/SqlClient"
 import type { Statement } from "effect/sql/Statement"
 import type { Background } from "../../services/platform/Background.ts"
 import type { Instances } from "../../services/platform/Instances.ts"
+import { formatInstant } from "../../services/platform/Instant.ts"
 import {
   type RunFilter,
   type RunStatus,
@@ -43,8 +44,8 @@ const statusOfOpenStep = {
 const toStep = (row: StepRow, runStatus: RunStatus): RunStep => ({
   name: row.name,
   status: row.status === "running" ? statusOfOpenStep[runStatus] : row.status,
-  startedAt: Rows.isoTime(row.started_at),
-  finishedAt: row.status === "running" ? null : Rows.isoTime(row.changed_at),
+  startedAt: formatInstant(row.started_at),
+  finishedAt: row.status === "running" ? null : formatInstant(row.changed_at),
   failures: row.failures,
   error: row.error,
   progress: JSON.parse(row.progress ?? "null"),

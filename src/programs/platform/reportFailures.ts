@@ -2,6 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { type FailureAlert, FailureAlerts } from "../../services/platform/FailureAlerts.ts"
 import { instanceId } from "../../services/platform/Instances.ts"
+import { formatInstant } from "../../services/platform/Instant.ts"
 import type { Duty } from "../../services/platform/Keeper.ts"
 import { Outbox, type UnreportedFailure } from "../../services/platform/Outbox.ts"
 
@@ -16,7 +17,7 @@ const alertFor = (failure: UnreportedFailure): FailureAlert => {
     id: instanceId(failure),
     event: "run.failed",
     text: `${workflow} failed${step === null ? "" : ` at the step "${step}"`}. For the cause: pawl site runs ${runId}`,
-    run: { id: runId, workflow, subject, step, failedAt: new Date(failedAt).toISOString() },
+    run: { id: runId, workflow, subject, step, failedAt: formatInstant(failedAt) },
   }
 }
 

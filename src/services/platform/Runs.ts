@@ -19,7 +19,7 @@ export const Progress = Schema.Struct({
 })
 export type Progress = typeof Progress.Type
 
-const IsoTime = Schema.String.annotate({ format: "date-time" })
+export const IsoTime = Schema.String.annotate({ format: "date-time" })
 
 export const RunStep = Schema.Struct({
   name: Schema.String,

@@ -4,6 +4,7 @@ import * as OpenApi from "effect/http-api/OpenApi"
 import { RequestErrors } from "../platform/RequestErrors.ts"
 import { CollectionsApi } from "./api/CollectionsApi.ts"
 import { DocumentsApi } from "./api/DocumentsApi.ts"
+import { HealthApi } from "./api/HealthApi.ts"
 import { HistoryApi } from "./api/HistoryApi.ts"
 import { NavigationApi } from "./api/NavigationApi.ts"
 import { RunsApi } from "./api/RunsApi.ts"
@@ -12,6 +13,7 @@ import { SettingsApi } from "./api/SettingsApi.ts"
 export class SiteApi extends HttpApi.make("site")
   .add(CollectionsApi)
   .add(DocumentsApi)
+  .add(HealthApi)
   .add(HistoryApi)
   .add(NavigationApi)
   .add(RunsApi)

@@ -2,4 +2,6 @@ import { menu } from "../menu.ts"
 
 export const site = menu("site", "Import, back up and look after the site", {
   // One line per command, as in: backup: async () => (await import("./backup.ts")).backup,
+  health: async () => (await import("./health.ts")).health,
+  runs: async () => (await import("./runs.ts")).runs,
 })

@@ -6,6 +6,7 @@ import { requestErrors } from "../../platform/answer.ts"
 import { access } from "./access.ts"
 import { collections } from "./collections.ts"
 import { documents } from "./documents.ts"
+import { health } from "./health.ts"
 import { history } from "./history.ts"
 import { navigation } from "./navigation.ts"
 import { runs } from "./runs.ts"
@@ -16,6 +17,7 @@ export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/open
     // One line for each group of the contract.
     collections,
     documents,
+    health,
     history,
     navigation,
     runs,

@@ -1,0 +1,98 @@
+import * as Argument from "effect/cli/Argument"
+import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
+import { Output } from "../../../services/cli/Output.ts"
+import { type Run, RunStatus, type RunStep, type RunSummary } from "../../../services/platform/Runs.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { clientOf } from "../client.ts"
+import { followRun } from "./waitForRun.ts"
+
+const options = {
+  id: Argument.String("run").pipe(
+    Argument.withDescription("A run's id; without one, the newest runs"),
+    Argument.optional,
+  ),
+  workflow: Flag.String("workflow").pipe(Flag.withDescription("List only this Workflow's runs"), Flag.optional),
+  status: Flag.Literals("status", RunStatus.literals).pipe(Flag.withDescription("List only these runs"), Flag.optional),
+  limit: Flag.Int("limit").pipe(Flag.withDescription("How many runs to list"), Flag.withDefault(20)),
+  retry: Flag.Boolean("retry").pipe(
+    Flag.withDescription("Start the failed run again, and wait"),
+    Flag.withDefault(false),
+  ),
+  wait: Flag.Boolean("wait").pipe(Flag.withDescription("Wait for the run to end"), Flag.withDefault(false)),
+}
+
+const tones = { queued: "faint", running: "strong", waiting: "faint", complete: "good", failed: "bad" } as const
+
+const remarkOn = (run: RunSummary): string => run.error ?? run.skipped ?? (run.wakeAt ? `Until ${run.wakeAt}` : "")
+
+const remarkOnStep = ({ progress, failures, error }: RunStep): string =>
+  [
+    progress &&
+      [progress.done, progress.total !== undefined && `of ${progress.total}`, progress.unit]
+        .filter((part) => part || part === 0)
+        .join(" "),
+    failures > 0 && `failed attempts: ${failures}`,
+    error,
+  ]
+    .filter(Boolean)
+    .join("; ")
+
+const describe = (output: Output["Service"], run: Run): string =>
+  [
+    `${run.workflow}: ${output.paint(tones[run.status], run.status)}. ${remarkOn(run)}`,
+    `Asked for by ${run.actor} at ${run.createdAt}; instance ${run.instanceId}.`,
+    "",
+    output.table(
+      ["Step", "Status", "Started", ""],
+      run.steps.map((step) => [
+        step.name,
+        output.paint(tones[step.status], step.status),
+        step.startedAt,
+        remarkOnStep(step),
+      ]),
+    ),
+  ].join("\n")
+
+const show = Effect.fnUntraced(function* ({
+  id,
+  retry,
+  wait,
+  limit,
+  workflow,
+  status,
+}: Command.Command.Config.Infer<typeof options>) {
+  const output = yield* Output
+  const client = (yield* clientOf("site", SiteApi)).runs
+  if (Option.isSome(id)) {
+    const params = { id: id.value }
+    if (retry) yield* client.retry({ params })
+    const run = retry || wait ? yield* followRun(id.value) : yield* client.get({ params })
+    return yield* output.result(run, describe(output, run))
+  }
+  if (retry || wait) return yield* new CommandFailed({ message: "--retry and --wait need a run's id." })
+
+  const filter = {
+    ...(Option.isSome(workflow) && { workflow: workflow.value }),
+    ...(Option.isSome(status) && { status: status.value }),
+  }
+  const page = yield* client.list({ query: { ...filter, limit } })
+  const rows = page.runs.map((run) => [
+    run.id,
+    run.workflow,
+    output.paint(tones[run.status], run.status),
+    run.createdAt,
+    remarkOn(run),
+  ])
+  yield* output.result(
+    page,
+    rows.length === 0 ? "No runs." : output.table(["Run", "Workflow", "Status", "Asked for", ""], rows),
+  )
+})
+
+export const runs = Command.make("runs", options, show).pipe(
+  Command.withDescription("List Workflow runs, show one with its steps, or retry one that failed"),
+)

@@ -1,0 +1,6 @@
+import { checkList } from "../../services/platform/Health.ts"
+
+/** What features add to the checks of loops and runs. */
+export const healthChecks = checkList(
+  // One line for each check.
+)
