@@ -1,5 +1,7 @@
 import { it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
+import * as Logger from "effect/Logger"
+import * as Random from "effect/Random"
 import * as Schema from "effect/Schema"
 import { Engine } from "../../src/layers/memory/Engine.ts"
 import * as Platform from "../../src/layers/memory/Platform.ts"
@@ -36,8 +38,21 @@ const harness = Effect.gen(function* () {
 export const test = (name, body, timeoutMs) =>
   it.effect(
     name,
-    () => Effect.flatMap(harness, Effect.fnUntraced(body)).pipe(Effect.provide(Platform.layer)),
+    () =>
+      Effect.flatMap(harness, Effect.fnUntraced(body)).pipe(
+        Effect.provide([Platform.layer, Logger.layer([])]),
+        Random.withSeed(name),
+      ),
     timeoutMs,
   )
 
 export const stepsOf = (run) => run.steps.map(({ name, status }) => `${name}: ${status}`)
+
+export const dayMs = 86_400_000
+export const failing = Effect.fail("It went wrong.")
+export const nothing = function* () {}
+
+export const counter = () => {
+  const state = { count: 0, next: Effect.sync(() => ++state.count) }
+  return state
+}

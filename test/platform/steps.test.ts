@@ -1,14 +1,13 @@
 import { assert, describe } from "@effect/vitest"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import * as Logger from "effect/Logger"
 import * as Random from "effect/Random"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import * as TestClock from "effect/testing/TestClock"
 import { sleepUntil } from "../../src/programs/platform/sleepUntil.ts"
 import { CurrentRun, Skipped, step } from "../../src/services/platform/Steps.ts"
-import { stepsOf, test } from "./harness.ts"
+import { dayMs, stepsOf, test } from "./harness.ts"
 
 class Point extends Schema.Class("Point")({ at: Schema.Date, big: Schema.BigInt }) {}
 class Gone extends Schema.TaggedError()("Gone", { id: Schema.Int }) {
@@ -17,8 +16,6 @@ class Gone extends Schema.TaggedError()("Gone", { id: Schema.Int }) {
   }
 }
 
-const dayMs = 86_400_000
-const quietly = Effect.provide(Logger.layer([]))
 const twice = Schedule.exponential("10 seconds").pipe(Schedule.upTo({ times: 2 }))
 
 describe("a step", () => {
@@ -64,11 +61,9 @@ describe("a step", () => {
   test("is not retried after a defect or an expected error", function* ({ run }) {
     let calls = 0
     const count = Effect.sync(() => calls++)
-    const died = yield* quietly(
-      run(function* () {
-        yield* step("buggy", Effect.andThen(count, Effect.die(new TypeError("x is undefined"))))
-      }),
-    )
+    const died = yield* run(function* () {
+      yield* step("buggy", Effect.andThen(count, Effect.die(new TypeError("x is undefined"))))
+    })
     const refused = yield* run(function* () {
       yield* step("look", Effect.andThen(count, new Gone({ id: 1 })), { errors: Gone })
     })
@@ -81,11 +76,9 @@ describe("a step", () => {
     const endless = yield* run(function* () {
       yield* step("a", Effect.void, { retry: Schedule.spaced("1 second") })
     })
-    const large = yield* quietly(
-      run(function* () {
-        yield* step("a", Effect.succeed("é".repeat(600_000)), { result: Schema.String })
-      }),
-    )
+    const large = yield* run(function* () {
+      yield* step("a", Effect.succeed("é".repeat(600_000)), { result: Schema.String })
+    })
     assert.include(endless.error, "must end")
     assert.include(large.error, "the limit is 1 MiB")
   })
@@ -184,17 +177,15 @@ describe("a body", () => {
         name,
         Effect.sync(() => done.push(name)),
       )
-    const failed = yield* quietly(
-      run(
-        function* () {
-          yield* step(
-            "dies once",
-            Effect.suspend(() => (done.length === 0 ? Effect.die(new Error("oops")) : Effect.void)),
-          )
-          yield* note("commit")
-        },
-        { onFailure: () => Effect.andThen(note("drop staging"), note("tell")) },
-      ),
+    const failed = yield* run(
+      function* () {
+        yield* step(
+          "dies once",
+          Effect.suspend(() => (done.length === 0 ? Effect.die(new Error("oops")) : Effect.void)),
+        )
+        yield* note("commit")
+      },
+      { onFailure: () => Effect.andThen(note("drop staging"), note("tell")) },
     )
     assert.deepEqual(done, ["drop staging", "tell"])
     assert.deepInclude(failed, { status: "failed", error: 'The step "dies once" failed: oops' })

@@ -1,0 +1,186 @@
+import { assert, describe } from "@effect/vitest"
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Random from "effect/Random"
+import * as Schedule from "effect/Schedule"
+import { SentAlerts } from "../../src/layers/memory/FailureAlerts.ts"
+import { examine, healthReport } from "../../src/programs/platform/health.ts"
+import { keeperRound } from "../../src/programs/platform/keeperRound.ts"
+import { takeLock } from "../../src/programs/platform/lock.ts"
+import { reportFailures } from "../../src/programs/platform/reportFailures.ts"
+import { sleepUntil } from "../../src/programs/platform/sleepUntil.ts"
+import { forgetOldRuns, tendLoops, tendRuns } from "../../src/programs/platform/tendRuns.ts"
+import { CurrentRun, step } from "../../src/services/platform/Steps.ts"
+import { counter, dayMs, failing, nothing, test } from "./harness.ts"
+
+const daily = (name, atHourUtc) => ({ name, daily: { atHourUtc, params: null } })
+const failingChecks = (workflows, checks = []) => Effect.map(examine(workflows, checks), (found) => found.failing)
+
+describe("a daily loop", () => {
+  test("starts by itself, once, and owes no night from before it began", function* ({ engine, runs, host }) {
+    const workflows = [yield* host(nothing, daily("Backup", 3))]
+    yield* engine.advance("4 hours")
+    yield* Effect.all([tendLoops(workflows).run, tendLoops(workflows).run, healthReport(workflows, [])], {
+      concurrency: 3,
+    })
+    yield* engine.advance("1 day")
+    assert.deepEqual([...engine.instances.keys()], ["Backup-loop-1", "Backup-1970-01-02-1"])
+    assert.equal((yield* runs.get("Backup-1970-01-02")).createdAt, "1970-01-02T03:00:00.000Z")
+    assert.deepEqual((yield* healthReport(workflows, [])).loops, [
+      {
+        workflow: "Backup",
+        instanceId: "Backup-loop-1",
+        alive: true,
+        nextWakeAt: "1970-01-03T03:00:00.000Z",
+        lastSuccessAt: "1970-01-02T03:00:00.000Z",
+      },
+    ])
+  })
+
+  for (const how of ["lost", "terminated"]) {
+    test(`shows as dead when ${how}, is revived, and makes up for its night`, function* ({ engine, runs, host }) {
+      const workflows = [yield* host(nothing, daily("Backup", 3))]
+      const tend = Effect.andThen(tendLoops(workflows).run, engine.settle)
+      const alive = Effect.map(healthReport(workflows, []), ({ loops }) => loops[0].alive)
+      yield* tend
+      yield* engine.stop("Backup-loop-1", how)
+      yield* engine.advance("5 hours")
+      assert.isFalse(yield* alive)
+      assert.deepEqual(yield* failingChecks(workflows), ["keeper", "overdue runs"])
+
+      yield* Effect.replicateEffect(tend, 2)
+      assert.isTrue(yield* alive)
+      assert.equal((yield* runs.get("Backup-1970-01-01")).status, "complete")
+      assert.deepEqual(yield* failingChecks(workflows), [])
+    })
+  }
+
+  test("three of them miss no day in ten years of failing nights, outages and lost instances", function* ({
+    engine,
+    seam,
+    db,
+    host,
+  }) {
+    const days = 3653
+    const nights = []
+    let badNight = false
+    const night = function* () {
+      yield* takeLock()
+      const work = CurrentRun.use(({ id }) => (nights.push(id), badNight ? failing : Effect.void))
+      yield* step("work", work, { retry: Schedule.recurs(0) })
+    }
+    const workflows = yield* Effect.forEach([daily("Sweep", 2), daily("Backup", 3), daily("Prune", 4)], (options) =>
+      host(night, options),
+    )
+    const keep = Effect.suspend(() =>
+      keeperRound([tendRuns, tendLoops(workflows), reportFailures, forgetOldRuns])(new Map()),
+    )
+    const running = () =>
+      engine.instances
+        .entries()
+        .filter(([, { status }]) => status === "running")
+        .map(([id]) => id)
+        .toArray()
+    const seen = { badNights: 0, outages: 0, losses: 0 }
+    let mostSteps = 0
+    yield* keep
+
+    for (let day = 1; day <= days; day++) {
+      const dice = yield* Random.nextIntBetween(0, 49)
+      badNight = dice < 5
+      if (badNight) seen.badNights++
+      yield* engine.settle
+      if (dice === 5) yield* engine.stop(running()[seen.losses++ % 3], "lost")
+      if (dice === 6) {
+        seen.outages++
+        yield* seam.inject(() => "fail")
+      }
+      yield* engine.advance("6 hours")
+      yield* seam.heal
+      yield* keep
+      yield* engine.advance(day * dayMs - (yield* Clock.currentTimeMillis))
+
+      assert.lengthOf(running(), 3, `day ${day}`)
+      for (const [id, { status, journal }] of engine.instances) {
+        mostSteps = Math.max(mostSteps, Object.keys(journal.steps).length)
+        if (status !== "running") engine.instances.delete(id)
+      }
+    }
+
+    assert.deepEqual([nights.length, new Set(nights).size], [3 * days, 3 * days])
+    assert.isAbove(Math.min(...Object.values(seen)), 40)
+    assert.lengthOf(yield* SentAlerts, 3 * seen.badNights)
+    assert.isAtMost(mostSteps, 110)
+    assert.isBelow((yield* db.first(db.sql`SELECT count(*) AS kept FROM runs`)).kept, 100)
+  }, 300_000)
+})
+
+describe("health", () => {
+  test("warns of one failed night, and fails once a success is overdue", function* ({ engine, host }) {
+    let work = Effect.void
+    const night = function* () {
+      yield* step(
+        "work",
+        Effect.suspend(() => work),
+        { retry: Schedule.recurs(0) },
+      )
+    }
+    const workflows = [yield* host(night, daily("Backup", 3))]
+    yield* tendLoops(workflows).run
+    yield* engine.advance("1 day")
+    work = failing
+    yield* engine.advance("4 hours")
+    const report = yield* healthReport(workflows, [])
+    assert.deepEqual([report.ok, report.failedRuns.map(({ id }) => id)], [true, ["Backup-1970-01-02"]])
+    yield* engine.advance("6 hours")
+    assert.deepEqual(yield* failingChecks(workflows), ["nightly Backup"])
+  })
+
+  test("finds a run that never started and one that went silent, but no sleeper", function* ({ engine, seam, start }) {
+    const sleeper = function* () {
+      yield* sleepUntil("wait", 9 * dayMs)
+    }
+    yield* start(sleeper)
+    const begun = Promise.withResolvers()
+    const silent = yield* start(function* () {
+      yield* step("hang", Effect.andThen(Effect.sync(begun.resolve), Effect.never))
+    })
+    yield* Effect.promise(() => begun.promise)
+    yield* engine.stop(`${silent}-1`, "lost")
+    yield* seam.inject(({ operation }) => (operation === "create" ? "fail" : undefined))
+    const unstarted = yield* start(sleeper)
+
+    const stuck = Effect.map(healthReport([], []), ({ stuckRuns }) => stuckRuns.map(({ id }) => id))
+    assert.deepEqual(yield* stuck, [])
+    yield* engine.advance("11 minutes")
+    assert.deepEqual(yield* stuck, [unstarted])
+    yield* engine.advance("35 minutes")
+    assert.sameMembers(yield* stuck, [unstarted, silent])
+  })
+
+  test("counts a feature's check that cannot be made as failing", function* () {
+    const checks = [
+      { name: "copy", run: Effect.succeed({ status: "warning", detail: "Old." }) },
+      { name: "plugins", run: failing },
+    ]
+    assert.deepEqual(yield* failingChecks([], checks), ["plugins"])
+  })
+})
+
+describe("the keeper's round", () => {
+  test("gives each duty its turn when due, asked for or woken, whatever the others do", function* ({ engine }) {
+    const rota = new Map([["retired", 0]])
+    const [slow, eager] = [counter(), counter()]
+    const round = keeperRound([
+      { name: "broken", every: "1 hour", run: Effect.die("broken") },
+      { name: "slow", every: "1 hour", run: Effect.asVoid(slow.next) },
+      { name: "eager", every: "1 hour", run: Effect.as(eager.next, 1000) },
+      { name: "woken", every: "1 hour", run: Effect.sync(() => void rota.set("woken", 7)) },
+    ])(rota)
+    yield* round
+    assert.deepEqual(Object.fromEntries(rota), { broken: 5000, slow: 3_600_000, eager: 1000, woken: 7 })
+    yield* engine.advance("1 second")
+    yield* round
+    assert.deepEqual([slow.count, eager.count], [1, 2])
+  })
+})
