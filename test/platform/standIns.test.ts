@@ -5,15 +5,20 @@ import * as Layer from "effect/Layer"
 import * as TestClock from "effect/testing/TestClock"
 import * as MemoryBlobs from "../../src/layers/memory/Blobs.ts"
 import * as MemoryDatabase from "../../src/layers/memory/Database.ts"
+import { host } from "../../src/layers/memory/Engine.ts"
+import * as Platform from "../../src/layers/memory/Platform.ts"
 import { asInvocation, Seam } from "../../src/layers/memory/Seam.ts"
 import { layerSeeded } from "../../src/layers/memory/SecureRandom.ts"
 import { Database } from "../../src/layers/sql/Database.ts"
 import { Blobs } from "../../src/services/platform/Blobs.ts"
 import { blobsContract } from "./blobsContract.ts"
 import { databaseContract } from "./databaseContract.ts"
+import { engineContract } from "./engineContract.ts"
+import { probe } from "./probe.ts"
 
 databaseContract(MemoryDatabase.layer)
 blobsContract(MemoryBlobs.layer)
+engineContract(Layer.provideMerge(host([probe]), Platform.layer))
 
 const test = (name, body) =>
   it.effect(name, () =>

@@ -1,2 +1,4 @@
 /** Exports the Durable Object and Workflow classes that wrangler.toml binds. */
+export { Keeper, Probe } from "./probeWorker.ts"
+
 export default {}

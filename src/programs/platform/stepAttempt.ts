@@ -27,7 +27,7 @@ const maxMessageLength = 2000
 
 /** A sentence for the person who reads the run's record. */
 export const explain = (error: unknown): string => {
-  const message = Predicate.hasProperty(error, "message") && String(error.message)
+  const message = Predicate.hasProperty(error, "message") && Predicate.isString(error.message) && error.message
   return (message || String(Predicate.hasProperty(error, "_tag") ? error._tag : error)).slice(0, maxMessageLength)
 }
 
