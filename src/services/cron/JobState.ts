@@ -1,0 +1,125 @@
+/** All that is stored about one job, apart from its history. It is kept as JSON: a change of shape needs a migration. */
+import type { Outcome, Owner, Run, Trigger, Verdict } from "./Run.ts"
+
+/** One invocation that the gate admitted. While it is held, nothing else is admitted. */
+export interface Operation {
+  readonly id: string
+  readonly admittedAt: number
+  readonly fencingToken: number
+  readonly run: Run
+  /** Set once it has failed or outlived its timeout. */
+  readonly stuck?: "failed" | "overdue"
+}
+
+export interface GateState {
+  readonly owner: Owner
+  readonly ownerSince?: number | undefined
+  readonly stoppedAt?: number | undefined
+  readonly lastSlot?: number | undefined
+  readonly fencingToken: number
+  readonly active?: Operation | undefined
+  /** The last operation to be released, so that a repeated `complete` or `fail` gets the same answer. */
+  readonly released?: { readonly id: string; readonly ok: boolean } | undefined
+  /** An idempotent job's slot that did not succeed, and may be admitted again. */
+  readonly reopened?: number | undefined
+  readonly vercelSeenAt?: number | undefined
+}
+
+/** The ledger's record of a call, written before the call is made. It holds one of the app's lanes. */
+export interface Claim {
+  readonly call: string
+  /** The sender that waits for the reply, until it has reported. */
+  readonly sender?: string | undefined
+  readonly leaseUntil: number
+  readonly run: Run
+  /** Once the gate has admitted the call, the gate decides its outcome. */
+  readonly admitted: boolean
+}
+
+/** Leave to send a slot out of turn. */
+export interface Grant {
+  readonly slot: number
+  readonly trigger: Trigger
+  readonly retry?: { readonly attempts: number; readonly at: number }
+}
+
+/** Slots in (after, through] that share a verdict and are too many to record one by one. */
+export interface Gap extends Verdict {
+  readonly after: number
+  readonly through: number
+}
+
+export interface Timing {
+  readonly schedule: string
+  readonly timezone: string
+}
+
+export interface LedgerState {
+  readonly halt?: { readonly by: "operator" | "breaker" | "unguarded"; readonly at: number } | undefined
+  /** Slots in a row that failed or stayed unknown. */
+  readonly failures: number
+  readonly claim?: Claim | undefined
+  /** Oldest first. */
+  readonly grants: ReadonlyArray<Grant>
+  /** Whether a slot without a run counts as missed. */
+  readonly watched: boolean
+  /** Every slot up to this time is accounted for. */
+  readonly cursor: number
+  readonly timing: Timing
+  /** Oldest first. Each holds for the slots before its `until`. */
+  readonly formerTimings: ReadonlyArray<Timing & { readonly until: number }>
+  readonly gaps: ReadonlyArray<Gap>
+  /** History before this time has been trimmed, so nobody can tell whether a slot there ran. */
+  readonly floor: number
+  readonly recordsSinceTrim: number
+  readonly lastStartedAt?: number | undefined
+  readonly lastDurationMs?: number | undefined
+  readonly lastOkAt?: number | undefined
+  readonly totals: Readonly<Partial<Record<Outcome, number>>>
+}
+
+export type IncidentKind = "missed" | "failed" | "unknown" | "breaker"
+
+/** Lasts from the first fault to the next good run. */
+export interface Incident {
+  readonly kind: IncidentKind
+  readonly since: number
+  readonly slot: number
+  readonly cause: string
+  readonly alertedAt: number
+  /** Whether the last alert said that the job waits for a person. */
+  readonly blocking: boolean
+  /** An operator has acted since the last alert, so the next fault is news. */
+  readonly acknowledged?: boolean
+}
+
+export interface Transfer {
+  readonly to: Owner
+  readonly by: string
+  readonly startedAt: number
+  readonly switchedAt?: number
+  readonly lastSlotBefore?: number | undefined
+  /** Pawl's first good run, or after a rollback the first call from Vercel. */
+  readonly firstRun?: Run
+  readonly duplicateRefusedAt?: number
+}
+
+export interface JobState extends GateState, LedgerState {
+  readonly incident?: Incident | undefined
+  readonly transfer?: Transfer | undefined
+}
+
+export const initialState = ({ schedule, timezone }: Timing): JobState => ({
+  owner: "vercel",
+  fencingToken: 0,
+  failures: 0,
+  grants: [],
+  watched: false,
+  cursor: 0,
+  timing: { schedule, timezone },
+  formerTimings: [],
+  gaps: [],
+  floor: 0,
+  recordsSinceTrim: 0,
+  totals: {},
+})

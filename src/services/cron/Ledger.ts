@@ -1,0 +1,76 @@
+/**
+ * The one object that holds every job's gate and ledger, as the Worker and the senders see it. Each operation is a
+ * transaction, and takes and gives plain data.
+ */
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { StorageError } from "../platform/StorageError.ts"
+import type { GateCommand, GateReply, GateView } from "./api/GateApi.ts"
+import type * as Views from "./api/Views.ts"
+import type { JobState } from "./JobState.ts"
+import type { Action, ActionRefusal } from "./rules/Actions.ts"
+import type { Report } from "./rules/Claims.ts"
+import type { Shift } from "./Senders.ts"
+
+/** A claim, as its sender needs it. */
+export interface Order {
+  readonly job: string
+  readonly call: string
+  readonly slot: number
+}
+
+export interface Exchange extends Shift {
+  readonly finished: ReadonlyArray<Order & { readonly report: Report }>
+  /** The jobs whose calls are still under way. Any other claim of this sender was lost in a restart. */
+  readonly holding: ReadonlyArray<string>
+}
+
+export interface Operator {
+  readonly name: string
+  readonly origin: string
+}
+
+export interface Standing {
+  readonly gate: GateView
+  readonly job: Views.JobSummary
+  readonly state: JobState
+}
+
+export type Acted =
+  | (Standing & { readonly ok: true; readonly shifts: ReadonlyArray<Shift> })
+  | (Standing & { readonly ok: false; readonly reason: ActionRefusal; readonly message: string })
+
+interface Operations {
+  gate: [{ job: string; command: GateCommand; origin: string }, GateReply]
+  /** Accounts for the slots up to now, and says which senders have work. */
+  tick: [{ scheduledAt: number }, ReadonlyArray<Shift>]
+  /** Settles a sender's finished calls and claims as many more as it can send now. */
+  exchange: [Exchange, { orders: ReadonlyArray<Order>; askAgainAt: number | undefined }]
+  act: [{ job: string; action: Action; operator: Operator }, Acted]
+  /** Grants the slots of a range that never ran. Without an operator it only lists them. */
+  backfill: [
+    { job: string; from: number; to: number; operator: Operator | undefined },
+    { plan: Views.BackfillPlan; acted: Acted | undefined },
+  ]
+  standing: [{ job: string }, Standing]
+  overview: [Views.OverviewQuery, Views.Overview]
+  detail: [{ job: string }, Views.JobDetail]
+  history: [{ job: string; before: number | undefined; limit: number }, Views.History]
+  shadow: [{ job: string | undefined }, Views.Shadow]
+  audit: [{ job: string | undefined; before: number | undefined; limit: number }, Views.Audit]
+  metrics: [{}, string]
+}
+
+export type LedgerOperation = keyof Operations
+export type LedgerInput<Name extends LedgerOperation> = Operations[Name][0]
+export type LedgerOutput<Name extends LedgerOperation> = Operations[Name][1]
+
+export class Ledger extends Context.Service<
+  Ledger,
+  {
+    call<Name extends LedgerOperation>(
+      operation: Name,
+      input: LedgerInput<Name>,
+    ): Effect.Effect<LedgerOutput<Name>, StorageError>
+  }
+>()("pawl/cron/Ledger") {}

@@ -1,0 +1,112 @@
+/** What an operator sees and does. */
+import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
+import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
+import * as HttpApiSchema from "effect/http-api/HttpApiSchema"
+import * as OpenApi from "effect/http-api/OpenApi"
+import * as Schema from "effect/Schema"
+import { Instant } from "../../platform/Instant.ts"
+import { Conflict, NotFound } from "../../platform/Refusals.ts"
+import { MetricsAuth, OperatorAuth } from "./Auth.ts"
+import { Note, OperationId } from "./GateApi.ts"
+import * as Views from "./Views.ts"
+
+const { get, post } = HttpApiEndpoint
+const { optional } = Schema
+
+const params = { job: Schema.String }
+const error = [NotFound, Conflict] as const
+const count = (minimum: number, maximum: number) => optional(Schema.Int.check(Schema.isBetween({ minimum, maximum })))
+
+const Done = Schema.Struct({ ok: Schema.Literal(true), job: Views.JobSummary })
+
+const stopping = {
+  scope: optional(
+    Schema.Literals(["ledger", "all"]).annotate({ description: "`all` covers the gate, and so Vercel." }),
+  ),
+  note: optional(Note),
+}
+
+export class JobsApi extends HttpApiGroup.make("jobs")
+  .add(
+    get("overview", "/jobs", {
+      query: { q: optional(Schema.String), offset: count(0, 1_000_000), limit: count(0, 2000) },
+      success: Views.Overview,
+    }).annotate(OpenApi.Summary, "Jobs whose id or path holds `q`, 1,000 at a time unless `limit` says otherwise."),
+    get("detail", "/jobs/:job", { params, success: Views.JobDetail, error: NotFound }),
+    get("history", "/jobs/:job/history", {
+      params,
+      query: { before: optional(Instant), limit: count(1, 2000) },
+      success: Views.History,
+      error: NotFound,
+    }),
+    post("stop", "/jobs/:job/stop", { params, query: stopping, success: Done, error }),
+    post("resume", "/jobs/:job/resume", { params, query: stopping, success: Done, error }),
+    post("resolve", "/jobs/:job/resolve", {
+      params,
+      payload: Schema.Struct({
+        id: OperationId,
+        note: Note.check(Schema.isPattern(/\S/, { expected: "a note that says what you checked" })),
+        outcome: Schema.optionalKey(Schema.Literals(["ok", "failed"])),
+        resume: Schema.optionalKey(Schema.Boolean.annotate({ description: "True unless given." })),
+      }),
+      success: Done,
+      error,
+    }).annotate(OpenApi.Summary, "Clear an unresolved operation, then resume gate and ledger."),
+    post("run", "/jobs/:job/run", { params, success: Schema.Struct({ slot: Instant }), error }).annotate(
+      OpenApi.Summary,
+      "Queue a run outside the schedule. It shows in the history under `slot`.",
+    ),
+    post("backfill", "/jobs/:job/backfill", {
+      params,
+      payload: Schema.Struct({ from: Instant, to: Instant, dryRun: Schema.optionalKey(Schema.Boolean) }),
+      success: Views.BackfillPlan,
+      error,
+    }).annotate(OpenApi.Summary, "Queue the slots of a range, both ends included, that never ran."),
+    post("cancel", "/jobs/:job/cancel", { params, success: Done, error }).annotate(
+      OpenApi.Summary,
+      "Drop the queued backfills, catch-ups, retries and manual runs.",
+    ),
+    get("audit", "/audit", {
+      query: { job: optional(Schema.String), before: optional(Schema.Int), limit: count(1, 1000) },
+      success: Views.Audit,
+    }),
+  )
+  .middleware(OperatorAuth)
+  .prefix("/control") {}
+
+const transfer = { params, success: Views.TransferProgress, error }
+const dryRun = optional(Schema.Boolean.annotate({ description: "Only report where it stands." }))
+
+export class HandoverApi extends HttpApiGroup.make("handover")
+  .add(
+    post("doctor", "/jobs/:job/doctor", { params, success: Views.Diagnosis, error: NotFound }).annotate(
+      OpenApi.Summary,
+      "Check a job end to end without running it.",
+    ),
+    get("shadow", "/shadow", {
+      query: { job: optional(Schema.String) },
+      success: Views.Shadow,
+      error: NotFound,
+    }).annotate(OpenApi.Summary, "Compare Vercel's calls with the jobs file."),
+    post("handover", "/jobs/:job/handover", {
+      ...transfer,
+      query: {
+        dryRun,
+        notOnVercel: optional(Schema.Boolean.annotate({ description: "Vercel does not call this job." })),
+      },
+    }).annotate(OpenApi.Summary, "Take the handover as far as it can go now. Repeat it until it is done."),
+    post("rollback", "/jobs/:job/rollback", { ...transfer, query: { dryRun } }).annotate(
+      OpenApi.Summary,
+      "Take the rollback as far as it can go now. Repeat it until it is done.",
+    ),
+  )
+  .middleware(OperatorAuth)
+  .prefix("/control") {}
+
+export class MetricsApi extends HttpApiGroup.make("metrics")
+  .add(
+    get("prometheus", "/control/metrics", {
+      success: Schema.String.pipe(HttpApiSchema.asText({ contentType: "text/plain; version=0.0.4; charset=utf-8" })),
+    }),
+  )
+  .middleware(MetricsAuth) {}

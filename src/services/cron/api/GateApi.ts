@@ -1,0 +1,98 @@
+/** The gate, as the fence and as an operator reach it. Here alone, slots are epoch milliseconds. */
+import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
+import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
+import * as HttpApiSchema from "effect/http-api/HttpApiSchema"
+import * as OpenApi from "effect/http-api/OpenApi"
+import * as Schema from "effect/Schema"
+import { Instant } from "../../platform/Instant.ts"
+import { NotFound } from "../../platform/Refusals.ts"
+import { Owner } from "../Run.ts"
+import { GateAuth, OperatorAuth } from "./Auth.ts"
+
+const upTo = (length: number) => Schema.String.check(Schema.isMaxLength(length))
+
+export const OperationId = upTo(200).check(Schema.isNonEmpty())
+export const Note = upTo(1000)
+
+const route = { path: Schema.optionalKey(upTo(4000)), schedule: Schema.optionalKey(upTo(200)) }
+
+export const GateCommand = Schema.Union([
+  Schema.Struct({
+    kind: Schema.Literal("acquire"),
+    owner: Owner,
+    id: OperationId,
+    slot: Schema.optionalKey(Schema.Finite.annotate({ description: "Left out, it is derived from the schedule." })),
+    deployment: Schema.optionalKey(upTo(200)),
+    ...route,
+  }),
+  Schema.Struct({ kind: Schema.Literal("complete"), id: OperationId }),
+  Schema.Struct({
+    kind: Schema.Literal("fail"),
+    id: OperationId,
+    cause: Schema.optionalKey(Note),
+    keep: Schema.optionalKey(Schema.Boolean.annotate({ description: "Keep the operation of an idempotent job too." })),
+  }),
+])
+export type GateCommand = typeof GateCommand.Type
+
+const Probe = Schema.Struct({ kind: Schema.Literal("probe"), ...route })
+
+const Accepted = Schema.Struct({
+  ok: Schema.Literal(true),
+  job: Schema.optionalKey(Schema.String),
+  slot: Schema.optionalKey(Schema.Int),
+  fencingToken: Schema.optionalKey(Schema.Int),
+})
+
+const Denied = Schema.Struct({ ok: Schema.Literal(false), reason: Schema.String })
+
+export type GateReply = typeof Accepted.Type | typeof Denied.Type
+
+export const GateView = Schema.Struct({
+  owner: Owner,
+  stopped: Schema.Boolean,
+  lastSlot: Schema.NullOr(Schema.Int),
+  active: Schema.NullOr(
+    Schema.Struct({
+      id: Schema.String,
+      slot: Schema.Int,
+      fencingToken: Schema.Int,
+      admittedAt: Instant,
+      drainDeadline: Instant,
+    }),
+  ),
+})
+export type GateView = typeof GateView.Type
+
+const ControlCommand = Schema.Union([
+  Schema.Struct({ kind: Schema.Literal("status") }),
+  Schema.Struct({ kind: Schema.Literals(["stop", "resume"]), note: Schema.optionalKey(Note) }),
+  Schema.Struct({ kind: Schema.Literal("owner"), owner: Owner }),
+  Schema.Struct({ kind: Schema.Literal("resolve"), id: OperationId, note: Schema.optionalKey(Note) }),
+])
+
+const params = {
+  gate: Schema.String.annotate({ description: "The app's name and `-crons`, as in `web-crons`." }),
+  job: Schema.String,
+}
+
+export class GateApi extends HttpApiGroup.make("gate").add(
+  HttpApiEndpoint.post("command", "/:gate/:job", {
+    params,
+    payload: Schema.Union([...GateCommand.members, Probe]),
+    success: [Accepted, Denied.pipe(HttpApiSchema.status(409))],
+  })
+    .middleware(GateAuth)
+    .annotate(OpenApi.Summary, "Acquire a slot, or end an operation. With `-` as the job, `path` finds it."),
+  HttpApiEndpoint.post("control", "/control/:gate/:job", {
+    params,
+    payload: ControlCommand,
+    success: [
+      Schema.Struct({ ok: Schema.Literal(true), state: GateView }),
+      Schema.Struct({ ...Denied.fields, message: Schema.String, state: GateView }).pipe(HttpApiSchema.status(409)),
+    ],
+    error: NotFound,
+  })
+    .middleware(OperatorAuth)
+    .annotate(OpenApi.Summary, "Inspect or change the gate alone."),
+) {}

@@ -1,0 +1,188 @@
+/** What the CLI and the console are shown. */
+import * as Schema from "effect/Schema"
+import { Instant } from "../../platform/Instant.ts"
+import { Outcome, Owner, Run, Trigger } from "../Run.ts"
+import { Mode } from "../Settings.ts"
+
+const { Array: List, Boolean: Flag, Int, Literals, NullOr, String: Text, Struct } = Schema
+
+export const Attention = Struct({
+  kind: Literals([
+    "unresolved",
+    "unguarded",
+    "breaker",
+    "unscheduled",
+    "unknown",
+    "failed",
+    "missed",
+    "stopped",
+    "handover",
+    "rollback",
+  ]),
+  severity: Literals(["critical", "warning", "notice"]),
+  message: Text,
+  since: NullOr(Instant),
+  command: Text.annotate({ description: "The command that mends it, or shows more." }),
+})
+export type Attention = typeof Attention.Type
+
+export const JobSummary = Struct({
+  id: Text,
+  app: Text,
+  path: Text,
+  schedule: Text,
+  timezone: Text,
+  scheduleInWords: Text,
+  mode: Mode.annotate({ description: "Off for a job that is not on the allowlist." }),
+  fenced: Flag,
+  idempotent: Flag,
+  owner: Owner,
+  status: Literals(["idle", "waiting", "running", "blocked", "stopped", "dormant"]),
+  stopped: Flag.annotate({ description: "Whether the dispatch ledger is stopped, by an operator or a fault." }),
+  gateStopped: Flag,
+  failures: Int.annotate({ description: "Slots in a row. The breaker opens at five." }),
+  nextSlot: Instant,
+  lastOkAt: NullOr(Instant),
+  attention: NullOr(Attention),
+})
+export type JobSummary = typeof JobSummary.Type
+
+export interface OverviewQuery {
+  readonly q: string | undefined
+  readonly offset: number
+  readonly limit: number
+}
+
+export const Overview = Struct({
+  now: Instant,
+  lastTickAt: NullOr(Instant).annotate({ description: "Ticks are recorded only while some job is active." }),
+  problems: List(Text).annotate({ description: "What is wrong with the Worker itself: settings, trigger, alerts." }),
+  advice: List(Text),
+  apps: List(Struct({ name: Text, mode: Mode, fenced: Flag, concurrency: Int, origin: NullOr(Text) })),
+  counts: Struct({ jobs: Int, matching: Int, attention: Int, running: Int, vercel: Int, cloudflare: Int }),
+  jobs: List(
+    Struct({
+      ...JobSummary.fields,
+      recent: List(Struct({ slot: Instant, outcome: Outcome })).annotate({ description: "Newest first." }),
+    }),
+  ).annotate({ description: "What needs attention comes first." }),
+})
+export type Overview = typeof Overview.Type
+
+export const RunView = Struct({ ...Run.fields, latenessMs: NullOr(Int), durationMs: NullOr(Int) })
+export type RunView = typeof RunView.Type
+
+export const History = Struct({
+  runs: List(RunView).annotate({ description: "Newest first." }),
+  next: NullOr(Instant).annotate({ description: "Pass as `before` for the next page." }),
+})
+export type History = typeof History.Type
+
+export const JobDetail = Struct({
+  ...JobSummary.fields,
+  description: NullOr(Text),
+  method: Text,
+  timeoutSeconds: Int,
+  drainSeconds: Int,
+  retries: Int,
+  catchUp: Text,
+  nextSlots: List(Instant),
+  lastSlot: NullOr(Instant),
+  vercelSeenAt: NullOr(Instant),
+  operation: NullOr(
+    Struct({
+      id: Text,
+      state: Literals(["running", "failed", "overdue"]),
+      fencingToken: Int,
+      drainDeadline: Instant.annotate({ description: "It cannot be resolved before this." }),
+      run: RunView,
+      checklist: List(Text).annotate({ description: "What to check before resolving it." }),
+    }),
+  ),
+  queued: List(Struct({ slot: Instant, trigger: Trigger, retryAt: NullOr(Instant) })),
+  runs: List(RunView).annotate({ description: "The newest hundred." }),
+})
+export type JobDetail = typeof JobDetail.Type
+
+export const BackfillPlan = Struct({
+  slots: List(Instant).annotate({ description: "Those that never ran, oldest first." }),
+  alreadyRan: Int.annotate({ description: "Slots left out because they ran, may have run or are queued." }),
+  trimmedBefore: NullOr(Instant).annotate({ description: "Set if the range starts before the kept history." }),
+  more: Flag.annotate({ description: "The range has more slots than one backfill takes. Repeat it afterwards." }),
+})
+export type BackfillPlan = typeof BackfillPlan.Type
+
+export const AuditRecord = Struct({ id: Int, at: Instant, job: Text, action: Text, operator: Text, detail: Text })
+export type AuditRecord = typeof AuditRecord.Type
+
+export const Audit = Struct({ records: List(AuditRecord), next: NullOr(Int) })
+export type Audit = typeof Audit.Type
+
+export const ShadowJob = Struct({
+  job: Text,
+  verdict: Literals(["match", "drift", "gaps", "silent", "waiting", "handed-over"]),
+  message: Text,
+  schedule: Text,
+  vercelSchedules: List(Text),
+  expected: Int,
+  arrived: Int,
+  missing: List(Instant).annotate({ description: "The newest twenty slots for which Vercel did not call." }),
+  maxLatenessMs: NullOr(Int),
+})
+export type ShadowJob = typeof ShadowJob.Type
+
+export const Shadow = Struct({ ok: Flag, jobs: List(ShadowJob) })
+export type Shadow = typeof Shadow.Type
+
+export const Diagnosis = Struct({
+  job: Text,
+  ok: Flag,
+  cause: NullOr(
+    Literals([
+      "settings",
+      "unreachable",
+      "redirect",
+      "middleware",
+      "cached",
+      "no-route",
+      "not-fenced",
+      "wrong-secret",
+      "slot-header",
+      "gate-not-configured",
+      "wrong-gate-token",
+      "gate-unreachable",
+      "wrong-job",
+      "preview",
+    ]),
+  ),
+  message: Text,
+  fix: NullOr(Text),
+  warnings: List(Text),
+})
+export type Diagnosis = typeof Diagnosis.Type
+
+export const CutoverReceipt = Struct({
+  job: Text,
+  to: Owner,
+  by: Text,
+  workerVersion: NullOr(Text),
+  startedAt: Instant,
+  switchedAt: NullOr(Instant),
+  lastSlotBefore: NullOr(Instant),
+  firstRun: NullOr(Run),
+  duplicateRefusedAt: NullOr(Instant),
+  totals: Schema.Record(Text, Int),
+  runs: List(RunView).annotate({ description: "The newest twenty, under both schedulers." }),
+})
+
+export const TransferProgress = Struct({
+  job: Text,
+  to: Owner,
+  phase: Literals(["ready", "blocked", "draining", "awaiting-first-run", "done"]),
+  message: Text,
+  steps: List(Struct({ name: Text, status: Literals(["done", "waiting", "blocked", "pending"]), detail: Text })),
+  nextSlot: Instant,
+  vercelEdit: NullOr(Struct({ action: Literals(["remove", "restore"]), path: Text, schedule: Text, text: Text })),
+  receipt: NullOr(CutoverReceipt),
+})
+export type TransferProgress = typeof TransferProgress.Type

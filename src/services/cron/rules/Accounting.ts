@@ -1,0 +1,136 @@
+/** No slot vanishes: each one that nobody starts is closed as skipped, with a reason, or as missed. */
+import { startOfMinute } from "../Cadence.ts"
+import { passedOver, type SkipReason, type Verdict } from "../Run.ts"
+import { count, type Entry, isOurs, ownerOf, update } from "./Entry.ts"
+import { raise } from "./Incidents.ts"
+import { maxGrants, withGrants, withoutGrants } from "./Outcomes.ts"
+import { deadlineOf, slotsBack, timetableOf } from "./Timetable.ts"
+
+const maxRecordsAtOnce = 20
+const maxGaps = 20
+/** A run that ends this soon after the next slot costs that slot nothing. */
+const overlapGraceMs = 5000
+
+export interface Obstacle {
+  readonly reason: SkipReason
+  readonly cause: string
+  readonly since: number
+  /** How long a slot waits for the obstacle to go. */
+  readonly patienceMs: number
+}
+
+export const haltCauses = {
+  operator: "An operator stopped the ledger",
+  breaker: "The breaker is open",
+  unguarded: "Stopped because the route answered without the fence's receipt",
+} as const
+
+/** What keeps the job from starting now. */
+export const obstacleOf = (entry: Entry): Obstacle | undefined => {
+  const { stoppedAt, halt, active, claim } = entry.state
+  const firm = (reason: SkipReason, cause: string, since: number) => ({ reason, cause, since, patienceMs: 0 })
+  if (stoppedAt !== undefined) return firm("stopped", "An operator stopped the gate", stoppedAt)
+  if (halt && ownerOf(entry) === "cloudflare") return firm("stopped", haltCauses[halt.by], halt.at)
+  if (active?.stuck) return firm("unresolved-run", `Operation ${active.id} is unresolved`, active.admittedAt)
+  const run = (active ?? claim)?.run
+  if (run === undefined) return undefined
+  const since = run.startedAt ?? 0
+  if (!active && claim?.sender === undefined) return firm("overlap", "An earlier call may still be running", since)
+  const inTurn = run.trigger === "schedule" && run.attempts === 1
+  const cause = "The previous run was still going"
+  return { reason: "overlap", cause, since, patienceMs: inTurn ? overlapGraceMs : Infinity }
+}
+
+export const leftToVercel: Verdict = { outcome: "skipped", reason: "owner", cause: "Vercel owned the job" }
+
+const verdictOn = (entry: Entry, slot: number): Verdict => {
+  const { state } = entry
+  const obstacle = obstacleOf(entry)
+  // A stop also explains a slot that was still waiting its turn when it came.
+  if (
+    obstacle &&
+    (obstacle.since <= slot || (obstacle.reason === "stopped" && obstacle.since < deadlineOf(entry, slot)))
+  ) {
+    return { outcome: "skipped", reason: obstacle.reason, cause: obstacle.cause }
+  }
+  const missed = (cause: string): Verdict => ({ outcome: "missed", cause })
+  if (ownerOf(entry) === "vercel") return missed("Vercel did not call")
+  if (slot < (state.ownerSince ?? 0)) return state.vercelSeenAt ? missed("Vercel did not call") : leftToVercel
+  return missed(entry.lastTickAt >= slot ? "Its turn did not come before the next slot" : "No tick came in time")
+}
+
+const catchUp = (entry: Entry, after: number, through: number): Entry => {
+  const { job, state, now } = entry
+  if (job.catchUp === "none" || !isOurs(entry)) return entry
+  const timetable = timetableOf(entry)
+  if (job.catchUp === "latest" && timetable.next(through) <= now) return entry
+  const room = job.catchUp === "latest" ? 1 : maxGrants - state.grants.length
+  const grants = slotsBack(timetable, Math.max(after, now - job.catchUpSeconds * 1000), through, room)
+    .filter((slot) => {
+      const { outcome, reason } = verdictOn(entry, slot)
+      return outcome === "missed" || reason === "overlap"
+    })
+    .map((slot) => ({ slot, trigger: "catch-up" as const }))
+  return withGrants(entry, grants)
+}
+
+/** With the policy `latest`, a newer slot takes the place of one that is still to be caught up. */
+export const dropOutdatedCatchUp = (entry: Entry, newest: number): Entry =>
+  withoutGrants(entry, ({ slot, trigger }) => trigger === "catch-up" && entry.job.catchUp !== "all" && slot < newest)
+
+/** Closes every open slot up to `through`. */
+export const closeSlots = (entry: Entry, through: number, given?: Verdict): Entry => {
+  const { cursor, gaps } = entry.state
+  const timetable = timetableOf(entry)
+  if (!entry.state.watched || timetable.next(cursor) > through) return entry
+
+  const slots = slotsBack(timetable, cursor, through, maxRecordsAtOnce + 1)
+  const overflow = slots[maxRecordsAtOnce]
+  const runs = slots.slice(0, maxRecordsAtOnce).map((slot) => passedOver(slot, given ?? verdictOn(entry, slot)))
+  const gap =
+    overflow === undefined ? [] : [{ after: cursor, through: overflow, ...(given ?? verdictOn(entry, overflow)) }]
+  const recorded = update(
+    { ...entry, runs: [...entry.runs, ...runs] },
+    { cursor: through, gaps: [...gaps, ...gap].slice(-maxGaps) },
+  )
+  const counted = runs.reduce((next, run) => count(next, run.outcome), recorded)
+  const closed = given ? counted : catchUp(dropOutdatedCatchUp(counted, through), cursor, through)
+
+  const missed = runs.filter((run) => run.outcome === "missed")
+  const [newest] = missed
+  const isBacklog =
+    newest && entry.lastTickAt >= newest.slot && closed.state.grants.some(({ slot }) => slot === newest.slot)
+  if (newest === undefined || isBacklog) return closed
+  const extent = missed.length === 1 ? "" : ` (${gap.length > 0 ? "over " : ""}${missed.length} slots)`
+  return raise(closed, "missed", newest.slot, `${newest.cause}${extent}`)
+}
+
+const isStillOpen = (entry: Entry, slot: number): boolean => {
+  const obstacle = obstacleOf(entry)
+  if (obstacle && obstacle.since <= slot && entry.now >= slot + obstacle.patienceMs) return false
+  // The window bounds the wait for a scheduler. Once a tick has seen the slot, it may queue until the next is due.
+  const isQueued = isOurs(entry) && entry.lastTickAt >= slot && obstacle?.reason !== "stopped"
+  return isQueued || entry.now < deadlineOf(entry, slot)
+}
+
+/** Closes the slots whose time is up. For a job that Pawl sends, at most the newest stays open. */
+export const account = (entry: Entry): Entry => {
+  const timetable = timetableOf(entry)
+  if (!entry.state.watched || timetable.next(entry.state.cursor) > entry.now) return entry
+  let slot = timetable.latest(entry.now)
+  // Vercel's late calls can come in a burst, each naming its slot.
+  for (let open = 0; slot > entry.state.cursor && isStillOpen(entry, slot); open++) {
+    if (open === 1 && isOurs(entry)) break
+    slot = timetable.latest(slot - 1)
+  }
+  return closeSlots(entry, slot)
+}
+
+/** A job is watched while Pawl is active for it, or Vercel owns it and has been seen. Earlier slots are not missed. */
+export const watch = (entry: Entry): Entry => {
+  const { job, state } = entry
+  const watched = job.mode === "active" || (ownerOf(entry) === "vercel" && state.vercelSeenAt !== undefined)
+  if (watched === state.watched) return entry
+  const cursor = Math.max(state.cursor, startOfMinute(entry.now) - 1)
+  return update(entry, watched ? { watched, cursor } : { watched, grants: [] })
+}

@@ -1,0 +1,140 @@
+/** What an operator can do to a job, and on what conditions. */
+import { minuteMs } from "../Cadence.ts"
+import type { Owner } from "../Run.ts"
+import { closeSlots, leftToVercel } from "./Accounting.ts"
+import { accept, type Decision, drainDeadline, type Entry, isOurs, record, refuse, update } from "./Entry.ts"
+import { changeOwner, release, switchIfDrained } from "./Gate.ts"
+import { acknowledge } from "./Incidents.ts"
+import { maxGrants, withGrants, withoutGrants } from "./Outcomes.ts"
+
+/** The gate holds back both schedulers; the ledger, only Pawl. */
+export type Scope = "gate" | "ledger" | "all"
+
+interface Resolution {
+  readonly id: string
+  readonly note?: string | undefined
+  /** What the operator found. Without it the run keeps its outcome. */
+  readonly outcome?: "ok" | "failed" | undefined
+}
+
+export type Action =
+  | { readonly kind: "stop" | "resume"; readonly scope: Scope; readonly note?: string | undefined }
+  | { readonly kind: "owner"; readonly owner: Owner }
+  | ({ readonly kind: "resolve" } & Resolution)
+  /** Stops, resolves and, unless told not to, resumes gate and ledger, all or nothing. */
+  | ({ readonly kind: "reconcile"; readonly resume: boolean } & Resolution)
+  | { readonly kind: "run" }
+  | { readonly kind: "backfill"; readonly slots: ReadonlyArray<number> }
+  | { readonly kind: "cancel" }
+  | { readonly kind: "handover" | "rollback" | "confirm-handover" }
+
+export type ActionRefusal =
+  | "unresolved-run"
+  | "operation-mismatch"
+  | "not-stopped"
+  | "draining"
+  | "stopped"
+  | "owner"
+  | "not-active"
+  | "too-many"
+
+type Result = Decision<ActionRefusal>
+
+const stop = (entry: Entry, scope: Scope): Entry =>
+  update(entry, {
+    ...(scope !== "ledger" && { stoppedAt: entry.state.stoppedAt ?? entry.now }),
+    ...(scope !== "gate" && { halt: entry.state.halt ?? { by: "operator", at: entry.now } }),
+  })
+
+const resume = (entry: Entry, scope: Scope): Result => {
+  const { active, stoppedAt } = entry.state
+  const isHeld = scope === "gate" || stoppedAt !== undefined ? active : active?.stuck
+  if (scope !== "ledger" && isHeld) return refuse("unresolved-run")
+  const resumed = update(entry, {
+    ...(scope !== "ledger" && { stoppedAt: undefined }),
+    ...(scope !== "gate" && { halt: undefined, failures: 0 }),
+  })
+  return accept(acknowledge(resumed))
+}
+
+const resolve = (entry: Entry, { id, note, outcome }: Resolution, by: string): Result => {
+  const { active, stoppedAt } = entry.state
+  if (stoppedAt === undefined) return refuse("not-stopped")
+  if (active?.id !== id) return refuse("operation-mismatch")
+  if (entry.now < drainDeadline(entry.job, active)) return refuse("draining")
+  const found = outcome ?? (active.run.outcome === "failed" ? "failed" : "unknown")
+  const cause = [active.run.cause, `Resolved by ${by}${note ? `: ${note}` : ""}`].filter(Boolean).join(". ")
+  const resolved = record(release(entry, active, found === "ok"), { ...active.run, outcome: found, cause })
+  return accept(switchIfDrained(acknowledge(withoutGrants(resolved, ({ slot }) => slot === active.run.slot))))
+}
+
+const grant = (entry: Entry, trigger: "manual" | "backfill", slots: ReadonlyArray<number>): Result => {
+  const { job, state } = entry
+  if (job.mode !== "active") return refuse("not-active")
+  if (!isOurs(entry)) return refuse("owner")
+  if (state.stoppedAt !== undefined || state.halt) return refuse("stopped")
+  if (state.active?.stuck) return refuse("unresolved-run")
+  if (state.grants.length + slots.length > maxGrants) return refuse("too-many")
+  const grants = slots.map((slot) => ({ slot, trigger }))
+  return accept(withGrants(entry, grants))
+}
+
+/** Never on the minute, so never the key of a scheduled slot. A request made while one waits joins it. */
+export const manualSlot = ({ state, now }: Entry): number => {
+  const waiting = state.grants.find(({ trigger, retry }) => trigger === "manual" && !retry)
+  const slot = Math.max(now, (state.lastStartedAt ?? 0) + 2)
+  return waiting?.slot ?? (slot % minuteMs === 0 ? slot + 1 : slot)
+}
+
+const startTransfer = (entry: Entry, to: Owner, by: string): Entry =>
+  switchIfDrained(update(entry, { transfer: { to, by, startedAt: entry.now } }))
+
+const handOver = (entry: Entry, by: string): Result => {
+  const { job, state } = entry
+  if (job.mode !== "active") return refuse("not-active")
+  if (state.active?.stuck) return refuse("unresolved-run")
+  if (state.stoppedAt !== undefined || state.halt) return refuse("stopped")
+  // If Vercel has never come through the gate, a slot that looks open may have run without it.
+  const isUnsure = state.owner === "vercel" && state.vercelSeenAt === undefined
+  return accept(startTransfer(isUnsure ? closeSlots(entry, entry.now, leftToVercel) : entry, "cloudflare", by))
+}
+
+const rollBack = (entry: Entry, by: string): Result =>
+  entry.state.active?.stuck
+    ? refuse("unresolved-run")
+    : accept(startTransfer(acknowledge(update(entry, { halt: undefined, failures: 0 })), "vercel", by))
+
+export const act = (entry: Entry, action: Action, by: string): Result => {
+  const { active, transfer } = entry.state
+  switch (action.kind) {
+    case "stop":
+      return accept(stop(entry, action.scope))
+    case "resume":
+      return resume(entry, action.scope)
+    case "owner":
+      if (active) return refuse("unresolved-run")
+      return accept(
+        update(changeOwner(entry, action.owner), transfer?.to === action.owner ? {} : { transfer: undefined }),
+      )
+    case "resolve":
+      return resolve(entry, action, by)
+    case "reconcile": {
+      const resolved = resolve(stop(entry, "gate"), action, by)
+      return resolved.ok && action.resume ? resume(resolved.entry, "all") : resolved
+    }
+    case "run":
+      return grant(entry, "manual", [manualSlot(entry)])
+    case "backfill":
+      return grant(entry, "backfill", action.slots)
+    case "cancel":
+      return accept(update(entry, { grants: [] }))
+    case "handover":
+      return handOver(entry, by)
+    case "rollback":
+      return rollBack(entry, by)
+    case "confirm-handover":
+      return transfer?.to === "cloudflare" && transfer.firstRun
+        ? accept(update(entry, { transfer: { ...transfer, duplicateRefusedAt: entry.now } }))
+        : refuse("owner")
+  }
+}

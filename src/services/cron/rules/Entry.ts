@@ -1,0 +1,68 @@
+/**
+ * One job's page of the ledger during a transaction. Every rule is a pure function from an entry to an entry, which
+ * gathers the new state and whatever else is to be written with it.
+ */
+import type { CatalogJob } from "../Catalog.ts"
+import type { IncidentKind, JobState } from "../JobState.ts"
+import type { Outcome, Run } from "../Run.ts"
+
+export interface Alert {
+  readonly job: string
+  readonly kind: IncidentKind | "recovered"
+  readonly at: number
+  readonly since: number
+  readonly slot: number
+  readonly cause: string
+  readonly blocking: boolean
+  readonly reminder: boolean
+}
+
+export interface Entry {
+  readonly job: CatalogJob
+  readonly now: number
+  /** When the trigger last fired, before this transaction. */
+  readonly lastTickAt: number
+  readonly state: JobState
+  /** In order. A later record of a slot replaces an earlier one. */
+  readonly runs: ReadonlyArray<Run>
+  readonly alerts: ReadonlyArray<Alert>
+}
+
+/** A command's answer, with the entry to store. A refusal has none, so it cannot write. */
+export type Decision<Reason, Reply = {}> =
+  | ({ readonly ok: true; readonly entry: Entry } & Reply)
+  | { readonly ok: false; readonly reason: Reason }
+
+export const refuse = <const Reason>(reason: Reason) => ({ ok: false, reason }) as const
+
+export const accept = (entry: Entry) => ({ ok: true, entry }) as const
+
+export const update = (entry: Entry, changes: Partial<JobState>): Entry => ({
+  ...entry,
+  state: { ...entry.state, ...changes },
+})
+
+export const record = (entry: Entry, run: Run): Entry => ({ ...entry, runs: [...entry.runs, run] })
+
+export const count = (entry: Entry, outcome: Outcome, slots = 1): Entry => {
+  const { totals, recordsSinceTrim } = entry.state
+  return update(entry, {
+    totals: { ...totals, [outcome]: (totals[outcome] ?? 0) + slots },
+    recordsSinceTrim: recordsSinceTrim + slots,
+  })
+}
+
+type Subject = Pick<Entry, "job" | "state">
+
+/** An app without a fence has no other scheduler. */
+export const ownerOf = ({ job, state }: Subject) => (job.fenced ? state.owner : "cloudflare")
+
+/** Whether Pawl is the one to send this job. */
+export const isOurs = (entry: Subject): boolean => entry.job.mode === "active" && ownerOf(entry) === "cloudflare"
+
+export const leaseMarginMs = 30_000
+
+export const leaseMs = (job: CatalogJob): number => job.timeoutSeconds * 1000 + leaseMarginMs
+
+export const drainDeadline = (job: CatalogJob, { admittedAt }: { admittedAt: number }): number =>
+  admittedAt + job.drainSeconds * 1000

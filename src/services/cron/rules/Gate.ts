@@ -1,0 +1,140 @@
+/** The gate: whichever scheduler calls, a job is admitted at most once per slot, and never beside another run. */
+import type { Operation } from "../JobState.ts"
+import { ended, type Owner, started } from "../Run.ts"
+import { closeSlots } from "./Accounting.ts"
+import { accept, type Decision, drainDeadline, type Entry, leaseMs, record, refuse, update } from "./Entry.ts"
+import { giveUp, succeed, withoutGrants } from "./Outcomes.ts"
+import { isValidSlot, slotOfCall } from "./Timetable.ts"
+
+export interface Acquire {
+  readonly owner: Owner
+  readonly id: string
+  readonly slot?: number | undefined
+  readonly schedule?: string | undefined
+  readonly deployment?: string | undefined
+}
+
+export type AcquireRefusal = "stopped" | "owner" | "unresolved-run" | "invalid-slot" | "duplicate"
+
+type Admission = Decision<AcquireRefusal, { readonly slot: number; readonly fencingToken: number }>
+
+const admitted = (entry: Entry, { run, fencingToken }: Operation): Admission => ({
+  ...accept(entry),
+  slot: run.slot,
+  fencingToken,
+})
+
+const isRepeat = (active: Operation, { id, owner, slot }: Acquire): boolean =>
+  active.id === id && active.run.scheduler === owner && !active.stuck && (slot ?? active.run.slot) === active.run.slot
+
+const admit = (before: Entry, { id, owner, schedule, deployment }: Acquire, slot: number, claimed: boolean) => {
+  const { now } = before
+  const { claim, lastSlot = 0, transfer } = before.state
+  const run = {
+    ...(claimed && claim ? { ...claim.run, outcome: "running" as const } : started(slot, owner, now)),
+    operationId: id,
+    ...(schedule && { callerSchedule: schedule }),
+    ...(deployment && { deployment }),
+  }
+  const active = { id, admittedAt: now, fencingToken: before.state.fencingToken + 1, run }
+  const isScheduled = run.trigger !== "manual"
+  const entry = withoutGrants(isScheduled ? closeSlots(before, slot - 1) : before, (grant) => grant.slot === slot)
+  const confirmsRollback = transfer?.to === "vercel" && owner === "vercel" && !transfer.firstRun
+  const next = update(record(entry, run), {
+    active,
+    fencingToken: active.fencingToken,
+    reopened: undefined,
+    ...(isScheduled && { lastSlot: Math.max(lastSlot, slot), cursor: Math.max(entry.state.cursor, slot) }),
+    ...(claim?.run.slot === slot && { claim: { ...claim, admitted: true } }),
+    ...(owner === "vercel" && { vercelSeenAt: now }),
+    ...(confirmsRollback && { transfer: { ...transfer, firstRun: run } }),
+  })
+  return admitted(next, active)
+}
+
+export const acquire = (entry: Entry, command: Acquire): Admission => {
+  const { stoppedAt, owner, active, claim, lastSlot = -1, floor, reopened, released } = entry.state
+  if (active && isRepeat(active, command)) return admitted(entry, active)
+  if (stoppedAt !== undefined) return refuse("stopped")
+  if (command.owner !== owner) return refuse("owner")
+  if (active) return refuse("unresolved-run")
+
+  const slot = command.slot ?? slotOfCall(entry)
+  // The ledger claims an old or manual slot only under a grant, and each claim opens the gate once.
+  const claimed = owner === "cloudflare" && claim?.run.slot === slot && !claim.admitted
+  if (claimed) return admit(entry, command, slot, true)
+  if (!isValidSlot(entry, slot)) return refuse("invalid-slot")
+  if (released?.id === command.id && (command.slot === undefined || slot <= lastSlot)) return refuse("duplicate")
+  const isNew = slot > lastSlot && slot >= floor
+  return isNew || (slot === reopened && entry.job.idempotent) ? admit(entry, command, slot, false) : refuse("duplicate")
+}
+
+export const changeOwner = (entry: Entry, owner: Owner): Entry =>
+  owner === entry.state.owner ? entry : update(entry, { owner, ownerSince: entry.now, grants: [] })
+
+/** A handover or rollback takes effect in the transaction that ends the last operation, so no slot falls between. */
+export const switchIfDrained = (entry: Entry): Entry => {
+  const { transfer, active, lastSlot } = entry.state
+  if (transfer === undefined || transfer.switchedAt !== undefined || active) return entry
+  const switched = { ...transfer, switchedAt: entry.now, lastSlotBefore: lastSlot }
+  return update(changeOwner(entry, transfer.to), { transfer: switched })
+}
+
+export const release = (entry: Entry, { id, run }: Operation, ok: boolean): Entry => {
+  const { claim } = entry.state
+  // A sender that still waits for the reply keeps its lane until it reports.
+  const isOver = claim?.run.slot === run.slot && claim.sender === undefined
+  return update(entry, { active: undefined, released: { id, ok }, ...(isOver && { claim: undefined }) })
+}
+
+const reopen = (entry: Entry, active: Operation): Entry =>
+  update(release(entry, active, false), { reopened: active.run.slot })
+
+type Ending = Decision<"operation-mismatch">
+
+/** Allowed while stopped, and however late: the handler's own word is the best there is. */
+export const complete = (entry: Entry, id: string): Ending => {
+  const { active, released } = entry.state
+  if (active?.id !== id) return released?.id === id && released.ok ? accept(entry) : refuse("operation-mismatch")
+  if (active.stuck === "failed") return refuse("operation-mismatch")
+  const run = ended(active.run, { outcome: "ok" }, entry.now)
+  return accept(switchIfDrained(succeed(release(entry, active, true), run)))
+}
+
+/** Keeps the operation, since half of the work may be done. Only an idempotent job lets go of it. */
+export const fail = (entry: Entry, id: string, cause: string, keep: boolean): Ending => {
+  const { active, released } = entry.state
+  if (active?.id !== id) return released?.id === id && !released.ok ? accept(entry) : refuse("operation-mismatch")
+  if (active.stuck === "failed") return accept(entry)
+  const run = ended(active.run, { outcome: "failed", cause }, entry.now)
+  const frees = entry.job.idempotent && !keep
+  const next = frees ? reopen(entry, active) : update(entry, { active: { ...active, run, stuck: "failed" } })
+  const wasCounted = active.stuck === "overdue"
+  return accept(switchIfDrained(wasCounted ? record(next, run) : giveUp(next, run, { retryable: frees })))
+}
+
+const reportOverdue = (entry: Entry): Entry => {
+  const { active } = entry.state
+  if (!active || active.stuck || entry.now < active.admittedAt + leaseMs(entry.job)) return entry
+  const overdue = `No completion within the timeout of ${entry.job.timeoutSeconds} s`
+  const cause = active.run.cause === undefined ? overdue : `${overdue}. ${active.run.cause}`
+  const run = ended(active.run, { outcome: "unknown", cause }, null)
+  return giveUp(update(entry, { active: { ...active, run, stuck: "overdue" } }), run, { retryable: true })
+}
+
+/** When time next changes something about the active operation. */
+export const operationReviewAt = ({ job, state: { active } }: Entry): number => {
+  if (!active) return Infinity
+  if (!active.stuck) return active.admittedAt + leaseMs(job)
+  return job.idempotent ? drainDeadline(job, active) : Infinity
+}
+
+/** Time reports an operation. It frees one only for an idempotent job. */
+export const reviewOperation = (before: Entry): Entry => {
+  const entry = reportOverdue(before)
+  const { active } = entry.state
+  if (!active?.stuck || entry.now < operationReviewAt(entry)) return entry
+  const next = entry.job.cadence.latest(entry.now)
+  // Slots that the operation blocked are closed while it is still there to be named as their cause.
+  return switchIfDrained(reopen(closeSlots(entry, next - 1), active))
+}

@@ -1,0 +1,58 @@
+/** When a person is told: once per incident, again if it gets worse, and each hour while the job waits for them. */
+import type { Incident, IncidentKind } from "../JobState.ts"
+import { type Alert, type Entry, update } from "./Entry.ts"
+
+const reminderMs = 60 * 60 * 1000
+/** An incident that blocks nothing, such as a scheduler that stays away, is repeated this often. */
+const repeatMs = 24 * reminderMs
+
+const severity: Record<IncidentKind, number> = { missed: 0, failed: 1, unknown: 2, breaker: 3 }
+
+/** Whether a fault keeps the job from running until someone acts. */
+export const isBlocked = ({ job, state }: Pick<Entry, "job" | "state">): boolean =>
+  (state.active?.stuck !== undefined && !job.idempotent) || (state.halt !== undefined && state.halt.by !== "operator")
+
+const alert = (
+  entry: Entry,
+  { kind, since, slot, cause, blocking }: Omit<Alert, "job" | "at" | "reminder">,
+  reminder = false,
+): Entry => ({
+  ...entry,
+  alerts: [...entry.alerts, { job: entry.job.id, at: entry.now, kind, since, slot, cause, blocking, reminder }],
+})
+
+export const raise = (entry: Entry, kind: IncidentKind, slot: number, cause: string): Entry => {
+  const { incident: open } = entry.state
+  const blocking = isBlocked(entry)
+  const isNews = !open || open.acknowledged || severity[kind] > severity[open.kind] || (blocking && !open.blocking)
+  if (!isNews && entry.now < open.alertedAt + repeatMs) {
+    return kind === open.kind ? update(entry, { incident: { ...open, slot, cause } }) : entry
+  }
+  const incident: Incident = { kind, since: open?.since ?? entry.now, slot, cause, alertedAt: entry.now, blocking }
+  return alert(update(entry, { incident }), incident, !isNews)
+}
+
+export const recover = (entry: Entry, slot: number): Entry => {
+  const { incident } = entry.state
+  if (incident === undefined || isBlocked(entry)) return entry
+  const recovered = {
+    kind: "recovered",
+    since: incident.since,
+    slot,
+    cause: "A run succeeded",
+    blocking: false,
+  } as const
+  return alert(update(entry, { incident: undefined }), recovered)
+}
+
+export const acknowledge = (entry: Entry): Entry =>
+  entry.state.incident ? update(entry, { incident: { ...entry.state.incident, acknowledged: true } }) : entry
+
+export const reminderAt = (entry: Entry): number =>
+  entry.state.incident && isBlocked(entry) ? entry.state.incident.alertedAt + reminderMs : Infinity
+
+export const remind = (entry: Entry): Entry => {
+  if (entry.state.incident === undefined || entry.now < reminderAt(entry)) return entry
+  const incident = { ...entry.state.incident, alertedAt: entry.now, blocking: true }
+  return alert(update(entry, { incident }), incident, true)
+}

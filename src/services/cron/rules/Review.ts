@@ -1,0 +1,26 @@
+/** All that the passing of time does to a job. It comes before every command, and from ticks and alarms. */
+import { pipe } from "effect/Function"
+import { account, watch } from "./Accounting.ts"
+import { reviewClaim } from "./Claims.ts"
+import type { Entry } from "./Entry.ts"
+import { operationReviewAt, reviewOperation } from "./Gate.ts"
+import { remind, reminderAt } from "./Incidents.ts"
+import { withoutGrants } from "./Outcomes.ts"
+import { deadlineOf, noteEdit, timetableOf } from "./Timetable.ts"
+
+const dropForbiddenRetries = (entry: Entry): Entry =>
+  entry.job.idempotent ? entry : withoutGrants(entry, ({ retry }) => retry !== undefined)
+
+export const review = (entry: Entry): Entry =>
+  pipe(entry, noteEdit, watch, dropForbiddenRetries, reviewOperation, reviewClaim, account, remind)
+
+/** When a review would next have something to report, if nothing else happened. */
+export const nextReviewAt = (entry: Entry): number => {
+  const { watched, cursor, claim } = entry.state
+  return Math.min(
+    operationReviewAt(entry),
+    claim?.leaseUntil ?? Infinity,
+    reminderAt(entry),
+    watched ? deadlineOf(entry, timetableOf(entry).next(cursor)) : Infinity,
+  )
+}
