@@ -4,6 +4,9 @@ export const limits = {
   documentBytes: 5_000_000,
   /** A JSON request, which escaping can make larger than the document that it carries. */
   requestBytes: 12_000_000,
+  /** One file. Cloudflare's Free and Pro plans end a request at 100 MB. */
+  mediaBytes: 500_000_000,
+  fileNameLength: 255,
   textLength: 10_000,
   listLength: 1_000,
   nestingDepth: 32,

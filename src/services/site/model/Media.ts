@@ -1,12 +1,16 @@
 import * as Schema from "effect/Schema"
+import { limits } from "./Limits.ts"
 
 /** The bytes are at `media/<id>` in R2, and never change. */
 export const Media = Schema.Struct({
   name: Schema.String,
   contentType: Schema.String,
   size: Schema.Int,
+  /** As the picture is shown, upright. */
   width: Schema.NullOr(Schema.Int),
   height: Schema.NullOr(Schema.Int),
+  /** Exif's number for how the stored pixels lie, unless they are upright. */
+  orientation: Schema.optionalKey(Schema.Int),
   alt: Schema.String,
   owner: Schema.String,
   /** When it went to the trash. */
@@ -16,7 +20,20 @@ export type Media = typeof Media.Type
 
 export const mediaKey = (id: string): string => `media/${id}`
 
-export const mediaUrl = (id: string, media: Media): string => `/media/${id}/${encodeURIComponent(media.name)}`
+/** Only the id finds the file, so a new name breaks no link. Brackets are escaped for the sake of Markdown. */
+export const mediaUrl = (id: string, media: Media): string =>
+  `/media/${id}/${encodeURIComponent(media.name).replaceAll("(", "%28").replaceAll(")", "%29")}`
+
+/** Without the folders that some clients send, and without characters that hide or reverse text. */
+export const cleanFileName = (typed: string): string => {
+  const last = typed.split(/[/\\]/).at(-1) ?? ""
+  const name = last
+    .slice(-limits.fileNameLength)
+    .replace(/[\p{Cc}\p{Cs}\p{Bidi_Control}]/gu, "")
+    .normalize("NFC")
+    .trim()
+  return /^\.*$/.test(name) ? "file" : name
+}
 
 /** The only values of `?w=`. Each resized copy is paid for, so a visitor cannot ask for any other. */
 export const photoWidths = [320, 640, 960, 1280, 1920, 2560] as const
@@ -28,3 +45,6 @@ export const widthsOf = ({ contentType, width }: Media): ReadonlyArray<number> =
   resizable.includes(contentType) ? photoWidths.filter((offered) => offered < (width ?? 0)) : []
 
 export const mediaTag = (id: string): string => `media:${id}`
+
+/** Resized copies are made on first request and kept here. They can be made again, so no backup holds them. */
+export const resizedKey = (id: string, width: number): string => `resized/${id}/${width}`
