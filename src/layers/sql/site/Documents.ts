@@ -4,6 +4,7 @@ import type { Fragment } from "effect/sql/Statement"
 import { Blobs } from "../../../services/platform/Blobs.ts"
 import { type DocumentFilter, Documents, type Use } from "../../../services/site/Documents.ts"
 import { Database } from "../Database.ts"
+import { holdsWords } from "../Words.ts"
 import { contentOf, type ContentRow } from "./ContentRows.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
 
@@ -25,17 +26,6 @@ interface ListRow extends Updated {
   readonly title: string
 }
 
-// SQLite folds the case of ASCII only, so each letter becomes a class of its two cases. A pattern may have 50 bytes.
-const caseless = (word: string): string => {
-  let pattern = ""
-  for (const char of word) {
-    const next = `[${char.toLowerCase()}${char.toUpperCase()}]`
-    if (new TextEncoder().encode(pattern + next).length > 48) break
-    pattern += /\p{L}/u.test(char) ? next : "?"
-  }
-  return `*${pattern}*`
-}
-
 export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effect(
   Documents,
   Effect.gen(function* () {
@@ -52,11 +42,6 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
       WHERE u.target = ${target} AND d.id <> ${target}
         AND c.id IN (d.content_id, (SELECT content_id FROM live_documents WHERE n = d.n))`
 
-    const holds = (word: string): Fragment =>
-      /^\p{ASCII}*$/u.test(word)
-        ? sql`instr(lower(d.title || ' ' || d.path), ${word.toLowerCase()})`
-        : sql`(instr(d.title, ${word}) OR d.title || ' ' || d.path GLOB ${caseless(word)})`
-
     const conditions = ({ collection, status, owner, search = "", after }: DocumentFilter): Fragment => {
       const [version = Number.MAX_SAFE_INTEGER, n = 0] = after?.split(".").map(Number) ?? []
       return sql.and([
@@ -64,7 +49,7 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
         sql`(d.version, d.n) < (${version}, ${n})`,
         ...(collection === undefined ? [] : [sql`d.collection = ${collection}`]),
         ...(owner === undefined ? [] : [sql`d.owner = ${owner}`]),
-        ...search.split(/\s+/).filter(Boolean).slice(0, 20).map(holds),
+        ...holdsWords(sql, sql`d.title || ' ' || d.path`, search),
       ])
     }
 

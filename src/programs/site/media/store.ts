@@ -83,8 +83,15 @@ export const storeMedia = Effect.fn("storeMedia")(function* ({ body, owner, alt 
   const id = file.id ?? (yield* newId("media"))
   const first = yield* nextPart
   const size = yield* putInParts(mediaKey(id), first, nextPart)
-  const shape = { ...dimensionsOf(contentType, first, orientation), ...(orientation !== upright && { orientation }) }
-  const state = { name, contentType, size, ...shape, alt, owner, deletedAt: null }
+  const state = {
+    name,
+    contentType,
+    size,
+    ...dimensionsOf(contentType, first, orientation),
+    alt,
+    owner,
+    deletedAt: null,
+  }
   const change: Entity<"media"> = { type: "media", id, version: 0, state }
   return change
 })

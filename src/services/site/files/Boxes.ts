@@ -2,8 +2,8 @@
  * Copies of MP4, QuickTime, HEIC and AVIF files without their notes on where they were made. These formats point
  * into themselves by offset, so nothing is left out: it is blanked where it lies.
  */
-import { Buffer } from "node:buffer"
-import { type ByteReader, type Chunks, tagAt, viewOf } from "./ByteReader.ts"
+import { concatUint8Arrays } from "uint8array-extras"
+import { type ByteReader, bytesOf, type Chunks, tagAt, viewOf } from "./ByteReader.ts"
 import { exifWith, type Orient, upright } from "./Exif.ts"
 
 interface Box {
@@ -85,7 +85,7 @@ const readIndex = (meta: Uint8Array, offset: number, orient: Orient): Array<Note
   return [...notesIn(iloc, itemTypes(iinf), inlineOffset)].sort((a, b) => a.offset - b.offset)
 }
 
-const emptyExifItem = Buffer.concat([new Uint8Array(4), exifWith(upright)])
+const emptyExifItem = concatUint8Arrays([new Uint8Array(4), exifWith(upright)])
 
 /** Copies up to `end`, blanking the notes on the way and taking them off the list. */
 async function* copyAround(input: ByteReader, end: number, notes: Array<Note>): Chunks {
@@ -117,8 +117,8 @@ export async function* boxes(input: ByteReader, orient: Orient): Chunks {
     }
     if (containers.test(name)) yield await input.take(headBytes)
     else if (annotations.test(name)) {
-      const head = Buffer.from(await input.take(headBytes))
-      head.write("free", 4)
+      const head = Uint8Array.from(await input.take(headBytes))
+      head.set(bytesOf("free"), 4)
       yield head
       yield* input.overwrite(bodyBytes)
     } else yield* copyAround(input, input.offset + length, notes)

@@ -1,4 +1,4 @@
-import { Buffer } from "node:buffer"
+import { concatUint8Arrays } from "uint8array-extras"
 
 export type Chunks = AsyncGenerator<Uint8Array, void>
 
@@ -7,6 +7,8 @@ export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer
 /** The name of a chunk, box or segment. */
 export const tagAt = (bytes: Uint8Array, offset: number, length = 4): string =>
   String.fromCharCode(...bytes.subarray(offset, offset + length))
+
+export const bytesOf = (tag: string): Uint8Array => new TextEncoder().encode(tag)
 
 /** Reads a file front to back, holding only what was asked for. At the file's end, each method gives what is left. */
 export class ByteReader {
@@ -28,7 +30,7 @@ export class ByteReader {
       chunks.push(next.value)
       held += next.value.length
     }
-    if (chunks.length > 1) this.#pending = Buffer.concat(chunks)
+    if (chunks.length > 1) this.#pending = concatUint8Arrays(chunks)
     return this.#pending
   }
 
@@ -55,6 +57,7 @@ export class ByteReader {
   }
 
   async skip(length: number): Promise<void> {
-    for await (const chunk of this.copy(length)) void chunk
+    const chunks = this.copy(length)
+    while (!(await chunks.next()).done);
   }
 }

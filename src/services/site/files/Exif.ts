@@ -4,8 +4,8 @@ import { tagAt, viewOf } from "./ByteReader.ts"
 /** Exif's numbering: 1 is upright; 3, 6 and 8 need a turn; 2, 4, 5 and 7 are mirrored too. */
 export const upright = 1
 
-/** Told the orientation that a file has; answers with the one that its copy is to have. */
-export type Orient = (found: number) => number
+/** Is told the orientation that a file has, as its copy is made. */
+export type Orient = (found: number) => void
 
 export const exifPrefix = "Exif\0\0"
 

@@ -2,9 +2,9 @@
  * Copies of pictures with only what is needed to show them. Each format has a list of what stays, since a place can
  * be named in Exif, XMP, IPTC, a comment, or a second picture or video after the first. No pixel changes.
  */
-import { Buffer } from "node:buffer"
-import { crc32 } from "node:zlib"
-import { type ByteReader, type Chunks, tagAt, viewOf } from "./ByteReader.ts"
+import * as Crc32 from "effect/encoding/Crc32"
+import { concatUint8Arrays } from "uint8array-extras"
+import { type ByteReader, bytesOf, type Chunks, tagAt, viewOf } from "./ByteReader.ts"
 import { exifHeadBytes, exifPrefix, exifWith, type Orient, orientationIn, upright } from "./Exif.ts"
 
 const jpegMarkers = { start: 0xd8, end: 0xd9, firstApplication: 0xe0, exif: 0xe1 }
@@ -34,9 +34,10 @@ export async function* jpeg(input: ByteReader, orient: Orient): Chunks {
       if (marker < jpegMarkers.firstApplication || jpegColourSegments.test(name)) yield segment
       else if (marker === jpegMarkers.exif && name.startsWith(exifPrefix) && !oriented) {
         oriented = true
-        const orientation = orient(orientationIn(segment.subarray(4)))
-        const exif = Buffer.concat([segment.subarray(0, 10), exifWith(orientation)])
-        exif.writeUint16BE(exif.length - 2, 2)
+        const orientation = orientationIn(segment.subarray(4))
+        orient(orientation)
+        const exif = concatUint8Arrays([segment.subarray(0, 10), exifWith(orientation)])
+        viewOf(exif).setUint16(2, exif.length - 2)
         if (orientation !== upright) yield exif
       }
     }
@@ -46,9 +47,9 @@ export async function* jpeg(input: ByteReader, orient: Orient): Chunks {
 const pngChunks = /^(?:[A-Z]...|tRNS|cHRM|gAMA|iCCP|sBIT|sRGB|cICP|mDCV|cLLI|bKGD|pHYs|acTL|fcTL|fdAT)$/
 
 const pngExif = (orientation: number): Uint8Array => {
-  const chunk = Buffer.concat([new Uint8Array(4), Buffer.from("eXIf"), exifWith(orientation), new Uint8Array(4)])
-  chunk.writeUint32BE(chunk.length - 12)
-  chunk.writeUint32BE(crc32(chunk.subarray(4, -4)), chunk.length - 4)
+  const chunk = concatUint8Arrays([new Uint8Array(4), bytesOf("eXIf"), exifWith(orientation), new Uint8Array(4)])
+  viewOf(chunk).setUint32(0, chunk.length - 12)
+  viewOf(chunk).setUint32(chunk.length - 4, Crc32.compute(chunk.subarray(4, -4)))
   return chunk
 }
 
@@ -60,7 +61,8 @@ export async function* png(input: ByteReader, orient: Orient): Chunks {
     name = tagAt(head, 4)
     const length = 12 + viewOf(head).getUint32(0)
     if (name === "eXIf") {
-      const orientation = orient(orientationIn((await input.ahead(exifHeadBytes)).subarray(8, length)))
+      const orientation = orientationIn((await input.ahead(exifHeadBytes)).subarray(8, length))
+      orient(orientation)
       if (orientation !== upright) yield pngExif(orientation)
     }
     if (pngChunks.test(name)) yield* input.copy(length)
@@ -81,7 +83,8 @@ export async function* webp(input: ByteReader, orient: Orient): Chunks {
     const name = tagAt(head, 0)
     const length = 2 * Math.ceil(viewOf(head).getUint32(4, true) / 2)
     if (name === "EXIF") {
-      const orientation = orient(orientationIn((await input.ahead(exifHeadBytes)).subarray(0, length)))
+      const orientation = orientationIn((await input.ahead(exifHeadBytes)).subarray(0, length))
+      orient(orientation)
       yield* input.overwrite(length, 0, exifWith(orientation))
     } else yield* webpChunks.test(name) ? input.copy(length) : input.overwrite(length, 0x20)
   }

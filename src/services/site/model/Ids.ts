@@ -7,4 +7,10 @@ export const newId = (
 ): Effect.Effect<string, never, SecureRandom> =>
   SecureRandom.use((random) => Effect.map(random.ulid, (ulid) => `${prefix}_${ulid.toLowerCase()}`))
 
+const base32 = "0123456789abcdefghjkmnpqrstvwxyz"
+
+/** When the id was made, in epoch milliseconds: the first ten characters of its ULID. */
+export const timeOfId = (id: string): number =>
+  Array.from(id.slice(-26, -16)).reduce((millis, digit) => millis * 32 + base32.indexOf(digit), 0)
+
 export const mediaIdsIn = (text: string): ReadonlyArray<string> => text.match(/media_[0-9a-z]{26}/g) ?? []

@@ -9,8 +9,6 @@ export const Media = Schema.Struct({
   /** As the picture is shown, upright. */
   width: Schema.NullOr(Schema.Int),
   height: Schema.NullOr(Schema.Int),
-  /** Exif's number for how the stored pixels lie, unless they are upright. */
-  orientation: Schema.optionalKey(Schema.Int),
   alt: Schema.String,
   owner: Schema.String,
   /** When it went to the trash. */

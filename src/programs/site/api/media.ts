@@ -1,0 +1,68 @@
+import * as Effect from "effect/Effect"
+import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import * as HttpServerRequest from "effect/http/HttpServerRequest"
+import { BadRequest } from "../../../services/platform/Refusals.ts"
+import type { MediaDetail } from "../../../services/site/api/MediaApi.ts"
+import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
+import { Documents } from "../../../services/site/Documents.ts"
+import { MediaLibrary } from "../../../services/site/MediaLibrary.ts"
+import type { Entity } from "../../../services/site/model/Entity.ts"
+import { timeOfId } from "../../../services/site/model/Ids.ts"
+import { limits } from "../../../services/site/model/Limits.ts"
+import { mediaUrl, widthsOf } from "../../../services/site/model/Media.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { orUnavailable } from "../../platform/answer.ts"
+import { existing } from "../commit.ts"
+import { recoverMedia, saveMedia, trashMedia, uploadMedia } from "../media/library.ts"
+import { sendOriginal } from "../media/serve.ts"
+import { fileTooLarge } from "../media/store.ts"
+
+const detailOf = ({ id, version, state }: Entity<"media">): MediaDetail => ({
+  id,
+  version,
+  url: mediaUrl(id, state),
+  widths: widthsOf(state),
+  uploadedAt: timeOfId(id),
+  ...state,
+})
+
+const fileIn = Effect.fnUntraced(function* (request: HttpServerRequest.HttpServerRequest, name: string) {
+  if (Number(request.headers["content-length"]) > limits.mediaBytes) return yield* fileTooLarge(name)
+  if (/^multipart\//i.test(request.headers["content-type"] ?? "")) {
+    return yield* new BadRequest({ message: "Send the file itself as the body, not a form: curl --data-binary @FILE." })
+  }
+  const { body } = yield* Effect.orDie(HttpServerRequest.toWeb(request))
+  return body ?? new Uint8Array()
+})
+
+export const media = HttpApiBuilder.group(SiteApi, "media", (handlers) =>
+  handlers
+    .handleRaw("upload", ({ request, query }) =>
+      fileIn(request, query.name).pipe(
+        Effect.flatMap((body) => uploadMedia({ ...query, body })),
+        Effect.map(detailOf),
+        orUnavailable,
+      ),
+    )
+    .handleAll({
+      list: Effect.fnUntraced(function* ({ query: { limit = defaultPageSize, ...filter } }) {
+        const listed = yield* (yield* MediaLibrary).list({ ...filter, limit: limit + 1 })
+        const { rows, next } = pageOf(listed, limit, ({ id }) => id)
+        return { media: rows.map(detailOf), next }
+      }, orUnavailable),
+      get: ({ params }) => existing("media", params.id).pipe(Effect.map(detailOf), orUnavailable),
+      file: ({ params }) =>
+        existing("media", params.id).pipe(
+          Effect.flatMap((found) => sendOriginal(found, {})),
+          orUnavailable,
+        ),
+      uses: ({ params }) =>
+        Documents.use(({ usesOf }) => usesOf(params.id, limits.pageSize)).pipe(
+          Effect.map((uses) => ({ uses })),
+          orUnavailable,
+        ),
+      save: ({ params, payload }) => saveMedia(params.id, payload).pipe(Effect.map(detailOf), orUnavailable),
+      trash: ({ params }) => trashMedia(params.id).pipe(Effect.map(detailOf), orUnavailable),
+      recover: ({ params }) => recoverMedia(params.id).pipe(Effect.map(detailOf), orUnavailable),
+    }),
+)

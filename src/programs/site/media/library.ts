@@ -1,0 +1,51 @@
+/** What editors do with media files. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { actingOn, CurrentActor } from "../../../services/site/Access.ts"
+import type { MediaEdits } from "../../../services/site/api/MediaApi.ts"
+import type { Write } from "../../../services/platform/Batch.ts"
+import { Outdated } from "../../../services/site/Commits.ts"
+import type { Entity } from "../../../services/site/model/Entity.ts"
+import { cleanFileName, type Media } from "../../../services/site/model/Media.ts"
+import { commitAsActor, contending, existing, requireSeen } from "../commit.ts"
+import { requireUnused } from "../documents/trash.ts"
+import { type NewMedia, storeMedia } from "./store.ts"
+
+const write = Effect.fnUntraced(function* (
+  action: string,
+  media: Entity<"media">,
+  edits: Partial<Media>,
+  ...alongside: ReadonlyArray<Write>
+) {
+  const change = { ...media, state: { ...media.state, ...edits } }
+  return { ...change, version: yield* commitAsActor({ action, changes: [change] }, ...alongside) }
+})
+
+const ownMedia = (id: string) => Effect.tap(existing("media", id), ({ state }) => actingOn(state.owner))
+
+export const uploadMedia = Effect.fn("uploadMedia")(function* (file: Omit<NewMedia, "owner">) {
+  const stored = yield* storeMedia({ ...file, owner: (yield* CurrentActor).id })
+  return yield* contending(write("upload", stored, {}))
+})
+
+export const saveMedia = Effect.fn("saveMedia")(function* (id: string, { version, ...edits }: MediaEdits) {
+  const media = yield* ownMedia(id)
+  yield* requireSeen(media, version)
+  const { name, alt } = { ...media.state, ...edits }
+  if (name === media.state.name && alt === media.state.alt) return media
+  return yield* write("save", media, { name: cleanFileName(name), alt })
+}, contending)
+
+export const trashMedia = Effect.fn("trashMedia")(function* (id: string) {
+  const media = yield* ownMedia(id)
+  if (media.state.deletedAt !== null) return media
+  return yield* write("trash", media, { deletedAt: yield* Clock.currentTimeMillis }, yield* requireUnused(id)).pipe(
+    // A document took it up meanwhile. The next round says which.
+    Effect.catchTag("GuardFailed", () => new Outdated({ entity: `media ${id}` })),
+  )
+}, contending)
+
+export const recoverMedia = Effect.fn("recoverMedia")(function* (id: string) {
+  const media = yield* ownMedia(id)
+  return media.state.deletedAt === null ? media : yield* write("recover", media, { deletedAt: null })
+}, contending)

@@ -1,0 +1,100 @@
+/** Media files as visitors get them, at /media/<id>/<name>. */
+import * as Effect from "effect/Effect"
+import * as HttpRouter from "effect/http/HttpRouter"
+import { HttpServerRequest, ParsedSearchParams } from "effect/http/HttpServerRequest"
+import * as HttpServerResponse from "effect/http/HttpServerResponse"
+import { Blobs } from "../../../services/platform/Blobs.ts"
+import { StorageError } from "../../../services/platform/StorageError.ts"
+import { Entities } from "../../../services/site/Entities.ts"
+import { type ByteRange, rangeOf } from "../../../services/site/files/ByteRange.ts"
+import { Images, resizedType } from "../../../services/site/Images.ts"
+import type { Entity } from "../../../services/site/model/Entity.ts"
+import { mediaKey, mediaTag, photoWidths, resizedKey, widthsOf } from "../../../services/site/model/Media.ts"
+
+type Headers = Readonly<Record<string, string>>
+
+const inert = /^(?:image\/(?!svg)|audio\/|video\/|application\/pdf$)/
+const readable = /^(?:image\/svg|text\/(?:plain|vtt))/
+const noScript = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
+
+/** Anything that a browser might treat as a page gets no script and no origin, and the rest of that is a download. */
+const safetyHeaders = (contentType: string): Headers => ({
+  "x-content-type-options": "nosniff",
+  ...(!inert.test(contentType) && { "content-security-policy": noScript }),
+  ...(!inert.test(contentType) && !readable.test(contentType) && { "content-disposition": "attachment" }),
+})
+
+const storedBytes = Effect.fnUntraced(function* (id: string, range?: ByteRange) {
+  const blob = yield* (yield* Blobs).get(mediaKey(id), range)
+  return blob?.stream ?? (yield* new StorageError({ store: "blobs", cause: `${mediaKey(id)} is missing` }))
+})
+
+const isHeld = (request: HttpServerRequest, etag: string): boolean =>
+  request.headers["if-none-match"]?.includes(etag) ?? false
+
+export const sendOriginal = Effect.fnUntraced(function* ({ id, state }: Entity<"media">, caching: Headers) {
+  const request = yield* HttpServerRequest
+  const etag = `"${id}"`
+  const headers = { ...caching, ...safetyHeaders(state.contentType), etag, "accept-ranges": "bytes" }
+  if (isHeld(request, etag)) return HttpServerResponse.empty({ status: 304, headers })
+
+  const range = (request.headers["if-range"] ?? etag) === etag ? rangeOf(request.headers.range, state.size) : "whole"
+  if (range === "unsatisfiable") {
+    return HttpServerResponse.empty({ status: 416, headers: { "content-range": `bytes */${state.size}` } })
+  }
+  const part = range === "whole" ? undefined : range
+  return HttpServerResponse.raw(request.method === "HEAD" ? null : yield* storedBytes(id, part), {
+    status: part ? 206 : 200,
+    contentType: state.contentType,
+    contentLength: part?.length ?? state.size,
+    headers: part
+      ? { ...headers, "content-range": `bytes ${part.offset}-${part.offset + part.length - 1}/${state.size}` }
+      : headers,
+  })
+})
+
+const sendResized = Effect.fnUntraced(function* (id: string, width: number, caching: Headers) {
+  const blobs = yield* Blobs
+  const etag = `"${id}-${width}"`
+  const headers = { ...caching, ...safetyHeaders(resizedType), etag }
+  if (isHeld(yield* HttpServerRequest, etag)) return HttpServerResponse.empty({ status: 304, headers })
+
+  const kept = yield* blobs.get(resizedKey(id, width))
+  if (kept) return HttpServerResponse.raw(kept.stream, { contentType: resizedType, contentLength: kept.size, headers })
+  const bytes = yield* (yield* Images).resize(yield* storedBytes(id), width)
+  yield* Effect.ignore(blobs.put(resizedKey(id, width), bytes))
+  return HttpServerResponse.uint8Array(bytes, { contentType: resizedType, headers })
+})
+
+/** The bytes never change, but a file can be deleted. Browsers cannot be told so, and the edge is, by the tag. */
+const cachingFor = (id: string, seconds: number): Headers => ({
+  "cache-control": `public, max-age=${seconds}`,
+  "cache-tag": mediaTag(id),
+})
+
+const lifetimeSeconds = 3600
+const standInLifetimeSeconds = 60
+
+const serveMedia = Effect.gen(function* () {
+  const id = `media_${(yield* HttpRouter.params).ulid}`
+  const { w } = yield* ParsedSearchParams
+  const width = photoWidths.find((offered) => String(offered) === w)
+  if (w !== undefined && width === undefined) {
+    return HttpServerResponse.text(`"w" must be one of ${photoWidths.join(", ")}.`, { status: 400 })
+  }
+  const media = yield* (yield* Entities).get("media", id)
+  if (media?.state.deletedAt !== null) return HttpServerResponse.text("There is no such file.", { status: 404 })
+
+  if (width === undefined || !widthsOf(media.state).includes(width)) {
+    return yield* sendOriginal(media, cachingFor(id, lifetimeSeconds))
+  }
+  return yield* sendResized(id, width, cachingFor(id, lifetimeSeconds)).pipe(
+    // The original has no location data either, and says which way is up.
+    Effect.catchTag("NotResized", ({ message }) =>
+      Effect.andThen(Effect.logWarning(message), sendOriginal(media, cachingFor(id, standInLifetimeSeconds))),
+    ),
+  )
+})
+
+/** The prefix is part of the route, so that documents may live under /media too. */
+export const mediaRoutes = HttpRouter.add("GET", "/media/media_:ulid/:name", serveMedia)
