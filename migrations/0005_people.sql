@@ -25,6 +25,7 @@ CREATE TABLE links (
   secret_hash TEXT PRIMARY KEY,
   purpose TEXT NOT NULL,
   user_id TEXT,
+  issued_by TEXT NOT NULL,
   expires_at INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 

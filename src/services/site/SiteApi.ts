@@ -6,6 +6,7 @@ import { CollectionsApi } from "./api/CollectionsApi.ts"
 import { DocumentsApi } from "./api/DocumentsApi.ts"
 import { HealthApi } from "./api/HealthApi.ts"
 import { HistoryApi } from "./api/HistoryApi.ts"
+import { MediaApi } from "./api/MediaApi.ts"
 import { NavigationApi } from "./api/NavigationApi.ts"
 import { RunsApi } from "./api/RunsApi.ts"
 import { SettingsApi } from "./api/SettingsApi.ts"
@@ -15,6 +16,7 @@ export class SiteApi extends HttpApi.make("site")
   .add(DocumentsApi)
   .add(HealthApi)
   .add(HistoryApi)
+  .add(MediaApi)
   .add(NavigationApi)
   .add(RunsApi)
   .add(SettingsApi)

@@ -14,11 +14,13 @@ import * as Database from "../Database.ts"
 import * as Instances from "../Instances.ts"
 import * as Keeper from "../Keeper.ts"
 import * as LocalInstances from "../LocalInstances.ts"
+import * as Images from "./Images.ts"
 
 /** Each Workflow's binding is here too, under the name in its definition. */
 export interface SiteEnv {
   readonly DB: D1Database
   readonly BLOBS: R2Bucket
+  readonly IMAGES?: ImagesBinding
   readonly KEEPER: DurableObjectNamespace<Keeper.KeeperObject>
   readonly SITE_ADMIN_TOKEN?: string
   readonly SITE_ALERT_WEBHOOK?: string
@@ -36,6 +38,7 @@ export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
       Blobs.layer(env.BLOBS),
       Database.layer(env.DB),
       FailureAlerts.layer(env.SITE_ALERT_WEBHOOK),
+      Images.layer(env.IMAGES),
       (local ? LocalInstances : Instances).layer(env, workflows),
       Keeper.layer(env.KEEPER),
       SecureRandom.layerWebCrypto,

@@ -4,6 +4,7 @@ import * as Redacted from "effect/Redacted"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import * as Stores from "../../site/Stores.ts"
 import * as Platform from "../Platform.ts"
+import * as Images from "./Images.ts"
 
 export const adminToken = "in-memory-admin-token-0123456789abcdef"
 export const origin = "https://site.example"
@@ -11,6 +12,7 @@ export const origin = "https://site.example"
 export const layer = Stores.layer.pipe(
   Layer.provideMerge([
     // One line for each stand-in.
+    Images.layer,
     Layer.succeed(SiteConfig, { adminToken: Redacted.make(adminToken), origin, local: false }),
   ]),
   Layer.provideMerge(Platform.layer),

@@ -8,6 +8,7 @@ import { collections } from "./collections.ts"
 import { documents } from "./documents.ts"
 import { health } from "./health.ts"
 import { history } from "./history.ts"
+import { media } from "./media.ts"
 import { navigation } from "./navigation.ts"
 import { runs } from "./runs.ts"
 import { settings } from "./settings.ts"
@@ -19,6 +20,7 @@ export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/open
     documents,
     health,
     history,
+    media,
     navigation,
     runs,
     settings,
