@@ -15,6 +15,7 @@ import * as LocalRuntime from "./layers/node/LocalRuntime.ts"
 import * as Output from "./layers/node/Output.ts"
 import * as Progress from "./layers/node/Progress.ts"
 import * as Project from "./layers/node/Project.ts"
+import * as Wrangler from "./layers/node/Wrangler.ts"
 import { pawl } from "./programs/cli/commands.ts"
 import { presenter, report } from "./programs/cli/report.ts"
 import { JsonFlag } from "./services/cli/Output.ts"
@@ -26,9 +27,9 @@ const commandServices = Layer.mergeAll(
   LocalRuntime.layer,
   Output.layer,
   Progress.layer,
-  Project.layer,
   SecureRandom.layerWebCrypto,
-)
+  Wrangler.layer,
+).pipe(Layer.provideMerge(Project.layer))
 
 const shell = Layer.mergeAll(
   NodeServices.layer,

@@ -4,10 +4,12 @@ import * as FileSystem from "effect/FileSystem"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
+import { secureUrl } from "../../../fence/src/protocol.ts"
 import { CommandFailed } from "../../services/cli/CommandFailed.ts"
 import { DevEndpoints, type Endpoint, Endpoints, type WorkerName } from "../../services/cli/Endpoints.ts"
+import { privateFolderName, Project } from "../../services/cli/Project.ts"
 
-const announcementPath = ".pawl/dev.json"
+const announcementPath = `${privateFolderName}/dev.json`
 const Announcement = Schema.fromJsonString(Schema.Struct({ ...DevEndpoints.fields, pid: Schema.Int }))
 
 const variablesOf = (worker: WorkerName) => ({
@@ -28,9 +30,7 @@ const fromEnvironment = (worker: WorkerName, url: string, token: string): Effect
   const names = variablesOf(worker)
   if (url === "") return fail(`${names.token} is set, but ${names.url} is not.`)
   if (token === "") return fail(`${names.url} is set, but ${names.token} is not.`)
-  const parsed = URL.parse(url)
-  const loopback = ["localhost", "127.0.0.1", "[::1]"].includes(parsed?.hostname ?? "")
-  if (parsed?.protocol !== "https:" && !(parsed?.protocol === "http:" && loopback)) {
+  if (secureUrl(url) === undefined) {
     return fail(`${names.url} must begin with https:// (or http:// on this machine), and is "${url}".`)
   }
   return Effect.succeed({ url: url.replace(/\/+$/, ""), token: Redacted.make(token) })
@@ -40,6 +40,7 @@ export const layer = Layer.effect(
   Endpoints,
   Effect.gen(function* () {
     const fs = yield* FileSystem.FileSystem
+    const project = yield* Project
 
     const fromDev = (worker: WorkerName) =>
       Effect.gen(function* () {
@@ -64,9 +65,7 @@ export const layer = Layer.effect(
       announce: Effect.fnUntraced(
         function* (endpoints) {
           const text = yield* Schema.encodeEffect(Announcement)({ ...endpoints, pid: process.pid })
-          yield* fs.makeDirectory(".pawl", { recursive: true })
-          // The file holds tokens, and this may be any repository.
-          yield* fs.writeFileString(".pawl/.gitignore", "*\n")
+          yield* project.privateFolder
           yield* fs.writeFileString(announcementPath, text, { mode: 0o600 })
         },
         Effect.catch((error) => fail(`Cannot write ${announcementPath}: ${error.message}`)),

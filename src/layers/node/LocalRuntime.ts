@@ -6,7 +6,6 @@ import * as Predicate from "effect/Predicate"
 import * as Record from "effect/Record"
 import { CommandFailed } from "../../services/cli/CommandFailed.ts"
 import { LocalRuntime, loopbackHost } from "../../services/cli/LocalRuntime.ts"
-import { readWranglerConfig } from "./wranglerConfig.ts"
 
 const failedFor = (config: string) => (error: unknown) =>
   new CommandFailed({
@@ -44,11 +43,6 @@ export const layer = Layer.succeed(LocalRuntime, {
   environment: Record.filter(process.env, Predicate.isString),
   probe,
   claim: (stateDirectory) => Effect.acquireRelease(lock(stateDirectory), (held) => Effect.sync(() => held.close())),
-  variablesOf: (config) =>
-    Effect.try({
-      try: () => Record.filter(readWranglerConfig(config).variables ?? {}, Predicate.isString),
-      catch: failedFor(config),
-    }),
   start: (worker) =>
     Effect.acquireRelease(
       Effect.tryPromise({

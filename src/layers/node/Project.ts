@@ -5,7 +5,7 @@ import * as FileSystem from "effect/FileSystem"
 import * as Layer from "effect/Layer"
 import { CommandFailed } from "../../services/cli/CommandFailed.ts"
 import type { WorkerName } from "../../services/cli/Endpoints.ts"
-import { configFileOf, type Configs, Project, workerNames } from "../../services/cli/Project.ts"
+import { configFileOf, type Configs, privateFolderName, Project, workerNames } from "../../services/cli/Project.ts"
 
 export const layer = Layer.effect(
   Project,
@@ -27,6 +27,12 @@ export const layer = Layer.effect(
 
     return Project.of({
       packageRoot: dirname(fileURLToPath(import.meta.resolve("pawl/package.json"))),
+      privateFolder: fs
+        .makeDirectory(privateFolderName, { recursive: true })
+        .pipe(
+          Effect.andThen(fs.writeFileString(`${privateFolderName}/.gitignore`, "*\n")),
+          Effect.as(privateFolderName),
+        ),
       configs: Effect.map(Effect.filter(workerNames, isPawls), (workers): Configs =>
         Object.fromEntries(workers.map((worker) => [worker, resolve(configFileOf[worker])])),
       ),

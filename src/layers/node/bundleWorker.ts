@@ -1,6 +1,5 @@
 /** Bundles a Worker as wrangler does at deploy, in a fraction of the time that running wrangler takes. */
 import { builtinModules } from "node:module"
-import { dirname } from "node:path"
 import { build, type Plugin } from "esbuild"
 import { textLoaders } from "./textModules.ts"
 
@@ -23,10 +22,19 @@ const jobsFile = (contents: string): Plugin => ({
   setup: (bundler) => bundler.onLoad({ filter: /[\\/]jobs\.jsonc$/ }, () => ({ contents, loader: "text" })),
 })
 
-export const bundleWorker = async (entry: string, jobsText: string | undefined): Promise<string> => {
+export interface Source {
+  readonly entry: string
+  /** The folder of its wrangler configuration, against which `alias` is read. */
+  readonly folder: string
+  readonly alias: Record<string, string> | undefined
+  readonly jobsText: string | undefined
+}
+
+export const bundleWorker = async ({ entry, folder, alias, jobsText }: Source): Promise<string> => {
   const { outputFiles } = await build({
     entryPoints: [entry],
-    absWorkingDir: dirname(entry),
+    absWorkingDir: folder,
+    alias,
     bundle: true,
     write: false,
     minify: true,

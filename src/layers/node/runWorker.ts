@@ -29,7 +29,12 @@ const outbound = (allowedHosts: ReadonlyArray<string>, compatibilityDate: string
 export const runWorker = async (worker: LocalWorker): Promise<Miniflare> => {
   const { config, workerOptions, externalWorkers, variables } = readWranglerConfig(worker.config)
   if (config.main === undefined) throw new Error("It names no `main`.")
-  const contents = await bundleWorker(config.main, worker.jobsText)
+  const contents = await bundleWorker({
+    entry: config.main,
+    folder: dirname(resolve(worker.config)),
+    alias: config.alias,
+    jobsText: worker.jobsText,
+  })
 
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
@@ -44,6 +49,7 @@ export const runWorker = async (worker: LocalWorker): Promise<Miniflare> => {
         {
           ...workerOptions,
           name: config.name,
+          routeHostname: undefined,
           modulesRules: undefined,
           modules: [{ type: "ESModule", path: "worker.js", contents }],
           bindings: { ...variables, ...worker.variables },

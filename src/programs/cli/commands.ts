@@ -4,6 +4,8 @@ import { site } from "./site/commands.ts"
 
 export const pawl = menu("pawl", "Background work for a site on Cloudflare that neither runs twice nor gets lost", {
   dev: async () => (await import("./dev/dev.ts")).dev,
+  init: async () => (await import("./init/init.ts")).init,
+  deploy: async () => (await import("./deploy/deploy.ts")).deploy,
   cron,
   site,
 })

@@ -8,6 +8,7 @@ import type { LocalRuntime } from "../../services/cli/LocalRuntime.ts"
 import type { Output } from "../../services/cli/Output.ts"
 import type { Progress } from "../../services/cli/Progress.ts"
 import type { Project } from "../../services/cli/Project.ts"
+import type { Wrangler } from "../../services/cli/Wrangler.ts"
 
 /** What a command may ask for. src/cli.ts provides each. */
 export type CommandServices =
@@ -18,6 +19,7 @@ export type CommandServices =
   | LocalRuntime
   | Project
   | SecureRandom
+  | Wrangler
   | Output
   | Progress
 

@@ -29,8 +29,6 @@ export class LocalRuntime extends Context.Service<
     claim(stateDirectory: string): Effect.Effect<void, CommandFailed, Scope.Scope>
     /** The port if it is free, and undefined if not. For 0, any free port. */
     probe(port: number): Effect.Effect<number | undefined>
-    /** The variables that a configuration sets, itself or through a `.dev.vars` beside it. */
-    variablesOf(config: string): Effect.Effect<Readonly<Record<string, string>>, CommandFailed>
     /** Returns once the Worker answers and its database is migrated. It runs until the scope closes. */
     start(worker: LocalWorker): Effect.Effect<void, CommandFailed, Scope.Scope>
   }

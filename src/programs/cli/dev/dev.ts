@@ -1,18 +1,22 @@
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
-import * as FileSystem from "effect/FileSystem"
-import * as HttpClient from "effect/http/HttpClient"
 import * as Option from "effect/Option"
 import * as Path from "effect/Path"
-import { Endpoints } from "../../../services/cli/Endpoints.ts"
+import * as Redacted from "effect/Redacted"
+import * as Struct from "effect/Struct"
+import { type DevEndpoints, Endpoints, type WorkerName } from "../../../services/cli/Endpoints.ts"
 import { LocalRuntime, localUrl } from "../../../services/cli/LocalRuntime.ts"
 import { Output } from "../../../services/cli/Output.ts"
-import { configFileOf, type Configs, Project, workerNames } from "../../../services/cli/Project.ts"
+import { workerNames } from "../../../services/cli/Project.ts"
+import { accessTokenName, tokenNamesOf, withTokens } from "../../../services/cli/Settings.ts"
+import { ownExampleJobs, seedSite, wakeSite } from "./firstSteps.ts"
+import { lineUp } from "./lineUp.ts"
 import { choosePorts, defaultPort } from "./ports.ts"
-import { settingsIn, withTokens } from "./settings.ts"
-import { readState, writeState } from "./state.ts"
+import { claimState } from "./state.ts"
 import { tickEachMinute } from "./tick.ts"
+import { exampleTokenNames, variablesOf } from "./variables.ts"
+import { cronRemarks, welcome } from "./welcome.ts"
 
 const flags = {
   jobs: Flag.String("jobs").pipe(Flag.withMetavar("FILE"), Flag.withDescription("The jobs file"), Flag.optional),
@@ -45,64 +49,75 @@ const flags = {
   ),
 }
 
-const tokenNames = { cron: "CRON_CONTROL_OPERATOR_TOKEN", site: "SITE_ADMIN_TOKEN" } as const
+type Options = Command.Command.Config.Infer<typeof flags>
 
-const run = Effect.fnUntraced(function* (options: Command.Command.Config.Infer<typeof flags>) {
-  const fs = yield* FileSystem.FileSystem
+const startWorkers = Effect.fnUntraced(function* (options: Options) {
   const path = yield* Path.Path
   const runtime = yield* LocalRuntime
-  const project = yield* Project
-  const output = yield* Output
-
-  const own = yield* project.configs
-  const packaged = yield* Effect.filter(workerNames, (name) =>
-    fs.exists(path.join(project.packageRoot, configFileOf[name])),
-  )
-  const configs: Configs =
-    Object.keys(own).length === 0
-      ? Object.fromEntries(packaged.map((name) => [name, path.join(project.packageRoot, configFileOf[name])]))
-      : own
-  const jobsText = Option.isSome(options.jobs) ? yield* fs.readFileString(options.jobs.value) : undefined
+  const { members, jobs } = yield* lineUp(Option.getOrUndefined(options.jobs))
+  const apps = jobs?.apps ?? {}
 
   const directory = path.resolve(options.state)
-  yield* fs.makeDirectory(directory, { recursive: true })
-  yield* runtime.claim(directory)
-  const before = yield* readState(directory)
-  const ports = yield* choosePorts({ count: 2, first: Option.getOrUndefined(options.port), remembered: before.ports })
-  const tokens = yield* withTokens(before.tokens, Object.values(tokenNames))
-  yield* writeState(directory, { ...before, tokens, ports })
+  const stateFile = yield* claimState(directory)
+  const before = yield* stateFile.read
+  const ports = yield* choosePorts(members.length, Option.getOrUndefined(options.port), before.ports)
+  const placed = members.map((member, index) => ({ ...member, port: ports[index] ?? 0 }))
+  const urls = Object.fromEntries(placed.map(({ name, port }) => [name, localUrl(port)]))
 
-  const started = yield* Effect.forEach(
-    workerNames,
-    Effect.fnUntraced(function* (name, index) {
-      const [config, port] = [configs[name], ports[index]]
-      if (config === undefined || port === undefined) return {}
-      const url = localUrl(port)
-      const given = { ...(yield* runtime.variablesOf(config)), ...settingsIn(runtime.environment) }
-      const token = given[tokenNames[name]] || (tokens[tokenNames[name]] ?? "")
-      const origin: Record<string, string> =
-        name === "site" ? { SITE_ORIGIN: runtime.environment.SITE_ORIGIN || url } : {}
-      const variables = { ...given, ...origin, [tokenNames[name]]: token, PAWL_LOCAL: "1" }
-      const stateDirectory = path.join(directory, name)
-      yield* runtime.start({ config, port, stateDirectory, variables, jobsText, allowedHosts: options.allowedHosts })
-      return { [`${name}Url`]: url, [`${name}Token`]: token }
-    }),
+  const names = [...workerNames.flatMap((name) => tokenNamesOf(name, apps)), ...(urls.example ? exampleTokenNames : [])]
+  const state = { ...before, ports, tokens: yield* withTokens(before.tokens, names) }
+  yield* stateFile.write(state)
+
+  const variables = variablesOf({
+    urls,
+    environment: runtime.environment,
+    configured: Object.fromEntries(members.map(({ name, config }) => [name, config.localVariables])),
+    generated: Struct.pick(state.tokens, names),
+    named: Object.values(apps).flatMap(({ secretHeaders }) => Object.values(secretHeaders)),
+  })
+  yield* Effect.forEach(
+    placed,
+    ({ name, config, port }) =>
+      runtime.start({
+        config: config.path,
+        port,
+        stateDirectory: path.join(directory, name),
+        variables: variables[name],
+        jobsText: jobs?.text,
+        allowedHosts: options.allowedHosts,
+      }),
     { concurrency: "unbounded" },
   )
-  const endpoints: Record<string, string> = Object.assign({}, ...started)
-  if (endpoints.siteUrl !== undefined) {
-    const headers = { authorization: `Bearer ${endpoints.siteToken}` }
-    yield* HttpClient.get(`${endpoints.siteUrl}/api/admin/health`, { headers })
-    if (!before.started && !options.empty) {
-      yield* HttpClient.post(`${endpoints.siteUrl}/api/admin/example-site/seed`, { headers })
-    }
+  return { jobs, urls, variables, isNew: !state.started, markStarted: stateFile.write({ ...state, started: true }) }
+})
+
+const run = Effect.fnUntraced(function* (options: Options) {
+  const output = yield* Output
+  const announcer = yield* Endpoints
+  const { jobs, urls, variables, isNew, markStarted } = yield* startWorkers(options)
+  const tokenOf = (worker: WorkerName) => variables[worker][accessTokenName[worker]] ?? ""
+
+  yield* Effect.gen(function* () {
+    if (urls.site) yield* isNew && !options.empty ? seedSite : wakeSite
+    if (urls.example && jobs) yield* ownExampleJobs(jobs)
+  }).pipe(
+    // These Workers, even where the environment names deployed ones.
+    Effect.provideService(Endpoints, {
+      ...announcer,
+      find: (worker) => Effect.succeed({ url: urls[worker] ?? "", token: Redacted.make(tokenOf(worker)) }),
+    }),
+  )
+  yield* markStarted
+
+  const endpoints: typeof DevEndpoints.Type = {
+    ...(urls.cron && { cronUrl: urls.cron, cronToken: tokenOf("cron") }),
+    ...(urls.site && { siteUrl: urls.site, siteToken: tokenOf("site") }),
   }
-  yield* writeState(directory, { ...before, tokens, ports, started: true })
-  yield* (yield* Endpoints).announce(endpoints)
-  yield* output.result(endpoints, output.table([], Object.entries(endpoints)))
-  return yield* endpoints.cronUrl === undefined || options.manualTicks
-    ? Effect.never
-    : tickEachMinute(endpoints.cronUrl)
+  yield* announcer.announce(endpoints)
+  const running = { endpoints, jobs, exampleUrl: urls.example, stateDirectory: options.state }
+  yield* output.result(endpoints, welcome(output, running))
+  if (jobs) yield* Effect.forEach(cronRemarks(variables.cron, jobs), (remark) => output.note(remark))
+  return yield* urls.cron && !options.manualTicks ? tickEachMinute(urls.cron) : Effect.never
 }, Effect.scoped)
 
 export const dev = Command.make("dev", flags, run).pipe(

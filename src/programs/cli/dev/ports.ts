@@ -8,12 +8,11 @@ export const defaultPort = 8787
  * A port that the user named is used or refused. Otherwise a taken port gives way to a free one; with 0, the last
  * start's ports come first, so that addresses outlast a restart.
  */
-export const choosePorts = Effect.fnUntraced(function* (options: {
-  readonly count: number
-  readonly first: number | undefined
-  readonly remembered: ReadonlyArray<number>
-}) {
-  const { count, first, remembered } = options
+export const choosePorts = Effect.fnUntraced(function* (
+  count: number,
+  first: number | undefined,
+  remembered: ReadonlyArray<number>,
+) {
   const runtime = yield* LocalRuntime
   const ports: Array<number> = []
   while (ports.length < count) {

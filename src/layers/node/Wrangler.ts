@@ -1,0 +1,97 @@
+import { createRequire } from "node:module"
+import { basename, dirname, join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as FileSystem from "effect/FileSystem"
+import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
+import * as Predicate from "effect/Predicate"
+import * as ChildProcess from "effect/process/ChildProcess"
+import { ChildProcessSpawner } from "effect/process/ChildProcessSpawner"
+import * as Record from "effect/Record"
+import * as Schema from "effect/Schema"
+import * as Stream from "effect/Stream"
+import { CommandFailed } from "../../services/cli/CommandFailed.ts"
+import { type WorkerConfig, Wrangler } from "../../services/cli/Wrangler.ts"
+import { readWranglerConfig } from "./wranglerConfig.ts"
+
+const readConfig = (path: string): WorkerConfig => {
+  const { config, variables = {} } = readWranglerConfig(path)
+  if (config.name === undefined) throw new Error("It has no `name`.")
+  const { d1_databases, r2_buckets, workflows, durable_objects, routes = [] } = config
+  return {
+    path,
+    name: config.name,
+    variables: Record.filter(config.vars, Predicate.isString),
+    localVariables: Record.filter(variables, Predicate.isString),
+    databases: d1_databases.flatMap(({ binding, database_name: name, database_id }) =>
+      name === undefined ? [] : [{ binding, name, hasId: database_id !== undefined }],
+    ),
+    buckets: r2_buckets.flatMap(({ bucket_name: name, jurisdiction }) =>
+      name === undefined ? [] : [{ name, jurisdiction }],
+    ),
+    bindings: [
+      ...[...d1_databases, ...r2_buckets, ...workflows].map(({ binding }) => binding),
+      ...durable_objects.bindings.map(({ name }) => name),
+    ],
+    domains: routes.flatMap((route) => (Predicate.isString(route) || !("custom_domain" in route) ? [] : route.pattern)),
+  }
+}
+
+/** One of the lines that wrangler writes to WRANGLER_OUTPUT_FILE_PATH. */
+const decodeDeployment = Schema.decodeOption(
+  Schema.fromJsonString(Schema.Struct({ type: Schema.Literal("deploy"), targets: Schema.Array(Schema.String) })),
+)
+
+/** Pawl's own wrangler, whatever other version the project has. */
+const command = (args: ReadonlyArray<string>, options: ChildProcess.CommandOptions) => {
+  const folder = dirname(createRequire(import.meta.url).resolve("wrangler/package.json"))
+  const script = join(folder, "bin/wrangler.js")
+  return ChildProcess.make(process.execPath, [script, ...args], { extendEnv: true, detached: false, ...options })
+}
+
+const cannotRun = (error: Error) => new CommandFailed({ message: `Cannot run wrangler: ${error.message}` })
+
+export const layer = Layer.effect(
+  Wrangler,
+  Effect.gen(function* () {
+    const fs = yield* FileSystem.FileSystem
+    const spawner = yield* ChildProcessSpawner
+
+    return Wrangler.of({
+      readConfig: (path) =>
+        Effect.try({
+          try: () => readConfig(path),
+          catch: (error) => new CommandFailed({ message: `${basename(path)}: ${(error as Error).message}` }),
+        }),
+
+      ask: Effect.fnUntraced(
+        function* (args) {
+          const child = yield* spawner.spawn(command(args, { stdin: "ignore", env: { FORCE_COLOR: "0" } }))
+          const textOf = (stream: typeof child.stdout) => Stream.mkString(Stream.decodeText(stream))
+          const [code, stdout, stderr] = yield* Effect.all(
+            [child.exitCode, textOf(child.stdout), textOf(child.stderr)],
+            { concurrency: "unbounded" },
+          )
+          return { ok: code === 0, stdout, stderr }
+        },
+        Effect.scoped,
+        Effect.mapError(cannotRun),
+      ),
+
+      run: Effect.fnUntraced(
+        function* (args) {
+          const record = yield* fs.makeTempFileScoped()
+          const env = { WRANGLER_OUTPUT_FILE_PATH: record }
+          // Its standard output goes to our standard error: it is progress, not our result.
+          const code = yield* spawner.exitCode(command(args, { env, stdin: "inherit", stdout: 2, stderr: "inherit" }))
+          if (code !== 0)
+            return yield* new CommandFailed({ message: `\`wrangler ${args.join(" ")}\` failed: see above.` })
+          const lines = (yield* fs.readFileString(record)).split("\n")
+          return lines.flatMap((line) => Option.getOrUndefined(decodeDeployment(line))?.targets ?? [])
+        },
+        Effect.scoped,
+        Effect.catchTag("PlatformError", (error) => Effect.fail(cannotRun(error))),
+      ),
+    })
+  }),
+)

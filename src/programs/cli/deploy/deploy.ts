@@ -1,0 +1,95 @@
+import * as Argument from "effect/cli/Argument"
+import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
+import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
+import { Output } from "../../../services/cli/Output.ts"
+import { tokenNamesOf } from "../../../services/cli/Settings.ts"
+import { Wrangler } from "../../../services/cli/Wrangler.ts"
+import { namesOf } from "../../../services/cron/Settings.ts"
+import { deployWorker, type Target } from "./deployWorker.ts"
+import { findTargets } from "./targets.ts"
+
+const flags = {
+  worker: Argument.Literals("worker", ["cron", "site"]).pipe(
+    Argument.withDescription("Only this Worker"),
+    Argument.optional,
+  ),
+  domain: Flag.String("domain").pipe(
+    Flag.withMetavar("HOST"),
+    Flag.withDescription("Serve it on this domain of your Cloudflare account; of two Workers, the site"),
+    Flag.map((text) => text.toLowerCase().replace(/^https?:\/\/|\/$/g, "")),
+    Flag.filter(
+      (host) => /^([a-z0-9-]+\.)+[a-z0-9-]+$/.test(host),
+      () => "a hostname, such as blog.example.com",
+    ),
+    Flag.optional,
+  ),
+  dryRun: Flag.Boolean("dry-run").pipe(
+    Flag.withDescription("Check and bundle everything, and say what a deploy would do. Needs no account"),
+    Flag.withDefault(false),
+  ),
+  yes: yesFlag,
+}
+
+const modesOf = ({ apps, config }: Target) =>
+  Object.fromEntries(Object.keys(apps).map((app) => [app, config.variables[namesOf(app).mode] || "off"]))
+
+const rehearse = Effect.fnUntraced(function* (target: Target) {
+  const { worker, config, apps, domain } = target
+  yield* (yield* Wrangler).run(["deploy", "--dry-run", "--config", config.path])
+  const steps = [
+    ...config.buckets.map(({ name }) => `create the bucket ${name}, unless it exists`),
+    ...config.databases.map(({ name }) => `create the database ${name}, unless it exists, and migrate it`),
+    ...tokenNamesOf(worker, apps).map((name) => `generate ${name}, unless it is set`),
+    ...(domain === undefined ? [] : [`point ${domain} at the Worker`]),
+    "upload the Worker, and check that it answers",
+  ]
+  const lines = [`${config.name} is ready. A deploy would:`, ...steps.map((step) => `  - ${step}`)]
+  return { result: { worker, name: config.name, modes: modesOf(target), steps }, lines }
+})
+
+const perform = Effect.fnUntraced(function* (target: Target) {
+  const { worker, config } = target
+  const { url, generated, keptIn, unset } = yield* deployWorker(target)
+  const modes = modesOf(target)
+  const lines = [
+    url === null ? `${config.name} is deployed, with no address to check.` : `${config.name} answers at ${url}`,
+    ...(generated.length === 0 ? [] : [`  New secrets, in ${keptIn}: ${generated.join(", ")}`]),
+    ...Object.entries(modes).map(([app, mode]) => `  The app ${app} is ${mode === "shadow" ? "in shadow" : mode}.`),
+    ...(unset.length === 0 ? [] : [`  Still to set before jobs can be sent: ${unset.join(", ")}`]),
+  ]
+  return { result: { worker, name: config.name, url, modes, generated, unset }, lines }
+})
+
+const requireAccount = Effect.gen(function* () {
+  if ((yield* (yield* Wrangler).ask(["whoami", "--json"])).ok) return
+  const message = "Cloudflare does not know who you are. Run `npx wrangler login`, or set CLOUDFLARE_API_TOKEN."
+  return yield* new CommandFailed({ message })
+})
+
+export const runDeploy = Effect.fnUntraced(function* (options: Command.Command.Config.Infer<typeof flags>) {
+  const targets = yield* findTargets(Option.getOrUndefined(options.worker), Option.getOrUndefined(options.domain))
+  if (!options.dryRun) {
+    yield* requireAccount
+    for (const { config, domain } of targets) {
+      if (domain === undefined || config.domains.includes(domain)) continue
+      // Away from a terminal, wrangler replaces a domain's DNS record without asking.
+      yield* (yield* Confirmation).confirm(
+        `Point ${domain} at ${config.name}, in place of what it serves now?`,
+        options,
+      )
+    }
+  }
+  const reports = options.dryRun ? yield* Effect.forEach(targets, rehearse) : yield* Effect.forEach(targets, perform)
+  yield* (yield* Output).result(
+    { dryRun: options.dryRun, workers: reports.map(({ result }) => result) },
+    reports.flatMap(({ lines }) => lines).join("\n"),
+  )
+})
+
+export const deploy = Command.make("deploy", flags, runDeploy).pipe(
+  Command.withDescription("Deploy this project's Workers to Cloudflare"),
+)

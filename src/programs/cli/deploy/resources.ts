@@ -1,0 +1,44 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
+import { type WorkerConfig, Wrangler } from "../../../services/cli/Wrangler.ts"
+
+const Named = Schema.fromJsonString(Schema.Array(Schema.Struct({ name: Schema.String })))
+
+/**
+ * What wrangler prints, or undefined if it says that the thing asked about is `absent`. Any other failure ends the
+ * deploy: not knowing must never pass for not being there.
+ */
+const lookUp = Effect.fnUntraced(function* (config: WorkerConfig, args: ReadonlyArray<string>, absent?: RegExp) {
+  const { ok, stdout, stderr } = yield* (yield* Wrangler).ask([...args, "--config", config.path])
+  if (ok) return stdout
+  if (absent?.test(stderr)) return undefined
+  return yield* new CommandFailed({ message: `\`wrangler ${args.join(" ")}\` failed:\n${(stderr || stdout).trim()}` })
+})
+
+/** Behind a proxy, wrangler prints a line of its own before the list. */
+const namesIn = (listing = "[]") =>
+  Effect.map(Schema.decodeEffect(Named)(listing.slice(listing.search(/^\[/m))), (all) => all.map(({ name }) => name))
+
+export const secretNames = (config: WorkerConfig) =>
+  Effect.flatMap(lookUp(config, ["secret", "list", "--format", "json"], /Worker ".*" not found/), namesIn)
+
+/** Before the code goes up, so that it never runs against tables that are not there yet. */
+export const prepareDatabases = Effect.fnUntraced(function* (config: WorkerConfig) {
+  if (config.databases.length === 0) return
+  const wrangler = yield* Wrangler
+  const existing = yield* namesIn(yield* lookUp(config, ["d1", "list", "--json"]))
+  for (const { binding, name, hasId } of config.databases) {
+    if (!hasId && !existing.includes(name)) yield* wrangler.run(["d1", "create", name, "--config", config.path])
+    yield* wrangler.run(["d1", "migrations", "apply", binding, "--remote", "--force", "--config", config.path])
+  }
+})
+
+export const prepareBuckets = Effect.fnUntraced(function* (config: WorkerConfig) {
+  const wrangler = yield* Wrangler
+  for (const { name, jurisdiction } of config.buckets) {
+    const bucket = jurisdiction === undefined ? [name] : [name, "--jurisdiction", jurisdiction]
+    const found = yield* lookUp(config, ["r2", "bucket", "info", ...bucket, "--json"], /\[code: 10006\]/)
+    if (found === undefined) yield* wrangler.run(["r2", "bucket", "create", ...bucket, "--config", config.path])
+  }
+})

@@ -1,0 +1,39 @@
+/** Finds what a deploy is about, and refuses what would fail half way, before anything is sent. */
+import * as Effect from "effect/Effect"
+import * as Path from "effect/Path"
+import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
+import type { WorkerName } from "../../../services/cli/Endpoints.ts"
+import { configFileOf, jobsFileName, Project, workerNames } from "../../../services/cli/Project.ts"
+import { Wrangler } from "../../../services/cli/Wrangler.ts"
+import { loadJobsFile } from "../files.ts"
+import type { Target } from "./deployWorker.ts"
+
+export const findTargets = Effect.fnUntraced(function* (only: WorkerName | undefined, domain: string | undefined) {
+  const path = yield* Path.Path
+  const wrangler = yield* Wrangler
+  const project = yield* Project
+  const inCheckout = path.resolve() === project.packageRoot
+  const own = yield* project.configs
+  const workers = workerNames.filter((worker) => (only ?? worker) === worker && (inCheckout || worker in own))
+  if (workers.length === 0) {
+    const message = `This folder has no ${only ?? "Pawl"} Worker. \`pawl init${only ? ` ${only}` : ""}\` makes one.`
+    return yield* new CommandFailed({ message })
+  }
+
+  return yield* Effect.forEach(
+    workers,
+    Effect.fnUntraced(function* (worker) {
+      const config = yield* wrangler.readConfig(configFileOf[worker])
+      const packaged = yield* wrangler.readConfig(path.join(project.packageRoot, configFileOf[worker]))
+      const lacking = packaged.bindings.filter((binding) => !config.bindings.includes(binding))
+      if (lacking.length > 0) {
+        const message = `${config.path} lacks the bindings ${lacking.join(", ")}. Copy their blocks from ${packaged.path}.`
+        return yield* new CommandFailed({ message })
+      }
+      const apps = worker === "cron" ? (yield* loadJobsFile(jobsFileName)).apps : {}
+      // Of two Workers, the site is the one that people visit.
+      const target: Target = { worker, config, apps, domain: worker === workers.at(-1) ? domain : undefined }
+      return target
+    }),
+  )
+})

@@ -1,0 +1,24 @@
+/** Edits to the text of a wrangler.toml that keep its comments, which parsing and writing it again would not. */
+
+export const withVariable = (toml: string, name: string, value: string): string => {
+  const line = `${name} = ${JSON.stringify(value)}`
+  const table = /^\[vars\].*(?:\r?\n(?!\[).*)*/m
+  if (!table.test(toml)) return `${toml.trimEnd()}\n\n[vars]\n${line}\n`
+  return toml.replace(table, (vars) => {
+    const existing = new RegExp(`^${name}\\s*=.*`, "m")
+    return existing.test(vars) ? vars.replace(existing, () => line) : vars.replace(/.*/, (head) => `${head}\n${line}`)
+  })
+}
+
+export const withDomain = (toml: string, domain: string): string =>
+  `${toml.trimEnd()}\n\n[[routes]]\npattern = ${JSON.stringify(domain)}\ncustom_domain = true\n`
+
+/**
+ * Turns the package's own configuration into a project's. The names of Workers, databases, buckets and Workflows are
+ * shared by a whole account, so each takes the project's name in place of `pawl`.
+ */
+export const forProject = (toml: string, project: string, entry: string): string =>
+  toml
+    .replace(/^((?:name|database_name|bucket_name|service) = ")pawl-/gm, `$1${project}-`)
+    .replace(/^main = .*/m, `main = "${entry}"`)
+    .replace(/^((?:migrations_dir|directory) = ")(?:\.\/)?/gm, "$1node_modules/pawl/")

@@ -1,0 +1,35 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { CommandFailed } from "./CommandFailed.ts"
+
+/** The parts of a wrangler configuration that Pawl acts on. */
+export interface WorkerConfig {
+  readonly path: string
+  readonly name: string
+  /** Its `[vars]`, which are deployed. */
+  readonly variables: Readonly<Record<string, string>>
+  /** The same with those of a `.dev.vars` beside it, which are not. */
+  readonly localVariables: Readonly<Record<string, string>>
+  readonly databases: ReadonlyArray<{ readonly binding: string; readonly name: string; readonly hasId: boolean }>
+  readonly buckets: ReadonlyArray<{ readonly name: string; readonly jurisdiction: string | undefined }>
+  /** The names of its databases, buckets, objects and Workflows in `env`. */
+  readonly bindings: ReadonlyArray<string>
+  readonly domains: ReadonlyArray<string>
+}
+
+export interface Answer {
+  readonly ok: boolean
+  readonly stdout: string
+  readonly stderr: string
+}
+
+export class Wrangler extends Context.Service<
+  Wrangler,
+  {
+    readConfig(path: string): Effect.Effect<WorkerConfig, CommandFailed>
+    /** Runs wrangler out of sight, for what it prints. */
+    ask(args: ReadonlyArray<string>): Effect.Effect<Answer, CommandFailed>
+    /** Runs wrangler on the user's terminal, where it may ask them things. Gives the addresses of what it deployed. */
+    run(args: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>, CommandFailed>
+  }
+>()("pawl/cli/Wrangler") {}
