@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
 import * as HttpApiSecurity from "effect/http-api/HttpApiSecurity"
 import * as Schema from "effect/Schema"
-import { Forbidden, Unauthorized } from "../platform/Refusals.ts"
+import { Forbidden, Unauthorized, Unavailable } from "../platform/Refusals.ts"
 
 /** Each permission, and what it lets a person or token do. */
 export const permissions = {
@@ -38,14 +38,23 @@ export interface Actor {
   readonly permissions: ReadonlyArray<Permission>
 }
 
+/** SITE_ADMIN_TOKEN belongs to the deployment, so what it writes is put down to no person. */
+export const adminTokenActor: Actor = { id: "admin", name: "Admin token", permissions: rolePermissions.admin }
+
 export class CurrentActor extends Context.Service<CurrentActor, Actor>()("pawl/site/CurrentActor") {}
 
-/** The annotation by which an endpoint says what it needs. "signed-in" asks for no particular permission. */
-export class Needs extends Context.Service<Needs, Permission | "signed-in">()("pawl/site/Needs") {}
+/**
+ * The annotation by which an endpoint says what it needs: a permission, or "signed-in" for none in particular.
+ * "in-person" shuts out API tokens, and "admin-token" all but SITE_ADMIN_TOKEN.
+ */
+export class Needs extends Context.Service<Needs, Permission | "signed-in" | "in-person" | "admin-token">()(
+  "pawl/site/Needs",
+) {}
 
+/** A request without a bearer token is known by its sign-in cookie. */
 export class Access extends HttpApiMiddleware.Service<Access, { provides: CurrentActor }>()("pawl/site/Access", {
   security: { bearer: HttpApiSecurity.bearer },
-  error: [Unauthorized, Forbidden],
+  error: [Unauthorized, Forbidden, Unavailable],
 }) {}
 
 export const permit = (actor: Actor, permission: Permission): Effect.Effect<void, Forbidden> =>

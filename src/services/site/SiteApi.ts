@@ -8,8 +8,11 @@ import { HealthApi } from "./api/HealthApi.ts"
 import { HistoryApi } from "./api/HistoryApi.ts"
 import { MediaApi } from "./api/MediaApi.ts"
 import { NavigationApi } from "./api/NavigationApi.ts"
+import { PeopleApi } from "./api/PeopleApi.ts"
 import { RunsApi } from "./api/RunsApi.ts"
 import { SettingsApi } from "./api/SettingsApi.ts"
+import { SignInApi } from "./api/SignInApi.ts"
+import { TokensApi } from "./api/TokensApi.ts"
 
 export class SiteApi extends HttpApi.make("site")
   .add(CollectionsApi)
@@ -18,8 +21,11 @@ export class SiteApi extends HttpApi.make("site")
   .add(HistoryApi)
   .add(MediaApi)
   .add(NavigationApi)
+  .add(PeopleApi)
   .add(RunsApi)
   .add(SettingsApi)
+  .add(SignInApi)
+  .add(TokensApi)
   .middleware(RequestErrors)
   // A misspelt key would otherwise be acknowledged and dropped.
   .annotate(HttpApi.PayloadParseOptions, { onExcessProperty: "error" })

@@ -1,4 +1,5 @@
 /** All that the site's programs need, from the Worker's bindings. Nothing here may do I/O while it is built. */
+import * as Digest from "effect/crypto/Digest"
 import * as SecureRandom from "effect/crypto/SecureRandom"
 import * as FetchHttpClient from "effect/http/FetchHttpClient"
 import * as Layer from "effect/Layer"
@@ -6,6 +7,7 @@ import * as Redacted from "effect/Redacted"
 import type { Definition } from "../../../services/platform/Workflow.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import * as FailureAlerts from "../../http/FailureAlerts.ts"
+import * as Passwords from "../../site/Passwords.ts"
 import * as Stores from "../../site/Stores.ts"
 import * as SqlPlatform from "../../sql/Platform.ts"
 import * as Background from "../Background.ts"
@@ -38,7 +40,9 @@ export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
       Blobs.layer(env.BLOBS),
       Database.layer(env.DB),
       FailureAlerts.layer(env.SITE_ALERT_WEBHOOK),
+      Digest.layerWebCrypto,
       Images.layer(env.IMAGES),
+      Passwords.layer(Passwords.productionCost).pipe(Layer.provide(SecureRandom.layerWebCrypto)),
       (local ? LocalInstances : Instances).layer(env, workflows),
       Keeper.layer(env.KEEPER),
       SecureRandom.layerWebCrypto,

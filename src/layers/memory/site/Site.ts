@@ -1,7 +1,9 @@
 /** All that the site's programs need, with nothing outside the process. */
+import * as Digest from "effect/crypto/Digest"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
+import * as Passwords from "../../site/Passwords.ts"
 import * as Stores from "../../site/Stores.ts"
 import * as Platform from "../Platform.ts"
 import * as Images from "./Images.ts"
@@ -12,7 +14,9 @@ export const origin = "https://site.example"
 export const layer = Stores.layer.pipe(
   Layer.provideMerge([
     // One line for each stand-in.
+    Digest.layerWebCrypto,
     Images.layer,
+    Passwords.layer({ ln: 4, r: 8, p: 1 }),
     Layer.succeed(SiteConfig, { adminToken: Redacted.make(adminToken), origin, local: false }),
   ]),
   Layer.provideMerge(Platform.layer),

@@ -1,28 +1,74 @@
+/** The door of every admin route: who is asking, and whether they have what the route needs. */
+import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
-import * as Mac from "effect/crypto/Mac"
+import type { Digest } from "effect/crypto/Digest"
 import * as Effect from "effect/Effect"
+import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
+import type { Background } from "../../../services/platform/Background.ts"
+import type { Batch } from "../../../services/platform/Batch.ts"
 import { Forbidden, Unauthorized } from "../../../services/platform/Refusals.ts"
-import { Access, type Actor, CurrentActor, Needs, permit, rolePermissions } from "../../../services/site/Access.ts"
-import { SiteConfig } from "../../../services/site/SiteConfig.ts"
+import { Access, type Actor, adminTokenActor, CurrentActor, Needs, permit } from "../../../services/site/Access.ts"
+import type { ApiTokens } from "../../../services/site/ApiTokens.ts"
+import { SignIns } from "../../../services/site/SignIns.ts"
+import type { SiteConfig } from "../../../services/site/SiteConfig.ts"
+import { orUnavailable } from "../../platform/answer.ts"
+import { presentedSignIn, requireOwnPage } from "../people/browser.ts"
+import { actorOf } from "../people/present.ts"
+import { isAdminToken } from "../people/secrets.ts"
+import { actorOfToken } from "../people/tokens.ts"
 
-const admin: Actor = { id: "admin", name: "Admin", permissions: rolePermissions.admin }
+interface Caller {
+  readonly actor: Actor
+  readonly by: "admin-token" | "api-token" | "cookie"
+}
 
-const bytesOf = (secret: Redacted.Redacted): Uint8Array => new TextEncoder().encode(Redacted.value(secret))
+const byBearer = Effect.fnUntraced(function* (secret: string) {
+  if (yield* isAdminToken(secret)) return { actor: adminTokenActor, by: "admin-token" } satisfies Caller
+  const actor = yield* actorOfToken(secret)
+  if (actor) return { actor, by: "api-token" } satisfies Caller
+  return yield* new Unauthorized({ message: "The bearer token is wrong, has expired or was revoked." })
+})
+
+const byCookie = Effect.gen(function* () {
+  const hash = yield* presentedSignIn
+  const person = hash === undefined ? undefined : yield* (yield* SignIns).personOf(hash, yield* Clock.currentTimeMillis)
+  if (person === undefined) return yield* new Unauthorized({ message: "Sign in, or send a bearer token." })
+  const { method } = yield* HttpServerRequest
+  if (method !== "GET" && method !== "HEAD") yield* requireOwnPage
+  return { actor: actorOf(person), by: "cookie" } satisfies Caller
+})
+
+const identify = Effect.fnUntraced(function* (bearer: string) {
+  return bearer === "" ? yield* byCookie : yield* byBearer(bearer)
+}, orUnavailable)
+
+const admit = ({ actor, by }: Caller, needs: Needs["Service"] | undefined): Effect.Effect<void, Forbidden> => {
+  const unless = (allowed: boolean, message: string): Effect.Effect<void, Forbidden> =>
+    allowed ? Effect.void : Effect.fail(new Forbidden({ message }))
+  switch (needs) {
+    case undefined:
+      return unless(false, "This route is closed.")
+    case "signed-in":
+      return Effect.void
+    case "in-person":
+      return unless(by !== "api-token", "An API token may not do this. Sign in, or use SITE_ADMIN_TOKEN.")
+    case "admin-token":
+      return unless(by === "admin-token", "Only SITE_ADMIN_TOKEN may do this.")
+    default:
+      return permit(actor, needs)
+  }
+}
 
 export const access = Layer.effect(
   Access,
-  Effect.map(SiteConfig, ({ adminToken }) =>
+  Effect.map(Effect.context<ApiTokens | Background | Batch | Digest | SignIns | SiteConfig>(), (services) =>
     Access.of({
       bearer: Effect.fnUntraced(function* (route, { credential, endpoint }) {
-        if (adminToken === undefined || !Mac.timingSafeEqual(bytesOf(credential), bytesOf(adminToken))) {
-          return yield* new Unauthorized({ message: "The bearer token is missing or wrong." })
-        }
-        const needs = Context.getOrUndefined(endpoint.annotations, Needs)
-        if (needs === undefined) return yield* new Forbidden({ message: "This route is closed." })
-        if (needs !== "signed-in") yield* permit(admin, needs)
-        return yield* Effect.provideService(route, CurrentActor, admin)
+        const caller = yield* Effect.provideContext(identify(Redacted.value(credential)), services)
+        yield* admit(caller, Context.getOrUndefined(endpoint.annotations, Needs))
+        return yield* Effect.provideService(route, CurrentActor, caller.actor)
       }),
     }),
   ),

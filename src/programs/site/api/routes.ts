@@ -10,8 +10,11 @@ import { health } from "./health.ts"
 import { history } from "./history.ts"
 import { media } from "./media.ts"
 import { navigation } from "./navigation.ts"
+import { people } from "./people.ts"
 import { runs } from "./runs.ts"
 import { settings } from "./settings.ts"
+import { signIn } from "./signIn.ts"
+import { tokens } from "./tokens.ts"
 
 export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/openapi.json" }).pipe(
   Layer.provide([
@@ -22,8 +25,11 @@ export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/open
     history,
     media,
     navigation,
+    people,
     runs,
     settings,
+    signIn,
+    tokens,
   ]),
   Layer.provide([access, requestErrors, HttpServer.layerServices]),
 )

@@ -15,5 +15,7 @@ export const limits = {
   slugLength: 200,
   pathLength: 2_000,
   queryLength: 500,
+  minPasswordLength: 12,
+  passwordLength: 1_000,
   pageSize: 200,
 } as const

@@ -1,0 +1,51 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type { Role } from "../../../services/site/Access.ts"
+import { type ApiToken, ApiTokens } from "../../../services/site/ApiTokens.ts"
+import { Database } from "../Database.ts"
+
+type TokenRow = Omit<ApiToken, "permissions"> & { readonly permissions: string }
+type OwnerRow = { ownerName: string; role: Role } | { ownerName: null; role: null }
+
+const tokenOf = ({ id, owner, name, permissions, createdAt, expiresAt, usedAt }: TokenRow): ApiToken => ({
+  id,
+  owner,
+  name,
+  permissions: JSON.parse(permissions),
+  createdAt,
+  expiresAt,
+  usedAt,
+})
+
+export const layer: Layer.Layer<ApiTokens, never, Database> = Layer.effect(
+  ApiTokens,
+  Effect.map(Database, ({ sql, all, first }) => {
+    const columns = sql.literal(`t.id, t.user_id AS owner, t.name, t.permissions, t.created_at AS createdAt,
+                                 t.expires_at AS expiresAt, t.used_at AS usedAt`)
+    return ApiTokens.of({
+      find: (secretHash, now) =>
+        first(sql<TokenRow & OwnerRow>`
+          SELECT ${columns}, u.name AS ownerName, u.role FROM api_tokens t
+          LEFT JOIN users u ON u.id = t.user_id AND u.removed_at IS NULL
+          WHERE t.secret_hash = ${secretHash} AND (t.expires_at IS NULL OR t.expires_at > ${now})`).pipe(
+          Effect.map(
+            (row) =>
+              row && {
+                token: tokenOf(row),
+                person: row.role === null ? undefined : { name: row.ownerName, role: row.role },
+              },
+          ),
+        ),
+      list: (owner) =>
+        all(sql<TokenRow>`SELECT ${columns} FROM api_tokens t WHERE t.user_id = coalesce(${owner ?? null}, t.user_id)
+                          ORDER BY t.id DESC`).pipe(Effect.map((rows) => rows.map(tokenOf))),
+      add: (secretHash, { id, owner, name, permissions, createdAt, expiresAt }) => [
+        sql`INSERT INTO api_tokens (id, secret_hash, user_id, name, permissions, created_at, expires_at)
+            VALUES (${id}, ${secretHash}, ${owner}, ${name}, ${JSON.stringify(permissions)}, ${createdAt}, ${expiresAt})`,
+      ],
+      markUsed: (id, now) => [sql`UPDATE api_tokens SET used_at = ${now} WHERE id = ${id}`],
+      revoke: (id) => [sql`DELETE FROM api_tokens WHERE id = ${id}`],
+      revokeAll: (owner) => [sql`DELETE FROM api_tokens WHERE user_id = ${owner}`],
+    })
+  }),
+)

@@ -1,0 +1,44 @@
+import * as Effect from "effect/Effect"
+import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import { systemActor } from "../../../services/platform/Runs.ts"
+import { adminTokenActor, CurrentActor } from "../../../services/site/Access.ts"
+import { People } from "../../../services/site/People.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { orUnavailable } from "../../platform/answer.ts"
+import {
+  existingPerson,
+  invite,
+  localSignIn,
+  passwordLink,
+  recoverAdmin,
+  removePerson,
+  savePerson,
+} from "../people/manage.ts"
+import { changePassword } from "../people/passwords.ts"
+import { detailOf, meOf } from "../people/present.ts"
+
+export const people = HttpApiBuilder.group(SiteApi, "people", (handlers) =>
+  handlers.handleAll({
+    me: Effect.fnUntraced(function* () {
+      const actor = yield* CurrentActor
+      const person = actor.id === adminTokenActor.id ? undefined : yield* (yield* People).get(actor.id)
+      return { ...actor, person: person ? detailOf(person) : null }
+    }, orUnavailable),
+    rename: ({ payload }) =>
+      CurrentActor.use(({ id }) => savePerson(id, payload)).pipe(Effect.map(meOf), orUnavailable),
+    changePassword: ({ payload }) => orUnavailable(changePassword(payload.current ?? "", payload.password)),
+    names: Effect.fnUntraced(function* () {
+      const actors = [...(yield* (yield* People).names), adminTokenActor, { id: systemActor, name: "Pawl" }]
+      return { names: Object.fromEntries(actors.map(({ id, name }) => [id, name])) }
+    }, orUnavailable),
+    list: Effect.fnUntraced(function* () {
+      return { people: (yield* (yield* People).list).map(detailOf) }
+    }, orUnavailable),
+    invite: ({ payload }) => orUnavailable(invite(payload)),
+    save: ({ params, payload }) => savePerson(params.id, payload).pipe(Effect.map(detailOf), orUnavailable),
+    remove: ({ params }) => orUnavailable(removePerson(params.id)),
+    link: ({ params }) => existingPerson(params.id).pipe(Effect.flatMap(passwordLink), orUnavailable),
+    recoverAdmin: ({ payload }) => orUnavailable(recoverAdmin(payload.email)),
+    localSignIn: () => orUnavailable(localSignIn),
+  }),
+)

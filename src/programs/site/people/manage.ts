@@ -1,0 +1,101 @@
+/** What admins do with people. Whatever would be an email elsewhere is a link, which the admin passes on. */
+import * as Clock from "effect/Clock"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import type { Write } from "../../../services/platform/Batch.ts"
+import { NotFound } from "../../../services/platform/Refusals.ts"
+import { CurrentActor } from "../../../services/site/Access.ts"
+import type { Invitation, IssuedLink, PersonEdits } from "../../../services/site/api/PeopleApi.ts"
+import { ApiTokens } from "../../../services/site/ApiTokens.ts"
+import { newId } from "../../../services/site/model/Ids.ts"
+import type { LinkPurpose, Person } from "../../../services/site/model/Person.ts"
+import { People } from "../../../services/site/People.ts"
+import { SignIns } from "../../../services/site/SignIns.ts"
+import { SiteConfig } from "../../../services/site/SiteConfig.ts"
+import { requestOrigin } from "./browser.ts"
+import { detailOf } from "./present.ts"
+import { writeAll } from "./refusals.ts"
+import { newSecret } from "./secrets.ts"
+
+export const existingPerson = Effect.fnUntraced(function* (id: string) {
+  const person = yield* (yield* People).get(id)
+  return person ?? (yield* new NotFound({ message: `There is no person ${id.slice(0, 200)}.` }))
+})
+
+export const firstAdmin = People.use(({ list }) =>
+  Effect.map(list, (people) => people.find(({ role }) => role === "admin")),
+)
+
+export const newPerson = Effect.fnUntraced(function* ({ email, name, role }: Invitation) {
+  const person: Person = {
+    id: yield* newId("user"),
+    email,
+    name: name ?? email.slice(0, email.indexOf("@")),
+    role,
+    passwordHash: null,
+    createdAt: yield* Clock.currentTimeMillis,
+  }
+  return person
+})
+
+const issueLink = Effect.fnUntraced(function* (
+  purpose: LinkPurpose,
+  person: Person | undefined,
+  ...alongside: ReadonlyArray<Write>
+) {
+  const { secret, hash } = yield* newSecret()
+  const lifetime = Duration.days(purpose === "invitation" ? 7 : 1)
+  const expiresAt = (yield* Clock.currentTimeMillis) + Duration.toMillis(lifetime)
+  const link = { purpose, personId: person?.id ?? null, issuedBy: (yield* CurrentActor).id, expiresAt }
+  yield* writeAll(...alongside, (yield* SignIns).issueLink(hash, link))
+  // A fragment is never sent, so the secret reaches no log and no Referer.
+  const url = `${yield* requestOrigin}/admin/#/link?token=${secret}`
+  const issued: IssuedLink = { url, purpose, expiresAt, person: person ? detailOf(person) : null }
+  return issued
+})
+
+export const passwordLink = (person: Person, ...alongside: ReadonlyArray<Write>) =>
+  issueLink(person.passwordHash === null ? "invitation" : "reset", person, ...alongside)
+
+export const invite = Effect.fn("invite")(function* (invitation: Invitation) {
+  const person = yield* newPerson(invitation)
+  return yield* passwordLink(person, (yield* People).add(person))
+})
+
+export const savePerson = Effect.fn("savePerson")(function* (id: string, edits: PersonEdits) {
+  const person = yield* existingPerson(id)
+  const after = { ...person, ...edits }
+  // A link in the hands of a former admin, or sent to a wrong address, would undo the change.
+  const outdatesLinks = after.email !== person.email || (person.role === "admin" && after.role !== "admin")
+  yield* writeAll((yield* People).change(id, edits), outdatesLinks ? (yield* SignIns).dropLinks(id) : [])
+  return after
+})
+
+/** Their documents stay, and history goes on naming them. */
+export const removePerson = Effect.fn("removePerson")(function* (id: string) {
+  const signIns = yield* SignIns
+  yield* existingPerson(id)
+  yield* writeAll(
+    (yield* People).remove(id, yield* Clock.currentTimeMillis),
+    signIns.endAll(id),
+    signIns.dropLinks(id),
+    (yield* ApiTokens).revokeAll(id),
+  )
+})
+
+/** Makes the person with that email an admin, adding them if need be. With no email: the first admin, or setup. */
+export const recoverAdmin = Effect.fn("recoverAdmin")(function* (email: string | undefined) {
+  const people = yield* People
+  const person = yield* email === undefined ? firstAdmin : people.withEmail(email)
+  if (person) return yield* passwordLink({ ...person, role: "admin" }, people.change(person.id, { role: "admin" }))
+  return yield* email === undefined ? issueLink("setup", undefined) : invite({ email, role: "admin" })
+})
+
+/** A link that signs the first admin in without a password. A site that has no admin is given one. */
+export const localSignIn = Effect.gen(function* () {
+  if (!(yield* SiteConfig).local) return yield* new NotFound({ message: "This route exists only under `pawl dev`." })
+  const admin = yield* firstAdmin
+  if (admin) return yield* issueLink("sign-in", admin)
+  const person = yield* newPerson({ email: "admin@localhost", name: "Admin", role: "admin" })
+  return yield* issueLink("sign-in", person, (yield* People).add(person))
+})

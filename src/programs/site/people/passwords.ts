@@ -1,0 +1,55 @@
+import { Password } from "effect/crypto/Password"
+import * as Effect from "effect/Effect"
+import { BadRequest, Unauthorized } from "../../../services/platform/Refusals.ts"
+import { CurrentActor } from "../../../services/site/Access.ts"
+import { People } from "../../../services/site/People.ts"
+import { SignIns } from "../../../services/site/SignIns.ts"
+import { clearCookie, newSignIn, presentedSignIn } from "./browser.ts"
+import { existingPerson } from "./manage.ts"
+import { writeAll } from "./refusals.ts"
+import { spendAttempt } from "./throttle.ts"
+
+export const hashPassword = (password: string): Effect.Effect<string, never, Password> =>
+  Effect.orDie(Password.use(({ hash }) => hash(password)))
+
+/** Takes as long without a hash as with one, so that the time does not tell who has an account. */
+const isRight = (password: string, hash: string | null | undefined): Effect.Effect<boolean, never, Password> =>
+  hash ? Effect.orDie(Password.use(({ verify }) => verify(password, hash))) : Effect.as(hashPassword(password), false)
+
+export const signIn = Effect.fn("signIn")(function* (email: string, password: string) {
+  const people = yield* People
+  const refund = yield* spendAttempt(email)
+  const person = yield* people.withEmail(email)
+  if (!(yield* isRight(password, person?.passwordHash)) || person === undefined) {
+    return yield* new Unauthorized({ message: "The email or the password is wrong." })
+  }
+  const { write, handOver } = yield* newSignIn(person.id)
+  yield* writeAll(people.requirePassword(person), refund, write)
+  yield* handOver
+  return person
+})
+
+export const signOut = Effect.gen(function* () {
+  const hash = yield* presentedSignIn
+  if (hash !== undefined) yield* writeAll((yield* SignIns).end(hash))
+  yield* clearCookie
+})
+
+/** The writes that give a person a new password, and end all that the old one opened. */
+export const replacingPassword = Effect.fnUntraced(function* (personId: string, password: string) {
+  const signIns = yield* SignIns
+  const passwordHash = yield* hashPassword(password)
+  const change = (yield* People).change(personId, { passwordHash })
+  return [...change, ...signIns.endAll(personId), ...signIns.dropLinks(personId)]
+})
+
+export const changePassword = Effect.fn("changePassword")(function* (current: string, password: string) {
+  const person = yield* existingPerson((yield* CurrentActor).id)
+  const refund = yield* spendAttempt(person.email)
+  if (person.passwordHash !== null && !(yield* isRight(current, person.passwordHash))) {
+    return yield* new BadRequest({ field: "current", message: "The current password is wrong." })
+  }
+  const { write, handOver } = yield* newSignIn(person.id)
+  yield* writeAll((yield* People).requirePassword(person), refund, yield* replacingPassword(person.id, password), write)
+  yield* handOver
+})

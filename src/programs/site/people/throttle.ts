@@ -1,0 +1,61 @@
+/**
+ * How often passwords may be tried. Strangers can spend an account's allowance, but it is not asked of an address
+ * from which that person has signed in before, and links are never throttled. So nobody is locked out for good.
+ */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { HttpServerRequest } from "effect/http/HttpServerRequest"
+import { Batch } from "../../../services/platform/Batch.ts"
+import { TooManyAttempts } from "../../../services/site/api/PeopleApi.ts"
+import { type Allowance, SignIns } from "../../../services/site/SignIns.ts"
+import { hashOf } from "./secrets.ts"
+
+const minute = 60_000
+const knownForMillis = 90 * 24 * 60 * minute
+
+/** One IPv6 subscriber has a whole /64. */
+const networkOf = (address: string): string => {
+  if (!address.includes(":")) return address
+  const [before = [], after = []] = address.split("::").map((half) => half.split(":").filter(Boolean))
+  const omitted = Array.from({ length: 8 - before.length - after.length }, () => "0")
+  return [...before, ...omitted, ...after].slice(0, 4).join(":")
+}
+
+const allowancesFor = Effect.fnUntraced(function* (email: string) {
+  const address = yield* hashOf(networkOf((yield* HttpServerRequest).headers["cf-connecting-ip"] ?? ""))
+  // People type passwords into the wrong box.
+  const account = yield* hashOf(email)
+  const known = `known:${account}:${address}`
+  const allowances: ReadonlyArray<Allowance> = [
+    { key: `pair:${account}:${address}`, attempts: 10, windowMillis: 15 * minute },
+    { key: `address:${address}`, attempts: 50, windowMillis: 15 * minute },
+    { key: `account:${account}`, attempts: 100, windowMillis: 60 * minute, waivedBy: known },
+  ]
+  return { allowances, known }
+})
+
+const tooMany = (waitMillis: number): TooManyAttempts =>
+  new TooManyAttempts({
+    message: `Too many wrong passwords. Try again in ${Math.ceil(waitMillis / minute)} min, or ask an admin for a link.`,
+    retryAfterSeconds: Math.ceil(waitMillis / 1000),
+  })
+
+/**
+ * Counts the attempt before the password is checked, so that many at once get no more than their share.
+ * Gives the write that goes with a right password.
+ */
+export const spendAttempt = Effect.fnUntraced(function* (email: string) {
+  const signIns = yield* SignIns
+  const now = yield* Clock.currentTimeMillis
+  const { allowances, known } = yield* allowancesFor(email)
+  yield* (yield* Batch)
+    .write(signIns.spend(allowances, now))
+    .pipe(Effect.catchTag("GuardFailed", ({ detail }) => tooMany(Number(detail) - now)))
+  return signIns.refund(allowances, known, now + knownForMillis)
+})
+
+/** The write that makes this request's address a known one for the person. */
+export const knowAddress = Effect.fnUntraced(function* (email: string) {
+  const { known } = yield* allowancesFor(email)
+  return (yield* SignIns).refund([], known, (yield* Clock.currentTimeMillis) + knownForMillis)
+})

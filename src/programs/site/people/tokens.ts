@@ -1,0 +1,64 @@
+import * as Clock from "effect/Clock"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import { Background } from "../../../services/platform/Background.ts"
+import { NotFound } from "../../../services/platform/Refusals.ts"
+import { type Actor, adminTokenActor, CurrentActor, permit } from "../../../services/site/Access.ts"
+import type { NewToken } from "../../../services/site/api/TokensApi.ts"
+import { type ApiToken, ApiTokens } from "../../../services/site/ApiTokens.ts"
+import { newId } from "../../../services/site/model/Ids.ts"
+import { actorOf } from "./present.ts"
+import { writeAll } from "./refusals.ts"
+import { hashOf, newSecret } from "./secrets.ts"
+
+/** Lets secret scanners, and people, tell what a stray string is. */
+const prefix = "pawl_"
+
+const usedAtPrecisionMillis = 60 * 60_000
+
+export const listTokens = Effect.gen(function* () {
+  const actor = yield* CurrentActor
+  return yield* (yield* ApiTokens).list(actor.permissions.includes("people") ? undefined : actor.id)
+})
+
+export const createToken = Effect.fn("createToken")(function* ({ name, permissions, expiresInDays }: NewToken) {
+  const actor = yield* CurrentActor
+  for (const permission of permissions) yield* permit(actor, permission)
+  const now = yield* Clock.currentTimeMillis
+  const token: ApiToken = {
+    id: yield* newId("token"),
+    owner: actor.id,
+    name,
+    permissions: [...new Set(permissions)],
+    createdAt: now,
+    expiresAt: expiresInDays === undefined ? null : now + Duration.toMillis(Duration.days(expiresInDays)),
+    usedAt: null,
+  }
+  const { secret, hash } = yield* newSecret(prefix)
+  yield* writeAll((yield* ApiTokens).add(hash, token))
+  return { ...token, token: secret }
+})
+
+export const revokeToken = Effect.fn("revokeToken")(function* (id: string) {
+  if (!(yield* listTokens).some((token) => token.id === id)) {
+    return yield* new NotFound({ message: `You have no token ${id.slice(0, 200)}.` })
+  }
+  yield* writeAll((yield* ApiTokens).revoke(id))
+})
+
+/** The token's owner, with those of its permissions that their role has today. */
+export const actorOfToken = Effect.fnUntraced(function* (secret: string) {
+  const tokens = yield* ApiTokens
+  const now = yield* Clock.currentTimeMillis
+  const found = secret.startsWith(prefix) ? yield* tokens.find(yield* hashOf(secret), now) : undefined
+  if (found === undefined) return undefined
+  const { token, person } = found
+  const owner = token.owner === adminTokenActor.id ? adminTokenActor : person && actorOf({ ...person, id: token.owner })
+  if (owner === undefined) return undefined
+
+  if ((token.usedAt ?? 0) + usedAtPrecisionMillis <= now) {
+    yield* (yield* Background).run(writeAll(tokens.markUsed(token.id, now)))
+  }
+  const actor: Actor = { ...owner, permissions: token.permissions.filter((held) => owner.permissions.includes(held)) }
+  return actor
+})

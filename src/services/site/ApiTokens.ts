@@ -1,0 +1,35 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { Write } from "../platform/Batch.ts"
+import type { StorageError } from "../platform/StorageError.ts"
+import type { Permission } from "./Access.ts"
+import type { Person } from "./model/Person.ts"
+
+export interface ApiToken {
+  readonly id: string
+  /** A person's id, or that of SITE_ADMIN_TOKEN's actor. */
+  readonly owner: string
+  readonly name: string
+  readonly permissions: ReadonlyArray<Permission>
+  readonly createdAt: number
+  readonly expiresAt: number | null
+  /** To within an hour. */
+  readonly usedAt: number | null
+}
+
+export class ApiTokens extends Context.Service<
+  ApiTokens,
+  {
+    /** One that has not expired, with its owner if that is a person. */
+    find(
+      secretHash: string,
+      now: number,
+    ): Effect.Effect<{ token: ApiToken; person: Pick<Person, "name" | "role"> | undefined } | undefined, StorageError>
+    /** Newest first. Without an owner, everyone's. */
+    list(owner?: string): Effect.Effect<ReadonlyArray<ApiToken>, StorageError>
+    add(secretHash: string, token: ApiToken): Write
+    markUsed(id: string, now: number): Write
+    revoke(id: string): Write
+    revokeAll(owner: string): Write
+  }
+>()("pawl/site/ApiTokens") {}

@@ -1,0 +1,27 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { Write } from "../platform/Batch.ts"
+import type { StorageError } from "../platform/StorageError.ts"
+import type { Person } from "./model/Person.ts"
+
+/** Only `names` knows of people who were removed. */
+export class People extends Context.Service<
+  People,
+  {
+    get(id: string): Effect.Effect<Person | undefined, StorageError>
+    withEmail(email: string): Effect.Effect<Person | undefined, StorageError>
+    /** Oldest first. */
+    readonly list: Effect.Effect<ReadonlyArray<Person>, StorageError>
+    readonly names: Effect.Effect<ReadonlyArray<Pick<Person, "id" | "name">>, StorageError>
+    /** Has the guard "email". */
+    add(person: Person): Write
+    /** Has the guards "email" and "last-admin". */
+    change(id: string, edits: Partial<Pick<Person, "email" | "name" | "role" | "passwordHash">>): Write
+    /** Has the guard "last-admin". */
+    remove(id: string, now: number): Write
+    /** The guard "set-up": the site has no admin. */
+    readonly requireNoAdmin: Write
+    /** The guard "password": the person still has the password that was checked. */
+    requirePassword(person: Person): Write
+  }
+>()("pawl/site/People") {}

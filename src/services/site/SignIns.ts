@@ -1,0 +1,47 @@
+/** Who is signed in, and the ways to become so. Secrets arrive here already hashed. */
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { Write } from "../platform/Batch.ts"
+import type { StorageError } from "../platform/StorageError.ts"
+import type { LinkPurpose, Person } from "./model/Person.ts"
+
+export interface Link {
+  readonly purpose: LinkPurpose
+  /** Null in a link for first-run setup. */
+  readonly personId: string | null
+  readonly issuedBy: string
+  readonly expiresAt: number
+}
+
+/** So many passwords may be tried under this key in one window. */
+export interface Allowance {
+  readonly key: string
+  readonly attempts: number
+  readonly windowMillis: number
+  /** It does not apply while this mark stands. */
+  readonly waivedBy?: string
+}
+
+export class SignIns extends Context.Service<
+  SignIns,
+  {
+    personOf(secretHash: string, now: number): Effect.Effect<Person | undefined, StorageError>
+    /** Also clears away those that have expired. */
+    begin(secretHash: string, personId: string, now: number, expiresAt: number): Write
+    end(secretHash: string): Write
+    endAll(personId: string): Write
+
+    link(secretHash: string, now: number): Effect.Effect<Link | undefined, StorageError>
+    /** It takes the place of the person's earlier link. */
+    issueLink(secretHash: string, link: Link): Write
+    /** Has the guard "link": nobody has used it. */
+    useLink(secretHash: string): Write
+    /** Those made for the person, and those that they made for others. */
+    dropLinks(personId: string): Write
+
+    /** Has the guard "attempts", whose detail is when the last of the spent allowances is renewed. */
+    spend(allowances: ReadonlyArray<Allowance>, now: number): Write
+    /** Gives back an attempt that turned out to be right, and sets a mark. */
+    refund(allowances: ReadonlyArray<Allowance>, mark: string, markedUntil: number): Write
+  }
+>()("pawl/site/SignIns") {}

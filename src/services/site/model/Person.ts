@@ -1,0 +1,41 @@
+import * as Schema from "effect/Schema"
+import * as SchemaTransformation from "effect/SchemaTransformation"
+import type { Role } from "../Access.ts"
+import { limits } from "./Limits.ts"
+
+export interface Person {
+  readonly id: string
+  readonly email: string
+  readonly name: string
+  readonly role: Role
+  /** Null until they have followed their invitation. */
+  readonly passwordHash: string | null
+  readonly createdAt: number
+}
+
+const tidied = (tidy: (typed: string) => string, to: Schema.String): Schema.Codec<string, string> =>
+  Schema.String.pipe(Schema.decodeTo(to, SchemaTransformation.transform({ decode: tidy, encode: (text) => text })))
+
+/** It only names a person at sign-in. Pawl sends no mail. */
+export const Email = tidied(
+  (typed) => typed.trim().normalize("NFC").toLowerCase(),
+  Schema.String.check(
+    Schema.isMaxLength(254),
+    Schema.isPattern(/^[^\s@\p{C}]+@[^\s@\p{C}]+$/u, { message: "Expected an email address" }),
+  ),
+)
+
+export const Name = tidied(
+  (typed) => typed.replace(/[\p{Cc}\s]+/gu, " ").trim(),
+  Schema.String.check(Schema.isMaxLength(200), Schema.isPattern(/\S/, { message: "Expected a name" })),
+)
+
+/** Its own message keeps what was typed out of the refusal. */
+export const NewPassword = Schema.String.check(
+  Schema.isBetweenLength(limits.minPasswordLength, limits.passwordLength, {
+    message: `Expected ${limits.minPasswordLength} to ${limits.passwordLength} characters`,
+  }),
+)
+
+export const LinkPurpose = Schema.Literals(["setup", "invitation", "reset", "sign-in"])
+export type LinkPurpose = typeof LinkPurpose.Type
