@@ -13,7 +13,7 @@ import { admin, adminToken, createPost, origin, send, siteTest, visit } from "..
 
 const statusOf = (request) => Effect.map(request, ({ status }) => status)
 const isSignedIn = (ask) => Effect.map(statusOf(ask("GET", "/api/admin/me")), (status) => status === 200)
-const signIn = (email, typed = password, address = undefined) =>
+const signIn = (email, typed = password, address = "192.0.2.1") =>
   browser(address)("POST", "/api/auth/sign-in", { email, password: typed })
 const follow = (link, more = { password }) => browser()("POST", "/api/auth/link", { token: tokenIn(link), ...more })
 const together = (count, each) =>
@@ -265,7 +265,7 @@ describe("tokens", () => {
   })
 
   siteTest("SITE_ADMIN_TOKEN is known without asking storage", function* () {
-    const calls = yield* (yield* Seam).record(admin("GET", "/me"))
+    const { calls } = yield* (yield* Seam).record(admin("GET", "/me"))
     expect(calls).toEqual([])
   })
 })

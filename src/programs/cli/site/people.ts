@@ -1,0 +1,105 @@
+import * as Argument from "effect/cli/Argument"
+import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
+import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
+import { Output } from "../../../services/cli/Output.ts"
+import { Role } from "../../../services/site/Access.ts"
+import { IssuedLink, PersonDetail } from "../../../services/site/api/PeopleApi.ts"
+import { Email, type LinkPurpose } from "../../../services/site/model/Person.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { clientOf } from "../client.ts"
+
+const client = Effect.map(clientOf("site", SiteApi), ({ people }) => people)
+
+const email = Argument.String("email").pipe(Argument.withSchema(Email), Argument.withDescription("The person's email"))
+
+const personWith = Effect.fnUntraced(function* (wanted: string) {
+  const person = (yield* (yield* client).list()).people.find((other) => other.email === wanted)
+  return person ?? (yield* new CommandFailed({ message: `Nobody has the email ${wanted}. See \`pawl site people\`.` }))
+})
+
+const offers: Record<LinkPurpose, string> = {
+  setup: "set the site up and become its admin",
+  invitation: "choose a password and sign in",
+  reset: "choose a new password and sign in",
+  "sign-in": "sign in",
+}
+
+/** Only the link goes to standard output, so that it can be piped. */
+const showLink = Effect.fnUntraced(function* (issued: IssuedLink) {
+  const output = yield* Output
+  const link = Schema.encodeSync(IssuedLink)(issued)
+  const who = link.person ? ` as ${link.person.email} (${link.person.role})` : ""
+  yield* output.note(`Whoever has this link can ${offers[link.purpose]}${who}. It works once, until ${link.expiresAt}.`)
+  yield* output.result(link, link.url)
+})
+
+const showPeople = Effect.fnUntraced(function* () {
+  const output = yield* Output
+  const people = Schema.encodeSync(Schema.Array(PersonDetail))((yield* (yield* client).list()).people)
+  const rows = people.map((person) => [person.email, person.name, person.role, person.hasPassword ? "" : "no password yet"])
+  const none = "Nobody yet. `pawl site recover-admin` gives a link that sets the site up."
+  yield* output.result({ people }, rows.length === 0 ? none : output.table(["Email", "Name", "Role", ""], rows))
+})
+
+const invite = Command.make(
+  "invite",
+  {
+    email,
+    role: Flag.Literals("role", Role.literals).pipe(Flag.withDescription("Author unless given"), Flag.withDefault("author")),
+    name: Flag.String("name").pipe(Flag.withDescription("As history shows them"), Flag.optional),
+  },
+  Effect.fnUntraced(function* ({ name, ...invitation }) {
+    const payload = { ...invitation, ...(Option.isSome(name) && { name: name.value }) }
+    yield* showLink(yield* (yield* client).invite({ payload }))
+  }),
+).pipe(Command.withDescription("Add a person, and print the link to pass on to them"))
+
+const link = Command.make(
+  "link",
+  { email },
+  Effect.fnUntraced(function* (options) {
+    const { id } = yield* personWith(options.email)
+    yield* showLink(yield* (yield* client).link({ params: { id } }))
+  }),
+).pipe(Command.withDescription("Print a link with which a person chooses a new password"))
+
+const role = Command.make(
+  "role",
+  { email, role: Argument.Literals("role", Role.literals).pipe(Argument.withDescription("Their new role")) },
+  Effect.fnUntraced(function* (options) {
+    const { id } = yield* personWith(options.email)
+    const person = yield* (yield* client).save({ params: { id }, payload: { role: options.role } })
+    yield* (yield* Output).result(Schema.encodeSync(PersonDetail)(person), `${person.name} is now an ${person.role}.`)
+  }),
+).pipe(Command.withDescription("Change a person's role"))
+
+const remove = Command.make(
+  "remove",
+  { email, yes: yesFlag },
+  Effect.fnUntraced(function* (options) {
+    const { id, name } = yield* personWith(options.email)
+    const question = `Remove ${name}? They are signed out and their tokens stop working. Their documents stay.`
+    yield* (yield* Confirmation).confirm(question, options)
+    yield* (yield* client).remove({ params: { id } })
+    yield* (yield* Output).result({ removed: id }, `${name} is removed.`)
+  }),
+).pipe(Command.withDescription("Remove a person"))
+
+export const people = Command.make("people", {}, showPeople).pipe(
+  Command.withDescription("List, invite and remove the people who may sign in"),
+  Command.withSubcommands([invite, link, role, remove]),
+)
+
+export const recoverAdmin = Command.make(
+  "recover-admin",
+  { email: email.pipe(Argument.withDescription("Who is to be an admin; the first admin unless given"), Argument.optional) },
+  Effect.fnUntraced(function* (options) {
+    const payload = Option.isSome(options.email) ? { email: options.email.value } : {}
+    yield* showLink(yield* (yield* client).recoverAdmin({ payload }))
+  }),
+).pipe(Command.withDescription("Print a link that lets an admin in, or sets up a new site. Needs SITE_ADMIN_TOKEN"))

@@ -1,0 +1,64 @@
+import * as Argument from "effect/cli/Argument"
+import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { Output } from "../../../services/cli/Output.ts"
+import { Permission } from "../../../services/site/Access.ts"
+import { TokenDetail } from "../../../services/site/api/TokensApi.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { clientOf } from "../client.ts"
+
+const client = clientOf("site", SiteApi)
+const encoded = Schema.encodeSync(TokenDetail)
+
+const showTokens = Effect.fnUntraced(function* () {
+  const output = yield* Output
+  const api = yield* client
+  const tokens = (yield* api.tokens.list()).tokens.map((token) => encoded(token))
+  const { names } = yield* api.people.names()
+  const rows = tokens.map(({ id, name, owner, permissions, usedAt, expiresAt }) => [
+    id,
+    name,
+    names[owner] ?? owner,
+    permissions.join(" "),
+    usedAt ?? "never",
+    expiresAt ?? "never",
+  ])
+  const headings = ["Token", "Name", "Owner", "May", "Last used", "Expires"]
+  yield* output.result({ tokens }, rows.length === 0 ? "No tokens." : output.table(headings, rows))
+})
+
+const create = Command.make(
+  "create",
+  {
+    name: Argument.String("name").pipe(Argument.withDescription("What it is for")),
+    permissions: Flag.Literals("may", Permission.literals).pipe(
+      Flag.withDescription("A permission; may be repeated"),
+      Flag.atLeast(1),
+    ),
+    days: Flag.Int("days").pipe(Flag.withDescription("How long it works; for ever unless given"), Flag.optional),
+  },
+  Effect.fnUntraced(function* ({ days, ...wanted }) {
+    const output = yield* Output
+    const payload = { ...wanted, ...(Option.isSome(days) && { expiresInDays: days.value }) }
+    const { token, ...detail } = yield* (yield* client).tokens.create({ payload })
+    yield* output.note("Keep this token now: it is not shown again.")
+    yield* output.result({ ...encoded(detail), token }, token)
+  }),
+).pipe(Command.withDescription("Make a token, as in: create nightly-copy --may backup"))
+
+const revoke = Command.make(
+  "revoke",
+  { id: Argument.String("id").pipe(Argument.withDescription("As `pawl site tokens` lists it")) },
+  Effect.fnUntraced(function* (params) {
+    yield* (yield* client).tokens.revoke({ params })
+    yield* (yield* Output).result({ revoked: params.id }, "The token is revoked.")
+  }),
+).pipe(Command.withDescription("Stop a token from working"))
+
+export const tokens = Command.make("tokens", {}, showTokens).pipe(
+  Command.withDescription("List, make and revoke API tokens"),
+  Command.withSubcommands([create, revoke]),
+)
