@@ -3,5 +3,8 @@ import { menu } from "../menu.ts"
 export const site = menu("site", "Import, back up and look after the site", {
   // One line per command, as in: backup: async () => (await import("./backup.ts")).backup,
   health: async () => (await import("./health.ts")).health,
+  people: async () => (await import("./people.ts")).people,
+  "recover-admin": async () => (await import("./people.ts")).recoverAdmin,
   runs: async () => (await import("./runs.ts")).runs,
+  tokens: async () => (await import("./tokens.ts")).tokens,
 })

@@ -41,7 +41,12 @@ const showLink = Effect.fnUntraced(function* (issued: IssuedLink) {
 const showPeople = Effect.fnUntraced(function* () {
   const output = yield* Output
   const people = Schema.encodeSync(Schema.Array(PersonDetail))((yield* (yield* client).list()).people)
-  const rows = people.map((person) => [person.email, person.name, person.role, person.hasPassword ? "" : "no password yet"])
+  const rows = people.map((person) => [
+    person.email,
+    person.name,
+    person.role,
+    person.hasPassword ? "" : "no password yet",
+  ])
   const none = "Nobody yet. `pawl site recover-admin` gives a link that sets the site up."
   yield* output.result({ people }, rows.length === 0 ? none : output.table(["Email", "Name", "Role", ""], rows))
 })
@@ -50,7 +55,10 @@ const invite = Command.make(
   "invite",
   {
     email,
-    role: Flag.Literals("role", Role.literals).pipe(Flag.withDescription("Author unless given"), Flag.withDefault("author")),
+    role: Flag.Literals("role", Role.literals).pipe(
+      Flag.withDescription("Author unless given"),
+      Flag.withDefault("author"),
+    ),
     name: Flag.String("name").pipe(Flag.withDescription("As history shows them"), Flag.optional),
   },
   Effect.fnUntraced(function* ({ name, ...invitation }) {
@@ -97,7 +105,12 @@ export const people = Command.make("people", {}, showPeople).pipe(
 
 export const recoverAdmin = Command.make(
   "recover-admin",
-  { email: email.pipe(Argument.withDescription("Who is to be an admin; the first admin unless given"), Argument.optional) },
+  {
+    email: email.pipe(
+      Argument.withDescription("Who is to be an admin; the first admin unless given"),
+      Argument.optional,
+    ),
+  },
   Effect.fnUntraced(function* (options) {
     const payload = Option.isSome(options.email) ? { email: options.email.value } : {}
     yield* showLink(yield* (yield* client).recoverAdmin({ payload }))
