@@ -53,7 +53,8 @@ const launch = async (folder: string, options: DevOptions, onLog: (text: string)
 
   const [line] = await Promise.race([once(createInterface(child.stdout), "line"), closed.then(() => [])])
   if (line === undefined) throw new Error(`pawl dev did not start:\n${log}`)
-  const endpoints: { cronUrl: string; cronToken: string; siteUrl: string; siteToken: string } = JSON.parse(line)
+  const endpoints: { cronUrl: string; cronToken: string; siteUrl: string; siteToken: string; signInUrl: string } =
+    JSON.parse(line)
   const end = async (name: NodeJS.Signals) => {
     signal(name)
     await closed

@@ -10,7 +10,7 @@ import { LocalRuntime, localUrl } from "../../../services/cli/LocalRuntime.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { workerNames } from "../../../services/cli/Project.ts"
 import { accessTokenName, tokenNamesOf, withTokens } from "../../../services/cli/Settings.ts"
-import { ownExampleJobs, seedSite, wakeSite } from "./firstSteps.ts"
+import { ownExampleJobs, seedSite, signInLink, wakeSite } from "./firstSteps.ts"
 import { lineUp } from "./lineUp.ts"
 import { choosePorts, defaultPort } from "./ports.ts"
 import { claimState } from "./state.ts"
@@ -97,9 +97,10 @@ const run = Effect.fnUntraced(function* (options: Options) {
   const { jobs, urls, variables, isNew, markStarted } = yield* startWorkers(options)
   const tokenOf = (worker: WorkerName) => variables[worker][accessTokenName[worker]] ?? ""
 
-  yield* Effect.gen(function* () {
+  const signIn = yield* Effect.gen(function* () {
     if (urls.site) yield* isNew && !options.empty ? seedSite : wakeSite
     if (urls.example && jobs) yield* ownExampleJobs(jobs)
+    return urls.site ? { signInUrl: (yield* signInLink).url } : {}
   }).pipe(
     // These Workers, even where the environment names deployed ones.
     Effect.provideService(Endpoints, {
@@ -114,8 +115,8 @@ const run = Effect.fnUntraced(function* (options: Options) {
     ...(urls.site && { siteUrl: urls.site, siteToken: tokenOf("site") }),
   }
   yield* announcer.announce(endpoints)
-  const running = { endpoints, jobs, exampleUrl: urls.example, stateDirectory: options.state }
-  yield* output.result(endpoints, welcome(output, running))
+  const running = { endpoints, ...signIn, jobs, exampleUrl: urls.example, stateDirectory: options.state }
+  yield* output.result({ ...endpoints, ...signIn }, welcome(output, running))
   if (jobs) yield* Effect.forEach(cronRemarks(variables.cron, jobs), (remark) => output.note(remark))
   return yield* urls.cron && !options.manualTicks ? tickEachMinute(urls.cron) : Effect.never
 }, Effect.scoped)

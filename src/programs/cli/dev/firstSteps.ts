@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as HttpClient from "effect/http/HttpClient"
 import type { JobsFile } from "../../../services/cron/JobsFile.ts"
 import { CronApi } from "../../../services/cron/CronApi.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf, httpClientOf } from "../client.ts"
 
 /** Any request arms the site's keeper, which takes up the runs that the last process left unfinished. */
@@ -11,6 +12,9 @@ export const wakeSite = Effect.flatMap(httpClientOf("site"), (client) => client.
 export const seedSite = Effect.flatMap(httpClientOf("site"), (client) =>
   HttpClient.filterStatus(client, () => true).post("/api/admin/example-site/seed"),
 )
+
+/** Gives a new site its admin. The link works once, and replaces the one from the last start. */
+export const signInLink = Effect.flatMap(clientOf("site", SiteApi), ({ people }) => people.localSignIn())
 
 /** A fenced job starts out as Vercel's. No Vercel calls the example app, so its untouched jobs go to Cloudflare. */
 export const ownExampleJobs = Effect.fnUntraced(function* ({ apps, jobs }: JobsFile) {

@@ -6,6 +6,7 @@ import { readSettings } from "../../../services/cron/Settings.ts"
 
 export interface Running {
   readonly endpoints: typeof DevEndpoints.Type
+  readonly signInUrl?: string
   readonly exampleUrl: string | undefined
   readonly stateDirectory: string
   readonly jobs: JobsFile | undefined
@@ -22,7 +23,7 @@ export const cronRemarks = (variables: Settings, jobs: JobsFile): ReadonlyArray<
 
 export const welcome = (
   output: Output["Service"],
-  { endpoints, exampleUrl, stateDirectory, jobs }: Running,
+  { endpoints, signInUrl = "", exampleUrl, stateDirectory, jobs }: Running,
 ): string => {
   const { cronUrl, cronToken = "", siteUrl, siteToken = "" } = endpoints
   const link = (url: string) => output.paint("strong", url)
@@ -31,6 +32,7 @@ export const welcome = (
     siteUrl && [
       ["Site", link(siteUrl)],
       ["Its console", link(`${siteUrl}/admin`)],
+      ["Sign in, once", link(signInUrl)],
       token(accessTokenName.site, siteToken),
     ],
     cronUrl && [["Cron console", link(cronUrl)], token(accessTokenName.cron, cronToken)],
