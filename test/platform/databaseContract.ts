@@ -8,7 +8,7 @@ export const databaseContract = (layer) => {
     it.effect(name, () =>
       Effect.gen(function* () {
         const db = yield* Database
-        yield* db.write([db.sql`DROP TABLE IF EXISTS notes`, db.sql`CREATE TABLE notes (id INTEGER PRIMARY KEY, body)`])
+        yield* db.write([db.sql`DROP TABLE IF EXISTS test_notes`, db.sql`CREATE TABLE test_notes (id INTEGER PRIMARY KEY, body)`])
         yield* body(db, db.sql)
       }).pipe(Effect.provide(layer)),
     )
@@ -17,16 +17,16 @@ export const databaseContract = (layer) => {
   describe("Database", () => {
     test("a failed guard undoes its whole batch and names itself", function* (db, sql) {
       const error = yield* Effect.flip(
-        db.write([sql`INSERT INTO notes VALUES (1, 'a')`, db.guard("empty", sql`SELECT body FROM notes`)]),
+        db.write([sql`INSERT INTO test_notes VALUES (1, 'a')`, db.guard("empty", sql`SELECT body FROM test_notes`)]),
       )
       assert.deepInclude(error, { _tag: "GuardFailed", guard: "empty", detail: "a" })
-      assert.deepEqual(yield* db.all(sql`SELECT * FROM notes`), [])
+      assert.deepEqual(yield* db.all(sql`SELECT * FROM test_notes`), [])
     })
 
     test("an update that matches nothing lets its batch through", function* (db, sql) {
       const [, inserted] = yield* db.write([
-        sql`UPDATE notes SET body = 'b' WHERE id = 9`,
-        sql`INSERT INTO notes VALUES (1, 'a') RETURNING id`,
+        sql`UPDATE test_notes SET body = 'b' WHERE id = 9`,
+        sql`INSERT INTO test_notes VALUES (1, 'a') RETURNING id`,
       ])
       assert.deepEqual(inserted, [{ id: 1 }])
     })
@@ -62,14 +62,14 @@ export const databaseContract = (layer) => {
     })
 
     test("enforces foreign keys, which a batch may defer", function* (db, sql) {
-      yield* db.all(sql`CREATE TABLE links (note REFERENCES notes)`)
-      assert.include(yield* refusal(db, sql`INSERT INTO links VALUES (1)`), "FOREIGN KEY")
+      yield* db.all(sql`CREATE TABLE test_links (note REFERENCES test_notes)`)
+      assert.include(yield* refusal(db, sql`INSERT INTO test_links VALUES (1)`), "FOREIGN KEY")
       yield* db.write([
         sql`PRAGMA defer_foreign_keys = ON`,
-        sql`INSERT INTO links VALUES (1)`,
-        sql`INSERT INTO notes VALUES (1, 'a')`,
+        sql`INSERT INTO test_links VALUES (1)`,
+        sql`INSERT INTO test_notes VALUES (1, 'a')`,
       ])
-      yield* db.all(sql`DROP TABLE links`)
+      yield* db.all(sql`DROP TABLE test_links`)
     })
   })
 }

@@ -64,7 +64,8 @@ export const engineContract = (layer) => {
       assert.deepInclude(run, { result: 110, instanceId: `${run.id}-2`, marks: ["once"] })
     })
 
-    test("knows which instances exist", { scenario: "sevenSteps" }, function* (run) {
+    test("records every step, and knows which instances exist", { scenario: "sevenSteps" }, function* (run) {
+      assert.deepEqual(run.steps.map(({ status }) => status), Array(7).fill("complete"))
       const instances = yield* Instances
       const [{ payload }] = yield* (yield* Outbox).find([run.id])
       assert.equal(yield* instances.create("Probe", payload), "exists")

@@ -6,8 +6,9 @@ import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import * as TestClock from "effect/testing/TestClock"
 import { sleepUntil } from "../../src/programs/platform/sleepUntil.ts"
+import { tendRuns } from "../../src/programs/platform/tendRuns.ts"
 import { CurrentRun, Skipped, step } from "../../src/services/platform/Steps.ts"
-import { dayMs, stepsOf, test } from "./harness.ts"
+import { counter, dayMs, stepsOf, test } from "./harness.ts"
 
 class Point extends Schema.Class("Point")({ at: Schema.Date, big: Schema.BigInt }) {}
 class Gone extends Schema.TaggedError()("Gone", { id: Schema.Int }) {
@@ -96,7 +97,8 @@ describe("a step", () => {
     assert.equal(closed, 3)
   })
 
-  test("cannot write behind its guard once a retry has begun", function* ({ engine, db, start }) {
+for (const which of ["as the first step", "as a later step"]) {
+  test(`cannot write behind its guard once a retry has begun, ${which}`, function* ({ engine, db, start }) {
     yield* db.all(db.sql`CREATE TABLE marks (attempt)`)
     const first = Promise.withResolvers()
     const late = Promise.withResolvers()
@@ -108,6 +110,7 @@ describe("a step", () => {
       yield* db.write([...(yield* CurrentRun).guard, db.sql`INSERT INTO marks VALUES (${attempt})`])
     })
     const id = yield* start(function* () {
+      if (which === "as a later step") yield* step("first", Effect.void)
       yield* step("mark", Effect.uninterruptible(mark), { timeout: "1 minute" })
       yield* sleepUntil("linger", dayMs)
     })
@@ -120,16 +123,59 @@ describe("a step", () => {
     assert.deepEqual(yield* db.all(db.sql`SELECT * FROM marks`), [{ attempt: 2 }])
   })
 
-  test("costs one round trip to record, and the end of the run one more", function* ({ seam, run }) {
-    const { calls } = yield* seam.record(
-      run(function* () {
-        for (let n = 0; n < 7; n++) yield* step(`step ${n}`, Effect.void)
-      }),
-    )
-    assert.lengthOf(
-      calls.filter(({ target }) => target === "database"),
-      1 + 7 + 1,
-    )
+}
+})
+
+describe("the record of steps", () => {
+  const names = ["a", "b", "c", "d", "e", "f", "g"]
+  const roundTrips = ({ calls }) => calls.filter(({ target }) => target === "database").length
+
+  test("takes two writes for a brisk run, and one a step at most for any", function* ({ engine, seam, run }) {
+    const body = function* () {
+      for (const name of names) yield* step(name, Effect.void)
+    }
+    const brisk = yield* seam.record(run(body))
+    yield* engine.replayEveryStep
+    const replayed = yield* seam.record(run(body))
+    // One more queues the run.
+    assert.deepEqual([roundTrips(brisk), roundTrips(replayed)], [1 + 2, 1 + names.length + 1])
+    for (const { value } of [brisk, replayed]) assert.deepEqual(stepsOf(value), names.map((name) => `${name}: complete`))
+  })
+
+  test("shows a step that is still running after half a second", function* ({ runs, start }) {
+    const begun = Promise.withResolvers()
+    const id = yield* start(function* () {
+      yield* step("a", Effect.void)
+      yield* step("b", Effect.void)
+      yield* step("slow", Effect.andThen(Effect.sync(begun.resolve), Effect.never))
+    })
+    yield* Effect.promise(() => begun.promise)
+    yield* TestClock.adjust(500)
+    assert.deepEqual(stepsOf(yield* runs.get(id)), ["a: complete", "b: complete", "slow: running"])
+  })
+
+  test("keeps the results that a crash caught unwritten, for a later instance", function* ({ engine, seam, db, start }) {
+    const work = counter()
+    let crashes = 0
+    yield* seam.inject(({ detail }) => (detail === "SELECT 'crash here'" && crashes++ === 0 ? "crash" : undefined))
+    const id = yield* start(function* () {
+      for (const name of names) yield* step(name, work.next)
+      yield* step("crash", db.all(db.sql`SELECT 'crash here'`))
+      yield* sleepUntil("wait", dayMs)
+    })
+    yield* engine.settle
+    yield* engine.stop(`${id}-1`, "lost")
+    yield* engine.advance("1 day")
+    yield* tendRuns.run
+    assert.lengthOf((yield* engine.finish(id)).steps, names.length + 2)
+    assert.deepEqual([work.count, crashes], [names.length, 2])
+  })
+
+  test("holds more steps than one statement has parameters for", function* ({ run }) {
+    const finished = yield* run(function* () {
+      yield* Effect.forEach(Array(40), () => step("at once", Effect.void), { concurrency: "unbounded" })
+    })
+    assert.deepEqual(stepsOf(finished), Array(40).fill("at once: complete"))
   })
 })
 

@@ -2,7 +2,13 @@ import type { WorkflowStep, WorkflowStepConfig } from "cloudflare:workers"
 import { NonRetryableError } from "cloudflare:workflows"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { EngineSignal, StepEngine, StepFailed, type StepSettings } from "../../services/platform/StepEngine.ts"
+import {
+  EngineSignal,
+  momentMs,
+  StepEngine,
+  StepFailed,
+  type StepSettings,
+} from "../../services/platform/StepEngine.ts"
 
 const failurePrefix = "The attempt failed: "
 
@@ -39,6 +45,7 @@ export const makeStepEngine = (step: WorkflowStep): StepEngine["Service"] =>
           }),
         catch: (cause) => classify(name, cause),
       }),
+    moment: Effect.sleep(momentMs),
     sleep: (name, durationMs) =>
       Effect.tryPromise({ try: () => step.sleep(name, durationMs), catch: (cause) => new EngineSignal({ cause }) }),
   })

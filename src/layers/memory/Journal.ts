@@ -1,5 +1,6 @@
 /** The engine's side of one instance: what it remembers between lives, and how it runs steps against that. */
 import * as Clock from "effect/Clock"
+import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Result from "effect/Result"
@@ -8,6 +9,7 @@ import { workflows as limits } from "../../services/platform/Limits.ts"
 import {
   AttemptFailed,
   EngineSignal,
+  momentMs,
   StepEngine,
   StepFailed,
   type StepSettings,
@@ -92,6 +94,7 @@ export const makeStepEngine = (journal: Journal, host: Host): StepEngine["Servic
       }
       return entry.value ?? (yield* new StepFailed({ step: name, reason: entry.error ?? "" }))
     }),
+    moment: host.clock.sleep(Duration.millis(momentMs)),
     sleep: Effect.fnUntraced(function* (name, durationMs) {
       if (durationMs > limits.maxSleepMs) return yield* signal(new Error("A sleep may last 365 days at most."))
       const now = host.clock.currentTimeMillisUnsafe()

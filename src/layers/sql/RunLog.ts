@@ -1,16 +1,18 @@
+import * as Arr from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment, Statement } from "effect/sql/Statement"
 import type { Background } from "../../services/platform/Background.ts"
+import type { Write } from "../../services/platform/Batch.ts"
 import type { Instances } from "../../services/platform/Instances.ts"
 import {
+  type Attempt,
   type Ending,
   RunLog,
-  type StartedStep,
   type StepEnd,
-  type StepKey,
+  type StepRecord,
   type StepStart,
 } from "../../services/platform/RunLog.ts"
 import { checkIntervalMs, retentionMs } from "../../services/platform/Runs.ts"
@@ -25,17 +27,31 @@ interface StartedRow {
   readonly run_error: string | null
 }
 
+const unguarded = (db: Database["Service"], write: Write) => Effect.catchTag(db.write(write), "GuardFailed", Effect.die)
+
 const ownRun = (sql: SqlClient, { runId, attempt }: Payload): Fragment =>
   sql`id = ${runId} AND attempt = ${attempt} AND ${sql.literal(Rows.unfinished)}`
 
-const ownStep = (sql: SqlClient, instance: Payload, { name, occurrence }: StepKey): Fragment =>
+const ownStep = (sql: SqlClient, instance: Payload, { name, occurrence }: StepRecord): Fragment =>
   sql`run_number = (SELECT number FROM runs WHERE ${ownRun(sql, instance)})
     AND name = ${name} AND occurrence = ${occurrence}`
 
-const endStep = (sql: SqlClient, instance: Payload, step: StepEnd, now: number): Statement<unknown> => sql`
-  UPDATE run_steps
-  SET status = ${step.status}, error = ${step.error ?? null}, outcome = ${step.outcome ?? null}, changed_at = ${now}
-  WHERE ${ownStep(sql, instance, step)} AND outcome IS NULL`
+// Eight parameters each, within D1's hundred.
+const endsPerStatement = 12
+
+const endSteps = (sql: SqlClient, instance: Payload, steps: ReadonlyArray<StepEnd>): Array<Statement<unknown>> =>
+  Arr.chunksOf(steps, endsPerStatement).map((chunk) => {
+    const rows = chunk.map(
+      ({ name, occurrence, position, startedAt, endedAt, status, error = null, outcome = null }) =>
+        sql`(${name}, ${occurrence}, ${position}, ${startedAt}, ${endedAt}, ${status}, ${error}, ${outcome})`,
+    )
+    return sql`
+      INSERT INTO run_steps (run_number, name, occurrence, position, started_at, changed_at, status, error, outcome)
+      SELECT number, ended.* FROM runs, (VALUES ${sql.csv(rows)}) AS ended WHERE ${ownRun(sql, instance)}
+      ON CONFLICT DO UPDATE
+      SET changed_at = excluded.changed_at, status = excluded.status, error = excluded.error, outcome = excluded.outcome
+      WHERE outcome IS NULL`
+  })
 
 const setStatus = (sql: SqlClient, instance: Payload, run: NonNullable<StepStart["run"]>, now: number) => {
   const state =
@@ -47,10 +63,16 @@ const setStatus = (sql: SqlClient, instance: Payload, run: NonNullable<StepStart
     WHERE ${ownRun(sql, instance)}`
 }
 
-const openStep = (sql: SqlClient, instance: Payload, start: StepStart, now: number): Statement<StartedRow> => sql`
-  INSERT INTO run_steps (run_number, name, occurrence, position, started_at, changed_at)
-  SELECT number, ${start.name}, ${start.occurrence}, ${start.position}, ${now}, ${now}
-  FROM runs WHERE ${ownRun(sql, instance)}
+// A recorded attempt's fence is 1 or more, so each of them cuts off a deferred one.
+const deferredFence = 0
+
+const insertStep = (sql: SqlClient, instance: Payload, step: StepRecord, fence: number): Fragment => sql`
+  INSERT INTO run_steps (run_number, name, occurrence, position, fence, started_at, changed_at)
+  SELECT number, ${step.name}, ${step.occurrence}, ${step.position}, ${fence}, ${step.startedAt}, ${step.startedAt}
+  FROM runs WHERE ${ownRun(sql, instance)}`
+
+const openStep = (sql: SqlClient, instance: Payload, step: StepRecord): Statement<StartedRow> => sql`
+  ${insertStep(sql, instance, step, deferredFence + 1)}
   ON CONFLICT DO UPDATE SET fence = fence + 1,
     status = iif(outcome IS NULL, 'running', status),
     changed_at = iif(outcome IS NULL, excluded.changed_at, changed_at)
@@ -70,24 +92,32 @@ const afterEnding = (sql: SqlClient, ending: Ending, now: number): Fragment => {
   }
 }
 
-const toStarted = (db: Database["Service"], instance: Payload, key: StepKey, row: StartedRow): StartedStep => {
+/** `first` goes ahead of each of the attempt's writes. */
+const makeAttempt = (
+  db: Database["Service"],
+  instance: Payload,
+  step: StepRecord,
+  { fence, cursor }: Pick<StartedRow, "fence" | "cursor">,
+  first: () => Write = () => [],
+): Attempt => {
   const { sql } = db
-  const ownAttempt = () => sql`${ownStep(sql, instance, key)} AND fence = ${row.fence} AND status = 'running'`
+  const own = () => sql`${ownStep(sql, instance, step)} AND fence = ${fence} AND status = 'running'`
+  const update = (assignments: Fragment): Write => [...first(), sql`UPDATE run_steps SET ${assignments} WHERE ${own()}`]
   return {
-    outcome: row.outcome ?? undefined,
-    runError: row.run_error ?? undefined,
-    noteFailure: (error) =>
-      db.all(sql`UPDATE run_steps SET failures = failures + 1, error = ${error} WHERE ${ownAttempt()}`),
+    noteFailure: (error) => unguarded(db, update(sql`failures = failures + 1, error = ${error}`)),
     run: {
       id: instance.runId,
       actor: instance.actor,
-      cursor: row.cursor ?? undefined,
+      cursor: cursor ?? undefined,
       get guard() {
-        const lost = sql`NOT EXISTS (SELECT 1 FROM run_steps WHERE ${ownAttempt()})`
-        return [db.guard("attempt", sql`SELECT 'a newer attempt has taken over, or the run has ended' WHERE ${lost}`)]
+        const lost = sql`NOT EXISTS (SELECT 1 FROM run_steps WHERE ${own()})`
+        return [
+          ...first(),
+          db.guard("attempt", sql`SELECT 'a newer attempt has taken over, or the run has ended' WHERE ${lost}`),
+        ]
       },
-      saveCursor: (cursor) => [sql`UPDATE run_steps SET cursor = ${cursor} WHERE ${ownAttempt()}`],
-      progress: (progress) => [sql`UPDATE run_steps SET progress = ${JSON.stringify(progress)} WHERE ${ownAttempt()}`],
+      saveCursor: (next) => update(sql`cursor = ${next}`),
+      progress: (progress) => update(sql`progress = ${JSON.stringify(progress)}`),
     },
   }
 }
@@ -97,26 +127,39 @@ const make = Effect.gen(function* () {
   const launch = yield* Rows.makeLauncher
   const { sql } = db
 
-  const lastResult = <Row>(first: ReadonlyArray<Statement<unknown>>, last: Statement<Row>) =>
-    db.write([...first, last]).pipe(
-      Effect.catchTag("GuardFailed", Effect.die),
-      Effect.map((results) => results.at(-1) as ReadonlyArray<Row>),
-    )
+  const lastResult = <Row>(first: Write, last: Statement<Row>) =>
+    Effect.map(unguarded(db, [...first, last]), (results) => results.at(-1) as ReadonlyArray<Row>)
 
   return RunLog.of({
     startStep: Effect.fnUntraced(function* (instance, start) {
-      const now = yield* Clock.currentTimeMillis
-      const before = start.ended.map((step) => endStep(sql, instance, step, now))
-      if (start.run) before.push(setStatus(sql, instance, start.run, now))
-      const [row] = yield* lastResult(before, openStep(sql, instance, start, now))
-      return row && toStarted(db, instance, start, row)
+      const before = endSteps(sql, instance, start.ended)
+      if (start.run) before.push(setStatus(sql, instance, start.run, start.startedAt))
+      const [row] = yield* lastResult(before, openStep(sql, instance, start))
+      return (
+        row && {
+          ...makeAttempt(db, instance, start, row),
+          isFirst: row.fence === deferredFence + 1,
+          outcome: row.outcome ?? undefined,
+          runError: row.run_error ?? undefined,
+        }
+      )
     }),
+    deferStep: (instance, start) => {
+      const record = (): Write => [
+        ...endSteps(sql, instance, start.ended),
+        sql`${insertStep(sql, instance, start, deferredFence)} ON CONFLICT DO NOTHING`,
+      ]
+      return {
+        ...makeAttempt(db, instance, start, { fence: deferredFence, cursor: null }, record),
+        record: Effect.suspend(() => unguarded(db, record())),
+      }
+    },
     end: Effect.fnUntraced(function* (instance, ended, ending) {
       const now = yield* Clock.currentTimeMillis
       const successor = sql.literal(ending._tag === "HandedOver" ? `RETURNING ${Rows.payloadColumns}` : "")
       yield* launch(
         yield* lastResult(
-          ended.map((step) => endStep(sql, instance, step, now)),
+          endSteps(sql, instance, ended),
           sql<Rows.PayloadRow>`UPDATE runs SET ${afterEnding(sql, ending, now)} WHERE ${ownRun(sql, instance)} ${successor}`,
         ),
       )

@@ -4,7 +4,7 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import type { StartedStep } from "../../services/platform/RunLog.ts"
+import type { Attempt } from "../../services/platform/RunLog.ts"
 import { AttemptFailed } from "../../services/platform/StepEngine.ts"
 import { CurrentRun, defaultTimeout, Skipped, type StepPlan } from "../../services/platform/Steps.ts"
 import { toJsonText } from "../../services/platform/Workflow.ts"
@@ -46,7 +46,7 @@ const expectedOutcome = <Expected>(
 export const attemptWork = <R>(
   plan: StepPlan<unknown, unknown>,
   work: Effect.Effect<unknown, unknown, R>,
-  started: StartedStep,
+  started: Attempt,
 ) => {
   const timeout = Duration.fromInputUnsafe(plan.timeout ?? defaultTimeout)
   return work.pipe(

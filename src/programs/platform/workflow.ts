@@ -19,8 +19,9 @@ import {
   type Workflow,
 } from "../../services/platform/Workflow.ts"
 import { type Daily, dailyLoop } from "./dailyLoop.ts"
-import { attemptFailed, explain, outcome, readOutcome } from "./stepAttempt.ts"
-import { type Life, makeSteps, newLife, settingsFor } from "./stepBridge.ts"
+import { attemptFailed, explain, outcome } from "./stepAttempt.ts"
+import { type Life, makeSteps, settingsFor } from "./stepBridge.ts"
+import { makeRecorder } from "./stepRecorder.ts"
 
 type OnlySteps = Steps | InStep<unknown>
 type NeedsOf<R> = R extends InStep<infer Service> ? Service : never
@@ -55,15 +56,6 @@ const bodyContext = (steps: Steps["Service"], clock: Clock.Clock): Context.Conte
   ) as Context.Context<OnlySteps>
 }
 
-/** An expected error that the body did not handle is its step's failure. */
-const blameLastStep = (life: Life, error: string): void => {
-  life.ended = life.ended.map((step) =>
-    step.outcome !== undefined && readOutcome(step.outcome).kind === "error"
-      ? { ...step, status: "failed", error }
-      : step,
-  )
-}
-
 const endingOf = (life: Life, exit: Exit.Exit<string, unknown>): Ending => {
   if (life.halt?._tag === "HandedOver") return { _tag: "HandedOver" }
   if (life.halt?._tag === "Abandoned") return { _tag: "Failed", error: life.halt.error }
@@ -76,7 +68,7 @@ const endingOf = (life: Life, exit: Exit.Exit<string, unknown>): Ending => {
 
 /** The write is safe to repeat, so it needs no step of its own (steps are billed) unless it has to be retried. */
 const record = Effect.fnUntraced(function* (instance: Payload, life: Life, ending: Ending) {
-  const write = (yield* RunLog).end(instance, life.ended, ending)
+  const write = (yield* RunLog).end(instance, life.recorder.unrecorded(), ending)
   if (yield* Effect.isSuccess(write)) return
   const attempt = write.pipe(
     Effect.as(outcome("result")),
@@ -92,13 +84,13 @@ const carryOut = Effect.fnUntraced(function* (
   body: Body<string>,
   cleanUp: ((error: string) => Body<unknown>) | undefined,
 ) {
-  const life = newLife()
-  const context = bodyContext(yield* makeSteps(instance, life), yield* Clock.Clock)
+  const life: Life = { halt: undefined, failure: undefined, recorder: yield* makeRecorder(instance) }
+  const context = bodyContext(yield* makeSteps(life), yield* Clock.Clock)
   const halt = () => life.halt
 
   let ending = endingOf(life, yield* Effect.exit(Effect.provide(body, context)))
   if (ending._tag === "Failed" && (halt() === undefined || halt()?._tag === "Abandoned")) {
-    blameLastStep(life, ending.error)
+    life.recorder.blameLastStep(ending.error)
     life.halt = undefined
     life.failure = ending.error
     const cleaned = endingOf(

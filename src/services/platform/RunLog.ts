@@ -5,34 +5,45 @@ import type { CurrentRun } from "./Steps.ts"
 import type { StorageError } from "./StorageError.ts"
 import type { Payload } from "./Workflow.ts"
 
-export interface StepKey {
+export interface StepRecord {
   readonly name: string
   /** Counts the steps of this name from 1. */
   readonly occurrence: number
+  readonly position: number
+  readonly startedAt: number
 }
 
-/** A step's end is written with the next step's start, which keeps recording to one round trip a step. */
-export interface StepEnd extends StepKey {
+/** A step's end is written with the start of a later one, or with the end of the run. */
+export interface StepEnd extends StepRecord {
+  readonly endedAt: number
   readonly status: "complete" | "failed"
   readonly error?: string | undefined
   /** For later instances of the run to take over. */
   readonly outcome?: string | undefined
 }
 
-export interface StepStart extends StepKey {
-  readonly position: number
+export interface StepStart extends StepRecord {
   readonly ended: ReadonlyArray<StepEnd>
   /** Left out when the run is known to be recorded as running already. */
   readonly run?: { readonly wakeAt: number | undefined; readonly error: string | undefined } | undefined
 }
 
-export interface StartedStep {
+export interface Attempt {
   readonly run: CurrentRun["Service"]
+  noteFailure(error: string): Effect.Effect<void, StorageError>
+}
+
+export interface RecordedAttempt extends Attempt {
+  /** No attempt at this step came before. */
+  readonly isFirst: boolean
   /** What an earlier instance got from this step. */
   readonly outcome: string | undefined
   /** The run has failed, and only its clean-up is left. */
   readonly runError: string | undefined
-  noteFailure(error: string): Effect.Effect<void, StorageError>
+}
+
+export interface DeferredAttempt extends Attempt {
+  readonly record: Effect.Effect<void, StorageError>
 }
 
 export type Ending =
@@ -45,7 +56,9 @@ export class RunLog extends Context.Service<
   RunLog,
   {
     /** Fences off earlier attempts at the step. Undefined if the run no longer belongs to this instance. */
-    startStep(instance: Payload, start: StepStart): Effect.Effect<StartedStep | undefined, StorageError>
+    startStep(instance: Payload, start: StepStart): Effect.Effect<RecordedAttempt | undefined, StorageError>
+    /** For a first attempt only. Writes nothing yet: the start is recorded with the first write made through it. */
+    deferStep(instance: Payload, start: StepStart): DeferredAttempt
     /** Frees the run's lock, unless it is handed over. */
     end(instance: Payload, ended: ReadonlyArray<StepEnd>, ending: Ending): Effect.Effect<void, StorageError>
   }

@@ -110,7 +110,7 @@ export class Runs extends Context.Service<
     ): Effect.Effect<string, GuardFailed | StorageError>
     /** A guard named "unfinished-run", whose detail is the id of the run in the way. */
     noneUnfinished(definition: Definition, subject?: string): Write
-    /** Ends an unfinished run as skipped: it takes no further step, and no clean-up runs. */
+    /** Ends an unfinished run as skipped: its guard refuses at once, its steps stop within a second, and no clean-up runs. */
     skip(id: string, reason: string): Effect.Effect<Write>
     /** Starts a failed run again. False if it is not a failed run. */
     retry(id: string): Effect.Effect<boolean, StorageError>

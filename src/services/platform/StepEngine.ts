@@ -27,6 +27,8 @@ export class StepFailed extends Schema.TaggedError<StepFailed>()("StepFailed", {
 /** The engine is pausing, ending or restarting the instance, and must get `cause` back untouched. */
 export class EngineSignal extends Schema.TaggedError<EngineSignal>()("EngineSignal", { cause: Schema.Defect() }) {}
 
+export const momentMs = 500
+
 export class StepEngine extends Context.Service<
   StepEngine,
   {
@@ -36,6 +38,8 @@ export class StepEngine extends Context.Service<
       settings: StepSettings,
       attempt: Effect.Effect<string, AttemptFailed>,
     ): Effect.Effect<string, StepFailed | EngineSignal>
+    /** Waits for as long as a step may run before people should see that it does. */
+    readonly moment: Effect.Effect<void>
     /** The duration is part of the journal's key, so it must come from a step. */
     sleep(name: string, durationMs: number): Effect.Effect<void, EngineSignal>
   }
