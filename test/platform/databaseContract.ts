@@ -8,7 +8,10 @@ export const databaseContract = (layer) => {
     it.effect(name, () =>
       Effect.gen(function* () {
         const db = yield* Database
-        yield* db.write([db.sql`DROP TABLE IF EXISTS test_notes`, db.sql`CREATE TABLE test_notes (id INTEGER PRIMARY KEY, body)`])
+        yield* db.write([
+          db.sql`DROP TABLE IF EXISTS test_notes`,
+          db.sql`CREATE TABLE test_notes (id INTEGER PRIMARY KEY, body)`,
+        ])
         yield* body(db, db.sql)
       }).pipe(Effect.provide(layer)),
     )
@@ -57,8 +60,15 @@ export const databaseContract = (layer) => {
       assert.include(yield* refusal(db, union(6)), "too many terms")
     })
 
-    test("refuses transactions and temporary tables", function* (db, sql) {
-      for (const text of ["BEGIN", "SAVEPOINT s", "CREATE TEMP TABLE t (a)"]) yield* refusal(db, sql.unsafe(text))
+    test("refuses transactions, temporary tables and some functions", function* (db, sql) {
+      for (const text of [
+        "BEGIN",
+        "SAVEPOINT s",
+        "CREATE TEMP TABLE t (a)",
+        "SELECT power(2, 3)",
+        "SELECT if(1, 2, 3)",
+      ])
+        yield* refusal(db, sql.unsafe(text))
     })
 
     test("enforces foreign keys, which a batch may defer", function* (db, sql) {

@@ -65,7 +65,10 @@ export const engineContract = (layer) => {
     })
 
     test("records every step, and knows which instances exist", { scenario: "sevenSteps" }, function* (run) {
-      assert.deepEqual(run.steps.map(({ status }) => status), Array(7).fill("complete"))
+      assert.deepEqual(
+        run.steps.map(({ status }) => status),
+        Array(7).fill("complete"),
+      )
       const instances = yield* Instances
       const [{ payload }] = yield* (yield* Outbox).find([run.id])
       assert.equal(yield* instances.create("Probe", payload), "exists")

@@ -97,33 +97,32 @@ describe("a step", () => {
     assert.equal(closed, 3)
   })
 
-for (const which of ["as the first step", "as a later step"]) {
-  test(`cannot write behind its guard once a retry has begun, ${which}`, function* ({ engine, db, start }) {
-    yield* db.all(db.sql`CREATE TABLE marks (attempt)`)
-    const first = Promise.withResolvers()
-    const late = Promise.withResolvers()
-    let attempts = 0
-    const mark = Effect.gen(function* () {
-      const attempt = ++attempts
-      if (attempt === 1) first.resolve()
-      if (attempt === 1) yield* Effect.promise(() => late.promise)
-      yield* db.write([...(yield* CurrentRun).guard, db.sql`INSERT INTO marks VALUES (${attempt})`])
+  for (const which of ["as the first step", "as a later step"]) {
+    test(`cannot write behind its guard once a retry has begun, ${which}`, function* ({ engine, db, start }) {
+      yield* db.all(db.sql`CREATE TABLE marks (attempt)`)
+      const first = Promise.withResolvers()
+      const late = Promise.withResolvers()
+      let attempts = 0
+      const mark = Effect.gen(function* () {
+        const attempt = ++attempts
+        if (attempt === 1) first.resolve()
+        if (attempt === 1) yield* Effect.promise(() => late.promise)
+        yield* db.write([...(yield* CurrentRun).guard, db.sql`INSERT INTO marks VALUES (${attempt})`])
+      })
+      const id = yield* start(function* () {
+        if (which === "as a later step") yield* step("first", Effect.void)
+        yield* step("mark", Effect.uninterruptible(mark), { timeout: "1 minute" })
+        yield* sleepUntil("linger", dayMs)
+      })
+      yield* Effect.promise(() => first.promise)
+      yield* TestClock.adjust("70 seconds")
+      yield* engine.settle
+      late.resolve()
+      yield* engine.settle
+      assert.equal((yield* engine.finish(id)).status, "complete")
+      assert.deepEqual(yield* db.all(db.sql`SELECT * FROM marks`), [{ attempt: 2 }])
     })
-    const id = yield* start(function* () {
-      if (which === "as a later step") yield* step("first", Effect.void)
-      yield* step("mark", Effect.uninterruptible(mark), { timeout: "1 minute" })
-      yield* sleepUntil("linger", dayMs)
-    })
-    yield* Effect.promise(() => first.promise)
-    yield* TestClock.adjust("70 seconds")
-    yield* engine.settle
-    late.resolve()
-    yield* engine.settle
-    assert.equal((yield* engine.finish(id)).status, "complete")
-    assert.deepEqual(yield* db.all(db.sql`SELECT * FROM marks`), [{ attempt: 2 }])
-  })
-
-}
+  }
 })
 
 describe("the record of steps", () => {
@@ -139,7 +138,11 @@ describe("the record of steps", () => {
     const replayed = yield* seam.record(run(body))
     // One more queues the run.
     assert.deepEqual([roundTrips(brisk), roundTrips(replayed)], [1 + 2, 1 + names.length + 1])
-    for (const { value } of [brisk, replayed]) assert.deepEqual(stepsOf(value), names.map((name) => `${name}: complete`))
+    for (const { value } of [brisk, replayed])
+      assert.deepEqual(
+        stepsOf(value),
+        names.map((name) => `${name}: complete`),
+      )
   })
 
   test("shows a step that is still running after half a second", function* ({ runs, start }) {
@@ -154,7 +157,12 @@ describe("the record of steps", () => {
     assert.deepEqual(stepsOf(yield* runs.get(id)), ["a: complete", "b: complete", "slow: running"])
   })
 
-  test("keeps the results that a crash caught unwritten, for a later instance", function* ({ engine, seam, db, start }) {
+  test("keeps the results that a crash caught unwritten, for a later instance", function* ({
+    engine,
+    seam,
+    db,
+    start,
+  }) {
     const work = counter()
     let crashes = 0
     yield* seam.inject(({ detail }) => (detail === "SELECT 'crash here'" && crashes++ === 0 ? "crash" : undefined))

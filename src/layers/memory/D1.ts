@@ -32,6 +32,13 @@ const refusedActions = new Set([
   constants.SQLITE_CREATE_TEMP_VIEW,
 ])
 
+// Node's SQLite has these, and workerd does not allow them.
+const refusedFunctions =
+  /^(ceiling|if|json_error_position|json_pretty|jsonb?_array_insert|log10|median|percentile\w*|power|sqlite_version|subtype|unistr\w*)$/
+
+const isRefused = (action: number, name: string | null): boolean =>
+  refusedActions.has(action) || (action === constants.SQLITE_FUNCTION && refusedFunctions.test(name ?? ""))
+
 // Values reach D1 as JSON, so every number is a REAL and NaN is NULL.
 const toSqlite = (value: unknown): SQLInputValue => {
   if (value === null || typeof value === "string") return value
@@ -54,8 +61,8 @@ const fromSqlite = (row: Row): Row => {
 const makeExecutor = (sqlite: DatabaseSync): ((queries: ReadonlyArray<Query>) => Array<Array<Row>>) => {
   const prepared = new Map<string, StatementSync>()
   let trusted = false
-  sqlite.setAuthorizer((action) =>
-    !trusted && refusedActions.has(action) ? constants.SQLITE_DENY : constants.SQLITE_OK,
+  sqlite.setAuthorizer((action, _, name) =>
+    !trusted && isRefused(action, name) ? constants.SQLITE_DENY : constants.SQLITE_OK,
   )
 
   const control = (sql: "BEGIN" | "COMMIT" | "ROLLBACK"): void => {

@@ -2,8 +2,8 @@
 import * as Cause from "effect/Cause"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
-import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
+import { messageOf } from "../../services/platform/ErrorMessage.ts"
 import type { Attempt } from "../../services/platform/RunLog.ts"
 import { AttemptFailed } from "../../services/platform/StepEngine.ts"
 import { CurrentRun, defaultTimeout, Skipped, type StepPlan } from "../../services/platform/Steps.ts"
@@ -26,10 +26,7 @@ export const readOutcome = (stored: string): { kind: OutcomeKind; text: string }
 const maxMessageLength = 2000
 
 /** A sentence for the person who reads the run's record. */
-export const explain = (error: unknown): string => {
-  const message = Predicate.hasProperty(error, "message") && Predicate.isString(error.message) && error.message
-  return (message || String(Predicate.hasProperty(error, "_tag") ? error._tag : error)).slice(0, maxMessageLength)
-}
+export const explain = (error: unknown): string => messageOf(error).slice(0, maxMessageLength)
 
 export const attemptFailed = (cause: Cause.Cause<unknown>): AttemptFailed =>
   new AttemptFailed({ message: explain(Cause.squash(cause)), retryable: !Cause.hasDies(cause) })

@@ -82,7 +82,7 @@ export const makeSteps = Effect.fnUntraced(function* (life: Life) {
         Effect.catchTag("EngineSignal", (signal) => halt(life, signal)),
       ),
     handOverIfLong: Effect.suspend(() =>
-      life.recorder.stepsTaken() >= stepsBeforeHandOver ? halt(life, { _tag: "HandedOver" }) : Effect.void,
+      life.recorder.continuations() >= stepsBeforeHandOver ? halt(life, { _tag: "HandedOver" }) : Effect.void,
     ),
   })
 })

@@ -20,7 +20,8 @@ export interface RecordedStep {
 }
 
 export interface Recorder {
-  stepsTaken(): number
+  /** Steps that continued another: the only kind of which a successor has fewer to take. */
+  continuations(): number
   unrecorded(): ReadonlyArray<StepEnd>
   /** `failure` is set for the steps of a clean-up. */
   next(plan: StepPlan<unknown, unknown>, failure: string | undefined): RecordedStep
@@ -37,6 +38,7 @@ const maxRecordAgeMs = 1000
 interface State {
   readonly occurrences: Map<string, number>
   position: number
+  continuations: number
   outcomeLength: number
   ended: ReadonlyArray<StepEnd>
   /** This life began the run, so no step has a past. */
@@ -62,6 +64,7 @@ const nextStep = (
   const occurrence = (state.occurrences.get(name) ?? 0) + (plan.continues ? 0 : 1)
   state.occurrences.set(name, occurrence)
   const position = ++state.position
+  if (plan.continues) state.continuations++
   const { ended } = state
   const kept = plan.repeatable !== true && failure === undefined
   const mayWait = kept && position <= maxDeferredPosition && state.outcomeLength <= maxDeferredLength
@@ -112,13 +115,14 @@ export const makeRecorder = Effect.fnUntraced(function* (
   const state: State = {
     occurrences: new Map(),
     position: 0,
+    continuations: 0,
     outcomeLength: 0,
     ended: [],
     pristine: false,
     recordedAt: -Infinity,
   }
   return {
-    stepsTaken: () => state.position,
+    continuations: () => state.continuations,
     unrecorded: () => state.ended,
     next: (plan, failure) => nextStep(services, state, plan, failure),
     blameLastStep: (error) => {

@@ -2,13 +2,14 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { messageOf } from "./ErrorMessage.ts"
 import type { Payload } from "./Workflow.ts"
 
 export class EngineUnavailable extends Schema.TaggedError<EngineUnavailable>()("EngineUnavailable", {
   cause: Schema.Defect(),
 }) {
   override get message(): string {
-    return `The Workflow engine did not answer: ${this.cause instanceof Error ? this.cause.message : String(this.cause)}`
+    return `The Workflow engine did not answer: ${messageOf(this.cause)}`
   }
 }
 

@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import { messageOf } from "./ErrorMessage.ts"
 
 /** D1, R2 or an object's storage did not answer. A write may or may not have happened. */
 export class StorageError extends Schema.TaggedError<StorageError>()("StorageError", {
@@ -6,6 +7,6 @@ export class StorageError extends Schema.TaggedError<StorageError>()("StorageErr
   cause: Schema.Defect(),
 }) {
   override get message(): string {
-    return `The ${this.store} did not answer: ${this.cause instanceof Error ? this.cause.message : String(this.cause)}`
+    return `The ${this.store} did not answer: ${messageOf(this.cause)}`
   }
 }
