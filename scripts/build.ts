@@ -1,4 +1,9 @@
 /** Builds everything that the published package holds under dist/. */
 import { buildCli } from "./build-cli.ts"
+import { buildLibrary } from "./build-library.ts"
 
-await buildCli()
+// npx prepares a checkout before every command, and bin/pawl.js builds what a command needs.
+if (process.env.npm_command !== "exec") {
+  await buildCli()
+  await buildLibrary()
+}

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process"
 import { once } from "node:events"
-import { mkdtempSync } from "node:fs"
+import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join, resolve } from "node:path"
 
@@ -18,16 +18,21 @@ export const cleanEnvironment = (env: Record<string, string> = {}) => ({
   ...env,
 })
 
+const longestCommandMs = 10 * 60_000
+
 export interface RunOptions {
+  /** An empty folder by default. */
   cwd?: string
   env?: Record<string, string>
   bin?: string
 }
 
 /** Runs the CLI to its end. It does not throw when the command fails: look at `status`. */
-export const pawl = async (args: ReadonlyArray<string>, { cwd = tmpdir(), env, bin = pawlBin }: RunOptions = {}) => {
+export const pawl = async (args: ReadonlyArray<string>, { cwd, env, bin = pawlBin }: RunOptions = {}) => {
+  const folder = cwd ?? temporaryFolder()
   const child = spawn(process.execPath, [bin, ...args], {
-    cwd,
+    cwd: folder,
+    timeout: longestCommandMs,
     env: cleanEnvironment(env),
     stdio: ["ignore", "pipe", "pipe"],
   })
@@ -35,6 +40,7 @@ export const pawl = async (args: ReadonlyArray<string>, { cwd = tmpdir(), env, b
   child.stdout.setEncoding("utf8").on("data", (text) => (stdout += text))
   child.stderr.setEncoding("utf8").on("data", (text) => (stderr += text))
   const [status] = await once(child, "close")
+  if (cwd === undefined) rmSync(folder, { recursive: true, force: true })
   const json = () => {
     if (status !== 0) throw new Error(`pawl ${args.join(" ")} ended with ${status}: ${stderr}`)
     return JSON.parse(stdout)

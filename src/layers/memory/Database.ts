@@ -4,6 +4,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { readdirSync, readFileSync } from "node:fs"
+import { createRequire } from "node:module"
 import { join } from "node:path"
 import type { DatabaseSync } from "node:sqlite"
 import type { Batch } from "../../services/platform/Batch.ts"
@@ -14,7 +15,7 @@ import * as Seam from "./Seam.ts"
 /** The database itself, for a test to inspect without passing the seam. */
 export class Sqlite extends Context.Service<Sqlite, DatabaseSync>()("pawl/memory/Sqlite") {}
 
-const migrations = join(import.meta.dirname, "../../../migrations")
+const migrations = join(createRequire(import.meta.url).resolve("pawl/package.json"), "../migrations")
 
 const migrate = (): Uint8Array => {
   using sqlite = openSqlite()
