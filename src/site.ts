@@ -1,12 +1,14 @@
 /** The site's Worker. */
-import { env as bindings } from "cloudflare:workers"
+import { env as bindings, WorkerEntrypoint } from "cloudflare:workers"
 import { fetchHandler, oncePerIsolate, workflowClass } from "./layers/cloudflare/Entrypoints.ts"
 import { armOnce, keeperClass } from "./layers/cloudflare/Keeper.ts"
+import { purgeOwnCache } from "./layers/cloudflare/site/EdgeCache.ts"
 import * as Site from "./layers/cloudflare/site/Site.ts"
 import { keeperRound } from "./programs/platform/keeperRound.ts"
 import { duties } from "./programs/site/duties.ts"
 import { serveSite } from "./programs/site/serve.ts"
 import { workflows } from "./programs/site/workflows.ts"
+import type { Purge } from "./services/site/public/EdgeCache.ts"
 
 const env = bindings as Site.SiteEnv
 const services = oncePerIsolate(
@@ -15,19 +17,26 @@ const services = oncePerIsolate(
     workflows.map(({ definition }) => definition),
   ),
 )
-// oxlint-disable-next-line no-unused-vars
 const classOf = (name: string) => workflowClass(name, workflows, services)
 
 // One line for each Workflow, as in: export const PublishDocument = classOf("PublishDocument")
+export const PublishDocument = classOf("PublishDocument")
+export const UnpublishDocument = classOf("UnpublishDocument")
+export const ScheduledPublish = classOf("ScheduledPublish")
+export const RebuildSearchIndex = classOf("RebuildSearchIndex")
 
 export const Keeper = keeperClass(keeperRound(duties), services)
 
 const armKeeper = armOnce(env.KEEPER)
 const serve = fetchHandler(serveSite, services)
 
-export default {
-  fetch(request) {
+export default class extends WorkerEntrypoint {
+  override fetch(request: Request): Promise<Response> {
     armKeeper()
     return serve(request)
-  },
-} satisfies ExportedHandler
+  }
+
+  purge(purge: Purge): Promise<CachePurgeResult> {
+    return purgeOwnCache(this.ctx.cache, purge)
+  }
+}

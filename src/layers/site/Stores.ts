@@ -7,7 +7,15 @@ import * as Documents from "../sql/site/Documents.ts"
 import * as Entities from "../sql/site/Entities.ts"
 import * as MediaLibrary from "../sql/site/MediaLibrary.ts"
 import * as People from "../sql/site/People.ts"
+import * as PreviewLinks from "../sql/site/public/PreviewLinks.ts"
+import * as Published from "../sql/site/public/Published.ts"
+import * as Stamps from "../sql/site/public/Stamps.ts"
+import * as Publications from "../sql/site/Publications.ts"
+import * as SearchIndex from "../sql/site/SearchIndex.ts"
 import * as SignIns from "../sql/site/SignIns.ts"
+import * as Sleepers from "../sql/site/Sleepers.ts"
+import * as Renderer from "./Renderer.ts"
+import * as Themes from "./Themes.ts"
 
 export const layer = Layer.mergeAll(
   // One line for each store.
@@ -18,5 +26,13 @@ export const layer = Layer.mergeAll(
   Entities.layer,
   MediaLibrary.layer,
   People.layer,
+  PreviewLinks.layer,
+  Publications.layer,
+  Published.layer,
+  Renderer.layer,
+  SearchIndex.layer,
+  Sleepers.layer,
+  Stamps.layer,
+  Themes.layer,
   SignIns.layer,
 )

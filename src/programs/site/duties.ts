@@ -2,6 +2,9 @@ import { dutyList } from "../../services/platform/Keeper.ts"
 import { reportFailures } from "../platform/reportFailures.ts"
 import { tendLocalEngine } from "../platform/tendLocalEngine.ts"
 import { forgetOldRuns, tendLoops, tendRuns } from "../platform/tendRuns.ts"
+import { purgeChanges, rewriteAggregates } from "./publish/edgeDuties.ts"
+import { tendSchedules } from "./publish/scheduledPublish.ts"
+import { tendSearch } from "./search/rebuildSearchIndex.ts"
 import { workflows } from "./workflows.ts"
 
 /** What the keeper does. */
@@ -12,4 +15,8 @@ export const duties = dutyList(
   tendLocalEngine(),
   reportFailures,
   forgetOldRuns,
+  purgeChanges,
+  rewriteAggregates,
+  tendSchedules,
+  tendSearch,
 )

@@ -1,15 +1,24 @@
 import * as Effect from "effect/Effect"
-import * as HttpRouter from "effect/http/HttpRouter"
-import * as Layer from "effect/Layer"
+import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import { limits } from "../../services/site/model/Limits.ts"
 import { answer } from "../platform/answer.ts"
-import { apiRoutes } from "./api/routes.ts"
-import { mediaRoutes } from "./media/serve.ts"
+import { visit } from "./public/visit.ts"
+import type { buildRouter } from "./routes.ts"
+
+const routed = /^\/(?:(?:api|admin)(?:[/?]|$)|media\/media_)/
 
 /** Builds, without I/O, the program that answers each request to the site. */
-export const serveSite = HttpRouter.toHttpEffect(
-  Layer.provide(
-    Layer.mergeAll(apiRoutes, mediaRoutes),
-    Layer.succeed(HttpRouter.RouterConfig, { maxParamLength: limits.pathLength }),
-  ),
-).pipe(Effect.map((routes) => answer(routes, limits.requestBytes)))
+export const serveSite = Effect.map(Effect.context<Effect.Services<typeof buildRouter>>(), (services) => {
+  // The API's modules are evaluated, and its router built, only once it is asked for: a page waits for neither.
+  // Only the result is shared, since a request that waits on another's work hangs.
+  let router: Effect.Success<typeof buildRouter> | undefined
+  const load = Effect.promise(() => import("./routes.ts")).pipe(
+    // Handlers keep the services that they are built with, which must not include the first request.
+    Effect.flatMap(({ buildRouter }) => Effect.setContext(buildRouter, services)),
+    Effect.flatMap((built) => (router = built)),
+  )
+  const site = Effect.gen(function* () {
+    return routed.test((yield* HttpServerRequest).url) ? yield* router ?? load : yield* visit
+  })
+  return answer(site, limits.requestBytes)
+})

@@ -1,6 +1,14 @@
 import { workflowList } from "../../services/platform/Workflow.ts"
+import { publishDocument } from "./publish/publishDocument.ts"
+import { scheduledPublish } from "./publish/scheduledPublish.ts"
+import { unpublishDocument } from "./publish/unpublishDocument.ts"
+import { rebuildSearchIndex } from "./search/rebuildSearchIndex.ts"
 
 /** Each also has a class in src/site.ts and a binding in wrangler.site.toml. */
 export const workflows = workflowList(
   // One line for each Workflow.
+  publishDocument,
+  unpublishDocument,
+  scheduledPublish,
+  rebuildSearchIndex,
 )

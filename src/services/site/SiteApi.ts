@@ -9,6 +9,8 @@ import { HistoryApi } from "./api/HistoryApi.ts"
 import { MediaApi } from "./api/MediaApi.ts"
 import { NavigationApi } from "./api/NavigationApi.ts"
 import { PeopleApi } from "./api/PeopleApi.ts"
+import { PublicApi } from "./api/PublicApi.ts"
+import { PublishingApi } from "./api/PublishingApi.ts"
 import { RunsApi } from "./api/RunsApi.ts"
 import { SettingsApi } from "./api/SettingsApi.ts"
 import { SignInApi } from "./api/SignInApi.ts"
@@ -22,6 +24,8 @@ export class SiteApi extends HttpApi.make("site")
   .add(MediaApi)
   .add(NavigationApi)
   .add(PeopleApi)
+  .add(PublicApi)
+  .add(PublishingApi)
   .add(RunsApi)
   .add(SettingsApi)
   .add(SignInApi)

@@ -8,6 +8,7 @@ import type { Definition } from "../../../services/platform/Workflow.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import * as FailureAlerts from "../../http/FailureAlerts.ts"
 import * as Passwords from "../../site/Passwords.ts"
+import * as StoredPages from "../../site/StoredPages.ts"
 import * as Stores from "../../site/Stores.ts"
 import * as SqlPlatform from "../../sql/Platform.ts"
 import * as Background from "../Background.ts"
@@ -16,6 +17,7 @@ import * as Database from "../Database.ts"
 import * as Instances from "../Instances.ts"
 import * as Keeper from "../Keeper.ts"
 import * as LocalInstances from "../LocalInstances.ts"
+import * as EdgeCache from "./EdgeCache.ts"
 import * as Images from "./Images.ts"
 
 /** Each Workflow's binding is here too, under the name in its definition. */
@@ -27,6 +29,8 @@ export interface SiteEnv {
   readonly SITE_ADMIN_TOKEN?: string
   readonly SITE_ALERT_WEBHOOK?: string
   readonly SITE_ORIGIN?: string
+  /** "off" leaves stored pages to R2 alone, as benchmarks do. */
+  readonly SITE_PAGE_MEMORY?: string
   readonly PAWL_LOCAL?: string
 }
 
@@ -34,11 +38,13 @@ export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
   const local = env.PAWL_LOCAL === "1"
   return Stores.layer.pipe(
     Layer.provideMerge(SqlPlatform.layer),
+    Layer.provideMerge(StoredPages.layer(env.SITE_PAGE_MEMORY === "off" ? 0 : undefined)),
     Layer.provideMerge([
       // One line for each binding or outside service.
       Background.layer,
       Blobs.layer(env.BLOBS),
       Database.layer(env.DB),
+      EdgeCache.layer,
       FailureAlerts.layer(env.SITE_ALERT_WEBHOOK),
       Digest.layerWebCrypto,
       Images.layer(env.IMAGES),

@@ -4,8 +4,10 @@ import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import * as Passwords from "../../site/Passwords.ts"
+import * as StoredPages from "../../site/StoredPages.ts"
 import * as Stores from "../../site/Stores.ts"
 import * as Platform from "../Platform.ts"
+import * as EdgeCache from "./EdgeCache.ts"
 import * as Images from "./Images.ts"
 
 export const adminToken = "in-memory-admin-token-0123456789abcdef"
@@ -15,8 +17,10 @@ export const layer = Stores.layer.pipe(
   Layer.provideMerge([
     // One line for each stand-in.
     Digest.layerWebCrypto,
+    EdgeCache.layer,
     Images.layer,
     Passwords.layer({ ln: 4, r: 8, p: 1 }),
+    StoredPages.layer(),
     Layer.succeed(SiteConfig, { adminToken: Redacted.make(adminToken), origin, local: false }),
   ]),
   Layer.provideMerge(Platform.layer),

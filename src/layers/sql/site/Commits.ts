@@ -1,18 +1,23 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import { Background } from "../../../services/platform/Background.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
+import { Keeper } from "../../../services/platform/Keeper.ts"
 import { Commits } from "../../../services/site/Commits.ts"
+import { purgeDelayMs, purgeDuty } from "../../../services/site/public/EdgeCache.ts"
 import { Database } from "../Database.ts"
 import { jsonRows } from "../JsonRows.ts"
 import { insertContents } from "./ContentRows.ts"
 import { beginCommit, commitRefusal, project, thisCommit, versionsOfThisCommit } from "./Projection.ts"
 
-export const layer: Layer.Layer<Commits, never, Database | Blobs> = Layer.effect(
+export const layer: Layer.Layer<Commits, never, Database | Blobs | Background | Keeper> = Layer.effect(
   Commits,
   Effect.gen(function* () {
     const db = yield* Database
     const blobs = yield* Blobs
+    const background = yield* Background
+    const keeper = yield* Keeper
     const { sql } = db
 
     return Commits.of({
@@ -42,10 +47,11 @@ export const layer: Layer.Layer<Commits, never, Database | Blobs> = Layer.effect
               others: changes.some(({ type }) => type !== "document"),
               tombstones: changes.some(({ state }) => state === null),
             }),
-            sql<{ no: number }>`SELECT max(no) AS no FROM commits`,
+            sql`SELECT no, EXISTS (SELECT 1 FROM stamps WHERE commit_no = no) AS stamped FROM commits ORDER BY no DESC LIMIT 1`,
           ])
           .pipe(Effect.catchTag("GuardFailed", (failed) => Effect.fail(commitRefusal(failed))))
-        const [{ no }] = results.at(-1) as [{ no: number }]
+        const [{ no, stamped }] = results.at(-1) as [{ no: number; stamped: number }]
+        if (stamped) yield* background.run(keeper.wake(purgeDuty, (yield* Clock.currentTimeMillis) + purgeDelayMs))
         return no
       }),
     })

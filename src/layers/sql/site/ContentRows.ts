@@ -17,7 +17,7 @@ export interface ContentRow {
   readonly fields: string | null
 }
 
-const spilledValues = (blobs: Blobs["Service"], id: string): Effect.Effect<string, StorageError> =>
+export const spilledValues = (blobs: Blobs["Service"], id: string): Effect.Effect<string, StorageError> =>
   Effect.flatMap(
     blobs.get(contentKey(id)),
     (blob) => blob?.text ?? Effect.fail(new StorageError({ store: "blobs", cause: `${contentKey(id)} is missing` })),

@@ -5,6 +5,7 @@ export const site = menu("site", "Import, back up and look after the site", {
   health: async () => (await import("./health.ts")).health,
   people: async () => (await import("./people.ts")).people,
   "recover-admin": async () => (await import("./people.ts")).recoverAdmin,
+  reindex: async () => (await import("./reindex.ts")).reindex,
   runs: async () => (await import("./runs.ts")).runs,
   tokens: async () => (await import("./tokens.ts")).tokens,
 })

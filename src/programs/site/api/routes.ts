@@ -11,6 +11,8 @@ import { history } from "./history.ts"
 import { media } from "./media.ts"
 import { navigation } from "./navigation.ts"
 import { people } from "./people.ts"
+import { published } from "./published.ts"
+import { publishing } from "./publishing.ts"
 import { runs } from "./runs.ts"
 import { settings } from "./settings.ts"
 import { signIn } from "./signIn.ts"
@@ -26,6 +28,8 @@ export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/open
     media,
     navigation,
     people,
+    published,
+    publishing,
     runs,
     settings,
     signIn,

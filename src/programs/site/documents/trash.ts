@@ -7,6 +7,7 @@ import { withdrawn } from "../../../services/site/model/Document.ts"
 import { changed } from "../../../services/site/model/Entity.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
 import { commitAsActor, contending } from "../commit.ts"
+import { takeDown } from "../publish/requests.ts"
 import { freeAddress } from "./address.ts"
 import { openDocument } from "./open.ts"
 
@@ -15,10 +16,9 @@ export const trashDocument = Effect.fn("trashDocument")(function* (id: string) {
   const actor = yield* actingOn(document.state.owner)
   if (document.state.trashed) return
   if (document.state.live || document.state.schedule) yield* permit(actor, "publish")
-  yield* commitAsActor({
-    action: "trash",
-    changes: [changed(document, { ...withdrawn(document.state), trashed: true })],
-  })
+  const trashed = { ...withdrawn(document.state), trashed: true }
+  if (document.state.live) yield* takeDown(document, trashed, "trash")
+  else yield* commitAsActor({ action: "trash", changes: [changed(document, trashed)] })
 }, contending)
 
 /** It comes back as a draft, under a numbered slug if its own was taken meanwhile. */

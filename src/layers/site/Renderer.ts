@@ -1,0 +1,24 @@
+import * as Effect from "effect/Effect"
+import * as Fnv1a from "effect/encoding/Fnv1a"
+import * as Layer from "effect/Layer"
+import manifest from "../../../package.json" with { type: "json" }
+import { Renderer, RenderFailed, type Stage } from "../../services/site/public/Renderer.ts"
+
+type Pages = typeof import("./render/Pages.ts")
+
+/** Raise it when a change to the code draws pages differently, and every stored page is drawn again. */
+export const revision = 1
+
+// A request that is answered from a stored page never evaluates Markdown, Liquid or the sanitiser.
+const drawing = <A>({ theme }: Stage, draw: (pages: Pages) => Promise<A>): Effect.Effect<A, RenderFailed> =>
+  Effect.tryPromise({
+    try: () => import("./render/Pages.ts").then(draw),
+    catch: (cause) =>
+      new RenderFailed({ theme: theme.id, reason: cause instanceof Error ? cause.message : String(cause) }),
+  })
+
+export const layer: Layer.Layer<Renderer> = Layer.sync(Renderer, () => ({
+  fingerprint: Fnv1a.hash32(JSON.stringify([revision, manifest.version, manifest.dependencies])).toString(36),
+  page: (stage, material) => drawing(stage, (pages) => pages.page(stage, material)),
+  prose: (stage, entry, linked) => drawing(stage, (pages) => pages.prose(stage, entry, linked)),
+}))

@@ -1,0 +1,42 @@
+import { footnote } from "@mdit/plugin-footnote"
+import { tasklist } from "@mdit/plugin-tasklist"
+import MarkdownIt from "markdown-it"
+import { slugify } from "../../../services/site/model/Paths.ts"
+
+/** Keeps ids apart between the Markdown texts of one page. */
+export interface Anchors {
+  /** How often each heading id has been asked for. */
+  readonly headings: Map<string, number>
+  texts: number
+}
+
+export const newAnchors = (): Anchors => ({ headings: new Map(), texts: 0 })
+
+const markdown = new MarkdownIt({ html: true, linkify: true }).use(footnote).use(tasklist, { label: false })
+
+// File names such as main.rs and README.md look like hosts.
+markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false })
+
+const ownId = /\{#([\p{L}\p{N}_-]+)\}$/u
+
+markdown.core.ruler.push("heading ids", ({ tokens, env }) => {
+  const { headings } = env.anchors as Anchors
+  for (const [index, token] of tokens.entries()) {
+    const parts = token.type === "heading_open" ? tokens[index + 1]?.children : undefined
+    if (!parts) continue
+    const last = parts.at(-1)
+    const own = last?.type === "text" ? ownId.exec(last.content) : null
+    if (last && own) last.content = last.content.slice(0, own.index).trimEnd()
+    const words = parts.filter(({ type }) => type === "text" || type === "code_inline").map(({ content }) => content)
+    const id = own?.[1] ?? (slugify(words.join("")) || "section")
+    const seen = headings.get(id) ?? 0
+    headings.set(id, seen + 1)
+    token.attrSet("id", seen === 0 ? id : `${id}-${seen}`)
+  }
+})
+
+/** Not yet sanitised. */
+export const renderMarkdown = (source: string, anchors: Anchors): string => {
+  const earlier = anchors.texts++
+  return markdown.render(source, { anchors, ...(earlier > 0 && { docId: String(earlier) }) })
+}

@@ -1,0 +1,57 @@
+/** From values to a page. This module brings in every rendering library, so it is loaded only to render. */
+import type { Block, Field } from "../../../services/site/model/Collection.ts"
+import type { Entry, Linked, Themed } from "../../../services/site/public/Material.ts"
+import type { Stage } from "../../../services/site/public/Renderer.ts"
+import { fieldsOf, publicMedia } from "../../../services/site/public/Summaries.ts"
+import { newAnchors, renderMarkdown } from "./Markdown.ts"
+import { sanitize } from "./Sanitizer.ts"
+import { type Helpers, Html, renderTemplate } from "./Templates.ts"
+import { siteView, viewOf } from "./Views.ts"
+
+const nothingLinked: Linked = { terms: new Map(), media: new Map(), documents: new Map() }
+
+const helpersFor = (linked: Linked): Helpers => {
+  const anchors = newAnchors()
+  return {
+    markdown: (source) => new Html(sanitize(renderMarkdown(source, anchors), linked)),
+    media: (id) => publicMedia(id, linked),
+  }
+}
+
+const highlighted = async (html: string): Promise<string> =>
+  html.includes("<code class=") ? (await import("./Highlighter.ts")).highlight(html) : html
+
+export const prose = async (stage: Stage, entry: Entry, linked: Linked): Promise<Record<string, string>> => {
+  const helpers = helpersFor(linked)
+
+  // A block whose type nothing installed can show keeps its data, and is left out of the page.
+  const blockHtml = ({ type, data }: Block): string => {
+    const path = `blocks/${type}.liquid`
+    if (!stage.theme.files.has(path)) return ""
+    return sanitize(renderTemplate(stage.theme, path, { block: data, site: siteView(stage) }, helpers), linked)
+  }
+
+  const htmlOf = ({ id, type }: Field): string | undefined => {
+    const value = entry.values[id]
+    if (value === undefined) return undefined
+    if (type === "markdown") return helpers.markdown(value as string).valueOf()
+    if (type === "html") return sanitize(value as string, linked)
+    return type === "blocks" ? (value as ReadonlyArray<Block>).map(blockHtml).join("") : undefined
+  }
+
+  const rendered: Record<string, string> = {}
+  for (const field of fieldsOf(entry, stage.shell)) {
+    const html = htmlOf(field)
+    if (html !== undefined) rendered[field.name] = await highlighted(html)
+  }
+  return rendered
+}
+
+export const page = async (stage: Stage, material: Themed): Promise<string> => {
+  const linked = "linked" in material ? material.linked : nothingLinked
+  const html = material._tag === "Document" ? await prose(stage, material.entry, linked) : {}
+  const { templates, variables } = viewOf(stage, material, html)
+  const template = templates.find((path) => stage.theme.files.has(path))
+  if (template === undefined) throw new Error(`It has no ${templates.at(-1)}`)
+  return renderTemplate(stage.theme, template, variables, helpersFor(linked))
+}

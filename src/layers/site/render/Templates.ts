@@ -1,0 +1,95 @@
+/** Liquid, set up so that a theme escapes what it prints, ends, and draws the same page every time. */
+import { Context, Drop, Liquid, type Template, toValue } from "liquidjs"
+import { themeAssetPrefix } from "../../../services/site/public/Address.ts"
+import { escapeHtml } from "../../../services/site/public/Escaping.ts"
+import type { Theme } from "../../../services/site/public/Themes.ts"
+
+/** Sanitised markup, and the only kind of value that a template prints as it is. A filter makes text of it again. */
+export class Html extends Drop {
+  readonly #html: string
+  constructor(html: string) {
+    super()
+    this.#html = html
+  }
+  override valueOf(): string {
+    return this.#html
+  }
+}
+
+/** What the filters need to know of the page that is being drawn. */
+export interface Helpers {
+  markdown(source: string): Html
+  media(id: unknown): unknown
+}
+
+const limits = { templateLength: 1_000_000, allocatedLength: 30_000_000, pageLength: 25_000_000, steps: 500_000 }
+
+type RenderLimit = NonNullable<NonNullable<ConstructorParameters<typeof Context>[3]>["renderLimit"]>
+
+// A Worker's clock stands still while it computes, so Liquid's own limit on time would never be reached.
+const stepLimit = (): RenderLimit => {
+  let steps = 0
+  const check = (): void => {
+    if (++steps > limits.steps) throw new Error(`It took more than ${limits.steps} steps`)
+  }
+  return { check } as RenderLimit
+}
+
+const textOf = (value: unknown): string => {
+  const plain: unknown = toValue(value)
+  if (Array.isArray(plain)) return plain.map(textOf).join("")
+  return typeof plain === "object" || plain === undefined ? "" : `${plain as string}`
+}
+
+const helpersOf = new WeakMap<object, Helpers>()
+
+const makeEngine = (theme: Theme): Liquid => {
+  const sources = [...theme.files].filter((file): file is [string, string] => file[0].endsWith(".liquid"))
+  const liquid = new Liquid({
+    templates: Object.fromEntries(sources),
+    extname: ".liquid",
+    cache: true,
+    strictFilters: true,
+    outputEscape: (value) => (value instanceof Html ? value.valueOf() : escapeHtml(textOf(value))),
+    parseLimit: limits.templateLength,
+    memoryLimit: limits.allocatedLength,
+    locale: "en",
+    timezoneOffset: 0,
+  })
+  const assets = `${themeAssetPrefix}${encodeURIComponent(theme.id)}/${theme.fingerprint}/`
+  liquid.registerFilter("asset_url", (name) => assets + textOf(name))
+  liquid.registerFilter("escape", (value) => new Html(escapeHtml(textOf(value))))
+  liquid.registerFilter("markdown", function (source) {
+    return helpersOf.get(this.context.globals)?.markdown(textOf(source))
+  })
+  liquid.registerFilter("media", function (id) {
+    return helpersOf.get(this.context.globals)?.media(id)
+  })
+  // A stored page must not depend on when it was drawn, or on chance.
+  delete liquid.filters.sample
+  const date = liquid.filters.date as (this: unknown, ...values: Array<unknown>) => string
+  liquid.registerFilter("date", function (value, ...format) {
+    if (value === "now" || value === "today") throw new Error("A page cannot show the present time")
+    return date.call(this, value, ...format)
+  })
+  return liquid
+}
+
+const engines = new WeakMap<Theme, Liquid>()
+
+/** Every template sees all of `variables`, however deep it is included. */
+export const renderTemplate = (theme: Theme, path: string, variables: object, helpers: Helpers): string => {
+  const liquid = engines.get(theme) ?? makeEngine(theme)
+  engines.set(theme, liquid)
+  helpersOf.set(variables, helpers)
+  const template: Array<Template> = liquid.parseFileSync(path.replace(/\.liquid$/, ""))
+  const context = new Context(
+    {},
+    liquid.options,
+    { sync: true, globals: variables },
+    { liquid, renderLimit: stepLimit() },
+  )
+  const html: string = liquid.renderSync(template, context)
+  if (html.length > limits.pageLength) throw new Error(`It came to more than ${limits.pageLength} characters`)
+  return html
+}

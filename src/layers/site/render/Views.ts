@@ -1,0 +1,207 @@
+/** What templates are given. Themes depend on every name here, and docs/publishing.md lists them. */
+import * as Result from "effect/Result"
+import type * as Schema from "effect/Schema"
+import { formatInstant } from "../../../services/platform/Instant.ts"
+import { type Field, titleField } from "../../../services/site/model/Collection.ts"
+import type { Menu } from "../../../services/site/model/Navigation.ts"
+import { normalizePath } from "../../../services/site/model/Paths.ts"
+import type { Settings } from "../../../services/site/model/Settings.ts"
+import { termKindOf } from "../../../services/site/model/Term.ts"
+import { feedPath, hrefOf, pagePath } from "../../../services/site/public/Address.ts"
+import {
+  describeList,
+  type Entry,
+  type Linked,
+  type Shell,
+  type Themed,
+} from "../../../services/site/public/Material.ts"
+import type { Stage } from "../../../services/site/public/Renderer.ts"
+import {
+  coverField,
+  fieldsOf,
+  publicLink,
+  publicSummary,
+  publicValue,
+} from "../../../services/site/public/Summaries.ts"
+import { Html } from "./Templates.ts"
+
+type Of<Tag> = Extract<Themed, { _tag: Tag }>
+
+const formats = new Map<string, Intl.DateTimeFormat>()
+
+const dateView = (millis: number, { language, timeZone }: Settings, timeStyle?: "short") => {
+  const key = `${language} ${timeZone} ${timeStyle}`
+  const options = { dateStyle: "long", timeStyle, timeZone } as const
+  const format =
+    formats.get(key) ??
+    Result.getOrElse(
+      Result.try(() => new Intl.DateTimeFormat([language, "en"], options)),
+      () => new Intl.DateTimeFormat("en", options),
+    )
+  formats.set(key, format)
+  return { iso: formatInstant(millis), text: format.format(millis) }
+}
+
+interface MenuLink {
+  readonly label: string
+  readonly url: string
+  readonly current: boolean
+  readonly children: Array<MenuLink>
+}
+
+const menuView = ({ items }: Menu, path: string | undefined): Array<MenuLink> => {
+  const top: Array<MenuLink> = []
+  let open: Array<{ depth: number; link: MenuLink }> = []
+  for (const { label, url, depth = 0 } of items) {
+    const link = {
+      label,
+      url,
+      current: path !== undefined && url.startsWith("/") && normalizePath(url) === path,
+      children: [],
+    }
+    open = open.filter((ancestor) => ancestor.depth < depth)
+    const siblings = open.at(-1)?.link.children ?? top
+    siblings.push(link)
+    open.push({ depth, link })
+  }
+  return top
+}
+
+const entryView = (entry: Entry, shell: Shell, linked: Linked) => ({
+  ...publicSummary(entry, shell, linked),
+  date: dateView(entry.date, shell.settings),
+})
+
+const documentView = ({ entry, linked }: Of<"Document">, shell: Shell, prose: Record<string, string>) => {
+  const valueOf = (field: Field): Schema.Json | Html | undefined => {
+    const value = publicValue(field, entry, linked)
+    if (value === undefined) return undefined
+    if (field.type === "dateTime") return dateView(Date.parse(value as string), shell.settings, "short")
+    return Object.hasOwn(prose, field.name) ? new Html(prose[field.name] ?? "") : value
+  }
+  const collection = shell.collections.get(entry.collection)
+  const filled = fieldsOf(entry, shell)
+    .map((field) => ({ field, value: valueOf(field) }))
+    .filter(
+      ({ value }) => value !== undefined && value?.valueOf() !== "" && !(Array.isArray(value) && value.length === 0),
+    )
+  const summary = filled.find(({ field }) => field.name === "summary" && /^(?:long)?text$/i.test(field.type))
+  const apart = [collection && titleField(collection), summary?.field, coverField(entry, shell, linked)]
+  return {
+    ...entryView(entry, shell, linked),
+    summary: summary?.value,
+    parent: publicLink(entry.parent, linked),
+    listing: collection?.listingPath ? { title: collection.label, url: collection.listingPath } : undefined,
+    fields: Object.fromEntries(filled.map(({ field, value }) => [field.name, value])),
+    sections: filled
+      .filter(({ field }) => !apart.includes(field))
+      .map(({ field: { name, label, type }, value }) => ({ name, label, type, value })),
+  }
+}
+
+const pagination = (page: number, more: boolean, link: (page: number) => string) => ({
+  page,
+  previous: page > 1 ? link(page - 1) : undefined,
+  next: more ? link(page + 1) : undefined,
+})
+
+interface Head {
+  readonly title?: string
+  readonly description?: string
+  /** Pages without one are not for search engines. */
+  readonly path?: string
+  readonly image?: { readonly url: string; readonly alt: string } | null
+  readonly feed?: string
+}
+
+interface Body {
+  /** The first that the theme has is used. */
+  readonly templates: ReadonlyArray<string>
+  readonly head: Head
+  readonly variables: object
+}
+
+const listingBody = ({ list, entries, linked, page, more }: Of<"Listing">, shell: Shell): Body => {
+  const { name, description } = describeList(list, shell, linked)
+  const home = list.path === "/"
+  const kind = list.id.startsWith("term:") ? termKindOf(list.id.slice("term:".length)) : "collection"
+  const feed = feedPath(list.path)
+  const listing = { kind: home ? "home" : kind, title: name, description, url: list.path, feed }
+  return {
+    templates: [`listing.${listing.kind}`, "listing"],
+    head: { title: home ? undefined : name, description, path: pagePath(list.path, page), feed },
+    variables: {
+      listing,
+      entries: entries.map((entry) => entryView(entry, shell, linked)),
+      pagination: pagination(page, more, (other) => pagePath(list.path, other)),
+    },
+  }
+}
+
+const searchBody = ({ query, hits, page, more, problem }: Of<"Search">, { settings }: Shell): Body => ({
+  templates: ["search"],
+  head: {},
+  variables: {
+    search: { query, problem },
+    hits: hits.map(({ path, snippet, date, ...hit }) => ({
+      ...hit,
+      url: path,
+      date: dateView(date, settings),
+      snippet: new Html(snippet),
+    })),
+    pagination: pagination(
+      page,
+      more,
+      (other) => `/search?${new URLSearchParams({ q: query, page: `${other}` }).toString()}`,
+    ),
+  },
+})
+
+const bodyOf = (material: Themed, shell: Shell, prose: Record<string, string>): Body => {
+  switch (material._tag) {
+    case "Document": {
+      const document = documentView(material, shell, prose)
+      const { title, excerpt, url, image, collection } = document
+      return {
+        templates: [`document.${collection}`, "document"],
+        head: { title, description: excerpt, path: material.preview ? undefined : url, image },
+        variables: { document, preview: material.preview },
+      }
+    }
+    case "Listing":
+      return listingBody(material, shell)
+    case "Search":
+      return searchBody(material, shell)
+    case "NotFound":
+      return { templates: ["not-found"], head: {}, variables: {} }
+  }
+}
+
+export const siteView = ({ shell: { settings }, origin }: Stage) => ({
+  title: settings.title,
+  description: settings.description,
+  language: settings.language,
+  timeZone: settings.timeZone,
+  origin,
+  feed: feedPath("/"),
+})
+
+export const viewOf = (stage: Stage, material: Themed, prose: Record<string, string>) => {
+  const { shell, origin } = stage
+  const { templates, head, variables } = bodyOf(material, shell, prose)
+  return {
+    templates: templates.map((name) => `${name}.liquid`),
+    variables: {
+      ...variables,
+      site: siteView(stage),
+      menus: Object.fromEntries(Array.from(shell.menus, ([id, menu]) => [id, menuView(menu, head.path)])),
+      page: {
+        title: head.title,
+        description: head.description || shell.settings.description,
+        canonical: head.path && origin + hrefOf(head.path),
+        image: head.image ? { ...head.image, url: origin + head.image.url } : undefined,
+        feed: head.feed,
+      },
+    },
+  }
+}

@@ -1,0 +1,59 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type { Fragment } from "effect/sql/Statement"
+import { listsOf, Publications } from "../../../services/site/publish/Publications.ts"
+import { Database } from "../Database.ts"
+import { homeList } from "./public/Queries.ts"
+
+interface StandingRow {
+  readonly committed: number
+  readonly overtaken: number
+  readonly path: string | null
+  readonly collection: string
+  readonly edition: string
+}
+
+export const layer: Layer.Layer<Publications, never, Database> = Layer.effect(
+  Publications,
+  Effect.map(Database, ({ sql, all }) => {
+    const commitOf = (runId: string): Fragment => sql`(SELECT max(no) FROM commits WHERE run_id = ${runId})`
+
+    const changedSince = (key: Fragment, runId: string): Fragment =>
+      sql`EXISTS (SELECT 1 FROM stamps s WHERE s.key = ${key} AND s.commit_no > ${commitOf(runId)})`
+
+    const overtaken = (documentId: string, runId: string): Fragment =>
+      changedSince(sql`${`document:${documentId}`}`, runId)
+
+    return Publications.of({
+      standing: (documentId, runId) =>
+        all(sql<StandingRow>`
+          SELECT ${commitOf(runId)} IS NOT NULL AS committed, ${overtaken(documentId, runId)} AS overtaken,
+            path, collection, edition
+          FROM (SELECT 1) LEFT JOIN live_documents ON id = ${documentId}`).pipe(
+          Effect.map(([row]) => ({
+            committed: Boolean(row?.committed),
+            overtaken: Boolean(row?.overtaken),
+            live: row?.path ? { path: row.path, lists: listsOf(row.collection, JSON.parse(row.edition)) } : undefined,
+          })),
+        ),
+      listingPaths: (lists, runId) =>
+        all(sql<{ path: string }>`
+          WITH lists AS (
+            SELECT value AS list FROM json_each(${JSON.stringify(lists)})
+            WHERE NOT ${changedSince(sql`'list:' || value`, runId)})
+          SELECT '/' AS path FROM lists WHERE list = ${sql.literal(homeList)}
+          UNION SELECT '/' || substr(list, 6) FROM lists WHERE list GLOB 'term:*'
+          UNION SELECT state ->> 'listingPath' FROM lists
+            CROSS JOIN entities ON type = 'collection' AND id = substr(list, 12)
+            WHERE list GLOB 'collection:*' AND state ->> 'listingPath' IS NOT NULL`).pipe(
+          Effect.map((rows) => rows.map(({ path }) => path)),
+        ),
+      notify: (event, documentId, path, runId) => [
+        sql`INSERT INTO notifications (event_id, plugin, event, payload)
+            SELECT ${runId}, plugin, event, ${JSON.stringify({ documentId, url: path })} FROM subscriptions
+            WHERE event = ${event} AND NOT ${overtaken(documentId, runId)}
+            ON CONFLICT DO NOTHING`,
+      ],
+    })
+  }),
+)

@@ -1,0 +1,134 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type { Fragment } from "effect/sql/Statement"
+import { Blobs } from "../../../services/platform/Blobs.ts"
+import type { Hit } from "../../../services/site/public/Material.ts"
+import { type Queued, SearchIndex } from "../../../services/site/search/SearchIndex.ts"
+import { indexable, parseQuery, snippetMaker, snippetWindow } from "../../../services/site/search/Words.ts"
+import { Database } from "../Database.ts"
+import { jsonRows } from "../JsonRows.ts"
+import { contentOf, type ContentRow } from "./ContentRows.ts"
+import { requireOpen } from "./public/Located.ts"
+
+interface HitRow extends Omit<Hit, "snippet" | "id"> {
+  readonly closed: string | null
+  readonly id: string | null
+  readonly excerpt: string
+  readonly start: number
+  readonly window: string | null
+}
+
+interface QueuedRow extends ContentRow {
+  readonly n: number
+  readonly queued_at: number
+  readonly collection: string | null
+}
+
+const maxQueuedPerRead = 500
+
+/**
+ * ?1 the match; ?2 and ?3 the anchor in lower case and capitalised, since SQLite folds only ASCII; ?4 the limit; ?5 the
+ * offset. FTS5's own `snippet` reads every word of each hit twice, which would be most of the cost of a search. An entry
+ * that waits in the queue holds an older edition's words, and gives no snippet.
+ */
+const search = `
+  SELECT closed, l.id, l.path, l.title, l.collection, l.date, l.excerpt, hit.start,
+    (SELECT substr(body, hit.start, ${snippetWindow.length}) FROM search_index
+     WHERE rowid = l.n AND content_id = l.content_id) AS window
+  FROM site_state LEFT JOIN (
+    SELECT n, score, (
+      SELECT max(1, coalesce(nullif(instr(lower(body), ' ' || ?2), 0), nullif(instr(lower(body), ?2), 0), instr(body, ?3))
+        - ${snippetWindow.before})
+      FROM search_index WHERE rowid = n) AS start
+    FROM (
+      SELECT rowid AS n, bm25(search_index, 10.0, 0.0, 1.0) AS score FROM search_index
+      WHERE search_index MATCH ?1 AND EXISTS (SELECT 1 FROM live_documents WHERE n = search_index.rowid)
+      ORDER BY score, rowid DESC LIMIT ?4 OFFSET ?5)
+    LIMIT -1 OFFSET 0
+  ) hit LEFT JOIN live_documents l ON l.n = hit.n
+  ORDER BY hit.score, hit.n DESC`
+
+const make = Effect.gen(function* () {
+  const { sql, all, first } = yield* Database
+  const blobs = yield* Blobs
+
+  const readQueued = (numbers: Fragment) =>
+    all(sql<QueuedRow>`
+      SELECT c.*, q.n, q.commit_no AS queued_at,
+        (SELECT state FROM entities WHERE type = 'collection' AND id = l.collection) AS collection
+      FROM search_queue q LEFT JOIN live_documents l ON l.n = q.n LEFT JOIN contents c ON c.id = l.content_id
+      WHERE q.n IN (${numbers}) ORDER BY q.n`).pipe(
+      Effect.flatMap((rows) => Effect.forEach(rows, queuedOf, { concurrency: 4 })),
+    )
+
+  const queuedOf = Effect.fnUntraced(function* ({ n, queued_at: commit, collection, ...row }: QueuedRow) {
+    const live =
+      collection === null ? undefined : { collection: JSON.parse(collection), content: yield* contentOf(blobs, row) }
+    return { n, commit, live } satisfies Queued
+  })
+
+  const stillQueued = sql`EXISTS (SELECT 1 FROM search_queue WHERE n = value ->> 0 AND commit_no = value ->> 1)`
+
+  return SearchIndex.of({
+    search: Effect.fnUntraced(function* (typed, { offset, limit }) {
+      const query = parseQuery(typed)
+      if (query === undefined) return []
+      const capitalised = query.anchor.charAt(0).toUpperCase() + query.anchor.slice(1)
+      const rows = yield* all(sql.unsafe<HitRow>(search, [query.match, query.anchor, capitalised, limit, offset]))
+      yield* requireOpen(rows[0])
+      const snippetOf = snippetMaker(query)
+      return rows.flatMap(({ id, path, title, collection, date, excerpt, start, window }) =>
+        id === null
+          ? []
+          : [
+              {
+                id,
+                path,
+                title,
+                collection,
+                date,
+                snippet: snippetOf(window ?? excerpt, window !== null && start > 1),
+              },
+            ],
+      )
+    }),
+    queued: (after, maxBytes) =>
+      readQueued(sql`
+        SELECT n FROM (
+          SELECT q.n, sum(coalesce(size, 0)) OVER (ORDER BY q.n) AS bytes, row_number() OVER (ORDER BY q.n) AS place
+          FROM (SELECT n FROM search_queue WHERE n > ${after} ORDER BY n LIMIT ${maxQueuedPerRead}) q
+          LEFT JOIN live_documents l ON l.n = q.n LEFT JOIN contents c ON c.id = l.content_id
+        ) WHERE place = 1 OR bytes <= ${maxBytes}`),
+    queuedDocument: (id) => readQueued(sql`SELECT n FROM documents WHERE id = ${id}`),
+    write: (documents) => {
+      const tickets = JSON.stringify(documents.map(({ n, commit }) => [n, commit]))
+      const current = sql`SELECT value ->> 0 FROM json_each(${tickets}) WHERE ${stillQueued}`
+      const texts = documents.flatMap(({ n, commit, text }) =>
+        text ? [[n, commit, text.contentId, indexable(text.title), indexable(text.body)]] : [],
+      )
+      return [
+        sql`DELETE FROM search_index WHERE rowid IN (${current})`,
+        ...jsonRows(texts).map(
+          (json) => sql`
+            INSERT INTO search_index (rowid, content_id, title, body)
+            SELECT value ->> 0, value ->> 2, value ->> 3, value ->> 4 FROM json_each(${json}) WHERE ${stillQueued}`,
+        ),
+        sql`DELETE FROM search_queue WHERE n IN (${current})`,
+      ]
+    },
+    queueEverything: [
+      sql`INSERT INTO search_queue SELECT n, (SELECT max(no) FROM commits)
+          FROM (SELECT n FROM live_documents UNION SELECT rowid FROM search_index) WHERE true
+          ON CONFLICT DO NOTHING`,
+    ],
+    queueLength: first(sql<{ length: number }>`SELECT count(*) AS length FROM search_queue`).pipe(
+      Effect.map((row) => row?.length ?? 0),
+    ),
+    state: first(sql<{ populated: number; live: number }>`
+      SELECT EXISTS (SELECT 1 FROM search_index) AS populated, EXISTS (SELECT 1 FROM live_documents) AS live`).pipe(
+      Effect.map((row) => ({ populated: Boolean(row?.populated), anyLive: Boolean(row?.live) })),
+    ),
+  })
+})
+
+export const layer: Layer.Layer<SearchIndex, never, Database | Blobs> = Layer.effect(SearchIndex, make)

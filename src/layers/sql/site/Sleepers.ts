@@ -1,0 +1,51 @@
+import * as Clock from "effect/Clock"
+import { SecureRandom } from "effect/crypto/SecureRandom"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type { Fragment } from "effect/sql/Statement"
+import { Keeper } from "../../../services/platform/Keeper.ts"
+import { Sleepers } from "../../../services/site/publish/Sleepers.ts"
+import { type Schedule, ScheduledPublish } from "../../../services/site/publish/Workflows.ts"
+import { Database } from "../Database.ts"
+import { jsonRows } from "../JsonRows.ts"
+import { unfinished } from "../RunRows.ts"
+
+const make = Effect.gen(function* () {
+  const { sql, all } = yield* Database
+  const random = yield* SecureRandom
+  const keeper = yield* Keeper
+
+  const hasSleeper = (documentId: string, at: string): Fragment => sql`EXISTS (
+    SELECT 1 FROM runs r INDEXED BY runs_by_subject WHERE r.subject = ${sql.literal(documentId)}
+      AND r.workflow = ${ScheduledPublish.name} AND ${sql.literal(unfinished)} AND r.params ->> 'at' = ${sql.literal(at)})`
+
+  return Sleepers.of({
+    prepare: Effect.fnUntraced(function* (schedules, actor) {
+      const now = yield* Clock.currentTimeMillis
+      const rows = yield* Effect.forEach(schedules, ({ documentId, at }) =>
+        Effect.map(random.uuidV7(), (id) => ({ id, params: { documentId, at } })),
+      )
+      return {
+        write: jsonRows(rows).map(
+          (json) => sql`
+            INSERT INTO runs (id, workflow, params, actor, subject, created_at, changed_at, due_at)
+            SELECT value ->> 'id', ${ScheduledPublish.name}, value -> 'params', ${actor}, value ->> '$.params.documentId',
+              ${now}, ${now}, ${now}
+            FROM json_each(${json}) WHERE NOT ${hasSleeper("value ->> '$.params.documentId'", "value ->> '$.params.at'")}
+            ON CONFLICT (id) DO NOTHING`,
+        ),
+        // The keeper starts them, at a pace that the engine accepts.
+        start: rows.length === 0 ? Effect.void : Effect.ignore(keeper.wake("runs")),
+      }
+    }),
+    unattended: (time, limit) =>
+      all(sql<Schedule>`
+        SELECT d.id AS documentId, d.scheduled_at AS at FROM documents d
+        CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id
+        WHERE d.scheduled_at <= ${time} AND NOT e.state ->> '$.schedule.held' AND NOT ${hasSleeper("d.id", "d.scheduled_at")}
+          AND (SELECT closed FROM site_state) IS NULL
+        LIMIT ${limit}`),
+  })
+})
+
+export const layer: Layer.Layer<Sleepers, never, Database | SecureRandom | Keeper> = Layer.effect(Sleepers, make)

@@ -1,0 +1,70 @@
+/** The one statement that says what is at an address, and how to read its answer. */
+import * as Effect from "effect/Effect"
+import type { SqlClient } from "effect/sql/SqlClient"
+import type { Statement } from "effect/sql/Statement"
+import { Unavailable } from "../../../../services/platform/Refusals.ts"
+import { type Address, hrefOf } from "../../../../services/site/public/Address.ts"
+import type { Moved, Page, Subject } from "../../../../services/site/public/Published.ts"
+import * as Queries from "./Queries.ts"
+
+export interface LocatedRow {
+  readonly epoch: string
+  readonly closed: string | null
+  readonly shell: number
+  readonly found: string | null
+}
+
+interface Found {
+  readonly document?: string
+  readonly list?: string
+  readonly stamp?: number
+  readonly named?: readonly [stamp: number | null, keys: ReadonlyArray<string>]
+  readonly url?: string | null
+  readonly path?: string | null
+  readonly byQuery?: number
+}
+
+const sitemapAt = (path: string): (Subject & { _tag: "Sitemap" }) | undefined => {
+  const match = /^\/sitemap(?:-(0|[1-9]\d{0,8}))?\.xml$/.exec(path)
+  return match ? { _tag: "Sitemap", file: match[1] === undefined ? undefined : Number(match[1]) } : undefined
+}
+
+export const locating = (sql: SqlClient, { path, list, withQuery }: Address): Statement<LocatedRow> => {
+  if (path === "/robots.txt") return sql.unsafe(Queries.locateShell)
+  const sitemap = sitemapAt(path)
+  if (sitemap) return sql.unsafe(Queries.locateSitemap, [sitemap.file ?? null])
+  const redirects = withQuery.length === 0 ? null : JSON.stringify(withQuery)
+  return sql.unsafe(Queries.locatePath, [path, list.path, list.page === "feed" ? 0 : list.page, redirects])
+}
+
+export const requireOpen = <Row extends Pick<LocatedRow, "closed">>(
+  row: Row | undefined,
+): Effect.Effect<Row, Unavailable> =>
+  row?.closed === null
+    ? Effect.succeed(row)
+    : Effect.fail(new Unavailable({ message: row?.closed ?? "The site is not set up." }))
+
+/** With the keys of its own stamps. */
+const subjectOf = ({ path, list }: Address, found: Found): readonly [Subject, ...Array<string>] => {
+  if (found.document !== undefined) return [{ _tag: "Document", id: found.document }, `document:${found.document}`]
+  if (found.list !== undefined) {
+    const shown = { id: found.list, path: list.path }
+    const subject: Subject =
+      list.page === "feed" ? { _tag: "Feed", list: shown } : { _tag: "Listing", list: shown, page: list.page }
+    return [subject, `list:${found.list}`]
+  }
+  const sitemap = found.stamp === undefined ? undefined : sitemapAt(path)
+  if (sitemap) return [sitemap, `sitemap:${sitemap.file ?? 0}`]
+  return [{ _tag: path === "/robots.txt" ? "Robots" : "NotFound" }]
+}
+
+export const answerOf = (address: Address, { epoch, shell, found: json }: LocatedRow): Page | Moved => {
+  const found: Found = json === null ? {} : JSON.parse(json)
+  const to = found.path ? hrefOf(found.path) : found.url
+  if (to) return { _tag: "Moved", to, final: Boolean(found.path), byQuery: Boolean(found.byQuery) }
+
+  const [subject, ...own] = subjectOf(address, found)
+  const [namedStamp, namedKeys = []] = found.named ?? []
+  const stamp = Math.max(shell, found.stamp ?? 0, namedStamp ?? 0)
+  return { _tag: "Page", address, subject, epoch, stamp, keys: ["shell", ...own, ...namedKeys] }
+}

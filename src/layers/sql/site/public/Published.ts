@@ -1,0 +1,163 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Record from "effect/Record"
+import type { Statement } from "effect/sql/Statement"
+import { Blobs } from "../../../../services/platform/Blobs.ts"
+import type { Values } from "../../../../services/site/model/Content.ts"
+import type { LiveEdition } from "../../../../services/site/model/Document.ts"
+import { mediaIdsIn } from "../../../../services/site/model/Ids.ts"
+import { settingsOf } from "../../../../services/site/model/Settings.ts"
+import type { Entry, Linked, Material, Shell, SitemapEntry } from "../../../../services/site/public/Material.ts"
+import { type Page, Published, type ReadError } from "../../../../services/site/public/Published.ts"
+import { Database } from "../../Database.ts"
+import { spilledValues } from "../ContentRows.ts"
+import { answerOf, type LocatedRow, locating, requireOpen } from "./Located.ts"
+import * as Queries from "./Queries.ts"
+
+interface StateRow {
+  readonly type: string
+  readonly id: string
+  readonly state: string | null
+}
+
+interface EntryRow extends Pick<Entry, "id" | "collection" | "path" | "title" | "excerpt"> {
+  readonly edition: string
+  readonly content_id: string
+  readonly fields: string | null
+}
+
+const statesOf = <State>(rows: ReadonlyArray<StateRow>, wanted: string): Map<string, State> =>
+  new Map(rows.flatMap(({ type, id, state }) => (type === wanted && state !== null ? [[id, JSON.parse(state)]] : [])))
+
+const shellOf = (rows: ReadonlyArray<StateRow>): Shell => ({
+  settings: settingsOf(Array.from(statesOf<{ value: string }>(rows, "setting"), ([id, state]) => ({ id, state }))),
+  menus: statesOf(rows, "menu"),
+  collections: statesOf(rows, "collection"),
+})
+
+const linkedOf = (rows: ReadonlyArray<StateRow>): Linked => ({
+  terms: statesOf(rows, "term"),
+  media: statesOf(rows, "media"),
+  documents: statesOf(rows, "document"),
+})
+
+const onlyMedia = (values: Values): Values =>
+  Record.filter(values, (value) => typeof value === "string" && mediaIdsIn(value)[0] === value)
+
+const selecting = (ids: string, values: "all" | "media") => ({
+  values,
+  entries: Queries.entries(ids, values),
+  linked: Queries.linked(Queries.idsNamedBy(ids)),
+})
+
+const selections = {
+  document: selecting("SELECT ?1 AS document_id", "all"),
+  // One more than the page holds tells whether there is another, so no list is ever counted.
+  page: selecting(Queries.idsOnPage("?1", "?2", 1), "media"),
+  after: selecting(
+    `SELECT document_id FROM listings WHERE list = coalesce(?1, ${Queries.homeList}) AND (date, document_id) < (?2, ?3)
+     ORDER BY date DESC, document_id DESC LIMIT ?4`,
+    "media",
+  ),
+}
+
+const linkedByIds = Queries.linked("SELECT value AS id FROM json_each(?1)")
+
+const make = Effect.gen(function* () {
+  const db = yield* Database
+  const blobs = yield* Blobs
+  const { sql } = db
+  const isOpen = sql.unsafe<LocatedRow>(Queries.locateShell)
+
+  /** Reads `statements` in one batch with the shell and with what is at an address. */
+  const withShell = <const S extends ReadonlyArray<Statement<unknown>>>(
+    where: Statement<LocatedRow>,
+    ...statements: S
+  ) =>
+    Effect.gen(function* () {
+      const [[located], shell, ...rows] = yield* db.read([where, sql.unsafe<StateRow>(Queries.shell), ...statements])
+      return { located: yield* requireOpen(located), shell: shellOf(shell), rows }
+    })
+
+  const entryOf = ({ edition, content_id, fields, ...row }: EntryRow, values: "all" | "media") =>
+    Effect.map(fields === null ? spilledValues(blobs, content_id) : Effect.succeed(fields), (json): Entry => {
+      const { date, publishedAt, terms, parent }: LiveEdition = JSON.parse(edition)
+      const all: Values = JSON.parse(json)
+      return { ...row, date, publishedAt, terms, parent, values: values === "all" ? all : onlyMedia(all) }
+    })
+
+  const select = Effect.fnUntraced(function* (
+    where: Statement<LocatedRow>,
+    selection: (typeof selections)["page"],
+    params: ReadonlyArray<unknown>,
+  ) {
+    const { located, shell, rows } = yield* withShell(
+      where,
+      sql.unsafe<EntryRow>(selection.entries, params),
+      sql.unsafe<StateRow>(selection.linked, params),
+    )
+    const entries = yield* Effect.forEach(rows[0], (row) => entryOf(row, selection.values), { concurrency: 2 })
+    return { located, shell, entries, linked: linkedOf(rows[1]) }
+  })
+
+  const gather = Effect.fnUntraced(function* ({
+    address,
+    subject,
+  }: Page): Effect.fn.Return<{ located: LocatedRow; shell: Shell; material: Material | undefined }, ReadError> {
+    const where = locating(sql, address)
+    switch (subject._tag) {
+      case "Document": {
+        const { entries, linked, ...read } = yield* select(where, selections.document, [subject.id])
+        return { ...read, material: entries[0] && { _tag: "Document", entry: entries[0], linked } }
+      }
+      case "Listing": {
+        const { entries, linked, ...read } = yield* select(where, selections.page, [subject.list.id, subject.page])
+        const length = read.shell.settings.postsPerPage
+        return {
+          ...read,
+          material: { ...subject, entries: entries.slice(0, length), more: entries.length > length, linked },
+        }
+      }
+      case "Feed": {
+        const { entries, linked, ...read } = yield* select(where, selections.page, [subject.list.id, 0])
+        return { ...read, material: { ...subject, entries, linked } }
+      }
+      case "Sitemap": {
+        const { rows, ...read } = yield* withShell(
+          where,
+          sql.unsafe<{ file: number }>(Queries.laterSitemapFiles),
+          sql.unsafe<SitemapEntry>(Queries.sitemapEntries, [subject.file ?? 0]),
+        )
+        const [later, entries] = rows
+        return subject.file === undefined && later.length > 0
+          ? { ...read, material: { _tag: "SitemapIndex", files: [0, ...later.map(({ file }) => file)] } }
+          : { ...read, material: { _tag: "Sitemap", entries, first: !subject.file } }
+      }
+      default:
+        return { ...(yield* withShell(where)), material: subject }
+    }
+  })
+
+  return Published.of({
+    locate: (address) =>
+      db.first(locating(sql, address)).pipe(
+        Effect.flatMap(requireOpen),
+        Effect.map((row) => answerOf(address, row)),
+      ),
+    read: (wanted) =>
+      Effect.map(gather(wanted), ({ located, shell, material }) => {
+        const page = answerOf(wanted.address, located)
+        const same = page._tag === "Page" && JSON.stringify(page.subject) === JSON.stringify(wanted.subject)
+        return same && material ? { page, shell, material } : undefined
+      }),
+    surroundings: (ids) =>
+      withShell(isOpen, sql.unsafe<StateRow>(linkedByIds, [JSON.stringify(ids)])).pipe(
+        Effect.map(({ shell, rows }) => ({ shell, linked: linkedOf(rows[0]) })),
+      ),
+    document: (id) => select(isOpen, selections.document, [id]),
+    entries: (list, { after = { date: Number.MAX_SAFE_INTEGER, id: "" }, limit }) =>
+      select(isOpen, selections.after, [list ?? null, after.date, after.id, limit]),
+  })
+})
+
+export const layer: Layer.Layer<Published, never, Database | Blobs> = Layer.effect(Published, make)

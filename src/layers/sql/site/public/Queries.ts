@@ -1,0 +1,111 @@
+/**
+ * The SQL of the public path, as constant text with numbered parameters: every request runs one of these, so nothing
+ * is put together again for each.
+ */
+import { defaultSettings, type Settings } from "../../../../services/site/model/Settings.ts"
+import { feedLength, sitemapFileLength } from "../../../../services/site/public/Published.ts"
+
+const setting = (name: keyof Settings, fallback: string | number): string =>
+  `coalesce((SELECT state ->> 'value' FROM entities WHERE type = 'setting' AND id = '${name}'), ${fallback})`
+
+export const homeList = `'collection:' || ${setting("homeCollection", `'${defaultSettings.homeCollection}'`)}`
+
+const pageLength = setting("postsPerPage", defaultSettings.postsPerPage)
+
+/** The list that is shown at a path, or NULL. */
+const listAt = (path: string): string => `iif(${path} = '/', ${homeList}, coalesce(
+  (SELECT 'collection:' || id FROM entities WHERE type = 'collection' AND state ->> 'listingPath' = ${path}),
+  (SELECT 'term:' || id FROM entities WHERE type = 'term' AND id = substr(${path}, 2))))`
+
+/** The ids on one page of a list, and `extra` more. Page 0 is the feed. */
+export const idsOnPage = (list: string, page: string, extra = 0): string => `
+  SELECT document_id FROM listings WHERE list = ${list} ORDER BY date DESC, document_id DESC
+  LIMIT iif(${page} = 0, ${feedLength}, ${pageLength} + ${extra}) OFFSET max(${page} - 1, 0) * ${pageLength}`
+
+/** Joins to the live row `l` what it names, each id as `named.atom`: its terms, its parent and its content's uses. */
+const named = `contents c ON c.id = l.content_id
+  CROSS JOIN json_tree(json_array(l.edition -> 'terms', l.edition -> 'parent', json(c.uses))) named ON named.type = 'text'`
+
+const typeOf = (id: string): string => `iif(instr(${id}, '/'), 'term', iif(${id} GLOB 'media_*', 'media', 'document'))`
+
+const namedKey = `${typeOf("named.atom")} || ':' || named.atom`
+
+export const liveRows = (ids: string): string =>
+  `(${ids}) shown CROSS JOIN live_documents l ON l.id = shown.document_id`
+
+export const idsNamedBy = (ids: string): string => `SELECT named.atom AS id FROM ${liveRows(ids)} CROSS JOIN ${named}`
+
+const stampOf = (key: string): string => `coalesce((SELECT commit_no FROM stamps WHERE key = ${key}), 0)`
+
+/** `[highest stamp, keys]` of what the live rows `l` in `from` name. */
+const namedStamps = (from: string, where = "true"): string => `json((
+  SELECT json_array(max(s.commit_no), json_group_array(DISTINCT ${namedKey}))
+  FROM ${from} CROSS JOIN ${named} LEFT JOIN stamps s ON s.key = ${namedKey} WHERE ${where}))`
+
+// A redirect that names a document answers only while that is live.
+const redirectIn = (from: string, byQuery: boolean): string => `(
+  SELECT json_object('url', r.state ->> 'url', 'path', l.path, 'byQuery', ${byQuery})
+  FROM ${from} LEFT JOIN live_documents l ON l.id = r.state ->> 'document'
+  WHERE r.type = 'redirect' AND coalesce(r.state ->> 'url', l.path) IS NOT NULL ${byQuery ? "" : "AND r.id = ?1"})`
+
+const documentAtPath = `(
+  SELECT json_object('document', d.id, 'stamp', ${stampOf("'document:' || d.id")},
+    'named', ${namedStamps("live_documents l", "l.n = d.n")})
+  FROM live_documents d WHERE d.path = ?1)`
+
+// A term with nothing live has no listing, or the tags of a draft would show.
+const listingAtPath = `(
+  SELECT json_object('list', x.id, 'stamp', max(${stampOf("'list:' || x.id")}, ${stampOf("x.id")}),
+    'named', ${namedStamps(liveRows(idsOnPage("x.id", "?3")))})
+  FROM (SELECT ${listAt("?2")} AS id LIMIT 1) x
+  WHERE (?3 <= 1 AND x.id GLOB 'collection:*') OR EXISTS (SELECT 1 FROM (${idsOnPage("x.id", "?3")})))`
+
+const located = (found: string): string =>
+  `SELECT epoch, closed, ${stampOf("'shell'")} AS shell, ${found} AS found FROM site_state`
+
+/**
+ * ?1 the path; ?2 and ?3 the listing and page that it may be; ?4 the ids of redirects for its query, or NULL.
+ * `coalesce` stops at the first answer, so a post pays for nothing that comes after it.
+ */
+export const locatePath = located(`coalesce(
+  iif(?4 IS NULL, NULL, ${redirectIn("json_each(?4) j CROSS JOIN entities r ON r.id = j.value", true)}),
+  ${documentAtPath}, ${listingAtPath}, ${redirectIn("entities r", false)})`)
+
+const inFile = (file: string): string =>
+  `n >= ${file} * ${sitemapFileLength} AND n < (${file} + 1) * ${sitemapFileLength}`
+
+const sitemapStamps = "stamps WHERE key > 'sitemap:' AND key < 'sitemap;'"
+
+/** ?1 the file, or NULL for /sitemap.xml. The first file is always there, since it has the home page. */
+export const locateSitemap = located(`iif(
+  ?1 IS NULL OR ?1 = 0 OR EXISTS (SELECT 1 FROM live_documents WHERE ${inFile("?1")}),
+  json_object('stamp', iif(?1 IS NULL,
+    (SELECT coalesce(max(+commit_no), 0) FROM ${sitemapStamps}), ${stampOf("'sitemap:' || CAST(?1 AS INTEGER)")})),
+  NULL)`)
+
+export const locateShell = located("NULL")
+
+export const laterSitemapFiles = `
+  SELECT file FROM (SELECT CAST(substr(key, 9) AS INTEGER) AS file FROM ${sitemapStamps})
+  WHERE file > 0 AND EXISTS (SELECT 1 FROM live_documents WHERE ${inFile("file")}) ORDER BY file`
+
+export const sitemapEntries = `
+  SELECT path, edition ->> 'publishedAt' AS publishedAt FROM live_documents WHERE ${inFile("?1")} ORDER BY +path`
+
+export const shell = "SELECT type, id, state FROM entities WHERE type IN ('setting', 'menu', 'collection')"
+
+/** The terms, media and live documents among `ids`, a query with the column `id`. */
+export const linked = (ids: string): string => `
+  SELECT ${typeOf("x.id")} AS type, x.id, iif(${typeOf("x.id")} = 'document',
+    (SELECT json_object('path', path, 'title', title, 'excerpt', excerpt) FROM live_documents WHERE id = x.id),
+    (SELECT state FROM entities WHERE type = ${typeOf("x.id")} AND id = x.id)) AS state
+  FROM (SELECT DISTINCT id FROM (${ids})) x`
+
+// NULL still says that the values are in R2.
+const mediaValues = `iif(instr(c.uses, '"media_') = 0, '{}', iif(c.fields IS NULL, NULL,
+  (SELECT json_group_object(key, value) FROM json_each(c.fields) WHERE type = 'text' AND value GLOB 'media_*')))`
+
+export const entries = (ids: string, values: "all" | "media"): string => `
+  SELECT l.id, l.collection, l.path, l.title, l.excerpt, l.edition, l.content_id,
+    ${values === "all" ? "c.fields" : mediaValues} AS fields
+  FROM ${liveRows(ids)} CROSS JOIN contents c ON c.id = l.content_id ORDER BY l.date DESC, l.id DESC`

@@ -1,0 +1,17 @@
+import * as Command from "effect/cli/Command"
+import * as Effect from "effect/Effect"
+import { Output } from "../../../services/cli/Output.ts"
+import { RebuildSearchIndex } from "../../../services/site/publish/Workflows.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { clientOf } from "../client.ts"
+import { waitForRun } from "./waitForRun.ts"
+
+const rebuild = Effect.gen(function* () {
+  const { runId } = yield* (yield* clientOf("site", SiteApi)).publishing.rebuildSearch()
+  const { indexed } = yield* waitForRun(runId, RebuildSearchIndex.result)
+  yield* (yield* Output).result({ runId, indexed }, `Indexed ${indexed} ${indexed === 1 ? "document" : "documents"}.`)
+})
+
+export const reindex = Command.make("reindex", {}, () => rebuild).pipe(
+  Command.withDescription("Rebuild the search index from what is published; search keeps answering meanwhile"),
+)

@@ -1,0 +1,29 @@
+import * as Effect from "effect/Effect"
+import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import { Runs } from "../../../services/platform/Runs.ts"
+import { CurrentActor } from "../../../services/site/Access.ts"
+import { RebuildSearchIndex } from "../../../services/site/publish/Workflows.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { orUnavailable } from "../../platform/answer.ts"
+import { createPreviewLink, previewUnsaved, revokePreviewLinks } from "../public/previewRequests.ts"
+import { cancelSchedule, requestPublish, requestSchedule, requestUnpublish } from "../publish/requests.ts"
+
+export const publishing = HttpApiBuilder.group(SiteApi, "publishing", (handlers) =>
+  handlers.handleAll({
+    publish: ({ params, query }) => orUnavailable(requestPublish(params.id, query.version)),
+    unpublish: ({ params }) => orUnavailable(requestUnpublish(params.id)),
+    schedule: ({ params, payload }) => orUnavailable(requestSchedule(params.id, payload.at)),
+    cancelSchedule: ({ params }) => orUnavailable(cancelSchedule(params.id)),
+    createPreviewLink: ({ params, query }) => orUnavailable(createPreviewLink(params.id, query.hours)),
+    revokePreviewLinks: ({ params }) => orUnavailable(revokePreviewLinks(params.id)),
+    preview: ({ payload }) => orUnavailable(previewUnsaved(payload)),
+    rebuildSearch: Effect.fnUntraced(
+      function* () {
+        const { id: actor } = yield* CurrentActor
+        return { runId: yield* (yield* Runs).start(RebuildSearchIndex, { force: true }, { actor }) }
+      },
+      Effect.catchTag("GuardFailed", Effect.die),
+      orUnavailable,
+    ),
+  }),
+)

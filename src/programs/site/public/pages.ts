@@ -1,0 +1,79 @@
+/** Drawing and storing pages: what visitors, the publishing Workflows and the keeper have in common. */
+import * as Effect from "effect/Effect"
+import * as Fnv1a from "effect/encoding/Fnv1a"
+import { addressOfPath } from "../../../services/site/public/Address.ts"
+import * as Aggregates from "../../../services/site/public/Aggregates.ts"
+import type { Material, Shell, Themed } from "../../../services/site/public/Material.ts"
+import { type Page, Published } from "../../../services/site/public/Published.ts"
+import { Renderer } from "../../../services/site/public/Renderer.ts"
+import { StoredPages } from "../../../services/site/public/StoredPages.ts"
+import { Themes } from "../../../services/site/public/Themes.ts"
+import { SiteConfig } from "../../../services/site/SiteConfig.ts"
+
+/** Every address with nothing at it shares one stored page. */
+export const storedPathOf = ({ subject, address }: Page): string =>
+  subject._tag === "NotFound" ? "/_pawl/not-found" : address.path
+
+/**
+ * Names all that the page's bytes depend on. `origin` is the one to use while the setting is empty; the setting itself
+ * is under the stamp. The subject is in it because two pages that take turns at one path may have the same stamp.
+ */
+export const versionOf = Effect.fnUntraced(function* ({ epoch, subject, stamp }: Page, origin: string) {
+  const made = `${(yield* Renderer).fingerprint} ${(yield* Themes).fingerprint}`
+  return `${stamp}-${Fnv1a.hash32(`${epoch} ${origin} ${made} ${JSON.stringify(subject)}`).toString(36)}`
+})
+
+export const stageOf = Effect.fnUntraced(function* (shell: Shell, origin: string) {
+  return { shell, theme: yield* (yield* Themes).load(shell.settings.theme), origin: shell.settings.origin || origin }
+})
+
+export const drawThemed = Effect.fnUntraced(function* (shell: Shell, material: Themed, origin: string) {
+  return yield* (yield* Renderer).page(yield* stageOf(shell, origin), material)
+})
+
+const draw = Effect.fnUntraced(function* (shell: Shell, material: Material, fallbackOrigin: string) {
+  const origin = shell.settings.origin || fallbackOrigin
+  switch (material._tag) {
+    case "Feed":
+      return Aggregates.feedXml(material, shell, origin)
+    case "Sitemap":
+      return Aggregates.sitemapXml(
+        [...(material.first ? Aggregates.listingEntries(shell) : []), ...material.entries],
+        origin,
+      )
+    case "SitemapIndex":
+      return Aggregates.sitemapIndexXml(material.files, origin)
+    case "Robots":
+      return Aggregates.robotsTxt(origin)
+    default:
+      return yield* drawThemed(shell, material, origin)
+  }
+})
+
+/** The page as it is now, which may be newer than when it was located. Undefined if it has left its address. */
+export const renderPage = Effect.fn("renderPage")(function* (located: Page, origin: string) {
+  const source = yield* (yield* Published).read(located)
+  if (source === undefined) return undefined
+  const body = new TextEncoder().encode(yield* draw(source.shell, source.material, origin))
+  return { page: source.page, version: yield* versionOf(source.page, origin), body }
+})
+
+/**
+ * Makes what is stored for a path agree with what is at it now, so it is right to call at any time and any number of
+ * times. Without SITE_ORIGIN only a request knows the origin, and the first visitor's draws the page.
+ */
+export const refreshPage = Effect.fn("refreshPage")(function* (path: string) {
+  const stored = yield* StoredPages
+  const { origin } = yield* SiteConfig
+  const page = yield* (yield* Published).locate(addressOfPath(path))
+  if (page._tag === "Moved" || page.subject._tag === "NotFound") return yield* stored.remove(path)
+  if (origin === "" || (yield* stored.has(path, yield* versionOf(page, origin)))) return
+  const rendered = yield* renderPage(page, origin)
+  if (rendered) yield* stored.put(path, rendered.version, rendered.body)
+})
+
+// Each holds a page in memory, and a Worker may wait on six connections.
+const pagesAtOnce = 4
+
+export const refreshPages = (paths: ReadonlyArray<string>) =>
+  Effect.forEach(paths, refreshPage, { concurrency: pagesAtOnce, discard: true })

@@ -1,0 +1,106 @@
+/** A page: ask D1 what is live, then take the bytes from the browser, memory, R2 or a fresh render, in that order. */
+import * as Effect from "effect/Effect"
+import { HttpServerRequest } from "effect/http/HttpServerRequest"
+import * as HttpServerResponse from "effect/http/HttpServerResponse"
+import { Background } from "../../../services/platform/Background.ts"
+import { Unavailable } from "../../../services/platform/Refusals.ts"
+import { maxRedirectHops } from "../../../services/site/model/Navigation.ts"
+import { type Address, addressOfPath, hrefOf, parseAddress } from "../../../services/site/public/Address.ts"
+import { aggregatesTag, anyChangeTag, publicHeaders } from "../../../services/site/public/EdgeCache.ts"
+import { type Moved, type Page, Published, type Subject } from "../../../services/site/public/Published.ts"
+import { StoredPages } from "../../../services/site/public/StoredPages.ts"
+import { renderPage, storedPathOf, versionOf } from "./pages.ts"
+import { fallbackOrigin, hasSeen, htmlType, pageHeaders } from "./replies.ts"
+
+const contentTypes: Record<Subject["_tag"], string> = {
+  Document: htmlType,
+  Listing: htmlType,
+  NotFound: htmlType,
+  Feed: "application/rss+xml; charset=utf-8",
+  Sitemap: "application/xml; charset=utf-8",
+  Robots: "text/plain; charset=utf-8",
+}
+
+/** Reserved, so nothing is ever there. */
+export const nowhere = addressOfPath("/_pawl/not-found")
+
+const tagsOf = ({ subject, keys, address }: Page): ReadonlyArray<string> => [
+  ...keys,
+  ...(subject._tag === "Feed" || subject._tag === "Sitemap" ? [aggregatesTag] : []),
+  // A new document, sitemap file or redirect could take the address.
+  ...(subject._tag === "NotFound" || subject._tag === "Sitemap" || address.withQuery.length > 0 ? [anyChangeTag] : []),
+]
+
+const reply = (page: Page, version: string, body: Uint8Array | "not-modified") => {
+  const headers = { ...publicHeaders(tagsOf(page), `"${version}"`), ...pageHeaders }
+  if (body === "not-modified") return HttpServerResponse.empty({ status: 304, headers })
+  const { _tag } = page.subject
+  return HttpServerResponse.uint8Array(body, {
+    status: _tag === "NotFound" ? 404 : 200,
+    contentType: contentTypes[_tag],
+    headers,
+  })
+}
+
+/** Undefined if the page left its address while it was being read. */
+const present = Effect.fnUntraced(function* (page: Page) {
+  const stored = yield* StoredPages
+  const origin = yield* fallbackOrigin
+  const version = yield* versionOf(page, origin)
+  if (page.subject._tag !== "NotFound" && hasSeen(yield* HttpServerRequest, `"${version}"`)) {
+    return reply(page, version, "not-modified")
+  }
+  const path = storedPathOf(page)
+  const body = yield* Effect.catch(stored.get(path, version), ({ message }) =>
+    Effect.as(Effect.logWarning(message), undefined),
+  )
+  if (body) return reply(page, version, body)
+
+  const fresh = yield* renderPage(page, origin)
+  if (fresh) yield* (yield* Background).run(stored.put(path, fresh.version, fresh.body))
+  return fresh && reply(fresh.page, fresh.version, fresh.body)
+})
+
+const redirect = (to: string) =>
+  HttpServerResponse.redirect(to.replace(/[^!-~]+/gu, encodeURIComponent), {
+    status: 301,
+    headers: publicHeaders([anyChangeTag]),
+  })
+
+/** Where a chain of redirects ends, so that the visitor makes one hop. Undefined if it does not end. */
+const follow = Effect.fnUntraced(function* (first: Moved) {
+  const published = yield* Published
+  let moved = first
+  for (let hops = 0; hops <= maxRedirectHops; hops++) {
+    const next = moved.final || !moved.to.startsWith("/") ? undefined : parseAddress(moved.to)
+    const found = next && (yield* published.locate(next))
+    if (found?._tag !== "Moved") return moved.to
+    moved = found
+  }
+  return undefined
+})
+
+const withQueryOf = (link: string, to: string): string => {
+  const query = /\?[^#]+/.exec(link)?.[0]
+  return query === undefined || to.includes("?") || !to.startsWith("/") ? to : to.replace(/(?=#)|$/, () => query)
+}
+
+const maxReads = 3
+
+export const serveAddress = Effect.fnUntraced(function* (address: Address, link: string) {
+  const published = yield* Published
+  for (let reads = 0; reads < maxReads; reads++) {
+    const found = yield* published.locate(address)
+    if (found._tag === "Moved") {
+      const to = yield* follow(found)
+      if (to !== undefined) return redirect(found.byQuery ? to : withQueryOf(link, to))
+      address = nowhere
+    } else if (found.subject._tag === "Listing" && found.subject.page === 1 && address.path !== address.list.path) {
+      return redirect(hrefOf(address.list.path))
+    } else {
+      const response = yield* present(found)
+      if (response) return response
+    }
+  }
+  return yield* new Unavailable({ message: "This page is changing. Try again in a moment." })
+})

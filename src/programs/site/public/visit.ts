@@ -1,0 +1,43 @@
+/** Everything that a visitor's browser asks for, but media. */
+import * as Effect from "effect/Effect"
+import { HttpServerRequest } from "effect/http/HttpServerRequest"
+import * as HttpServerResponse from "effect/http/HttpServerResponse"
+import { parseAddress, previewPrefix, themeAssetPrefix } from "../../../services/site/public/Address.ts"
+import { escapeHtml } from "../../../services/site/public/Escaping.ts"
+import { searchPage } from "../search/searchPage.ts"
+import { previewPage } from "./preview.ts"
+import { htmlType } from "./replies.ts"
+import { nowhere, serveAddress } from "./servePage.ts"
+import { themeAsset } from "./themeAsset.ts"
+
+/** Needs neither storage nor a theme, since one of them is what failed. */
+const apology = (status: 500 | 503, message: string) =>
+  HttpServerResponse.text(
+    `<!doctype html><html lang="en"><meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">
+<title>Back soon</title><body style="font:1.15rem/1.5 system-ui;max-width:30rem;margin:20vh auto;padding:1rem">
+<h1>Back soon</h1><p>${escapeHtml(message)}</p>`,
+    { status, contentType: htmlType, headers: { "retry-after": "30" } },
+  )
+
+const route = Effect.fnUntraced(function* (link: string) {
+  const address = parseAddress(link) ?? nowhere
+  const { path } = address
+  if (path === "/search") return yield* searchPage(new URLSearchParams(/\?.*/.exec(link)?.[0]))
+  if (!path.startsWith("/_pawl/")) return yield* serveAddress(address, link)
+  const own = path.startsWith(themeAssetPrefix)
+    ? yield* themeAsset(path.slice(themeAssetPrefix.length))
+    : path.startsWith(previewPrefix) && (yield* previewPage(path.slice(previewPrefix.length)))
+  return own || (yield* serveAddress(nowhere, link))
+})
+
+export const visit = HttpServerRequest.use(({ method, url }) =>
+  method === "GET" || method === "HEAD"
+    ? route(url)
+    : Effect.succeed(HttpServerResponse.empty({ status: 405, headers: { allow: "GET, HEAD" } })),
+).pipe(
+  Effect.catchTags({
+    Unavailable: ({ message }) => Effect.succeed(apology(503, message)),
+    StorageError: ({ message }) => Effect.as(Effect.logError(message), apology(503, "Please try again in a moment.")),
+    RenderFailed: ({ message }) => Effect.as(Effect.logError(message), apology(500, "This page could not be shown.")),
+  }),
+)

@@ -1,0 +1,84 @@
+/** The keeper's two stages after a change. Both follow the stamps, so they cover every write route without knowing it. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { Keeper } from "../../../services/platform/Keeper.ts"
+import { feedPath, sitemapPath } from "../../../services/site/public/Address.ts"
+import {
+  aggregatesDuty,
+  aggregatesTag,
+  anyChangeTag,
+  cacheTag,
+  EdgeCache,
+  maxTagsPerPurge,
+  type Purge,
+  purgeDuty,
+  purgesPerMinute,
+} from "../../../services/site/public/EdgeCache.ts"
+import { type Mark, Stamps } from "../../../services/site/public/Stamps.ts"
+import { refreshPages } from "../public/pages.ts"
+
+/** Spread evenly, so that the last change of a burst waits no longer than the second. */
+const purgeGapMs = 60_000 / purgesPerMinute + 500
+
+const maxKeys = maxTagsPerPurge - 2
+
+const isAt = (position: Mark | undefined, latest: Mark): boolean =>
+  position?.epoch === latest.epoch && position.commit === latest.commit
+
+/** When more has changed than one purge can name. Every page has the tag `shell`; media files have only their own. */
+const widePurge = Effect.gen(function* () {
+  const { keys } = yield* (yield* Stamps).changes(purgeDuty, { prefix: "media:", limit: maxKeys + 1 })
+  const purge: Purge = keys.length > maxKeys ? { purgeEverything: true } : { tags: [anyChangeTag, "shell", ...keys] }
+  return purge
+})
+
+/** The only caller of the edge cache's purge. */
+export const purgeChanges = {
+  name: purgeDuty,
+  every: "1 minute",
+  run: Effect.gen(function* () {
+    const stamps = yield* Stamps
+    const { positions, latest, keys } = yield* stamps.changes(purgeDuty, { prefix: "", limit: maxKeys + 1 })
+    const last = positions.get(purgeDuty)
+    const aggregates = positions.get(aggregatesDuty)?.at
+    const rewritten = aggregates !== last?.aggregates
+    if (isAt(last, latest) && !rewritten) return
+
+    const now = yield* Clock.currentTimeMillis
+    if (last && now < last.at + purgeGapMs) return last.at + purgeGapMs
+
+    const tags = [
+      ...(keys.length > 0 ? [anyChangeTag] : []),
+      ...(rewritten ? [aggregatesTag] : []),
+      ...keys.map(cacheTag),
+    ]
+    // A restore has replaced the whole site, or this is the first turn.
+    const replaced = last?.epoch !== latest.epoch || last.commit > latest.commit
+    const purge: Purge = replaced ? { purgeEverything: true } : keys.length > maxKeys ? yield* widePurge : { tags }
+
+    // The attempt counts against the rate even if its answer is lost.
+    yield* stamps.advance(purgeDuty, { epoch: "", commit: 0, ...last, at: now })
+    yield* (yield* EdgeCache).purge(purge)
+    yield* stamps.advance(purgeDuty, { ...latest, at: now, aggregates })
+  }),
+} as const
+
+/** Past these, a sitemap file is drawn for its first reader. */
+const maxSitemapFiles = 20
+
+/** Rewrites the feed and the sitemap files that have changed, and only then asks for the second purge. */
+export const rewriteAggregates = {
+  name: aggregatesDuty,
+  every: "10 minutes",
+  run: Effect.gen(function* () {
+    const stamps = yield* Stamps
+    const { latest, keys } = yield* stamps.changes(aggregatesDuty, { prefix: "sitemap:", limit: maxSitemapFiles })
+    if (keys.length === 0) return
+    const files = keys.map((key) => Number(key.slice("sitemap:".length)))
+    // While there is one file it is /sitemap.xml itself.
+    const several = files.some((file) => file > 0)
+    yield* refreshPages([feedPath("/"), sitemapPath(), ...(several ? files.map(sitemapPath) : [])])
+    yield* stamps.advance(aggregatesDuty, { ...latest, at: yield* Clock.currentTimeMillis })
+    yield* (yield* Keeper).wake(purgeDuty)
+  }).pipe(Effect.catchTag("Unavailable", () => Effect.void)),
+} as const

@@ -1,0 +1,68 @@
+/** Each request is one commit with its run beside it. Visitors see the change from that commit on. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { Batch } from "../../../services/platform/Batch.ts"
+import { Runs } from "../../../services/platform/Runs.ts"
+import type { Definition } from "../../../services/platform/Workflow.ts"
+import { CurrentActor } from "../../../services/site/Access.ts"
+import type { Commit } from "../../../services/site/Commits.ts"
+import { type Document, withdrawn } from "../../../services/site/model/Document.ts"
+import { changed, type Entity } from "../../../services/site/model/Entity.ts"
+import { listsOf } from "../../../services/site/publish/Publications.ts"
+import { PublishDocument, ScheduledPublish, UnpublishDocument } from "../../../services/site/publish/Workflows.ts"
+import { commitAsActor, contending } from "../commit.ts"
+import { goingLive, requireComplete } from "../documents/goLive.ts"
+import { openToChange } from "../documents/open.ts"
+import { requireDraftSeen } from "../documents/save.ts"
+
+const commitWithRun = Effect.fnUntraced(function* <Params extends { readonly documentId: string }>(
+  commit: Omit<Commit, "actor">,
+  workflow: Definition<Params>,
+  params: NoInfer<Params>,
+) {
+  const { id: actor } = yield* CurrentActor
+  const run = yield* (yield* Runs).prepare(workflow, params, { actor, subject: params.documentId })
+  // A sleeper's own commit is the one that it makes when it wakes.
+  const runId = workflow.name === ScheduledPublish.name ? undefined : run.id
+  if (commit.changes.length > 0) yield* commitAsActor({ ...commit, runId }, run.write)
+  else yield* (yield* Batch).write(run.write)
+  yield* run.start
+  return { runId: run.id }
+})
+
+export const requestPublish = Effect.fn("requestPublish")(function* (documentId: string, seen?: number) {
+  const open = yield* openToChange(documentId)
+  yield* requireDraftSeen(open.document, seen)
+  yield* requireComplete(open)
+  const changes = yield* goingLive(open, yield* Clock.currentTimeMillis)
+  const params = { documentId, formerPath: open.document.state.live?.path ?? null }
+  return yield* commitWithRun({ action: "publish", changes, assumes: [open.collection] }, PublishDocument, params)
+}, contending)
+
+/** Commits `next`, a state of the document that is neither live nor scheduled, and starts UnpublishDocument. */
+export const takeDown = (document: Entity<"document">, next: Document, action: string) => {
+  const { live, schedule, collection } = document.state
+  const former = live && { path: live.path, lists: listsOf(collection, live) }
+  const changes = live || schedule ? [changed(document, next)] : []
+  return commitWithRun({ action, changes }, UnpublishDocument, { documentId: document.id, former })
+}
+
+export const requestUnpublish = Effect.fn("requestUnpublish")(function* (documentId: string) {
+  const { document } = yield* openToChange(documentId)
+  return yield* takeDown(document, withdrawn(document.state), "unpublish")
+}, contending)
+
+/** A time that has passed publishes at once. */
+export const requestSchedule = Effect.fn("requestSchedule")(function* (documentId: string, at: number) {
+  const open = yield* openToChange(documentId)
+  yield* requireComplete(open)
+  const changes = [changed(open.document, { ...open.document.state, schedule: { at, held: false } })]
+  return yield* commitWithRun({ action: "schedule", changes }, ScheduledPublish, { documentId, at })
+}, contending)
+
+/** What is live stays live. */
+export const cancelSchedule = Effect.fn("cancelSchedule")(function* (documentId: string) {
+  const { document } = yield* openToChange(documentId)
+  if (document.state.schedule === null) return
+  yield* commitAsActor({ action: "unschedule", changes: [changed(document, { ...document.state, schedule: null })] })
+}, contending)

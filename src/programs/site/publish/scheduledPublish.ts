@@ -1,0 +1,80 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Batch } from "../../../services/platform/Batch.ts"
+import { Conflict } from "../../../services/platform/Refusals.ts"
+import { systemActor } from "../../../services/platform/Runs.ts"
+import { CurrentRun, Skipped, step } from "../../../services/platform/Steps.ts"
+import { Commits } from "../../../services/site/Commits.ts"
+import { Documents, type OpenDocument } from "../../../services/site/Documents.ts"
+import { type Change, changed } from "../../../services/site/model/Entity.ts"
+import { Publications } from "../../../services/site/publish/Publications.ts"
+import { Sleepers } from "../../../services/site/publish/Sleepers.ts"
+import { type Schedule, ScheduledPublish } from "../../../services/site/publish/Workflows.ts"
+import { sleepUntil } from "../../platform/sleepUntil.ts"
+import { implementWorkflow } from "../../platform/workflow.ts"
+import { goingLive, requireComplete } from "../documents/goLive.ts"
+import { publishSteps } from "./publishDocument.ts"
+
+export const scheduledPublish = implementWorkflow(
+  ScheduledPublish,
+  Effect.fn("scheduledPublish")(function* (schedule) {
+    yield* sleepUntil("sleep", schedule.at)
+    const formerPath = yield* step("confirm and go live", goLiveIfStillScheduled(schedule), {
+      result: Schema.NullOr(Schema.String),
+      errors: Conflict,
+    })
+    yield* publishSteps({ documentId: schedule.documentId, formerPath })
+  }),
+)
+
+/** Gives the path at which the document was live before. */
+const goLiveIfStillScheduled = Effect.fnUntraced(function* ({ documentId, at }: Schedule) {
+  const run = yield* CurrentRun
+  // An earlier attempt's commit went through, and only its reply was lost.
+  if ((yield* (yield* Publications).standing(documentId, run.id)).committed) return null
+  const open = yield* (yield* Documents).open(documentId)
+  const schedule = open?.document.state.schedule
+  if (open === undefined || schedule?.at !== at)
+    return yield* new Skipped({ reason: "The schedule was changed or cancelled." })
+  if (schedule.held) return yield* new Skipped({ reason: "The schedule is held until someone publishes the document." })
+
+  const publish = Effect.gen(function* () {
+    yield* requireComplete(open)
+    yield* commit({ action: "publish", runId: run.id }, open, yield* goingLive(open, yield* Clock.currentTimeMillis))
+  })
+  yield* Effect.catchTag(publish, ["BadRequest", "PathTaken"], ({ message }) => hold(open, at, message))
+  return open.document.state.live?.path ?? null
+})
+
+/** No retry can mend the draft, so the schedule waits for a person, and the failed run tells them why. */
+const hold = Effect.fnUntraced(function* (open: OpenDocument, at: number, cause: string) {
+  const { document, content } = open
+  yield* commit({ action: "hold" }, open, [changed(document, { ...document.state, schedule: { at, held: true } })])
+  return yield* new Conflict({ message: `"${content.title || "Untitled"}" was not published. ${cause}` })
+})
+
+const commit = Effect.fnUntraced(function* (
+  what: { readonly action: string; readonly runId?: string },
+  { collection }: OpenDocument,
+  changes: ReadonlyArray<Change>,
+) {
+  const { actor, guard } = yield* CurrentRun
+  yield* (yield* Commits).commit({ ...what, actor, changes, assumes: [collection] }, guard)
+})
+
+const schedulesPerTurn = 50
+
+/** A schedule is kept even if its sleeper has failed, or was never started. */
+export const tendSchedules = {
+  name: "schedules",
+  every: "1 minute",
+  run: Effect.gen(function* () {
+    const sleepers = yield* Sleepers
+    const overdue = yield* sleepers.unattended(yield* Clock.currentTimeMillis, schedulesPerTurn)
+    if (overdue.length === 0) return
+    const { write, start } = yield* sleepers.prepare(overdue, systemActor)
+    yield* (yield* Batch).write(write)
+    yield* start
+  }),
+} as const

@@ -1,0 +1,43 @@
+/** What the steps of publishing and unpublishing do. Each acts on the site as it is now, so any may come late or twice. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Batch } from "../../../services/platform/Batch.ts"
+import { Keeper } from "../../../services/platform/Keeper.ts"
+import { CurrentRun, Skipped } from "../../../services/platform/Steps.ts"
+import { aggregatesDuty, purgeDuty, purgeDelayMs } from "../../../services/site/public/EdgeCache.ts"
+import { Publications, type PublishEvent } from "../../../services/site/publish/Publications.ts"
+import { refreshPages } from "../public/pages.ts"
+
+export const Placement = Schema.Struct({ path: Schema.String, lists: Schema.Array(Schema.String) })
+
+export const stillPublished = Effect.fnUntraced(function* (documentId: string) {
+  const { live, overtaken } = yield* (yield* Publications).standing(documentId, (yield* CurrentRun).id)
+  if (live === undefined) return yield* new Skipped({ reason: "The document has been unpublished since." })
+  return overtaken ? yield* new Skipped({ reason: "The document has been published again since." }) : live
+})
+
+/** Past these, a listing is drawn for its first visitor. A step may make 1,000 round trips to D1. */
+const maxListings = 25
+
+/** First pages only. In a burst, a listing is left to the last publish that changed it. */
+export const refreshListings = Effect.fnUntraced(function* (lists: ReadonlyArray<string>) {
+  const paths = yield* (yield* Publications).listingPaths(lists.slice(0, maxListings), (yield* CurrentRun).id)
+  yield* refreshPages(paths)
+})
+
+export const notifyPlugins = Effect.fnUntraced(function* (event: PublishEvent, documentId: string, path: string) {
+  yield* (yield* Batch).write((yield* Publications).notify(event, documentId, path, (yield* CurrentRun).id))
+})
+
+const wakeIn = Effect.fnUntraced(function* (duty: string, delayMs: number) {
+  yield* (yield* Keeper).wake(duty, (yield* Clock.currentTimeMillis) + delayMs)
+})
+
+/** The keeper stores the request and waits for its turn to purge, so that no run has to. */
+export const requestPurge = wakeIn(purgeDuty, purgeDelayMs)
+
+const aggregatesDebounceMs = 10_000
+
+/** All the publishes of the next ten seconds share one rewrite of the feed and sitemap, and the purge after it. */
+export const requestAggregates = wakeIn(aggregatesDuty, aggregatesDebounceMs)

@@ -1,0 +1,49 @@
+/** Emptying `search_queue`, which every commit fills. Any number of these may run at once. */
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Batch } from "../../../services/platform/Batch.ts"
+import { bodyTextOf } from "../../../services/site/model/PlainText.ts"
+import { type Indexed, type Queued, SearchIndex } from "../../../services/site/search/SearchIndex.ts"
+import { inChunks } from "../../platform/inChunks.ts"
+
+/** Of documents' fields. With their text and its copies on the way to D1, several times this is in memory. */
+const chunkBytes = 2_000_000
+
+const withText = (queued: ReadonlyArray<Queued>): ReadonlyArray<Indexed> =>
+  queued.map(({ live, ...ticket }): Indexed => {
+    if (live === undefined) return { ...ticket, text: undefined }
+    const { id, title, values } = live.content
+    return { ...ticket, text: { contentId: id, title, body: bodyTextOf(live.collection, values) } }
+  })
+
+/** Says whether there was anything to write. */
+const write = Effect.fnUntraced(function* (queued: ReadonlyArray<Queued>) {
+  if (queued.length > 0) yield* (yield* Batch).write((yield* SearchIndex).write(withText(queued)))
+  return queued.length > 0
+})
+
+/** One document only, so that a publish does not inherit an import's backlog. */
+export const indexDocument = (id: string) => SearchIndex.use((index) => Effect.flatMap(index.queuedDocument(id), write))
+
+export const indexOneChunk = SearchIndex.use((index) => Effect.flatMap(index.queued(0, chunkBytes), write))
+
+const Position = Schema.Struct({ after: Schema.Int, done: Schema.Int, total: Schema.NullOr(Schema.Int) })
+
+/** The step "index for search" of any Workflow that changes many documents. Gives how many it indexed. */
+export const indexQueued = inChunks(
+  "index for search",
+  { cursor: Position, from: { after: 0, done: 0, total: null } },
+  Effect.fnUntraced(function* (position) {
+    const index = yield* SearchIndex
+    const expected = position.total ?? (yield* index.queueLength)
+    const queued = yield* index.queued(position.after, chunkBytes)
+    const done = position.done + queued.length
+    const total = Math.max(expected, done)
+    return {
+      cursor: { after: queued.at(-1)?.n ?? position.after, done, total },
+      done: queued.length === 0,
+      writes: queued.length === 0 ? [] : [index.write(withText(queued))],
+      progress: { done: queued.length === 0 ? total : done, total, unit: "documents" },
+    }
+  }),
+).pipe(Effect.map(({ total }) => total ?? 0))

@@ -1,0 +1,28 @@
+import * as Effect from "effect/Effect"
+import * as HttpServerResponse from "effect/http/HttpServerResponse"
+import { limits } from "../../../services/site/model/Limits.ts"
+import { Published } from "../../../services/site/public/Published.ts"
+import { SearchIndex } from "../../../services/site/search/SearchIndex.ts"
+import { drawThemed } from "../public/pages.ts"
+import { fallbackOrigin, htmlType, pageHeaders, unstoredReply } from "../public/replies.ts"
+
+const hitsPerPage = 10
+
+export const searchPage = Effect.fn("searchPage")(function* (parameters: URLSearchParams) {
+  const typed = parameters.get("q")?.trim() ?? ""
+  const problem = typed.length > limits.queryLength ? `A search may have ${limits.queryLength} characters.` : undefined
+  const query = problem ? "" : typed
+  const page = Number(/^[1-9]\d{0,4}$/.exec(parameters.get("page") ?? "")?.[0] ?? 1)
+  const [{ shell }, found] = yield* Effect.all(
+    [
+      (yield* Published).surroundings([]),
+      (yield* SearchIndex).search(query, { offset: (page - 1) * hitsPerPage, limit: hitsPerPage + 1 }),
+    ],
+    { concurrency: 2 },
+  )
+  const results = { query, problem, page, hits: found.slice(0, hitsPerPage), more: found.length > hitsPerPage }
+  const html = yield* drawThemed(shell, { _tag: "Search", ...results }, yield* fallbackOrigin)
+  return problem
+    ? HttpServerResponse.text(html, { status: 400, contentType: htmlType, headers: pageHeaders })
+    : yield* unstoredReply(html, htmlType, pageHeaders)
+})

@@ -1,0 +1,62 @@
+import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
+import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
+import * as HttpApiSchema from "effect/http-api/HttpApiSchema"
+import * as Schema from "effect/Schema"
+import { Instant } from "../../platform/Instant.ts"
+import { Conflict, NotFound } from "../../platform/Refusals.ts"
+import { Access, Needs } from "../Access.ts"
+import { Edits } from "./DocumentsApi.ts"
+import { RunAccepted } from "./RunsApi.ts"
+
+export const defaultPreviewHours = 72
+
+/** Values that have not been saved: edits to a document, or to an empty one of the collection. */
+export const Unsaved = Schema.Struct({
+  id: Schema.optionalKey(Schema.String),
+  collection: Schema.optionalKey(Schema.String),
+  ...Edits.fields,
+})
+export type Unsaved = typeof Unsaved.Type
+
+const params = { id: Schema.String }
+const error = [NotFound, Conflict] as const
+
+/** The version that the person saw. If someone has changed the draft since, the request is refused. */
+const query = { version: Schema.optionalKey(Schema.Int) }
+
+export class PublishingApi extends HttpApiGroup.make("publishing")
+  .add(
+    HttpApiEndpoint.post("publish", "/documents/:id/publish", { params, query, success: RunAccepted, error }).annotate(
+      Needs,
+      "publish",
+    ),
+    HttpApiEndpoint.post("unpublish", "/documents/:id/unpublish", { params, success: RunAccepted, error }).annotate(
+      Needs,
+      "publish",
+    ),
+    HttpApiEndpoint.post("schedule", "/documents/:id/schedule", {
+      params,
+      payload: Schema.Struct({ at: Instant }),
+      success: RunAccepted,
+      error,
+    }).annotate(Needs, "publish"),
+    HttpApiEndpoint.delete("cancelSchedule", "/documents/:id/schedule", { params, error }).annotate(Needs, "publish"),
+    HttpApiEndpoint.post("createPreviewLink", "/documents/:id/preview-links", {
+      params,
+      query: { hours: Schema.optionalKey(Schema.Int.check(Schema.isBetween({ minimum: 1, maximum: 30 * 24 }))) },
+      success: Schema.Struct({ url: Schema.String, expiresAt: Instant }).pipe(HttpApiSchema.status(201)),
+      error,
+    }).annotate(Needs, "write"),
+    HttpApiEndpoint.delete("revokePreviewLinks", "/documents/:id/preview-links", { params, error }).annotate(
+      Needs,
+      "write",
+    ),
+    HttpApiEndpoint.post("preview", "/preview", {
+      payload: Unsaved,
+      success: Schema.Struct({ html: Schema.String }),
+      error: NotFound,
+    }).annotate(Needs, "read"),
+    HttpApiEndpoint.post("rebuildSearch", "/search/rebuild", { success: RunAccepted }).annotate(Needs, "operate"),
+  )
+  .middleware(Access)
+  .prefix("/api/admin") {}

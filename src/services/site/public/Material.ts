@@ -1,0 +1,96 @@
+/** What pages are made from. */
+import type { Collection } from "../model/Collection.ts"
+import type { Values } from "../model/Content.ts"
+import type { Media } from "../model/Media.ts"
+import type { Menu } from "../model/Navigation.ts"
+import type { Settings } from "../model/Settings.ts"
+import type { Term } from "../model/Term.ts"
+
+/** What every page may show. The stamp `shell` covers it. */
+export interface Shell {
+  readonly settings: Settings
+  readonly menus: ReadonlyMap<string, Menu>
+  readonly collections: ReadonlyMap<string, Collection>
+}
+
+export interface DocumentLink {
+  readonly path: string
+  readonly title: string
+  readonly excerpt: string
+}
+
+/** What some documents name, by id. A document is here only while it is live. */
+export interface Linked {
+  readonly terms: ReadonlyMap<string, Term>
+  readonly media: ReadonlyMap<string, Media>
+  readonly documents: ReadonlyMap<string, DocumentLink>
+}
+
+export interface Entry extends DocumentLink {
+  readonly id: string
+  readonly collection: string
+  readonly date: number
+  readonly publishedAt: number
+  readonly terms: ReadonlyArray<string>
+  readonly parent: string | null
+  /** In a listing, only those of media fields. */
+  readonly values: Values
+}
+
+export interface List {
+  /** `collection:<id>` or `term:<id>`. */
+  readonly id: string
+  readonly path: string
+}
+
+export interface Hit {
+  readonly id: string
+  readonly path: string
+  readonly title: string
+  readonly collection: string
+  readonly date: number
+  /** HTML: escaped text, with `<mark>` around the words that were asked for. */
+  readonly snippet: string
+}
+
+interface Entries {
+  readonly list: List
+  readonly entries: ReadonlyArray<Entry>
+  readonly linked: Linked
+}
+
+/** The pages that a theme draws. */
+export type Themed =
+  | { readonly _tag: "Document"; readonly entry: Entry; readonly linked: Linked; readonly preview?: boolean }
+  | ({ readonly _tag: "Listing"; readonly page: number; readonly more: boolean } & Entries)
+  | {
+      readonly _tag: "Search"
+      readonly query: string
+      readonly hits: ReadonlyArray<Hit>
+      readonly page: number
+      readonly more: boolean
+      /** Why the query was refused. */
+      readonly problem?: string
+    }
+  | { readonly _tag: "NotFound" }
+
+export type FeedMaterial = { readonly _tag: "Feed" } & Entries
+
+export interface SitemapEntry {
+  readonly path: string
+  readonly publishedAt?: number
+}
+
+export type Material =
+  | Themed
+  | FeedMaterial
+  | { readonly _tag: "Sitemap"; readonly entries: ReadonlyArray<SitemapEntry>; readonly first: boolean }
+  | { readonly _tag: "SitemapIndex"; readonly files: ReadonlyArray<number> }
+  | { readonly _tag: "Robots" }
+
+/** The name and description of a list. The home page has the site's. */
+export const describeList = ({ id, path }: List, { settings, collections }: Shell, { terms }: Linked): Term => {
+  const name = id.slice(id.indexOf(":") + 1)
+  if (path === "/") return { name: settings.title, description: settings.description }
+  return terms.get(name) ?? { name: collections.get(name)?.label ?? name, description: "" }
+}

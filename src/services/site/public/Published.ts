@@ -1,0 +1,75 @@
+/** The visitors' view of the site. It reads documents from `live_documents` and from nowhere else. */
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { Unavailable } from "../../platform/Refusals.ts"
+import type { StorageError } from "../../platform/StorageError.ts"
+import type { Address } from "./Address.ts"
+import type { Entry, Linked, List, Material, Shell } from "./Material.ts"
+
+export const feedLength = 20
+
+/** As in the triggers of 0002_content.sql. */
+export const sitemapFileLength = 2000
+
+export type Subject =
+  | { readonly _tag: "Document"; readonly id: string }
+  | { readonly _tag: "Listing"; readonly list: List; readonly page: number }
+  | { readonly _tag: "Feed"; readonly list: List }
+  | { readonly _tag: "Sitemap"; readonly file: number | undefined }
+  | { readonly _tag: "Robots" }
+  | { readonly _tag: "NotFound" }
+
+export interface Page {
+  readonly _tag: "Page"
+  readonly address: Address
+  readonly subject: Subject
+  readonly epoch: string
+  /** The keys of the stamps that it is made from, and the highest of those stamps. */
+  readonly keys: ReadonlyArray<string>
+  readonly stamp: number
+}
+
+export interface Moved {
+  readonly _tag: "Moved"
+  /** A link, ready for a Location header once its non-ASCII characters are encoded. */
+  readonly to: string
+  /** It is where a live document is, so no redirect leads on from there. */
+  readonly final: boolean
+  /** The redirect was for the address's query, which is therefore used up. */
+  readonly byQuery: boolean
+}
+
+export interface PageSource {
+  readonly page: Page
+  readonly shell: Shell
+  readonly material: Material
+}
+
+export interface Selection {
+  readonly shell: Shell
+  readonly entries: ReadonlyArray<Entry>
+  readonly linked: Linked
+}
+
+/** `Unavailable` while the site is closed. */
+export type ReadError = Unavailable | StorageError
+
+/** Each method is one round trip to D1, and reads one state of it. */
+export class Published extends Context.Service<
+  Published,
+  {
+    /** What is at an address now. Where there is nothing, that is the page "not found". */
+    locate(address: Address): Effect.Effect<Page | Moved, ReadError>
+    /** The page as it is now, with all that it is made from. Undefined if its address has since got another subject. */
+    read(page: Page): Effect.Effect<PageSource | undefined, ReadError>
+    /** The shell, and those of the terms, media and live documents that exist. */
+    surroundings(ids: ReadonlyArray<string>): Effect.Effect<Omit<Selection, "entries">, ReadError>
+    /** With all its values, or no entry if it is not live. */
+    document(id: string): Effect.Effect<Selection, ReadError>
+    /** Newest first. Without a list, the home page's. */
+    entries(
+      list: string | undefined,
+      page: { readonly after: Pick<Entry, "date" | "id"> | undefined; readonly limit: number },
+    ): Effect.Effect<Selection, ReadError>
+  }
+>()("pawl/site/Published") {}

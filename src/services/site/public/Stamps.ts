@@ -1,0 +1,37 @@
+/** The stamps as a log of what has changed, for the keeper's duties to follow. */
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { StorageError } from "../../platform/StorageError.ts"
+
+/** Commit numbers can be compared only within one epoch. */
+export interface Mark {
+  readonly epoch: string
+  readonly commit: number
+}
+
+export interface Position extends Mark {
+  /** When the duty last acted. */
+  readonly at: number
+  /** For the purge: how far the aggregates had been rewritten when it last purged them. */
+  readonly aggregates?: number
+}
+
+export interface Changes {
+  /** By duty. */
+  readonly positions: ReadonlyMap<string, Position>
+  /** The newest stamp. */
+  readonly latest: Mark
+  /** Those stamped after the duty's position; in a new epoch, any. */
+  readonly keys: ReadonlyArray<string>
+}
+
+export class Stamps extends Context.Service<
+  Stamps,
+  {
+    changes(
+      duty: string,
+      keys: { readonly prefix: string; readonly limit: number },
+    ): Effect.Effect<Changes, StorageError>
+    advance(duty: string, position: Position): Effect.Effect<void, StorageError>
+  }
+>()("pawl/site/Stamps") {}

@@ -1,0 +1,19 @@
+/** The runs of ScheduledPublish, many at a time. */
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { PreparedRun } from "../../platform/Runs.ts"
+import type { StorageError } from "../../platform/StorageError.ts"
+import type { Schedule } from "./Workflows.ts"
+
+export class Sleepers extends Context.Service<
+  Sleepers,
+  {
+    /**
+     * For bulk writers: a sleeper for each of any number of schedules, unless it has one. Put `write` in the batch that
+     * sets the schedules, or a later one. Sleepers for the times that they replace are called off by themselves.
+     */
+    prepare(schedules: ReadonlyArray<Schedule>, actor: string): Effect.Effect<Omit<PreparedRun, "id">>
+    /** Schedules due by `time` that are not held and that no run is seeing to. None while the site is closed. */
+    unattended(time: number, limit: number): Effect.Effect<ReadonlyArray<Schedule>, StorageError>
+  }
+>()("pawl/site/Sleepers") {}
