@@ -24,6 +24,8 @@ export const PublishDocument = classOf("PublishDocument")
 export const UnpublishDocument = classOf("UnpublishDocument")
 export const ScheduledPublish = classOf("ScheduledPublish")
 export const RebuildSearchIndex = classOf("RebuildSearchIndex")
+export const MigrateField = classOf("MigrateField")
+export const RestoreVersion = classOf("RestoreVersion")
 
 export const Keeper = keeperClass(keeperRound(duties), services)
 

@@ -16,6 +16,10 @@ import * as SignIns from "../sql/site/SignIns.ts"
 import * as Sleepers from "../sql/site/Sleepers.ts"
 import * as Renderer from "./Renderer.ts"
 import * as Themes from "./Themes.ts"
+import * as Staging from "../sql/site/rewind/Staging.ts"
+import * as Timeline from "../sql/site/rewind/Timeline.ts"
+import * as Rewrites from "../sql/site/Rewrites.ts"
+import * as Turns from "../sql/site/Turns.ts"
 
 export const layer = Layer.mergeAll(
   // One line for each store.
@@ -34,5 +38,9 @@ export const layer = Layer.mergeAll(
   Sleepers.layer,
   Stamps.layer,
   Themes.layer,
+  Rewrites.layer,
   SignIns.layer,
+  Staging.layer,
+  Timeline.layer,
+  Turns.layer,
 )

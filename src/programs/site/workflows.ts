@@ -3,6 +3,8 @@ import { publishDocument } from "./publish/publishDocument.ts"
 import { scheduledPublish } from "./publish/scheduledPublish.ts"
 import { unpublishDocument } from "./publish/unpublishDocument.ts"
 import { rebuildSearchIndex } from "./search/rebuildSearchIndex.ts"
+import { migrateField } from "./migrate/migrateField.ts"
+import { restoreVersion } from "./rewind/restoreVersion.ts"
 
 /** Each also has a class in src/site.ts and a binding in wrangler.site.toml. */
 export const workflows = workflowList(
@@ -11,4 +13,6 @@ export const workflows = workflowList(
   unpublishDocument,
   scheduledPublish,
   rebuildSearchIndex,
+  migrateField,
+  restoreVersion,
 )

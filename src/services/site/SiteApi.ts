@@ -7,6 +7,7 @@ import { DocumentsApi } from "./api/DocumentsApi.ts"
 import { HealthApi } from "./api/HealthApi.ts"
 import { HistoryApi } from "./api/HistoryApi.ts"
 import { MediaApi } from "./api/MediaApi.ts"
+import { MigrationsApi } from "./api/MigrationsApi.ts"
 import { NavigationApi } from "./api/NavigationApi.ts"
 import { PeopleApi } from "./api/PeopleApi.ts"
 import { PublicApi } from "./api/PublicApi.ts"
@@ -14,6 +15,7 @@ import { PublishingApi } from "./api/PublishingApi.ts"
 import { RunsApi } from "./api/RunsApi.ts"
 import { SettingsApi } from "./api/SettingsApi.ts"
 import { SignInApi } from "./api/SignInApi.ts"
+import { TimeTravelApi } from "./api/TimeTravelApi.ts"
 import { TokensApi } from "./api/TokensApi.ts"
 
 export class SiteApi extends HttpApi.make("site")
@@ -22,6 +24,7 @@ export class SiteApi extends HttpApi.make("site")
   .add(HealthApi)
   .add(HistoryApi)
   .add(MediaApi)
+  .add(MigrationsApi)
   .add(NavigationApi)
   .add(PeopleApi)
   .add(PublicApi)
@@ -29,6 +32,7 @@ export class SiteApi extends HttpApi.make("site")
   .add(RunsApi)
   .add(SettingsApi)
   .add(SignInApi)
+  .add(TimeTravelApi)
   .add(TokensApi)
   .middleware(RequestErrors)
   // A misspelt key would otherwise be acknowledged and dropped.

@@ -3,9 +3,12 @@ import { menu } from "../menu.ts"
 export const site = menu("site", "Import, back up and look after the site", {
   // One line per command, as in: backup: async () => (await import("./backup.ts")).backup,
   health: async () => (await import("./health.ts")).health,
+  "migrate-field": async () => (await import("./migrateField.ts")).migrateField,
+  rewind: async () => (await import("./rewind.ts")).rewind,
   people: async () => (await import("./people.ts")).people,
   "recover-admin": async () => (await import("./people.ts")).recoverAdmin,
   reindex: async () => (await import("./reindex.ts")).reindex,
   runs: async () => (await import("./runs.ts")).runs,
+  timeline: async () => (await import("./timeline.ts")).timeline,
   tokens: async () => (await import("./tokens.ts")).tokens,
 })

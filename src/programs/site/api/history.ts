@@ -30,7 +30,6 @@ export const history = HttpApiBuilder.group(SiteApi, "history", (handlers) =>
     ofEntity: ({ query }) => historyOf(query.type, query.id, query),
     ofDocument: ({ params, query }) => historyOf("document", params.id, query),
     compare: ({ params, query }) => orUnavailable(compareVersions(params.id, query.from, query.to)),
-    revert: ({ params, payload }) =>
-      revertDocument(params.id, payload.to, payload.version).pipe(Effect.map(detailOf), orUnavailable),
+    revert: ({ params, payload }) => revertDocument(params.id, payload).pipe(Effect.map(detailOf), orUnavailable),
   }),
 )

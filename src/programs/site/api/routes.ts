@@ -9,6 +9,7 @@ import { documents } from "./documents.ts"
 import { health } from "./health.ts"
 import { history } from "./history.ts"
 import { media } from "./media.ts"
+import { migrations } from "./migrations.ts"
 import { navigation } from "./navigation.ts"
 import { people } from "./people.ts"
 import { published } from "./published.ts"
@@ -16,6 +17,7 @@ import { publishing } from "./publishing.ts"
 import { runs } from "./runs.ts"
 import { settings } from "./settings.ts"
 import { signIn } from "./signIn.ts"
+import { timeTravel } from "./timeTravel.ts"
 import { tokens } from "./tokens.ts"
 
 export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/openapi.json" }).pipe(
@@ -26,6 +28,7 @@ export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/open
     health,
     history,
     media,
+    migrations,
     navigation,
     people,
     published,
@@ -33,6 +36,7 @@ export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/open
     runs,
     settings,
     signIn,
+    timeTravel,
     tokens,
   ]),
   Layer.provide([access, requestErrors, HttpServer.layerServices]),

@@ -1,14 +1,17 @@
 /** One document's past: comparing two versions, and making an old one the draft. */
 import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
 import * as TextDiff from "effect/TextDiff"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { NotFound } from "../../../services/platform/Refusals.ts"
-import type { Comparison } from "../../../services/site/api/HistoryApi.ts"
+import type { Comparison, Revert } from "../../../services/site/api/HistoryApi.ts"
 import { Contents } from "../../../services/site/Contents.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import type { Collection } from "../../../services/site/model/Collection.ts"
+import { carryOver, formHeld } from "../../../services/site/model/ConversionsOverTime.ts"
 import { statusOf } from "../../../services/site/model/Document.ts"
+import { fieldError } from "../../../services/site/model/FieldValues.ts"
 import { TermKind, termKindOf } from "../../../services/site/model/Term.ts"
 import { contending } from "../commit.ts"
 import { openDocument, openToChange } from "./open.ts"
@@ -22,7 +25,10 @@ const versionOf = Effect.fnUntraced(function* (id: string, version: number) {
   if (!state || !content)
     return yield* new NotFound({ message: `The document has no version ${version}, or no longer.` })
   const known = yield* entities.getMany("term", state.draft.terms)
-  return { state, content, terms: state.draft.terms.flatMap((term) => known.get(term) ?? []) }
+  const [revision] = yield* entities.history("collection", state.collection, { upTo: content.schemaRevision, limit: 1 })
+  // It may know a type of a field that a rewind has since taken back.
+  const revisions = revision?.state ? [revision.state] : []
+  return { state, content, revisions, terms: state.draft.terms.flatMap((term) => known.get(term) ?? []) }
 })
 
 type Version = Effect.Success<ReturnType<typeof versionOf>>
@@ -33,11 +39,11 @@ const asText = (value: Schema.Json | undefined): string =>
 /** Everything comparable as name, label and text. A migrated field shows whichever form the version holds. */
 const textsOf = (
   collection: Collection,
-  { state, content, terms }: Version,
+  { state, content, revisions, terms }: Version,
 ): Array<readonly [string, string, string]> => [
-  ...collection.fields.map(({ id, name, label, formerly = [] }) => {
-    const held = [...formerly.map((former) => former.id), id].findLast((key) => content.values[key] !== undefined)
-    return [name, label, asText(content.values[held ?? id])] as const
+  ...collection.fields.map((field) => {
+    const { id } = formHeld(field, content.values, revisions) ?? field
+    return [field.name, field.label, asText(content.values[id])] as const
   }),
   ["url", "Address", state.draft.path],
   ["status", "Status", statusOf(state)],
@@ -73,15 +79,27 @@ export const compareVersions = Effect.fn("compareVersions")(function* (id: strin
   return { from, to, differences }
 })
 
+/** The version's values for today's fields, by name. One from across a migration is converted as the migration did. */
+const fieldsOf = Effect.fnUntraced(function* (collection: Collection, version: Version, keep: ReadonlyArray<string>) {
+  const fields: Record<string, Schema.Json> = {}
+  for (const field of collection.fields.filter(({ name }) => !keep.includes(name))) {
+    const value = carryOver(field, version.content.values, version.revisions)
+    if (Result.isFailure(value)) {
+      const wayOn = `To revert all else and keep its present value, name it in "keep"`
+      return yield* fieldError(field.name, `It is ${field.type} now, and ${value.failure}. ${wayOn}`)
+    }
+    fields[field.name] = value.success ?? null
+  }
+  return fields
+})
+
 /** The old version becomes the draft through an ordinary save, so it is checked against today's collection. */
-export const revertDocument = Effect.fn("revertDocument")(function* (id: string, to: number, seen?: number) {
+export const revertDocument = Effect.fn("revertDocument")(function* (id: string, revert: Revert) {
   const open = yield* openToChange(id)
-  yield* requireDraftSeen(open.document, seen)
-  const { state, content, terms } = yield* versionOf(id, to)
-  const { slug, path, pinned, date, parent } = state.draft
-  const fields = Object.fromEntries(
-    open.collection.state.fields.map((field) => [field.name, content.values[field.id] ?? null]),
-  )
-  const address = pinned ? { path } : { path: null, slug }
-  return yield* writeDraft({ ...open, terms }, { ...address, fields, parent, ...(date !== null && { date }) }, "revert")
+  yield* requireDraftSeen(open.document, revert.version)
+  const version = yield* versionOf(id, revert.to)
+  const { slug, path, pinned, date, parent } = version.state.draft
+  const fields = yield* fieldsOf(open.collection.state, version, revert.keep ?? [])
+  const edits = { ...(pinned ? { path } : { path: null, slug }), fields, parent, ...(date !== null && { date }) }
+  return yield* writeDraft({ ...open, terms: version.terms }, edits, "revert")
 }, contending)

@@ -8,12 +8,13 @@ import type { Edits, Save } from "../../../services/site/api/DocumentsApi.ts"
 import { Outdated } from "../../../services/site/Commits.ts"
 import { Documents, type OpenDocument } from "../../../services/site/Documents.ts"
 import { Entities } from "../../../services/site/Entities.ts"
-import { makeContent } from "../../../services/site/model/Content.ts"
+import { makeContent, valuesFor } from "../../../services/site/model/Content.ts"
 import { type Document, sameEdition } from "../../../services/site/model/Document.ts"
 import { changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { applyEdits } from "../../../services/site/model/FieldValues.ts"
 import { newId } from "../../../services/site/model/Ids.ts"
 import { commitAsActor, contending, requireSeen } from "../commit.ts"
+import { draftAsSeen, requireTypesSeen } from "../migrate/openDrafts.ts"
 import { editedAddress, freeAddress } from "./address.ts"
 import { checkParent, checkTargets, editedTerms } from "./links.ts"
 import { openToChange } from "./open.ts"
@@ -35,7 +36,8 @@ const editedDraft = Effect.fnUntraced(function* (
   const parent = edits.parent === undefined ? state.draft.parent : edits.parent
   const ancestors = parent === state.draft.parent ? [] : yield* checkParent(id, parent)
   const named = yield* editedTerms(terms, edits)
-  const content = before && Equal.equals(before.values, values) ? before : yield* makeContent(id, collection, values)
+  const unchanged = before && Equal.equals(valuesFor(collection.state, before.values), values)
+  const content = unchanged ? before : yield* makeContent(id, collection, values)
 
   const date = edits.date === undefined ? state.draft.date : edits.date
   const placing = { id, collection: collection.state, date: date ?? (yield* Clock.currentTimeMillis) }
@@ -105,20 +107,25 @@ export const createDocument = Effect.fn("createDocument")(function* (collectionI
   return yield* writeDraft({ document, collection, terms: [] }, edits, "create")
 }, contending)
 
-/** A publish or a schedule makes a new version without touching what was typed, and is no conflict. */
+/**
+ * A publish, a schedule or a migration makes a new version without touching what was typed, and is no conflict.
+ * Says whether there was a migration.
+ */
 export const requireDraftSeen = Effect.fnUntraced(function* (document: Entity<"document">, seen: number | undefined) {
-  if (seen === undefined || seen === document.version) return
-  const [base] = yield* (yield* Entities).history("document", document.id, { upTo: seen, limit: 1 })
+  if (seen === undefined || seen === document.version) return false
+  const { draft: before, migrated } = yield* draftAsSeen(document.id, seen)
   const { draft } = document.state
-  const before = base?.version === seen ? base.state?.draft : undefined
   // The first publish gives a draft its date, and the address that goes with that.
   const dated = before?.date === null && document.state.publishedPath !== null
   const untouched = before && sameEdition(dated ? { ...before, date: draft.date, path: draft.path } : before, draft)
   if (!untouched) yield* requireSeen(document, seen)
+  return migrated
 })
 
 export const saveDocument = Effect.fn("saveDocument")(function* (id: string, save: Save) {
   const open = yield* openToChange(id)
-  yield* requireDraftSeen(open.document, save.version)
+  const migrated = yield* requireDraftSeen(open.document, save.version)
+  const typesSeen = save.collectionVersion ?? (migrated ? save.version : undefined)
+  yield* requireTypesSeen(open.collection, typesSeen, Object.keys(save.fields ?? {}))
   return yield* writeDraft(open, save, save.autosave ? "autosave" : "save")
 }, contending)

@@ -68,6 +68,8 @@ export const Save = Schema.Struct({
   ...Edits.fields,
   /** The version that the edits were made to. If someone has changed the draft since, the save is refused. */
   version: Schema.optionalKey(Schema.Int),
+  /** The version of the collection that the form was made from. A value for a field migrated since is refused. */
+  collectionVersion: Schema.optionalKey(Schema.Int),
   /** Takes the place of the same person's last autosave, within five minutes. */
   autosave: Schema.optionalKey(Schema.Boolean),
 })

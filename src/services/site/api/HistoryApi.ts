@@ -45,6 +45,15 @@ export const Comparison = Schema.Struct({
 })
 export type Comparison = typeof Comparison.Type
 
+export const Revert = Schema.Struct({
+  to: Schema.Int,
+  /** The version that the editor has seen, as in a save. */
+  version: Schema.optionalKey(Schema.Int),
+  /** Names of fields that keep their present values. */
+  keep: Schema.optionalKey(Schema.Array(Schema.String)),
+})
+export type Revert = typeof Revert.Type
+
 const page = { after: Schema.optionalKey(Schema.Int), limit: PageSize }
 const params = { id: Schema.String }
 
@@ -69,7 +78,7 @@ export class HistoryApi extends HttpApiGroup.make("history")
     }).annotate(Needs, "read"),
     HttpApiEndpoint.post("revert", "/documents/:id/revert", {
       params,
-      payload: Schema.Struct({ to: Schema.Int, version: Schema.optionalKey(Schema.Int) }),
+      payload: Revert,
       success: DocumentDetail,
       error: [NotFound, Conflict],
     }).annotate(Needs, "write"),

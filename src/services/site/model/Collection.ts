@@ -18,6 +18,21 @@ export const FieldType = Schema.Literals([
 ])
 export type FieldType = typeof FieldType.Type
 
+/** What a person said about values that could be read in more than one way. */
+export const Reading = Schema.Struct({
+  decimalMark: Schema.optionalKey(Schema.Literals(["point", "comma"])),
+  dateOrder: Schema.optionalKey(Schema.Literals(["day-first", "month-first"])),
+  /** Of dates and times that name no offset. */
+  timeZone: Schema.optionalKey(Schema.String),
+  /** Between the items of a list that is written as text. */
+  separator: Schema.optionalKey(Schema.NonEmptyString.check(Schema.isMaxLength(10))),
+  /** HTML may lose its links, images and formatting on its way to plain text. */
+  stripMarkup: Schema.optionalKey(Schema.Boolean),
+  /** A value that does not convert is dropped. */
+  clear: Schema.optionalKey(Schema.Boolean),
+})
+export type Reading = typeof Reading.Type
+
 export const Field = Schema.Struct({
   /** Values are stored under this, so a new name keeps them. It names one type for ever. */
   id: Schema.String,
@@ -30,7 +45,9 @@ export const Field = Schema.Struct({
   /** The collection that a reference must point into. */
   collection: Schema.optionalKey(Schema.String),
   /** The ids and types that migrations moved this field from, oldest first. Old versions hold values under them. */
-  formerly: Schema.optionalKey(Schema.Array(Schema.Struct({ id: Schema.String, type: FieldType }))),
+  formerly: Schema.optionalKey(
+    Schema.Array(Schema.Struct({ id: Schema.String, type: FieldType, reading: Schema.optionalKey(Reading) })),
+  ),
 })
 export type Field = typeof Field.Type
 

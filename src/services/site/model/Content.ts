@@ -38,7 +38,7 @@ export const titleOf = (collection: Collection, values: Values): string => {
     .trim()
 }
 
-const usesOf = (collection: Collection, values: Values): ReadonlyArray<string> => {
+export const usesOf = (collection: Collection, values: Values): ReadonlyArray<string> => {
   const references = collection.fields.flatMap((field) => {
     const value = values[field.id]
     return field.type === "reference" && typeof value === "string" ? [value] : []
@@ -66,3 +66,7 @@ export const valuesByName = (collection: Collection, values: Values): Record<str
   Object.fromEntries(
     collection.fields.flatMap(({ id, name }) => (values[id] === undefined ? [] : [[name, values[id]] as const])),
   )
+
+/** Without the values of fields that were removed or migrated. */
+export const valuesFor = ({ fields }: Collection, values: Values): Values =>
+  Object.fromEntries(fields.flatMap(({ id }) => (values[id] === undefined ? [] : [[id, values[id]] as const])))

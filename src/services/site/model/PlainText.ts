@@ -1,6 +1,6 @@
 /** A document's words without their markup, for excerpts and search. */
 import type * as Schema from "effect/Schema"
-import { type Block, type Collection, type FieldType, titleField } from "./Collection.ts"
+import { type Block, type Collection, type Field, type FieldType, titleField } from "./Collection.ts"
 import { mediaIdsIn } from "./Ids.ts"
 import { htmlToText, markdownToHtml } from "./Markup.ts"
 
@@ -43,6 +43,8 @@ export const bodyTextOf = (collection: Collection, values: Values): string =>
     .join(" ")
 
 const prose: ReadonlyArray<FieldType> = ["longText", "markdown", "html", "blocks"]
+
+export const feedsExcerpt = ({ name, type }: Field): boolean => name === "summary" || prose.includes(type)
 
 /** The field named `summary`, or else the opening of the first prose field that has words. */
 export const excerptOf = ({ fields }: Collection, values: Values): string => {

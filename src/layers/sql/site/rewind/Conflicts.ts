@@ -1,0 +1,92 @@
+/**
+ * Where only a part of the site goes back, that part must fit with the rest. Each rule leaves a staged entity as it
+ * is. That can set off another rule, so they are applied until none applies.
+ */
+import type { SqlClient } from "effect/sql/SqlClient"
+import type { Fragment, Statement } from "effect/sql/Statement"
+import { isLimited, type Rewind, toSeveralMoments } from "../../../../services/site/rewind/RestoreVersion.ts"
+import { finalState } from "./Fragments.ts"
+
+/** `offenders` is a query for type, id and detail. */
+const leave = (sql: SqlClient, { runId }: Rewind, conflict: string, offenders: Fragment): Statement<unknown> => sql`
+  WITH offenders (type, id, detail) AS MATERIALIZED (${offenders})
+  INSERT INTO staged_versions (run_id, type, id, conflict, detail)
+  SELECT ${runId}, type, id, ${conflict}, detail FROM offenders o
+  WHERE EXISTS (SELECT 1 FROM staged_versions WHERE run_id = ${runId} AND type = o.type AND id = o.id)
+  ON CONFLICT DO UPDATE SET conflict = excluded.conflict, detail = excluded.detail WHERE conflict IS NULL`
+
+/** The entities that go back, with the states that they go back to. */
+const going = (sql: SqlClient, { runId }: Rewind): Fragment => sql`
+  SELECT type, id, state FROM staged_versions WHERE run_id = ${runId} AND conflict IS NULL`
+
+/** The entities that stay as they are although they have changed since. */
+const staying = (sql: SqlClient, { runId }: Rewind): Fragment => sql`
+  SELECT e.type, e.id, e.state FROM staged_versions s INDEXED BY staged_conflicts
+  CROSS JOIN entities e ON e.type = s.type AND e.id = s.id WHERE s.run_id = ${runId} AND s.conflict IS NOT NULL`
+
+const addresses = (sql: SqlClient, entities: Fragment): Fragment => sql`
+  SELECT x.type, x.id, p.value AS path
+  FROM (${entities}) x, json_each(json_array(x.state ->> '$.draft.path', x.state ->> '$.live.path')) p
+  WHERE x.type = 'document' AND NOT x.state ->> 'trashed' AND p.value IS NOT NULL`
+
+const collectionsNeeded = (sql: SqlClient, entities: Fragment): Fragment => sql`
+  SELECT x.type, x.id, c.value ->> 'collection' AS needed
+  FROM (${entities}) x, json_each(CASE
+    WHEN x.type = 'document' THEN json_array(json(x.state))
+    WHEN x.type = 'collection' THEN x.state -> 'fields'
+    WHEN x.type = 'setting' AND x.id = 'homeCollection' THEN json_array(json_object('collection', x.state ->> 'value'))
+  END) c WHERE x.state IS NOT NULL AND needed IS NOT NULL`
+
+/** Rows of the type and id that is needed, and the id of what needs it. */
+const needs = (sql: SqlClient, entities: Fragment): Fragment => sql`
+  WITH editions AS MATERIALIZED (
+    SELECT x.id, edition.value AS edition
+    FROM (${entities}) x, json_each(json_array(x.state -> 'draft', x.state -> 'live')) edition
+    WHERE x.type = 'document' AND edition.value IS NOT NULL)
+  SELECT 'collection' AS type, needed AS id, type || ' ' || id AS needed_by FROM (${collectionsNeeded(sql, entities)})
+  UNION ALL SELECT 'term', t.value, 'document ' || editions.id FROM editions, json_each(edition, '$.terms') t
+  UNION ALL SELECT 'document', edition ->> 'parent', 'document ' || id FROM editions
+  UNION ALL SELECT iif(u.value GLOB 'media_*', 'media', 'document'), u.value, 'document ' || editions.id
+    FROM editions CROSS JOIN contents c ON c.id = edition ->> 'content', json_each(c.uses) u WHERE u.value <> editions.id`
+
+/** Notes what others have changed. An edit made after the rewind was asked for wins. */
+export const noteOthers = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<unknown>> => [
+  leave(
+    sql,
+    rewind,
+    "edited",
+    sql`SELECT v.type, v.id, max(v.commit_no) FROM commits c
+        CROSS JOIN entity_versions v INDEXED BY entity_versions_by_commit ON v.commit_no = c.no
+        WHERE c.no > ${rewind.seen} AND c.run_id IS NOT ${rewind.runId} GROUP BY v.type, v.id`,
+  ),
+  sql`INSERT OR IGNORE INTO staged_versions (run_id, type, id, conflict)
+      SELECT ${rewind.runId}, type, id, 'bystander' FROM entity_versions INDEXED BY entity_versions_by_commit
+      WHERE commit_no > ${isLimited(rewind) ? rewind.to : rewind.seen}`,
+]
+
+export const rules = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<unknown>> => {
+  const [goes, stays] = [going(sql, rewind), staying(sql, rewind)]
+
+  const addressTaken = sql`
+    SELECT * FROM (${addresses(sql, goes)}) WHERE path IN (SELECT path FROM (${addresses(sql, stays)}))`
+  const addressWantedTwice = sql`
+    SELECT type, id, path FROM (SELECT *, min(id) OVER (PARTITION BY path) AS winner FROM (${addresses(sql, goes)}))
+    WHERE id <> winner`
+  const inUse = (users: Fragment): Fragment => sql`
+    SELECT s.type, s.id, n.needed_by FROM (${needs(sql, users)}) n
+    CROSS JOIN staged_versions s ON s.run_id = ${rewind.runId} AND s.type = n.type AND s.id = n.id
+    WHERE s.conflict IS NULL AND (s.state IS NULL OR s.state ->> 'deletedAt' IS NOT NULL)`
+  const noCollection = sql`
+    SELECT * FROM (${collectionsNeeded(sql, goes)}) n WHERE ${finalState(sql, rewind, "'collection'", "n.needed")} IS NULL`
+
+  // What goes back to one moment fitted together then.
+  const amongThemselves = toSeveralMoments(rewind)
+    ? [leave(sql, rewind, "address-taken", addressWantedTwice), leave(sql, rewind, "in-use", inUse(goes))]
+    : []
+  return [
+    leave(sql, rewind, "address-taken", addressTaken),
+    leave(sql, rewind, "in-use", inUse(stays)),
+    ...amongThemselves,
+    leave(sql, rewind, "no-collection", noCollection),
+  ]
+}

@@ -1,0 +1,35 @@
+/** SQL that several of a rewind's statements share. Arguments that are strings are the names of columns. */
+import type { SqlClient } from "effect/sql/SqlClient"
+import type { Fragment } from "effect/sql/Statement"
+import type { Rewind } from "../../../../services/site/rewind/RestoreVersion.ts"
+
+/** The run's staged versions as `s`, each beside the entity as it is now, `e`. */
+export const staged = (sql: SqlClient, { runId }: Rewind): Fragment => sql`
+  staged_versions s LEFT JOIN entities e ON e.type = s.type AND e.id = s.id WHERE s.run_id = ${runId}`
+
+/** The state that the entity will have after the rewind. */
+export const finalState = (sql: SqlClient, { runId }: Rewind, type: string, id: string): Fragment => {
+  const entity = sql.literal(`f.type = ${type} AND f.id = ${id}`)
+  return sql`(SELECT state FROM (
+    SELECT state FROM staged_versions f WHERE f.run_id = ${runId} AND ${entity} AND f.conflict IS NULL
+    UNION ALL SELECT state FROM entities f WHERE ${entity}) LIMIT 1)`
+}
+
+/** An old state as it comes back: a schedule that is overdue waits for a person. */
+export const broughtBack = (sql: SqlClient, { now }: Rewind, column: string): Fragment => {
+  const state = sql.literal(column)
+  return sql`iif(${state} ->> '$.schedule.at' <= ${now}, json_set(${state}, '$.schedule.held', json('true')), ${state})`
+}
+
+/** The collection of a document, even of one that was erased. */
+export const collectionOf = (sql: SqlClient, id: string): Fragment => sql`
+  (SELECT k.state ->> 'collection' FROM entity_versions k
+   WHERE k.type = 'document' AND k.id = ${sql.literal(id)} AND k.state IS NOT NULL LIMIT 1)`
+
+/** What people call the entity that `row` names: its title or name when it last existed, or else its id. */
+export const labelOf = (sql: SqlClient, row: string): Fragment =>
+  sql.literal(`substr(coalesce((
+    SELECT nullif(coalesce((SELECT title FROM contents WHERE id = l.state ->> '$.draft.content'),
+      l.state ->> 'name', l.state ->> 'label'), '')
+    FROM entity_versions l WHERE l.type = ${row}.type AND l.id = ${row}.id AND l.state IS NOT NULL
+    ORDER BY l.commit_no DESC LIMIT 1), ${row}.id), 1, 200)`)

@@ -1,0 +1,75 @@
+/**
+ * Each entity goes back to the version before the first one that the rewind takes back. The passes walk the versions
+ * written since the moment, so their cost does not depend on the size of the site.
+ */
+import type { SqlClient } from "effect/sql/SqlClient"
+import type { Fragment, Statement } from "effect/sql/Statement"
+import { type Rewind, toSeveralMoments } from "../../../../services/site/rewind/RestoreVersion.ts"
+import type { Pass } from "../../../../services/site/rewind/Staging.ts"
+import { broughtBack, collectionOf } from "./Fragments.ts"
+
+const versionsPerStretch = 10_000
+
+/** Whether the rewind takes back the commit whose number is in this column. */
+const takenBack = (sql: SqlClient, rewind: Rewind, column: string): Fragment =>
+  toSeveralMoments(rewind)
+    ? sql`EXISTS (SELECT 1 FROM commits WHERE no = ${sql.literal(column)} AND ${sql.and([
+        ...(rewind.person === undefined ? [] : [sql`actor = ${rewind.person}`]),
+        ...(rewind.run === undefined ? [] : [sql`run_id = ${rewind.run}`]),
+      ])})`
+    : sql`true`
+
+/** Whether the entity that `row` names is within the collection that the rewind is limited to. */
+export const inCollection = (sql: SqlClient, { collection }: Rewind, row: string): Fragment => {
+  if (collection === undefined) return sql`true`
+  const [type, id] = [sql.literal(`${row}.type`), sql.literal(`${row}.id`)]
+  return sql`CASE ${type}
+    WHEN 'collection' THEN ${id} = ${collection}
+    WHEN 'document' THEN ${collectionOf(sql, `${row}.id`)} = ${collection}
+    WHEN 'redirect' THEN EXISTS (SELECT 1 FROM entity_versions r WHERE r.type = 'redirect' AND r.id = ${id}
+      AND ${collectionOf(sql, "r.state ->> 'document'")} = ${collection})
+    ELSE false END`
+}
+
+/** Nothing after a run's last commit is the run's. */
+const upTo = (sql: SqlClient, { run }: Rewind, commit: number): Fragment =>
+  run === undefined ? sql`${commit}` : sql`min(${commit}, (SELECT max(no) FROM commits WHERE run_id = ${run}))`
+
+export const stretchEnd = (sql: SqlClient, rewind: Rewind, after: number): Statement<{ until: number }> => sql`
+  SELECT coalesce((
+    SELECT commit_no FROM entity_versions WHERE commit_no > ${after} AND commit_no < ${upTo(sql, rewind, rewind.seen)}
+    ORDER BY commit_no LIMIT 1 OFFSET ${versionsPerStretch}), ${rewind.seen}) AS until`
+
+/** For each entity whose first version to be taken back lies in the stretch: that version, and the one before it. */
+const firstTakenBack = (sql: SqlClient, rewind: Rewind, after: number, until: number): Fragment => sql`
+    SELECT v.type, v.id, v.commit_no AS first,
+      (SELECT max(commit_no) FROM entity_versions WHERE type = v.type AND id = v.id AND commit_no < v.commit_no) AS source
+    FROM entity_versions v INDEXED BY entity_versions_by_commit
+    WHERE v.commit_no > ${after} AND v.commit_no <= ${upTo(sql, rewind, until)}
+      AND ${takenBack(sql, rewind, "v.commit_no")} AND ${inCollection(sql, rewind, "v")}
+      AND NOT EXISTS (
+        SELECT 1 FROM entity_versions p WHERE p.type = v.type AND p.id = v.id
+          AND p.commit_no > ${rewind.to} AND p.commit_no < v.commit_no AND ${takenBack(sql, rewind, "p.commit_no")})`
+
+export const stagePass = (
+  sql: SqlClient,
+  rewind: Rewind,
+  pass: Pass,
+  after: number,
+  until: number,
+): Statement<unknown> => sql`
+  WITH wanted AS MATERIALIZED (
+    SELECT f.*, earlier.state,
+      (SELECT max(o.commit_no) FROM entity_versions o
+       WHERE o.type = f.type AND o.id = f.id AND o.commit_no > f.first AND o.commit_no <= ${rewind.seen}
+         AND NOT ${takenBack(sql, rewind, "o.commit_no")}) AS edited,
+      EXISTS (SELECT 1 FROM pruned_spans WHERE type = f.type AND id = f.id
+              AND ${toSeveralMoments(rewind) ? sql`f.first - 1` : sql`${rewind.to}`} BETWEEN from_commit AND to_commit - 1) AS pruned
+    FROM (${firstTakenBack(sql, rewind, after, until)}) f
+    LEFT JOIN entity_versions earlier ON earlier.type = f.type AND earlier.id = f.id AND earlier.commit_no = f.source
+    WHERE (earlier.state IS NULL) = ${pass === "tombstone" ? 1 : 0})
+  INSERT INTO staged_versions (run_id, type, id, source, state, conflict, detail)
+  SELECT ${rewind.runId}, type, id, source, state,
+    CASE WHEN edited THEN 'edited' WHEN pruned THEN 'pruned' END, edited
+  FROM wanted w
+  WHERE pruned OR ${broughtBack(sql, rewind, "w.state")} IS NOT (SELECT state FROM entities WHERE type = w.type AND id = w.id)`

@@ -1,0 +1,91 @@
+/** What is staged, as people read it. One round trip, and the same for a preview as for the rewind itself. */
+import * as Effect from "effect/Effect"
+import type { SqlClient } from "effect/sql/SqlClient"
+import type { Fragment, Statement } from "effect/sql/Statement"
+import type { StorageError } from "../../../../services/platform/StorageError.ts"
+import { remarkOn, type RemarkFacts } from "../../../../services/site/rewind/Remarks.ts"
+import {
+  itemsListed,
+  type Remarks,
+  type Review,
+  type Rewind,
+  toSeveralMoments,
+} from "../../../../services/site/rewind/RestoreVersion.ts"
+import type { Database } from "../../Database.ts"
+import { finalState, labelOf, staged } from "./Fragments.ts"
+import { inCollection } from "./Passes.ts"
+
+type Counted<Row> = Row & { readonly count: number }
+
+const outcome = `CASE
+  WHEN s.state IS NULL THEN 'removed'
+  WHEN e.state IS NULL THEN 'brought-back'
+  WHEN s.type = 'media' AND (s.state ->> 'deletedAt' IS NULL) <> (e.state ->> 'deletedAt' IS NULL)
+    THEN iif(s.state ->> 'deletedAt' IS NULL, 'recovered', 'trashed')
+  WHEN s.type <> 'document' THEN 'changed'
+  WHEN s.state ->> 'trashed' <> e.state ->> 'trashed' THEN iif(s.state ->> 'trashed', 'trashed', 'recovered')
+  WHEN json_type(s.state, '$.live') <> json_type(e.state, '$.live')
+    THEN iif(s.state ->> 'live' IS NULL, 'unpublished', 'published')
+  ELSE 'changed' END`
+
+/** `facts` is a query for type, id, kind and detail. */
+const remarks = (sql: SqlClient, facts: Fragment): Statement<Counted<RemarkFacts>> => sql`
+  WITH facts (type, id, kind, detail) AS MATERIALIZED (${facts})
+  SELECT r.*, ${labelOf(sql, "r")} AS label, c.actor, c.action, c.at, (SELECT count(*) FROM facts) AS count
+  FROM (SELECT * FROM facts LIMIT ${itemsListed}) r
+  LEFT JOIN commits c ON r.kind = 'edited' AND c.no = CAST(r.detail AS INTEGER)`
+
+const conflicts = (sql: SqlClient, { runId }: Rewind): Fragment => sql`
+  SELECT type, id, conflict, detail FROM staged_versions INDEXED BY staged_conflicts
+  WHERE run_id = ${runId} AND conflict IS NOT NULL AND conflict NOT IN ('bystander', 'pruned')`
+
+const goingDocuments = (sql: SqlClient, { runId }: Rewind): Fragment => sql`
+  SELECT type, id, state FROM staged_versions
+  WHERE run_id = ${runId} AND type = 'document' AND conflict IS NULL AND state IS NOT NULL`
+
+const warnings = (sql: SqlClient, rewind: Rewind): Fragment => sql`
+  SELECT type, id, 'held', state ->> '$.schedule.at' FROM (${goingDocuments(sql, rewind)})
+  WHERE state ->> '$.schedule.at' <= ${rewind.now}
+  UNION SELECT d.type, d.id, 'missing-media', u.value FROM (${goingDocuments(sql, rewind)}) d
+  CROSS JOIN contents c ON c.id IN (d.state ->> '$.live.content', d.state ->> '$.draft.content'), json_each(c.uses) u
+  WHERE u.value GLOB 'media_*' AND json_type(${finalState(sql, rewind, "'media'", "u.value")}, '$.deletedAt') IS NOT 'null'`
+
+const obstacles = (sql: SqlClient, rewind: Rewind): Fragment => sql`
+  SELECT type, id, 'pruned', NULL FROM staged_versions INDEXED BY staged_conflicts
+  WHERE run_id = ${rewind.runId} AND conflict = 'pruned'
+  UNION SELECT type, id, 'pruned', NULL FROM pruned_spans p INDEXED BY pruned_spans_by_end
+  WHERE ${toSeveralMoments(rewind) ? 0 : 1} AND to_commit > ${rewind.to} AND from_commit <= ${rewind.to}
+    AND ${inCollection(sql, rewind, "p")}
+  UNION SELECT d.type, d.id, 'pruned', NULL FROM (${goingDocuments(sql, rewind)}) d
+  WHERE NOT EXISTS (SELECT 1 FROM contents WHERE id = d.state ->> '$.draft.content')
+    OR NOT EXISTS (SELECT 1 FROM contents WHERE id = coalesce(d.state ->> '$.live.content', d.state ->> '$.draft.content'))`
+
+const remarksOf = (rows: ReadonlyArray<Counted<RemarkFacts>>): Remarks => ({
+  count: rows[0]?.count ?? 0,
+  items: rows.map(remarkOn),
+})
+
+export const review = ({ sql, read }: Database["Service"], rewind: Rewind): Effect.Effect<Review, StorageError> =>
+  read([
+    sql<Review["summary"][number]>`
+      SELECT s.type, ${sql.literal(outcome)} AS outcome, count(*) AS count
+      FROM ${staged(sql, rewind)} AND s.conflict IS NULL GROUP BY 1, 2`,
+    sql<Review["changes"]["items"][number]>`
+      SELECT s.type, s.id, ${labelOf(sql, "s")} AS label, ${sql.literal(outcome)} AS outcome,
+        iif(s.state IS NULL, NULL, s.source) AS version
+      FROM (SELECT * FROM staged_versions WHERE run_id = ${rewind.runId} AND conflict IS NULL
+            ORDER BY type = 'document', type, id LIMIT ${itemsListed}) s
+      LEFT JOIN entities e ON e.type = s.type AND e.id = s.id`,
+    remarks(sql, conflicts(sql, rewind)),
+    remarks(sql, warnings(sql, rewind)),
+    remarks(sql, obstacles(sql, rewind)),
+  ]).pipe(
+    Effect.map(([summary, items, conflicting, warned, missing]) => ({
+      summary,
+      changes: { count: summary.reduce((sum, { count }) => sum + count, 0), items },
+      conflicts: remarksOf(conflicting),
+      warnings: remarksOf(warned),
+      obstacles: remarksOf(missing),
+      converted: 0,
+    })),
+  )

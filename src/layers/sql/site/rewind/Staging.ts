@@ -1,0 +1,118 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type { Fragment } from "effect/sql/Statement"
+import type { Write } from "../../../../services/platform/Batch.ts"
+import { Blobs } from "../../../../services/platform/Blobs.ts"
+import { isLimited, type Rewind } from "../../../../services/site/rewind/RestoreVersion.ts"
+import { type Key, Staging } from "../../../../services/site/rewind/Staging.ts"
+import { Database } from "../../Database.ts"
+import { beginCommit, project, thisCommit, versionsOfThisCommit } from "../Projection.ts"
+import { noteOthers, rules } from "./Conflicts.ts"
+import { broughtBack } from "./Fragments.ts"
+import { misfitQueries } from "./Misfits.ts"
+import { stagePass, stretchEnd } from "./Passes.ts"
+import { review } from "./Review.ts"
+
+type Db = Database["Service"]
+
+const discardedAtOnce = 25_000
+
+// What visitors and editors are told. Only the first may be lifted by a run that fails.
+const aboutToRewind = "The site is about to be rewound. It will be back shortly."
+const partlyRewound = "The site is being rewound. It will be back when that has finished."
+
+const reconcile = Effect.fnUntraced(function* ({ sql, all, write }: Db, rewind: Rewind, guard: Write) {
+  const [present] = yield* all(sql<{ head: number; others: number }>`
+    SELECT ${thisCommit(sql)} AS head,
+      EXISTS (SELECT 1 FROM commits WHERE no > ${rewind.seen} AND run_id IS NOT ${rewind.runId}) AS others`)
+  if (!present!.others && !isLimited(rewind)) return present!.head
+
+  const tally = sql`SELECT count(*) AS conflicts, ${thisCommit(sql)} AS head
+                    FROM staged_versions INDEXED BY staged_conflicts WHERE run_id = ${rewind.runId} AND conflict IS NOT NULL`
+  const round = [tally, ...rules(sql, rewind), tally]
+  let noted: number | undefined
+  for (;;) {
+    const results = yield* write([...guard, ...(noted === undefined ? noteOthers(sql, rewind) : []), ...round])
+    const [before, after] = [-round.length, -1].map((at) => results.at(at)?.[0] as { conflicts: number; head: number })
+    noted ??= before!.head
+    if (before!.conflicts === after!.conflicts) return noted
+  }
+})
+
+const going = ({ sql }: Db, { runId }: Rewind, after: Key, until: Key | null): Fragment => sql`
+  FROM staged_versions WHERE run_id = ${runId} AND conflict IS NULL AND (type, id) > (${after[0]}, ${after[1]})
+  ${until === null ? sql`` : sql`AND (type, id) <= (${until[0]}, ${until[1]})`}`
+
+const apply = (db: Db, rewind: Rewind, after: Key, until: Key | null): Write => {
+  const { sql } = db
+  // A document that a later slice moves away may hold an address that this slice needs. It steps aside until then.
+  const makeRoom = sql`
+    INSERT OR IGNORE INTO entity_versions (type, id, commit_no, state)
+    SELECT e.type, e.id, v.commit_no, json_set(e.state, '$.live', NULL) FROM (${versionsOfThisCommit(sql)}) v
+    CROSS JOIN live_documents l ON l.path = v.state ->> '$.live.path' AND l.id <> v.id
+    CROSS JOIN staged_versions s ON s.run_id = ${rewind.runId} AND s.type = 'document' AND s.id = l.id AND s.conflict IS NULL
+    CROSS JOIN entities e ON e.type = 'document' AND e.id = l.id`
+  return [
+    sql`INSERT INTO entity_versions (type, id, commit_no, state)
+        SELECT type, id, ${thisCommit(sql)}, iif(source IS NULL, state, ${broughtBack(sql, rewind, "state")})
+        ${going(db, rewind, after, until)}`,
+    ...(until === null ? [] : [makeRoom]),
+    ...project(db, versionsOfThisCommit(sql), { documents: true, others: true, tombstones: true }),
+  ]
+}
+
+const begin = (db: Db, { actor, runId, now }: Rewind): Write => beginCommit(db, { actor, action: "rewind", runId }, now)
+
+/** A rewind that failed halfway is mended by retrying it, by undoing it, or by any rewind of the whole site. */
+const close = (db: Db, rewind: Rewind): Write => [
+  db.sql`
+    UPDATE site_state SET closed = coalesce(closed, ${aboutToRewind}), closed_by = ${rewind.runId}
+    WHERE closed IS NULL OR (${isLimited(rewind) ? 0 : 1} OR closed_by = ${rewind.run ?? ""})
+      AND EXISTS (SELECT 1 FROM commits WHERE run_id = closed_by AND action = 'rewind')`,
+  ...begin(db, rewind),
+]
+
+export const layer: Layer.Layer<Staging, never, Database | Blobs> = Layer.effect(
+  Staging,
+  Effect.gen(function* () {
+    const db = yield* Database
+    const { sql } = db
+    const open = ({ runId }: Rewind): Fragment =>
+      sql`UPDATE site_state SET closed = NULL, closed_by = NULL WHERE closed_by = ${runId}`
+
+    return Staging.of({
+      ...misfitQueries(db, yield* Blobs),
+      stage: (rewind, pass, after) =>
+        db
+          .all(stretchEnd(sql, rewind, after))
+          .pipe(
+            Effect.map(([row]) => ({ until: row!.until, write: [stagePass(sql, rewind, pass, after, row!.until)] })),
+          ),
+      reconcile: (rewind, guard) => reconcile(db, rewind, guard),
+      review: (rewind) => review(db, rewind),
+      requireHead: (head) => [db.guard("latest", sql`SELECT 'site' FROM commits WHERE no > ${head}`)],
+      begin: (rewind) => begin(db, rewind),
+      sliceEnd: (rewind, after, size) =>
+        db
+          .all(
+            sql<{ type: string; id: string }>`
+              SELECT type, id ${going(db, rewind, after, null)} ORDER BY type, id LIMIT 2 OFFSET ${size - 1}`,
+          )
+          .pipe(Effect.map(([last, next]) => (last && next ? [last.type, last.id] : null))),
+      apply: (rewind, after, until) => apply(db, rewind, after, until),
+      close: (rewind) => close(db, rewind),
+      keepClosed: ({ runId }) => [sql`UPDATE site_state SET closed = ${partlyRewound} WHERE closed_by = ${runId}`],
+      open: (rewind) => [sql`${open(rewind)}`],
+      openUnlessPartlyRewound: (rewind) => [sql`${open(rewind)} AND closed = ${aboutToRewind}`],
+      discardSome: ({ runId }, guard) =>
+        db
+          .write([
+            ...guard,
+            sql`DELETE FROM staged_versions WHERE run_id = ${runId} AND (type, id) IN (
+                  SELECT type, id FROM staged_versions WHERE run_id = ${runId} LIMIT ${discardedAtOnce})`,
+            sql`SELECT 1 FROM staged_versions WHERE run_id = ${runId} LIMIT 1`,
+          ])
+          .pipe(Effect.map((results) => results.at(-1)?.length === 1)),
+    })
+  }),
+)

@@ -1,0 +1,77 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { type Activity, type CommitRecord, type Moment, Timeline } from "../../../../services/site/rewind/Timeline.ts"
+import { Database } from "../../Database.ts"
+import { thisCommit } from "../Projection.ts"
+import { labelOf } from "./Fragments.ts"
+
+const itemsListed = 5
+
+type ActivityRow = Omit<Activity, "actions" | "items"> & { readonly actions: string; readonly items: string }
+
+export const layer: Layer.Layer<Timeline, never, Database> = Layer.effect(
+  Timeline,
+  Effect.map(Database, ({ sql, all, first }) => {
+    const describe: Timeline["Service"]["describe"] = (stretches) =>
+      all(sql<ActivityRow>`
+        WITH stretches AS (
+          SELECT key, value ->> 'actor' AS actor, value ->> 'runId' AS run_id, value ->> 'first' AS first, value ->> 'last' AS last
+          FROM json_each(${JSON.stringify(stretches)})),
+        members AS MATERIALIZED (
+          SELECT key, c.* FROM stretches s CROSS JOIN commits c ON c.run_id = s.run_id
+          UNION ALL SELECT key, c.* FROM stretches s CROSS JOIN commits c ON c.no BETWEEN first AND last
+          WHERE s.run_id IS NULL AND c.run_id IS NULL AND c.actor = s.actor),
+        things AS MATERIALIZED (
+          SELECT key, type, id, count(*) OVER (PARTITION BY key) AS count,
+            row_number() OVER (PARTITION BY key ORDER BY type = 'redirect', type, id) AS place
+          FROM (SELECT DISTINCT key, v.type, v.id FROM members
+                CROSS JOIN entity_versions v INDEXED BY entity_versions_by_commit ON v.commit_no = members.no)),
+        listed AS MATERIALIZED (
+          SELECT key, count, json_group_array(json_object('type', type, 'id', id, 'label', ${labelOf(sql, "t")})) AS items
+          FROM things t WHERE place <= ${itemsListed} GROUP BY key)
+        SELECT actor, run_id AS runId, json_group_array(DISTINCT action) AS actions, min(at) AS startedAt,
+          max(at) AS endedAt, min(no) AS firstCommit, max(no) AS lastCommit, count, items
+        FROM members JOIN listed USING (key) GROUP BY key ORDER BY key`).pipe(
+        Effect.map((rows) =>
+          rows.map((row) => ({ ...row, actions: JSON.parse(row.actions), items: JSON.parse(row.items) })),
+        ),
+      )
+
+    return Timeline.of({
+      present: all(sql<{ head: number; epoch: string; closed: string | null }>`
+        SELECT ${thisCommit(sql)} AS head, epoch, closed FROM site_state`).pipe(
+        Effect.map(([row]) => ({ ...row!, closed: row!.closed !== null })),
+      ),
+      momentAt: (upTo) => {
+        const last =
+          "commit" in upTo
+            ? sql`${upTo.commit}`
+            : sql`(SELECT no FROM commits WHERE at <= ${upTo.at} ORDER BY at DESC, no DESC LIMIT 1)`
+        return all(sql<Moment>`
+          SELECT no AS "commit", at FROM commits c
+          WHERE no <= max(coalesce(${last}, 0), (SELECT min(no) FROM commits)) AND NOT (action = 'rewind' AND (
+            EXISTS (SELECT 1 FROM commits WHERE run_id = c.run_id AND no > c.no)
+            OR run_id IS (SELECT closed_by FROM site_state)))
+          ORDER BY no DESC LIMIT 1`).pipe(Effect.map(([moment]) => moment!))
+      },
+      firstCommitOf: (runId) =>
+        first(sql<{ no: number }>`SELECT no FROM commits WHERE run_id = ${runId} ORDER BY no LIMIT 1`).pipe(
+          Effect.map((row) => row?.no),
+        ),
+      hasCommitted: (actor) =>
+        Effect.map(first(sql`SELECT 1 FROM commits WHERE actor = ${actor} ORDER BY no DESC LIMIT 1`), Boolean),
+      hasExisted: (collection) =>
+        Effect.map(
+          first(sql`SELECT 1 FROM entity_versions WHERE type = 'collection' AND id = ${collection} LIMIT 1`),
+          Boolean,
+        ),
+      commits: ({ before, actor, limit }) =>
+        all(sql<CommitRecord>`
+          SELECT no AS "commit", at, actor, run_id AS runId FROM commits c
+          WHERE no < ${before} AND no > 1 AND ${actor === undefined ? sql`true` : sql`actor = ${actor}`}
+            AND NOT EXISTS (SELECT 1 FROM commits WHERE run_id = c.run_id AND no > c.no)
+          ORDER BY no DESC LIMIT ${limit}`),
+      describe,
+    })
+  }),
+)

@@ -1,0 +1,105 @@
+import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Record from "effect/Record"
+import * as Schema from "effect/Schema"
+import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
+import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
+import { Output, type Tone } from "../../../services/cli/Output.ts"
+import { formatInstant, instantExpected, parseInstant } from "../../../services/platform/Instant.ts"
+import type { RewindRequest } from "../../../services/site/api/TimeTravelApi.ts"
+import { remarkLine } from "../../../services/site/rewind/Remarks.ts"
+import { type Remarks, RewindReport } from "../../../services/site/rewind/RestoreVersion.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { clientOf } from "../client.ts"
+import { waitForRun } from "./waitForRun.ts"
+
+const text = (name: string, description: string) =>
+  Flag.String(name).pipe(Flag.withDescription(description), Flag.optional)
+
+const options = {
+  to: text("to", 'The moment to go back to: 2027-03-01T09:00+01:00, or "2 hours ago"'),
+  toCommit: Flag.Int("to-commit").pipe(Flag.withDescription("The same as a commit, from the timeline"), Flag.optional),
+  run: text("undo", "Take back only what this run did: an import, a migration, another rewind"),
+  collection: text("collection", "Rewind only this collection and its documents"),
+  person: text("person", "Take back only what the person with this id did"),
+  dryRun: Flag.Boolean("dry-run").pipe(Flag.withDescription("Only show what would change"), Flag.withDefault(false)),
+  yes: yesFlag,
+}
+
+const unitMs = { second: 1_000, minute: 60_000, hour: 3_600_000, day: 86_400_000, week: 604_800_000 }
+
+const momentOf = Effect.fnUntraced(function* (typed: string) {
+  const [, count, unit] = /^(\d{1,5}) (second|minute|hour|day|week)s? ago$/.exec(typed.trim().toLowerCase()) ?? []
+  if (unit) return (yield* Clock.currentTimeMillis) - Number(count) * unitMs[unit as keyof typeof unitMs]
+  return parseInstant(typed) ?? (yield* new CommandFailed({ message: `--to: ${instantExpected}, or "2 hours ago".` }))
+})
+
+const linesShown = 25
+
+const andMore = (count: number): ReadonlyArray<string> =>
+  count > linesShown ? [`and ${count - linesShown} more; --json lists more of them`] : []
+
+const describe = (output: Output["Service"], report: RewindReport): string => {
+  const { dryRun, to, summary, changes, converted } = report
+  const moment = to.at === 0 ? "the site's beginning" : `${formatInstant(to.at)} (commit ${to.commit})`
+  const section = (tone: Tone, heading: string, { count, items }: Remarks): ReadonlyArray<string> =>
+    count === 0
+      ? []
+      : [
+          "",
+          output.paint(tone, `${heading}: ${count}`),
+          ...[...items.slice(0, linesShown).map(remarkLine), ...andMore(count)].map((line) => `  ${line}`),
+        ]
+  const counts = summary.map(({ type, outcome, count }) => [`  ${count}`, type, outcome])
+  const rows = changes.items.slice(0, linesShown).map(({ outcome, type, label }) => [outcome, type, label])
+  return [
+    changes.count === 0
+      ? `Nothing to take back since ${moment}.`
+      : `${dryRun ? "Would rewind" : "Rewound"} to ${moment}:\n${output.table([], counts)}`,
+    ...(dryRun && rows.length > 0
+      ? ["", output.table(["Outcome", "Type", "Name"], rows), ...andMore(changes.count)]
+      : []),
+    ...(converted > 0 ? ["", `Documents converted across a migration: ${converted}`] : []),
+    ...section("warning", "Left as it is", report.conflicts),
+    ...section("warning", "Needs a look", report.warnings),
+    ...section("bad", "In the way of this rewind", report.obstacles),
+  ].join("\n")
+}
+
+const run = Effect.fnUntraced(function* ({ dryRun, yes, to, ...given }: Command.Command.Config.Infer<typeof options>) {
+  if (Option.isNone(to) && Option.isNone(given.toCommit) && Option.isNone(given.run)) {
+    return yield* new CommandFailed({ message: "Say how far: --to TIME, --to-commit N or --undo RUN." })
+  }
+  const output = yield* Output
+  const client = (yield* clientOf("site", SiteApi)).timeTravel
+  const asked: RewindRequest = {
+    ...Record.getSomes<string, unknown>(given),
+    ...(Option.isSome(to) && { to: yield* momentOf(to.value) }),
+  }
+  const request = Effect.fnUntraced(function* (more: RewindRequest) {
+    const { runId } = yield* client.rewind({ payload: { ...asked, ...more } })
+    return { runId, report: yield* waitForRun(runId, RewindReport) }
+  })
+  const print = Effect.fnUntraced(function* ({ runId, report }: { runId: string; report: RewindReport }) {
+    const changed = !report.dryRun && report.changes.count > 0
+    const undo = changed ? `\n\nTo undo this: pawl site rewind --undo ${runId}` : ""
+    const json = yield* Schema.encodeEffect(RewindReport)(report)
+    yield* output.result({ runId, ...json }, describe(output, report) + undo)
+  })
+
+  if (dryRun || yes) return yield* print(yield* request({ dryRun }))
+  const preview = yield* request({ dryRun: true })
+  const { obstacles, changes, seen } = preview.report
+  if (obstacles.count > 0) return yield* new CommandFailed({ message: describe(output, preview.report) })
+  if (changes.count === 0) return yield* print(preview)
+  yield* output.note(`${describe(output, preview.report)}\n`)
+  yield* (yield* Confirmation).confirm("Rewind? It can be undone.", { yes })
+  return yield* print(yield* request({ seen }))
+})
+
+export const rewind = Command.make("rewind", options, run).pipe(
+  Command.withDescription("Take the site, or a part of it, back to a moment. A rewind can itself be undone"),
+)

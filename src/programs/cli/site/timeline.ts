@@ -1,0 +1,39 @@
+import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
+import * as Effect from "effect/Effect"
+import * as Record from "effect/Record"
+import * as Schema from "effect/Schema"
+import { Output } from "../../../services/cli/Output.ts"
+import { formatInstant } from "../../../services/platform/Instant.ts"
+import { Activity } from "../../../services/site/rewind/Timeline.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { clientOf } from "../client.ts"
+
+const options = {
+  person: Flag.String("person").pipe(Flag.withDescription("Only the work of the person with this id"), Flag.optional),
+  after: Flag.Int("after").pipe(Flag.withDescription("Go on where the last page ended"), Flag.optional),
+  limit: Flag.Int("limit").pipe(Flag.withDescription("How many entries to list"), Flag.withDefault(20)),
+}
+
+const rowOf = ({ endedAt, actor, actions, items, count, runId, firstCommit }: Activity): ReadonlyArray<string> => [
+  formatInstant(endedAt),
+  actor,
+  actions.join(", "),
+  `${items[0]?.label.slice(0, 40)}${count > 1 ? ` and ${count - 1} more` : ""}`,
+  runId === null ? `--to-commit ${firstCommit - 1}` : `--undo ${runId}`,
+]
+
+const show = Effect.fnUntraced(function* ({ limit, ...given }: Command.Command.Config.Infer<typeof options>) {
+  const output = yield* Output
+  const client = (yield* clientOf("site", SiteApi)).timeTravel
+  const { activity, next } = yield* client.timeline({ query: { limit, ...Record.getSomes<string, unknown>(given) } })
+  const table = output.table(["When", "Who", "Did", "To", "pawl site rewind"], activity.map(rowOf))
+  yield* output.result(
+    { activity: yield* Schema.encodeEffect(Schema.Array(Activity))(activity), next },
+    activity.length === 0 ? "Nothing has changed." : table + (next === null ? "" : `\n\nEarlier: --after ${next}`),
+  )
+})
+
+export const timeline = Command.make("timeline", options, show).pipe(
+  Command.withDescription("List who changed what, newest first, with the way back from each"),
+)

@@ -1,0 +1,143 @@
+/** Converts the values of one page of documents, and says what it found. Nothing is written here. */
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import type * as Schema from "effect/Schema"
+import { Entities } from "../../../services/site/Entities.ts"
+import {
+  examplesListed,
+  type Findings,
+  maxChoiceLength,
+  type Problem,
+  problemsListed,
+} from "../../../services/site/migrate/MigrateField.ts"
+import type { Field } from "../../../services/site/model/Collection.ts"
+import type { Content } from "../../../services/site/model/Content.ts"
+import { type Converted, convertValue, fitTo, quoteValue } from "../../../services/site/model/Conversions.ts"
+import type { Document } from "../../../services/site/model/Document.ts"
+import { limits } from "../../../services/site/model/Limits.ts"
+import { migratedField, type Plan } from "./plan.ts"
+import type { Visited } from "./walk.ts"
+
+export const noFindings = (plan: Plan): Findings => ({
+  documents: 0,
+  converted: 0,
+  cleared: 0,
+  unconvertible: 0,
+  problems: [],
+  examples: [],
+  options: plan.options ?? [],
+})
+
+const withinSize = (content: Content, plan: Plan, converted: Converted): Converted =>
+  Result.flatMap(converted, (value) => {
+    const json = JSON.stringify({ ...content.values, [plan.from.id]: value })
+    return json.length * 3 > limits.documentBytes && new TextEncoder().encode(json).length > limits.documentBytes
+      ? Result.fail(`would take the document past ${limits.documentBytes} bytes`)
+      : converted
+  })
+
+/** Adds the value to the choices, if there is room. */
+const asChoice = (choices: Set<string>, converted: Converted): Converted =>
+  Result.flatMap(converted, (value) => {
+    if (typeof value !== "string") return converted
+    if (value.length > maxChoiceLength) return Result.fail(`is longer than a choice may be, ${maxChoiceLength}`)
+    if (!choices.has(value) && choices.size >= limits.listLength) {
+      return Result.fail(`would be one choice more than a select may have, ${limits.listLength}`)
+    }
+    choices.add(value)
+    return converted
+  })
+
+/** Those of the values that are the id of a media file or document outside the trash. */
+const presentTargets = Effect.fnUntraced(function* (type: "media" | "reference", ids: ReadonlyArray<string>) {
+  const entities = yield* Entities
+  const present =
+    type === "media"
+      ? [...(yield* entities.getMany("media", ids)).values()].filter(({ state }) => state.deletedAt === null)
+      : [...(yield* entities.getMany("document", ids)).values()].filter(({ state }) => !state.trashed)
+  return new Set<unknown>(present.map(({ id }) => id))
+})
+
+interface Attempt {
+  readonly document: Document
+  readonly content: Content
+  readonly value: Schema.Json
+  readonly converted: Converted
+}
+
+const attemptAll = Effect.fnUntraced(function* (
+  plan: Plan,
+  field: Field,
+  page: ReadonlyArray<Visited>,
+  choices: Set<string>,
+) {
+  const target = migratedField(plan, field, [...choices])
+  const gathering = target.type === "select" && plan.options === null
+  const attempts = page.flatMap(({ state, contents }) =>
+    contents.flatMap((content): ReadonlyArray<Attempt> => {
+      const value = content.values[field.id]
+      if (value === undefined) return []
+      const converted = convertValue(field.type, target.type, value, plan.reading)
+      const fitted = gathering ? asChoice(choices, converted) : fitTo(target, converted)
+      return [{ document: state, content, value, converted: withinSize(content, plan, fitted) }]
+    }),
+  )
+  if (target.type !== "media" && target.type !== "reference") return attempts
+
+  const ids = attempts.map(({ converted }) => Result.getOrUndefined(converted)).filter((id) => typeof id === "string")
+  const present = yield* presentTargets(target.type, ids)
+  const mustExist = (id: Schema.Json | undefined): Converted =>
+    id === undefined || present.has(id) ? Result.succeed(id) : Result.fail("names nothing that the site has")
+  return attempts.map((attempt) => ({ ...attempt, converted: Result.flatMap(attempt.converted, mustExist) }))
+})
+
+const problemOf = (plan: Plan, field: Field, attempt: Attempt, reason: string): Problem => {
+  const { document, content, value } = attempt
+  const isLive = document.live?.content === content.id
+  const needed = field.required && (isLive || document.schedule !== null)
+  return {
+    document: content.documentId,
+    title: content.title.slice(0, 200).toWellFormed(),
+    edition: document.trashed ? "trashed" : isLive ? "live" : "draft",
+    value: quoteValue(value),
+    reason:
+      reason.slice(0, 300).toWellFormed() +
+      (plan.reading.clear && needed ? ", and cannot be cleared while the field is required" : ""),
+    cleared: plan.reading.clear === true && !needed,
+  }
+}
+
+/** The new value of each content that gets one, by the content's id, and `before` with this page's findings added. */
+export const convertPage = Effect.fnUntraced(function* (
+  plan: Plan,
+  field: Field,
+  page: ReadonlyArray<Visited>,
+  before: Findings,
+) {
+  const choices = new Set(before.options)
+  const values = new Map<string, Schema.Json>()
+  const problems: Array<Problem> = []
+  const examples = [...before.examples]
+  for (const attempt of yield* attemptAll(plan, field, page, choices)) {
+    const { converted, content, value } = attempt
+    if (Result.isFailure(converted)) problems.push(problemOf(plan, field, attempt, converted.failure))
+    else if (converted.success !== undefined) {
+      values.set(content.id, converted.success)
+      if (examples.length === examplesListed || examples.some((seen) => seen.before === quoteValue(value))) continue
+      examples.push({ before: quoteValue(value), after: quoteValue(converted.success) })
+    }
+  }
+  const cleared = problems.filter((problem) => problem.cleared).length
+  const findings: Findings = {
+    documents: before.documents + page.length,
+    converted: before.converted + values.size,
+    cleared: before.cleared + cleared,
+    unconvertible: before.unconvertible + problems.length - cleared,
+    problems: [...before.problems, ...problems]
+      .toSorted((a, b) => Number(a.cleared) - Number(b.cleared))
+      .slice(0, problemsListed),
+    examples,
+    options: [...choices],
+  }
+  return { values, findings }
+})

@@ -1,0 +1,57 @@
+/** Turns a request into commit numbers at once, so that waiting for the lock does not change what it means. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { formatInstant } from "../../../services/platform/Instant.ts"
+import { BadRequest, Conflict, NotFound } from "../../../services/platform/Refusals.ts"
+import { hasEnded, Runs } from "../../../services/platform/Runs.ts"
+import { CurrentActor } from "../../../services/site/Access.ts"
+import type { RewindRequest } from "../../../services/site/api/TimeTravelApi.ts"
+import { type Limits, RestoreVersion } from "../../../services/site/rewind/RestoreVersion.ts"
+import { Timeline } from "../../../services/site/rewind/Timeline.ts"
+import { contending } from "../commit.ts"
+
+/** The caller's clock may be a little ahead of ours. */
+const clockSkewMs = 60_000
+
+/** A misspelt name would otherwise look like a rewind with nothing to do. */
+const requireKnown = Effect.fnUntraced(function* ({ collection, person }: Limits) {
+  const timeline = yield* Timeline
+  if (collection !== undefined && !(yield* timeline.hasExisted(collection))) {
+    return yield* new NotFound({ message: `There has been no collection "${collection}".` })
+  }
+  if (person !== undefined && !(yield* timeline.hasCommitted(person))) {
+    return yield* new NotFound({ message: `Nobody with the id "${person}" has changed anything. See the timeline.` })
+  }
+})
+
+const justBefore = Effect.fnUntraced(function* (runId: string) {
+  const run = yield* (yield* Runs).get(runId)
+  if (run && !hasEnded(run.status)) return yield* new Conflict({ message: `The run ${runId} has not ended yet.` })
+  const first = yield* (yield* Timeline).firstCommitOf(runId)
+  if (first === undefined)
+    return yield* new NotFound({ message: `No run with the id "${runId}" has changed anything.` })
+  return { commit: first - 1 }
+})
+
+const momentAsked = Effect.fnUntraced(function* ({ to, toCommit, run }: RewindRequest, head: number) {
+  const refuse = (message: string) => new BadRequest({ field: "to", message })
+  if (to !== undefined && toCommit !== undefined)
+    return yield* refuse("Give a time or a commit to go back to, not both.")
+  if (to !== undefined && to > (yield* Clock.currentTimeMillis) + clockSkewMs) {
+    return yield* refuse(`${formatInstant(to)} is in the future.`)
+  }
+  if (toCommit !== undefined && toCommit > head) return yield* refuse(`The last commit is ${head}.`)
+  const beforeRun = run === undefined ? undefined : yield* justBefore(run)
+  const asked = to !== undefined ? { at: to } : toCommit !== undefined ? { commit: toCommit } : beforeRun
+  if (asked === undefined) return yield* refuse("Give a time or a commit to go back to, or a run to undo.")
+  return yield* (yield* Timeline).momentAt(asked)
+})
+
+export const requestRewind = Effect.fn("requestRewind")(function* (request: RewindRequest) {
+  const { to, toCommit, seen = Infinity, dryRun = false, ...limits } = request
+  yield* requireKnown(limits)
+  const { head, epoch } = yield* (yield* Timeline).present
+  const { commit, at } = yield* momentAsked(request, head)
+  const params = { to: commit, toTime: at, seen: Math.max(commit, Math.min(seen, head)), epoch, dryRun, ...limits }
+  return { runId: yield* (yield* Runs).start(RestoreVersion, params, { actor: (yield* CurrentActor).id }) }
+}, contending)

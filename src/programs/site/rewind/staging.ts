@@ -1,0 +1,90 @@
+/** The steps of a rewind that change nothing which anyone can see. A preview takes only these. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { CurrentRun, step } from "../../../services/platform/Steps.ts"
+import { remarkLine, together } from "../../../services/site/rewind/Remarks.ts"
+import { Review, type Rewind, type RewindParams, RewindStopped } from "../../../services/site/rewind/RestoreVersion.ts"
+import { type Pass, Staging } from "../../../services/site/rewind/Staging.ts"
+import { Timeline } from "../../../services/site/rewind/Timeline.ts"
+import { inChunks } from "../../platform/inChunks.ts"
+import { type Refit, refitPage } from "./refit.ts"
+
+export const rewindOf = Effect.fnUntraced(function* (params: RewindParams) {
+  const { id, actor } = yield* CurrentRun
+  const rewind: Rewind = { ...params, runId: id, actor, now: yield* Clock.currentTimeMillis }
+  return rewind
+})
+
+export const discard = Effect.fnUntraced(function* (params: RewindParams) {
+  const [staging, run, rewind] = [yield* Staging, yield* CurrentRun, yield* rewindOf(params)]
+  yield* Effect.repeat(staging.discardSome(rewind, run.guard), { while: (more) => more })
+})
+
+/** A retry starts over, so it first removes what its earlier try staged. */
+export const prepare = (params: RewindParams) =>
+  step(
+    "prepare",
+    Effect.gen(function* () {
+      if ((yield* (yield* Timeline).present).epoch !== params.epoch) {
+        return yield* new RewindStopped({ message: "The site was replaced from a backup after this was asked for." })
+      }
+      return yield* discard(params)
+    }),
+    { errors: RewindStopped },
+  )
+
+const passNames: Record<Pass, string> = { mint: "mint versions", tombstone: "write tombstones" }
+
+export const stagePass = (params: RewindParams, pass: Pass) =>
+  inChunks(
+    passNames[pass],
+    { cursor: Schema.Int, from: params.to },
+    Effect.fnUntraced(function* (after) {
+      const { write, until } = yield* (yield* Staging).stage(yield* rewindOf(params), pass, after)
+      const progress = { done: until - params.to, total: params.seen - params.to, unit: "commits" }
+      return { cursor: until, done: until >= params.seen, writes: [write], progress }
+    }),
+  )
+
+/** Settles conflicts as of now. Gives what would then happen, and the last commit that was taken into account. */
+export const settle = Effect.fnUntraced(function* (rewind: Rewind) {
+  const staging = yield* Staging
+  const head = yield* staging.reconcile(rewind, (yield* CurrentRun).guard)
+  return { head, review: yield* staging.review(rewind) }
+})
+
+export const withRefit = (review: Review, { documents, obstacles }: Refit): Review => ({
+  ...review,
+  converted: review.converted + documents.length,
+  obstacles: together(review.obstacles, { count: obstacles.length, items: obstacles }),
+})
+
+/** `review` is null until the conflicts are settled, and `after` is the id of the last document looked at. */
+export const Reviewed = Schema.Struct({ review: Schema.NullOr(Review), after: Schema.String })
+
+export const nextReviewed = Effect.fnUntraced(function* (rewind: Rewind, { review, after }: typeof Reviewed.Type) {
+  const settled = review ?? (yield* settle(rewind)).review
+  const refit = yield* refitPage(rewind, after)
+  return { refit, cursor: { review: withRefit(settled, refit), after: refit.next ?? "" }, done: refit.next === null }
+})
+
+// A page of large documents reads and writes up to 100 blobs.
+export const reviewOptions = { cursor: Reviewed, from: { review: null, after: "" }, chunksPerStep: 8 }
+
+export const reviewChanges = (params: RewindParams) =>
+  inChunks("review", reviewOptions, (reached) =>
+    Effect.flatMap(rewindOf(params), (rewind) => nextReviewed(rewind, reached)),
+  ).pipe(Effect.map(({ review }) => review!))
+
+export const requireNoObstacles = ({ obstacles }: Review): Effect.Effect<void, RewindStopped> => {
+  if (obstacles.count === 0) return Effect.void
+  const lines = [
+    `Nothing was rewound. In the way: ${obstacles.count}`,
+    ...obstacles.items.slice(0, 20).map((remark) => `  ${remarkLine(remark)}`),
+    obstacles.items.some(({ kind }) => kind === "pruned")
+      ? "Choose a later moment, limit the rewind, or restore a backup from then."
+      : "Edit or clear those values, and rewind again.",
+  ]
+  return Effect.fail(new RewindStopped({ message: lines.join("\n") }))
+}

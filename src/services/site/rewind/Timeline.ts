@@ -1,0 +1,62 @@
+/** The site's commits, as moments to go back to. */
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Instant } from "../../platform/Instant.ts"
+import type { StorageError } from "../../platform/StorageError.ts"
+
+export interface Moment {
+  readonly commit: number
+  readonly at: number
+}
+
+/** One run, or a stretch of one person's work. */
+export const Activity = Schema.Struct({
+  actor: Schema.String,
+  runId: Schema.NullOr(Schema.String),
+  actions: Schema.Array(Schema.String),
+  startedAt: Instant,
+  endedAt: Instant,
+  /** A rewind to the commit before `firstCommit` gives the site as it was before this. */
+  firstCommit: Schema.Int,
+  lastCommit: Schema.Int,
+  /** How many things it changed, and the first few. */
+  count: Schema.Int,
+  items: Schema.Array(Schema.Struct({ type: Schema.String, id: Schema.String, label: Schema.String })),
+})
+export type Activity = typeof Activity.Type
+
+export interface CommitRecord extends Moment {
+  readonly actor: string
+  readonly runId: string | null
+}
+
+/** All of a run's commits, or the person's commits outside runs between two numbers. */
+export interface Stretch {
+  readonly actor: string
+  readonly runId: string | null
+  readonly first: number
+  readonly last: number
+}
+
+export class Timeline extends Context.Service<
+  Timeline,
+  {
+    readonly present: Effect.Effect<{ head: number; epoch: string; closed: boolean }, StorageError>
+    /**
+     * The last commit up to a time or a number, and the first if there is none. One that left the site partly
+     * rewound is passed over: nobody saw that site.
+     */
+    momentAt(upTo: { readonly at: number } | { readonly commit: number }): Effect.Effect<Moment, StorageError>
+    firstCommitOf(runId: string): Effect.Effect<number | undefined, StorageError>
+    hasCommitted(actor: string): Effect.Effect<boolean, StorageError>
+    hasExisted(collection: string): Effect.Effect<boolean, StorageError>
+    /** Newest first. Of a run, only the last commit is listed. */
+    commits(page: {
+      readonly before: number
+      readonly actor: string | undefined
+      readonly limit: number
+    }): Effect.Effect<ReadonlyArray<CommitRecord>, StorageError>
+    describe(stretches: ReadonlyArray<Stretch>): Effect.Effect<ReadonlyArray<Activity>, StorageError>
+  }
+>()("pawl/site/Timeline") {}
