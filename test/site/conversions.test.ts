@@ -114,7 +114,16 @@ describe("properties", () => {
     [Typed, Schema.Json, Schema.String],
     ([typed, json, string]) => {
       const text = typed.join("")
-      const values = [text, string, json, typed, text.length, true, "2026-04-03", [{ type: "html", data: { text } }]]
+      const values = [
+        text,
+        string,
+        json,
+        typed,
+        text.length,
+        true,
+        "2026-04-03",
+        [{ type: "html", data: { html: text } }],
+      ]
       for (const from of FieldType.literals) {
         const held = values.flatMap((value) =>
           Result.getOrElse(

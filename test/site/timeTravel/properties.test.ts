@@ -152,7 +152,7 @@ for (let seed = 1; seed <= Number(process.env.SEEDS ?? 4); seed++) {
       const [before, preview] = [yield* everything, yield* rewind({ ...request, seen, dryRun: true })]
       const { id, error, result } = yield* finish(yield* askToRewind({ ...request, seen }))
       assert.isNull(error)
-      assert.deepStrictEqual({ ...result, runId: preview.runId, dryRun: true }, preview)
+      assert.deepStrictEqual(Object.assign(result, { runId: preview.runId, dryRun: true }), preview)
       yield* requireValid
       if (result.changes.count === 0 || round % 2 === 0) continue
       yield* rewind({ run: id })

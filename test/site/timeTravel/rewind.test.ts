@@ -41,7 +41,7 @@ describe("rewinding the whole site", () => {
     function* () {
       const [kept, erased] = [yield* post("Kept"), yield* post("Erased")]
       yield* publish(erased)
-      const [then, to] = [yield* everything, yield* moment]
+      const [earlier, to] = [yield* everything, yield* moment]
       yield* edit(kept, { title: "Defaced" }, { tags: ["spam"] })
       yield* publish(kept)
       yield* admin("DELETE", `/documents/${erased}`)
@@ -57,7 +57,7 @@ describe("rewinding the whole site", () => {
       assert.strictEqual(yield* head, before)
 
       const done = yield* rewind({ to })
-      assert.deepStrictEqual([done.changes, yield* everything, yield* head], [preview.changes, then, before + 1])
+      assert.deepStrictEqual([done.changes, yield* everything, yield* head], [preview.changes, earlier, before + 1])
       assert.deepStrictEqual(yield* query("SELECT count(*) FROM contents"), [bodies])
       yield* rewind({ run: done.runId })
       assert.deepStrictEqual(yield* everything, now)
@@ -143,7 +143,10 @@ describe("a limited rewind", () => {
 
     const { conflicts } = yield* rewind({ to, collection: "posts" })
     assert.include(conflicts.items[0], { id: moved, message: "Its old address, /about, is another document's." })
-    assert.deepStrictEqual((yield* everything).live.map(({ path }) => path).toSorted(), ["/about", "/elsewhere"])
+    assert.deepStrictEqual(
+      (yield* everything).live.map(({ path }) => path),
+      ["/elsewhere", "/about"],
+    )
     assert.strictEqual(yield* titleOf(edited), "Edited")
   })
 
@@ -158,7 +161,7 @@ describe("a limited rewind", () => {
     assert.deepStrictEqual(kinds(conflicts), ["document edited", "term in-use"])
     assert.match(conflicts.items[0].message, /changed again by admin at 2027-01-04T.* \(save\)/)
     assert.deepStrictEqual([yield* titleOf(first), yield* titleOf(second)], ["Improved", "Spam"])
-    assert.strictEqual((yield* send("GET", `/documents/${spam}`)).status, 404)
+    assert.strictEqual((yield* send("GET", `/documents/${String(spam)}`)).status, 404)
   })
 
   siteTest("reports a page that comes back showing trashed media", function* () {
@@ -188,11 +191,11 @@ describe("a rewind too large for one commit", () => {
   const swapped = Effect.gen(function* () {
     yield* slicesOf(2)
     const ids = yield* manyPosts(7, () => ({}))
-    const [then, to] = [yield* everything, yield* moment]
+    const [earlier, to] = [yield* everything, yield* moment]
     const move = (id, slug) => Effect.andThen(edit(id, {}, { slug }), publish(id))
     yield* Effect.all([move(ids[0], "aside"), move(ids[6], ids[0]), move(ids[0], ids[6])])
     yield* Effect.forEach(ids, (id) => edit(id, { title: "Later" }))
-    return { ids, then, to, now: yield* everything }
+    return { ids, earlier, to, now: yield* everything }
   })
 
   const failSecondSlice = Effect.flatMap(Seam, (seam) => {
@@ -201,21 +204,21 @@ describe("a rewind too large for one commit", () => {
   })
 
   siteTest("keeps the site closed between its slices, and no later rewind can land there", function* () {
-    const { ids, then, to, now } = yield* swapped
-    const look = () => Effect.all([send("PATCH", `/documents/${ids[3]}`, { fields: { title: "X" } }), head])
+    const { earlier, to, now } = yield* swapped
+    const look = () => Effect.all([send("PATCH", `/documents/doc_00003`, { fields: { title: "X" } }), head])
     const { results } = yield* interrupting(askToRewind({ to }), applying, look, 3)
     assert.deepStrictEqual(
       results.map(([{ status }]) => status),
       [503, 503, 503],
     )
-    assert.deepStrictEqual([yield* everything, yield* closed], [then, null])
+    assert.deepStrictEqual([yield* everything, yield* closed], [earlier, null])
     yield* rewind({ toCommit: results[2][1] })
     assert.deepStrictEqual(yield* everything, now)
   })
 
   for (const way of ["retry", "undo", "another rewind"]) {
     siteTest(`stays closed if it fails halfway, until mended by ${way}`, function* () {
-      const { then, to, now } = yield* swapped
+      const { earlier, to, now } = yield* swapped
       yield* failSecondSlice
       const failed = yield* finish(yield* askToRewind({ to }))
       yield* (yield* Seam).heal
@@ -224,7 +227,7 @@ describe("a rewind too large for one commit", () => {
 
       if (way === "retry") yield* finish(yield* admin("POST", `/runs/${failed.id}/retry`))
       else yield* rewind(way === "undo" ? { run: failed.id } : { to })
-      assert.deepStrictEqual([yield* everything, yield* closed], [way === "undo" ? now : then, null])
+      assert.deepStrictEqual([yield* everything, yield* closed], [way === "undo" ? now : earlier, null])
     })
   }
 
@@ -241,7 +244,7 @@ siteTest(
   function* () {
     const seam = yield* Seam
     const id = yield* post("Then")
-    const [then, to] = [yield* everything, yield* moment]
+    const [earlier, to] = [yield* everything, yield* moment]
     for (const size of [5_000, 1]) {
       yield* slicesOf(size)
       for (let lost = 0, calls = Infinity; lost < calls; lost++) {
@@ -253,7 +256,7 @@ siteTest(
         yield* seam.heal
         assert.deepStrictEqual(
           [run.error, run.result.changes.count, yield* everything, yield* closed],
-          [null, 2, then, null],
+          [null, 2, earlier, null],
         )
       }
     }

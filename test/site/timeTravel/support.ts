@@ -68,7 +68,7 @@ export const manyPosts = Effect.fnUntraced(function* (count, valuesOf, authorshi
 export const resultOf = Effect.fnUntraced(function* (accepted) {
   const run = yield* finish(accepted)
   assert.strictEqual(run.status, "complete", run.error)
-  return { runId: run.id, ...run.result }
+  return Object.assign({ runId: run.id }, run.result)
 })
 
 export const askToRewind = (request) => admin("POST", "/rewind", request)

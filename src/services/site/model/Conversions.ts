@@ -45,10 +45,13 @@ const paragraphs = (text: string): string =>
     .map((paragraph) => `<p>${escapeHtml(paragraph).replace(/\r?\n/g, "<br>")}</p>`)
     .join("\n")
 
+/** Where the two blocks of prose that every theme shows keep their source. */
+const sourceKey = { markdown: "text", html: "html" }
+
 const block =
   (type: "markdown" | "html"): Rule<string> =>
   (text) =>
-    Result.succeed(text.trim() === "" ? [] : [{ type, data: { text } }])
+    Result.succeed(text.trim() === "" ? [] : [{ type, data: { [sourceKey[type]]: text } }])
 
 const fromText: Rules<string> = {
   text: oneLine,
@@ -106,8 +109,8 @@ const joinedBlocks =
   (blocks: ReadonlyArray<Block>, reading: Reading): Result.Result<string, string> =>
     Result.all(
       blocks.map(({ type, data }) =>
-        (type === "markdown" || type === "html") && typeof data.text === "string"
-          ? write[type](data.text, reading)
+        (type === "markdown" || type === "html") && typeof data[sourceKey[type]] === "string"
+          ? write[type](data[sourceKey[type]] as string, reading)
           : Result.fail(`has a block of the type "${type}", which only blocks or JSON can hold`),
       ),
     ).pipe(Result.map((parts) => parts.join("\n\n")))
@@ -159,7 +162,7 @@ const registry: Record<FieldType, Rules<never>> = {
   boolean: { ...spelled, number: (truth: boolean) => Result.succeed(Number(truth)) },
   dateTime: spelled,
   url: { ...spelled, media: fromText.media! },
-  media: { ...spelled, url: (id: string) => Result.succeed(`/media/${id}`) },
+  media: { ...spelled, url: (id: string) => Result.succeed(`/media/${id}/file`) },
   reference: spelled,
   textList: {
     ...by(onlyItem, fromText, ["number", "boolean", "dateTime", "select", "url", "media", "reference"]),
