@@ -207,6 +207,12 @@ describe("the library", () => {
     expect((yield* visit(url)).text).toBe("a")
   })
 
+  siteTest("a file that a menu links to stays", function* () {
+    const { id, url } = yield* roundTrip("prices.txt", "a")
+    yield* admin("PUT", "/menus/main", { items: [{ label: "Prices", url }] })
+    expect((yield* send("DELETE", `/media/${id}`)).json.message).toBe("It is used by the menu main.")
+  })
+
   siteTest("deleting a file in use is refused with the list; once free it goes to the trash and back", function* () {
     const { id, url } = yield* roundTrip("a.txt", "a")
     const cover = yield* createPost("Cover", { fields: { image: id } })

@@ -15,6 +15,7 @@ const caseless = (word: string): string => {
 /** A condition for each word that someone typed: `text` holds it, in either case. */
 export const holdsWords = (sql: SqlClient, text: Fragment, typed: string): ReadonlyArray<Fragment> =>
   typed
+    .normalize("NFC")
     .split(/\s+/)
     .filter(Boolean)
     .slice(0, 20)

@@ -13,7 +13,10 @@ import { StorageError } from "../../services/platform/StorageError.ts"
 
 type Response = HttpServerResponse.HttpServerResponse
 
-const formatIssues = SchemaIssue.makeFormatterStandardSchemaV1()
+const formatIssues = SchemaIssue.makeFormatterStandardSchemaV1({
+  leafHook: (issue) =>
+    issue._tag === "UnexpectedKey" ? "This route takes no such key" : SchemaIssue.defaultLeafHook(issue),
+})
 const places = { Params: "path", Headers: "headers", Query: "query", Payload: "body" } as const
 
 export const requestErrors = HttpApiMiddleware.layerSchemaErrorTransform(RequestErrors, (error) => {
@@ -55,6 +58,12 @@ const unhandled = (cause: Cause.Cause<unknown>, maxBodyBytes: number): Effect.Ef
   return Effect.andThen(Effect.logError(cause), refusal(500, "Defect", "Something went wrong. The log has the cause."))
 }
 
+// HttpApi answers this one in plain text, and without the remedy.
+const explainMediaType = (response: Response): Effect.Effect<Response> =>
+  response.status === 415
+    ? refusal(415, "BadRequest", "This route does not take that content-type. For JSON, send application/json.")
+    : Effect.succeed(response)
+
 // The edge keeps a reply that says nothing about caching for two hours.
 const privateUnlessSaid = (response: Response): Response =>
   "cache-control" in response.headers
@@ -68,6 +77,7 @@ export const answer = <E, R>(
 ): Effect.Effect<Response, never, R> =>
   routes.pipe(
     Effect.provideService(MaxBodySize, ByteSize.bytes(maxBodyBytes)),
+    Effect.flatMap(explainMediaType),
     Effect.catchCause((cause) => unhandled(cause, maxBodyBytes)),
     Effect.map(privateUnlessSaid),
   )

@@ -86,6 +86,14 @@ const checkedPath = (field: string, typed: string, sample: string): Effect.Effec
   return Effect.fail(new BadRequest({ field, message: `The ${field}: Expected ${expected}` }))
 }
 
+const requireFreeListing = Effect.fnUntraced(function* (path: string | null) {
+  if (path === null) return
+  const other = (yield* (yield* Entities).list("collection")).find(({ state }) => state.listingPath === path)
+  if (other === undefined && (yield* (yield* Documents).holdersOf([path])).length === 0) return
+  const holder = other ? `The listing of ${other.id}` : "A document"
+  return yield* new Conflict({ message: `${holder} has the address ${path}. Give another listingPath, or null.` })
+})
+
 const define = Effect.fnUntraced(function* (collection: Entity<"collection">, edits: CollectionEdits) {
   const { label = collection.state.label, urlPattern = collection.state.urlPattern, remove = [] } = edits
   const listingPath = edits.listingPath === undefined ? collection.state.listingPath : edits.listingPath
@@ -97,6 +105,7 @@ const define = Effect.fnUntraced(function* (collection: Entity<"collection">, ed
     listingPath: listingPath === null ? null : yield* checkedPath("listingPath", listingPath, listingPath),
     fields: yield* defineFields(collection, edits.fields ?? kept, remove),
   }
+  if (state.listingPath !== collection.state.listingPath) yield* requireFreeListing(state.listingPath)
   const version = yield* commitAsActor({
     action: collection.version === 0 ? "create" : "save",
     changes: [changed(collection, state)],
@@ -110,8 +119,10 @@ const starterFields: ReadonlyArray<FieldDefinition> = [
 ]
 
 export const createCollection = Effect.fn("createCollection")(function* (id: string, edits: CollectionEdits) {
-  if (yield* (yield* Entities).get("collection", id))
-    return yield* new Conflict({ message: `The collection ${id} exists.` })
+  const same = (yield* (yield* Entities).list("collection")).find(
+    (other) => other.id.toLowerCase() === id.toLowerCase(),
+  )
+  if (same) return yield* new Conflict({ message: `The collection ${same.id} exists.` })
   const state = { label: labelFor(id), urlPattern: `/${id}/{slug}`, listingPath: `/${id}`, fields: [] }
   return yield* define({ type: "collection", id, version: 0, state }, { fields: starterFields, ...edits })
 }, contending)

@@ -7,7 +7,7 @@ import { Entities } from "../../services/site/Entities.ts"
 import { changed, type Entity, type EntityRef, type EntityType } from "../../services/site/model/Entity.ts"
 import { maxRedirectHops, type Menu, type Redirect, redirectId } from "../../services/site/model/Navigation.ts"
 import { isReserved } from "../../services/site/model/Paths.ts"
-import type { Term } from "../../services/site/model/Term.ts"
+import { isNamed, type Term, termKindOf } from "../../services/site/model/Term.ts"
 import { commitAsActor, contending, existing, requireSeen } from "./commit.ts"
 
 const latest = Effect.fnUntraced(function* <T extends EntityType>(type: T, id: string, seen: number | undefined) {
@@ -29,6 +29,9 @@ export const saveTerm = Effect.fn("saveTerm")(function* (id: string, edits: Part
   const term = yield* existing("term", id)
   yield* requireSeen(term, seen)
   const state = { ...term.state, ...edits }
+  const namesakes = edits.name === undefined ? [] : yield* (yield* Entities).termsNamed([edits.name])
+  const namesake = namesakes.find((other) => other.id !== id && isNamed(other, termKindOf(id), state.name))
+  if (namesake) return yield* new Conflict({ message: `/${namesake.id} is already called ${state.name}.` })
   return { ...term, state, version: yield* commitAsActor({ action: "save", changes: [changed(term, state)] }) }
 }, contending)
 
@@ -66,6 +69,9 @@ export const saveRedirect = Effect.fn("saveRedirect")(function* (typed: string, 
   if (from === undefined || isReserved(from)) {
     const message = '"from": Expected a path, starting with /, that the site does not use itself'
     return yield* new BadRequest({ field: "from", message })
+  }
+  if (from.endsWith("*")) {
+    return yield* new BadRequest({ field: "from", message: '"from": Expected one path. Redirects have no wildcards' })
   }
   const current = yield* latest("redirect", from, seen)
   const path = /^\/[^?#]*$/.test(to) ? redirectId(to) : undefined

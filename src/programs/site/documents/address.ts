@@ -36,7 +36,9 @@ const refuse = (field: string, problem: string): Effect.Effect<never, BadRequest
 export const editedAddress = Effect.fnUntraced(function* (current: Address, edits: Edits, placing: Placing) {
   let address = current
   if (typeof edits.path === "string") {
-    const path = normalizePath(edits.path)
+    if (/^\w+:\/\//.test(edits.path))
+      return yield* refuse("path", "Expected only the part after the host, such as /about")
+    const path = normalizePath(edits.path.trim())
     if (path === undefined) return yield* refuse("path", "Expected a path without ?, #, % or a backslash")
     address = { path, pinned: true, slug: path.slice(path.lastIndexOf("/") + 1) }
   } else if (edits.path === null) address = { ...current, pinned: false }
@@ -46,7 +48,7 @@ export const editedAddress = Effect.fnUntraced(function* (current: Address, edit
   if (typed !== "" && slug === "") return yield* refuse("slug", "Expected at least one letter or digit")
   address = addressWith(address, slug, placing)
   if (isReserved(address.path))
-    return yield* refuse(edits.path ? "path" : "slug", `The site itself uses ${address.path}`)
+    return yield* refuse(typeof edits.path === "string" ? "path" : "slug", `The site itself uses ${address.path}`)
   return address
 })
 

@@ -7,22 +7,27 @@ import type { Collection } from "../../../services/site/model/Collection.ts"
 import type { Values } from "../../../services/site/model/Content.ts"
 import { type Change, created, type Entity, type EntityRef } from "../../../services/site/model/Entity.ts"
 import { fieldError } from "../../../services/site/model/FieldValues.ts"
-import { termId, TermKind, termKindOf } from "../../../services/site/model/Term.ts"
+import { isNamed, termId, TermKind, termKindOf } from "../../../services/site/model/Term.ts"
 
 /** The draft's terms after the edits. A name that is new to the site becomes a term. */
 export const editedTerms = Effect.fnUntraced(function* (current: ReadonlyArray<Entity<"term">>, edits: Edits) {
+  const entities = yield* Entities
+  const added = TermKind.literals.flatMap((kind) =>
+    (edits[kind] ?? []).filter((name) => !current.some((term) => isNamed(term, kind, name))),
+  )
+  // A renamed term keeps its id, so its new name must lead back to it.
+  const candidates = [...current, ...(yield* entities.termsNamed(added.map((name) => name.trim())))]
   const named = new Map<string, string>()
   for (const kind of TermKind.literals) {
     const held = current.filter(({ id }) => termKindOf(id) === kind)
     if (edits[kind] === undefined) for (const { id, state } of held) named.set(id, state.name)
     for (const name of edits[kind] ?? []) {
-      // A renamed term keeps its id, so its new name must lead back to it.
-      const id = held.find(({ state }) => state.name === name)?.id ?? termId(kind, name)
+      const id = candidates.find((term) => isNamed(term, kind, name))?.id ?? termId(kind, name)
       if (!named.has(id)) named.set(id, name.trim())
     }
   }
-  const known = new Map(current.map((term) => [term.id, term]))
-  const found = yield* (yield* Entities).getMany(
+  const known = new Map(candidates.map((term) => [term.id, term]))
+  const found = yield* entities.getMany(
     "term",
     [...named.keys()].filter((id) => !known.has(id)),
   )

@@ -1,10 +1,12 @@
 /** What editors do with media files. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { Conflict } from "../../../services/platform/Refusals.ts"
 import { actingOn, CurrentActor } from "../../../services/site/Access.ts"
 import type { MediaEdits } from "../../../services/site/api/MediaApi.ts"
 import type { Write } from "../../../services/platform/Batch.ts"
 import { Outdated } from "../../../services/site/Commits.ts"
+import { Entities } from "../../../services/site/Entities.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 import { cleanFileName, type Media } from "../../../services/site/model/Media.ts"
 import { commitAsActor, contending, existing, requireSeen } from "../commit.ts"
@@ -39,6 +41,9 @@ export const saveMedia = Effect.fn("saveMedia")(function* (id: string, { version
 export const trashMedia = Effect.fn("trashMedia")(function* (id: string) {
   const media = yield* ownMedia(id)
   if (media.state.deletedAt !== null) return media
+  const menus = yield* (yield* Entities).list("menu")
+  const menu = menus.find(({ state }) => state.items.some(({ url }) => url.includes(id)))
+  if (menu) return yield* new Conflict({ message: `It is used by the menu ${menu.id}.` })
   return yield* write("trash", media, { deletedAt: yield* Clock.currentTimeMillis }, yield* requireUnused(id)).pipe(
     // A document took it up meanwhile. The next round says which.
     Effect.catchTag("GuardFailed", () => new Outdated({ entity: `media ${id}` })),

@@ -95,7 +95,11 @@ export class DocumentsApi extends HttpApiGroup.make("documents")
         status: Schema.optionalKey(Status),
         owner: Schema.optionalKey(Schema.String),
         search: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.queryLength))),
-        after: Schema.optionalKey(Schema.String.check(Schema.isPattern(/^\d{1,15}\.\d{1,15}$/))),
+        after: Schema.optionalKey(
+          Schema.String.check(
+            Schema.isPattern(/^\d{1,15}\.\d{1,15}$/, { message: "Expected the `next` of an earlier page" }),
+          ),
+        ),
         limit: PageSize,
       },
       success: Schema.Struct({ documents: Schema.Array(DocumentSummary), next: NextPage }),

@@ -5,6 +5,7 @@ import { Conflict, NotFound } from "../../platform/Refusals.ts"
 import { Access, Needs } from "../Access.ts"
 import { limits } from "../model/Limits.ts"
 import { Link, Menu } from "../model/Navigation.ts"
+import { Name } from "../model/Person.ts"
 import { Term, TermKind } from "../model/Term.ts"
 import { NextPage, PageSize } from "./Paging.ts"
 
@@ -31,7 +32,11 @@ export const RedirectDetail = Schema.Struct({
 })
 export type RedirectDetail = typeof RedirectDetail.Type
 
-const menu = { id: Schema.String.check(Schema.isPattern(/^[a-z][a-z0-9-]{0,63}$/)) }
+const menu = {
+  id: Schema.String.check(
+    Schema.isPattern(/^[a-z][a-z0-9-]{0,63}$/, { message: "Expected a name in lower case, such as main" }),
+  ),
+}
 const term = { kind: TermKind, slug: Schema.String }
 
 export class NavigationApi extends HttpApiGroup.make("navigation")
@@ -67,7 +72,7 @@ export class NavigationApi extends HttpApiGroup.make("navigation")
     HttpApiEndpoint.patch("saveTerm", "/terms/:kind/:slug", {
       params: term,
       payload: Schema.Struct({
-        name: Schema.optionalKey(Schema.NonEmptyString.check(Schema.isMaxLength(200))),
+        name: Schema.optionalKey(Name),
         description: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.textLength))),
         version,
       }),

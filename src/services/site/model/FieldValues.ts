@@ -59,6 +59,14 @@ export const checkValue = (field: Field, value: unknown): Checked =>
 export const fieldError = (name: string, problem: string): BadRequest =>
   new BadRequest({ field: name, message: `The field "${name}": ${problem}` })
 
+const keptAsTyped: ReadonlyArray<FieldType> = ["text", "longText", "markdown", "html", "json"]
+
+/** A form sends an empty box as "", and a pasted link often brings a space along. */
+const asMeant = ({ type }: Field, value: unknown): unknown => {
+  if (typeof value !== "string" || keptAsTyped.includes(type)) return value
+  return (type === "url" ? value.trim() : value) || null
+}
+
 /**
  * `current` with the fields named in `edits` replaced, or cleared by null. Values under ids that the collection does
  * not have are dropped: they stay in earlier versions, and a migration under way sees that it must convert again.
@@ -75,7 +83,7 @@ export const applyEdits = (
   }
   const values: Record<string, Schema.Json> = {}
   for (const field of collection.fields) {
-    const value = Object.hasOwn(edits, field.name) ? edits[field.name] : current[field.id]
+    const value = Object.hasOwn(edits, field.name) ? asMeant(field, edits[field.name]) : current[field.id]
     if (value === null || value === undefined) continue
     const checked = value === current[field.id] ? Result.succeed(value as Schema.Json) : checkValue(field, value)
     if (Result.isFailure(checked)) return Result.fail(fieldError(field.name, checked.failure))

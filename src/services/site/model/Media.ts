@@ -36,7 +36,7 @@ export const cleanFileName = (typed: string): string => {
 /** The only values of `?w=`. Each resized copy is paid for, so a visitor cannot ask for any other. */
 export const photoWidths = [320, 640, 960, 1280, 1920, 2560] as const
 
-const resizable = ["image/jpeg", "image/png", "image/webp"]
+const resizable = ["image/jpeg", "image/png", "image/webp", "image/heic"]
 
 /** The widths that `?w=` makes this file narrower at: none unless it is a photo. Without `?w=` it has its own width. */
 export const widthsOf = ({ contentType, width }: Media): ReadonlyArray<number> =>

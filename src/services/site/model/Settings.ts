@@ -2,17 +2,27 @@
 import * as Option from "effect/Option"
 import * as DateTime from "effect/DateTime"
 import * as Schema from "effect/Schema"
+import * as SchemaTransformation from "effect/SchemaTransformation"
 
 const text = (maxLength: number): Schema.String => Schema.String.check(Schema.isMaxLength(maxLength))
 const between = (minimum: number, maximum: number): Schema.Int =>
   Schema.Int.check(Schema.isBetween({ minimum, maximum }))
 
+const originOf = (typed: string): string | undefined => {
+  if (typed === "") return ""
+  const url = URL.parse(typed)
+  return url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/` ? url.origin : undefined
+}
+
+/** As copied from a browser's address bar, with capitals or a final slash, it is taken too. */
 const Origin = Schema.String.check(
   Schema.makeFilter(
-    (origin) =>
-      origin === "" ||
-      (/^https?:/.test(origin) && URL.parse(origin)?.origin === origin) ||
-      "Expected an origin in lower case with no path or final slash, such as https://example.org",
+    (typed) => originOf(typed) !== undefined || "Expected an origin with no path, such as https://example.org",
+  ),
+).pipe(
+  Schema.decodeTo(
+    Schema.String,
+    SchemaTransformation.transform({ decode: (typed) => originOf(typed) ?? "", encode: (origin) => origin }),
   ),
 )
 

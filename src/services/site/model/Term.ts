@@ -16,3 +16,6 @@ export const termId = (kind: TermKind, name: string): string =>
   `${kind}/${slugify(spellOut(name)) || Array.from(name.trim(), (char) => char.codePointAt(0)?.toString(16)).join("-")}`
 
 export const termKindOf = (id: string): TermKind => id.slice(0, id.indexOf("/")) as TermKind
+
+export const isNamed = (term: { readonly id: string; readonly state: Term }, kind: TermKind, name: string): boolean =>
+  termKindOf(term.id) === kind && term.state.name.toLowerCase() === name.trim().toLowerCase()
