@@ -144,7 +144,14 @@ export const fence =
       return found.ok ? answer(caller, "ready", found.job) : answer(caller, found.result, found.detail)
     }
 
-    const acquire = { kind: "acquire", owner, id, slot, ...(caller.job === undefined && route) }
+    const acquire = {
+      kind: "acquire",
+      owner,
+      id,
+      slot,
+      deployment: settings.deployment,
+      ...(caller.job === undefined && route),
+    }
     const admission = await ask(gate, caller.job ?? options.job ?? jobByPath, acquire)
     if (!admission.ok) return answer(caller, admission.result, admission.detail)
     const tell = (command: object) => ask(gate, admission.job, command)

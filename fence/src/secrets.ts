@@ -25,14 +25,12 @@ export const probeBearer = async (secret: string, call: string): Promise<string>
   return probePrefix + Array.from(proof, (byte) => byte.toString(16).padStart(2, "0")).join("")
 }
 
-const maxCauseLength = 300
-
 /** Makes a cause fit to store and show: without the secrets given or a URL's password, on one short line. */
-export const redact = (text: string, secrets: ReadonlyArray<string>): string =>
+export const redact = (text: string, secrets: ReadonlyArray<string>, maxLength = 300): string =>
   secrets
     .filter((secret) => secret !== "")
     .flatMap((secret) => [secret, new URLSearchParams({ secret }).toString().slice("secret=".length)])
     .reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text)
     .replace(/:\/\/[^\s/@]{1,500}@/g, "://[secret]@")
     .replace(/\s+/g, " ")
-    .slice(0, maxCauseLength)
+    .slice(0, maxLength)

@@ -3,6 +3,7 @@ import { isLoopback, secureUrl, settingName } from "./protocol.ts"
 export interface Settings {
   /** The current cron secret and the previous one, as far as they are set. */
   readonly secrets: ReadonlyArray<string>
+  readonly deployment: string | undefined
   readonly gate:
     | { readonly state: "ready"; readonly origin: string; readonly token: string }
     /** Routes work as they did before the fence. */
@@ -19,7 +20,7 @@ export const readSettings = (env: object, app: string, secretFallback: string | 
   }
   const secret = read("CRON_SECRET") ?? (secretFallback && read(secretFallback))
   const secrets = secret ? [secret, read("CRON_SECRET_PREVIOUS") || secret] : []
-  return { secrets, gate: readGate(read, settingName(app)) }
+  return { secrets, deployment: read("VERCEL_DEPLOYMENT_ID"), gate: readGate(read, settingName(app)) }
 }
 
 const readGate = (read: (name: string) => string | undefined, app: string): Settings["gate"] => {

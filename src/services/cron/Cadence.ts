@@ -30,6 +30,7 @@ const fromCron = (cron: Cron, timezone: string): Cadence => {
   // Jobs that share an expression ask about the same moment, so the last answers are kept with their ranges.
   let ahead = { from: 0, slot: 0 }
   let behind = { slot: 0, until: 0 }
+  let words: string | undefined
   return {
     next: (time) => {
       if (time < ahead.from || time >= ahead.slot) {
@@ -44,7 +45,7 @@ const fromCron = (cron: Cron, timezone: string): Cadence => {
       }
       return behind.slot
     },
-    inWords: () => `${cron.describe()?.replace(/\.$/, "")} (${timezone})`,
+    inWords: () => (words ??= `${cron.describe()?.replace(/\.$/, "")} (${timezone})`),
   }
 }
 
@@ -81,7 +82,7 @@ export const tidySchedule = (schedule: string): string => schedule.trim().replac
 
 const compiled = new Map<string, Cadence>()
 
-/** Each distinct expression is compiled once and kept, so pass only text from a jobs file or a command line. */
+/** Each distinct expression is compiled once and kept. */
 export const parseCadence = (schedule: string, timezone = "UTC"): Result.Result<Cadence, InvalidCadence> => {
   const key = `${timezone} ${schedule}`
   const known = compiled.get(key)

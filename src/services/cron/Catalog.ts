@@ -25,8 +25,10 @@ export class Catalog extends Context.Service<
     readonly jobs: ReadonlyMap<string, CatalogJob>
     readonly apps: ReadonlyMap<string, CatalogApp>
     readonly settings: Settings
+    /** The jobs that a path of an app stands for: more than one if it is listed with several schedules. */
+    onRoute(app: string, path: string): ReadonlyArray<CatalogJob>
     appOf(job: CatalogJob): CatalogApp
     /** Makes text from outside fit to store and show: no configured secret stays in it. */
-    redact(text: string): string
+    redact(text: string, maxLength?: number): string
   }
 >()("pawl/cron/Catalog") {}

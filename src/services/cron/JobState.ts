@@ -22,6 +22,7 @@ export interface GateState {
   readonly released?: { readonly id: string; readonly ok: boolean } | undefined
   /** An idempotent job's slot that did not succeed, and may be admitted again. */
   readonly reopened?: number | undefined
+  readonly vercelFirstSeenAt?: number | undefined
   readonly vercelSeenAt?: number | undefined
 }
 

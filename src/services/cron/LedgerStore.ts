@@ -42,6 +42,11 @@ export class LedgerStore extends Context.Service<
     commit(changes: Changes): Stored<void>
     /** Newest first. */
     runs(job: string, range: { after: number; through: number; limit: number }): Stored<ReadonlyArray<Run>>
+    /** The newest slots of each job, newest first. */
+    recent(
+      jobs: ReadonlyArray<string>,
+      limit: number,
+    ): Stored<ReadonlyArray<Pick<Run, "slot" | "outcome"> & { job: string }>>
     /** The slot of the job's `rank`th newest run. */
     slotAtRank(job: string, rank: number): Stored<number | undefined>
     /** Newest first. */

@@ -162,3 +162,6 @@ export const readSettings = (env: object, file: JobsFile): Settings => {
     problems: read.problems,
   }
 }
+
+export const howToActivate = ({ id, app }: { readonly id: string; readonly app: string }): string =>
+  `On the Worker, set ${namesOf(app).mode} to active and list ${id} in CRON_CONTROL_ENABLED_JOBS.`

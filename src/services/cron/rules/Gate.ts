@@ -46,7 +46,7 @@ const admit = (before: Entry, { id, owner, schedule, deployment }: Acquire, slot
     reopened: undefined,
     ...(isScheduled && { lastSlot: Math.max(lastSlot, slot), cursor: Math.max(entry.state.cursor, slot) }),
     ...(claim?.run.slot === slot && { claim: { ...claim, admitted: true } }),
-    ...(owner === "vercel" && { vercelSeenAt: now }),
+    ...(owner === "vercel" && { vercelFirstSeenAt: entry.state.vercelFirstSeenAt ?? now, vercelSeenAt: now }),
     ...(confirmsRollback && { transfer: { ...transfer, firstRun: run } }),
   })
   return admitted(next, active)

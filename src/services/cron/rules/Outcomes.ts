@@ -19,7 +19,11 @@ export const withoutGrants = (entry: Entry, unwanted: (grant: Grant) => boolean)
 
 export const succeed = (entry: Entry, run: Run): Entry => {
   const { transfer } = entry.state
-  const provesHandover = transfer?.switchedAt !== undefined && !transfer.firstRun && run.scheduler === transfer.to
+  const provesHandover =
+    transfer?.switchedAt !== undefined &&
+    !transfer.firstRun &&
+    run.scheduler === transfer.to &&
+    run.trigger !== "manual"
   const next = update(count(record(entry, run), "ok"), {
     failures: 0,
     lastOkAt: entry.now,
@@ -43,7 +47,7 @@ const countAgainstBreaker = (entry: Entry, run: Run): Entry => {
 export const giveUp = (entry: Entry, run: Run, { retryable }: { readonly retryable: boolean }): Entry => {
   const kind = run.outcome === "unknown" ? "unknown" : "failed"
   const report = (next: Entry) => raise(next, kind, run.slot, run.cause ?? kind)
-  const recorded = record(entry, run)
+  const recorded = update(record(entry, run), { lastDurationMs: entry.now - (run.startedAt ?? entry.now) })
   const delayMs = retryable && run.scheduler === "cloudflare" ? entry.job.retryDelaysMs[run.attempts - 1] : undefined
   if (delayMs === undefined) {
     const counted = count(recorded, kind)

@@ -1,0 +1,48 @@
+/** Cron Control as a Worker. A project's entry hands this its jobs file and exports what comes back. */
+import { env } from "cloudflare:workers"
+import * as Mac from "effect/crypto/Mac"
+import * as SecureRandom from "effect/crypto/SecureRandom"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Result from "effect/Result"
+import * as Background from "./layers/cloudflare/Background.ts"
+import * as Objects from "./layers/cloudflare/cron/Objects.ts"
+import * as Telemetry from "./layers/cloudflare/cron/Telemetry.ts"
+import { fetchHandler, oncePerIsolate } from "./layers/cloudflare/Entrypoints.ts"
+import * as Peers from "./layers/http/cron/Peers.ts"
+import { makeCatalog } from "./programs/cron/catalog.ts"
+import { openLedger } from "./programs/cron/ledger/ledger.ts"
+import { openSender } from "./programs/cron/sender.ts"
+import { serveCron } from "./programs/cron/serve.ts"
+import { tick } from "./programs/cron/tick.ts"
+import { Catalog } from "./services/cron/Catalog.ts"
+import { readJobsFile } from "./services/cron/JobsFile.ts"
+
+/** Throws on a bad jobs file, which fails the deploy and leaves the running version in place. */
+export const cronControl = (jobsText: string) => {
+  const layer = Layer.mergeAll(
+    Layer.effect(Catalog, makeCatalog(Result.getOrThrow(readJobsFile(jobsText)), env)),
+    Layer.provideMerge(Mac.layerWebCrypto, SecureRandom.layerWebCrypto),
+    Objects.layer(env as Objects.ObjectBindings),
+    Background.layer,
+    Peers.layer,
+    Telemetry.layer,
+  )
+  const services = oncePerIsolate(layer)
+  const trace = Telemetry.tracing(env)
+  const runtime = (name: string) => ({
+    services,
+    run: <A, E>(effect: Effect.Effect<A, E, Layer.Success<typeof layer>>) =>
+      Effect.runPromiseWith(services())(trace(effect, name)),
+  })
+  const serve = Effect.map(serveCron, (answer) => trace(answer, "request"))
+
+  return {
+    CronLedger: Objects.ledgerClass(openLedger, runtime("ledger")),
+    CronSender: Objects.senderClass(openSender, runtime("sender")),
+    handler: {
+      fetch: fetchHandler(serve, services),
+      scheduled: ({ scheduledTime }) => runtime("trigger").run(tick(scheduledTime)),
+    } satisfies ExportedHandler,
+  }
+}

@@ -1,0 +1,56 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import { jobByPath } from "../../../../fence/src/protocol.ts"
+import { CurrentOperator } from "../../../services/cron/api/Auth.ts"
+import { Catalog } from "../../../services/cron/Catalog.ts"
+import { CronApi } from "../../../services/cron/CronApi.ts"
+import { Ledger } from "../../../services/cron/Ledger.ts"
+import { pickJob } from "../../../services/cron/rules/Routing.ts"
+import { NotFound } from "../../../services/platform/Refusals.ts"
+import { orUnavailable } from "../../platform/answer.ts"
+import { appOfGate, originOf } from "./auth.ts"
+
+interface Hints {
+  readonly kind: string
+  readonly path?: string
+  readonly schedule?: string
+  readonly slot?: number
+}
+
+/** A fence that names its job may still serve several, on one route: the query and the schedule tell them apart. */
+const findJob = Effect.fnUntraced(function* ({ gate, job: id }: { gate: string; job: string }, hints: Hints) {
+  const { jobs, onRoute } = yield* Catalog
+  const app = appOfGate(gate) ?? ""
+  const named = jobs.get(id)
+  if (id !== jobByPath && named?.app !== app) {
+    return yield* new NotFound({ message: `The jobs file has no job "${id}" in the app "${app}".` })
+  }
+  if (named && hints.path === undefined) return named
+  const called = hints.path ?? ""
+  const path = named ? named.path.replace(/\?.*/, "") + called.replace(/^[^?]*/, "") : called
+  const job = pickJob(onRoute(app, path), hints.schedule, hints.slot ?? (yield* Clock.currentTimeMillis)) ?? named
+  return job ?? (yield* new NotFound({ message: `The jobs file has no job at ${called} in the app "${app}".` }))
+})
+
+export const gateHandlers = HttpApiBuilder.group(CronApi, "gate", (handlers) =>
+  handlers.handleAll({
+    command: Effect.fnUntraced(function* ({ params, payload, request }) {
+      const { id: job } = yield* findJob(params, payload)
+      if (payload.kind === "probe") return { ok: true, job } as const
+      return yield* (yield* Ledger).call("gate", { job, command: payload, origin: originOf(request) })
+    }, orUnavailable),
+
+    control: Effect.fnUntraced(function* ({ params, payload }) {
+      const ledger = yield* Ledger
+      const { id: job } = yield* findJob(params, payload)
+      if (payload.kind === "status") return { ok: true, state: (yield* ledger.call("standing", { job })).gate } as const
+      const action =
+        payload.kind === "owner" || payload.kind === "resolve" ? payload : { ...payload, scope: "gate" as const }
+      const acted = yield* ledger.call("act", { job, action, operator: yield* CurrentOperator })
+      return acted.ok
+        ? ({ ok: true, state: acted.gate } as const)
+        : ({ ok: false, reason: acted.reason, message: acted.message, state: acted.gate } as const)
+    }, orUnavailable),
+  }),
+)

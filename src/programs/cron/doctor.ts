@@ -1,0 +1,150 @@
+/**
+ * Checks a job end to end without running it. The probe's bearer is a proof that Pawl knows the secret: the fence
+ * checks it and asks the gate, and any other guard refuses it.
+ */
+import * as Clock from "effect/Clock"
+import { SecureRandom } from "effect/crypto/SecureRandom"
+import * as Effect from "effect/Effect"
+import * as Hex from "effect/encoding/Hex"
+import * as Redacted from "effect/Redacted"
+import * as Result from "effect/Result"
+import { readReceipt, type Receipt, receiptHeader, settingName } from "../../../fence/src/protocol.ts"
+import { probeBearer } from "../../../fence/src/secrets.ts"
+import type { Diagnosis } from "../../services/cron/api/Views.ts"
+import { Catalog, type CatalogJob } from "../../services/cron/Catalog.ts"
+import { type PeerReply, Peers } from "../../services/cron/Peers.ts"
+import { howToActivate, namesOf } from "../../services/cron/Settings.ts"
+import { requestFor } from "./attempt.ts"
+
+type Finding = Pick<Diagnosis, "cause" | "message" | "fix">
+
+const fault = (cause: Diagnosis["cause"], message: string, fix: string): Finding => ({ cause, message, fix })
+const well = (message: string): Finding => ({ cause: null, message, fix: null })
+
+export const newCallId = SecureRandom.use(({ randomBytes }) => Effect.map(randomBytes(12), Hex.encode))
+
+const byReceipt = (job: CatalogJob, siblings: ReadonlyArray<CatalogJob>, { result, detail }: Receipt): Finding => {
+  const names = namesOf(job.app)
+  const gateOrigin = `${settingName(job.app)}_CRON_GATE_ORIGIN`
+  switch (result) {
+    case "ready":
+      return siblings.some(({ id }) => id === detail)
+        ? well("The route is fenced, the secret matches, and the fence reaches the gate.")
+        : fault(
+            "wrong-job",
+            `Vercel's calls to this route would count as ${detail}.`,
+            "Correct the fence's `job` option.",
+          )
+    case "unknown-job":
+      return fault(
+        "wrong-job",
+        detail,
+        `Check that ${gateOrigin} names this Worker, and the fence's \`job\` and \`app\` options.`,
+      )
+    case "wrong-secret":
+    case "no-secret":
+      return fault(
+        "wrong-secret",
+        `${detail}.`,
+        `Give CRON_SECRET on the app and ${names.secret} on the Worker one value.`,
+      )
+    case "no-slot":
+      return fault("slot-header", `${detail}.`, "Give the fence the same `slotHeader` as the jobs file.")
+    case "wrong-gate-token":
+      return fault(result, detail, `Give ${names.gateToken} one value on the app and the Worker.`)
+    case "gate-not-configured":
+      return fault(result, `${detail}.`, `Set ${gateOrigin} and ${names.gateToken} on the app, and redeploy it.`)
+    case "preview":
+      return fault(result, `${detail}.`, `Point ${names.origin} at the production deployment.`)
+    default:
+      return fault(
+        "gate-unreachable",
+        `${detail}.`,
+        `Check ${gateOrigin} on the app, and that nothing guards the gate.`,
+      )
+  }
+}
+
+const middleware = (status: number): Finding =>
+  fault(
+    "middleware",
+    `Something in front of the route answered ${status}, as it does for a path that does not exist.`,
+    "Leave the cron routes out of the middleware. For Vercel's deployment protection, send its bypass in `secretHeaders`.",
+  )
+
+/** `elsewhere` is the reply for a path beside the job's that does not exist: only middleware treats both alike. */
+const withoutReceipt = (job: CatalogJob, { status, headers }: PeerReply, elsewhere: PeerReply | undefined): Finding => {
+  if (status >= 300 && status < 400) {
+    const message = `The route answered ${status} with a redirect to ${headers.get("location")}.`
+    return fault(
+      "redirect",
+      message,
+      `Use the final address in ${namesOf(job.app).origin} and the job's path. A login page means middleware.`,
+    )
+  }
+  if (status === 404 || status === 405) {
+    return fault("no-route", `${job.method} ${job.path} answered ${status}.`, "Check the job's path and method.")
+  }
+  if (status >= 500)
+    return fault("unreachable", `The app answered ${status} before any fence did.`, "See the app's logs.")
+  const isCached =
+    Number(headers.get("age")) > 0 ||
+    ["x-vercel-cache", "cf-cache-status", "x-nextjs-cache"].some((name) =>
+      /HIT|STALE|PRERENDER/.test(headers.get(name) ?? ""),
+    )
+  if (isCached) return cached
+  if (elsewhere?.status === status) return middleware(status)
+  const message = `The route answered ${status} with no receipt${status < 300 ? ". It takes any bearer, so it may have run" : ""}.`
+  return fault("not-fenced", message, "Wrap its handler in `fence` from pawl-fence, and redeploy.")
+}
+
+const cached = fault(
+  "cached",
+  "The reply came from a cache, not from the route.",
+  "Make the route dynamic, and exempt it from any CDN.",
+)
+
+const examine = Effect.fnUntraced(function* (job: CatalogJob) {
+  const catalog = yield* Catalog
+  const peers = yield* Peers
+  const app = catalog.appOf(job)
+  if (Result.isFailure(app.target))
+    return fault("settings", `${app.target.failure}.`, "Set it and redeploy the Worker.")
+  const target = app.target.success
+  const probe = Effect.fnUntraced(
+    function* (path: string) {
+      const call = yield* newCallId
+      const bearer = yield* Effect.promise(() => probeBearer(Redacted.value(target.secret), call))
+      const slot = job.cadence.next(yield* Clock.currentTimeMillis)
+      const reply = yield* peers.send(requestFor({ job: { ...job, path }, app, target }, { call, slot }, bearer))
+      return { ...reply, call }
+    },
+    Effect.timeout("20 seconds"),
+    Effect.orElseSucceed(() => undefined),
+  )
+  const elsewhere = Effect.flatMap(newCallId, (id) =>
+    probe(job.path.replace(/\/?[^/?]*\/?(\?.*)?$/, `/pawl-doctor-${id}`)),
+  )
+  const unreachable = fault("unreachable", `${target.origin} did not answer.`, `Check ${namesOf(job.app).origin}.`)
+
+  // With no fence to recognise a probe, only the job's own check would stand between it and a run.
+  if (!job.fenced)
+    return (yield* elsewhere) ? well("The app answers. It has no fence, so its route was not called.") : unreachable
+
+  const reply = yield* probe(job.path)
+  if (reply === undefined) return unreachable
+  const receipt = readReceipt(reply.headers.get(receiptHeader))
+  if (receipt === undefined) return withoutReceipt(job, reply, yield* elsewhere)
+  const again = receipt.result === "ready" ? yield* probe(job.path) : undefined
+  const echoes = (each: typeof reply) => (readReceipt(each.headers.get(receiptHeader))?.call ?? each.call) === each.call
+  if (!echoes(reply) || (again && !echoes(again))) return cached
+  return byReceipt(job, catalog.onRoute(job.app, job.path), receipt)
+})
+
+export const doctor = Effect.fn("doctor")(function* (job: CatalogJob) {
+  const { appOf, redact } = yield* Catalog
+  const { cause, message, fix } = yield* examine(job)
+  const dormant = job.mode === "active" ? [] : [`Pawl is not active for this job. ${howToActivate(job)}`]
+  const warnings = [...appOf(job).warnings, ...dormant]
+  return { job: job.id, ok: cause === null, cause, message: redact(message), fix, warnings } satisfies Diagnosis
+})

@@ -1,0 +1,149 @@
+/**
+ * The ledger's transactions. The states are read once and kept in memory; a turn changes them there and commits what it
+ * changed before anyone else can look. After any fault they are read again, so memory never runs ahead of storage.
+ */
+import * as Clock from "effect/Clock"
+import { SecureRandom } from "effect/crypto/SecureRandom"
+import * as Effect from "effect/Effect"
+import * as Hex from "effect/encoding/Hex"
+import * as Semaphore from "effect/Semaphore"
+import { minuteMs } from "../../../services/cron/Cadence.ts"
+import { Catalog, type CatalogJob } from "../../../services/cron/Catalog.ts"
+import { initialState, type JobState } from "../../../services/cron/JobState.ts"
+import { Alarm, type Changes, LedgerStore, type Summary } from "../../../services/cron/LedgerStore.ts"
+import type { Alert, Entry } from "../../../services/cron/rules/Entry.ts"
+import { nextReviewAt, review } from "../../../services/cron/rules/Review.ts"
+import { formatInstant } from "../../../services/platform/Instant.ts"
+import type { StorageError } from "../../../services/platform/StorageError.ts"
+import { type Lanes, makeLanes } from "./lanes.ts"
+
+interface Pages {
+  summary: Summary
+  readonly states: Map<string, JobState>
+  readonly lanes: Lanes
+  alarmAt: number | undefined
+}
+
+export interface Turn {
+  readonly now: number
+  readonly lanes: Lanes
+  readonly changes: Changes
+  summary(): Summary
+  amend(summary: Partial<Summary>): void
+  state(job: CatalogJob): JobState
+  /** The job's entry, with all that time has done to it. Nothing is stored until it is `put`. */
+  open(job: CatalogJob): Entry
+  put(entry: Entry): Entry
+  /** Opens and puts every job. */
+  reviewAll(): ReadonlyArray<Entry>
+  wakeBy(time: number): void
+  /** Says that the alarm has fired, and so is no longer set. */
+  alarmRang(): void
+}
+
+export type Transact = <A, R>(
+  body: (turn: Turn) => Effect.Effect<A, StorageError, R>,
+) => Effect.Effect<A, StorageError, R>
+
+const beginTurn = (pages: Pages, jobs: Catalog["Service"]["jobs"], now: number) => {
+  const changes: Changes = { states: new Map(), runs: [], alerts: [], deliveredAlerts: [], audit: [], trims: [] }
+  const alerts: Array<Alert> = []
+  let wakeAt = Infinity
+  const state = (job: CatalogJob): JobState => {
+    const known = pages.states.get(job.id) ?? initialState(job)
+    pages.states.set(job.id, known)
+    return known
+  }
+  const store = (id: string, next: JobState) => {
+    pages.states.set(id, next)
+    changes.states.set(id, next)
+  }
+  const turn: Turn = {
+    now,
+    changes,
+    state,
+    lanes: pages.lanes,
+    summary: () => pages.summary,
+    amend: (summary) => (changes.summary = pages.summary = { ...pages.summary, ...summary }),
+    open: (job) => review({ job, now, lastTickAt: pages.summary.lastTickAt, state: state(job), runs: [], alerts: [] }),
+    put: (entry) => {
+      if (entry.state !== state(entry.job)) store(entry.job.id, entry.state)
+      for (const run of entry.runs) changes.runs.push([entry.job.id, run])
+      alerts.push(...entry.alerts)
+      pages.lanes.note(entry)
+      const reviewAt = nextReviewAt(entry)
+      // A slot that queues past its window is looked at once a minute.
+      turn.wakeBy(reviewAt > now ? reviewAt : now + minuteMs)
+      return entry.runs.length + entry.alerts.length === 0 ? entry : { ...entry, runs: [], alerts: [] }
+    },
+    reviewAll: () => {
+      // A job that leaves the file keeps its state, and misses nothing while it is away.
+      for (const [id, each] of pages.states) if (each.watched && !jobs.has(id)) store(id, { ...each, watched: false })
+      return Array.from(jobs.values(), (job) => turn.put(turn.open(job)))
+    },
+    wakeBy: (time) => (wakeAt = Math.min(wakeAt, time)),
+    alarmRang: () => (pages.alarmAt = undefined),
+  }
+  return { turn, alerts, wakeAt: () => wakeAt }
+}
+
+const isEmpty = ({ summary, states, ...lists }: Changes): boolean =>
+  summary === undefined && states.size === 0 && Object.values(lists).every((list) => list.length === 0)
+
+const log = Effect.fnUntraced(function* ({ runs }: Changes, alerts: ReadonlyArray<Alert>) {
+  const ends = runs.flatMap(([job, { slot, outcome, scheduler, cause }]) =>
+    outcome === "running" ? [] : [{ job, slot: formatInstant(slot), outcome, scheduler, cause }],
+  )
+  // One line for a group, since a thousand slots can end in the same second.
+  for (let start = 0; start < ends.length; start += 100) {
+    yield* Effect.annotateLogs(Effect.logInfo("Runs ended"), { runs: ends.slice(start, start + 100) })
+  }
+  for (const { job, kind, cause } of alerts)
+    yield* Effect.annotateLogs(Effect.logWarning("Alert"), { job, kind, cause })
+})
+
+export const openBook = Effect.gen(function* () {
+  const { jobs, settings } = yield* Catalog
+  const store = yield* LedgerStore
+  const alarm = yield* Alarm
+  const random = yield* SecureRandom
+  const lock = yield* Semaphore.make(1)
+  let loaded: Pages | undefined
+
+  const load = Effect.gen(function* () {
+    const { summary, states } = yield* store.load
+    const now = yield* Clock.currentTimeMillis
+    const lanes = makeLanes()
+    for (const [id, state] of states) {
+      const job = jobs.get(id)
+      if (job) lanes.note({ job, state, now, lastTickAt: summary.lastTickAt, runs: [], alerts: [] })
+    }
+    return { summary, states, lanes, alarmAt: yield* alarm.get }
+  })
+
+  const run = Effect.fnUntraced(function* <A, R>(body: (turn: Turn) => Effect.Effect<A, StorageError, R>) {
+    const pages = loaded ?? (yield* load)
+    loaded = undefined
+    const { turn, alerts, wakeAt } = beginTurn(pages, jobs, yield* Clock.currentTimeMillis)
+    const result = yield* body(turn)
+    for (const alert of settings.alerts ? alerts : []) {
+      const id = `msg_${Hex.encode(yield* random.randomBytes(12))}`
+      turn.changes.alerts.push({ id, alert, attempts: 0, dueAt: turn.now })
+      turn.wakeBy(turn.now)
+    }
+    // An alarm that is long past has run out of retries. It is set before the commit: an idle alarm harms nothing.
+    const isSet = pages.alarmAt !== undefined && pages.alarmAt > turn.now - 15 * minuteMs
+    if (wakeAt() < (isSet ? (pages.alarmAt ?? 0) : Infinity)) yield* alarm.set((pages.alarmAt = wakeAt()))
+    if (!isEmpty(turn.changes)) yield* store.commit(turn.changes)
+    loaded = pages
+    yield* log(turn.changes, alerts)
+    return result
+  })
+
+  const transact: Transact = (body) => lock.withPermit(Effect.uninterruptible(run(body)))
+  return transact
+})
+
+/** The Worker has checked the id, but during a deploy it can be newer than this object. */
+export const jobNamed = (id: string): Effect.Effect<CatalogJob, never, Catalog> =>
+  Catalog.use(({ jobs }) => Effect.orDie(Effect.fromNullishOr(jobs.get(id))))

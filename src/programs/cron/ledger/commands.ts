@@ -1,0 +1,103 @@
+/** The commands of the fence and of operators, each one turn of the book. */
+import * as Effect from "effect/Effect"
+import type { GateCommand, GateReply } from "../../../services/cron/api/GateApi.ts"
+import { Catalog } from "../../../services/cron/Catalog.ts"
+import type { Acted, LedgerInput } from "../../../services/cron/Ledger.ts"
+import { LedgerStore } from "../../../services/cron/LedgerStore.ts"
+import { act, type Action } from "../../../services/cron/rules/Actions.ts"
+import type { Entry } from "../../../services/cron/rules/Entry.ts"
+import { acquire, complete, fail } from "../../../services/cron/rules/Gate.ts"
+import { maxGrants } from "../../../services/cron/rules/Outcomes.ts"
+import { review } from "../../../services/cron/rules/Review.ts"
+import { timetableOf } from "../../../services/cron/rules/Timetable.ts"
+import { formatInstant } from "../../../services/platform/Instant.ts"
+import { jobNamed, type Turn } from "./book.ts"
+import { shiftsOf } from "./dispatch.ts"
+import { refusalMessage } from "./refusals.ts"
+import { standingOf } from "./standing.ts"
+
+const decide = (entry: Entry, command: GateCommand, redact: (text: string) => string) => {
+  switch (command.kind) {
+    case "acquire":
+      return acquire(entry, command)
+    case "complete":
+      return complete(entry, command.id)
+    case "fail":
+      return fail(entry, command.id, redact(command.cause ?? "The handler failed"), command.keep ?? false)
+  }
+}
+
+const commit = (turn: Turn, entry: Entry, origin: string): Entry => {
+  if (turn.summary().origin === undefined) turn.amend({ origin })
+  return turn.put(review(entry))
+}
+
+export const gate = Effect.fnUntraced(function* (turn: Turn, { job, command, origin }: LedgerInput<"gate">) {
+  const decision = decide(turn.open(yield* jobNamed(job)), command, (yield* Catalog).redact)
+  if (!decision.ok) return decision satisfies GateReply
+  const { entry, ...reply } = decision
+  commit(turn, entry, origin)
+  return command.kind === "acquire" ? { ...reply, job } : reply
+})
+
+const detailOf = (action: Action, { state }: Entry): string => {
+  switch (action.kind) {
+    case "stop":
+    case "resume":
+      return [action.scope === "all" ? "gate and ledger" : action.scope, action.note].filter(Boolean).join(": ")
+    case "owner":
+      return action.owner
+    case "resolve":
+    case "reconcile":
+      return [`operation ${action.id}`, action.outcome && `found ${action.outcome}`, action.note]
+        .filter(Boolean)
+        .join(": ")
+    case "backfill":
+      return `${action.slots.length} slots from ${formatInstant(action.slots[0] ?? 0)} to ${formatInstant(action.slots.at(-1) ?? 0)}`
+    case "confirm-handover":
+      return `slot ${formatInstant(state.transfer?.firstRun?.slot ?? 0)} ran, and its duplicate was refused`
+    default:
+      return ""
+  }
+}
+
+export const operate = Effect.fnUntraced(function* (turn: Turn, { job, action, operator }: LedgerInput<"act">) {
+  const { appOf, redact } = yield* Catalog
+  const before = turn.open(yield* jobNamed(job))
+  const decision = act(
+    before,
+    "note" in action ? { ...action, note: action.note && redact(action.note, 1000) } : action,
+    operator.name,
+  )
+  if (!decision.ok) {
+    return { ...decision, message: refusalMessage(before, decision.reason), ...standingOf(before) } satisfies Acted
+  }
+  const entry = commit(turn, decision.entry, operator.origin)
+  if (turn.summary().origin !== operator.origin) turn.amend({ origin: operator.origin })
+  const name = action.kind === "reconcile" ? "resolve" : action.kind
+  const detail = redact(detailOf(action, entry), 1500)
+  turn.changes.audit.push({ at: turn.now, job, action: name, operator: operator.name, detail })
+  const sendsNow = action.kind === "run" || action.kind === "backfill"
+  return { ok: true, shifts: sendsNow ? shiftsOf(turn, appOf(entry.job)) : [], ...standingOf(entry) } satisfies Acted
+})
+
+export const backfill = Effect.fnUntraced(function* (turn: Turn, { job, from, to, operator }: LedgerInput<"backfill">) {
+  const entry = turn.open(yield* jobNamed(job))
+  const { floor, cursor, grants, watched } = entry.state
+  // Later slots are still the schedule's to send.
+  const range = { after: Math.max(from, floor) - 1, through: Math.min(to, watched ? cursor : turn.now) }
+  const stored = yield* (yield* LedgerStore).runs(job, { ...range, limit: Number.MAX_SAFE_INTEGER })
+  const taken = new Set([...stored.filter((run) => run.mayHaveRun), ...grants].map(({ slot }) => slot))
+
+  const timetable = timetableOf(entry)
+  const slots: Array<number> = []
+  let alreadyRan = 0
+  let slot = timetable.next(range.after)
+  for (; slot <= range.through && slots.length + grants.length < maxGrants; slot = timetable.next(slot)) {
+    if (taken.has(slot)) alreadyRan++
+    else slots.push(slot)
+  }
+  const plan = { slots, alreadyRan, trimmedBefore: from < floor ? floor : null, more: slot <= range.through }
+  if (operator === undefined || slots.length === 0) return { plan, acted: undefined }
+  return { plan, acted: yield* operate(turn, { job, action: { kind: "backfill", slots }, operator }) }
+})

@@ -1,0 +1,77 @@
+/** A job's runs, and its page. */
+import * as Effect from "effect/Effect"
+import type { History, JobDetail, RunView } from "../../../services/cron/api/Views.ts"
+import { nextSlots } from "../../../services/cron/Cadence.ts"
+import type { Operation } from "../../../services/cron/JobState.ts"
+import { LedgerStore } from "../../../services/cron/LedgerStore.ts"
+import { drainDeadline, type Entry, ownerOf } from "../../../services/cron/rules/Entry.ts"
+import { slotsBack, timetableOf } from "../../../services/cron/rules/Timetable.ts"
+import { passedOver, type Run } from "../../../services/cron/Run.ts"
+import { formatInstant } from "../../../services/platform/Instant.ts"
+import { summaryOf } from "./standing.ts"
+
+const viewOf = (run: Run): RunView => ({
+  ...run,
+  latenessMs: run.startedAt === null || run.trigger === "manual" ? null : run.startedAt - run.slot,
+  durationMs: run.startedAt === null || run.endedAt === null ? null : run.endedAt - run.startedAt,
+})
+
+/** The stretches of slots that have no record of their own. */
+const unrecorded = (entry: Entry) => {
+  const { gaps, cursor } = entry.state
+  if (entry.job.mode !== "active" || ownerOf(entry) !== "vercel") return gaps
+  const cause = "Vercel owns the job and has not called yet"
+  return [...gaps, { after: cursor, through: entry.now, outcome: "skipped", reason: "owner", cause } as const]
+}
+
+export const historyOf = Effect.fnUntraced(function* (entry: Entry, limit: number, before = Infinity) {
+  const through = Math.min(before - 1, Number.MAX_SAFE_INTEGER)
+  const stored = yield* (yield* LedgerStore).runs(entry.job.id, { after: -1, through, limit: limit + 1 })
+  const implied = unrecorded(entry).flatMap(({ after, through: end, ...verdict }) =>
+    slotsBack(timetableOf(entry), Math.max(after, entry.state.floor - 1), Math.min(end, through), limit + 1).map(
+      (slot) => passedOver(slot, verdict),
+    ),
+  )
+  const bySlot = new Map([...implied, ...stored, ...entry.runs].map((run) => [run.slot, run]))
+  const all = [...bySlot.values()].filter(({ slot }) => slot <= through).sort((a, b) => b.slot - a.slot)
+  const runs = all.slice(0, limit).map(viewOf)
+  return { runs, next: all.length > limit ? (runs.at(-1)?.slot ?? null) : null } satisfies History
+})
+
+const checklistOf = ({ job }: Entry, { id, admittedAt, stuck }: Operation): Array<string> => [
+  stuck === "failed"
+    ? "The handler failed part of the way through, so some of its work may be done."
+    : "Nobody reported how this run ended. It may have done all of its work, some of it, or none.",
+  `In the app's logs, find the request to ${job.path} at ${formatInstant(admittedAt)} (operation ${id}) and confirm that it has ended.`,
+  "Compare the app's own records with its providers': what was claimed, sent or charged.",
+  "Finish or undo by hand what was left half done. Resolving does not run this slot again.",
+]
+
+export const detailOf = Effect.fnUntraced(function* (entry: Entry) {
+  const { job, state, now } = entry
+  const { active } = state
+  return {
+    ...summaryOf(entry),
+    description: job.description ?? null,
+    method: job.method,
+    timeoutSeconds: job.timeoutSeconds,
+    drainSeconds: job.drainSeconds,
+    retries: job.retryDelaysMs.length,
+    catchUp: job.catchUp,
+    nextSlots: nextSlots(job.cadence, now, 5),
+    lastSlot: state.lastSlot ?? null,
+    vercelSeenAt: state.vercelSeenAt ?? null,
+    operation: active
+      ? {
+          id: active.id,
+          state: active.stuck ?? "running",
+          fencingToken: active.fencingToken,
+          drainDeadline: drainDeadline(job, active),
+          run: viewOf(active.run),
+          checklist: checklistOf(entry, active),
+        }
+      : null,
+    queued: state.grants.map(({ slot, trigger, retry }) => ({ slot, trigger, retryAt: retry?.at ?? null })),
+    runs: (yield* historyOf(entry, 100)).runs,
+  } satisfies JobDetail
+})

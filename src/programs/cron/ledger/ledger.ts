@@ -1,0 +1,66 @@
+/** The ledger object's program: each operation of the `Ledger` service, and its alarm. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import type { Catalog } from "../../../services/cron/Catalog.ts"
+import type { Ledger, LedgerInput, LedgerOperation, LedgerOutput } from "../../../services/cron/Ledger.ts"
+import { LedgerStore } from "../../../services/cron/LedgerStore.ts"
+import type { StorageError } from "../../../services/platform/StorageError.ts"
+import { ringAlarm } from "./alarm.ts"
+import { jobNamed, openBook, type Turn } from "./book.ts"
+import { backfill, gate, operate } from "./commands.ts"
+import { exchange, tick } from "./dispatch.ts"
+import { detailOf, historyOf } from "./history.ts"
+import { metrics } from "./metrics.ts"
+import { overview } from "./overview.ts"
+import { shadow } from "./shadow.ts"
+import { standingOf } from "./standing.ts"
+
+const opened = (turn: Turn, job: string) => Effect.map(jobNamed(job), turn.open)
+
+const audit = Effect.fnUntraced(function* ({ job, before = Number.MAX_SAFE_INTEGER, limit }: LedgerInput<"audit">) {
+  const found = yield* (yield* LedgerStore).audit({ job, before, limit: limit + 1 })
+  const records = found.slice(0, limit)
+  return { records, next: found.length > limit ? (records.at(-1)?.id ?? null) : null }
+})
+
+const operations: {
+  readonly [Name in LedgerOperation]: (
+    turn: Turn,
+    input: LedgerInput<Name>,
+  ) => Effect.Effect<LedgerOutput<Name>, StorageError, Catalog | LedgerStore>
+} = {
+  gate,
+  tick,
+  exchange,
+  act: operate,
+  backfill,
+  overview,
+  metrics,
+  standing: (turn, { job }) => Effect.map(opened(turn, job), standingOf),
+  detail: (turn, { job }) => Effect.flatMap(opened(turn, job), detailOf),
+  history: (turn, { job, limit, before }) =>
+    Effect.flatMap(opened(turn, job), (entry) => historyOf(entry, limit, before)),
+  shadow: (turn, { job }) => shadow(turn, job),
+  audit: (_, query) => audit(query),
+}
+
+const maxSkewMs = 5000
+
+/** A trigger can fire a moment before this object's clock has reached its minute. */
+const catchUpWith = Effect.fnUntraced(function* (scheduledAt: number) {
+  const earlyMs = scheduledAt - (yield* Clock.currentTimeMillis)
+  if (earlyMs > 0 && earlyMs <= maxSkewMs) yield* Effect.sleep(earlyMs)
+})
+
+export const openLedger = Effect.gen(function* () {
+  const transact = yield* openBook
+  const services = yield* Effect.context<Catalog | LedgerStore>()
+  const call: Ledger["Service"]["call"] = (operation, input) => {
+    const turn = Effect.provideContext(
+      transact((turn) => operations[operation](turn, input)),
+      services,
+    )
+    return "scheduledAt" in input ? Effect.andThen(catchUpWith(Number(input.scheduledAt)), turn) : turn
+  }
+  return { call, alarm: ringAlarm(transact) }
+})

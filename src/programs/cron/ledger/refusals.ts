@@ -1,0 +1,29 @@
+import type { ActionRefusal } from "../../../services/cron/rules/Actions.ts"
+import { drainDeadline, type Entry } from "../../../services/cron/rules/Entry.ts"
+import { maxGrants } from "../../../services/cron/rules/Outcomes.ts"
+import { howToActivate } from "../../../services/cron/Settings.ts"
+import { formatInstant } from "../../../services/platform/Instant.ts"
+
+/** Why an operator's action was refused, and what to do about it. */
+export const refusalMessage = ({ job, state: { active } }: Entry, reason: ActionRefusal): string => {
+  switch (reason) {
+    case "unresolved-run":
+      return active?.stuck
+        ? `${job.id} has an unresolved operation. Run: pawl cron resolve ${job.id}`
+        : `${job.id} is running (operation ${active?.id}). Try again when it has ended.`
+    case "operation-mismatch":
+      return active ? `The active operation of ${job.id} is ${active.id}.` : `${job.id} has no operation to resolve.`
+    case "not-stopped":
+      return `Stop the gate of ${job.id} first.`
+    case "draining":
+      return `The operation may still be running. It can be resolved from ${formatInstant(active ? drainDeadline(job, active) : 0)}.`
+    case "stopped":
+      return `${job.id} is stopped. Run: pawl cron resume ${job.id}`
+    case "owner":
+      return `Vercel owns ${job.id}, so Pawl may not run it. Run: pawl cron handover ${job.id}`
+    case "not-active":
+      return `Pawl is not active for ${job.id}. ${howToActivate(job)}`
+    case "too-many":
+      return `${job.id} already has ${maxGrants} slots queued. Wait, or run: pawl cron cancel ${job.id}`
+  }
+}

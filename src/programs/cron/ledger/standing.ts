@@ -1,0 +1,111 @@
+/** Where one job stands, and whether someone should look at it. */
+import type { GateView } from "../../../services/cron/api/GateApi.ts"
+import type { Attention, JobSummary } from "../../../services/cron/api/Views.ts"
+import type { Standing } from "../../../services/cron/Ledger.ts"
+import { readyAt } from "../../../services/cron/rules/Claims.ts"
+import { drainDeadline, type Entry, ownerOf } from "../../../services/cron/rules/Entry.ts"
+import { isBlocked } from "../../../services/cron/rules/Incidents.ts"
+import { howToActivate } from "../../../services/cron/Settings.ts"
+import { formatInstant } from "../../../services/platform/Instant.ts"
+
+const attentionOf = (entry: Entry): Attention | null => {
+  const { job, state } = entry
+  const { active, halt, incident, stoppedAt, transfer } = state
+  const raise = (
+    severity: Attention["severity"],
+    kind: Attention["kind"],
+    since: number | undefined,
+    message: string,
+    command: string,
+  ): Attention => ({ kind, severity, message, since: since ?? null, command: `pawl cron ${command} ${job.id}` })
+
+  if (active?.stuck) {
+    const next = job.idempotent
+      ? `It frees itself at ${formatInstant(drainDeadline(job, active))}`
+      : "Nothing runs until it is resolved"
+    return raise(
+      job.idempotent ? "warning" : "critical",
+      "unresolved",
+      active.admittedAt,
+      `${active.run.cause}. ${next}.`,
+      "resolve",
+    )
+  }
+  if (halt && halt.by !== "operator") {
+    const message = `Stopped. ${incident?.cause}.${halt.by === "unguarded" ? " Mend the route, then resume." : ""}`
+    return raise("critical", halt.by, halt.at, message, halt.by === "breaker" ? "resume" : "doctor")
+  }
+  if (stoppedAt !== undefined || halt) {
+    return raise("notice", "stopped", stoppedAt ?? halt?.at, "Stopped by an operator.", "resume")
+  }
+  if (job.fenced && state.owner === "cloudflare" && job.mode !== "active") {
+    const message = `Neither scheduler runs it: Pawl owns it and is not active. ${howToActivate(job)} Or give it back.`
+    return raise("critical", "unscheduled", undefined, message, "rollback")
+  }
+  if (incident && !incident.acknowledged && state.watched) {
+    return raise("warning", incident.kind, incident.since, `${incident.cause}.`, "history")
+  }
+  if (transfer?.to === "cloudflare" && transfer.duplicateRefusedAt === undefined) {
+    const message = transfer.firstRun
+      ? "Its first run succeeded. Finish the handover."
+      : "Awaiting its first run under Pawl."
+    return raise("notice", "handover", transfer.startedAt, message, "handover")
+  }
+  return transfer?.to === "vercel" && !transfer.firstRun
+    ? raise("notice", "rollback", transfer.startedAt, "Awaiting a call from Vercel.", "rollback")
+    : null
+}
+
+const statusOf = (entry: Entry): JobSummary["status"] => {
+  const { active, claim, halt, stoppedAt, watched } = entry.state
+  if (isBlocked(entry) || active?.stuck) return "blocked"
+  if (active || claim) return "running"
+  if (halt || stoppedAt !== undefined) return "stopped"
+  if (readyAt(entry) < Infinity) return "waiting"
+  return watched ? "idle" : "dormant"
+}
+
+export const summaryOf = (entry: Entry): JobSummary => {
+  const { job, state, now } = entry
+  const { id, app, path, schedule, timezone, mode, fenced, idempotent } = job
+  return {
+    id,
+    app,
+    path,
+    schedule,
+    timezone,
+    mode,
+    fenced,
+    idempotent,
+    scheduleInWords: job.cadence.inWords(),
+    owner: ownerOf(entry),
+    status: statusOf(entry),
+    stopped: state.halt !== undefined,
+    gateStopped: state.stoppedAt !== undefined,
+    failures: state.failures,
+    nextSlot: job.cadence.next(now),
+    lastOkAt: state.lastOkAt ?? null,
+    attention: attentionOf(entry),
+  }
+}
+
+const gateViewOf = ({ job, state: { owner, stoppedAt, lastSlot, active } }: Entry): GateView => ({
+  owner,
+  stopped: stoppedAt !== undefined,
+  lastSlot: lastSlot ?? null,
+  active: active
+    ? {
+        id: active.id,
+        slot: active.run.slot,
+        fencingToken: active.fencingToken,
+        admittedAt: active.admittedAt,
+        drainDeadline: drainDeadline(job, active),
+      }
+    : null,
+})
+
+export const standingOf = (entry: Entry): Standing => ({
+  gate: gateViewOf(entry),
+  job: summaryOf(entry),
+  state: entry.state,
+})

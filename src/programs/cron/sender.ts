@@ -1,0 +1,107 @@
+/**
+ * A sender object's program. It stores nothing: it asks the ledger for as many claims as it can send now, makes the
+ * calls, and reports their outcomes in groups as it asks for more.
+ */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Latch from "effect/Latch"
+import * as Schedule from "effect/Schedule"
+import * as Semaphore from "effect/Semaphore"
+import { Catalog } from "../../services/cron/Catalog.ts"
+import { type Exchange, Ledger, type Order } from "../../services/cron/Ledger.ts"
+import type { CallError } from "../../services/cron/Processors.ts"
+import type { Report } from "../../services/cron/rules/Claims.ts"
+import type { Shift } from "../../services/cron/Senders.ts"
+import { attempt } from "./attempt.ts"
+
+/** How long a finished call waits for its neighbours, to share one write with them. */
+const gatherMs = 5
+
+/** A report is safe to repeat, and worth waiting out a restart of the ledger for. */
+const reportBudget = Schedule.exponential("100 millis").pipe(Schedule.upTo({ times: 7 }))
+
+const reportOf = (error: CallError, redact: (text: string) => string): Report => {
+  if (error._tag === "Refused") return { _tag: error._tag, reason: error.reason }
+  const cause = redact(error.cause)
+  if (error._tag !== "ProcessorFailed") return { _tag: error._tag, cause }
+  return { _tag: error._tag, cause, mayHaveRun: error.mayHaveRun, transient: error.transient, retryAt: error.retryAt }
+}
+
+const send = Effect.fnUntraced(function* (order: Order, endsAt: number) {
+  const { jobs, redact } = yield* Catalog
+  const job = jobs.get(order.job)
+  if (job === undefined) {
+    const cause = "A deploy was under way, and the sender did not know the job"
+    return { _tag: "ProcessorFailed", cause, mayHaveRun: false, transient: true } satisfies Report
+  }
+  const waitMs = Math.min(job.timeoutSeconds * 1000, endsAt - (yield* Clock.currentTimeMillis))
+  return yield* attempt(job, order, waitMs).pipe(
+    Effect.withSpan("attempt", { attributes: { job: job.id, slot: order.slot } }, { captureStackTrace: false }),
+    Effect.match({ onSuccess: (): Report => ({ _tag: "Succeeded" }), onFailure: (error) => reportOf(error, redact) }),
+  )
+})
+
+/** The calls that one shift has under way. */
+const makeCalls = (endsAt: number) => {
+  const [anyEnded, allEnded] = [Latch.makeUnsafe(), Latch.makeUnsafe()]
+  const underWay = new Set<Order>()
+  const ended: Array<Exchange["finished"][number]> = []
+  const end = (order: Order, report: Report) => {
+    underWay.delete(order)
+    ended.push({ ...order, report })
+    anyEnded.openUnsafe()
+    if (underWay.size === 0) allEnded.openUnsafe()
+  }
+  return {
+    unreported: () => [...underWay, ...ended],
+    start: (order: Order) => {
+      underWay.add(order)
+      allEnded.closeUnsafe()
+      const lost = (): Report => ({ _tag: "OutcomeUnknown", cause: "The sender failed during the call" })
+      const reported = Effect.catchDefect(send(order, endsAt), (defect) => Effect.as(Effect.logError(defect), lost()))
+      return Effect.forkChild(Effect.map(reported, (report) => end(order, report)))
+    },
+    awaitGroup: Effect.andThen(
+      anyEnded.await,
+      Effect.suspend(() => (underWay.size === 0 ? Effect.void : Effect.timeoutOption(allEnded.await, gatherMs))),
+    ),
+    takeEnded: () => {
+      anyEnded.closeUnsafe()
+      return ended.splice(0)
+    },
+  }
+}
+
+/** Shifts from overlapping ticks run side by side and share the sender's six connections. */
+export const openSender = Effect.gen(function* () {
+  const ledger = yield* Ledger
+  const shifts = new Set<ReturnType<typeof makeCalls>>()
+  // One exchange at a time, so that `holding` is true when the ledger reads it.
+  const turn = yield* Semaphore.make(1)
+
+  const exchange = Effect.fnUntraced(function* (shift: Shift, calls: ReturnType<typeof makeCalls>) {
+    const finished = calls.takeEnded()
+    const holding = [...shifts].flatMap((each) => each.unreported().map(({ job }) => job))
+    const reply = yield* Effect.retry(ledger.call("exchange", { ...shift, finished, holding }), reportBudget)
+    for (const order of reply.orders) yield* calls.start(order)
+    return reply.askAgainAt
+  }, turn.withPermit)
+
+  const work = Effect.fnUntraced(function* (shift: Shift, calls: ReturnType<typeof makeCalls>) {
+    while (true) {
+      const askAgainAt = yield* exchange(shift, calls)
+      if (askAgainAt === undefined && calls.unreported().length === 0) return
+      const now = yield* Clock.currentTimeMillis
+      yield* askAgainAt === undefined
+        ? calls.awaitGroup
+        : Effect.timeoutOption(calls.awaitGroup, Math.max(askAgainAt - now, gatherMs))
+    }
+  })
+
+  return (shift: Shift) =>
+    Effect.acquireUseRelease(
+      Effect.sync(() => makeCalls(shift.endsAt)),
+      (calls) => (shifts.add(calls), work(shift, calls)),
+      (calls) => Effect.sync(() => shifts.delete(calls)),
+    ).pipe(Effect.withSpan("shift", { attributes: { sender: shift.sender } }))
+})

@@ -1,0 +1,30 @@
+import * as Effect from "effect/Effect"
+import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import * as HttpRouter from "effect/http/HttpRouter"
+import * as HttpServer from "effect/http/HttpServer"
+import { HttpServerRequest } from "effect/http/HttpServerRequest"
+import * as Layer from "effect/Layer"
+import { CronApi } from "../../services/cron/CronApi.ts"
+import { answer, requestErrors } from "../platform/answer.ts"
+import { auth } from "./api/auth.ts"
+import { controlHandlers } from "./api/control.ts"
+import { gateHandlers } from "./api/gate.ts"
+
+const maxBodyBytes = 64 * 1024
+
+const routes = HttpApiBuilder.layer(CronApi, { openapiPath: "/openapi.json" }).pipe(
+  Layer.provide([gateHandlers, controlHandlers]),
+  Layer.provide([auth, requestErrors, HttpServer.layerServices]),
+)
+
+/** Every body is JSON, whatever `curl -d` calls it. No route takes cookies, so a form from another site gains nothing. */
+const asJson = (request: HttpServerRequest): HttpServerRequest =>
+  request.headers["content-type"] === "application/json"
+    ? request
+    : request.modify({ headers: { ...request.headers, "content-type": "application/json" } })
+
+/** Builds, without I/O, the program that answers each request to the cron Worker. */
+export const serveCron = HttpRouter.toHttpEffect(routes).pipe(
+  Effect.provideService(HttpRouter.RouterConfig, { maxParamLength: 200 }),
+  Effect.map((router) => answer(Effect.updateService(router, HttpServerRequest, asJson), maxBodyBytes)),
+)

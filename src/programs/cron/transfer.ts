@@ -1,0 +1,190 @@
+/**
+ * Handover and rollback. Each call takes the job as far as it can go now and says where it stands. All progress is in
+ * the job's stored state, so anyone can pick it up, at any time.
+ */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import { CurrentOperator } from "../../services/cron/api/Auth.ts"
+import type { TransferProgress } from "../../services/cron/api/Views.ts"
+import { minuteMs } from "../../services/cron/Cadence.ts"
+import { Catalog, type CatalogJob } from "../../services/cron/Catalog.ts"
+import type { Transfer } from "../../services/cron/JobState.ts"
+import { Ledger, type Standing } from "../../services/cron/Ledger.ts"
+import type { Action } from "../../services/cron/rules/Actions.ts"
+import type { Owner } from "../../services/cron/Run.ts"
+import { howToActivate } from "../../services/cron/Settings.ts"
+import { formatInstant } from "../../services/platform/Instant.ts"
+import { Conflict } from "../../services/platform/Refusals.ts"
+import { attempt } from "./attempt.ts"
+import { doctor, newCallId } from "./doctor.ts"
+
+type Step = TransferProgress["steps"][number]
+type Check = Omit<Step, "name">
+
+const done = (detail: string): Check => ({ status: "done", detail })
+const waiting = (detail: string): Check => ({ status: "waiting", detail })
+const blocked = (detail: string): Check => ({ status: "blocked", detail })
+const pending: Check = { status: "pending", detail: "" }
+
+/** A job this rare is handed over on the doctor's word, rather than after a wait for Vercel's next call. */
+const rareIntervalMs = 60 * minuteMs
+
+const act = Effect.fnUntraced(function* (job: CatalogJob, action: Action) {
+  return yield* (yield* Ledger).call("act", { job: job.id, action, operator: yield* CurrentOperator })
+})
+
+const standingOf = Effect.fnUntraced(function* (job: CatalogJob) {
+  if (!job.fenced)
+    return yield* new Conflict({ message: `${job.id} is in an app with no fence, which only Pawl calls.` })
+  return yield* (yield* Ledger).call("standing", { job: job.id })
+})
+
+const transferTo = ({ state }: Standing, to: Owner): Transfer | undefined =>
+  state.transfer?.to === to ? state.transfer : undefined
+
+const checkFence = Effect.fnUntraced(function* (
+  job: CatalogJob,
+  { state, job: summary }: Standing,
+  notOnVercel: boolean,
+) {
+  const diagnosis = yield* doctor(job)
+  const [comparison] = (yield* (yield* Ledger).call("shadow", { job: job.id })).jobs
+  const isSeen = state.vercelSeenAt !== undefined && comparison?.verdict !== "silent"
+  // Middleware that lets only the real bearer through turns the probe away, and Vercel's calls prove the way is clear.
+  if (!diagnosis.ok && !(isSeen && diagnosis.cause === "middleware"))
+    return blocked(`${diagnosis.message} ${diagnosis.fix}`)
+  if (isSeen) return done(comparison?.message ?? "")
+  if (notOnVercel || state.owner === "cloudflare") return done(diagnosis.message)
+  const isRare = job.cadence.next(summary.nextSlot) - summary.nextSlot > rareIntervalMs
+  if (isRare && comparison?.verdict !== "silent")
+    return done(`${diagnosis.message} The job is too rare to wait for Vercel's call.`)
+  return blocked(`${comparison?.message} Try again after Vercel has called, or pass --not-on-vercel if it never does.`)
+})
+
+const checkUnobstructed = ({ job, state }: Standing, mindsStops: boolean): Check => {
+  if (state.active?.stuck)
+    return blocked(`Operation ${state.active.id} is unresolved. Run: pawl cron resolve ${job.id}`)
+  if (mindsStops && (job.stopped || job.gateStopped)) {
+    return blocked(`${job.attention?.message} Run: pawl cron resume ${job.id}`)
+  }
+  return done("No operation is unresolved.")
+}
+
+const checkSwitch = (transfer: Transfer | undefined): Check =>
+  transfer === undefined
+    ? pending
+    : transfer.switchedAt === undefined
+      ? waiting("A run is under way. The owner changes as it ends.")
+      : done(`Changed at ${formatInstant(transfer.switchedAt)}.`)
+
+const checkFirstRun = ({ job }: Standing, transfer: Transfer | undefined): Check => {
+  if (transfer?.switchedAt === undefined) return pending
+  if (transfer.firstRun) return done(`Slot ${formatInstant(transfer.firstRun.slot)}.`)
+  const trouble = job.attention?.severity === "warning" ? ` ${job.attention.message}` : ""
+  return waiting(`The next slot is ${formatInstant(job.nextSlot)}.${trouble}`)
+}
+
+/** Sends the first run's slot again, with the real bearer. Only a fence that is known to be in place is trusted with that. */
+const tryDuplicate = Effect.fnUntraced(function* (job: CatalogJob, { state }: Standing, slot: number) {
+  const isFresh = (yield* Clock.currentTimeMillis) - (state.lastOkAt ?? 0) < 10 * minuteMs
+  const diagnosis = yield* doctor(job)
+  if (!diagnosis.ok && !(isFresh && diagnosis.cause === "middleware"))
+    return blocked(`${diagnosis.message} ${diagnosis.fix}`)
+  const outcome = yield* Effect.result(attempt(job, { call: yield* newCallId, slot }, 20_000))
+  const error = Result.isFailure(outcome) ? outcome.failure : undefined
+  if (error === undefined || error._tag === "Unguarded") {
+    yield* act(job, { kind: "stop", scope: "all", note: "The handover's duplicate call was not refused" })
+    return blocked("The duplicate was not refused, so the job has been stopped. Check the route's fence.")
+  }
+  if (error._tag !== "Refused") return blocked((yield* Catalog).redact(error.cause))
+  if (error.reason !== "duplicate") return waiting(`The gate said "${error.reason}". It will be tried again.`)
+  yield* act(job, { kind: "confirm-handover" })
+  return done("The gate refused it.")
+})
+
+const present = Effect.fnUntraced(function* (job: CatalogJob, to: Owner, checks: Record<string, Check>) {
+  const standing = yield* standingOf(job)
+  const transfer = transferTo(standing, to)
+  const steps = Object.entries(checks).map(([name, check]) => ({ name, ...check }))
+  const open = steps.find(({ status }) => status !== "done")
+  const underWay = transfer?.switchedAt === undefined ? "draining" : "awaiting-first-run"
+  const phase = open === undefined ? "done" : open.status === "blocked" ? "blocked" : transfer ? underWay : "ready"
+  const entry = JSON.stringify({ path: job.path, schedule: job.schedule })
+  const zone = job.timezone === "UTC" ? "" : ` Vercel's crons are in UTC, and this schedule is in ${job.timezone}.`
+  const [action, text] =
+    to === "cloudflare"
+      ? (["remove", `Remove ${entry} from vercel.json and deploy. Leave the fence and its settings in place.`] as const)
+      : ([
+          "restore",
+          `Make sure that vercel.json has ${entry}. Leave the fence and its settings in place.${zone}`,
+        ] as const)
+  const { runs } = yield* (yield* Ledger).call("history", { job: job.id, before: undefined, limit: 20 })
+  return {
+    job: job.id,
+    to,
+    phase,
+    steps,
+    message: open?.detail || (phase === "ready" ? "Ready." : `${to === "vercel" ? "Vercel" : "Pawl"} runs this job.`),
+    nextSlot: standing.job.nextSlot,
+    vercelEdit: phase === "done" || to === "vercel" ? { action, text, path: job.path, schedule: job.schedule } : null,
+    receipt: transfer
+      ? {
+          job: job.id,
+          to,
+          by: transfer.by,
+          workerVersion: (yield* Catalog).settings.workerVersion ?? null,
+          startedAt: transfer.startedAt,
+          switchedAt: transfer.switchedAt ?? null,
+          lastSlotBefore: transfer.lastSlotBefore ?? null,
+          firstRun: transfer.firstRun ?? null,
+          duplicateRefusedAt: transfer.duplicateRefusedAt ?? null,
+          totals: standing.state.totals,
+          runs,
+        }
+      : null,
+  } satisfies TransferProgress
+})
+
+const arePassed = (...checks: ReadonlyArray<Check>): boolean => checks.every(({ status }) => status === "done")
+
+export const handover = Effect.fn("handover")(function* (job: CatalogJob, { dryRun = false, notOnVercel = false }) {
+  let standing = yield* standingOf(job)
+  const mode =
+    job.mode === "active" ? done("The app is active and the job is on the allowlist.") : blocked(howToActivate(job))
+  const isBegun = transferTo(standing, "cloudflare") !== undefined
+  const fence = isBegun ? done("Checked when the handover began.") : yield* checkFence(job, standing, notOnVercel)
+  if (!isBegun && !dryRun && arePassed(mode, fence)) standing = yield* act(job, { kind: "handover" })
+
+  const transfer = transferTo(standing, "cloudflare")
+  const isDone = transfer?.duplicateRefusedAt !== undefined
+  const clear = isDone ? done("No operation was unresolved.") : checkUnobstructed(standing, true)
+  const tried =
+    isDone || !transfer?.firstRun || !arePassed(mode, clear)
+      ? undefined
+      : dryRun
+        ? waiting("Not tried yet.")
+        : yield* tryDuplicate(job, standing, transfer.firstRun.slot)
+  return yield* present(job, "cloudflare", {
+    "Pawl is active": mode,
+    "Vercel's calls come through the fence": fence,
+    "Nothing is stopped or unresolved": clear,
+    "Pawl owns the job": checkSwitch(transfer),
+    "One run has succeeded": checkFirstRun(standing, transfer),
+    "A duplicate is refused": isDone ? done("The gate refused it.") : (tried ?? pending),
+  })
+})
+
+export const rollback = Effect.fn("rollback")(function* (job: CatalogJob, { dryRun = false }) {
+  let standing = yield* standingOf(job)
+  if (!transferTo(standing, "vercel") && !dryRun) standing = yield* act(job, { kind: "rollback" })
+  const transfer = transferTo(standing, "vercel")
+  const isStopped = transfer?.switchedAt !== undefined && !transfer.firstRun && standing.job.gateStopped
+  return yield* present(job, "vercel", {
+    "Nothing is unresolved": transfer?.firstRun
+      ? done("No operation was unresolved.")
+      : checkUnobstructed(standing, false),
+    "Vercel owns the job": checkSwitch(transfer),
+    "Vercel has called": isStopped ? checkUnobstructed(standing, true) : checkFirstRun(standing, transfer),
+  })
+})
