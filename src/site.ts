@@ -26,6 +26,10 @@ export const ScheduledPublish = classOf("ScheduledPublish")
 export const RebuildSearchIndex = classOf("RebuildSearchIndex")
 export const MigrateField = classOf("MigrateField")
 export const RestoreVersion = classOf("RestoreVersion")
+export const ExportBackup = classOf("ExportBackup")
+export const ImportContent = classOf("ImportContent")
+export const PrunePolicies = classOf("PrunePolicies")
+export const SweepMedia = classOf("SweepMedia")
 
 export const Keeper = keeperClass(keeperRound(duties), services)
 

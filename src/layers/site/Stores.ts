@@ -1,6 +1,11 @@
 /** Every store of the site, over whichever database and blobs are provided. */
 import * as Layer from "effect/Layer"
 import * as ApiTokens from "../sql/site/ApiTokens.ts"
+import * as ArchiveEntries from "../sql/site/backup/ArchiveEntries.ts"
+import * as Backups from "../sql/site/backup/Backups.ts"
+import * as Pruning from "../sql/site/backup/Pruning.ts"
+import * as Restores from "../sql/site/backup/Restores.ts"
+import * as Snapshots from "../sql/site/backup/Snapshots.ts"
 import * as Commits from "../sql/site/Commits.ts"
 import * as Contents from "../sql/site/Contents.ts"
 import * as Documents from "../sql/site/Documents.ts"
@@ -23,6 +28,11 @@ import * as Turns from "../sql/site/Turns.ts"
 
 export const layer = Layer.mergeAll(
   // One line for each store.
+  ArchiveEntries.layer,
+  Backups.layer,
+  Pruning.layer,
+  Restores.layer,
+  Snapshots.layer,
   ApiTokens.layer,
   Commits.layer,
   Contents.layer,

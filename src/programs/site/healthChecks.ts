@@ -1,6 +1,10 @@
 import { checkList } from "../../services/platform/Health.ts"
+import { backupCheck, outsideCopyCheck, restoreCheck } from "./backup/health.ts"
 
 /** What features add to the checks of loops and runs. */
 export const healthChecks = checkList(
   // One line for each check.
+  backupCheck,
+  outsideCopyCheck,
+  restoreCheck,
 )

@@ -5,6 +5,10 @@ import { unpublishDocument } from "./publish/unpublishDocument.ts"
 import { rebuildSearchIndex } from "./search/rebuildSearchIndex.ts"
 import { migrateField } from "./migrate/migrateField.ts"
 import { restoreVersion } from "./rewind/restoreVersion.ts"
+import { exportBackup } from "./backup/exportBackup.ts"
+import { importContent } from "./importContent.ts"
+import { prunePolicies } from "./prune/prunePolicies.ts"
+import { sweepMedia } from "./sweep/sweepMedia.ts"
 
 /** Each also has a class in src/site.ts and a binding in wrangler.site.toml. */
 export const workflows = workflowList(
@@ -15,4 +19,8 @@ export const workflows = workflowList(
   rebuildSearchIndex,
   migrateField,
   restoreVersion,
+  exportBackup,
+  importContent,
+  prunePolicies,
+  sweepMedia,
 )

@@ -2,6 +2,7 @@
 import * as HttpApi from "effect/http-api/HttpApi"
 import * as OpenApi from "effect/http-api/OpenApi"
 import { RequestErrors } from "../platform/RequestErrors.ts"
+import { BackupsApi, RestoreApi } from "./api/BackupsApi.ts"
 import { CollectionsApi } from "./api/CollectionsApi.ts"
 import { DocumentsApi } from "./api/DocumentsApi.ts"
 import { HealthApi } from "./api/HealthApi.ts"
@@ -19,6 +20,7 @@ import { TimeTravelApi } from "./api/TimeTravelApi.ts"
 import { TokensApi } from "./api/TokensApi.ts"
 
 export class SiteApi extends HttpApi.make("site")
+  .add(BackupsApi)
   .add(CollectionsApi)
   .add(DocumentsApi)
   .add(HealthApi)
@@ -29,6 +31,7 @@ export class SiteApi extends HttpApi.make("site")
   .add(PeopleApi)
   .add(PublicApi)
   .add(PublishingApi)
+  .add(RestoreApi)
   .add(RunsApi)
   .add(SettingsApi)
   .add(SignInApi)

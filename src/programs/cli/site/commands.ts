@@ -2,6 +2,12 @@ import { menu } from "../menu.ts"
 
 export const site = menu("site", "Import, back up and look after the site", {
   // One line per command, as in: backup: async () => (await import("./backup.ts")).backup,
+  backup: async () => (await import("./backup.ts")).backup,
+  backups: async () => (await import("./backup.ts")).backups,
+  restore: async () => (await import("./restore.ts")).restore,
+  clear: async () => (await import("./restore.ts")).clear,
+  prune: async () => (await import("./prune.ts")).prune,
+  sweep: async () => (await import("./prune.ts")).sweep,
   health: async () => (await import("./health.ts")).health,
   "migrate-field": async () => (await import("./migrateField.ts")).migrateField,
   rewind: async () => (await import("./rewind.ts")).rewind,

@@ -17,6 +17,9 @@ const whileUnreachable = Schedule.spaced("1 second").pipe(Schedule.upTo({ times:
 const isPassing = (error: unknown): boolean =>
   Predicate.isTagged(error, "HttpClientError") || Predicate.isTagged(error, "Unavailable")
 
+export const throughOutages = <A, E, R>(request: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.retry(request, { while: isPassing, schedule: whileUnreachable })
+
 const positionOf = ({ steps, status }: Run): Position => {
   const step = steps.findLast(({ finishedAt }) => finishedAt === null) ?? steps.at(-1)
   if (step === undefined) return { label: status }
@@ -29,7 +32,7 @@ const positionOf = ({ steps, status }: Run): Position => {
 export const followRun = Effect.fnUntraced(function* (id: string) {
   const client = yield* clientOf("site", SiteApi)
   const bar = yield* (yield* Progress).bar
-  const read = client.runs.get({ params: { id } }).pipe(Effect.retry({ while: isPassing, schedule: whileUnreachable }))
+  const read = throughOutages(client.runs.get({ params: { id } }))
 
   let run = yield* read
   for (let pollMs = firstPollMs; !hasEnded(run.status); pollMs = Math.min(pollMs * 1.2, slowestPollMs)) {

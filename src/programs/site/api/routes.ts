@@ -4,6 +4,7 @@ import * as Layer from "effect/Layer"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { requestErrors } from "../../platform/answer.ts"
 import { access } from "./access.ts"
+import { backups, restore } from "./backups.ts"
 import { collections } from "./collections.ts"
 import { documents } from "./documents.ts"
 import { health } from "./health.ts"
@@ -23,6 +24,7 @@ import { tokens } from "./tokens.ts"
 export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/openapi.json" }).pipe(
   Layer.provide([
     // One line for each group of the contract.
+    backups,
     collections,
     documents,
     health,
@@ -33,6 +35,7 @@ export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/open
     people,
     published,
     publishing,
+    restore,
     runs,
     settings,
     signIn,

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 
 /** Ids sort by age, and their prefix lets a media id be found wherever a document mentions it. */
 export const newId = (
-  prefix: "doc" | "content" | "field" | "media" | "user" | "token",
+  prefix: "doc" | "content" | "field" | "media" | "upload" | "user" | "token",
 ): Effect.Effect<string, never, SecureRandom> =>
   SecureRandom.use((random) => Effect.map(random.ulid, (ulid) => `${prefix}_${ulid.toLowerCase()}`))
 

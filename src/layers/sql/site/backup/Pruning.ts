@@ -1,0 +1,173 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type { SqlClient } from "effect/sql/SqlClient"
+import type { Fragment } from "effect/sql/Statement"
+import { mergeSpans, type Protection, Pruning, type Span } from "../../../../services/site/backup/Pruning.ts"
+import type { RowKey } from "../../../../services/site/backup/Snapshots.ts"
+import { Database } from "../../Database.ts"
+import { jsonRows } from "../../JsonRows.ts"
+import { among, entitiesBetween, entityAhead } from "./Keys.ts"
+
+type Db = Database["Service"]
+
+const rowsPerStretch = 5000
+const mediaPerStretch = 200
+
+/** Whether a version must stay, given the commit of the one after it: it is the latest, or a rewind can ask for it. */
+const protects = (sql: SqlClient, { rewindsFrom, lastRewind }: Protection, successor: Fragment): Fragment =>
+  sql`coalesce(${successor} > ${rewindsFrom} OR ${successor} IN (SELECT no FROM commits WHERE run_id = ${lastRewind ?? ""}), true)`
+
+const successorOfV = (sql: SqlClient): Fragment =>
+  sql`(SELECT min(commit_no) FROM entity_versions s WHERE s.type = v.type AND s.id = v.id AND s.commit_no > v.commit_no)`
+
+/** Those of the media that a protected version uses: a document's fields, or an address in a menu or the like. */
+const usedAmong = (sql: SqlClient, ids: ReadonlyArray<string>, protection: Protection): Fragment => sql`
+  SELECT u.target AS id FROM content_uses u CROSS JOIN contents c ON c.id = u.content_id
+  CROSS JOIN entity_versions v ON v.type = 'document' AND v.id = c.document_id
+  WHERE u.target ${among(sql, ids)} AND c.id IN (v.state ->> '$.draft.content', v.state ->> '$.live.content')
+    AND ${protects(sql, protection, successorOfV(sql))}
+  UNION SELECT wanted.value FROM entity_versions v CROSS JOIN json_each(${JSON.stringify(ids)}) wanted
+  WHERE v.type IN ('collection', 'menu', 'redirect', 'setting', 'term') AND instr(v.state, 'media_')
+    AND instr(v.state, wanted.value) AND ${protects(sql, protection, successorOfV(sql))}`
+
+const requireUnused = ({ sql, guard }: Db, ids: ReadonlyArray<string>, protection: Protection) =>
+  ids.length === 0 ? [] : [guard("unused", usedAmong(sql, ids, protection))]
+
+const unused = <A extends { readonly id: string }>({ sql, all }: Db, media: ReadonlyArray<A>, protection: Protection) =>
+  media.length === 0
+    ? Effect.succeed(media)
+    : all(
+        sql<{ id: string }>`${usedAmong(
+          sql,
+          media.map(({ id }) => id),
+          protection,
+        )}`,
+      ).pipe(Effect.map((used) => media.filter(({ id }) => !used.some((row) => row.id === id))))
+
+/** Removes the versions in these spans, and says so in the same batch. */
+const removeSpans = Effect.fnUntraced(function* ({ sql, all }: Db, spans: ReadonlyArray<Span>) {
+  if (spans.length === 0) return []
+  const entities = (json: string) =>
+    sql`(type, id) IN (SELECT value ->> 'type', value ->> 'id' FROM json_each(${json}))`
+  const removed = jsonRows(mergeSpans(spans))
+  const before = yield* Effect.forEach(removed, (json) =>
+    all(sql<Span>`SELECT type, id, from_commit AS "from", to_commit AS "to" FROM pruned_spans WHERE ${entities(json)}`),
+  )
+  return [
+    ...removed.flatMap((json) => [
+      sql`DELETE FROM entity_versions WHERE (type, id, commit_no) IN (
+            SELECT v.type, v.id, v.commit_no FROM json_each(${json}) CROSS JOIN entity_versions v
+            ON v.type = value ->> 'type' AND v.id = value ->> 'id'
+              AND v.commit_no >= value ->> 'from' AND v.commit_no < value ->> 'to')`,
+      sql`DELETE FROM pruned_spans WHERE ${entities(json)}`,
+    ]),
+    ...jsonRows(mergeSpans([...before.flat(), ...spans])).map(
+      (json) => sql`INSERT INTO pruned_spans
+                    SELECT value ->> 'type', value ->> 'id', value ->> 'from', value ->> 'to' FROM json_each(${json})`,
+    ),
+  ]
+})
+
+const oldVersions = Effect.fnUntraced(function* (
+  db: Db,
+  after: RowKey,
+  protection: Protection,
+  caps: { readonly document: number; readonly other: number },
+) {
+  const { sql } = db
+  const ahead = yield* db.first(entityAhead(sql, after, rowsPerStretch))
+  const last = ahead && [ahead.type, ahead.id]
+  const cap = sql`iif(type = 'document', ${caps.document}, ${caps.other})`
+  // Two more stay: the version that published what is live, and the one that a later autosave would uncover.
+  const old = sql`
+    SELECT type, id, commit_no AS "from", successor AS "to" FROM (
+      SELECT type, id, commit_no, row_number() OVER newer AS age, lag(commit_no) OVER newer AS successor,
+        state ->> 'live' = first_value(state ->> 'live') OVER newer
+          AND state ->> 'live' IS NOT lead(state ->> 'live') OVER newer AS went_live
+      FROM entity_versions WHERE (type, id) IN (
+        SELECT type, id FROM entity_versions WHERE ${entitiesBetween(sql, after, last)}
+        GROUP BY type, id HAVING count(*) > ${cap})
+      WINDOW newer AS (PARTITION BY type, id ORDER BY commit_no DESC)
+    ) WHERE age > ${cap} AND NOT ${protects(sql, protection, sql`successor`)} AND went_live IS NOT 1
+      AND NOT (age = 2 AND (SELECT action FROM commits WHERE no = successor) = 'autosave')`
+  const [spans, [waiting]] = yield* db.read([
+    sql<Span>`${old} AND commit_no <= ${protection.backedUpTo} ORDER BY commit_no LIMIT ${rowsPerStretch}`,
+    sql<{ n: number }>`SELECT count(*) AS n FROM (${old} AND commit_no > ${protection.backedUpTo})`,
+  ])
+  const write = yield* removeSpans(db, spans)
+  return spans.length === rowsPerStretch
+    ? { write, count: spans.length, awaitingBackup: 0, next: after }
+    : { write, count: spans.length, awaitingBackup: waiting?.n ?? 0, next: last }
+})
+
+const unnamedContents = Effect.fnUntraced(function* ({ sql, first }: Db, after: string, protection: Protection) {
+  const ahead = yield* first(sql<{ id: string }>`
+    SELECT document_id AS id FROM contents WHERE document_id > ${after} ORDER BY 1 LIMIT 1 OFFSET ${rowsPerStretch}`)
+  const last = ahead?.id ?? "\u{10FFFF}"
+  const named = (path: string) => sql`
+    SELECT coalesce(state ->> ${path}, '') FROM entity_versions WHERE type = 'document' AND id > ${after} AND id <= ${last}`
+  const unnamed = sql`
+    FROM contents WHERE document_id > ${after} AND document_id <= ${last} AND +commit_no <= ${protection.backedUpTo}
+      AND id NOT IN (${named("$.draft.content")} UNION ALL ${named("$.live.content")})`
+  const count = (yield* first(sql<{ n: number }>`SELECT count(*) AS n ${unnamed}`))?.n ?? 0
+  return { write: count === 0 ? [] : [sql`DELETE ${unnamed}`], count, awaitingBackup: 0, next: ahead?.id }
+})
+
+const nextStretch = (rows: ReadonlyArray<{ readonly id: string }>): string | undefined =>
+  rows.length === mediaPerStretch ? rows.at(-1)?.id : undefined
+
+const erasedMedia = Effect.fnUntraced(function* (db: Db, after: string, protection: Protection) {
+  const { sql } = db
+  const erased = yield* db.all(sql<Span & { lastState: number }>`
+    SELECT type, id, min(commit_no) AS "from", max(commit_no) AS "to", max(iif(state IS NULL, 0, commit_no)) AS lastState
+    FROM entity_versions v WHERE type = 'media' AND id > ${after}
+      AND NOT EXISTS (SELECT 1 FROM entities e WHERE e.type = 'media' AND e.id = v.id)
+    GROUP BY id HAVING lastState > 0 AND NOT ${protects(sql, protection, sql`"to"`)}
+    ORDER BY id LIMIT ${mediaPerStretch}`)
+  const free = yield* unused(db, erased, protection)
+  const spans = free.filter(({ lastState }) => lastState <= protection.backedUpTo)
+  return {
+    write: [
+      ...requireUnused(
+        db,
+        spans.map(({ id }) => id),
+        protection,
+      ),
+      ...(yield* removeSpans(db, spans)),
+    ],
+    count: spans.length,
+    awaitingBackup: free.length - spans.length,
+    next: nextStretch(erased),
+  }
+})
+
+const make = Effect.map(Database, (db) => {
+  const { sql, all } = db
+  return Pruning.of({
+    protection: (time) =>
+      all(sql<Protection>`
+        SELECT coalesce((SELECT no FROM commits WHERE at <= ${time} ORDER BY at DESC, no DESC LIMIT 1), 0) AS rewindsFrom,
+          (SELECT run_id FROM commits WHERE action = 'rewind' ORDER BY no DESC LIMIT 1) AS lastRewind,
+          (SELECT coalesce(max(commit_no), 0) FROM backups b WHERE verified_at IS NOT NULL AND b.epoch = s.epoch) AS backedUpTo
+        FROM site_state s`).pipe(Effect.map(([row]) => row as Protection)),
+    oldVersions: (after, protection, caps) => oldVersions(db, after, protection, caps),
+    unnamedContents: (after, protection) => unnamedContents(db, after, protection),
+    trashedMedia: Effect.fnUntraced(function* (after, protection, trashedBefore) {
+      const trashed = yield* all(sql<{ type: "media"; id: string; version: number }>`
+        SELECT type, id, version FROM entities WHERE type = 'media' AND id > ${after}
+          AND state ->> 'deletedAt' <= ${trashedBefore} ORDER BY id LIMIT ${mediaPerStretch}`)
+      return { media: yield* unused(db, trashed, protection), next: nextStretch(trashed) }
+    }),
+    requireUnused: (ids, protection) => requireUnused(db, ids, protection),
+    erasedMedia: (after, protection) => erasedMedia(db, after, protection),
+    inKeptBackups: (keys) =>
+      all(sql<{ key: string }>`
+        SELECT key FROM backup_files WHERE key ${among(sql, keys)}
+          AND named_at >= (SELECT min(created_at) FROM backups WHERE verified_at IS NOT NULL)`).pipe(
+        Effect.map((rows) => new Set(rows.map(({ key }) => key))),
+      ),
+    forgetFiles: (keys) => [sql`DELETE FROM backup_files WHERE key ${among(sql, keys)}`],
+  })
+})
+
+export const layer: Layer.Layer<Pruning, never, Database> = Layer.effect(Pruning, make)

@@ -1,0 +1,132 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type { SqlClient } from "effect/sql/SqlClient"
+import type { Statement } from "effect/sql/Statement"
+import { deploymentSettings, Restores } from "../../../../services/site/backup/Restores.ts"
+import { type ArchivedTable, contentTables, derivedTables } from "../../../../services/site/backup/Tables.ts"
+import type { Schedule } from "../../../../services/site/publish/Workflows.ts"
+import { Database } from "../../Database.ts"
+import { jsonRows } from "../../JsonRows.ts"
+import { project } from "../Projection.ts"
+import { among, columnList, entitiesBetween, entityAhead } from "./Keys.ts"
+
+const rowsPerRemoval = 2000
+const versionsPerProjection = 2000
+
+const closedMessage = "This site is being restored. Try again in a few minutes."
+
+const removalOrder = [...derivedTables, ...contentTables.toReversed()]
+
+const insertRows = (sql: SqlClient, { name, columns }: ArchivedTable, json: string): Statement<unknown> => {
+  switch (name) {
+    // The projection fills in the rest.
+    case "documents":
+      return sql`
+        INSERT INTO documents (n, id, version, collection, trashed, status, owner, path, title, content_id)
+        SELECT value ->> 'n', value ->> 'id', 0, '', 0, '', '', '', '', '' FROM json_each(${json})`
+    // Whoever can sign in here keeps their account, and nobody who was removed here comes back. Where the archive has
+    // their email under another id, that row is kept only so that history can name it.
+    case "users":
+      return sql`
+        INSERT INTO users (id, email, name, role, password_hash, created_at, removed_at)
+        SELECT value ->> 'id', iif(here.id IS NULL, value ->> 'email', NULL), value ->> 'name', value ->> 'role',
+          iif(here.id IS NULL, value ->> 'password_hash', NULL), value ->> 'created_at',
+          coalesce(value ->> 'removed_at', here.created_at)
+        FROM json_each(${json}) LEFT JOIN users here ON here.email = value ->> 'email' WHERE true
+        ON CONFLICT DO NOTHING`
+    default:
+      return sql`
+        INSERT INTO ${sql.literal(name)} (${columnList(sql, columns)})
+        SELECT ${columnList(
+          sql,
+          columns.map((column) => `value ->> '${column}'`),
+        )} FROM json_each(${json})`
+  }
+}
+
+/** Empties as many tables as fit in one batch, so a new site takes one. */
+const nextRemoval = Effect.fnUntraced(function* ({ sql, read }: Database["Service"]) {
+  const counts = yield* read(
+    removalOrder.map(
+      ({ name }) =>
+        sql<{ n: number }>`SELECT count(*) AS n FROM (SELECT 1 FROM ${sql.literal(name)} LIMIT ${rowsPerRemoval})`,
+    ),
+  )
+  const write: Array<Statement<unknown>> = []
+  let rows = 0
+  for (const [index, table] of removalOrder.entries()) {
+    const count = counts[index]?.[0]?.n ?? 0
+    if (count === 0 || rows >= rowsPerRemoval) continue
+    const [name, key] = [sql.literal(table.name), columnList(sql, table.key)]
+    write.push(sql`DELETE FROM ${name} WHERE (${key}) IN (SELECT ${key} FROM ${name} LIMIT ${rowsPerRemoval})`)
+    rows += count
+  }
+  return rows === 0 ? undefined : { write, rows }
+})
+
+const make = Effect.map(Database, (db) => {
+  const { sql, first, guard } = db
+  return Restores.of({
+    // Each range is one seek in the key.
+    condition: first(sql<{ used: number; rebuilding: string | null }>`
+      SELECT rebuilding,
+        EXISTS (SELECT 1 FROM entity_versions WHERE type < 'collection')
+        OR EXISTS (SELECT 1 FROM entity_versions WHERE type > 'collection' AND type < 'setting')
+        OR EXISTS (SELECT 1 FROM entity_versions WHERE type > 'setting')
+        OR EXISTS (SELECT 1 FROM entity_versions WHERE type = 'collection' AND id NOT IN (SELECT id FROM starter_versions))
+        AS used
+      FROM site_state`).pipe(
+      Effect.map((row) => ({
+        empty: !row?.used,
+        rebuilding: row?.rebuilding ? JSON.parse(row.rebuilding) : undefined,
+      })),
+    ),
+    close: (runId) => [sql`UPDATE site_state SET closed = ${closedMessage}, closed_by = ${runId}`],
+    requireClosedBy: (runId) => [
+      guard(
+        "closed",
+        sql`SELECT 'another run has taken the site over' FROM site_state WHERE closed_by IS NOT ${runId}`,
+      ),
+    ],
+    reopenIfWhole: (runId) => [
+      sql`UPDATE site_state SET closed = NULL, closed_by = NULL WHERE closed_by = ${runId} AND rebuilding IS NULL`,
+    ],
+    beginRebuilding: [
+      sql`UPDATE site_state SET rebuilding = (
+            SELECT json_group_object(id, state -> 'value') FROM entities
+            WHERE type = 'setting' AND id ${among(sql, deploymentSettings)})
+          WHERE rebuilding IS NULL`,
+    ],
+    nextRemoval: nextRemoval(db),
+    insert: (table, rows) => jsonRows(rows).map((json) => insertRows(sql, table, json)),
+    insertStarters: [
+      sql`INSERT OR IGNORE INTO commits (no, at, actor, action) VALUES (1, 0, 'system', 'install')`,
+      sql`INSERT OR IGNORE INTO entity_versions SELECT type, id, 1, state FROM starter_versions`,
+      ...project(db, sql`SELECT * FROM entity_versions`, { documents: false, others: true, tombstones: false }),
+    ],
+    nextProjection: (after) =>
+      Effect.map(first(entityAhead(sql, after, versionsPerProjection)), (ahead) => {
+        const last = ahead && [ahead.type, ahead.id]
+        // With max(), SQLite takes the other columns from the row that has the maximum.
+        const latest = sql`SELECT type, id, max(commit_no) AS commit_no, state FROM entity_versions
+                           WHERE ${entitiesBetween(sql, after, last)} GROUP BY type, id`
+        return {
+          last,
+          versions: versionsPerProjection,
+          write: project(db, latest, { documents: true, others: true, tombstones: false }),
+        }
+      }),
+    schedulesAfter: ({ at, documentId }, limit) =>
+      db.all(sql<Schedule>`
+        SELECT d.id AS documentId, d.scheduled_at AS at FROM documents d
+        CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id
+        WHERE d.scheduled_at >= ${at} AND (d.scheduled_at, d.id) > (${at}, ${documentId})
+          AND NOT e.state ->> '$.schedule.held'
+        ORDER BY d.scheduled_at, d.id LIMIT ${limit}`),
+    finishRebuilding: [
+      sql`UPDATE site_state SET epoch = lower(hex(randomblob(8))), closed = NULL, closed_by = NULL, rebuilding = NULL`,
+    ],
+  })
+})
+
+export const layer: Layer.Layer<Restores, never, Database> = Layer.effect(Restores, make)

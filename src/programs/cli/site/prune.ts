@@ -1,0 +1,32 @@
+import * as Command from "effect/cli/Command"
+import * as Effect from "effect/Effect"
+import { Output } from "../../../services/cli/Output.ts"
+import { Pruned, Swept } from "../../../services/site/backup/Pruning.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { clientOf } from "../client.ts"
+import { waitForRun } from "./waitForRun.ts"
+
+const client = clientOf("site", SiteApi)
+
+const awaiting = (count: number, what: string): string =>
+  count === 0 ? "" : `\n${count} more ${what} can go once a backup holds them: pawl site backup`
+
+const runPrune = Effect.fnUntraced(function* () {
+  const result = yield* waitForRun((yield* (yield* client).restore.prune()).runId, Pruned)
+  const removed = `Removed ${result.versions} versions, ${result.contents} contents and ${result.files} files.`
+  yield* (yield* Output).result(result, removed + awaiting(result.awaitingBackup, "versions"))
+})
+
+const runSweep = Effect.fnUntraced(function* () {
+  const result = yield* waitForRun((yield* (yield* client).restore.sweep()).runId, Swept)
+  const removed = `Erased ${result.erased} files from the trash, and removed the history of ${result.forgotten}.`
+  yield* (yield* Output).result(result, removed + awaiting(result.awaitingBackup, "files"))
+})
+
+export const prune = Command.make("prune", {}, runPrune).pipe(
+  Command.withDescription("Remove history beyond the caps now, as each night does"),
+)
+
+export const sweep = Command.make("sweep", {}, runSweep).pipe(
+  Command.withDescription("Empty the media trash of what has been there long enough, as each night does"),
+)

@@ -1,0 +1,89 @@
+import * as Argument from "effect/cli/Argument"
+import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
+import * as Effect from "effect/Effect"
+import { FileSystem } from "effect/FileSystem"
+import * as Option from "effect/Option"
+import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
+import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
+import { Endpoints } from "../../../services/cli/Endpoints.ts"
+import { Output } from "../../../services/cli/Output.ts"
+import { BackupId } from "../../../services/site/backup/Backups.ts"
+import { Cleared, notEmptyMessage, Restored } from "../../../services/site/backup/Restores.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { clientOf } from "../client.ts"
+import { upload } from "./upload.ts"
+import { waitForRun } from "./waitForRun.ts"
+
+const client = clientOf("site", SiteApi)
+
+const confirm = Effect.fnUntraced(function* (verb: string, yes: boolean) {
+  const { url } = yield* (yield* Endpoints).find("site")
+  yield* (yield* Confirmation).confirm(`${verb} all content and history of ${url}? It is backed up first.`, { yes })
+})
+
+const wayBack = (previous: string | null): string =>
+  previous === null ? "" : `\nTo go back: pawl site restore --backup ${previous} --replace`
+
+const uploadArchive = Effect.fnUntraced(function* (path: string) {
+  const fs = yield* FileSystem
+  const { type, size } = yield* fs.stat(path)
+  if (type === "Directory") {
+    return yield* new CommandFailed({
+      message: `${path} is a folder. Pack it first: tar -czf site.tar.gz -C ${path} .`,
+    })
+  }
+  if (type === "File" && Number(size) === 0) return yield* new CommandFailed({ message: `${path} is empty.` })
+  return { upload: yield* upload(fs.stream(path, { chunkSize: 2 ** 20 }), Number(size)) }
+})
+
+export const restore = Command.make(
+  "restore",
+  {
+    file: Argument.String("file").pipe(
+      Argument.withDescription("An archive from `pawl site backup`"),
+      Argument.optional,
+    ),
+    backup: Flag.String("backup").pipe(
+      Flag.withSchema(BackupId),
+      Flag.withDescription("In place of a file, one of `pawl site backups`"),
+      Flag.optional,
+    ),
+    replace: Flag.Boolean("replace").pipe(
+      Flag.withDescription("Back up and clear a site that is not empty"),
+      Flag.withDefault(false),
+    ),
+    yes: yesFlag,
+  },
+  Effect.fnUntraced(function* ({ file, backup, replace, yes }) {
+    if (Option.isSome(file) === Option.isSome(backup)) {
+      return yield* new CommandFailed({ message: "Name either an archive's file or, with --backup, a backup's id." })
+    }
+    const output = yield* Output
+    const api = (yield* client).restore
+    if (replace) yield* confirm("Replace", yes)
+    else if (!(yield* api.target()).empty) return yield* new CommandFailed({ message: notEmptyMessage })
+
+    const source = Option.isSome(file) ? yield* uploadArchive(file.value) : { backup: Option.getOrThrow(backup) }
+    const { runId } = yield* replace
+      ? api.replace({ payload: { source, confirm: "replace" } })
+      : api.restore({ payload: { source } })
+    const result = yield* waitForRun(runId, Restored)
+    for (const key of result.missingFiles) yield* output.note(`${key} was already missing when the backup was made.`)
+    yield* output.result(
+      result,
+      `Restored ${result.documents} documents and ${result.files} files from the backup ${result.backup}.${wayBack(result.previous)}`,
+    )
+  }),
+).pipe(Command.withDescription("Restore a backup into an empty site, or with --replace over this one"))
+
+export const clear = Command.make(
+  "clear",
+  { yes: yesFlag },
+  Effect.fnUntraced(function* ({ yes }) {
+    yield* confirm("Remove", yes)
+    const { runId } = yield* (yield* client).restore.clear({ payload: { confirm: "clear" } })
+    const result = yield* waitForRun(runId, Cleared)
+    yield* (yield* Output).result(result, `The site is empty.${wayBack(result.previous)}`)
+  }),
+).pipe(Command.withDescription("Back the site up and empty it; people and tokens stay"))

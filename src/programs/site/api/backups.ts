@@ -1,0 +1,88 @@
+import * as Effect from "effect/Effect"
+import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import * as HttpServerRequest from "effect/http/HttpServerRequest"
+import * as HttpServerResponse from "effect/http/HttpServerResponse"
+import { Blobs } from "../../../services/platform/Blobs.ts"
+import { BadRequest, TooLarge, Unavailable } from "../../../services/platform/Refusals.ts"
+import { Runs } from "../../../services/platform/Runs.ts"
+import type { Definition } from "../../../services/platform/Workflow.ts"
+import { CurrentActor } from "../../../services/site/Access.ts"
+import { maxUploadPartBytes, uploadPartBytes } from "../../../services/site/api/BackupsApi.ts"
+import { Backups, ExportBackup } from "../../../services/site/backup/Backups.ts"
+import { uploadPartKey } from "../../../services/site/backup/Files.ts"
+import { PrunePolicies, SweepMedia } from "../../../services/site/backup/Pruning.ts"
+import { type ArchiveSource, holdsContent, Restores } from "../../../services/site/backup/Restores.ts"
+import { ImportContent } from "../../../services/site/ImportContent.ts"
+import { newId } from "../../../services/site/model/Ids.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { orUnavailable } from "../../platform/answer.ts"
+import { downloadPart, downloadWhole, existingBackup, noteCopy } from "../backup/download.ts"
+import { admitRestore } from "../restore/restoreArchive.ts"
+
+const start = Effect.fnUntraced(function* <Params>(definition: Definition<Params>, params: NoInfer<Params>) {
+  const started = (yield* Runs).start(definition, params, { actor: (yield* CurrentActor).id })
+  return { runId: yield* Effect.catchTag(started, "GuardFailed", Effect.die) }
+}, orUnavailable)
+
+const download = Effect.fnUntraced(function* (id: string, part: number | undefined) {
+  const backup = yield* existingBackup(id)
+  const body = part === undefined ? yield* downloadWhole(backup) : yield* downloadPart(backup, part)
+  return HttpServerResponse.raw(body, {
+    contentType: "application/gzip",
+    headers: { "content-disposition": `attachment; filename="pawl-${backup.id}.tar.gz"` },
+  })
+}, orUnavailable)
+
+export const backups = HttpApiBuilder.group(SiteApi, "backups", (handlers) =>
+  handlers.handleAll({
+    list: () => Backups.use(({ list }) => Effect.map(list, (backups) => ({ backups }))).pipe(orUnavailable),
+    start: () => start(ExportBackup, { nightly: false }),
+    get: ({ params }) => orUnavailable(existingBackup(params.id)),
+    download: ({ params, query }) => download(params.id, query.part),
+    copied: ({ params }) =>
+      existingBackup(params.id).pipe(
+        Effect.flatMap(({ id }) => noteCopy(id)),
+        Effect.catchTag("GuardFailed", Effect.die),
+        orUnavailable,
+      ),
+  }),
+)
+
+const storePart = Effect.fnUntraced(function* (key: string, request: HttpServerRequest.HttpServerRequest) {
+  const size = Number(request.headers["content-length"])
+  if (size > maxUploadPartBytes) {
+    return yield* new TooLarge({ message: `A part may have ${maxUploadPartBytes} bytes. Send the file in several.` })
+  }
+  const { body } = yield* Effect.orDie(HttpServerRequest.toWeb(request))
+  if (!(size > 0) || body === null || /^multipart\//i.test(request.headers["content-type"] ?? "")) {
+    return yield* new BadRequest({
+      message: "Send the part itself as the body, with its Content-Length: curl -T FILE.",
+    })
+  }
+  yield* (yield* Blobs)
+    .put(key, { stream: body, size })
+    .pipe(Effect.catchTag("KeyBusy", () => new Unavailable({ message: "This part was sent less than a second ago." })))
+}, orUnavailable)
+
+const startRestore = Effect.fnUntraced(function* (source: ArchiveSource, replace: boolean) {
+  const params = { kind: "archive", source, replace } as const
+  yield* admitRestore(params)
+  return yield* start(ImportContent, params)
+}, orUnavailable)
+
+export const restore = HttpApiBuilder.group(SiteApi, "restore", (handlers) =>
+  handlers
+    .handleRaw("uploadPart", ({ request, params }) => storePart(uploadPartKey(params.id, params.part), request))
+    .handleAll({
+      startUpload: () => Effect.map(newId("upload"), (id) => ({ id, partBytes: uploadPartBytes })),
+      target: () =>
+        Restores.use(({ condition }) => Effect.map(condition, (site) => ({ empty: !holdsContent(site) }))).pipe(
+          orUnavailable,
+        ),
+      restore: ({ payload }) => startRestore(payload.source, false),
+      replace: ({ payload }) => startRestore(payload.source, true),
+      clear: () => start(ImportContent, { kind: "clear" }),
+      prune: () => start(PrunePolicies, {}),
+      sweep: () => start(SweepMedia, {}),
+    }),
+)

@@ -1,0 +1,90 @@
+/**
+ * A download is the stored archive with the bytes of its files put in before its end. Part 1 is the manifest and the
+ * lists, each piece of the inventory of files is another part, and the last part ends the archive.
+ */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Tar from "effect/encoding/Tar"
+import * as Stream from "effect/Stream"
+import { Batch } from "../../../services/platform/Batch.ts"
+import { Blobs } from "../../../services/platform/Blobs.ts"
+import { NotFound } from "../../../services/platform/Refusals.ts"
+import { type Backup, Backups } from "../../../services/site/backup/Backups.ts"
+import { archiveKey } from "../../../services/site/backup/Files.ts"
+import { requireSha256 } from "../../../services/site/backup/Hashes.ts"
+import {
+  BadArchive,
+  filesFolder,
+  filesInventory,
+  fromJsonLines,
+  ListedFile,
+} from "../../../services/site/backup/Manifest.ts"
+import {
+  type ArchiveBytes,
+  endOfArchive,
+  packSegment,
+  type ReadError,
+  readSegment,
+} from "../../../services/site/backup/Segments.ts"
+import { bytesOf, joined } from "./bucket.ts"
+
+type Part = Stream.Stream<Uint8Array, ReadError | Tar.TarError>
+
+export const existingBackup = Effect.fnUntraced(function* (id: string) {
+  const backup = yield* (yield* Backups).get(id)
+  return backup ?? (yield* new NotFound({ message: `There is no backup ${id.slice(0, 100)}.` }))
+})
+
+export const noteCopy = Effect.fnUntraced(function* (id: string) {
+  yield* (yield* Batch).write((yield* Backups).markCopied(id, yield* Clock.currentTimeMillis))
+})
+
+const filesListedAt = (archive: ArchiveBytes, offset: number) =>
+  readSegment(archive, offset, (entries) =>
+    Stream.mkString(Stream.decodeText(Stream.flatMap(entries, ({ body }) => body))),
+  ).pipe(Effect.flatMap(({ result }) => fromJsonLines(ListedFile, filesInventory, result)))
+
+const fileEntry = (
+  blobs: Blobs["Service"],
+  backup: Backup,
+  { key, size, sha256 }: ListedFile,
+): Tar.Entry<ReadError> => {
+  const changed = () => new BadArchive({ message: `${key} has changed since the backup was made.` })
+  const bytes = requireSha256(bytesOf(blobs, key), sha256, changed)
+  return Tar.fileStream(filesFolder + key, size, bytes, { mtime: new Date(backup.createdAt), mode: 0o600 })
+}
+
+const partsOf = Effect.fnUntraced(function* (backup: Backup) {
+  const blobs = yield* Blobs
+  const archive = joined(blobs, [{ key: archiveKey(backup.id), size: backup.size }])
+  const files: Array<Part> = []
+  let offset = 0
+  for (const { path, packedSize } of yield* (yield* Backups).pieces(backup.id)) {
+    if (path.startsWith(filesInventory)) {
+      const listed = Stream.fromIterableEffect(filesListedAt(archive, offset))
+      files.push(
+        packSegment(
+          Stream.map(listed, (file) => fileEntry(blobs, backup, file)),
+          "files",
+        ),
+      )
+    }
+    offset += packedSize
+  }
+  return [archive.read(0, offset), ...files, Stream.sync(endOfArchive)]
+})
+
+const loggingFailure = <E, R>(bytes: Stream.Stream<Uint8Array, E, R>) =>
+  Stream.toReadableStreamEffect(Stream.tapError(bytes, Effect.logError))
+
+export const downloadPart = Effect.fnUntraced(function* (backup: Backup, number: number) {
+  const part = (yield* partsOf(backup))[number - 1]
+  if (part === undefined) return yield* new NotFound({ message: `The backup has parts 1 to ${backup.parts}.` })
+  return yield* loggingFailure(part)
+})
+
+/** Counts as a copy outside the account once its last byte has been sent. */
+export const downloadWhole = Effect.fnUntraced(function* (backup: Backup) {
+  const parts = Stream.flatten(Stream.fromIterable(yield* partsOf(backup)))
+  return yield* loggingFailure(Stream.onEnd(parts, Effect.ignore(noteCopy(backup.id), { log: true })))
+})

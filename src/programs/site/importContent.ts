@@ -1,0 +1,19 @@
+import * as Effect from "effect/Effect"
+import { ImportContent } from "../../services/site/ImportContent.ts"
+import { implementWorkflow } from "../platform/workflow.ts"
+import { clearSite } from "./restore/clearSite.ts"
+import { reopenIfWhole } from "./restore/rebuild.ts"
+import { restoreArchive } from "./restore/restoreArchive.ts"
+
+export const importContent = implementWorkflow(
+  ImportContent,
+  Effect.fnUntraced(function* (params) {
+    switch (params.kind) {
+      case "archive":
+        return yield* restoreArchive(params)
+      case "clear":
+        return yield* clearSite
+    }
+  }),
+  { onFailure: () => reopenIfWhole },
+)

@@ -1,0 +1,111 @@
+/** Replacing all of a site's content: by an archive, or by nothing. */
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { Write } from "../../platform/Batch.ts"
+import type { StorageError } from "../../platform/StorageError.ts"
+import type { Settings } from "../model/Settings.ts"
+import type { Schedule } from "../publish/Workflows.ts"
+import { BackupId } from "./Backups.ts"
+import type { Row, RowKey } from "./Snapshots.ts"
+import type { ArchivedTable } from "./Tables.ts"
+
+export const UploadId = Schema.String.check(
+  Schema.isPattern(/^upload_[0-9a-z]{26}$/, { message: "Expected the id that POST /api/admin/uploads gave" }),
+)
+
+/** An upload, or a backup in the site's own bucket. */
+export const ArchiveSource = Schema.Union([Schema.Struct({ upload: UploadId }), Schema.Struct({ backup: BackupId })])
+export type ArchiveSource = typeof ArchiveSource.Type
+
+export const RestoreParams = Schema.Struct({
+  kind: Schema.Literal("archive"),
+  source: ArchiveSource,
+  /** The site need not be empty: it is backed up and cleared first. */
+  replace: Schema.Boolean,
+})
+export type RestoreParams = typeof RestoreParams.Type
+
+export const ClearParams = Schema.Struct({ kind: Schema.Literal("clear") })
+
+/** The id of the backup of what the site held before, if it held anything. */
+const previous = Schema.NullOr(Schema.String)
+
+export const Restored = Schema.Struct({
+  kind: Schema.Literal("archive"),
+  backup: Schema.String,
+  documents: Schema.Int,
+  files: Schema.Int,
+  missingFiles: Schema.Array(Schema.String),
+  previous,
+})
+export type Restored = typeof Restored.Type
+
+export const Cleared = Schema.Struct({ kind: Schema.Literal("clear"), previous })
+export type Cleared = typeof Cleared.Type
+
+/** They say where this deployment is and what its bucket keeps, so one that has set them keeps its own. */
+export const deploymentSettings = ["origin", "backupsKept"] as const satisfies ReadonlyArray<keyof Settings>
+
+export interface Condition {
+  /** It has nothing but the starter collections and settings, and never had. */
+  readonly empty: boolean
+  /** Set while it holds only part of a site: the `deploymentSettings` that it had before. */
+  readonly rebuilding: Partial<Settings> | undefined
+}
+
+export const holdsContent = ({ empty, rebuilding }: Condition): boolean => !empty && rebuilding === undefined
+
+export const notEmptyMessage =
+  "The site is not empty. Restore into a new site, or replace this one, which backs it up first: pawl site restore --replace"
+
+export interface FoundEntry {
+  readonly path: string
+  readonly sha256: string
+}
+
+/** Stands for the hash of a path that was found twice, with different bytes. */
+export const ambiguous = "ambiguous"
+
+type Read<A> = Effect.Effect<A, StorageError>
+
+/** What one run has found in its archive. */
+export class ArchiveEntries extends Context.Service<
+  ArchiveEntries,
+  {
+    add(runId: string, entries: ReadonlyArray<FoundEntry>): Write
+    /** The hash of each of these paths that was found. */
+    hashes(runId: string, paths: ReadonlyArray<string>): Read<ReadonlyMap<string, string>>
+    /** The first path in the folder after this one. */
+    next(runId: string, folder: string, after: string): Read<FoundEntry | undefined>
+    markListed(runId: string, paths: ReadonlyArray<string>): Write
+    firstUnlisted(runId: string): Read<string | undefined>
+    forget(runId: string): Write
+  }
+>()("pawl/site/ArchiveEntries") {}
+
+export class Restores extends Context.Service<
+  Restores,
+  {
+    readonly condition: Read<Condition>
+    /** Turns away visitors, and every writer but this run. */
+    close(runId: string): Write
+    /** A guard: the site is still closed, and for this run. */
+    requireClosedBy(runId: string): Write
+    /** Opens the site again, if this run closed it and has removed nothing. */
+    reopenIfWhole(runId: string): Write
+    readonly beginRebuilding: Write
+    /** The next rows to remove, children first. Undefined once no content is left. */
+    readonly nextRemoval: Read<{ readonly write: Write; readonly rows: number } | undefined>
+    insert(table: ArchivedTable, rows: ReadonlyArray<Row>): Write
+    readonly insertStarters: Write
+    /** Makes the derived rows of the next entities. `last` is undefined when they are the last. */
+    nextProjection(
+      after: RowKey,
+    ): Read<{ readonly write: Write; readonly versions: number; readonly last: RowKey | undefined }>
+    /** Schedules that are not held, in order of time and document. */
+    schedulesAfter(after: Schedule, limit: number): Read<ReadonlyArray<Schedule>>
+    /** Opens the site under a new epoch, so that no page stored before is served. */
+    readonly finishRebuilding: Write
+  }
+>()("pawl/site/Restores") {}

@@ -1,0 +1,143 @@
+/**
+ * A gzipped tarball that can be written and read a step at a time. A segment is some whole tar entries, compressed as
+ * gzip members of their own. Tar and gzip read the segments, end to end, as one archive. Each member's header gives
+ * its length, so we can also begin at any segment.
+ *
+ * Compression is node:zlib's, since DecompressionStream stops after one member.
+ */
+import { pipeline, Readable } from "node:stream"
+import { createGunzip, gunzipSync, gzipSync } from "node:zlib"
+import * as Effect from "effect/Effect"
+import * as Tar from "effect/encoding/Tar"
+import * as Option from "effect/Option"
+import * as Stream from "effect/Stream"
+import { StorageError } from "../../platform/StorageError.ts"
+import { BadArchive, maxPieceBytes } from "./Manifest.ts"
+
+const memberTargetBytes = 4 * 2 ** 20
+const maxMemberBytes = maxPieceBytes + 2 * memberTargetBytes
+
+// RFC 1952: a header with FEXTRA, and one subfield "Pw" of five bytes: the member's length, and 1 if it ends a segment.
+const headerStart = Buffer.from([0x1f, 0x8b, 8, 4, 0, 0, 0, 0, 0, 0xff, 9, 0, 0x50, 0x77, 5, 0])
+const headerBytes = headerStart.length + 5
+const plainHeaderBytes = 10
+
+// Higher levels take three times as long to save a sixth. Most media is compressed already.
+const levels = { text: 1, files: 0 }
+
+const member = (chunks: ReadonlyArray<Uint8Array>, level: number, last: boolean): Uint8Array => {
+  const body = gzipSync(Buffer.concat(chunks), { level }).subarray(plainHeaderBytes)
+  const bytes = Buffer.concat([headerStart, Buffer.alloc(5), body])
+  bytes.writeUInt32LE(bytes.length, headerStart.length)
+  bytes.writeUInt8(Number(last), headerBytes - 1)
+  return bytes
+}
+
+export const packSegment = <E, R>(
+  entries: Stream.Stream<Tar.Entry<E>, E, R>,
+  holding: keyof typeof levels,
+): Stream.Stream<Uint8Array, E | Tar.TarError, R> =>
+  entries.pipe(
+    Stream.pipeThroughChannel(Tar.encode<E, unknown, Tar.Entry<E>>({ omitEndOfArchive: true })),
+    Stream.mapAccum(
+      () => ({ chunks: [] as Array<Uint8Array>, size: 0 }),
+      (held, chunk) => {
+        if (held.size >= memberTargetBytes) {
+          return [{ chunks: [chunk], size: chunk.length }, [member(held.chunks, levels[holding], false)]]
+        }
+        held.chunks.push(chunk)
+        return [{ chunks: held.chunks, size: held.size + chunk.length }, []]
+      },
+      { onHalt: ({ chunks }) => [member(chunks, levels[holding], true)] },
+    ),
+  ) as Stream.Stream<Uint8Array, E | Tar.TarError, R>
+
+/** The last segment of every archive. */
+export const endOfArchive = (): Uint8Array => member([new Uint8Array(1024)], levels.files, true)
+
+/** Bytes that can be read from anywhere. A range past the end is cut short. */
+export interface ArchiveBytes {
+  readonly size: number
+  read(offset: number, length: number): Stream.Stream<Uint8Array, StorageError>
+}
+
+export type ReadError = BadArchive | StorageError
+export type Entries = Stream.Stream<Tar.Entry<ReadError>, ReadError>
+
+const cutShort = (): BadArchive =>
+  new BadArchive({ message: "The archive is truncated: it ends too soon. Copy or download it again." })
+
+const readError = (cause: unknown): ReadError => {
+  if (cause instanceof StorageError || cause instanceof BadArchive) return cause
+  const reason = cause instanceof Error ? cause.message : String(cause)
+  return /unexpected end/.test(reason)
+    ? cutShort()
+    : new BadArchive({ message: `The archive is damaged, or is not a gzipped tarball: ${reason}.` })
+}
+
+const headerAt = (archive: ArchiveBytes, offset: number): Effect.Effect<Buffer, StorageError> =>
+  Effect.map(Stream.mkUint8Array(archive.read(offset, headerBytes)), (bytes) => Buffer.from(bytes))
+
+const isOurs = (header: Buffer): boolean =>
+  header.length === headerBytes && headerStart.equals(header.subarray(0, headerStart.length))
+
+/** Inflates the member at `offset`. The same read brings the header of the next. */
+const readMember = Effect.fnUntraced(function* (archive: ArchiveBytes, offset: number, header: Buffer) {
+  if (header.length < headerBytes) return yield* cutShort()
+  const length = header.readUInt32LE(headerStart.length)
+  if (!isOurs(header) || length <= headerBytes || length > maxMemberBytes) {
+    return yield* readError(`no gzip member at byte ${offset}`)
+  }
+  if (offset + length > archive.size) return yield* cutShort()
+  const packed = yield* Stream.mkUint8Array(archive.read(offset, length + headerBytes))
+  const bytes = yield* Effect.try({
+    try: () => gunzipSync(packed.subarray(0, length), { maxOutputLength: maxMemberBytes, chunkSize: 2 ** 18 }),
+    catch: readError,
+  })
+  return { bytes, end: offset + length, next: header.at(-1) === 1 ? undefined : Buffer.from(packed.subarray(length)) }
+})
+
+const gunzip = (packed: Stream.Stream<Uint8Array, StorageError>): Stream.Stream<Uint8Array, ReadError> =>
+  Stream.suspend(() => {
+    const source = Readable.from(Stream.toAsyncIterable(packed), { objectMode: false })
+    // A failure also destroys the last stream, whose reader reports it.
+    return Stream.fromAsyncIterable<Uint8Array, ReadError>(
+      pipeline(source, createGunzip({ chunkSize: 2 ** 18 }), () => {}),
+      readError,
+    )
+  })
+
+const entriesOf = (tar: Stream.Stream<Uint8Array, ReadError>): Entries =>
+  tar.pipe(
+    Stream.pipeThroughChannel(Tar.decode<ReadError>()),
+    Stream.mapError(readError),
+    Stream.filter(({ header }) => header.type === "File"),
+    Stream.map(({ header, body }) => ({ header, body: Stream.mapError(body, readError) })),
+  )
+
+/**
+ * Hands the entries of the segment at `offset` to `consume`, which must read them all, and says where the next segment
+ * begins. What another program has packed, with or without gzip, is one long segment.
+ */
+export const readSegment = Effect.fnUntraced(function* <A, E, R>(
+  archive: ArchiveBytes,
+  offset: number,
+  consume: (entries: Entries) => Effect.Effect<A, E, R>,
+) {
+  const first = yield* headerAt(archive, offset)
+  if (!isOurs(first)) {
+    const rest = archive.read(offset, archive.size - offset)
+    const isGzip = first[0] === headerStart[0] && first[1] === headerStart[1]
+    if (!isGzip && offset > 0) return yield* readError(`no gzip member at byte ${offset}`)
+    return { result: yield* consume(entriesOf(isGzip ? gunzip(rest) : rest)), end: archive.size }
+  }
+  let end = offset
+  const tar = Stream.paginate(first, (header) =>
+    Effect.map(readMember(archive, end, header), (member) => {
+      end = member.end
+      return [[member.bytes], Option.fromUndefinedOr(member.next)] as const
+    }),
+  )
+  const result = yield* consume(entriesOf(tar))
+  return { result, end }
+})

@@ -1,0 +1,79 @@
+/** Every table of the site's database, and what backup and restore do with it. A test fails on one that is not here. */
+
+export interface ArchivedTable {
+  readonly name: string
+  /** Orders its rows. */
+  readonly key: ReadonlyArray<string>
+  readonly columns: ReadonlyArray<string>
+  /** The column that says which commit added a row. A table without one changes only under the lock. */
+  readonly addedIn?: string
+}
+
+/** Read as of one commit, and restored in this order: parents before children. */
+export const contentTables: ReadonlyArray<ArchivedTable> = [
+  { name: "commits", key: ["no"], columns: ["no", "at", "actor", "action", "run_id"], addedIn: "no" },
+  {
+    name: "contents",
+    key: ["id"],
+    columns: ["id", "document_id", "commit_no", "schema_revision", "title", "excerpt", "uses", "size", "fields"],
+    addedIn: "commit_no",
+  },
+  {
+    name: "entity_versions",
+    key: ["type", "id", "commit_no"],
+    columns: ["type", "id", "commit_no", "state"],
+    addedIn: "commit_no",
+  },
+  { name: "pruned_spans", key: ["type", "id", "from_commit"], columns: ["type", "id", "from_commit", "to_commit"] },
+]
+
+/** The one thing in a derived table that the log does not give: the number that places a document in the sitemap. */
+export const documentNumbers: ArchivedTable = { name: "documents", key: ["n"], columns: ["n", "id"] }
+
+export const pagedTables: ReadonlyArray<ArchivedTable> = [...contentTables, documentNumbers]
+
+/** Small, and read whole in the batch that picks the commit. A restore adds to them and removes nobody. */
+export const identityTables: ReadonlyArray<ArchivedTable> = [
+  {
+    name: "users",
+    key: ["id"],
+    columns: ["id", "email", "name", "role", "password_hash", "created_at", "removed_at"],
+  },
+]
+
+export const archivedTables: ReadonlyArray<ArchivedTable> = [...pagedTables, ...identityTables]
+
+/** Made from the content, so left out of a backup. A restore empties them, in this order, by these keys. */
+export const derivedTables: ReadonlyArray<Pick<ArchivedTable, "name" | "key">> = [
+  { name: "live_documents", key: ["n"] },
+  { name: "listings", key: ["list", "date", "document_id"] },
+  documentNumbers,
+  { name: "entities", key: ["type", "id"] },
+  { name: "content_uses", key: ["target", "content_id"] },
+  { name: "stamps", key: ["key"] },
+  { name: "search_queue", key: ["n"] },
+  { name: "search_index", key: ["rowid"] },
+  { name: "subscriptions", key: ["event", "plugin"] },
+]
+
+/** These belong to one deployment. A backup leaves them out, and a restore leaves them alone. */
+export const operationalTables: ReadonlyArray<string> = [
+  "api_tokens",
+  "archive_entries",
+  "backup_files",
+  "backup_pieces",
+  "backups",
+  "commit_turns",
+  "links",
+  "locks",
+  "notifications",
+  "preview_links",
+  "run_steps",
+  "runs",
+  "sign_in_attempts",
+  "sign_ins",
+  "site_state",
+  "staged_versions",
+  "stamp_cursors",
+  "starter_versions",
+]
