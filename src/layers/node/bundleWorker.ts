@@ -26,8 +26,8 @@ export interface Source {
   readonly entry: string
   /** The folder of its wrangler configuration, against which `alias` is read. */
   readonly folder: string
-  readonly alias: Record<string, string> | undefined
-  readonly jobsText: string | undefined
+  readonly alias?: Record<string, string> | undefined
+  readonly jobsText?: string | undefined
 }
 
 export const bundleWorker = async ({ entry, folder, alias, jobsText }: Source): Promise<string> => {

@@ -1,6 +1,5 @@
 /** Decides which Workers run, and with which jobs. */
 import * as Effect from "effect/Effect"
-import * as FileSystem from "effect/FileSystem"
 import * as Path from "effect/Path"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { configFileOf, jobsFileName, Project } from "../../../services/cli/Project.ts"
@@ -29,11 +28,6 @@ export const lineUp = Effect.fnUntraced(function* (jobsFile: string | undefined)
     return yield* new CommandFailed({
       message: "This project has no cron Worker for --jobs. `pawl init cron` adds one.",
     })
-  }
-
-  if (paths.cron !== undefined && !(yield* (yield* FileSystem.FileSystem).exists(paths.cron))) {
-    delete paths.cron
-    delete paths.example
   }
 
   const defaultJobsFile = inProject ? jobsFileName : packaged("examples/app", jobsFileName)

@@ -9,12 +9,12 @@ import { configFileOf, jobsFileName, Project } from "../../../services/cli/Proje
 import { importJobsFrom } from "../cron/importJobs.ts"
 
 const entries = {
-  cron: `import { cronWorker } from "pawl/cron"
+  cron: `import { cronControl } from "pawl/cron"
 import jobs from "../${jobsFileName}"
 
-const worker = cronWorker(jobs)
+const worker = cronControl(jobs)
 
-export const { Gate } = worker
+export const { CronLedger, CronSender } = worker
 export default worker.handler
 `,
   site: `export * from "pawl/site"
