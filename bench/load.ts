@@ -1,0 +1,36 @@
+import { Agent, type OutgoingHttpHeaders, request } from "node:http"
+
+const agent = new Agent({ keepAlive: true })
+
+/** node:http, because `fetch` costs more than some of the handlers being timed. Anything but a 2xx spoils the run. */
+export const send = (url: string, options: { headers?: OutgoingHttpHeaders; json?: unknown } = {}): Promise<string> =>
+  new Promise((resolve, reject) => {
+    const body = options.json === undefined ? undefined : JSON.stringify(options.json)
+    const headers = { ...options.headers, ...(body === undefined ? {} : { "content-type": "application/json" }) }
+    request(url, { agent, headers, method: body === undefined ? "GET" : "POST" }, (response) => {
+      const chunks: Array<Buffer> = []
+      response.on("data", (chunk: Buffer) => chunks.push(chunk)).on("error", reject)
+      response.on("end", () => {
+        const [status = 0, text] = [response.statusCode, Buffer.concat(chunks).toString()]
+        if (status >= 200 && status < 300) resolve(text)
+        else reject(new Error(`${url} answered ${status}: ${text.slice(0, 300)}`))
+      })
+    })
+      .on("error", reject)
+      .end(body)
+  })
+
+/** Each client does `work` over and over, one at a time. `turn` counts up across them all. */
+export const perSecond = async (
+  options: { readonly clients: number; readonly seconds: number },
+  work: (turn: number, client: number) => Promise<unknown>,
+): Promise<number> => {
+  const started = performance.now()
+  let turns = 0
+  await Promise.all(
+    Array.from({ length: options.clients }, async (_, client) => {
+      while (performance.now() - started < options.seconds * 1000) await work(turns++, client)
+    }),
+  )
+  return turns / ((performance.now() - started) / 1000)
+}

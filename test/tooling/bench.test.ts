@@ -1,0 +1,25 @@
+import { expect, it } from "vitest"
+import { measure, percentile } from "../../bench/measure.ts"
+
+const contender = (name, samples, events) => async (stack) => {
+  stack.defer(() => void events.push(`stop ${name}`))
+  return async () => (events.push(name), samples.shift())
+}
+
+it("alternates the sides, takes medians and stops both", async () => {
+  const events = []
+  const [ours, peer] = [contender("ours", [10, 900, 20], events), contender("peer", [60, 50, 70], events)]
+  const result = await measure({ name: "a", unit: "ms", target: 2, ours, peer }, 3)
+  expect(result).toEqual({ name: "a", unit: "ms", ours: 20, peer: 60, ratio: 3, target: 2 })
+  expect(events).toEqual(["ours", "peer", "peer", "ours", "ours", "peer", "stop peer", "stop ours"])
+})
+
+it("gives a ratio above 1 for the higher rate, and none without a peer", async () => {
+  const row = () => ({ name: "a", unit: "per second", target: 2, ours: contender("ours", [100], []) })
+  expect(await measure({ ...row(), peer: contender("peer", [25], []) }, 1)).toMatchObject({ ratio: 4 })
+  expect(await measure(row(), 1)).toMatchObject({ ours: 100, peer: null, ratio: null })
+})
+
+it("takes the 99th of 100 samples as p99", () => {
+  expect(percentile([...Array(100).keys()].toReversed(), 99)).toBe(98)
+})

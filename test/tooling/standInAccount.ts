@@ -1,0 +1,73 @@
+/** Stands in for wrangler and the account behind it. Its flags and messages are those of wrangler 4.173. */
+import { readFileSync } from "node:fs"
+import { parseArgs } from "node:util"
+import * as Effect from "effect/Effect"
+import * as HttpClient from "effect/http/HttpClient"
+import * as HttpClientResponse from "effect/http/HttpClientResponse"
+import * as Layer from "effect/Layer"
+import { parse } from "smol-toml"
+import { CommandFailed } from "../../src/services/cli/CommandFailed.ts"
+import { Wrangler } from "../../src/services/cli/Wrangler.ts"
+
+const [text, flag] = [{ type: "string" }, { type: "boolean" }]
+const options = { config: text, format: text, "secrets-file": text, json: flag, remote: flag, force: flag }
+
+const refuse = (message) => {
+  throw new Error(message)
+}
+
+const commandsOf = (account, config, values, name) => ({
+  whoami: () => ({ loggedIn: true }),
+  "secret list": () =>
+    Object.keys(account.workers[config.name]?.secrets ?? refuse(`Worker "${config.name}" not found.`)).map((name) => ({
+      name,
+      type: "secret_text",
+    })),
+  "d1 list": () => account.databases.map((name) => ({ name, uuid: "0" })),
+  "d1 create": () => (account.databases.includes(name) ? refuse("It already exists") : account.databases.push(name)),
+  "d1 migrations apply": () => values.remote || refuse("That would migrate a local database"),
+  "r2 bucket info": () => account.buckets.includes(name) || refuse("The bucket does not exist. [code: 10006]"),
+  "r2 bucket create": () => (account.buckets.includes(name) ? refuse("It already exists") : account.buckets.push(name)),
+  deploy: () => {
+    const added = values["secrets-file"] ? JSON.parse(readFileSync(values["secrets-file"], "utf8")) : {}
+    const secrets = { ...account.workers[config.name]?.secrets, ...added }
+    account.workers[config.name] = { secrets, vars: config.vars, routes: config.routes }
+    return config.routes?.map(({ pattern }) => `${pattern} (custom domain)`) ?? [`https://${config.name}.workers.test`]
+  },
+})
+
+export const standInAccount = () => {
+  const account = { workers: {}, databases: [], buckets: [], calls: [], requests: [], failing: "", status: 200 }
+
+  const call = (args) => {
+    const { values, positionals } = parseArgs({ args: [...args], options, allowPositionals: true })
+    const config = values.config && parse(readFileSync(values.config, "utf8"))
+    const commands = commandsOf(account, config, values, positionals.at(-1))
+    const command = Object.keys(commands).find((words) => positionals.join(" ").startsWith(words))
+    account.calls.push(command)
+    return command === account.failing ? refuse("Authentication error [code: 10000]") : commands[command]()
+  }
+  const attempt = (args) =>
+    Effect.try({ try: () => call(args), catch: ({ message }) => new CommandFailed({ message }) })
+
+  const wrangler = Layer.effect(
+    Wrangler,
+    Wrangler.useSync((real) => ({
+      ...real,
+      run: attempt,
+      ask: (args) =>
+        Effect.match(attempt(args), {
+          onSuccess: (result) => ({ ok: true, stdout: JSON.stringify(result, null, 2), stderr: "" }),
+          onFailure: ({ message }) => ({ ok: false, stdout: "", stderr: message }),
+        }),
+    })),
+  )
+  const internet = HttpClient.make((request) =>
+    Effect.sync(() => {
+      account.requests.push(request.url)
+      const status = request.url.includes("/control/") && !request.headers.authorization ? 401 : account.status
+      return HttpClientResponse.fromWeb(request, Response.json({}, { status }))
+    }),
+  )
+  return { account, layer: Layer.merge(wrangler, Layer.succeed(HttpClient.HttpClient, internet)) }
+}
