@@ -9,6 +9,7 @@ import {
 } from "../../../services/site/migrate/MigrateField.ts"
 import { takeLock } from "../../platform/lock.ts"
 import { implementWorkflow } from "../../platform/workflow.ts"
+import { followBulkChange } from "../followBulkChange.ts"
 import { Plan, planMigration } from "./plan.ts"
 import {
   beginning,
@@ -50,6 +51,7 @@ export const migrateField = implementWorkflow(
       flipped = yield* changeType(plan, converted)
     }
     if (flipped.stale) yield* refreshSummaries(plan)
+    yield* followBulkChange
     return reportOf(plan, flipped.findings, false)
   }),
 )

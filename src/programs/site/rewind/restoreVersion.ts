@@ -4,7 +4,9 @@ import { step } from "../../../services/platform/Steps.ts"
 import { RestoreVersion, type RewindParams } from "../../../services/site/rewind/RestoreVersion.ts"
 import { takeLock } from "../../platform/lock.ts"
 import { implementWorkflow } from "../../platform/workflow.ts"
+import { followBulkChange } from "../followBulkChange.ts"
 import { commitAtOnce, commitWhileClosed, reopenIfWhole } from "./committing.ts"
+import { resumeSchedules } from "./schedules.ts"
 import { discard, prepare, requireNoObstacles, reviewChanges, stagePass } from "./staging.ts"
 
 const commit = Effect.fnUntraced(function* (params: RewindParams) {
@@ -25,6 +27,10 @@ export const restoreVersion = implementWorkflow(
     yield* stagePass(params, "tombstone")
     const review = dryRun ? yield* reviewChanges(params) : yield* commit(params)
     yield* step("clean up", discard(params))
+    if (!dryRun) {
+      yield* resumeSchedules
+      yield* followBulkChange
+    }
     return { dryRun, to: { commit: params.to, at: params.toTime }, seen, ...review }
   }),
   { onFailure: (params) => step("clean up after failure", Effect.andThen(reopenIfWhole(params), discard(params))) },

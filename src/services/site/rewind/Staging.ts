@@ -8,6 +8,7 @@ import type { Collection } from "../model/Collection.ts"
 import type { Content } from "../model/Content.ts"
 import type { Document } from "../model/Document.ts"
 import type { Entity } from "../model/Entity.ts"
+import type { Schedule } from "../publish/Workflows.ts"
 import type { Review, Rewind } from "./RestoreVersion.ts"
 
 /** The first pass mints a version of what existed then. The second gives a tombstone to what did not. */
@@ -77,6 +78,8 @@ export class Staging extends Context.Service<
     keepClosed(rewind: Rewind): Write
     open(rewind: Rewind): Write
     openUnlessPartlyRewound(rewind: Rewind): Write
+    /** Those that are not held, in order of time. */
+    schedulesWrittenBy(runId: string, after: Schedule | null, limit: number): Effect.Effect<ReadonlyArray<Schedule>, StorageError>
     /** Removes some of the run's staged versions, and says whether any are left. */
     discardSome(rewind: Rewind, guard: Write): Effect.Effect<boolean, GuardFailed | StorageError>
   }

@@ -3,6 +3,7 @@ import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
 import type { Write } from "../../../../services/platform/Batch.ts"
 import { Blobs } from "../../../../services/platform/Blobs.ts"
+import type { Schedule } from "../../../../services/site/publish/Workflows.ts"
 import { isLimited, type Rewind } from "../../../../services/site/rewind/RestoreVersion.ts"
 import { type Key, Staging } from "../../../../services/site/rewind/Staging.ts"
 import { Database } from "../../Database.ts"
@@ -52,11 +53,20 @@ const apply = (db: Db, rewind: Rewind, after: Key, until: Key | null): Write => 
     CROSS JOIN live_documents l ON l.path = v.state ->> '$.live.path' AND l.id <> v.id
     CROSS JOIN staged_versions s ON s.run_id = ${rewind.runId} AND s.type = 'document' AND s.id = l.id AND s.conflict IS NULL
     CROSS JOIN entities e ON e.type = 'document' AND e.id = l.id`
+  // The values of a field that comes back are still in the documents, but its words have left the search index.
+  const reindex = sql`
+    INSERT INTO search_queue SELECT n, ${thisCommit(sql)} FROM (
+      SELECT v.id FROM (${versionsOfThisCommit(sql)}) v CROSS JOIN entities e ON e.type = v.type AND e.id = v.id
+      WHERE +v.type = 'collection' AND EXISTS (
+        SELECT value ->> 'id' FROM json_each(v.state, '$.fields') EXCEPT SELECT value ->> 'id' FROM json_each(e.state, '$.fields'))
+    ) k CROSS JOIN documents d ON d.collection = k.id AND d.trashed = 0 WHERE d.status = 'published'
+    ON CONFLICT DO UPDATE SET commit_no = excluded.commit_no`
   return [
     sql`INSERT INTO entity_versions (type, id, commit_no, state)
         SELECT type, id, ${thisCommit(sql)}, iif(source IS NULL, state, ${broughtBack(sql, rewind, "state")})
         ${going(db, rewind, after, until)}`,
     ...(until === null ? [] : [makeRoom]),
+    reindex,
     ...project(db, versionsOfThisCommit(sql), { documents: true, others: true, tombstones: true }),
   ]
 }
@@ -104,6 +114,13 @@ export const layer: Layer.Layer<Staging, never, Database | Blobs> = Layer.effect
       keepClosed: ({ runId }) => [sql`UPDATE site_state SET closed = ${partlyRewound} WHERE closed_by = ${runId}`],
       open: (rewind) => [sql`${open(rewind)}`],
       openUnlessPartlyRewound: (rewind) => [sql`${open(rewind)} AND closed = ${aboutToRewind}`],
+      schedulesWrittenBy: (runId, after, limit) =>
+        db.all(sql<Schedule>`
+          SELECT d.id AS documentId, scheduled_at AS at FROM documents d INDEXED BY documents_by_schedule
+          CROSS JOIN commits c ON c.no = d.version CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id
+          WHERE scheduled_at IS NOT NULL AND (scheduled_at, d.id) > (${after?.at ?? 0}, ${after?.documentId ?? ""})
+            AND c.run_id = ${runId} AND NOT e.state ->> '$.schedule.held'
+          ORDER BY scheduled_at, d.id LIMIT ${limit}`),
       discardSome: ({ runId }, guard) =>
         db
           .write([
