@@ -79,7 +79,11 @@ export class Staging extends Context.Service<
     open(rewind: Rewind): Write
     openUnlessPartlyRewound(rewind: Rewind): Write
     /** Those that are not held, in order of time. */
-    schedulesWrittenBy(runId: string, after: Schedule | null, limit: number): Effect.Effect<ReadonlyArray<Schedule>, StorageError>
+    schedulesWrittenBy(
+      runId: string,
+      after: Schedule | null,
+      limit: number,
+    ): Effect.Effect<ReadonlyArray<Schedule>, StorageError>
     /** Removes some of the run's staged versions, and says whether any are left. */
     discardSome(rewind: Rewind, guard: Write): Effect.Effect<boolean, GuardFailed | StorageError>
   }

@@ -12,28 +12,31 @@ type ActivityRow = Omit<Activity, "actions" | "items"> & { readonly actions: str
 export const layer: Layer.Layer<Timeline, never, Database> = Layer.effect(
   Timeline,
   Effect.map(Database, ({ sql, all, first }) => {
+    const versions = sql`
+      FROM members m CROSS JOIN entity_versions v INDEXED BY entity_versions_by_commit ON v.commit_no = m.no
+      WHERE m.key = g.key`
+
+    // A run may have written a whole site, so its versions are counted in the index and not compared.
     const describe: Timeline["Service"]["describe"] = (stretches) =>
       all(sql<ActivityRow>`
         WITH stretches AS (
-          SELECT key, value ->> 'actor' AS actor, value ->> 'runId' AS run_id, value ->> 'first' AS first, value ->> 'last' AS last
+          SELECT key, value ->> 'actor' AS actor, value ->> 'runId' AS run_id, value ->> 'first' AS first,
+            value ->> 'last' AS last
           FROM json_each(${JSON.stringify(stretches)})),
         members AS MATERIALIZED (
           SELECT key, c.* FROM stretches s CROSS JOIN commits c ON c.run_id = s.run_id
           UNION ALL SELECT key, c.* FROM stretches s CROSS JOIN commits c ON c.no BETWEEN first AND last
-          WHERE s.run_id IS NULL AND c.run_id IS NULL AND c.actor = s.actor),
-        things AS MATERIALIZED (
-          SELECT key, type, id, count(*) OVER (PARTITION BY key) AS count,
-            row_number() OVER (PARTITION BY key ORDER BY type = 'redirect', type, id) AS place
-          FROM (SELECT DISTINCT key, v.type, v.id FROM members
-                CROSS JOIN entity_versions v INDEXED BY entity_versions_by_commit ON v.commit_no = members.no)),
-        listed AS MATERIALIZED (
-          SELECT key, count, json_group_array(json_object('type', type, 'id', id, 'label', ${labelOf(sql, "t")})) AS items
-          FROM things t WHERE place <= ${itemsListed} GROUP BY key)
+          WHERE s.run_id IS NULL AND c.run_id IS NULL AND c.actor = s.actor)
         SELECT actor, run_id AS runId, json_group_array(DISTINCT action) AS actions, min(at) AS startedAt,
-          max(at) AS endedAt, min(no) AS firstCommit, max(no) AS lastCommit, count, items
-        FROM members JOIN listed USING (key) GROUP BY key ORDER BY key`).pipe(
+          max(at) AS endedAt, min(no) AS firstCommit, max(no) AS lastCommit,
+          iif(run_id IS NULL, (SELECT count(DISTINCT v.type || v.id) ${versions}), (SELECT count(*) ${versions})) AS count,
+          (SELECT json_group_array(json_object('type', type, 'id', id, 'label', ${labelOf(sql, "t")}))
+           FROM (SELECT DISTINCT v.type, v.id ${versions} LIMIT ${itemsListed}) t) AS items
+        FROM members g GROUP BY key ORDER BY key`).pipe(
         Effect.map((rows) =>
-          rows.map((row) => ({ ...row, actions: JSON.parse(row.actions), items: JSON.parse(row.items) })),
+          rows
+            .filter(({ count }) => count > 0)
+            .map((row) => ({ ...row, actions: JSON.parse(row.actions), items: JSON.parse(row.items) })),
         ),
       )
 
