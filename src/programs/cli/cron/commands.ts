@@ -1,6 +1,19 @@
 import { menu } from "../menu.ts"
 
 export const cron = menu("cron", "Watch and steer scheduled jobs", {
-  // One line per command, as in: next: async () => (await import("./next.ts")).next,
+  status: async () => (await import("./status.ts")).status,
+  history: async () => (await import("./history.ts")).history,
+  run: async () => (await import("./run.ts")).run,
+  backfill: async () => (await import("./run.ts")).backfill,
+  cancel: async () => (await import("./run.ts")).cancel,
+  stop: async () => (await import("./stop.ts")).stop,
+  resume: async () => (await import("./stop.ts")).resume,
+  resolve: async () => (await import("./resolve.ts")).resolve,
+  audit: async () => (await import("./history.ts")).audit,
+  next: async () => (await import("./next.ts")).next,
   import: async () => (await import("./importJobs.ts")).importCommand,
+  doctor: async () => (await import("./doctor.ts")).doctor,
+  shadow: async () => (await import("./doctor.ts")).shadow,
+  handover: async () => (await import("./handover.ts")).handover,
+  rollback: async () => (await import("./handover.ts")).rollback,
 })

@@ -34,7 +34,8 @@ const operator = Layer.effect(
       operatorToken: Effect.fnUntraced(function* (next, { credential }) {
         yield* demand(credential, settings.operatorTokens, "CRON_CONTROL_OPERATOR_TOKEN")
         const request = yield* HttpServerRequest
-        const name = request.headers[operatorHeader]?.slice(0, 100) || "an operator"
+        const given = new URLSearchParams(`name=${request.headers[operatorHeader] ?? ""}`).get("name")
+        const name = given?.slice(0, 100) || "an operator"
         return yield* Effect.provideService(next, CurrentOperator, { name, origin: originOf(request) })
       }),
     }),

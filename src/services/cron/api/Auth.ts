@@ -4,7 +4,7 @@ import * as HttpApiSecurity from "effect/http-api/HttpApiSecurity"
 import { NotFound, Unauthorized } from "../../platform/Refusals.ts"
 import type { Operator } from "../Ledger.ts"
 
-/** Names the person in the audit trail. It is their own word: all operators share one token. */
+/** Names the person in the audit trail, percent-encoded. It is their own word: all operators share one token. */
 export const operatorHeader = "x-pawl-operator"
 
 export class CurrentOperator extends Context.Service<CurrentOperator, Operator>()("pawl/cron/CurrentOperator") {}

@@ -1,0 +1,87 @@
+import * as Command from "effect/cli/Command"
+import * as Effect from "effect/Effect"
+import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
+import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
+import { Output } from "../../../services/cli/Output.ts"
+import { Progress } from "../../../services/cli/Progress.ts"
+import { BackfillPlan, JobSummary, RunView } from "../../../services/cron/api/Views.ts"
+import { formatInstant } from "../../../services/platform/Instant.ts"
+import { cronClient, jobArgument, shortDuration, shortTime, show, switchFlag, timeFlag } from "./control.ts"
+
+const awaitRun = Effect.fnUntraced(function* (job: string, slot: number) {
+  const { jobs } = yield* cronClient
+  const bar = yield* (yield* Progress).bar
+  while (true) {
+    const { runs, queued, status, attention } = yield* jobs.detail({ params: { job } })
+    const run = runs.find((each) => each.slot === slot)
+    const isQueued = queued.some((each) => each.slot === slot)
+    const isOpen = run?.outcome === "running" || (run?.outcome === "unknown" && status === "running")
+    if (run && !isOpen && !isQueued) return run
+    if (!isOpen && (!isQueued || status === "blocked" || status === "stopped")) {
+      const message = isQueued
+        ? `The run is queued, and cannot start yet. ${attention?.message}`
+        : "The run was cancelled."
+      return yield* new CommandFailed({ message })
+    }
+    yield* bar.update({ label: isOpen ? "Running" : run ? "Waiting to retry" : "Waiting for its turn" })
+    yield* Effect.sleep("500 millis")
+  }
+}, Effect.scoped)
+
+export const run = Command.make(
+  "run",
+  { job: jobArgument, detach: switchFlag("detach", "Do not wait for the outcome") },
+  Effect.fnUntraced(function* ({ job, detach }) {
+    const { slot } = yield* (yield* cronClient).jobs.run({ params: { job } })
+    if (detach)
+      return yield* (yield* Output).result({ slot: formatInstant(slot) }, `Queued. See: pawl cron history ${job}`)
+    const run = yield* awaitRun(job, slot)
+    yield* show(
+      RunView,
+      run,
+      `${job}: ${run.outcome}${run.durationMs === null ? "" : ` in ${shortDuration(run.durationMs)}`}`,
+    )
+    if (run.outcome !== "ok") return yield* new CommandFailed({ message: `${run.cause}.` })
+  }),
+).pipe(Command.withDescription("Run a job now, through its gate, without using up a slot"))
+
+const describe = ({ slots, alreadyRan, trimmedBefore, more }: BackfillPlan): string =>
+  [
+    slots.length === 0
+      ? "No slot in the range is left to run."
+      : `Slots that never ran: ${slots.length}, from ${shortTime(slots[0] ?? 0)} to ${shortTime(slots.at(-1) ?? 0)}.`,
+    alreadyRan > 0 && `Left out, because they ran, may have run or are queued: ${alreadyRan}.`,
+    trimmedBefore !== null &&
+      `History starts at ${shortTime(trimmedBefore)}. Earlier slots may have run, and are left out.`,
+    more && "The range holds more than one backfill takes: repeat the command when these are done.",
+  ]
+    .filter(Boolean)
+    .join("\n")
+
+export const backfill = Command.make(
+  "backfill",
+  {
+    job: jobArgument,
+    from: timeFlag("from", "The start of the range"),
+    to: timeFlag("to", "Its end, which is included"),
+    dryRun: switchFlag("dry-run", "Only say which slots would run"),
+    yes: yesFlag,
+  },
+  Effect.fnUntraced(function* ({ job, from, to, dryRun, yes }) {
+    const { jobs } = yield* cronClient
+    const plan = yield* jobs.backfill({ params: { job }, payload: { from, to, dryRun: true } })
+    if (dryRun || plan.slots.length === 0) return yield* show(BackfillPlan, plan, describe(plan))
+    yield* (yield* Confirmation).confirm(`${describe(plan)}\nRun them, oldest first?`, { yes })
+    const queued = yield* jobs.backfill({ params: { job }, payload: { from, to } })
+    yield* show(BackfillPlan, queued, `${describe(queued)}\nThey are queued. See: pawl cron history ${job}`)
+  }),
+).pipe(Command.withDescription("Run the slots of a range that never ran"))
+
+export const cancel = Command.make(
+  "cancel",
+  { job: jobArgument },
+  Effect.fnUntraced(function* ({ job }) {
+    const done = yield* (yield* cronClient).jobs.cancel({ params: { job } })
+    yield* show(JobSummary, done.job, `Nothing is queued for ${job} any more.`)
+  }),
+).pipe(Command.withDescription("Drop a job's queued backfills, catch-ups, retries and manual runs"))
