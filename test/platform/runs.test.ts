@@ -7,6 +7,7 @@ import { reportFailures } from "../../src/programs/platform/reportFailures.ts"
 import { sleepUntil } from "../../src/programs/platform/sleepUntil.ts"
 import { forgetOldRuns, tendRuns } from "../../src/programs/platform/tendRuns.ts"
 import { Batch } from "../../src/services/platform/Batch.ts"
+import { loopId } from "../../src/services/platform/Outbox.ts"
 import { Skipped, step } from "../../src/services/platform/Steps.ts"
 import { counter, dayMs, failing, nothing, stepsOf, test } from "./harness.ts"
 
@@ -142,7 +143,7 @@ describe("the keeper", () => {
     assert.deepEqual([(yield* engine.finish(id)).status, work.count], ["complete", 1])
   })
 
-  test("forgets runs after 30 days, but for each Workflow's last success", function* ({ engine, runs, db, host }) {
+  test("forgets runs after 30 days, but for a daily Workflow's last success", function* ({ engine, runs, db, host }) {
     let outcome = Effect.void
     const { definition } = yield* host(function* () {
       yield* step("work", outcome, { retry: Schedule.recurs(0) })
@@ -156,9 +157,12 @@ describe("the keeper", () => {
       outcome = next
       yield* engine.finish(yield* runs.start(definition, null, { ...ada, id }))
     }
+    yield* db.all(db.sql`
+      INSERT INTO runs (id, workflow, params, actor, is_loop, created_at, changed_at, due_at)
+      VALUES (${loopId(definition.name)}, ${definition.name}, '0', 'system', 1, 0, 0, 0)`)
     const kept = Effect.andThen(
       forgetOldRuns.run,
-      Effect.map(runs.list({ limit: 9 }), (all) => all.map(({ id }) => id)),
+      Effect.map(runs.list({ actor: "ada", limit: 9 }), (all) => all.map(({ id }) => id)),
     )
     yield* reportFailures.run
     yield* engine.advance("29 days")

@@ -7,7 +7,7 @@ import * as Schema from "effect/Schema"
 import * as TestClock from "effect/testing/TestClock"
 import { sleepUntil } from "../../src/programs/platform/sleepUntil.ts"
 import { tendRuns } from "../../src/programs/platform/tendRuns.ts"
-import { CurrentRun, Skipped, step } from "../../src/services/platform/Steps.ts"
+import { CurrentRun, Skipped, step, Steps } from "../../src/services/platform/Steps.ts"
 import { counter, dayMs, stepsOf, test } from "./harness.ts"
 
 class Point extends Schema.Class("Point")({ at: Schema.Date, big: Schema.BigInt }) {}
@@ -282,5 +282,29 @@ describe("sleepUntil", () => {
     yield* engine.load(JSON.parse(saved))
     assert.deepInclude(yield* engine.finish(id), { status: "complete", finishedAt: new Date(dayMs).toISOString() })
     assert.equal(calls, 1)
+  })
+})
+
+describe("the engine in memory", () => {
+  const errorOf = Effect.fnUntraced(function* (engine, started) {
+    const id = yield* started
+    yield* engine.settle
+    return engine.instances.get(`${id}-1`).error
+  })
+
+  test("refuses a sleep of more than 365 days", function* ({ engine, start }) {
+    const body = function* () {
+      yield* (yield* Steps).sleep("wait", 365 * dayMs + 1)
+    }
+    assert.include(yield* errorOf(engine, start(body)), "365 days")
+  })
+
+  test("refuses the 10,001st step", function* ({ engine, start }) {
+    const work = counter()
+    const body = function* () {
+      while (true) yield* step("again", work.next)
+    }
+    assert.include(yield* errorOf(engine, start(body)), "10000 steps")
+    assert.equal(work.count, 10_000)
   })
 })

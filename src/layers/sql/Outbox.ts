@@ -40,7 +40,15 @@ const make = Effect.gen(function* () {
     sql`id = ${payload.runId} AND attempt = ${payload.attempt} AND ${unfinished}`
 
   return Outbox.of({
-    due: (limit) => atNow((now) => watched(sql`${unfinished} AND due_at <= ${now} ORDER BY due_at LIMIT ${limit}`)),
+    // Sorting all that is due would read the whole of a backlog on every turn.
+    due: (limit) =>
+      atNow((now) => {
+        const oldest = ["queued", "running", "waiting"].map(
+          (status) =>
+            sql`SELECT * FROM (SELECT number FROM runs WHERE status = ${status} AND due_at <= ${now} ORDER BY due_at LIMIT ${limit})`,
+        )
+        return watched(sql`number IN ${sql.join(" UNION ALL ")(oldest)} ORDER BY due_at LIMIT ${limit}`)
+      }),
     queued: (limit) => watched(sql`status = 'queued' ORDER BY due_at LIMIT ${limit}`),
     find: (runIds) => watched(sql`id IN (SELECT value FROM json_each(${JSON.stringify(runIds)}))`),
     postpone: (run, until) =>
@@ -85,7 +93,8 @@ const make = Effect.gen(function* () {
           DELETE FROM runs WHERE number IN (
             SELECT number FROM runs AS old
             WHERE status IN ('complete', 'failed') AND due_at <= ${now} AND alert_attempts IS NULL
-              AND number IS NOT (SELECT number ${Rows.lastSuccess(sql, sql`old.workflow`)})
+              AND (NOT EXISTS (SELECT 1 FROM runs WHERE id = old.workflow || ${loopId("")})
+                OR number IS NOT (SELECT number ${Rows.lastSuccess(sql, sql`old.workflow`)}))
             LIMIT ${limit})
           RETURNING number`),
       ).pipe(Effect.map((rows) => rows.length)),

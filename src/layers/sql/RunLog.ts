@@ -4,9 +4,8 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment, Statement } from "effect/sql/Statement"
-import type { Background } from "../../services/platform/Background.ts"
 import type { Write } from "../../services/platform/Batch.ts"
-import type { Instances } from "../../services/platform/Instances.ts"
+import { Instances } from "../../services/platform/Instances.ts"
 import {
   type Attempt,
   type Ending,
@@ -124,7 +123,7 @@ const makeAttempt = (
 
 const make = Effect.gen(function* () {
   const db = yield* Database
-  const launch = yield* Rows.makeLauncher
+  const instances = yield* Instances
   const { sql } = db
 
   const lastResult = <Row>(first: Write, last: Statement<Row>) =>
@@ -157,14 +156,14 @@ const make = Effect.gen(function* () {
     end: Effect.fnUntraced(function* (instance, ended, ending) {
       const now = yield* Clock.currentTimeMillis
       const successor = sql.literal(ending._tag === "HandedOver" ? `RETURNING ${Rows.payloadColumns}` : "")
-      yield* launch(
-        yield* lastResult(
-          endSteps(sql, instance, ended),
-          sql<Rows.PayloadRow>`UPDATE runs SET ${afterEnding(sql, ending, now)} WHERE ${ownRun(sql, instance)} ${successor}`,
-        ),
+      const [queued] = yield* lastResult(
+        endSteps(sql, instance, ended),
+        sql<Rows.PayloadRow>`UPDATE runs SET ${afterEnding(sql, ending, now)} WHERE ${ownRun(sql, instance)} ${successor}`,
       )
+      // Not in the background, which may end with this instance. If it fails, the keeper starts the successor.
+      if (queued) yield* Effect.ignore(instances.create(queued.workflow, Rows.toPayload(queued)), { log: "Warn" })
     }),
   })
 })
 
-export const layer: Layer.Layer<RunLog, never, Database | Background | Instances> = Layer.effect(RunLog, make)
+export const layer: Layer.Layer<RunLog, never, Database | Instances> = Layer.effect(RunLog, make)

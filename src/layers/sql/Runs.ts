@@ -135,15 +135,17 @@ const make = Effect.gen(function* () {
     get,
     start: Effect.fnUntraced(function* (definition, params, origin, ...writes) {
       const run = yield* prepare(definition, params, origin)
-      yield* db.write([...writes.flat(), ...run.write])
-      yield* run.start
+      // With an id that was asked for before, it is the stored request that counts.
+      const queued = sql`SELECT ${sql.literal(Rows.payloadColumns)} FROM runs WHERE id = ${run.id} AND status = 'queued'`
+      const results = yield* db.write([...writes.flat(), ...run.write, queued])
+      yield* launch(results.at(-1) as ReadonlyArray<Rows.PayloadRow>)
       return run.id
     }),
     noneUnfinished: ({ name }, subject) => [
       db.guard(
         "unfinished-run",
-        sql`SELECT id FROM runs INDEXED BY runs_by_status WHERE ${unfinished} AND workflow = ${name} AND NOT is_loop
-          AND ${subject === undefined ? sql`1` : sql`subject = ${subject}`}`,
+        sql`SELECT id FROM runs WHERE +${unfinished} AND NOT is_loop
+          AND ${subject === undefined ? sql`workflow = ${name}` : sql`+workflow = ${name} AND subject = ${subject}`}`,
       ),
     ],
     skip: (id, reason) =>

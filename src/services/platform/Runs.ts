@@ -61,7 +61,7 @@ export type Run = typeof Run.Type
 /** The actor of runs that no person asked for. */
 export const systemActor = "system"
 
-/** How long a run is kept after it ends. Each Workflow's latest success is kept for good. */
+/** How long a run is kept after it ends. A daily Workflow's latest success is kept for good. */
 export const retentionMs = 30 * 24 * 60 * 60 * 1000
 
 /** How long a queued run is left to whoever queued it, before the keeper starts it. */

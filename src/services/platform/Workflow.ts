@@ -17,14 +17,16 @@ const jsonText = <A>(codec: Codec<A>): Schema.Codec<A, string> => {
 // Leaves room for what the engine and the bridge wrap around the text.
 const maxTextBytes = limits.maxResultBytes - 1024
 
+// The engine stores the text inside JSON of its own, where a character can take six bytes.
+const isTooLong = (text: string): boolean =>
+  text.length * 6 > maxTextBytes && new TextEncoder().encode(JSON.stringify(text)).length > maxTextBytes
+
 /** A value that does not fit its schema or the engine's limit is a defect. `what` names it in the message. */
 export const toJsonText = <A>(codec: Codec<A>, value: A, what: string): Effect.Effect<string> =>
   Schema.encodeEffect(jsonText(codec))(value).pipe(
     Effect.catch((error) => Effect.die(new Error(`${what} could not be stored: ${error.message}`))),
     Effect.tap((text) =>
-      text.length * 3 > maxTextBytes && new TextEncoder().encode(text).length > maxTextBytes
-        ? Effect.die(new Error(`${what} could not be stored: the limit is 1 MiB.`))
-        : Effect.void,
+      isTooLong(text) ? Effect.die(new Error(`${what} could not be stored: the limit is 1 MiB.`)) : Effect.void,
     ),
   )
 
