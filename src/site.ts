@@ -30,6 +30,7 @@ export const ExportBackup = classOf("ExportBackup")
 export const ImportContent = classOf("ImportContent")
 export const PrunePolicies = classOf("PrunePolicies")
 export const SweepMedia = classOf("SweepMedia")
+export const SeedExampleSite = classOf("SeedExampleSite")
 
 export const Keeper = keeperClass(keeperRound(duties), services)
 

@@ -9,6 +9,7 @@ import { exportBackup } from "./backup/exportBackup.ts"
 import { importContent } from "./importContent.ts"
 import { prunePolicies } from "./prune/prunePolicies.ts"
 import { sweepMedia } from "./sweep/sweepMedia.ts"
+import { seedExampleSite } from "./seedExampleSite.ts"
 
 /** Each also has a class in src/site.ts and a binding in wrangler.site.toml. */
 export const workflows = workflowList(
@@ -23,4 +24,5 @@ export const workflows = workflowList(
   importContent,
   prunePolicies,
   sweepMedia,
+  seedExampleSite,
 )

@@ -5,6 +5,7 @@ import { RequestErrors } from "../platform/RequestErrors.ts"
 import { BackupsApi, RestoreApi } from "./api/BackupsApi.ts"
 import { CollectionsApi } from "./api/CollectionsApi.ts"
 import { DocumentsApi } from "./api/DocumentsApi.ts"
+import { ExampleSiteApi } from "./api/ExampleSiteApi.ts"
 import { HealthApi } from "./api/HealthApi.ts"
 import { HistoryApi } from "./api/HistoryApi.ts"
 import { MediaApi } from "./api/MediaApi.ts"
@@ -23,6 +24,7 @@ export class SiteApi extends HttpApi.make("site")
   .add(BackupsApi)
   .add(CollectionsApi)
   .add(DocumentsApi)
+  .add(ExampleSiteApi)
   .add(HealthApi)
   .add(HistoryApi)
   .add(MediaApi)

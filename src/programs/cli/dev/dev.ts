@@ -10,7 +10,8 @@ import { LocalRuntime, localUrl } from "../../../services/cli/LocalRuntime.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { workerNames } from "../../../services/cli/Project.ts"
 import { accessTokenName, tokenNamesOf, withTokens } from "../../../services/cli/Settings.ts"
-import { ownExampleJobs, seedSite, signInLink, wakeSite } from "./firstSteps.ts"
+import { seedExample } from "../site/seed.ts"
+import { ownExampleJobs, signInLink, wakeSite } from "./firstSteps.ts"
 import { lineUp } from "./lineUp.ts"
 import { choosePorts, defaultPort } from "./ports.ts"
 import { claimState } from "./state.ts"
@@ -98,7 +99,7 @@ const run = Effect.fnUntraced(function* (options: Options) {
   const tokenOf = (worker: WorkerName) => variables[worker][accessTokenName[worker]] ?? ""
 
   const signIn = yield* Effect.gen(function* () {
-    if (urls.site) yield* isNew && !options.empty ? seedSite : wakeSite
+    if (urls.site) yield* isNew && !options.empty ? seedExample : wakeSite
     if (urls.example && jobs) yield* ownExampleJobs(jobs)
     return urls.site ? { signInUrl: (yield* signInLink).url } : {}
   }).pipe(

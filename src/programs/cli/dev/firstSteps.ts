@@ -1,6 +1,5 @@
 /** What `pawl dev` asks of the Workers once they answer. */
 import * as Effect from "effect/Effect"
-import * as HttpClient from "effect/http/HttpClient"
 import type { JobsFile } from "../../../services/cron/JobsFile.ts"
 import { CronApi } from "../../../services/cron/CronApi.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
@@ -8,10 +7,6 @@ import { clientOf, httpClientOf } from "../client.ts"
 
 /** Any request arms the site's keeper, which takes up the runs that the last process left unfinished. */
 export const wakeSite = Effect.flatMap(httpClientOf("site"), (client) => client.head("/api/health"))
-
-export const seedSite = Effect.flatMap(httpClientOf("site"), (client) =>
-  HttpClient.filterStatus(client, () => true).post("/api/admin/example-site/seed"),
-)
 
 /** Gives a new site its admin. The link works once, and replaces the one from the last start. */
 export const signInLink = Effect.flatMap(clientOf("site", SiteApi), ({ people }) => people.localSignIn())

@@ -15,6 +15,7 @@ export const site = menu("site", "Import, back up and look after the site", {
   "recover-admin": async () => (await import("./people.ts")).recoverAdmin,
   reindex: async () => (await import("./reindex.ts")).reindex,
   runs: async () => (await import("./runs.ts")).runs,
+  seed: async () => (await import("./seed.ts")).seed,
   timeline: async () => (await import("./timeline.ts")).timeline,
   tokens: async () => (await import("./tokens.ts")).tokens,
 })

@@ -7,6 +7,7 @@ import { access } from "./access.ts"
 import { backups, restore } from "./backups.ts"
 import { collections } from "./collections.ts"
 import { documents } from "./documents.ts"
+import { exampleSite } from "./exampleSite.ts"
 import { health } from "./health.ts"
 import { history } from "./history.ts"
 import { media } from "./media.ts"
@@ -27,6 +28,7 @@ export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/open
     backups,
     collections,
     documents,
+    exampleSite,
     health,
     history,
     media,
