@@ -4,6 +4,7 @@ import { documents as examples } from "../../examples/site/site.ts"
 import { Engine } from "../../src/layers/memory/Engine.ts"
 import { Seam } from "../../src/layers/memory/Seam.ts"
 import { Database } from "../../src/layers/sql/Database.ts"
+import { tendRuns } from "../../src/programs/platform/tendRuns.ts"
 import { join } from "../support/people.ts"
 import { admin, createPost, siteTest, visit } from "../support/site.ts"
 
@@ -43,6 +44,7 @@ siteTest("it has a draft, and a post that publishes itself in a week", function*
   const waiting = (yield* documents).filter(({ status }) => status !== "published")
   expect(waiting.map(({ status }) => status).sort()).toEqual(["draft", "scheduled"])
   const { url } = waiting.find(({ status }) => status === "scheduled")
+  yield* tendRuns.run
   yield* (yield* Engine).advance("7 days")
   expect((yield* visit(url)).status).toBe(404)
   yield* (yield* Engine).advance("8 hours")
@@ -57,6 +59,14 @@ siteTest("seeding again adds nothing, even after its documents were moved or tra
   yield* admin("DELETE", `/documents/${trashed.id}`)
   expect((yield* seed).result).toEqual({ collections: 0, pictures: 0, documents: 0 })
   expect(yield* commits).toHaveLength(4)
+})
+
+siteTest("a step whose commit is made but not acknowledged adds nothing twice", function* () {
+  const isCommit = ({ detail }) => detail.includes("INSERT INTO commits")
+  let lost = 0
+  yield* (yield* Seam).inject((call) => (isCommit(call) && ++lost > 0 ? "lose-reply" : undefined))
+  yield* seed
+  expect([lost, (yield* commits).length, (yield* documents).length]).toEqual([4, 4, examples.length])
 })
 
 siteTest("a site keeps its own settings, menu, collection, tag, redirect and documents", function* () {
