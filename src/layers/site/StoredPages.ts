@@ -58,7 +58,6 @@ export const layer = (memoryBytes = defaultMemoryBytes): Layer.Layer<StoredPages
             const body = memory.recall(path, version)
             return body ? Effect.succeed(body) : fetch(path, version)
           }),
-        has: (path, version) => Effect.map(blobs.head(keyOf(path)), (blob) => blob?.metadata.version === version),
         put: (path, version, body) =>
           Effect.suspend(() => blobs.put(keyOf(path), memory.keep(path, version, body), { version })).pipe(
             // Whoever next finds the page stale draws it and writes it.

@@ -37,6 +37,8 @@ const rules = {
     track: ["src", "kind", "srclang", "label", "default"],
     iframe: ["src", "width", "height", "allowfullscreen", "loading", "sandbox"],
     input: ["type", "checked", "disabled"],
+    pre: ["tabindex"],
+    table: ["tabindex"],
     ol: ["start", "reversed", "type"],
     li: ["value"],
     td: ["colspan", "rowspan"],
@@ -71,8 +73,11 @@ const rules = {
 
 const input: sanitizeHtml.Transformer = (tagName, attribs) => ({
   tagName,
-  attribs: { ...attribs, disabled: "disabled" },
+  attribs: { "aria-label": "Done", ...attribs, disabled: "disabled" },
 })
+
+// What scrolls sideways must be within reach of the keyboard.
+const scrolling: sanitizeHtml.Transformer = (tagName, attribs) => ({ tagName, attribs: { ...attribs, tabindex: "0" } })
 
 const iframe = (tagName: string, attribs: sanitizeHtml.Attributes): sanitizeHtml.Tag => {
   const url = URL.parse((attribs.src ?? "").replace(/^(?:http:)?\/\//, "https://"))
@@ -103,4 +108,7 @@ const libraryImage =
 
 /** Photos from the library also gain their sizes and alt text. */
 export const sanitize = (html: string, linked: Linked): string =>
-  sanitizeHtml(html, { ...rules, transformTags: { input, iframe, img: libraryImage(linked) } })
+  sanitizeHtml(html, {
+    ...rules,
+    transformTags: { input, iframe, pre: scrolling, table: scrolling, img: libraryImage(linked) },
+  })

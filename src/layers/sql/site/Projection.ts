@@ -51,8 +51,9 @@ const projectDocuments = ({ sql, guard }: Db, versions: Fragment): Statements =>
   const arriving = sql`(SELECT * FROM ${documents} v WHERE state ->> 'live' IS NOT NULL
                         AND NOT EXISTS (SELECT 1 FROM live_documents WHERE id = v.id))`
   return [
-    sql`INSERT INTO documents (id, version, collection, trashed, status, owner, path, title, content_id, scheduled_at)
-        SELECT v.id, v.commit_no, state ->> 'collection', state ->> 'trashed',
+    // Without its own `n`, an update would use one up, and leave the sitemap files half empty.
+    sql`INSERT INTO documents (n, id, version, collection, trashed, status, owner, path, title, content_id, scheduled_at)
+        SELECT (SELECT n FROM documents WHERE id = v.id), v.id, v.commit_no, state ->> 'collection', state ->> 'trashed',
           iif(state ->> 'trashed', 'trashed',
             iif(state ->> 'live' IS NOT NULL, 'published', iif(state ->> 'schedule' IS NULL, 'draft', 'scheduled'))),
           state ->> 'owner', state ->> '$.draft.path',

@@ -14,8 +14,8 @@ interface HitRow extends Omit<Hit, "snippet" | "id"> {
   readonly closed: string | null
   readonly id: string | null
   readonly excerpt: string
-  readonly start: number
-  readonly window: string | null
+  /** On two lines: how the text opens, and the window around the anchor. */
+  readonly passages: string | null
 }
 
 interface QueuedRow extends ContentRow {
@@ -32,19 +32,16 @@ const maxQueuedPerRead = 500
  * that waits in the queue holds an older edition's words, and gives no snippet.
  */
 const search = `
-  SELECT closed, l.id, l.path, l.title, l.collection, l.date, l.excerpt, hit.start,
-    (SELECT substr(body, hit.start, ${snippetWindow.length}) FROM search_index
-     WHERE rowid = l.n AND content_id = l.content_id) AS window
+  SELECT closed, l.id, l.path, l.title, l.collection, l.date, l.excerpt, (
+      SELECT substr(body, 1, 40) || char(10) || substr(body, max(1, coalesce(
+        nullif(instr(body, ' ' || ?2), 0), nullif(instr(body, ?3), 0), instr(lower(body), ?2)
+      ) - ${snippetWindow.before}), ${snippetWindow.length})
+      FROM search_index WHERE rowid = l.n AND content_id = l.content_id
+    ) AS passages
   FROM site_state LEFT JOIN (
-    SELECT n, score, (
-      SELECT max(1, coalesce(nullif(instr(lower(body), ' ' || ?2), 0), nullif(instr(lower(body), ?2), 0), instr(body, ?3))
-        - ${snippetWindow.before})
-      FROM search_index WHERE rowid = n) AS start
-    FROM (
-      SELECT rowid AS n, bm25(search_index, 10.0, 0.0, 1.0) AS score FROM search_index
-      WHERE search_index MATCH ?1 AND EXISTS (SELECT 1 FROM live_documents WHERE n = search_index.rowid)
-      ORDER BY score, rowid DESC LIMIT ?4 OFFSET ?5)
-    LIMIT -1 OFFSET 0
+    SELECT rowid AS n, bm25(search_index, 10.0, 0.0, 1.0) AS score FROM search_index
+    WHERE search_index MATCH ?1 AND EXISTS (SELECT 1 FROM live_documents WHERE n = search_index.rowid)
+    ORDER BY score, rowid DESC LIMIT +?4 OFFSET +?5
   ) hit LEFT JOIN live_documents l ON l.n = hit.n
   ORDER BY hit.score, hit.n DESC`
 
@@ -77,20 +74,11 @@ const make = Effect.gen(function* () {
       const rows = yield* all(sql.unsafe<HitRow>(search, [query.match, query.anchor, capitalised, limit, offset]))
       yield* requireOpen(rows[0])
       const snippetOf = snippetMaker(query)
-      return rows.flatMap(({ id, path, title, collection, date, excerpt, start, window }) =>
-        id === null
-          ? []
-          : [
-              {
-                id,
-                path,
-                title,
-                collection,
-                date,
-                snippet: snippetOf(window ?? excerpt, window !== null && start > 1),
-              },
-            ],
-      )
+      return rows.flatMap(({ id, path, title, collection, date, excerpt, passages }) => {
+        if (id === null) return []
+        const [opening = "", window = excerpt] = passages?.split("\n") ?? []
+        return [{ id, path, title, collection, date, snippet: snippetOf(window, !window.startsWith(opening)) }]
+      })
     }),
     queued: (after, maxBytes) =>
       readQueued(sql`

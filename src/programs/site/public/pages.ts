@@ -67,7 +67,7 @@ export const refreshPage = Effect.fn("refreshPage")(function* (path: string) {
   const { origin } = yield* SiteConfig
   const page = yield* (yield* Published).locate(addressOfPath(path))
   if (page._tag === "Moved" || page.subject._tag === "NotFound") return yield* stored.remove(path)
-  if (origin === "" || (yield* stored.has(path, yield* versionOf(page, origin)))) return
+  if (origin === "") return
   const rendered = yield* renderPage(page, origin)
   if (rendered) yield* stored.put(path, rendered.version, rendered.body)
 })

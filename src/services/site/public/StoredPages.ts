@@ -12,7 +12,6 @@ export class StoredPages extends Context.Service<
   StoredPages,
   {
     get(path: string, version: string): Effect.Effect<Uint8Array | undefined, StorageError>
-    has(path: string, version: string): Effect.Effect<boolean, StorageError>
     put(path: string, version: string, body: Uint8Array): Effect.Effect<void, StorageError>
     remove(path: string): Effect.Effect<void, StorageError>
   }

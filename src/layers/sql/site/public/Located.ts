@@ -66,5 +66,5 @@ export const answerOf = (address: Address, { epoch, shell, found: json }: Locate
   const [subject, ...own] = subjectOf(address, found)
   const [namedStamp, namedKeys = []] = found.named ?? []
   const stamp = Math.max(shell, found.stamp ?? 0, namedStamp ?? 0)
-  return { _tag: "Page", address, subject, epoch, stamp, keys: ["shell", ...own, ...namedKeys] }
+  return { _tag: "Page", address, subject, epoch, stamp, keys: ["shell", ...own, ...new Set(namedKeys)] }
 }
