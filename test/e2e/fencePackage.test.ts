@@ -1,0 +1,62 @@
+/** pawl-fence as an app gets it: packed alone, and calling a real gate. */
+import { cpSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { Miniflare, convertV4MiniflareOptions } from "miniflare"
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest"
+import { bundleWorker } from "../../src/layers/node/bundleWorker.ts"
+import { repository, temporaryFolder } from "../support/cli.ts"
+import { type Dev, startDev } from "../support/dev.ts"
+import { newProject, pack, run } from "../support/npm.ts"
+
+const apps = {
+  hono: `import { type Context, Hono } from "hono"
+    import { fence } from "pawl-fence"
+    const job = fence((_, run, c: Context) => c.json({ ran: run.job }), { env: (c) => c.env })
+    export default new Hono().get("/hono", (c) => job(c.req.raw, c))`,
+  worker: `import { fence } from "pawl-fence"
+    const job = fence((_, run, _env: object) => Response.json({ ran: run.job }), { env: (env) => env })
+    export default { fetch: job }`,
+}
+
+const folder = temporaryFolder()
+const project = join(folder, "app")
+const env = { CRON_CONTROL_WEB_GATE_TOKEN: "g".repeat(32) }
+let dev: Dev
+
+beforeAll(async () => {
+  cpSync(join(repository, "fence"), join(folder, "source/fence"), { recursive: true })
+  symlinkSync(join(repository, "node_modules"), join(folder, "source/node_modules"))
+  await newProject(project, await pack(join(folder, "source/fence"), folder), "hono@5.0.7")
+  for (const [name, source] of Object.entries(apps)) writeFileSync(join(project, `${name}.ts`), source)
+
+  // Hourly and half an hour old, so that both calls of a test fall in one slot.
+  const schedule = `${(new Date().getUTCMinutes() + 30) % 60} * * * *`
+  dev = await startDev({ env, jobs: { jobs: Object.keys(apps).map((id) => ({ id, path: `/${id}`, schedule })) } })
+})
+
+afterAll(async () => {
+  await dev?.stop()
+  rmSync(folder, { recursive: true, force: true })
+})
+
+it("brings its types, and nothing else", async () => {
+  expect(readdirSync(join(project, "node_modules")).filter((name) => !name.startsWith("."))).toEqual([
+    "hono",
+    "pawl-fence",
+  ])
+  const tsc = join(repository, "node_modules/typescript/bin/tsc")
+  await run(project, process.execPath, tsc, "--noEmit", "--strict", "--module", "nodenext", "hono.ts", "worker.ts")
+})
+
+it.each(Object.keys(apps))("runs a job once a slot in %s on workerd", async (name) => {
+  const script = await bundleWorker({ entry: `${name}.ts`, folder: project })
+  const bindings = { ...env, CRON_SECRET: "secret", WEB_CRON_GATE_ORIGIN: dev.cronUrl }
+  const options = { modules: true, script, bindings, compatibilityDate: "2026-12-01", cf: false }
+  const app = new Miniflare(convertV4MiniflareOptions(options))
+  onTestFinished(() => app.dispose())
+
+  const headers = { authorization: "Bearer secret", "user-agent": "vercel-cron/1.0" }
+  const call = async () => (await app.dispatchFetch(`http://app.test/${name}`, { headers })).json()
+  expect(await call()).toEqual({ ran: name })
+  expect(await call()).toMatchObject({ ok: false, reason: "duplicate" })
+})

@@ -1,0 +1,77 @@
+/** Pawl as its users get it: outside the checkout, from a tarball and from git. */
+import { cpSync, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest"
+import { devDependencies } from "../../package.json"
+import { startPlainApp } from "../support/app.ts"
+import { pawl, repository, temporaryFolder } from "../support/cli.ts"
+import { startDev } from "../support/dev.ts"
+import { freshClone, newProject, pack, run } from "../support/npm.ts"
+
+const installMs = 400_000
+const folder = temporaryFolder()
+const clone = join(folder, "clone")
+const tsc = join(repository, "node_modules/typescript/bin/tsc")
+const jobs = { apps: { web: { fenced: false } }, jobs: [{ id: "digest", path: "/digest", schedule: "* * * * *" }] }
+
+const binOf = (project) => join(project, "node_modules/.bin/pawl")
+
+beforeAll(async () => {
+  await freshClone(clone)
+  // Packing builds, which needs the tools. Installing from git fetches its own.
+  symlinkSync(join(repository, "node_modules"), join(clone, "node_modules"))
+})
+afterAll(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }))
+
+const expectMainJobsToWork = async (project, options) => {
+  const app = await startPlainApp()
+  onTestFinished(app.stop)
+  const dev = await startDev({ folder: project, bin: binOf(project), env: app.env, ...options })
+  onTestFinished(dev.stop)
+
+  await dev.tick()
+  await expect.poll(() => app.calls, { timeout: 60_000 }).toMatchObject([{ path: "/digest" }])
+
+  const post = { collection: "posts", fields: { title: "Installed", body: "It *works*." } }
+  const { id, url } = await (await dev.site("/api/admin/documents", post)).json()
+  const { runId } = await (await dev.site(`/api/admin/documents/${id}/publish`, {})).json()
+  const status = async () => (await (await dev.site(`/api/admin/runs/${runId}`)).json()).status
+  await expect.poll(status, { timeout: 60_000 }).toBe("complete")
+  expect(await (await fetch(dev.siteUrl + url)).text()).toContain("It <em>works</em>.")
+}
+
+describe("from npm pack", () => {
+  const project = join(folder, "from-tarball")
+  beforeAll(async () => {
+    const types = ["@cloudflare/workers-types", "@types/node"].map((name) => `${name}@${devDependencies[name]}`)
+    await newProject(project, await pack(clone, folder), ...types)
+    ;(await pawl(["init", "--json"], { cwd: project, bin: binOf(project) })).json()
+  }, installMs)
+
+  it("runs the project that pawl init made", async () => {
+    const { $schema } = JSON.parse(readFileSync(join(project, "jobs.jsonc"), "utf8").replace(/^\s*\/\/.*/gm, ""))
+    expect(JSON.parse(readFileSync(join(project, $schema), "utf8")).required).toEqual(["jobs"])
+    writeFileSync(join(project, "jobs.jsonc"), JSON.stringify(jobs))
+    await expectMainJobsToWork(project, { jobs: "example" })
+  })
+
+  it("passes a dry run of the real wrangler, with no account", async () => {
+    const env = { WRANGLER_SEND_METRICS: "false", WRANGLER_HIDE_BANNER: "true", XDG_CONFIG_HOME: join(folder, "home") }
+    const { workers } = (
+      await pawl(["deploy", "--dry-run", "--json"], { cwd: project, bin: binOf(project), env })
+    ).json()
+    expect(workers).toMatchObject([{ name: "from-tarball-cron", modes: { web: "off" } }, { name: "from-tarball-site" }])
+    expect(existsSync(join(project, ".pawl/from-tarball-cron.secrets.json"))).toBe(false)
+  })
+
+  it("lets a user write, type-check and test a Workflow of their own", async () => {
+    const example = join(project, "workflow")
+    cpSync(join(repository, "examples/workflow"), example, { recursive: true })
+    await run(example, process.execPath, tsc)
+    expect(await run(example, process.execPath, "--test", "--test-reporter=tap")).toContain("# pass 2")
+  })
+})
+
+it("installs from a git URL, and runs without a project", { timeout: installMs }, async () => {
+  await expectMainJobsToWork(await newProject(join(folder, "from-git"), `git+file://${clone}`), { jobs })
+})
