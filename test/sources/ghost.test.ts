@@ -15,7 +15,7 @@ const readData = (data, options?) =>
   read(bytesOf(`${JSON.stringify({ db: [{ meta: {}, data }] }, null, 1)}\r\n`, 53), options)
 
 it("joins tags and authors in their order, and keeps the menu", async () => {
-  const { entries, menus, leftOut } = await readData({
+  const { entries, furnishings, leftOut } = await readData({
     posts: [post("ε"), post("about", { type: "page", author_id: 1 })],
     users: [{ id: 1, name: "Ada", slug: "ada" }],
     tags: [
@@ -28,10 +28,10 @@ it("joins tags and authors in their order, and keeps the menu", async () => {
     settings: [{ key: "navigation", value: '[{"label":"About","url":"__GHOST_URL__/about/"}]' }],
   })
   expect(entries).toMatchObject([
-    { collection: "posts", path: "/ε/", body: "Text.\n", tags: [{ name: "A" }, { name: "B" }] },
-    { collection: "pages", authors: [{ name: "Ada", aliases: ["/author/ada/"] }] },
+    { collection: "posts", path: "/ε/", body: "Text.\n", terms: [{ name: "A" }, { name: "B" }] },
+    { collection: "pages", terms: [{ name: "Ada", aliases: ["/author/ada/"] }] },
   ])
-  expect(menus).toMatchObject([{ name: "main", links: [{ label: "About", url: "/about/" }] }])
+  expect(furnishings["menu main"].items).toEqual([{ label: "About", url: "/about/" }])
   expect(leftOut.join("\n")).toMatch(/#hidden.*\nmembers \(2 rows\)/)
 })
 

@@ -39,8 +39,8 @@ it("writes plain HTML as plain Markdown", () => {
 
 it("takes out what would run, and says so", () => {
   const notes = []
-  const nodes = parseBody('<script>x()</script><iframe src="https://v.example/1"></iframe>', (note) => notes.push(note))
-  expect([toMarkdown(nodes), notes.length]).toEqual(["<https://v.example/1>\n", 2])
+  const nodes = parseBody("<script>x()</script><p>Text</p><form></form>", (note) => notes.push(note))
+  expect([toMarkdown(nodes), notes.length]).toEqual(["Text\n", 2])
 })
 
 it("keeps the text of what is nested too deep", () => {

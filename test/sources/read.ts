@@ -32,13 +32,12 @@ export const filesIn = (directory) =>
   )
 
 export const read = async (bytes, options = {}) => {
-  const items = await Effect.runPromise(Stream.runCollect(readSource(bytes, { now, ...options })))
+  const items = await Effect.runPromise(Stream.runCollect(readSource(bytes, { now, media: true, ...options })))
   const of = (tag) => items.filter((item) => item._tag === tag)
   return {
     entries: of("Entry"),
     media: of("MediaFile"),
-    menus: of("Menu"),
-    site: of("SiteDetails")[0],
+    furnishings: Object.fromEntries(of("Furnishing").map(({ type, id, state }) => [`${type} ${id}`, state])),
     leftOut: of("LeftOut").map(({ source, reason }) => `${source}: ${reason}`),
   }
 }

@@ -13,7 +13,7 @@ const attachment = (id, name, values = {}) =>
   )
 
 it("keeps dates, authors, terms, hierarchy and old addresses", async () => {
-  const { entries, site } = await readXml(
+  const { entries, furnishings } = await readXml(
     "<wp:author><wp:author_login>ada</wp:author_login><wp:author_display_name>Ada L</wp:author_display_name></wp:author>",
     wxrItem(2, {
       post_type: "page",
@@ -27,7 +27,7 @@ it("keeps dates, authors, terms, hierarchy and old addresses", async () => {
       `<category domain="category" nicename="food">Food</category>${wxrMeta({ _wp_old_slug: "older" })}`,
     ),
   )
-  expect(site.title).toBe("Larder & Loft")
+  expect(furnishings["setting title"]).toEqual({ value: "Larder & Loft" })
   expect(entries[0]).toMatchObject({
     title: "A b & c",
     path: "/p/ε/",
@@ -35,9 +35,11 @@ it("keeps dates, authors, terms, hierarchy and old addresses", async () => {
     date: Date.UTC(2020, 4, 6, 7, 8, 9),
   })
   expect(entries[1]).toMatchObject({
-    aliases: ["/blog/post-3/", "/older/"],
-    authors: [{ name: "Ada L" }],
-    tags: [{ name: "Food", aliases: ["/category/food/"] }],
+    aliases: ["/?page_id=3", "/blog/post-3/", "/older/"],
+    terms: [
+      { kind: "categories", name: "Food", aliases: ["/category/food/"] },
+      { kind: "authors", name: "Ada L" },
+    ],
   })
 })
 
@@ -74,7 +76,13 @@ it("makes classic paragraphs, captions and galleries", async () => {
     '<figure class="wp-caption alignleft"><img src="//x.example/a.png"><figcaption>A <i>cap</i></figcaption></figure>\n\nAfter\n',
   )
   expect(await bodyOf("[gallery]", attachment(9, "a.jpg", { post_parent: 1 }), attachment(10, "b.jpg"))).toBe(
-    `<figure class="gallery"><figure><img src="${uploads}/a.jpg" alt="Plum"></figure></figure>\n`,
+    `<figure class="gallery gallery-columns-3"><figure class="gallery-item"><img src="${uploads}/a.jpg" alt="Plum"></figure></figure>\n`,
+  )
+})
+
+it("shows a film whose address has a line to itself", async () => {
+  expect(await bodyOf("See:\n\nhttps://youtu.be/abc\n\n<b>Good</b>")).toMatch(
+    /^See:\n\n<iframe src="[^"]+embed\/abc".*\n\n\*\*Good/,
   )
 })
 
@@ -96,7 +104,7 @@ it("builds menus in order, with their levels", async () => {
       { post_type: "nav_menu_item", title: "", menu_order },
       `<category domain="nav_menu" nicename="top">Top</category>${wxrMeta(meta)}`,
     )
-  const { menus, leftOut } = await readXml(
+  const { furnishings, leftOut } = await readXml(
     link(11, 2, {
       _menu_item_type: "custom",
       _menu_item_url: "https://else.example/",
@@ -106,15 +114,16 @@ it("builds menus in order, with their levels", async () => {
     link(12, 3, { _menu_item_type: "post_type", _menu_item_object_id: 404 }),
     wxrItem(1),
   )
-  expect(menus).toMatchObject([
-    { name: "top", links: [{ label: "Post 1", url: "/post-1/", children: [{ url: "https://else.example/" }] }] },
+  expect(furnishings["menu main"].items).toEqual([
+    { label: "Post 1", url: "/post-1/" },
+    { label: "https://else.example/", url: "https://else.example/", depth: 1 },
   ])
   expect(leftOut).toEqual(['menu "top": Item 12 leads to something that is not in the export.'])
 })
 
 it("reads WXR 1.0, control characters, and the zip that WordPress.com gives", async () => {
   const old = wxr(wxrItem(1, { content: "a\u0007b" }, "<category><![CDATA[Food]]></category>")).replaceAll("1.2", "1.0")
-  expect((await read(bytesOf(`\uFEFF\n${old}`))).entries[0].tags).toMatchObject([{ name: "Food" }])
+  expect((await read(bytesOf(`\uFEFF\n${old}`))).entries[0].terms).toMatchObject([{ name: "Food" }, { name: "ada" }])
   expect((await read(folder({ "0.xml": old, "1.xml": wxr(wxrItem(2)) }))).entries).toHaveLength(2)
 })
 

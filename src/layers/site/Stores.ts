@@ -10,6 +10,7 @@ import * as Commits from "../sql/site/Commits.ts"
 import * as Contents from "../sql/site/Contents.ts"
 import * as Documents from "../sql/site/Documents.ts"
 import * as Entities from "../sql/site/Entities.ts"
+import * as Imports from "../sql/site/Imports.ts"
 import * as MediaLibrary from "../sql/site/MediaLibrary.ts"
 import * as People from "../sql/site/People.ts"
 import * as PreviewLinks from "../sql/site/public/PreviewLinks.ts"
@@ -38,6 +39,7 @@ export const layer = Layer.mergeAll(
   Contents.layer,
   Documents.layer,
   Entities.layer,
+  Imports.layer,
   MediaLibrary.layer,
   People.layer,
   PreviewLinks.layer,

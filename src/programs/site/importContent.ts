@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import { ImportContent } from "../../services/site/ImportContent.ts"
 import { implementWorkflow } from "../platform/workflow.ts"
+import { moveIn } from "./moveIn/moveIn.ts"
 import { clearSite } from "./restore/clearSite.ts"
 import { reopenIfWhole } from "./restore/rebuild.ts"
 import { restoreArchive } from "./restore/restoreArchive.ts"
@@ -11,6 +12,8 @@ export const importContent = implementWorkflow(
     switch (params.kind) {
       case "archive":
         return yield* restoreArchive(params)
+      case "content":
+        return yield* moveIn(params)
       case "clear":
         return yield* clearSite
     }

@@ -8,6 +8,7 @@ import { DocumentsApi } from "./api/DocumentsApi.ts"
 import { ExampleSiteApi } from "./api/ExampleSiteApi.ts"
 import { HealthApi } from "./api/HealthApi.ts"
 import { HistoryApi } from "./api/HistoryApi.ts"
+import { ImportsApi } from "./api/ImportsApi.ts"
 import { MediaApi } from "./api/MediaApi.ts"
 import { MigrationsApi } from "./api/MigrationsApi.ts"
 import { NavigationApi } from "./api/NavigationApi.ts"
@@ -27,6 +28,7 @@ export class SiteApi extends HttpApi.make("site")
   .add(ExampleSiteApi)
   .add(HealthApi)
   .add(HistoryApi)
+  .add(ImportsApi)
   .add(MediaApi)
   .add(MigrationsApi)
   .add(NavigationApi)

@@ -6,6 +6,7 @@ import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import * as Passwords from "../../site/Passwords.ts"
 import * as StoredPages from "../../site/StoredPages.ts"
 import * as Stores from "../../site/Stores.ts"
+import * as Hosts from "../Hosts.ts"
 import * as Platform from "../Platform.ts"
 import * as EdgeCache from "./EdgeCache.ts"
 import * as Images from "./Images.ts"
@@ -18,6 +19,7 @@ export const layer = Stores.layer.pipe(
     // One line for each stand-in.
     Digest.layerWebCrypto,
     EdgeCache.layer,
+    Hosts.layer,
     Images.layer,
     Passwords.layer({ ln: 4, r: 8, p: 1 }),
     StoredPages.layer(),

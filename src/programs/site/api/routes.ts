@@ -10,6 +10,7 @@ import { documents } from "./documents.ts"
 import { exampleSite } from "./exampleSite.ts"
 import { health } from "./health.ts"
 import { history } from "./history.ts"
+import { imports } from "./imports.ts"
 import { media } from "./media.ts"
 import { migrations } from "./migrations.ts"
 import { navigation } from "./navigation.ts"
@@ -31,6 +32,7 @@ export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/open
     exampleSite,
     health,
     history,
+    imports,
     media,
     migrations,
     navigation,

@@ -13,6 +13,8 @@ export const Media = Schema.Struct({
   owner: Schema.String,
   /** When it went to the trash. */
   deletedAt: Schema.NullOr(Schema.Int),
+  /** Where an import copied it from, so that the next import does not copy it again. */
+  origin: Schema.optionalKey(Schema.String),
 })
 export type Media = typeof Media.Type
 

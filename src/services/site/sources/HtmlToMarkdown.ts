@@ -5,11 +5,12 @@
 import render from "dom-serializer"
 import { type ChildNode, Element, isTag, isText, Text } from "domhandler"
 import { DomUtils, parseDocument } from "htmlparser2"
+import { slugify } from "../model/Paths.ts"
 import { encodeLink } from "./Links.ts"
 
 export const blockTags: ReadonlySet<string> = new Set(
   `address article aside blockquote caption center col colgroup dd details div dl dt fieldset figcaption figure footer
-   form h1 h2 h3 h4 h5 h6 header hr legend li main menu nav ol p pre section summary table tbody td tfoot th thead tr
+   form h1 h2 h3 h4 h5 h6 header hr iframe legend li main menu nav ol p pre section summary table tbody td tfoot th thead tr
    ul`.split(/\s+/),
 )
 
@@ -21,6 +22,14 @@ export const escapeHtml = (text: string): string =>
 
 export const plainText = (html: string): string =>
   (/[<&]/.test(html) ? DomUtils.textContent(parseDocument(html)) : html).replace(/\s+/g, " ").trim()
+
+/** The frame that WordPress and the generators put in place of a link to a film. */
+export const playerFor = (url: string): string | undefined => {
+  const youtube = /^https?:\/\/(?:(?:www\.)?youtube\.com\/watch\?v=|youtu\.be\/)([\w-]+)/.exec(url)?.[1]
+  const vimeo = /^https?:\/\/vimeo\.com\/(\d+)$/.exec(url)?.[1]
+  const source = youtube ? `www.youtube-nocookie.com/embed/${youtube}` : vimeo && `player.vimeo.com/video/${vimeo}`
+  return source && `<iframe src="https://${source}" width="640" height="360" allowfullscreen></iframe>`
+}
 
 const html = (node: ChildNode): string => render(node, { encodeEntities: "utf8" })
 
@@ -171,10 +180,9 @@ const tidy = (element: Element, note: (reason: string) => void): void => {
   const classes = (attribs.class ?? "").split(/\s+/).filter((word) => word !== "" && !idleClass.test(word))
   if (classes.length > 0) attribs.class = classes.join(" ")
   else delete attribs.class
-  if (name === "iframe" && attribs.src) {
-    note(`The frame showing ${attribs.src} became a link.`)
-    DomUtils.replaceElement(element, new Element("a", { href: attribs.src }, [new Text(attribs.title || attribs.src)]))
-  } else if (["script", "style", "form", "object", "embed", "iframe", "textarea"].includes(name)) {
+  // Pages give a heading this id by themselves.
+  if (/^h[1-6]$/.test(name) && attribs.id === slugify(DomUtils.textContent(element))) delete attribs.id
+  if (["script", "style", "form", "object", "embed", "textarea"].includes(name)) {
     note(`A <${name}> element was removed: content cannot carry one.`)
     DomUtils.removeElement(element)
   }

@@ -2,6 +2,8 @@
 import * as Schema from "effect/Schema"
 import type * as Stream from "effect/Stream"
 import type { StorageError } from "../../platform/StorageError.ts"
+import type { EntityType, State } from "../model/Entity.ts"
+import type { TermKind } from "../model/Term.ts"
 
 /** The source cannot be read as it is. The message names the place and the cause. */
 export class SourceInvalid extends Schema.TaggedError<SourceInvalid>()("SourceInvalid", { message: Schema.String }) {}
@@ -13,18 +15,36 @@ export type Bytes = Reading<Uint8Array>
 
 export interface ReadOptions {
   readonly now: number
+  /** False when no file is to be copied, so that none is missed. */
+  readonly media: boolean
   /** Where the old site answers, if the source does not say or it has moved. */
   readonly from?: string | undefined
 }
 
 /** A tag, category or author. */
 export interface Term {
+  readonly kind: TermKind
   readonly name: string
-  readonly slug?: string | undefined
   readonly description?: string | undefined
   /** Paths of its listing on the old site. */
   readonly aliases?: ReadonlyArray<string> | undefined
 }
+
+const Fields = Schema.Record(Schema.String, Schema.Json)
+
+/** What `pawl site export` writes under `pawl` in the front matter, for what the usual names cannot say. */
+export const Native = Schema.Struct({
+  id: Schema.String.check(Schema.isPattern(/^doc_[0-9a-z]{26}$/)),
+  parent: Schema.optionalKey(Schema.String),
+  /** The ids of terms that were renamed, by the id that their present name would have. */
+  terms: Schema.optionalKey(Schema.Record(Schema.String, Schema.String)),
+  fields: Schema.optionalKey(Fields),
+  /** The fields of a published document that have been edited since. Null was cleared. */
+  draft: Schema.optionalKey(Fields),
+  /** When the draft is to be published. Absent, it is not: the date alone schedules nothing. */
+  scheduledAt: Schema.optionalKey(Schema.Int),
+})
+export type Native = typeof Native.Type
 
 export interface Entry {
   readonly _tag: "Entry"
@@ -45,44 +65,38 @@ export interface Entry {
   readonly isPublic: boolean
   readonly date?: number | undefined
   readonly updatedAt?: number | undefined
-  readonly authors: ReadonlyArray<Term>
-  readonly tags: ReadonlyArray<Term>
+  readonly terms: ReadonlyArray<Term>
   /** The key of another entry. */
   readonly parent?: string | undefined
   /** A link, like those in the body. */
   readonly image?: string | undefined
   /** From links as they are written here to the keys of the files they lead to. */
   readonly files: Readonly<Record<string, string>>
-  /** Values of any other fields, by name. */
-  readonly fields?: Readonly<Record<string, unknown>> | undefined
+  readonly native?: Native | undefined
 }
 
 export interface MediaFile {
   readonly _tag: "MediaFile"
-  /** A URL, or a path inside the folder. */
+  /** A URL, or a path inside the folder with a hash of the bytes. */
   readonly key: string
+  /** The id that it had, if it was exported from Pawl. */
+  readonly id?: string | undefined
   readonly location: { readonly url: string } | { readonly path: string }
+  readonly name?: string | undefined
   readonly alt?: string | undefined
 }
 
-export interface MenuLink {
-  readonly label: string
-  readonly url: string
-  readonly children: ReadonlyArray<MenuLink>
-}
+export type FurnishingType = Exclude<EntityType, "document" | "media">
 
-export interface Menu {
-  readonly _tag: "Menu"
-  readonly name: string
-  readonly links: ReadonlyArray<MenuLink>
-}
-
-export interface SiteDetails {
-  readonly _tag: "SiteDetails"
-  readonly title?: string | undefined
-  readonly description?: string | undefined
-  readonly language?: string | undefined
-}
+/** A menu, setting, term, redirect or collection, in the form in which the site keeps it. */
+export type Furnishing = {
+  [T in FurnishingType]: {
+    readonly _tag: "Furnishing"
+    readonly type: T
+    readonly id: string
+    readonly state: State<T>
+  }
+}[FurnishingType]
 
 export interface LeftOut {
   readonly _tag: "LeftOut"
@@ -90,7 +104,7 @@ export interface LeftOut {
   readonly reason: string
 }
 
-export type Item = Entry | MediaFile | Menu | SiteDetails | LeftOut
+export type Item = Entry | MediaFile | Furnishing | LeftOut
 
 export const leftOut = (source: string, reason: string): LeftOut => ({ _tag: "LeftOut", source, reason })
 

@@ -60,12 +60,6 @@ export const splitLink = (url: string): readonly [path: string, rest: string] =>
 
 export const leavesSite = (url: string): boolean => /^(?:[a-z][a-z0-9+.-]*:|\/\/)/i.test(url)
 
-/** Pictures, sound, film and the usual downloads. */
-export const isMediaName = (path: string): boolean =>
-  /\.(?:a?png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|heic|mp[34]|m4[av]|og[agv]|opus|wav|flac|webm|mov|pdf|epub|zip|csv|docx?|xlsx?|pptx?|od[tsp])$/i.test(
-    path,
-  )
-
 /** The address of a site that is being left, which may be below the root of its host. */
 export class OldSite {
   readonly #host: string | undefined

@@ -37,7 +37,7 @@ const open = Effect.fnUntraced(function* (
 
 const readFolder = Effect.fnUntraced(function* (files: Reading<ArchivedFile>, options: ReadOptions) {
   const survey = yield* surveyFolder(files, options)
-  if (survey.pages.size > 0) return readMarkdown(files, survey)
+  if (survey.pages.size > 0 || survey.layout.generator === "pawl") return readMarkdown(files, survey, options)
   // WordPress.com hands its export over as a zip of one or more XML files.
   const isXml = (path: string) => /\.xml$/i.test(path)
   if (survey.paths.values().some(isXml)) {

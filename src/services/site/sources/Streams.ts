@@ -4,6 +4,7 @@ import * as Tar from "effect/encoding/Tar"
 import * as Zip from "effect/encoding/Zip"
 import * as Stream from "effect/Stream"
 import { StorageError } from "../../platform/StorageError.ts"
+import { isClutter } from "./FileNames.ts"
 import { type Bytes, type Reading, SourceInvalid } from "./Items.ts"
 
 export interface ArchivedFile {
@@ -54,10 +55,6 @@ export const gunzip = (bytes: Bytes): Bytes =>
   })
 
 const damaged = failure("The archive is damaged or cut short")
-
-// Editors, version control and macOS leave these beside a person's own files.
-export const isClutter = (path: string): boolean =>
-  /(?:^|\/)(?:\.(?!eleventy\.)[^/]|(?:node_modules|__MACOSX)(?:\/|$))/.test(path)
 
 export const archivedFiles = (bytes: Bytes, format: "tar" | "zip"): Reading<ArchivedFile> => {
   const entries: Stream.Stream<Tar.Entry<unknown> | Zip.Entry<unknown>, unknown> =

@@ -5,6 +5,7 @@ import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { readDate } from "../Dates.ts"
+import { menu, settings } from "../Furnishings.ts"
 import { escapeHtml, parseBody, toMarkdown } from "../HtmlToMarkdown.ts"
 import {
   type Bytes,
@@ -28,7 +29,7 @@ const decode = <A>(schema: Schema.Codec<A, unknown>, { table, index, value }: Ro
 const survey = Effect.fnUntraced(function* (rows: Reading<Row>) {
   const terms = new Map<string, Term>()
   const joins: Array<typeof Join.Type> = []
-  const settings = new Map<string, string>()
+  const values = new Map<string, string>()
   const counts = new Map<string, number>()
   yield* Stream.runForEach(rows, (row) => {
     counts.set(row.table, row.index + 1)
@@ -36,22 +37,22 @@ const survey = Effect.fnUntraced(function* (rows: Reading<Row>) {
       return Effect.map(decode(Join, row), (join) => joins.push(join))
     if (row.table === "settings") {
       return Effect.map(decode(Setting, row), ({ key, value }) =>
-        settings.set(key, typeof value === "string" ? value : (JSON.stringify(value ?? undefined) ?? "")),
+        values.set(key, typeof value === "string" ? value : (JSON.stringify(value ?? undefined) ?? "")),
       )
     }
     if (row.table !== "tags" && row.table !== "users") return Effect.void
     const kind = row.table === "tags" ? "tag" : "author"
     return Effect.map(decode(Named, row), ({ id, name, slug, description, bio }) =>
       terms.set(`${kind}/${id}`, {
+        kind: `${kind}s`,
         name,
-        slug: slug ?? undefined,
         description: description ?? bio ?? undefined,
         aliases: slug ? [`/${kind}/${slug}/`] : [],
       }),
     )
   })
   joins.sort((a, b) => (a.sort_order ?? 0) - (b.sort_order ?? 0))
-  return { terms, settings, counts, joins: Map.groupBy(joins, (join) => String(join.post_id)) }
+  return { terms, settings: values, counts, joins: Map.groupBy(joins, (join) => String(join.post_id)) }
 })
 
 type Survey = Effect.Success<ReturnType<typeof survey>>
@@ -64,10 +65,10 @@ const instantOf = (time: string | number | null | undefined): Result.Result<numb
       })
     : Result.succeed(time || undefined)
 
-const whyWithheld = (post: typeof Post.Type, { settings }: Survey): string | undefined => {
+const whyWithheld = (post: typeof Post.Type, site: Survey): string | undefined => {
   if (post.status === "sent") return "It was sent only by email, so it is a draft."
   if (post.status === "draft") return undefined
-  if (settings.get("is_private") === "true") return "The site is private, so it is a draft."
+  if (site.settings.get("is_private") === "true") return "The site is private, so it is a draft."
   if ((post.visibility ?? "public") !== "public") return `Its visibility is "${post.visibility}", so it is a draft.`
   return !post.html && !post.plaintext && hasText(post)
     ? "The export holds no HTML for it, so it is an empty draft."
@@ -138,8 +139,10 @@ const readPost = (
     isPublic: withheld === undefined && (post.status === "published" || post.status === "scheduled"),
     date,
     updatedAt: Result.getOrUndefined(instantOf(post.updated_at)),
-    authors: authors.length > 0 ? authors : [site.terms.get(`author/${post.author_id}`) ?? []].flat(),
-    tags: tags.filter((tag) => !isInternal(tag)),
+    terms: [
+      ...tags.filter((tag) => !isInternal(tag)),
+      ...(authors.length > 0 ? authors : [site.terms.get(`author/${post.author_id}`) ?? []].flat()),
+    ],
     image: post.feature_image ? (follow(post.feature_image) ?? post.feature_image) : undefined,
     files,
   }
@@ -148,22 +151,24 @@ const readPost = (
 
 const isInternal = (tag: Term): boolean => tag.name.startsWith("#")
 
-const aboutSite = ({ settings, counts, terms }: Survey): Array<Item> => {
-  const setting = (key: string) => settings.get(key) || undefined
-  const menu = (key: string, name: string): Array<Item> => {
-    const links = Option.getOrElse(Schema.decodeUnknownOption(Navigation)(settings.get(key)), () => [])
-    const local = links.map(({ label, url }) => ({ label, url: url.replace(/^__GHOST_URL__\/?/, "/"), children: [] }))
-    return links.length === 0 ? [] : [{ _tag: "Menu", name, links: local }]
+const aboutSite = ({ settings: values, counts, terms }: Survey): Array<Item> => {
+  const setting = (...keys: ReadonlyArray<string>) => keys.map((key) => values.get(key)).find(Boolean)
+  const navigation = (key: string, id: string): Array<Item> => {
+    const links = Option.getOrElse(Schema.decodeUnknownOption(Navigation)(values.get(key)), () => [])
+    return menu(
+      id,
+      links.map(({ label, url }) => ({ label, url: url.replace(/^__GHOST_URL__\/?/, "/"), depth: 0 })),
+    )
   }
   return [
-    {
-      _tag: "SiteDetails",
+    ...settings({
       title: setting("title"),
       description: setting("description"),
-      language: setting("locale") ?? setting("default_locale"),
-    },
-    ...menu("navigation", "main"),
-    ...menu("secondary_navigation", "footer"),
+      language: setting("locale", "lang", "default_locale"),
+      timeZone: setting("timezone", "active_timezone"),
+    }),
+    ...navigation("navigation", "main"),
+    ...navigation("secondary_navigation", "footer"),
     ...terms
       .values()
       .filter(isInternal)

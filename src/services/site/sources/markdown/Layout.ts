@@ -1,8 +1,9 @@
 /** Which generator a folder was kept for, and so where its content and files are. */
 import * as Predicate from "effect/Predicate"
+import { exportMarker, isMarkdown, markerName } from "../FileNames.ts"
 import { type Data, Facts } from "./FrontMatter.ts"
 
-export type Generator = "hugo" | "jekyll" | "zola" | "astro" | "eleventy" | "unknown"
+export type Generator = "hugo" | "jekyll" | "zola" | "astro" | "eleventy" | "pawl" | "unknown"
 
 export interface Layout {
   readonly generator: Generator
@@ -14,23 +15,6 @@ export interface Layout {
   readonly fileRoots: ReadonlyArray<string>
   readonly config: Facts
 }
-
-export const isMarkdown = (path: string): boolean => /\.(?:md|mdx|markdown|mdown|mkd)$/i.test(path)
-
-const configName = /(?:^|\/)(?:(?:hugo|config|zola)\.(?:toml|ya?ml|json)|_config\.(?:toml|ya?ml))$/
-/** Eleventy gives the values in `posts/posts.json` to every file in `posts`. */
-const folderDataName = /(?:^|\/)([^/]+)\/\1(?:\.11tydata)?\.json$/
-const markerName = /(?:^|\/)(?:astro\.config|\.eleventy|eleventy\.config)\.[cm]?[jt]s$/
-
-export const isDataFile = (path: string): boolean => configName.test(path) || folderDataName.test(path)
-
-/** Text that a generator would publish, but that is not Markdown. */
-export const isOtherContent = (path: string): boolean =>
-  /\.(?:adoc|asciidoc|org|rst|textile)$|(?:^|\/)(?:_posts|_drafts|content)\/.*\.html?$/i.test(path)
-
-/** Whether the reader needs the file, media aside. */
-export const describesSite = (path: string): boolean =>
-  isMarkdown(path) || isDataFile(path) || markerName.test(path) || isOtherContent(path)
 
 const topFolder = (paths: ReadonlySet<string>): string => {
   const tops = new Set(paths.values().map((path) => path.slice(0, path.indexOf("/") + 1)))
@@ -58,6 +42,7 @@ export const detectLayout = (paths: ReadonlySet<string>, data: (path: string) =>
     fileRoots: [...fileRoots, ...contentRoots, ""].map((folder) => root + folder),
     config,
   })
+  if (paths.has(root + exportMarker)) return layout("pawl", ["content/"], ["static/"])
   if (marked("astro.")) {
     return layout("astro", ["src/content/docs/", "src/content/", "src/pages/", "src/data/"], ["public/"])
   }

@@ -2,12 +2,15 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
-import { type Item, leftOut, type MediaFile, type Reading } from "../Items.ts"
-import { decodePath, isMediaName, leavesSite, rewriteLinks, splitLink } from "../Links.ts"
+import type { StorageError } from "../../../platform/StorageError.ts"
+import { exportedItems } from "../Exported.ts"
+import { exportedMediaId, isExportedData, isMarkdown, isMediaName } from "../FileNames.ts"
+import { settings } from "../Furnishings.ts"
+import { type Item, leftOut, type MediaFile, type Reading, type ReadOptions, SourceInvalid } from "../Items.ts"
+import { decodePath, leavesSite, rewriteLinks, splitLink } from "../Links.ts"
 import type { ArchivedFile } from "../Streams.ts"
 import { placeOf } from "./Address.ts"
 import { splitFile } from "./FrontMatter.ts"
-import { isMarkdown } from "./Layout.ts"
 import { dropScript, expandShortcodes } from "./Shortcodes.ts"
 import { firstHeading, type Page, readText, type Survey } from "./Survey.ts"
 
@@ -48,11 +51,18 @@ const makeFinder = ({ layout, pages, paths }: Survey) => {
   }
 }
 
-export const readMarkdown = (archive: Reading<ArchivedFile>, survey: Survey): Reading<Item> =>
+const readExportedData = (file: ArchivedFile, { layout, paths }: Survey) =>
+  Effect.flatMap(readText(file), (text) =>
+    Effect.fromResult(Result.flatMap(text, (json) => exportedItems(json, layout.root, paths))).pipe(
+      Effect.mapError((problem) => new SourceInvalid({ message: `${file.path}: ${problem}` })),
+    ),
+  )
+
+export const readMarkdown = (archive: Reading<ArchivedFile>, survey: Survey, options: ReadOptions): Reading<Item> =>
   Stream.suspend(() => {
     const { config, generator, root } = survey.layout
     const find = makeFinder(survey)
-    const announced = new Set<string>()
+    const keyOf = (file: string) => exportedMediaId(file) ?? `${file.slice(root.length)} ${survey.hashes.get(file)}`
 
     const readPage = (from: string, page: Page, text: string): Array<Item> => {
       const { titleIsHeading, unfollowed, ...entry } = page
@@ -66,33 +76,35 @@ export const readMarkdown = (archive: Reading<ArchivedFile>, survey: Survey): Re
         const path = decodePath(written)
         if (isMediaName(path)) {
           const file = find.file(from, page, path)
+          if (file === undefined && !options.media) return undefined
           if (file === undefined) return note(`The file ${path} is not in the folder, so its link was left as it is.`)
-          const key = (files[link] = file.slice(root.length))
-          if (!announced.has(key)) media.push({ _tag: "MediaFile", key, location: { path: file } })
-          return void announced.add(key)
+          const key = (files[link] = keyOf(file))
+          return void media.push({ _tag: "MediaFile", key, id: exportedMediaId(file), location: { path: file } })
         }
-        if (!path.startsWith("@/") && !isMarkdown(path)) return undefined
+        if (page.native || (!path.startsWith("@/") && !isMarkdown(path))) return undefined
         const target = find.page(from, path)
         return target === undefined ? note(`The link ${path} leads to no post or page.`) : target.path + rest
       }
       let body = Result.getOrThrow(splitFile(text)).body
       if (titleIsHeading) body = body.replace(firstHeading, "")
       if (/\.mdx$/i.test(from)) body = dropScript(body, note)
-      body = rewriteLinks(expandShortcodes(body, generator !== "hugo" && generator !== "zola", note), follow)
+      if (generator !== "pawl") body = expandShortcodes(body, generator !== "hugo" && generator !== "zola", note)
+      body = rewriteLinks(body, follow)
       if (page.image !== undefined) follow(page.image)
       if (unfollowed !== undefined)
         note(`The address pattern ${unfollowed} is not understood, so it is at ${page.path}.`)
       return [...media, { ...entry, body, files }, ...notes.values().map((reason) => leftOut(page.source, reason))]
     }
 
-    const site: Item = { _tag: "SiteDetails", title: config.text("title"), description: config.text("description") }
+    const site = settings({ title: config.text("title"), description: config.text("description") })
     return archive.pipe(
-      Stream.mapEffect((file) => {
+      Stream.mapEffect((file): Effect.Effect<ReadonlyArray<Item>, SourceInvalid | StorageError> => {
+        if (generator === "pawl" && isExportedData(file.path)) return readExportedData(file, survey)
         const page = survey.pages.get(file.path)
         if (page === undefined) return Effect.succeed([])
         return Effect.map(readText(file), (text) => readPage(file.path, page, Result.getOrThrow(text)))
       }),
       Stream.flattenIterable,
-      Stream.prepend([site, ...survey.leftOut]),
+      Stream.prepend([...site, ...survey.leftOut]),
     )
   })

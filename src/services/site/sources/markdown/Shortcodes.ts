@@ -1,5 +1,5 @@
 /** The template tags that generators allow in Markdown. Those with a plain meaning become Markdown. */
-import { escapeHtml } from "../HtmlToMarkdown.ts"
+import { escapeHtml, playerFor } from "../HtmlToMarkdown.ts"
 import { encodeLink, outsideCode } from "../Links.ts"
 
 /** `name="value"` pairs by name, and bare values by position. */
@@ -30,7 +30,7 @@ const expand = (name: string, rest: string): string | undefined => {
   if (first === undefined) return undefined
   if (["ref", "relref", "post_url", "link"].includes(name))
     return first.startsWith("#") ? first : `@/${encodeLink(first)}`
-  return Object.hasOwn(watchAt, name) ? `<${watchAt[name]}${encodeLink(first)}>` : undefined
+  return Object.hasOwn(watchAt, name) ? playerFor(watchAt[name] + first) : undefined
 }
 
 const highlighted =

@@ -3,24 +3,28 @@
  * and a mistake in any file should be told before anything is written.
  */
 import * as Effect from "effect/Effect"
-import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
+import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import type { StorageError } from "../../../platform/StorageError.ts"
+import { sha256OfStream } from "../../backup/Hashes.ts"
 import { readDate, type WrittenDate } from "../Dates.ts"
-import { counted, type Entry, type LeftOut, leftOut, type Reading, type ReadOptions, SourceInvalid } from "../Items.ts"
+import { isDataFile, isMarkdown, isMediaName, isOtherContent } from "../FileNames.ts"
+import {
+  counted,
+  type Entry,
+  type LeftOut,
+  leftOut,
+  Native,
+  type Term,
+  type Reading,
+  type ReadOptions,
+  SourceInvalid,
+} from "../Items.ts"
 import { type ArchivedFile, notUtf8, readWhole } from "../Streams.ts"
 import { addressOf, datedName, givenPath, type Place, placeOf, tidyPath } from "./Address.ts"
 import { type Data, Facts, parseData, splitFile } from "./FrontMatter.ts"
-import {
-  contentPath,
-  detectLayout,
-  inheritedFiles,
-  isDataFile,
-  isMarkdown,
-  isOtherContent,
-  type Layout,
-} from "./Layout.ts"
+import { contentPath, detectLayout, inheritedFiles, type Generator, type Layout } from "./Layout.ts"
 
 export const maxTextFileBytes = 8 * 2 ** 20
 
@@ -34,6 +38,8 @@ export interface Page extends Omit<Entry, "body" | "files"> {
 export interface Survey {
   readonly layout: Layout
   readonly paths: ReadonlySet<string>
+  /** Of each media file, so that a new picture under an old name is a new file. */
+  readonly hashes: ReadonlyMap<string, string>
   /** By the path of their file. */
   readonly pages: ReadonlyMap<string, Page>
   readonly leftOut: ReadonlyArray<LeftOut>
@@ -97,6 +103,25 @@ const isWithheld = (facts: Facts, folders: ReadonlyArray<string>): boolean =>
     folders.some((folder) => /^_?drafts$/i.test(folder)),
   ].includes(true)
 
+const termsOf = (facts: Facts, generator: Generator): Array<Term> => {
+  const separator = generator === "jekyll" ? /\s*,\s*|\s+/ : /,/
+  // Eleventy marks its posts with a tag.
+  const tags = facts
+    .list(["tags", "tag"], separator)
+    .filter((name) => generator !== "eleventy" || !/^posts?$/.test(name))
+  return [
+    ...tags.map((name): Term => ({ kind: "tags", name })),
+    ...facts.list(["categories", "category"], separator).map((name): Term => ({ kind: "categories", name })),
+    ...facts.list(["authors", "author"]).map((name): Term => ({ kind: "authors", name })),
+  ]
+}
+
+const nativeOf = (facts: Facts): Native | undefined => {
+  const native = Schema.decodeUnknownResult(Schema.UndefinedOr(Native))(facts.value("pawl"))
+  if (Result.isFailure(native)) facts.problems.push(`pawl: ${native.failure.message}`)
+  return Result.getOrUndefined(native)
+}
+
 interface Folder {
   readonly layout: Layout
   readonly hasPostFolder: boolean
@@ -117,7 +142,9 @@ const describe = (source: string, below: string, head: Head, facts: Facts, folde
   const { generator, config, root } = folder.layout
   const place = placeOf(below)
   const isSection = /(?:^|\/)_index\.\w+$/.test(below)
-  const given = facts.text("title")
+  const native = nativeOf(facts)
+  // An exported draft may have no title, and is not to be given one.
+  const given = facts.text("title") ?? (native && "")
   if (place.name === "" && givenPath(facts) === undefined) return "The home page is made by the theme."
   if (isSection && !head.hasBody) return "It describes a section, and is not a post or a page."
   if (head.data === undefined && projectFile.test(place.name))
@@ -132,14 +159,12 @@ const describe = (source: string, below: string, head: Head, facts: Facts, folde
   const expired = (facts.date(["expiryDate", "unpublishDate"], timeZone)?.instant ?? Infinity) <= folder.now
   const unbuilt =
     (generator === "astro" && /(?:^|\/)_/.test(below)) || (generator === "jekyll" && !isPost && !head.data)
-  const tags = facts.list(["tags", "tag", "categories", "category"], generator === "jekyll" ? /\s*,\s*|\s+/ : /,/)
-  const fields = facts.value("fields")
   facts.value(...drawingNames)
   return {
     _tag: "Entry",
-    key: path,
+    key: native?.id ?? path,
     source,
-    collection: facts.text("collection")?.match(/^[a-z][\w-]*$/)?.[0] ?? (isPost ? "posts" : "pages"),
+    collection: facts.text("collection")?.match(/^[a-z][\w-]*$/i)?.[0] ?? (isPost ? "posts" : "pages"),
     title,
     titleIsHeading: given === undefined && head.heading !== undefined,
     summary: facts.text("summary", "description", "excerpt"),
@@ -155,12 +180,23 @@ const describe = (source: string, below: string, head: Head, facts: Facts, folde
     isPublic: !isWithheld(facts, [root.slice(0, -1), ...place.folders]) && !expired && !unbuilt,
     date: date?.instant,
     updatedAt: facts.date(updateNames, timeZone)?.instant,
-    authors: facts.list(["authors", "author"]).map((name) => ({ name })),
-    // Eleventy marks its posts with a tag.
-    tags: tags.filter((name) => generator !== "eleventy" || !/^posts?$/.test(name)).map((name) => ({ name })),
+    terms: termsOf(facts, generator),
     image: facts.text(...imageNames),
-    fields: Predicate.isObject(fields) ? fields : undefined,
+    native,
   }
+}
+
+/** A page whose address is directly below another page's is its child. */
+const withParents = (pages: ReadonlyMap<string, Page>): Map<string, Page> => {
+  const isPlainPage = ({ collection, native }: Page) => collection === "pages" && native === undefined
+  const keys = new Map(
+    pages
+      .values()
+      .filter(isPlainPage)
+      .map(({ path, key }) => [path, key]),
+  )
+  const parentOf = (page: Page) => (isPlainPage(page) ? keys.get(page.path.replace(/[^/]+\/?$/, "")) : undefined)
+  return new Map(pages.entries().map(([file, page]) => [file, { ...page, parent: parentOf(page) }]))
 }
 
 const shownProblems = 20
@@ -173,11 +209,15 @@ const refuse = (problems: ReadonlyArray<string>): SourceInvalid => {
 
 const scan = Effect.fnUntraced(function* (files: Reading<ArchivedFile>) {
   const paths = new Set<string>()
+  const hashes = new Map<string, string>()
   const heads = new Map<string, Result.Result<Head, string>>()
   const dataFiles = new Map<string, Result.Result<Data, string>>()
   yield* Stream.runForEach(files, (file) => {
     const { path } = file
     paths.add(path)
+    if (isMediaName(path)) {
+      return Effect.map(sha256OfStream(file.bytes), (hash) => hashes.set(path, hash.slice(0, 16)))
+    }
     if (!isMarkdown(path) && !isDataFile(path)) return Effect.void
     return Effect.map(readText(file), (text) =>
       isMarkdown(path)
@@ -188,14 +228,14 @@ const scan = Effect.fnUntraced(function* (files: Reading<ArchivedFile>) {
           ),
     )
   })
-  return { paths, heads, dataFiles }
+  return { paths, hashes, heads, dataFiles }
 })
 
 export const surveyFolder = Effect.fn("surveyFolder")(function* (
   files: Reading<ArchivedFile>,
   { now }: ReadOptions,
 ): Effect.fn.Return<Survey, SourceInvalid | StorageError> {
-  const { paths, heads, dataFiles } = yield* scan(files)
+  const { paths, hashes, heads, dataFiles } = yield* scan(files)
   const problems = new Set<string>()
   // A broken file matters only if the site is made from it.
   const use = <A>(path: string, read: Result.Result<A, string> | undefined): A | undefined => {
@@ -229,5 +269,5 @@ export const surveyFolder = Effect.fn("surveyFolder")(function* (
   for (const [name, count] of unused) {
     left.push(leftOut(`front matter "${name}" in ${counted(count, "file")}`, "No field here stands for it."))
   }
-  return { layout, paths, pages, leftOut: left }
+  return { layout, paths, hashes, pages: withParents(pages), leftOut: left }
 })

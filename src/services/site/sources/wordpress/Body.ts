@@ -1,7 +1,7 @@
 /** What WordPress does to a post as it shows it: shortcodes are run, and blank lines become paragraphs. */
 import { type ChildNode, Element, isText, Text } from "domhandler"
 import { DomUtils } from "htmlparser2"
-import { escapeHtml, isBlank, isBlock, parseBody, toMarkdown } from "../HtmlToMarkdown.ts"
+import { escapeHtml, isBlank, isBlock, parseBody, playerFor, toMarkdown } from "../HtmlToMarkdown.ts"
 import { readArguments } from "../markdown/Shortcodes.ts"
 
 export interface Picture {
@@ -23,7 +23,7 @@ const figure = (classes: string, content: string, caption: string): string =>
   `<figure${classes && ` class="${escapeHtml(classes)}"`}>${content}${caption && `<figcaption>${caption}</figcaption>`}</figure>`
 
 const linkTo = (url: string | undefined): string | undefined =>
-  url && /^https?:/.test(url) ? `<a href="${escapeHtml(url)}">${escapeHtml(url)}</a>` : undefined
+  url && /^https?:/.test(url) ? (playerFor(url) ?? `<a href="${escapeHtml(url)}">${escapeHtml(url)}</a>`) : undefined
 
 const caption: Shortcode = (given, inside) => {
   const [, image, rest = ""] = /^\s*((?:<a [^>]*>\s*)?<img [^>]*>(?:\s*<\/a>)?)([^]*)$/.exec(inside) ?? []
@@ -61,9 +61,11 @@ const shortcodes = new Map<string, Shortcode>(
     gallery: (given, _, post) => {
       const pictures = post.gallery((given.ids ?? given.include)?.split(/\s*,\s*/))
       const figures = pictures.map(({ url, alt, caption }) =>
-        figure("", `<img src="${escapeHtml(url)}" alt="${escapeHtml(alt)}">`, caption),
+        figure("gallery-item", `<img src="${escapeHtml(url)}" alt="${escapeHtml(alt)}">`, caption),
       )
-      return figures.length === 0 ? undefined : figure("gallery", figures.join(""), "")
+      return figures.length === 0
+        ? undefined
+        : figure(`gallery gallery-columns-${given.columns ?? 3}`, figures.join(""), "")
     },
   } satisfies Record<string, Shortcode>),
 )
@@ -115,7 +117,7 @@ const addParagraphs = (nodes: ReadonlyArray<ChildNode>, always: boolean): Array<
     } else if (isText(node)) {
       for (const [index, part] of node.data.split(/\n\s*\n/).entries()) {
         if (index > 0) runs.push([])
-        add(new Text(part))
+        if (part !== "") add(new Text(part))
       }
     } else add(node)
   }
@@ -156,7 +158,8 @@ export const bodyToMarkdown = (content: string, post: Surroundings): string => {
     post.note(`WordPress draws these blocks at each visit, so they are not in the export: ${[...drawn].join(", ")}.`)
   const html = runShortcodes(content.replace(/\r\n?/g, "\n"), post).replace(
     new RegExp(`<pre[\\s>][^]{0,100000}?</pre>|${embedded.source}`, "gm"),
-    (whole, before?: string, url?: string) => (url === undefined ? whole : `${before}<a href="${url}">${url}</a>`),
+    (whole, before?: string, url?: string) =>
+      url === undefined ? whole : before + (playerFor(url) ?? `<a href="${url}">${url}</a>`),
   )
   const nodes = parseBody(html, (reason) => post.note(reason))
   const isClassic = !content.includes("<!-- wp:")

@@ -3,6 +3,8 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
 import { readDate } from "../Dates.ts"
+import { isMediaName } from "../FileNames.ts"
+import { settings } from "../Furnishings.ts"
 import { plainText } from "../HtmlToMarkdown.ts"
 import {
   counted,
@@ -14,10 +16,10 @@ import {
   SourceInvalid,
   type Term,
 } from "../Items.ts"
-import { decodePath, isMediaName, OldSite, rewriteLinks, splitLink } from "../Links.ts"
+import { decodePath, OldSite, rewriteLinks, splitLink } from "../Links.ts"
 import type { ArchivedFile } from "../Streams.ts"
 import { bodyToMarkdown } from "./Body.ts"
-import { type Attachment, menusOf, pathOf, siteAddress, type Survey, surveyExport, term } from "./Survey.ts"
+import { type Attachment, menusOf, parentOf, pathOf, siteAddress, type Survey, surveyExport, term } from "./Survey.ts"
 import { channelNodes, children, meta, type Node, text } from "./Wxr.ts"
 
 /** One name for a file in all the sizes that WordPress makes of it, under either scheme. */
@@ -46,6 +48,18 @@ const tagsOf = (item: Node, survey: Survey): Array<Term> =>
 const whyWithheld = (item: Node): string | undefined => {
   if (text(item, "wp:post_password") !== "") return "It has a password, which pages here do not, so it is a draft."
   return text(item, "wp:status").toLowerCase() === "private" ? "It is private, so it is a draft." : undefined
+}
+
+/** Its short link, its address with the folder that the site was in, and the slugs that it had before. */
+const aliasesOf = (item: Node, path: string | undefined): Array<string> => {
+  const short = `/?${text(item, "wp:post_type") === "page" ? "page_id" : "p"}=${text(item, "wp:post_id")}`
+  if (path === undefined) return [short]
+  const renamed = meta(item, "_wp_old_slug")
+    .filter((slug) => slug !== "")
+    .map((slug) => path.replace(/[^/]+?(?=(?:\/|\.html)?$)/, () => decodePath(slug)))
+  return [short, decodePath(URL.parse(text(item, "link"))?.pathname ?? path), ...renamed].filter(
+    (alias) => alias !== path,
+  )
 }
 
 const makeLinks = (survey: Survey, { from }: ReadOptions) => {
@@ -87,7 +101,11 @@ const makePostReader = (survey: Survey, links: ReturnType<typeof makeLinks>) => 
     ).filter(({ url }) => /\.(?:png|jpe?g|gif|webp|avif)$/i.test(splitLink(url)[0]))
 
   return (item: Node, source: string, date: number | undefined): Array<Item> => {
-    const [id, link, parent] = [text(item, "wp:post_id"), text(item, "link"), text(item, "wp:post_parent")]
+    const [id, link, parent] = [
+      text(item, "wp:post_id"),
+      text(item, "link"),
+      parentOf(survey, text(item, "wp:post_id")),
+    ]
     const withheld = whyWithheld(item)
     const notes = new Set(withheld === undefined ? [] : [withheld])
     const files: Record<string, string> = {}
@@ -111,7 +129,6 @@ const makePostReader = (survey: Survey, links: ReturnType<typeof makeLinks>) => 
     if (custom.length > 0) notes.add(`Custom fields are not imported: ${[...new Set(custom)].join(", ")}.`)
     const path = pathOf(links.site, link)
     const [title, login] = [plainText(text(item, "title")), text(item, "dc:creator")]
-    const oldSlugs = meta(item, "_wp_old_slug").filter((slug) => slug !== "")
     const entry: Item = {
       _tag: "Entry",
       key: keyOf(id || link || title),
@@ -122,21 +139,15 @@ const makePostReader = (survey: Survey, links: ReturnType<typeof makeLinks>) => 
       summary: plainText(text(item, "excerpt:encoded")) || undefined,
       slug: decodePath(text(item, "wp:post_name")),
       path,
-      aliases:
-        path === undefined
-          ? []
-          : [
-              decodePath(URL.parse(link)?.pathname ?? path),
-              ...oldSlugs.map((slug) => path.replace(/[^/]+?(?=(?:\/|\.html)?$)/, () => decodePath(slug))),
-            ]
-              .map((alias) => alias.replace(/\/{2,}/g, "/"))
-              .filter((alias) => alias !== path),
+      aliases: aliasesOf(item, path),
       isPublic: withheld === undefined && /^(?:publish|future)$/i.test(text(item, "wp:status")),
       date,
       updatedAt: Result.getOrUndefined(dateOf(item, ["wp:post_modified_gmt"])),
-      authors: login === "" ? [] : [survey.authors.get(login) ?? { name: plainText(login) }],
-      tags: tagsOf(item, survey),
-      parent: survey.posts.has(parent) ? keyOf(parent) : undefined,
+      terms: [
+        ...tagsOf(item, survey),
+        ...(login === "" ? [] : [survey.authors.get(login) ?? term("author", "", login)]),
+      ],
+      parent: parent && keyOf(parent),
       image: image && (follow(image) ?? image),
       files,
     }
@@ -162,10 +173,10 @@ const readItems = (nodes: Reading<Node>, survey: Survey, options: ReadOptions): 
   }
   const value = (name: string) => plainText(survey.site.get(name) ?? "") || undefined
   const opening: Array<Item> = [
-    { _tag: "SiteDetails", title: value("title"), description: value("description"), language: value("language") },
+    ...settings({ title: value("title"), description: value("description"), language: value("language") }),
     ...survey.attachments.values().map(({ url, alt }) => links.mediaFile(url, alt)),
   ]
-  const menus = menusOf(survey, links.site, (menu, reason) => opening.push(leftOut(`menu "${menu}"`, reason)))
+  const menus = menusOf(survey, links.site)
   return nodes.pipe(
     Stream.filter((node) => node.name === "item"),
     Stream.mapEffect(readItem),

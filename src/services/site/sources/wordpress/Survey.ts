@@ -3,7 +3,9 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { StorageError } from "../../../platform/StorageError.ts"
 import { plainText } from "../HtmlToMarkdown.ts"
-import type { Menu, MenuLink, Reading, SourceInvalid, Term } from "../Items.ts"
+import { limits } from "../../model/Limits.ts"
+import { idOfTerm, menu, termFurnishings } from "../Furnishings.ts"
+import { type Item, leftOut, type Reading, type SourceInvalid, type Term } from "../Items.ts"
 import { decodePath, OldSite, splitLink } from "../Links.ts"
 import type { Picture } from "./Body.ts"
 import { children, meta, type Node, text } from "./Wxr.ts"
@@ -32,7 +34,7 @@ export interface Survey {
   readonly site: Map<string, string>
   readonly authors: Map<string, Term>
   readonly terms: Map<string, Term>
-  readonly posts: Map<string, { readonly title: string; readonly link: string }>
+  readonly posts: Map<string, { readonly title: string; readonly link: string; readonly parent: string }>
   readonly attachments: Map<string, Attachment>
   readonly menuRows: Array<MenuRow>
 }
@@ -41,8 +43,8 @@ export interface Survey {
 const kept = <A>(value: A): A => structuredClone(value)
 
 export const term = (taxonomy: string, slug: string, name: string, description = ""): Term => ({
+  kind: taxonomy === "author" ? "authors" : taxonomy === "category" ? "categories" : "tags",
   name: plainText(name) || decodePath(slug),
-  slug: decodePath(slug) || undefined,
   description: plainText(description) || undefined,
   aliases: slug === "" ? [] : [`/${taxonomy}/${decodePath(slug)}/`],
 })
@@ -79,7 +81,9 @@ const noteItem = (survey: Survey, item: Node): void => {
         url: value("url"),
       }),
     )
-  } else survey.posts.set(kept(id), kept({ title, link: text(item, "link") }))
+  } else if (/^(?:post|page)$/i.test(type) && !/^(?:trash|auto-draft)$/i.test(text(item, "wp:status"))) {
+    survey.posts.set(kept(id), kept({ title, link: text(item, "link"), parent: text(item, "wp:post_parent") }))
+  }
 }
 
 const noteNode = (survey: Survey, node: Node): void => {
@@ -90,10 +94,10 @@ const noteNode = (survey: Survey, node: Node): void => {
     survey.authors.set(login, term("author", login.toLowerCase(), value("author_display_name")))
   } else if (node.name === "wp:category") {
     const category = term("category", value("category_nicename"), value("cat_name"), value("category_description"))
-    survey.terms.set(value("term_id"), category).set(`category/${category.slug}`, category)
+    survey.terms.set(value("term_id"), category).set(`category/${decodePath(value("category_nicename"))}`, category)
   } else if (node.name === "wp:tag") {
     const tag = term("tag", value("tag_slug"), value("tag_name"), value("tag_description"))
-    survey.terms.set(value("term_id"), tag).set(`tag/${tag.slug}`, tag)
+    survey.terms.set(value("term_id"), tag).set(`tag/${decodePath(value("tag_slug"))}`, tag)
   } else survey.site.set(node.name, kept(node.text.trim()))
 }
 
@@ -119,30 +123,50 @@ export const pathOf = (site: OldSite, link: string): string | undefined => {
   return path === "/" || rest.startsWith("?") ? undefined : decodePath(path)
 }
 
-export const menusOf = (survey: Survey, site: OldSite, note: (menu: string, reason: string) => void): Array<Menu> => {
+/** The post's parent, unless that is missing or descends from it. */
+export const parentOf = ({ posts }: Survey, id: string): string | undefined => {
+  const parent = posts.get(id)?.parent ?? ""
+  let ancestor: string | undefined = parent
+  for (let depth = 0; ancestor !== undefined && depth <= limits.nestingDepth; depth++)
+    ancestor = posts.get(ancestor)?.parent
+  return ancestor === undefined && posts.has(parent) ? parent : undefined
+}
+
+/** An export does not say where its theme showed each menu, so the name has to. */
+const placeOf = (names: ReadonlyArray<string>): ((name: string) => string) => {
+  const main = names.length === 1 ? names[0] : names.find((name) => /main|primary|header|top|nav/i.test(name))
+  const footer = names.find((name) => name !== main && /footer/i.test(name))
+  return (name) => (name === main ? "main" : name === footer ? "footer" : name)
+}
+
+export const menusOf = (survey: Survey, site: OldSite): Array<Item> => {
+  const items: Array<Item> = []
   const target = (row: MenuRow): { readonly label?: string | undefined; readonly url?: string | undefined } => {
     if (row.type === "custom") return { label: row.url, url: site.inside(row.url) ?? row.url }
-    if (row.type === "taxonomy") {
-      const found = survey.terms.get(row.target)
-      return { label: found?.name, url: found?.aliases?.[0] }
+    const term = row.type === "taxonomy" ? survey.terms.get(row.target) : undefined
+    if (term !== undefined) {
+      items.push(...termFurnishings(term))
+      return { label: term.name, url: `/${idOfTerm(term)}` }
     }
-    const post = survey.posts.get(row.target)
+    const post = row.type === "taxonomy" ? undefined : survey.posts.get(row.target)
     return { label: post?.title, url: post && (pathOf(site, post.link) ?? site.inside(post.link)) }
   }
-  const sorted = survey.menuRows.toSorted((a, b) => a.order - b.order)
-  return [...Map.groupBy(sorted, (row) => row.menu)].map(([name, rows]) => {
-    const ids = new Set(rows.map((row) => row.id))
-    const below = Map.groupBy(rows, (row) => (ids.has(row.parent) ? row.parent : undefined))
-    const linksUnder = (parent: string | undefined): Array<MenuLink> => {
-      const level = below.get(parent) ?? []
-      below.delete(parent)
-      return level.flatMap((row) => {
-        const { label = "", url } = target(row)
-        if (url) return { label: row.label || label, url, children: linksUnder(row.id) }
-        note(name, `Item ${row.id} leads to something that is not in the export.`)
-        return linksUnder(row.id)
-      })
-    }
-    return { _tag: "Menu", name, links: linksUnder(undefined) }
-  })
+  const menus = Map.groupBy(
+    survey.menuRows.toSorted((a, b) => a.order - b.order),
+    (row) => row.menu,
+  )
+  const place = placeOf([...menus.keys()])
+  for (const [name, rows] of menus) {
+    // The order is the reading order, so a parent comes before its children.
+    const depths = new Map<string, number>()
+    const links = rows.flatMap((row) => {
+      const { label = "", url } = target(row)
+      const depth = depths.get(row.parent) ?? 0
+      depths.set(row.id, url ? depth + 1 : depth)
+      if (!url) items.push(leftOut(`menu "${name}"`, `Item ${row.id} leads to something that is not in the export.`))
+      return url ? { label: row.label || label, url, depth } : []
+    })
+    items.push(...menu(place(name), links))
+  }
+  return items
 }

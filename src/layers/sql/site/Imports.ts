@@ -1,0 +1,35 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { Imports } from "../../../services/site/sources/Imports.ts"
+import { Database } from "../Database.ts"
+import { entityOf, type EntityRow } from "./Entities.ts"
+
+export const layer: Layer.Layer<Imports, never, Database> = Layer.effect(
+  Imports,
+  Effect.map(Database, ({ sql, all }) =>
+    Imports.of({
+      standing: (type, ids) =>
+        all(sql<EntityRow & { action: string; run_id: string | null }>`
+          SELECT e.id, e.version, e.state, c.action, c.run_id
+          FROM json_each(${JSON.stringify(ids)}) j
+          CROSS JOIN entities e ON e.type = ${type} AND e.id = j.value
+          LEFT JOIN commits c ON c.no = e.version`).pipe(
+          Effect.map(
+            (rows) =>
+              new Map(rows.map((row) => [row.id, { ...entityOf(type, row), action: row.action, runId: row.run_id }])),
+          ),
+        ),
+      mediaFrom: (keys) => {
+        if (keys.length === 0) return Effect.succeed(new Map())
+        const wanted = sql`(SELECT value FROM json_each(${JSON.stringify(keys)}))`
+        return all(sql<EntityRow & { key: string }>`
+          SELECT state ->> 'origin' AS key, id, version, state FROM entities INDEXED BY media_by_origin
+          WHERE type = 'media' AND state ->> 'origin' IN ${wanted}
+          UNION ALL
+          SELECT id, id, version, state FROM entities WHERE type = 'media' AND id IN ${wanted}`).pipe(
+          Effect.map((rows) => new Map(rows.map((row) => [row.key, entityOf("media", row)]))),
+        )
+      },
+    }),
+  ),
+)

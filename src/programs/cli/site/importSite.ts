@@ -1,0 +1,99 @@
+import * as Argument from "effect/cli/Argument"
+import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
+import * as Effect from "effect/Effect"
+import * as FileSystem from "effect/FileSystem"
+import * as Option from "effect/Option"
+import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
+import { Output } from "../../../services/cli/Output.ts"
+import { printable } from "../../../services/cli/Printable.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { isMarkdown } from "../../../services/site/sources/FileNames.ts"
+import { MovedIn, OldAddress, type ReportPage } from "../../../services/site/sources/Imports.ts"
+import { clientOf } from "../client.ts"
+import { packFolder } from "./packFolder.ts"
+import { upload } from "./upload.ts"
+import { waitForRun } from "./waitForRun.ts"
+
+const options = {
+  path: Argument.String("path").pipe(
+    Argument.withDescription("A folder of Markdown (or a zip or tar of one), a WordPress export or a Ghost export"),
+  ),
+  media: Flag.Boolean("media").pipe(
+    Flag.withDescription("Copy pictures and files; --no-media leaves their links as they are"),
+    Flag.withDefault(true),
+  ),
+  from: Flag.String("from").pipe(
+    Flag.withMetavar("URL"),
+    Flag.withSchema(OldAddress),
+    Flag.withDescription("Where the old site's files are now. A Ghost export does not say"),
+    Flag.optional,
+  ),
+  overwrite: Flag.Boolean("overwrite").pipe(
+    Flag.withDescription("Also replace documents, menus and settings that have been changed here"),
+    Flag.withDefault(false),
+  ),
+}
+
+const send = Effect.fnUntraced(function* (path: string, media: boolean) {
+  const fs = yield* FileSystem.FileSystem
+  const { type, size } = yield* fs.stat(path)
+  if (type === "Directory" || isMarkdown(path)) {
+    const archive = yield* packFolder(path, media)
+    if (archive.files === 0) return yield* new CommandFailed({ message: `${path} holds no Markdown files.` })
+    return yield* upload(archive.bytes, archive.size)
+  }
+  if (type === "File" && Number(size) === 0) return yield* new CommandFailed({ message: `${path} is empty.` })
+  return yield* upload(fs.stream(path, { chunkSize: 2 ** 20 }), Number(size))
+})
+
+const shownOfAKind = 5
+
+/** Reasons that differ only in what they name are of one kind. */
+const kindOf = (reason: string): string => reason.replace(/\S*[./\d[]\S+|: .*/g, "")
+
+const describe = (result: MovedIn, { documents, skipped }: ReportPage, runId: string): string => {
+  const outcomes = [...Map.groupBy(documents, ({ outcome }) => outcome)].map(
+    ([outcome, some]) => `${some.length} ${outcome}`,
+  )
+  const left = [...Map.groupBy(skipped, ({ reason }) => kindOf(reason)).values()].flatMap((some) => [
+    ...some.slice(0, shownOfAKind).map(({ source, reason }) => printable(`  ${source}: ${reason}`)),
+    ...(some.length > shownOfAKind
+      ? [`  … and ${some.length - shownOfAKind} more like these; --json lists them all.`]
+      : []),
+  ])
+  const changed = documents.some(({ outcome }) => outcome === "created" || outcome === "updated")
+  return [
+    ...(left.length > 0 ? ["Left out or changed:", ...left, ""] : []),
+    `Documents: ${outcomes.join(", ") || "none"}.`,
+    `Published: ${result.published}. Scheduled: ${result.scheduled}. Drafts: ${result.drafts}. Files copied: ${result.media}.`,
+    ...(changed ? [`To take it back: pawl site rewind --undo ${runId}`] : []),
+  ].join("\n")
+}
+
+export const importCommand = Command.make(
+  "import",
+  options,
+  Effect.fnUntraced(function* ({ path, media, from, overwrite }) {
+    const { imports } = yield* clientOf("site", SiteApi)
+    const payload = {
+      upload: yield* send(path, media),
+      media,
+      overwrite,
+      ...(Option.isSome(from) && { from: from.value }),
+    }
+    const { runId } = yield* imports.start({ payload })
+    const result = yield* waitForRun(runId, MovedIn)
+    const pages = yield* Effect.forEach(
+      Array.from({ length: result.reportPages }, (_, page) => page),
+      (page) => imports.report({ params: { runId, page } }),
+      { concurrency: 4 },
+    )
+    const report = {
+      skipped: pages.flatMap((page) => page.skipped),
+      documents: pages.flatMap((page) => page.documents),
+    }
+    const { kind: _, reportPages: __, ...counts } = result
+    yield* (yield* Output).result({ ...counts, runId, ...report }, describe(result, report, runId))
+  }),
+).pipe(Command.withDescription("Take in posts, pages and media from Markdown, WordPress or Ghost"))

@@ -1,0 +1,71 @@
+/** A Markdown folder as the tar that the site reads: its text, its generator's settings and its media. */
+import * as Effect from "effect/Effect"
+import * as Tar from "effect/encoding/Tar"
+import * as FileSystem from "effect/FileSystem"
+import * as Path from "effect/Path"
+import type { PlatformError } from "effect/PlatformError"
+import * as Stream from "effect/Stream"
+import { isClutter, isWanted } from "../../../services/site/sources/FileNames.ts"
+
+interface Found {
+  readonly path: string
+  readonly size: number
+}
+
+/** Smaller files are read whole, which takes fewer calls. */
+const streamedFromBytes = 2 ** 20
+
+const listFiles = Effect.fnUntraced(function* (root: string, media: boolean) {
+  const fs = yield* FileSystem.FileSystem
+  const top = yield* fs.readDirectory(root)
+  // Hugo and Zola build into `public`, which for the others holds a site's own files.
+  const built = [
+    "_site",
+    ...(top.some((name) => /^(?:hugo|zola|config)\.(?:toml|ya?ml)$/.test(name))
+      ? ["public", "resources", "themes"]
+      : []),
+  ]
+  const walk = Effect.fnUntraced(function* (
+    folder: string,
+    above: ReadonlyArray<string>,
+  ): Effect.fn.Return<Array<Found>, PlatformError> {
+    const real = yield* fs.realPath(`${root}/${folder}`)
+    if (above.includes(real)) return []
+    const paths = (yield* fs.readDirectory(real)).toSorted().map((name) => folder + name)
+    const found = yield* Effect.forEach(
+      paths.filter((path) => !isClutter(path) && !built.includes(path)),
+      Effect.fnUntraced(function* (path) {
+        const wanted = isWanted(`/${path}`, media)
+        // A link that leads nowhere matters only if it is to content.
+        const info = yield* wanted
+          ? fs.stat(`${root}/${path}`)
+          : Effect.orElseSucceed(fs.stat(`${root}/${path}`), () => undefined)
+        if (info?.type === "Directory") return yield* walk(`${path}/`, [...above, real])
+        return wanted && info?.type === "File" ? [{ path, size: Number(info.size) }] : []
+      }),
+      { concurrency: 16 },
+    )
+    return found.flat()
+  })
+  return yield* walk("", [])
+})
+
+/** Gives the archive, and about how many bytes it will have. `target` may also be one Markdown file. */
+export const packFolder = Effect.fnUntraced(function* (target: string, media: boolean) {
+  const [fs, { resolve, basename, dirname }] = [yield* FileSystem.FileSystem, yield* Path.Path]
+  const info = yield* fs.stat(target)
+  const root = resolve(info.type === "Directory" ? target : dirname(target))
+  const files =
+    info.type === "Directory" ? yield* listFiles(root, media) : [{ path: basename(target), size: Number(info.size) }]
+  // The folder's name is a clue: the files of one called `_posts` are Jekyll's posts.
+  const top = isClutter(basename(root)) || basename(root) === "" ? "folder" : basename(root)
+  const entryOf = ({ path, size }: Found): Effect.Effect<Tar.Entry<PlatformError>, PlatformError> =>
+    size < streamedFromBytes
+      ? Effect.map(fs.readFile(`${root}/${path}`), (bytes) => Tar.file(`${top}/${path}`, bytes))
+      : Effect.succeed(Tar.fileStream(`${top}/${path}`, size, fs.stream(`${root}/${path}`)))
+  const bytes = Stream.fromIterable(files).pipe(
+    Stream.mapEffect(entryOf, { concurrency: 8 }),
+    Stream.pipeThroughChannel(Tar.encode()),
+  )
+  return { bytes, files: files.length, size: files.reduce((sum, file) => sum + file.size + 1024, 1024) }
+})

@@ -1,0 +1,27 @@
+import * as Effect from "effect/Effect"
+import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import { NotFound } from "../../../services/platform/Refusals.ts"
+import { Runs } from "../../../services/platform/Runs.ts"
+import { CurrentActor } from "../../../services/site/Access.ts"
+import { ImportContent } from "../../../services/site/ImportContent.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { findPart } from "../../../services/site/sources/Staged.ts"
+import { orUnavailable } from "../../platform/answer.ts"
+import { exportPage } from "../exportSite.ts"
+import { partSizesOf } from "../restore/uploads.ts"
+
+export const imports = HttpApiBuilder.group(SiteApi, "imports", (handlers) =>
+  handlers.handleAll({
+    start: Effect.fnUntraced(function* ({ payload }) {
+      yield* partSizesOf(payload)
+      const params = { kind: "content", media: true, overwrite: false, ...payload } as const
+      const started = (yield* Runs).start(ImportContent, params, { actor: (yield* CurrentActor).id })
+      return { runId: yield* Effect.catchTag(started, "GuardFailed", Effect.die) }
+    }, orUnavailable),
+    report: Effect.fnUntraced(function* ({ params }) {
+      const page = yield* findPart(params.runId, "report", params.page)
+      return page ?? (yield* new NotFound({ message: "There is no such page. A report is kept for 7 days." }))
+    }, orUnavailable),
+    export: ({ query }) => orUnavailable(exportPage(query.after)),
+  }),
+)

@@ -1,0 +1,98 @@
+/** Reads the whole source into parts. It changes nothing on the site, so a source that is refused leaves no trace. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import * as Stream from "effect/Stream"
+import { CurrentRun } from "../../../services/platform/Steps.ts"
+import { termFurnishings } from "../../../services/site/sources/Furnishings.ts"
+import type { MoveInParams } from "../../../services/site/sources/Imports.ts"
+import { type Entry, type Item, leftOut, type LeftOut } from "../../../services/site/sources/Items.ts"
+import { termIdIn } from "../../../services/site/sources/Placement.ts"
+import { type Parts, putPart } from "../../../services/site/sources/Staged.ts"
+import { uploadedSource } from "./uploadedSource.ts"
+
+const Counts = Schema.Struct({ count: Schema.Int, items: Schema.Int })
+
+export const Inventory = Schema.Struct({
+  parts: Schema.Struct({ furnishings: Counts, files: Counts, downloads: Counts, entries: Counts }),
+  reportPages: Schema.Int,
+})
+export type Inventory = typeof Inventory.Type
+
+/** A part is one commit. Each part of `files` reads the archive again; each of `downloads` waits on another host. */
+const itemsPerPart = { furnishings: 1000, files: 500, downloads: 24, entries: 400, report: 2000 }
+const charactersPerPart = 3_000_000
+
+/** Collects items, and stores them when there are enough. */
+const makeBin = <A>(
+  maxItems: number,
+  store: (index: number, items: ReadonlyArray<A>) => ReturnType<typeof putPart>,
+) => {
+  const counts = { count: 0, items: 0 }
+  let [held, characters] = [[] as Array<A>, 0]
+  const flush = Effect.suspend(() => {
+    const items = held
+    ;[held, characters] = [[], 0]
+    counts.items += items.length
+    return items.length === 0 ? Effect.void : store(counts.count++, items)
+  })
+  const add = (item: A, size = 0) => {
+    characters += size
+    return held.push(item) >= maxItems || characters >= charactersPerPart ? flush : Effect.void
+  }
+  return { counts, add, flush }
+}
+
+/** What an entry needs that its reader has not announced: its terms, and its cover from whichever host. */
+const withNeeds = (entry: Entry): Array<Item> => {
+  const terms = entry.terms.flatMap((term) => termFurnishings(term, termIdIn(entry, term)))
+  const { image: url, files } = entry
+  if (url === undefined || Object.hasOwn(files, url) || !/^https?:\/\//i.test(url)) return [...terms, entry]
+  return [...terms, { _tag: "MediaFile", key: url, location: { url } }, { ...entry, files: { ...files, [url]: url } }]
+}
+
+export const stage = Effect.fn("stage")(function* ({ upload, media, from }: MoveInParams) {
+  const { id } = yield* CurrentRun
+  const { readSource } = yield* Effect.promise(() => import("../../../services/site/sources/Source.ts"))
+  const bin = <K extends keyof Inventory["parts"]>(kind: K) =>
+    makeBin<Parts[K][number]>(itemsPerPart[kind], (index, items) => putPart(id, kind, index, items as Parts[K]))
+  const [furnishings, files, downloads, entries] = [bin("furnishings"), bin("files"), bin("downloads"), bin("entries")]
+  const report = makeBin<LeftOut>(itemsPerPart.report, (index, items) =>
+    putPart(id, "report", index, { documents: [], skipped: items.map(({ source, reason }) => ({ source, reason })) }),
+  )
+
+  const seen = new Set<string>()
+  const isNew = (name: string) => seen.size < seen.add(structuredClone(name)).size
+  const sort = (item: Item) => {
+    if (item._tag === "LeftOut") return report.add(item)
+    if (item._tag === "Furnishing") return isNew(`${item.type} ${item.id}`) ? furnishings.add(item) : Effect.void
+    if (item._tag === "MediaFile") {
+      return media && isNew(`file ${item.key}`) ? ("url" in item.location ? downloads : files).add(item) : Effect.void
+    }
+    if (!isNew(`source ${item.key} ${item.source}`))
+      return report.add(leftOut(item.source, "It is in the source twice."))
+    // Two files may claim one address, or a copied file its original's id.
+    const entry = isNew(`entry ${item.key}`) ? item : { ...item, key: `${item.key} ${item.source}`, native: undefined }
+    return entries.add(entry, entry.body.length + JSON.stringify(entry.native ?? "").length)
+  }
+
+  yield* readSource(yield* uploadedSource(upload), { now: yield* Clock.currentTimeMillis, media, from }).pipe(
+    Stream.map((item) => (item._tag === "Entry" ? withNeeds(item) : [item])),
+    Stream.flattenIterable,
+    Stream.runForEach(sort),
+  )
+  yield* Effect.all(
+    [furnishings, files, downloads, entries, report].map(({ flush }) => flush),
+    { concurrency: 5 },
+  )
+  const inventory: Inventory = {
+    parts: {
+      furnishings: furnishings.counts,
+      files: files.counts,
+      downloads: downloads.counts,
+      entries: entries.counts,
+    },
+    reportPages: report.counts.count,
+  }
+  return inventory
+})

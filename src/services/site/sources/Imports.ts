@@ -1,0 +1,73 @@
+/** The content kind of ImportContent: what it is asked, what it reports, and what it needs to know of earlier imports. */
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { StorageError } from "../../platform/StorageError.ts"
+import { UploadId } from "../backup/Restores.ts"
+import { Status } from "../model/Document.ts"
+import type { Entity, EntityType } from "../model/Entity.ts"
+
+export const OldAddress = Schema.String.check(
+  Schema.makeFilter(
+    (url) => (/^https?:\/\//.test(url) && URL.canParse(url)) || "Expected an address such as https://example.org",
+  ),
+)
+
+export const MoveInParams = Schema.Struct({
+  kind: Schema.Literal("content"),
+  upload: UploadId,
+  /** False leaves every link to a file as it is. */
+  media: Schema.Boolean,
+  /** Also replace what has been changed here since it was imported. */
+  overwrite: Schema.Boolean,
+  from: Schema.optionalKey(OldAddress),
+})
+export type MoveInParams = typeof MoveInParams.Type
+
+export const MovedIn = Schema.Struct({
+  kind: Schema.Literal("content"),
+  /** Of the source's documents, as they now stand. */
+  published: Schema.Int,
+  drafts: Schema.Int,
+  scheduled: Schema.Int,
+  /** Files that this run copied. */
+  media: Schema.Int,
+  reportPages: Schema.Int,
+})
+export type MovedIn = typeof MovedIn.Type
+
+export const ImportedDocument = Schema.Struct({
+  id: Schema.String,
+  url: Schema.String,
+  title: Schema.String,
+  status: Status,
+  /** `kept` was changed here since it was imported. */
+  outcome: Schema.Literals(["created", "updated", "unchanged", "kept"]),
+})
+export type ImportedDocument = typeof ImportedDocument.Type
+
+export const Skip = Schema.Struct({ source: Schema.String, reason: Schema.String })
+export type Skip = typeof Skip.Type
+
+export const ReportPage = Schema.Struct({ documents: Schema.Array(ImportedDocument), skipped: Schema.Array(Skip) })
+export type ReportPage = typeof ReportPage.Type
+
+export const importAction = "import"
+
+/** An entity, with the commit that last wrote it. */
+export interface Standing<T extends EntityType> extends Entity<T> {
+  readonly action: string
+  readonly runId: string | null
+}
+
+export class Imports extends Context.Service<
+  Imports,
+  {
+    standing<T extends EntityType>(
+      type: T,
+      ids: ReadonlyArray<string>,
+    ): Effect.Effect<ReadonlyMap<string, Standing<T>>, StorageError>
+    /** The media that these keys were copied to, by key. A key may also be a media id. */
+    mediaFrom(keys: ReadonlyArray<string>): Effect.Effect<ReadonlyMap<string, Entity<"media">>, StorageError>
+  }
+>()("pawl/site/Imports") {}

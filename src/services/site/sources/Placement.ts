@@ -1,0 +1,151 @@
+/** From an entry to the values and state of a document. Nothing here reads or writes. */
+import * as Result from "effect/Result"
+import { sha256 } from "../backup/Hashes.ts"
+import type { Collection } from "../model/Collection.ts"
+import type { Values } from "../model/Content.ts"
+import type { Document, Edition } from "../model/Document.ts"
+import type { Entity } from "../model/Entity.ts"
+import { applyEdits, checkValue } from "../model/FieldValues.ts"
+import { limits } from "../model/Limits.ts"
+import { mediaUrl } from "../model/Media.ts"
+import { cleanSlug, fillPattern, normalizePath, slugify } from "../model/Paths.ts"
+import { TermKind } from "../model/Term.ts"
+import { idOfTerm } from "./Furnishings.ts"
+import type { Entry, Term } from "./Items.ts"
+import { rewriteLinks } from "./Links.ts"
+
+/** Made from the key, so that a second import finds the document and a child can name a parent not yet written. */
+const idOfKey = (key: string): string => `doc_${sha256(key).slice(0, 26)}`
+
+export const documentId = ({ key, native }: Entry): string => native?.id ?? idOfKey(key)
+
+export const termIdIn = ({ native }: Entry, term: Term): string => native?.terms?.[idOfTerm(term)] ?? idOfTerm(term)
+
+type Note = (reason: string) => void
+
+/** By their keys, the files that are in the library. */
+export type Copied = ReadonlyMap<string, Entity<"media">>
+
+const editsOf = (entry: Entry, copied: Copied, note: Note): Record<string, unknown> => {
+  const fileAt = (link: string) => (Object.hasOwn(entry.files, link) ? copied.get(entry.files[link] ?? "") : undefined)
+  const relink = (link: string) => {
+    const file = fileAt(link)
+    return file === undefined || link.includes(file.id)
+      ? undefined
+      : mediaUrl(file.id, file.state) + (/#.*/.exec(link)?.[0] ?? "")
+  }
+  const cover = entry.image === undefined ? undefined : fileAt(entry.image)
+  if (entry.image !== undefined && cover === undefined) note(`Its cover image, ${entry.image}, was not copied.`)
+  return {
+    title: entry.title || (entry.native ? undefined : "Untitled"),
+    body: (Object.keys(entry.files).length === 0 ? entry.body : rewriteLinks(entry.body, relink)) || undefined,
+    summary: entry.summary,
+    image: cover?.id,
+    ...entry.native?.fields,
+  }
+}
+
+/** A value that has no field to go to is reported, and does not cost the document its others. */
+const fit = (
+  collection: Collection,
+  base: Values,
+  edits: Record<string, unknown>,
+  note: Note,
+): Result.Result<Values, string> => {
+  const fitting = Object.entries(edits).filter(([name, value]) => {
+    if (value === undefined) return false
+    const field = collection.fields.find((candidate) => candidate.name === name)
+    const checked: Result.Result<unknown, string> = field
+      ? value === null
+        ? Result.void
+        : checkValue(field, value)
+      : Result.fail(`${collection.label} has no such field`)
+    if (Result.isFailure(checked)) note(`Its ${name} was left out: ${checked.failure}.`)
+    return Result.isSuccess(checked)
+  })
+  return Result.mapError(applyEdits(collection, base, Object.fromEntries(fitting)), ({ message }) => message)
+}
+
+/** The values that visitors see, and those of the draft. They are one object unless an export had both. */
+export const valuesOf = (
+  entry: Entry,
+  collection: Collection,
+  copied: Copied,
+  note: Note,
+): Result.Result<{ readonly shown: Values; readonly draft: Values }, string> =>
+  Result.flatMap(fit(collection, {}, editsOf(entry, copied, note), note), (shown) => {
+    const edits = entry.native?.draft
+    return Result.map(edits ? fit(collection, shown, edits, note) : Result.succeed(shown), (draft) => ({
+      shown,
+      draft,
+    }))
+  })
+
+export type Address = Pick<Edition, "slug" | "path" | "pinned">
+
+const patterned = (collection: Collection, slug: string, date: number): string =>
+  fillPattern(collection.urlPattern, slug, date)
+
+/** The address that it had or, if it had none that this site can answer, the one that its collection would give it. */
+export const wantedAddress = (entry: Entry, collection: Collection, now: number): Address => {
+  const date = entry.date ?? now
+  const path = entry.path === undefined ? undefined : normalizePath(entry.path.replaceAll("%", "%25"))
+  if (path !== undefined && path !== "/") {
+    // A draft without a title has no slug, and its id stands in.
+    if (entry.native && path === patterned(collection, entry.native.id, date)) return { slug: "", path, pinned: false }
+    const slug = entry.native ? entry.slug : path.slice(path.lastIndexOf("/") + 1)
+    return { slug, path, pinned: path !== patterned(collection, slug, date) }
+  }
+  const slug = cleanSlug(entry.slug.slice(0, limits.slugLength)) || slugify(entry.title) || "untitled"
+  return { slug, path: patterned(collection, slug, date), pinned: false }
+}
+
+/** For when the wanted address is taken. It is the same at every import, and no other document would want it. */
+export const spareAddress = ({ slug, path, pinned }: Address, id: string): Address => {
+  const mark = id.slice(-6)
+  // Everything below /api and /admin is the site's own.
+  const moved = path.replace(/^\/(api|admin|_pawl|media)\//, "/$1-pages/")
+  return moved === path
+    ? { slug: `${slug}-${mark}`, path: `${path}-${mark}`, pinned: pinned || !path.endsWith(slug) }
+    : { slug, path: moved, pinned: true }
+}
+
+export interface Placing {
+  readonly entry: Entry
+  readonly address: Address
+  readonly contents: { readonly shown: string; readonly draft: string }
+  /** False if it lacks a value that its collection requires. */
+  readonly isComplete: boolean
+  readonly before: Document | undefined
+  readonly owner: string
+  readonly now: number
+}
+
+export const stateOf = ({ entry, address, contents, isComplete, before, owner, now }: Placing): Document => {
+  const { native } = entry
+  const isPublic = entry.isPublic && isComplete
+  const date = entry.date ?? (isPublic ? (before?.draft.date ?? now) : null)
+  const isFuture = isPublic && native === undefined && date !== null && date > now
+  const terms = TermKind.literals.flatMap((kind) => entry.terms.filter((term) => term.kind === kind))
+  const edition: Edition = {
+    content: contents.shown,
+    ...address,
+    date,
+    terms: [...new Set(terms.map((term) => termIdIn(entry, term)))].slice(0, limits.termsPerDocument),
+    parent: native?.parent ?? (entry.parent === undefined ? null : idOfKey(entry.parent)),
+  }
+  const live =
+    isPublic && !isFuture && date !== null
+      ? { ...edition, date, publishedAt: Math.min(now, Math.max(date, entry.updatedAt ?? 0)) }
+      : null
+  const scheduledAt = isFuture ? date : native?.scheduledAt
+  return {
+    collection: entry.collection,
+    owner: before?.owner ?? owner,
+    draft: { ...edition, content: contents.draft },
+    live,
+    schedule: scheduledAt === undefined ? null : { at: scheduledAt, held: false },
+    publishedPath: live?.path ?? before?.publishedPath ?? null,
+    trashed: false,
+  }
+}

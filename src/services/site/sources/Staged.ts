@@ -1,0 +1,50 @@
+/**
+ * A source is read once, whole, before anything is written, and its items wait in R2 in parts that each fit one
+ * commit. A run may be resumed by a later release, so the form of a part is versioned.
+ */
+import * as Effect from "effect/Effect"
+import { Blobs } from "../../platform/Blobs.ts"
+import type { StorageError } from "../../platform/StorageError.ts"
+import { scratchKey } from "../backup/Files.ts"
+import type { ReportPage } from "./Imports.ts"
+import type { Entry, Furnishing, MediaFile } from "./Items.ts"
+
+export interface Parts {
+  readonly furnishings: ReadonlyArray<Furnishing>
+  /** Fetched from the old site. */
+  readonly downloads: ReadonlyArray<MediaFile>
+  /** Inside the uploaded archive. */
+  readonly files: ReadonlyArray<MediaFile>
+  readonly entries: ReadonlyArray<Entry>
+  readonly report: ReportPage
+}
+
+export const partKey = (runId: string, kind: keyof Parts, index: number): string =>
+  scratchKey(runId, `${kind}-${index}.json`)
+
+export const putPart = <K extends keyof Parts>(
+  runId: string,
+  kind: K,
+  index: number,
+  part: Parts[K],
+): Effect.Effect<void, StorageError, Blobs> =>
+  Blobs.use((blobs) => blobs.put(partKey(runId, kind, index), JSON.stringify({ format: 1, part }))).pipe(
+    // Only another attempt at the same step writes this key, and it wrote the same.
+    Effect.catchTag("KeyBusy", () => Effect.void),
+  )
+
+export const findPart = Effect.fnUntraced(function* <K extends keyof Parts>(runId: string, kind: K, index: number) {
+  const blob = yield* (yield* Blobs).get(partKey(runId, kind, index))
+  return blob && (JSON.parse(yield* blob.text) as { readonly part: Parts[K] }).part
+})
+
+export const getPart = <K extends keyof Parts>(
+  runId: string,
+  kind: K,
+  index: number,
+): Effect.Effect<Parts[K], StorageError, Blobs> =>
+  Effect.flatMap(findPart(runId, kind, index), (part) =>
+    part === undefined
+      ? Effect.die(new Error("What the import had read is gone. Import the source again."))
+      : Effect.succeed(part),
+  )

@@ -1,0 +1,72 @@
+import { expect } from "@effect/vitest"
+import * as Effect from "effect/Effect"
+import { addFile, edit, furnish, onNewSite, publish } from "../support/backup.ts"
+import { photo } from "../support/photos.ts"
+import { act, page } from "../support/publishing.ts"
+import { admin, adminToken, createPost, siteTest, visit } from "../support/site.ts"
+import { moveIn } from "./moveIn.ts"
+
+const exported = Effect.gen(function* () {
+  const files = {}
+  for (let search = ""; search !== undefined;) {
+    const { files: texts, media, next } = yield* admin("GET", `/export${search}`)
+    for (const { path, text } of texts) files[path] = text
+    for (const { id, path } of media) {
+      files[path] = (yield* visit(`/api/admin/media/${id}/file`, {
+        headers: { authorization: `Bearer ${adminToken}` },
+      })).bytes
+    }
+    search = next === null ? undefined : `?after=${encodeURIComponent(next)}`
+  }
+  return files
+})
+
+const drafts = Effect.gen(function* () {
+  const { documents } = yield* admin("GET", "/documents")
+  const details = yield* Effect.forEach(documents, ({ id }) => admin("GET", `/documents/${id}`))
+  const kept = [
+    "id",
+    "collection",
+    "url",
+    "slug",
+    "status",
+    "fields",
+    "date",
+    "parent",
+    "tags",
+    "authors",
+    "scheduledAt",
+  ]
+  return Object.fromEntries(details.map((detail) => [detail.id, kept.map((key) => detail[key])]))
+})
+
+siteTest("writes a folder that imports to the same content, here and on a new site", function* () {
+  yield* furnish
+  const cover = yield* addFile("a (1).jpg", yield* Effect.promise(() => photo("jpeg")))
+  const odd = yield* createPost(" 1.10: yes ", {
+    tags: ["C++, mostly"],
+    authors: ["Ada"],
+    fields: { image: cover.id, body: "# A\n---\n{{< x >}} [a](b.md)" },
+  })
+  yield* admin("PATCH", "/terms/authors/ada", { name: "Lady Lovelace" })
+  yield* publish(odd.id)
+  yield* edit(odd.id, { image: null, body: "Next." })
+  const soon = yield* createPost("Soon", { parent: odd.id, fields: { body: "# Soon\n" } })
+  yield* act(soon.id, "schedule", { at: "2030-01-01T00:00:00Z" })
+  yield* admin("POST", "/documents", { collection: "pages", fields: { body: "# Untitled" } })
+  yield* admin("POST", "/documents", { collection: "pages", fields: {} })
+
+  const [files, before] = [yield* exported, yield* drafts]
+  const pages = Effect.forEach(["/", odd.url, "/authors/ada", "/feed.xml"], page)
+  const shown = yield* pages
+  const again = yield* moveIn(files)
+  expect(new Set(again.documents.map(({ outcome }) => outcome))).toEqual(new Set(["unchanged"]))
+  expect(again.media).toBe(0)
+
+  yield* onNewSite(function* () {
+    expect((yield* moveIn(files)).skipped).toEqual([])
+    expect(yield* drafts).toEqual(before)
+    expect(yield* pages).toEqual(shown)
+    expect(yield* exported).toEqual(files)
+  })
+})

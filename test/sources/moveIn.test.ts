@@ -1,0 +1,210 @@
+import { expect } from "@effect/vitest"
+import * as Effect from "effect/Effect"
+import { Engine } from "../../src/layers/memory/Engine.ts"
+import { Hosts } from "../../src/layers/memory/Hosts.ts"
+import { Seam } from "../../src/layers/memory/Seam.ts"
+import { keeperRound } from "../../src/programs/platform/keeperRound.ts"
+import { duties } from "../../src/programs/site/duties.ts"
+import { edit, keysIn, onNewSite, query } from "../support/backup.ts"
+import { found, page, publishPost } from "../support/publishing.ts"
+import { admin, siteTest, visit } from "../support/site.ts"
+import { moveIn, reportOf, startImport, statusAt, undo } from "./moveIn.ts"
+import { wxr, wxrItem, wxrMeta } from "./read.ts"
+
+const post = (title, body = "Text.", head = "date: 2024-03-01") => `---\ntitle: ${title}\n${head}\n---\n${body}\n`
+const outcomes = ({ documents }) => documents.map(({ url, outcome }) => `${url} ${outcome}`)
+
+const blog = {
+  "posts/tart/index.md": post(
+    "Tart",
+    "Quince. [Recipe](recipe.txt) [Pie](../pie.md)",
+    "date: 2024-03-01\naliases: [/old.html]\ntags: [Sweet]",
+  ),
+  "posts/tart/recipe.txt": "Rest the dough.",
+  "posts/pie.md": post("Pie"),
+  "posts/secret.md": post("Secret", "Medlar.", "draft: true"),
+}
+
+siteTest("serves a folder's posts at their paths, in search and in the sitemap", function* () {
+  expect(yield* moveIn(blog)).toMatchObject({ published: 2, drafts: 1, scheduled: 0, media: 1, skipped: [] })
+  const html = yield* page("/posts/tart")
+  expect(html).toContain('href="/posts/pie/"')
+  expect(yield* page(/href="(\/media\/[^"]+)"/.exec(html)[1])).toBe("Rest the dough.")
+  expect(yield* Effect.forEach(["/old.html", "/tags/sweet", "/posts/secret"], statusAt)).toEqual([
+    "301 /posts/tart",
+    "200",
+    "404",
+  ])
+  expect([yield* found("quince"), yield* found("medlar")]).toEqual([["/posts/tart"], []])
+  expect(yield* page("/sitemap.xml")).toContain("/posts/tart</loc><lastmod>2024-03-01")
+  expect(yield* keysIn("uploads/")).toEqual([])
+})
+
+siteTest("changes nothing when one file cannot be read", function* () {
+  const { error } = yield* moveIn({ ...blog, "posts/bad.md": post("Bad", "", "date: 03/04/2026") })
+  expect(error).toContain('posts/bad.md: date: "03/04/2026"')
+  expect(yield* query("SELECT no FROM commits WHERE action = 'import'")).toEqual([])
+})
+
+siteTest("imports again without duplicates, and keeps what was edited here unless told otherwise", function* () {
+  const first = yield* moveIn(blog)
+  const commits = yield* query("SELECT max(no) FROM commits")
+  expect(yield* moveIn(blog)).toMatchObject({ published: 2, drafts: 1, media: 0, skipped: [] })
+  expect(yield* query("SELECT max(no) FROM commits")).toEqual(commits)
+
+  const [, pie, secret] = first.documents
+  yield* edit(pie.id, { body: "Ours." })
+  yield* admin("DELETE", `/documents/${secret.id}`)
+  const changed = { ...blog, "posts/tart/recipe.txt": "Chill it.", "posts/pie.md": post("Pie", "Theirs.") }
+  expect(outcomes(yield* moveIn(changed))).toEqual(["/posts/tart updated", "/posts/pie kept", "/posts/secret kept"])
+  expect((yield* admin("GET", `/documents/${pie.id}`)).fields.body).toBe("Ours.")
+  expect(yield* page(/href="(\/media\/[^"]+)"/.exec(yield* page("/posts/tart"))[1])).toBe("Chill it.")
+
+  expect(outcomes(yield* moveIn(changed, { overwrite: true }))).toEqual([
+    "/posts/tart unchanged",
+    "/posts/pie updated",
+    "/posts/secret updated",
+  ])
+  expect(yield* page("/posts/pie")).toContain("Theirs.")
+})
+
+siteTest("takes no address from a document or from the site itself", function* () {
+  yield* publishPost("Pie", { fields: { body: "Ours." } })
+  const source = {
+    "a.md": post("A", "One.", "url: /posts/pie"),
+    "b.md": post("B", "Two.", "url: /posts/pie"),
+    "search.md": post("S"),
+    "api/x.md": post("X"),
+  }
+  const report = yield* moveIn(source)
+  expect(new Set(report.documents.map(({ url }) => url)).size).toBe(4)
+  expect(yield* Effect.forEach(report.documents, ({ url }) => statusAt(url))).toEqual(["200", "200", "200", "200"])
+  expect(report.skipped.filter((line) => line.includes("is taken"))).toHaveLength(4)
+  expect(yield* page("/posts/pie")).toContain("Ours.")
+  expect((yield* moveIn(source)).documents.map(({ outcome }) => outcome)).toEqual(Array(4).fill("unchanged"))
+})
+
+siteTest("is taken back by one rewind, and can then be done again", function* () {
+  yield* undo(yield* moveIn(blog))
+  expect(yield* statusAt("/posts/tart")).toBe("404")
+  expect(yield* moveIn(blog)).toMatchObject({ published: 2, media: 1 })
+  expect(yield* statusAt("/posts/tart")).toBe("200")
+})
+
+siteTest("report 11: keeps dates and status, and hides a future post until its time", function* () {
+  const report = yield* moveIn(
+    wxr(
+      wxrItem(1, { title: "" }),
+      wxrItem(2, { status: "future", post_date_gmt: "2027-01-05 09:00:00" }),
+      wxrItem(3, { post_password: "x" }),
+      wxrItem(4, { status: "private" }),
+    ),
+  )
+  expect(report.documents.map(({ status }) => status)).toEqual(["published", "scheduled", "draft", "draft"])
+  expect(yield* page("/feed.xml")).toContain("Wed, 06 May 2020 07:08:09 GMT")
+  const paths = ["/?p=1", "/post-2", "/post-3", "/post-4"]
+  expect(yield* Effect.forEach(paths, statusAt)).toEqual(["301 /post-1", "404", "404", "404"])
+  yield* keeperRound(duties)(new Map())
+  yield* (yield* Engine).advance("25 hours")
+  expect(yield* statusAt("/post-2")).toBe("200")
+})
+
+siteTest("follows a post that the source has moved or withdrawn", function* () {
+  yield* moveIn(wxr(wxrItem(1), wxrItem(2)))
+  yield* moveIn(wxr(wxrItem(1, { link: "https://old.example/blog/moved/" }), wxrItem(2, { status: "private" })))
+  expect(yield* Effect.forEach(["/post-1", "/moved", "/post-2"], statusAt)).toEqual(["301 /moved", "200", "404"])
+})
+
+const withFiles = (...urls) =>
+  wxr(
+    wxrItem(1, { content: urls.map((url: string) => `<a href="${url}">file</a>`).join(" ") }),
+    ...urls.map((url, index) =>
+      wxrItem(
+        10 + index,
+        { post_type: "attachment", attachment_url: url },
+        wxrMeta({ _wp_attachment_image_alt: "Alt" }),
+      ),
+    ),
+  )
+
+siteTest("copies the files that it can, and the rest at the next import", function* () {
+  const hosts = yield* Hosts
+  const replies = {
+    "/a.txt": () => new Response("A"),
+    "/moved.txt": () => Response.redirect("https://old.example/a.txt", 302),
+    "/parked.txt": () => new Response("<html>", { headers: { "content-type": "text/html" } }),
+  }
+  yield* hosts.serve(
+    "old.example",
+    (request) => replies[new URL(request.url).pathname]?.() ?? new Response("", { status: 404 }),
+  )
+  const source = withFiles(
+    ...["a", "moved", "parked", "late"].map((name) => `https://old.example/${name}.txt`),
+    "https://gone.example/b.txt",
+  )
+  const first = yield* moveIn(source)
+  expect(first).toMatchObject({ published: 1, media: 2 })
+  expect(first.skipped.join("\n")).toMatch(
+    /parked.txt.*web page.*\n.*late.txt.*404.*\n.*gone.example could not be reached/,
+  )
+  expect(yield* page("/post-1")).toContain('href="https://old.example/late.txt"')
+
+  replies["/late.txt"] = () => new Response("Late")
+  expect(yield* moveIn(source)).toMatchObject({ media: 1, documents: [{ outcome: "updated" }] })
+  expect((yield* page("/post-1")).match(/href="\/media\//g)).toHaveLength(3)
+})
+
+siteTest("asks for no file with media off, nor of a host that is not public", function* () {
+  const [hosts, seam] = [yield* Hosts, yield* Seam]
+  yield* hosts.serve("old.example", () => Response.redirect("http://intranet/b.txt", 302))
+  const asked = (source, options?) =>
+    Effect.map(seam.record(moveIn(source, options)), ({ calls }) =>
+      calls.filter(({ target }) => target === "hosts").map(({ detail }) => detail),
+    )
+  expect(yield* asked(withFiles("https://old.example/a.txt"), { media: false })).toEqual([])
+  expect(
+    yield* asked(withFiles("https://old.example/a.txt", "http://192.0.2.1/a.txt", "http://localhost/a.txt")),
+  ).toEqual(["https://old.example/a.txt"])
+})
+
+const manyPosts = (count) =>
+  wxr(
+    ...Array.from({ length: count }, (_, id) =>
+      wxrItem(id + 1, {}, `<category domain="post_tag">T${id % 50}</category>`),
+    ),
+  )
+
+siteTest("report 10: takes a few queries for hundreds of posts", function* () {
+  const { value, calls } = yield* (yield* Seam).record(moveIn(manyPosts(1000)))
+  expect(value.published).toBe(1000)
+  expect(calls.filter(({ target }) => target === "database").length).toBeLessThan(100)
+})
+
+siteTest("ends the same whichever call loses its reply", function* () {
+  const stateAfter = (rule) =>
+    onNewSite(function* () {
+      const seam = yield* Seam
+      const started = yield* startImport(blog)
+      yield* seam.inject(rule)
+      yield* (yield* Engine).finish(started.runId)
+      yield* seam.heal
+      const { documents, published, error } = yield* reportOf(started)
+      const counts = yield* query("SELECT type, count(*) FROM entity_versions GROUP BY type")
+      return {
+        documents,
+        published,
+        error,
+        counts,
+        hits: yield* found("quince"),
+        file: (yield* visit("/posts/tart")).text.includes("/media/"),
+      }
+    })
+  let calls = 0
+  const clean = yield* stateAfter(() => {
+    calls++
+  })
+  expect(calls).toBeGreaterThan(30)
+  for (let at = 0; at < calls; at++) {
+    expect(yield* stateAfter((_, index) => (index === at ? "lose-reply" : undefined)), `call ${at}`).toEqual(clean)
+  }
+})

@@ -1,0 +1,28 @@
+/** Imports into the in-memory site, through its API. */
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { run, upload } from "../support/backup.ts"
+import { admin, finish, visit } from "../support/site.ts"
+import { folder } from "./read.ts"
+
+/** `source` is the text of an export, or a folder as `{ path: content }`. */
+export const startImport = Effect.fnUntraced(function* (source, options = {}) {
+  const bytes = typeof source === "string" ? Buffer.from(source) : yield* Stream.mkUint8Array(folder(source))
+  return yield* admin("POST", "/imports", { ...(yield* upload(bytes)), ...options })
+})
+
+export const reportOf = Effect.fnUntraced(function* ({ runId }) {
+  const { result, error } = yield* finish({ runId })
+  if (error !== null) return { runId, error }
+  const numbers = Array.from({ length: result.reportPages }, (_, page) => page)
+  const pages = yield* Effect.forEach(numbers, (page) => admin("GET", `/imports/${runId}/report/${page}`))
+  const skipped = pages.flatMap((page) => page.skipped).map(({ source, reason }) => `${source}: ${reason}`)
+  return { runId, ...(result as object), documents: pages.flatMap((page) => page.documents), skipped }
+})
+
+export const moveIn = (source, options?) => Effect.flatMap(startImport(source, options), reportOf)
+
+export const undo = ({ runId }) => run("/rewind", { run: runId })
+
+export const statusAt = (path) =>
+  Effect.map(visit(path), ({ status, headers }) => [status, headers.get("location") ?? []].flat().join(" "))
