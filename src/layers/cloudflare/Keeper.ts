@@ -23,7 +23,7 @@ export const keeperClass = <R>(
   class extends DurableObject {
     readonly #rota: Rota = this.ctx.storage.kv.get<Rota>(rotaKey) ?? new Map()
 
-    /** A new isolate may bring new duties, or follow a restart. */
+    /** A new isolate may bring new duties, or follow a restart. An alarm that is stored but overdue is set afresh too. */
     arm(): Promise<void> {
       return this.ctx.storage.setAlarm(Date.now())
     }
@@ -42,7 +42,12 @@ export const keeperClass = <R>(
 
     #save(): Promise<void> {
       this.ctx.storage.kv.put(rotaKey, this.#rota)
-      return this.ctx.storage.setAlarm(Math.max(Date.now(), Math.min(Date.now() + recoveryMs, ...this.#rota.values())))
+      return this.#ringBy(Math.min(Date.now() + recoveryMs, ...this.#rota.values()))
+    }
+
+    async #ringBy(time: number): Promise<void> {
+      const next = Math.max(time, Date.now())
+      if (next < ((await this.ctx.storage.getAlarm()) ?? Infinity)) await this.ctx.storage.setAlarm(next)
     }
   }
 
