@@ -6,6 +6,7 @@ import { expect } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
+import { Engine } from "../../src/layers/memory/Engine.ts"
 import { Seam, unobserved } from "../../src/layers/memory/Seam.ts"
 import { Database } from "../../src/layers/sql/Database.ts"
 import { listAll } from "../../src/programs/site/backup/bucket.ts"
@@ -29,6 +30,8 @@ export const holdBack = Effect.fnUntraced(function* (matches) {
   )
   return { reached: Effect.promise(() => reached.promise), release: Effect.sync(released.resolve) }
 })
+
+export const days = (count) => Engine.use((engine) => engine.advance(`${count} days`))
 
 export const keysIn = (folder) => Stream.runCollect(Stream.map(listAll(folder), ({ key }) => key))
 

@@ -26,6 +26,7 @@ import {
   type ReadError,
   readSegment,
 } from "../../../services/site/backup/Segments.ts"
+import { mediaKey } from "../../../services/site/model/Media.ts"
 import { bytesOf, joined } from "./bucket.ts"
 
 type Part = Stream.Stream<Uint8Array, ReadError | Tar.TarError>
@@ -57,18 +58,15 @@ const fileEntry = (
 const partsOf = Effect.fnUntraced(function* (backup: Backup) {
   const blobs = yield* Blobs
   const archive = joined(blobs, [{ key: archiveKey(backup.id), size: backup.size }])
+  const pack = (listed: ReadonlyArray<ListedFile>): Part =>
+    packSegment(
+      Stream.fromIterable(listed.map((file) => fileEntry(blobs, backup, file))),
+      listed[0]?.key.startsWith(mediaKey("")) ? "media" : "text",
+    )
   const files: Array<Part> = []
   let offset = 0
   for (const { path, packedSize } of yield* (yield* Backups).pieces(backup.id)) {
-    if (path.startsWith(filesInventory)) {
-      const listed = Stream.fromIterableEffect(filesListedAt(archive, offset))
-      files.push(
-        packSegment(
-          Stream.map(listed, (file) => fileEntry(blobs, backup, file)),
-          "files",
-        ),
-      )
-    }
+    if (path.startsWith(filesInventory)) files.push(Stream.unwrap(Effect.map(filesListedAt(archive, offset), pack)))
     offset += packedSize
   }
   return [archive.read(0, offset), ...files, Stream.sync(endOfArchive)]

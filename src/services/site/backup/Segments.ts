@@ -17,19 +17,21 @@ import { BadArchive, maxPieceBytes } from "./Manifest.ts"
 const memberTargetBytes = 4 * 2 ** 20
 const maxMemberBytes = maxPieceBytes + 2 * memberTargetBytes
 
-// RFC 1952: a header with FEXTRA, and one subfield "Pw" of five bytes: the member's length, and 1 if it ends a segment.
+// RFC 1952: a header with FEXTRA, and one subfield "Pw" of five bytes: the member's length, and what it ends.
 const headerStart = Buffer.from([0x1f, 0x8b, 8, 4, 0, 0, 0, 0, 0, 0xff, 9, 0, 0x50, 0x77, 5, 0])
 const headerBytes = headerStart.length + 5
 const plainHeaderBytes = 10
+const ends = { nothing: 0, segment: 1, archive: 2 }
+const tarBlockBytes = 512
 
-// Higher levels take three times as long to save a sixth. Most media is compressed already.
-const levels = { text: 1, files: 0 }
+// Text gains most from the fastest level. Most media is compressed already.
+const levels = { text: 1, media: 0 }
 
-const member = (chunks: ReadonlyArray<Uint8Array>, level: number, last: boolean): Uint8Array => {
+const member = (chunks: ReadonlyArray<Uint8Array>, level: number, ending: number): Uint8Array => {
   const body = gzipSync(Buffer.concat(chunks), { level }).subarray(plainHeaderBytes)
   const bytes = Buffer.concat([headerStart, Buffer.alloc(5), body])
   bytes.writeUInt32LE(bytes.length, headerStart.length)
-  bytes.writeUInt8(Number(last), headerBytes - 1)
+  bytes.writeUInt8(ending, headerBytes - 1)
   return bytes
 }
 
@@ -43,17 +45,17 @@ export const packSegment = <E, R>(
       () => ({ chunks: [] as Array<Uint8Array>, size: 0 }),
       (held, chunk) => {
         if (held.size >= memberTargetBytes) {
-          return [{ chunks: [chunk], size: chunk.length }, [member(held.chunks, levels[holding], false)]]
+          return [{ chunks: [chunk], size: chunk.length }, [member(held.chunks, levels[holding], ends.nothing)]]
         }
         held.chunks.push(chunk)
         return [{ chunks: held.chunks, size: held.size + chunk.length }, []]
       },
-      { onHalt: ({ chunks }) => [member(chunks, levels[holding], true)] },
+      { onHalt: ({ chunks }) => [member(chunks, levels[holding], ends.segment)] },
     ),
   ) as Stream.Stream<Uint8Array, E | Tar.TarError, R>
 
 /** The last segment of every archive. */
-export const endOfArchive = (): Uint8Array => member([new Uint8Array(1024)], levels.files, true)
+export const endOfArchive = (): Uint8Array => member([new Uint8Array(2 * tarBlockBytes)], levels.media, ends.archive)
 
 /** Bytes that can be read from anywhere. A range past the end is cut short. */
 export interface ArchiveBytes {
@@ -88,13 +90,19 @@ const readMember = Effect.fnUntraced(function* (archive: ArchiveBytes, offset: n
   if (!isOurs(header) || length <= headerBytes || length > maxMemberBytes) {
     return yield* readError(`no gzip member at byte ${offset}`)
   }
-  if (offset + length > archive.size) return yield* cutShort()
+  const ending = header.at(-1)
+  if (offset + length + (ending === ends.archive ? 0 : 1) > archive.size) return yield* cutShort()
   const packed = yield* Stream.mkUint8Array(archive.read(offset, length + headerBytes))
   const bytes = yield* Effect.try({
     try: () => gunzipSync(packed.subarray(0, length), { maxOutputLength: maxMemberBytes, chunkSize: 2 ** 18 }),
     catch: readError,
   })
-  return { bytes, end: offset + length, next: header.at(-1) === 1 ? undefined : Buffer.from(packed.subarray(length)) }
+  return {
+    bytes,
+    // As tar does, this passes over padding after the archive's end.
+    end: ending === ends.archive ? archive.size : offset + length,
+    next: ending === ends.nothing ? Buffer.from(packed.subarray(length)) : undefined,
+  }
 })
 
 const gunzip = (packed: Stream.Stream<Uint8Array, StorageError>): Stream.Stream<Uint8Array, ReadError> =>
@@ -125,10 +133,11 @@ export const readSegment = Effect.fnUntraced(function* <A, E, R>(
   consume: (entries: Entries) => Effect.Effect<A, E, R>,
 ) {
   const first = yield* headerAt(archive, offset)
+  if (offset > 0 && first.length < headerBytes) return yield* cutShort()
   if (!isOurs(first)) {
     const rest = archive.read(offset, archive.size - offset)
     const isGzip = first[0] === headerStart[0] && first[1] === headerStart[1]
-    if (!isGzip && offset > 0) return yield* readError(`no gzip member at byte ${offset}`)
+    if (!isGzip && (offset > 0 || archive.size < tarBlockBytes)) return yield* readError(`no gzip member at byte ${offset}`)
     return { result: yield* consume(entriesOf(isGzip ? gunzip(rest) : rest)), end: archive.size }
   }
   let end = offset
