@@ -5,6 +5,8 @@ import { setImmediate } from "node:timers/promises"
 import { expect } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import { Engine } from "../../src/layers/memory/Engine.ts"
+import { tendLoops } from "../../src/programs/platform/tendRuns.ts"
+import { workflows } from "../../src/programs/site/workflows.ts"
 import { Blobs } from "../../src/services/platform/Blobs.ts"
 import { Runs } from "../../src/services/platform/Runs.ts"
 import { ExportBackup } from "../../src/services/site/backup/Backups.ts"
@@ -176,4 +178,18 @@ siteTest("the nightly backup yields to a restore, and one that was asked for wai
   expect(nightly.skipped).toBe("ImportContent was running.")
   yield* reading.release
   expect((yield* finish(asked)).result.documents).toBe(4)
+})
+
+siteTest("left alone, a site sweeps, backs up and prunes each night, in that order", function* () {
+  yield* furnish
+  yield* tendLoops(workflows).run
+  yield* Kit.days(16)
+  const { runs } = yield* admin("GET", "/runs?actor=system&status=complete&limit=200")
+  expect(runs.filter(({ skipped }) => skipped === null)).toHaveLength(3 * 16)
+  expect(runs.slice(0, 3).map(({ workflow, createdAt }) => `${workflow} ${createdAt}`)).toEqual([
+    "PrunePolicies 2027-01-20T04:00:00.000Z",
+    "ExportBackup 2027-01-20T03:00:00.000Z",
+    "SweepMedia 2027-01-20T02:00:00.000Z",
+  ])
+  expect(yield* keysIn("backups/")).toHaveLength(14)
 })

@@ -73,7 +73,6 @@ describe("into a new site", () => {
     const archive = yield* backUp
     yield* onNewSite(function* () {
       const root = yield* join("Root", "admin")
-      yield* admin("POST", "/tokens", { name: "Another", permissions: ["read"] })
       const { token } = yield* admin("POST", "/tokens", { name: "New", permissions: ["read"] })
       yield* admin("PATCH", "/settings", { origin: "https://new.example", title: "New" })
       yield* restore(archive)

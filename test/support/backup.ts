@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process"
 import { readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { expect } from "@effect/vitest"
+import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
@@ -17,7 +18,12 @@ import { admin, adminToken, createPost, finish, send, site, visit } from "./site
 
 const authorization = `Bearer ${adminToken}`
 
-export const onNewSite = (body) => Effect.provide(Effect.gen(body), Layer.fresh(site))
+/** Every site in memory has the same seed, so this one skips ahead to ids and secrets of its own. */
+export const onNewSite = (body) =>
+  SecureRandom.use((random) => random.randomBytes(65_536)).pipe(
+    Effect.andThen(Effect.gen(body)),
+    Effect.provide(Layer.fresh(site)),
+  )
 
 export const query = (text) => unobserved(Database.use(({ sql, all }) => all(sql.unsafe(text))))
 

@@ -137,7 +137,8 @@ export const readSegment = Effect.fnUntraced(function* <A, E, R>(
   if (!isOurs(first)) {
     const rest = archive.read(offset, archive.size - offset)
     const isGzip = first[0] === headerStart[0] && first[1] === headerStart[1]
-    if (!isGzip && (offset > 0 || archive.size < tarBlockBytes)) return yield* readError(`no gzip member at byte ${offset}`)
+    if (!isGzip && (offset > 0 || archive.size < tarBlockBytes))
+      return yield* readError(`no gzip member at byte ${offset}`)
     return { result: yield* consume(entriesOf(isGzip ? gunzip(rest) : rest)), end: archive.size }
   }
   let end = offset
