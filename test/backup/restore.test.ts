@@ -84,7 +84,7 @@ describe("into a new site", () => {
         title: "Old",
       })
       expect((yield* send("GET", "/settings", undefined, lost.token)).status).toBe(401)
-      expect((yield* admin("GET", "/people/names")).names[old.id]).toBe("Root")
+      expect((yield* admin("GET", "/names")).names[old.id]).toBe("Root")
     })
   })
 

@@ -5,6 +5,7 @@ import { FileSystem } from "effect/FileSystem"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
+import { counted } from "../../../services/cli/Counted.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { Backup } from "../../../services/site/backup/Backups.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
@@ -38,7 +39,7 @@ export const backup = Command.make(
     const target = Option.isSome(out) ? { file: out.value, partial: yield* partialFile(out.value) } : undefined
     const made = yield* makeOrFind(Option.getOrUndefined(id))
     for (const key of made.missingFiles) yield* output.note(`${key} is not in the bucket, so the backup lacks it.`)
-    const summary = `Backup ${made.id} holds ${made.documents} documents and ${made.files} files.`
+    const summary = `Backup ${made.id} holds ${counted(made.documents, "document")} and ${counted(made.files, "file")}.`
     if (target === undefined) return yield* output.result(encoded(made), summary)
 
     const bytes = yield* download(made, target.partial)

@@ -1,5 +1,6 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
+import { counted } from "../../../services/cli/Counted.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { Pruned, Swept } from "../../../services/site/backup/Pruning.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
@@ -9,18 +10,18 @@ import { waitForRun } from "./waitForRun.ts"
 const client = clientOf("site", SiteApi)
 
 const awaiting = (count: number, what: string): string =>
-  count === 0 ? "" : `\n${count} more ${what} can go once a backup holds them: pawl site backup`
+  count === 0 ? "" : `\n${counted(count, `more ${what}`)} can go after the next backup: pawl site backup`
 
 const runPrune = Effect.fnUntraced(function* () {
   const result = yield* waitForRun((yield* (yield* client).restore.prune()).runId, Pruned)
-  const removed = `Removed ${result.versions} versions, ${result.contents} contents and ${result.files} files.`
-  yield* (yield* Output).result(result, removed + awaiting(result.awaitingBackup, "versions"))
+  const removed = `Removed ${counted(result.versions, "version")}, ${counted(result.contents, "content")} and ${counted(result.files, "file")}.`
+  yield* (yield* Output).result(result, removed + awaiting(result.awaitingBackup, "version"))
 })
 
 const runSweep = Effect.fnUntraced(function* () {
   const result = yield* waitForRun((yield* (yield* client).restore.sweep()).runId, Swept)
-  const removed = `Erased ${result.erased} files from the trash, and removed the history of ${result.forgotten}.`
-  yield* (yield* Output).result(result, removed + awaiting(result.awaitingBackup, "files"))
+  const removed = `Erased ${counted(result.erased, "file")} from the trash, and removed the history of ${result.forgotten}.`
+  yield* (yield* Output).result(result, removed + awaiting(result.awaitingBackup, "file"))
 })
 
 export const prune = Command.make("prune", {}, runPrune).pipe(

@@ -6,6 +6,7 @@ import { FileSystem } from "effect/FileSystem"
 import * as Option from "effect/Option"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
+import { counted } from "../../../services/cli/Counted.ts"
 import { Endpoints } from "../../../services/cli/Endpoints.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { BackupId } from "../../../services/site/backup/Backups.ts"
@@ -72,7 +73,7 @@ export const restore = Command.make(
     for (const key of result.missingFiles) yield* output.note(`${key} was already missing when the backup was made.`)
     yield* output.result(
       result,
-      `Restored ${result.documents} documents and ${result.files} files from the backup ${result.backup}.${wayBack(result.previous)}`,
+      `Restored ${counted(result.documents, "document")} and ${counted(result.files, "file")} from the backup ${result.backup}.${wayBack(result.previous)}`,
     )
   }),
 ).pipe(Command.withDescription("Restore a backup into an empty site, or with --replace over this one"))
