@@ -57,3 +57,15 @@ test("a token does what it was made for until it is revoked", async () => {
   await site("tokens", "revoke", id)
   expect(await get("/documents")).toBe(401)
 })
+
+test("no admin route in the OpenAPI document answers a stranger", async () => {
+  const { paths } = await (await fetch(`${dev.siteUrl}/api/openapi.json`)).json()
+  const routes = Object.keys(paths)
+    .filter((path) => path.startsWith("/api/admin"))
+    .flatMap((path) => Object.keys(paths[path]).map((method) => [method.toUpperCase(), path]))
+  expect(routes.length).toBeGreaterThan(40)
+  for (const [method, path] of routes) {
+    const reply = await fetch(dev.siteUrl + path.replace(/\{\w+\}/g, "none"), { method })
+    expect([reply.status, (await reply.json())._tag], `${method} ${path}`).toEqual([401, "Unauthorized"])
+  }
+})
