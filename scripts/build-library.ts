@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process"
 import { globSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { build } from "esbuild"
+import { build, type Plugin } from "esbuild"
 import { textLoaders } from "../src/layers/node/textModules.ts"
 import { root, whenStale, writeAtomically } from "./fingerprint.ts"
 
@@ -15,6 +15,15 @@ const entryPoints = (): Array<string> => {
       ? []
       : globSync(target.default.replace(/^\.\/dist\/lib(.*)\.js$/, "src$1.ts"), { cwd: root }),
   )
+}
+
+/** Left to the user's bundler. Unless marked free of side effects, they leave bare imports that it warns about. */
+const dependencies: Plugin = {
+  name: "dependencies",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^[^.]/ }, ({ path, kind }) =>
+      kind === "entry-point" ? undefined : { path, external: true, sideEffects: false },
+    ),
 }
 
 const jobsSchema = async (): Promise<string> => {
@@ -41,7 +50,7 @@ export const buildLibrary = (): Promise<void> =>
       write: false,
       format: "esm",
       target: "es2024",
-      packages: "external",
+      plugins: [dependencies],
       loader: textLoaders,
     })
     for (const file of outputFiles) writeAtomically(file.path, file.contents)

@@ -31,7 +31,10 @@ beforeEach(() => {
 const deploy = async ({ worker, domain, yes = false } = {}) => {
   let printed
   const options = { worker: Option.fromUndefinedOr(worker), domain: Option.fromUndefinedOr(domain), dryRun: false, yes }
-  const output = Layer.succeed(Output, { result: (value, text) => Effect.sync(() => (printed = { ...value, text })) })
+  const output = Layer.succeed(Output, {
+    note: () => Effect.void,
+    result: (value, text) => Effect.sync(() => (printed = { ...value, text })),
+  })
   const services = Layer.mergeAll(layer, output, Confirmation.layer, Project.layer, SecureRandom.layerWebCrypto)
   const program = runDeploy(options).pipe(
     Effect.provide(services.pipe(Layer.provide(Wrangler.layer), Layer.provideMerge(NodeServices.layer))),

@@ -53,6 +53,7 @@ const rehearse = Effect.fnUntraced(function* (target: Target) {
 
 const perform = Effect.fnUntraced(function* (target: Target) {
   const { worker, config } = target
+  yield* (yield* Output).note(`Deploying ${config.name}…`)
   const { url, generated, keptIn, unset } = yield* deployWorker(target)
   const modes = modesOf(target)
   const lines = [

@@ -9,7 +9,7 @@ const Named = Schema.fromJsonString(Schema.Array(Schema.Struct({ name: Schema.St
  * What wrangler prints, or undefined if it says that the thing asked about is `absent`. Any other failure ends the
  * deploy: not knowing must never pass for not being there.
  */
-const lookUp = Effect.fnUntraced(function* (config: WorkerConfig, args: ReadonlyArray<string>, absent?: RegExp) {
+const ask = Effect.fnUntraced(function* (config: WorkerConfig, args: ReadonlyArray<string>, absent?: RegExp) {
   const { ok, stdout, stderr } = yield* (yield* Wrangler).ask([...args, "--config", config.path])
   if (ok) return stdout
   if (absent?.test(stderr)) return undefined
@@ -21,24 +21,23 @@ const namesIn = (listing = "[]") =>
   Effect.map(Schema.decodeEffect(Named)(listing.slice(listing.search(/^\[/m))), (all) => all.map(({ name }) => name))
 
 export const secretNames = (config: WorkerConfig) =>
-  Effect.flatMap(lookUp(config, ["secret", "list", "--format", "json"], /Worker ".*" not found/), namesIn)
+  Effect.flatMap(ask(config, ["secret", "list", "--format", "json"], /Worker ".*" not found/), namesIn)
 
 /** Before the code goes up, so that it never runs against tables that are not there yet. */
 export const prepareDatabases = Effect.fnUntraced(function* (config: WorkerConfig) {
   if (config.databases.length === 0) return
   const wrangler = yield* Wrangler
-  const existing = yield* namesIn(yield* lookUp(config, ["d1", "list", "--json"]))
+  const existing = yield* namesIn(yield* ask(config, ["d1", "list", "--json"]))
   for (const { binding, name, hasId } of config.databases) {
-    if (!hasId && !existing.includes(name)) yield* wrangler.run(["d1", "create", name, "--config", config.path])
+    if (!hasId && !existing.includes(name)) yield* ask(config, ["d1", "create", name])
     yield* wrangler.run(["d1", "migrations", "apply", binding, "--remote", "--force", "--config", config.path])
   }
 })
 
 export const prepareBuckets = Effect.fnUntraced(function* (config: WorkerConfig) {
-  const wrangler = yield* Wrangler
   for (const { name, jurisdiction } of config.buckets) {
     const bucket = jurisdiction === undefined ? [name] : [name, "--jurisdiction", jurisdiction]
-    const found = yield* lookUp(config, ["r2", "bucket", "info", ...bucket, "--json"], /\[code: 10006\]/)
-    if (found === undefined) yield* wrangler.run(["r2", "bucket", "create", ...bucket, "--config", config.path])
+    const found = yield* ask(config, ["r2", "bucket", "info", ...bucket, "--json"], /\[code: 10006\]/)
+    if (found === undefined) yield* ask(config, ["r2", "bucket", "create", ...bucket])
   }
 })
