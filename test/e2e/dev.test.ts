@@ -23,7 +23,7 @@ describe("with nothing given, as npm start runs it", () => {
   })
 
   it("seeds the example site", async () => {
-    await expect.poll(async () => (await fetch(`${dev.siteUrl}/feed.xml`)).text(), patiently).toMatch(/<(entry|item)>/)
+    expect(await (await fetch(`${dev.siteUrl}/feed.xml`)).text()).toMatch(/<(entry|item)>/)
   })
 
   it("refuses a second start on its folder, and on its ports", async () => {

@@ -5,12 +5,12 @@ import * as Layer from "effect/Layer"
 import * as Predicate from "effect/Predicate"
 import * as Record from "effect/Record"
 import { CommandFailed } from "../../services/cli/CommandFailed.ts"
-import { LocalRuntime, loopbackHost } from "../../services/cli/LocalRuntime.ts"
+import { LocalRuntime, type LocalWorker, loopbackHost, PortTaken } from "../../services/cli/LocalRuntime.ts"
 
-const failedFor = (config: string) => (error: unknown) =>
-  new CommandFailed({
-    message: `Cannot run ${basename(config)}: ${error instanceof Error ? error.message : String(error)}`,
-  })
+const failureOf = ({ config, port }: LocalWorker, error: unknown) =>
+  Predicate.hasProperty(error, "code") && error.code === "ERR_ADDRESS_IN_USE"
+    ? new PortTaken({ port })
+    : new CommandFailed({ message: `Cannot run ${basename(config)}: ${(error as Error).message}` })
 
 /** SQLite takes a lock that the system frees when its holder dies, which a file holding a process id cannot offer. */
 const lock = (stateDirectory: string) =>
@@ -47,7 +47,7 @@ export const layer = Layer.succeed(LocalRuntime, {
     Effect.acquireRelease(
       Effect.tryPromise({
         try: async () => (await import("./runWorker.ts")).runWorker(worker),
-        catch: failedFor(worker.config),
+        catch: (error) => failureOf(worker, error),
       }),
       (miniflare) => Effect.promise(() => miniflare.dispose()),
     ),

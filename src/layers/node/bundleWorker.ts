@@ -1,6 +1,6 @@
 /** Bundles a Worker as wrangler does at deploy, in a fraction of the time that running wrangler takes. */
 import { builtinModules } from "node:module"
-import { build, type Plugin } from "esbuild"
+import { build, type Plugin, stop } from "esbuild"
 import { textLoaders } from "./textModules.ts"
 
 /** workerd has Node's modules, but only for `import`: a library's `require` of one goes through a shim. */
@@ -30,7 +30,13 @@ export interface Source {
   readonly jobsText?: string | undefined
 }
 
+let building = 0
+
+/** esbuild's process would hold on to a few hundred megabytes for as long as ours runs. */
+const release = () => (--building === 0 ? stop() : undefined)
+
 export const bundleWorker = async ({ entry, folder, alias, jobsText }: Source): Promise<string> => {
+  building++
   const { outputFiles } = await build({
     entryPoints: [entry],
     absWorkingDir: folder,
@@ -45,6 +51,6 @@ export const bundleWorker = async ({ entry, folder, alias, jobsText }: Source): 
     loader: textLoaders,
     logLevel: "silent",
     plugins: jobsText === undefined ? [nodeModules] : [nodeModules, jobsFile(jobsText)],
-  })
+  }).finally(release)
   return outputFiles.map(({ text }) => text).join("")
 }

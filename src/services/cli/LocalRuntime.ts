@@ -1,12 +1,19 @@
 /** What `pawl dev` needs of the machine: a folder of its own, ports, and workerd. */
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import type { CommandFailed } from "./CommandFailed.ts"
 
 export const loopbackHost = "127.0.0.1"
 
 export const localUrl = (port: number): string => `http://${loopbackHost}:${port}`
+
+export class PortTaken extends Schema.TaggedError<PortTaken>()("PortTaken", { port: Schema.Int }) {
+  override get message(): string {
+    return `Port ${this.port} is taken. Name another first port with --port, or use --port 0.`
+  }
+}
 
 export interface LocalWorker {
   /** The path of its wrangler configuration, which gives its entry, bindings and migrations. */
@@ -30,6 +37,6 @@ export class LocalRuntime extends Context.Service<
     /** The port if it is free, and undefined if not. For 0, any free port. */
     probe(port: number): Effect.Effect<number | undefined>
     /** Returns once the Worker answers and its database is migrated. It runs until the scope closes. */
-    start(worker: LocalWorker): Effect.Effect<void, CommandFailed, Scope.Scope>
+    start(worker: LocalWorker): Effect.Effect<void, CommandFailed | PortTaken, Scope.Scope>
   }
 >()("pawl/cli/LocalRuntime") {}

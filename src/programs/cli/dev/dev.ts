@@ -13,7 +13,7 @@ import { accessTokenName, tokenNamesOf, withTokens } from "../../../services/cli
 import { seedExample } from "../site/seed.ts"
 import { ownExampleJobs, signInLink, wakeSite } from "./firstSteps.ts"
 import { lineUp } from "./lineUp.ts"
-import { choosePorts, defaultPort } from "./ports.ts"
+import { choosePorts, defaultPort, retryTakenPorts } from "./ports.ts"
 import { claimState } from "./state.ts"
 import { tickEachMinute } from "./tick.ts"
 import { exampleTokenNames, variablesOf } from "./variables.ts"
@@ -95,7 +95,7 @@ const startWorkers = Effect.fnUntraced(function* (options: Options) {
 const run = Effect.fnUntraced(function* (options: Options) {
   const output = yield* Output
   const announcer = yield* Endpoints
-  const { jobs, urls, variables, isNew, markStarted } = yield* startWorkers(options)
+  const { jobs, urls, variables, isNew, markStarted } = yield* retryTakenPorts(startWorkers(options))
   const tokenOf = (worker: WorkerName) => variables[worker][accessTokenName[worker]] ?? ""
 
   const signIn = yield* Effect.gen(function* () {
