@@ -17,7 +17,13 @@ const page = async (path) => (await fetch(dev.siteUrl + path)).text()
 
 it("migrates a field, undoes that and rewinds, from the command line", async () => {
   const began = new Date().toISOString()
-  await admin("/collections", { id: "wares", fields: [{ name: "title", type: "text" }, { name: "price", type: "text" }] })
+  await admin("/collections", {
+    id: "wares",
+    fields: [
+      { name: "title", type: "text" },
+      { name: "price", type: "text" },
+    ],
+  })
   const { id } = await admin("/documents", { collection: "wares", fields: { title: "Pie", price: "1,5" } })
   const price = async () => (await admin(`/documents/${id}`)).fields.price
   const migrate = (...args) => pawl("migrate-field", "wares", "price", "--to", "number", ...args)

@@ -10,7 +10,7 @@ import { Turns } from "../../services/site/Turns.ts"
 const racesBeforeTurn = 2
 const turnMs = 3_000
 
-const lostRace = (error: unknown): boolean =>
+export const lostRace = (error: unknown): boolean =>
   error instanceof Outdated || (error instanceof GuardFailed && error.guard === "latest")
 
 /**

@@ -3,7 +3,6 @@ import { assert } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import { Engine } from "../../../src/layers/memory/Engine.ts"
 import { KeeperWakes } from "../../../src/layers/memory/Keeper.ts"
-import { Seam } from "../../../src/layers/memory/Seam.ts"
 import { tendRuns } from "../../../src/programs/platform/tendRuns.ts"
 import { join } from "../../support/people.ts"
 import { act, found, page, publishPost } from "../../support/publishing.ts"
@@ -66,16 +65,21 @@ siteTest("visitors are turned away between the slices of a large rewind", functi
   assert.deepStrictEqual([...new Set(results.flat().map(({ status }) => status))], [503])
 })
 
-siteTest("a rewind brings back no person, password or token", function* () {
-  yield* join("ada", "editor")
-  yield* createPost("A")
-  const { calls } = yield* (yield* Seam).record(rewind({ toCommit: 1 }))
-  const written = calls.flatMap(({ detail }) =>
-    [...detail.matchAll(/(?:INTO|UPDATE|DELETE FROM) (\w+)/g)].map(([, table]) => table),
+siteTest("a rewind brings back no removed person and no sign-in", function* () {
+  const ada = yield* join("Ada", "editor")
+  const to = yield* moment
+  yield* ada.ask("POST", "/api/admin/documents", { collection: "posts", fields: { title: "Hers" } })
+  assert.strictEqual((yield* admin("GET", "/timeline?person=Ada@example.org")).activity[0].actorName, "Ada")
+  assert.strictEqual((yield* rewind({ to, person: ada.email, dryRun: true })).changes.count, 1)
+  yield* admin("DELETE", `/people/${ada.id}`)
+
+  const identities = Effect.forEach(["users", "sign_ins", "links", "api_tokens"], (table) =>
+    query(`SELECT * FROM ${table}`),
   )
-  assert.include(written, "entity_versions")
-  assert.notMatch(written.join(), /user|people|token|sign|link/)
-  assert.isNotEmpty(yield* query("SELECT * FROM users"))
+  const before = yield* identities
+  assert.strictEqual((yield* rewind({ to })).changes.count, 1)
+  assert.deepStrictEqual(yield* identities, before)
+  assert.strictEqual((yield* ada.ask("GET", "/api/admin/documents")).status, 401)
 })
 
 siteTest("a page reads the same after its body is migrated to HTML, to blocks and back", function* () {

@@ -24,7 +24,7 @@ const options = {
   toCommit: Flag.Int("to-commit").pipe(Flag.withDescription("The same as a commit, from the timeline"), Flag.optional),
   run: text("undo", "Take back only what this run did: an import, a migration, another rewind"),
   collection: text("collection", "Rewind only this collection and its documents"),
-  person: text("person", "Take back only what the person with this id did"),
+  person: text("person", "Take back only what the person with this email or id did"),
   dryRun: Flag.Boolean("dry-run").pipe(Flag.withDescription("Only show what would change"), Flag.withDefault(false)),
   yes: yesFlag,
 }

@@ -10,14 +10,17 @@ import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
 
 const options = {
-  person: Flag.String("person").pipe(Flag.withDescription("Only the work of the person with this id"), Flag.optional),
+  person: Flag.String("person").pipe(
+    Flag.withDescription("Only the work of the person with this email or id"),
+    Flag.optional,
+  ),
   after: Flag.Int("after").pipe(Flag.withDescription("Go on where the last page ended"), Flag.optional),
   limit: Flag.Int("limit").pipe(Flag.withDescription("How many entries to list"), Flag.withDefault(20)),
 }
 
-const rowOf = ({ endedAt, actor, actions, items, count, runId, firstCommit }: Activity): ReadonlyArray<string> => [
+const rowOf = ({ endedAt, actorName, actions, items, count, runId, firstCommit }: Activity): ReadonlyArray<string> => [
   formatInstant(endedAt),
-  actor,
+  actorName,
   actions.join(", "),
   `${items[0]?.label.slice(0, 40)}${count > 1 ? ` and ${count - 1} more` : ""}`,
   runId === null ? `--to-commit ${firstCommit - 1}` : `--undo ${runId}`,

@@ -7,14 +7,14 @@ import { Review, type RewindParams, RewindStopped, SliceSize } from "../../../se
 import { Key, Staging } from "../../../services/site/rewind/Staging.ts"
 import { Timeline } from "../../../services/site/rewind/Timeline.ts"
 import { inChunks } from "../../platform/inChunks.ts"
-import { commitLast } from "../commitLast.ts"
+import { commitLast, lostRace } from "../commitLast.ts"
 import { refitPage } from "./refit.ts"
 import { nextReviewed, requireNoObstacles, reviewOptions, rewindOf, settle, withRefit } from "./staging.ts"
 
 const firstKey: Key = ["", ""]
 const Committed = Schema.NullOr(Review)
 
-/** One commit, with the site open. Null if there is too much for that. */
+/** One commit, with the site open. Null if there is too much for that, or for one turn. */
 export const commitAtOnce = (params: RewindParams) =>
   step(
     "commit",
@@ -39,7 +39,7 @@ export const commitAtOnce = (params: RewindParams) =>
         )
         return review
       }),
-    ),
+    ).pipe(Effect.catchIf(lostRace, () => Effect.succeed(null))),
     { result: Committed, errors: RewindStopped },
   )
 

@@ -9,6 +9,7 @@ import type { RewindRequest } from "../../../services/site/api/TimeTravelApi.ts"
 import { type Limits, RestoreVersion } from "../../../services/site/rewind/RestoreVersion.ts"
 import { Timeline } from "../../../services/site/rewind/Timeline.ts"
 import { contending } from "../commit.ts"
+import { personId } from "./timeline.ts"
 
 /** The caller's clock may be a little ahead of ours. */
 const clockSkewMs = 60_000
@@ -20,7 +21,7 @@ const requireKnown = Effect.fnUntraced(function* ({ collection, person }: Limits
     return yield* new NotFound({ message: `There has been no collection "${collection}".` })
   }
   if (person !== undefined && !(yield* timeline.hasCommitted(person))) {
-    return yield* new NotFound({ message: `Nobody with the id "${person}" has changed anything. See the timeline.` })
+    return yield* new NotFound({ message: `Nobody with the email or id "${person}" has changed anything.` })
   }
 })
 
@@ -48,7 +49,8 @@ const momentAsked = Effect.fnUntraced(function* ({ to, toCommit, run }: RewindRe
 })
 
 export const requestRewind = Effect.fn("requestRewind")(function* (request: RewindRequest) {
-  const { to, toCommit, seen = Infinity, dryRun = false, ...limits } = request
+  const { to, toCommit, seen = Infinity, dryRun = false, ...named } = request
+  const limits = named.person === undefined ? named : { ...named, person: yield* personId(named.person) }
   yield* requireKnown(limits)
   const { head, epoch } = yield* (yield* Timeline).present
   const { commit, at } = yield* momentAsked(request, head)

@@ -1,5 +1,6 @@
 /** Commits as people remember them: one entry for a run, and one for a stretch of one person's work. */
 import * as Effect from "effect/Effect"
+import { People } from "../../../services/site/People.ts"
 import { type CommitRecord, type Stretch, Timeline } from "../../../services/site/rewind/Timeline.ts"
 
 const longestPauseMs = 15 * 60_000
@@ -16,6 +17,12 @@ const stretchesOf = (commits: ReadonlyArray<CommitRecord>): ReadonlyArray<Stretc
   return stretches
 }
 
+/** A removed person has no email any more, and is named by the id that the timeline gives. */
+export const personId = (emailOrId: string) =>
+  People.use((people) =>
+    Effect.map(people.withEmail(emailOrId.trim().toLowerCase()), (found) => found?.id ?? emailOrId),
+  )
+
 export const readTimeline = Effect.fn("readTimeline")(function* (page: {
   readonly after?: number
   readonly person?: string
@@ -23,7 +30,11 @@ export const readTimeline = Effect.fn("readTimeline")(function* (page: {
 }) {
   const timeline = yield* Timeline
   const before = page.after ?? Number.MAX_SAFE_INTEGER
-  const commits = yield* timeline.commits({ before, actor: page.person, limit: commitsPerPage })
+  const commits = yield* timeline.commits({
+    before,
+    actor: page.person && (yield* personId(page.person)),
+    limit: commitsPerPage,
+  })
   const stretches = stretchesOf(commits)
   const shown = stretches.slice(0, page.limit)
   const more = stretches.length > shown.length || commits.length === commitsPerPage

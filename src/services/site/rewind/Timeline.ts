@@ -13,6 +13,7 @@ export interface Moment {
 /** One run, or a stretch of one person's work. */
 export const Activity = Schema.Struct({
   actor: Schema.String,
+  actorName: Schema.String,
   runId: Schema.NullOr(Schema.String),
   actions: Schema.Array(Schema.String),
   startedAt: Instant,

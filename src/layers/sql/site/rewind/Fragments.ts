@@ -33,3 +33,7 @@ export const labelOf = (sql: SqlClient, row: string): Fragment =>
       l.state ->> 'name', l.state ->> 'label'), '')
     FROM entity_versions l WHERE l.type = ${row}.type AND l.id = ${row}.id AND l.state IS NOT NULL
     ORDER BY l.commit_no DESC LIMIT 1), ${row}.id), 1, 200)`)
+
+/** The person's name, or the id of an actor who is not a person. */
+export const nameOf = (sql: SqlClient, actor: string): Fragment =>
+  sql.literal(`coalesce((SELECT name FROM users WHERE id = ${actor}), ${actor})`)

@@ -12,7 +12,7 @@ import {
   toSeveralMoments,
 } from "../../../../services/site/rewind/RestoreVersion.ts"
 import type { Database } from "../../Database.ts"
-import { finalState, labelOf, staged } from "./Fragments.ts"
+import { finalState, labelOf, nameOf, staged } from "./Fragments.ts"
 import { inCollection } from "./Passes.ts"
 
 type Counted<Row> = Row & { readonly count: number }
@@ -31,7 +31,7 @@ const outcome = `CASE
 /** `facts` is a query for type, id, kind and detail. */
 const remarks = (sql: SqlClient, facts: Fragment): Statement<Counted<RemarkFacts>> => sql`
   WITH facts (type, id, kind, detail) AS MATERIALIZED (${facts})
-  SELECT r.*, ${labelOf(sql, "r")} AS label, c.actor, c.action, c.at, (SELECT count(*) FROM facts) AS count
+  SELECT r.*, ${labelOf(sql, "r")} AS label, ${nameOf(sql, "c.actor")} AS actor, c.action, c.at, (SELECT count(*) FROM facts) AS count
   FROM (SELECT * FROM facts LIMIT ${itemsListed}) r
   LEFT JOIN commits c ON r.kind = 'edited' AND c.no = CAST(r.detail AS INTEGER)`
 

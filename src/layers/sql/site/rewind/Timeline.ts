@@ -3,7 +3,7 @@ import * as Layer from "effect/Layer"
 import { type Activity, type CommitRecord, type Moment, Timeline } from "../../../../services/site/rewind/Timeline.ts"
 import { Database } from "../../Database.ts"
 import { thisCommit } from "../Projection.ts"
-import { labelOf } from "./Fragments.ts"
+import { labelOf, nameOf } from "./Fragments.ts"
 
 const itemsListed = 5
 
@@ -27,7 +27,8 @@ export const layer: Layer.Layer<Timeline, never, Database> = Layer.effect(
           SELECT key, c.* FROM stretches s CROSS JOIN commits c ON c.run_id = s.run_id
           UNION ALL SELECT key, c.* FROM stretches s CROSS JOIN commits c ON c.no BETWEEN first AND last
           WHERE s.run_id IS NULL AND c.run_id IS NULL AND c.actor = s.actor)
-        SELECT actor, run_id AS runId, json_group_array(DISTINCT action) AS actions, min(at) AS startedAt,
+        SELECT actor, ${nameOf(sql, "actor")} AS actorName, run_id AS runId,
+          json_group_array(DISTINCT action) AS actions, min(at) AS startedAt,
           max(at) AS endedAt, min(no) AS firstCommit, max(no) AS lastCommit,
           iif(run_id IS NULL, (SELECT count(DISTINCT v.type || v.id) ${versions}), (SELECT count(*) ${versions})) AS count,
           (SELECT json_group_array(json_object('type', type, 'id', id, 'label', ${labelOf(sql, "t")}))
