@@ -100,13 +100,13 @@ describe("rewinding the whole site", () => {
   })
 
   siteTest("says exactly what was pruned, and stops", function* () {
+    yield* admin("PATCH", "/settings", { rewindDays: 0, documentVersionsKept: 1 })
     const [lost, whole] = [yield* createPost("Lost"), yield* post("Whole")]
     const to = yield* moment
-    const { version } = yield* edit(lost.id, { title: "Lost, later" })
+    yield* edit(lost.id, { title: "Lost, later" })
     const later = yield* moment
+    for (const path of ["/backups", "/prune"]) yield* finish(yield* admin("POST", path))
     yield* edit(whole, { title: "Changed" })
-    yield* query(`DELETE FROM entity_versions WHERE id = '${lost.id}' AND commit_no = ${lost.version}`)
-    yield* query(`INSERT INTO pruned_spans VALUES ('document', '${lost.id}', ${lost.version}, ${version})`)
 
     for (const limits of [{}, { collection: "posts" }, { person: "admin" }]) {
       const { error } = yield* finish(yield* askToRewind({ to, ...limits }))
