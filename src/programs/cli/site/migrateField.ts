@@ -18,8 +18,8 @@ const optional = <A>(flag: Flag.Flag<A>, description: string) =>
 const folded = (name: string): string => name.toLowerCase().replace(/[-_ ]/g, "")
 
 const options = {
-  collection: Argument.String("collection"),
-  field: Argument.String("field"),
+  collection: Argument.String("collection").pipe(Argument.withDescription("Such as posts")),
+  field: Argument.String("field").pipe(Argument.withDescription("The field's name")),
   to: Flag.String("to").pipe(Flag.withDescription(`The new type: ${FieldType.literals.join(", ")}`)),
   choices: Flag.String("option").pipe(
     Flag.withDescription("A choice of the select; repeat it for each. Without any, they are the values in use"),

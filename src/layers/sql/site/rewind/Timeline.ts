@@ -7,6 +7,9 @@ import { labelOf, nameOf } from "./Fragments.ts"
 
 const itemsListed = 5
 
+/** A run may have written a whole site. Past this, its versions are counted without asking which are of one entity. */
+const maxCompared = 10_000
+
 type ActivityRow = Omit<Activity, "actions" | "items"> & { readonly actions: string; readonly items: string }
 
 export const layer: Layer.Layer<Timeline, never, Database> = Layer.effect(
@@ -16,7 +19,6 @@ export const layer: Layer.Layer<Timeline, never, Database> = Layer.effect(
       FROM members m CROSS JOIN entity_versions v INDEXED BY entity_versions_by_commit ON v.commit_no = m.no
       WHERE m.key = g.key`
 
-    // A run may have written a whole site, so its versions are counted in the index and not compared.
     const describe: Timeline["Service"]["describe"] = (stretches) =>
       all(sql<ActivityRow>`
         WITH stretches AS (
@@ -30,7 +32,8 @@ export const layer: Layer.Layer<Timeline, never, Database> = Layer.effect(
         SELECT actor, ${nameOf(sql, "actor")} AS actorName, run_id AS runId,
           json_group_array(DISTINCT action) AS actions, min(at) AS startedAt,
           max(at) AS endedAt, min(no) AS firstCommit, max(no) AS lastCommit,
-          iif(run_id IS NULL, (SELECT count(DISTINCT v.type || v.id) ${versions}), (SELECT count(*) ${versions})) AS count,
+          iif((SELECT count(*) FROM (SELECT 1 ${versions} LIMIT ${maxCompared})) < ${maxCompared},
+            (SELECT count(DISTINCT v.type || v.id) ${versions}), (SELECT count(*) ${versions})) AS count,
           (SELECT json_group_array(json_object('type', type, 'id', id, 'label', ${labelOf(sql, "t")}))
            FROM (SELECT DISTINCT v.type, v.id ${versions} LIMIT ${itemsListed}) t) AS items
         FROM members g GROUP BY key ORDER BY key`).pipe(
