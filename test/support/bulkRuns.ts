@@ -1,6 +1,7 @@
 /** A site of many small posts on workerd, and runs over it that are killed halfway. For tests and benchmarks. */
-import { mkdirSync, writeFileSync } from "node:fs"
+import { globSync, mkdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { DatabaseSync } from "node:sqlite"
 import { setTimeout } from "node:timers/promises"
 import type { Dev } from "./dev.ts"
 
@@ -23,23 +24,45 @@ export const importSmallPosts = async (dev: Dev, count: number): Promise<void> =
   if (published !== count) throw new Error(`${published} of ${count} posts were published.`)
 }
 
-const until = async (dev: Dev, runId: string, reached: (run) => boolean) => {
-  for (;;) {
-    const run = await adminJson(dev, `/runs/${runId}`)
-    if (run.status === "failed") throw new Error(`${run.workflow} failed: ${run.error}`)
-    if (run.status === "complete" || reached(run)) return run
-    await setTimeout(10)
-  }
+const openDatabase = (dev: Dev): DatabaseSync => {
+  const files = globSync(join(dev.folder, ".*/**/d1/**/*.sqlite")).filter((file) => !file.endsWith("metadata.sqlite"))
+  if (files.length !== 1) throw new Error(`Expected one D1 file, not: ${files.join(", ")}`)
+  return new DatabaseSync(files[0]!, { timeout: 30_000 })
+}
+
+/**
+ * Local workerd answers no request while a run keeps it busy, so the run is watched in D1's file. A trigger there
+ * makes the first batch after halfway hang before it commits, so the kill cannot come late on a busy machine.
+ */
+const killHalfway = async (dev: Dev, step: string, start: () => Promise<unknown>): Promise<string> => {
+  using database = openDatabase(dev)
+  const halfway = (row: string) =>
+    `${row}.name = '${step}' AND ${row}.status = 'running' AND 2 * (${row}.progress ->> 'done') >= ${row}.progress ->> 'total'`
+  database.exec(`
+    CREATE TRIGGER hang BEFORE UPDATE OF progress ON run_steps WHEN ${halfway("OLD")}
+    BEGIN SELECT (WITH RECURSIVE ever (n) AS (SELECT 1 UNION ALL SELECT n FROM ever) SELECT count(*) FROM ever); END`)
+  const reached = database.prepare(`SELECT id FROM run_steps s JOIN runs ON number = run_number WHERE ${halfway("s")}`)
+  // Its reply may be lost with the server.
+  const started = start().catch(() => undefined)
+  const giveUpAt = Date.now() + 20 * 60_000
+  let run = reached.get()
+  for (; run === undefined && Date.now() < giveUpAt; run = reached.get()) await setTimeout(20)
+  await dev.kill()
+  await started
+  if (run === undefined) throw new Error(`No run got halfway through "${step}".\n${dev.log()}`)
+  database.exec("DROP TRIGGER hang")
+  return run.id as string
 }
 
 /** Gives the run's result. With `killIn`, the server gets SIGKILL when that step is half done, and is started again. */
 export const runToEnd = async (dev: Dev, path: string, request: unknown, killIn?: string) => {
-  const { runId } = await adminJson(dev, path, request)
-  if (killIn !== undefined) {
-    const halfway = ({ name, progress }) => name === killIn && progress?.done * 2 >= progress?.total
-    const { status } = await until(dev, runId, ({ steps }) => steps.some(halfway))
-    if (status === "complete") throw new Error(`The run ended before it could be killed in "${killIn}".`)
-    await dev.restart()
+  const start = async (): Promise<string> => (await adminJson(dev, path, request)).runId
+  const runId = killIn === undefined ? await start() : await killHalfway(dev, killIn, start)
+  if (killIn !== undefined) await dev.restart()
+  for (;;) {
+    const { status, error, result } = await adminJson(dev, `/runs/${runId}`)
+    if (status === "failed") throw new Error(`The run ${runId} failed: ${error}`)
+    if (status === "complete") return result
+    await setTimeout(20)
   }
-  return { runId, ...(await until(dev, runId, () => false)).result }
 }
