@@ -20,14 +20,27 @@ BEGIN
   ON CONFLICT DO UPDATE SET commit_no = excluded.commit_no;
 END;
 
--- However a schedule changes, the runs that sleep until another time are called off. They are kept for 30 days.
-CREATE TRIGGER schedules_changed AFTER UPDATE OF scheduled_at ON documents
-WHEN OLD.scheduled_at IS NOT NULL AND OLD.scheduled_at IS NOT NEW.scheduled_at
+-- Inserting a document's new schedule here calls off the runs that sleep until another time. They are kept for 30 days.
+CREATE VIEW schedule_changes (document_id, at) AS SELECT NULL, NULL WHERE 0;
+
+CREATE TRIGGER schedule_changed INSTEAD OF INSERT ON schedule_changes
 BEGIN
   UPDATE runs SET status = 'complete', skipped = 'The schedule was changed or cancelled.', wake_at = NULL,
-    changed_at = (SELECT max(at) FROM commits), due_at = (SELECT max(at) FROM commits) + 2592000000
-  WHERE subject = NEW.id AND +workflow = 'ScheduledPublish' AND +status IN ('queued', 'waiting')
-    AND params ->> 'at' IS NOT NEW.scheduled_at;
+    changed_at = max(changed_at, coalesce((SELECT max(at) FROM commits), 0)),
+    due_at = max(changed_at, coalesce((SELECT max(at) FROM commits), 0)) + 2592000000
+  WHERE subject = NEW.document_id AND +workflow = 'ScheduledPublish' AND +status IN ('queued', 'waiting')
+    AND params ->> 'at' IS NOT NEW.at;
+END;
+
+CREATE TRIGGER scheduled_documents_updated AFTER UPDATE OF scheduled_at ON documents
+WHEN OLD.scheduled_at IS NOT NULL AND OLD.scheduled_at IS NOT NEW.scheduled_at
+BEGIN
+  INSERT INTO schedule_changes VALUES (NEW.id, NEW.scheduled_at);
+END;
+
+CREATE TRIGGER scheduled_documents_deleted AFTER DELETE ON documents WHEN OLD.scheduled_at IS NOT NULL
+BEGIN
+  INSERT INTO schedule_changes VALUES (OLD.id, NULL);
 END;
 
 -- How far each of the keeper's duties has followed the stamps, as JSON.

@@ -1,5 +1,6 @@
 import { checkList } from "../../services/platform/Health.ts"
 import { backupCheck, outsideCopyCheck, restoreCheck } from "./backup/health.ts"
+import { schedulesCheck } from "./publish/health.ts"
 
 /** What features add to the checks of loops and runs. */
 export const healthChecks = checkList(
@@ -7,4 +8,5 @@ export const healthChecks = checkList(
   backupCheck,
   outsideCopyCheck,
   restoreCheck,
+  schedulesCheck,
 )

@@ -11,7 +11,7 @@ import { jsonRows } from "../JsonRows.ts"
 import { unfinished } from "../RunRows.ts"
 
 const make = Effect.gen(function* () {
-  const { sql, all } = yield* Database
+  const { sql, all, first } = yield* Database
   const random = yield* SecureRandom
   const keeper = yield* Keeper
 
@@ -45,6 +45,12 @@ const make = Effect.gen(function* () {
         WHERE d.scheduled_at <= ${time} AND NOT e.state ->> '$.schedule.held' AND NOT ${hasSleeper("d.id", "d.scheduled_at")}
           AND (SELECT closed FROM site_state) IS NULL
         LIMIT ${limit}`),
+    overdue: (time) =>
+      first(sql<{ title: string; at: number; held: number }>`
+        SELECT d.title, d.scheduled_at AS at, e.state ->> '$.schedule.held' AS held FROM documents d
+        CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id
+        WHERE d.scheduled_at <= ${time} AND (SELECT at FROM commits WHERE no = d.version) <= ${time}
+        ORDER BY held, at LIMIT 1`).pipe(Effect.map((row) => row && { ...row, held: Boolean(row.held) })),
   })
 })
 

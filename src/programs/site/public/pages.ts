@@ -7,7 +7,7 @@ import type { Material, Shell, Themed } from "../../../services/site/public/Mate
 import { type Page, Published } from "../../../services/site/public/Published.ts"
 import { Renderer } from "../../../services/site/public/Renderer.ts"
 import { StoredPages } from "../../../services/site/public/StoredPages.ts"
-import { Themes } from "../../../services/site/public/Themes.ts"
+import { defaultThemeId, Themes } from "../../../services/site/public/Themes.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 
 /** Every address with nothing at it shares one stored page. */
@@ -27,8 +27,20 @@ export const stageOf = Effect.fnUntraced(function* (shell: Shell, origin: string
   return { shell, theme: yield* (yield* Themes).load(shell.settings.theme), origin: shell.settings.origin || origin }
 })
 
+/** A page that the site's theme cannot draw is drawn in the default theme, which a visitor prefers to an error. */
 export const drawThemed = Effect.fnUntraced(function* (shell: Shell, material: Themed, origin: string) {
-  return yield* (yield* Renderer).page(yield* stageOf(shell, origin), material)
+  const renderer = yield* Renderer
+  const themes = yield* Themes
+  const stage = yield* stageOf(shell, origin)
+  return yield* Effect.catchIf(
+    renderer.page(stage, material),
+    ({ theme }) => theme !== defaultThemeId,
+    ({ message }) =>
+      Effect.logError(message).pipe(
+        Effect.andThen(themes.load(defaultThemeId)),
+        Effect.flatMap((theme) => renderer.page({ ...stage, theme }, material)),
+      ),
+  )
 })
 
 const draw = Effect.fnUntraced(function* (shell: Shell, material: Material, fallbackOrigin: string) {

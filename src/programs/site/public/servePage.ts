@@ -74,7 +74,8 @@ const follow = Effect.fnUntraced(function* (first: Moved) {
   for (let hops = 0; hops <= maxRedirectHops; hops++) {
     const next = moved.final || !moved.to.startsWith("/") ? undefined : parseAddress(moved.to)
     const found = next && (yield* published.locate(next))
-    if (found?._tag !== "Moved") return moved.to
+    // A bare fragment would bring the browser straight back.
+    if (found?._tag !== "Moved") return moved.to.startsWith("#") ? undefined : moved.to
     moved = found
   }
   return undefined

@@ -40,7 +40,7 @@ export const purgeChanges = {
     const stamps = yield* Stamps
     const { positions, latest, keys } = yield* stamps.changes(purgeDuty, { prefix: "", limit: maxKeys + 1 })
     const last = positions.get(purgeDuty)
-    const aggregates = positions.get(aggregatesDuty)?.at
+    const aggregates = positions.get(aggregatesDuty)?.commit
     const rewritten = aggregates !== last?.aggregates
     if (isAt(last, latest) && !rewritten) return
 

@@ -21,7 +21,7 @@ export const UnpublishDocument = defineWorkflow({
   }),
 })
 
-/** The trigger `schedules_changed` reads `at` from the params. */
+/** The trigger `schedule_changed` reads `at` from the params. */
 export const Schedule = Schema.Struct({ documentId: Schema.String, at: Schema.Int })
 export type Schedule = typeof Schedule.Type
 
