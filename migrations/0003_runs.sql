@@ -40,6 +40,7 @@ CREATE TABLE run_steps (
   status TEXT NOT NULL DEFAULT 'running' CHECK (status IN ('running', 'complete', 'failed')),
   -- Rises with every attempt. A guarded write carries the value that its attempt saw.
   fence INTEGER NOT NULL DEFAULT 1,
+  cleans_up INTEGER NOT NULL DEFAULT 0,
   failures INTEGER NOT NULL DEFAULT 0,
   error TEXT,
   progress TEXT,

@@ -99,6 +99,18 @@ describe("inChunks", () => {
   })
 })
 
+test("a clean-up in chunks starts afresh each time that a resumed run fails", function* ({ db, engine, runs, run }) {
+  yield* makeTable(db)
+  const body = function* () {
+    yield* step("work", failing, { errors: Schema.String })
+  }
+  const { id } = yield* run(body, { onRetry: "resume", onFailure: () => insertNumbers(db, 3) })
+  yield* makeTable(db)
+  yield* runs.retry(id)
+  yield* engine.finish(id)
+  yield* assertEachOnce(db, 3)
+})
+
 describe("the lock", () => {
   const holdUntil = (time) =>
     function* () {

@@ -3,6 +3,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Random from "effect/Random"
 import * as Schedule from "effect/Schedule"
+import * as TestClock from "effect/testing/TestClock"
 import { SentAlerts } from "../../src/layers/memory/FailureAlerts.ts"
 import { examine, healthReport } from "../../src/programs/platform/health.ts"
 import { keeperRound } from "../../src/programs/platform/keeperRound.ts"
@@ -182,5 +183,16 @@ describe("the keeper's round", () => {
     yield* engine.advance("1 second")
     yield* round
     assert.deepEqual([slow.count, eager.count], [1, 2])
+  })
+
+  test("goes on giving turns while one duty is slow, but none to that one", function* () {
+    const [slow, quick] = [counter(), counter()]
+    const round = keeperRound([
+      { name: "slow", every: "1 second", run: Effect.andThen(slow.next, Effect.sleep(3500)) },
+      { name: "quick", every: "1 second", run: Effect.asVoid(quick.next) },
+    ])
+    yield* Effect.forkChild(round(new Map()))
+    yield* Effect.replicateEffect(TestClock.adjust(250), 13)
+    assert.deepEqual([slow.count, quick.count], [1, 4])
   })
 })

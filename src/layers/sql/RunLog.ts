@@ -65,12 +65,13 @@ const setStatus = (sql: SqlClient, instance: Payload, run: NonNullable<StepStart
 // A recorded attempt's fence is 1 or more, so each of them cuts off a deferred one.
 const deferredFence = 0
 
-const insertStep = (sql: SqlClient, instance: Payload, step: StepRecord, fence: number): Fragment => sql`
-  INSERT INTO run_steps (run_number, name, occurrence, position, fence, started_at, changed_at)
-  SELECT number, ${step.name}, ${step.occurrence}, ${step.position}, ${fence}, ${step.startedAt}, ${step.startedAt}
+const insertStep = (sql: SqlClient, instance: Payload, step: StepStart, fence: number): Fragment => sql`
+  INSERT INTO run_steps (run_number, name, occurrence, position, fence, started_at, changed_at, cleans_up)
+  SELECT number, ${step.name}, ${step.occurrence}, ${step.position}, ${fence}, ${step.startedAt}, ${step.startedAt},
+    ${Number(step.run?.error !== undefined)}
   FROM runs WHERE ${ownRun(sql, instance)}`
 
-const openStep = (sql: SqlClient, instance: Payload, step: StepRecord): Statement<StartedRow> => sql`
+const openStep = (sql: SqlClient, instance: Payload, step: StepStart): Statement<StartedRow> => sql`
   ${insertStep(sql, instance, step, deferredFence + 1)}
   ON CONFLICT DO UPDATE SET fence = fence + 1,
     status = iif(outcome IS NULL, 'running', status),

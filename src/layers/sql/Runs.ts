@@ -97,9 +97,10 @@ const make = Effect.gen(function* () {
 
   const retry = Effect.fn("Runs.retry")(function* (id: string) {
     const failedRun = sql`SELECT number FROM runs WHERE id = ${id} AND status = 'failed'`
-    const [, , queued] = yield* db
+    const [, , , queued] = yield* db
       .write([
         sql`DELETE FROM run_steps WHERE run_number = (${failedRun} AND NOT resumes_on_retry)`,
+        sql`DELETE FROM run_steps WHERE run_number = (${failedRun}) AND cleans_up`,
         sql`UPDATE run_steps SET outcome = NULL WHERE run_number = (${failedRun}) AND status = 'failed'`,
         sql<Rows.PayloadRow>`
           UPDATE runs SET ${Rows.nextAttempt(sql, yield* Clock.currentTimeMillis)},

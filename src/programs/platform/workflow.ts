@@ -79,29 +79,30 @@ const record = Effect.fnUntraced(function* (instance: Payload, life: Life, endin
     .pipe(Effect.catchTag("StepFailed", ({ message }) => new RunFailed({ message })))
 })
 
+/** A run that fails keeps its first error, whatever becomes of its clean-up. */
+const afterCleanUp = (error: string, cleanUp: Ending): Ending => {
+  if (cleanUp._tag === "HandedOver") return cleanUp
+  return { _tag: "Failed", error: cleanUp._tag === "Failed" ? `${error} Clean-up: ${cleanUp.error}` : error }
+}
+
 const carryOut = Effect.fnUntraced(function* (
   instance: Payload,
   body: Body<string>,
-  cleanUp: ((error: string) => Body<unknown>) | undefined,
+  cleanUp: (error: string) => Body<unknown> = () => Effect.void,
 ) {
   const life: Life = { halt: undefined, failure: undefined, recorder: yield* makeRecorder(instance) }
   const context = bodyContext(yield* makeSteps(life), yield* Clock.Clock)
-  const halt = () => life.halt
+  const take = (steps: Body<string>) =>
+    Effect.map(Effect.exit(Effect.provide(steps, context)), (exit) => endingOf(life, exit))
 
-  let ending = endingOf(life, yield* Effect.exit(Effect.provide(body, context)))
-  if (ending._tag === "Failed" && (halt() === undefined || halt()?._tag === "Abandoned")) {
+  let ending = yield* take(body)
+  if (ending._tag === "Failed" && (life.halt === undefined || life.halt._tag === "Abandoned")) {
     life.recorder.blameLastStep(ending.error)
-    life.halt = undefined
-    life.failure = ending.error
-    const cleaned = endingOf(
-      life,
-      yield* Effect.exit(Effect.provide(Effect.as(cleanUp?.(ending.error) ?? Effect.void, ""), context)),
-    )
-    if (cleaned._tag === "HandedOver") ending = cleaned
-    else if (cleaned._tag === "Failed") ending = { ...ending, error: `${ending.error} Clean-up: ${cleaned.error}` }
+    Object.assign(life, { halt: undefined, failure: ending.error })
+    ending = afterCleanUp(ending.error, yield* take(Effect.as(cleanUp(ending.error), "")))
   }
 
-  const halted = halt()
+  const halted = life.halt
   if (halted?._tag === "EngineSignal") return yield* halted
   if (halted?._tag === "Superseded") return
   yield* record(instance, life, ending)
@@ -123,7 +124,7 @@ export const implementWorkflow = <Params, Result, R extends OnlySteps = never, C
       decodePayload(payload),
       () => new RunFailed({ message: "Start this Workflow through Pawl, which records the run first." }),
     )
-    if (instance.loop) return yield* carryOut(instance, dailyLoop(definition, daily, instance), undefined)
+    if (instance.loop) return yield* carryOut(instance, dailyLoop(definition, daily, instance))
 
     const params = fromJsonText(definition.params, instance.params, "The run's params")
     const work = Effect.flatMap(Effect.flatMap(params, body), (result) =>
