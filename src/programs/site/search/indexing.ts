@@ -4,6 +4,7 @@ import * as Schema from "effect/Schema"
 import { Batch } from "../../../services/platform/Batch.ts"
 import { bodyTextOf } from "../../../services/site/model/PlainText.ts"
 import { type Indexed, type Queued, SearchIndex } from "../../../services/site/search/SearchIndex.ts"
+import { maxIndexedBytes } from "../../../services/site/search/Words.ts"
 import { inChunks } from "../../platform/inChunks.ts"
 
 /** Of documents' fields. With their text and its copies on the way to D1, several times this is in memory. */
@@ -13,7 +14,7 @@ const withText = (queued: ReadonlyArray<Queued>): ReadonlyArray<Indexed> =>
   queued.map(({ live, ...ticket }): Indexed => {
     if (live === undefined) return { ...ticket, text: undefined }
     const { id, title, values } = live.content
-    return { ...ticket, text: { contentId: id, title, body: bodyTextOf(live.collection, values) } }
+    return { ...ticket, text: { contentId: id, title, body: bodyTextOf(live.collection, values, maxIndexedBytes) } }
   })
 
 /** Says whether there was anything to write. */

@@ -34,11 +34,11 @@ export const plainTextOf = (type: FieldType, value: Schema.Json | undefined, sou
   }
 }
 
-/** All the words but the title's. */
-export const bodyTextOf = (collection: Collection, values: Values): string =>
+/** The words of every field but the title, from at most `sourceLength` characters of each. */
+export const bodyTextOf = (collection: Collection, values: Values, sourceLength: number): string =>
   collection.fields
     .filter((field) => field !== titleField(collection))
-    .map((field) => plainTextOf(field.type, values[field.id]))
+    .map((field) => plainTextOf(field.type, values[field.id], sourceLength))
     .filter(Boolean)
     .join(" ")
 

@@ -57,31 +57,35 @@ export const parseQuery = (typed: string): Query | undefined => {
 /** How many characters the index hands over before and from the anchor. */
 export const snippetWindow = { before: 70, length: 240 }
 
+/** Lower case without accents, with a space for whatever parts words. Every character keeps its place. */
 const folded = (text: string): string =>
-  text
-    .toLowerCase()
-    .normalize("NFD")
-    .replace(/[\u0300-\u036f]/g, "")
+  text.replace(/[^a-z0-9 ]/gu, (char) => {
+    if (char < "\x80") return char >= "A" && char <= "Z" ? char.toLowerCase() : " "
+    if (char.search(word) < 0) return " ".repeat(char.length)
+    const plain = char
+      .toLowerCase()
+      .normalize("NFD")
+      .replace(/[\u0300-\u036f]/g, "")
+    return plain.length === char.length ? plain : char
+  })
 
 /** Gives a function from a window of indexed text to HTML, with whole words only and the query's phrases marked. */
 export const snippetMaker = ({ phrases }: Query): ((window: string, cutAtStart: boolean) => string) => {
-  const wanted = phrases.map((words) => words.map(folded))
+  const wanted = new RegExp(
+    `(?<![^ ])(?:${phrases.map((words) => words.map(folded).join(" +")).join("|")})(?![^ ])`,
+    "g",
+  )
   return (window, cutAtStart) => {
     const cutAtEnd = window.length >= snippetWindow.length
     const from = cutAtStart ? window.search(/\s/) + 1 : 0
     const to = cutAtEnd ? Math.max(window.lastIndexOf(" "), window.lastIndexOf("\t")) : -1
     const text = window.slice(from, to > from ? to : undefined)
-    const found = Array.from(text.matchAll(word))
-    const words = found.map(([letters]) => (/^\w+$/.test(letters) ? letters.toLowerCase() : folded(letters)))
     let html = ""
     let written = 0
-    for (const [at, { index }] of found.entries()) {
-      const phrase = wanted.find((letters) => letters.every((expected, next) => words[at + next] === expected))
-      const last = phrase && found[at + phrase.length - 1]
-      if (last === undefined || index < written) continue
-      const end = last.index + last[0].length
-      html += `${escapeHtml(text.slice(written, index))}<mark>${escapeHtml(text.slice(index, end))}</mark>`
-      written = end
+    for (const match of folded(text).matchAll(wanted)) {
+      html += escapeHtml(text.slice(written, match.index))
+      written = match.index + match[0].length
+      html += `<mark>${escapeHtml(text.slice(match.index, written))}</mark>`
     }
     html = (html + escapeHtml(text.slice(written))).replaceAll("\t", "")
     return `${cutAtStart ? "…" : ""}${html}${cutAtEnd && !html.endsWith("…") ? "…" : ""}`
