@@ -1,9 +1,11 @@
 #!/usr/bin/env node
 // Plain JavaScript that an old Node can parse, so that it gets as far as the message below.
-import { existsSync, readFileSync } from "node:fs"
+import { existsSync } from "node:fs"
 
 const root = new URL("../", import.meta.url)
-const needed = JSON.parse(readFileSync(new URL("package.json", root), "utf8")).engines.node.replace(">=", "")
+
+// As wrangler needs. In `engines`, it would make npx warn at every command of a project that has its own newer Node.
+const needed = "22.19.0"
 
 if (process.versions.node.localeCompare(needed, "en", { numeric: true }) < 0) {
   console.error(`Pawl needs Node ${needed} or newer, and this is Node ${process.versions.node}.`)

@@ -12,4 +12,7 @@ const missing = Object.entries({ ...dependencies, ...devDependencies }).some(([n
 })
 
 // Standard output is kept for the command that follows, which may print JSON.
-if (missing) execSync("npm ci --include=dev --no-audit --no-fund", { stdio: ["inherit", 2, 2] })
+if (missing) {
+  console.error("Installing dependencies…")
+  execSync("npm ci --include=dev --no-audit --no-fund --loglevel=error", { stdio: ["inherit", 2, 2] })
+}

@@ -4,12 +4,11 @@ import { startDev } from "../../test/support/dev.ts"
 import { percentile } from "../measure.ts"
 import type { Contender, Row } from "../Row.ts"
 
-const minuteMs = 60_000
 const giveUpMs = 60_000
 
 /**
- * The p99 of arrival at the app minus the moment of the tick. Each round has a new Worker, whose objects have never
- * dispatched: one earlier tick, with nothing due, has only loaded the code and the jobs.
+ * The p99 of arrival at the app minus the moment of the tick. Each round has a new Worker with cold objects: one
+ * request, refused for want of a token, has only loaded the code and the jobs.
  */
 const lateness =
   (count: number): Contender =>
@@ -17,16 +16,14 @@ const lateness =
   async () => {
     await using round = new AsyncDisposableStack()
     const app = round.adopt(await startPlainApp(), (started) => started.stop())
-    const slot = Date.now() - (Date.now() % minuteMs)
-    const schedule = `${new Date(slot).getUTCMinutes()} * * * *`
+    const schedule = "* * * * *"
     const jobs = Array.from({ length: count }, (_, index) => ({ id: `job-${index}`, path: `/${index}`, schedule }))
     const file = { apps: { web: { fenced: false, concurrency: 50 } }, jobs }
     const dev = round.adopt(await startDev({ jobs: file, env: app.env }), (started) => started.stop())
-    await dev.tick(slot - minuteMs)
-    if (app.calls.length > 0) throw new Error("A job ran before it was due.")
+    await (await fetch(`${dev.cronUrl}/control/jobs`)).text()
 
     const dueAt = performance.now()
-    await dev.tick(slot)
+    await dev.tick()
     while (app.calls.length < count && performance.now() - dueAt < giveUpMs) await setTimeout(20)
     const reached = new Set(app.calls.map(({ path }) => path)).size
     if (reached !== count || app.calls.length !== count) {

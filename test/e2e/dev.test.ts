@@ -1,7 +1,10 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs"
+import { spawn } from "node:child_process"
+import { once } from "node:events"
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { createInterface } from "node:readline"
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest"
-import { pawl, temporaryFolder } from "../support/cli.ts"
+import { pawl, pawlBin, temporaryFolder } from "../support/cli.ts"
 import { type Dev, startDev } from "../support/dev.ts"
 
 const patiently = { timeout: 90_000, interval: 250 }
@@ -61,6 +64,22 @@ it("names the line at fault in a jobs file", async () => {
   const { folder } = folderWith({ "j.jsonc": '{ "jobs": [\n{ "id": "a", "path": "/a", "schedule": "often" }\n] }' })
   const { status, stderr } = await pawl(["dev", "--jobs", "j.jsonc"], { cwd: folder })
   expect([status, stderr]).toEqual([1, expect.stringMatching(/^j\.jsonc, line 2: jobs\[0\]\.schedule/)])
+})
+
+it("stops with the npm script that started it", async () => {
+  const { folder } = folderWith({
+    "package.json": JSON.stringify({ scripts: { start: "pawl dev --json --port 0" } }),
+    "wrangler.toml": 'name = "probe"\nmain = "probe.js"\ncompatibility_date = "2026-12-01"',
+    "probe.js": '// Stands in for "pawl/cron".\nexport default { fetch: () => new Response(), scheduled() {} }',
+    "jobs.jsonc": '{ "jobs": [] }',
+  })
+  mkdirSync(join(folder, "node_modules/.bin"), { recursive: true })
+  symlinkSync(pawlBin, join(folder, "node_modules/.bin/pawl"))
+  const npm = spawn("npm", ["start", "--silent"], { cwd: folder, stdio: ["ignore", "pipe", "inherit"] })
+  const { cronUrl } = JSON.parse((await once(createInterface(npm.stdout), "line"))[0])
+  expect(await answers(cronUrl)).toBe(true)
+  npm.kill("SIGTERM")
+  await expect.poll(() => answers(cronUrl), patiently).toBe(false)
 })
 
 it("gives a project's Worker its settings, each migration once, and no way off the machine", async () => {

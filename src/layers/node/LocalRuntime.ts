@@ -7,6 +7,8 @@ import * as Record from "effect/Record"
 import { CommandFailed } from "../../services/cli/CommandFailed.ts"
 import { LocalRuntime, type LocalWorker, loopbackHost, PortTaken } from "../../services/cli/LocalRuntime.ts"
 
+const launcherPid = process.ppid
+
 const failureOf = ({ config, port }: LocalWorker, error: unknown) =>
   Predicate.hasProperty(error, "code") && error.code === "ERR_ADDRESS_IN_USE"
     ? new PortTaken({ port })
@@ -39,8 +41,15 @@ const probe = (port: number) =>
     })
   })
 
+/** npm runs a script through a shell, which dies of a SIGTERM without passing it on. */
+const launcherStopped = Effect.gen(function* () {
+  if (!/^(node \S*)?"?pawl\b[^&]*$/.test(process.env.npm_lifecycle_script ?? "")) return yield* Effect.never
+  while (process.ppid === launcherPid) yield* Effect.sleep("500 millis")
+})
+
 export const layer = Layer.succeed(LocalRuntime, {
   environment: Record.filter(process.env, Predicate.isString),
+  launcherStopped,
   probe,
   claim: (stateDirectory) => Effect.acquireRelease(lock(stateDirectory), (held) => Effect.sync(() => held.close())),
   start: (worker) =>

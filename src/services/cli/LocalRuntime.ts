@@ -32,6 +32,8 @@ export class LocalRuntime extends Context.Service<
   LocalRuntime,
   {
     readonly environment: Readonly<Record<string, string>>
+    /** Returns if this process was started by npm or npx, and that has been stopped. */
+    readonly launcherStopped: Effect.Effect<void>
     /** Keeps every other `pawl dev` out of the folder, until the scope closes or this process dies. */
     claim(stateDirectory: string): Effect.Effect<void, CommandFailed, Scope.Scope>
     /** The port if it is free, and undefined if not. For 0, any free port. */

@@ -119,7 +119,8 @@ const run = Effect.fnUntraced(function* (options: Options) {
   const running = { endpoints, ...signIn, jobs, exampleUrl: urls.example, stateDirectory: options.state }
   yield* output.result({ ...endpoints, ...signIn }, welcome(output, running))
   if (jobs) yield* Effect.forEach(cronRemarks(variables.cron, jobs), (remark) => output.note(remark))
-  return yield* urls.cron && !options.manualTicks ? tickEachMinute(urls.cron) : Effect.never
+  if (urls.cron && !options.manualTicks) yield* Effect.forkScoped(tickEachMinute(urls.cron))
+  yield* (yield* LocalRuntime).launcherStopped
 }, Effect.scoped)
 
 export const dev = Command.make("dev", flags, run).pipe(
