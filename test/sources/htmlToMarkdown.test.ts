@@ -43,6 +43,10 @@ it("takes out what would run, and says so", () => {
   expect([toMarkdown(nodes), notes.length]).toEqual(["Text\n", 2])
 })
 
+it("shows a background picture", () => {
+  expect(convert('<div style="background-image:url(/a.png)"><p>Text</p></div>')).toBe("![](/a.png)\n\nText\n")
+})
+
 it("keeps the text of what is nested too deep", () => {
   expect(convert(`${"<div>".repeat(5000)}deep`)).toBe("deep\n")
 })

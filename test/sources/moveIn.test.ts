@@ -174,11 +174,15 @@ const manyPosts = (count) =>
     ),
   )
 
-siteTest("report 10: takes a few queries for hundreds of posts", function* () {
-  const { value, calls } = yield* (yield* Seam).record(moveIn(manyPosts(1000)))
-  expect(value.published).toBe(1000)
-  expect(calls.filter(({ target }) => target === "database").length).toBeLessThan(100)
-})
+siteTest(
+  "report 10: imports 10,000 posts within the platform's limits, a few queries for every hundred",
+  function* () {
+    const { value, calls } = yield* (yield* Seam).record(moveIn(manyPosts(10_000)))
+    expect(value.published).toBe(10_000)
+    expect(calls.filter(({ target }) => target === "database").length).toBeLessThan(500)
+  },
+  180_000,
+)
 
 siteTest("ends the same whichever call loses its reply", function* () {
   const stateAfter = (rule) =>

@@ -51,7 +51,7 @@ it("withholds whatever a stranger could not read, and reports what it leaves", a
   )
   expect(entries.map((entry) => entry.isPublic)).toEqual([true, true, false, false, false, false])
   expect(leftOut.join("\n")).toMatch(
-    /private.*\n.*trash.*\n.*password.*\n.*\[contact-form\].*\n.*1 comment.*\nproduct 8/,
+    /pending.*\n.*private.*\n.*trash.*\n.*password.*\n.*\[contact-form\].*\n.*1 comment.*\nproduct 8/,
   )
 })
 

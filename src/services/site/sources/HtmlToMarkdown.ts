@@ -4,7 +4,7 @@
  */
 import render from "dom-serializer"
 import { type ChildNode, Element, isTag, isText, Text } from "domhandler"
-import { DomUtils, parseDocument } from "htmlparser2"
+import { DomHandler, DomUtils, parseDocument, Parser } from "htmlparser2"
 import { slugify } from "../model/Paths.ts"
 import { encodeLink } from "./Links.ts"
 
@@ -180,6 +180,12 @@ const tidy = (element: Element, note: (reason: string) => void): void => {
   const classes = (attribs.class ?? "").split(/\s+/).filter((word) => word !== "" && !idleClass.test(word))
   if (classes.length > 0) attribs.class = classes.join(" ")
   else delete attribs.class
+  // Pages have no background pictures, so one that matters enough to be in a post is shown above its text.
+  const background = /background-image:\s*url\(["']?([^"')]+)/.exec(attribs.style ?? "")?.[1]
+  if (background !== undefined) {
+    delete attribs.style
+    DomUtils.prependChild(element, new Element("img", { src: background, alt: "" }))
+  }
   // Pages give a heading this id by themselves.
   if (/^h[1-6]$/.test(name) && attribs.id === slugify(DomUtils.textContent(element))) delete attribs.id
   if (["script", "style", "form", "object", "embed", "textarea"].includes(name)) {
@@ -190,7 +196,9 @@ const tidy = (element: Element, note: (reason: string) => void): void => {
 
 /** Parses a body and tidies it. What is nested too deep to walk keeps its text only. */
 export const parseBody = (source: string, note: (reason: string) => void): Array<ChildNode> => {
-  const document = parseDocument(source.replace(/\r\n?/g, "\n"))
+  const handler = Object.assign(new DomHandler(), { oncomment: () => {}, onprocessinginstruction: () => {} })
+  new Parser(handler).end(source.replace(/\r\n?/g, "\n"))
+  const document = handler.root
   const pending = document.children.map((node) => ({ node, depth: 1 }))
   for (const { node, depth } of pending) {
     if (depth > maxHtmlDepth) {
@@ -200,7 +208,7 @@ export const parseBody = (source: string, note: (reason: string) => void): Array
     if (isTag(node)) {
       tidy(node, note)
       for (const child of node.children) pending.push({ node: child, depth: depth + 1 })
-    } else if (!isText(node)) DomUtils.removeElement(node)
+    }
   }
   return document.children
 }

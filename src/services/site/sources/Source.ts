@@ -23,6 +23,7 @@ const open = Effect.fnUntraced(function* (
   yield* Stream.runForEachWhile(bytes, (chunk) =>
     Effect.sync(() => (head += String.fromCharCode(...chunk.subarray(0, headBytes))).length < headBytes),
   )
+  if (head === "") return yield* new SourceInvalid({ message: "The file is empty" })
   if (head.startsWith("\x1f\x8b") && !compressed) return yield* open(gunzip(bytes), true)
   if (head.startsWith("PK\x03\x04")) return { kind: "folder", files: archivedFiles(bytes, "zip") }
   if (head.startsWith("ustar", 257)) return { kind: "folder", files: archivedFiles(bytes, "tar") }

@@ -65,11 +65,16 @@ const instantOf = (time: string | number | null | undefined): Result.Result<numb
       })
     : Result.succeed(time || undefined)
 
+const wordOf = (text: string): string => text.normalize("NFKC").trim().toLowerCase()
+
 const whyWithheld = (post: typeof Post.Type, site: Survey): string | undefined => {
-  if (post.status === "sent") return "It was sent only by email, so it is a draft."
-  if (post.status === "draft") return undefined
+  const status = wordOf(post.status ?? "draft")
+  if (status === "draft") return undefined
+  if (status === "sent") return "It was sent only by email, so it is a draft."
+  if (status !== "published" && status !== "scheduled") return `Its status is "${post.status}", so it is a draft.`
   if (site.settings.get("is_private") === "true") return "The site is private, so it is a draft."
-  if ((post.visibility ?? "public") !== "public") return `Its visibility is "${post.visibility}", so it is a draft.`
+  if (wordOf(post.visibility ?? "public") !== "public")
+    return `Its visibility is "${post.visibility}", so it is a draft.`
   return !post.html && !post.plaintext && hasText(post)
     ? "The export holds no HTML for it, so it is an empty draft."
     : undefined
@@ -122,7 +127,7 @@ const readPost = (
   const joins = site.joins.get(String(post.id)) ?? []
   const authors = joins.flatMap((join) => site.terms.get(`author/${join.author_id}`) ?? [])
   const tags = joins.flatMap((join) => site.terms.get(`tag/${join.tag_id}`) ?? [])
-  const [slug, isPage] = [post.slug ?? "", post.type === "page" || Boolean(post.page)]
+  const [slug, isPage] = [post.slug ?? "", wordOf(post.type ?? "") === "page" || Boolean(post.page)]
   const pattern = (isPage ? undefined : site.settings.get("permalinks")) ?? "/:slug/"
   const timeZone = site.settings.get("timezone") ?? site.settings.get("active_timezone") ?? "UTC"
   const entry: Item = {
@@ -136,7 +141,7 @@ const readPost = (
     slug,
     path: pathOf(slug, pattern, pattern === "/:slug/" ? undefined : date, timeZone),
     aliases: [],
-    isPublic: withheld === undefined && (post.status === "published" || post.status === "scheduled"),
+    isPublic: withheld === undefined && wordOf(post.status ?? "draft") !== "draft",
     date,
     updatedAt: Result.getOrUndefined(instantOf(post.updated_at)),
     terms: [

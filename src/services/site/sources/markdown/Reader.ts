@@ -88,7 +88,12 @@ export const readMarkdown = (archive: Reading<ArchivedFile>, survey: Survey, opt
       let body = Result.getOrThrow(splitFile(text)).body
       if (titleIsHeading) body = body.replace(firstHeading, "")
       if (/\.mdx$/i.test(from)) body = dropScript(body, note)
-      if (generator !== "pawl") body = expandShortcodes(body, generator !== "hugo" && generator !== "zola", note)
+      if (generator !== "pawl") {
+        body = expandShortcodes(body.trimEnd(), generator !== "hugo" && generator !== "zola", note).replace(
+          /.$/,
+          "$&\n",
+        )
+      }
       body = rewriteLinks(body, follow)
       if (page.image !== undefined) follow(page.image)
       if (unfollowed !== undefined)

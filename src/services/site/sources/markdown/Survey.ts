@@ -62,11 +62,12 @@ export const readText = (
 
 export const firstHeading = /^# +(.+)\n*/
 
+/** It copies what it keeps, since a part of a string holds the whole of it in memory. */
 const readHead = (text: string): Result.Result<Head, string> =>
   Result.flatMap(splitFile(text), ({ head, body }) =>
-    Result.map(head ? parseData(head.text, head.format, head.firstLine) : Result.succeed(undefined), (data) =>
-      // A copy, since a part of a string keeps the whole of it in memory.
-      ({ data, heading: structuredClone(firstHeading.exec(body)?.[1]?.trim()), hasBody: /\S/.test(body) }),
+    Result.map(
+      head ? parseData(structuredClone(head.text), head.format, head.firstLine) : Result.succeed(undefined),
+      (data) => ({ data, heading: structuredClone(firstHeading.exec(body)?.[1]?.trim()), hasBody: /\S/.test(body) }),
     ),
   )
 

@@ -71,7 +71,7 @@ const shortcodes = new Map<string, Shortcode>(
 )
 
 // Code is matched first so that it is passed over. Doubled brackets are how a writer shows a shortcode.
-const shortcode = /<(pre|code)[\s>][^]{0,100000}?<\/\1>|\[(\[?)([a-z][\w-]*)((?:[\s=/][^[\]]{0,2000})?)\](\]?)/g
+const shortcode = /<(pre|code)[\s>][^]*?(?:<\/\1>|$)|\[(\[?)([a-z][\w-]*)((?:[\s=/][^[\]]{0,2000})?)\](\]?)/g
 
 const runShortcodes = (html: string, post: Surroundings): string => {
   const closed = new Set(html.matchAll(/\[\/([\w-]+)\]/g).map(([, name]) => name))
@@ -150,14 +150,15 @@ const adopt = (parent: Element, nodes: ReadonlyArray<ChildNode>): Element => {
 
 // A block that is only a comment is drawn by WordPress at each visit, so the export holds nothing of it.
 const drawnBlock = /<!-- wp:([a-z0-9/-]+) (?:\{[^\n]{0,5000}?\} )?\/-->/g
-const embedded = /(<div class="wp-block-embed__wrapper">|^)\s*?(https?:\/\/[^\s<"]+)[ \t]*$/gm
+// An address alone on its line, outside preformatted text.
+const embedded = /<pre[\s>][^]*?(?:<\/pre>|(?![^]))|^([ \t]*)(https?:\/\/[^\s<"]+)[ \t]*$/gm
 
 export const bodyToMarkdown = (content: string, post: Surroundings): string => {
   const drawn = new Set(content.matchAll(drawnBlock).map(([, name]) => name))
   if (drawn.size > 0)
     post.note(`WordPress draws these blocks at each visit, so they are not in the export: ${[...drawn].join(", ")}.`)
   const html = runShortcodes(content.replace(/\r\n?/g, "\n"), post).replace(
-    new RegExp(`<pre[\\s>][^]{0,100000}?</pre>|${embedded.source}`, "gm"),
+    embedded,
     (whole, before?: string, url?: string) =>
       url === undefined ? whole : before + (playerFor(url) ?? `<a href="${url}">${url}</a>`),
   )

@@ -45,14 +45,17 @@ const tagsOf = (item: Node, survey: Survey): Array<Term> =>
     return survey.terms.get(`${taxonomy}/${decodePath(nicename)}`) ?? term(taxonomy, nicename, name)
   })
 
+const isPage = (item: Node): boolean => text(item, "wp:post_type").toLowerCase() === "page"
+
 const whyWithheld = (item: Node): string | undefined => {
   if (text(item, "wp:post_password") !== "") return "It has a password, which pages here do not, so it is a draft."
-  return text(item, "wp:status").toLowerCase() === "private" ? "It is private, so it is a draft." : undefined
+  const status = text(item, "wp:status")
+  return /^(?:publish|future|draft)$/i.test(status) ? undefined : `Its status is "${status}", so it is a draft.`
 }
 
 /** Its short link, its address with the folder that the site was in, and the slugs that it had before. */
 const aliasesOf = (item: Node, path: string | undefined): Array<string> => {
-  const short = `/?${text(item, "wp:post_type") === "page" ? "page_id" : "p"}=${text(item, "wp:post_id")}`
+  const short = `/?${isPage(item) ? "page_id" : "p"}=${text(item, "wp:post_id")}`
   if (path === undefined) return [short]
   const renamed = meta(item, "_wp_old_slug")
     .filter((slug) => slug !== "")
@@ -133,7 +136,7 @@ const makePostReader = (survey: Survey, links: ReturnType<typeof makeLinks>) => 
       _tag: "Entry",
       key: keyOf(id || link || title),
       source,
-      collection: text(item, "wp:post_type") === "page" ? "pages" : "posts",
+      collection: isPage(item) ? "pages" : "posts",
       title,
       body: rewriteLinks(body, follow),
       summary: plainText(text(item, "excerpt:encoded")) || undefined,

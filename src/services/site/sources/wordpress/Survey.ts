@@ -167,6 +167,9 @@ export const menusOf = (survey: Survey, site: OldSite): Array<Item> => {
       return url ? { label: row.label || label, url, depth } : []
     })
     items.push(...menu(place(name), links))
+    if (!["main", "footer"].includes(place(name))) {
+      items.push(leftOut(`menu "${name}"`, 'It was imported, but themes show only the menus "main" and "footer".'))
+    }
   }
   return items
 }
