@@ -8,10 +8,14 @@ import * as HttpEffect from "effect/http/HttpEffect"
 import type { HttpServerRequest } from "effect/http/HttpServerRequest"
 import type { HttpServerResponse } from "effect/http/HttpServerResponse"
 import * as Layer from "effect/Layer"
+import * as Scheduler from "effect/Scheduler"
 import * as Scope from "effect/Scope"
 import { EngineSignal, StepEngine } from "../../services/platform/StepEngine.ts"
 import type { Workflow } from "../../services/platform/Workflow.ts"
 import { makeStepEngine } from "./StepEngine.ts"
+
+/** Layers are built in child fibers. One that yielded, as fibers do after 2,048 operations, would fail `runSync`. */
+const withoutYielding = Effect.provideService(Scheduler.PreventSchedulerYield, true)
 
 /**
  * Builds `layer` on first use, for the life of the isolate. It must do no I/O: a request that waits on another
@@ -19,7 +23,7 @@ import { makeStepEngine } from "./StepEngine.ts"
  */
 export const oncePerIsolate = <R, E>(layer: Layer.Layer<R, E>): (() => Context.Context<R>) => {
   let services: Context.Context<R> | undefined
-  return () => (services ??= Effect.runSync(Layer.buildWithScope(layer, Scope.makeUnsafe())))
+  return () => (services ??= Effect.runSync(withoutYielding(Layer.buildWithScope(layer, Scope.makeUnsafe()))))
 }
 
 /** `build` makes the program that answers requests, and is held to the same rule as a layer. */
