@@ -62,7 +62,7 @@ export const stage = Effect.fn("stage")(function* ({ upload, media, from }: Move
   )
 
   const seen = new Set<string>()
-  const isNew = (name: string) => seen.size < seen.add(structuredClone(name)).size
+  const isNew = (name: string) => seen.size < seen.add(name).size
   const sort = (item: Item) => {
     if (item._tag === "LeftOut") return report.add(item)
     if (item._tag === "Furnishing") return isNew(`${item.type} ${item.id}`) ? furnishings.add(item) : Effect.void

@@ -20,6 +20,9 @@ const failure =
       ? cause
       : new SourceInvalid({ message: `${what}: ${cause instanceof Error ? cause.message : String(cause)}` })
 
+/** A copy to keep: a part of a string holds the whole of it in memory. A bare string would not be cloned. */
+export const kept = <A>(value: A): A => structuredClone({ value }).value
+
 export const notUtf8 = "is not UTF-8 text; save it as UTF-8"
 
 /** Gives the text, piece by piece and then `undefined`, to a parser that returns what it has completed. */

@@ -21,12 +21,15 @@ import {
   type ReadOptions,
   SourceInvalid,
 } from "../Items.ts"
-import { type ArchivedFile, notUtf8, readWhole } from "../Streams.ts"
+import { type ArchivedFile, kept, notUtf8, readWhole } from "../Streams.ts"
 import { addressOf, datedName, givenPath, type Place, placeOf, tidyPath } from "./Address.ts"
 import { type Data, Facts, parseData, splitFile } from "./FrontMatter.ts"
 import { contentPath, detectLayout, inheritedFiles, type Generator, type Layout } from "./Layout.ts"
 
-export const maxTextFileBytes = 8 * 2 ** 20
+const maxTextFileBytes = 8 * 2 ** 20
+
+/** The survey holds about 1.5 KB for each, and a Worker has 128 MB. */
+const maxMarkdownFiles = 40_000
 
 export interface Page extends Omit<Entry, "body" | "files"> {
   readonly path: string
@@ -62,13 +65,13 @@ export const readText = (
 
 export const firstHeading = /^# +(.+)\n*/
 
-/** It copies what it keeps, since a part of a string holds the whole of it in memory. */
 const readHead = (text: string): Result.Result<Head, string> =>
   Result.flatMap(splitFile(text), ({ head, body }) =>
-    Result.map(
-      head ? parseData(structuredClone(head.text), head.format, head.firstLine) : Result.succeed(undefined),
-      (data) => ({ data, heading: structuredClone(firstHeading.exec(body)?.[1]?.trim()), hasBody: /\S/.test(body) }),
-    ),
+    Result.map(head ? parseData(kept(head.text), head.format, head.firstLine) : Result.succeed(undefined), (data) => ({
+      data,
+      heading: kept(firstHeading.exec(body)?.[1]?.trim()),
+      hasBody: /\S/.test(body),
+    })),
   )
 
 const postFolder = /^_?(?:posts?|blog|articles|news|drafts)$/i
@@ -216,6 +219,11 @@ const scan = Effect.fnUntraced(function* (files: Reading<ArchivedFile>) {
   yield* Stream.runForEach(files, (file) => {
     const { path } = file
     paths.add(path)
+    if (heads.size > maxMarkdownFiles) {
+      return new SourceInvalid({
+        message: `The folder has more than ${maxMarkdownFiles} Markdown files. Import it in parts`,
+      })
+    }
     if (isMediaName(path)) {
       return Effect.map(sha256OfStream(file.bytes), (hash) => hashes.set(path, hash.slice(0, 16)))
     }

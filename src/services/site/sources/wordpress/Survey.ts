@@ -7,6 +7,7 @@ import { limits } from "../../model/Limits.ts"
 import { idOfTerm, menu, termFurnishings } from "../Furnishings.ts"
 import { type Item, leftOut, type Reading, type SourceInvalid, type Term } from "../Items.ts"
 import { decodePath, OldSite, splitLink } from "../Links.ts"
+import { kept } from "../Streams.ts"
 import type { Picture } from "./Body.ts"
 import { children, meta, type Node, text } from "./Wxr.ts"
 
@@ -38,9 +39,6 @@ export interface Survey {
   readonly attachments: Map<string, Attachment>
   readonly menuRows: Array<MenuRow>
 }
-
-// A copy, since a part of a string keeps the whole of it in memory.
-const kept = <A>(value: A): A => structuredClone(value)
 
 export const term = (taxonomy: string, slug: string, name: string, description = ""): Term => ({
   kind: taxonomy === "author" ? "authors" : taxonomy === "category" ? "categories" : "tags",
