@@ -36,7 +36,7 @@ export default defineConfig({
         test: {
           name: "memory",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/e2e/**", "test/workerd/**"],
+          exclude: ["test/e2e/**", "test/workerd/**", "test/browser/**"],
           testTimeout: 60_000,
         },
       },
@@ -53,6 +53,16 @@ export default defineConfig({
       {
         plugins: [textModules()],
         test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], testTimeout: 180_000, hookTimeout: 180_000 },
+      },
+      {
+        test: {
+          name: "browser",
+          include: ["test/browser/**/*.test.ts"],
+          globalSetup: ["test/support/findBrowser.ts"],
+          testTimeout: 180_000,
+          hookTimeout: 180_000,
+          expect: { poll: { timeout: 30_000 } },
+        },
       },
     ],
   },

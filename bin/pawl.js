@@ -18,6 +18,9 @@ const build = new URL("scripts/build-cli.ts", root)
 const built = existsSync(build) ? import(build.href).then(({ buildCli }) => buildCli()) : Promise.resolve()
 
 void built.then(async () => {
+  if (existsSync(build) && process.argv.some((word) => word === "dev" || word === "deploy")) {
+    await (await import(new URL("scripts/build-console.ts", root).href)).buildConsole()
+  }
   const { enableCompileCache } = await import("node:module")
   enableCompileCache()
   await import(new URL("dist/cli/cli.js", root).href)

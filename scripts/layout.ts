@@ -16,19 +16,21 @@ const impurities: ReadonlyArray<readonly [RegExp, string]> = [
 
 const tierOf = (path: string): string | undefined => /^src\/(services|programs|layers)\//.exec(path)?.[1]
 
-const halfOf = (path: string): string | undefined => /^src\/(?:.*\/)?(cron|site|platform)(?:\/|\.ts$)/.exec(path)?.[1]
+const halfOf = (path: string): string | undefined =>
+  /^(?:console\/)?src\/(?:.*\/)?(cron|site|platform|shell)(?:\/|\.ts$)/.exec(path)?.[1]
 
 const importBreach = (path: string, specifier: string): string | undefined => {
   const target = specifier.startsWith(".") ? posix.join(posix.dirname(path), specifier) : undefined
   if (path.startsWith("fence/")) return target?.startsWith("fence/") ? undefined : "the fence has no dependencies"
-  if (target === undefined || !target.startsWith("src/")) return undefined
+  if (target === undefined || !/^(console\/)?src\//.test(target)) return undefined
 
   const allowed = path.startsWith("console/") ? ["services"] : mayImport[tierOf(path) ?? ""]
-  if (allowed !== undefined && !allowed.includes(tierOf(target) ?? "")) {
+  const withinConsole = path.startsWith("console/") && target.startsWith("console/")
+  if (allowed !== undefined && !withinConsole && !allowed.includes(tierOf(target) ?? "")) {
     return `${tierOf(path) ?? "the console"} may import only ${allowed.join(" and ")}`
   }
   const [from, to] = [halfOf(path), halfOf(target)]
-  return from !== undefined && to !== undefined && to !== "platform" && from !== to
+  return from !== undefined && to !== undefined && to !== "platform" && to !== "shell" && from !== to
     ? `${from} may not import ${to}`
     : undefined
 }

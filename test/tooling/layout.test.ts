@@ -14,6 +14,8 @@ it.each([
   ["src/site.ts", 'import * as B from "./layers/sql/cron/B.ts"', "site may not import cron"],
   ["src/services/platform/A.ts", 'import "../site/B.ts"', "platform may not import site"],
   ["console/src/a.tsx", 'import { b } from "../../src/programs/site/b.ts"', "the console may import only services"],
+  ["console/src/cron/A.tsx", 'import { b } from "../site/b.ts"', "cron may not import site"],
+  ["console/src/shell/A.tsx", 'import { B } from "../../../src/services/site/B.ts"', "shell may not import site"],
   ["fence/src/a.ts", 'import * as Effect from "effect/Effect"', "the fence has no dependencies"],
   ["src/programs/site/a.ts", "await Effect.runPromise(b)", "only entries and layers run effects"],
   ["src/services/site/A.ts", "const now = Date.now()", "time comes from Clock"],

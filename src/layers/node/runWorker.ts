@@ -26,6 +26,26 @@ const outbound = (allowedHosts: ReadonlyArray<string>, compatibilityDate: string
   }`,
 })
 
+/**
+ * Miniflare's assets router would stand in front of every request and cut the Worker's rate to a third. So the assets
+ * get a Worker of their own, routed at the paths that `run_worker_first` leaves to them.
+ */
+const assetsWorker = (assets: V4WorkerOptions["assets"], compatibilityDate: string | undefined): V4WorkerOptions[] => {
+  const rules = assets?.run_worker_first
+  if (assets === undefined || !Array.isArray(rules)) return []
+  const paths = rules.filter((rule) => rule.startsWith("!")).map((rule) => rule.slice(1))
+  return [
+    {
+      name: "assets",
+      compatibilityDate,
+      routes: paths.map((path) => `*${path}`),
+      assets: { ...assets, binding: "ASSETS" },
+      modules: true,
+      script: "export default { fetch: (request, { ASSETS }) => ASSETS.fetch(request) }",
+    },
+  ]
+}
+
 export const runWorker = async (worker: LocalWorker): Promise<Miniflare> => {
   const { config, workerOptions, externalWorkers, variables } = readWranglerConfig(worker.config)
   if (config.main === undefined) throw new Error("It names no `main`.")
@@ -36,6 +56,7 @@ export const runWorker = async (worker: LocalWorker): Promise<Miniflare> => {
     jobsText: worker.jobsText,
   })
 
+  const apart = assetsWorker(workerOptions.assets as V4WorkerOptions["assets"], config.compatibility_date)
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
       host: loopbackHost,
@@ -49,6 +70,7 @@ export const runWorker = async (worker: LocalWorker): Promise<Miniflare> => {
         {
           ...workerOptions,
           name: config.name,
+          ...(apart.length > 0 && { assets: undefined }),
           routeHostname: undefined,
           modulesRules: undefined,
           modules: [{ type: "ESModule", path: "worker.js", contents }],
@@ -56,6 +78,7 @@ export const runWorker = async (worker: LocalWorker): Promise<Miniflare> => {
           outboundService: "outbound",
         },
         outbound(worker.allowedHosts, config.compatibility_date),
+        ...apart,
         ...externalWorkers,
       ],
     }),

@@ -1,0 +1,67 @@
+/** Times are shown in the browser's own zone and language. */
+import { useSyncExternalStore } from "react"
+
+/** Epoch milliseconds, or ISO 8601. */
+type Moment = number | string
+
+export const localZone = Intl.DateTimeFormat().resolvedOptions().timeZone
+
+const medium = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" })
+const full = new Intl.DateTimeFormat(undefined, { dateStyle: "full", timeStyle: "long" })
+const day = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" })
+const relative = new Intl.RelativeTimeFormat("en")
+
+export const formatTime = (at: Moment): string => medium.format(new Date(at))
+export const formatDay = (at: Moment): string => day.format(new Date(at))
+
+const units = [
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+] as const
+
+/** Beyond a week, the date says more. */
+const formatRelative = (at: Moment, now: number): string => {
+  const aheadMs = new Date(at).getTime() - now
+  if (Math.abs(aheadMs) > 7 * 86_400_000) return formatDay(at)
+  const [unit, ms] = units.find(([, ms]) => Math.abs(aheadMs) >= ms) ?? []
+  if (unit === undefined) return aheadMs > tickMs ? "in under a minute" : "just now"
+  return relative.format(Math.round(aheadMs / ms), unit)
+}
+
+export const formatDuration = (ms: number): string => {
+  if (ms < 1000) return `${Math.round(ms)} ms`
+  if (ms < 60_000) return `${Number((ms / 1000).toFixed(1))} s`
+  const minutes = Math.floor(ms / 60_000)
+  return minutes < 60
+    ? `${minutes} min ${Math.floor(ms / 1000) % 60} s`
+    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`
+}
+
+/** The value of a `datetime-local` input. `new Date(value)` reads it back. */
+export const toLocalInput = (at: Moment): string => {
+  const date = new Date(at)
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16)
+}
+
+const tickMs = 10_000
+const ticks = new EventTarget()
+setInterval(() => ticks.dispatchEvent(new Event("tick")), tickMs)
+
+const onTick = (listener: () => void) => {
+  ticks.addEventListener("tick", listener)
+  return () => ticks.removeEventListener("tick", listener)
+}
+
+/** The time, to within ten seconds. One timer serves every caller. */
+export const useNow = (): number => useSyncExternalStore(onTick, () => Date.now() - (Date.now() % tickMs))
+
+/** "5 minutes ago", or with `exact` the date and time. The full time is in its tooltip. */
+export const Time = ({ at, exact }: { at: Moment; exact?: boolean }) => {
+  const now = useNow()
+  return (
+    <time dateTime={new Date(at).toISOString()} title={full.format(new Date(at))} style={{ whiteSpace: "nowrap" }}>
+      {exact ? formatTime(at) : formatRelative(at, now)}
+    </time>
+  )
+}

@@ -1,0 +1,67 @@
+import { Button, Group, Stack, Text, TextInput } from "@mantine/core"
+import { modals } from "@mantine/modals"
+import type * as Effect from "effect/Effect"
+import { type ReactNode, useState } from "react"
+import { Form } from "./Form.tsx"
+import { useAction } from "./requests.ts"
+import { Failure } from "./States.tsx"
+
+interface Question<A, E> {
+  readonly title: string
+  /** What will happen, and whether it can be undone. */
+  readonly consequence: ReactNode
+  /** On the button: the verb, never "OK". */
+  readonly label: string
+  /** A word to type first, for what cannot be undone and reaches far. */
+  readonly typed?: string
+  /** It destroys nothing, so its button is not red. */
+  readonly harmless?: boolean
+  readonly action: Effect.Effect<A, E>
+  readonly done?: string
+  readonly onSuccess?: (result: A) => unknown
+}
+
+const Confirmation = <A, E>({ close, ...question }: Question<A, E> & { close: () => void }) => {
+  const [typed, setTyped] = useState("")
+  const action = useAction(() => question.action, {
+    inline: true,
+    done: question.done,
+    onSuccess: (result) => {
+      close()
+      return question.onSuccess?.(result)
+    },
+  })
+  const ready = question.typed === undefined || typed.trim() === question.typed
+  return (
+    <Form onSubmit={() => action.mutate()}>
+      <Text component={Stack} gap="xs" size="sm">
+        {question.consequence}
+      </Text>
+      {question.typed !== undefined && (
+        <TextInput
+          label={`Type “${question.typed}” to go on`}
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+          data-autofocus
+        />
+      )}
+      <Failure error={action.error} />
+      <Group justify="flex-end" gap="xs">
+        <Button variant="default" onClick={close} data-autofocus>
+          Cancel
+        </Button>
+        <Button type="submit" color={question.harmless ? "pine" : "red"} disabled={!ready} loading={action.isPending}>
+          {question.label}
+        </Button>
+      </Group>
+    </Form>
+  )
+}
+
+/** Says what will happen, and runs the action only if the person agrees. A refusal shows in the dialog. */
+export const confirm = <A, E>(question: Question<A, E>): void => {
+  const id: string = modals.open({
+    title: question.title,
+    children: <Confirmation {...question} close={() => modals.close(id)} />,
+  })
+}

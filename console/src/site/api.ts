@@ -1,0 +1,41 @@
+import * as Effect from "effect/Effect"
+import { createContext, use } from "react"
+import type { Permission } from "../../../src/services/site/Access.ts"
+import type { Me } from "../../../src/services/site/api/PeopleApi.ts"
+import { SiteApi } from "../../../src/services/site/SiteApi.ts"
+import { clientOf, queryClient, useRead } from "../shell/requests.ts"
+
+export const meKey = ["me"]
+
+/** The site's API, as the person whose cookie this browser holds. */
+export const site = Effect.runSync(
+  clientOf(SiteApi, {
+    // Asking who is signed in then fails too, which brings up the form to sign in again.
+    onUnauthorized: (url) => {
+      if (/\/api\/admin\/(?!me$)/.test(url)) void queryClient.invalidateQueries({ queryKey: meKey })
+    },
+  }),
+)
+
+export const MeContext = createContext<Me | undefined>(undefined)
+
+export const useMe = (): Me => use(MeContext)!
+
+export const useCan = (): ((permission: Permission) => boolean) => {
+  const { permissions } = useMe()
+  return (permission) => permissions.includes(permission)
+}
+
+/** Gives the name of an actor, as versions and runs record them. */
+export const useNames = (): ((actor: string) => string) => {
+  const { data } = useRead(["names"], site.people.names(), { staleTime: 60_000 })
+  return (actor) => (data === undefined ? "…" : (data.names[actor] ?? "Someone who has left"))
+}
+
+export const useSettings = () => useRead(["settings"], site.settings.get())
+
+export const useCollections = () =>
+  useRead(
+    ["collections"],
+    Effect.map(site.collections.list(), ({ collections }) => collections),
+  )

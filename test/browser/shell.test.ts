@@ -1,0 +1,43 @@
+import { expect } from "vitest"
+import { browserSuite, expectAccessible, openCron, openSite } from "../support/browser.ts"
+
+const { test, dev } = browserSuite()
+
+test("each Worker serves its half under a strict policy, and nothing else as an asset", async ({ page }) => {
+  for (const url of [`${dev().siteUrl}/admin`, dev().cronUrl]) {
+    const reply = await page.request.get(url)
+    expect(reply.headers()["content-security-policy"]).toMatch(/^default-src 'self';/)
+    expect(reply.headers()["content-security-policy"]).not.toContain("script-src")
+    const script = await page.request.get(new URL(/src="(.+?)"/.exec(await reply.text())![1], url).href)
+    expect(script.headers()["cache-control"]).toContain("immutable")
+  }
+  expect(await (await page.request.get(`${dev().siteUrl}/administration`)).text()).toContain("A new site")
+})
+
+test("the site's shell", async ({ page }) => {
+  await openSite(page, dev(), "/account")
+  await page.getByRole("link", { name: "Posts" }).waitFor()
+  await expectAccessible(page, "account")
+  await page.getByRole("button", { name: "account and appearance" }).click()
+  await page.getByRole("menuitem", { name: "Sign out" }).click()
+  await page.getByRole("heading", { name: "Sign in" }).waitFor()
+  await expectAccessible(page, "sign-in")
+})
+
+test("the cron console takes only the operator's token, and keeps it out of the address", async ({ page }) => {
+  await page.goto(dev().cronUrl)
+  await page.getByLabel("Your name").fill("Ada")
+  await page.getByLabel("Operator token").fill("wrong")
+  await page.keyboard.press("Enter")
+  await page.getByText("The bearer is not").waitFor()
+  await expectAccessible(page, "cron-sign-in")
+  await openCron(page, dev())
+  expect(page.url()).not.toContain(dev().cronToken)
+})
+
+test("a script that breaks the policy is refused, and noticed", async ({ page, faults }) => {
+  await page.goto(dev().cronUrl)
+  await page.evaluate(() => document.head.append(Object.assign(document.createElement("script"), { text: "1" })))
+  await expect.poll(() => faults.join()).toContain("script-src-elem refused inline")
+  faults.length = 0
+})
