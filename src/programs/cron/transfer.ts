@@ -177,6 +177,12 @@ export const handover = Effect.fn("handover")(function* (job: CatalogJob, { dryR
 
 export const rollback = Effect.fn("rollback")(function* (job: CatalogJob, { dryRun = false }) {
   let standing = yield* standingOf(job)
+  if (standing.state.owner === "vercel" && standing.state.transfer === undefined) {
+    return {
+      ...(yield* present(job, "vercel", { "Vercel owns the job": done("It was not handed over.") })),
+      vercelEdit: null,
+    }
+  }
   if (!transferTo(standing, "vercel") && !dryRun) standing = yield* act(job, { kind: "rollback" })
   const transfer = transferTo(standing, "vercel")
   const isStopped = transfer?.switchedAt !== undefined && !transfer.firstRun && standing.job.gateStopped

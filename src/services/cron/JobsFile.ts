@@ -8,7 +8,7 @@ import { parseCadence } from "./Cadence.ts"
 
 export const defaultApp = "web"
 export const defaultTimeoutSeconds = 120
-export const maxTimeoutSeconds = 3600
+export const maxTimeoutSeconds = 86_400
 export const maxJobs = 20_000
 
 const daySeconds = 86_400

@@ -8,6 +8,7 @@ import type { StorageError } from "../platform/StorageError.ts"
 import type { GateCommand, GateReply, GateView } from "./api/GateApi.ts"
 import type * as Views from "./api/Views.ts"
 import type { JobState } from "./JobState.ts"
+import type { LedgerStore } from "./LedgerStore.ts"
 import type { Action, ActionRefusal } from "./rules/Actions.ts"
 import type { Report } from "./rules/Claims.ts"
 import type { Shift } from "./Senders.ts"
@@ -74,3 +75,8 @@ export class Ledger extends Context.Service<
     ): Effect.Effect<LedgerOutput<Name>, StorageError>
   }
 >()("pawl/cron/Ledger") {}
+
+/** What a layer runs inside the ledger object. */
+export type LedgerProgram<R> = Ledger["Service"] & {
+  readonly alarm: Effect.Effect<void, StorageError, R | LedgerStore>
+}

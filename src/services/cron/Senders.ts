@@ -17,3 +17,6 @@ export class Senders extends Context.Service<
     work(shift: Shift): Effect.Effect<void, StorageError>
   }
 >()("pawl/cron/Senders") {}
+
+/** What a layer runs inside each sender object. */
+export type SenderProgram<R> = (shift: Shift) => Effect.Effect<void, StorageError, R>

@@ -5,9 +5,15 @@ import type * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Scope from "effect/Scope"
-import { Ledger, type LedgerInput, type LedgerOperation, type LedgerOutput } from "../../../services/cron/Ledger.ts"
+import {
+  Ledger,
+  type LedgerInput,
+  type LedgerOperation,
+  type LedgerOutput,
+  type LedgerProgram,
+} from "../../../services/cron/Ledger.ts"
 import { Alarm, type LedgerStore } from "../../../services/cron/LedgerStore.ts"
-import { Senders, type Shift } from "../../../services/cron/Senders.ts"
+import { type SenderProgram, Senders, type Shift } from "../../../services/cron/Senders.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import * as SqlLedgerStore from "../../sql/cron/LedgerStore.ts"
 
@@ -58,8 +64,6 @@ interface Runtime<R> {
   readonly run: <A, E>(effect: Effect.Effect<A, E, R>) => Promise<A>
 }
 
-type LedgerProgram<R> = Ledger["Service"] & { readonly alarm: Effect.Effect<void, StorageError, R | LedgerStore> }
-
 export const ledgerClass = <R>(
   open: Effect.Effect<LedgerProgram<NoInfer<R>>, never, NoInfer<R> | LedgerStore | Alarm>,
   { services, run }: Runtime<R>,
@@ -79,7 +83,7 @@ export const ledgerClass = <R>(
   } as typeof DurableObject
 
 export const senderClass = <R>(
-  open: Effect.Effect<(shift: Shift) => Effect.Effect<void, StorageError, NoInfer<R>>, never, NoInfer<R>>,
+  open: Effect.Effect<SenderProgram<NoInfer<R>>, never, NoInfer<R>>,
   { services, run }: Runtime<R>,
 ): typeof DurableObject =>
   class extends DurableObject {

@@ -45,11 +45,12 @@ export const run = Command.make(
   }),
 ).pipe(Command.withDescription("Run a job now, through its gate, without using up a slot"))
 
-const describe = ({ slots, alreadyRan, trimmedBefore, more }: BackfillPlan): string =>
+const describe = ({ slots, alreadyRan, unwitnessed, trimmedBefore, more }: BackfillPlan): string =>
   [
     slots.length === 0
       ? "No slot in the range is left to run."
       : `Slots that never ran: ${slots.length}, from ${shortTime(slots[0] ?? 0)} to ${shortTime(slots.at(-1) ?? 0)}.`,
+    unwitnessed > 0 && `Pawl was not watching for ${unwitnessed} of them, so another scheduler may have run those.`,
     alreadyRan > 0 && `Left out, because they ran, may have run or are queued: ${alreadyRan}.`,
     trimmedBefore !== null &&
       `History starts at ${shortTime(trimmedBefore)}. Earlier slots may have run, and are left out.`,

@@ -83,7 +83,7 @@ export const operate = Effect.fnUntraced(function* (turn: Turn, { job, action, o
 
 export const backfill = Effect.fnUntraced(function* (turn: Turn, { job, from, to, operator }: LedgerInput<"backfill">) {
   const entry = turn.open(yield* jobNamed(job))
-  const { floor, cursor, grants, watched } = entry.state
+  const { floor, cursor, grants, gaps, watched, vercelFirstSeenAt, ownerSince } = entry.state
   // Later slots are still the schedule's to send.
   const range = { after: Math.max(from, floor) - 1, through: Math.min(to, watched ? cursor : turn.now) }
   const stored = yield* (yield* LedgerStore).runs(job, { ...range, limit: Number.MAX_SAFE_INTEGER })
@@ -97,7 +97,18 @@ export const backfill = Effect.fnUntraced(function* (turn: Turn, { job, from, to
     if (taken.has(slot)) alreadyRan++
     else slots.push(slot)
   }
-  const plan = { slots, alreadyRan, trimmedBefore: from < floor ? floor : null, more: slot <= range.through }
+  const recorded = new Set(stored.map((run) => run.slot))
+  const fencedSince = entry.job.fenced ? (vercelFirstSeenAt ?? ownerSince ?? 0) : 0
+  const isWitnessed = (each: number) =>
+    each >= fencedSince && (recorded.has(each) || gaps.some(({ after, through }) => after < each && each <= through))
+  const unwitnessed = slots.filter((each) => !isWitnessed(each)).length
+  const plan = {
+    slots,
+    alreadyRan,
+    unwitnessed,
+    trimmedBefore: from < floor ? floor : null,
+    more: slot <= range.through,
+  }
   if (operator === undefined || slots.length === 0) return { plan, acted: undefined }
   return { plan, acted: yield* operate(turn, { job, action: { kind: "backfill", slots }, operator }) }
 })

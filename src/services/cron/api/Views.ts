@@ -107,6 +107,7 @@ export type JobDetail = typeof JobDetail.Type
 export const BackfillPlan = Struct({
   slots: List(Instant).annotate({ description: "Those that never ran, oldest first." }),
   alreadyRan: Int.annotate({ description: "Slots left out because they ran, may have run or are queued." }),
+  unwitnessed: Int.annotate({ description: "How many of `slots` fell when Pawl was not watching the job." }),
   trimmedBefore: NullOr(Instant).annotate({ description: "Set if the range starts before the kept history." }),
   more: Flag.annotate({ description: "The range has more slots than one backfill takes. Repeat it afterwards." }),
 })

@@ -8,11 +8,16 @@ import { remind, reminderAt } from "./Incidents.ts"
 import { withoutGrants } from "./Outcomes.ts"
 import { deadlineOf, noteEdit, timetableOf } from "./Timetable.ts"
 
-const dropForbiddenRetries = (entry: Entry): Entry =>
-  entry.job.idempotent ? entry : withoutGrants(entry, ({ retry }) => retry !== undefined)
+/** A catch-up can grow too old, and an edit of the jobs file can forbid what was queued. */
+const dropLapsedGrants = (entry: Entry): Entry => {
+  const { idempotent, catchUp, catchUpSeconds } = entry.job
+  return withoutGrants(entry, ({ slot, trigger, retry }) =>
+    retry ? !idempotent : trigger === "catch-up" && (catchUp === "none" || slot <= entry.now - catchUpSeconds * 1000),
+  )
+}
 
 export const review = (entry: Entry): Entry =>
-  pipe(entry, noteEdit, watch, dropForbiddenRetries, reviewOperation, reviewClaim, account, remind)
+  pipe(entry, noteEdit, watch, dropLapsedGrants, reviewOperation, reviewClaim, account, remind)
 
 /** When a review would next have something to report, if nothing else happened. */
 export const nextReviewAt = (entry: Entry): number => {

@@ -1,0 +1,28 @@
+import { expect, it } from "@effect/vitest"
+import * as Effect from "effect/Effect"
+import { Disk } from "../../src/layers/memory/cron/Objects.ts"
+import { openBook } from "../../src/programs/cron/ledger/book.ts"
+import { Alarm, LedgerStore } from "../../src/services/cron/LedgerStore.ts"
+import { startCron } from "../support/cron.ts"
+
+// Effect yields to other fibers every 2,048 operations, which a short turn never shows.
+it("keeps 50 long read-then-write turns apart", async () => {
+  const cron = await startCron({})
+  const counted = Effect.gen(function* () {
+    const { store } = yield* Disk
+    const transact = yield* openBook.pipe(
+      Effect.provideService(LedgerStore, store),
+      Effect.provideService(Alarm, { get: Effect.undefined, set: () => Effect.void }),
+    )
+    const increment = transact(
+      Effect.fnUntraced(function* (turn) {
+        const { lastTickAt } = turn.summary()
+        for (let step = 0; step < 5000; step++) yield* Effect.sync(() => step)
+        turn.amend({ lastTickAt: lastTickAt + 1 })
+      }),
+    )
+    yield* Effect.replicateEffect(increment, 50, { concurrency: "unbounded" })
+    return (yield* store.load).summary.lastTickAt
+  })
+  expect(await cron.run(counted)).toBe(50)
+})
