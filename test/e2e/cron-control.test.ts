@@ -35,7 +35,12 @@ const dev = await startDev({
   },
 })
 app.gateOrigin = dev.cronUrl
-afterAll(() => dev.stop().then(app.stop).then(() => void collector.close().closeAllConnections()))
+afterAll(() =>
+  dev
+    .stop()
+    .then(app.stop)
+    .then(() => void collector.close().closeAllConnections()),
+)
 
 const cron = cronClient(dev.cronUrl, dev.cronToken, fetch)
 const command = (...words) => dev.pawl("cron", ...words)
@@ -66,7 +71,10 @@ describe("the commands", () => {
     await cron.own("flaky")
     app.handle = () => Promise.reject(new Error("The mail provider is down"))
     vi.spyOn(console, "error").mockImplementation(() => {})
-    expect(await command("run", "flaky")).toMatchObject({ status: 1, stderr: expect.stringContaining("mail provider is down") })
+    expect(await command("run", "flaky")).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("mail provider is down"),
+    })
     await soon(() => expect(posted("/alerts").join()).toContain(`${dev.cronUrl}/#/jobs/flaky`))
     expect((await command("status")).stdout).toMatch(/flaky: .*provider is down.*\n {2}pawl cron resolve flaky/)
     expect(await command("resolve", "flaky")).toMatchObject({ status: 1, stderr: expect.stringContaining("--note") })
@@ -82,10 +90,26 @@ describe("the commands", () => {
   })
 
   it("list next slots, and name what is wrong with bad input", async () => {
-    const next = await command("next", "30 2 * * *", "--tz", "America/New_York", "--from", "2027-03-13T07:30:00Z", "--count", "1", "--json")
+    const next = await command(
+      "next",
+      "30 2 * * *",
+      "--tz",
+      "America/New_York",
+      "--from",
+      "2027-03-13T07:30:00Z",
+      "--count",
+      "1",
+      "--json",
+    )
     expect(next.json()).toEqual(["2027-03-14T07:00:00Z"])
-    expect(await command("next", "0 0 30 2 *")).toMatchObject({ status: 1, stderr: expect.stringContaining("can never fire") })
-    expect(await command("history", "nope")).toMatchObject({ status: 1, stderr: expect.stringContaining('no job "nope"') })
+    expect(await command("next", "0 0 30 2 *")).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("can never fire"),
+    })
+    expect(await command("history", "nope")).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('no job "nope"'),
+    })
   })
 })
 

@@ -46,7 +46,9 @@ it.for([
   // Two gate calls for each request that was admitted, and one for each that was refused.
   expect(app.gateCalls.length).toBe(app.requests.length + app.runs.length)
   for (const { id } of due) {
-    expect(await cron.history(id)).toContainEqual(expect.objectContaining({ slot: new Date(slot).toISOString(), outcome: "ok" }))
+    expect(await cron.history(id)).toContainEqual(
+      expect.objectContaining({ slot: new Date(slot).toISOString(), outcome: "ok" }),
+    )
   }
 })
 
@@ -60,7 +62,8 @@ it("after SIGKILL during a call does not call again, reads unknown, and keeps st
   app.handle = (run) => (onCall(run), new Promise(() => {}))
   const ticked = dev.tick().catch(() => {})
   const { slot } = await called
-  const states = (client) => Promise.all(jobs.map(async ({ id }) => (await client.control(id, { kind: "status" })).state))
+  const states = (client) =>
+    Promise.all(jobs.map(async ({ id }) => (await client.control(id, { kind: "status" })).state))
   const before = await states(cron)
 
   await dev.restart()
@@ -69,12 +72,18 @@ it("after SIGKILL during a call does not call again, reads unknown, and keeps st
   await dev.tick()
   expect(app.requests).toEqual(["/stopped", "/killed"])
   expect(await states(after)).toEqual(before)
-  expect(before).toMatchObject([{ owner: "cloudflare", lastSlot: slot }, { owner: "vercel", stopped: true }])
+  expect(before).toMatchObject([
+    { owner: "cloudflare", lastSlot: slot },
+    { owner: "vercel", stopped: true },
+  ])
   const { runs } = (await dev.pawl("cron", "history", "killed", "--json")).json()
   expect(runs).toContainEqual(expect.objectContaining({ slot: new Date(slot).toISOString(), outcome: "unknown" }))
 
   for (const mode of ["shadow", "off"]) {
-    await dev.restart({ jobs: { jobs: [{ ...jobs[0], id: "idle" }] }, env: { ...app.env, CRON_CONTROL_WEB_MODE: mode } })
+    await dev.restart({
+      jobs: { jobs: [{ ...jobs[0], id: "idle" }] },
+      env: { ...app.env, CRON_CONTROL_WEB_MODE: mode },
+    })
     await connect().own("idle")
     await dev.tick()
   }

@@ -13,7 +13,11 @@ export const startFencedApp = async () => {
     handle: async (_run) => Response.json({ ok: true }),
   }
   const route = fence((_, run) => (app.runs.push(run), app.handle(run)), {
-    env: () => ({ CRON_SECRET: secrets.cron, CRON_CONTROL_WEB_GATE_TOKEN: secrets.gate, WEB_CRON_GATE_ORIGIN: app.gateOrigin }),
+    env: () => ({
+      CRON_SECRET: secrets.cron,
+      CRON_CONTROL_WEB_GATE_TOKEN: secrets.gate,
+      WEB_CRON_GATE_ORIGIN: app.gateOrigin,
+    }),
     fetch: (url, init) => (app.gateCalls.push(JSON.parse(init.body).kind), fetch(url, init)),
   })
   const server = createServer(async ({ url, method, headers }, response) => {

@@ -60,7 +60,9 @@ export const layer = <R>(programs: {
           disk.alarmAt = undefined
           const ringing = Effect.suspend(() => asInvocation(Effect.provideService(ledger.alarm, LedgerStore, store)))
           // An alarm that is set meanwhile takes the place of the retries.
- run(Effect.retry(ringing, { schedule: alarmRetries, while: () => disk.alarmAt === undefined })).catch(() => {})
+          run(Effect.retry(ringing, { schedule: alarmRetries, while: () => disk.alarmAt === undefined })).catch(
+            () => {},
+          )
         })
         yield* FiberHandle.run(timer, Effect.delay(ring, Math.max(1, time - (yield* Clock.currentTimeMillis))))
       })

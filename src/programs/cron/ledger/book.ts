@@ -121,6 +121,12 @@ export const openBook = Effect.gen(function* () {
     return { summary, states, lanes, alarmAt: yield* alarm.get }
   })
 
+  const ringBy = (pages: Pages, now: number, time: number) => {
+    // An alarm that is long past has run out of retries.
+    const { alarmAt = -Infinity } = pages
+    return time < (alarmAt > now - 15 * minuteMs ? alarmAt : Infinity) ? alarm.set((pages.alarmAt = time)) : Effect.void
+  }
+
   const run = Effect.fnUntraced(function* <A, R>(body: (turn: Turn) => Effect.Effect<A, StorageError, R>) {
     const pages = loaded ?? (yield* load)
     loaded = undefined
@@ -131,10 +137,10 @@ export const openBook = Effect.gen(function* () {
       turn.changes.alerts.push({ id, alert, attempts: 0, dueAt: turn.now })
       turn.wakeBy(turn.now)
     }
-    // An alarm that is long past has run out of retries. It is set before the commit: an idle alarm harms nothing.
-    const isSet = pages.alarmAt !== undefined && pages.alarmAt > turn.now - 15 * minuteMs
-    if (wakeAt() < (isSet ? (pages.alarmAt ?? 0) : Infinity)) yield* alarm.set((pages.alarmAt = wakeAt()))
+    // No commit goes without an alarm, yet one that keeps failing must not ring it in a tight loop.
+    yield* ringBy(pages, turn.now, Math.max(wakeAt(), turn.now + minuteMs))
     if (!isEmpty(turn.changes)) yield* store.commit(turn.changes)
+    yield* ringBy(pages, turn.now, wakeAt())
     loaded = pages
     yield* log(turn.changes, alerts)
     return result
