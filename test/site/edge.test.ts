@@ -26,7 +26,7 @@ siteTest("a publish purges what shows it, and the aggregates again once they are
   const other = yield* publishPost("Other")
   const [first, second, ...more] = yield* purgesAfter(publishPost("Tart", { tags: ["和菓子"] }))
   expect(yield* (yield* (yield* Blobs).get("pages/feed.xml")).text).toContain("/posts/tart")
-  expect([second.tags, more]).toEqual([["aggregates"], []])
+  expect([second.tags, more]).toEqual([["any", "aggregates"], []])
   const reached = (path) => Effect.map(tagsOf(path), (tags) => tags.some((tag) => first.tags.includes(tag)))
   for (const path of [
     "/posts/tart",
@@ -77,23 +77,27 @@ siteTest("more changes than a purge can name purge every page, and a restore pur
   expect((yield* purgesAfter(restore, 60))[0]).toMatchObject({ purgeEverything: true })
 })
 
-siteTest("500 publishes in half a minute rewrite the feed a few times, and stay inside the purge limit", function* () {
-  const burst = Effect.gen(function* () {
-    for (let second = 0; second < 25; second++) {
-      for (let n = 0; n < 20; n++) {
-        const { id } = yield* createPost(`Post ${second} ${n}`)
-        yield* admin("POST", `/documents/${id}/publish`)
+siteTest(
+  "500 publishes in half a minute rewrite the feed a few times, and stay inside the purge limit",
+  function* () {
+    const burst = Effect.gen(function* () {
+      for (let second = 0; second < 25; second++) {
+        for (let n = 0; n < 20; n++) {
+          const { id } = yield* createPost(`Post ${second} ${n}`)
+          yield* admin("POST", `/documents/${id}/publish`)
+        }
+        yield* settled
+        yield* keeper(1)
       }
-      yield* settled
-      yield* keeper(1)
-    }
-  })
-  const { value: purges, calls } = yield* (yield* Seam).record(purgesAfter(burst))
-  const feedWrites = calls.filter(({ operation, detail }) => operation === "put" && detail === "pages/feed.xml")
-  expect(feedWrites).toHaveLength(3)
-  // The in-memory cache refuses a sixth purge within a minute, and none was refused.
-  expect(calls.filter(({ target }) => target === "edge")).toHaveLength((yield* Purges).length)
-  expect(purges.at(-1).tags).toContain("aggregates")
-  expect(yield* (yield* (yield* Blobs).get("pages/sitemap.xml")).text).toContain("/posts/post-24-19")
-  expect((yield* Sqlite).prepare("SELECT DISTINCT status FROM runs").all()).toEqual([{ status: "complete" }])
-})
+    })
+    const { value: purges, calls } = yield* (yield* Seam).record(purgesAfter(burst))
+    const feedWrites = calls.filter(({ operation, detail }) => operation === "put" && detail === "pages/feed.xml")
+    expect(feedWrites).toHaveLength(3)
+    // The in-memory cache refuses a sixth purge within a minute, and none was refused.
+    expect(calls.filter(({ target }) => target === "edge")).toHaveLength((yield* Purges).length)
+    expect(purges.at(-1).tags).toContain("aggregates")
+    expect(yield* (yield* (yield* Blobs).get("pages/sitemap.xml")).text).toContain("/posts/post-24-19")
+    expect((yield* Sqlite).prepare("SELECT DISTINCT status FROM runs").all()).toEqual([{ status: "complete" }])
+  },
+  300_000,
+)

@@ -47,11 +47,8 @@ export const purgeChanges = {
     const now = yield* Clock.currentTimeMillis
     if (last && now < last.at + purgeGapMs) return last.at + purgeGapMs
 
-    const tags = [
-      ...(keys.length > 0 ? [anyChangeTag] : []),
-      ...(rewritten ? [aggregatesTag] : []),
-      ...keys.map(cacheTag),
-    ]
+    // The second stage also drops search results that were cached before the document was indexed.
+    const tags = [anyChangeTag, ...(rewritten ? [aggregatesTag] : []), ...keys.map(cacheTag)]
     // A restore has replaced the whole site, or this is the first turn.
     const replaced = last?.epoch !== latest.epoch || last.commit > latest.commit
     const purge: Purge = replaced ? { purgeEverything: true } : keys.length > maxKeys ? yield* widePurge : { tags }

@@ -12,7 +12,7 @@ export interface Mark {
 export interface Position extends Mark {
   /** When the duty last acted. */
   readonly at: number
-  /** For the purge: how far the aggregates had been rewritten when it last purged them. */
+  /** For the purge: the commit up to which the aggregates had been rewritten when it last purged them. */
   readonly aggregates?: number
 }
 
