@@ -119,6 +119,22 @@ siteTest("only the newest backups are kept", function* () {
   expect((yield* send("GET", `/backups/${ids[0]}/archive`)).status).toBe(404)
 })
 
+siteTest("a burst of backups does not push out those of earlier days", function* () {
+  yield* admin("PATCH", "/settings", { backupsKept: 2 })
+  const yesterday = yield* run("/backups")
+  yield* Kit.days(1)
+  const burst = yield* Effect.replicateEffect(run("/backups"), 3)
+  expect((yield* admin("GET", "/backups")).backups).toEqual([burst[2], burst[1], yesterday])
+})
+
+siteTest("a download breaks off at a file that has changed, and does not count as a copy", function* () {
+  const [{ id }, backup, blobs] = [yield* addFile("a.txt", "Flour"), yield* run("/backups"), yield* Blobs]
+  yield* blobs.delete([`media/${id}`])
+  yield* blobs.put(`media/${id}`, "Floor")
+  expect(String(yield* Effect.exit(download(backup.id)))).toContain(`media/${id} has changed`)
+  expect((yield* admin("GET", `/backups/${backup.id}`)).copiedAt).toBeNull()
+})
+
 siteTest("a file that the bucket has lost is reported, and does not stop backups", function* () {
   const { file } = yield* furnish
   yield* run("/backups")

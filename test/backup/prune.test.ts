@@ -110,6 +110,7 @@ describe("prune", () => {
     expect(yield* run("/prune")).toMatchObject({ contents: 2, files: 0 })
     expect((yield* backUpAnd("/prune")).files).toBe(0)
     expect(Kit.manifestOf(yield* Kit.download(id)).inventory.files.rows).toBe(2)
+    yield* days(1)
     expect((yield* backUpAnd("/prune")).files).toBe(1)
     expect([(yield* keysIn("contents/")).length, yield* bodyOf(post.id)]).toEqual([1, "1 ".repeat(40_000)])
   })

@@ -78,7 +78,10 @@ export class Backups extends Context.Service<
     readonly lastCopyMadeAt: Read<number | undefined>
     /** Of every backup, verified or not. */
     readonly ids: Read<ReadonlyArray<string>>
-    /** Ids of all but the newest `kept`, and of those that were never finished. */
+    /**
+     * Ids of all but the newest `kept`, and the last of each of as many days, so that a burst of backups does not push
+     * out the nights before it. Those that were never finished are among them.
+     */
     expired(kept: number): Read<ReadonlyArray<string>>
     pieces(id: string, page?: { readonly from: number; readonly limit: number }): Read<ReadonlyArray<StoredPiece>>
     /** What earlier backups found for these keys. */

@@ -32,9 +32,10 @@ const make = Effect.map(Database, ({ sql, all }) => {
     ),
     ids: idsWhere(sql`true`),
     expired: (kept) =>
-      idsWhere(
-        sql`id NOT IN (SELECT id FROM backups WHERE verified_at IS NOT NULL ORDER BY created_at DESC LIMIT ${kept})`,
-      ),
+      idsWhere(sql`
+        id NOT IN (SELECT id FROM backups WHERE verified_at IS NOT NULL ORDER BY created_at DESC LIMIT ${kept})
+        AND id NOT IN (SELECT max(id) FROM backups WHERE verified_at IS NOT NULL
+                       GROUP BY date(created_at / 1000, 'unixepoch') ORDER BY 1 DESC LIMIT ${kept})`),
     pieces: (id, { from, limit } = { from: 0, limit: -1 }) =>
       all(sql<StoredPiece>`
         SELECT position, path, row_count AS "rows", size, sha256, packed_size AS packedSize FROM backup_pieces
