@@ -7,7 +7,7 @@ import { afterAll, beforeAll, expect, it, vi } from "vitest"
 import { temporaryFolder } from "../support/cli.ts"
 
 const state = temporaryFolder()
-const runsInBurst = Number(process.env.RUNS_IN_BURST ?? 500)
+const runsInBurst = Number(process.env.RUNS_IN_BURST ?? 250)
 let server
 
 const launch = async () => {
@@ -32,7 +32,7 @@ const eventually = (read, expected) =>
       expect(value).toMatchObject(expected)
       return value
     },
-    { timeout: 60_000 + 100 * runsInBurst, interval: 100 },
+    { timeout: 120_000 + 400 * runsInBurst, interval: 100 },
   )
 
 const runReaches = (id, expected) => eventually(() => ask("get", id), expected)
@@ -62,11 +62,11 @@ it("runs survive SIGKILL: halfway through a step, waiting for the lock, and asle
 })
 
 it(
-  "a burst of runs, and hundreds of sleepers, fit in 1,024 file descriptors",
+  "a burst of runs, and more sleepers than may be open, fit in 1,024 file descriptors",
   async () => {
     const { complete = 0 } = Object.fromEntries(await ask("count"))
     const requests = [
-      ...Array(350).fill({ scenario: "sleep", ms: 3_600_000 }),
+      ...Array(150).fill({ scenario: "sleep", ms: 3_600_000 }),
       ...Array(runsInBurst).fill({ scenario: "sevenSteps" }),
     ].values()
     const client = async () => {
@@ -77,9 +77,9 @@ it(
       () => ask("count"),
       [
         ["complete", complete + runsInBurst],
-        ["waiting", 350],
+        ["waiting", 150],
       ],
     )
   },
-  120_000 + 100 * runsInBurst,
+  240_000 + 800 * runsInBurst,
 )

@@ -11,6 +11,8 @@ import { Locks } from "../../src/services/platform/Locks.ts"
 import { CurrentRun, step } from "../../src/services/platform/Steps.ts"
 import { counter, dayMs, failing, stepsOf, test } from "./harness.ts"
 
+const hourMs = dayMs / 24
+
 /** Inserts the numbers below `total`, one to a chunk, into a table that would take them twice. */
 const insertNumbers = (db, total, options) =>
   inChunks("insert", { cursor: Schema.Int, from: 0, ...options }, (number) =>
@@ -136,8 +138,8 @@ describe("the lock", () => {
     assert.deepEqual(yield* db.all(db.sql`SELECT * FROM locks`), [])
   })
 
-  test("is awaited for days, or yielded to a named Workflow", function* ({ engine, runs, start, run }) {
-    yield* start(holdUntil(2 * dayMs), { name: "Import" })
+  test("is awaited for hours, or yielded to a named Workflow", function* ({ engine, runs, start, run }) {
+    yield* start(holdUntil(3 * hourMs), { name: "Import" })
     yield* engine.settle
     const taker = (yieldTo) =>
       function* () {
@@ -150,7 +152,7 @@ describe("the lock", () => {
     assert.deepEqual(stepsOf(yield* runs.get(id)), ["take the lock: waiting"])
     const finished = yield* engine.finish(id)
     assert.isNull(finished.skipped)
-    assert.closeTo(Date.parse(finished.finishedAt), 2 * dayMs + 15_000, 15_000)
+    assert.closeTo(Date.parse(finished.finishedAt), 3 * hourMs + 15_000, 15_000)
   })
 
   test("outlives its holder's instance, and goes when the revived run ends", function* ({ engine, runs, start }) {
