@@ -102,9 +102,15 @@ describe("jobs that share a route", () => {
     expect(cron.app.runs.map(({ job }) => job)).toEqual(["noon", "full", "hourly"])
   })
 
-  it("do not lend their slot to a query that the jobs file lacks", async () => {
+  it("do not lend their slot to a query that the jobs file lacks, which is reported", async () => {
     const cron = await startCron({ jobs })
-    expect(await cron.vercel("noon", { path: "/api/sync?mode=other" })).toBe("unknown-job")
+    for (const _ of [1, 2]) expect(await cron.vercel("noon", { path: "/api/sync?mode=other" })).toBe("unknown-job")
+    await cron.wait(second)
+    expect([cron.alertTypes(), (await cron.get("/shadow")).ok]).toEqual([["stray"], false])
+    expect((await cron.get("/jobs")).problems).toEqual([expect.stringContaining("/api/sync?mode=other")])
+
+    await cron.restart({ jobs: [...jobs, { id: "other", path: "/api/sync?mode=other" }] })
+    expect((await cron.get("/jobs")).problems).toEqual([])
   })
 })
 

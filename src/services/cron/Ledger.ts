@@ -43,6 +43,7 @@ export type Acted =
 
 interface Operations {
   gate: [{ job: string; command: GateCommand; origin: string }, GateReply]
+  stray: [{ app: string; path: string }, void]
   /** Accounts for the slots up to now, and says which senders have work. */
   tick: [{ scheduledAt: number }, ReadonlyArray<Shift>]
   /** Settles a sender's finished calls and claims as many more as it can send now. */

@@ -7,7 +7,15 @@ import type { JobState } from "./JobState.ts"
 import type { Alert } from "./rules/Entry.ts"
 import type { Run } from "./Run.ts"
 
+/** A route that Vercel calls through the fence, and that no job in the jobs file has. */
+export interface Stray {
+  readonly app: string
+  readonly path: string
+  readonly seenAt: number
+}
+
 export interface Summary {
+  readonly strays?: ReadonlyArray<Stray>
   readonly lastTickAt: number
   /** The origin at which the Worker was last reached, for links in alerts. */
   readonly origin?: string

@@ -63,6 +63,9 @@ export const shadow = Command.make(
       report,
       rows.length === 0 ? "No job is fenced." : table(["Job", "Verdict", "Called", "Latest", ""], rows),
     )
-    if (!report.ok) return yield* new CommandFailed({ message: "Vercel and the jobs file do not agree." })
+    if (!report.ok)
+      return yield* new CommandFailed({
+        message: ["Vercel and the jobs file do not agree.", ...report.strays].join("\n"),
+      })
   }),
 ).pipe(Command.withDescription("Compare the calls that Vercel makes with the jobs file"))

@@ -30,7 +30,9 @@ const findJob = Effect.fnUntraced(function* ({ gate, job: id }: { gate: string; 
   const called = hints.path ?? ""
   const path = named ? named.path.replace(/\?.*/, "") + called.replace(/^[^?]*/, "") : called
   const job = pickJob(onRoute(app, path), hints.schedule, hints.slot ?? (yield* Clock.currentTimeMillis)) ?? named
-  return job ?? (yield* new NotFound({ message: `The jobs file has no job at ${called} in the app "${app}".` }))
+  if (job) return job
+  if (hints.kind === "acquire" && called !== "") yield* (yield* Ledger).call("stray", { app, path: called })
+  return yield* new NotFound({ message: `The jobs file has no job at ${called} in the app "${app}".` })
 })
 
 export const gateHandlers = HttpApiBuilder.group(CronApi, "gate", (handlers) =>

@@ -8,12 +8,16 @@ const headlines: Record<Alert["kind"], string> = {
   unknown: "has a run whose outcome is unknown",
   breaker: "is stopped by its breaker",
   recovered: "has recovered",
+  stray: "is called by Vercel and does not run",
 }
 
-const linkTo = (origin: string | undefined, job: string): string | null => (origin ? `${origin}/#/jobs/${job}` : null)
+const linkTo = (origin: string | undefined, { job, kind }: Alert): string | null =>
+  origin ? `${origin}/${kind === "stray" ? "" : `#/jobs/${job}`}` : null
 
 const commandFor = ({ job, kind, blocking }: Alert): string =>
-  `pawl cron ${kind === "breaker" ? "resume" : blocking ? "resolve" : "history"} ${job}`
+  kind === "stray"
+    ? "pawl cron status"
+    : `pawl cron ${kind === "breaker" ? "resume" : blocking ? "resolve" : "history"} ${job}`
 
 const titleOf = (alert: Alert): string =>
   `${alert.reminder ? "Reminder: " : ""}${alert.job} ${headlines[alert.kind]}${alert.blocking ? " and waits for a person" : ""}`
@@ -29,7 +33,7 @@ export const webhookEvent = (alert: Alert, origin: string | undefined): object =
     since: formatInstant(alert.since),
     blocked: alert.blocking,
     reminder: alert.reminder,
-    link: linkTo(origin, alert.job),
+    link: linkTo(origin, alert),
     command: commandFor(alert),
   },
 })
@@ -47,7 +51,7 @@ const digest = (alerts: ReadonlyArray<Alert>, origin: string | undefined): strin
         `${titleOf(alert)} (slot ${formatInstant(alert.slot)})`,
         ...(alert.kind === "recovered"
           ? []
-          : [`\`${alert.cause.replaceAll("`", "'")}\``, linkTo(origin, alert.job) ?? commandFor(alert)]),
+          : [`\`${alert.cause.replaceAll("`", "'")}\``, linkTo(origin, alert) ?? commandFor(alert)]),
       ].join("\n"),
     )
   const rest = alerts.slice(toldInFull).map(({ job, kind }) => `${job} (${kind})`)

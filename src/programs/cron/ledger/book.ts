@@ -36,6 +36,7 @@ export interface Turn {
   put(entry: Entry): Entry
   /** Opens and puts every job. */
   reviewAll(): ReadonlyArray<Entry>
+  alert(alert: Alert): void
   wakeBy(time: number): void
   /** Says that the alarm has fired, and so is no longer set. */
   alarmRang(): void
@@ -81,6 +82,7 @@ const beginTurn = (pages: Pages, jobs: Catalog["Service"]["jobs"], now: number) 
       for (const [id, each] of pages.states) if (each.watched && !jobs.has(id)) store(id, { ...each, watched: false })
       return Array.from(jobs.values(), (job) => turn.put(turn.open(job)))
     },
+    alert: (alert) => void alerts.push(alert),
     wakeBy: (time) => (wakeAt = Math.min(wakeAt, time)),
     alarmRang: () => (pages.alarmAt = undefined),
   }

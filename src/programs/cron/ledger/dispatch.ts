@@ -69,10 +69,11 @@ const isLong = (turn: Turn, job: CatalogJob): boolean =>
   job.timeoutSeconds > defaultTimeoutSeconds || (turn.state(job).lastDurationMs ?? 0) > 60_000
 
 /** Long calls leave one lane free, if the app has short jobs that they could starve. */
-const hasLaneForLong = (turn: Turn, app: CatalogApp): boolean =>
-  app.concurrency === 1 ||
-  [...turn.lanes.of(app.name).running].filter((job) => isLong(turn, job)).length < app.concurrency - 1 ||
-  app.jobs.every((job) => job.mode !== "active" || isLong(turn, job))
+const lanesForLong = (turn: Turn, app: CatalogApp): number => {
+  const hasShort = app.concurrency > 1 && app.jobs.some((job) => job.mode === "active" && !isLong(turn, job))
+  const taken = [...turn.lanes.of(app.name).running].filter((job) => isLong(turn, job)).length
+  return app.concurrency - Number(hasShort) - taken
+}
 
 const lost: Report = { _tag: "OutcomeUnknown", cause: "Pawl was restarted during the call" }
 
@@ -92,13 +93,16 @@ export const exchange = Effect.fnUntraced(function* (turn: Turn, request: Exchan
   const app = apps.get(request.app)
   const orders: Array<Order> = []
   let askAgainAt = Infinity
+  let longLanes: number | undefined
   for (const job of waiting) {
     if (!app || running.size >= app.concurrency || holding.length + orders.length >= maxWaitingCalls) break
     const fits = turn.now + Math.min(job.timeoutSeconds * 1000, longestWaitMs) <= endsAt
-    if (!fits || holding.includes(job.id) || (isLong(turn, job) && !hasLaneForLong(turn, app))) continue
+    const long = isLong(turn, job)
+    if (!fits || holding.includes(job.id) || (long && (longLanes ??= lanesForLong(turn, app)) <= 0)) continue
     const entry = turn.open(job)
     const claimed = claimNext(entry, sender)
     turn.put(claimed?.entry ?? entry)
+    if (claimed && long) longLanes = undefined
     if (claimed) orders.push({ job: job.id, call: claimed.claim.call, slot: claimed.claim.run.slot })
     else askAgainAt = Math.min(askAgainAt, readyAt(entry))
   }

@@ -14,6 +14,7 @@ import { metrics } from "./metrics.ts"
 import { overview } from "./overview.ts"
 import { shadow } from "./shadow.ts"
 import { standingOf } from "./standing.ts"
+import { noteStray } from "./strays.ts"
 
 const opened = (turn: Turn, job: string) => Effect.map(jobNamed(job), turn.open)
 
@@ -30,6 +31,7 @@ const operations: {
   ) => Effect.Effect<LedgerOutput<Name>, StorageError, Catalog | LedgerStore>
 } = {
   gate,
+  stray: noteStray,
   tick,
   exchange,
   act: operate,

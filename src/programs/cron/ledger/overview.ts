@@ -7,6 +7,7 @@ import { LedgerStore } from "../../../services/cron/LedgerStore.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import type { Turn } from "./book.ts"
 import { summaryOf } from "./standing.ts"
+import { strayWarnings } from "./strays.ts"
 
 const recentSlots = 15
 const ranks = { critical: 0, warning: 1, notice: 2 }
@@ -19,6 +20,7 @@ const troubleOf = Effect.fnUntraced(function* (turn: Turn, isActive: boolean) {
   const { lastTickAt } = turn.summary()
   const problems = [
     ...settings.problems,
+    ...(yield* strayWarnings(turn)),
     isActive &&
       lastTickAt > 0 &&
       turn.now - lastTickAt > 3 * minuteMs &&

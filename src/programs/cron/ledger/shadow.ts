@@ -9,6 +9,7 @@ import { deadlineOf } from "../../../services/cron/rules/Timetable.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import type { Turn } from "./book.ts"
 import { historyOf } from "./history.ts"
+import { strayWarnings } from "./strays.ts"
 
 const comparedSlots = 100
 
@@ -92,5 +93,7 @@ export const shadow = Effect.fnUntraced(function* (turn: Turn, only: string | un
       jobs.push(yield* compare(turn.open(job), seenSince))
     }
   }
-  return { ok: jobs.every(({ verdict }) => verdict !== "drift" && verdict !== "silent"), jobs } satisfies Shadow
+  const strays = only === undefined ? yield* strayWarnings(turn) : []
+  const ok = strays.length === 0 && jobs.every(({ verdict }) => verdict !== "drift" && verdict !== "silent")
+  return { ok, jobs, strays } satisfies Shadow
 })

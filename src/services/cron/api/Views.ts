@@ -132,7 +132,11 @@ export const ShadowJob = Struct({
 })
 export type ShadowJob = typeof ShadowJob.Type
 
-export const Shadow = Struct({ ok: Flag, jobs: List(ShadowJob) })
+export const Shadow = Struct({
+  ok: Flag,
+  jobs: List(ShadowJob),
+  strays: List(Text).annotate({ description: "Routes that Vercel calls and the jobs file lacks." }),
+})
 export type Shadow = typeof Shadow.Type
 
 export const Diagnosis = Struct({

@@ -7,8 +7,9 @@ import type { IncidentKind, JobState } from "../JobState.ts"
 import type { Outcome, Run } from "../Run.ts"
 
 export interface Alert {
+  /** For a stray, which is no job, its path. */
   readonly job: string
-  readonly kind: IncidentKind | "recovered"
+  readonly kind: IncidentKind | "recovered" | "stray"
   readonly at: number
   readonly since: number
   readonly slot: number
