@@ -216,6 +216,14 @@ describe("a rewind too large for one commit", () => {
     assert.deepStrictEqual(yield* everything, now)
   })
 
+  siteTest("keeps an edit made just before it closes the site", function* () {
+    const { to } = yield* swapped
+    const lastEdit = () => edit("doc_00003", { title: "Last" })
+    const { run } = yield* interrupting(askToRewind({ to }), /SET closed = coalesce/, lastEdit)
+    assert.deepStrictEqual(kinds(run.result.conflicts), ["document edited"])
+    assert.deepStrictEqual(yield* Effect.forEach(["doc_00003", "doc_00004"], titleOf), ["Last", "Post 4"])
+  })
+
   for (const way of ["retry", "undo", "another rewind"]) {
     siteTest(`stays closed if it fails halfway, until mended by ${way}`, function* () {
       const { earlier, to, now } = yield* swapped

@@ -9,7 +9,15 @@ import { Timeline } from "../../../services/site/rewind/Timeline.ts"
 import { inChunks } from "../../platform/inChunks.ts"
 import { commitLast, lostRace } from "../commitLast.ts"
 import { refitPage } from "./refit.ts"
-import { nextReviewed, requireNoObstacles, reviewOptions, rewindOf, settle, withRefit } from "./staging.ts"
+import {
+  nextReviewed,
+  requireNoObstacles,
+  reviewOptions,
+  rewindOf,
+  settle,
+  type Settled,
+  withRefit,
+} from "./staging.ts"
 
 const firstKey: Key = ["", ""]
 const Committed = Schema.NullOr(Review)
@@ -43,9 +51,11 @@ export const commitAtOnce = (params: RewindParams) =>
     { result: Committed, errors: RewindStopped },
   )
 
+/** Gives the last commit before its own. */
 const closeSite = Effect.fnUntraced(
   function* (params: RewindParams) {
     yield* (yield* Batch).write((yield* CurrentRun).guard, (yield* Staging).close(yield* rewindOf(params)))
+    return (yield* (yield* Timeline).present).head - 1
   },
   Effect.mapError((error) =>
     error._tag === "GuardFailed" && error.guard === "open"
@@ -62,10 +72,10 @@ const settleForGood = (params: RewindParams) =>
     Effect.fnUntraced(function* (reached) {
       const rewind = yield* rewindOf(params)
       const { refit, cursor, done } = yield* nextReviewed(rewind, reached)
-      yield* requireNoObstacles(cursor.review)
+      yield* requireNoObstacles(cursor.settled.review)
       return { cursor, done, writes: [yield* (yield* Staging).restage(rewind, refit.documents, refit.contents)] }
     }),
-  ).pipe(Effect.map(({ review }) => review!))
+  ).pipe(Effect.map(({ settled }) => settled!.review))
 
 const commitSlices = (params: RewindParams, total: number) =>
   inChunks(
@@ -89,9 +99,10 @@ const commitSlices = (params: RewindParams, total: number) =>
   )
 
 /** Many commits, while visitors and editors are asked to come back shortly. The last one opens the site. */
-export const commitWhileClosed = Effect.fnUntraced(function* (params: RewindParams) {
-  yield* step("close the site", closeSite(params), { errors: RewindStopped })
-  const review = yield* settleForGood(params)
+export const commitWhileClosed = Effect.fnUntraced(function* (params: RewindParams, settled: Settled) {
+  const head = yield* step("close the site", closeSite(params), { result: Schema.Int, errors: RewindStopped })
+  const stillHolds = head === settled.head && settled.review.converted === 0
+  const review = stillHolds ? settled.review : yield* settleForGood(params)
   yield* commitSlices(params, review.changes.count)
   return review
 })

@@ -13,8 +13,9 @@ const commit = Effect.fnUntraced(function* (params: RewindParams) {
   const review = yield* commitAtOnce(params)
   if (review !== null) return review
   // The site is not closed for a rewind that is bound to stop.
-  yield* requireNoObstacles(yield* reviewChanges(params))
-  return yield* commitWhileClosed(params)
+  const settled = yield* reviewChanges(params)
+  yield* requireNoObstacles(settled.review)
+  return yield* commitWhileClosed(params, settled)
 })
 
 export const restoreVersion = implementWorkflow(
@@ -25,7 +26,7 @@ export const restoreVersion = implementWorkflow(
     yield* prepare(params)
     yield* stagePass(params, "mint")
     yield* stagePass(params, "tombstone")
-    const review = dryRun ? yield* reviewChanges(params) : yield* commit(params)
+    const review = dryRun ? (yield* reviewChanges(params)).review : yield* commit(params)
     yield* step("clean up", discard(params))
     if (!dryRun) {
       yield* resumeSchedules

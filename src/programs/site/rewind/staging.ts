@@ -60,22 +60,26 @@ export const withRefit = (review: Review, { documents, obstacles }: Refit): Revi
   obstacles: together(review.obstacles, { count: obstacles.length, items: obstacles }),
 })
 
-/** `review` is null until the conflicts are settled, and `after` is the id of the last document looked at. */
-export const Reviewed = Schema.Struct({ review: Schema.NullOr(Review), after: Schema.String })
+const Settled = Schema.Struct({ head: Schema.Int, review: Review })
+export type Settled = typeof Settled.Type
 
-export const nextReviewed = Effect.fnUntraced(function* (rewind: Rewind, { review, after }: typeof Reviewed.Type) {
-  const settled = review ?? (yield* settle(rewind)).review
+/** `settled` is null until the first chunk has run, and `after` is the id of the last document looked at. */
+const Reviewed = Schema.Struct({ settled: Schema.NullOr(Settled), after: Schema.String })
+
+export const nextReviewed = Effect.fnUntraced(function* (rewind: Rewind, { settled, after }: typeof Reviewed.Type) {
+  const { head, review } = settled ?? (yield* settle(rewind))
   const refit = yield* refitPage(rewind, after)
-  return { refit, cursor: { review: withRefit(settled, refit), after: refit.next ?? "" }, done: refit.next === null }
+  const cursor = { settled: { head, review: withRefit(review, refit) }, after: refit.next ?? "" }
+  return { refit, cursor, done: refit.next === null }
 })
 
 // A page of large documents reads and writes up to 100 blobs.
-export const reviewOptions = { cursor: Reviewed, from: { review: null, after: "" }, chunksPerStep: 8 }
+export const reviewOptions = { cursor: Reviewed, from: { settled: null, after: "" }, chunksPerStep: 8 }
 
 export const reviewChanges = (params: RewindParams) =>
   inChunks("review", reviewOptions, (reached) =>
     Effect.flatMap(rewindOf(params), (rewind) => nextReviewed(rewind, reached)),
-  ).pipe(Effect.map(({ review }) => review!))
+  ).pipe(Effect.map(({ settled }) => settled!))
 
 export const requireNoObstacles = ({ obstacles }: Review): Effect.Effect<void, RewindStopped> => {
   if (obstacles.count === 0) return Effect.void
