@@ -144,6 +144,52 @@ describe("addresses", () => {
   })
 })
 
+describe("what a file inherits", () => {
+  const publicOnes = async (files) =>
+    (await read(folder(files))).entries.filter((entry) => entry.isPublic).map(({ title }) => title)
+
+  it("withholds what is in a draft section or bundle, or under a cascade", async () => {
+    expect(
+      await publicOnes({
+        "a/_index.md": post("title: Section\ndraft: true"),
+        "a/b/c.md": post("title: In section\ndraft: false"),
+        "d/index.md": post("title: Bundle\ndraft: true"),
+        "d/notes.md": post("title: In bundle"),
+        "e/_index.md": post("cascade: [{draft: true, target: {path: /e/f*}}]", ""),
+        "e/f.md": post("title: Targeted"),
+        "e/g.md": post("title: Shown"),
+        "h.md": post("title: Never\n_build: {render: never}"),
+      }),
+    ).toEqual(["Shown"])
+  })
+
+  it("withholds what Jekyll's configuration keeps from the site", async () => {
+    const config =
+      "exclude: [notes/]\ncollections: {recipes: {output: true}}\ndefaults: [{scope: {path: _posts/wip, type: posts}, values: {published: false}}]"
+    const names = ["notes/a", "_staff/b", "_recipes/c", "_posts/wip/2024-01-01-d", "_posts/2024-01-01-e"]
+    const files = Object.fromEntries(names.map((name) => [`${name}.md`, post(`title: ${name.at(-1)}`)]))
+    expect(await publicOnes({ "_config.yml": config, ...files })).toEqual(["c", "e"])
+  })
+})
+
+it("takes Hugo's menus, and makes a page the child of the one above it", async () => {
+  const menus =
+    'menu.main = [{name = "Team", url = "about/team", parent = "About"}, {name = "Blog", url = "/", weight = 2}, {name = "About", pageRef = "/about", weight = 1}]'
+  const { entries, furnishings } = await read(
+    folder({
+      "hugo.toml": menus,
+      "content/about/_index.md": post("title: About"),
+      "content/about/team.md": post("title: Team"),
+    }),
+  )
+  expect(furnishings["menu main"].items).toEqual([
+    { label: "About", url: "/about" },
+    { label: "Team", url: "/about/team", depth: 1 },
+    { label: "Blog", url: "/" },
+  ])
+  expect(entries[1].parent).toBe(entries[0].key)
+})
+
 describe("bodies", () => {
   const site = (body) =>
     read(

@@ -111,14 +111,15 @@ it("builds menus in order, with their levels", async () => {
       _menu_item_menu_item_parent: 10,
     }),
     link(10, 1, { _menu_item_type: "post_type", _menu_item_object_id: 1 }),
-    link(12, 3, { _menu_item_type: "post_type", _menu_item_object_id: 404 }),
+    link(12, 3, { _menu_item_type: "post_type", _menu_item_object_id: 2 }),
+    wxrItem(2, { status: "draft" }),
     wxrItem(1),
   )
   expect(furnishings["menu main"].items).toEqual([
     { label: "Post 1", url: "/post-1/" },
     { label: "https://else.example/", url: "https://else.example/", depth: 1 },
   ])
-  expect(leftOut).toEqual(['menu "top": Item 12 leads to something that is not in the export.'])
+  expect(leftOut).toEqual(['menu "top": Item 12 leads to something that is not published or not in the export.'])
 })
 
 it("reads WXR 1.0, control characters, and the zip that WordPress.com gives", async () => {

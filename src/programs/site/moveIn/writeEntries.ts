@@ -12,7 +12,6 @@ import { type Document, sameEdition, statusOf } from "../../../services/site/mod
 import type { Change, Entity } from "../../../services/site/model/Entity.ts"
 import { firstMissing } from "../../../services/site/model/FieldValues.ts"
 import { isReserved } from "../../../services/site/model/Paths.ts"
-import { hrefOf } from "../../../services/site/public/Address.ts"
 import { Sleepers } from "../../../services/site/publish/Sleepers.ts"
 import { aliasId } from "../../../services/site/sources/Furnishings.ts"
 import {
@@ -209,7 +208,7 @@ export const writeEntries = Effect.fn("writeEntries")(function* (
   yield* sleepers.start
   const listed = decisions.map(({ candidate: { id, entry, before }, state, outcome }): ImportedDocument => ({
     id,
-    url: hrefOf((state.live ?? state.draft).path),
+    url: (state.live ?? state.draft).path,
     title: entry.title,
     status: statusOf(state),
     // An earlier attempt at this part wrote it, and its reply was lost.

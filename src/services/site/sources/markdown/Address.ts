@@ -176,6 +176,8 @@ export const addressOf = (layout: Layout, subject: Subject): Address => {
   const rule = ruleOf(layout, subject)
   const given = givenPath(subject.facts)
   const pattern = given ?? rule.pattern
+  // An export writes each address out in full, and a colon in it is only a colon.
+  if (layout.generator === "pawl" && given !== undefined) return { path: tidyPath(given), slug: rule.slug }
   const filled = pattern === undefined ? undefined : fill(pattern, { ...dateTokens(subject.date), ...rule.tokens })
   const path = filled ?? tidyPath(rule.byDefault)
   const last = path

@@ -64,13 +64,3 @@ export const contentPath = ({ generator, contentRoots }: Layout, path: string): 
   const machinery = /^(?:_site|_includes|_layouts|_data|vendor)\//
   return (generator === "jekyll" || generator === "eleventy") && machinery.test(below ?? "") ? undefined : below
 }
-
-/** The data files whose values a Markdown file inherits, outermost first. */
-export const inheritedFiles = (path: string): Array<string> =>
-  path
-    .split("/")
-    .slice(0, -1)
-    .flatMap((name, depth, folders) => {
-      const stem = `${folders.slice(0, depth + 1).join("/")}/${name}`
-      return [`${stem}.json`, `${stem}.11tydata.json`]
-    })

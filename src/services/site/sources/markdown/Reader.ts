@@ -1,18 +1,20 @@
 /** The second pass over a folder: each body, with its links led to the addresses and files that the survey found. */
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
 import type { StorageError } from "../../../platform/StorageError.ts"
 import { exportedItems } from "../Exported.ts"
 import { exportedMediaId, isExportedData, isMarkdown, isMediaName } from "../FileNames.ts"
-import { settings } from "../Furnishings.ts"
+import { menu, settings } from "../Furnishings.ts"
 import { type Item, leftOut, type MediaFile, type Reading, type ReadOptions, SourceInvalid } from "../Items.ts"
 import { decodePath, leavesSite, rewriteLinks, splitLink } from "../Links.ts"
 import type { ArchivedFile } from "../Streams.ts"
 import { placeOf } from "./Address.ts"
-import { splitFile } from "./FrontMatter.ts"
+import { Facts, splitFile } from "./FrontMatter.ts"
+import type { Page } from "./Page.ts"
 import { dropScript, expandShortcodes } from "./Shortcodes.ts"
-import { firstHeading, type Page, readText, type Survey } from "./Survey.ts"
+import { firstHeading, readText, type Survey } from "./Survey.ts"
 
 const join = (folder: string, relative: string): string => {
   const parts: Array<string> = []
@@ -49,6 +51,29 @@ const makeFinder = ({ layout, pages, paths }: Survey) => {
         .find((path) => path !== undefined)
     },
   }
+}
+
+/** Hugo's configuration lists each menu's items, with their weights and parents. */
+const menusIn = (config: Facts): Array<Item> => {
+  const menus = config.value("menus", "menu")
+  return Object.entries(Predicate.isObject(menus) ? menus : {}).flatMap(([name, rows]) => {
+    const weight = (row: Facts) => Number(row.text("weight") ?? 0)
+    const listed = (Array.isArray(rows) ? rows : []).filter(Predicate.isObject).map((row) => new Facts(row))
+    const below = Map.groupBy(
+      listed.toSorted((a, b) => weight(a) - weight(b)),
+      (row) => row.text("parent"),
+    )
+    const linksUnder = (parent: string | undefined, depth: number): Parameters<typeof menu>[1] => {
+      const level = below.get(parent) ?? []
+      below.delete(parent)
+      return level.flatMap((row) => {
+        const [label = "", written = "#"] = [row.text("name", "title"), row.text("url", "pageRef")]
+        const url = leavesSite(written) || /^[/#]/.test(written) ? written : `/${written}`
+        return [{ label, url, depth }, ...linksUnder(row.text("identifier") ?? label, depth + 1)]
+      })
+    }
+    return menu(name, linksUnder(undefined, 0))
+  })
 }
 
 const readExportedData = (file: ArchivedFile, { layout, paths }: Survey) =>
@@ -110,6 +135,6 @@ export const readMarkdown = (archive: Reading<ArchivedFile>, survey: Survey, opt
         return Effect.map(readText(file), (text) => readPage(file.path, page, Result.getOrThrow(text)))
       }),
       Stream.flattenIterable,
-      Stream.prepend([...site, ...survey.leftOut]),
+      Stream.prepend([...site, ...menusIn(config), ...survey.leftOut]),
     )
   })

@@ -4,39 +4,22 @@
  */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import type { StorageError } from "../../../platform/StorageError.ts"
 import { sha256OfStream } from "../../backup/Hashes.ts"
-import { readDate, type WrittenDate } from "../Dates.ts"
 import { isDataFile, isMarkdown, isMediaName, isOtherContent } from "../FileNames.ts"
-import {
-  counted,
-  type Entry,
-  type LeftOut,
-  leftOut,
-  Native,
-  type Term,
-  type Reading,
-  type ReadOptions,
-  SourceInvalid,
-} from "../Items.ts"
+import { counted, type LeftOut, leftOut, type Reading, type ReadOptions, SourceInvalid } from "../Items.ts"
 import { type ArchivedFile, kept, notUtf8, readWhole } from "../Streams.ts"
-import { addressOf, datedName, givenPath, type Place, placeOf, tidyPath } from "./Address.ts"
+import { placeOf } from "./Address.ts"
 import { type Data, Facts, parseData, splitFile } from "./FrontMatter.ts"
-import { contentPath, detectLayout, inheritedFiles, type Generator, type Layout } from "./Layout.ts"
+import { inheritedBy } from "./Inherited.ts"
+import { contentPath, detectLayout, type Layout } from "./Layout.ts"
+import { describe, type Head, type Page, postFolder } from "./Page.ts"
 
 const maxTextFileBytes = 8 * 2 ** 20
 
 /** The survey holds about 1.5 KB for each, and a Worker has 128 MB. */
 const maxMarkdownFiles = 40_000
-
-export interface Page extends Omit<Entry, "body" | "files"> {
-  readonly path: string
-  readonly titleIsHeading: boolean
-  /** An address pattern that could not be followed. */
-  readonly unfollowed: string | undefined
-}
 
 export interface Survey {
   readonly layout: Layout
@@ -46,12 +29,6 @@ export interface Survey {
   /** By the path of their file. */
   readonly pages: ReadonlyMap<string, Page>
   readonly leftOut: ReadonlyArray<LeftOut>
-}
-
-interface Head {
-  readonly data: Data | undefined
-  readonly heading: string | undefined
-  readonly hasBody: boolean
 }
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false })
@@ -73,122 +50,6 @@ const readHead = (text: string): Result.Result<Head, string> =>
       hasBody: /\S/.test(body),
     })),
   )
-
-const postFolder = /^_?(?:posts?|blog|articles|news|drafts)$/i
-const projectFile = /^(?:readme|licen[cs]e|contributing|changelog|code.of.conduct|security)\b/i
-const dateNames = [
-  "publishDate",
-  "pubDate",
-  "pubDatetime",
-  "publishedAt",
-  "publishedDate",
-  "datePublished",
-  "date",
-  "created",
-]
-const updateNames = ["updated", "lastmod", "updatedDate", "updatedAt", "modified", "modDatetime", "lastModifiedAt"]
-const imageNames = ["image", "cover", "coverImage", "heroImage", "featuredImage", "featureImage", "thumbnail", "images"]
-// These choose how a generator draws a page, which is the theme's work here.
-const drawingNames = ["layout", "template", "weight", "toc", "templateEngineOverride", "eleventyNavigation"]
-
-const dateOf = (facts: Facts, place: Place, timeZone: string | undefined): WrittenDate | undefined => {
-  const written = facts.date(facts.isFlag("published") ? dateNames : [...dateNames, "published"], timeZone)
-  const path = givenPath(facts) ?? [...place.folders, place.name].join("/")
-  const implied = datedName.exec(place.name)?.[1] ?? /(?:^|\/)(\d{4}\/\d\d\/\d\d)\//.exec(path)?.[1]
-  return written ?? (implied === undefined ? undefined : Result.getOrUndefined(readDate(implied, timeZone)))
-}
-
-const isWithheld = (facts: Facts, folders: ReadonlyArray<string>): boolean =>
-  [
-    ["draft", "private", "headless"].some((name) => facts.flag(name)),
-    ["published", "publish", "render", "permalink"].some((name) => facts.isFlag(name) && facts.flag(name) === false),
-    !/^(?:publish(?:ed)?|public|live|scheduled|future)$/i.test(facts.text("status", "visibility") ?? "public"),
-    facts.text("password") !== undefined,
-    folders.some((folder) => /^_?drafts$/i.test(folder)),
-  ].includes(true)
-
-const termsOf = (facts: Facts, generator: Generator): Array<Term> => {
-  const separator = generator === "jekyll" ? /\s*,\s*|\s+/ : /,/
-  // Eleventy marks its posts with a tag.
-  const tags = facts
-    .list(["tags", "tag"], separator)
-    .filter((name) => generator !== "eleventy" || !/^posts?$/.test(name))
-  return [
-    ...tags.map((name): Term => ({ kind: "tags", name })),
-    ...facts.list(["categories", "category"], separator).map((name): Term => ({ kind: "categories", name })),
-    ...facts.list(["authors", "author"]).map((name): Term => ({ kind: "authors", name })),
-  ]
-}
-
-const nativeOf = (facts: Facts): Native | undefined => {
-  const native = Schema.decodeUnknownResult(Schema.UndefinedOr(Native))(facts.value("pawl"))
-  if (Result.isFailure(native)) facts.problems.push(`pawl: ${native.failure.message}`)
-  return Result.getOrUndefined(native)
-}
-
-interface Folder {
-  readonly layout: Layout
-  readonly hasPostFolder: boolean
-  readonly now: number
-}
-
-const isPostFile = (facts: Facts, place: Place, isDated: boolean, { layout, hasPostFolder }: Folder): boolean => {
-  const declared = facts.text("type", "layout")?.toLowerCase()
-  if (declared === "page" || place.folders.some((folder) => /^_?pages$/i.test(folder))) return false
-  if (declared === "post" || place.folders.some((folder) => postFolder.test(folder))) return true
-  if (postFolder.test(layout.root.slice(0, -1)) && !hasPostFolder) return true
-  // Hugo dates every new file, so beside a folder of posts a date does not make one.
-  return isDated && !(hasPostFolder && place.folders.length === 0)
-}
-
-/** A page, or why the file is not one. */
-const describe = (source: string, below: string, head: Head, facts: Facts, folder: Folder): Page | string => {
-  const { generator, config, root } = folder.layout
-  const place = placeOf(below)
-  const isSection = /(?:^|\/)_index\.\w+$/.test(below)
-  const native = nativeOf(facts)
-  // An exported draft may have no title, and is not to be given one.
-  const given = facts.text("title") ?? (native && "")
-  if (place.name === "" && givenPath(facts) === undefined) return "The home page is made by the theme."
-  if (isSection && !head.hasBody) return "It describes a section, and is not a post or a page."
-  if (head.data === undefined && projectFile.test(place.name))
-    return "It is about the project, and has no front matter."
-  if (given === undefined && !head.hasBody) return "It has neither a title nor any text."
-  const timeZone = config.text("timeZone")
-  const date = dateOf(facts, place, timeZone)
-  const title = given ?? head.heading ?? place.name.replace(datedName, "").replace(/[-_]+/g, " ")
-  const isPost = !isSection && isPostFile(facts, place, date !== undefined, folder)
-  const { path, slug, unfollowed } = addressOf(folder.layout, { place, facts, title, date, isPost })
-  if (path === "/") return "The home page is made by the theme."
-  const expired = (facts.date(["expiryDate", "unpublishDate"], timeZone)?.instant ?? Infinity) <= folder.now
-  const unbuilt =
-    (generator === "astro" && /(?:^|\/)_/.test(below)) || (generator === "jekyll" && !isPost && !head.data)
-  facts.value(...drawingNames)
-  return {
-    _tag: "Entry",
-    key: native?.id ?? path,
-    source,
-    collection: facts.text("collection")?.match(/^[a-z][\w-]*$/i)?.[0] ?? (isPost ? "posts" : "pages"),
-    title,
-    titleIsHeading: given === undefined && head.heading !== undefined,
-    summary: facts.text("summary", "description", "excerpt"),
-    slug,
-    path,
-    unfollowed,
-    // Hugo reads an alias that starts with a dot as relative to the page's folder.
-    aliases: facts
-      .list(["aliases", "alias", "redirectFrom"])
-      .map((alias) =>
-        tidyPath(alias.startsWith(".") ? new URL(alias, `file://${path.replace(/\/$/, "")}`).pathname : alias),
-      ),
-    isPublic: !isWithheld(facts, [root.slice(0, -1), ...place.folders]) && !expired && !unbuilt,
-    date: date?.instant,
-    updatedAt: facts.date(updateNames, timeZone)?.instant,
-    terms: termsOf(facts, generator),
-    image: facts.text(...imageNames),
-    native,
-  }
-}
 
 /** A page whose address is directly below another page's is its child. */
 const withParents = (pages: ReadonlyMap<string, Page>): Map<string, Page> => {
@@ -264,8 +125,12 @@ export const surveyFolder = Effect.fn("surveyFolder")(function* (
     if (isOtherContent(path)) left.push(leftOut(source, "It is not Markdown."))
     const head = use(path, heads.get(path))
     if (head === undefined) continue
-    const inherited = inheritedFiles(path).map((name) => use(name, dataFiles.get(name)))
-    const facts = new Facts(Object.assign({}, ...inherited, head.data))
+    const { defaults, isDraft } = inheritedBy(
+      path,
+      layout,
+      (name) => use(name, dataFiles.get(name)) ?? use(name, heads.get(name))?.data,
+    )
+    const facts = new Facts(Object.assign({}, ...defaults, head.data, isDraft && { draft: true }))
     const page = describe(source, below, head, facts, folder)
     for (const problem of facts.problems) problems.add(`${path}: ${problem}`)
     if (typeof page === "string") left.push(leftOut(source, page))

@@ -35,7 +35,10 @@ export interface Survey {
   readonly site: Map<string, string>
   readonly authors: Map<string, Term>
   readonly terms: Map<string, Term>
-  readonly posts: Map<string, { readonly title: string; readonly link: string; readonly parent: string }>
+  readonly posts: Map<
+    string,
+    { readonly title: string; readonly link: string; readonly parent: string; readonly isPublic: boolean }
+  >
   readonly attachments: Map<string, Attachment>
   readonly menuRows: Array<MenuRow>
 }
@@ -80,7 +83,15 @@ const noteItem = (survey: Survey, item: Node): void => {
       }),
     )
   } else if (/^(?:post|page)$/i.test(type) && !/^(?:trash|auto-draft)$/i.test(text(item, "wp:status"))) {
-    survey.posts.set(kept(id), kept({ title, link: text(item, "link"), parent: text(item, "wp:post_parent") }))
+    survey.posts.set(
+      kept(id),
+      kept({
+        title,
+        link: text(item, "link"),
+        parent: text(item, "wp:post_parent"),
+        isPublic: /^publish$/i.test(text(item, "wp:status")),
+      }),
+    )
   }
 }
 
@@ -147,7 +158,7 @@ export const menusOf = (survey: Survey, site: OldSite): Array<Item> => {
       return { label: term.name, url: `/${idOfTerm(term)}` }
     }
     const post = row.type === "taxonomy" ? undefined : survey.posts.get(row.target)
-    return { label: post?.title, url: post && (pathOf(site, post.link) ?? site.inside(post.link)) }
+    return { label: post?.title, url: post?.isPublic ? (pathOf(site, post.link) ?? site.inside(post.link)) : undefined }
   }
   const menus = Map.groupBy(
     survey.menuRows.toSorted((a, b) => a.order - b.order),
@@ -161,7 +172,10 @@ export const menusOf = (survey: Survey, site: OldSite): Array<Item> => {
       const { label = "", url } = target(row)
       const depth = depths.get(row.parent) ?? 0
       depths.set(row.id, url ? depth + 1 : depth)
-      if (!url) items.push(leftOut(`menu "${name}"`, `Item ${row.id} leads to something that is not in the export.`))
+      if (!url)
+        items.push(
+          leftOut(`menu "${name}"`, `Item ${row.id} leads to something that is not published or not in the export.`),
+        )
       return url ? { label: row.label || label, url, depth } : []
     })
     items.push(...menu(place(name), links))
