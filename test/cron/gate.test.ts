@@ -1,4 +1,6 @@
 import { describe, expect, it } from "@effect/vitest"
+import * as Effect from "effect/Effect"
+import { Ledger } from "../../src/services/cron/Ledger.ts"
 import { at, hour, minute, second, startCron } from "../support/cron.ts"
 import { gateContract, gateJobs } from "./gateContract.ts"
 
@@ -60,6 +62,35 @@ describe("a commit that fails", () => {
     expect((await cron.gate("job", acquire("a"))).http).toBe(503)
     await cron.heal()
     expect((await cron.control("job", { kind: "status" })).state).toMatchObject({ active })
+  })
+})
+
+describe("commands that arrive together", () => {
+  const jobs = Array.from({ length: 20 }, (_, index) => ({ id: `job-${index}` }))
+  const acquireAll = (cron) =>
+    cron.run(
+      Effect.forEach(
+        jobs,
+        ({ id }) =>
+          Effect.result(Ledger.use(({ call }) => call("gate", { job: id, command: acquire("a"), origin: "" }))),
+        { concurrency: "unbounded" },
+      ),
+    )
+
+  it("share commits, and each gets its own answer", async () => {
+    const cron = await startCron({ jobs })
+    const calls = await cron.callsDuring(async () => {
+      expect(await acquireAll(cron)).toMatchObject(jobs.map(({ id }) => ({ success: { ok: true, job: id } })))
+    })
+    expect(calls.filter((call) => call === "storage.commit").length).toBeLessThan(5)
+  })
+
+  it.each(["load", "commit"])("are all refused when the %s fails, and the next are served", async (failing) => {
+    const cron = await startCron({ jobs })
+    await cron.inject(({ operation }) => (operation === failing ? "fail" : undefined))
+    expect(await acquireAll(cron)).toMatchObject(jobs.map(() => ({ _tag: "Failure" })))
+    await cron.heal()
+    expect((await cron.gate("job-0", acquire("b"))).ok).toBe(true)
   })
 })
 

@@ -5,7 +5,10 @@ import { ConnectionLost, Peers } from "../../../services/cron/Peers.ts"
 const maxBodyBytes = 4 * 1024 * 1024
 
 /** Reads to the end even past the limit: a handler that streams is still working. */
-const textOf = async ({ body }: Response): Promise<string> => {
+const textOf = async (response: Response): Promise<string> => {
+  const { body, headers } = response
+  const isSmall = Number(headers.get("content-length") ?? Infinity) <= maxBodyBytes && !headers.has("content-encoding")
+  if (isSmall) return response.text()
   const decoder = new TextDecoder()
   let text = ""
   let bytes = 0

@@ -1,7 +1,8 @@
 /** The ledger object's program: each operation of the `Ledger` service, and its alarm. */
 import * as Clock from "effect/Clock"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import type { Catalog } from "../../../services/cron/Catalog.ts"
+import { Catalog } from "../../../services/cron/Catalog.ts"
 import type { Ledger, LedgerInput, LedgerOperation, LedgerOutput } from "../../../services/cron/Ledger.ts"
 import { LedgerStore } from "../../../services/cron/LedgerStore.ts"
 import type { StorageError } from "../../../services/platform/StorageError.ts"
@@ -15,6 +16,7 @@ import { overview } from "./overview.ts"
 import { shadow } from "./shadow.ts"
 import { standingOf } from "./standing.ts"
 import { noteStray } from "./strays.ts"
+import { together } from "./together.ts"
 
 const opened = (turn: Turn, job: string) => Effect.map(jobNamed(job), turn.open)
 
@@ -56,13 +58,14 @@ const catchUpWith = Effect.fnUntraced(function* (scheduledAt: number) {
 
 export const openLedger = Effect.gen(function* () {
   const transact = yield* openBook
-  const services = yield* Effect.context<Catalog | LedgerStore>()
+  const services = Context.pick(Catalog, LedgerStore)(yield* Effect.context<Catalog | LedgerStore>())
+  const grouped = together(transact)
   const call: Ledger["Service"]["call"] = (operation, input) => {
-    const turn = Effect.provideContext(
-      transact((turn) => operations[operation](turn, input)),
-      services,
-    )
-    return "scheduledAt" in input ? Effect.andThen(catchUpWith(Number(input.scheduledAt)), turn) : turn
+    const body = (turn: Turn) => Effect.provideContext(operations[operation](turn, input), services)
+    if (operation === "gate" || operation === "exchange") return grouped(body)
+    return "scheduledAt" in input
+      ? Effect.andThen(catchUpWith(Number(input.scheduledAt)), transact(body))
+      : transact(body)
   }
   return { call, alarm: ringAlarm(transact) }
 })
