@@ -39,7 +39,7 @@ const jobsSchema = async (): Promise<string> => {
  * Dependencies are not: a user's Workflow and Pawl's bridge must share one Effect.
  */
 export const buildLibrary = (): Promise<void> =>
-  whenStale({ name: "lib", sources: ["src", "fence/src", "themes"] }, async () => {
+  whenStale({ name: "lib", sources: ["src", "fence/src", "themes", "plugins"] }, async () => {
     const { outputFiles } = await build({
       absWorkingDir: root,
       entryPoints: entryPoints(),

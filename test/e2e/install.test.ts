@@ -1,12 +1,16 @@
-/** Pawl as its users get it: outside the checkout, from a tarball and from git. */
-import { cpSync, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
+/** Pawl as its users get it: outside this checkout, from a clone, a tarball and from git. */
+import { spawn } from "node:child_process"
+import { once } from "node:events"
+import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { createInterface } from "node:readline"
+import { text } from "node:stream/consumers"
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest"
 import { devDependencies } from "../../package.json"
 import { startPlainApp } from "../support/app.ts"
 import { pawl, repository, temporaryFolder } from "../support/cli.ts"
 import { startDev } from "../support/dev.ts"
-import { freshClone, newProject, pack, run } from "../support/npm.ts"
+import { freshClone, newProject, pack, run, shellEnvironment } from "../support/npm.ts"
 
 const installMs = 400_000
 const folder = temporaryFolder()
@@ -16,11 +20,7 @@ const jobs = { apps: { web: { fenced: false } }, jobs: [{ id: "digest", path: "/
 
 const binOf = (project) => join(project, "node_modules/.bin/pawl")
 
-beforeAll(async () => {
-  await freshClone(clone)
-  // Packing builds, which needs the tools. Installing from git fetches its own.
-  symlinkSync(join(repository, "node_modules"), join(clone, "node_modules"))
-})
+beforeAll(() => freshClone(clone))
 afterAll(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }))
 
 const expectMainJobsToWork = async (project, options) => {
@@ -38,8 +38,25 @@ const expectMainJobsToWork = async (project, options) => {
   const status = async () => (await (await dev.site(`/api/admin/runs/${runId}`)).json()).status
   await expect.poll(status, { timeout: 60_000 }).toBe("complete")
   expect(await (await fetch(dev.siteUrl + url)).text()).toContain("It <em>works</em>.")
+
+  for (const page of [`${dev.cronUrl}/`, `${dev.siteUrl}/admin`]) {
+    const [, script] = /<script[^>]* src="([^"]+)"/.exec(await (await fetch(page)).text())
+    expect((await fetch(new URL(script, page))).headers.get("content-type")).toContain("javascript")
+  }
 }
 
+it("starts from a fresh clone with npm start alone", { timeout: installMs }, async () => {
+  const npm = spawn("npm", ["start", "--silent", "--", "--json", "--port", "0"], {
+    cwd: clone,
+    env: shellEnvironment(),
+  })
+  const [closed, log] = [once(npm, "close"), text(npm.stderr)]
+  onTestFinished(async () => void (npm.kill(), await closed))
+  const [line] = await Promise.race([once(createInterface(npm.stdout), "line"), log.then(expect.unreachable)])
+  expect(await (await fetch(JSON.parse(line).siteUrl)).text()).toContain("<article")
+})
+
+// The test above has installed the tools that packing needs.
 describe("from npm pack", () => {
   const project = join(folder, "from-tarball")
   beforeAll(async () => {

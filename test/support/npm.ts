@@ -1,16 +1,27 @@
 import { execFile } from "node:child_process"
 import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs"
-import { join } from "node:path"
+import { delimiter, join } from "node:path"
 import { promisify } from "node:util"
 import { cleanEnvironment, repository } from "./cli.ts"
 
-/** Runs a program to its end, as from a user's shell: without what the `npm test` around us says about its package. */
+/** As in a user's shell: the machine's own Node, and nothing that the `npm test` around us says about its package. */
+export const shellEnvironment = () => ({
+  ...Object.fromEntries(
+    Object.entries(cleanEnvironment()).filter(
+      ([name]) => !/^(npm_(package|lifecycle|command|config_(local_)?prefix)|NODE_ENV|VITEST)/.test(name),
+    ),
+  ),
+  PATH: process.env.PATH?.split(delimiter)
+    .filter((folder) => !folder.endsWith(".bin"))
+    .join(delimiter),
+  npm_config_audit: "false",
+  npm_config_fund: "false",
+  npm_config_prefer_offline: "true",
+})
+
+/** Runs a program to its end, and gives its standard output. */
 export const run = async (cwd: string, program: string, ...args: Array<string>): Promise<string> => {
-  const inherited = Object.entries(cleanEnvironment()).filter(
-    ([name]) => !/^(npm_(package|lifecycle|command|config_(local_)?prefix)|NODE_ENV|VITEST)/.test(name),
-  )
-  const quiet = { npm_config_audit: "false", npm_config_fund: "false", npm_config_prefer_offline: "true" }
-  const env = { ...Object.fromEntries(inherited), ...quiet }
+  const env = shellEnvironment()
   const { stdout } = await promisify(execFile)(program, args, { cwd, env }).catch((error) => {
     throw new Error(`${program} ${args.join(" ")} failed:\n${error.stdout}\n${error.stderr}`)
   })
