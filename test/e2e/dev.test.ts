@@ -25,6 +25,12 @@ describe("with nothing given, as npm start runs it", () => {
     await expect.poll(history, patiently).toContainEqual(expect.objectContaining({ outcome: "ok" }))
   })
 
+  it("watches the site's health as one of those jobs", async () => {
+    await dev.pawl("cron", "run", "site-health")
+    const history = async () => (await dev.pawl("cron", "history", "site-health", "--json")).json().runs
+    await expect.poll(history, patiently).toContainEqual(expect.objectContaining({ outcome: "ok" }))
+  })
+
   it("seeds the example site", async () => {
     expect(await (await fetch(`${dev.siteUrl}/feed.xml`)).text()).toMatch(/<(entry|item)>/)
   })

@@ -2,8 +2,12 @@ import { once } from "node:events"
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { createServer } from "node:http"
 import { dirname, join, resolve } from "node:path"
+import { gzipSync } from "node:zlib"
+import * as Effect from "effect/Effect"
+import * as Zip from "effect/encoding/Zip"
+import * as Stream from "effect/Stream"
 import { afterAll, beforeAll, describe, expect, it } from "vitest"
-import { filesIn, realContent, wxr, wxrItem } from "../sources/read.ts"
+import { filesIn, folder, realContent, wxr, wxrItem } from "../sources/read.ts"
 import { startDev } from "../support/dev.ts"
 
 let dev
@@ -52,6 +56,22 @@ it("imports a folder, exports it, and imports that as the same site", async () =
   expect(await page(/href="(\/media\/[^"]+)"/.exec(before)[1])).toBe("Rest the dough.")
 })
 
+it("reads a gzipped tar and a zip, with their files", async () => {
+  const files = (name: string) => ({
+    [`${name}.md`]: `[File](${name}.txt)`,
+    [`${name}.txt`]: name,
+    "unused.txt": "x".repeat(500_000),
+  })
+  const zip = Stream.fromIterable(Object.entries(files("zipped"))).pipe(
+    Stream.map(([path, text]) => Zip.file(path, text)),
+    Stream.pipeThroughChannel(Zip.encode()),
+  )
+  const bytes = (stream) => Effect.runPromise(Stream.mkUint8Array(stream))
+  write({ "a.zip": await bytes(zip), "a.tgz": gzipSync(await bytes(folder(files("tarred")))) })
+  for (const archive of ["a.zip", "a.tgz"]) expect(await pawlImport(archive)).toMatchObject({ published: 1, media: 1 })
+  expect(dev.log()).not.toMatch(/uncaught/i)
+})
+
 it("fails with the place and the cause", async () => {
   write({ "bad/a.md": "---\ntitle: A\ntags: [\n---\n" })
   const { status, stderr } = await dev.pawl("site", "import", "bad")
@@ -82,9 +102,8 @@ describe.skipIf(!existsSync(realContent))(`the public sets in ${realContent}`, (
       (head) => /^aliases = \[([^\]]*)/m.exec(head)?.[1].match(/(?<=")[^"\s,]+(?=")/g) ?? [],
     )
     expect([paths.length, aliases.length]).toEqual([750, 740])
-    const sitemap = (await page("/sitemap.xml")).includes("<sitemapindex")
-      ? (await page("/sitemap-0.xml")) + (await page("/sitemap-1.xml"))
-      : await page("/sitemap.xml")
+    const index = await page("/sitemap.xml")
+    const sitemap = index + (await Promise.all((index.match(/\/sitemap-\d+\.xml/g) ?? []).map(page))).join("")
     for (const path of paths)
       expect([await statusOf(`/${path}/`), sitemap.includes(`/${path}<`)], path).toEqual([200, true])
     for (const alias of aliases) expect(await statusOf(`/${alias}`), alias).toBe(301)

@@ -1,5 +1,6 @@
 import { expect } from "@effect/vitest"
 import * as Effect from "effect/Effect"
+import * as TestClock from "effect/testing/TestClock"
 import { Engine } from "../../src/layers/memory/Engine.ts"
 import { Hosts } from "../../src/layers/memory/Hosts.ts"
 import { Seam } from "../../src/layers/memory/Seam.ts"
@@ -152,6 +153,25 @@ siteTest("copies the files that it can, and the rest at the next import", functi
   replies["/late.txt"] = () => new Response("Late")
   expect(yield* moveIn(source)).toMatchObject({ media: 1, documents: [{ outcome: "updated" }] })
   expect((yield* page("/post-1")).match(/href="\/media\//g)).toHaveLength(3)
+})
+
+siteTest("gives up on a file that stops arriving, or breaks off", function* () {
+  const stalled = Promise.withResolvers()
+  const body = (request) =>
+    new ReadableStream(
+      {
+        pull: (stream) =>
+          request.url.endsWith("stalls.txt") ? stalled.resolve(undefined) : stream.error(new Error("Reset")),
+      },
+      { highWaterMark: 0 },
+    )
+  yield* (yield* Hosts).serve("old.example", (request) => new Response(body(request)))
+  const started = yield* startImport(withFiles("https://old.example/stalls.txt", "https://old.example/breaks.txt"))
+  yield* Effect.promise(() => stalled.promise)
+  yield* TestClock.adjust("4 minutes")
+  const { published, skipped } = yield* reportOf(started)
+  expect([published, skipped.length]).toEqual([1, 2])
+  expect(skipped[0]).toContain("over 4 minutes")
 })
 
 siteTest("asks for no file with media off, nor of a host that is not public", function* () {
