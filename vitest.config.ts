@@ -30,6 +30,8 @@ const insideWorkerd = cloudflareTest(async () => ({
 
 export default defineConfig({
   test: {
+    // Vitest would leave a core idle, though the slow tests mostly wait on other processes.
+    maxWorkers: "100%",
     projects: [
       {
         plugins: [textModules()],
