@@ -39,7 +39,7 @@ afterAll(() =>
   dev
     .stop()
     .then(app.stop)
-    .then(() => void collector.close().closeAllConnections()),
+    .then(() => collector.close().closeAllConnections()),
 )
 
 const cron = cronClient(dev.cronUrl, dev.cronToken, fetch)

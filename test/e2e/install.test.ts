@@ -51,7 +51,10 @@ it("starts from a fresh clone with npm start alone", { timeout: installMs }, asy
     env: shellEnvironment(),
   })
   const [closed, log] = [once(npm, "close"), text(npm.stderr)]
-  onTestFinished(async () => void (npm.kill(), await closed))
+  onTestFinished(async () => {
+    npm.kill()
+    await closed
+  })
   const [line] = await Promise.race([once(createInterface(npm.stdout), "line"), log.then(expect.unreachable)])
   expect(await (await fetch(JSON.parse(line).siteUrl)).text()).toContain("<article")
 })

@@ -93,7 +93,7 @@ const makeApp = (clock, toGate) => {
   return app
 }
 
-export const startCron = async ({ start = "12:00:00", file = undefined, ...first }) => {
+export const startCron = async ({ start = "12:00:00", file, ...first }) => {
   const clock = virtualClock(at(start))
   const [hosts, logs, alerts] = [new Map(), [], []]
   const scope = Scope.makeUnsafe()
@@ -136,7 +136,7 @@ export const startCron = async ({ start = "12:00:00", file = undefined, ...first
       await clock.advanceTo(at(time))
     },
     /** A call from Vercel's scheduler, to a job's route as the jobs file has it unless `path` says otherwise. */
-    vercel: async (id = "job", { path = undefined, ...headers } = {}) => {
+    vercel: async (id = "job", { path, ...headers } = {}) => {
       const job = worker.jobs.find((each) => each.id === id)
       const sent = { authorization: `Bearer ${secrets.cron}`, "x-vercel-cron-schedule": job.schedule, ...headers }
       const reply = await app.serve(new Request(appUrl + (path ?? job.path), { headers: sent }))

@@ -20,7 +20,9 @@ export const virtualClock = (start: number) => {
   const after = (millis: number, fire: () => void) => {
     const timer = { at: now + Math.ceil(millis), fire }
     timers.splice(timers.findLastIndex(({ at }) => at <= timer.at) + 1, 0, timer)
-    return () => void (timers.includes(timer) && timers.splice(timers.indexOf(timer), 1))
+    return () => {
+      if (timers.includes(timer)) timers.splice(timers.indexOf(timer), 1)
+    }
   }
   const nanos = () => BigInt(now) * 1_000_000n
   const clock: Clock.Clock = {

@@ -115,7 +115,8 @@ const run = Effect.fnUntraced(function* (options: Options) {
     ...(urls.cron && { cronUrl: urls.cron, cronToken: tokenOf("cron") }),
     ...(urls.site && { siteUrl: urls.site, siteToken: tokenOf("site") }),
   }
-  yield* announcer.announce(endpoints)
+  // In a folder that cannot be written, commands can still be given the addresses.
+  yield* Effect.catch(announcer.announce(endpoints), ({ message }) => output.note(message))
   const running = { endpoints, ...signIn, jobs, exampleUrl: urls.example, stateDirectory: options.state }
   yield* output.result({ ...endpoints, ...signIn }, welcome(output, running))
   if (jobs) yield* Effect.forEach(cronRemarks(variables.cron, jobs), (remark) => output.note(remark))
