@@ -18,6 +18,8 @@ describe("doctor", () => {
     ["redirect", { front: () => status(308, { location: "/api/job/" }) }],
     ["middleware", { front: () => status(401) }],
     ["not-fenced", { front: (request) => status(isRoute(request) ? 401 : 404) }],
+    ["middleware", { front: () => status(307, { location: "/login?next=x" }) }],
+    ["not-fenced", { front: () => Response.json({ ok: true }) }],
     ["no-route", { front: () => status(404) }],
     ["cached", { front: cachingFirstReply() }],
     ["cached", { front: () => status(200, { "x-vercel-cache": "HIT" }) }],
@@ -129,10 +131,20 @@ describe("handover", () => {
 
   it("leaves a rare job awaiting its first run, and does not rerun a slot from before the fence", async () => {
     const cron = await startCron(every("0 12 1,4 * *"))
+    await cron.tick()
     await cron.runUntil("12:10")
     expect((await advance(cron)).phase).toBe("awaiting-first-run")
     await cron.runUntil("12:20")
     expect([ran(cron), (await cron.get("/jobs/job")).attention.kind]).toEqual([[], "handover"])
+  })
+
+  it("by the gate's own command does not rerun a slot from before the fence either", async () => {
+    const cron = await startCron(every("0 12 * * *"))
+    await cron.tick()
+    await cron.runUntil("12:10")
+    await cron.own()
+    await cron.runUntil("12:12")
+    expect([ran(cron), await cron.story()]).toEqual([[], ["12:00 skipped owner"]])
   })
 
   it("takes a job that Vercel never calls only when told so", async () => {

@@ -40,6 +40,15 @@ describe("alerts", () => {
     expect(cron.alertTypes().slice(3)).toEqual(["recovered"])
   })
 
+  it("tell once of a job that Pawl owns and no longer sends", async () => {
+    const cron = await startCron({})
+    await cron.own()
+    await cron.tick()
+    await cron.restart({ env: { CRON_CONTROL_ENABLED_JOBS: "" } })
+    await cron.runUntil("14:00")
+    expect(cron.alerts).toMatchObject([{ data: { cause: expect.stringMatching(/Neither scheduler/) } }])
+  })
+
   it("are raised anew for a fault that follows a resolve", async () => {
     const cron = await startCron({ env: dormant })
     await failUnderVercel(cron)

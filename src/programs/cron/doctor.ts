@@ -65,44 +65,47 @@ const byReceipt = (job: CatalogJob, siblings: ReadonlyArray<CatalogJob>, { resul
   }
 }
 
-const middleware = (status: number): Finding =>
+const middleware = (answer: string): Finding =>
   fault(
     "middleware",
-    `Something in front of the route answered ${status}, as it does for a path that does not exist.`,
-    "Leave the cron routes out of the middleware. For Vercel's deployment protection, send its bypass in `secretHeaders`.",
+    `Something other than the fence answered ${answer}, as it does for a path that does not exist.`,
+    "Leave the cron routes out of the middleware, and check that the route is fenced. For Vercel's deployment protection, send its bypass in `secretHeaders`.",
   )
-
-/** `elsewhere` is the reply for a path beside the job's that does not exist: only middleware treats both alike. */
-const withoutReceipt = (job: CatalogJob, { status, headers }: PeerReply, elsewhere: PeerReply | undefined): Finding => {
-  if (status >= 300 && status < 400) {
-    const message = `The route answered ${status} with a redirect to ${headers.get("location")}.`
-    return fault(
-      "redirect",
-      message,
-      `Use the final address in ${namesOf(job.app).origin} and the job's path. A login page means middleware.`,
-    )
-  }
-  if (status === 404 || status === 405) {
-    return fault("no-route", `${job.method} ${job.path} answered ${status}.`, "Check the job's path and method.")
-  }
-  if (status >= 500)
-    return fault("unreachable", `The app answered ${status} before any fence did.`, "See the app's logs.")
-  const isCached =
-    Number(headers.get("age")) > 0 ||
-    ["x-vercel-cache", "cf-cache-status", "x-nextjs-cache"].some((name) =>
-      /HIT|STALE|PRERENDER/.test(headers.get(name) ?? ""),
-    )
-  if (isCached) return cached
-  if (elsewhere?.status === status) return middleware(status)
-  const message = `The route answered ${status} with no receipt${status < 300 ? ". It takes any bearer, so it may have run" : ""}.`
-  return fault("not-fenced", message, "Wrap its handler in `fence` from pawl-fence, and redeploy.")
-}
 
 const cached = fault(
   "cached",
   "The reply came from a cache, not from the route.",
   "Make the route dynamic, and exempt it from any CDN.",
 )
+
+const cacheHeaders = ["x-vercel-cache", "cf-cache-status", "x-nextjs-cache"]
+
+const isCached = ({ headers }: PeerReply): boolean =>
+  Number(headers.get("age")) > 0 || cacheHeaders.some((name) => /HIT|STALE|PRERENDER/.test(headers.get(name) ?? ""))
+
+const destinationOf = (reply: PeerReply | undefined) => reply?.headers.get("location")?.replace(/\?.*/, "")
+
+/** `elsewhere` is the reply for a path beside the job's that does not exist: only middleware treats both alike. */
+const withoutReceipt = (job: CatalogJob, reply: PeerReply, elsewhere: PeerReply | undefined): Finding => {
+  const { status, headers } = reply
+  if (status >= 300 && status < 400) {
+    const answer = `${status} with a redirect to ${headers.get("location")}`
+    const isToLogin = destinationOf(elsewhere) === destinationOf(reply) && /log.?in|sign.?in|auth|sso/i.test(answer)
+    const fix = `Use the final address in ${namesOf(job.app).origin} and the job's path.`
+    return isToLogin ? middleware(answer) : fault("redirect", `The route answered ${answer}.`, fix)
+  }
+  if (status === 404 || status === 405) {
+    return fault("no-route", `${job.method} ${job.path} answered ${status}.`, "Check the job's path and method.")
+  }
+  if (status >= 500)
+    return fault("unreachable", `The app answered ${status} before any fence did.`, "See the app's logs.")
+  if (isCached(reply)) return cached
+  const turnsAway = status >= 400 || headers.get("content-type")?.includes("html")
+  if (turnsAway && elsewhere?.status === status) return middleware(String(status))
+  const warning = status < 300 ? " It takes any bearer, so it may have run." : ""
+  const fix = "Wrap its handler in `fence` from pawl-fence, and redeploy."
+  return fault("not-fenced", `The route answered ${status} with no receipt.${warning}`, fix)
+}
 
 const examine = Effect.fnUntraced(function* (job: CatalogJob) {
   const catalog = yield* Catalog

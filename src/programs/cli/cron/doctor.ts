@@ -61,7 +61,7 @@ export const shadow = Command.make(
     yield* show(
       Shadow,
       report,
-      rows.length === 0 ? "No job is fenced." : table(["Job", "Verdict", "Called", "Latest", ""], rows),
+      rows.length === 0 ? "No job is fenced." : table(["Job", "Verdict", "Called", "Late by up to", ""], rows),
     )
     if (!report.ok)
       return yield* new CommandFailed({

@@ -8,7 +8,7 @@ const headlines: Record<Alert["kind"], string> = {
   unknown: "has a run whose outcome is unknown",
   breaker: "is stopped by its breaker",
   recovered: "has recovered",
-  stray: "is called by Vercel and does not run",
+  stray: "is missing from the jobs file",
 }
 
 const linkTo = (origin: string | undefined, { job, kind }: Alert): string | null =>

@@ -132,5 +132,9 @@ export const watch = (entry: Entry): Entry => {
   const watched = job.mode === "active" || (ownerOf(entry) === "vercel" && state.vercelSeenAt !== undefined)
   if (watched === state.watched) return entry
   const cursor = Math.max(state.cursor, startOfMinute(entry.now) - 1)
-  return update(entry, watched ? { watched, cursor } : { watched, grants: [] })
+  if (watched) return update(entry, { watched, cursor })
+  const dormant = update(entry, { watched, grants: [] })
+  const isOrphaned = job.fenced && state.owner === "cloudflare" && state.stoppedAt === undefined && !state.halt
+  const cause = "Neither scheduler runs it: Pawl owns it and is no longer active for it"
+  return isOrphaned ? raise(dormant, "missed", timetableOf(entry).next(state.cursor), cause) : dormant
 }

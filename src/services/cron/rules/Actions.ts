@@ -1,8 +1,8 @@
 /** What an operator can do to a job, and on what conditions. */
-import { minuteMs } from "../Cadence.ts"
+import { minuteMs, startOfMinute } from "../Cadence.ts"
 import type { Owner } from "../Run.ts"
 import { closeSlots, leftToVercel } from "./Accounting.ts"
-import { accept, type Decision, drainDeadline, type Entry, isOurs, record, refuse, update } from "./Entry.ts"
+import { accept, type Decision, drainDeadline, type Entry, isOurs, ownerOf, record, refuse, update } from "./Entry.ts"
 import { changeOwner, release, switchIfDrained } from "./Gate.ts"
 import { acknowledge } from "./Incidents.ts"
 import { maxGrants, withGrants, withoutGrants } from "./Outcomes.ts"
@@ -86,6 +86,19 @@ export const manualSlot = ({ state, now }: Entry): number => {
   return waiting?.slot ?? (slot % minuteMs === 0 ? slot + 1 : slot)
 }
 
+/** If Vercel has never come through the gate, a slot that looks open may have run without it. */
+const closeUnseen = (entry: Entry, through: number): Entry =>
+  ownerOf(entry) === "vercel" && entry.state.vercelSeenAt === undefined
+    ? closeSlots(entry, through, leftToVercel)
+    : entry
+
+const setOwner = (entry: Entry, owner: Owner): Result => {
+  const { active, transfer } = entry.state
+  if (active) return refuse("unresolved-run")
+  const closed = owner === "cloudflare" ? closeUnseen(entry, startOfMinute(entry.now) - 1) : entry
+  return accept(update(changeOwner(closed, owner), { transfer: transfer?.to === owner ? transfer : undefined }))
+}
+
 const startTransfer = (entry: Entry, to: Owner, by: string): Entry =>
   switchIfDrained(update(entry, { transfer: { to, by, startedAt: entry.now } }))
 
@@ -94,9 +107,7 @@ const handOver = (entry: Entry, by: string): Result => {
   if (job.mode !== "active") return refuse("not-active")
   if (state.active?.stuck) return refuse("unresolved-run")
   if (state.stoppedAt !== undefined || state.halt) return refuse("stopped")
-  // If Vercel has never come through the gate, a slot that looks open may have run without it.
-  const isUnsure = state.owner === "vercel" && state.vercelSeenAt === undefined
-  return accept(startTransfer(isUnsure ? closeSlots(entry, entry.now, leftToVercel) : entry, "cloudflare", by))
+  return accept(startTransfer(closeUnseen(entry, entry.now), "cloudflare", by))
 }
 
 const rollBack = (entry: Entry, by: string): Result =>
@@ -105,17 +116,14 @@ const rollBack = (entry: Entry, by: string): Result =>
     : accept(startTransfer(acknowledge(update(entry, { halt: undefined, failures: 0 })), "vercel", by))
 
 export const act = (entry: Entry, action: Action, by: string): Result => {
-  const { active, transfer } = entry.state
+  const { transfer } = entry.state
   switch (action.kind) {
     case "stop":
       return accept(stop(entry, action.scope))
     case "resume":
       return resume(entry, action.scope)
     case "owner":
-      if (active) return refuse("unresolved-run")
-      return accept(
-        update(changeOwner(entry, action.owner), transfer?.to === action.owner ? {} : { transfer: undefined }),
-      )
+      return setOwner(entry, action.owner)
     case "resolve":
       return resolve(entry, action, by)
     case "reconcile": {
