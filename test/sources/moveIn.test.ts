@@ -38,6 +38,7 @@ siteTest("serves a folder's posts at their paths, in search and in the sitemap",
   ])
   expect([yield* found("quince"), yield* found("medlar")]).toEqual([["/posts/tart"], []])
   expect(yield* page("/sitemap.xml")).toContain("/posts/tart</loc><lastmod>2024-03-01")
+  expect(yield* statusAt("/posts/tart/recipe.txt")).toMatch(/^301 \/media\/media_\w+\/recipe.txt$/)
   expect(yield* keysIn("uploads/")).toEqual([])
 })
 
@@ -105,6 +106,7 @@ siteTest("report 11: keeps dates and status, and hides a future post until its t
   expect(yield* page("/feed.xml")).toContain("Wed, 06 May 2020 07:08:09 GMT")
   const paths = ["/?p=1", "/post-2", "/post-3", "/post-4"]
   expect(yield* Effect.forEach(paths, statusAt)).toEqual(["301 /post-1", "404", "404", "404"])
+  expect(yield* statusAt("/feed/")).toBe("301 /feed.xml")
   yield* keeperRound(duties)(new Map())
   yield* (yield* Engine).advance("25 hours")
   expect(yield* statusAt("/post-2")).toBe("200")

@@ -4,8 +4,10 @@ import * as Result from "effect/Result"
 import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
 import { CurrentRun } from "../../../services/platform/Steps.ts"
-import type { Entity } from "../../../services/site/model/Entity.ts"
-import { Imports, type MoveInParams, type Skip } from "../../../services/site/sources/Imports.ts"
+import type { Change, Entity } from "../../../services/site/model/Entity.ts"
+import { mediaUrl } from "../../../services/site/model/Media.ts"
+import { redirects } from "../../../services/site/sources/Furnishings.ts"
+import { importAction, Imports, type MoveInParams, type Skip } from "../../../services/site/sources/Imports.ts"
 import type { MediaFile } from "../../../services/site/sources/Items.ts"
 import { decodePath, splitLink } from "../../../services/site/sources/Links.ts"
 import { storeMedia } from "../media/store.ts"
@@ -13,7 +15,7 @@ import { commitImport } from "./commitImport.ts"
 import { download, NotFetched } from "./download.ts"
 import { uploadedSource } from "./uploadedSource.ts"
 
-type Outcome = Result.Result<Entity<"media">, Skip>
+type Outcome = Result.Result<{ readonly file: MediaFile; readonly media: Entity<"media"> }, Skip>
 
 const placeOf = ({ location }: MediaFile): string => ("url" in location ? location.url : location.path)
 
@@ -33,7 +35,7 @@ const store = Effect.fnUntraced(function* (file: MediaFile, bytes: Stream.Stream
   })
   const media: Entity<"media"> =
     file.id === undefined ? { ...stored, state: { ...stored.state, origin: file.key } } : stored
-  return Result.succeed(media)
+  return Result.succeed({ file, media })
 })
 
 const skip =
@@ -47,10 +49,21 @@ const stillWanted = Effect.fnUntraced(function* (part: ReadonlyArray<MediaFile>)
 })
 
 const commitAll = Effect.fnUntraced(function* (outcomes: ReadonlyArray<Outcome>) {
-  const changes = outcomes.flatMap((outcome) => (Result.isSuccess(outcome) ? outcome.success : []))
-  yield* commitImport({ changes })
+  const copies = outcomes.flatMap((outcome) => (Result.isSuccess(outcome) ? outcome.success : []))
+  const targets = new Map(
+    copies.flatMap(({ file, media }) =>
+      redirects([file.alias ?? []].flat(), mediaUrl(media.id, media.state)).map(({ id, state }) => [id, state]),
+    ),
+  )
+  // One that leads to an earlier import's copy of the file moves on to the new one. An editor's own stays.
+  const standing = yield* (yield* Imports).standing("redirect", [...targets.keys()])
+  const leads = [...targets].flatMap(([id, state]): Change | [] => {
+    const { version = 0, action = importAction } = standing.get(id) ?? {}
+    return action === importAction ? { type: "redirect", id, version, state } : []
+  })
+  yield* commitImport({ changes: [...copies.map(({ media }) => media), ...leads] })
   const skipped = outcomes.flatMap((outcome) => (Result.isFailure(outcome) ? outcome.failure : []))
-  return { documents: [], skipped, copied: changes.length }
+  return { documents: [], skipped, copied: copies.length }
 })
 
 export const copyFiles = Effect.fn("copyFiles")(function* (part: ReadonlyArray<MediaFile>, { upload }: MoveInParams) {

@@ -5,6 +5,7 @@ import { MenuItem, redirectId } from "../model/Navigation.ts"
 import { isReserved, slugify } from "../model/Paths.ts"
 import { Settings } from "../model/Settings.ts"
 import { termId } from "../model/Term.ts"
+import { feedPath } from "../public/Address.ts"
 import { type Furnishing, type Item, leftOut, type Term } from "./Items.ts"
 
 /** The settings that describe a publication. The others describe a deployment, and do not travel. */
@@ -52,6 +53,15 @@ export const aliasId = (alias: string): string | undefined => {
   return id === undefined || isReserved(id) ? undefined : id
 }
 
+export const redirects = (aliases: ReadonlyArray<string>, url: string): Array<Furnishing> =>
+  aliases.flatMap((alias): Furnishing | [] => {
+    const id = aliasId(alias)
+    return id === undefined || id === url ? [] : { _tag: "Furnishing", type: "redirect", id, state: { url } }
+  })
+
+/** So that the old site's subscribers go on getting posts. */
+export const oldFeeds = (...aliases: ReadonlyArray<string>): Array<Furnishing> => redirects(aliases, feedPath("/"))
+
 /** The term, and a redirect from each of its old listings. */
 export const termFurnishings = (term: Term, id = idOfTerm(term)): Array<Furnishing> => [
   {
@@ -60,10 +70,5 @@ export const termFurnishings = (term: Term, id = idOfTerm(term)): Array<Furnishi
     id,
     state: { name: term.name.slice(0, limits.slugLength).toWellFormed(), description: term.description ?? "" },
   },
-  ...(term.aliases ?? []).flatMap((alias): Furnishing | [] => {
-    const from = aliasId(alias)
-    return from === undefined || from === `/${id}`
-      ? []
-      : { _tag: "Furnishing", type: "redirect", id: from, state: { url: `/${id}` } }
-  }),
+  ...redirects(term.aliases ?? [], `/${id}`),
 ]

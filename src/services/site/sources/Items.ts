@@ -82,6 +82,8 @@ export interface MediaFile {
   /** The id that it had, if it was exported from Pawl. */
   readonly id?: string | undefined
   readonly location: { readonly url: string } | { readonly path: string }
+  /** Its path on the old site, to which other sites may link. */
+  readonly alias?: string | undefined
   readonly name?: string | undefined
   readonly alt?: string | undefined
 }

@@ -5,7 +5,7 @@ import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { readDate } from "../Dates.ts"
-import { menu, settings } from "../Furnishings.ts"
+import { menu, oldFeeds, settings } from "../Furnishings.ts"
 import { escapeHtml, parseBody, toMarkdown } from "../HtmlToMarkdown.ts"
 import {
   type Bytes,
@@ -113,7 +113,7 @@ const readPost = (
     const url =
       from.replace(/\/+$/, "") + splitLink(inside)[0].replace(/\/size\/w\d+(?:h\d+)?(?:\/format\/\w+)?\//, "/")
     const key = (files[url] = decodePath(url.replace(/^https?:\/\//, "")))
-    media.push({ _tag: "MediaFile", key, location: { url } })
+    media.push({ _tag: "MediaFile", key, location: { url }, alias: decodePath(splitLink(inside)[0]) })
     return url
   }
   const html =
@@ -172,6 +172,7 @@ const aboutSite = ({ settings: values, counts, terms }: Survey): Array<Item> => 
       language: setting("locale", "lang", "default_locale"),
       timeZone: setting("timezone", "active_timezone"),
     }),
+    ...oldFeeds("/rss"),
     ...navigation("navigation", "main"),
     ...navigation("secondary_navigation", "footer"),
     ...terms

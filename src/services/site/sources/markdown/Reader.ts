@@ -6,12 +6,13 @@ import * as Stream from "effect/Stream"
 import type { StorageError } from "../../../platform/StorageError.ts"
 import { exportedItems } from "../Exported.ts"
 import { exportedMediaId, isExportedData, isMarkdown, isMediaName } from "../FileNames.ts"
-import { menu, settings } from "../Furnishings.ts"
+import { menu, oldFeeds, settings } from "../Furnishings.ts"
 import { type Item, leftOut, type MediaFile, type Reading, type ReadOptions, SourceInvalid } from "../Items.ts"
 import { decodePath, leavesSite, rewriteLinks, splitLink } from "../Links.ts"
 import type { ArchivedFile } from "../Streams.ts"
 import { placeOf } from "./Address.ts"
 import { Facts, splitFile } from "./FrontMatter.ts"
+import type { Generator } from "./Layout.ts"
 import type { Page } from "./Page.ts"
 import { dropScript, expandShortcodes } from "./Shortcodes.ts"
 import { firstHeading, readText, type Survey } from "./Survey.ts"
@@ -51,6 +52,14 @@ const makeFinder = ({ layout, pages, paths }: Survey) => {
         .find((path) => path !== undefined)
     },
   }
+}
+
+/** Where each generator, or its starter, puts the feed. Jekyll's is where Pawl's is. */
+const feeds: Partial<Record<Generator, ReadonlyArray<string>>> = {
+  hugo: ["/index.xml"],
+  zola: ["/atom.xml", "/rss.xml"],
+  astro: ["/rss.xml"],
+  eleventy: ["/feed/feed.xml"],
 }
 
 /** Hugo's configuration lists each menu's items, with their weights and parents. */
@@ -104,7 +113,8 @@ export const readMarkdown = (archive: Reading<ArchivedFile>, survey: Survey, opt
           if (file === undefined && !options.media) return undefined
           if (file === undefined) return note(`The file ${path} is not in the folder, so its link was left as it is.`)
           const key = (files[link] = keyOf(file))
-          return void media.push({ _tag: "MediaFile", key, id: exportedMediaId(file), location: { path: file } })
+          const alias = path.startsWith("/") ? path : `/${join(page.path, path)}`
+          return void media.push({ _tag: "MediaFile", key, id: exportedMediaId(file), alias, location: { path: file } })
         }
         if (page.native || (!path.startsWith("@/") && !isMarkdown(path))) return undefined
         const target = find.page(from, path)
@@ -135,6 +145,6 @@ export const readMarkdown = (archive: Reading<ArchivedFile>, survey: Survey, opt
         return Effect.map(readText(file), (text) => readPage(file.path, page, Result.getOrThrow(text)))
       }),
       Stream.flattenIterable,
-      Stream.prepend([...site, ...menusIn(config), ...survey.leftOut]),
+      Stream.prepend([...site, ...oldFeeds(...(feeds[generator] ?? [])), ...menusIn(config), ...survey.leftOut]),
     )
   })

@@ -4,7 +4,7 @@ import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
 import { readDate } from "../Dates.ts"
 import { isMediaName } from "../FileNames.ts"
-import { settings } from "../Furnishings.ts"
+import { oldFeeds, settings } from "../Furnishings.ts"
 import { plainText } from "../HtmlToMarkdown.ts"
 import {
   counted,
@@ -75,7 +75,13 @@ const makeLinks = (survey: Survey, { from }: ReadOptions) => {
   const mediaFile = (url: string, alt?: string): MediaFile => {
     const inside = site.inside(url)
     const moved = from && from.replace(/\/+$/, "") + (inside ?? URL.parse(url)?.pathname)
-    return { _tag: "MediaFile", key: fileKey(url), location: { url: moved || url }, alt: alt || undefined }
+    return {
+      _tag: "MediaFile",
+      key: fileKey(url),
+      location: { url: moved || url },
+      alias: inside && decodePath(splitLink(inside)[0]),
+      alt: alt || undefined,
+    }
   }
   /** Where a link should lead here, and the file that it names, if any. */
   const follow = (link: string): { readonly url: string; readonly file?: MediaFile } => {
@@ -177,6 +183,7 @@ const readItems = (nodes: Reading<Node>, survey: Survey, options: ReadOptions): 
   const value = (name: string) => plainText(survey.site.get(name) ?? "") || undefined
   const opening: Array<Item> = [
     ...settings({ title: value("title"), description: value("description"), language: value("language") }),
+    ...oldFeeds("/feed"),
     ...survey.attachments.values().map(({ url, alt }) => links.mediaFile(url, alt)),
   ]
   const menus = menusOf(survey, links.site)
