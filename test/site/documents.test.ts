@@ -30,6 +30,26 @@ describe("drafts", () => {
     expect(saved).toMatchObject({ url: "/posts/one", tags: ["C", "C++"] })
   })
 
+  siteTest("a null slug is made from the title again, and stays clear of other documents", function* () {
+    yield* createPost("Hello")
+    const { id } = yield* createPost("Hel")
+    const save = { slug: null, fields: { title: "Hello" } }
+    expect((yield* admin("PATCH", `/documents/${id}`, save)).url).toBe("/posts/hello-2")
+    expect((yield* admin("PATCH", `/documents/${id}`, save)).url).toBe("/posts/hello-2")
+  })
+
+  siteTest("each block that is defined shows the values that its definition names", function* () {
+    yield* admin("POST", "/collections", { id: "plans", fields: [{ name: "parts", type: "blocks" }] })
+    const { blocks } = yield* admin("GET", "/blocks")
+    const parts = blocks.map(({ type, fields }) => {
+      const typed = fields.filter((field) => field.type !== "media")
+      return { type, data: Object.fromEntries(typed.map(({ name }) => [name, `/${type}-${name}`])) }
+    })
+    const { html } = yield* admin("POST", "/preview", { collection: "plans", fields: { parts } })
+    expect(parts.map(({ type }) => type)).toEqual(["markdown", "image", "html"])
+    for (const value of parts.flatMap(({ data }) => Object.values(data))) expect(html).toContain(value)
+  })
+
   siteTest("a save that changes nothing makes no version", function* () {
     const { id, version, fields } = yield* createPost("Same", { fields: { body: "x" } })
     expect((yield* admin("PATCH", `/documents/${id}`, { fields })).version).toBe(version)

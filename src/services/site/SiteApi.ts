@@ -3,6 +3,7 @@ import * as HttpApi from "effect/http-api/HttpApi"
 import * as OpenApi from "effect/http-api/OpenApi"
 import { RequestErrors } from "../platform/RequestErrors.ts"
 import { BackupsApi, RestoreApi } from "./api/BackupsApi.ts"
+import { BlocksApi } from "./api/BlocksApi.ts"
 import { CollectionsApi } from "./api/CollectionsApi.ts"
 import { DocumentsApi } from "./api/DocumentsApi.ts"
 import { ExampleSiteApi } from "./api/ExampleSiteApi.ts"
@@ -23,6 +24,7 @@ import { TokensApi } from "./api/TokensApi.ts"
 
 export class SiteApi extends HttpApi.make("site")
   .add(BackupsApi)
+  .add(BlocksApi)
   .add(CollectionsApi)
   .add(DocumentsApi)
   .add(ExampleSiteApi)

@@ -5,6 +5,7 @@ import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { requestErrors } from "../../platform/answer.ts"
 import { access } from "./access.ts"
 import { backups, restore } from "./backups.ts"
+import { blocks } from "./blocks.ts"
 import { collections } from "./collections.ts"
 import { documents } from "./documents.ts"
 import { exampleSite } from "./exampleSite.ts"
@@ -27,6 +28,7 @@ export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/open
   Layer.provide([
     // One line for each group of the contract.
     backups,
+    blocks,
     collections,
     documents,
     exampleSite,

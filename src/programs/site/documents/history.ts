@@ -2,16 +2,16 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
-import * as TextDiff from "effect/TextDiff"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { NotFound } from "../../../services/platform/Refusals.ts"
-import type { Comparison, Revert } from "../../../services/site/api/HistoryApi.ts"
+import type { Revert } from "../../../services/site/api/HistoryApi.ts"
 import { Contents } from "../../../services/site/Contents.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import type { Collection } from "../../../services/site/model/Collection.ts"
 import { carryOver, formHeld } from "../../../services/site/model/ConversionsOverTime.ts"
 import { statusOf } from "../../../services/site/model/Document.ts"
 import { fieldError } from "../../../services/site/model/FieldValues.ts"
+import { asText, hunksOf } from "../../../services/site/model/Hunks.ts"
 import { TermKind, termKindOf } from "../../../services/site/model/Term.ts"
 import { contending } from "../commit.ts"
 import { openDocument, openToChange } from "./open.ts"
@@ -33,9 +33,6 @@ const versionOf = Effect.fnUntraced(function* (id: string, version: number) {
 
 type Version = Effect.Success<ReturnType<typeof versionOf>>
 
-const asText = (value: Schema.Json | undefined): string =>
-  typeof value === "string" ? value : value === undefined ? "" : JSON.stringify(value, null, 2)
-
 /** Everything comparable as name, label and text. A migrated field shows whichever form the version holds. */
 const textsOf = (
   collection: Collection,
@@ -53,19 +50,6 @@ const textsOf = (
     return [kind, kind.replace(/^./, (letter) => letter.toUpperCase()), names.join(", ")] as const
   }),
 ]
-
-const kinds = { Equal: "same", Delete: "removed", Insert: "added" } as const
-
-// Past this many edits the rest is shown as replaced, which keeps a total rewrite from taking quadratic time.
-const maxEdits = 2_000
-
-const hunksOf = (before: string, after: string): Comparison["differences"][number]["hunks"] =>
-  TextDiff.hunks(TextDiff.lines(before, after, { maxEdits }), { context: 2, inline: true, inlineMaxEdits: 300 }).map(
-    (hunk) => ({
-      line: hunk.afterStart,
-      lines: hunk.lines.map(({ _tag, text, ranges = [] }) => ({ kind: kinds[_tag], text, ranges })),
-    }),
-  )
 
 export const compareVersions = Effect.fn("compareVersions")(function* (id: string, from: number, upTo?: number) {
   const { document, collection } = yield* openDocument(id)

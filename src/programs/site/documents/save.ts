@@ -42,7 +42,7 @@ const editedDraft = Effect.fnUntraced(function* (
   const date = edits.date === undefined ? state.draft.date : edits.date
   const placing = { id, collection: collection.state, date: date ?? (yield* Clock.currentTimeMillis) }
   const asked = yield* editedAddress(state.draft, edits, placing)
-  const derived = asked.slug === ""
+  const derived = asked.slug === "" || edits.slug === null
   const address = derived ? yield* freeAddress(asked, content.title, placing) : asked
 
   const draft = { ...address, content: content.id, date, terms: named.terms.map((term) => term.id), parent }

@@ -52,7 +52,8 @@ const TermNames = Schema.optionalKey(
 
 /** What is left out stays as it is. A field is cleared by null. */
 export const Edits = Schema.Struct({
-  slug: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.slugLength))),
+  /** Null makes it from the title again. */
+  slug: Schema.optionalKey(Schema.NullOr(Schema.String.check(Schema.isMaxLength(limits.slugLength)))),
   /** An address of its own, or null to follow the collection's pattern. */
   path: Schema.optionalKey(Schema.NullOr(Schema.String)),
   date: Schema.optionalKey(Schema.NullOr(Instant)),

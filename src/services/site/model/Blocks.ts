@@ -1,0 +1,31 @@
+import * as Schema from "effect/Schema"
+import * as Struct from "effect/Struct"
+import { Field } from "./Collection.ts"
+
+/** One value of a block, kept in its `data` under `name`. */
+export const BlockField = Field.mapFields(Struct.omit(["id", "formerly"]))
+export type BlockField = typeof BlockField.Type
+
+/** What the console makes a block's form from. */
+export const BlockDefinition = Schema.Struct({
+  type: Schema.String,
+  label: Schema.String,
+  fields: Schema.Array(BlockField),
+})
+export type BlockDefinition = typeof BlockDefinition.Type
+
+/** Those that the default theme has templates for. */
+export const builtInBlocks: ReadonlyArray<BlockDefinition> = [
+  { type: "markdown", label: "Text", fields: [{ name: "text", label: "Text", type: "markdown", required: false }] },
+  {
+    type: "image",
+    label: "Picture",
+    fields: [
+      { name: "media", label: "Picture", type: "media", required: false },
+      { name: "url", label: "Or its address elsewhere", type: "url", required: false },
+      { name: "alt", label: "Alt text", type: "text", required: false },
+      { name: "caption", label: "Caption", type: "text", required: false },
+    ],
+  },
+  { type: "html", label: "HTML", fields: [{ name: "html", label: "HTML", type: "html", required: false }] },
+]
