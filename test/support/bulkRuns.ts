@@ -1,5 +1,5 @@
 /** A site of many small posts on workerd, and runs over it that are killed halfway. For tests and benchmarks. */
-import { globSync, mkdirSync, writeFileSync } from "node:fs"
+import { globSync, mkdirSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { DatabaseSync } from "node:sqlite"
 import { setTimeout } from "node:timers/promises"
@@ -12,16 +12,22 @@ export const adminJson = async (dev: Dev, path: string, body?: unknown, method?:
   return JSON.parse(text)
 }
 
+const postsPerImport = 25_000
+
 /** Post 7 is at /posts/post-7, and its body begins "Number *7*". */
 export const importSmallPosts = async (dev: Dev, count: number): Promise<void> => {
   const folder = join(dev.folder, "content/posts")
-  mkdirSync(folder, { recursive: true })
-  for (let index = 0; index < count; index++) {
-    const body = `Number *${index}* of many. ${"Butter, flour and a cold kitchen. ".repeat(10)}`
-    writeFileSync(join(folder, `post-${index}.md`), `---\ntitle: Post ${index}\ndate: 2020-01-01\n---\n\n${body}\n`)
+  for (let from = 0; from < count; from += postsPerImport) {
+    const to = Math.min(from + postsPerImport, count)
+    mkdirSync(folder, { recursive: true })
+    for (let index = from; index < to; index++) {
+      const body = `Number *${index}* of many. ${"Butter, flour and a cold kitchen. ".repeat(10)}`
+      writeFileSync(join(folder, `post-${index}.md`), `---\ntitle: Post ${index}\ndate: 2020-01-01\n---\n\n${body}\n`)
+    }
+    const { published } = (await dev.pawl("site", "import", "content", "--no-media", "--json")).json()
+    if (published !== to - from) throw new Error(`${published} of ${to - from} posts were published.`)
+    rmSync(folder, { recursive: true })
   }
-  const { published } = (await dev.pawl("site", "import", "content", "--no-media", "--json")).json()
-  if (published !== count) throw new Error(`${published} of ${count} posts were published.`)
 }
 
 const openDatabase = (dev: Dev): DatabaseSync => {
