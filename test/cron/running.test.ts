@@ -60,7 +60,7 @@ describe("lost ticks", () => {
       await cron.waitUntil(cron.now() + second)
       await cron.tick()
     }
-    expect(await cron.story()).toEqual(["12:00 ok", "13:00 ok", "14:00 ok"])
+    expect(await cron.story()).toEqual(["12:00 ok", "12:01 skipped stopped", "13:00 ok", "14:00 ok"])
   })
 })
 

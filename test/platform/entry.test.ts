@@ -19,3 +19,7 @@ it("every Workflow of the list has its class and its binding, and no others exis
 it("the site has no cron trigger and no Queue, and the limit on subrequests that the stand-ins enforce", () => {
   expect([config.triggers, config.queues, config.limits.subrequests]).toEqual([undefined, undefined, maxSubrequests])
 })
+
+it("the cron Worker has that limit too", () => {
+  expect(parse(readFileSync("wrangler.toml", "utf8")).limits.subrequests).toBe(maxSubrequests)
+})

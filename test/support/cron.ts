@@ -123,7 +123,9 @@ export const startCron = async ({ start = "12:00:00", file, ...first }) => {
     wait: (millis: number) => clock.advanceTo(clock.now() + millis),
     /** Fires the trigger, and goes on until everything waits for the clock. */
     tick: (scheduledAt = clock.now()) => {
-      ticks.push(worker.run(Effect.as(Effect.exit(Seam.asInvocation(tick(scheduledAt))), undefined)).then(clock.now))
+      ticks.push(
+        worker.run(Effect.as(Effect.exit(Objects.asTimedInvocation(tick(scheduledAt))), undefined)).then(clock.now),
+      )
       return cron.wait(0)
     },
     /** Lets time pass with a tick on each minute, after which `alongside` may act. */

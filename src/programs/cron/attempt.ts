@@ -1,6 +1,8 @@
 /** One call to a job's route, and what its reply proves. */
 import * as Clock from "effect/Clock"
+import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
+import * as Hex from "effect/encoding/Hex"
 import * as Record from "effect/Record"
 import * as Redacted from "effect/Redacted"
 import * as Result from "effect/Result"
@@ -22,6 +24,8 @@ import { SkipReason } from "../../services/cron/Run.ts"
 const maxRetryAfterMs = 24 * 60 * 60 * 1000
 
 type Target = Result.Result.Success<CatalogApp["target"]>
+
+export const newCallId = SecureRandom.use(({ randomBytes }) => Effect.map(randomBytes(12), Hex.encode))
 
 export const requestFor = (
   { job, app, target }: { job: CatalogJob; app: CatalogApp; target: Target },

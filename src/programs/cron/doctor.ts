@@ -3,9 +3,7 @@
  * checks it and asks the gate, and any other guard refuses it.
  */
 import * as Clock from "effect/Clock"
-import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
-import * as Hex from "effect/encoding/Hex"
 import * as Redacted from "effect/Redacted"
 import * as Result from "effect/Result"
 import { readReceipt, type Receipt, receiptHeader, settingName } from "../../../fence/src/protocol.ts"
@@ -14,14 +12,12 @@ import type { Diagnosis } from "../../services/cron/api/Views.ts"
 import { Catalog, type CatalogJob } from "../../services/cron/Catalog.ts"
 import { type PeerReply, Peers } from "../../services/cron/Peers.ts"
 import { howToActivate, namesOf } from "../../services/cron/Settings.ts"
-import { requestFor } from "./attempt.ts"
+import { newCallId, requestFor } from "./attempt.ts"
 
 type Finding = Pick<Diagnosis, "cause" | "message" | "fix">
 
 const fault = (cause: Diagnosis["cause"], message: string, fix: string): Finding => ({ cause, message, fix })
 const well = (message: string): Finding => ({ cause: null, message, fix: null })
-
-export const newCallId = SecureRandom.use(({ randomBytes }) => Effect.map(randomBytes(12), Hex.encode))
 
 const byReceipt = (job: CatalogJob, siblings: ReadonlyArray<CatalogJob>, { result, detail }: Receipt): Finding => {
   const names = namesOf(job.app)

@@ -8,17 +8,17 @@ import * as Latch from "effect/Latch"
 import * as Schedule from "effect/Schedule"
 import * as Semaphore from "effect/Semaphore"
 import { Catalog } from "../../services/cron/Catalog.ts"
-import { type Exchange, Ledger, type Order } from "../../services/cron/Ledger.ts"
+import { type Exchange, isWorthRetrying, Ledger, type Order } from "../../services/cron/Ledger.ts"
 import type { CallError } from "../../services/cron/Processors.ts"
 import type { Report } from "../../services/cron/rules/Claims.ts"
 import type { Shift } from "../../services/cron/Senders.ts"
-import { attempt } from "./attempt.ts"
+import { attempt, newCallId } from "./attempt.ts"
 
 /** How long a finished call waits for its neighbours, to share one write with them. */
 const gatherMs = 5
 
 /** A report is safe to repeat, and worth waiting out a restart of the ledger for. */
-const reportBudget = Schedule.exponential("100 millis").pipe(Schedule.upTo({ times: 7 }))
+const reportBudget = { schedule: Schedule.exponential("100 millis"), times: 7, while: isWorthRetrying }
 
 const reportOf = (error: CallError, redact: (text: string) => string): Report => {
   if (error._tag === "Refused") return { _tag: error._tag, reason: error.reason }
@@ -41,19 +41,21 @@ const send = Effect.fnUntraced(function* (order: Order, endsAt: number) {
   )
 })
 
-/** The calls that one shift has under way. */
-const makeCalls = (endsAt: number) => {
+type Finished = Exchange["finished"][number]
+
+/** The calls that one shift has under way. Each that ends joins `unreported`. */
+const makeCalls = (endsAt: number, unreported: Array<Finished>) => {
   const [anyEnded, allEnded] = [Latch.makeUnsafe(), Latch.makeUnsafe()]
   const underWay = new Set<Order>()
-  const ended: Array<Exchange["finished"][number]> = []
   const end = (order: Order, report: Report) => {
     underWay.delete(order)
-    ended.push({ ...order, report })
+    unreported.push({ ...order, report })
     anyEnded.openUnsafe()
     if (underWay.size === 0) allEnded.openUnsafe()
   }
   return {
-    unreported: () => [...underWay, ...ended],
+    underWay,
+    anyEnded,
     start: (order: Order) => {
       underWay.add(order)
       allEnded.closeUnsafe()
@@ -65,32 +67,38 @@ const makeCalls = (endsAt: number) => {
       anyEnded.await,
       Effect.suspend(() => (underWay.size === 0 ? Effect.void : Effect.timeoutOption(allEnded.await, gatherMs))),
     ),
-    takeEnded: () => {
-      anyEnded.closeUnsafe()
-      return ended.splice(0)
-    },
   }
 }
+
+type Calls = ReturnType<typeof makeCalls>
 
 /** Shifts from overlapping ticks run side by side and share the sender's six connections. */
 export const openSender = Effect.gen(function* () {
   const ledger = yield* Ledger
-  const shifts = new Set<ReturnType<typeof makeCalls>>()
+  const shifts = new Set<Calls>()
+  // A report stays here until the ledger has it, so a later shift delivers what an earlier one could not.
+  const unreported: Array<Finished> = []
   // One exchange at a time, so that `holding` is true when the ledger reads it.
   const turn = yield* Semaphore.make(1)
 
-  const exchange = Effect.fnUntraced(function* (shift: Shift, calls: ReturnType<typeof makeCalls>) {
-    const finished = calls.takeEnded()
-    const holding = [...shifts].flatMap((each) => each.unreported().map(({ job }) => job))
-    const reply = yield* Effect.retry(ledger.call("exchange", { ...shift, finished, holding }), reportBudget)
+  const exchange = Effect.fnUntraced(function* (shift: Shift, calls: Calls) {
+    const id = yield* newCallId
+    calls.anyEnded.closeUnsafe()
+    const finished = [...unreported]
+    const holding = [...shifts].flatMap(({ underWay }) => Array.from(underWay, ({ job }) => job))
+    const reply = yield* Effect.retry(ledger.call("exchange", { ...shift, id, finished, holding }), reportBudget)
+    unreported.splice(0, finished.length)
     for (const order of reply.orders) yield* calls.start(order)
     return reply.askAgainAt
   }, turn.withPermit)
 
-  const work = Effect.fnUntraced(function* (shift: Shift, calls: ReturnType<typeof makeCalls>) {
+  const work = Effect.fnUntraced(function* (shift: Shift, calls: Calls) {
     while (true) {
-      const askAgainAt = yield* exchange(shift, calls)
-      if (askAgainAt === undefined && calls.unreported().length === 0) return
+      // A ledger that stays away is no reason to drop the calls under way.
+      const askAgainAt = yield* Effect.catch(exchange(shift, calls), (error) =>
+        calls.underWay.size === 0 ? Effect.fail(error) : Effect.as(Effect.logError(error.message), undefined),
+      )
+      if (askAgainAt === undefined && calls.underWay.size === 0 && !calls.anyEnded.isOpen()) return
       const now = yield* Clock.currentTimeMillis
       yield* askAgainAt === undefined
         ? calls.awaitGroup
@@ -100,7 +108,7 @@ export const openSender = Effect.gen(function* () {
 
   return (shift: Shift) =>
     Effect.acquireUseRelease(
-      Effect.sync(() => makeCalls(shift.endsAt)),
+      Effect.sync(() => makeCalls(shift.endsAt, unreported)),
       (calls) => (shifts.add(calls), work(shift, calls)),
       (calls) => Effect.sync(() => shifts.delete(calls)),
     ).pipe(Effect.withSpan("shift", { attributes: { sender: shift.sender } }))

@@ -4,13 +4,13 @@ import * as Redacted from "effect/Redacted"
 import * as Schedule from "effect/Schedule"
 import { startOfMinute } from "../../services/cron/Cadence.ts"
 import { Catalog } from "../../services/cron/Catalog.ts"
-import { Ledger } from "../../services/cron/Ledger.ts"
+import { isWorthRetrying, Ledger } from "../../services/cron/Ledger.ts"
 import { Peers } from "../../services/cron/Peers.ts"
 import { Senders, type Shift } from "../../services/cron/Senders.ts"
 import { formatInstant } from "../../services/platform/Instant.ts"
 
 /** A tick only accounts and wakes, so it is safe to repeat. */
-const tickBudget = Schedule.exponential("200 millis").pipe(Schedule.upTo({ times: 3 }))
+const tickBudget = { schedule: Schedule.exponential("200 millis"), times: 3, while: isWorthRetrying }
 
 /** A sender that fails takes no other with it. What it left undone waits for the next tick. */
 export const workShifts = (shifts: ReadonlyArray<Shift>): Effect.Effect<void, never, Senders> =>

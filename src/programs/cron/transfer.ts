@@ -16,8 +16,8 @@ import type { Owner } from "../../services/cron/Run.ts"
 import { howToActivate } from "../../services/cron/Settings.ts"
 import { formatInstant } from "../../services/platform/Instant.ts"
 import { Conflict } from "../../services/platform/Refusals.ts"
-import { attempt } from "./attempt.ts"
-import { doctor, newCallId } from "./doctor.ts"
+import { attempt, newCallId } from "./attempt.ts"
+import { doctor } from "./doctor.ts"
 
 type Step = TransferProgress["steps"][number]
 type Check = Omit<Step, "name">

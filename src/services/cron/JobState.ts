@@ -31,6 +31,8 @@ export interface Claim {
   readonly call: string
   /** The sender that waits for the reply, until it has reported. */
   readonly sender?: string | undefined
+  /** The exchange in which the sender was given it. */
+  readonly exchange: string
   readonly leaseUntil: number
   readonly run: Run
   /** Once the gate has admitted the call, the gate decides its outcome. */

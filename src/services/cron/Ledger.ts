@@ -4,6 +4,7 @@
  */
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 import type { StorageError } from "../platform/StorageError.ts"
 import type { GateCommand, GateReply, GateView } from "./api/GateApi.ts"
 import type * as Views from "./api/Views.ts"
@@ -21,6 +22,8 @@ export interface Order {
 }
 
 export interface Exchange extends Shift {
+  /** The same in each attempt, so that a sender that lost the reply gets its claims again. */
+  readonly id: string
   readonly finished: ReadonlyArray<Order & { readonly report: Report }>
   /** The jobs whose calls are still under way. Any other claim of this sender was lost in a restart. */
   readonly holding: ReadonlyArray<string>
@@ -76,6 +79,10 @@ export class Ledger extends Context.Service<
     ): Effect.Effect<LedgerOutput<Name>, StorageError>
   }
 >()("pawl/cron/Ledger") {}
+
+/** Cloudflare marks the errors of an object that has too many requests, to which a retry would add. */
+export const isWorthRetrying = ({ cause }: StorageError): boolean =>
+  !(Predicate.hasProperty(cause, "overloaded") && cause.overloaded === true)
 
 /** What a layer runs inside the ledger object. */
 export type LedgerProgram<R> = Ledger["Service"] & {

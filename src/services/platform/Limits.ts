@@ -25,6 +25,17 @@ export const blobs = {
   minWriteIntervalMs: 1000,
 } as const
 
+/** Durable Objects with SQLite. */
+export const objects = {
+  maxParameters: 100,
+  maxSqlBytes: 100_000,
+  maxValueBytes: 2_000_000,
+  maxAlarmRetries: 6,
+} as const
+
+/** Of an alarm handler, and of a scheduled invocation. */
+export const maxWallTimeMs = 15 * 60 * 1000
+
 export const workflows = {
   /** Of a step's result, and of an instance's params. */
   maxResultBytes: mebibyte,
@@ -37,5 +48,5 @@ export const workflows = {
   maxSteps: 10_000,
 } as const
 
-/** Calls to D1, R2 and other hosts in one request or one Workflow instance, as wrangler.site.toml sets it. */
+/** Calls to D1, R2 and other hosts in one request or one Workflow instance, as both wrangler files set it. */
 export const maxSubrequests = 1_000_000

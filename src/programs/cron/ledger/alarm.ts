@@ -69,21 +69,18 @@ const deliver = Effect.fnUntraced(function* (transact: Transact, webhook: Webhoo
 export const ringAlarm = Effect.fn("alarm")(function* (transact: Transact) {
   const { alerts: webhook, publicUrl } = (yield* Catalog).settings
   const store = yield* LedgerStore
-  yield* transact((turn) => {
-    turn.alarmRang()
-    return trimHistory(turn, turn.reviewAll())
-  })
-  if (webhook === undefined) return
-
-  const { queued, origin, now } = yield* transact((turn) =>
-    Effect.map(store.alerts(alertsPerAlarm), (queued) => {
-      // In case this invocation dies while it delivers.
+  const { queued, origin, now } = yield* transact(
+    Effect.fnUntraced(function* (turn) {
+      turn.alarmRang()
+      yield* trimHistory(turn, turn.reviewAll())
+      const queued = webhook ? yield* store.alerts(alertsPerAlarm) : []
+      // In case this invocation dies while it delivers: once an alarm is set, Cloudflare does not retry the last.
       if (queued[0]) turn.wakeBy(Math.max(queued[0].dueAt, turn.now + minuteMs))
       return { queued, origin: publicUrl ?? turn.summary().origin, now: turn.now }
     }),
   )
   const [first, ...rest] = queued
-  if (first === undefined) return
+  if (webhook === undefined || first === undefined) return
   const batches: Array<Batch> = webhook.format === "webhook" ? queued.map((each) => [each]) : [[first, ...rest]]
   for (const batch of batches) {
     if (batch[0].dueAt > now || !(yield* deliver(transact, webhook, batch, origin))) break

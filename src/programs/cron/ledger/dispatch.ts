@@ -85,13 +85,15 @@ export const exchange = Effect.fnUntraced(function* (turn: Turn, request: Exchan
     const job = jobs.get(id)
     if (job) turn.put(settle(turn.open(job), call, report))
   }
+  const orders: Array<Order> = []
   for (const job of running) {
     const { claim } = turn.state(job)
-    if (claim?.sender === sender && !holding.includes(job.id)) turn.put(settle(turn.open(job), claim.call, lost))
+    if (claim?.sender !== sender || holding.includes(job.id)) continue
+    if (claim.exchange === request.id) orders.push({ job: job.id, call: claim.call, slot: claim.run.slot })
+    else turn.put(settle(turn.open(job), claim.call, lost))
   }
 
   const app = apps.get(request.app)
-  const orders: Array<Order> = []
   let askAgainAt = Infinity
   let longLanes: number | undefined
   for (const job of waiting) {
@@ -100,7 +102,7 @@ export const exchange = Effect.fnUntraced(function* (turn: Turn, request: Exchan
     const long = isLong(turn, job)
     if (!fits || holding.includes(job.id) || (long && (longLanes ??= lanesForLong(turn, app)) <= 0)) continue
     const entry = turn.open(job)
-    const claimed = claimNext(entry, sender)
+    const claimed = claimNext(entry, sender, request.id)
     turn.put(claimed?.entry ?? entry)
     if (claimed && long) longLanes = undefined
     if (claimed) orders.push({ job: job.id, call: claimed.claim.call, slot: claimed.claim.run.slot })

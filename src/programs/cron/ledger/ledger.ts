@@ -59,10 +59,14 @@ const catchUpWith = Effect.fnUntraced(function* (scheduledAt: number) {
 export const openLedger = Effect.gen(function* () {
   const transact = yield* openBook
   const services = Context.pick(Catalog, LedgerStore)(yield* Effect.context<Catalog | LedgerStore>())
+  const { jobs } = yield* Catalog
   const grouped = together(transact)
   const call: Ledger["Service"]["call"] = (operation, input) => {
     const body = (turn: Turn) => Effect.provideContext(operations[operation](turn, input), services)
-    if (operation === "gate" || operation === "exchange") return grouped(body)
+    // A group falls together, so a job that this deployment lacks must not join one.
+    if (operation === "exchange" || (operation === "gate" && "job" in input && jobs.has(input.job ?? ""))) {
+      return grouped(body)
+    }
     return "scheduledAt" in input
       ? Effect.andThen(catchUpWith(Number(input.scheduledAt)), transact(body))
       : transact(body)

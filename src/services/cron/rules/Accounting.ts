@@ -7,7 +7,6 @@ import { maxGrants, withGrants, withoutGrants } from "./Outcomes.ts"
 import { deadlineOf, slotsBack, timetableOf } from "./Timetable.ts"
 
 const maxRecordsAtOnce = 20
-const maxGaps = 20
 /** A run that ends this soon after the next slot costs that slot nothing. */
 const overlapGraceMs = 5000
 
@@ -42,6 +41,8 @@ export const obstacleOf = (entry: Entry): Obstacle | undefined => {
 }
 
 export const leftToVercel: Verdict = { outcome: "skipped", reason: "owner", cause: "Vercel owned the job" }
+
+const switchedOff: Verdict = { outcome: "skipped", reason: "stopped", cause: "Pawl was no longer active for the job" }
 
 const verdictOn = (entry: Entry, slot: number): Verdict => {
   const { state } = entry
@@ -89,10 +90,7 @@ export const closeSlots = (entry: Entry, through: number, given?: Verdict): Entr
   const runs = slots.slice(0, maxRecordsAtOnce).map((slot) => passedOver(slot, given ?? verdictOn(entry, slot)))
   const gap =
     overflow === undefined ? [] : [{ after: cursor, through: overflow, ...(given ?? verdictOn(entry, overflow)) }]
-  const recorded = update(
-    { ...entry, runs: [...entry.runs, ...runs] },
-    { cursor: through, gaps: [...gaps, ...gap].slice(-maxGaps) },
-  )
+  const recorded = update({ ...entry, runs: [...entry.runs, ...runs] }, { cursor: through, gaps: [...gaps, ...gap] })
   const counted = runs.reduce((next, run) => count(next, run.outcome), recorded)
   const closed = given ? counted : catchUp(dropOutdatedCatchUp(counted, through), cursor, through)
 
@@ -133,7 +131,9 @@ export const watch = (entry: Entry): Entry => {
   if (watched === state.watched) return entry
   const cursor = Math.max(state.cursor, startOfMinute(entry.now) - 1)
   if (watched) return update(entry, { watched, cursor })
-  const dormant = update(entry, { watched, grants: [] })
+  const verdict = ownerOf(entry) === "vercel" ? leftToVercel : switchedOff
+  const closed = closeSlots(entry, Math.max(entry.lastTickAt, startOfMinute(entry.now) - 1), verdict)
+  const dormant = update(closed, { watched, grants: [] })
   const isOrphaned = job.fenced && state.owner === "cloudflare" && state.stoppedAt === undefined && !state.halt
   const cause = "Neither scheduler runs it: Pawl owns it and is no longer active for it"
   return isOrphaned ? raise(dormant, "missed", timetableOf(entry).next(state.cursor), cause) : dormant

@@ -89,13 +89,16 @@ export const manualSlot = ({ state, now }: Entry): number => {
 /** If Vercel has never come through the gate, a slot that looks open may have run without it. */
 const closeUnseen = (entry: Entry, through: number): Entry =>
   ownerOf(entry) === "vercel" && entry.state.vercelSeenAt === undefined
-    ? closeSlots(entry, through, leftToVercel)
+    ? update(closeSlots(entry, through, leftToVercel), { cursor: Math.max(entry.state.cursor, through) })
     : entry
 
 const setOwner = (entry: Entry, owner: Owner): Result => {
   const { active, transfer } = entry.state
   if (active) return refuse("unresolved-run")
-  const closed = owner === "cloudflare" ? closeUnseen(entry, startOfMinute(entry.now) - 1) : entry
+  // This minute's slot falls to Pawl only if the change comes before this minute's tick.
+  const minute = startOfMinute(entry.now)
+  const awaitsTick = entry.job.mode === "active" && entry.lastTickAt < minute
+  const closed = owner === "cloudflare" ? closeUnseen(entry, awaitsTick ? minute - 1 : entry.now) : entry
   return accept(update(changeOwner(closed, owner), { transfer: transfer?.to === owner ? transfer : undefined }))
 }
 

@@ -42,14 +42,18 @@ const nextToSend = (entry: Entry): Grant | undefined => {
 }
 
 /** Takes the job's next slot for `sender`. The entry must have been reviewed. */
-export const claimNext = (entry: Entry, sender: string): { entry: Entry; claim: Claim } | undefined => {
+export const claimNext = (
+  entry: Entry,
+  sender: string,
+  exchange: string,
+): { entry: Entry; claim: Claim } | undefined => {
   const grant = isFree(entry) ? nextToSend(entry) : undefined
   if (grant === undefined) return undefined
   const { job, state, now } = entry
   const { slot, trigger, retry } = grant
   const run = { ...started(slot, "cloudflare", now), trigger, attempts: (retry?.attempts ?? 0) + 1 }
   const call = [slot, run.attempts, now].map((part) => part.toString(36)).join("-")
-  const claim = { call, sender, leaseUntil: now + leaseMs(job), run, admitted: false }
+  const claim = { call, sender, exchange, leaseUntil: now + leaseMs(job), run, admitted: false }
   const isScheduled = trigger !== "manual"
   const rest = withoutGrants(isScheduled ? dropOutdatedCatchUp(entry, slot) : entry, (other) => other.slot === slot)
   const claimed = update(record(rest, run), {

@@ -1,0 +1,97 @@
+import { describe, expect, it } from "@effect/vitest"
+import * as Effect from "effect/Effect"
+import { Ledger } from "../../src/services/cron/Ledger.ts"
+import { at, hour, minute, second, startCron } from "../support/cron.ts"
+
+const unfenced = { web: { fenced: false } }
+const hourly = (...ids) => ids.map((id) => ({ id, schedule: "0 * * * *" }))
+
+describe("a sender", () => {
+  it("that loses the reply with its claims still sends them, once", async () => {
+    const cron = await startCron({ jobs: hourly("job") })
+    await cron.own()
+    let exchanges = 0
+    await cron.inject(({ operation }) => (operation === "exchange" && exchanges++ === 0 ? "lose-reply" : undefined))
+    await cron.tick()
+    await cron.runUntil("12:05")
+    expect([await cron.story(), cron.app.requests.length]).toEqual([["12:00 ok"], 1])
+  })
+
+  it("that cannot reach the ledger keeps its calls, and delivers their reports later", async () => {
+    const cron = await startCron({ apps: unfenced, jobs: hourly("quick", "slow") })
+    const seconds = { quick: 1, slow: 30 }
+    cron.app.front = ({ headers }) => cron.sleep(seconds[headers.get("x-pawl-job")] * second).then(() => new Response())
+    await cron.tick()
+    await cron.inject(({ operation }) => (operation === "exchange" ? "fail" : undefined))
+    await cron.waitUntil("12:00:55")
+    await cron.heal()
+    await cron.runUntil("12:05")
+    expect([await cron.story("quick"), await cron.story("slow")]).toEqual([["12:00 ok"], ["12:00 ok"]])
+  })
+
+  it("and a tick do not retry against an overloaded ledger", async () => {
+    for (const overloaded of ["tick", "exchange"]) {
+      const cron = await startCron({ apps: unfenced })
+      await cron.inject(({ operation }) => {
+        if (operation === overloaded) throw Object.assign(new Error("Overloaded"), { overloaded: true })
+      })
+      const calls = await cron.callsDuring(() => cron.tick().then(() => cron.wait(30 * second)))
+      expect(calls.filter((call) => call === `ledger.${overloaded}`)).toHaveLength(1)
+    }
+  })
+})
+
+it("a gate call for a job that the ledger has yet to learn of fails alone", async () => {
+  const cron = await startCron({})
+  const command = { kind: "acquire", owner: "vercel", id: "a" } as const
+  const acquire = (job) => Effect.exit(Ledger.use(({ call }) => call("gate", { job, command, origin: "" })))
+  const exits = await cron.run(Effect.all([acquire("newer"), acquire("job")], { concurrency: 2 }))
+  expect(exits.map(({ _tag }) => _tag)).toEqual(["Failure", "Success"])
+})
+
+it("an alert does not wait for the next slot when its alarm fails part of the way", async () => {
+  for (let failing = 0; failing < 6; failing++) {
+    const cron = await startCron({ jobs: [{ id: "job", schedule: "0 12 * * *" }] })
+    cron.app.handle = () => new Response(null, { status: 500 })
+    await cron.vercel()
+    await cron.inject((_, index) => (index === failing ? "fail" : undefined))
+    await cron.waitUntil("12:02")
+    expect(cron.alertTypes(), `call ${failing}`).toContain("failed")
+  }
+})
+
+describe("no slot vanishes", () => {
+  it("after many outages", async () => {
+    const cron = await startCron({ apps: unfenced })
+    await cron.tick()
+    await cron.inject(({ operation }) => (operation === "commit" && cron.now() % (hour / 2) !== 0 ? "fail" : undefined))
+    for (let outage = 1; outage <= 25; outage++) {
+      await cron.waitUntil(at("12:00") + outage * 30 * minute)
+      await cron.tick()
+    }
+    expect(await cron.history()).toHaveLength(25 * 30 + 1)
+  })
+
+  it("when a job is switched off while it waits for a lane", async () => {
+    const cron = await startCron({ apps: { web: { fenced: false, concurrency: 1 } }, jobs: hourly("first", "second") })
+    cron.app.front = () => new Promise(() => {})
+    await cron.tick()
+    await cron.restart({ env: { CRON_CONTROL_ENABLED_JOBS: "first" } })
+    await cron.runUntil("12:01")
+    expect(await cron.story("second")).toEqual(["12:00 skipped stopped"])
+  })
+})
+
+it.each(["active", "shadow"])(
+  "a change of owner in %s mode leaves this minute's slot to a Vercel that may have run it with no fence",
+  async (mode) => {
+    const cron = await startCron({ jobs: hourly("job"), env: { CRON_CONTROL_WEB_MODE: mode } })
+    await cron.tick()
+    await cron.waitUntil("12:00:40")
+    await cron.own()
+    await cron.restart({ env: {} })
+    await cron.get("/jobs")
+    await cron.runUntil("13:00")
+    expect(cron.app.runs.map(({ slot }) => slot)).toEqual([at("13:00")])
+  },
+)
