@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs"
-import { extname } from "node:path"
 import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-plugin"
 import { defineConfig, type Plugin } from "vitest/config"
 import { textExtensions } from "./src/layers/node/textModules.ts"
@@ -13,7 +12,7 @@ const textModules = (): Plugin => ({
   name: "text-modules",
   enforce: "pre",
   async resolveId(source, importer) {
-    if (!textExtensions.includes(extname(source))) return undefined
+    if (!textExtensions.some((extension) => source.endsWith(extension))) return undefined
     const resolved = await this.resolve(source, importer)
     return resolved === null ? undefined : `\0${resolved.id}${suffix}`
   },

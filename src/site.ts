@@ -31,6 +31,9 @@ export const ImportContent = classOf("ImportContent")
 export const PrunePolicies = classOf("PrunePolicies")
 export const SweepMedia = classOf("SweepMedia")
 export const SeedExampleSite = classOf("SeedExampleSite")
+export const InstallPackage = classOf("InstallPackage")
+
+export { PluginOutbound } from "./layers/cloudflare/site/DynamicWorkers.ts"
 
 export const Keeper = keeperClass(keeperRound(duties), services)
 

@@ -27,3 +27,7 @@ declare module "*.txt" {
   const text: string
   export default text
 }
+declare module "*.plugin.js" {
+  const text: string
+  export default text
+}

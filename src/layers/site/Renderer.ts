@@ -19,6 +19,7 @@ const drawing = <A>({ theme }: Stage, draw: (pages: Pages) => Promise<A>): Effec
 
 export const layer: Layer.Layer<Renderer> = Layer.sync(Renderer, () => ({
   fingerprint: Fnv1a.hash32(JSON.stringify([revision, manifest.version, manifest.dependencies])).toString(36),
+  parse: (stage) => drawing(stage, async (pages) => pages.parseTemplates(stage.theme)),
   page: (stage, material) => drawing(stage, (pages) => pages.page(stage, material)),
   prose: (stage, entry, linked) => drawing(stage, (pages) => pages.prose(stage, entry, linked)),
 }))

@@ -8,8 +8,10 @@ import * as Restores from "../sql/site/backup/Restores.ts"
 import * as Snapshots from "../sql/site/backup/Snapshots.ts"
 import * as Commits from "../sql/site/Commits.ts"
 import * as Contents from "../sql/site/Contents.ts"
+import * as Deliveries from "../sql/site/Deliveries.ts"
 import * as Documents from "../sql/site/Documents.ts"
 import * as Entities from "../sql/site/Entities.ts"
+import * as Grants from "../sql/site/Grants.ts"
 import * as Imports from "../sql/site/Imports.ts"
 import * as MediaLibrary from "../sql/site/MediaLibrary.ts"
 import * as People from "../sql/site/People.ts"
@@ -20,6 +22,7 @@ import * as Publications from "../sql/site/Publications.ts"
 import * as SearchIndex from "../sql/site/SearchIndex.ts"
 import * as SignIns from "../sql/site/SignIns.ts"
 import * as Sleepers from "../sql/site/Sleepers.ts"
+import * as PackageFiles from "./packages/PackageFiles.ts"
 import * as Renderer from "./Renderer.ts"
 import * as Themes from "./Themes.ts"
 import * as Staging from "../sql/site/rewind/Staging.ts"
@@ -37,8 +40,9 @@ export const layer = Layer.mergeAll(
   ApiTokens.layer,
   Commits.layer,
   Contents.layer,
+  Deliveries.layer,
   Documents.layer,
-  Entities.layer,
+  Grants.layer,
   Imports.layer,
   MediaLibrary.layer,
   People.layer,
@@ -49,7 +53,7 @@ export const layer = Layer.mergeAll(
   SearchIndex.layer,
   Sleepers.layer,
   Stamps.layer,
-  Themes.layer,
+  Layer.provideMerge(Themes.layer, [Entities.layer, PackageFiles.layer]),
   Rewrites.layer,
   SignIns.layer,
   Staging.layer,

@@ -2,6 +2,7 @@ import { dutyList } from "../../services/platform/Keeper.ts"
 import { reportFailures } from "../platform/reportFailures.ts"
 import { tendLocalEngine } from "../platform/tendLocalEngine.ts"
 import { forgetOldRuns, tendLoops, tendRuns } from "../platform/tendRuns.ts"
+import { deliverEvents } from "./packages/events.ts"
 import { purgeChanges, rewriteAggregates } from "./publish/edgeDuties.ts"
 import { tendSchedules } from "./publish/scheduledPublish.ts"
 import { tendSearch } from "./search/rebuildSearchIndex.ts"
@@ -19,4 +20,5 @@ export const duties = dutyList(
   rewriteAggregates,
   tendSchedules,
   tendSearch,
+  deliverEvents,
 )

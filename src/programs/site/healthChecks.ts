@@ -1,5 +1,6 @@
 import { checkList } from "../../services/platform/Health.ts"
 import { backupCheck, outsideCopyCheck, restoreCheck } from "./backup/health.ts"
+import { pluginsCheck } from "./packages/health.ts"
 import { schedulesCheck } from "./publish/health.ts"
 
 /** What features add to the checks of loops and runs. */
@@ -9,4 +10,5 @@ export const healthChecks = checkList(
   outsideCopyCheck,
   restoreCheck,
   schedulesCheck,
+  pluginsCheck,
 )

@@ -9,6 +9,7 @@ import { exportBackup } from "./backup/exportBackup.ts"
 import { importContent } from "./importContent.ts"
 import { prunePolicies } from "./prune/prunePolicies.ts"
 import { sweepMedia } from "./sweep/sweepMedia.ts"
+import { installPackage } from "./packages/installPackage.ts"
 import { seedExampleSite } from "./seedExampleSite.ts"
 
 /** Each also has a class in src/site.ts and a binding in wrangler.site.toml. */
@@ -25,4 +26,5 @@ export const workflows = workflowList(
   prunePolicies,
   sweepMedia,
   seedExampleSite,
+  installPackage,
 )

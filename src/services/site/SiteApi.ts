@@ -13,6 +13,7 @@ import { ImportsApi } from "./api/ImportsApi.ts"
 import { MediaApi } from "./api/MediaApi.ts"
 import { MigrationsApi } from "./api/MigrationsApi.ts"
 import { NavigationApi } from "./api/NavigationApi.ts"
+import { PackagesApi } from "./api/PackagesApi.ts"
 import { PeopleApi } from "./api/PeopleApi.ts"
 import { PublicApi } from "./api/PublicApi.ts"
 import { PublishingApi } from "./api/PublishingApi.ts"
@@ -34,6 +35,7 @@ export class SiteApi extends HttpApi.make("site")
   .add(MediaApi)
   .add(MigrationsApi)
   .add(NavigationApi)
+  .add(PackagesApi)
   .add(PeopleApi)
   .add(PublicApi)
   .add(PublishingApi)

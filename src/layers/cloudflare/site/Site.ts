@@ -7,6 +7,7 @@ import * as Redacted from "effect/Redacted"
 import type { Definition } from "../../../services/platform/Workflow.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import * as FailureAlerts from "../../http/FailureAlerts.ts"
+import * as Sandbox from "../../site/packages/Sandbox.ts"
 import * as Passwords from "../../site/Passwords.ts"
 import * as StoredPages from "../../site/StoredPages.ts"
 import * as Stores from "../../site/Stores.ts"
@@ -17,6 +18,7 @@ import * as Database from "../Database.ts"
 import * as Instances from "../Instances.ts"
 import * as Keeper from "../Keeper.ts"
 import * as LocalInstances from "../LocalInstances.ts"
+import { runJob } from "./DynamicWorkers.ts"
 import * as EdgeCache from "./EdgeCache.ts"
 import * as Images from "./Images.ts"
 
@@ -26,6 +28,7 @@ export interface SiteEnv {
   readonly BLOBS: R2Bucket
   readonly IMAGES?: ImagesBinding
   readonly KEEPER: DurableObjectNamespace<Keeper.KeeperObject>
+  readonly LOADER?: WorkerLoader
   readonly SITE_ADMIN_TOKEN?: string
   readonly SITE_ALERT_WEBHOOK?: string
   readonly SITE_ORIGIN?: string
@@ -51,6 +54,7 @@ export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
       Passwords.layer(Passwords.productionCost).pipe(Layer.provide(SecureRandom.layerWebCrypto)),
       (local ? LocalInstances : Instances).layer(env, workflows),
       Keeper.layer(env.KEEPER),
+      Sandbox.layer(env.LOADER && ((job) => runJob(env.LOADER!, job))),
       SecureRandom.layerWebCrypto,
       Layer.succeed(SiteConfig, {
         adminToken: env.SITE_ADMIN_TOKEN ? Redacted.make(env.SITE_ADMIN_TOKEN) : undefined,

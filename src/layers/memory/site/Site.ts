@@ -10,6 +10,7 @@ import * as Hosts from "../Hosts.ts"
 import * as Platform from "../Platform.ts"
 import * as EdgeCache from "./EdgeCache.ts"
 import * as Images from "./Images.ts"
+import * as Sandbox from "./Sandbox.ts"
 
 export const adminToken = "in-memory-admin-token-0123456789abcdef"
 export const origin = "https://site.example"
@@ -22,6 +23,7 @@ export const layer = Stores.layer.pipe(
     Hosts.layer,
     Images.layer,
     Passwords.layer({ ln: 4, r: 8, p: 1 }),
+    Sandbox.layer,
     StoredPages.layer(),
     Layer.succeed(SiteConfig, { adminToken: Redacted.make(adminToken), origin, local: false }),
   ]),

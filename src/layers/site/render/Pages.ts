@@ -1,5 +1,6 @@
 /** From values to a page. This module brings in every rendering library, so it is loaded only to render. */
 import type { Block, Field } from "../../../services/site/model/Collection.ts"
+import { blockPath } from "../../../services/site/packages/PackageFiles.ts"
 import type { Entry, Linked, Themed } from "../../../services/site/public/Material.ts"
 import type { Stage } from "../../../services/site/public/Renderer.ts"
 import { fieldsOf, publicMedia } from "../../../services/site/public/Summaries.ts"
@@ -7,6 +8,8 @@ import { newAnchors, renderMarkdown } from "./Markdown.ts"
 import { sanitize } from "./Sanitizer.ts"
 import { type Helpers, Html, renderTemplate } from "./Templates.ts"
 import { siteView, viewOf } from "./Views.ts"
+
+export { parseTemplates } from "./Templates.ts"
 
 const nothingLinked: Linked = { terms: new Map(), media: new Map(), documents: new Map() }
 
@@ -26,9 +29,15 @@ export const prose = async (stage: Stage, entry: Entry, linked: Linked): Promise
 
   // A block whose type nothing installed can show keeps its data, and is left out of the page.
   const blockHtml = ({ type, data }: Block): string => {
-    const path = `blocks/${type}.liquid`
+    const path = blockPath(type)
     if (!stage.theme.files.has(path)) return ""
-    return sanitize(renderTemplate(stage.theme, path, { block: data, site: siteView(stage) }, helpers), linked)
+    try {
+      return sanitize(renderTemplate(stage.theme, path, { block: data, site: siteView(stage) }, helpers), linked)
+    } catch (error) {
+      // A plugin's fault costs the page one block, and not its theme.
+      if (stage.theme.pluginBlocks?.has(type)) return `<!-- The block "${type}" could not be drawn. -->`
+      throw error
+    }
   }
 
   const htmlOf = ({ id, type }: Field): string | undefined => {

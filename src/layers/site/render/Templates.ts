@@ -1,8 +1,7 @@
 /** Liquid, set up so that a theme escapes what it prints, ends, and draws the same page every time. */
 import { Context, Drop, Liquid, type Template, toValue } from "liquidjs"
-import { themeAssetPrefix } from "../../../services/site/public/Address.ts"
 import { escapeHtml } from "../../../services/site/public/Escaping.ts"
-import type { Theme } from "../../../services/site/public/Themes.ts"
+import { assetsPath, type Theme } from "../../../services/site/public/Themes.ts"
 
 /** Sanitised markup, and the only kind of value that a template prints as it is. A filter makes text of it again. */
 export class Html extends Drop {
@@ -56,7 +55,7 @@ const makeEngine = (theme: Theme): Liquid => {
     locale: "en",
     timezoneOffset: 0,
   })
-  const assets = `${themeAssetPrefix}${encodeURIComponent(theme.id)}/${theme.fingerprint}/`
+  const assets = assetsPath(theme)
   liquid.registerFilter("asset_url", (name) => assets + textOf(name))
   liquid.registerFilter("escape", (value) => new Html(escapeHtml(textOf(value))))
   liquid.registerFilter("markdown", function (source) {
@@ -77,12 +76,24 @@ const makeEngine = (theme: Theme): Liquid => {
 
 const engines = new WeakMap<Theme, Liquid>()
 
-/** Every template sees all of `variables`, however deep it is included. */
-export const renderTemplate = (theme: Theme, path: string, variables: object, helpers: Helpers): string => {
+const engineOf = (theme: Theme): Liquid => {
   const liquid = engines.get(theme) ?? makeEngine(theme)
   engines.set(theme, liquid)
+  return liquid
+}
+
+const parse = (theme: Theme, path: string): Array<Template> =>
+  engineOf(theme).parseFileSync(path.replace(/\.liquid$/, ""))
+
+export const parseTemplates = (theme: Theme): void => {
+  for (const path of theme.files.keys()) if (path.endsWith(".liquid")) parse(theme, path)
+}
+
+/** Every template sees all of `variables`, however deep it is included. */
+export const renderTemplate = (theme: Theme, path: string, variables: object, helpers: Helpers): string => {
+  const liquid = engineOf(theme)
   helpersOf.set(variables, helpers)
-  const template: Array<Template> = liquid.parseFileSync(path.replace(/\.liquid$/, ""))
+  const template = parse(theme, path)
   const context = new Context(
     {},
     liquid.options,

@@ -2,7 +2,7 @@
 import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import { type Field, titleField } from "../../../services/site/model/Collection.ts"
+import { type Block, type Field, titleField } from "../../../services/site/model/Collection.ts"
 import type { Menu } from "../../../services/site/model/Navigation.ts"
 import { normalizePath } from "../../../services/site/model/Paths.ts"
 import type { Settings } from "../../../services/site/model/Settings.ts"
@@ -186,6 +186,16 @@ export const siteView = ({ shell: { settings }, origin }: Stage) => ({
   feed: feedPath("/"),
 })
 
+/** The stylesheets of the plugins whose blocks are on the page. */
+const pluginStyles = ({ theme, shell }: Stage, material: Themed): ReadonlyArray<string> => {
+  if (material._tag !== "Document") return []
+  const { entry } = material
+  const blocks = fieldsOf(entry, shell).flatMap(({ id, type }) =>
+    type === "blocks" ? ((entry.values[id] ?? []) as ReadonlyArray<Block>) : [],
+  )
+  return [...new Set(blocks.flatMap(({ type }) => theme.pluginBlocks?.get(type) ?? []))]
+}
+
 export const viewOf = (stage: Stage, material: Themed, prose: Record<string, string>) => {
   const { shell, origin } = stage
   const { templates, head, variables } = bodyOf(material, shell, prose)
@@ -201,6 +211,7 @@ export const viewOf = (stage: Stage, material: Themed, prose: Record<string, str
         canonical: head.path && origin + hrefOf(head.path),
         image: head.image ? { ...head.image, url: origin + head.image.url } : undefined,
         feed: head.feed,
+        styles: pluginStyles(stage, material),
       },
     },
   }

@@ -1,8 +1,10 @@
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
 import { listsOf, Publications } from "../../../services/site/publish/Publications.ts"
 import { Database } from "../Database.ts"
+import { queueEvent } from "./Deliveries.ts"
 import { homeList } from "./public/Queries.ts"
 
 interface StandingRow {
@@ -48,12 +50,10 @@ export const layer: Layer.Layer<Publications, never, Database> = Layer.effect(
             WHERE list GLOB 'collection:*' AND state ->> 'listingPath' IS NOT NULL`).pipe(
           Effect.map((rows) => rows.map(({ path }) => path)),
         ),
-      notify: (event, documentId, path, runId) => [
-        sql`INSERT INTO notifications (event_id, plugin, event, payload)
-            SELECT ${runId}, plugin, event, ${JSON.stringify({ documentId, url: path })} FROM subscriptions
-            WHERE event = ${event} AND NOT ${overtaken(documentId, runId)}
-            ON CONFLICT DO NOTHING`,
-      ],
+      notify: Effect.fnUntraced(function* (type, documentId, url, runId) {
+        const event = { id: runId, type, data: { documentId, url }, at: yield* Clock.currentTimeMillis }
+        return (yield* all(queueEvent(sql, event, sql`NOT ${overtaken(documentId, runId)}`))).length > 0
+      }),
     })
   }),
 )

@@ -15,6 +15,7 @@ import { imports } from "./imports.ts"
 import { media } from "./media.ts"
 import { migrations } from "./migrations.ts"
 import { navigation } from "./navigation.ts"
+import { packages } from "./packages.ts"
 import { people } from "./people.ts"
 import { published } from "./published.ts"
 import { publishing } from "./publishing.ts"
@@ -38,6 +39,7 @@ export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/open
     media,
     migrations,
     navigation,
+    packages,
     people,
     published,
     publishing,

@@ -1,9 +1,10 @@
-/** Fetching a file that an export names. The export chose the address, so it may lead only to the public internet. */
+/** Fetching a file that an export or an install names. Someone else chose the address, so it may lead only to the public internet. */
 import * as Effect from "effect/Effect"
 import * as FetchHttpClient from "effect/http/FetchHttpClient"
 import * as HttpClient from "effect/http/HttpClient"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
+import { isLoopback, isPublicName, isSecureAddress } from "../../../services/site/HostNames.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 
 export class NotFetched extends Schema.TaggedError<NotFetched>()("NotFetched", {
@@ -15,13 +16,7 @@ export class NotFetched extends Schema.TaggedError<NotFetched>()("NotFetched", {
 const maxRedirects = 5
 const refuse = (message: string, passing = false) => new NotFetched({ message, passing })
 
-const isLoopback = (hostname: string): boolean => /^(?:localhost|127\.[\d.]+|\[::1\])$/.test(hostname)
-
-/** A site's files are under a name. A bare address, or a name of one label, is somebody's own network. */
-const isPublicName = (hostname: string): boolean =>
-  /\.[a-z][a-z0-9-]*\.?$/.test(hostname) && !/\.(?:localhost|local|internal)\.?$/.test(hostname)
-
-export const download = Effect.fnUntraced(function* (address: string) {
+export const download = Effect.fnUntraced(function* (address: string, { secureOnly = false } = {}) {
   const client = HttpClient.withScope(yield* HttpClient.HttpClient)
   const { local } = yield* SiteConfig
   let url = URL.parse(address)
@@ -30,6 +25,7 @@ export const download = Effect.fnUntraced(function* (address: string) {
     if (!isPublicName(url.hostname) && !(local && isLoopback(url.hostname))) {
       return yield* refuse(`${url.hostname} is not a public host name.`)
     }
+    if (secureOnly && !isSecureAddress(url, local)) return yield* refuse(`${url.origin} is not HTTPS.`)
     const { host } = url
     const reply = yield* client.get(url.href).pipe(
       Effect.provideService(FetchHttpClient.RequestInit, { redirect: "manual" }),

@@ -33,12 +33,13 @@ export const listPublished = Effect.fn("listPublished")(function* (query: ListQu
   return { documents: rows.map((entry) => publicSummary(entry, shell, linked)), next } satisfies typeof PublicList.Type
 })
 
-export const getPublished = Effect.fn("getPublished")(
-  function* (id: string) {
+/** Undefined unless it is live. */
+export const publishedDocument = Effect.fnUntraced(
+  function* (id: string, origin: string) {
     const { shell, entries, linked } = yield* (yield* Published).document(id)
     const [entry] = entries
-    if (entry === undefined) return yield* new NotFound({ message: `No document ${id.slice(0, 200)} is published.` })
-    const html = yield* (yield* Renderer).prose(yield* stageOf(shell, yield* fallbackOrigin), entry, linked)
+    if (entry === undefined) return undefined
+    const html = yield* (yield* Renderer).prose(yield* stageOf(shell, origin), entry, linked)
     const fields = fieldsOf(entry, shell).flatMap((field) => {
       const value = field.type === "html" ? html[field.name] : publicValue(field, entry, linked)
       return value === undefined ? [] : [[field.name, value] as const]
@@ -47,3 +48,8 @@ export const getPublished = Effect.fn("getPublished")(
   },
   Effect.catchTag("RenderFailed", Effect.die),
 )
+
+export const getPublished = Effect.fn("getPublished")(function* (id: string) {
+  const document = yield* publishedDocument(id, yield* fallbackOrigin)
+  return document ?? (yield* new NotFound({ message: `No document ${id.slice(0, 200)} is published.` }))
+})

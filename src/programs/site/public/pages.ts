@@ -24,7 +24,11 @@ export const versionOf = Effect.fnUntraced(function* ({ epoch, subject, stamp }:
 })
 
 export const stageOf = Effect.fnUntraced(function* (shell: Shell, origin: string) {
-  return { shell, theme: yield* (yield* Themes).load(shell.settings.theme), origin: shell.settings.origin || origin }
+  return {
+    shell,
+    theme: yield* (yield* Themes).load(shell.settings.theme, shell.packages),
+    origin: shell.settings.origin || origin,
+  }
 })
 
 /** A page that the site's theme cannot draw is drawn in the default theme, which a visitor prefers to an error. */
@@ -37,7 +41,7 @@ export const drawThemed = Effect.fnUntraced(function* (shell: Shell, material: T
     ({ theme }) => theme !== defaultThemeId,
     ({ message }) =>
       Effect.logError(message).pipe(
-        Effect.andThen(themes.load(defaultThemeId)),
+        Effect.andThen(themes.load(defaultThemeId, shell.packages)),
         Effect.flatMap((theme) => renderer.page({ ...stage, theme }, material)),
       ),
   )

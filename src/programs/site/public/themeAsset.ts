@@ -19,11 +19,9 @@ const contentTypes = new Map([
 
 /** `path` is `<theme>/<fingerprint>/<file>`, so a page that is still cached after a switch keeps its own styles. */
 export const themeAsset = Effect.fnUntraced(function* (path: string) {
-  const [id = "", fingerprint, ...name] = path.split("/")
-  const theme = yield* (yield* Themes).load(id)
-  const file = theme.files.get(`assets/${name.join("/")}`)
+  const [id = "", fingerprint = "", ...name] = path.split("/")
+  const { file, current } = yield* (yield* Themes).asset(id, fingerprint, name.join("/"))
   if (file === undefined) return undefined
-  const current = theme.id === id && theme.fingerprint === fingerprint
   return HttpServerResponse.uint8Array(typeof file === "string" ? new TextEncoder().encode(file) : file, {
     contentType: contentTypes.get(path.slice(path.lastIndexOf(".") + 1)) ?? "application/octet-stream",
     headers: {

@@ -2,13 +2,19 @@
 import * as Effect from "effect/Effect"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
-import { parseAddress, previewPrefix, themeAssetPrefix } from "../../../services/site/public/Address.ts"
+import {
+  parseAddress,
+  previewPrefix,
+  themeAssetPrefix,
+  themePreviewPrefix,
+} from "../../../services/site/public/Address.ts"
 import { escapeHtml } from "../../../services/site/public/Escaping.ts"
 import { searchPage } from "../search/searchPage.ts"
 import { previewPage } from "./preview.ts"
 import { htmlType } from "./replies.ts"
 import { nowhere, serveAddress } from "./servePage.ts"
 import { themeAsset } from "./themeAsset.ts"
+import { themePreview } from "./themePreview.ts"
 
 /** Needs neither storage nor a theme, since one of them is what failed. */
 const apology = (status: 500 | 503, message: string) =>
@@ -26,7 +32,9 @@ const route = Effect.fnUntraced(function* (link: string) {
   if (!path.startsWith("/_pawl/")) return yield* serveAddress(address, link)
   const own = path.startsWith(themeAssetPrefix)
     ? yield* themeAsset(path.slice(themeAssetPrefix.length))
-    : path.startsWith(previewPrefix) && (yield* previewPage(path.slice(previewPrefix.length)))
+    : link.startsWith(themePreviewPrefix)
+      ? yield* themePreview(link)
+      : path.startsWith(previewPrefix) && (yield* previewPage(path.slice(previewPrefix.length)))
   return own || (yield* serveAddress(nowhere, link))
 })
 

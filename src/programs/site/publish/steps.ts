@@ -2,11 +2,11 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { Batch } from "../../../services/platform/Batch.ts"
 import { Keeper } from "../../../services/platform/Keeper.ts"
 import { CurrentRun, Skipped } from "../../../services/platform/Steps.ts"
 import { aggregatesDuty, purgeDuty, purgeDelayMs } from "../../../services/site/public/EdgeCache.ts"
 import { Publications, type PublishEvent } from "../../../services/site/publish/Publications.ts"
+import { wakePlugins } from "../packages/events.ts"
 import { refreshPages } from "../public/pages.ts"
 
 export const Placement = Schema.Struct({ path: Schema.String, lists: Schema.Array(Schema.String) })
@@ -27,7 +27,7 @@ export const refreshListings = Effect.fnUntraced(function* (lists: ReadonlyArray
 })
 
 export const notifyPlugins = Effect.fnUntraced(function* (event: PublishEvent, documentId: string, path: string) {
-  yield* (yield* Batch).write((yield* Publications).notify(event, documentId, path, (yield* CurrentRun).id))
+  if (yield* (yield* Publications).notify(event, documentId, path, (yield* CurrentRun).id)) yield* wakePlugins
 })
 
 const wakeIn = Effect.fnUntraced(function* (duty: string, delayMs: number) {

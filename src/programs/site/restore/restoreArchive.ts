@@ -15,6 +15,7 @@ import {
 import { identityTables, pagedTables } from "../../../services/site/backup/Tables.ts"
 import { takeLock } from "../../platform/lock.ts"
 import { deleteFolder } from "../backup/bucket.ts"
+import { notifyRestored } from "../packages/events.ts"
 import { indexQueued } from "../search/indexing.ts"
 import { checkFiles, checkManifest, Summary, unpack } from "./check.ts"
 import { copyFiles, insertTables } from "./load.ts"
@@ -51,6 +52,7 @@ export const restoreArchive = Effect.fn("restoreArchive")(function* (params: Res
   yield* restartSchedules
   yield* insertTables("add the people", identityTables)
   yield* step("open the site", openSite)
+  yield* notifyRestored("restore")
   yield* step("tidy up", tidyUp(params.source))
 
   const { backup, documents, files, missingFiles } = summary

@@ -5,6 +5,7 @@ import { RestoreVersion, type RewindParams } from "../../../services/site/rewind
 import { takeLock } from "../../platform/lock.ts"
 import { implementWorkflow } from "../../platform/workflow.ts"
 import { followBulkChange } from "../followBulkChange.ts"
+import { notifyRestored } from "../packages/events.ts"
 import { commitAtOnce, commitWhileClosed, reopenIfWhole } from "./committing.ts"
 import { resumeSchedules } from "./schedules.ts"
 import { discard, prepare, requireNoObstacles, reviewChanges, stagePass } from "./staging.ts"
@@ -31,6 +32,7 @@ export const restoreVersion = implementWorkflow(
     if (!dryRun) {
       yield* resumeSchedules
       yield* followBulkChange
+      if (review.changes.count > 0) yield* notifyRestored("rewind")
     }
     return { dryRun, to: { commit: params.to, at: params.toTime }, seen, ...review }
   }),

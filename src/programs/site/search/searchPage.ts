@@ -8,7 +8,7 @@ import { fallbackOrigin, htmlType, pageHeaders, unstoredReply } from "../public/
 
 const hitsPerPage = 10
 
-export const searchPage = Effect.fn("searchPage")(function* (parameters: URLSearchParams) {
+export const searchResults = Effect.fnUntraced(function* (parameters: URLSearchParams) {
   const typed = parameters.get("q")?.trim() ?? ""
   const problem = typed.length > limits.queryLength ? `A search may have ${limits.queryLength} characters.` : undefined
   const query = problem ? "" : typed
@@ -21,8 +21,13 @@ export const searchPage = Effect.fn("searchPage")(function* (parameters: URLSear
     { concurrency: 2 },
   )
   const results = { query, problem, page, hits: found.slice(0, hitsPerPage), more: found.length > hitsPerPage }
-  const html = yield* drawThemed(shell, { _tag: "Search", ...results }, yield* fallbackOrigin)
-  return problem
+  return { shell, material: { _tag: "Search", ...results } as const }
+})
+
+export const searchPage = Effect.fn("searchPage")(function* (parameters: URLSearchParams) {
+  const { shell, material } = yield* searchResults(parameters)
+  const html = yield* drawThemed(shell, material, yield* fallbackOrigin)
+  return material.problem
     ? HttpServerResponse.text(html, { status: 400, contentType: htmlType, headers: pageHeaders })
     : yield* unstoredReply(html, htmlType, pageHeaders)
 })

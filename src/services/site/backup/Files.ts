@@ -11,10 +11,12 @@ export interface FileRule {
   readonly single: boolean
 }
 
+export const packagesFolder = "packages/"
+
 export const fileRules: ReadonlyArray<FileRule> = [
   { folder: "contents/", namedBy: "content", single: true },
   { folder: "media/", namedBy: "media", single: true },
-  { folder: "packages/", namedBy: "package", single: false },
+  { folder: packagesFolder, namedBy: "package", nameAt: "$.archive", single: true },
 ]
 
 /** Narrower copies of photos. They can be made again, so no backup holds them, and prune removes them with the photo. */

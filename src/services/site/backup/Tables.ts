@@ -67,6 +67,7 @@ export const operationalTables: ReadonlyArray<string> = [
   "links",
   "locks",
   "notifications",
+  "plugin_grants",
   "preview_links",
   "run_steps",
   "runs",
@@ -76,4 +77,5 @@ export const operationalTables: ReadonlyArray<string> = [
   "staged_versions",
   "stamp_cursors",
   "starter_versions",
+  "trusted_keys",
 ]

@@ -4,6 +4,7 @@ import { Collection } from "./Collection.ts"
 import { Document } from "./Document.ts"
 import { Media } from "./Media.ts"
 import { Menu, Redirect } from "./Navigation.ts"
+import { Package } from "./Package.ts"
 import { Setting } from "./Settings.ts"
 import { Term } from "./Term.ts"
 
@@ -12,6 +13,7 @@ export const states = {
   document: Document,
   media: Media,
   menu: Menu,
+  package: Package,
   redirect: Redirect,
   setting: Setting,
   term: Term,

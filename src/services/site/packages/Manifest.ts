@@ -113,3 +113,10 @@ export type Manifest = typeof Manifest.Type
 
 /** An Ed25519 public key, as `pawl package keygen` prints it. */
 export const PublicKey = matching(/^ed25519:[0-9a-f]{64}$/, "Expected a public key: ed25519: and 64 hexadecimal digits")
+
+/** Why a grant is refused, if it holds more than the manifest asks for. */
+export const notAskedFor = (grant: Permissions, { id, permissions }: Manifest): string | undefined => {
+  const asked: ReadonlyArray<string> = [...permissions.capabilities, ...permissions.hosts]
+  const excess = [...grant.capabilities, ...grant.hosts].find((name) => !asked.includes(name))
+  return excess && `${id} does not ask for "${excess}". It asks for: ${asked.join(", ") || "nothing"}.`
+}

@@ -3,6 +3,7 @@ import type { Collection } from "../model/Collection.ts"
 import type { Values } from "../model/Content.ts"
 import type { Media } from "../model/Media.ts"
 import type { Menu } from "../model/Navigation.ts"
+import type { Package } from "../model/Package.ts"
 import type { Settings } from "../model/Settings.ts"
 import type { Term } from "../model/Term.ts"
 
@@ -11,6 +12,7 @@ export interface Shell {
   readonly settings: Settings
   readonly menus: ReadonlyMap<string, Menu>
   readonly collections: ReadonlyMap<string, Collection>
+  readonly packages: ReadonlyMap<string, Package>
 }
 
 export interface DocumentLink {

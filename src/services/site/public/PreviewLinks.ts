@@ -12,3 +12,8 @@ export class PreviewLinks extends Context.Service<
     revoke(documentId: string): Effect.Effect<void, StorageError>
   }
 >()("pawl/site/PreviewLinks") {}
+
+/** Stands in for a document's id in a link that shows a theme. */
+export const themeSubject = (theme: string): string => `theme:${theme}`
+
+export const themeOfSubject = (subject = ""): string | undefined => /^theme:(.+)/.exec(subject)?.[1]

@@ -26,6 +26,8 @@ export class Renderer extends Context.Service<
   {
     /** Changes with every release that could draw a page differently. */
     readonly fingerprint: string
+    /** Fails if any template is malformed, whether or not a page would reach it. */
+    parse(stage: Stage): Effect.Effect<void, RenderFailed>
     page(stage: Stage, material: Themed): Effect.Effect<string, RenderFailed>
     /** The sanitised HTML of each Markdown, HTML and blocks field, by name. */
     prose(stage: Stage, entry: Entry, linked: Linked): Effect.Effect<Record<string, string>, RenderFailed>

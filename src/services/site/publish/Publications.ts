@@ -1,7 +1,6 @@
 /** What became of the commit that a publishing run was started with. */
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
-import type { Write } from "../../platform/Batch.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
 import type { LiveEdition } from "../model/Document.ts"
 
@@ -21,8 +20,8 @@ export class Publications extends Context.Service<
     standing(documentId: string, runId: string): Effect.Effect<Standing, StorageError>
     /** The paths at which the lists are shown, but for lists that a later commit has changed again. */
     listingPaths(lists: ReadonlyArray<string>, runId: string): Effect.Effect<ReadonlyArray<string>, StorageError>
-    /** Queues the event for each plugin that subscribes to it, unless the run has been overtaken. */
-    notify(event: PublishEvent, documentId: string, path: string, runId: string): Write
+    /** Queues the event for each plugin that subscribes to it, unless the run has been overtaken. Says whether it did. */
+    notify(event: PublishEvent, documentId: string, path: string, runId: string): Effect.Effect<boolean, StorageError>
   }
 >()("pawl/site/Publications") {}
 

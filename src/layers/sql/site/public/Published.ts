@@ -33,6 +33,7 @@ const shellOf = (rows: ReadonlyArray<StateRow>): Shell => ({
   settings: settingsOf(Array.from(statesOf<{ value: string }>(rows, "setting"), ([id, state]) => ({ id, state }))),
   menus: statesOf(rows, "menu"),
   collections: statesOf(rows, "collection"),
+  packages: statesOf(rows, "package"),
 })
 
 const linkedOf = (rows: ReadonlyArray<StateRow>): Linked => ({

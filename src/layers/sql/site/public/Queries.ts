@@ -93,7 +93,7 @@ export const laterSitemapFiles = `
 export const sitemapEntries = `
   SELECT path, edition ->> 'publishedAt' AS publishedAt FROM live_documents WHERE ${inFile("?1")} ORDER BY +path`
 
-export const shell = "SELECT type, id, state FROM entities WHERE type IN ('setting', 'menu', 'collection')"
+export const shell = "SELECT type, id, state FROM entities WHERE type IN ('setting', 'menu', 'collection', 'package')"
 
 /** The terms, media and live documents among `ids`, a query with the column `id`. */
 export const linked = (ids: string): string => `

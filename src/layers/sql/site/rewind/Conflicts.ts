@@ -4,6 +4,7 @@
  */
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment, Statement } from "effect/sql/Statement"
+import { defaultThemeId } from "../../../../services/site/public/Themes.ts"
 import { isLimited, type Rewind, toSeveralMoments } from "../../../../services/site/rewind/RestoreVersion.ts"
 import { finalState } from "./Fragments.ts"
 
@@ -37,6 +38,10 @@ const collectionsNeeded = (sql: SqlClient, entities: Fragment): Fragment => sql`
     WHEN x.type = 'setting' AND x.id = 'homeCollection' THEN json_array(json_object('collection', x.state ->> 'value'))
   END) c WHERE x.state IS NOT NULL AND needed IS NOT NULL`
 
+const themesNeeded = (sql: SqlClient, entities: Fragment): Fragment => sql`
+  SELECT x.type, x.id, x.state ->> 'value' AS needed FROM (${entities}) x
+  WHERE x.type = 'setting' AND x.id = 'theme' AND needed <> ${defaultThemeId}`
+
 /** Rows of the type and id that is needed, and the id of what needs it. */
 const needs = (sql: SqlClient, entities: Fragment): Fragment => sql`
   WITH editions AS MATERIALIZED (
@@ -44,6 +49,7 @@ const needs = (sql: SqlClient, entities: Fragment): Fragment => sql`
     FROM (${entities}) x, json_each(json_array(x.state -> 'draft', x.state -> 'live')) edition
     WHERE x.type = 'document' AND edition.value IS NOT NULL)
   SELECT 'collection' AS type, needed AS id, type || ' ' || id AS needed_by FROM (${collectionsNeeded(sql, entities)})
+  UNION ALL SELECT 'package', needed, 'setting theme' FROM (${themesNeeded(sql, entities)})
   UNION ALL SELECT 'term', t.value, 'document ' || editions.id FROM editions, json_each(edition, '$.terms') t
   UNION ALL SELECT 'document', edition ->> 'parent', 'document ' || id FROM editions
   UNION ALL SELECT iif(u.value GLOB 'media_*', 'media', 'document'), u.value, 'document ' || editions.id
@@ -78,6 +84,8 @@ export const rules = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<u
     WHERE s.conflict IS NULL AND (s.state IS NULL OR s.state ->> 'deletedAt' IS NOT NULL)`
   const noCollection = sql`
     SELECT * FROM (${collectionsNeeded(sql, goes)}) n WHERE ${finalState(sql, rewind, "'collection'", "n.needed")} IS NULL`
+  const noTheme = sql`
+    SELECT * FROM (${themesNeeded(sql, goes)}) n WHERE ${finalState(sql, rewind, "'package'", "n.needed")} IS NULL`
 
   // What goes back to one moment fitted together then.
   const amongThemselves = toSeveralMoments(rewind)
@@ -88,5 +96,6 @@ export const rules = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<u
     leave(sql, rewind, "in-use", inUse(stays)),
     ...amongThemselves,
     leave(sql, rewind, "no-collection", noCollection),
+    leave(sql, rewind, "no-theme", noTheme),
   ]
 }

@@ -43,6 +43,19 @@ const goingDocuments = (sql: SqlClient, { runId }: Rewind): Fragment => sql`
   SELECT type, id, state FROM staged_versions
   WHERE run_id = ${runId} AND type = 'document' AND conflict IS NULL AND state IS NOT NULL`
 
+/** What an admin has switched off or distrusted does not come back unannounced. */
+const packageWarnings = (sql: SqlClient, rewind: Rewind): Fragment => sql`
+  SELECT s.type, s.id, 'plugin-back',
+    iif(e.state IS NULL, 'uninstalled', iif(e.state ->> 'enabled', 'in another version', 'disabled'))
+  FROM ${staged(sql, rewind)} AND s.type = 'package' AND s.conflict IS NULL
+    AND s.state ->> '$.manifest.kind' = 'plugin' AND s.state ->> 'enabled'
+  UNION ALL SELECT type, id, 'untrusted', package FROM (
+    SELECT s.type, s.id, iif(s.type = 'package', s.id, s.state ->> 'value') AS package FROM staged_versions s
+    WHERE s.run_id = ${rewind.runId} AND s.type IN ('package', 'setting') AND s.conflict IS NULL
+      AND (s.type = 'package' OR s.id = 'theme')) p
+  WHERE coalesce(${finalState(sql, rewind, "'package'", "p.package")} ->> 'key', '') NOT IN (
+    SELECT key FROM trusted_keys UNION ALL SELECT '')`
+
 const warnings = (sql: SqlClient, rewind: Rewind): Fragment => sql`
   SELECT type, id, 'held', state ->> '$.schedule.at' FROM (${goingDocuments(sql, rewind)})
   WHERE state ->> '$.schedule.at' <= ${rewind.now}
@@ -77,7 +90,7 @@ export const review = ({ sql, read }: Database["Service"], rewind: Rewind): Effe
             ORDER BY type = 'document', type, id LIMIT ${itemsListed}) s
       LEFT JOIN entities e ON e.type = s.type AND e.id = s.id`,
     remarks(sql, conflicts(sql, rewind)),
-    remarks(sql, warnings(sql, rewind)),
+    remarks(sql, sql`${packageWarnings(sql, rewind)} UNION ALL SELECT * FROM (${warnings(sql, rewind)})`),
     remarks(sql, obstacles(sql, rewind)),
   ]).pipe(
     Effect.map(([summary, items, conflicting, warned, missing]) => ({

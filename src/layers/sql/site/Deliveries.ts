@@ -1,0 +1,51 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type { SqlClient } from "effect/sql/SqlClient"
+import type { Fragment, Statement } from "effect/sql/Statement"
+import type { Backlog } from "../../../services/site/api/PackagesApi.ts"
+import { Deliveries, type Delivery } from "../../../services/site/packages/Deliveries.ts"
+import { Database } from "../Database.ts"
+
+/** Gives a row for each plugin that has the event to take, also when it is repeated. */
+export const queueEvent = (
+  sql: SqlClient,
+  { id, type, data, at }: Pick<Delivery, "id" | "type" | "data" | "at">,
+  condition: Fragment = sql`true`,
+): Statement<unknown> => sql`
+  INSERT INTO notifications (event_id, plugin, event, payload, at, due_at)
+  SELECT ${id}, plugin, event, ${JSON.stringify(data)}, ${at}, ${at} FROM subscriptions
+  WHERE event = ${type} AND ${condition}
+  ON CONFLICT DO UPDATE SET at = at RETURNING plugin`
+
+export const layer: Layer.Layer<Deliveries, never, Database> = Layer.effect(
+  Deliveries,
+  Effect.map(Database, ({ sql, all, first }) =>
+    Deliveries.of({
+      raise: (id, type, data, at) =>
+        Effect.map(all(queueEvent(sql, { id, type, data, at })), ({ length }) => length > 0),
+      next: (plugin) =>
+        first(sql<Omit<Delivery, "data"> & { payload: string }>`
+          SELECT plugin, event_id AS id, event AS type, payload, at, attempts, error, due_at AS dueAt FROM notifications
+          WHERE plugin = ${plugin} AND due_at IS NOT NULL ORDER BY due_at, at LIMIT 1`).pipe(
+          Effect.map((row) => row && { ...row, data: JSON.parse(row.payload) }),
+        ),
+      reschedule: ({ id, plugin }, { attempts, dueAt, error }) => [
+        sql`UPDATE notifications SET attempts = ${attempts}, due_at = ${dueAt}, error = ${error}
+            WHERE event_id = ${id} AND plugin = ${plugin}`,
+      ],
+      complete: ({ id, plugin }) => [sql`DELETE FROM notifications WHERE event_id = ${id} AND plugin = ${plugin}`],
+      // With max(), SQLite takes `error` from the row that has the maximum.
+      backlogs: all(sql<Backlog & { plugin: string }>`
+        SELECT plugin, count(due_at) AS waiting, count(*) - count(due_at) AS failed, error AS lastError,
+          max(iif(error IS NULL, -1, at))
+        FROM notifications GROUP BY plugin`).pipe(
+        Effect.map(
+          (rows) =>
+            new Map(rows.map(({ plugin, waiting, failed, lastError }) => [plugin, { waiting, failed, lastError }])),
+        ),
+      ),
+      retry: (plugin) => [sql`UPDATE notifications SET attempts = 0, due_at = at WHERE plugin = ${plugin}`],
+      discard: (plugin) => [sql`DELETE FROM notifications WHERE plugin = ${plugin}`],
+    }),
+  ),
+)

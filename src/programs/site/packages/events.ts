@@ -1,0 +1,136 @@
+/** The keeper hands events to plugins, apart from any run: no publish waits for one. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { Batch } from "../../../services/platform/Batch.ts"
+import { formatInstant } from "../../../services/platform/Instant.ts"
+import { Keeper } from "../../../services/platform/Keeper.ts"
+import { CurrentRun, step } from "../../../services/platform/Steps.ts"
+import { readSettings } from "../../../services/site/Entities.ts"
+import { Deliveries, type Delivery, pluginsDuty } from "../../../services/site/packages/Deliveries.ts"
+import * as Granted from "../../../services/site/packages/Grants.ts"
+import { PackageFiles } from "../../../services/site/packages/PackageFiles.ts"
+import { modulesOf, type Outcome, Sandbox, sandboxLimits } from "../../../services/site/packages/Sandbox.ts"
+import { SiteConfig } from "../../../services/site/SiteConfig.ts"
+import { publishedDocument } from "../public/documents.ts"
+
+export const wakePlugins = Keeper.use((keeper) => keeper.wake(pluginsDuty))
+
+export const notifyRestored = (by: "rewind" | "restore") =>
+  step(
+    "notify plugins",
+    Effect.gen(function* () {
+      const [{ id }, now] = [yield* CurrentRun, yield* Clock.currentTimeMillis]
+      if (yield* (yield* Deliveries).raise(id, "restored", { by }, now)) yield* wakePlugins
+    }),
+  )
+
+/** Doubling from 10 seconds, the last attempt comes after about 23 hours. */
+export const maxAttempts = 14
+const retryDelayMs = (attempts: number): number => 5_000 * 2 ** attempts
+
+const eventFor = Effect.fnUntraced(function* (plugin: Granted.Standing, { id, type, at, data }: Delivery) {
+  const settings = yield* readSettings
+  const origin = settings.origin || (yield* SiteConfig).origin
+  const document =
+    type === "published" && "documentId" in data && Granted.granted(plugin).capabilities.includes("documents")
+      ? yield* publishedDocument(data.documentId, origin)
+      : undefined
+  return {
+    id,
+    type,
+    at: formatInstant(at),
+    site: { title: settings.title, origin },
+    ...data,
+    ...(document && { document }),
+  }
+})
+
+const call = Effect.fnUntraced(
+  function* (plugin: Granted.Standing, event: Effect.Success<ReturnType<typeof eventFor>>) {
+    const remembers = Granted.granted(plugin).capabilities.includes("memory")
+    const { memory, ...outcome } = yield* (yield* Sandbox).run({
+      digest: plugin.state.digest,
+      modules: modulesOf(yield* (yield* PackageFiles).open(plugin.state)),
+      main: plugin.state.manifest.main ?? "",
+      hosts: Granted.hostsOpenTo(plugin),
+      call: { event, settings: Granted.settingValues(plugin), memory: remembers ? plugin.memory : undefined },
+    })
+    if (!remembers || memory === undefined) return outcome
+    const fits = new TextEncoder().encode(JSON.stringify(memory)).length <= sandboxLimits.memoryBytes
+    return fits
+      ? { ...outcome, memory }
+      : { ...outcome, error: `Its memory is over ${sandboxLimits.memoryBytes} bytes` }
+  },
+  Effect.catchTag("PackageRefused", ({ message }) => Effect.succeed({ error: message })),
+)
+
+/** A webhook's address is often its password, so no value of any setting is shown. */
+const withoutSettings = ({ settings }: Granted.Standing, text: string): string =>
+  Object.entries(settings)
+    .filter(([, { value, secret }]) => secret || URL.canParse(value))
+    .sort(([, a], [, b]) => b.value.length - a.value.length)
+    .reduce((shown, [name, { value }]) => shown.replaceAll(value, `<${name}>`), text)
+    .slice(0, 1_000)
+    .toWellFormed()
+
+/** Says whether the plugin took the event. */
+const attempt = Effect.fn("deliverEvent")(function* (plugin: Granted.Standing, delivery: Delivery) {
+  const [batch, deliveries] = [yield* Batch, yield* Deliveries]
+  const event = yield* eventFor(plugin, delivery)
+  const attempts = delivery.attempts + 1
+  const dueAt = attempts < maxAttempts ? (yield* Clock.currentTimeMillis) + retryDelayMs(attempts) : null
+  // Counted first, so that a plugin which takes the keeper down with it spends its budget too.
+  yield* batch.write(deliveries.reschedule(delivery, { attempts, dueAt, error: delivery.error }))
+
+  const { error, memory, logs = [] }: Outcome = yield* call(plugin, event)
+  for (const line of logs.slice(0, sandboxLimits.logLines)) {
+    yield* Effect.logInfo(`Plugin ${plugin.id}: ${withoutSettings(plugin, line)}`)
+  }
+  if (error === undefined) {
+    yield* batch.write(deliveries.complete(delivery), memory ? (yield* Granted.Grants).remember(plugin.id, memory) : [])
+    return true
+  }
+  const shown = withoutSettings(plugin, error)
+  yield* Effect.logWarning(`Plugin ${plugin.id} failed on the event ${delivery.id}: ${shown}`)
+  yield* batch.write(deliveries.reschedule(delivery, { attempts, dueAt, error: shown }))
+  return false
+})
+
+/** An alarm may make 1,000 round trips to D1, among all duties. */
+const eventsPerTurn = 60
+const turnMs = 10_000
+const pauseAfterFailureMs = 1_000
+
+const isReady = (plugin: Granted.Standing, hasSandbox: boolean): boolean =>
+  plugin.state.enabled && plugin.state.manifest.main !== undefined && Granted.whyPaused(plugin, hasSandbox) === null
+
+/** One event at a time, in the order in which they fall due. Gives the time of the plugin's next turn. */
+const takeTurn = Effect.fnUntraced(function* (id: string, share: number) {
+  const endsAt = (yield* Clock.currentTimeMillis) + turnMs
+  for (let taken = 0; ; taken++) {
+    const delivery = yield* (yield* Deliveries).next(id)
+    const now = yield* Clock.currentTimeMillis
+    if (delivery === undefined) return Infinity
+    if (delivery.dueAt > now || taken >= share || now >= endsAt) return delivery.dueAt
+    // Read for each event, so that a grant which is withdrawn meanwhile is not used again.
+    const plugin = (yield* (yield* Granted.Grants).standings).find((standing) => standing.id === id)
+    if (plugin === undefined || !isReady(plugin, true)) return Infinity
+    if (!(yield* attempt(plugin, delivery))) return (yield* Clock.currentTimeMillis) + pauseAfterFailureMs
+  }
+})
+
+/** A Durable Object may have ten Dynamic Workers in flight, and six connections. */
+const pluginsAtOnce = 4
+
+export const deliverEvents = {
+  name: pluginsDuty,
+  every: "1 minute",
+  run: Effect.gen(function* () {
+    const { available } = yield* Sandbox
+    const ready = (yield* (yield* Granted.Grants).standings).filter((plugin) => isReady(plugin, available))
+    const share = Math.ceil(eventsPerTurn / ready.length)
+    const wanted = yield* Effect.forEach(ready, ({ id }) => takeTurn(id, share), { concurrency: pluginsAtOnce })
+    const next = Math.min(...wanted)
+    return next === Infinity ? undefined : next
+  }).pipe(Effect.catchTag("Unavailable", () => Effect.void)),
+} as const

@@ -1,0 +1,81 @@
+/** What admins and editors are told of packages. No secret gets past this file. */
+import * as Effect from "effect/Effect"
+import * as Record from "effect/Record"
+import { NotFound } from "../../../services/platform/Refusals.ts"
+import type { Backlog, PackageDetail } from "../../../services/site/api/PackagesApi.ts"
+import { Entities, readSettings } from "../../../services/site/Entities.ts"
+import { ownBlocks } from "../../../services/site/packages/Blocks.ts"
+import { Deliveries } from "../../../services/site/packages/Deliveries.ts"
+import { granted, Grants, settingValues, whyPaused } from "../../../services/site/packages/Grants.ts"
+import { noPermissions } from "../../../services/site/packages/Manifest.ts"
+import { PackageFiles } from "../../../services/site/packages/PackageFiles.ts"
+import { manifestOf } from "../../../services/site/packages/Reading.ts"
+import { Sandbox } from "../../../services/site/packages/Sandbox.ts"
+import { defaultThemeId } from "../../../services/site/public/Themes.ts"
+
+const noBacklog: Backlog = { waiting: 0, failed: 0, lastError: null }
+
+const defaultTheme: Omit<PackageDetail, "active"> = {
+  id: defaultThemeId,
+  manifest: {
+    format: 1,
+    kind: "theme",
+    id: defaultThemeId,
+    name: "Default",
+    version: "1.0.0",
+    description: "One quiet column of serif type on warm paper.",
+    blocks: [],
+    events: [],
+    permissions: noPermissions,
+    settings: [],
+  },
+  signer: null,
+  granted: noPermissions,
+  settings: {},
+  paused: null,
+  events: noBacklog,
+}
+
+export const packageDetails = Effect.gen(function* () {
+  const { available } = yield* Sandbox
+  const [standings, backlogs, { theme }] = yield* Effect.all(
+    [(yield* Grants).standings, (yield* Deliveries).backlogs, readSettings],
+    { concurrency: 3 },
+  )
+  const installed = standings.map((standing): PackageDetail => {
+    const { id, state, signer, settings } = standing
+    return {
+      id,
+      manifest: state.manifest,
+      signer: state.key === null ? null : { key: state.key, name: signer },
+      active: state.manifest.kind === "theme" ? id === theme : state.enabled,
+      granted: granted(standing),
+      settings: Record.map(settingValues(standing), (value, name) => (settings[name]?.secret ? null : value)),
+      paused: whyPaused(standing, available),
+      events: backlogs.get(id) ?? noBacklog,
+    }
+  })
+  const active = !installed.some(({ manifest, active }) => manifest.kind === "theme" && active)
+  return [{ ...defaultTheme, active }, ...installed]
+})
+
+/** Picks a package out of a list of them. */
+export const named = <A extends { readonly id: string }>(id: string, all: ReadonlyArray<A>) => {
+  const found = all.find((installed) => installed.id === id)
+  return found
+    ? Effect.succeed(found)
+    : Effect.fail(new NotFound({ message: `No package ${id.slice(0, 100)} is installed.` }))
+}
+
+export const listPackages = Effect.gen(function* () {
+  const packages = yield* packageDetails
+  const shipped = yield* Effect.orDie(Effect.forEach((yield* (yield* PackageFiles).shipped).values(), manifestOf))
+  const isHere = (id: string, version: string): boolean =>
+    packages.some(({ manifest, signer }) => manifest.id === id && (manifest.version === version || signer !== null))
+  return { packages, shipped: shipped.filter(({ id, version }) => !isHere(id, version)) }
+})
+
+export const listBlocks = Effect.gen(function* () {
+  const packages = yield* (yield* Entities).list("package")
+  return { blocks: [...ownBlocks, ...packages.flatMap(({ state }) => (state.enabled ? state.manifest.blocks : []))] }
+})

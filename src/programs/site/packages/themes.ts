@@ -1,0 +1,47 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { Conflict } from "../../../services/platform/Refusals.ts"
+import { changed } from "../../../services/site/model/Entity.ts"
+import { Grants } from "../../../services/site/packages/Grants.ts"
+import { PackageFiles } from "../../../services/site/packages/PackageFiles.ts"
+import { themePreviewPrefix } from "../../../services/site/public/Address.ts"
+import { PreviewLinks, themeSubject } from "../../../services/site/public/PreviewLinks.ts"
+import { defaultThemeId, laidOver, Themes } from "../../../services/site/public/Themes.ts"
+import { commitAsActor, contending } from "../commit.ts"
+import { requireTrusted, standingOf, themeSetting } from "./manage.ts"
+import { tryTheme } from "./trial.ts"
+
+/** Undefined for the default theme. A theme's scripts run on the console's origin, so its key must still be trusted. */
+const usableTheme = Effect.fnUntraced(function* (id: string) {
+  if (id === defaultThemeId) return undefined
+  const theme = yield* standingOf(id)
+  if (theme.state.manifest.kind !== "theme") return yield* new Conflict({ message: `${id} is a plugin, not a theme.` })
+  return yield* Effect.as(requireTrusted(theme), theme)
+})
+
+/** One commit, which changes the stamp of every page: each is drawn wholly in the old theme or wholly in the new. */
+export const activateTheme = Effect.fn("activateTheme")(
+  function* (id: string) {
+    const [theme, { setting, activeId }] = [yield* usableTheme(id), yield* themeSetting]
+    if (activeId === id) return
+    if (theme) {
+      const files = yield* (yield* PackageFiles).open(theme.state)
+      yield* tryTheme(laidOver(yield* (yield* Themes).load(defaultThemeId), { id, fingerprint: "" }, files))
+    }
+    yield* commitAsActor(
+      { action: "activate", changes: [changed(setting, { value: id })], assumes: theme ? [theme] : [] },
+      (yield* Grants).requireTrusted(theme?.state.key ?? null),
+    )
+  },
+  Effect.catchTag(["RenderFailed", "PackageRefused"], ({ message }) => new Conflict({ message })),
+  contending,
+)
+
+const previewMs = 60 * 60_000
+
+export const createThemePreview = Effect.fn("createThemePreview")(function* (id: string) {
+  const theme = yield* usableTheme(id)
+  const expiresAt = (yield* Clock.currentTimeMillis) + previewMs
+  const token = yield* (yield* PreviewLinks).create(themeSubject(theme?.id ?? id), expiresAt)
+  return { url: `${themePreviewPrefix}${token}/`, expiresAt }
+})

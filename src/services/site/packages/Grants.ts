@@ -1,0 +1,88 @@
+/** What the admins of this deployment have allowed: keys, and each plugin's permissions and settings. */
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type * as Schema from "effect/Schema"
+import type { Write } from "../../platform/Batch.ts"
+import type { StorageError } from "../../platform/StorageError.ts"
+import type { TrustedKey } from "../api/PackagesApi.ts"
+import type { Entity } from "../model/Entity.ts"
+import { inBoth, noPermissions, type Permissions, settingOfHost } from "./Manifest.ts"
+
+/** A value that was given as a secret stays one, whatever a later version of the plugin calls it. */
+export interface SettingValue {
+  readonly value: string
+  readonly secret: boolean
+}
+
+export type Memory = Readonly<Record<string, Schema.Json>>
+
+/** An installed package, with what it is allowed here. */
+export interface Standing extends Entity<"package"> {
+  /** The name that its key is trusted under. */
+  readonly signer: string | null
+  /** Null until an admin has decided, as after a rewind or restore has brought the plugin back. */
+  readonly permissions: Permissions | null
+  readonly settings: Readonly<Record<string, SettingValue>>
+  readonly memory: Memory
+}
+
+export interface GrantEdits {
+  readonly permissions?: Permissions | undefined
+  readonly settings?: Readonly<Record<string, SettingValue | null>>
+}
+
+export class Grants extends Context.Service<
+  Grants,
+  {
+    /** In order of id. */
+    readonly standings: Effect.Effect<ReadonlyArray<Standing>, StorageError>
+    readonly keys: Effect.Effect<ReadonlyArray<TrustedKey>, StorageError>
+    /** A key that is trusted already only gets the new name. */
+    trust(key: TrustedKey): Effect.Effect<TrustedKey, StorageError>
+    distrust(key: string): Write
+    /** The guard "trusted". What comes with Pawl has no key, and passes. */
+    requireTrusted(key: string | null): Write
+    /** First forgets whatever was granted to a plugin of this id from another key. */
+    edit(plugin: string, key: string | null, edits: GrantEdits): Write
+    remember(plugin: string, memory: Memory): Write
+    forget(plugin: string): Write
+  }
+>()("pawl/site/Grants") {}
+
+export const isTrusted = ({ state, signer }: Standing): boolean => state.key === null || signer !== null
+
+export const granted = ({ state, permissions }: Standing): Permissions =>
+  inBoth(state.manifest.permissions, permissions ?? noPermissions)
+
+export const settingValues = ({ state, settings }: Standing): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(settings)
+      .filter(([name]) => state.manifest.settings.some((setting) => setting.name === name))
+      .map(([name, { value }]) => [name, value]),
+  )
+
+export const hostsOpenTo = (plugin: Standing): ReadonlyArray<string> =>
+  granted(plugin).hosts.flatMap((host) => {
+    const setting = settingOfHost(host)
+    return setting === undefined ? host : (URL.parse(plugin.settings[setting]?.value ?? "")?.hostname ?? [])
+  })
+
+export const untrustedMessage = (key: string | null): string =>
+  `It is signed by a key that this site does not trust. If you know whose it is: pawl site keys trust ${key} --name NAME`
+
+export const noSandboxMessage =
+  "Its code needs Dynamic Workers, and this deployment has no binding for them. " +
+  "Add [[worker_loaders]] with the binding LOADER to wrangler.site.toml, on an account that has them, and deploy."
+
+/** Why the events of an enabled plugin wait. */
+export const whyPaused = (plugin: Standing, hasSandbox: boolean): string | null => {
+  const { manifest, enabled, key } = plugin.state
+  if (!enabled || manifest.main === undefined) return null
+  if (!hasSandbox) return noSandboxMessage
+  if (!isTrusted(plugin)) return untrustedMessage(key)
+  if (plugin.permissions === null) {
+    return `A rewind or restore brought it here, and grants do not travel. Review it: pawl site packages grant ${plugin.id}`
+  }
+  const unset = manifest.settings.find(({ name, required }) => required && !Object.hasOwn(plugin.settings, name))
+  return unset ? `It needs the setting "${unset.name}": pawl site packages set ${plugin.id} ${unset.name}=…` : null
+}
