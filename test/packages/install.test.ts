@@ -9,6 +9,7 @@ import { Hosts } from "../../src/layers/memory/Hosts.ts"
 import { PluginBehaviour } from "../../src/layers/memory/site/Sandbox.ts"
 import { Blobs } from "../../src/services/platform/Blobs.ts"
 import { PackageFiles, packageLimits } from "../../src/services/site/packages/PackageFiles.ts"
+import { upload } from "../support/backup.ts"
 import { admin, send, siteTest } from "../support/site.ts"
 import * as Packages from "./support.ts"
 
@@ -60,7 +61,7 @@ describe("an install", () => {
       [Effect.succeed(bytes("Not a package. ".repeat(100))), /not a tarball/],
     ]
     for (const [archive, cause] of cases) {
-      const run = yield* installFrom(yield* Packages.uploaded(yield* archive))
+      const run = yield* installFrom(yield* upload(yield* archive))
       expect(run).toMatchObject({ status: "failed", error: expect.stringMatching(cause) })
     }
     yield* expectNothingWritten
@@ -89,7 +90,7 @@ describe("an install", () => {
     const files = yield* (yield* trustedSigner).sign(themeFiles({ "pawl-package.jsonc": manifest }))
     const entries = Array.from(files, ([path, file]) => Tar.file(`./${path}`, file))
     const archive = yield* tar(Tar.directory("./assets"), Tar.file("./._layout.liquid", "x"), ...entries)
-    expect((yield* installFrom(yield* Packages.uploaded(archive))).status).toBe("complete")
+    expect((yield* installFrom(yield* upload(archive))).status).toBe("complete")
   })
 
   siteTest("downloads over HTTPS only, to a bound, and only what was inspected", function* () {

@@ -7,6 +7,7 @@ import { PluginBehaviour } from "../../src/layers/memory/site/Sandbox.ts"
 import { deliverEvents } from "../../src/programs/site/packages/events.ts"
 import { tarOf } from "../../src/services/site/packages/Archive.ts"
 import { newSigningKey, publicKeyOf, signed } from "../../src/services/site/packages/Signatures.ts"
+import { upload } from "../support/backup.ts"
 import { admin, adminToken, finish, visit } from "../support/site.ts"
 
 export const bytes = (text) => new TextEncoder().encode(text)
@@ -65,17 +66,11 @@ export const sendBytes = (method, path, body) =>
     body,
   })
 
-/** By the route that takes anything, so that it is the run which must refuse. */
-export const uploaded = Effect.fnUntraced(function* (archive) {
-  const { id } = yield* admin("POST", "/uploads")
-  yield* sendBytes("PUT", `/uploads/${id}/1`, archive)
-  return { upload: id }
-})
-
-export const installFrom = (source, more = {}) => Effect.flatMap(admin("POST", "/packages", { source, ...more }), finish)
+export const installFrom = (source, more = {}) =>
+  Effect.flatMap(admin("POST", "/packages", { source, ...more }), finish)
 
 export const tryInstall = Effect.fnUntraced(function* (signer, files, more) {
-  return yield* installFrom(yield* uploaded(yield* signer.pack(files)), more)
+  return yield* installFrom(yield* upload(yield* signer.pack(files)), more)
 })
 
 export const install = (signer, files, more) =>

@@ -14,13 +14,12 @@ import { orUnavailable } from "../../platform/answer.ts"
 import { wakePlugins } from "../packages/events.ts"
 import { inspectPackage } from "../packages/inspect.ts"
 import { distrustKey, savePlugin, settleEvents, uninstallPackage } from "../packages/manage.ts"
-import { listBlocks, listPackages } from "../packages/present.ts"
+import { listPackages } from "../packages/present.ts"
 import { activateTheme, createThemePreview } from "../packages/themes.ts"
 
 export const packages = HttpApiBuilder.group(SiteApi, "packages", (handlers) =>
   handlers.handleAll({
     list: () => orUnavailable(listPackages),
-    blocks: () => orUnavailable(listBlocks),
     inspect: ({ payload }) => orUnavailable(inspectPackage(payload.source)),
     upload: Effect.fnUntraced(function* ({ payload }) {
       yield* readPackage(payload)

@@ -3,8 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
 import { NotFound } from "../../../services/platform/Refusals.ts"
 import type { Backlog, PackageDetail } from "../../../services/site/api/PackagesApi.ts"
-import { Entities, readSettings } from "../../../services/site/Entities.ts"
-import { ownBlocks } from "../../../services/site/packages/Blocks.ts"
+import { readSettings } from "../../../services/site/Entities.ts"
 import { Deliveries } from "../../../services/site/packages/Deliveries.ts"
 import { granted, Grants, settingValues, whyPaused } from "../../../services/site/packages/Grants.ts"
 import { noPermissions } from "../../../services/site/packages/Manifest.ts"
@@ -73,9 +72,4 @@ export const listPackages = Effect.gen(function* () {
   const isHere = (id: string, version: string): boolean =>
     packages.some(({ manifest, signer }) => manifest.id === id && (manifest.version === version || signer !== null))
   return { packages, shipped: shipped.filter(({ id, version }) => !isHere(id, version)) }
-})
-
-export const listBlocks = Effect.gen(function* () {
-  const packages = yield* (yield* Entities).list("package")
-  return { blocks: [...ownBlocks, ...packages.flatMap(({ state }) => (state.enabled ? state.manifest.blocks : []))] }
 })

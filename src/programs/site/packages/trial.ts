@@ -1,9 +1,8 @@
 /** Drawing pages in a theme, or blocks in a plugin's templates, before any visitor depends on it. */
 import * as Effect from "effect/Effect"
 import type * as Schema from "effect/Schema"
+import { type BlockDefinition, type BlockField, builtInBlocks } from "../../../services/site/model/Blocks.ts"
 import type { Block, Collection, Field } from "../../../services/site/model/Collection.ts"
-import { ownBlocks } from "../../../services/site/packages/Blocks.ts"
-import type { BlockDefinition, BlockField } from "../../../services/site/packages/Manifest.ts"
 import type { Entry, Linked, Shell, Themed } from "../../../services/site/public/Material.ts"
 import { Published } from "../../../services/site/public/Published.ts"
 import { Renderer } from "../../../services/site/public/Renderer.ts"
@@ -18,7 +17,7 @@ const linked: Linked = {
   documents: new Map(),
 }
 
-const samples: Partial<Record<Field["type"] | BlockField["type"], Schema.Json>> = {
+const samples: Partial<Record<Field["type"], Schema.Json>> = {
   text: "Sample",
   longText: "A sample.",
   markdown: "A *sample*.",
@@ -27,12 +26,11 @@ const samples: Partial<Record<Field["type"] | BlockField["type"], Schema.Json>> 
   boolean: true,
   dateTime: "2000-01-01T00:00:00.000Z",
   textList: ["Sample"],
-  mediaList: [],
   url: origin,
   json: {},
 }
 
-const sampleValues = <F extends Field | BlockField>(
+const sampleValues = <F extends BlockField>(
   fields: ReadonlyArray<F>,
   keyOf: (field: F) => string,
   blocks?: ReadonlyArray<Block>,
@@ -103,7 +101,7 @@ export const tryTheme = Effect.fn("tryTheme")(function* (
   const { shell, ...home } = yield* published.entries(undefined, { after: undefined, limit: 10 })
   const stage = { theme, origin, shell: { ...shell, collections: new Map([...shell.collections, ["~", withBlocks]]) } }
   yield* renderer.parse(stage)
-  for (const page of samplePages(stage.shell, sampleBlocks([...ownBlocks, ...moreBlocks]))) {
+  for (const page of samplePages(stage.shell, sampleBlocks([...builtInBlocks, ...moreBlocks]))) {
     yield* renderer.page(stage, page)
   }
   const list = { id: `collection:${shell.settings.homeCollection}`, path: "/" }

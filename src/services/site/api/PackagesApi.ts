@@ -7,7 +7,7 @@ import { Conflict, NotFound } from "../../platform/Refusals.ts"
 import { Access, Needs } from "../Access.ts"
 import { Name } from "../model/Person.ts"
 import { InstallParams, PackageRefused, PackageSource } from "../packages/InstallPackage.ts"
-import { BlockDefinition, Manifest, Permissions, PublicKey } from "../packages/Manifest.ts"
+import { Manifest, Permissions, PublicKey } from "../packages/Manifest.ts"
 import { RunAccepted } from "./RunsApi.ts"
 
 export const TrustedKey = Schema.Struct({ key: Schema.String, name: Schema.String, trustedAt: Instant })
@@ -119,11 +119,5 @@ export class PackagesApi extends HttpApiGroup.make("packages")
     }),
   )
   .annotateEndpoints(Needs, "configure")
-  .add(
-    /** What an editor can add to a blocks field: Pawl's own blocks, then those of enabled plugins. */
-    HttpApiEndpoint.get("blocks", "/blocks", {
-      success: Schema.Struct({ blocks: Schema.Array(BlockDefinition) }),
-    }).annotate(Needs, "read"),
-  )
   .middleware(Access)
   .prefix("/api/admin") {}

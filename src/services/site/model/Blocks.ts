@@ -3,7 +3,11 @@ import * as Struct from "effect/Struct"
 import { Field } from "./Collection.ts"
 
 /** One value of a block, kept in its `data` under `name`. */
-export const BlockField = Field.mapFields(Struct.omit(["id", "formerly"]))
+export const BlockField = Schema.Struct({
+  ...Struct.omit(Field.fields, ["id", "formerly"]),
+  /** Of a media field: its value is a list of ids. */
+  multiple: Schema.optionalKey(Schema.Boolean),
+})
 export type BlockField = typeof BlockField.Type
 
 /** What the console makes a block's form from. */

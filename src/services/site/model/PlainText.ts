@@ -1,16 +1,18 @@
 /** A document's words without their markup, for excerpts and search. */
 import type * as Schema from "effect/Schema"
 import { type Block, type Collection, type Field, type FieldType, titleField } from "./Collection.ts"
-import { mediaIdsIn } from "./Ids.ts"
 import { htmlToText, markdownToHtml } from "./Markup.ts"
 
 type Values = Readonly<Record<string, Schema.Json>>
 
 const excerptLength = 240
 
+/** An id, an address, or a choice such as "warning". */
+const isNotProse = (value: string): boolean => /^(?:[a-z0-9_-]+|https?:\S+)$/.test(value)
+
 const blockSource = ({ data }: Block): string =>
-  Object.values(data)
-    .filter((value): value is string => typeof value === "string" && mediaIdsIn(value)[0] !== value)
+  Object.entries(data)
+    .flatMap(([name, value]) => (typeof value === "string" && (name === "text" || !isNotProse(value)) ? value : []))
     .join("\n\n")
 
 /** Reads at most `sourceLength` characters of the value. */

@@ -1,6 +1,7 @@
 /** What a package says about itself, in `pawl-package.jsonc`. docs/themes-and-plugins.md describes each key. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { FieldType } from "../model/Collection.ts"
 
 const text = (maxLength: number) => Schema.String.check(Schema.isMaxLength(maxLength))
 const matching = (pattern: RegExp, message: string) => Schema.String.check(Schema.isPattern(pattern, { message }))
@@ -59,12 +60,11 @@ export const describePermissions = (permissions: Permissions): ReadonlyArray<str
   ...permissions.hosts.map(describeHost),
 ]
 
-const input = { name: Name, label: Label, help: orElse(text(500), ""), required: orElse(Schema.Boolean, false) }
+const input = { name: Name, label: Label, required: orElse(Schema.Boolean, false) }
 
-/** One input of a block's form. A `media` value is an id, and a `mediaList` a list of them. */
-export const BlockField = Schema.Struct({
+const BlockField = Schema.Struct({
   ...input,
-  type: Schema.Literals([
+  type: FieldType.pick([
     "text",
     "longText",
     "markdown",
@@ -72,25 +72,27 @@ export const BlockField = Schema.Struct({
     "number",
     "boolean",
     "select",
+    "textList",
     "url",
     "media",
-    "mediaList",
   ]),
-  /** The choices of a select. */
   options: Schema.optionalKey(Schema.Array(Label).check(Schema.isMaxLength(50))),
+  multiple: Schema.optionalKey(Schema.Boolean),
 })
-export type BlockField = typeof BlockField.Type
 
-export const BlockDefinition = Schema.Struct({
+const BlockDefinition = Schema.Struct({
   type: PackageId,
   label: Label,
   description: orElse(text(500), ""),
   fields: listOf(BlockField, 30),
 })
-export type BlockDefinition = typeof BlockDefinition.Type
 
 /** The value of a `secret` is given to the plugin and to nobody else. */
-export const SettingDefinition = Schema.Struct({ ...input, type: Schema.Literals(["text", "url", "secret"]) })
+export const SettingDefinition = Schema.Struct({
+  ...input,
+  help: orElse(text(500), ""),
+  type: Schema.Literals(["text", "url", "secret"]),
+})
 export type SettingDefinition = typeof SettingDefinition.Type
 
 export const manifestFormat = 1

@@ -3,9 +3,9 @@ import * as Effect from "effect/Effect"
 import * as Jsonc from "effect/encoding/Jsonc"
 import * as Schema from "effect/Schema"
 import * as SchemaIssue from "effect/SchemaIssue"
+import { builtInBlocks } from "../model/Blocks.ts"
 import { defaultThemeId } from "../public/Themes.ts"
 import { digestOf, readArchive, refuse } from "./Archive.ts"
-import { ownBlocks } from "./Blocks.ts"
 import { Manifest, settingOfHost } from "./Manifest.ts"
 import { blockPath, type Files, manifestPath, packageLimits, textOf } from "./PackageFiles.ts"
 import { signerOf } from "./Signatures.ts"
@@ -46,13 +46,14 @@ function* misfits(manifest: Manifest, files: Files): Generator<string> {
     blocks.map(({ type }) => type),
   )
   for (const { type, fields } of blocks) {
-    if (ownBlocks.some((own) => own.type === type)) yield `The block "${type}" is Pawl's own`
+    if (builtInBlocks.some((own) => own.type === type)) yield `The block "${type}" is Pawl's own`
     if (!files.has(blockPath(type))) yield `The block "${type}" needs the file ${blockPath(type)}`
     yield* repeats(
       `block ${type}'s field`,
       fields.map(({ name }) => name),
     )
     for (const field of fields) {
+      if (field.multiple && field.type !== "media") yield `"${field.name}" cannot be multiple: only media can`
       if (field.type === "select" && !field.options?.length) yield `The select "${field.name}" needs "options"`
     }
   }
