@@ -57,6 +57,7 @@ export const browserSuite = (options: DevOptions = {}, contextOptions: BrowserCo
         reducedMotion: "reduce",
         ...contextOptions,
       })
+      context.setDefaultTimeout(20_000)
       context.on("page", (page) => watch(page, faults))
       await context.addInitScript(() =>
         addEventListener("securitypolicyviolation", (event) =>

@@ -1,6 +1,6 @@
 import { Menu, Modal, Text } from "@mantine/core"
 import * as Predicate from "effect/Predicate"
-import { ArrowUpRight, FileText, Lock, UserRound } from "lucide-react"
+import { ArrowUpRight, FileText, KeyRound, Lock, UserRound } from "lucide-react"
 import { Link, Outlet, useMatches } from "react-router"
 import { permissions } from "../../../src/services/site/Access.ts"
 import { Frame } from "../shell/Frame.tsx"
@@ -24,7 +24,7 @@ const Workspace = () => {
       .toSorted((a, b) => Number(b.id === "posts") - Number(a.id === "posts"))
       .map(({ id, label }) => ({ to: `/content/${id}`, group: "Content", label, icon: FileText })),
     ...destinationsOf(screens.filter((screen) => screen.needs === undefined || can(screen.needs))),
-  ]
+  ].toSorted((a, b) => Number(b.group === "") - Number(a.group === ""))
   return (
     <Frame
       title={useSettings().data?.title ?? ""}
@@ -38,9 +38,14 @@ const Workspace = () => {
         </a>
       }
       menu={
-        <Menu.Item component={Link} to="/account" leftSection={<UserRound />}>
-          Your account
-        </Menu.Item>
+        <>
+          <Menu.Item component={Link} to="/account" leftSection={<UserRound />}>
+            Your account
+          </Menu.Item>
+          <Menu.Item component={Link} to="/tokens" leftSection={<KeyRound />}>
+            API tokens
+          </Menu.Item>
+        </>
       }
     >
       {needs === undefined || can(needs) ? (

@@ -39,3 +39,9 @@ export const useCollections = () =>
     ["collections"],
     Effect.map(site.collections.list(), ({ collections }) => collections),
   )
+
+/** Without the permission "others", people change only what they made. */
+export const useMayChange = (): ((made: { readonly owner: string }) => boolean) => {
+  const { id, permissions } = useMe()
+  return ({ owner }) => owner === id || permissions.includes("others")
+}

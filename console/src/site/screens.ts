@@ -1,3 +1,4 @@
+import { House, Images, Menu, Settings, Shapes, Signpost, Tags, Users } from "lucide-react"
 import type { Permission } from "../../../src/services/site/Access.ts"
 import type { Screen } from "../shell/screens.tsx"
 
@@ -7,4 +8,20 @@ export interface SiteScreen extends Screen {
 }
 
 /** One line for each screen, in the order of the navigation. The groups are Content, Site and Operations. */
-export const screens: ReadonlyArray<SiteScreen> = [{ path: "/account", load: () => import("./people/Account.tsx") }]
+// prettier-ignore
+export const screens: ReadonlyArray<SiteScreen> = [
+  { path: "/", load: () => import("./documents/Overview.tsx"), nav: ["", "Overview", House] },
+  { path: "/content/:collection", load: () => import("./documents/Documents.tsx") },
+  { path: "/content/:collection/:id", load: () => import("./editor/Editor.tsx") },
+  { path: "/documents/:id", load: () => import("./documents/Locate.tsx") },
+  { path: "/media", load: () => import("./media/Library.tsx"), nav: ["Content", "Media", Images] },
+  { path: "/terms", load: () => import("./structure/Terms.tsx"), nav: ["Site", "Tags and authors", Tags], needs: "organize" },
+  { path: "/menus", load: () => import("./structure/Menus.tsx"), nav: ["Site", "Menus", Menu], needs: "organize" },
+  { path: "/redirects", load: () => import("./structure/Redirects.tsx"), nav: ["Site", "Redirects", Signpost], needs: "organize" },
+  { path: "/collections", load: () => import("./collections/Collections.tsx"), nav: ["Site", "Collections", Shapes], needs: "configure" },
+  { path: "/collections/:id", load: () => import("./collections/Collection.tsx"), needs: "configure" },
+  { path: "/people", load: () => import("./people/People.tsx"), nav: ["Site", "People", Users], needs: "people" },
+  { path: "/settings", load: () => import("./structure/Settings.tsx"), nav: ["Site", "Settings", Settings], needs: "configure" },
+  { path: "/account", load: () => import("./people/Account.tsx") },
+  { path: "/tokens", load: () => import("./people/Tokens.tsx") },
+]

@@ -1,18 +1,10 @@
 import { Button, Group, PasswordInput, TextInput } from "@mantine/core"
-import { limits } from "../../../../src/services/site/model/Limits.ts"
 import { Form, useValues } from "../../shell/Form.tsx"
 import { Page, Section } from "../../shell/Page.tsx"
 import { useAction } from "../../shell/requests.ts"
 import { Failure } from "../../shell/States.tsx"
 import { site, useMe } from "../api.ts"
-
-/** The props of an input in which a password is chosen. */
-export const newPassword = {
-  description: `At least ${limits.minPasswordLength} characters. A few unrelated words do well.`,
-  autoComplete: "new-password",
-  minLength: limits.minPasswordLength,
-  required: true,
-}
+import { newPassword } from "./newPassword.ts"
 
 const Name = () => {
   const { values, text } = useValues({ name: useMe().name })

@@ -1,0 +1,35 @@
+import { Button, Group } from "@mantine/core"
+import { modals } from "@mantine/modals"
+import type { ReactNode } from "react"
+import { Form } from "../shell/Form.tsx"
+import { Failure } from "../shell/States.tsx"
+
+/** Dialogs are drawn outside the screen that opens them, and so get what they need as props. */
+export const openDialog = (title: string, children: ReactNode, size: string = "md"): void =>
+  void modals.open({ title, children, size })
+
+export const closeDialog = (): void => modals.closeAll()
+
+interface Props {
+  readonly label: string
+  readonly action: { readonly mutate: () => void; readonly error: unknown; readonly isPending: boolean }
+  readonly children: ReactNode
+}
+
+export const DialogForm = ({ label, action, children }: Props) => (
+  <Form onSubmit={() => action.mutate()}>
+    {children}
+    <Failure error={action.error} />
+    <Group justify="flex-end" gap="xs">
+      <Button variant="default" onClick={closeDialog}>
+        Cancel
+      </Button>
+      <Button type="submit" loading={action.isPending}>
+        {label}
+      </Button>
+    </Group>
+  </Form>
+)
+
+/** For a dialog's `useAction`. */
+export const inDialog = { inline: true, onSuccess: closeDialog }

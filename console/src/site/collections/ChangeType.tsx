@@ -1,0 +1,222 @@
+import {
+  Alert,
+  Anchor,
+  Button,
+  Checkbox,
+  Code,
+  Group,
+  NativeSelect,
+  SimpleGrid,
+  Stack,
+  Table,
+  Text,
+  TextInput,
+} from "@mantine/core"
+import * as Schema from "effect/Schema"
+import { useState } from "react"
+import { MigrationReport, type MigrationRequest } from "../../../../src/services/site/migrate/MigrateField.ts"
+import type { Field, FieldType } from "../../../../src/services/site/model/Collection.ts"
+import { useAction, useRead } from "../../shell/requests.ts"
+import { RunSteps } from "../../shell/RunSteps.tsx"
+import { Failure, Loaded } from "../../shell/States.tsx"
+import { counted } from "../../shell/words.ts"
+import { site } from "../api.ts"
+import { closeDialog } from "../Dialog.tsx"
+import { useRun } from "../LiveRun.tsx"
+import { typeChoices, typeLabels } from "./fieldTypes.ts"
+
+const decodeReport = Schema.decodeUnknownSync(Schema.toCodecJson(MigrationReport))
+
+const Value = ({ children }: { children: string }) => <Code style={{ overflowWrap: "anywhere" }}>{children}</Code>
+
+const Findings = ({ report }: { report: MigrationReport }) => {
+  const { documents, converted, cleared, unconvertible, problems, examples, options } = report
+  const verdict =
+    unconvertible > 0
+      ? `${counted(unconvertible, "value")} cannot be converted`
+      : cleared > 0
+        ? `${counted(cleared, "value")} would be dropped`
+        : "Every value converts"
+  return (
+    <>
+      <Alert color={unconvertible > 0 ? "red" : cleared > 0 ? "yellow" : "pine"} title={verdict}>
+        The dry run read {counted(documents, "document")} and could convert {counted(converted, "value")}. Nothing has
+        changed yet.
+        {unconvertible > 0 && " Edit the values below, or say above how to treat them, and try again."}
+        {options.length > 0 && ` The choices would be: ${options.join(", ")}.`}
+      </Alert>
+      {problems.length > 0 && (
+        <Table aria-label="Problems" verticalSpacing={6} horizontalSpacing={6}>
+          <Table.Tbody>
+            {problems.map(({ document, title, edition, value, reason }) => (
+              <Table.Tr key={document + edition}>
+                <Table.Td w="35%">
+                  <Anchor href={`#/documents/${document}`} target="_blank" size="sm">
+                    {title || "Untitled"} ({edition})
+                  </Anchor>
+                </Table.Td>
+                <Table.Td>
+                  <Value>{value}</Value> {reason}
+                </Table.Td>
+              </Table.Tr>
+            ))}
+          </Table.Tbody>
+        </Table>
+      )}
+      {examples.length > 0 && (
+        <Table
+          aria-label="Examples"
+          layout="fixed"
+          verticalSpacing={6}
+          horizontalSpacing={6}
+          data={{
+            head: ["Now", "Afterwards"],
+            body: examples.map(({ before, after }) =>
+              [before, after].map((text, at) => <Value key={at}>{text}</Value>),
+            ),
+          }}
+        />
+      )}
+    </>
+  )
+}
+
+const unsaid = { value: "", label: "Only where it is clear" }
+
+/** What a person can say about values that could be read in more than one way. */
+const Readings = ({
+  from,
+  request,
+  set,
+}: {
+  from: FieldType
+  request: MigrationRequest
+  set: (changes: object) => void
+}) => {
+  const input = (name: "decimalMark" | "dateOrder" | "separator" | "timeZone") => ({
+    value: request[name] ?? "",
+    onChange: ({ target }: { target: { value: string } }) => set({ [name]: target.value }),
+  })
+  return (
+    <>
+      {request.to === "number" && (
+        <NativeSelect
+          label="Read 1,500 as"
+          data={[unsaid, { value: "point", label: "Fifteen hundred" }, { value: "comma", label: "One and a half" }]}
+          {...input("decimalMark")}
+        />
+      )}
+      {request.to === "dateTime" && (
+        <>
+          <NativeSelect
+            label="Read 03/04 as"
+            data={[unsaid, { value: "day-first", label: "3 April" }, { value: "month-first", label: "March 4" }]}
+            {...input("dateOrder")}
+          />
+          <NativeSelect
+            label="Times are in"
+            data={[{ value: "", label: "The site's time zone" }, ...Intl.supportedValuesOf("timeZone")]}
+            {...input("timeZone")}
+          />
+        </>
+      )}
+      {[from, request.to].includes("textList") && (
+        <TextInput label="Between items stands" maxLength={10} {...input("separator")} />
+      )}
+    </>
+  )
+}
+
+const Migration = ({ collection, field, targets }: Props & { targets: ReadonlyArray<FieldType> }) => {
+  const [request, setRequest] = useState<MigrationRequest>({ to: targets[0] ?? field.type })
+  const start = useAction(
+    (dryRun: boolean) =>
+      site.migrations.migrate({ params: { id: collection, field: field.name }, payload: { ...request, dryRun } }),
+    { inline: true },
+  )
+  const { data: run, error } = useRun(start.data?.runId)
+  const report = run?.status === "complete" && run.skipped === null ? decodeReport(run.result) : undefined
+  const busy = start.isPending || (start.isSuccess && !error && run?.status !== "complete" && run?.status !== "failed")
+  // Any change of the request voids the dry run, so that what is carried out is what was shown.
+  const set = (changes: object) => {
+    start.reset()
+    setRequest(
+      Object.fromEntries(Object.entries({ ...request, ...changes }).filter(([, value]) => value)) as MigrationRequest,
+    )
+  }
+  if (report && !report.dryRun) {
+    return (
+      <Stack>
+        <Alert title={`“${field.label}” is ${typeLabels[report.to]} now`}>
+          {counted(report.converted, "value")} converted. History keeps each as it was.
+        </Alert>
+        <Button onClick={closeDialog}>Done</Button>
+      </Stack>
+    )
+  }
+  return (
+    <Stack>
+      <Stack component="fieldset" m={0} p={0} bd={0} miw={0} {...{ disabled: busy }}>
+        <SimpleGrid cols={{ base: 1, xs: 2 }}>
+          <NativeSelect
+            label={`From ${typeLabels[field.type]} to`}
+            data={typeChoices(targets)}
+            value={request.to}
+            onChange={({ target }) => set({ to: target.value })}
+          />
+          <Readings from={field.type} {...{ request, set }} />
+        </SimpleGrid>
+        {field.type === "html" && (
+          <Checkbox
+            label="Let HTML lose the formatting that the new type cannot hold"
+            checked={!!request.stripMarkup}
+            onChange={({ target }) => set({ stripMarkup: target.checked })}
+          />
+        )}
+        <Checkbox
+          label="Drop the values that do not convert. History keeps them."
+          checked={!!request.clear}
+          onChange={({ target }) => set({ clear: target.checked })}
+        />
+      </Stack>
+      {report ? <Findings report={report} /> : run && <RunSteps run={run} />}
+      <Failure error={start.error ?? error} />
+      <Group justify="flex-end" gap="xs">
+        <Button variant={report ? "default" : "filled"} loading={busy} onClick={() => start.mutate(true)}>
+          {report ? "Try again" : "Start a dry run"}
+        </Button>
+        {report && (
+          <Button
+            color={report.cleared > 0 ? "red" : "pine"}
+            disabled={report.unconvertible > 0}
+            onClick={() => start.mutate(false)}
+          >
+            Change the type
+          </Button>
+        )}
+      </Group>
+    </Stack>
+  )
+}
+
+interface Props {
+  readonly collection: string
+  readonly field: Field
+}
+
+/** The change is offered only after a dry run of the same request has found nothing in its way. */
+export const ChangeType = ({ collection, field }: Props) => (
+  <Loaded
+    query={useRead(["targets", field.id], site.migrations.targets({ params: { id: collection, field: field.name } }), {
+      staleTime: "static",
+    })}
+  >
+    {({ targets }) =>
+      targets.length === 0 ? (
+        <Text size="sm">{typeLabels[field.type]} converts to no other type.</Text>
+      ) : (
+        <Migration {...{ collection, field, targets }} />
+      )
+    }
+  </Loaded>
+)

@@ -1,0 +1,235 @@
+import { Button, Checkbox, Group, NativeSelect, Paper, SimpleGrid, TagsInput, TextInput } from "@mantine/core"
+import { ArrowLeftRight, Plus } from "lucide-react"
+import { useState } from "react"
+import { useNavigate, useParams } from "react-router"
+import type { CollectionDetail, FieldDefinition } from "../../../../src/services/site/api/CollectionsApi.ts"
+import { type Field, FieldType } from "../../../../src/services/site/model/Collection.ts"
+import { confirm } from "../../shell/confirm.tsx"
+import { Form } from "../../shell/Form.tsx"
+import { Page, Section } from "../../shell/Page.tsx"
+import { useAction, useRead } from "../../shell/requests.ts"
+import { Loaded } from "../../shell/States.tsx"
+import { site, useCollections } from "../api.ts"
+import { openDialog } from "../Dialog.tsx"
+import { RowButtons } from "../RowButtons.tsx"
+import { SaveBar } from "../SaveBar.tsx"
+import { ChangeType } from "./ChangeType.tsx"
+import { nameFrom, nameInput, typeChoices, typeLabels } from "./fieldTypes.ts"
+
+interface RowProps {
+  readonly field: FieldDefinition
+  readonly set: (changes: Partial<FieldDefinition>) => void
+  /** Undefined while other changes are unsaved. */
+  readonly changeType: (() => void) | undefined
+}
+
+const FieldInputs = ({ field, set, changeType }: RowProps) => {
+  const collections = useCollections().data ?? []
+  const { id, label = "", name, type } = field
+  const relabel = (next: string) =>
+    set({ label: next, ...(!id && name === nameFrom(label) && { name: nameFrom(next) }) })
+  return (
+    <SimpleGrid cols={{ base: 1, xs: 3 }} spacing="xs" verticalSpacing="xs">
+      <TextInput
+        label="Label"
+        required
+        autoFocus={!id}
+        value={label}
+        onChange={({ target }) => relabel(target.value)}
+      />
+      <TextInput label="Name" {...nameInput} value={name} onChange={({ target }) => set({ name: target.value })} />
+      {id === undefined ? (
+        <NativeSelect
+          label="Type"
+          data={typeChoices(FieldType.literals)}
+          value={type}
+          onChange={({ target }) => set({ type: target.value as FieldType })}
+        />
+      ) : (
+        <Button
+          variant="default"
+          justify="space-between"
+          style={{ alignSelf: "end" }}
+          title={changeType ? "Change the type" : "Save your other changes first"}
+          disabled={!changeType}
+          rightSection={<ArrowLeftRight role="img" aria-label="change the type" />}
+          onClick={changeType}
+        >
+          {typeLabels[type]}
+        </Button>
+      )}
+      {type === "select" && (
+        <TagsInput
+          label="Choices"
+          style={{ gridColumn: "1 / -1" }}
+          splitChars={[]}
+          placeholder="Type, then press Enter"
+          value={[...(field.options ?? [])]}
+          onChange={(options) => set({ options })}
+        />
+      )}
+      {type === "reference" && (
+        <NativeSelect
+          label="Refers to"
+          data={[
+            { value: "", label: "Any document" },
+            ...collections.map((other) => ({ value: other.id, label: other.label })),
+          ]}
+          value={field.collection ?? ""}
+          onChange={({ target }) => set({ collection: target.value })}
+        />
+      )}
+    </SimpleGrid>
+  )
+}
+
+const formOf = ({ label, urlPattern, listingPath, fields, version }: CollectionDetail) => ({
+  label,
+  urlPattern,
+  listingPath,
+  version,
+  fields: fields.map(({ formerly: _, ...field }): FieldDefinition => field) as ReadonlyArray<FieldDefinition>,
+})
+
+type Values = ReturnType<typeof formOf>
+
+const Fields = ({
+  saved,
+  fields,
+  changed,
+  onChange,
+}: {
+  saved: CollectionDetail
+  fields: Values["fields"]
+  changed: boolean
+  onChange: (fields: Values["fields"]) => void
+}) => (
+  <Section
+    title="Fields"
+    description="A new label or name keeps the values. A new type converts them, after a dry run."
+  >
+    {fields.map((field, index) => {
+      const set = (changes: Partial<FieldDefinition>) => onChange(fields.with(index, { ...field, ...changes }))
+      const changeType = () =>
+        openDialog(
+          `Change the type of “${field.label}”`,
+          <ChangeType collection={saved.id} field={field as Field} />,
+          "xl",
+        )
+      return (
+        <Paper
+          key={field.id ?? index}
+          bg="var(--pawl-canvas)"
+          p="md"
+          pb={8}
+          role="group"
+          aria-label={field.label || "New field"}
+        >
+          <FieldInputs {...{ field, set }} changeType={changed ? undefined : changeType} />
+          <Group justify="space-between" mt={8}>
+            <Checkbox
+              size="xs"
+              label="Required to publish"
+              checked={field.required ?? false}
+              onChange={({ target }) => set({ required: target.checked })}
+            />
+            <RowButtons name={field.label || "the new field"} rows={fields} {...{ index, onChange }} />
+          </Group>
+        </Paper>
+      )
+    })}
+    <Button
+      variant="default"
+      leftSection={<Plus />}
+      style={{ alignSelf: "start" }}
+      onClick={() => onChange([...fields, { name: "", label: "", type: "text" }])}
+    >
+      Add a field
+    </Button>
+  </Section>
+)
+
+const CollectionForm = ({ saved }: { saved: CollectionDetail }) => {
+  const [edited, setEdited] = useState<Values>()
+  const values = edited ?? formOf(saved)
+  const set = (changes: Partial<Values>) => setEdited({ ...values, ...changes })
+  const removed = saved.fields.filter(({ id }) => !values.fields.some((field) => field.id === id))
+  const fields = values.fields.map(({ collection, ...field }) => ({ ...field, ...(collection && { collection }) }))
+  const call = () =>
+    site.collections.save({
+      params: { id: saved.id },
+      payload: { ...values, fields, remove: removed.map(({ name }) => name) },
+    })
+  const outcome = { done: "The collection is saved.", onSuccess: () => setEdited(undefined) }
+  const save = useAction(call, { inline: true, ...outcome })
+  const confirmRemoval = () =>
+    confirm({
+      title: `Remove ${new Intl.ListFormat("en").format(removed.map(({ label }) => `“${label}”`))}?`,
+      consequence: `Those values leave every document in ${saved.label}, and their pages. Only a rewind brings them back.`,
+      label: "Remove and save",
+      action: call(),
+      ...outcome,
+    })
+  return (
+    <Form onSubmit={() => (removed.length > 0 ? confirmRemoval() : save.mutate())}>
+      <Section title="Label and addresses">
+        <TextInput
+          label="Label"
+          required
+          value={values.label}
+          onChange={({ target }) => set({ label: target.value })}
+        />
+        <SimpleGrid cols={{ base: 1, xs: 2 }}>
+          <TextInput
+            label="Address of each document"
+            description="With {slug}, and perhaps {year}, {month} and {day}."
+            required
+            value={values.urlPattern}
+            onChange={({ target }) => set({ urlPattern: target.value })}
+          />
+          <TextInput
+            label="Address of the listing"
+            description="Left empty, it has none."
+            value={values.listingPath ?? ""}
+            onChange={({ target }) => set({ listingPath: target.value || null })}
+          />
+        </SimpleGrid>
+      </Section>
+      <Fields
+        saved={saved}
+        fields={values.fields}
+        changed={edited !== undefined}
+        onChange={(next) => set({ fields: next })}
+      />
+      <SaveBar changed={edited !== undefined} action={save} onDiscard={() => setEdited(undefined)} />
+    </Form>
+  )
+}
+
+export default function Collection() {
+  const { id = "" } = useParams()
+  const navigate = useNavigate()
+  const query = useRead(["collection", id], site.collections.get({ params: { id } }))
+  const remove = () =>
+    confirm({
+      title: `Delete ${query.data?.label ?? id}?`,
+      consequence: "Its fields and its listing go. This is refused while it has any document, in the trash too.",
+      label: "Delete",
+      action: site.collections.delete({ params: { id } }),
+      onSuccess: () => navigate("/collections"),
+    })
+  return (
+    <Page
+      narrow
+      title={query.data?.label ?? id}
+      back={{ to: "/collections", label: "Collections" }}
+      actions={
+        <Button variant="subtle" color="red" onClick={remove}>
+          Delete…
+        </Button>
+      }
+    >
+      <Loaded query={query}>{(saved) => <CollectionForm key={id} saved={saved} />}</Loaded>
+    </Page>
+  )
+}

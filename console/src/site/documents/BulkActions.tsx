@@ -1,0 +1,119 @@
+import { Button, Group, Paper, Text } from "@mantine/core"
+import * as Effect from "effect/Effect"
+import type { DocumentSummary } from "../../../../src/services/site/api/DocumentsApi.ts"
+import { confirm } from "../../shell/confirm.tsx"
+import { messageOf, notify } from "../../shell/requests.ts"
+import { counted } from "../../shell/words.ts"
+import { site } from "../api.ts"
+
+export interface Refused {
+  readonly document: DocumentSummary
+  readonly cause: string
+}
+
+interface BulkAction {
+  readonly label: string
+  readonly done: string
+  readonly consequence: string
+  readonly harmless?: boolean
+  readonly fits: (document: DocumentSummary) => boolean
+  readonly call: (document: DocumentSummary) => Effect.Effect<unknown, unknown>
+}
+
+const isTrashed = ({ status }: DocumentSummary) => status === "trashed"
+
+const actions: ReadonlyArray<BulkAction> = [
+  {
+    label: "Publish",
+    done: "published",
+    consequence: "Each goes live now, as its draft stands, even if it is scheduled for later.",
+    harmless: true,
+    fits: ({ status, changed }) => changed || status === "draft" || status === "scheduled",
+    call: ({ id, version }) => site.publishing.publish({ params: { id }, query: { version } }),
+  },
+  {
+    label: "Unpublish",
+    done: "unpublished",
+    consequence: "Each leaves the site at once, and stays here as a draft.",
+    fits: ({ status }) => status === "published",
+    call: ({ id }) => site.publishing.unpublish({ params: { id } }),
+  },
+  {
+    label: "Trash",
+    done: "moved to the trash",
+    consequence: "Any that is live leaves the site at once. You can recover each from the trash.",
+    fits: (document) => !isTrashed(document),
+    call: ({ id }) => site.documents.trash({ params: { id } }),
+  },
+  {
+    label: "Recover",
+    done: "recovered",
+    consequence: "Each comes back as a draft.",
+    harmless: true,
+    fits: isTrashed,
+    call: ({ id }) => site.documents.recover({ params: { id } }),
+  },
+  {
+    label: "Erase",
+    done: "erased",
+    consequence: "Each leaves the trash for good. Only an admin's rewind or a backup could bring it back.",
+    fits: isTrashed,
+    call: ({ id }) => site.documents.erase({ params: { id } }),
+  },
+]
+
+/** One that is refused stops no other. */
+const carryOut = ({ call }: BulkAction, documents: ReadonlyArray<DocumentSummary>) =>
+  Effect.forEach(
+    documents,
+    (document) =>
+      Effect.match(call(document), {
+        onSuccess: (): Array<Refused> => [],
+        onFailure: (error) => [{ document, cause: messageOf(error) }],
+      }),
+    { concurrency: 4 },
+  ).pipe(Effect.map((results) => results.flat()))
+
+interface Props {
+  readonly selected: ReadonlyArray<DocumentSummary>
+  readonly onDone: (refused: ReadonlyArray<Refused>) => void
+}
+
+export const BulkActions = ({ selected, onDone }: Props) => {
+  const ask = (action: BulkAction) => {
+    const documents = selected.filter(action.fits)
+    confirm({
+      title: `${action.label} ${counted(documents.length, "document")}?`,
+      consequence: action.consequence,
+      label: action.label,
+      harmless: action.harmless,
+      action: carryOut(action, documents),
+      onSuccess: (refused) => {
+        const count = documents.length - refused.length
+        if (count > 0) notify(`${counted(count, "document")} ${action.done}.`)
+        onDone(refused)
+      },
+    })
+  }
+  return (
+    <Paper withBorder shadow="lg" px="md" py="xs" pos="sticky" bottom={20} style={{ alignSelf: "center" }}>
+      <Group gap="xs" role="group" aria-label="Selected documents">
+        <Text size="sm" fw={550} mr="xs">
+          {selected.length} selected
+        </Text>
+        {actions
+          .filter(({ fits }) => selected.some(fits))
+          .map((action) => (
+            <Button
+              key={action.label}
+              size="xs"
+              variant={action.harmless ? "filled" : "default"}
+              onClick={() => ask(action)}
+            >
+              {action.label}
+            </Button>
+          ))}
+      </Group>
+    </Paper>
+  )
+}

@@ -1,0 +1,100 @@
+import { Anchor, Checkbox, Table, Text } from "@mantine/core"
+import { Link } from "react-router"
+import type { DocumentSummary } from "../../../../src/services/site/api/DocumentsApi.ts"
+import { Time } from "../../shell/Time.tsx"
+import { useMayChange, useNames } from "../api.ts"
+import { StatusBadge } from "./StatusBadge.tsx"
+
+interface Props {
+  readonly documents: ReadonlyArray<DocumentSummary>
+  /** Without it, the rows have neither boxes nor a head. */
+  readonly selection?: { readonly ids: ReadonlyArray<string>; readonly set: (ids: ReadonlyArray<string>) => void }
+}
+
+const Head = ({ documents, selection }: Required<Props>) => {
+  const own = documents.filter(useMayChange()).map(({ id }) => id)
+  const count = own.filter((id) => selection.ids.includes(id)).length
+  return (
+    <Table.Thead>
+      <Table.Tr>
+        <Table.Th w={32} pr={0} pl="xs">
+          <Checkbox
+            size="xs"
+            aria-label="Select all"
+            checked={count > 0 && count === own.length}
+            indeterminate={count > 0 && count < own.length}
+            onChange={() => selection.set(count > 0 ? [] : own)}
+          />
+        </Table.Th>
+        <Table.Th>Title</Table.Th>
+        <Table.Th>Status</Table.Th>
+        <Table.Th visibleFrom="sm">Last changed</Table.Th>
+      </Table.Tr>
+    </Table.Thead>
+  )
+}
+
+export const DocumentRows = ({ documents, selection }: Props) => {
+  const nameOf = useNames()
+  const mayChange = useMayChange()
+  const toggle = (id: string) =>
+    selection?.set(selection.ids.includes(id) ? selection.ids.filter((other) => other !== id) : [...selection.ids, id])
+  return (
+    <Table highlightOnHover highlightOnHoverColor="var(--pawl-canvas)" horizontalSpacing="xs">
+      {selection && <Head {...{ documents, selection }} />}
+      <Table.Tbody>
+        {documents.map((document) => {
+          const { id, title, scheduledAt } = document
+          return (
+            <Table.Tr key={id}>
+              {selection && (
+                <Table.Td pr={0}>
+                  {mayChange(document) && (
+                    <Checkbox
+                      size="xs"
+                      aria-label={`Select ${title || "Untitled"}`}
+                      checked={selection.ids.includes(id)}
+                      onChange={() => toggle(id)}
+                    />
+                  )}
+                </Table.Td>
+              )}
+              <Table.Td w="100%" maw={0}>
+                <Anchor
+                  component={Link}
+                  to={`/content/${document.collection}/${id}`}
+                  c="inherit"
+                  ff="heading"
+                  fz={18}
+                  fw={500}
+                  lh={1.3}
+                  lineClamp={2}
+                >
+                  {title || "Untitled"}
+                </Anchor>
+                <Text size="xs" c="dimmed" truncate>
+                  {scheduledAt === null ? (
+                    document.url
+                  ) : (
+                    <>
+                      Due <Time at={scheduledAt} exact />
+                    </>
+                  )}
+                </Text>
+              </Table.Td>
+              <Table.Td>
+                <StatusBadge document={document} />
+              </Table.Td>
+              <Table.Td visibleFrom="sm" miw={150} pl="lg">
+                <Time at={document.updatedAt} />
+                <Text size="xs" c="dimmed" truncate maw={160}>
+                  {nameOf(document.updatedBy)}
+                </Text>
+              </Table.Td>
+            </Table.Tr>
+          )
+        })}
+      </Table.Tbody>
+    </Table>
+  )
+}

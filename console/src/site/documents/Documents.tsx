@@ -1,0 +1,139 @@
+import { Alert, Button, Checkbox, Group, Stack, Tabs } from "@mantine/core"
+import { Feather, Plus, SearchX, Trash2 } from "lucide-react"
+import { useState } from "react"
+import { Link, useParams, useSearchParams } from "react-router"
+import { Status } from "../../../../src/services/site/model/Document.ts"
+import { Page } from "../../shell/Page.tsx"
+import { usePages } from "../../shell/requests.ts"
+import { Empty, Loaded, More } from "../../shell/States.tsx"
+import { counted } from "../../shell/words.ts"
+import { site, useCollections, useMe } from "../api.ts"
+import { SearchBox } from "../SearchBox.tsx"
+import { BulkActions, type Refused } from "./BulkActions.tsx"
+import { DocumentRows } from "./DocumentRows.tsx"
+
+const tabs = { all: "All", draft: "Drafts", scheduled: "Scheduled", published: "Published", trashed: "Trash" }
+
+interface Filter {
+  readonly collection: string
+  readonly status?: Status
+  readonly owner?: string
+  readonly search?: string
+}
+
+const Nothing = ({ collection, status, owner, search }: Filter) => {
+  if (status === "trashed" && !search) return <Empty icon={Trash2} title="The trash is empty" />
+  if (status || owner || search)
+    return <Empty icon={SearchX} title="Nothing matches" description="Try other words, or another filter." />
+  return (
+    <Empty
+      icon={Feather}
+      title="Nothing here yet"
+      description="Drafts save themselves, and stay private until you publish them."
+    >
+      <Button component={Link} to={`/content/${collection}/new`} variant="default">
+        Write the first one
+      </Button>
+    </Empty>
+  )
+}
+
+const Listing = ({ filter }: { filter: Filter }) => {
+  const query = usePages(
+    ["documents", filter],
+    (page) => site.documents.list({ query: { ...filter, ...page } }),
+    ({ documents }) => documents,
+  )
+  const [ids, set] = useState<ReadonlyArray<string>>([])
+  const [refused, setRefused] = useState<ReadonlyArray<Refused>>([])
+  const selected = query.data?.filter(({ id }) => ids.includes(id)) ?? []
+  const onDone = (left: ReadonlyArray<Refused>) => {
+    setRefused(left)
+    set(left.map(({ document }) => document.id))
+  }
+  return (
+    <>
+      {refused.length > 0 && (
+        <Alert
+          color="red"
+          title={`${counted(refused.length, "document")} stayed as before`}
+          withCloseButton
+          closeButtonLabel="Close"
+          onClose={() => setRefused([])}
+        >
+          {refused.map(({ document, cause }) => (
+            <div key={document.id}>
+              <b>{document.title || "Untitled"}</b>: {cause}
+            </div>
+          ))}
+        </Alert>
+      )}
+      <Loaded query={query}>
+        {(documents) =>
+          documents.length === 0 ? (
+            <Nothing {...filter} />
+          ) : (
+            <DocumentRows documents={documents} selection={{ ids, set }} />
+          )
+        }
+      </Loaded>
+      <More query={query} />
+      {selected.length > 0 && <BulkActions {...{ selected, onDone }} />}
+    </>
+  )
+}
+
+/** The filters are in the address, so that Back returns to them. */
+export default function Documents() {
+  const { collection = "" } = useParams()
+  const [address, setAddress] = useSearchParams()
+  const { id: me } = useMe()
+  const label = useCollections().data?.find(({ id }) => id === collection)?.label ?? collection
+  const put = (name: string, value: string) => {
+    const next = new URLSearchParams(address)
+    if (value === "") next.delete(name)
+    else next.set(name, value)
+    setAddress(next, { replace: true })
+  }
+  const status = Status.literals.find((literal) => literal === address.get("status"))
+  const search = address.get("search") ?? ""
+  const filter = { collection, search, ...(status && { status }), ...(address.has("mine") && { owner: me }) }
+  return (
+    <Page
+      key={collection}
+      title={label}
+      actions={
+        <Button component={Link} to={`/content/${collection}/new`} leftSection={<Plus />}>
+          New
+        </Button>
+      }
+    >
+      <Tabs value={status ?? "all"} onChange={(tab) => put("status", tab === "all" ? "" : (tab ?? ""))}>
+        <Tabs.List>
+          {Object.entries(tabs).map(([value, name]) => (
+            <Tabs.Tab key={value} value={value} px={{ base: 9, xs: "md" }}>
+              {name}
+            </Tabs.Tab>
+          ))}
+        </Tabs.List>
+        <Tabs.Panel value={status ?? "all"} pt="md">
+          <Stack gap="md">
+            <Group>
+              <SearchBox
+                label="Search titles and addresses"
+                initial={search}
+                onSearch={(words) => put("search", words)}
+              />
+              <Checkbox
+                label="Only mine"
+                checked={address.has("mine")}
+                onChange={({ target }) => put("mine", target.checked ? "yes" : "")}
+              />
+            </Group>
+            <Listing key={JSON.stringify(filter)} filter={filter} />
+          </Stack>
+        </Tabs.Panel>
+      </Tabs>
+    </Page>
+  )
+}

@@ -1,0 +1,19 @@
+import { Badge } from "@mantine/core"
+import type { DocumentSummary } from "../../../../src/services/site/api/DocumentsApi.ts"
+
+const lookOf = ({ status, held, changed, scheduledAt }: DocumentSummary): readonly [label: string, color: string] => {
+  if (status === "trashed") return ["In the trash", "red"]
+  if (held) return ["Schedule held", "yellow"]
+  if (scheduledAt !== null) return [status === "published" ? "Update scheduled" : "Scheduled", "blue"]
+  if (status === "published") return changed ? ["Changed", "yellow"] : ["Published", "pine"]
+  return ["Draft", "gray"]
+}
+
+export const StatusBadge = ({ document }: { document: DocumentSummary }) => {
+  const [label, color] = lookOf(document)
+  return (
+    <Badge color={color} miw="max-content">
+      {label}
+    </Badge>
+  )
+}

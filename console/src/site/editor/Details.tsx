@@ -1,0 +1,169 @@
+import { Anchor, Button, Group, Stack, TagsInput, Text, TextInput } from "@mantine/core"
+import { useDebouncedValue } from "@mantine/hooks"
+import { Link2 } from "lucide-react"
+import { type ReactNode, useState } from "react"
+import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
+import { slugify } from "../../../../src/services/site/model/Paths.ts"
+import { TermKind } from "../../../../src/services/site/model/Term.ts"
+import { confirm } from "../../shell/confirm.tsx"
+import { useAction, useRead } from "../../shell/requests.ts"
+import { formatTime, Time } from "../../shell/Time.tsx"
+import { inWords } from "../../shell/words.ts"
+import { site, useNames } from "../api.ts"
+import { Copyable } from "../Copyable.tsx"
+import { DocumentSelect } from "../fields/DocumentSelect.tsx"
+import { TimeInput } from "../fields/TimeInput.tsx"
+import { type Editing, problemAt, valueAt } from "./Draft.ts"
+
+const Part = ({ title, children }: { title: string; children: ReactNode }) => (
+  <Stack className="editor-part" gap="sm">
+    <h2>{title}</h2>
+    {children}
+  </Stack>
+)
+
+const Standing = ({ document }: { document: DocumentDetail }) => {
+  const nameOf = useNames()
+  const { liveUrl, scheduledAt, held, changed } = document
+  return (
+    <Stack gap={6}>
+      {liveUrl === null ? (
+        <Text size="sm">Visitors cannot see this.</Text>
+      ) : (
+        <Text size="sm" style={{ overflowWrap: "anywhere" }}>
+          Visitors see {changed ? "an earlier version" : "this"} at{" "}
+          <Anchor href={liveUrl} target="_blank" underline="always" inherit>
+            {liveUrl}
+          </Anchor>
+        </Text>
+      )}
+      {scheduledAt !== null && (
+        <Text size="sm">
+          {held ? "It was due on" : "It goes live on"} <b>{formatTime(scheduledAt)}</b>
+          {held ? ", and waits for you to publish it or schedule it again." : "."}
+        </Text>
+      )}
+      <Text size="xs" c="dimmed">
+        Changed <Time at={document.updatedAt} /> by {nameOf(document.updatedBy)}
+      </Text>
+    </Stack>
+  )
+}
+
+/** It counts once the box is left, since the site tidies a slug and would do so under the cursor. */
+const Slug = ({ draft, state, readOnly }: Editing) => {
+  const [typed, setTyped] = useState<string>()
+  const commit = () => {
+    if (typed !== undefined) draft.set("slug", typed.trim() || null)
+    setTyped(undefined)
+  }
+  const { url, liveUrl } = state.document ?? {}
+  const moves = liveUrl && liveUrl !== url ? `. Once published, ${liveUrl} will redirect there.` : ""
+  return (
+    <TextInput
+      label="Slug"
+      placeholder="Made from the title"
+      description={state.document?.slug && url + moves}
+      styles={{ description: { overflowWrap: "anywhere" } }}
+      value={typed ?? (valueAt(state, "slug") as string | null) ?? ""}
+      error={problemAt(state, "slug")}
+      readOnly={readOnly}
+      onChange={(event) => setTyped(event.target.value)}
+      onBlur={commit}
+      onKeyDown={(event) => event.key === "Enter" && commit()}
+    />
+  )
+}
+
+const Terms = ({ draft, state, readOnly, kind }: Editing & { kind: TermKind }) => {
+  const [search, setSearch] = useState("")
+  const [prefix] = useDebouncedValue(slugify(search), 150)
+  const known = useRead(
+    ["terms", kind, prefix],
+    site.navigation.terms({ params: { kind }, query: { prefix, limit: 20 } }),
+  )
+  const value = (valueAt(state, kind) ?? []) as Array<string>
+  return (
+    <TagsInput
+      label={inWords(kind)}
+      placeholder={value.length === 0 && !readOnly ? "Type, then press Enter" : undefined}
+      data={[...new Set(known.data?.terms.map(({ name }) => name))]}
+      splitChars={kind === "authors" ? [] : [","]}
+      {...{ value, readOnly, error: problemAt(state, kind) }}
+      onSearchChange={setSearch}
+      onChange={(names) => draft.set(kind, names)}
+    />
+  )
+}
+
+const PreviewLinks = ({ id }: { id: string }) => {
+  const create = useAction(() => site.publishing.createPreviewLink({ params: { id }, query: {} }))
+  const revoke = () =>
+    confirm({
+      title: "Revoke all preview links?",
+      consequence: "Every link to this draft that was handed out stops working.",
+      label: "Revoke links",
+      action: site.publishing.revokePreviewLinks({ params: { id } }),
+      done: "The links no longer work.",
+      onSuccess: create.reset,
+    })
+  return (
+    <Part title="Share the draft">
+      {create.data && (
+        <Copyable
+          label="Preview link"
+          value={location.origin + create.data.url}
+          description={`Anyone who has it sees the draft, until ${formatTime(create.data.expiresAt)}.`}
+        />
+      )}
+      <Group gap="xs">
+        <Button
+          size="xs"
+          variant="default"
+          leftSection={<Link2 />}
+          loading={create.isPending}
+          onClick={() => create.mutate()}
+        >
+          New preview link
+        </Button>
+        <Button size="xs" variant="subtle" color="gray" onClick={revoke}>
+          Revoke all
+        </Button>
+      </Group>
+    </Part>
+  )
+}
+
+export const Details = (editing: Editing) => {
+  const { draft, state, readOnly } = editing
+  return (
+    <>
+      <Part title="On the site">
+        {state.document ? <Standing document={state.document} /> : <Text size="sm">It saves itself as you write.</Text>}
+        <Slug {...editing} />
+        <TimeInput
+          label="Date"
+          description={valueAt(state, "date") === null && "Left empty, it is the time of the first publish."}
+          value={valueAt(state, "date") as number | null}
+          readOnly={readOnly}
+          onChange={(at) => draft.set("date", at)}
+        />
+      </Part>
+      <Part title="Filed under">
+        {TermKind.literals.map((kind) => (
+          <Terms key={kind} {...editing} kind={kind} />
+        ))}
+        <DocumentSelect
+          label="Parent"
+          collection={state.collection.id}
+          except={state.document?.id}
+          value={valueAt(state, "parent") as string | null}
+          error={problemAt(state, "parent")}
+          readOnly={readOnly}
+          onChange={(id) => draft.set("parent", id)}
+        />
+      </Part>
+      {state.document && !readOnly && <PreviewLinks id={state.document.id} />}
+    </>
+  )
+}

@@ -1,0 +1,28 @@
+import type { Hunks } from "../../../../src/services/site/model/Hunks.ts"
+
+const Line = ({ kind, text, ranges }: Hunks[number]["lines"][number]) => {
+  const Mark = kind === "added" ? "ins" : "del"
+  const line = text.replace(/\r?\n$/, "")
+  // Marks that begin and end with a word read better than marks around single letters.
+  const parts = Array.from(line.matchAll(/\s+|\S+/g), ({ 0: word, index }) => ({
+    word,
+    changed: kind !== "same" && (ranges.length === 0 || ranges.some(([a, b]) => a < index + word.length && b > index)),
+  }))
+  return (
+    <div className="difference-line" data-kind={kind}>
+      {parts.map(({ word, changed }, index) => (changed ? <Mark key={index}>{word}</Mark> : word))}
+    </div>
+  )
+}
+
+export const Difference = ({ hunks }: { hunks: Hunks }) => (
+  <div className="difference">
+    {hunks.map((hunk, index) => (
+      <div key={index}>
+        {hunk.lines.map((line, at) => (
+          <Line key={at} {...line} />
+        ))}
+      </div>
+    ))}
+  </div>
+)

@@ -1,0 +1,194 @@
+/** An open document: what is typed goes to this browser's storage at once, and to the site after a pause. */
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import { BadRequest, Conflict } from "../../../../src/services/platform/Refusals.ts"
+import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
+import { isPassing, send } from "../../shell/requests.ts"
+import { site } from "../api.ts"
+import * as Edits from "./edits.ts"
+
+const pauseMs = 900
+/** Someone who never pauses is still saved this often. */
+const longestWaitMs = 10_000
+const retryMs = 4000
+const storageFormat = 1
+
+let openings = 0
+
+export interface DraftState extends Edits.Saved {
+  readonly edits: ReadonlyArray<Edits.Edit>
+  readonly saving: boolean
+  /** Why the last save failed. */
+  readonly error: unknown
+  /** False while the browser's storage refuses the edits. */
+  readonly kept: boolean
+}
+
+export const openDocument = Effect.fnUntraced(function* (collectionId: string, id: string | undefined) {
+  const document = id === undefined ? undefined : yield* site.documents.get({ params: { id } })
+  const collection = yield* site.collections.get({ params: { id: document?.collection ?? collectionId } })
+  const saved: Edits.Saved = { collection, document }
+  return saved
+})
+
+export class Draft {
+  state: DraftState
+  /** Tells one opening of a document from the next. */
+  readonly identity = ++openings
+  readonly #person: string
+  readonly #listeners = new Set<() => void>()
+  #timer: ReturnType<typeof setTimeout> | undefined
+  #waitingSince: number | undefined
+  #saves: Promise<void> = Promise.resolve()
+
+  constructor(person: string, saved: Edits.Saved) {
+    this.#person = person
+    const stored = JSON.parse(localStorage.getItem(this.#storageKey(saved)) ?? "{}")
+    const edits = Edits.rebased(saved, stored.format === storageFormat ? stored.edits : [])
+    this.state = { ...saved, edits, saving: false, error: undefined, kept: true }
+  }
+
+  subscribe = (listener: () => void): (() => void) => {
+    this.#listeners.add(listener)
+    return () => this.#listeners.delete(listener)
+  }
+
+  set(key: Edits.Key, value: unknown): void {
+    this.#update({ edits: Edits.withEdit(this.state, this.state.edits, key, value) })
+    this.#waitingSince ??= Date.now()
+    this.#saveIn(Math.min(pauseMs, this.#waitingSince + longestWaitMs - Date.now()))
+  }
+
+  /** Takes in what the site has now, and saves whatever was waiting. */
+  receive(saved: Edits.Saved): void {
+    this.#takeIn(saved)
+    this.#saveIn(pauseMs)
+  }
+
+  /** Settles a conflict. Mine is saved as a version of its own, so that history keeps theirs. */
+  choose(key: Edits.Key, side: "mine" | "theirs"): void {
+    const from = Edits.savedValue(this.state, key)
+    const settled = (edit: Edits.Edit) => (side === "mine" ? [{ ...edit, from }] : [])
+    this.#update({ edits: this.state.edits.flatMap((edit) => (edit.key === key ? settled(edit) : [edit])) })
+    void this.save({ autosave: false })
+  }
+
+  /** Saves go out one at a time. A failure is left in `state.error`. */
+  save({ autosave } = { autosave: true }): Promise<void> {
+    clearTimeout(this.#timer)
+    this.#waitingSince = undefined
+    return (this.#saves = this.#saves.then(() => this.#saveReady(autosave)))
+  }
+
+  /** The document, once the site has all that is on screen. */
+  readonly whenSaved: Effect.Effect<DocumentDetail, Error> = Effect.promise(() => this.save()).pipe(
+    Effect.flatMap(() => {
+      const { document, edits, error } = this.state
+      if (error instanceof Error) return Effect.fail(error)
+      if (edits[0]) return Effect.fail(new Error(`“${edits[0].label}” is not saved yet. See to that first.`))
+      return document ? Effect.succeed(document) : Effect.fail(new Error("Write something first."))
+    }),
+  )
+
+  #storageKey({ collection, document }: Edits.Saved): string {
+    return `pawl-unsaved:${this.#person}:${document?.id ?? collection.id}`
+  }
+
+  #update(changes: Partial<DraftState>): void {
+    const before = this.state
+    this.state = { ...before, ...changes }
+    if (changes.edits && before.edits.length + changes.edits.length > 0) {
+      localStorage.removeItem(this.#storageKey(before))
+      this.state = { ...this.state, kept: changes.edits.length === 0 || this.#keep(changes.edits) }
+    }
+    for (const listener of this.#listeners) listener()
+  }
+
+  #keep(edits: ReadonlyArray<Edits.Edit>): boolean {
+    try {
+      localStorage.setItem(this.#storageKey(this.state), JSON.stringify({ format: storageFormat, edits }))
+      return true
+    } catch {
+      return false
+    }
+  }
+
+  #saveIn(ms: number): void {
+    clearTimeout(this.#timer)
+    this.#timer = setTimeout(() => void this.save(), ms)
+  }
+
+  #takeIn(saved: Edits.Saved, edits = this.state.edits): void {
+    const isOlder = (saved.document?.version ?? 0) < (this.state.document?.version ?? 0)
+    const newest = isOlder ? { collection: this.state.collection, document: this.state.document } : saved
+    this.#update({ ...newest, edits: Edits.rebased(newest, edits) })
+  }
+
+  async #saveReady(autosave: boolean): Promise<void> {
+    const { collection, document, edits } = this.state
+    const ready = Edits.readyOf(this.state, edits)
+    if (ready.length === 0) return this.#update({ error: undefined })
+    const payload = Edits.payloadOf(this.state, ready)
+    this.#update({
+      saving: true,
+      edits: edits.map((edit) => (ready.includes(edit) ? { ...edit, sent: edit.value } : edit)),
+    })
+    try {
+      const seen = { version: document?.version ?? 0, collectionVersion: collection.version }
+      const answer = await (document
+        ? send(site.documents.save({ params: { id: document.id }, payload: { ...payload, ...seen, autosave } }))
+        : send(site.documents.create({ payload: { ...payload, collection: collection.id } })))
+      this.#acknowledge({ collection, document: answer }, ready)
+      this.#update({ saving: false, error: undefined })
+    } catch (error) {
+      if (await this.#getsPast(error, { collection, document }, ready)) return this.#saveReady(autosave)
+      this.#update({ saving: false, error })
+      if (isPassing(error) && this.#listeners.size > 0) this.#saveIn(retryMs)
+    }
+  }
+
+  /** The site may have tidied a value, such as a slug. What was typed since it was sent stays. */
+  #acknowledge(saved: Edits.Saved, sent: ReadonlyArray<Edits.Edit>): void {
+    const left = this.state.edits.flatMap((edit) => {
+      const taken = sent.find(({ key }) => key === edit.key)
+      if (taken === undefined) return [edit]
+      return taken.value === edit.value ? [] : [{ ...edit, from: Edits.savedValue(saved, edit.key), sent: undefined }]
+    })
+    this.#takeIn(saved, left)
+  }
+
+  /** After a refusal, catches up with the site or sets the refused value aside. Says whether to send the rest. */
+  async #getsPast(error: unknown, seen: Edits.Saved, sent: ReadonlyArray<Edits.Edit>): Promise<boolean> {
+    if (!(error instanceof Conflict || error instanceof BadRequest)) return false
+    this.#update({ saving: false, edits: this.state.edits.map((edit) => ({ ...edit, sent: undefined })) })
+    const now = await send(openDocument(seen.collection.id, seen.document?.id)).catch(() => seen)
+    if (now.document?.version !== seen.document?.version || now.collection.version !== seen.collection.version) {
+      this.#takeIn(now)
+      return true
+    }
+    // With nothing changed by others, a conflict is over the address.
+    const name = Predicate.isTagged(error, "BadRequest") ? error.field : "slug"
+    const refused = sent.find(({ key }) => (Edits.fieldAt(seen, key)?.name ?? key) === name)
+    if (refused === undefined) return false
+    const isRefused = ({ key, value }: Edits.Edit) => key === refused.key && value === refused.value
+    this.#update({
+      edits: this.state.edits.map((edit) => (isRefused(edit) ? { ...edit, refusal: error.message } : edit)),
+    })
+    return true
+  }
+}
+
+export const valueAt = (state: DraftState, key: Edits.Key): unknown =>
+  (state.edits.find((edit) => edit.key === key) ?? { value: Edits.savedValue(state, key) }).value
+
+export const problemAt = (state: DraftState, key: Edits.Key): string | undefined => {
+  const edit = state.edits.find((candidate) => candidate.key === key)
+  return edit && Edits.problemOf(state, edit)
+}
+
+export interface Editing {
+  readonly draft: Draft
+  readonly state: DraftState
+  /** It is in the trash, or someone else's. */
+  readonly readOnly: boolean
+}

@@ -1,0 +1,151 @@
+import "./editor.css"
+import { Alert, Button, Group, SegmentedControl, Stack, Textarea } from "@mantine/core"
+import { useHotkeys, useWindowEvent } from "@mantine/hooks"
+import { useEffect, useState, useSyncExternalStore } from "react"
+import { useNavigate, useParams } from "react-router"
+import { titleField } from "../../../../src/services/site/model/Collection.ts"
+import { BackLink, Page } from "../../shell/Page.tsx"
+import { refresh, useAction, useRead } from "../../shell/requests.ts"
+import { Failure, Loaded } from "../../shell/States.tsx"
+import { site, useMayChange, useMe, useNames } from "../api.ts"
+import { StatusBadge } from "../documents/StatusBadge.tsx"
+import { FieldControl } from "../fields/FieldControl.tsx"
+import { Conflicts } from "./Conflicts.tsx"
+import { Details } from "./Details.tsx"
+import { Draft, type Editing, openDocument, problemAt, valueAt } from "./Draft.ts"
+import { keyOf, type Saved } from "./edits.ts"
+import { HistoryButton } from "./History.tsx"
+import { keepingLineEnds } from "./lineEnds.ts"
+import { Preview } from "./Preview.tsx"
+import { Publishing } from "./Publishing.tsx"
+import { SaveState } from "./SaveState.tsx"
+
+const Fields = ({ draft, state, readOnly }: Editing) => {
+  const title = titleField(state.collection)
+  return state.collection.fields.map((field) => {
+    const key = keyOf(field)
+    const [value, error] = [valueAt(state, key), problemAt(state, key)]
+    if (field !== title || field.type !== "text") {
+      const onChange = (next: unknown) => draft.set(key, next)
+      return <FieldControl key={key} {...{ field, value, error, readOnly, onChange }} />
+    }
+    const text = typeof value === "string" ? value : ""
+    return (
+      <Textarea
+        key={key}
+        classNames={{ input: "editor-title" }}
+        variant="unstyled"
+        autosize
+        autoFocus={state.document === undefined}
+        aria-label={field.label}
+        placeholder={field.label}
+        {...{ value: text, error, readOnly }}
+        onKeyDown={(event) => event.key === "Enter" && !event.nativeEvent.isComposing && event.preventDefault()}
+        onChange={(event) => draft.set(key, keepingLineEnds(text, event.target.value) || null)}
+      />
+    )
+  })
+}
+
+const Notice = ({ state: { document }, readOnly }: Editing) => {
+  const nameOf = useNames()
+  const mayChange = useMayChange()
+  const recover = useAction((id: string) => site.documents.recover({ params: { id } }), {
+    done: "It is a draft again.",
+  })
+  if (!readOnly || document === undefined) return null
+  if (document.status !== "trashed") {
+    return <Alert color="gray">This belongs to {nameOf(document.owner)}. You can read it, but not change it.</Alert>
+  }
+  return (
+    <Alert color="yellow">
+      <Group justify="space-between">
+        This is in the trash.
+        {mayChange(document) && (
+          <Button size="xs" variant="default" loading={recover.isPending} onClick={() => recover.mutate(document.id)}>
+            Recover
+          </Button>
+        )}
+      </Group>
+    </Alert>
+  )
+}
+
+const Desk = ({ draft }: { draft: Draft }) => {
+  const state = useSyncExternalStore(draft.subscribe, () => draft.state)
+  const { collection, document } = state
+  const mayChange = useMayChange()
+  const readOnly = document !== undefined && (document.status === "trashed" || !mayChange(document))
+  const editing = { draft, state, readOnly }
+  const [pane, setPane] = useState("Details")
+
+  useHotkeys([["mod+S", () => void draft.save({ autosave: false })]], [], true)
+  useWindowEvent("beforeunload", (event) => state.kept || event.preventDefault())
+  useEffect(() => () => void (draft.state.edits.length > 0 && draft.save().then(refresh)), [draft])
+
+  return (
+    <div className="editor" data-pane={pane}>
+      <title>{`${document?.title || "Untitled"} · Pawl`}</title>
+      <h1 className="skip">{document?.title || "Untitled"}</h1>
+      <header className="editor-bar">
+        <Group gap="sm" wrap="nowrap" flex="1 1 auto">
+          <BackLink to={`/content/${collection.id}`} label={collection.label} />
+          {document && <StatusBadge document={document} />}
+          <SaveState {...editing} />
+        </Group>
+        <Group gap="xs" ml="auto">
+          <SegmentedControl
+            size="xs"
+            aria-label="Side pane"
+            data={["Details", "Preview"]}
+            value={pane}
+            onChange={setPane}
+          />
+          {document && <HistoryButton {...editing} document={document} />}
+          {!readOnly && <Publishing {...editing} />}
+        </Group>
+      </header>
+      <Stack className="editor-fields" gap="lg">
+        <Notice {...editing} />
+        <Conflicts {...editing} />
+        <Failure error={state.error} retry={() => draft.save()} />
+        <Fields {...editing} />
+      </Stack>
+      <section className="editor-pane" aria-label={pane}>
+        {pane === "Preview" ? <Preview state={state} /> : <Details {...editing} />}
+      </section>
+    </div>
+  )
+}
+
+/** The first save gives a new document its id and its address, and the same draft carries on there. */
+export default function Editor() {
+  const { collection = "", id: segment } = useParams()
+  const id = segment === "new" ? undefined : segment
+  const person = useMe().id
+  const navigate = useNavigate()
+  const query = useRead(["document", collection, id], openDocument(collection, id), { gcTime: 0 })
+  const [open, setOpen] = useState<{ draft: Draft; at: string }>()
+  const at = `${collection}/${segment}`
+  const isOpen = open !== undefined && (open.at === at || (id !== undefined && open.draft.state.document?.id === id))
+  if (isOpen && open.at !== at) setOpen({ ...open, at })
+  if (!isOpen && query.data) setOpen({ draft: new Draft(person, query.data), at })
+  const draft = isOpen ? open.draft : undefined
+
+  const saved: Saved | undefined = query.data
+  useEffect(() => saved && draft?.receive(saved), [draft, saved, query.dataUpdatedAt])
+  useEffect(() => {
+    if (id !== undefined) return undefined
+    return draft?.subscribe(() => {
+      const made = draft.state.document?.id
+      if (made) void navigate(`/content/${collection}/${made}`, { replace: true, preventScrollReset: true })
+    })
+  }, [draft, id, collection, navigate])
+
+  if (draft) return <Desk key={draft.identity} draft={draft} />
+  return (
+    <Page title={query.error ? "This could not be opened" : ""} back={{ to: `/content/${collection}`, label: "Back" }}>
+      <Loaded query={query}>{() => null}</Loaded>
+    </Page>
+  )
+}

@@ -1,0 +1,170 @@
+import { Button, Checkbox, Group, Modal, NavLink, SegmentedControl, Stack, Text } from "@mantine/core"
+import { useDisclosure } from "@mantine/hooks"
+import * as Effect from "effect/Effect"
+import { History as HistoryIcon } from "lucide-react"
+import { useState } from "react"
+import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
+import { useAction, usePages, useRead } from "../../shell/requests.ts"
+import { Failure, Loaded, More } from "../../shell/States.tsx"
+import { formatTime } from "../../shell/Time.tsx"
+import { inWords } from "../../shell/words.ts"
+import { site, useNames } from "../api.ts"
+import { Difference } from "./Difference.tsx"
+import type { Editing } from "./Draft.ts"
+
+type Props = Editing & { readonly document: DocumentDetail }
+
+const actions: Partial<Record<string, string>> = {
+  create: "Created",
+  save: "Saved",
+  autosave: "Edited",
+  publish: "Published",
+  unpublish: "Unpublished",
+  schedule: "Scheduled",
+  unschedule: "Schedule cancelled",
+  revert: "Reverted",
+  trash: "Moved to the trash",
+  recover: "Recovered",
+  migrate: "Field type changed",
+  import: "Imported",
+  seed: "Added as an example",
+}
+
+const Comparison = ({ id, from, to }: { id: string; from: number; to: number }) => (
+  <Loaded query={useRead(["comparison", id, from, to], site.history.compare({ params: { id }, query: { from, to } }))}>
+    {({ differences }) =>
+      differences.length === 0 ? (
+        <Text c="dimmed" size="sm">
+          The two read the same.
+        </Text>
+      ) : (
+        differences.map(({ name, label, hunks }) => (
+          <Stack key={name} gap={6}>
+            <Text size="sm" fw={550}>
+              {label}
+            </Text>
+            <Difference hunks={hunks} />
+          </Stack>
+        ))
+      )
+    }
+  </Loaded>
+)
+
+const Revert = ({ draft, document, to, onDone }: Props & { to: number; onDone: () => void }) => {
+  const [keep, setKeep] = useState<ReadonlyArray<string>>([])
+  const revert = useAction(
+    () =>
+      Effect.flatMap(draft.whenSaved, ({ version }) =>
+        site.history.revert({ params: { id: document.id }, payload: { to, version, keep } }),
+      ),
+    { inline: true, done: "That version is the draft now.", onSuccess: onDone },
+  )
+  const misfit = draft.state.collection.fields.find(
+    ({ name }) => revert.error && "field" in revert.error && revert.error.field === name,
+  )
+  return (
+    <>
+      <Failure error={revert.error} />
+      {misfit && (
+        <Checkbox
+          label={`Revert all else, and keep the present “${misfit.label}”`}
+          checked={keep.includes(misfit.name)}
+          onChange={({ target }) =>
+            setKeep(target.checked ? [...keep, misfit.name] : keep.filter((name) => name !== misfit.name))
+          }
+        />
+      )}
+      <Group className="history-revert" justify="space-between" gap="xs">
+        <Text size="xs" c="dimmed" flex="1 1 14rem">
+          It becomes the draft. The present draft stays in the history, and the live page waits for the next publish.
+        </Text>
+        <Button loading={revert.isPending} onClick={() => revert.mutate()}>
+          Revert to this version
+        </Button>
+      </Group>
+    </>
+  )
+}
+
+const Versions = (props: Props & { onDone: () => void }) => {
+  const { id, version: present } = props.document
+  const nameOf = useNames()
+  const query = usePages(
+    ["versions", id, present],
+    ({ after }) => site.history.ofDocument({ params: { id }, query: after ? { after: Number(after) } : {} }),
+    ({ versions }) => versions,
+  )
+  const [chosen, setChosen] = useState(present)
+  const [against, setAgainst] = useState("previous")
+  return (
+    <Loaded query={query}>
+      {(versions) => {
+        const previous = versions.find(({ version }) => version < chosen)?.version
+        const againstDraft = chosen !== present && (against === "draft" || previous === undefined)
+        return (
+          <div className="history">
+            <Stack gap={2} component="nav" aria-label="Versions">
+              {versions.map(({ version, at, actor, action }) => (
+                <NavLink
+                  key={version}
+                  component="button"
+                  active={version === chosen}
+                  aria-current={version === chosen}
+                  label={`${actions[action] ?? inWords(action)}${version === present ? " · the draft" : ""}`}
+                  description={`${formatTime(at)} · ${nameOf(actor)}`}
+                  onClick={() => setChosen(version)}
+                />
+              ))}
+              <More query={query} />
+            </Stack>
+            <Stack gap="md" miw={0} tabIndex={0} role="region" aria-label="Comparison">
+              <SegmentedControl
+                size="xs"
+                aria-label="Compare"
+                style={{ alignSelf: "start", flex: "none" }}
+                value={againstDraft ? "draft" : "previous"}
+                onChange={setAgainst}
+                data={[
+                  { value: "previous", label: "What it changed", disabled: previous === undefined },
+                  { value: "draft", label: "What reverting would change", disabled: chosen === present },
+                ]}
+              />
+              {againstDraft ? (
+                <Comparison id={id} from={present} to={chosen} />
+              ) : previous === undefined ? (
+                <Text c="dimmed" size="sm">
+                  This is the only version so far.
+                </Text>
+              ) : (
+                <Comparison id={id} from={previous} to={chosen} />
+              )}
+              {chosen !== present && !props.readOnly && <Revert key={chosen} {...props} to={chosen} />}
+            </Stack>
+          </div>
+        )
+      }}
+    </Loaded>
+  )
+}
+
+export const HistoryButton = (props: Props) => {
+  const [opened, { open, close }] = useDisclosure()
+  return (
+    <>
+      <Button
+        className="editor-compact"
+        size="xs"
+        variant="default"
+        aria-label="History"
+        leftSection={<HistoryIcon />}
+        onClick={() => void props.draft.save().then(open)}
+      >
+        History
+      </Button>
+      <Modal opened={opened} onClose={close} title="History" size={1080}>
+        <Versions {...props} onDone={close} />
+      </Modal>
+    </>
+  )
+}

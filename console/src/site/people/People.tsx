@@ -1,0 +1,148 @@
+import { ActionIcon, Avatar, Badge, Button, Group, Menu, Radio, Stack, Table, Text, TextInput } from "@mantine/core"
+import { Ellipsis, KeyRound, Pencil, Plus, UserRoundX } from "lucide-react"
+import { Link } from "react-router"
+import type { Role } from "../../../../src/services/site/Access.ts"
+import type { IssuedLink, PersonDetail } from "../../../../src/services/site/api/PeopleApi.ts"
+import { confirm } from "../../shell/confirm.tsx"
+import { useValues } from "../../shell/Form.tsx"
+import { Page } from "../../shell/Page.tsx"
+import { useAction, useRead } from "../../shell/requests.ts"
+import { Loaded } from "../../shell/States.tsx"
+import { formatTime } from "../../shell/Time.tsx"
+import { inWords } from "../../shell/words.ts"
+import { site, useMe } from "../api.ts"
+import { Copyable } from "../Copyable.tsx"
+import { closeDialog, DialogForm, inDialog, openDialog } from "../Dialog.tsx"
+
+const roles: Record<Role, string> = {
+  author: "Writes and publishes their own documents.",
+  editor: "Also changes everyone's documents, menus, redirects and tags.",
+  admin: "Everything, with settings, people, backups and time travel.",
+}
+
+const showLink = ({ url, purpose, expiresAt, person }: IssuedLink) => {
+  closeDialog()
+  openDialog(
+    `Send this to ${person?.name}`,
+    <Stack>
+      <Copyable
+        label={purpose === "invitation" ? "Invitation link" : "Reset link"}
+        value={url}
+        description={`It works once, until ${formatTime(expiresAt)}. Pawl sends no mail, and cannot show it again.`}
+      />
+      <Button onClick={closeDialog}>Done</Button>
+    </Stack>,
+  )
+}
+
+const PersonForm = ({ person }: { person?: PersonDetail }) => {
+  const { values, text, set } = useValues({
+    name: person?.name ?? "",
+    email: person?.email ?? "",
+    role: person?.role ?? "author",
+  })
+  const invite = useAction(() => site.people.invite({ payload: values }), { inline: true, onSuccess: showLink })
+  const save = useAction(() => site.people.save({ params: { id: person?.id ?? "" }, payload: values }), inDialog)
+  return (
+    <DialogForm label={person ? "Save" : "Make an invitation link"} action={person ? save : invite}>
+      <TextInput label="Name" required data-autofocus {...text("name")} />
+      <TextInput label="Email" inputMode="email" required {...text("email")} />
+      <Radio.Group label="Role" value={values.role} onChange={(role) => set({ role: role as Role })}>
+        <Stack gap="xs" mt={4}>
+          {Object.entries(roles).map(([role, description]) => (
+            <Radio key={role} value={role} label={inWords(role)} description={description} />
+          ))}
+        </Stack>
+      </Radio.Group>
+    </DialogForm>
+  )
+}
+
+const PersonMenu = ({ person }: { person: PersonDetail }) => {
+  const params = { id: person.id }
+  const link = useAction(() => site.people.link({ params }), { onSuccess: showLink })
+  const remove = () =>
+    confirm({
+      title: `Remove ${person.name}?`,
+      consequence:
+        "They are signed out and their tokens stop working. Their documents stay, and history keeps their name.",
+      label: "Remove",
+      action: site.people.remove({ params }),
+    })
+  return (
+    <Menu>
+      <Menu.Target>
+        <ActionIcon aria-label={`Actions for ${person.name}`}>
+          <Ellipsis />
+        </ActionIcon>
+      </Menu.Target>
+      <Menu.Dropdown>
+        <Menu.Item leftSection={<Pencil />} onClick={() => openDialog(person.name, <PersonForm person={person} />)}>
+          Change name, email or role
+        </Menu.Item>
+        <Menu.Item leftSection={<KeyRound />} onClick={() => link.mutate()}>
+          {person.hasPassword ? "Make a reset link" : "Make a new invitation link"}
+        </Menu.Item>
+        <Menu.Item color="red" leftSection={<UserRoundX />} onClick={remove}>
+          Remove…
+        </Menu.Item>
+      </Menu.Dropdown>
+    </Menu>
+  )
+}
+
+export default function People() {
+  const me = useMe()
+  return (
+    <Page
+      title="People"
+      description="Those who can sign in. A byline needs no account."
+      actions={
+        <>
+          <Button component={Link} to="/tokens" variant="default">
+            API tokens
+          </Button>
+          <Button leftSection={<Plus />} onClick={() => openDialog("Invite someone", <PersonForm />)}>
+            Invite
+          </Button>
+        </>
+      }
+    >
+      <Loaded query={useRead(["people"], site.people.list())}>
+        {({ people }) => (
+          <Table horizontalSpacing="xs">
+            <Table.Tbody>
+              {people.map((person) => (
+                <Table.Tr key={person.id}>
+                  <Table.Td w="100%" maw={0}>
+                    <Group gap="sm" wrap="nowrap">
+                      <Avatar name={person.name} color="pine" aria-hidden />
+                      <Stack gap={0} miw={0}>
+                        <Text size="sm" fw={550} truncate>
+                          {person.name}
+                          {person.id === me.id && " (you)"}
+                        </Text>
+                        <Text size="xs" c="dimmed" truncate>
+                          {person.email}
+                          {!person.hasPassword && " · has chosen no password yet"}
+                        </Text>
+                      </Stack>
+                    </Group>
+                  </Table.Td>
+                  <Table.Td>
+                    <Badge color={person.role === "admin" ? "pine" : "gray"} miw="max-content">
+                      {inWords(person.role)}
+                    </Badge>
+                  </Table.Td>
+                  <Table.Td>
+                    <PersonMenu person={person} />
+                  </Table.Td>
+                </Table.Tr>
+              ))}
+            </Table.Tbody>
+          </Table>
+        )}
+      </Loaded>
+    </Page>
+  )
+}

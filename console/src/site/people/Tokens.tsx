@@ -1,0 +1,136 @@
+import { Badge, Button, Checkbox, Group, NativeSelect, Stack, Table, Text, TextInput } from "@mantine/core"
+import { KeyRound, Plus } from "lucide-react"
+import { type Permission, permissions } from "../../../../src/services/site/Access.ts"
+import type { TokenDetail } from "../../../../src/services/site/api/TokensApi.ts"
+import { confirm } from "../../shell/confirm.tsx"
+import { useValues } from "../../shell/Form.tsx"
+import { Page } from "../../shell/Page.tsx"
+import { useAction, useRead } from "../../shell/requests.ts"
+import { Empty, Loaded } from "../../shell/States.tsx"
+import { formatDay, Time, useNow } from "../../shell/Time.tsx"
+import { inWords } from "../../shell/words.ts"
+import { site, useMe, useNames } from "../api.ts"
+import { Copyable } from "../Copyable.tsx"
+import { closeDialog, DialogForm, openDialog } from "../Dialog.tsx"
+
+const lifetimes = [
+  { value: "30", label: "In 30 days" },
+  { value: "90", label: "In 90 days" },
+  { value: "365", label: "In a year" },
+  { value: "", label: "Never" },
+]
+
+const TokenForm = ({ offered }: { offered: ReadonlyArray<Permission> }) => {
+  const { values, text, set } = useValues({ name: "", permissions: ["read"] as Array<Permission>, days: "90" })
+  const { days, ...payload } = values
+  const create = useAction(
+    () => site.tokens.create({ payload: { ...payload, ...(days && { expiresInDays: Number(days) }) } }),
+    { inline: true },
+  )
+  if (create.data) {
+    return (
+      <Stack>
+        <Copyable label="Token" value={create.data.token} description="Copy it now. Pawl cannot show it again." />
+        <Button onClick={closeDialog}>Done</Button>
+      </Stack>
+    )
+  }
+  return (
+    <DialogForm label="Make the token" action={create}>
+      <TextInput label="What it is for" required data-autofocus {...text("name")} />
+      <Checkbox.Group
+        label="It may"
+        value={values.permissions}
+        onChange={(chosen) => set({ permissions: chosen as Array<Permission> })}
+      >
+        <Stack gap={8} mt={4}>
+          {offered.map((permission) => (
+            <Checkbox key={permission} value={permission} label={inWords(permissions[permission])} />
+          ))}
+        </Stack>
+      </Checkbox.Group>
+      <NativeSelect label="Expires" data={lifetimes} {...text("days")} />
+    </DialogForm>
+  )
+}
+
+const Row = ({ token }: { token: typeof TokenDetail.Type }) => {
+  const nameOf = useNames()
+  const now = useNow()
+  const revoke = () =>
+    confirm({
+      title: `Revoke “${token.name}”?`,
+      consequence: "Whatever uses it is refused from now on. This cannot be undone.",
+      label: "Revoke",
+      action: site.tokens.revoke({ params: { id: token.id } }),
+    })
+  const { usedAt, expiresAt } = token
+  return (
+    <Table.Tr>
+      <Table.Td w="100%">
+        <Group gap={6}>
+          <Text size="sm" fw={550} mr={4}>
+            {token.name}
+          </Text>
+          {token.permissions.map((permission) => (
+            <Badge key={permission} color="gray">
+              {permission}
+            </Badge>
+          ))}
+        </Group>
+        <Text size="xs" c="dimmed" mt={2}>
+          {nameOf(token.owner)} ·{" "}
+          {usedAt === null ? (
+            "never used"
+          ) : (
+            <>
+              used <Time at={usedAt} />
+            </>
+          )}{" "}
+          ·{" "}
+          {expiresAt === null ? "never expires" : `${expiresAt < now ? "expired" : "expires"} ${formatDay(expiresAt)}`}
+        </Text>
+      </Table.Td>
+      <Table.Td>
+        <Button size="xs" variant="default" onClick={revoke}>
+          Revoke…
+        </Button>
+      </Table.Td>
+    </Table.Tr>
+  )
+}
+
+export default function Tokens() {
+  const me = useMe()
+  return (
+    <Page
+      title="API tokens"
+      description="For scripts and the command line. A token can never do more than its owner."
+      actions={
+        <Button leftSection={<Plus />} onClick={() => openDialog("New token", <TokenForm offered={me.permissions} />)}>
+          New token
+        </Button>
+      }
+    >
+      <Loaded query={useRead(["tokens"], site.tokens.list())}>
+        {({ tokens }) =>
+          tokens.length === 0 ? (
+            <Empty
+              icon={KeyRound}
+              title="No tokens"
+              description="Give each script its own, so that you can revoke one and keep the rest."
+            />
+          ) : (
+            <Table horizontalSpacing="xs">
+              <Table.Tbody>
+                {tokens.map((token) => (
+                  <Row key={token.id} token={token} />
+                ))}
+              </Table.Tbody>
+            </Table>
+          )
+        }
+      </Loaded>
+    </Page>
+  )
+}

@@ -1,0 +1,118 @@
+import { Badge, Button, Group, Stack, Table, Text, TextInput } from "@mantine/core"
+import { Pencil, Plus, Signpost, Trash2 } from "lucide-react"
+import { useState } from "react"
+import type { RedirectDetail } from "../../../../src/services/site/api/NavigationApi.ts"
+import { confirm } from "../../shell/confirm.tsx"
+import { useValues } from "../../shell/Form.tsx"
+import { Page } from "../../shell/Page.tsx"
+import { useAction, usePages } from "../../shell/requests.ts"
+import { Empty, Loaded, More } from "../../shell/States.tsx"
+import { site } from "../api.ts"
+import { DialogForm, inDialog, openDialog } from "../Dialog.tsx"
+import { IconButton } from "../RowButtons.tsx"
+import { SearchBox } from "../SearchBox.tsx"
+
+const RedirectForm = ({ redirect }: { redirect?: RedirectDetail }) => {
+  const { values, text } = useValues({ from: redirect?.from ?? "", to: redirect?.to ?? "" })
+  // Version 0 is that of a redirect that does not exist, so a new one replaces none unseen.
+  const payload = { from: values.from.trim(), to: values.to.trim(), version: redirect?.version ?? 0 }
+  const save = useAction(() => site.navigation.saveRedirect({ payload }), inDialog)
+  return (
+    <DialogForm label="Save" action={save}>
+      <TextInput
+        label="From"
+        placeholder="/old-address"
+        required
+        readOnly={!!redirect}
+        data-autofocus
+        {...text("from")}
+      />
+      <TextInput label="To" placeholder="/new-address or https://…" required {...text("to")} />
+    </DialogForm>
+  )
+}
+
+const Row = ({ redirect }: { redirect: RedirectDetail }) => {
+  const { from, to, document } = redirect
+  const remove = () =>
+    confirm({
+      title: "Delete this redirect?",
+      consequence: `Links to ${from} will lead to “not found”.`,
+      label: "Delete",
+      action: site.navigation.deleteRedirect({ query: { from } }),
+    })
+  return (
+    <Table.Tr style={{ overflowWrap: "anywhere" }}>
+      <Table.Td w="45%">{from}</Table.Td>
+      <Table.Td w="55%">
+        <Group gap="xs">
+          {to ?? (
+            <Text inherit c="dimmed">
+              Not live at present
+            </Text>
+          )}
+          {document && <Badge color="gray">Follows it</Badge>}
+        </Group>
+      </Table.Td>
+      <Table.Td>
+        <Group gap={0} wrap="nowrap">
+          <IconButton
+            label={`Edit ${from}`}
+            icon={Pencil}
+            onClick={() => openDialog("Redirect", <RedirectForm redirect={redirect} />)}
+          />
+          <IconButton label={`Delete ${from}`} icon={Trash2} onClick={remove} />
+        </Group>
+      </Table.Td>
+    </Table.Tr>
+  )
+}
+
+export default function Redirects() {
+  const [typed, setTyped] = useState("")
+  const prefix = typed.replace(/^\/?/, "/")
+  const query = usePages(
+    ["redirects", prefix],
+    (page) => site.navigation.redirects({ query: { prefix, ...page } }),
+    ({ redirects }) => redirects,
+  )
+  return (
+    <Page
+      title="Redirects"
+      description="A published document that moves leaves one behind by itself. A live page always comes first."
+      actions={
+        <Button leftSection={<Plus />} onClick={() => openDialog("New redirect", <RedirectForm />)}>
+          New redirect
+        </Button>
+      }
+    >
+      <Stack>
+        <Group>
+          <SearchBox label="Old address begins with" onSearch={setTyped} />
+        </Group>
+        <Loaded query={query}>
+          {(redirects) =>
+            redirects.length === 0 ? (
+              <Empty icon={Signpost} title={typed ? "Nothing matches" : "No redirects"} />
+            ) : (
+              <Table horizontalSpacing="xs">
+                <Table.Thead>
+                  <Table.Tr>
+                    <Table.Th>From</Table.Th>
+                    <Table.Th colSpan={2}>To</Table.Th>
+                  </Table.Tr>
+                </Table.Thead>
+                <Table.Tbody>
+                  {redirects.map((redirect) => (
+                    <Row key={redirect.from} redirect={redirect} />
+                  ))}
+                </Table.Tbody>
+              </Table>
+            )
+          }
+        </Loaded>
+        <More query={query} />
+      </Stack>
+    </Page>
+  )
+}

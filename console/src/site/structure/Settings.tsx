@@ -1,0 +1,96 @@
+import { NativeSelect, SimpleGrid, Textarea, TextInput } from "@mantine/core"
+import { type ChangeEvent, useState } from "react"
+import type { SettingsEdits } from "../../../../src/services/site/api/SettingsApi.ts"
+import type { Settings as Values } from "../../../../src/services/site/model/Settings.ts"
+import { Form } from "../../shell/Form.tsx"
+import { Page, Section } from "../../shell/Page.tsx"
+import { useAction } from "../../shell/requests.ts"
+import { Loaded } from "../../shell/States.tsx"
+import { site, useCollections, useSettings } from "../api.ts"
+import { SaveBar } from "../SaveBar.tsx"
+
+type Name = keyof SettingsEdits
+
+const kept: ReadonlyArray<readonly [Name, label: string, description: string, least: number]> = [
+  ["backupsKept", "Backups kept", "Older ones are deleted.", 1],
+  ["rewindDays", "Days of time travel", "The whole site can be rewound this far.", 0],
+  ["documentVersionsKept", "Versions of each document", "Kept beyond those days.", 1],
+  ["otherVersionsKept", "Versions of everything else", "Menus, settings, tags and the like.", 1],
+  ["mediaTrashDays", "Days that files stay in the trash", "Then they are deleted for good.", 0],
+]
+
+/** Only what was changed is sent, so two admins at different settings undo nothing of each other's. */
+const SettingsForm = ({ saved }: { saved: Values }) => {
+  const [typed, setTyped] = useState<Partial<Record<Name, string>>>({})
+  const collections = useCollections().data ?? []
+  const input = (name: Name) => ({
+    value: typed[name] ?? saved[name],
+    onChange: ({ target }: ChangeEvent<{ value: string }>) => setTyped({ ...typed, [name]: target.value }),
+  })
+  const payload = Object.fromEntries(
+    Object.entries(typed).map(([name, text]) => [
+      name,
+      typeof saved[name as Name] === "number" ? Number(text) : text.trim(),
+    ]),
+  )
+  const save = useAction(() => site.settings.save({ payload }), {
+    inline: true,
+    done: "The settings are saved.",
+    onSuccess: () => setTyped({}),
+  })
+  return (
+    <Form onSubmit={() => save.mutate()}>
+      <Section title="The site">
+        <TextInput label="Title" maxLength={200} {...input("title")} />
+        <Textarea label="Description" autosize minRows={2} maxLength={2000} {...input("description")} />
+        <TextInput
+          label="Address"
+          placeholder={location.origin}
+          description="The one origin used in the feed, the sitemap and canonical links."
+          {...input("origin")}
+        />
+        <SimpleGrid cols={{ base: 1, xs: 2 }}>
+          <TextInput label="Language" description="Such as en-GB." required {...input("language")} />
+          <NativeSelect
+            label="Time zone"
+            description="Of the dates on pages."
+            data={[...new Set([saved.timeZone, "UTC", ...Intl.supportedValuesOf("timeZone")])].toSorted()}
+            {...input("timeZone")}
+          />
+          <NativeSelect
+            label="The home page lists"
+            data={collections.map(({ id, label }) => ({ value: id, label }))}
+            {...input("homeCollection")}
+          />
+          <TextInput
+            type="number"
+            label="Documents on each page"
+            required
+            min={1}
+            max={100}
+            {...input("postsPerPage")}
+          />
+        </SimpleGrid>
+      </Section>
+      <Section
+        title="What is kept"
+        description="Once you lower one of these, the next night deletes what falls outside it."
+      >
+        <SimpleGrid cols={{ base: 1, xs: 2 }}>
+          {kept.map(([name, label, description, min]) => (
+            <TextInput key={name} type="number" required {...{ label, description, min }} {...input(name)} />
+          ))}
+        </SimpleGrid>
+      </Section>
+      <SaveBar changed={Object.keys(typed).length > 0} action={save} onDiscard={() => setTyped({})} />
+    </Form>
+  )
+}
+
+export default function Settings() {
+  return (
+    <Page narrow title="Settings">
+      <Loaded query={useSettings()}>{(saved) => <SettingsForm saved={saved} />}</Loaded>
+    </Page>
+  )
+}

@@ -1,0 +1,118 @@
+import { Anchor, Group, SegmentedControl, Stack, Table, Text, Textarea, TextInput } from "@mantine/core"
+import { Pencil, Tags, Trash2 } from "lucide-react"
+import { useState } from "react"
+import type { TermDetail } from "../../../../src/services/site/api/NavigationApi.ts"
+import { slugify } from "../../../../src/services/site/model/Paths.ts"
+import { TermKind } from "../../../../src/services/site/model/Term.ts"
+import { confirm } from "../../shell/confirm.tsx"
+import { useValues } from "../../shell/Form.tsx"
+import { Page } from "../../shell/Page.tsx"
+import { useAction, usePages } from "../../shell/requests.ts"
+import { Empty, Loaded, More } from "../../shell/States.tsx"
+import { inWords } from "../../shell/words.ts"
+import { site } from "../api.ts"
+import { DialogForm, inDialog, openDialog } from "../Dialog.tsx"
+import { IconButton } from "../RowButtons.tsx"
+import { SearchBox } from "../SearchBox.tsx"
+
+interface Props {
+  readonly kind: TermKind
+  readonly term: typeof TermDetail.Type
+}
+
+const TermForm = ({ kind, term: { slug, url, name, description, version } }: Props) => {
+  const { values, text } = useValues({ name, description, version })
+  const save = useAction(() => site.navigation.saveTerm({ params: { kind, slug }, payload: values }), inDialog)
+  return (
+    <DialogForm label="Save" action={save}>
+      <TextInput label="Name" description={`Its address stays ${url}.`} required data-autofocus {...text("name")} />
+      <Textarea
+        label="Description"
+        description="Shown above its listing."
+        autosize
+        minRows={3}
+        {...text("description")}
+      />
+    </DialogForm>
+  )
+}
+
+const Row = ({ kind, term }: Props) => {
+  const remove = () =>
+    confirm({
+      title: `Delete “${term.name}”?`,
+      consequence: `It comes off every document that has it, published ones too, and ${term.url} is no longer found.`,
+      label: "Delete",
+      action: site.navigation.deleteTerm({ params: { kind, slug: term.slug } }),
+    })
+  return (
+    <Table.Tr>
+      <Table.Td w="100%" maw={0}>
+        <Anchor href={term.url} target="_blank" c="inherit" size="sm" fw={550}>
+          {term.name}
+        </Anchor>
+        <Text size="xs" c="dimmed" truncate>
+          {term.description || term.url}
+        </Text>
+      </Table.Td>
+      <Table.Td>
+        <Group gap={0} wrap="nowrap">
+          <IconButton
+            label={`Edit ${term.name}`}
+            icon={Pencil}
+            onClick={() => openDialog(term.name, <TermForm {...{ kind, term }} />)}
+          />
+          <IconButton label={`Delete ${term.name}`} icon={Trash2} onClick={remove} />
+        </Group>
+      </Table.Td>
+    </Table.Tr>
+  )
+}
+
+export default function Terms() {
+  const [kind, setKind] = useState<TermKind>("tags")
+  const [prefix, setPrefix] = useState("")
+  const query = usePages(
+    ["term pages", kind, prefix],
+    (page) => site.navigation.terms({ params: { kind }, query: { prefix, ...page } }),
+    ({ terms }) => terms,
+  )
+  return (
+    <Page
+      title="Tags and authors"
+      description="One is made when a document first names it, and each has a listing on the site."
+    >
+      <Stack>
+        <Group gap="sm">
+          <SegmentedControl
+            aria-label="Kind"
+            data={TermKind.literals.map((value) => ({ value, label: inWords(value) }))}
+            value={kind}
+            onChange={setKind}
+          />
+          <SearchBox label="Name begins with" onSearch={(words) => setPrefix(slugify(words))} />
+        </Group>
+        <Loaded query={query}>
+          {(terms) =>
+            terms.length === 0 ? (
+              <Empty
+                icon={Tags}
+                title={prefix ? "Nothing matches" : `No ${kind} yet`}
+                description="Add them beside a document, under “Filed under”."
+              />
+            ) : (
+              <Table horizontalSpacing="xs">
+                <Table.Tbody>
+                  {terms.map((term) => (
+                    <Row key={term.slug} {...{ kind, term }} />
+                  ))}
+                </Table.Tbody>
+              </Table>
+            )
+          }
+        </Loaded>
+        <More query={query} />
+      </Stack>
+    </Page>
+  )
+}

@@ -1,0 +1,201 @@
+import { describe, expect } from "vitest"
+import { browserSuite, expectAccessible } from "../support/browser.ts"
+import { api, append, box, button, openDocument, pixel, untilSaved } from "../support/editor.ts"
+
+const { test, dev } = browserSuite({}, { timezoneId: "America/New_York" })
+
+const documentRequests = "**/api/admin/documents/*"
+
+describe("no byte changes", () => {
+  const body = "\uFEFF# One\r\n\r\n*  two  \n\tthree\rfour\u00a0\u2028\u0000e\u0301\r\n\r\n\r\n"
+
+  test("by opening and saving, whatever the type of field", async ({ page }) => {
+    const fields = {
+      title: " Two\r\nlines ",
+      text: "a\rb",
+      longText: "a\r\nb\nc ",
+      markdown: body,
+      html: "<P>a</p>\r\n<br/>",
+      number: 1e-7,
+      boolean: false,
+      dateTime: "2031-11-02T06:30:15.123Z",
+      select: "b",
+      textList: ["a, b", "a, b", " ", "c\r\nd"],
+      url: "/a%20b",
+      json: { b: [1.5, null], a: "\r\n" },
+      blocks: [
+        { type: "markdown", data: { text: "a\r\nb", extra: 1 } },
+        { type: "unheard-of", data: { kept: true } },
+      ],
+    }
+    const types = [...Object.keys(fields).slice(1), "media", "reference"]
+    const definitions = types.map((type) => ({ name: type, type, ...(type === "select" && { options: ["a", "b"] }) }))
+    await api(dev(), "/collections", { id: "all", fields: [{ name: "title", type: "text" }, ...definitions] })
+    const document = await openDocument(page, dev(), fields, "all")
+    await button(page, "Add a block").waitFor()
+    for (const control of await page.locator(".editor :is(input, textarea, [role=textbox]):visible").all()) {
+      await control.focus()
+    }
+    await page.keyboard.press("ControlOrMeta+s")
+    await untilSaved(page)
+    expect(await document.read()).toMatchObject({ version: document.version, fields })
+
+    await box(page, "Long text").press("ControlOrMeta+End")
+    await page.keyboard.insertText("!")
+    await box(page, "Number").fill("2.5")
+    await page.getByRole("switch").check({ force: true })
+    await page.getByLabel("Date time").fill("2031-07-01T12:00")
+    await box(page, "Text list, item 2").fill("x")
+    await button(page, "Move block 1 down").click()
+    await box(page, "Json").fill('{"half":')
+    await page.getByText("This is not valid JSON").waitFor()
+    const edited = {
+      ...fields,
+      longText: "a\r\nb\nc !",
+      number: 2.5,
+      boolean: true,
+      dateTime: "2031-07-01T16:00:00.000Z",
+      textList: fields.textList.with(1, "x"),
+      blocks: fields.blocks.toReversed(),
+    }
+    await expect.poll(async () => (await document.read()).fields).toEqual(edited)
+    await expectAccessible(page, "every-field")
+    await box(page, "Json").fill('{"half": 2}')
+    await untilSaved(page)
+    expect((await document.read()).fields).toEqual({ ...edited, json: { half: 2 } })
+  })
+
+  test("outside the place where Markdown is edited", async ({ page }) => {
+    const document = await openDocument(page, dev(), { title: "Mixed", body })
+    await append(page, "end")
+    await page.keyboard.press("Enter")
+    await page.keyboard.press("ControlOrMeta+b")
+    await page.keyboard.insertText("bold")
+    await untilSaved(page)
+    expect((await document.read()).fields.body).toBe(`${body}end\r\n**bold**`)
+  })
+})
+
+describe("typed work survives", () => {
+  test("a reload before it was saved", async ({ page }) => {
+    const document = await openDocument(page, dev(), { title: "Reload", body: "One." })
+    await page.route(documentRequests, (route) => (route.request().method() === "PATCH" ? undefined : route.continue()))
+    await append(page, " Two.")
+    await page.reload()
+    await page.getByText("One. Two.").waitFor()
+    expect((await document.read()).fields.body).toBe("One.")
+    await page.unrouteAll()
+    await page.reload()
+    await untilSaved(page)
+    expect((await document.read()).fields.body).toBe("One. Two.")
+  })
+
+  test("a save whose answer is lost, without a conflict with itself", async ({ page, faults }) => {
+    const document = await openDocument(page, dev(), { title: "Lost", body: "One." })
+    const loseAnswer = async (route) => {
+      await api(dev(), `/documents/${document.id}`, route.request().postDataJSON(), "PATCH")
+      await append(page, " Three.")
+      await route.abort()
+    }
+    await page.route(documentRequests, loseAnswer, { times: 1 })
+    await append(page, " Two.")
+    await expect.poll(async () => (await document.read()).fields.body).toBe("One. Two. Three.")
+    expect(faults.splice(0)).toEqual([expect.stringContaining("ERR_FAILED")])
+  })
+
+  test("an expired sign-in", async ({ page }) => {
+    const document = await openDocument(page, dev(), { title: "Expired", body: "One." })
+    const password = "a long enough password"
+    await page.request.post(`${dev().siteUrl}/api/admin/me/password`, {
+      data: { password },
+      headers: { origin: dev().siteUrl },
+    })
+    await page.context().clearCookies()
+    await append(page, " Two.")
+    await page.getByRole("dialog", { name: "Sign in again" }).getByLabel("Password", { exact: true }).fill(password)
+    await expectAccessible(page, "sign-in-again")
+    await button(page, "Sign in").click()
+    await untilSaved(page)
+    expect((await document.read()).fields.body).toBe("One. Two.")
+  })
+
+  test("a conflict, and so does the other person's", async ({ page }) => {
+    const document = await openDocument(page, dev(), { title: "Conflict", body: "One." })
+    await document.save({ fields: { summary: "Theirs" } })
+    await append(page, " Two.")
+    await untilSaved(page)
+    expect((await document.read()).fields).toMatchObject({ summary: "Theirs", body: "One. Two." })
+
+    const theirs = await document.save({ fields: { body: "One. Two. Theirs." } })
+    await append(page, " Mine.")
+    await page.getByText("also changed “Body”").waitFor()
+    await page.reload()
+    await page.getByText("also changed “Body”").waitFor()
+    await expectAccessible(page, "conflict")
+    expect((await document.read()).fields.body).toBe("One. Two. Theirs.")
+    await button(page, "Keep mine").click()
+    await untilSaved(page)
+    expect((await document.read()).fields.body).toBe("One. Two. Mine.")
+    const { versions } = await api(dev(), `/documents/${document.id}/versions`)
+    expect(versions[1].version).toBe(theirs.version)
+  })
+
+  test("a slug that is taken", async ({ page }) => {
+    await api(dev(), "/documents", { collection: "posts", slug: "taken" })
+    const document = await openDocument(page, dev(), { title: "Slug", body: "One." })
+    await box(page, "Slug").fill("taken")
+    await append(page, " Two.")
+    await page.getByText("Another document has the address").waitFor()
+    await expect.poll(document.read).toMatchObject({ slug: "slug", fields: { body: "One. Two." } })
+  })
+})
+
+test("schedules in the editor's time zone, and cancels", async ({ page }) => {
+  const document = await openDocument(page, dev(), { title: "Later", body: "Soon." })
+  await button(page, "More ways to publish").click()
+  await page.getByRole("menuitem", { name: "Schedule…" }).click()
+  await page.getByLabel("Publish at").fill("2099-03-08T02:30")
+  await page.getByText("The clocks go forward").waitFor()
+  await page.getByLabel("Publish at").fill("2099-07-01T09:00")
+  await expectAccessible(page, "schedule")
+  await button(page, "Schedule").click()
+  await page.getByText("It goes live on").waitFor()
+  expect(await document.read()).toMatchObject({ status: "scheduled", scheduledAt: "2099-07-01T13:00:00.000Z" })
+  await button(page, "More ways to publish").click()
+  await page.getByRole("menuitem", { name: "Cancel the schedule" }).click()
+  await expect.poll(document.read).toMatchObject({ status: "draft", scheduledAt: null })
+})
+
+test("compares versions, and reverts", async ({ page }) => {
+  const document = await openDocument(page, dev(), { title: "Past", body: "The butter is cold.\n\nSo is the bird." })
+  await append(page, " It has since melted.")
+  await button(page, "History").click()
+  await page.getByRole("insertion").filter({ hasText: "melted" }).waitFor()
+  await page.getByRole("button", { name: "Created" }).click()
+  await page.getByRole("deletion").filter({ hasText: "melted" }).waitFor()
+  await expectAccessible(page, "history")
+  await button(page, "Revert to this version").click()
+  await page.getByText("That version is the draft now.").waitFor()
+  await expect.poll(() => box(page, "Body").textContent()).toBe("The butter is cold.So is the bird.")
+  expect((await document.read()).fields.body).toBe("The butter is cold.\n\nSo is the bird.")
+})
+
+test("takes a pasted picture, previews in the theme, and shares the draft", async ({ page }) => {
+  const document = await openDocument(page, dev(), { title: "Pictures", body: "![far](https://example.org/a.png)\n\n" })
+  await page.getByText("Preview", { exact: true }).click()
+  const preview = page.frameLocator("iframe")
+  await preview.getByText("From example.org").waitFor()
+  await append(page, "**Look** ")
+  await box(page, "Body").evaluate((target, bytes) => {
+    const clipboardData = new DataTransfer()
+    clipboardData.items.add(new File([Uint8Array.from(bytes)], "dot.png", { type: "image/png" }))
+    target.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }))
+  }, Array.from(pixel))
+  await preview.locator(".prose strong ~ img").waitFor()
+  await untilSaved(page)
+  expect((await document.read()).fields.body).toMatch(/\*\*Look\*\* !\[\]\(\/media\/media_\w+\/dot\.png\)$/)
+
+  await page.getByText("Details", { exact: true }).click()
+  await button(page, "New preview link").click()
+  expect(await (await fetch(await box(page, "Preview link").inputValue())).text()).toContain("<strong>Look</strong>")
+})
