@@ -49,7 +49,7 @@ export const meetings: ReadonlyArray<ExampleDocument> = [
         {
           type: "markdown",
           data: {
-            text: `The dinner will follow the recommendations of [the inquiry](/posts/the-croquembouche-inquiry). Mr Spinney
+            text: `The dinner will follow the recommendations of [the inquiry](/posts/the-croquembouche-inquiry). Mr Spinney \
 has been given a place of honour, some way from the table.
 
 The toasts are *The Founder*, *Absent Friends* and *The Second of February*.`,

@@ -10,7 +10,7 @@ export const pages: ReadonlyArray<ExampleDocument> = [
       title: "About the Society",
       summary: "A learned body for the advancement of pastry, by those with most reason to take an interest in it.",
       image: picture("crest"),
-      body: `The Society was founded in 1843, when a hen named Augusta Covert was carried into a country-house kitchen, came
+      body: `The Society was founded in 1843, when a hen named Augusta Covert was carried into a country-house kitchen, came \
 round on the table, and remarked that the crust was overworked. She was head pastry cook for eleven years.
 
 Our Royal Charter followed in 1851. It is thought that the Queen believed she was signing something else.
@@ -40,7 +40,7 @@ The Society is the example site of Pawl. Its birds are invented; its [recipes](/
     fields: {
       title: "Joining",
       summary: "Fellowship is open to any pheasant who can make a custard and keep calm, or make a custard.",
-      body: `A candidate brings one tart and two proposers to any [meeting](/meetings). The tart is examined first, as the
+      body: `A candidate brings one tart and two proposers to any [meeting](/meetings). The tart is examined first, as the \
 proposers keep.
 
 | Grade         | Open to                   | Yearly dues          |

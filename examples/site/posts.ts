@@ -13,10 +13,10 @@ export const posts: ReadonlyArray<ExampleDocument> = [
       title: "From the President’s perch",
       summary: "After some generations of discussion, the Society has a website. Please approach it slowly.",
       image: picture("pheasant"),
-      body: `There has long been a misunderstanding about the pheasant and the pie. The Society exists to correct it: we
+      body: `There has long been a misunderstanding about the pheasant and the pie. The Society exists to correct it: we \
 belong on the *outside*, holding the brush.
 
-Until now our Proceedings were written in icing and read aloud once. This was agreeable, but it has left us with no
+Until now our Proceedings were written in icing and read aloud once. This was agreeable, but it has left us with no \
 archive. The Council has therefore resolved that they shall appear here, where they cannot be eaten.
 
 ## What you will find
@@ -29,8 +29,8 @@ archive. The Council has therefore resolved that they shall appear here, where t
 
 ## A word to the editor
 
-Everything here may be changed from [the console](/admin). You will find one draft that Mr Spinney has not finished,
-and one notice that will publish itself next week. Alter whatever you like. Each version is kept, which is more than
+Everything here may be changed from [the console](/admin). You will find one draft that Mr Spinney has not finished, \
+and one notice that will publish itself next week. Alter whatever you like. Each version is kept, which is more than \
 can be said for the éclairs.`,
     },
   },
@@ -45,12 +45,12 @@ can be said for the éclairs.`,
       title: "On lamination without thumbs",
       summary: "Cold feet, long thought a defect of character, prove to be the making of the croissant.",
       image: picture("croissant"),
-      body: `The human baker has warm hands and must work quickly. The pheasant has been standing in a wet field since dawn,
+      body: `The human baker has warm hands and must work quickly. The pheasant has been standing in a wet field since dawn, \
 and may take as long as he likes.
 
 ## The method
 
-Enclose the butter in the dough. Walk the length of it, evenly, as though you had not noticed it was there. Fold in
+Enclose the butter in the dough. Walk the length of it, evenly, as though you had not noticed it was there. Fold in \
 three, turn, and retire to the hedge for half an hour while it rests.
 
 | Turns | Layers of butter | Finding of the panel |
@@ -85,7 +85,7 @@ The small arrow-shaped marks on the finished article are traditional, and should
       title: "The croquembouche inquiry reports",
       summary: "The tower leaned by four degrees. Nobody is to blame, and he has apologised.",
       image: picture("croquembouche"),
-      body: `The committee has sat for nine days, for two of them on the evidence. We can now set out what happened at the
+      body: `The committee has sat for nine days, for two of them on the evidence. We can now set out what happened at the \
 Founders’ Dinner.
 
 1. At **7.02** the tower stood upright, at two hundred and twelve buns.
@@ -94,12 +94,12 @@ Founders’ Dinner.
 
 ## Findings
 
-The caramel was sound. The choux was, by the account of every witness and of several who came only to be witnesses,
+The caramel was sound. The choux was, by the account of every witness and of several who came only to be witnesses, \
 excellent. The tower held its new angle until the toasts, and was admired by a visitor from Pisa.
 
 ## Recommendations
 
-A croquembouche shall be eaten from the top. Fellows who cannot reach the top are reminded that they can, in an
+A croquembouche shall be eaten from the top. Fellows who cannot reach the top are reminded that they can, in an \
 emergency and for about eight seconds, fly.`,
     },
   },
@@ -115,12 +115,12 @@ emergency and for about eight seconds, fly.`,
       summary:
         "It is brightly coloured, fragile, and goes to pieces in damp weather. The case is stronger than it looks.",
       image: picture("macarons"),
-      body: `The ruffle at the base of a macaron is called its *foot*. On learning this, a junior member proposed one for
+      body: `The ruffle at the base of a macaron is called its *foot*. On learning this, a junior member proposed one for \
 Fellowship, and the rules oblige us to consider it.
 
 ## For
 
-It must be left alone for half an hour before it will do anything. It is mostly air. It comes in colours that nature
+It must be left alone for half an hour before it will do anything. It is mostly air. It comes in colours that nature \
 has otherwise trusted only to me.
 
 ## Against
@@ -129,7 +129,7 @@ It has never once run into a road.
 
 ## Conclusion
 
-The candidate was called for interview on Tuesday, with eleven referees. By the end of the interview none could be
+The candidate was called for interview on Tuesday, with eleven referees. By the end of the interview none could be \
 found. We have asked the kitchen to send more candidates.`,
     },
   },
@@ -146,10 +146,10 @@ found. We have asked the kitchen to send more candidates.`,
       image: picture("tart"),
       body: `The annual expedition set out at first light, in single file, with a basket each and the best intentions.
 
-The difficulty is well known. A pheasant picks a blackberry with the same instrument that he eats it with, and the two
+The difficulty is well known. A pheasant picks a blackberry with the same instrument that he eats it with, and the two \
 operations differ by about an inch. This year we tried whistling on the way home. It was a short concert.
 
-Thirty-six berries is, happily, just what the [hedgerow tart](/recipes/hedgerow-tart) requires. It was served on
+Thirty-six berries is, happily, just what the [hedgerow tart](/recipes/hedgerow-tart) requires. It was served on \
 Sunday to a party who all said that they were not very hungry, through purple beaks.`,
     },
   },
@@ -166,7 +166,7 @@ Sunday to a party who all said that they were not very hungry, through purple be
       image: picture("souffle"),
       body: `The Society will attempt its [vanilla soufflé](/recipes/vanilla-souffle) on Thursday at four.
 
-Fellows who feel that they may be about to rise vertically, shouting, are asked to do so beforehand. The gate has been
+Fellows who feel that they may be about to rise vertically, shouting, are asked to do so beforehand. The gate has been \
 oiled and the wood pigeon has been spoken to.`,
     },
   },

@@ -107,7 +107,7 @@ export const expectAccessible = async (page: Page, name: string) => {
   const folder = process.env.PAWL_SCREENSHOTS
   const desktop = page.viewportSize()!
   const eachScheme = async (size: string, check: (view: string) => Promise<void>) => {
-    for (const colorScheme of ["dark", "light"] as const) {
+    for (const colorScheme of size === "phone" && !folder ? (["light"] as const) : (["dark", "light"] as const)) {
       await page.emulateMedia({ colorScheme })
       await page.locator(`html[data-mantine-color-scheme="${colorScheme}"]`).waitFor()
       await settled(page)

@@ -1,4 +1,4 @@
-import { Menu, Modal, Text } from "@mantine/core"
+import { Button, Menu, Modal, Text } from "@mantine/core"
 import * as Predicate from "effect/Predicate"
 import { ArrowUpRight, FileText, KeyRound, Lock, UserRound } from "lucide-react"
 import { Link, Outlet, useMatches } from "react-router"
@@ -82,6 +82,9 @@ export const Console = () => {
           Your sign-in has ended. What you typed is still here.
         </Text>
         <SignInForm email={me.data.person?.email} />
+        <Button variant="subtle" color="gray" fullWidth mt="xs" onClick={() => location.reload()}>
+          Use another account
+        </Button>
       </Modal>
     </MeContext>
   )

@@ -1,4 +1,4 @@
-import { Button, Checkbox, Group, NativeSelect, Paper, SimpleGrid, TagsInput, TextInput } from "@mantine/core"
+import { Button, Checkbox, Group, Input, NativeSelect, Paper, SimpleGrid, TagsInput, TextInput } from "@mantine/core"
 import { ArrowLeftRight, Plus } from "lucide-react"
 import { useState } from "react"
 import { useNavigate, useParams } from "react-router"
@@ -46,17 +46,20 @@ const FieldInputs = ({ field, set, changeType }: RowProps) => {
           onChange={({ target }) => set({ type: target.value as FieldType })}
         />
       ) : (
-        <Button
-          variant="default"
-          justify="space-between"
-          style={{ alignSelf: "end" }}
-          title={changeType ? "Change the type" : "Save your other changes first"}
-          disabled={!changeType}
-          rightSection={<ArrowLeftRight role="img" aria-label="change the type" />}
-          onClick={changeType}
-        >
-          {typeLabels[type]}
-        </Button>
+        <Input.Wrapper label="Type" labelElement="div">
+          <Button
+            variant="default"
+            justify="space-between"
+            fullWidth
+            fw={400}
+            title={changeType ? "Change the type" : "Save your other changes first"}
+            disabled={!changeType}
+            rightSection={<ArrowLeftRight role="img" aria-label="change the type" />}
+            onClick={changeType}
+          >
+            {typeLabels[type]}
+          </Button>
+        </Input.Wrapper>
       )}
       {type === "select" && (
         <TagsInput

@@ -96,7 +96,7 @@ export const BulkActions = ({ selected, onDone }: Props) => {
     })
   }
   return (
-    <Paper withBorder shadow="lg" px="md" py="xs" pos="sticky" bottom={20} style={{ alignSelf: "center" }}>
+    <Paper withBorder shadow="lg" px="md" py="xs" pos="sticky" bottom={20} style={{ alignSelf: "center", zIndex: 10 }}>
       <Group gap="xs" role="group" aria-label="Selected documents">
         <Text size="sm" fw={550} mr="xs">
           {selected.length} selected

@@ -28,7 +28,9 @@ const Head = ({ documents, selection }: Required<Props>) => {
         </Table.Th>
         <Table.Th>Title</Table.Th>
         <Table.Th>Status</Table.Th>
-        <Table.Th visibleFrom="sm">Last changed</Table.Th>
+        <Table.Th visibleFrom="sm" pl="lg">
+          Last changed
+        </Table.Th>
       </Table.Tr>
     </Table.Thead>
   )

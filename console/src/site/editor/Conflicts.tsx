@@ -9,7 +9,9 @@ import { type Edit, isInConflict, isOrphan, savedValue } from "./edits.ts"
 const Conflict = ({ draft, state, edit }: Editing & { edit: Edit }) => {
   const nameOf = useNames()
   const card = useRef<HTMLDivElement>(null)
-  useEffect(() => void card.current?.scrollIntoView({ block: "center" }), [])
+  useEffect(() => {
+    card.current?.scrollIntoView({ block: "center" })
+  }, [])
   const orphan = isOrphan(state, edit)
   const mine = asText(edit.value ?? "")
   return (

@@ -17,7 +17,6 @@ let openings = 0
 
 export interface DraftState extends Edits.Saved {
   readonly edits: ReadonlyArray<Edits.Edit>
-  readonly saving: boolean
   /** Why the last save failed. */
   readonly error: unknown
   /** False while the browser's storage refuses the edits. */
@@ -45,7 +44,7 @@ export class Draft {
     this.#person = person
     const stored = JSON.parse(localStorage.getItem(this.#storageKey(saved)) ?? "{}")
     const edits = Edits.rebased(saved, stored.format === storageFormat ? stored.edits : [])
-    this.state = { ...saved, edits, saving: false, error: undefined, kept: true }
+    this.state = { ...saved, edits, error: undefined, kept: true }
   }
 
   subscribe = (listener: () => void): (() => void) => {
@@ -77,7 +76,7 @@ export class Draft {
   save({ autosave } = { autosave: true }): Promise<void> {
     clearTimeout(this.#timer)
     this.#waitingSince = undefined
-    return (this.#saves = this.#saves.then(() => this.#saveReady(autosave)))
+    return (this.#saves = this.#saves.then(() => this.#attempt(autosave)))
   }
 
   /** The document, once the site has all that is on screen. */
@@ -124,13 +123,30 @@ export class Draft {
     this.#update({ ...newest, edits: Edits.rebased(newest, edits) })
   }
 
+  /** A save that got no answer may have arrived, and must not be taken for someone else's. */
+  async #askAfterUnanswered(): Promise<void> {
+    const { collection, document, edits } = this.state
+    if (document === undefined || edits.every(({ sent }) => sent === undefined)) return
+    this.#takeIn(await send(openDocument(collection.id, document.id)))
+  }
+
+  async #attempt(autosave: boolean): Promise<void> {
+    try {
+      await this.#askAfterUnanswered()
+      await this.#saveReady(autosave)
+      this.#update({ error: undefined })
+    } catch (error) {
+      this.#update({ error })
+      if (isPassing(error) && this.#listeners.size > 0) this.#saveIn(retryMs)
+    }
+  }
+
   async #saveReady(autosave: boolean): Promise<void> {
     const { collection, document, edits } = this.state
     const ready = Edits.readyOf(this.state, edits)
-    if (ready.length === 0) return this.#update({ error: undefined })
+    if (ready.length === 0) return
     const payload = Edits.payloadOf(this.state, ready)
     this.#update({
-      saving: true,
       edits: edits.map((edit) => (ready.includes(edit) ? { ...edit, sent: edit.value } : edit)),
     })
     try {
@@ -139,11 +155,9 @@ export class Draft {
         ? send(site.documents.save({ params: { id: document.id }, payload: { ...payload, ...seen, autosave } }))
         : send(site.documents.create({ payload: { ...payload, collection: collection.id } })))
       this.#acknowledge({ collection, document: answer }, ready)
-      this.#update({ saving: false, error: undefined })
     } catch (error) {
-      if (await this.#getsPast(error, { collection, document }, ready)) return this.#saveReady(autosave)
-      this.#update({ saving: false, error })
-      if (isPassing(error) && this.#listeners.size > 0) this.#saveIn(retryMs)
+      if (!(await this.#getsPast(error, { collection, document }, ready))) throw error
+      await this.#saveReady(autosave)
     }
   }
 
@@ -160,7 +174,7 @@ export class Draft {
   /** After a refusal, catches up with the site or sets the refused value aside. Says whether to send the rest. */
   async #getsPast(error: unknown, seen: Edits.Saved, sent: ReadonlyArray<Edits.Edit>): Promise<boolean> {
     if (!(error instanceof Conflict || error instanceof BadRequest)) return false
-    this.#update({ saving: false, edits: this.state.edits.map((edit) => ({ ...edit, sent: undefined })) })
+    this.#update({ edits: this.state.edits.map((edit) => ({ ...edit, sent: undefined })) })
     const now = await send(openDocument(seen.collection.id, seen.document?.id)).catch(() => seen)
     if (now.document?.version !== seen.document?.version || now.collection.version !== seen.collection.version) {
       this.#takeIn(now)

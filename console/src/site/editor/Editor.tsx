@@ -80,6 +80,7 @@ const Desk = ({ draft }: { draft: Draft }) => {
   const [pane, setPane] = useState("Details")
 
   useHotkeys([["mod+S", () => void draft.save({ autosave: false })]], [], true)
+  useWindowEvent("blur", () => void draft.save())
   useWindowEvent("beforeunload", (event) => state.kept || event.preventDefault())
   useEffect(() => () => void (draft.state.edits.length > 0 && draft.save().then(refresh)), [draft])
 

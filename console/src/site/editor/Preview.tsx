@@ -14,6 +14,9 @@ const inertPage = (html: string): Document => {
   for (const script of page.querySelectorAll("script")) script.remove()
   for (const link of page.querySelectorAll("a:not([href^='#'])")) link.setAttribute("target", "_blank")
   for (const anchor of page.querySelectorAll("a[href^='#']")) anchor.removeAttribute("href")
+  for (const name of ["srcset", "poster"]) {
+    for (const element of page.querySelectorAll(`[${name}*="//"]`)) element.removeAttribute(name)
+  }
   for (const element of page.querySelectorAll("[src], link[href]")) {
     const url = URL.parse(element.getAttribute("src") ?? element.getAttribute("href") ?? "", location.href)
     if (url === null || url.origin === location.origin || url.protocol === "data:") continue

@@ -11,7 +11,14 @@ export const SignInForm = ({ email = "" }: { email?: string | undefined }) => {
   const signIn = useAction(() => site.signIn.signIn({ payload: values }), { inline: true })
   return (
     <Form onSubmit={() => signIn.mutate()}>
-      <TextInput label="Email" inputMode="email" autoComplete="username" required {...text("email")} />
+      <TextInput
+        label="Email"
+        inputMode="email"
+        autoComplete="username"
+        required
+        readOnly={email !== ""}
+        {...text("email")}
+      />
       <PasswordInput label="Password" autoComplete="current-password" required data-autofocus {...text("password")} />
       <Failure error={signIn.error} />
       <Button type="submit" loading={signIn.isPending}>
