@@ -1,4 +1,4 @@
-import { Outlet } from "react-router"
+import { Navigate, Outlet } from "react-router"
 import { Frame } from "../shell/Frame.tsx"
 import { mount } from "../shell/mount.tsx"
 import { destinationsOf, routesOf } from "../shell/screens.tsx"
@@ -21,4 +21,6 @@ const Console = () => {
   )
 }
 
-mount([{ element: <Console />, children: routesOf(screens) }])
+const start = { index: true, element: <Navigate to="/jobs" replace /> }
+
+mount([{ element: <Console />, children: [start, ...routesOf(screens)] }])

@@ -61,6 +61,7 @@ export const detailOf = Effect.fnUntraced(function* (entry: Entry) {
     nextSlots: nextSlots(job.cadence, now, 5),
     lastSlot: state.lastSlot ?? null,
     vercelSeenAt: state.vercelSeenAt ?? null,
+    transferTo: state.transfer?.to ?? null,
     operation: active
       ? {
           id: active.id,

@@ -89,6 +89,7 @@ export const JobDetail = Struct({
   nextSlots: List(Instant),
   lastSlot: NullOr(Instant),
   vercelSeenAt: NullOr(Instant),
+  transferTo: NullOr(Owner).annotate({ description: "Where the last handover or rollback led, finished or not." }),
   operation: NullOr(
     Struct({
       id: Text,

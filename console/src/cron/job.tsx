@@ -1,0 +1,41 @@
+/** How a job is read, named and linked, on every screen. */
+import { Anchor, Badge } from "@mantine/core"
+import { Link, useParams } from "react-router"
+import type { JobSummary } from "../../../src/services/cron/api/Views.ts"
+import { useRead } from "../shell/requests.ts"
+import { cron } from "./api.ts"
+
+export const refreshMs = 5000
+
+/** The job that the address names. It is read more often while something is about to change. */
+export const useJob = () => {
+  const job = useParams().job!
+  const query = useRead(["job", job], cron.jobs.detail({ params: { job } }), {
+    refetchInterval: ({ state: { data } }) =>
+      data?.status === "running" || data?.status === "waiting" ? 1000 : refreshMs,
+  })
+  return { id: job, query }
+}
+
+export const schedulers = { cloudflare: "Pawl", vercel: "Vercel" }
+
+const statuses = {
+  idle: ["gray", "Idle"],
+  waiting: ["blue", "Queued"],
+  running: ["blue", "Running"],
+  blocked: ["red", "Blocked"],
+  stopped: ["yellow", "Stopped"],
+  dormant: ["gray", "Dormant"],
+} as const
+
+export const StatusBadge = ({ status }: Pick<JobSummary, "status">) => (
+  <Badge color={statuses[status][0]} miw="max-content">
+    {statuses[status][1]}
+  </Badge>
+)
+
+export const JobLink = ({ id, under = "jobs" }: { id: string; under?: "jobs" | "handover" }) => (
+  <Anchor component={Link} to={`/${under}/${id}`} size="sm" fw={550} style={{ overflowWrap: "anywhere" }}>
+    {id}
+  </Anchor>
+)

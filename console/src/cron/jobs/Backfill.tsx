@@ -1,0 +1,73 @@
+import { Button, Group, SimpleGrid, Text, TextInput } from "@mantine/core"
+import { modals } from "@mantine/modals"
+import type { BackfillPlan, JobDetail } from "../../../../src/services/cron/api/Views.ts"
+import { Notice } from "../../shell/Figures.tsx"
+import { Form, useValues } from "../../shell/Form.tsx"
+import { notify, useAction, useRead } from "../../shell/requests.ts"
+import { Failure, Loaded } from "../../shell/States.tsx"
+import { formatTime, localZone, toLocalInput } from "../../shell/Time.tsx"
+import { counted } from "../../shell/words.ts"
+import { cron } from "../api.ts"
+
+const dayMs = 86_400_000
+
+const Plan = ({ slots, alreadyRan, unwitnessed, trimmedBefore, more }: BackfillPlan) => (
+  <>
+    <Notice tone="notice" title={slots.length === 0 ? "Nothing to run" : `${counted(slots.length, "slot")} never ran`}>
+      {slots.length > 1 && `They run one at a time, from ${formatTime(slots[0]!)} to ${formatTime(slots.at(-1)!)}. `}
+      {slots.length === 1 && `It is that of ${formatTime(slots[0]!)}. `}
+      {alreadyRan > 0 && `Left out: ${counted(alreadyRan, "slot")} that ran, may have run or will. `}
+      {trimmedBefore !== null && `History before ${formatTime(trimmedBefore)} is gone, so that part is left out. `}
+      {more && "The range has more. Backfill again once these have run."}
+    </Notice>
+    {unwitnessed > 0 && (
+      <Notice tone="warning" title={`${counted(unwitnessed, "slot")} fell when Pawl was not watching`}>
+        Another scheduler may have run those. If it did, this runs them a second time.
+      </Notice>
+    )}
+  </>
+)
+
+const Backfill = ({ job }: { job: JobDetail }) => {
+  const { values, text } = useValues({
+    from: toLocalInput(job.runs.findLast(({ mayHaveRun }) => !mayHaveRun)?.slot ?? Date.now() - dayMs),
+    to: toLocalInput(Date.now()),
+  })
+  const [params, from, to] = [{ job: job.id }, Date.parse(values.from), Date.parse(values.to)]
+  const isRange = from <= to
+  const plan = useRead(
+    ["backfill", job.id, from, to],
+    cron.jobs.backfill({ params, payload: { from, to, dryRun: true } }),
+    { enabled: isRange, gcTime: 0 },
+  )
+  const start = useAction(() => cron.jobs.backfill({ params, payload: { from, to } }), {
+    inline: true,
+    onSuccess: ({ slots }) => {
+      modals.closeAll()
+      notify(`Queued ${counted(slots.length, "slot")}.`)
+    },
+  })
+  const count = plan.data?.slots.length ?? 0
+  return (
+    <Form onSubmit={() => start.mutate()}>
+      <Text size="sm">Runs the slots of a range that no handler has seen. Times are in {localZone}.</Text>
+      <SimpleGrid cols={{ base: 1, xs: 2 }}>
+        <TextInput type="datetime-local" label="From" required data-autofocus {...text("from")} />
+        <TextInput type="datetime-local" label="To" required error={from > to && "This is before the start."} {...text("to")} />
+      </SimpleGrid>
+      {isRange && <Loaded query={plan}>{(data) => <Plan {...data} />}</Loaded>}
+      <Failure error={start.error} />
+      <Group justify="flex-end" gap="xs">
+        <Button variant="default" onClick={modals.closeAll}>
+          Cancel
+        </Button>
+        <Button type="submit" disabled={count === 0} loading={start.isPending}>
+          Run {counted(count, "slot")}
+        </Button>
+      </Group>
+    </Form>
+  )
+}
+
+export const openBackfill = (job: JobDetail): void =>
+  void modals.open({ title: `Backfill ${job.id}`, size: "lg", children: <Backfill job={job} /> })

@@ -1,0 +1,85 @@
+import { Button, Group, Text, TextInput } from "@mantine/core"
+import { modals } from "@mantine/modals"
+import { History, Pause, Play, Zap } from "lucide-react"
+import type { JobDetail } from "../../../../src/services/cron/api/Views.ts"
+import { confirm } from "../../shell/confirm.tsx"
+import { Form, useValues } from "../../shell/Form.tsx"
+import { useAction } from "../../shell/requests.ts"
+import { Failure } from "../../shell/States.tsx"
+import { cron } from "../api.ts"
+import { openBackfill } from "./Backfill.tsx"
+
+const Stop = ({ job }: { job: string }) => {
+  const { values, text } = useValues({ note: "" })
+  const stop = useAction(
+    () => cron.jobs.stop({ params: { job }, query: { scope: "all", note: values.note.trim() || undefined } }),
+    { inline: true, done: `${job} is stopped.`, onSuccess: modals.closeAll },
+  )
+  return (
+    <Form onSubmit={() => stop.mutate()}>
+      <Text size="sm">
+        Neither Pawl nor Vercel starts it until someone resumes it. A run under way goes on. The slots meanwhile are
+        skipped.
+      </Text>
+      <TextInput label="Why" description="For whoever finds it stopped." maxLength={1000} data-autofocus {...text("note")} />
+      <Failure error={stop.error} />
+      <Group justify="flex-end" gap="xs">
+        <Button variant="default" onClick={modals.closeAll}>
+          Cancel
+        </Button>
+        <Button type="submit" color="red" loading={stop.isPending}>
+          Stop the job
+        </Button>
+      </Group>
+    </Form>
+  )
+}
+
+const askToRun = ({ id, method, path }: JobDetail) =>
+  confirm({
+    title: `Run ${id} now?`,
+    consequence: `Pawl sends ${method} ${path} once, outside the schedule, and the job does its real work. The next slot runs as usual.`,
+    label: "Run it",
+    harmless: true,
+    action: cron.jobs.run({ params: { job: id } }),
+    done: "The run is queued.",
+  })
+
+/** Why Pawl would refuse to send the job just now. */
+export const whyNotSendable = (job: JobDetail): string | undefined => {
+  if (job.mode !== "active") return "Pawl is not active for this job."
+  if (job.owner !== "cloudflare") return "Vercel owns this job."
+  if (job.stopped || job.gateStopped) return "The job is stopped."
+  return job.status === "blocked" ? "A run is unresolved." : undefined
+}
+
+export const Controls = ({ job }: { job: JobDetail }) => {
+  const resume = useAction(() => cron.jobs.resume({ params: { job: job.id }, query: { scope: "all" } }), {
+    done: `${job.id} runs again from its next slot.`,
+  })
+  const hindrance = whyNotSendable(job)
+  const sending = { variant: "default", disabled: hindrance !== undefined, title: hindrance }
+  return (
+    <>
+      <Button {...sending} leftSection={<Zap />} onClick={() => askToRun(job)}>
+        Run now
+      </Button>
+      <Button {...sending} leftSection={<History />} onClick={() => openBackfill(job)}>
+        Backfill
+      </Button>
+      {job.stopped || job.gateStopped ? (
+        <Button leftSection={<Play />} loading={resume.isPending} onClick={() => resume.mutate()}>
+          Resume
+        </Button>
+      ) : (
+        <Button
+          variant="default"
+          leftSection={<Pause />}
+          onClick={() => modals.open({ title: `Stop ${job.id}?`, children: <Stop job={job.id} /> })}
+        >
+          Stop
+        </Button>
+      )}
+    </>
+  )
+}

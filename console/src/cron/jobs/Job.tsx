@@ -1,0 +1,168 @@
+import { Anchor, Button, Code, Group, SimpleGrid, Stack, Text } from "@mantine/core"
+import { CalendarClock } from "lucide-react"
+import { Link } from "react-router"
+import type { JobDetail } from "../../../../src/services/cron/api/Views.ts"
+import { confirm } from "../../shell/confirm.tsx"
+import { Facts, Figure, Figures, Notice, Outdated } from "../../shell/Figures.tsx"
+import { Page, Section } from "../../shell/Page.tsx"
+import { Empty, Loaded } from "../../shell/States.tsx"
+import { formatTime, localZone, Time } from "../../shell/Time.tsx"
+import { counted, inWords } from "../../shell/words.ts"
+import { cron } from "../api.ts"
+import { Trail } from "../Audit.tsx"
+import { schedulers, StatusBadge, useJob } from "../job.tsx"
+import { attentionWords } from "./attention.ts"
+import { Chart } from "./Chart.tsx"
+import { Controls, whyNotSendable } from "./Controls.tsx"
+import { Resolve } from "./Resolve.tsx"
+import { Runs } from "./Runs.tsx"
+import { Legend, Strip } from "./Slots.tsx"
+
+type Props = { readonly job: JobDetail }
+
+const stripLength = 50
+
+const Trouble = ({ job }: Props) => {
+  const { operation, attention } = job
+  if (operation && operation.state !== "running") return <Resolve key={operation.id} job={job} operation={operation} />
+  if (attention === null) return null
+  const [headline, verb, screen] = attentionWords[attention.kind]
+  const next = attention.kind !== "stopped" && (
+    <Button component={Link} to={`/handover/${job.id}`} variant="default" size="xs">
+      {screen === "handover" ? verb : "Run the doctor"}
+    </Button>
+  )
+  return (
+    <Notice tone={attention.severity} title={headline} actions={next}>
+      {attention.message} {attention.since !== null && `Since ${formatTime(attention.since)}.`}
+    </Notice>
+  )
+}
+
+const Queue = ({ job: { id, queued } }: Props) => {
+  if (queued.length === 0) return null
+  const kinds = Map.groupBy(queued, ({ trigger, retryAt }) => (retryAt === null ? trigger : `retry at ${formatTime(retryAt)}`))
+  const drop = () =>
+    confirm({
+      title: "Drop what is queued?",
+      consequence: `${counted(queued.length, "queued run")} will not be sent. A run under way goes on, and so does the schedule.`,
+      label: "Drop the queue",
+      action: cron.jobs.cancel({ params: { job: id } }),
+    })
+  const action = (
+    <Button variant="default" size="xs" onClick={drop}>
+      Drop
+    </Button>
+  )
+  return (
+    <Notice tone="notice" title={`${counted(queued.length, "run")} queued`} actions={action}>
+      {Array.from(kinds, ([kind, { length }]) => `${length} ${kind}`).join(", ")}
+    </Notice>
+  )
+}
+
+const Standing = ({ job }: Props) => (
+  <Figures>
+    <Figure label="Status" note={whyNotSendable(job) ?? (job.failures > 0 && `${counted(job.failures, "fault")} in a row`)}>
+      <StatusBadge status={job.status} />
+    </Figure>
+    <Figure label="Next slot" note={formatTime(job.nextSlot)}>
+      <Time at={job.nextSlot} />
+    </Figure>
+    <Figure label="Last success" note={job.lastOkAt !== null && formatTime(job.lastOkAt)}>
+      {job.lastOkAt === null ? "None yet" : <Time at={job.lastOkAt} />}
+    </Figure>
+    <Figure
+      label="Owner"
+      note={
+        <Anchor component={Link} to={`/handover/${job.id}`} inherit>
+          {job.fenced ? "Doctor, handover, rollback" : "Doctor"}
+        </Anchor>
+      }
+    >
+      {schedulers[job.owner]}
+    </Figure>
+  </Figures>
+)
+
+const Recent = ({ job: { runs } }: Props) => {
+  const slots = runs.slice(0, stripLength)
+  return (
+    <Section title="Recent slots" actions={<Legend slots={slots} />}>
+      <Strip slots={slots} length={stripLength} wide />
+      <SimpleGrid cols={{ base: 1, sm: 2 }} spacing="xl" mt="xs">
+        <Chart
+          title="Lateness"
+          meaning="The time from a slot to its scheduled start."
+          runs={runs.filter(({ trigger }) => trigger === "schedule")}
+          measure="latenessMs"
+        />
+        <Chart title="Duration" meaning="The time from a run's start to its end." runs={runs} measure="durationMs" />
+      </SimpleGrid>
+    </Section>
+  )
+}
+
+const Definition = ({ job }: Props) => (
+  <SimpleGrid cols={{ base: 1, sm: 2 }} spacing="xl">
+    <Section title="Next slots" description={`In ${localZone}.`}>
+      <Stack component="ol" gap={8} m={0} p={0}>
+        {job.nextSlots.map((slot) => (
+          <Group component="li" key={slot} justify="space-between">
+            <Time at={slot} exact />
+            <Text span size="sm" c="dimmed">
+              <Time at={slot} />
+            </Text>
+          </Group>
+        ))}
+      </Stack>
+    </Section>
+    <Section title="Definition" description="From the jobs file.">
+      <Facts
+        facts={{
+          Request: <Code>{`${job.method} ${job.path}`}</Code>,
+          App: `${job.app}, ${job.fenced ? "fenced" : "no fence"}, mode ${job.mode}`,
+          Timeout: `${job.timeoutSeconds} s`,
+          "Safe to repeat": job.idempotent ? `Yes, with ${counted(job.retries, "retry", "retries")}` : "No",
+          "Catch-up": inWords(job.catchUp),
+        }}
+      />
+    </Section>
+  </SimpleGrid>
+)
+
+export default function Job() {
+  const { id, query } = useJob()
+  const about = query.data && (
+    <>
+      {query.data.scheduleInWords} <Code>{query.data.schedule}</Code>
+      {query.data.description && <div>{query.data.description}</div>}
+    </>
+  )
+  return (
+    <Page title={id} back={{ to: "/jobs", label: "Jobs" }} description={about} actions={query.data && <Controls job={query.data} />}>
+      <Outdated query={query} />
+      <Loaded query={query}>
+        {(job) => (
+          <>
+            <Trouble job={job} />
+            <Queue job={job} />
+            <Standing job={job} />
+            {job.runs.length === 0 ? (
+              <Empty icon={CalendarClock} title="No slots yet" description={`The first is at ${formatTime(job.nextSlot)}.`} />
+            ) : (
+              <>
+                <Recent job={job} />
+                <Runs key={id} job={job} />
+              </>
+            )}
+            <Definition job={job} />
+            <Section title="What operators did">
+              <Trail job={id} />
+            </Section>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  )
+}

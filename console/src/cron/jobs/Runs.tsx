@@ -1,0 +1,135 @@
+import { Box, Button, Group, Table, Text } from "@mantine/core"
+import { keepPreviousData } from "@tanstack/react-query"
+import { useState } from "react"
+import type { JobDetail, RunView } from "../../../../src/services/cron/api/Views.ts"
+import { Section } from "../../shell/Page.tsx"
+import { useRead } from "../../shell/requests.ts"
+import { Loaded } from "../../shell/States.tsx"
+import { formatDuration, formatTime, localZone, Time } from "../../shell/Time.tsx"
+import { counted, inWords } from "../../shell/words.ts"
+import { cron } from "../api.ts"
+import { schedulers } from "../job.tsx"
+import { OutcomeLabel } from "./Slots.tsx"
+
+const rowsShown = 15
+
+const skipReasons = {
+  stopped: "The job was stopped",
+  owner: "The other scheduler owned the job",
+  overlap: "An earlier run was still under way",
+  "unresolved-run": "An earlier run was unresolved",
+  duplicate: "The slot had already run",
+}
+
+const causeOf = ({ cause, reason }: RunView): string | undefined => cause ?? (reason && skipReasons[reason])
+
+type Stretch = [RunView, ...Array<RunView>]
+
+/** Slots in a row that nobody started, for one cause, share a row. They would otherwise bury the run that matters. */
+const stretchesOf = (runs: ReadonlyArray<RunView>): Array<Stretch> => {
+  const stretches: Array<Stretch> = []
+  const keyOf = (run: RunView) => (run.startedAt === null ? `${run.outcome} ${causeOf(run)}` : run.slot)
+  for (const run of runs) {
+    const last = stretches.at(-1)
+    if (last && keyOf(last[0]) === keyOf(run)) last.push(run)
+    else stretches.push([run])
+  }
+  return stretches
+}
+
+const Row = ({ stretch }: { stretch: Stretch }) => {
+  const [run] = stretch
+  const how = [
+    run.scheduler && schedulers[run.scheduler],
+    run.trigger !== "schedule" && inWords(run.trigger).toLowerCase(),
+    run.attempts > 1 && `${run.attempts} attempts`,
+  ]
+  return (
+    <Table.Tr>
+      <Table.Td>
+        <Time at={run.slot} exact />
+        {stretch.length > 1 && (
+          <Text size="xs" c="dimmed">
+            {counted(stretch.length, "slot")}, from {formatTime(stretch.at(-1)!.slot)}
+          </Text>
+        )}
+        <Box hiddenFrom="sm" fz="xs" style={{ overflowWrap: "anywhere" }}>
+          {causeOf(run)}
+        </Box>
+      </Table.Td>
+      <Table.Td>
+        <OutcomeLabel outcome={run.outcome} />
+      </Table.Td>
+      <Table.Td visibleFrom="sm" style={{ overflowWrap: "anywhere" }}>
+        {causeOf(run)}
+      </Table.Td>
+      <Table.Td visibleFrom="sm">{how.filter(Boolean).join(", ")}</Table.Td>
+      {[run.latenessMs, run.durationMs].map((ms, index) => (
+        <Table.Td key={index} visibleFrom="sm" ta="right" style={{ whiteSpace: "nowrap" }}>
+          {ms !== null && formatDuration(Math.max(0, ms))}
+        </Table.Td>
+      ))}
+    </Table.Tr>
+  )
+}
+
+const Rows = ({ stretches }: { stretches: ReadonlyArray<Stretch> }) => (
+  <Table aria-label="Runs" verticalSpacing={8} horizontalSpacing="xs" tabularNums>
+    <Table.Thead>
+      <Table.Tr>
+        <Table.Th>Slot</Table.Th>
+        <Table.Th>Outcome</Table.Th>
+        <Table.Th visibleFrom="sm">Cause</Table.Th>
+        <Table.Th visibleFrom="sm">Sent by</Table.Th>
+        <Table.Th visibleFrom="sm" ta="right">
+          Late by
+        </Table.Th>
+        <Table.Th visibleFrom="sm" ta="right">
+          Took
+        </Table.Th>
+      </Table.Tr>
+    </Table.Thead>
+    <Table.Tbody>
+      {stretches.map((stretch) => (
+        <Row key={stretch[0].slot} stretch={stretch} />
+      ))}
+    </Table.Tbody>
+  </Table>
+)
+
+export const Runs = ({ job }: { job: JobDetail }) => {
+  const [cursors, setCursors] = useState<ReadonlyArray<number>>([])
+  const before = cursors.at(-1)
+  // The job's own page is refreshed, and these are read again when it shows that something has changed.
+  const newest = job.runs.slice(0, rowsShown).map(({ slot, outcome }) => `${slot} ${outcome}`)
+  const query = useRead(
+    ["history", job.id, before ?? newest],
+    cron.jobs.history({ params: { job: job.id }, query: { before, limit: 500 } }),
+    { placeholderData: keepPreviousData, gcTime: 0 },
+  )
+  return (
+    <Section title="Runs" description={`Newest first. Times are in ${localZone}.`}>
+      <Loaded query={query}>
+        {({ runs, next }) => {
+          const stretches = stretchesOf(runs)
+          const older = stretches.length > rowsShown ? stretches[rowsShown - 1]!.at(-1)!.slot : next
+          return (
+            <>
+              <Rows stretches={stretches.slice(0, rowsShown)} />
+              {(before !== undefined || older !== null) && (
+                <Group justify="flex-end" gap="xs">
+                  <Button variant="default" size="xs" disabled={before === undefined} onClick={() => setCursors(cursors.slice(0, -1))}>
+                    Newer
+                  </Button>
+                  <Button variant="default" size="xs" disabled={older === null} onClick={() => setCursors([...cursors, older!])}>
+                    Older
+                  </Button>
+                </Group>
+              )}
+            </>
+          )
+        }}
+      </Loaded>
+    </Section>
+  )
+}

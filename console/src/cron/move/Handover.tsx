@@ -1,0 +1,192 @@
+import { Button, Checkbox, Group, Stack } from "@mantine/core"
+import { Stethoscope, Undo2 } from "lucide-react"
+import { useState } from "react"
+import { Link } from "react-router"
+import type { JobDetail, TransferProgress } from "../../../../src/services/cron/api/Views.ts"
+import { confirm } from "../../shell/confirm.tsx"
+import { Facts, Notice, Outdated } from "../../shell/Figures.tsx"
+import { Page, Section } from "../../shell/Page.tsx"
+import { useAction, useRead } from "../../shell/requests.ts"
+import { Failure, Loaded } from "../../shell/States.tsx"
+import { formatDuration, formatTime } from "../../shell/Time.tsx"
+import { cron } from "../api.ts"
+import { refreshMs, schedulers, useJob } from "../job.tsx"
+import { Stage } from "../Stage.tsx"
+import { Steps, Transfer } from "./Transfer.tsx"
+import { verdicts } from "./verdicts.ts"
+
+type Props = { readonly job: JobDetail }
+
+/** It waits for a click, because a route that checks no secret at all would run for the probe. */
+const Doctor = ({ job }: Props) => {
+  const doctor = useAction(() => cron.handover.doctor({ params: { job: job.id } }), { inline: true })
+  const { data } = doctor
+  return (
+    <Stage
+      number={1}
+      title="Check the route"
+      description={`The doctor sends ${job.path} a probe. Any route that checks the cron secret answers it without running the job.`}
+      done={data?.ok ?? false}
+    >
+      {data && (
+        <Notice tone={data.ok ? "good" : "critical"} title={data.message}>
+          {data.fix}
+        </Notice>
+      )}
+      {data?.warnings.map((warning) => (
+        <Notice key={warning} tone="warning">
+          {warning}
+        </Notice>
+      ))}
+      <Failure error={doctor.error} />
+      <Group>
+        <Button variant="default" leftSection={<Stethoscope />} loading={doctor.isPending} onClick={() => doctor.mutate()}>
+          Run the doctor
+        </Button>
+      </Group>
+    </Stage>
+  )
+}
+
+const Comparison = ({ job }: Props) => {
+  const query = useRead(["shadow", job.id], cron.handover.shadow({ query: { job: job.id } }), { refetchInterval: refreshMs })
+  const verdict = query.data?.jobs[0]?.verdict
+  return (
+    <Stage
+      number={2}
+      title="Compare with Vercel"
+      description="The last hundred slots of the jobs file, against the calls that came from Vercel."
+      done={verdict !== undefined && verdicts[verdict].tone === "good"}
+    >
+      <Loaded query={query}>
+        {({ jobs: [shadow] }) =>
+          shadow && (
+            <>
+              <Notice tone={verdicts[shadow.verdict].tone} title={verdicts[shadow.verdict].label}>
+                {shadow.message}
+              </Notice>
+              {shadow.expected > 0 && (
+                <Facts
+                  facts={{
+                    "Slots called": `${shadow.arrived} of ${shadow.expected}`,
+                    "Latest by": shadow.maxLatenessMs !== null && formatDuration(Math.max(0, shadow.maxLatenessMs)),
+                    "In the jobs file": shadow.schedule,
+                    "Sent by Vercel": shadow.vercelSchedules.join(" and "),
+                    Missing: shadow.missing.map(formatTime).join("; "),
+                  }}
+                />
+              )}
+            </>
+          )
+        }
+      </Loaded>
+    </Stage>
+  )
+}
+
+const Begin = ({ job }: Props) => {
+  const [notOnVercel, setNotOnVercel] = useState(false)
+  const [refusal, setRefusal] = useState<TransferProgress>()
+  const ask = () =>
+    confirm({
+      title: `Hand ${job.id} over to Pawl?`,
+      consequence:
+        "If the checks pass, Pawl owns the job as soon as no run is under way, and the gate refuses Vercel's calls. You can roll back at any time.",
+      label: "Hand over",
+      harmless: true,
+      action: cron.handover.handover({ params: { job: job.id }, query: { notOnVercel } }),
+      onSuccess: setRefusal,
+    })
+  return (
+    <>
+      {refusal?.phase === "blocked" && (
+        <>
+          <Notice tone="critical" title="Nothing was changed" />
+          <Steps steps={refusal.steps} />
+        </>
+      )}
+      {job.vercelSeenAt === null && (
+        <Checkbox label="Vercel does not call this job" checked={notOnVercel} onChange={() => setNotOnVercel(!notOnVercel)} />
+      )}
+      <Group>
+        <Button onClick={ask}>Hand over to Pawl</Button>
+      </Group>
+    </>
+  )
+}
+
+const Rollback = ({ job }: Props) => {
+  if (job.transferTo === "vercel") {
+    return (
+      <Section title="Rollback to Vercel">
+        <Transfer job={job.id} way="rollback" />
+      </Section>
+    )
+  }
+  if (job.owner === "vercel" && job.transferTo === null) return null
+  const ask = () =>
+    confirm({
+      title: `Give ${job.id} back to Vercel?`,
+      consequence:
+        "Pawl stops sending it as soon as no run is under way. If its entry is no longer in vercel.json, nothing runs the job until you restore it and deploy.",
+      label: "Roll back",
+      action: cron.handover.rollback({ params: { job: job.id }, query: {} }),
+    })
+  const isBlocked = job.operation !== null && job.operation.state !== "running"
+  const action = isBlocked ? (
+    <Button component={Link} to={`/jobs/${job.id}`} variant="default">
+      Resolve its run first
+    </Button>
+  ) : (
+    <Button variant="default" leftSection={<Undo2 />} onClick={ask}>
+      Roll back to Vercel
+    </Button>
+  )
+  return <Section title="Rollback" description="The way back needs no deploy of the Worker." actions={action} />
+}
+
+const Flow = ({ job }: Props) => (
+  <>
+    {job.fenced && job.transferTo === "vercel" && <Rollback job={job} />}
+    <Section title={job.fenced ? "Handover to Pawl" : "Doctor"}>
+      <Stack gap="xl">
+        <Doctor job={job} />
+        {job.fenced && (
+          <>
+            <Comparison job={job} />
+            <Stage
+              number={3}
+              title="Hand over"
+              description="Pawl takes the job, runs one slot, and proves that the gate refuses that slot a second time."
+            >
+              {job.transferTo === "cloudflare" ? <Transfer job={job.id} way="handover" /> : <Begin job={job} />}
+            </Stage>
+          </>
+        )}
+      </Stack>
+    </Section>
+    {job.fenced && job.transferTo !== "vercel" && <Rollback job={job} />}
+  </>
+)
+
+export default function Handover() {
+  const { id, query } = useJob()
+  const job = query.data
+  const runs = (
+    <Button component={Link} to={`/jobs/${id}`} variant="default">
+      See its runs
+    </Button>
+  )
+  return (
+    <Page
+      narrow
+      title={id}
+      back={{ to: "/handover", label: "Handover" }}
+      description={job && `${schedulers[job.owner]} owns this job. ${job.scheduleInWords}.`}
+      actions={runs}
+    >
+      <Outdated query={query} />
+      <Loaded query={query}>{(job) => <Flow key={id} job={job} />}</Loaded>
+    </Page>
+  )
+}

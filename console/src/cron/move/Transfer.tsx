@@ -1,0 +1,88 @@
+/** A handover or a rollback, step by step. The Worker keeps its progress, so anyone can pick it up from any browser. */
+import { Button, Code, Group, Stack, Text } from "@mantine/core"
+import * as Schema from "effect/Schema"
+import { CircleCheck, CircleDashed, CircleX, Clock, Download } from "lucide-react"
+import { CutoverReceipt, type TransferProgress } from "../../../../src/services/cron/api/Views.ts"
+import { Notice } from "../../shell/Figures.tsx"
+import { useAction, useRead } from "../../shell/requests.ts"
+import { saveFile } from "../../shell/saveFile.ts"
+import { Loaded } from "../../shell/States.tsx"
+import { cron } from "../api.ts"
+
+const marks = {
+  done: <CircleCheck role="img" aria-label="Done" color="var(--mantine-color-green-text)" />,
+  waiting: <Clock role="img" aria-label="Waiting" color="var(--mantine-color-yellow-text)" />,
+  blocked: <CircleX role="img" aria-label="Blocked" color="var(--mantine-color-red-text)" />,
+  pending: <CircleDashed role="img" aria-label="Not yet" color="var(--mantine-color-dimmed)" />,
+}
+
+export const Steps = ({ steps }: Pick<TransferProgress, "steps">) => (
+  <Stack component="ol" aria-label="Steps" gap="xs" m={0} p={0}>
+    {steps.map(({ name, status, detail }) => (
+      <Group component="li" key={name} gap="xs" wrap="nowrap" align="flex-start">
+        <Group h={20}>{marks[status]}</Group>
+        <div>
+          <Text size="sm">{name}</Text>
+          <Text size="xs" c={status === "blocked" ? "red" : "dimmed"} style={{ overflowWrap: "anywhere" }}>
+            {detail}
+          </Text>
+        </div>
+      </Group>
+    ))}
+  </Stack>
+)
+
+const Ending = ({ phase, message, vercelEdit, receipt }: TransferProgress) => {
+  const save = receipt && phase === "done" && (
+    <Button
+      variant="default"
+      size="xs"
+      leftSection={<Download />}
+      onClick={() => {
+        const text = JSON.stringify(Schema.encodeSync(CutoverReceipt)(receipt), null, 2)
+        saveFile(`${receipt.job}-to-${receipt.to}.json`, new Blob([text]))
+      }}
+    >
+      Receipt
+    </Button>
+  )
+  if (vercelEdit === null) return null
+  const [before, entry, after] = vercelEdit.text.split(/(\{.*\})/)
+  return (
+    <Notice tone={phase === "done" ? "good" : "notice"} title={phase === "done" ? message : "Over to you"} actions={save}>
+      {before}
+      <Code>{entry}</Code>
+      {after}
+    </Notice>
+  )
+}
+
+/** Looking changes nothing. The one call that reaches the handler's route again waits for a click. */
+export const Transfer = ({ job, way }: { job: string; way: "handover" | "rollback" }) => {
+  const params = { job }
+  const query = useRead(["transfer", job, way], cron.handover[way]({ params, query: { dryRun: true } }), {
+    refetchInterval: ({ state }) => state.data?.phase !== "done" && 2000,
+  })
+  const finish = useAction(() => cron.handover.handover({ params, query: {} }))
+  return (
+    <Loaded query={query}>
+      {(progress) => (
+        <>
+          <Steps steps={progress.steps} />
+          {way === "handover" && progress.phase === "awaiting-first-run" && progress.receipt?.firstRun && (
+            <Group gap="sm">
+              <Button loading={finish.isPending} onClick={() => finish.mutate()}>
+                Finish the handover
+              </Button>
+              <Text size="sm" c="dimmed">
+                Pawl sends that slot again, and expects the gate to refuse it.
+              </Text>
+            </Group>
+          )}
+          {finish.data && progress.phase !== "done" && <Notice tone="warning" title={finish.data.message} />}
+          <Ending {...progress} />
+        </>
+      )}
+    </Loaded>
+  )
+}

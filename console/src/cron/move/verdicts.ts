@@ -1,0 +1,12 @@
+import type { ShadowJob } from "../../../../src/services/cron/api/Views.ts"
+import type { Tone } from "../../shell/Figures.tsx"
+
+/** Worst first. */
+export const verdicts = {
+  drift: { tone: "critical", label: "The schedules differ" },
+  silent: { tone: "critical", label: "Vercel did not call" },
+  gaps: { tone: "warning", label: "Vercel left slots out" },
+  match: { tone: "good", label: "Vercel's calls match" },
+  waiting: { tone: "notice", label: "No slot was due yet" },
+  "handed-over": { tone: "good", label: "Handed over" },
+} as const satisfies Record<ShadowJob["verdict"], { tone: Tone; label: string }>
