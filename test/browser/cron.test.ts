@@ -87,9 +87,14 @@ test("stop, resume, run now and backfill, each in the audit trail", async ({ pag
 })
 
 test("of 1,000 jobs, the overview draws a page with the blocked one first, and finds any", async ({ page }) => {
-  await expect.poll(async () => (await cron().get("/jobs/send-digest")).status, { timeout: 90_000, interval: 500 }).toBe("blocked")
+  await expect
+    .poll(async () => (await cron().get("/jobs/send-digest")).status, { timeout: 90_000, interval: 500 })
+    .toBe("blocked")
   await openCron(page, dev())
-  await page.getByRole("list", { name: "Needs attention" }).getByRole("link", { name: "Resolve: send-digest" }).waitFor()
+  await page
+    .getByRole("list", { name: "Needs attention" })
+    .getByRole("link", { name: "Resolve: send-digest" })
+    .waitFor()
   expect(await page.getByRole("img", { name: "Recent slots" }).count()).toBe(50)
   await page.getByLabel("Find a job").fill("Tenant-996")
   await page.getByRole("link", { name: "tenant-996" }).waitFor()

@@ -38,7 +38,9 @@ export const Trail = ({ job }: { job: string | undefined }) => {
     ["audit", job],
     ({ after }) =>
       Effect.map(
-        cron.jobs.audit({ query: { job, before: after === undefined ? undefined : Number(after), limit: job ? 10 : 50 } }),
+        cron.jobs.audit({
+          query: { job, before: after === undefined ? undefined : Number(after), limit: job ? 10 : 50 },
+        }),
         ({ records, next }) => ({ records, next: next?.toString() ?? null }),
       ),
     ({ records }) => records,

@@ -53,7 +53,13 @@ const Backfill = ({ job }: { job: JobDetail }) => {
       <Text size="sm">Runs the slots of a range that no handler has seen. Times are in {localZone}.</Text>
       <SimpleGrid cols={{ base: 1, xs: 2 }}>
         <TextInput type="datetime-local" label="From" required data-autofocus {...text("from")} />
-        <TextInput type="datetime-local" label="To" required error={from > to && "This is before the start."} {...text("to")} />
+        <TextInput
+          type="datetime-local"
+          label="To"
+          required
+          error={from > to && "This is before the start."}
+          {...text("to")}
+        />
       </SimpleGrid>
       {isRange && <Loaded query={plan}>{(data) => <Plan {...data} />}</Loaded>}
       <Failure error={start.error} />

@@ -21,7 +21,13 @@ const Stop = ({ job }: { job: string }) => {
         Neither Pawl nor Vercel starts it until someone resumes it. A run under way goes on. The slots meanwhile are
         skipped.
       </Text>
-      <TextInput label="Why" description="For whoever finds it stopped." maxLength={1000} data-autofocus {...text("note")} />
+      <TextInput
+        label="Why"
+        description="For whoever finds it stopped."
+        maxLength={1000}
+        data-autofocus
+        {...text("note")}
+      />
       <Failure error={stop.error} />
       <Group justify="flex-end" gap="xs">
         <Button variant="default" onClick={modals.closeAll}>

@@ -41,7 +41,9 @@ const Trouble = ({ job }: Props) => {
 
 const Queue = ({ job: { id, queued } }: Props) => {
   if (queued.length === 0) return null
-  const kinds = Map.groupBy(queued, ({ trigger, retryAt }) => (retryAt === null ? trigger : `retry at ${formatTime(retryAt)}`))
+  const kinds = Map.groupBy(queued, ({ trigger, retryAt }) =>
+    retryAt === null ? trigger : `retry at ${formatTime(retryAt)}`,
+  )
   const drop = () =>
     confirm({
       title: "Drop what is queued?",
@@ -63,7 +65,10 @@ const Queue = ({ job: { id, queued } }: Props) => {
 
 const Standing = ({ job }: Props) => (
   <Figures>
-    <Figure label="Status" note={whyNotSendable(job) ?? (job.failures > 0 && `${counted(job.failures, "fault")} in a row`)}>
+    <Figure
+      label="Status"
+      note={whyNotSendable(job) ?? (job.failures > 0 && `${counted(job.failures, "fault")} in a row`)}
+    >
       <StatusBadge status={job.status} />
     </Figure>
     <Figure label="Next slot" note={formatTime(job.nextSlot)}>
@@ -140,7 +145,12 @@ export default function Job() {
     </>
   )
   return (
-    <Page title={id} back={{ to: "/jobs", label: "Jobs" }} description={about} actions={query.data && <Controls job={query.data} />}>
+    <Page
+      title={id}
+      back={{ to: "/jobs", label: "Jobs" }}
+      description={about}
+      actions={query.data && <Controls job={query.data} />}
+    >
       <Outdated query={query} />
       <Loaded query={query}>
         {(job) => (
@@ -149,7 +159,11 @@ export default function Job() {
             <Queue job={job} />
             <Standing job={job} />
             {job.runs.length === 0 ? (
-              <Empty icon={CalendarClock} title="No slots yet" description={`The first is at ${formatTime(job.nextSlot)}.`} />
+              <Empty
+                icon={CalendarClock}
+                title="No slots yet"
+                description={`The first is at ${formatTime(job.nextSlot)}.`}
+              />
             ) : (
               <>
                 <Recent job={job} />

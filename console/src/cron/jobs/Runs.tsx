@@ -118,10 +118,20 @@ export const Runs = ({ job }: { job: JobDetail }) => {
               <Rows stretches={stretches.slice(0, rowsShown)} />
               {(before !== undefined || older !== null) && (
                 <Group justify="flex-end" gap="xs">
-                  <Button variant="default" size="xs" disabled={before === undefined} onClick={() => setCursors(cursors.slice(0, -1))}>
+                  <Button
+                    variant="default"
+                    size="xs"
+                    disabled={before === undefined}
+                    onClick={() => setCursors(cursors.slice(0, -1))}
+                  >
                     Newer
                   </Button>
-                  <Button variant="default" size="xs" disabled={older === null} onClick={() => setCursors([...cursors, older!])}>
+                  <Button
+                    variant="default"
+                    size="xs"
+                    disabled={older === null}
+                    onClick={() => setCursors([...cursors, older!])}
+                  >
                     Older
                   </Button>
                 </Group>

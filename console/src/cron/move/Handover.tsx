@@ -40,7 +40,12 @@ const Doctor = ({ job }: Props) => {
       ))}
       <Failure error={doctor.error} />
       <Group>
-        <Button variant="default" leftSection={<Stethoscope />} loading={doctor.isPending} onClick={() => doctor.mutate()}>
+        <Button
+          variant="default"
+          leftSection={<Stethoscope />}
+          loading={doctor.isPending}
+          onClick={() => doctor.mutate()}
+        >
           Run the doctor
         </Button>
       </Group>
@@ -49,7 +54,9 @@ const Doctor = ({ job }: Props) => {
 }
 
 const Comparison = ({ job }: Props) => {
-  const query = useRead(["shadow", job.id], cron.handover.shadow({ query: { job: job.id } }), { refetchInterval: refreshMs })
+  const query = useRead(["shadow", job.id], cron.handover.shadow({ query: { job: job.id } }), {
+    refetchInterval: refreshMs,
+  })
   const verdict = query.data?.jobs[0]?.verdict
   return (
     <Stage
@@ -106,7 +113,11 @@ const Begin = ({ job }: Props) => {
         </>
       )}
       {job.vercelSeenAt === null && (
-        <Checkbox label="Vercel does not call this job" checked={notOnVercel} onChange={() => setNotOnVercel(!notOnVercel)} />
+        <Checkbox
+          label="Vercel does not call this job"
+          checked={notOnVercel}
+          onChange={() => setNotOnVercel(!notOnVercel)}
+        />
       )}
       <Group>
         <Button onClick={ask}>Hand over to Pawl</Button>

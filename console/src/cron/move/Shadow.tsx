@@ -66,7 +66,13 @@ const Comparison = ({ jobs }: { jobs: ReadonlyArray<ShadowJob> }) => {
           </Table.Tbody>
         </Table>
       </Paper>
-      <Pagination total={Math.ceil(jobs.length / pageSize)} value={page} onChange={setPage} withControls={false} hideWithOnePage />
+      <Pagination
+        total={Math.ceil(jobs.length / pageSize)}
+        value={page}
+        onChange={setPage}
+        withControls={false}
+        hideWithOnePage
+      />
     </>
   )
 }
@@ -86,7 +92,11 @@ export default function Shadow() {
             {jobs.length > 0 ? (
               <Comparison jobs={jobs} />
             ) : (
-              <Empty icon={ArrowLeftRight} title="Nothing to hand over" description="Only jobs of a fenced app can be shared with Vercel." />
+              <Empty
+                icon={ArrowLeftRight}
+                title="Nothing to hand over"
+                description="Only jobs of a fenced app can be shared with Vercel."
+              />
             )}
           </>
         )}

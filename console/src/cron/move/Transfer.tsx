@@ -49,7 +49,11 @@ const Ending = ({ phase, message, vercelEdit, receipt }: TransferProgress) => {
   if (vercelEdit === null) return null
   const [before, entry, after] = vercelEdit.text.split(/(\{.*\})/)
   return (
-    <Notice tone={phase === "done" ? "good" : "notice"} title={phase === "done" ? message : "Over to you"} actions={save}>
+    <Notice
+      tone={phase === "done" ? "good" : "notice"}
+      title={phase === "done" ? message : "Over to you"}
+      actions={save}
+    >
       {before}
       <Code>{entry}</Code>
       {after}

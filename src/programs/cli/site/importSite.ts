@@ -9,7 +9,7 @@ import { Output } from "../../../services/cli/Output.ts"
 import { printable } from "../../../services/cli/Printable.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { isMarkdown } from "../../../services/site/sources/FileNames.ts"
-import { MovedIn, OldAddress, type ReportPage } from "../../../services/site/sources/Imports.ts"
+import { byKindOfReason, MovedIn, OldAddress, type ReportPage } from "../../../services/site/sources/Imports.ts"
 import { clientOf } from "../client.ts"
 import { packFolder } from "./packFolder.ts"
 import { upload } from "./upload.ts"
@@ -49,14 +49,11 @@ const send = Effect.fnUntraced(function* (path: string, media: boolean) {
 
 const shownOfAKind = 5
 
-/** Reasons that differ only in what they name are of one kind. */
-const kindOf = (reason: string): string => reason.replace(/\S*[./\d[]\S+|: .*/g, "")
-
 const describe = (result: MovedIn, { documents, skipped }: ReportPage, runId: string): string => {
   const outcomes = [...Map.groupBy(documents, ({ outcome }) => outcome)].map(
     ([outcome, some]) => `${some.length} ${outcome}`,
   )
-  const left = [...Map.groupBy(skipped, ({ reason }) => kindOf(reason)).values()].flatMap((some) => [
+  const left = byKindOfReason(skipped).flatMap((some) => [
     ...some.slice(0, shownOfAKind).map(({ source, reason }) => printable(`  ${source}: ${reason}`)),
     ...(some.length > shownOfAKind
       ? [`  … and ${some.length - shownOfAKind} more like these; --json lists them all.`]

@@ -5,7 +5,7 @@ import * as FileSystem from "effect/FileSystem"
 import * as Path from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
 import * as Stream from "effect/Stream"
-import { isClutter, isWanted } from "../../../services/site/sources/FileNames.ts"
+import { builtFolders, isClutter, isWanted, packedName } from "../../../services/site/sources/FileNames.ts"
 
 interface Found {
   readonly path: string
@@ -17,14 +17,7 @@ const streamedFromBytes = 2 ** 20
 
 const listFiles = Effect.fnUntraced(function* (root: string, media: boolean) {
   const fs = yield* FileSystem.FileSystem
-  const top = yield* fs.readDirectory(root)
-  // Hugo and Zola build into `public`, which for the others holds a site's own files.
-  const built = [
-    "_site",
-    ...(top.some((name) => /^(?:hugo|zola|config)\.(?:toml|ya?ml)$/.test(name))
-      ? ["public", "resources", "themes"]
-      : []),
-  ]
+  const built = builtFolders(yield* fs.readDirectory(root))
   const walk = Effect.fnUntraced(function* (
     folder: string,
     above: ReadonlyArray<string>,
@@ -57,8 +50,7 @@ export const packFolder = Effect.fnUntraced(function* (target: string, media: bo
   const root = resolve(info.type === "Directory" ? target : dirname(target))
   const files =
     info.type === "Directory" ? yield* listFiles(root, media) : [{ path: basename(target), size: Number(info.size) }]
-  // The folder's name is a clue: the files of one called `_posts` are Jekyll's posts.
-  const top = isClutter(basename(root)) || basename(root) === "" ? "folder" : basename(root)
+  const top = packedName(basename(root))
   const entryOf = ({ path, size }: Found): Effect.Effect<Tar.Entry<PlatformError>, PlatformError> =>
     size < streamedFromBytes
       ? Effect.map(fs.readFile(`${root}/${path}`), (bytes) => Tar.file(`${top}/${path}`, bytes))

@@ -37,3 +37,12 @@ export const isWanted = (path: string, media: boolean): boolean =>
   [isMarkdown, isDataFile, isOtherContent, isExportedData].some((test) => test(path)) ||
   markerName.test(path) ||
   (media && isMediaName(path))
+
+/** Hugo and Zola build into `public`, which for the others holds a site's own files. */
+export const builtFolders = (topNames: ReadonlyArray<string>): ReadonlyArray<string> =>
+  topNames.some((name) => /^(?:hugo|zola|config)\.(?:toml|ya?ml)$/.test(name))
+    ? ["_site", "public", "resources", "themes"]
+    : ["_site"]
+
+/** A folder is packed under its name, which is a clue: the files of one called `_posts` are Jekyll's posts. */
+export const packedName = (folder: string): string => (isClutter(folder) || folder === "" ? "folder" : folder)

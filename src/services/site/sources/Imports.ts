@@ -49,6 +49,11 @@ export type ImportedDocument = typeof ImportedDocument.Type
 export const Skip = Schema.Struct({ source: Schema.String, reason: Schema.String })
 export type Skip = typeof Skip.Type
 
+/** Reasons that differ only in what they name are of one kind. */
+export const byKindOfReason = (skipped: ReadonlyArray<Skip>): Array<Array<Skip>> => [
+  ...Map.groupBy(skipped, ({ reason }) => reason.replace(/\S*[./\d[]\S+|: .*/g, "")).values(),
+]
+
 export const ReportPage = Schema.Struct({ documents: Schema.Array(ImportedDocument), skipped: Schema.Array(Skip) })
 export type ReportPage = typeof ReportPage.Type
 

@@ -1,0 +1,77 @@
+import { Anchor, Button, CloseButton, Group } from "@mantine/core"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { RotateCw } from "lucide-react"
+import type { ReactNode } from "react"
+import { Link, useSearchParams } from "react-router"
+import { hasEnded, type Run } from "../../../../src/services/platform/Runs.ts"
+import { Section } from "../../shell/Page.tsx"
+import { useAction } from "../../shell/requests.ts"
+import { RunSteps } from "../../shell/RunSteps.tsx"
+import { Loaded } from "../../shell/States.tsx"
+import { site, useCan } from "../api.ts"
+import { useRun } from "../LiveRun.tsx"
+
+/** Undefined until the run has ended with a result of this shape. */
+export const resultOf = <A, I>(schema: Schema.Codec<A, I>, run: Run): A | undefined =>
+  Option.getOrUndefined(Schema.decodeUnknownOption(schema)(run.result))
+
+/** The run that a screen started is named in its address, so that a reload or a colleague finds it again. */
+export const useFollowing = () => {
+  const [params, setParams] = useSearchParams()
+  return {
+    runId: params.get("run") ?? undefined,
+    follow: ({ runId }: { runId: string }) => setParams({ run: runId }),
+    leave: () => setParams({}),
+  }
+}
+
+export const Retry = ({ id, size = "sm" }: { id: string; size?: "xs" | "sm" }) => {
+  const retry = useAction(() => site.runs.retry({ params: { id } }), { done: "The run is started again." })
+  return (
+    useCan()("operate") && (
+      <Button variant="default" size={size} leftSection={<RotateCw />} loading={retry.isPending} onClick={() => retry.mutate()}>
+        Retry
+      </Button>
+    )
+  )
+}
+
+interface Props {
+  readonly title: (run: Run) => string
+  /** What the run came to. While this gives nothing, its steps are shown. */
+  readonly children: (run: Run) => ReactNode
+}
+
+export const FollowedRun = ({ title, children }: Props) => {
+  const { runId, leave } = useFollowing()
+  const query = useRun(runId)
+  if (runId === undefined) return null
+  return (
+    <Loaded query={query}>
+      {(run) => (
+        <Section
+          title={title(run)}
+          description={!hasEnded(run.status) && "It goes on if you close this page."}
+          actions={
+            hasEnded(run.status) && (
+              <>
+                <Anchor component={Link} to={`/health/runs/${run.id}`} size="sm">
+                  The run
+                </Anchor>
+                <CloseButton onClick={leave} />
+              </>
+            )
+          }
+        >
+          {children(run) || <RunSteps run={run} />}
+          {run.status === "failed" && (
+            <Group>
+              <Retry id={run.id} />
+            </Group>
+          )}
+        </Section>
+      )}
+    </Loaded>
+  )
+}

@@ -1,0 +1,18 @@
+import { inWords } from "../../../shell/words.ts"
+
+export const workflowNames: Record<string, string> = {
+  PublishDocument: "Publish",
+  UnpublishDocument: "Unpublish",
+  ScheduledPublish: "Scheduled publish",
+  MigrateField: "Field migration",
+  RestoreVersion: "Rewind or its preview",
+  ImportContent: "Import or restore",
+  ExportBackup: "Backup",
+  PrunePolicies: "Prune",
+  SweepMedia: "Media sweep",
+  RebuildSearchIndex: "Search rebuild",
+  InstallPackage: "Theme or plugin install",
+  SeedExampleSite: "Example site",
+}
+
+export const nameOfWorkflow = (workflow: string): string => workflowNames[workflow] ?? inWords(workflow)

@@ -1,0 +1,86 @@
+import { Badge, Group, Stack, Table, Text } from "@mantine/core"
+import type { Remarks, RewindReport } from "../../../../../src/services/site/rewind/RestoreVersion.ts"
+import { Notice, type Tone } from "../../../shell/Figures.tsx"
+import { counted, inWords } from "../../../shell/words.ts"
+
+const colors = {
+  changed: "blue",
+  published: "green",
+  recovered: "green",
+  "brought-back": "green",
+  unpublished: "yellow",
+  trashed: "red",
+  removed: "red",
+}
+
+const nounOf = (type: string): string => (type === "media" ? "media file" : type)
+
+const andMore = ({ count, items }: { count: number; items: ReadonlyArray<unknown> }) =>
+  count > items.length && (
+    <Text size="sm" c="dimmed">
+      And {(count - items.length).toLocaleString()} more.
+    </Text>
+  )
+
+const RemarkList = ({ tone, title, remarks }: { tone: Tone; title: string; remarks: Remarks }) =>
+  remarks.count > 0 && (
+    <Notice tone={tone} title={`${title}: ${remarks.count.toLocaleString()}`}>
+      {remarks.items.map(({ type, id, kind, label, message }) => (
+        <div key={`${type} ${id} ${kind} ${message}`}>
+          {inWords(nounOf(type))} “{label}”: {message}
+        </div>
+      ))}
+      {andMore(remarks)}
+    </Notice>
+  )
+
+/** The counts, and all that did not simply go back. */
+export const Summary = ({ summary, converted, obstacles, conflicts, warnings }: RewindReport) => (
+  <>
+    <RemarkList tone="critical" title="In the way of this rewind" remarks={obstacles} />
+    <Group gap="xs">
+      {summary.map(({ type, outcome, count }) => (
+        <Badge key={`${type} ${outcome}`} color={colors[outcome]} size="lg" fz="xs">
+          {counted(count, nounOf(type))} {inWords(outcome).toLowerCase()}
+        </Badge>
+      ))}
+      {converted > 0 && (
+        <Badge color="gray" size="lg" fz="xs">
+          {counted(converted, "document")} converted across a migration
+        </Badge>
+      )}
+    </Group>
+    <RemarkList tone="notice" title="Left as it is" remarks={conflicts} />
+    <RemarkList tone="warning" title="Needs a look" remarks={warnings} />
+  </>
+)
+
+export const Changes = ({ changes }: RewindReport) => (
+  <Stack gap="xs">
+    <Table aria-label="Changes" verticalSpacing={8} horizontalSpacing="xs">
+      <Table.Thead>
+        <Table.Tr>
+          <Table.Th>Name</Table.Th>
+          <Table.Th visibleFrom="xs">Kind</Table.Th>
+          <Table.Th>Will be</Table.Th>
+        </Table.Tr>
+      </Table.Thead>
+      <Table.Tbody>
+        {changes.items.map(({ type, id, label, outcome }) => (
+          <Table.Tr key={`${type} ${id}`}>
+            <Table.Td style={{ overflowWrap: "anywhere" }}>{label}</Table.Td>
+            <Table.Td visibleFrom="xs" c="dimmed">
+              {inWords(nounOf(type))}
+            </Table.Td>
+            <Table.Td>
+              <Badge color={colors[outcome]} miw="max-content">
+                {inWords(outcome)}
+              </Badge>
+            </Table.Td>
+          </Table.Tr>
+        ))}
+      </Table.Tbody>
+    </Table>
+    {andMore(changes)}
+  </Stack>
+)
