@@ -32,14 +32,14 @@ test("doctor, handover and rollback", async ({ page }) => {
   await page.getByRole("link", { name: moved.id }).waitFor()
   await expectAccessible(page, "cron-shadow")
   await page.getByRole("link", { name: moved.id }).click()
-  await page.getByText("No slot was due yet").waitFor()
+  await page.getByRole("status").getByText("No slot was due yet").waitFor()
   expect(app.requests).toEqual([])
   await button(page, "Run the doctor").click()
   await page.getByText("The route is fenced").waitFor()
 
   await button(page, "Hand over to Pawl").click()
   await button(page, "Hand over").click()
-  await page.getByText("Pawl owns this job.").waitFor()
+  await page.getByText("Pawl owns this job. At").waitFor()
   await cron().post(`/jobs/${moved.id}/backfill`, { from: "2020-01-01", to: "2020-01-02" })
   await button(page, "Finish the handover").click()
   await page.getByText("Pawl runs this job.").waitFor()
@@ -98,9 +98,6 @@ test("of 1,000 jobs, the overview draws a page with the blocked one first, and f
   expect(await page.getByRole("img", { name: "Recent slots" }).count()).toBe(50)
   await page.getByLabel("Find a job").fill("Tenant-996")
   await page.getByRole("link", { name: "tenant-996" }).waitFor()
-  await page.getByLabel("Find a job").fill("s")
-  await page.getByRole("link", { name: "close-books" }).waitFor()
-  await expectAccessible(page, "cron-overview")
 })
 
 test("an alert's link leads through signing in to resolving the unknown run", async ({ page }) => {

@@ -1,4 +1,17 @@
-import { House, Images, Menu, Settings, Shapes, Signpost, Tags, Users } from "lucide-react"
+import {
+  Archive,
+  ArrowDownUp,
+  HeartPulse,
+  History,
+  House,
+  Images,
+  Menu,
+  Settings,
+  Shapes,
+  Signpost,
+  Tags,
+  Users,
+} from "lucide-react"
 import type { Permission } from "../../../src/services/site/Access.ts"
 import type { Screen } from "../shell/screens.tsx"
 
@@ -22,6 +35,12 @@ export const screens: ReadonlyArray<SiteScreen> = [
   { path: "/collections/:id", load: () => import("./collections/Collection.tsx"), needs: "configure" },
   { path: "/people", load: () => import("./people/People.tsx"), nav: ["Site", "People", Users], needs: "people" },
   { path: "/settings", load: () => import("./structure/Settings.tsx"), nav: ["Site", "Settings", Settings], needs: "configure" },
+  { path: "/health", load: () => import("./operations/health/Health.tsx"), nav: ["Operations", "Health", HeartPulse], needs: "operate" },
+  { path: "/health/runs/:id", load: () => import("./operations/health/Run.tsx") },
+  { path: "/time-travel", load: () => import("./operations/timeTravel/TimeTravel.tsx"), nav: ["Operations", "Time travel", History], needs: "restore" },
+  { path: "/time-travel/rewind", load: () => import("./operations/timeTravel/Rewind.tsx"), needs: "restore" },
+  { path: "/backups", load: () => import("./operations/backups/Backups.tsx"), nav: ["Operations", "Backups", Archive], needs: "backup" },
+  { path: "/import", load: () => import("./operations/moving/Import.tsx"), nav: ["Operations", "Import and export", ArrowDownUp], needs: "restore" },
   { path: "/account", load: () => import("./people/Account.tsx") },
   { path: "/tokens", load: () => import("./people/Tokens.tsx") },
 ]

@@ -4,9 +4,9 @@ import * as Schema from "effect/Schema"
 import { RotateCw } from "lucide-react"
 import type { ReactNode } from "react"
 import { Link, useSearchParams } from "react-router"
-import { hasEnded, type Run } from "../../../../src/services/platform/Runs.ts"
+import { hasEnded, type Run, type RunSummary } from "../../../../src/services/platform/Runs.ts"
+import { confirm } from "../../shell/confirm.tsx"
 import { Section } from "../../shell/Page.tsx"
-import { useAction } from "../../shell/requests.ts"
 import { RunSteps } from "../../shell/RunSteps.tsx"
 import { Loaded } from "../../shell/States.tsx"
 import { site, useCan } from "../api.ts"
@@ -26,16 +26,28 @@ export const useFollowing = () => {
   }
 }
 
-export const Retry = ({ id, size = "sm" }: { id: string; size?: "xs" | "sm" }) => {
-  const retry = useAction(() => site.runs.retry({ params: { id } }), { done: "The run is started again." })
-  return (
-    useCan()("operate") && (
-      <Button variant="default" size={size} leftSection={<RotateCw />} loading={retry.isPending} onClick={() => retry.mutate()}>
-        Retry
-      </Button>
-    )
-  )
+const stakes: Record<string, string> = {
+  ImportContent:
+    "If it was to replace or clear the site, it does so to the site as it is now, with all that was written since it failed.",
+  RestoreVersion: "If it was a rewind, it takes back the same changes. Later edits stay.",
 }
+
+const askToRetry = ({ id, workflow }: RunSummary) =>
+  confirm({
+    title: "Retry this run?",
+    consequence: `It goes on with what was asked for then. ${stakes[workflow] ?? ""}`,
+    label: "Retry the run",
+    harmless: stakes[workflow] === undefined,
+    action: site.runs.retry({ params: { id } }),
+    done: "The run is started again.",
+  })
+
+export const Retry = ({ run, size = "sm" }: { run: RunSummary; size?: "xs" | "sm" }) =>
+  useCan()("operate") && (
+    <Button variant="default" size={size} leftSection={<RotateCw />} onClick={() => askToRetry(run)}>
+      Retry
+    </Button>
+  )
 
 interface Props {
   readonly title: (run: Run) => string
@@ -67,7 +79,7 @@ export const FollowedRun = ({ title, children }: Props) => {
           {children(run) || <RunSteps run={run} />}
           {run.status === "failed" && (
             <Group>
-              <Retry id={run.id} />
+              <Retry run={run} />
             </Group>
           )}
         </Section>

@@ -50,7 +50,9 @@ const outcomeOf = (run: Run) => {
     <Notice
       tone={result.missingFiles.length > 0 ? "warning" : "good"}
       title={"previous" in result ? "The site is restored and open" : "The backup is made and verified"}
-      actions={previous && <RestoreButton id={previous} name="what it held before" label="Return to the site as it was" />}
+      actions={
+        previous && <RestoreButton id={previous} name="what it held before" label="Return to the site as it was" />
+      }
     >
       {counted(result.documents, "document")} and {counted(result.files, "file")}. {lacking(result)}
     </Notice>
@@ -76,7 +78,13 @@ const Row = ({ backup }: { backup: Backup }) => {
       </Table.Td>
       <Table.Td>
         <Group gap="xs" justify="flex-end">
-          <Button variant="default" size="xs" leftSection={<Download />} loading={save.isPending} onClick={() => save.mutate()}>
+          <Button
+            variant="default"
+            size="xs"
+            leftSection={<Download />}
+            loading={save.isPending}
+            onClick={() => save.mutate()}
+          >
             Download
           </Button>
           <RestoreButton id={id} name={`the backup of ${formatTime(createdAt)}`} label="Restore" />
@@ -90,7 +98,9 @@ const Kept = ({ backups }: { backups: ReadonlyArray<Backup> }) => {
   const [latest] = backups
   const copied = backups.find(({ copiedAt }) => copiedAt !== null)
   if (latest === undefined) {
-    return <Empty icon={Archive} title="No backup yet" description="The first is made tonight, or when you ask for one." />
+    return (
+      <Empty icon={Archive} title="No backup yet" description="The first is made tonight, or when you ask for one." />
+    )
   }
   return (
     <>
@@ -165,7 +175,9 @@ export default function Backups() {
     <Page title="Backups" description={description} actions={actions}>
       {bar}
       <Failure error={fromFile.error} />
-      <FollowedRun title={({ workflow }) => (workflow === ExportBackup.name ? "Backup" : "Restore")}>{outcomeOf}</FollowedRun>
+      <FollowedRun title={({ workflow }) => (workflow === ExportBackup.name ? "Backup" : "Restore")}>
+        {outcomeOf}
+      </FollowedRun>
       <Loaded query={useRead(["backups"], site.backups.list())}>{({ backups }) => <Kept backups={backups} />}</Loaded>
     </Page>
   )

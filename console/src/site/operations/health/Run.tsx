@@ -52,7 +52,7 @@ export default function Run() {
       narrow
       title={run ? nameOfWorkflow(run.workflow) : "Run"}
       back={{ to: "/health", label: "Health" }}
-      actions={run?.status === "failed" && <Retry id={run.id} />}
+      actions={run?.status === "failed" && <Retry run={run} />}
     >
       <Outdated query={query} />
       <Loaded query={query}>{(run) => <Details run={run} />}</Loaded>

@@ -28,13 +28,18 @@ export const RunTable = ({ label, runs }: { label: string; runs: ReadonlyArray<R
         </Table.Tr>
       </Table.Thead>
       <Table.Tbody>
-        {runs.map(({ id, workflow, status, actor, createdAt, wakeAt, error, skipped }) => (
+        {runs.map(({ id, workflow, status, actor, createdAt, wakeAt, error, skipped }, index) => (
           <Table.Tr key={id}>
             <Table.Td w="50%">
               <Anchor component={Link} to={`/health/runs/${id}`} size="sm" fw={550}>
                 {nameOfWorkflow(workflow)}
               </Anchor>
-              <Text size="xs" c={status === "failed" ? "red" : "dimmed"} lineClamp={2} style={{ overflowWrap: "anywhere" }}>
+              <Text
+                size="xs"
+                c={status === "failed" ? "red" : "dimmed"}
+                lineClamp={2}
+                style={{ overflowWrap: "anywhere" }}
+              >
                 {error ?? skipped ?? (status === "waiting" && wakeAt && `Wakes at ${formatTime(wakeAt)}`)}
               </Text>
             </Table.Td>
@@ -45,7 +50,7 @@ export const RunTable = ({ label, runs }: { label: string; runs: ReadonlyArray<R
             <Table.Td>
               <Group gap="xs" justify="space-between" miw={84}>
                 <RunBadge status={status} />
-                {status === "failed" && <Retry id={id} size="xs" />}
+                {status === "failed" && <Retry run={runs[index]!} size="xs" />}
               </Group>
             </Table.Td>
           </Table.Tr>
@@ -55,7 +60,10 @@ export const RunTable = ({ label, runs }: { label: string; runs: ReadonlyArray<R
   )
 }
 
-const statuses = [{ value: "", label: "Any status" }, ...RunStatus.literals.map((value) => ({ value, label: inWords(value) }))]
+const statuses = [
+  { value: "", label: "Any status" },
+  ...RunStatus.literals.map((value) => ({ value, label: inWords(value) })),
+]
 const kinds = Object.entries({ "": "Any kind", ...workflowNames }).map(([value, label]) => ({ value, label }))
 
 export const Runs = () => {
@@ -63,7 +71,8 @@ export const Runs = () => {
   const { status, workflow } = values
   const query = usePages(
     ["runs", values],
-    (page) => site.runs.list({ query: { ...page, limit: 20, ...(status && { status }), ...(workflow && { workflow }) } }),
+    (page) =>
+      site.runs.list({ query: { ...page, limit: 20, ...(status && { status }), ...(workflow && { workflow }) } }),
     ({ runs }) => runs,
   )
   useInterval(() => document.hidden || void query.refetch(), refreshMs, { autoInvoke: true })
@@ -76,7 +85,15 @@ export const Runs = () => {
   return (
     <Section title="Runs" description="Background work of the last 30 days." actions={filters}>
       <Loaded query={query}>
-        {(runs) => (runs.length > 0 ? <RunTable label="Runs" runs={runs} /> : <Text size="sm" c="dimmed">There is no such run.</Text>)}
+        {(runs) =>
+          runs.length > 0 ? (
+            <RunTable label="Runs" runs={runs} />
+          ) : (
+            <Text size="sm" c="dimmed">
+              There is no such run.
+            </Text>
+          )
+        }
       </Loaded>
       <More query={query} />
     </Section>

@@ -23,7 +23,9 @@ type Files = readonly [File, ...Array<File>]
 const choosesFolder = { webkitdirectory: "" } as InputHTMLAttributes<HTMLInputElement>
 
 const describe = (files: Files): string =>
-  folderOf(files[0]) ? `${folderOf(files[0])}, ${counted(files.length, "file")}` : `${files[0].name}, ${formatBytes(files[0].size)}`
+  folderOf(files[0])
+    ? `${folderOf(files[0])}, ${counted(files.length, "file")}`
+    : `${files[0].name}, ${formatBytes(files[0].size)}`
 
 const Chooser = ({ files, onChoose }: { files: Files | undefined; onChoose: (files: Files) => void }) => (
   <Paper bg="var(--pawl-canvas)" p="xl">
@@ -39,7 +41,11 @@ const Chooser = ({ files, onChoose }: { files: Files | undefined; onChoose: (fil
             </Button>
           )}
         </FileButton>
-        <FileButton multiple inputProps={choosesFolder} onChange={(files) => Arr.isArrayNonEmpty(files) && onChoose(files)}>
+        <FileButton
+          multiple
+          inputProps={choosesFolder}
+          onChange={(files) => Arr.isArrayNonEmpty(files) && onChoose(files)}
+        >
           {(props) => (
             <Button {...props} variant="default" leftSection={<FolderUp />}>
               Choose a folder
@@ -81,8 +87,16 @@ const MoveIn = () => {
           placeholder="https://old.example"
           {...text("from")}
         />
-        <Checkbox label="Copy pictures and files into the library" checked={media} onChange={() => set({ media: !media })} />
-        <Checkbox label="Overwrite what has been changed here" checked={overwrite} onChange={() => set({ overwrite: !overwrite })} />
+        <Checkbox
+          label="Copy pictures and files into the library"
+          checked={media}
+          onChange={() => set({ media: !media })}
+        />
+        <Checkbox
+          label="Overwrite what has been changed here"
+          checked={overwrite}
+          onChange={() => set({ overwrite: !overwrite })}
+        />
         {overwrite && (
           <Notice tone="warning">
             The source's documents, menus and settings replace your edits to them. History keeps what they were.
@@ -107,7 +121,12 @@ const MoveOut = () => {
     onSuccess: (zip) => saveFile(`${location.hostname}-export.zip`, zip),
   })
   const action = (
-    <Button variant="default" leftSection={<Download />} loading={save.isPending} onClick={() => (setCount(0), save.mutate())}>
+    <Button
+      variant="default"
+      leftSection={<Download />}
+      loading={save.isPending}
+      onClick={() => (setCount(0), save.mutate())}
+    >
       Export as Markdown
     </Button>
   )

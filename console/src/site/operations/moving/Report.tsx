@@ -1,7 +1,12 @@
 import { Anchor, Badge, Pagination, Stack, Table, Text, Title } from "@mantine/core"
 import * as Effect from "effect/Effect"
 import { useState } from "react"
-import { byKindOfReason, type ImportedDocument, type MovedIn, type Skip } from "../../../../../src/services/site/sources/Imports.ts"
+import {
+  byKindOfReason,
+  type ImportedDocument,
+  type MovedIn,
+  type Skip,
+} from "../../../../../src/services/site/sources/Imports.ts"
 import { Figure, Figures, Notice } from "../../../shell/Figures.tsx"
 import { useRead } from "../../../shell/requests.ts"
 import { Loaded } from "../../../shell/States.tsx"
@@ -75,7 +80,14 @@ const Documents = ({ documents }: { documents: ReadonlyArray<ImportedDocument> }
           ))}
         </Table.Tbody>
       </Table>
-      <Pagination size="sm" total={Math.ceil(documents.length / pageSize)} value={page} onChange={setPage} withControls={false} hideWithOnePage />
+      <Pagination
+        size="sm"
+        total={Math.ceil(documents.length / pageSize)}
+        value={page}
+        onChange={setPage}
+        withControls={false}
+        hideWithOnePage
+      />
     </>
   )
 }

@@ -4,7 +4,13 @@ import * as Tar from "effect/encoding/Tar"
 import * as Zip from "effect/encoding/Zip"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
-import { builtFolders, isClutter, isMarkdown, isWanted, packedName } from "../../../../../src/services/site/sources/FileNames.ts"
+import {
+  builtFolders,
+  isClutter,
+  isMarkdown,
+  isWanted,
+  packedName,
+} from "../../../../../src/services/site/sources/FileNames.ts"
 import { site } from "../../api.ts"
 import { blobOf, bytesOf, throughOutages } from "../transfers.tsx"
 
@@ -22,17 +28,18 @@ export const packed = Effect.fnUntraced(function* (files: readonly [File, ...Arr
     return !isClutter(path) && !built.includes(path.split("/")[0]!) && isWanted(`/${path}`, media)
   })
   if (wanted.length === 0) return yield* Effect.fail(new Error(`${folderOf(first)} holds no Markdown files.`))
-  const entries = Stream.mapEffect(Stream.fromIterable(wanted.toSorted((a, b) => (pathOf(a) < pathOf(b) ? -1 : 1))), (file) =>
-    Effect.map(bytesOf(file), (bytes) => Tar.file(`${packedName(folderOf(first))}/${pathOf(file)}`, bytes)),
+  const entries = Stream.mapEffect(
+    Stream.fromIterable(wanted.toSorted((a, b) => (pathOf(a) < pathOf(b) ? -1 : 1))),
+    (file) => Effect.map(bytesOf(file), (bytes) => Tar.file(`${packedName(folderOf(first))}/${pathOf(file)}`, bytes)),
   )
   return yield* blobOf(Stream.pipeThroughChannel(entries, Tar.encode()))
 })
 
 const exportPages = Stream.paginate({} as { after?: string }, (query) =>
-  Effect.map(throughOutages(site.imports.export({ query })), (page) => [
-    [page],
-    Option.map(Option.fromNullOr(page.next), (after) => ({ after })),
-  ] as const),
+  Effect.map(
+    throughOutages(site.imports.export({ query })),
+    (page) => [[page], Option.map(Option.fromNullOr(page.next), (after) => ({ after }))] as const,
+  ),
 )
 
 /** The folder that `pawl site export` writes, as a zip. */
@@ -41,7 +48,9 @@ export const exported = (onFile: () => void) =>
     Stream.flatMap(({ files, media }) =>
       Stream.fromIterable([
         ...files.map(({ path, text }) => Zip.fileStream(path, Stream.encodeText(Stream.make(text)))),
-        ...media.map(({ id, path }) => Zip.fileStream(path, Stream.unwrap(throughOutages(site.media.file({ params: { id } }))))),
+        ...media.map(({ id, path }) =>
+          Zip.fileStream(path, Stream.unwrap(throughOutages(site.media.file({ params: { id } })))),
+        ),
       ]),
     ),
     Stream.rechunk(1),

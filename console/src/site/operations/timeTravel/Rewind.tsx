@@ -44,7 +44,11 @@ const Verdict = ({ request, report }: { request: RewindRequest; report: RewindRe
   )
   const reach = isLimited(request) ? "Only this goes back" : "The whole site goes back"
   return (
-    <Section title="What would change" description={`${reach} to how it was ${moment}. Nothing has changed yet.`} actions={action}>
+    <Section
+      title="What would change"
+      description={`${reach} to how it was ${moment}. Nothing has changed yet.`}
+      actions={action}
+    >
       <Summary {...report} />
       {changes.count > 0 && <Changes {...report} />}
     </Section>
@@ -77,7 +81,11 @@ const Preview = ({ request }: { request: RewindRequest }) => {
 export default function Rewind() {
   const [params] = useSearchParams()
   const [before, run] = [params.get("before"), params.get("undo")]
-  const { values, text } = useValues({ to: toLocalInput(Date.now() - hourMs), collection: "", person: params.get("person") ?? "" })
+  const { values, text } = useValues({
+    to: toLocalInput(Date.now() - hourMs),
+    collection: "",
+    person: params.get("person") ?? "",
+  })
   const [{ to, collection, person }] = useDebouncedValue(values, 400)
   const collections = (useCollections().data ?? []).map(({ id, label }) => ({ value: id, label }))
   const reach = run ? { run } : before ? { toCommit: Number(before) - 1 } : to && { to: Date.parse(to) }
@@ -88,12 +96,20 @@ export default function Rewind() {
       title={run ? "Undo" : "Rewind"}
       back={{ to: "/time-travel", label: "Time travel" }}
       description={
-        run ? "Takes back what one run did, and leaves later edits alone." : "Takes the site, or a part of it, back to a moment."
+        run
+          ? "Takes back what one run did, and leaves later edits alone."
+          : "Takes the site, or a part of it, back to a moment."
       }
     >
       <SimpleGrid cols={{ base: 1, sm: 3 }}>
-        {!run && !before && <TextInput type="datetime-local" label="Back to" description={`In ${localZone}`} {...text("to")} />}
-        <NativeSelect label="Collection" data={[{ value: "", label: "The whole site" }, ...collections]} {...text("collection")} />
+        {!run && !before && (
+          <TextInput type="datetime-local" label="Back to" description={`In ${localZone}`} {...text("to")} />
+        )}
+        <NativeSelect
+          label="Collection"
+          data={[{ value: "", label: "The whole site" }, ...collections]}
+          {...text("collection")}
+        />
         {!run && <PersonSelect label="Changes by" {...text("person")} />}
       </SimpleGrid>
       {request && !isTyping && <Preview request={request} />}

@@ -75,7 +75,10 @@ const Days = ({ activity, person }: { activity: ReadonlyArray<Activity>; person:
         <Title order={2}>{day}</Title>
         <Timeline bulletSize={28} lineWidth={1}>
           {entries.map((entry) => (
-            <Timeline.Item key={entry.lastCommit} bullet={<Avatar name={entry.actorName} color="pine" size={26} aria-hidden />}>
+            <Timeline.Item
+              key={entry.lastCommit}
+              bullet={<Avatar name={entry.actorName} color="pine" size={26} aria-hidden />}
+            >
               <Entry activity={entry} person={person} />
             </Timeline.Item>
           ))}
@@ -89,7 +92,8 @@ export default function TimeTravel() {
   const { person } = values
   const query = usePages(
     ["timeline", person],
-    ({ after }) => site.timeTravel.timeline({ query: { ...(person && { person }), ...(after && { after: Number(after) }) } }),
+    ({ after }) =>
+      site.timeTravel.timeline({ query: { ...(person && { person }), ...(after && { after: Number(after) }) } }),
     ({ activity }) => activity,
   )
   const actions = (
@@ -101,12 +105,20 @@ export default function TimeTravel() {
     </>
   )
   return (
-    <Page title="Time travel" description="Who changed what, and the way back. You see a preview first, and every rewind can be undone." actions={actions}>
+    <Page
+      title="Time travel"
+      description="Who changed what, and the way back. You see a preview first, and every rewind can be undone."
+      actions={actions}
+    >
       <FollowedRun title={() => "Rewind"}>{outcomeOf}</FollowedRun>
       <Loaded query={query}>
         {(activity) =>
           activity.length === 0 ? (
-            <Empty icon={History} title="Nothing has changed yet" description="Every save, publish and import will show here." />
+            <Empty
+              icon={History}
+              title="Nothing has changed yet"
+              description="Every save, publish and import will show here."
+            />
           ) : (
             <Days activity={activity} person={person} />
           )
