@@ -1,6 +1,8 @@
 import { footnote } from "@mdit/plugin-footnote"
 import { tasklist } from "@mdit/plugin-tasklist"
+import * as Result from "effect/Result"
 import MarkdownIt from "markdown-it"
+import { asTyped, limited } from "../../../services/site/model/MarkupLimits.ts"
 import { slugify } from "../../../services/site/model/Paths.ts"
 
 /** Keeps ids apart between the Markdown texts of one page. */
@@ -35,8 +37,11 @@ markdown.core.ruler.push("heading ids", ({ tokens, env }) => {
   }
 })
 
+const render = limited(markdown)
+
 /** Not yet sanitised. */
 export const renderMarkdown = (source: string, anchors: Anchors): string => {
   const earlier = anchors.texts++
-  return markdown.render(source, { anchors, ...(earlier > 0 && { docId: String(earlier) }) })
+  const html = render(source, { anchors, ...(earlier > 0 && { docId: String(earlier) }) })
+  return Result.getOrElse(html, () => asTyped(source))
 }

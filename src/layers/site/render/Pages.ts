@@ -1,5 +1,7 @@
 /** From values to a page. This module brings in every rendering library, so it is loaded only to render. */
+import * as Result from "effect/Result"
 import type { Block, Field } from "../../../services/site/model/Collection.ts"
+import { asTyped, htmlWithinLimits, markupLimits } from "../../../services/site/model/MarkupLimits.ts"
 import { blockPath } from "../../../services/site/packages/PackageFiles.ts"
 import type { Entry, Linked, Themed } from "../../../services/site/public/Material.ts"
 import type { Stage } from "../../../services/site/public/Renderer.ts"
@@ -15,11 +17,23 @@ const nothingLinked: Linked = { terms: new Map(), media: new Map(), documents: n
 
 const helpersFor = (linked: Linked): Helpers => {
   const anchors = newAnchors()
+  let length = 0
   return {
-    markdown: (source) => new Html(sanitize(renderMarkdown(source, anchors), linked)),
+    markdown: (source) => {
+      // The limit is for all of a page's texts together, or many small ones could add up to any size.
+      const html = length > markupLimits.htmlLength ? asTyped(source) : renderMarkdown(source, anchors)
+      length += html.length
+      return new Html(sanitize(html, linked))
+    },
     media: (id) => publicMedia(id, linked),
   }
 }
+
+const cleaned = (html: string, linked: Linked): string =>
+  sanitize(
+    Result.getOrElse(htmlWithinLimits(html), () => asTyped(html)),
+    linked,
+  )
 
 const highlighted = async (html: string): Promise<string> =>
   html.includes("<code class=") ? (await import("./Highlighter.ts")).highlight(html) : html
@@ -32,7 +46,7 @@ export const prose = async (stage: Stage, entry: Entry, linked: Linked): Promise
     const path = blockPath(type)
     if (!stage.theme.files.has(path)) return ""
     try {
-      return sanitize(renderTemplate(stage.theme, path, { block: data, site: siteView(stage) }, helpers), linked)
+      return cleaned(renderTemplate(stage.theme, path, { block: data, site: siteView(stage) }, helpers), linked)
     } catch (error) {
       // A plugin's fault costs the page one block, and not its theme.
       if (stage.theme.pluginBlocks?.has(type)) return `<!-- The block "${type}" could not be drawn. -->`
@@ -44,7 +58,7 @@ export const prose = async (stage: Stage, entry: Entry, linked: Linked): Promise
     const value = entry.values[id]
     if (value === undefined) return undefined
     if (type === "markdown") return helpers.markdown(value as string).valueOf()
-    if (type === "html") return sanitize(value as string, linked)
+    if (type === "html") return cleaned(value as string, linked)
     return type === "blocks" ? (value as ReadonlyArray<Block>).map(blockHtml).join("") : undefined
   }
 

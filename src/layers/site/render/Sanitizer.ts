@@ -90,21 +90,25 @@ const iframe = (tagName: string, attribs: sanitizeHtml.Attributes): sanitizeHtml
 
 const columnWidth = 736
 
-const libraryImage =
-  (linked: Linked): sanitizeHtml.Transformer =>
-  (tagName, given) => {
+/** A `srcset` is many times as long as the tag that asks for it. */
+const maxSrcsets = 2_000
+
+const libraryImage = (linked: Linked): sanitizeHtml.Transformer => {
+  let srcsets = 0
+  return (tagName, given) => {
     const { src = "", width, height } = given
     const media = src.startsWith("/media/") ? publicMedia(mediaIdsIn(src)[0], linked) : undefined
     const attribs: sanitizeHtml.Attributes = { loading: "lazy", ...given, alt: given.alt || (media?.alt ?? "") }
     if (media?.width && media.height && width === undefined && height === undefined) {
       Object.assign(attribs, { width: String(media.width), height: String(media.height) })
     }
-    if (media?.srcset) {
+    if (media?.srcset && srcsets++ < maxSrcsets) {
       const shown = Math.min(Number(attribs.width) || columnWidth, columnWidth)
       Object.assign(attribs, { srcset: media.srcset, sizes: `(max-width: ${shown}px) 100vw, ${shown}px` })
     }
     return { tagName, attribs }
   }
+}
 
 /** Photos from the library also gain their sizes and alt text. */
 export const sanitize = (html: string, linked: Linked): string =>

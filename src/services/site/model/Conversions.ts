@@ -115,7 +115,7 @@ const joinedBlocks =
       ),
     ).pipe(Result.map((parts) => parts.join("\n\n")))
 
-const rendered = (markdown: string): Result.Result<string, string> => Result.succeed(markdownToHtml(markdown))
+const rendered = (markdown: string): Result.Result<string, string> => markdownToHtml(markdown)
 
 const onlyItem = ([item = "", ...more]: ReadonlyArray<string>): Result.Result<string, string> =>
   more.length === 0 ? Result.succeed(item) : Result.fail("has more than one item")

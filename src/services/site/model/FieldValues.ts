@@ -6,7 +6,10 @@ import { BadRequest, TooLarge } from "../../platform/Refusals.ts"
 import { Block, type Collection, type Field, type FieldType } from "./Collection.ts"
 import type { Values } from "./Content.ts"
 import { limits } from "./Limits.ts"
+import { markdownToHtml } from "./Markup.ts"
+import { htmlWithinLimits } from "./MarkupLimits.ts"
 import { isSafeLink } from "./Paths.ts"
+import { blockSource } from "./PlainText.ts"
 
 type Checked = Result.Result<Schema.Json, string>
 
@@ -67,6 +70,17 @@ const asMeant = ({ type }: Field, value: unknown): unknown => {
   return (type === "url" ? value.trim() : value) || null
 }
 
+/** Parsing every save would slow them all. A shorter text is past a limit only by design, and is then shown as typed. */
+const parsedFromLength = 200_000
+
+const markupProblem = ({ type }: Field, value: Schema.Json): string | undefined => {
+  if (type !== "markdown" && type !== "html" && type !== "blocks") return undefined
+  const source = type === "blocks" ? (value as ReadonlyArray<Block>).map(blockSource).join("\n\n") : (value as string)
+  if (source.length < parsedFromLength) return undefined
+  const html = type === "html" ? htmlWithinLimits(source) : markdownToHtml(source)
+  return Result.isFailure(html) ? `It ${html.failure}. Split it into several documents` : undefined
+}
+
 /**
  * `current` with the fields named in `edits` replaced, or cleared by null. Values under ids that the collection does
  * not have are dropped: they stay in earlier versions, and a migration under way sees that it must convert again.
@@ -90,9 +104,17 @@ export const applyEdits = (
     values[field.id] = checked.success
   }
   const bytes = new TextEncoder().encode(JSON.stringify(values)).length
-  return bytes > limits.documentBytes
-    ? Result.fail(new TooLarge({ message: `The document has ${bytes} bytes; the limit is ${limits.documentBytes}.` }))
-    : Result.succeed(values)
+  if (bytes > limits.documentBytes) {
+    return Result.fail(
+      new TooLarge({ message: `The document has ${bytes} bytes; the limit is ${limits.documentBytes}.` }),
+    )
+  }
+  for (const field of collection.fields) {
+    const value = values[field.id]
+    const problem = value !== undefined && value !== current[field.id] && markupProblem(field, value)
+    if (problem) return Result.fail(fieldError(field.name, problem))
+  }
+  return Result.succeed(values)
 }
 
 const isBlank = (value: Schema.Json | undefined): boolean =>

@@ -1,16 +1,17 @@
 /** Markdown and HTML as pure conversions. What comes out is not safe for a page until it has been sanitised. */
+import * as Result from "effect/Result"
 import { Parser } from "htmlparser2"
 import MarkdownIt from "markdown-it"
+import { asTyped, htmlWithinLimits, limited } from "./MarkupLimits.ts"
 
-const markdown = new MarkdownIt({ html: true })
-
-export const markdownToHtml = (source: string): string => markdown.render(source)
+/** Fails with what the source has too much of. */
+export const markdownToHtml: (source: string) => Result.Result<string, string> = limited(new MarkdownIt({ html: true }))
 
 const unseen = new Set(["script", "style", "template"])
 const inline = new Set("a abbr b code del em i ins kbd mark s small span strong sub sup u".split(" "))
 
 /** The words that a reader would see, on one line. */
-export const htmlToText = (html: string): string => {
+const wordsOf = (html: string): string => {
   let text = ""
   let hidden = 0
   const parser = new Parser({
@@ -29,3 +30,9 @@ export const htmlToText = (html: string): string => {
   parser.end(html)
   return text.replace(/[\p{Cc}\s]+/gu, " ").trim()
 }
+
+export const htmlToText = (html: string): string =>
+  wordsOf(Result.getOrElse(htmlWithinLimits(html), () => asTyped(html)))
+
+export const markdownToText = (source: string): string =>
+  wordsOf(Result.getOrElse(markdownToHtml(source), () => asTyped(source)))

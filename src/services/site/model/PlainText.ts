@@ -1,7 +1,7 @@
 /** A document's words without their markup, for excerpts and search. */
 import type * as Schema from "effect/Schema"
 import { type Block, type Collection, type Field, type FieldType, titleField } from "./Collection.ts"
-import { htmlToText, markdownToHtml } from "./Markup.ts"
+import { htmlToText, markdownToText } from "./Markup.ts"
 
 type Values = Readonly<Record<string, Schema.Json>>
 
@@ -10,7 +10,7 @@ const excerptLength = 240
 /** An id, an address, or a choice such as "warning". */
 const isNotProse = (value: string): boolean => /^(?:[a-z0-9_-]+|https?:\S+)$/.test(value)
 
-const blockSource = ({ data }: Block): string =>
+export const blockSource = ({ data }: Block): string =>
   Object.entries(data)
     .flatMap(([name, value]) => (typeof value === "string" && (name === "text" || !isNotProse(value)) ? value : []))
     .join("\n\n")
@@ -26,7 +26,7 @@ export const plainTextOf = (type: FieldType, value: Schema.Json | undefined, sou
     case "textList":
       return (value as ReadonlyArray<string>).join(", ").slice(0, sourceLength)
     case "markdown":
-      return htmlToText(markdownToHtml((value as string).slice(0, sourceLength)))
+      return markdownToText((value as string).slice(0, sourceLength))
     case "html":
       return htmlToText((value as string).slice(0, sourceLength))
     case "blocks":

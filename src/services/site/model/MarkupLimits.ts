@@ -1,0 +1,96 @@
+/**
+ * What parsing takes follows the number of pieces in a text and not its size: five megabytes of one-letter paragraphs
+ * would need a gigabyte. These keep any text well inside a Worker's memory. Each refusal says what there is too much of.
+ */
+import * as Result from "effect/Result"
+import { Parser } from "htmlparser2"
+import type MarkdownIt from "markdown-it"
+
+export const markupLimits = {
+  lines: 200_000,
+  /** Each opening tag, closing tag and run of text that Markdown gives. A plain paragraph is four. */
+  pieces: 300_000,
+  tags: 200_000,
+  depth: 2_000,
+  htmlLength: 8_000_000,
+} as const
+
+/** These bring attributes or further pieces with them. */
+const weights: Record<string, number> = { heading_open: 3, link_open: 2, image: 3, footnote_ref: 6 }
+
+type Html = Result.Result<string, string>
+
+class OverLimit extends Error {}
+
+const overLimit = (limit: keyof typeof markupLimits, unit: string): never => {
+  throw new OverLimit(`has more than ${markupLimits[limit].toLocaleString("en")} ${unit}`)
+}
+
+const caught = (make: () => string): Html => {
+  try {
+    return Result.succeed(make())
+  } catch (error) {
+    if (error instanceof OverLimit) return Result.fail(error.message)
+    throw error
+  }
+}
+
+const occursMoreThan = (times: number, pattern: RegExp, text: string): boolean =>
+  text.length > times && !text.matchAll(pattern).drop(times).next().done
+
+const checkHtml = (html: string): string => {
+  if (html.length > markupLimits.htmlLength) overLimit("htmlLength", "characters as HTML")
+  if (!occursMoreThan(markupLimits.depth, /<[a-z]/gi, html)) return html
+  if (occursMoreThan(markupLimits.tags, /<[a-z]/gi, html)) overLimit("tags", "tags")
+  // The parser's time grows with the square of the depth.
+  let depth = 0
+  new Parser({
+    onopentagname: () => ++depth > markupLimits.depth && overLimit("depth", "tags inside one another"),
+    onclosetag: () => depth--,
+  }).end(html)
+  return html
+}
+
+export const htmlWithinLimits = (html: string): Html => caught(() => checkHtml(html))
+
+/** Takes `markdown` over, and gives the function to render with. */
+export const limited = (markdown: InstanceType<typeof MarkdownIt>): ((source: string, env?: object) => Html) => {
+  let pieces = 0
+  const count = (more: number): void => {
+    if ((pieces += more) > markupLimits.pieces) overLimit("pieces", "pieces of markup")
+  }
+  const { block, inline, core } = markdown
+  block.State = class extends block.State {
+    override push(...token: Parameters<InstanceType<typeof block.State>["push"]>) {
+      count(weights[token[0]] ?? 1)
+      return super.push(...token)
+    }
+  }
+  inline.State = class extends inline.State {
+    override push(...token: Parameters<InstanceType<typeof inline.State>["push"]>) {
+      count(weights[token[0]] ?? 1)
+      return super.push(...token)
+    }
+    override pushPending() {
+      count(1)
+      return super.pushPending()
+    }
+  }
+  // Bare mailto: links are made outside those two.
+  core.ruler.before("linkify", "count bare links", ({ src }) => {
+    for (const _ of src.matchAll(/mailto:/gi)) count(5)
+  })
+
+  return (source, env = {}) =>
+    caught(() => {
+      if (occursMoreThan(markupLimits.lines, /\r\n?|\n/g, source)) overLimit("lines", "lines")
+      pieces = 0
+      return checkHtml(markdown.render(source, { ...env }))
+    })
+}
+
+const maxShownAsTyped = 1_000_000
+
+/** What stands in for markup that is past a limit, which a restore or a migration may have let in. */
+export const asTyped = (source: string): string =>
+  `<pre>${source.slice(0, maxShownAsTyped).replaceAll("&", "&amp;").replaceAll("<", "&lt;")}</pre>`
