@@ -86,11 +86,12 @@ const checkedPath = (field: string, typed: string, sample: string): Effect.Effec
   return Effect.fail(new BadRequest({ field, message: `The ${field}: Expected ${expected}` }))
 }
 
-const requireFreeListing = Effect.fnUntraced(function* (path: string | null) {
-  if (path === null) return
-  const other = (yield* (yield* Entities).list("collection")).find(({ state }) => state.listingPath === path)
-  if (other === undefined && (yield* (yield* Documents).holdersOf([path])).length === 0) return
-  const holder = other ? `The listing of ${other.id}` : "A document"
+/** Gives the guard that keeps the address free until the commit. */
+const requireFreeListing = Effect.fnUntraced(function* (id: string, path: string) {
+  const documents = yield* Documents
+  const [other] = yield* documents.holdersOf([path])
+  if (other === undefined) return documents.requireFreePath(id, path)
+  const holder = other.type === "collection" ? `The listing of ${other.id}` : "A document"
   return yield* new Conflict({ message: `${holder} has the address ${path}. Give another listingPath, or null.` })
 })
 
@@ -105,11 +106,16 @@ const define = Effect.fnUntraced(function* (collection: Entity<"collection">, ed
     listingPath: listingPath === null ? null : yield* checkedPath("listingPath", listingPath, listingPath),
     fields: yield* defineFields(collection, edits.fields ?? kept, remove),
   }
-  if (state.listingPath !== collection.state.listingPath) yield* requireFreeListing(state.listingPath)
-  const version = yield* commitAsActor({
-    action: collection.version === 0 ? "create" : "save",
-    changes: [changed(collection, state)],
-  })
+  const isClaimed = collection.version === 0 || state.listingPath !== collection.state.listingPath
+  const guard =
+    isClaimed && state.listingPath !== null ? yield* requireFreeListing(collection.id, state.listingPath) : []
+  const version = yield* commitAsActor(
+    {
+      action: collection.version === 0 ? "create" : "save",
+      changes: [changed(collection, state)],
+    },
+    guard,
+  )
   return { ...collection, version, state }
 })
 

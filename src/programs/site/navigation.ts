@@ -75,7 +75,8 @@ export const saveRedirect = Effect.fn("saveRedirect")(function* (typed: string, 
   }
   const current = yield* latest("redirect", from, seen)
   const path = /^\/[^?#]*$/.test(to) ? redirectId(to) : undefined
-  const [holder] = path === undefined || path === from ? [] : yield* (yield* Documents).holdersOf([path])
+  const holders = path === undefined || path === from ? [] : yield* (yield* Documents).holdersOf([path])
+  const holder = holders.find(({ type }) => type === "document")
   const state: Redirect = holder ? { document: holder.id } : { url: to }
   const assumes = holder ? [] : yield* chainFrom(from, to)
   const version = yield* commitAsActor({ action: "save", changes: [changed(current, state)], assumes })

@@ -17,7 +17,7 @@ export class Outdated extends Schema.TaggedError<Outdated>()("Outdated", { entit
 
 export class PathTaken extends Schema.TaggedError<PathTaken>()("PathTaken", { path: Schema.String }) {
   override get message(): string {
-    return `Another document has the address ${this.path}.`
+    return `Another document or a listing has the address ${this.path}.`
   }
 }
 

@@ -46,17 +46,23 @@ export interface Use {
   readonly status: Status
 }
 
+/** A document outside the trash with this draft or live address, or a collection with its listing there. */
+export interface Holder {
+  readonly path: string
+  readonly type: "document" | "collection"
+  readonly id: string
+}
+
 export class Documents extends Context.Service<
   Documents,
   {
     open(id: string): Effect.Effect<OpenDocument | undefined, StorageError>
     /** Last changed first. */
     list(filter: DocumentFilter): Effect.Effect<ReadonlyArray<ListedDocument>, StorageError>
-    /** Each of the paths that is the draft or live address of a document outside the trash, with that document's id. */
-    holdersOf(paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<{ path: string; id: string }>, StorageError>
+    holdersOf(paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Holder>, StorageError>
     /** The trash counts, since what is in it can come back. */
     usesOf(target: string, limit: number): Effect.Effect<ReadonlyArray<Use>, StorageError>
-    /** Makes a commit fail with `PathTaken` if another document holds the path. */
+    /** Makes a commit fail with `PathTaken` if the path has a holder other than `id`. */
     requireFreePath(id: string, path: string): Write
     /** The guard "unused": no document names the target. */
     requireUnused(target: string): Write

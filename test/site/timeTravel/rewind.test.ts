@@ -142,7 +142,7 @@ describe("a limited rewind", () => {
     yield* publish(page.id)
 
     const { conflicts } = yield* rewind({ to, collection: "posts" })
-    assert.include(conflicts.items[0], { id: moved, message: "Its old address, /about, is another document's." })
+    assert.include(conflicts.items[0], { id: moved, message: "Its old address, /about, is taken." })
     assert.deepStrictEqual(
       (yield* everything).live.map(({ path }) => path),
       ["/elsewhere", "/about"],

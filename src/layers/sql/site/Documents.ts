@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
 import { Blobs } from "../../../services/platform/Blobs.ts"
-import { type DocumentFilter, Documents, type Use } from "../../../services/site/Documents.ts"
+import { type DocumentFilter, type Holder, Documents, type Use } from "../../../services/site/Documents.ts"
 import { Database } from "../Database.ts"
 import { holdsWords } from "../Words.ts"
 import { contentOf, type ContentRow } from "./ContentRows.ts"
@@ -33,8 +33,10 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
     const blobs = yield* Blobs
 
     const holders = (paths: Fragment): Fragment => sql`
-      SELECT path, id FROM documents WHERE path IN (${paths}) AND NOT trashed
-      UNION SELECT path, id FROM live_documents WHERE path IN (${paths})`
+      SELECT path, 'document' AS type, id FROM documents WHERE path IN (${paths}) AND NOT trashed
+      UNION SELECT path, 'document', id FROM live_documents WHERE path IN (${paths})
+      UNION SELECT state ->> 'listingPath', type, id FROM entities
+        WHERE type = 'collection' AND state ->> 'listingPath' IN (${paths})`
 
     const users = (target: string): Fragment => sql`
       SELECT DISTINCT d.id, d.title, d.status FROM content_uses u
@@ -92,8 +94,7 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
             })),
           ),
         ),
-      holdersOf: (paths) =>
-        all(sql<{ path: string; id: string }>`${holders(sql`SELECT value FROM json_each(${JSON.stringify(paths)})`)}`),
+      holdersOf: (paths) => all(sql<Holder>`${holders(sql`SELECT value FROM json_each(${JSON.stringify(paths)})`)}`),
       usesOf: (target, limit) => all(sql<Use>`${users(target)} LIMIT ${limit}`),
       requireFreePath: (id, path) => [
         guard("path", sql`SELECT path FROM (${holders(sql`${path}`)}) WHERE id <> ${id}`),

@@ -23,8 +23,12 @@ export const layer: Layer.Layer<Publications, never, Database> = Layer.effect(
     const changedSince = (key: Fragment, runId: string): Fragment =>
       sql`EXISTS (SELECT 1 FROM stamps s WHERE s.key = ${key} AND s.commit_no > ${commitOf(runId)})`
 
-    const overtaken = (documentId: string, runId: string): Fragment =>
-      changedSince(sql`${`document:${documentId}`}`, runId)
+    // A migration also rewrites the live edition, but leaves it the same publication, and tells nobody of it.
+    const overtaken = (documentId: string, runId: string): Fragment => sql`(
+      ${changedSince(sql`${`document:${documentId}`}`, runId)} AND (
+        SELECT count(DISTINCT coalesce(state ->> '$.live.publishedAt', '')) > 1 OR total(action = 'publish' AND run_id IS NOT ${runId}) > 0
+        FROM entity_versions v CROSS JOIN commits ON no = commit_no
+        WHERE type = 'document' AND v.id = ${documentId} AND commit_no >= ${commitOf(runId)}))`
 
     return Publications.of({
       standing: (documentId, runId) =>

@@ -57,7 +57,9 @@ export const writeArchive = Effect.fnUntraced(function* (backup: BegunBackup) {
   )
   const end = endOfArchive()
   const size = segments.size + end.length
-  const stream = Stream.toReadableStream(Stream.concat(segments.read(0, segments.size), Stream.succeed(end)))
+  const stream = yield* Stream.toReadableStreamEffect(
+    Stream.concat(segments.read(0, segments.size), Stream.succeed(end)),
+  )
   yield* putOnce(archiveKey(backup.id), { stream, size })
   yield* (yield* Batch).write(
     (yield* CurrentRun).guard,

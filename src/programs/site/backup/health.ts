@@ -44,14 +44,17 @@ export const outsideCopyCheck: HealthCheck<Backups> = {
 
 export const restoreCheck: HealthCheck<Restores> = {
   name: "restore",
-  run: Restores.use(({ condition }) =>
-    Effect.map(condition, ({ rebuilding }): Finding =>
-      rebuilding === undefined
-        ? { status: "ok", detail: "No restore is unfinished." }
-        : {
-            status: "failing",
-            detail: "The site is closed until its restore ends. If that has failed, retry it or run: pawl site clear",
-          },
-    ),
-  ),
+  run: Effect.gen(function* (): Effect.fn.Return<Finding, unknown, Restores> {
+    const { rebuilding, leftClosedBy } = yield* (yield* Restores).condition
+    if (rebuilding !== undefined) {
+      const detail = "The site is closed until its restore ends. If that has failed, retry it or run: pawl site clear"
+      return { status: "failing", detail }
+    }
+    return leftClosedBy === undefined
+      ? { status: "ok", detail: "No restore is unfinished." }
+      : {
+          status: "failing",
+          detail: `A failed run has left the site closed. Run: pawl site runs ${leftClosedBy} --retry`,
+        }
+  }),
 }

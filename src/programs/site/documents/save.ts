@@ -2,7 +2,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Equal from "effect/Equal"
-import { BadRequest } from "../../../services/platform/Refusals.ts"
+import { BadRequest, Forbidden } from "../../../services/platform/Refusals.ts"
 import { CurrentActor } from "../../../services/site/Access.ts"
 import type { Edits, Save } from "../../../services/site/api/DocumentsApi.ts"
 import { Outdated } from "../../../services/site/Commits.ts"
@@ -58,7 +58,12 @@ export const writeDraft = Effect.fnUntraced(function* (start: Start, edits: Edit
   }
 
   const state: Document = { ...document.state, draft }
-  const { id: actor } = yield* CurrentActor
+  const { id: actor, permissions } = yield* CurrentActor
+  if (state.schedule?.held === false && !permissions.includes("publish")) {
+    return yield* new Forbidden({
+      message: "This draft is scheduled to go live, so changing it needs leave to publish.",
+    })
+  }
   const now = yield* Clock.currentTimeMillis
   const version = yield* commitAsActor(
     {

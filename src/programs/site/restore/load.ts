@@ -28,7 +28,7 @@ const readFile = Effect.fnUntraced(function* ({ header, body }: Tar.Entry<ReadEr
   if (!path?.startsWith(filesFolder)) return Effect.void
   const key = path.slice(filesFolder.length)
   if (header.size <= smallFileBytes) return putOnce(key, yield* Stream.mkUint8Array(body))
-  yield* putOnce(key, { stream: Stream.toReadableStream(body), size: header.size })
+  yield* putOnce(key, { stream: yield* Stream.toReadableStreamEffect(body), size: header.size })
   return Effect.void
 })
 

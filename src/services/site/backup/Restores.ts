@@ -52,6 +52,8 @@ export interface Condition {
   readonly empty: boolean
   /** Set while it holds only part of a site: the `deploymentSettings` that it had before. */
   readonly rebuilding: Partial<Settings> | undefined
+  /** A run that closed the site, and ended without opening it. */
+  readonly leftClosedBy: string | undefined
 }
 
 export const holdsContent = ({ empty, rebuilding }: Condition): boolean => !empty && rebuilding === undefined

@@ -12,13 +12,14 @@ export interface RemarkFacts extends Omit<Remark, "message"> {
 
 const messages: Record<Remark["kind"], (facts: RemarkFacts) => string> = {
   edited: ({ actor, action, at = 0 }) => `It was changed again by ${actor} at ${formatInstant(at)} (${action}).`,
-  "address-taken": ({ detail }) => `Its old address, ${detail}, is another document's.`,
+  "address-taken": ({ detail }) => `Its old address, ${detail}, is taken.`,
   "in-use": ({ detail }) => `The ${detail} needs it.`,
   "no-collection": ({ detail }) => `It needs the collection ${detail}, which is gone.`,
   "no-theme": ({ detail }) => `It names the theme ${detail}, which is gone.`,
   "plugin-back": ({ detail }) =>
     `This plugin is now ${detail}, and comes back enabled. No grant or setting comes back with it.`,
   untrusted: ({ detail }) => `It brings back ${detail}, whose signer is not trusted. The key stays distrusted.`,
+  "own-ancestor": () => "Its old parent is now under it.",
   held: ({ detail }) => `It was to be published at ${formatInstant(Number(detail))}, and now waits for a person.`,
   "missing-media": ({ detail }) => `It shows ${detail}, which is in the trash or gone.`,
   pruned: ({ type }) => `What it was then has been ${type === "media" ? "swept or " : ""}pruned.`,

@@ -67,6 +67,7 @@ export const Remark = Schema.Struct({
     "no-theme",
     "plugin-back",
     "untrusted",
+    "own-ancestor",
     "held",
     "missing-media",
     "pruned",

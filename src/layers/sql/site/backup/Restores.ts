@@ -68,8 +68,9 @@ const make = Effect.map(Database, (db) => {
   const { sql, first, guard } = db
   return Restores.of({
     // Each range is one seek in the key.
-    condition: first(sql<{ used: number; rebuilding: string | null }>`
+    condition: first(sql<{ used: number; rebuilding: string | null; left_closed_by: string | null }>`
       SELECT rebuilding,
+        iif(closed IS NULL OR closed_by IN (SELECT run_id FROM locks), NULL, closed_by) AS left_closed_by,
         EXISTS (SELECT 1 FROM entity_versions WHERE type < 'collection')
         OR EXISTS (SELECT 1 FROM entity_versions WHERE type > 'collection' AND type < 'setting')
         OR EXISTS (SELECT 1 FROM entity_versions WHERE type > 'setting')
@@ -78,6 +79,7 @@ const make = Effect.map(Database, (db) => {
       FROM site_state`).pipe(
       Effect.map((row) => ({
         empty: !row?.used,
+        leftClosedBy: row?.left_closed_by ?? undefined,
         rebuilding: row?.rebuilding ? JSON.parse(row.rebuilding) : undefined,
       })),
     ),

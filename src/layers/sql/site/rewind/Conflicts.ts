@@ -27,8 +27,19 @@ const staying = (sql: SqlClient, { runId }: Rewind): Fragment => sql`
 
 const addresses = (sql: SqlClient, entities: Fragment): Fragment => sql`
   SELECT x.type, x.id, p.value AS path
-  FROM (${entities}) x, json_each(json_array(x.state ->> '$.draft.path', x.state ->> '$.live.path')) p
-  WHERE x.type = 'document' AND NOT x.state ->> 'trashed' AND p.value IS NOT NULL`
+  FROM (${entities}) x,
+    json_each(json_array(x.state ->> '$.draft.path', x.state ->> '$.live.path', x.state ->> 'listingPath')) p
+  WHERE (x.type = 'collection' OR x.type = 'document' AND NOT x.state ->> 'trashed') AND p.value IS NOT NULL`
+
+/** The documents that would get another parent, and so come to be under themselves. */
+const ownAncestors = (sql: SqlClient, rewind: Rewind): Fragment => sql`
+  WITH RECURSIVE ancestors (id, ancestor) AS (
+    SELECT x.id, x.state ->> '$.draft.parent' AS parent FROM (${going(sql, rewind)}) x
+    WHERE x.type = 'document' AND parent IS NOT NULL
+      AND parent IS NOT (SELECT state ->> '$.draft.parent' FROM entities WHERE type = 'document' AND id = x.id)
+    UNION SELECT a.id, ${finalState(sql, rewind, "'document'", "a.ancestor")} ->> '$.draft.parent'
+    FROM ancestors a WHERE a.ancestor IS NOT NULL)
+  SELECT 'document', id, NULL FROM ancestors WHERE ancestor = id`
 
 const collectionsNeeded = (sql: SqlClient, entities: Fragment): Fragment => sql`
   SELECT x.type, x.id, c.value ->> 'collection' AS needed
@@ -97,5 +108,6 @@ export const rules = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<u
     ...amongThemselves,
     leave(sql, rewind, "no-collection", noCollection),
     leave(sql, rewind, "no-theme", noTheme),
+    leave(sql, rewind, "own-ancestor", ownAncestors(sql, rewind)),
   ]
 }

@@ -51,6 +51,7 @@ const firstTakenBack = (sql: SqlClient, rewind: Rewind, after: number, until: nu
         SELECT 1 FROM entity_versions p WHERE p.type = v.type AND p.id = v.id
           AND p.commit_no > ${rewind.to} AND p.commit_no < v.commit_no AND ${takenBack(sql, rewind, "p.commit_no")})`
 
+/** A preview holds no lock, so prune may change an entity's history between the passes. The later one then counts. */
 export const stagePass = (
   sql: SqlClient,
   rewind: Rewind,
@@ -68,7 +69,7 @@ export const stagePass = (
     FROM (${firstTakenBack(sql, rewind, after, until)}) f
     LEFT JOIN entity_versions earlier ON earlier.type = f.type AND earlier.id = f.id AND earlier.commit_no = f.source
     WHERE (earlier.state IS NULL) = ${pass === "tombstone" ? 1 : 0})
-  INSERT INTO staged_versions (run_id, type, id, source, state, conflict, detail)
+  INSERT OR REPLACE INTO staged_versions (run_id, type, id, source, state, conflict, detail)
   SELECT ${rewind.runId}, type, id, source, state,
     CASE WHEN edited THEN 'edited' WHEN pruned THEN 'pruned' END, edited
   FROM wanted w

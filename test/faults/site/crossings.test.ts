@@ -1,0 +1,108 @@
+/** Where two features meet. */
+import { describe, expect } from "@effect/vitest"
+import * as Effect from "effect/Effect"
+import * as TestClock from "effect/testing/TestClock"
+import { Sqlite } from "../../../src/layers/memory/Database.ts"
+import { askToMigrate, askToRewind, rewind } from "../../site/timeTravel/support.ts"
+import { edit, holdBack, query, run } from "../../support/backup.ts"
+import { act } from "../../support/publishing.ts"
+import { admin, createPost, finish, send, siteTest, visit } from "../../support/site.ts"
+
+/** `finish` would wait for every run, and one of them is being held back. */
+const untilComplete = (runId) =>
+  Effect.repeat(Effect.andThen(Effect.yieldNow, admin("GET", `/runs/${runId}`)), {
+    until: ({ status }) => status === "complete",
+  })
+
+describe("a schedule", () => {
+  siteTest("does not let a token that may only write put words on the site", function* () {
+    const { token } = yield* admin("POST", "/tokens", { name: "drafts", permissions: ["read", "write"] })
+    const { id, version, url } = yield* createPost("First")
+    yield* admin("PATCH", `/documents/${id}`, { fields: { title: "Approved" } }, token)
+    const sleeper = yield* act(id, "schedule", { at: "2027-01-05T09:00:00Z" })
+
+    const refused = { status: 403, json: { message: expect.stringContaining("scheduled") } }
+    expect(yield* send("PATCH", `/documents/${id}`, { fields: { title: "Slipped in" } }, token)).toMatchObject(refused)
+    expect(yield* send("POST", `/documents/${id}/revert`, { to: version }, token)).toMatchObject(refused)
+    yield* finish({ runId: sleeper.id })
+    expect((yield* visit(url)).text).toContain("Approved")
+  })
+})
+
+describe("the address of a listing", () => {
+  const addBirds = (more) => send("POST", "/collections", { id: "birds", ...more })
+  const addPage = (more) => send("POST", "/documents", { collection: "pages", fields: { title: "Birds" }, ...more })
+
+  siteTest("is not given to a document", function* () {
+    yield* addBirds()
+    expect((yield* addPage({ path: "/birds" })).status).toBe(409)
+    expect((yield* addPage()).json.url).toBe("/birds-2")
+  })
+
+  siteTest("is not taken from a document, even by default", function* () {
+    yield* addPage()
+    expect((yield* addBirds()).json.message).toContain("A document has the address /birds")
+  })
+
+  siteTest("is not reached by a new pattern, nor is an address of the site's own or of a draft", function* () {
+    yield* addBirds()
+    yield* addPage({ path: "/taken" })
+    const posts = [yield* createPost("Birds"), yield* createPost("Search"), yield* createPost("Taken")]
+    yield* admin("PATCH", "/collections/posts", { urlPattern: "/{slug}" })
+    for (const { id } of posts) expect((yield* send("POST", `/documents/${id}/publish`)).status).toBe(409)
+  })
+
+  siteTest("is not given to a document by a limited rewind", function* () {
+    const { id, version } = (yield* addPage()).json
+    yield* edit(id, {}, { slug: "fowl" })
+    yield* addBirds()
+    const { conflicts } = yield* rewind({ toCommit: version, collection: "pages" })
+    expect(conflicts.items).toMatchObject([{ id, kind: "address-taken" }])
+  })
+})
+
+describe("a rewind", () => {
+  siteTest("of a part of the site puts no document under itself", function* () {
+    const page = yield* admin("POST", "/documents", { collection: "pages", fields: { title: "Page" } })
+    const post = yield* createPost("Post", { parent: page.id })
+    yield* edit(post.id, {}, { parent: null })
+    yield* edit(page.id, {}, { parent: post.id })
+    const { conflicts } = yield* rewind({ toCommit: post.version, collection: "posts" })
+    expect(conflicts.items).toMatchObject([{ id: post.id, kind: "own-ancestor" }])
+    expect((yield* admin("GET", `/documents/${post.id}`)).parent).toBeNull()
+  })
+
+  siteTest("can be previewed while prune removes the history that it reads", function* () {
+    yield* admin("PATCH", "/settings", { rewindDays: 0, documentVersionsKept: 1 })
+    const { id, version } = yield* createPost("First")
+    yield* edit(id, { title: "Second" })
+    yield* run("/backups")
+    yield* TestClock.adjust("1 minute")
+    let passes = 0
+    const secondPass = yield* holdBack(({ detail }) => detail.includes("WITH wanted") && ++passes === 2)
+    const preview = yield* askToRewind({ toCommit: version, dryRun: true })
+    yield* secondPass.reached
+    const { runId } = yield* admin("POST", "/prune")
+    yield* untilComplete(runId)
+    yield* secondPass.release
+    expect(yield* finish(preview)).toMatchObject({
+      result: { obstacles: { items: [{ id, kind: "pruned" }] } },
+      steps: expect.not.arrayContaining([expect.objectContaining({ failures: 1 })]),
+    })
+  })
+})
+
+describe("a publish", () => {
+  siteTest("still tells plugins when a migration rewrites the document under it", function* () {
+    const sqlite = yield* Sqlite
+    sqlite.exec("INSERT INTO subscriptions VALUES ('published', 'hooks')")
+    const { id } = yield* createPost("Sloe", { fields: { body: "*Gin*" } })
+    const verify = yield* holdBack(({ detail }) => detail.includes("AS overtaken"))
+    const publish = yield* admin("POST", `/documents/${id}/publish`)
+    yield* verify.reached
+    yield* untilComplete((yield* askToMigrate("body", { to: "html" })).runId)
+    yield* verify.release
+    expect(yield* finish(publish)).toMatchObject({ status: "complete", skipped: null })
+    expect(yield* query("SELECT event_id FROM notifications")).toEqual([{ event_id: publish.runId }])
+  })
+})
