@@ -11,4 +11,8 @@ export interface Part {
 
 export const parts: ReadonlyArray<Part> = [
   // One line for each part.
+  { name: "site-failure-points", file: "test/faults/site/failurePoints.test.ts", seeds: 64, slice: 8 },
+  { name: "site-simulation", file: "test/faults/site/simulation.test.ts", seeds: 2000, slice: 100 },
+  { name: "crashes", file: "test/e2e/crashes.test.ts", seeds: 100, slice: 10 },
+  { name: "publishes", file: "test/e2e/manyPublishes.test.ts", seeds: 10_000, slice: 10_000 },
 ]

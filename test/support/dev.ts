@@ -23,6 +23,8 @@ export interface DevOptions {
   /** The current folder, which is removed at the end unless given here. */
   folder?: string
   bin?: string
+  /** Its limit on file descriptors. */
+  maxOpenFiles?: number
 }
 
 const jobsArguments = (folder: string, jobs: string | object) => {
@@ -35,7 +37,9 @@ const jobsArguments = (folder: string, jobs: string | object) => {
 const launch = async (folder: string, options: DevOptions, onLog: (text: string) => void) => {
   const { jobs = { jobs: [] }, empty = true, ticks = false, args = [], bin = pawlBin } = options
   const flags = [...jobsArguments(folder, jobs), ...(empty ? ["--empty"] : []), ...(ticks ? [] : ["--manual-ticks"])]
-  const child = spawn(process.execPath, [bin, "dev", "--json", "--port", "0", ...flags, ...args], {
+  const limited = options.maxOpenFiles ? ["sh", "-c", `ulimit -n ${options.maxOpenFiles} && exec "$@"`, "sh"] : []
+  const [program, ...words] = [...limited, process.execPath, bin, "dev", "--json", "--port", "0", ...flags, ...args]
+  const child = spawn(program!, words, {
     cwd: folder,
     env: cleanEnvironment(options.env),
     detached: true,

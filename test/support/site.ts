@@ -6,6 +6,7 @@ import * as HttpEffect from "effect/http/HttpEffect"
 import * as Layer from "effect/Layer"
 import * as TestClock from "effect/testing/TestClock"
 import { Engine, host } from "../../src/layers/memory/Engine.ts"
+import { CurrentInvocation, makeInvocation } from "../../src/layers/memory/Seam.ts"
 import * as Site from "../../src/layers/memory/site/Site.ts"
 import { serveSite } from "../../src/programs/site/serve.ts"
 import { workflows } from "../../src/programs/site/workflows.ts"
@@ -33,7 +34,9 @@ export const siteTest = (name, body, timeout) =>
 /** Any request, as a stranger unless `init` has credentials. */
 export const visit = Effect.fnUntraced(function* (path, init = {}) {
   const fetch = yield* Fetch
-  const response = yield* Effect.promise(() => fetch(new Request(origin + path, init)))
+  // Each request has Cloudflare's limits to itself, unless the test has said whose calls these are.
+  const invocation = Context.make(CurrentInvocation, (yield* CurrentInvocation) ?? makeInvocation())
+  const response = yield* Effect.promise(() => fetch(new Request(origin + path, init), invocation))
   const bytes = new Uint8Array(yield* Effect.promise(() => response.arrayBuffer()))
   const text = new TextDecoder().decode(bytes)
   const isJson = text !== "" && response.headers.get("content-type")?.includes("json")

@@ -15,9 +15,10 @@ export interface Call {
 
 /**
  * `fail` refuses the call. `lose-reply` performs it and then fails. `crash` refuses it and every later call of the
- * same invocation, finalizers included. A promise holds the call back until it resolves.
+ * same invocation, finalizers included. A promise holds the call back until it resolves, perhaps to one of those.
  */
-export type Fault = "fail" | "lose-reply" | "crash" | Promise<void>
+export type Fault = Failure | Promise<Failure | void>
+type Failure = "fail" | "lose-reply" | "crash"
 
 /** A request, or one life of a Workflow instance: what a crash ends, and what Cloudflare counts calls against. */
 export interface Invocation {
@@ -94,10 +95,10 @@ export const layer: Layer.Layer<Seam> = Layer.sync(Seam, () => {
       if (invocation !== outside) spend(invocation, call)
       for (const calls of recordings) calls.push(call)
 
-      const fault = faultFor?.(call)
+      const ruling = faultFor?.(call)
+      const fault = ruling instanceof Promise ? await ruling : ruling
       if (fault === "crash") invocation.crashed = true
       if (fault === "crash" || fault === "fail") throw new Error(`Injected fault (${fault}) at ${call.operation}.`)
-      if (fault instanceof Promise) await fault
       const result = await perform()
       if (fault === "lose-reply") throw new Error("Network connection lost.")
       return result

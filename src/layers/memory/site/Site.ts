@@ -1,11 +1,11 @@
 /** All that the site's programs need, with nothing outside the process. */
-import * as Digest from "effect/crypto/Digest"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import * as Passwords from "../../site/Passwords.ts"
 import * as StoredPages from "../../site/StoredPages.ts"
 import * as Stores from "../../site/Stores.ts"
+import * as Digest from "../Digest.ts"
 import * as Hosts from "../Hosts.ts"
 import * as Platform from "../Platform.ts"
 import * as EdgeCache from "./EdgeCache.ts"
@@ -18,7 +18,7 @@ export const origin = "https://site.example"
 export const layer = Stores.layer.pipe(
   Layer.provideMerge([
     // One line for each stand-in.
-    Digest.layerWebCrypto,
+    Digest.layer,
     EdgeCache.layer,
     Hosts.layer,
     Images.layer,

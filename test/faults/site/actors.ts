@@ -1,0 +1,134 @@
+/** What editors, visitors and operators do to a simulated site. Each checks the answers that it gets. */
+import { expect } from "vitest"
+import { adminToken, send, visit } from "../../support/site.ts"
+import { wordsIn } from "./witness.ts"
+import { dayMs } from "./world.ts"
+
+// Few, so that documents take each other's.
+export const addresses = ["/a", "/b", "/c", "/d", "/e", "/f", "/g"]
+export const listings = [
+  "/",
+  "/feed.xml",
+  "/tags/jam",
+  "/api/documents?collection=posts",
+  "/api/search?q=end",
+  "/search?q=end",
+]
+
+const asking =
+  ({ world, witness, tally, promised }) =>
+  async (method, path, body) => {
+    const { reply, states } = await witness.during(() => world.begin(send(method, path, body)))
+    expect(reply.status === 503 || reply.status < 500, `${method} ${path}: ${reply.text} ${world.log.at(-1)}`).toBe(
+      true,
+    )
+    tally.add(`answer: ${reply.status}`)
+    if (reply.status === 202) promised.push(reply.json.runId)
+    return { ...reply, states }
+  }
+
+export const editorOf = (simulation) => {
+  const { world, witness, chance } = simulation
+  const ask = asking(simulation)
+  const anyOf = (type) => chance.pick(world.rows("SELECT id FROM entities WHERE type = ? ORDER BY id", type))?.id
+  const document = () => anyOf("document")
+
+  const write = async (method, path, more) => {
+    const number = ++simulation.saves
+    const word = `w${number}w`
+    const [{ type } = {}] = world.rows(`SELECT value ->> 'type' AS type FROM entities, json_each(state, '$.fields')
+                                        WHERE entities.id = 'posts' AND value ->> 'name' = 'price'`)
+    const fields = {
+      title: word,
+      // One in ten spills to the bucket.
+      body: `${word} <!-- ${"x".repeat(chance.oneIn(10) ? 66_000 : 0)} --> end of ${word}`,
+      ...(type && { price: type === "number" ? number : String(number) }),
+      image: (chance.oneIn(4) && anyOf("media")) || null,
+    }
+    const placed = chance.oneIn(3) && {
+      path: chance.pick(addresses),
+      parent: document() ?? null,
+      tags: [chance.pick(["jam", "tea"])],
+    }
+    const { status } = await ask(method, path, { fields, ...placed, ...more })
+    if (status < 300) expect(witness.drafted, "an acknowledged save was never stored").toContain(word)
+  }
+
+  const publish = async () => {
+    const id = document()
+    witness.publishesInFlight.push(id)
+    const { status, states } = await ask("POST", `/documents/${id}/publish`)
+    witness.publishesInFlight.splice(witness.publishesInFlight.indexOf(id), 1)
+    if (status === 202)
+      expect(
+        states.some(({ live }) => live.some((it) => it.id === id)),
+        "not published",
+      ).toBe(true)
+  }
+
+  const unpublish = async () => {
+    const id = document()
+    const { status, states } = await ask("POST", `/documents/${id}/unpublish`)
+    if (status === 202)
+      expect(
+        states.some(({ live }) => live.every((it) => it.id !== id)),
+        "still published",
+      ).toBe(true)
+  }
+
+  const create = () => write("POST", "/documents", { collection: "posts", path: chance.pick(addresses) })
+  const save = () => write("PATCH", `/documents/${document()}`, { autosave: chance.oneIn(2) })
+  const soon = () => new Date(world.clock.now() + chance.pick([-1000, 300, 3000, 2 * dayMs])).toISOString()
+  const upload = { method: "POST", headers: { authorization: `Bearer ${adminToken}` }, body: "Rest the dough." }
+  const acts = [
+    ...[create, save, save, publish, publish].flatMap((act) => [act, act]),
+    unpublish,
+    () => ask("POST", `/documents/${document()}/schedule`, { at: soon() }),
+    () => ask("POST", `/documents/${document()}/schedule`, { at: soon() }),
+    () => ask("DELETE", `/documents/${document()}${chance.pick(["", "/schedule"])}`),
+    () => ask("POST", `/documents/${document()}/${chance.pick(["recover", "erase"])}`),
+    () => world.begin(visit("/api/admin/media?name=notes.txt", upload)),
+    () => ask("DELETE", `/media/${anyOf("media")}`),
+  ]
+  return Object.assign(() => chance.pick(acts)(), { create, publish })
+}
+
+export const visitorOf =
+  ({ world, witness, chance, tally }) =>
+  async () => {
+    const path = chance.pick([...addresses, ...listings])
+    const { reply, states } = await witness.during(() => world.begin(visit(path)))
+    witness.expectFitToSee(path, reply, states)
+    tally.add(`visit: ${reply.status}`)
+    if (states.length > 1 && wordsIn(reply.text).length > 0) tally.add("branch: a page was served across a commit")
+  }
+
+export const operatorOf = (simulation) => {
+  const { world, chance } = simulation
+  const ask = asking(simulation)
+  const anyRow = (sql) => chance.pick(world.rows(sql))?.value
+  const rewind = () => {
+    const toCommit = anyRow("SELECT no AS value FROM commits WHERE no > 3") ?? 3
+    const run = anyRow("SELECT DISTINCT run_id AS value FROM commits WHERE run_id IS NOT NULL")
+    return ask(
+      "POST",
+      "/rewind",
+      chance.pick([{ toCommit }, { toCommit, collection: "posts" }, { toCommit, dryRun: true }, { run }, { run }]),
+    )
+  }
+  const restore = () => {
+    const backup = anyRow("SELECT id AS value FROM backups WHERE verified_at ORDER BY 1")
+    return backup
+      ? ask("POST", "/restore/replace", { source: { backup }, confirm: "replace" })
+      : ask("POST", "/backups")
+  }
+  const acts = [
+    rewind,
+    rewind,
+    restore,
+    () => ask("POST", "/backups"),
+    () => ask("POST", "/collections/posts/fields/price/migrate", { to: chance.pick(["number", "text"]) }),
+    () => ask("POST", chance.pick(["/prune", "/prune", "/sweep", "/search/rebuild"])),
+  ]
+  return () => chance.pick(acts)()
+}

@@ -1,0 +1,204 @@
+/**
+ * Each call that a scenario makes, from its request to its run's end, meets each fault in turn. Every case has a number.
+ * `npm test` takes a sample, and the seeds 1 to 64 together take them all.
+ */
+import * as Effect from "effect/Effect"
+import { afterAll, describe, expect, test } from "vitest"
+import { workflows } from "../../../src/programs/site/workflows.ts"
+import { makeTally, seeds } from "../../support/seeds.ts"
+import { admin, send, visit } from "../../support/site.ts"
+import { scenarios } from "./scenarios.ts"
+import { documentsAmong, entitiesInLog, expectConsistent, expectSettled } from "./soundness.ts"
+import { hourMs, makeWorld, minuteMs } from "./world.ts"
+
+const shares = 64
+const tally = makeTally()
+afterAll(tally.report)
+
+const once = (fault) => ({ lasts: false, strike: (isFirst) => (isFirst ? fault : undefined) })
+const lasting = (fault) => ({ lasts: true, strike: (_, isSame) => (isSame ? fault : undefined) })
+
+/** The engine starts a crashed instance again. One that it loses is left to the keeper. */
+const loseInstances = async ({ engine, begin, rows }) => {
+  const working = rows("SELECT id FROM runs WHERE status IN ('queued', 'running') AND NOT is_loop").map(({ id }) => id)
+  const lost = [...engine.instances].filter(
+    ([, { status, payload }]) => status === "running" && working.includes(payload.runId),
+  )
+  await begin(Effect.forEach(lost, ([id]) => engine.stop(id, "lost")))
+  return "crash"
+}
+
+const faults = {
+  "fails once": once("fail"),
+  "loses its reply once": once("lose-reply"),
+  "crashes once": once("crash"),
+  "loses its instance once": {
+    lasts: false,
+    strike: (isFirst, _, world) => (isFirst ? loseInstances(world) : undefined),
+  },
+  // Longer than any step's timeout, so it arrives after the retry has ended.
+  "arrives 40 minutes late": {
+    lasts: false,
+    strike: (isFirst, _, { clock }) => (isFirst ? clock.sleep(40 * minuteMs) : undefined),
+  },
+  "always fails": lasting("fail"),
+  "always loses its reply": lasting("lose-reply"),
+  "always loses its instance": {
+    lasts: true,
+    strike: (_, isSame, world) => (isSame ? loseInstances(world) : undefined),
+  },
+  "begins an outage": { lasts: true, strike: () => "fail" },
+}
+
+/** Ids and times differ when work is done again. */
+const plain = (value) =>
+  JSON.stringify(value)
+    .replace(/\b(doc|content|media|field|upload)_\w+/g, "$1")
+    .replace(/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/g, "run")
+    .replace(/\d{4}-\d\d-\d\dT[\d:.-]+Z|\b\d{13}\b|\d\d:\d\d:\d\d/g, "time")
+
+const sorted = (values) => values.map(plain).toSorted()
+
+const whatVisitorsSee = Effect.fnUntraced(function* () {
+  const paths = ["/", "/posts/tart", "/posts/flan", "/posts/long", "/post-0", "/post-1", "/tags/pies"]
+  const replies = yield* Effect.forEach(paths, (path) => visit(path))
+  return replies.map(({ status, text }) => ({
+    status,
+    words: plain(text.replace(/<[^>]*>|\s+/g, " "))
+      .split(/ +/)
+      .toSorted()
+      .join(" "),
+  }))
+})
+
+/** Everything that a second or a missing effect would change. */
+const stateOf = async (world) => ({
+  history: sorted(
+    world.rows(`SELECT type, id, action, state, (SELECT fields FROM contents c WHERE c.id = state ->> '$.draft.content') AS fields
+                FROM entity_versions JOIN commits ON no = commit_no`),
+  ),
+  contents: sorted(world.rows("SELECT title, excerpt, size FROM contents")),
+  search: sorted(world.rows("SELECT title, body FROM search_index")),
+  backups: world.rows("SELECT DISTINCT commit_no, documents, files FROM backups WHERE verified_at ORDER BY 1"),
+  pages: await world.look(whatVisitorsSee()),
+})
+
+const liveTitles = (world) =>
+  sorted(documentsAmong(entitiesInLog(world)).map(({ live, liveTitle }) => [live?.path, liveTitle]))
+
+const arranged = async ({ arrange }) => {
+  const world = await makeWorld()
+  const request = await world.look(arrange)
+  world.ringAlarm()
+  await world.clock.advanceTo(world.clock.now() + 2000)
+  const [{ last }] = world.rows("SELECT coalesce(max(number), 0) AS last FROM runs")
+  return { world, request, last }
+}
+
+/** Asks as a person would: again, if the answer was an error and no run is to be seen. */
+const play = async (scenario, interfere) => {
+  const {
+    world,
+    request: [path, body],
+    last,
+  } = await arranged(scenario)
+  await using _ = world
+  const ownRun = () =>
+    world.rows("SELECT * FROM runs WHERE number > ? AND workflow = ? AND NOT is_loop", last, scenario.workflow)[0]
+  const hasEnded = () => ["complete", "failed"].includes(ownRun().status)
+  const [{ head }] = world.rows("SELECT max(no) AS head FROM commits")
+  const before = liveTitles(world)
+
+  const quietAt = await interfere(world)
+  const reply = await world.run(send("POST", path, body))
+  expect([202, 503], reply.text).toContain(reply.status)
+  if (ownRun() === undefined) {
+    expect(reply.status, "a request without a run was acknowledged").toBe(503)
+    expect(world.rows("SELECT * FROM commits WHERE no > ?", head), "a change has no run").toEqual([])
+    tally.add("outcome: refused, with nothing changed")
+    world.heal()
+    await world.run(admin("POST", path, body))
+  }
+  await world.until(hasEnded, hourMs)
+  const meanwhile = hasEnded() ? undefined : await world.run(visit("/api/health"))
+  world.heal()
+  const lastArrival = quietAt?.() ?? 0
+  await world.until(() => hasEnded() && world.clock.now() >= lastArrival)
+
+  const { id, status, error } = ownRun()
+  const stop = status === "failed" ? await expectSafeStop(world, id) : undefined
+  if (status === "failed") await world.look(admin("POST", `/runs/${id}/retry`))
+  await world.settle()
+  expect(ownRun(), ownRun().error).toMatchObject({ status: "complete" })
+  await expectSettled(world)
+  return { before, after: liveTitles(world), state: await stateOf(world), error, stop, meanwhile, run: ownRun() }
+}
+
+/** A failed run is on Health and holds no lock. Its site is whole, or else closed to visitors and failing on Health. */
+const expectSafeStop = async (world, runId) => {
+  const health = await world.look(admin("GET", "/health"))
+  expect(health).toMatchObject({
+    lock: null,
+    failedRuns: expect.arrayContaining([expect.objectContaining({ id: runId })]),
+  })
+  const { status } = await world.look(visit("/"))
+  if (status === 200) expectConsistent(world)
+  else expect({ status, healthy: health.ok }).toEqual({ status: 503, healthy: false })
+  return status === 200 ? liveTitles(world) : "closed"
+}
+
+const strikeAt =
+  (point, { strike }) =>
+  async (world) => {
+    let [struck, struckAt] = [undefined, 0]
+    world.inject((call, index) => {
+      if (index === point) [struck, struckAt] = [call, world.clock.now()]
+      if (struck?.target !== call.target) return undefined
+      return strike(index === point, struck.detail === call.detail && struck.operation === call.operation, world)
+    })
+    return () => {
+      expect(struck, "the fault was never reached").toBeDefined()
+      return strike === faults["arrives 40 minutes late"].strike ? struckAt + 41 * minuteMs : 0
+    }
+  }
+
+test("every Workflow has a scenario", () => {
+  expect(new Set(scenarios.map(({ workflow }) => workflow))).toEqual(
+    new Set(workflows.map(({ definition }) => definition.name)),
+  )
+})
+
+const chosen = new Set(seeds(1).map((seed) => seed % shares))
+const played = []
+let caseNumber = 0
+for (const scenario of scenarios) {
+  const calls = []
+  const clean = await play(scenario, async (world) => {
+    world.inject((call) => void calls.push(call))
+  })
+  const cases = calls.flatMap((call, point) => Object.keys(faults).map((fault) => ({ call, point, fault })))
+  played.push({ scenario, clean, cases: cases.filter(() => chosen.has(caseNumber++ % shares)) })
+}
+
+describe.each(played)("$scenario.name", ({ scenario, clean, cases }) => {
+  test("ends the same when it is replayed after every step", async () => {
+    const { state, run } = await play(scenario, (world) => world.begin(Effect.asVoid(world.engine.replayEveryStep)))
+    expect(clean).toMatchObject({ meanwhile: undefined, error: null, run: { skipped: null } })
+    expect(state).toEqual(clean.state)
+    expect(plain(run.result)).toEqual(plain(clean.run.result))
+  })
+
+  for (const { call, point, fault } of cases) {
+    test(`call ${point} (${call.target} ${call.operation}) ${fault}`, async () => {
+      const { state, error, stop, meanwhile } = await play(scenario, strikeAt(point, faults[fault]))
+      tally.add(`fault: ${fault}`)
+      tally.add(
+        `outcome: ${stop === undefined ? "recovered by itself" : stop === "closed" ? "failed and closed, until retried" : "failed and open, until retried"}`,
+      )
+      if (!faults[fault].lasts) expect(error, call.detail).toBeNull()
+      if (meanwhile) expect(meanwhile.status, "a run that cannot go on is not on Health").toBe(503)
+      if (Array.isArray(stop)) expect([clean.before, clean.after]).toContainEqual(stop)
+      expect(state, call.detail).toEqual(clean.state)
+    })
+  }
+})

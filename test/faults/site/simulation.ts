@@ -1,0 +1,230 @@
+/** One seeded life of a site: a busy spell with faults, a calm in which all must settle, and then the way back. */
+import { expect } from "vitest"
+import { addField, slicesOf } from "../../site/timeTravel/support.ts"
+import { admin, visit } from "../../support/site.ts"
+import { addresses, editorOf, listings, operatorOf, visitorOf } from "./actors.ts"
+import { chanceOf } from "./chance.ts"
+import { entitiesInLog, expectSettled } from "./soundness.ts"
+import { makeWitness } from "./witness.ts"
+import { dayMs, makeWorld, minuteMs } from "./world.ts"
+
+/** Every call takes a while, so that actors interleave. No two arrive together, so the witness sees every commit. */
+const disturb = ({ world, witness, chance, tally, trace, problems }, faultEvery) => {
+  const arrivals = new Set()
+  let outage = { until: 0 }
+  const faultFor = ({ target }) => {
+    if (world.clock.now() < outage.until && target === outage.target) return "outage"
+    if (faultEvery === undefined || !chance.oneIn(faultEvery)) return undefined
+    const fault = chance.pick([
+      "fail",
+      "fail",
+      "lose-reply",
+      "lose-reply",
+      "crash",
+      "slow",
+      "late",
+      "lost instance",
+      "outage",
+    ])
+    if (fault === "outage") outage = { target, until: world.clock.now() + chance.pick([200, 2000, 6 * minuteMs]) }
+    return fault
+  }
+  world.inject(async (call) => {
+    const fault = faultFor(call)
+    if (fault) tally.add(`fault: ${fault}`)
+    let at = world.clock.now() + 1 + chance.below({ slow: 3000, late: 12 * minuteMs }[fault] ?? 20)
+    while (arrivals.has(at)) at++
+    arrivals.add(at)
+    await world.clock.sleep(at - world.clock.now())
+    trace.push(`${at} ${call.target} ${call.operation} ${fault ?? ""}`)
+    try {
+      witness.observe()
+    } catch (problem) {
+      problems.push(problem)
+    }
+    const running = [...world.engine.instances].filter(([, { status }]) => status === "running")
+    if (fault === "lost instance" && running.length > 0)
+      await world.begin(world.engine.stop(chance.pick(running)[0], "lost"))
+    return fault === "outage" ? "fail" : ["fail", "lose-reply", "crash"].find((failure) => failure === fault)
+  })
+}
+
+/** Nobody waits for an answer for more than a moment, so a call that is held up meets all that follows it. */
+const busySpell = async (simulation) => {
+  const { world, chance, problems } = simulation
+  const [editor, visitor, operator] = [editorOf(simulation), visitorOf(simulation), operatorOf(simulation)]
+  let unanswered = 0
+  const acts = [editor.create, editor.create, editor.create, editor.publish, editor.publish]
+  while (acts.length < 60) acts.push(chance.oneIn(8) ? operator : chance.pick([editor, editor, visitor]))
+  for (const act of acts) {
+    unanswered++
+    void act()
+      .catch((problem) => problems.push(problem))
+      .finally(() => unanswered--)
+    const pauseMs = chance.oneIn(150) ? dayMs : chance.pick([0, 5, 20, 60, 60, 200, 200, 2000])
+    await world.clock.advanceTo(world.clock.now() + pauseMs)
+    if (chance.oneIn(12)) world.ringAlarm()
+  }
+  return () => unanswered === 0
+}
+
+/** Failures that are answers, and that no retry would change. */
+const refusal =
+  /^Nothing was rewound|was not published\.|replaced from a backup after|There is no backup|or migrated, meanwhile/
+
+/** An operator retries what has failed, the run that has the site closed first. */
+const mend = async ({ world, tally }) => {
+  const failed = world.rows(`SELECT id, workflow, error FROM runs WHERE status = 'failed' AND NOT is_loop
+                             ORDER BY id IS NOT (SELECT closed_by FROM site_state), number`)
+  for (const { id, workflow, error } of failed.filter(({ error }) => !refusal.test(error))) {
+    expect(error, `${workflow} failed, and no fault explains it`).toMatch(
+      /Injected fault|connection lost|instance died|This site is being|The site is|took longer|Other work has closed/,
+    )
+    tally.add("branch: a failed run was retried")
+    await world.look(admin("POST", `/runs/${id}/retry`))
+    await world.until(() => world.busyRuns().length === 0)
+  }
+  if (failed.length > 0) await world.settle()
+}
+
+const expectCarriedOut = async (simulation) => {
+  const { world, witness, promised } = simulation
+  await expectSettled(world)
+  for (const id of promised) {
+    const [run] = world.rows("SELECT workflow, status, error FROM runs WHERE id = ?", id)
+    const isDone =
+      run.status === "complete" ||
+      refusal.test(run.error) ||
+      (run.status === "waiting" && run.workflow === "ScheduledPublish")
+    expect(isDone, JSON.stringify(run)).toBe(true)
+  }
+  for (const path of [...addresses, ...listings]) {
+    const { reply, states } = await witness.during(() => world.look(visit(path)))
+    expect(reply.status).not.toBe(503)
+    witness.expectFitToSee(path, reply, states)
+    if (path !== "/" && !path.includes("q=")) continue
+    for (const { liveTitle } of states.length > 1 ? [] : states[0].live) expect(reply.text, path).toContain(liveTitle)
+  }
+}
+
+const finished = async (world, path, body) => {
+  const { runId } = await world.look(admin("POST", path, body))
+  await world.until(() => world.busyRuns().length === 0)
+  return world.look(admin("GET", `/runs/${runId}`))
+}
+
+/** A schedule that comes back overdue is held by a rewind, and carried out by a restore. */
+const apartFromSchedules = (entities, then) => {
+  const scheduled = then.filter(({ state }) => state.includes('"schedule":{')).map(({ id }) => id)
+  return entities.filter(
+    ({ id, state }) => !scheduled.some((other) => id === other || state.includes(`"document":"${other}"`)),
+  )
+}
+
+const expectRewindAndUndo = async ({ world, witness, chance, tally }) => {
+  const present = entitiesInLog(world)
+  const { epoch } = witness.moments.at(-1)
+  // An autosave takes the place of the one before it.
+  const autosaves = witness.moments.filter((it) => it.epoch === epoch && it.action === "autosave")
+  const past = chance.pick(witness.moments.filter((it) => it.epoch === epoch && it.entities))
+  const wasReplaced = autosaves.some(
+    ({ commit }) =>
+      commit <= past.commit && world.rows("SELECT 1 FROM entity_versions WHERE commit_no = ?", commit).length === 0,
+  )
+  const { id, error, result } = await finished(world, "/rewind", { toCommit: past.commit })
+  if (error !== null) {
+    expect({ error, entities: entitiesInLog(world) }).toEqual({
+      error: expect.stringContaining("pruned"),
+      entities: present,
+    })
+    return tally.add("branch: a rewind stopped at pruned history")
+  }
+  if (!wasReplaced)
+    expect(apartFromSchedules(entitiesInLog(world), past.entities)).toEqual(
+      apartFromSchedules(past.entities, past.entities),
+    )
+  if (result.changes.count === 0) return
+  expect(await finished(world, "/rewind", { run: id })).toMatchObject({ status: "complete" })
+  expect(entitiesInLog(world)).toEqual(present)
+  tally.add("checked: a rewind and its undoing")
+}
+
+const expectRestoreAndUndo = async ({ world, witness, chance, tally }) => {
+  const restore = async (backup) => {
+    const run = await finished(world, "/restore/replace", { source: { backup }, confirm: "replace" })
+    expect(run, run.error).toMatchObject({ status: "complete", result: { missingFiles: [] } })
+    return run.result.previous
+  }
+  const content = (entities) => entities.filter(({ id }) => id !== "backupsKept")
+  const backup = chance.pick(world.rows("SELECT id, epoch, commit_no FROM backups WHERE verified_at ORDER BY id"))
+  // A backup of a site that a failed rewind had closed has no moment at which the site was open.
+  const then = witness.moments.find(
+    (it) => it.epoch === backup?.epoch && it.commit === backup.commit_no && it.entities,
+  )?.entities
+  if (then === undefined) return
+  const present = entitiesInLog(world)
+  const previous = await restore(backup.id)
+  expect(content(apartFromSchedules(entitiesInLog(world), then))).toEqual(content(apartFromSchedules(then, then)))
+  await world.settle()
+  await expectSettled(world)
+  tally.add("checked: a backup restored to the state at its commit")
+  if (previous === null || !chance.oneIn(3)) return
+  await restore(previous)
+  expect(entitiesInLog(world)).toEqual(present)
+  tally.add("checked: a restore undone")
+}
+
+const branches = {
+  "a run was revived": "SELECT 1 FROM runs WHERE attempt > 1 AND NOT is_loop",
+  "a loop was revived": "SELECT 1 FROM runs WHERE attempt > 1 AND is_loop",
+  "a night's run": "SELECT 1 FROM runs WHERE id GLOB '*-2027-*'",
+  "a publish was overtaken": "SELECT 1 FROM runs WHERE skipped GLOB '*published*since.'",
+  "a schedule was carried out": "SELECT 1 FROM runs WHERE workflow = 'ScheduledPublish' AND result IS NOT NULL",
+  "a schedule was called off": "SELECT 1 FROM runs WHERE skipped GLOB 'The schedule was changed*'",
+  "a run waited for the lock": "SELECT 1 FROM run_steps WHERE name = 'take the lock' AND fence > 2",
+  "a step was tried again": "SELECT 1 FROM run_steps WHERE failures > 0",
+  "a rewind met a conflict": "SELECT 1 FROM runs WHERE result ->> '$.conflicts.count' > 0",
+  "a rewind closed the site": "SELECT 1 FROM run_steps WHERE name = 'commit in slices'",
+  "a field was migrated": "SELECT 1 FROM runs WHERE workflow = 'MigrateField' AND result IS NOT NULL",
+  "the site was replaced": "SELECT 1 FROM runs WHERE workflow = 'ImportContent' AND result IS NOT NULL",
+  "history was pruned": "SELECT 1 FROM runs WHERE result ->> 'versions' > 0",
+}
+
+export const branchNames = Object.keys(branches).map((name) => `branch: ${name}`)
+
+/** Gives every call that was made, with its time. */
+export const simulate = async (seed, tally) => {
+  await using world = await makeWorld({ keeperSuffers: true })
+  const chance = chanceOf(seed)
+  const forgetful = { rewindDays: 0, mediaTrashDays: 0, documentVersionsKept: 1, backupsKept: 2 }
+  await world.look(addField({ name: "price", type: "text" }))
+  await world.look(admin("PATCH", "/settings", chance.oneIn(2) ? forgetful : { title: "Crumb" }))
+  if (chance.oneIn(2)) await world.look(slicesOf(2))
+  const simulation = {
+    world,
+    chance,
+    tally,
+    witness: makeWitness(world),
+    promised: [],
+    problems: [],
+    trace: [],
+    saves: 0,
+  }
+
+  disturb(simulation, chance.pick([8, 25, 25, 100]))
+  world.ringAlarm()
+  const isAnswered = await busySpell(simulation)
+  await world.clock.advanceTo(world.clock.now() + chance.pick([0, 5 * minuteMs]))
+  disturb(simulation, undefined)
+  expect(await world.until(isAnswered), "a request hangs").toBe(true)
+  await world.settle()
+  if (simulation.problems.length > 0) throw simulation.problems[0]
+
+  await mend(simulation)
+  await expectCarriedOut(simulation)
+  for (const [name, sql] of Object.entries(branches)) tally.add(`branch: ${name}`, world.rows(sql).length)
+  await chance.pick([expectRewindAndUndo, expectRestoreAndUndo])(simulation)
+  if (simulation.problems.length > 0) throw simulation.problems[0]
+  tally.add("commits", simulation.witness.moments.length)
+  return simulation.trace
+}

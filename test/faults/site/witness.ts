@@ -1,0 +1,71 @@
+/** Watches a simulated site from outside, commit by commit, and holds what people are told against what happened. */
+import { expect } from "vitest"
+import { documentsAmong, entitiesInLog, expectConsistent } from "./soundness.ts"
+
+/** Every save writes a word of its own, such as w17w, as its title and in its body. */
+export const wordsIn = (text) => [...new Set(text.match(/\bw\d+w\b/g))]
+
+export const makeWitness = (world) => {
+  /** One for each commit and each change of epoch. `entities` is missing while the site is closed. */
+  const moments = []
+  const [drafted, everLive, everScheduled] = [new Set(), new Set(), new Set()]
+  const publishesInFlight = []
+
+  const expectAskedFor = ({ id, liveTitle }, action) => {
+    const asked = publishesInFlight.includes(id) || everScheduled.has(id)
+    expect({ liveTitle, action, asked }, "a draft went live").toEqual({ liveTitle, action: "publish", asked: true })
+  }
+
+  /** Called between any two calls to storage. */
+  const observe = () => {
+    const [now] = world.rows(`SELECT epoch, closed, no AS 'commit', action FROM site_state
+                              LEFT JOIN commits ON no = (SELECT max(no) FROM commits)`)
+    const last = moments.at(-1)
+    if (last?.epoch === now.epoch && last.commit === now.commit && last.closed === now.closed) return
+    if (now.closed !== null) return void moments.push({ ...now, live: [] })
+    const entities = entitiesInLog(world)
+    expectConsistent(world, entities)
+    const documents = documentsAmong(entities)
+    const live = documents.filter((document) => document.live)
+    for (const document of documents) {
+      drafted.add(document.draftTitle)
+      if (document.live && !everLive.has(document.liveTitle)) expectAskedFor(document, now.action)
+      everLive.add(document.liveTitle)
+      if (document.schedule) everScheduled.add(document.id)
+    }
+    moments.push({ ...now, entities, documents, live })
+  }
+
+  /** Gives the result of `request`, and each state that the site was in while it lasted. */
+  const during = async (request) => {
+    observe()
+    const first = moments.length - 1
+    const reply = await request()
+    observe()
+    return { reply, states: moments.slice(first) }
+  }
+
+  const expectFitToSee = (path, { status, text, headers }, states) => {
+    expect([200, 301, 404, 503], `${path}: ${text.slice(0, 200)}`).toContain(status)
+    if (status === 503) return
+    const open = states.filter(({ closed }) => closed === null)
+    expect(open.length, `${path} was answered by a closed site`).toBeGreaterThan(0)
+    const liveWords = open.flatMap(({ live }) => live.map(({ liveTitle }) => liveTitle))
+    expect(
+      wordsIn(text).filter((word) => !liveWords.includes(word)),
+      `${path} shows what is not live`,
+    ).toEqual([])
+    if (headers.get("content-type")?.includes("html"))
+      expect(text.trimEnd(), `${path} is cut short`).toMatch(/<\/html>$/)
+
+    const editions = open.map(({ live }) => live.find((document) => document.live.path === path)?.liveTitle)
+    if (editions.includes(undefined)) return
+    expect(
+      editions.some((word) => text.includes(`end of ${word}`)),
+      `${path} lacks its live edition`,
+    ).toBe(true)
+  }
+
+  observe()
+  return { moments, drafted, publishesInFlight, observe, during, expectFitToSee }
+}
