@@ -5,7 +5,7 @@ import * as Layer from "effect/Layer"
 import * as Scheduler from "effect/Scheduler"
 
 /** Fibers are scheduled as microtasks, so after one turn of the event loop everything waits on a timer or is done. */
-const settle = () => new Promise((resolve) => setImmediate(resolve))
+const nextTurn = () => new Promise((resolve) => setImmediate(resolve))
 
 const asMicrotask = (task: () => void) => {
   let isWanted = true
@@ -14,7 +14,11 @@ const asMicrotask = (task: () => void) => {
 }
 
 /** A clock shared by Effect programs and plain async code, which lets all work settle before each timer fires. */
-export const virtualClock = (start: number) => {
+export const virtualClock = (start: number, isBusyElsewhere = () => false) => {
+  const settle = async () => {
+    do await nextTurn()
+    while (isBusyElsewhere())
+  }
   let now = start
   const timers: Array<{ at: number; fire(): void }> = []
   const after = (millis: number, fire: () => void) => {

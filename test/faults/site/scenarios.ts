@@ -1,6 +1,8 @@
 /** One small case for each Workflow, and for each of its ways. `arrange` gives the request that starts the run. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { tarOf } from "../../../src/services/site/packages/Archive.ts"
+import { asked, pluginFiles, trustedSigner } from "../../packages/support.ts"
 import { slicesOf } from "../../site/timeTravel/support.ts"
 import { addFile, download, edit, upload } from "../../support/backup.ts"
 import { admin, createPost } from "../../support/site.ts"
@@ -121,6 +123,10 @@ export const scenarios = [
   }),
   scenario("import", "ImportContent", function* () {
     return ["/imports", yield* upload(Buffer.from(exportedPosts))]
+  }),
+  scenario("install", "InstallPackage", function* () {
+    const files = yield* (yield* trustedSigner).sign(pluginFiles())
+    return ["/packages", { source: yield* upload(yield* tarOf(files)), grant: asked }]
   }),
   scenario("prune", "PrunePolicies", function* () {
     yield* admin("PATCH", "/settings", { rewindDays: 0, documentVersionsKept: 1 })

@@ -17,14 +17,23 @@ import { virtualClock } from "../../support/virtualClock.ts"
 await import("../../../src/programs/site/routes.ts")
 await import("../../../src/layers/site/render/Pages.ts")
 await import("../../../src/services/site/sources/Source.ts")
+await import("../../../src/services/site/packages/Archive.ts")
+await import("../../../src/layers/site/packages/Shipped.ts")
+
+// So does WebCrypto, which works in another thread.
+let cryptoCalls = 0
+for (const name of ["digest", "exportKey", "generateKey", "importKey", "sign", "verify"]) {
+  const call = crypto.subtle[name].bind(crypto.subtle)
+  crypto.subtle[name] = (...args) => (cryptoCalls++, call(...args).finally(() => cryptoCalls--))
+}
 
 export const minuteMs = 60_000
 export const hourMs = 60 * minuteMs
 export const dayMs = 24 * hourMs
 
 /** The keeper's calls meet no faults unless `keeperSuffers`. */
-export const makeWorld = async ({ keeperSuffers = false, start = startOfTests } = {}) => {
-  const clock = virtualClock(start)
+export const makeWorld = async ({ keeperSuffers = false } = {}) => {
+  const clock = virtualClock(startOfTests, () => cryptoCalls > 0)
   const log: Array<string> = []
   const logger = Logger.make(({ message, cause }) => log.push(`${String(message)} ${Cause.pretty(cause)}`))
   const runtime = ManagedRuntime.make(Layer.provideMerge(site, Layer.merge(clock.layer, Logger.layer([logger]))))
