@@ -18,7 +18,13 @@ const buildHalf = async (half: keyof typeof halves): Promise<void> => {
     root: join(root, "console/src", half),
     logLevel: "error",
     // Fonts stay files, since the content security policy takes none as data.
-    build: { write: false, assetsDir, assetsInlineLimit: 0, reportCompressedSize: false },
+    build: {
+      write: false,
+      assetsDir,
+      assetsInlineLimit: 0,
+      reportCompressedSize: false,
+      license: { fileName: `${assetsDir}/licenses.txt` },
+    },
   })
   const folder = join(root, "dist/console", half)
   const files = [built].flat().flatMap((result) => ("output" in result ? result.output : []))

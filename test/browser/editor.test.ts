@@ -140,6 +140,18 @@ describe("typed work survives", () => {
     expect(versions[1].version).toBe(theirs.version)
   })
 
+  test("a change of its field's type, which it is never saved into", async ({ page }) => {
+    await api(dev(), "/collections", { id: "notes" })
+    const document = await openDocument(page, dev(), { title: "Typed", body: "One." }, "notes")
+    const { runId } = await api(dev(), "/collections/notes/fields/body/migrate", { to: "html" })
+    await expect.poll(async () => (await api(dev(), `/runs/${runId}`)).status).toBe("complete")
+    await append(page, " *Two.*")
+    await page.getByRole("alert").getByText("One. *Two.*").waitFor()
+    expect((await document.read()).fields.body).toBe("<p>One.</p>\n")
+    await button(page, "Discard it").click()
+    await untilSaved(page)
+  })
+
   test("a slug that is taken", async ({ page }) => {
     await api(dev(), "/documents", { collection: "posts", slug: "taken" })
     const document = await openDocument(page, dev(), { title: "Slug", body: "One." })
@@ -148,6 +160,45 @@ describe("typed work survives", () => {
     await page.getByText("Another document has the address").waitFor()
     await expect.poll(document.read).toMatchObject({ slug: "slug", fields: { body: "One. Two." } })
   })
+})
+
+test("the toolbar formats, and pickers fill media, reference, select and tags", async ({ page }) => {
+  const fields = [
+    { name: "body", type: "markdown" },
+    { name: "cover", type: "media" },
+    { name: "source", type: "reference", collection: "pages" },
+    { name: "size", type: "select", options: ["Small", "Large"] },
+  ]
+  await api(dev(), "/collections", { id: "picks", fields })
+  const source = await api(dev(), "/documents", { collection: "pages", fields: { title: "The source" } })
+  const document = await openDocument(page, dev(), { body: "one\ntwo" }, "picks")
+  await box(page, "Body").press("ControlOrMeta+a")
+  await button(page, "Bulleted list").click()
+  await append(page, " three")
+  await page.keyboard.press("Enter")
+  await page.keyboard.insertText("four")
+
+  await button(page, "Choose").click()
+  await page.locator("input[type=file]").setInputFiles({ name: "cover.png", mimeType: "image/png", buffer: pixel })
+  await page.getByRole("dialog").waitFor({ state: "detached" })
+  await page.getByRole("combobox", { name: "Source" }).fill("sour")
+  await page.getByRole("option", { name: "The source" }).click()
+  await page.getByRole("combobox", { name: "Size" }).click()
+  await page.getByRole("option", { name: "Large" }).click()
+  await page.getByRole("combobox", { name: "Authors" }).fill("Covert, M.")
+  await page.keyboard.press("Enter")
+  await untilSaved(page)
+  expect(await document.read()).toMatchObject({
+    authors: ["Covert, M."],
+    fields: {
+      body: "- one\n- two three\n- four",
+      cover: expect.stringMatching(/^media_/),
+      source: source.id,
+      size: "Large",
+    },
+  })
+  await page.reload()
+  await expect.poll(() => page.getByRole("combobox", { name: "Source" }).inputValue()).toBe("The source")
 })
 
 test("schedules in the editor's time zone, and cancels", async ({ page }) => {

@@ -11,7 +11,8 @@ export const useRun = (id: string | undefined, onEnd?: (run: Run) => void) => {
     enabled: id !== undefined,
     refetchInterval: ({ state: { data, dataUpdateCount } }) => {
       if (data && hasEnded(data.status)) return false
-      return data?.status === "waiting" ? 3000 : Math.min(1000, 100 * (dataUpdateCount + 1))
+      if (data?.wakeAt) return Math.min(30_000, Math.max(1000, Date.parse(data.wakeAt) - Date.now()))
+      return Math.min(1000, 100 * (dataUpdateCount + 1))
     },
   })
   const ended = query.data !== undefined && hasEnded(query.data.status)

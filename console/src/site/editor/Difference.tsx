@@ -1,12 +1,13 @@
 import type { Hunks } from "../../../../src/services/site/model/Hunks.ts"
 
-const Line = ({ kind, text, ranges }: Hunks[number]["lines"][number]) => {
+/** `whole` marks all of a changed line, for a hunk in which nothing smaller changed. */
+const Line = ({ kind, text, ranges, whole }: Hunks[number]["lines"][number] & { whole: boolean }) => {
   const Mark = kind === "added" ? "ins" : "del"
   const line = text.replace(/\r?\n$/, "")
   // Marks that begin and end with a word read better than marks around single letters.
   const parts = Array.from(line.matchAll(/\s+|\S+/g), ({ 0: word, index }) => ({
     word,
-    changed: kind !== "same" && (ranges.length === 0 || ranges.some(([a, b]) => a < index + word.length && b > index)),
+    changed: kind !== "same" && (whole || ranges.some(([a, b]) => a < index + word.length && b > index)),
   }))
   return (
     <div className="difference-line" data-kind={kind}>
@@ -20,7 +21,7 @@ export const Difference = ({ hunks }: { hunks: Hunks }) => (
     {hunks.map((hunk, index) => (
       <div key={index}>
         {hunk.lines.map((line, at) => (
-          <Line key={at} {...line} />
+          <Line key={at} {...line} whole={hunk.lines.every(({ ranges }) => ranges.length === 0)} />
         ))}
       </div>
     ))}

@@ -3,6 +3,7 @@ import { Alert, Button, Group, SegmentedControl, Stack, Textarea } from "@mantin
 import { useHotkeys, useWindowEvent } from "@mantine/hooks"
 import { useEffect, useState, useSyncExternalStore } from "react"
 import { useNavigate, useParams } from "react-router"
+import { Unauthorized } from "../../../../src/services/platform/Refusals.ts"
 import { titleField } from "../../../../src/services/site/model/Collection.ts"
 import { BackLink, Page } from "../../shell/Page.tsx"
 import { refresh, useAction, useRead } from "../../shell/requests.ts"
@@ -109,7 +110,7 @@ const Desk = ({ draft }: { draft: Draft }) => {
       <Stack className="editor-fields" gap="lg">
         <Notice {...editing} />
         <Conflicts {...editing} />
-        <Failure error={state.error} retry={() => draft.save()} />
+        <Failure error={state.error instanceof Unauthorized ? undefined : state.error} retry={() => draft.save()} />
         <Fields {...editing} />
       </Stack>
       <section className="editor-pane" aria-label={pane}>

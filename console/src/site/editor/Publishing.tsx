@@ -46,8 +46,10 @@ const RunIndicator = ({ id, started }: { id: string | undefined; started: string
   )
 }
 
+const tomorrowAtNine = (): number => new Date().setHours(24 + 9, 0)
+
 const ScheduleForm = ({ draft, state, onDone }: Editing & { onDone: () => void }) => {
-  const [typed, setTyped] = useState(() => toLocalInput(state.document?.scheduledAt ?? new Date().setHours(33, 0)))
+  const [typed, setTyped] = useState(() => toLocalInput(state.document?.scheduledAt ?? tomorrowAtNine()))
   const at = new Date(typed).getTime()
   const schedule = useAction(
     () => Effect.flatMap(draft.whenSaved, ({ id }) => site.publishing.schedule({ params: { id }, payload: { at } })),

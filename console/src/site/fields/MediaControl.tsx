@@ -17,7 +17,13 @@ export const MediaControl = (control: Control) => {
     <Input.Wrapper {...wrapperOf(control)} labelElement="div">
       <Group className="field-box" p={8} pr="sm" gap="sm" wrap="nowrap" role="group" aria-label={field.label}>
         <Box w={72} flex="none" c="dimmed">
-          {media ? <Thumbnail media={media} /> : <div className="thumbnail">{<ImagePlus />}</div>}
+          {media ? (
+            <Thumbnail media={media} />
+          ) : (
+            <div className="thumbnail">
+              <ImagePlus />
+            </div>
+          )}
         </Box>
         <Box flex={1} miw={0}>
           <Text size="sm" truncate c={media ? undefined : "dimmed"}>

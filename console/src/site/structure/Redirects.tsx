@@ -51,7 +51,7 @@ const Row = ({ redirect }: { redirect: RedirectDetail }) => {
               Not live at present
             </Text>
           )}
-          {document && <Badge color="gray">Follows it</Badge>}
+          {document && <Badge color="gray">Follows moves</Badge>}
         </Group>
       </Table.Td>
       <Table.Td>
