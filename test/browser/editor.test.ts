@@ -231,7 +231,7 @@ test("compares versions, and reverts", async ({ page }) => {
   expect((await document.read()).fields.body).toBe("The butter is cold.\n\nSo is the bird.")
 })
 
-test("takes a pasted picture, previews in the theme, and shares the draft", async ({ page }) => {
+test("takes pasted and dropped pictures, previews in the theme, and shares the draft", async ({ page }) => {
   const document = await openDocument(page, dev(), { title: "Pictures", body: "![far](https://example.org/a.png)\n\n" })
   await page.getByText("Preview", { exact: true }).click()
   const preview = page.frameLocator("iframe")
@@ -245,6 +245,15 @@ test("takes a pasted picture, previews in the theme, and shares the draft", asyn
   await preview.locator(".prose strong ~ img").waitFor()
   await untilSaved(page)
   expect((await document.read()).fields.body).toMatch(/\*\*Look\*\* !\[\]\(\/media\/media_\w+\/dot\.png\)$/)
+
+  const dataTransfer = await page.evaluateHandle((bytes) => {
+    const transfer = new DataTransfer()
+    transfer.items.add(new File([Uint8Array.from(bytes)], "dropped.png", { type: "image/png" }))
+    return transfer
+  }, Array.from(pixel))
+  const { x, y } = (await box(page, "Body").boundingBox())!
+  await box(page, "Body").dispatchEvent("drop", { dataTransfer, clientX: x + 2, clientY: y + 24 })
+  await expect.poll(async () => (await document.read()).fields.body).toMatch(/^!\[\]\(\S+dropped\.png\)!\[far\]/)
 
   await page.getByText("Details", { exact: true }).click()
   await button(page, "New preview link").click()

@@ -25,7 +25,11 @@ test("the editor on the example site", async ({ page }) => {
   await page.getByText("pheasant.svg").waitFor()
   await expectAccessible(page, "editor")
   await page.getByText("Preview", { exact: true }).click()
-  await page.frameLocator("iframe").getByRole("heading", { name: "What you will find" }).waitFor()
+  await box(page, "Body").press("ControlOrMeta+Home")
+  await page.keyboard.insertText("**Dear Fellows,** good afternoon. ")
+  await page.frameLocator("iframe").locator("strong", { hasText: "Dear Fellows," }).waitFor()
+  await untilSaved(page)
+  expect(await (await visit("/posts/from-the-presidents-perch")).text()).not.toContain("Dear Fellows")
   await expectAccessible(page, "editor-preview")
 })
 

@@ -5,7 +5,7 @@ import { browserSuite, expectAccessible } from "../support/browser.ts"
 import { temporaryFolder } from "../support/cli.ts"
 import { box, button, untilSaved } from "../support/editor.ts"
 
-const { test } = browserSuite()
+const { test } = browserSuite(null)
 
 const token = "the-deployment's-own-token-0123456789"
 
@@ -60,4 +60,42 @@ test("from setup to a first published post, and down again", async ({ page }) =>
   await button(page, "Unpublish").click()
   await button(page, "Taken down").waitFor()
   expect((await fetch(`${origin}/posts/hello-world`)).status).toBe(404)
+})
+
+test("a setup link leads to a blank site, and a reset link to a new password", async ({ page }) => {
+  const origin = await newSite()
+  const follow = async () => {
+    const headers = { authorization: `Bearer ${token}` }
+    const reply = await page.request.post(`${origin}/api/admin/recover-admin`, { headers, data: {} })
+    await page.goto((await reply.json()).url)
+  }
+  await follow()
+  await page.getByLabel("Your name").fill("Ada")
+  await page.getByLabel("Email").fill("ada@example.org")
+  await page.getByLabel("Password", { exact: true }).fill("a long enough password")
+  await button(page, "Continue").click()
+  await page.getByLabel("Site title").fill("Blank")
+  await button(page, "Finish").click()
+  await button(page, "Add the example site").waitFor()
+  await expectAccessible(page, "blank-site")
+
+  await follow()
+  await page.getByLabel("Password", { exact: true }).fill("another long password")
+  await button(page, "Save and sign in").click()
+  await page.getByRole("heading", { name: "Hello, Ada" }).waitFor()
+  await page.context().clearCookies()
+  await page.reload()
+  await page.getByLabel("Email").fill("ada@example.org")
+  await page.getByLabel("Password", { exact: true }).fill("a long enough password")
+  await button(page, "Sign in").click()
+  await page.getByRole("alert").waitFor()
+  await page.getByLabel("Password", { exact: true }).fill("another long password")
+  await button(page, "Sign in").click()
+
+  await page.setViewportSize({ width: 390, height: 844 })
+  await button(page, "Open the navigation").click()
+  await page.getByRole("dialog").getByRole("link", { name: "Pages" }).waitFor()
+  await expectAccessible(page, "navigation")
+  await page.getByRole("dialog").getByRole("link", { name: "Pages" }).click()
+  await page.getByText("Nothing here yet").waitFor()
 })

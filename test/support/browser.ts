@@ -28,14 +28,15 @@ const watch = (page: Page, faults: Array<string>) => {
   })
 }
 
-export const browserSuite = (options: DevOptions = {}, contextOptions: BrowserContextOptions = {}) => {
+/** With null for `options`, the tests start their own server. */
+export const browserSuite = (options: DevOptions | null = {}, contextOptions: BrowserContextOptions = {}) => {
   let browser: Browser | undefined
   let dev: Dev | undefined
   if (browserPath !== undefined) {
     beforeAll(async () => {
       await Promise.all([
         chromium.launch({ executablePath: browserPath }).then((launched) => (browser = launched)),
-        startDev(options).then((started) => (dev = started)),
+        options && startDev(options).then((started) => (dev = started)),
       ])
     })
     afterAll(() => Promise.all([browser?.close(), dev?.stop()]))

@@ -110,5 +110,9 @@ export const useAction = <A, E, Input = void>(
       if (done) notify(done)
       await onSuccess?.(result, input)
     },
-    onError: (error) => inline || notifyFailure(error),
+    onError: (error) => {
+      if (!inline) notifyFailure(error)
+      // What the change was made to is out of date, and would be at the next try too.
+      if (Predicate.isTagged(error, "Conflict")) void refresh()
+    },
   })
