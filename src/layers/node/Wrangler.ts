@@ -42,6 +42,10 @@ const decodeDeployment = Schema.decodeOption(
   Schema.fromJsonString(Schema.Struct({ type: Schema.Literal("deploy"), targets: Schema.Array(Schema.String) })),
 )
 
+const decodeFailure = Schema.decodeOption(
+  Schema.fromJsonString(Schema.Struct({ type: Schema.Literal("command-failed"), code: Schema.Int })),
+)
+
 /** Pawl's own wrangler, whatever other version the project has. */
 const command = (args: ReadonlyArray<string>, options: ChildProcess.CommandOptions) => {
   const folder = dirname(createRequire(import.meta.url).resolve("wrangler/package.json"))

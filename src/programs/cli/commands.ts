@@ -1,5 +1,6 @@
 import { cron } from "./cron/commands.ts"
 import { menu } from "./menu.ts"
+import { packageMenu } from "./package/commands.ts"
 import { site } from "./site/commands.ts"
 
 export const pawl = menu("pawl", "Background work for a site on Cloudflare that neither runs twice nor gets lost", {
@@ -8,4 +9,5 @@ export const pawl = menu("pawl", "Background work for a site on Cloudflare that 
   deploy: async () => (await import("./deploy/deploy.ts")).deploy,
   cron,
   site,
+  package: packageMenu,
 })

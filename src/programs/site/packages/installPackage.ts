@@ -17,7 +17,7 @@ import {
   PackageRefused,
   type PackageSource,
 } from "../../../services/site/packages/InstallPackage.ts"
-import { noPermissions, notAskedFor } from "../../../services/site/packages/Manifest.ts"
+import { namesIn, noPermissions, notAskedFor } from "../../../services/site/packages/Manifest.ts"
 import { PackageFiles } from "../../../services/site/packages/PackageFiles.ts"
 import type { Candidate } from "../../../services/site/packages/Reading.ts"
 import { modulesOf, Sandbox } from "../../../services/site/packages/Sandbox.ts"
@@ -70,7 +70,7 @@ const tryCode = Effect.fnUntraced(function* ({ manifest: { main }, digest, files
 const verify = Effect.fnUntraced(function* ({ source, digest, grant = noPermissions }: InstallParams) {
   const candidate = yield* fetchExactly(source, digest)
   yield* admit(candidate)
-  const excess = notAskedFor(grant, candidate.manifest)
+  const excess = notAskedFor(namesIn(grant), candidate.manifest)
   if (excess !== undefined) return yield* refuse(excess)
   yield* Effect.andThen(tryTemplates(candidate), tryCode(candidate))
   return Struct.pick(candidate, ["manifest", "digest", "key"])

@@ -8,7 +8,7 @@ import { isSecureAddress } from "../../../services/site/HostNames.ts"
 import { changed, type EntityRef } from "../../../services/site/model/Entity.ts"
 import { Deliveries } from "../../../services/site/packages/Deliveries.ts"
 import { Grants, isTrusted, type Standing, untrustedMessage } from "../../../services/site/packages/Grants.ts"
-import { type Manifest, notAskedFor } from "../../../services/site/packages/Manifest.ts"
+import { type Manifest, namesIn, notAskedFor } from "../../../services/site/packages/Manifest.ts"
 import { defaultThemeId } from "../../../services/site/public/Themes.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import { commitAsActor, contending } from "../commit.ts"
@@ -53,7 +53,7 @@ export const savePlugin = Effect.fn("savePlugin")(function* (id: string, edits: 
   const { manifest, key } = plugin.state
   if (manifest.kind === "theme")
     return yield* new Conflict({ message: `${id} is a theme. To stop using it, activate another.` })
-  const excess = edits.grant && notAskedFor(edits.grant, manifest)
+  const excess = edits.grant && notAskedFor(namesIn(edits.grant), manifest)
   if (excess) return yield* new BadRequest({ field: "grant", message: excess })
   const settings = yield* Effect.forEach(Object.entries(edits.settings ?? {}), ([name, value]) =>
     settingEdit(manifest, name, value),

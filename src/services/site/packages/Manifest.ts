@@ -44,6 +44,8 @@ export type Permissions = typeof Permissions.Type
 
 export const noPermissions: Permissions = { capabilities: [], hosts: [] }
 
+export const namesIn = ({ capabilities, hosts }: Permissions): ReadonlyArray<string> => [...capabilities, ...hosts]
+
 export const inBoth = (a: Permissions, b: Permissions): Permissions => ({
   capabilities: a.capabilities.filter((capability) => b.capabilities.includes(capability)),
   hosts: a.hosts.filter((host) => b.hosts.includes(host)),
@@ -116,9 +118,9 @@ export type Manifest = typeof Manifest.Type
 /** An Ed25519 public key, as `pawl package keygen` prints it. */
 export const PublicKey = matching(/^ed25519:[0-9a-f]{64}$/, "Expected a public key: ed25519: and 64 hexadecimal digits")
 
-/** Why a grant is refused, if it holds more than the manifest asks for. */
-export const notAskedFor = (grant: Permissions, { id, permissions }: Manifest): string | undefined => {
-  const asked: ReadonlyArray<string> = [...permissions.capabilities, ...permissions.hosts]
-  const excess = [...grant.capabilities, ...grant.hosts].find((name) => !asked.includes(name))
+/** Why a grant is refused, if it names more than the manifest asks for. */
+export const notAskedFor = (names: ReadonlyArray<string>, { id, permissions }: Manifest): string | undefined => {
+  const asked = namesIn(permissions)
+  const excess = names.find((name) => !asked.includes(name))
   return excess && `${id} does not ask for "${excess}". It asks for: ${asked.join(", ") || "nothing"}.`
 }

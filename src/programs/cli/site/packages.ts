@@ -1,0 +1,126 @@
+import * as Argument from "effect/cli/Argument"
+import * as Command from "effect/cli/Command"
+import * as Effect from "effect/Effect"
+import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
+import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
+import { Endpoints } from "../../../services/cli/Endpoints.ts"
+import { Output } from "../../../services/cli/Output.ts"
+import type { PackageDetail, PluginEdits } from "../../../services/site/api/PackagesApi.ts"
+import { describePermissions, namesIn } from "../../../services/site/packages/Manifest.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { clientOf } from "../client.ts"
+import { bulleted } from "../package/describe.ts"
+import { askedWithout, readSettings, settingHelp, withoutFlag } from "./pluginInput.ts"
+
+const client = Effect.map(clientOf("site", SiteApi), ({ packages }) => packages)
+const id = Argument.String("id").pipe(Argument.withDescription("As `pawl site packages` lists it"))
+const say = (value: unknown, text: string) => Output.use((output) => output.result(value, text))
+
+const stateOf = ({ manifest, active, paused }: PackageDetail): string => {
+  if (manifest.kind === "theme") return active ? "active" : "inactive"
+  return paused !== null ? "paused" : active ? "enabled" : "disabled"
+}
+
+const remarksOn = ({ id, paused, events: { waiting, failed, lastError } }: PackageDetail): Array<string> => [
+  ...(paused === null ? [] : [`${id}: ${paused}`]),
+  ...(waiting + failed === 0 ? [] : [`${id}: events waiting: ${waiting}; failed: ${failed}. ${lastError ?? ""}`]),
+]
+
+const list = Effect.fnUntraced(function* () {
+  const listed = yield* (yield* client).list()
+  const rows = listed.packages.map((installed) => {
+    const { id, manifest, signer, granted } = installed
+    const from = signer === null ? "Pawl" : (signer.name ?? "a key that is not trusted")
+    return [id, manifest.kind, manifest.version, stateOf(installed), from, namesIn(granted).join(" ")]
+  })
+  const table = (yield* Output).table(["Package", "Kind", "Version", "State", "From", "Granted"], rows)
+  const offers = listed.shipped.map(({ id, description }) => `pawl site install ${id}: ${description}`)
+  const more = offers.length === 0 ? [] : [`\nThese come with Pawl:${bulleted(offers)}`]
+  yield* say(listed, [table, ...listed.packages.flatMap(remarksOn), ...more].join("\n"))
+})
+
+const preview = Command.make(
+  "preview",
+  { id },
+  Effect.fnUntraced(function* (params) {
+    const link = yield* (yield* client).previewTheme({ params })
+    const url = (yield* (yield* Endpoints).find("site")).url + link.url
+    yield* say({ url }, url)
+  }),
+).pipe(Command.withDescription("Print an address that shows the site in a theme, for an hour"))
+
+const activate = Command.make(
+  "activate",
+  { id },
+  Effect.fnUntraced(function* (params) {
+    yield* (yield* client).activateTheme({ params })
+    yield* say({ theme: params.id }, `The site's theme is ${params.id}.`)
+  }),
+).pipe(Command.withDescription("Try a theme on every kind of page, and switch the site to it"))
+
+const save = Effect.fnUntraced(function* (id: string, payload: PluginEdits) {
+  const saved = yield* (yield* client).save({ params: { id }, payload })
+  yield* say(saved, `Saved. ${id} is ${stateOf(saved)}. ${saved.paused ?? ""}`.trim())
+})
+
+const enable = Command.make("enable", { id }, ({ id }) => save(id, { enabled: true })).pipe(
+  Command.withDescription("Switch a plugin on"),
+)
+
+const disable = Command.make("disable", { id }, ({ id }) => save(id, { enabled: false })).pipe(
+  Command.withDescription("Switch a plugin off; its grant and settings stay"),
+)
+
+const set = Command.make(
+  "set",
+  { id, pairs: Argument.String("setting").pipe(Argument.withDescription(settingHelp), Argument.atLeast(1)) },
+  ({ id, pairs }) => Effect.flatMap(readSettings(pairs), (settings) => save(id, { settings })),
+).pipe(Command.withDescription("Change a plugin's settings; an empty value clears one"))
+
+const grant = Command.make(
+  "grant",
+  { id, without: withoutFlag, yes: yesFlag },
+  Effect.fnUntraced(function* ({ id, without, yes }) {
+    const installed = (yield* (yield* client).list()).packages.find((known) => known.id === id)
+    if (installed === undefined) return yield* new CommandFailed({ message: `No package ${id} is installed.` })
+    const grant = yield* askedWithout(installed.manifest, without)
+    const lines = describePermissions(grant)
+    if (lines.length > 0)
+      yield* (yield* Confirmation).confirm(`${id} will be able to:${bulleted(lines)}\nAllow that?`, { yes })
+    yield* save(id, { grant })
+  }),
+).pipe(Command.withDescription("Grant a plugin what it asks for, and withdraw what --without names"))
+
+const retry = Command.make(
+  "retry",
+  { id },
+  Effect.fnUntraced(function* (params) {
+    yield* (yield* client).retryEvents({ params })
+    yield* say({ retried: params.id }, `${params.id} is being given its events again.`)
+  }),
+).pipe(Command.withDescription("Try a plugin's waiting and failed events now"))
+
+const discard = Command.make(
+  "discard",
+  { id, yes: yesFlag },
+  Effect.fnUntraced(function* ({ id, yes }) {
+    yield* (yield* Confirmation).confirm(`Drop every event that ${id} has not taken?`, { yes })
+    yield* (yield* client).discardEvents({ params: { id } })
+    yield* say({ discarded: id }, "The events are dropped.")
+  }),
+).pipe(Command.withDescription("Drop a plugin's waiting and failed events"))
+
+const uninstall = Command.make(
+  "uninstall",
+  { id, yes: yesFlag },
+  Effect.fnUntraced(function* ({ id, yes }) {
+    yield* (yield* Confirmation).confirm(`Uninstall ${id}, with any settings and waiting events?`, { yes })
+    yield* (yield* client).uninstall({ params: { id } })
+    yield* say({ uninstalled: id }, `${id} is uninstalled.`)
+  }),
+).pipe(Command.withDescription("Remove a package; documents keep the data of its blocks"))
+
+export const packages = Command.make("packages", {}, list).pipe(
+  Command.withDescription("List and manage themes and plugins"),
+  Command.withSubcommands([preview, activate, enable, disable, set, grant, retry, discard, uninstall]),
+)
