@@ -123,3 +123,12 @@ it("refuses a bad jobs file, or a configuration that lacks a binding, before any
   await expect(deploy({ worker: "site" })).rejects.toThrow("lacks the bindings BLOBS")
   expect(account.calls).toEqual([])
 })
+
+it("goes on without Dynamic Workers where the account has none, and only there", async () => {
+  await deploy({ worker: "site" })
+  expect(readFileSync("wrangler.site.toml", "utf8")).toMatch(/^\[\[worker_loaders\]\]/m)
+  Object.assign(account, { withoutDynamicWorkers: true, workers: {} })
+  await deploy({ worker: "site" })
+  expect(account.workers["acme-site"].secrets).toHaveProperty("SITE_ADMIN_TOKEN")
+  expect(readFileSync("wrangler.site.toml", "utf8")).toContain('# [[worker_loaders]]\n# binding = "LOADER"\n\n[[')
+})

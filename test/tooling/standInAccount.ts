@@ -29,6 +29,7 @@ const commandsOf = (account, config, values, name) => ({
   "r2 bucket info": () => account.buckets.includes(name) || refuse("The bucket does not exist. [code: 10006]"),
   "r2 bucket create": () => (account.buckets.includes(name) ? refuse("It already exists") : account.buckets.push(name)),
   deploy: () => {
+    if (config.worker_loaders && account.withoutDynamicWorkers) refuse("`wrangler deploy` failed [code: 10195]")
     const added = values["secrets-file"] ? JSON.parse(readFileSync(values["secrets-file"], "utf8")) : {}
     const secrets = { ...account.workers[config.name]?.secrets, ...added }
     account.workers[config.name] = { secrets, vars: config.vars, routes: config.routes }

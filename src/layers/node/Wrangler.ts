@@ -88,9 +88,15 @@ export const layer = Layer.effect(
           const env = { WRANGLER_OUTPUT_FILE_PATH: record }
           // Its standard output goes to our standard error: it is progress, not our result.
           const code = yield* spawner.exitCode(command(args, { env, stdin: "inherit", stdout: 2, stderr: "inherit" }))
-          if (code !== 0)
-            return yield* new CommandFailed({ message: `\`wrangler ${args.join(" ")}\` failed: see above.` })
           const lines = (yield* fs.readFileString(record)).split("\n")
+          if (code !== 0) {
+            const codes = lines
+              .flatMap((line) => Option.toArray(decodeFailure(line)))
+              .map(({ code }) => ` [code: ${code}]`)
+            return yield* new CommandFailed({
+              message: `\`wrangler ${args.join(" ")}\` failed${codes.join("")}: see above.`,
+            })
+          }
           return lines.flatMap((line) => Option.getOrUndefined(decodeDeployment(line))?.targets ?? [])
         },
         Effect.scoped,

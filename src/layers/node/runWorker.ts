@@ -4,6 +4,7 @@ import { convertV4MiniflareOptions, Miniflare, type V4WorkerOptions } from "mini
 import { type LocalWorker, loopbackHost } from "../../services/cli/LocalRuntime.ts"
 import { bundleWorker } from "./bundleWorker.ts"
 import { migrateLocally } from "./migrateLocally.ts"
+import { pluginProcesses } from "./pluginProcesses.ts"
 import { tetherWorkerd } from "./tetherWorkerd.ts"
 import { readWranglerConfig } from "./wranglerConfig.ts"
 
@@ -57,6 +58,8 @@ export const runWorker = async (worker: LocalWorker): Promise<Miniflare> => {
   })
 
   const apart = assetsWorker(workerOptions.assets as V4WorkerOptions["assets"], config.compatibility_date)
+  const gateway = outbound(worker.allowedHosts, config.compatibility_date)
+  const plugins = config.worker_loaders.length > 0 && { PLUGIN_PROCESS: pluginProcesses(gateway) }
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
       host: loopbackHost,
@@ -75,9 +78,10 @@ export const runWorker = async (worker: LocalWorker): Promise<Miniflare> => {
           modulesRules: undefined,
           modules: [{ type: "ESModule", path: "worker.js", contents }],
           bindings: { ...variables, ...worker.variables },
+          serviceBindings: { ...(workerOptions.serviceBindings as V4WorkerOptions["serviceBindings"]), ...plugins },
           outboundService: "outbound",
         },
-        outbound(worker.allowedHosts, config.compatibility_date),
+        gateway,
         ...apart,
         ...externalWorkers,
       ],

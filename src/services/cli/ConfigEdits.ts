@@ -22,3 +22,6 @@ export const forProject = (toml: string, project: string, entry: string): string
     .replace(/^((?:name|database_name|bucket_name|service) = ")pawl-/gm, `$1${project}-`)
     .replace(/^main = .*/m, `main = "${entry}"`)
     .replace(/^((?:migrations_dir|directory) = ")(?:\.\/)?/gm, "$1node_modules/pawl/")
+
+export const withoutWorkerLoaders = (toml: string): string =>
+  toml.replace(/^\[\[worker_loaders\]\].*(?:\r?\n[ \t]*\w.*)*/gm, (block) => block.replace(/^(?=.)/gm, "# "))

@@ -14,6 +14,7 @@ import { type Control, textOf, wrapperOf } from "./Control.ts"
 import { DocumentSelect } from "./DocumentSelect.tsx"
 import { Markdown } from "./Markdown.tsx"
 import { MediaControl } from "./MediaControl.tsx"
+import { MediaList } from "./MediaList.tsx"
 import { TimeInput } from "./TimeInput.tsx"
 
 const textProps = (control: Control) => ({
@@ -161,6 +162,6 @@ const controls: Record<FieldType, ComponentType<Control>> = {
 
 /** A control reports only what the person does. Showing a value never changes it. */
 export const FieldControl = (control: Control) => {
-  const Component = controls[control.field.type]
+  const Component = control.field.multiple ? MediaList : controls[control.field.type]
   return <Component {...control} />
 }

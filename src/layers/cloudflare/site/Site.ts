@@ -29,6 +29,8 @@ export interface SiteEnv {
   readonly IMAGES?: ImagesBinding
   readonly KEEPER: DurableObjectNamespace<Keeper.KeeperObject>
   readonly LOADER?: WorkerLoader
+  /** Only under `pawl dev`, which runs plugins in other processes. */
+  readonly PLUGIN_PROCESS?: Fetcher
   readonly SITE_ADMIN_TOKEN?: string
   readonly SITE_ALERT_WEBHOOK?: string
   readonly SITE_ORIGIN?: string
@@ -36,6 +38,11 @@ export interface SiteEnv {
   readonly SITE_PAGE_MEMORY?: string
   readonly PAWL_LOCAL?: string
 }
+
+const pluginRunner = ({ LOADER, PLUGIN_PROCESS }: SiteEnv): Sandbox.Runner | undefined =>
+  PLUGIN_PROCESS
+    ? (job) => PLUGIN_PROCESS.fetch("http://plugin.invalid/", { method: "POST", body: JSON.stringify(job) })
+    : LOADER && ((job) => runJob(LOADER, job))
 
 export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
   const local = env.PAWL_LOCAL === "1"
@@ -54,7 +61,7 @@ export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
       Passwords.layer(Passwords.productionCost).pipe(Layer.provide(SecureRandom.layerWebCrypto)),
       (local ? LocalInstances : Instances).layer(env, workflows),
       Keeper.layer(env.KEEPER),
-      Sandbox.layer(env.LOADER && ((job) => runJob(env.LOADER!, job))),
+      Sandbox.layer(pluginRunner(env)),
       SecureRandom.layerWebCrypto,
       Layer.succeed(SiteConfig, {
         adminToken: env.SITE_ADMIN_TOKEN ? Redacted.make(env.SITE_ADMIN_TOKEN) : undefined,

@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as FileSystem from "effect/FileSystem"
-import { withDomain, withVariable } from "../../../services/cli/ConfigEdits.ts"
+import { withDomain, withoutWorkerLoaders, withVariable } from "../../../services/cli/ConfigEdits.ts"
 import type { WorkerName } from "../../../services/cli/Endpoints.ts"
+import { Output } from "../../../services/cli/Output.ts"
 import { accessTokenName, tokenNamesOf } from "../../../services/cli/Settings.ts"
 import { type WorkerConfig, Wrangler } from "../../../services/cli/Wrangler.ts"
 import type { JobsFile } from "../../../services/cron/JobsFile.ts"
@@ -27,6 +28,17 @@ const editConfig = Effect.fnUntraced(function* ({ path }: WorkerConfig, edit: (t
 
 const setOrigin = (config: WorkerConfig, url: string) =>
   editConfig(config, (toml) => withVariable(toml, "SITE_ORIGIN", url))
+
+/** Cloudflare's code for an account that may not use Dynamic Workers. */
+const noDynamicWorkers = /\[code: 10195\]/
+
+const dropDynamicWorkers = Effect.fnUntraced(function* (config: WorkerConfig) {
+  yield* editConfig(config, withoutWorkerLoaders)
+  yield* (yield* Output).note(
+    `This account has no Dynamic Workers, so [[worker_loaders]] is now commented out in ${config.path}. ` +
+      "Everything will work but plugins that have code.",
+  )
+})
 
 /** What the user still has to give before an app's jobs can be sent. */
 const unsetFor = ({ apps, config }: Target, secrets: ReadonlyArray<string>): Array<string> =>
@@ -55,7 +67,11 @@ export const deployWorker = Effect.fnUntraced(function* (target: Target) {
   const needsOrigin = worker === "site" && (domain !== undefined || !config.variables.SITE_ORIGIN)
   if (needsOrigin && host !== undefined) yield* setOrigin(config, `https://${host}`)
 
-  const addresses = yield* upload(...secrets.flags)
+  const addresses = yield* Effect.catchIf(
+    upload(...secrets.flags),
+    ({ message }) => noDynamicWorkers.test(message),
+    () => Effect.andThen(dropDynamicWorkers(config), upload(...secrets.flags)),
+  )
   const url = host === undefined ? addresses.find((address) => address.startsWith("https://")) : `https://${host}`
   // Only the first upload tells the site's address on workers.dev, which its feed and sitemap need.
   if (needsOrigin && host === undefined && url !== undefined) yield* Effect.andThen(setOrigin(config, url), upload())
