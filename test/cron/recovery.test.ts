@@ -95,3 +95,13 @@ it.each(["active", "shadow"])(
     expect(cron.app.runs.map(({ slot }) => slot)).toEqual([at("13:00")])
   },
 )
+
+it("a call that ends after Vercel has the job back queues no retry", async () => {
+  const cron = await startCron({ jobs: [{ id: "job", schedule: "0 * * * *", idempotent: true }] })
+  await cron.own()
+  cron.app.front = () => cron.sleep(second).then(() => new Response(null, { status: 503 }))
+  await cron.tick()
+  await cron.post("/jobs/job/rollback")
+  await cron.runUntil("12:05")
+  expect([await cron.story(), (await cron.get("/jobs/job")).queued]).toEqual([["12:00 failed"], []])
+})

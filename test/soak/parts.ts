@@ -11,6 +11,7 @@ export interface Part {
 
 export const parts: ReadonlyArray<Part> = [
   // One line for each part.
+  { name: "cron", file: "test/faults/cron/simulation.test.ts", seeds: 100_000, slice: 2500 },
   { name: "site-failure-points", file: "test/faults/site/failurePoints.test.ts", seeds: 64, slice: 8 },
   { name: "site-simulation", file: "test/faults/site/simulation.test.ts", seeds: 2000, slice: 100 },
   { name: "crashes", file: "test/e2e/crashes.test.ts", seeds: 100, slice: 10 },

@@ -44,30 +44,35 @@ const [cronUrl, appUrl, alertUrl] = ["https://cron.test", "https://app.test", "h
 const hmac = (hash, key, data) => createHmac(hash.replace("-", ""), key).update(data).digest()
 
 /** What survives a restart of the Worker. */
-const makeWorld = (clock, hosts, logs, file) =>
+const makeWorld = (clock, hosts, logger, file) =>
   Layer.mergeAll(
     Objects.layerDisk(file),
     Layer.provideMerge(Mac.layerWebCryptoWith({ hmac }), SecureRandom.layer),
     Layer.provideMerge(Peers.layer, Layer.merge(Seam.layer, Layer.succeed(Peers.Hosts, hosts))),
-    Logger.layer([Logger.map(Logger.formatJson, (line) => logs.push(JSON.parse(line)))]),
+    Logger.layer([logger]),
     Layer.succeed(References.TracerEnabled, false),
   ).pipe(Layer.provideMerge(clock.layer))
 
-const deploy = async (world, { apps, jobs, env }) => {
+const deploy = async (world, { apps, jobs, env, ledger = openLedger }) => {
   const withPaths = jobs.map((job) => ({ path: `/api/${job.id}`, schedule: "* * * * *", ...job }))
   const file = Result.getOrThrow(readJobsFile(JSON.stringify({ apps, jobs: withPaths })))
   const settings = { ...settingsFor(appUrl), CRON_CONTROL_ALERT_URL: alertUrl, ...env }
-  const layer = Layer.merge(Objects.layer({ ledger: openLedger, sender: openSender }), Background.layer).pipe(
+  const layer = Layer.merge(Objects.layer({ ledger, sender: openSender }), Background.layer).pipe(
     Layer.provideMerge(Layer.effect(Catalog, makeCatalog(file, settings))),
   )
   const scope = Scope.makeUnsafe()
   const services = Context.merge(world, await Effect.runPromiseWith(world)(Layer.buildWithScope(layer, scope)))
   const run = Effect.runPromiseWith(services)
-  const serve = await run(Scope.provide(serveCron, scope))
+  // The routes are built at the first request, since they cost more than a whole seed of the simulation.
+  let routes
+  const build = () =>
+    HttpEffect.toWebHandlerWith(services)(
+      Seam.asInvocation(Effect.runSyncWith(services)(Scope.provide(serveCron, scope))),
+    )
   return {
     run,
     jobs: file.jobs,
-    fetch: HttpEffect.toWebHandlerWith(services)(Seam.asInvocation(serve)),
+    fetch: (request: Request): Promise<Response> => (routes ??= build())(request),
     end: () => run(Scope.close(scope, Exit.void)),
   }
 }
@@ -93,14 +98,16 @@ const makeApp = (clock, toGate) => {
   return app
 }
 
-export const startCron = async ({ start = "12:00:00", file, ...first }) => {
+export const startCron = async ({ start = "12:00:00", file, logger, stopsItself = false, ...first }) => {
   const clock = virtualClock(at(start))
   const [hosts, logs, alerts] = [new Map(), [], []]
+  logger ??= Logger.map(Logger.formatJson, (line) => logs.push(JSON.parse(line)))
   const scope = Scope.makeUnsafe()
-  const world = await Effect.runPromise(Layer.buildWithScope(makeWorld(clock, hosts, logs, file), scope))
+  const world = await Effect.runPromise(Layer.buildWithScope(makeWorld(clock, hosts, logger, file), scope))
   let config = { apps: {}, env: {}, jobs: [{ id: "job" }], ...first }
   let worker = await deploy(world, config)
-  onTestFinished(() => worker.end().then(() => Effect.runPromise(Scope.close(scope, Exit.void))))
+  const stop = () => worker.end().then(() => Effect.runPromise(Scope.close(scope, Exit.void)))
+  if (!stopsItself) onTestFinished(stop)
 
   const app = makeApp(clock, (request) => worker.fetch(request))
   hosts.set(appUrl, app.serve)
@@ -115,19 +122,20 @@ export const startCron = async ({ start = "12:00:00", file, ...first }) => {
     logs,
     alerts,
     ticks,
+    stop,
+    fetch: (request: Request) => worker.fetch(request),
+    after: clock.after,
     now: clock.now,
     sleep: clock.sleep,
     run: (effect) => worker.run(effect),
     /** Lets time pass with no ticks. */
     waitUntil: (time) => clock.advanceTo(at(time)),
     wait: (millis: number) => clock.advanceTo(clock.now() + millis),
-    /** Fires the trigger, and goes on until everything waits for the clock. */
-    tick: (scheduledAt = clock.now()) => {
-      ticks.push(
-        worker.run(Effect.as(Effect.exit(Objects.asTimedInvocation(tick(scheduledAt))), undefined)).then(clock.now),
-      )
-      return cron.wait(0)
+    fire: (scheduledAt: number) => {
+      ticks.push(worker.run(Effect.exit(Objects.asTimedInvocation(tick(scheduledAt)))).then(clock.now))
     },
+    /** Fires the trigger, and goes on until everything waits for the clock. */
+    tick: (scheduledAt = clock.now()) => (cron.fire(scheduledAt), cron.wait(0)),
     /** Lets time pass with a tick on each minute, after which `alongside` may act. */
     runUntil: async (time, alongside = async (_minute: number): Promise<unknown> => undefined) => {
       for (let next = (Math.floor(clock.now() / minute) + 1) * minute; next <= at(time); next += minute) {

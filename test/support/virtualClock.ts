@@ -41,6 +41,8 @@ export const virtualClock = (start: number, isBusyElsewhere = () => false) => {
   }
   return {
     now: () => now,
+    /** Gives the function that cancels it. */
+    after,
     sleep: (millis: number) => new Promise<void>((resolve) => void after(millis, resolve)),
     advanceTo: async (time: number) => {
       for (await settle(); timers[0] !== undefined && timers[0].at <= time; await settle()) {

@@ -1,7 +1,7 @@
 /** What follows when a run ends: a retry, the breaker, an incident or a recovery. Gate and ledger both end runs here. */
 import type { Grant } from "../JobState.ts"
 import type { Run } from "../Run.ts"
-import { count, type Entry, record, update } from "./Entry.ts"
+import { count, type Entry, isOurs, record, update } from "./Entry.ts"
 import { raise, recover } from "./Incidents.ts"
 
 export const breakerSlots = 5
@@ -48,7 +48,8 @@ export const giveUp = (entry: Entry, run: Run, { retryable }: { readonly retryab
   const kind = run.outcome === "unknown" ? "unknown" : "failed"
   const report = (next: Entry) => raise(next, kind, run.slot, run.cause ?? kind)
   const recorded = update(record(entry, run), { lastDurationMs: entry.now - (run.startedAt ?? entry.now) })
-  const delayMs = retryable && run.scheduler === "cloudflare" ? entry.job.retryDelaysMs[run.attempts - 1] : undefined
+  const mayRetry = retryable && run.scheduler === "cloudflare" && isOurs(entry)
+  const delayMs = mayRetry ? entry.job.retryDelaysMs[run.attempts - 1] : undefined
   if (delayMs === undefined) {
     const counted = count(recorded, kind)
     return report(run.scheduler === "cloudflare" ? countAgainstBreaker(counted, run) : counted)

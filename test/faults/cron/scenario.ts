@@ -1,0 +1,174 @@
+/** One seed: some minutes of both schedulers, operators, deploys and faults, and then calm until all has settled. */
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import { findJob } from "../../../src/programs/cron/catalog.ts"
+import { workShifts } from "../../../src/programs/cron/tick.ts"
+import { handover, rollback } from "../../../src/programs/cron/transfer.ts"
+import { CurrentOperator } from "../../../src/services/cron/api/Auth.ts"
+import { parseCadence } from "../../../src/services/cron/Cadence.ts"
+import { at, minute, second } from "../../support/cron.ts"
+import { schedules } from "./world.ts"
+
+const start = at("12:00")
+const maxCalmMinutes = 45
+const operator = { name: "operator", origin: "" }
+
+const isDue = ({ schedule }, slot: number) => Result.getOrThrow(parseCadence(schedule)).next(slot - 1) === slot
+
+const act = async (world, job: string, action) => {
+  const acted = await world.ask("act", { job, action, operator })
+  if (acted?.ok) void world.run(workShifts(acted.shifts))
+}
+
+const mend = async (world, job: string, { operation }) =>
+  operation
+    ? act(world, job, { kind: "reconcile", id: operation.id, resume: true })
+    : act(world, job, { kind: "resume", scope: "all" })
+
+const transfer = (program) => async (world, job: string) => {
+  const steps = Effect.flatMap(findJob(job), (found) => program(found, { notOnVercel: true }))
+  const progress = await world.run(Effect.provideService(steps, CurrentOperator, operator))
+  if (progress) world.note(`transfer to ${progress.to} ${progress.phase}`, job)
+}
+
+const inspect = async (world, job: string) => {
+  const detail = await world.ask("detail", { job })
+  if (detail) await mend(world, job, detail)
+}
+
+const backfill = async (world, job: string) => {
+  const from = world.cron.now() - world.dice.pick([2, 4]) * minute
+  const reply = await world.ask("backfill", { job, from, to: world.cron.now(), operator })
+  if (!reply?.acted?.ok) return
+  world.note("backfill accepted", job)
+  void world.run(workShifts(reply.acted.shifts))
+}
+
+const scopes = ["gate", "ledger", "all"]
+
+const operations = [
+  inspect,
+  inspect,
+  inspect,
+  backfill,
+  backfill,
+  transfer(handover),
+  transfer(handover),
+  transfer(rollback),
+  (world, job) => act(world, job, { kind: world.dice.pick(["run", "run", "cancel"]) }),
+  (world, job) => act(world, job, { kind: world.dice.pick(["stop", "resume"]), scope: world.dice.pick(scopes) }),
+  (world, job) => act(world, job, { kind: "owner", owner: world.dice.pick(["vercel", "cloudflare"]) }),
+]
+
+/** What may befall the Worker in any minute. */
+export const upheavals = {
+  restart: (world) => world.cron.restart(),
+  "ledger is reset": (world) => world.cron.evictLedger(),
+  "clock skew": (world) => {
+    world.skewMs = world.dice.pick([-8000, -2000, -300, 300, 2000, 8000])
+    return world.cron.evictLedger()
+  },
+  "schedule is edited": (world) => {
+    world.dice.pick(world.jobs).schedule = world.dice.pick(schedules)
+    return world.cron.restart(world.configure(world.mode))
+  },
+  "mode is changed": (world) => world.cron.restart(world.configure(world.dice.pick(["active", "shadow", "off"]))),
+  "lasting outage": ({ outages, dice, cron }) => {
+    outages[dice.pick(["storage", "ledger", "senders", "peers"])] = cron.now() + dice.pick([20, 70, 200]) * second
+  },
+  "app turns calls away": ({ outages }) => Object.assign(outages, { app: Infinity }),
+}
+
+/** When a scheduler's call for a slot arrives, if it does, and any repeat of it. */
+const arrivals = ({ suffers, dice }, name: string, slot: number): Array<number> => {
+  if (suffers(`${name} is lost`, 0.4)) return []
+  const offset = suffers(`${name} is late`, 0.4)
+    ? dice.below(150 * second)
+    : suffers(`${name} is early`, 0.4)
+      ? -1500
+      : 0
+  const again = suffers(`${name} is repeated`, 0.4) ? [slot + dice.pick([0, 1, 30, 65]) * second] : []
+  return [slot + offset, ...again]
+}
+
+const planMinute = (world, slot: number) => {
+  const { cron, dice } = world
+  const when = (time: number, run) => cron.after(Math.max(0, time - cron.now()), run)
+  for (const time of arrivals(world, "tick", slot)) when(time, () => cron.fire(slot))
+  for (const job of world.fenced ? world.jobs.filter((each) => isDue(each, slot)) : []) {
+    const named = dice.chance(0.3) ? slot : undefined
+    for (const time of arrivals(world, "Vercel's call", slot)) when(time, () => world.vercel(job.id, named))
+  }
+  for (let count = world.isCalm ? 0 : dice.below(3); count > 0; count--) {
+    const [operation, { id }] = [dice.pick(operations), dice.pick(world.jobs)]
+    when(slot + dice.pick([0, dice.below(minute), dice.below(minute)]), () => operation(world, id))
+  }
+}
+
+/** Runs from just before `slot` to just before the next minute. */
+const playMinute = async (world, slot: number) => {
+  planMinute(world, slot)
+  const upheaval = Object.entries(upheavals).find(([name]) => world.suffers(name, 0.25))
+  if (upheaval) {
+    await world.cron.waitUntil(slot + world.dice.below(55 * second))
+    await upheaval[1](world)
+  }
+  await world.cron.waitUntil(slot + 58 * second)
+}
+
+const isSettled = ({ status, runs, queued, attention }, calmSince: number) =>
+  status === "idle" &&
+  queued.length === 0 &&
+  attention?.severity !== "critical" &&
+  runs.some(({ slot, outcome, trigger }) => slot >= calmSince && outcome === "ok" && trigger !== "manual")
+
+/** An operator mends what is blocked or stopped. Gives the last minute that it took. */
+const settle = async (world, calmSince: number) => {
+  const { cron, witness } = world
+  if (world.skewMs !== 0) await cron.evictLedger()
+  Object.assign(world, { isCalm: true, skewMs: 0 })
+  await cron.heal()
+  await cron.wait(0)
+  if (world.mode !== "active") await cron.restart(world.configure("active"))
+  const blocked = new Set<string>()
+  const isAlerted = (job: string) => cron.alerts.some(({ data }) => data.job === job && data.blocked)
+  for (let slot = calmSince; slot < calmSince + maxCalmMinutes * minute; slot += minute) {
+    let isOver = true
+    for (const { id } of world.jobs) {
+      const detail = await world.ask("detail", { job: id })
+      witness.of(id).checkHistory(detail.runs)
+      if (detail.status === "blocked" && !detail.idempotent) blocked.add(id)
+      if (detail.status === "blocked" || detail.status === "stopped") await mend(world, id, detail)
+      isOver &&= isSettled(detail, calmSince)
+    }
+    if (isOver && [...blocked].every(isAlerted)) return slot - minute
+    await playMinute(world, slot)
+  }
+  const unalerted = [...blocked].filter((job) => !isAlerted(job))
+  witness.breach(unalerted.length > 0 ? `No alert said that ${unalerted.join()} is blocked` : "It did not settle")
+  return calmSince
+}
+
+export const play = async (world) => {
+  const { dice, cron, witness } = world
+  for (const { id } of world.jobs) if (dice.chance(0.6)) void act(world, id, { kind: "owner", owner: "cloudflare" })
+  await cron.wait(0)
+  let slot = start
+  for (let minutes = 3 + dice.below(4); minutes > 0; minutes--, slot += minute) {
+    await playMinute(world, slot)
+    if (!world.suffers("Worker is down for half an hour", 0.05)) continue
+    Object.assign(world.outages, { storage: (slot += 30 * minute) })
+    await cron.waitUntil(slot + 58 * second)
+  }
+  const last = await settle(world, slot)
+  for (const { id } of world.jobs) {
+    const { runs } = await world.ask("history", { job: id, before: undefined, limit: 200 })
+    const isTrimmed = runs.length >= world.historyRuns
+    witness.checkAccounts(id, runs, isTrimmed ? Math.ceil(runs.at(-1).slot / minute) * minute : start, last)
+    for (const { trigger, outcome, reason, attempts } of runs) {
+      world.tally.add(`slot ${outcome} ${reason ?? ""}`.trim())
+      if (outcome === "ok") world.tally.add(`slot ok by ${attempts > 1 ? "retry" : trigger}`)
+    }
+  }
+  for (const { type } of cron.alerts) world.tally.add(`alert ${type}`)
+}

@@ -1,0 +1,69 @@
+import { createHmac } from "node:crypto"
+import { expect, it, vi } from "vitest"
+import { makeDice } from "../../support/dice.ts"
+import { makeTally, seeds } from "../../support/seeds.ts"
+import { play, upheavals } from "./scenario.ts"
+import { clockTime } from "./witness.ts"
+import { makeWorld } from "./world.ts"
+
+// WebCrypto answers from another thread, at a moment that no seed decides.
+crypto.subtle.importKey = async (_, key) => key
+crypto.subtle.sign = async (_, key, data) => createHmac("sha256", key).update(data).digest()
+
+const simulate = async (seed: number, tally = makeTally()) => {
+  const world = await makeWorld(makeDice(seed), tally)
+  // The fence's deadlines.
+  vi.stubGlobal("setTimeout", (fire, millis) => world.cron.after(millis, fire))
+  vi.stubGlobal("clearTimeout", (cancel) => cancel())
+  await play(world).finally(() => (vi.unstubAllGlobals(), world.cron.stop()))
+  return world
+}
+
+const storyOf = ({ trace, jobs, fenced }) =>
+  [JSON.stringify({ fenced, jobs }), ...trace.map(([time, ...words]) => [clockTime(time), ...words].join(" "))].join(
+    "\n",
+  )
+
+const each = (prefix: string, names: Array<string>) => names.map((name) => `${prefix} ${name}`)
+
+/** A simulation that stops reaching one of these has stopped testing it. */
+const mustReach = [
+  ...each("fault:", [
+    ...["tick", "Vercel's call"].flatMap((call) => each(`${call} is`, ["lost", "late", "early", "repeated"])),
+    ...["storage", "ledger", "senders", "peers"].flatMap((target) => each(target, ["fail", "lose-reply", "crash"])),
+    ...["app", "gate"].flatMap((to) => [
+      ...each(`request to the ${to} is`, ["lost", "late"]),
+      `reply of the ${to} is lost`,
+    ]),
+    ...each("handler", ["dies", "fails", "is slow"]),
+    ...Object.keys(upheavals),
+    "ledger call is held up",
+    "proxy cuts the call",
+    "request is delivered twice",
+    "Worker is down for half an hour",
+  ]),
+  ...each("acquire", ["stopped", "owner", "unresolved-run", "invalid-slot", "duplicate"]),
+  ...each("reconcile", ["accepted", "draining"]),
+  ...each("slot", ["failed", "unknown", "missed"]),
+  ...each("slot skipped", ["overlap", "owner", "stopped", "unresolved-run"]),
+  ...each("slot ok by", ["schedule", "retry", "catch-up", "backfill", "manual"]),
+  ...["cloudflare", "vercel"].flatMap((owner) => each(`transfer to ${owner}`, ["blocked", "draining", "done"])),
+  ...each("alert", ["cron.missed", "cron.failed", "cron.unknown", "cron.breaker", "cron.recovered"]),
+  "complete operation-mismatch",
+]
+
+it("no slot runs twice or vanishes, and all settles once faults stop", { timeout: 3_600_000 }, async () => {
+  const tally = makeTally()
+  for (const seed of seeds(450)) {
+    const world = await simulate(seed, tally)
+    const { breaches } = world.witness
+    if (breaches.length > 0) expect.fail(`SEEDS=${seed}: ${breaches.join("; ")}\n${storyOf(world)}`)
+    tally.add("seeds")
+  }
+  tally.report()
+  if (tally.counts.seeds >= 450) expect(mustReach.filter((name) => !tally.counts[name])).toEqual([])
+})
+
+it("a seed replays exactly", async () => {
+  for (const seed of [1, 2, 3, 4, 5]) expect(storyOf(await simulate(seed))).toBe(storyOf(await simulate(seed)))
+})

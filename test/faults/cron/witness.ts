@@ -1,0 +1,95 @@
+/** Watches the app's handlers and the ledger's answers, and notes each breach of promises 1 and 2. */
+import * as Result from "effect/Result"
+import { parseCadence } from "../../../src/services/cron/Cadence.ts"
+import { minute } from "../../support/cron.ts"
+
+export const clockTime = (time: number) => new Date(time).toISOString().slice(11, 23)
+
+const watchJob = ({ id, idempotent }, fenced: boolean, breach: (text: string) => void) => {
+  const [started, succeeded, confirmed] = [new Set<number>(), new Set<number>(), new Set<number>()]
+  /** Operations that nobody has completed or resolved, and the slots of all. */
+  const [unresolved, slots] = [new Set<string>(), new Map<string, number>()]
+  const stoppedAtFirstAsk = new Map<string, boolean>()
+  let [isStopped, resumes, fencingToken] = [false, 0, 0]
+  const wrong = (slot: number, text: string) => breach(`${id} ${clockTime(slot)} ${text}`)
+
+  const admitted = (operation: string, reply) => {
+    if (slots.has(operation)) return
+    if (stoppedAtFirstAsk.get(operation) && isStopped) wrong(reply.slot, "was admitted while stopped")
+    if (!idempotent && unresolved.size > 0) wrong(reply.slot, "was admitted beside an unresolved operation")
+    if (!idempotent && [...slots.values()].includes(reply.slot)) wrong(reply.slot, "was admitted twice")
+    if (reply.fencingToken <= fencingToken) wrong(reply.slot, "got a fencing token that is not the highest")
+    fencingToken = reply.fencingToken
+    slots.set(operation, reply.slot)
+    unresolved.add(operation)
+  }
+
+  return {
+    started,
+    handlerStarted: (slot: number) => {
+      if (confirmed.has(slot) || (started.has(slot) && !idempotent)) wrong(slot, "ran twice")
+      started.add(slot)
+    },
+    handlerSucceeded: (slot: number) => void succeeded.add(slot),
+    /** A command that fails may have been carried out, so asking is what permits, and only an answer forbids. */
+    asked: ({ kind, id: operation, scope }) => {
+      if (kind === "acquire" && !stoppedAtFirstAsk.has(operation)) stoppedAtFirstAsk.set(operation, isStopped)
+      if (["complete", "resolve", "reconcile"].includes(kind)) unresolved.delete(operation)
+      if (kind === "reconcile" || (kind === "resume" && scope !== "ledger")) [isStopped, resumes] = [false, resumes + 1]
+      const resumesBefore = resumes
+      return (reply) => {
+        if (!reply.ok) return
+        if (kind === "acquire") admitted(operation, reply)
+        if (kind === "complete") confirmed.add(slots.get(operation))
+        if (kind === "stop" && scope !== "ledger" && resumes === resumesBefore) isStopped = true
+      }
+    },
+    checkHistory: (runs) => {
+      for (const { slot, outcome, reason, mayHaveRun } of runs) {
+        const denies = !mayHaveRun || outcome === "skipped" || outcome === "missed"
+        if (started.has(slot) && denies) wrong(slot, `ran, yet reads ${outcome} and can be backfilled: ${!mayHaveRun}`)
+        if (outcome === "ok" && !(fenced ? confirmed.has(slot) || succeeded.has(slot) : succeeded.has(slot))) {
+          wrong(slot, "reads ok, and its handler did not succeed")
+        }
+        if (confirmed.has(slot) && outcome !== "ok") wrong(slot, `was completed, yet reads ${outcome}`)
+        if (outcome === "skipped" && reason === undefined) wrong(slot, "was skipped with no reason")
+      }
+    },
+  }
+}
+
+export const makeWitness = (jobs, fenced: boolean) => {
+  const breaches: Array<string> = []
+  const breach = (text: string) => void breaches.push(text)
+  const watches = new Map(jobs.map((job) => [job.id, watchJob(job, fenced, breach)]))
+  const deployments: Array<{ isActive: boolean; schedules: Record<string, string> }> = []
+  const ticks: Array<{ at: number; deployment: number }> = []
+
+  /** The Worker learns of a deploy at a tick, so a slot is owed if all the deploys between its ticks agree on it. */
+  const isOwed = (job: string, slot: number) => {
+    const before = ticks.findLast(({ at }) => at <= slot)
+    const [first, later] = [slot, slot + minute].map((time) => ticks.find(({ at }) => at >= time))
+    if (!before || !first || !later) return false
+    const upTo = ({ deployment }) => deployments.slice(before.deployment, deployment + 1)
+    const isDue = ({ schedules }) => Result.getOrThrow(parseCadence(schedules[job])).next(slot - 1) === slot
+    return upTo(first).every(({ isActive }) => isActive) && upTo(later).every(isDue)
+  }
+
+  return {
+    breaches,
+    breach,
+    of: (job: string) => watches.get(job),
+    deployed: (deployment) => void deployments.push(deployment),
+    ticked: (at: number) => void ticks.push({ at, deployment: deployments.length - 1 }),
+    /** Every slot in [from, through], and every slot that ran, has ended with an outcome. */
+    checkAccounts: (job: string, runs, from: number, through: number) => {
+      const outcomes = new Map(runs.map(({ slot, outcome }) => [slot, outcome]))
+      const minutes = Array.from({ length: (through - from) / minute + 1 }, (_, index) => from + index * minute)
+      const ran = [...watches.get(job).started].filter((slot) => slot >= from)
+      for (const slot of [...minutes.filter((each) => isOwed(job, each)), ...ran]) {
+        const outcome = outcomes.get(slot) ?? "vanished"
+        if (outcome === "vanished" || outcome === "running") breach(`${job} ${clockTime(slot)} ended as ${outcome}`)
+      }
+    },
+  }
+}
