@@ -7,8 +7,8 @@ import { KeeperWakes } from "../../src/layers/memory/Keeper.ts"
 import { Seam } from "../../src/layers/memory/Seam.ts"
 import { maxAttempts } from "../../src/programs/site/packages/events.ts"
 import { backUp, onNewSite, query, restore, run } from "../support/backup.ts"
-import { act, page, publishPost } from "../support/publishing.ts"
-import { admin, createPost, send, siteTest, visit } from "../support/site.ts"
+import { act, page, publishPost, settled } from "../support/publishing.ts"
+import { admin, createPost, finish, send, siteTest, visit } from "../support/site.ts"
 import { head, rewind } from "../site/timeTravel/support.ts"
 import * as Packages from "./support.ts"
 
@@ -48,6 +48,17 @@ describe("a plugin", () => {
     yield* deliverAfter("1 day")
     expect(calls).toHaveLength(3)
     expect([calls[2].hosts, calls[2].memory, calls[2].event.document]).toEqual([[], undefined, undefined])
+  })
+
+  siteTest("hears of a scheduled publish, and of a move to the trash", function* () {
+    yield* withPlugin()
+    const calls = yield* answering()
+    const { id } = yield* createPost("Sloe")
+    yield* finish(yield* admin("POST", `/documents/${id}/schedule`, { at: "2027-01-05T09:00:00Z" }))
+    yield* deliver
+    yield* admin("DELETE", `/documents/${id}`)
+    yield* Effect.andThen(settled, deliver)
+    expect(calls.map(({ event }) => event.type)).toEqual(["published", "unpublished"])
   })
 
   siteTest("is given the same event again if its taking was not recorded", function* () {

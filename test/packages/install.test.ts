@@ -8,8 +8,9 @@ import { Engine } from "../../src/layers/memory/Engine.ts"
 import { Hosts } from "../../src/layers/memory/Hosts.ts"
 import { PluginBehaviour } from "../../src/layers/memory/site/Sandbox.ts"
 import { Blobs } from "../../src/services/platform/Blobs.ts"
+import { Entities } from "../../src/services/site/Entities.ts"
 import { PackageFiles, packageLimits } from "../../src/services/site/packages/PackageFiles.ts"
-import { upload } from "../support/backup.ts"
+import { days, keysIn, run, upload } from "../support/backup.ts"
 import { admin, send, siteTest } from "../support/site.ts"
 import * as Packages from "./support.ts"
 
@@ -166,4 +167,15 @@ siteTest("what is built into the Worker is what the folders hold", function* () 
       new Map(paths.map((path) => [relative(folder, path), new Uint8Array(readFileSync(path))])),
     )
   }
+})
+
+siteTest("prune removes a package's files only once neither history nor a backup names them", function* () {
+  const signer = yield* trustedSigner
+  yield* admin("PATCH", "/settings", { rewindDays: 0, otherVersionsKept: 1, backupsKept: 1 })
+  yield* install(signer, themeFiles())
+  yield* install(signer, themeFiles({}, { version: "2.0.0" }))
+  const [{ state }] = yield* (yield* Entities).list("package")
+  expect(yield* keysIn("packages/")).toHaveLength(2)
+  for (let night = 0; night < 3; night++) yield* Effect.all([days(2), run("/backups"), run("/prune")])
+  expect(yield* keysIn("packages/")).toEqual([`packages/${state.archive}`])
 })

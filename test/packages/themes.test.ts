@@ -145,6 +145,15 @@ describe("a plugin's blocks", () => {
     expect(Array.from(html.matchAll(/embed-link"><a href="([^"]*)"/g), ([, href]) => href)).toEqual(others.slice(0, 2))
   })
 
+  siteTest("that the theme fails to draw are drawn by the default, in the JSON API too", function* () {
+    const picky = "{% if block.text == 'Odd' %}{% render 'lost' %}{% endif %}"
+    yield* install(yield* trustedSigner, themeFiles({ "blocks/markdown.liquid": picky }))
+    expect((yield* activate("plain")).status).toBe(204)
+    const { id, url } = yield* publishBlocks([{ type: "markdown", data: { text: "Odd" } }])
+    expect(yield* page(url)).toContain("<p>Odd</p>")
+    expect((yield* visit(`/api/documents/${id}`)).json.html.body).toContain("<p>Odd</p>")
+  })
+
   siteTest("that fail cost the page only themselves, and no two plugins share a type", function* () {
     const signer = yield* trustedSigner
     const plugin = (id) =>

@@ -41,7 +41,7 @@ const agreeOnGrant = Effect.fnUntraced(function* (
     const question = `The ${titleOf(manifest)}, from ${signer?.name ?? "Pawl"}, asks to:${bulleted(added)}\nAllow that?`
     yield* (yield* Confirmation).confirm(question, { yes })
   }
-  return grant
+  return added.length > 0 || without.length > 0 ? { grant } : {}
 })
 
 const nextStep = ({ id, manifest, active, paused }: PackageDetail): string => {
@@ -71,8 +71,8 @@ export const install = Command.make(
     const [obstacle] = signer?.name === null ? [untrustedMessage(signer.key)] : obstacles
     if (obstacle !== undefined) return yield* new CommandFailed({ message: obstacle })
 
-    const grant = yield* agreeOnGrant(inspection, without, yes)
-    const { runId } = yield* api.install({ payload: { source, digest, grant } })
+    const agreed = yield* agreeOnGrant(inspection, without, yes)
+    const { runId } = yield* api.install({ payload: { source, digest, ...agreed } })
     const result = yield* waitForRun(runId, Installed)
     const done = `Installed the ${titleOf(result)}.`
     if (set.length > 0) {

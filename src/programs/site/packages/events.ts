@@ -1,7 +1,9 @@
 /** The keeper hands events to plugins, apart from any run: no publish waits for one. */
+import * as Cause from "effect/Cause"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { Batch } from "../../../services/platform/Batch.ts"
+import { messageOf } from "../../../services/platform/ErrorMessage.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { Keeper } from "../../../services/platform/Keeper.ts"
 import { CurrentRun, step } from "../../../services/platform/Steps.ts"
@@ -46,7 +48,8 @@ const eventFor = Effect.fnUntraced(function* (plugin: Granted.Standing, { id, ty
 })
 
 const call = Effect.fnUntraced(
-  function* (plugin: Granted.Standing, event: Effect.Success<ReturnType<typeof eventFor>>) {
+  function* (plugin: Granted.Standing, delivery: Delivery) {
+    const event = yield* eventFor(plugin, delivery)
     const remembers = Granted.granted(plugin).capabilities.includes("memory")
     const { memory, ...outcome } = yield* (yield* Sandbox).run({
       digest: plugin.state.digest,
@@ -61,10 +64,11 @@ const call = Effect.fnUntraced(
       ? { ...outcome, memory }
       : { ...outcome, error: `Its memory is over ${sandboxLimits.memoryBytes} bytes` }
   },
-  Effect.catchTag("PackageRefused", ({ message }) => Effect.succeed({ error: message })),
+  // An event that cannot be put together spends its own budget, and holds up no other.
+  Effect.catchCause((cause) => Effect.succeed({ error: messageOf(Cause.squash(cause)) })),
 )
 
-/** A webhook's address is often its password, so no value of any setting is shown. */
+/** Takes out secrets, and addresses too: that of a webhook is often its password. */
 const withoutSettings = ({ settings }: Granted.Standing, text: string): string =>
   Object.entries(settings)
     .filter(([, { value, secret }]) => secret || URL.canParse(value))
@@ -76,13 +80,12 @@ const withoutSettings = ({ settings }: Granted.Standing, text: string): string =
 /** Says whether the plugin took the event. */
 const attempt = Effect.fn("deliverEvent")(function* (plugin: Granted.Standing, delivery: Delivery) {
   const [batch, deliveries] = [yield* Batch, yield* Deliveries]
-  const event = yield* eventFor(plugin, delivery)
   const attempts = delivery.attempts + 1
   const dueAt = attempts < maxAttempts ? (yield* Clock.currentTimeMillis) + retryDelayMs(attempts) : null
   // Counted first, so that a plugin which takes the keeper down with it spends its budget too.
   yield* batch.write(deliveries.reschedule(delivery, { attempts, dueAt, error: delivery.error }))
 
-  const { error, memory, logs = [] }: Outcome = yield* call(plugin, event)
+  const { error, memory, logs = [] }: Outcome = yield* call(plugin, delivery)
   for (const line of logs.slice(0, sandboxLimits.logLines)) {
     yield* Effect.logInfo(`Plugin ${plugin.id}: ${withoutSettings(plugin, line)}`)
   }
@@ -132,5 +135,5 @@ export const deliverEvents = {
     const wanted = yield* Effect.forEach(ready, ({ id }) => takeTurn(id, share), { concurrency: pluginsAtOnce })
     const next = Math.min(...wanted)
     return next === Infinity ? undefined : next
-  }).pipe(Effect.catchTag("Unavailable", () => Effect.void)),
+  }),
 } as const

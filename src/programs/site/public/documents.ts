@@ -4,9 +4,8 @@ import { BadRequest, NotFound } from "../../../services/platform/Refusals.ts"
 import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
 import type { PublicDocument, PublicList } from "../../../services/site/api/PublicApi.ts"
 import { Published } from "../../../services/site/public/Published.ts"
-import { Renderer } from "../../../services/site/public/Renderer.ts"
 import { fieldsOf, publicSummary, publicValue } from "../../../services/site/public/Summaries.ts"
-import { stageOf } from "./pages.ts"
+import { onStage } from "./pages.ts"
 import { fallbackOrigin } from "./replies.ts"
 
 interface ListQuery {
@@ -39,7 +38,7 @@ export const publishedDocument = Effect.fnUntraced(
     const { shell, entries, linked } = yield* (yield* Published).document(id)
     const [entry] = entries
     if (entry === undefined) return undefined
-    const html = yield* (yield* Renderer).prose(yield* stageOf(shell, origin), entry, linked)
+    const html = yield* onStage(shell, origin, (renderer, stage) => renderer.prose(stage, entry, linked))
     const fields = fieldsOf(entry, shell).flatMap((field) => {
       const value = field.type === "html" ? html[field.name] : publicValue(field, entry, linked)
       return value === undefined ? [] : [[field.name, value] as const]

@@ -5,7 +5,7 @@ import { addressOfPath } from "../../../services/site/public/Address.ts"
 import * as Aggregates from "../../../services/site/public/Aggregates.ts"
 import type { Material, Shell, Themed } from "../../../services/site/public/Material.ts"
 import { type Page, Published } from "../../../services/site/public/Published.ts"
-import { Renderer } from "../../../services/site/public/Renderer.ts"
+import { Renderer, type RenderFailed, type Stage } from "../../../services/site/public/Renderer.ts"
 import { StoredPages } from "../../../services/site/public/StoredPages.ts"
 import { defaultThemeId, Themes } from "../../../services/site/public/Themes.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
@@ -31,21 +31,28 @@ export const stageOf = Effect.fnUntraced(function* (shell: Shell, origin: string
   }
 })
 
-/** A page that the site's theme cannot draw is drawn in the default theme, which a visitor prefers to an error. */
-export const drawThemed = Effect.fnUntraced(function* (shell: Shell, material: Themed, origin: string) {
+/** What the site's theme cannot draw is drawn in the default theme, which a visitor prefers to an error. */
+export const onStage = Effect.fnUntraced(function* <A>(
+  shell: Shell,
+  origin: string,
+  draw: (renderer: Renderer["Service"], stage: Stage) => Effect.Effect<A, RenderFailed>,
+) {
   const renderer = yield* Renderer
   const themes = yield* Themes
   const stage = yield* stageOf(shell, origin)
   return yield* Effect.catchIf(
-    renderer.page(stage, material),
+    draw(renderer, stage),
     ({ theme }) => theme !== defaultThemeId,
     ({ message }) =>
       Effect.logError(message).pipe(
         Effect.andThen(themes.load(defaultThemeId, shell.packages)),
-        Effect.flatMap((theme) => renderer.page({ ...stage, theme }, material)),
+        Effect.flatMap((theme) => draw(renderer, { ...stage, theme })),
       ),
   )
 })
+
+export const drawThemed = (shell: Shell, material: Themed, origin: string) =>
+  onStage(shell, origin, (renderer, stage) => renderer.page(stage, material))
 
 const draw = Effect.fnUntraced(function* (shell: Shell, material: Material, fallbackOrigin: string) {
   const origin = shell.settings.origin || fallbackOrigin

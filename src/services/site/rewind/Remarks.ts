@@ -17,7 +17,7 @@ const messages: Record<Remark["kind"], (facts: RemarkFacts) => string> = {
   "no-collection": ({ detail }) => `It needs the collection ${detail}, which is gone.`,
   "no-theme": ({ detail }) => `It names the theme ${detail}, which is gone.`,
   "plugin-back": ({ detail }) =>
-    `This plugin is now ${detail}, and comes back enabled. No grant or setting comes back with it.`,
+    `This plugin is now ${detail}, and comes back enabled. Its grant and settings stay as they are.`,
   untrusted: ({ detail }) => `It brings back ${detail}, whose signer is not trusted. The key stays distrusted.`,
   "own-ancestor": () => "Its old parent is now under it.",
   held: ({ detail }) => `It was to be published at ${formatInstant(Number(detail))}, and now waits for a person.`,
