@@ -72,6 +72,18 @@ describe("no slot vanishes", () => {
     expect(await cron.history()).toHaveLength(25 * 30 + 1)
   })
 
+  it("that a schedule had both before and after its edit", async () => {
+    const cron = await startCron({ jobs: [{ id: "job", schedule: "*/2 * * * *" }] })
+    await cron.vercel()
+    await cron.waitUntil("12:01:30")
+    await cron.tick()
+    await cron.waitUntil("12:03")
+    await cron.restart({ jobs: [{ id: "job", schedule: "0,2,4 * * * *" }] })
+    await cron.waitUntil("12:04")
+    await cron.vercel()
+    expect(await cron.story()).toEqual(["12:00 ok", "12:02 missed", "12:04 ok"])
+  })
+
   it("when a job is switched off while it waits for a lane", async () => {
     const cron = await startCron({ apps: { web: { fenced: false, concurrency: 1 } }, jobs: hourly("first", "second") })
     cron.app.front = () => new Promise(() => {})

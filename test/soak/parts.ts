@@ -11,7 +11,14 @@ export interface Part {
 
 export const parts: ReadonlyArray<Part> = [
   // One line for each part.
-  { name: "cron", file: "test/faults/cron/simulation.test.ts", seeds: 100_000, slice: 2500 },
+  {
+    name: "cron-gate",
+    file: "test/faults/cron/gateStates.test.ts",
+    seeds: 1,
+    slice: 1,
+    env: { GATE_STATES: "with-ledger" },
+  },
+  { name: "cron-simulation", file: "test/faults/cron/simulation.test.ts", seeds: 100_000, slice: 2500 },
   { name: "site-failure-points", file: "test/faults/site/failurePoints.test.ts", seeds: 64, slice: 8 },
   { name: "site-simulation", file: "test/faults/site/simulation.test.ts", seeds: 2000, slice: 100 },
   { name: "crashes", file: "test/e2e/crashes.test.ts", seeds: 100, slice: 10 },

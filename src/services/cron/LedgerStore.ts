@@ -45,7 +45,11 @@ export class LedgerStore extends Context.Service<
   LedgerStore,
   {
     /** Brings the tables up to date first. */
-    readonly load: Stored<{ readonly summary: Summary; readonly states: Map<string, JobState> }>
+    readonly load: Stored<{
+      readonly summary: Summary
+      readonly states: Map<string, JobState>
+      readonly hasAlerts: boolean
+    }>
     /** All or nothing. */
     commit(changes: Changes): Stored<void>
     /** Newest first. */

@@ -69,7 +69,8 @@ export const layer: Layer.Layer<LedgerStore, never, SqlClient> = Layer.effect(
         yield* stored(Effect.provideService(migrate, SqlClient, sql))
         const [summary = { lastTickAt: 0 }] = yield* parsed<Summary>(sql`SELECT summary AS json FROM summary`)
         const rows = yield* stored(sql<{ job: string; state: string }>`SELECT job, state FROM jobs`)
-        return { summary, states: new Map(rows.map(({ job, state }) => [job, JSON.parse(state) as JobState])) }
+        const states = new Map(rows.map(({ job, state }) => [job, JSON.parse(state) as JobState]))
+        return { summary, states, hasAlerts: (yield* stored(sql`SELECT 1 FROM alerts LIMIT 1`)).length > 0 }
       }),
 
       commit: (changes) => stored(sql.withTransaction(Effect.all(statementsFor(sql, changes), { discard: true }))),

@@ -113,14 +113,17 @@ export const openBook = Effect.gen(function* () {
   let loaded: Pages | undefined
 
   const load = Effect.gen(function* () {
-    const { summary, states } = yield* store.load
+    const { summary, states, hasAlerts } = yield* store.load
     const now = yield* Clock.currentTimeMillis
     const lanes = makeLanes()
     for (const [id, state] of states) {
       const job = jobs.get(id)
       if (job) lanes.note({ job, state, now, lastTickAt: summary.lastTickAt, runs: [], alerts: [] })
     }
-    return { summary, states, lanes, alarmAt: yield* alarm.get }
+    const pages: Pages = { summary, states, lanes, alarmAt: yield* alarm.get }
+    // The alarm that was to deliver them may have run out of retries.
+    if (hasAlerts) yield* ringBy(pages, now, now + minuteMs)
+    return pages
   })
 
   const ringBy = (pages: Pages, now: number, time: number) => {

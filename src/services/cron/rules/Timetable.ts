@@ -89,11 +89,13 @@ export const noteEdit = (entry: Entry): Entry => {
     ownerOf(entry) === "vercel" ? Math.min(minute, earliest + 1) : minute,
     state.formerTimings.at(-1)?.until ?? 0,
   )
-  const edited = update(entry, {
-    timing: { schedule: job.schedule, timezone: job.timezone },
-    formerTimings: [...state.formerTimings, { ...state.timing, until }].slice(-maxFormerTimings),
-  })
-  // The new schedule's slots before this minute may be older than the edit, so nobody is blamed for them.
-  const owesOldSlots = timetableOf(edited).next(state.cursor) < until
-  return owesOldSlots ? edited : update(edited, { cursor: Math.max(state.cursor, minute - 1) })
+  const editedAt = (time: number) =>
+    update(entry, {
+      timing: { schedule: job.schedule, timezone: job.timezone },
+      formerTimings: [...state.formerTimings, { ...state.timing, until: time }].slice(-maxFormerTimings),
+    })
+  // The new schedule's slots before this minute may be older than the edit, so nobody is blamed for them, unless the
+  // old schedule left a slot open too.
+  const owesOldSlots = timetableOf(editedAt(Math.max(until, minute))).next(state.cursor) < minute
+  return owesOldSlots ? editedAt(until) : update(editedAt(until), { cursor: Math.max(state.cursor, minute - 1) })
 }
