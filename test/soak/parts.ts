@@ -19,8 +19,10 @@ export const parts: ReadonlyArray<Part> = [
     env: { GATE_STATES: "with-ledger" },
   },
   { name: "cron-simulation", file: "test/faults/cron/simulation.test.ts", seeds: 100_000, slice: 2500 },
-  { name: "site-failure-points", file: "test/faults/site/failurePoints.test.ts", seeds: 64, slice: 8 },
+  { name: "site-failure-points", file: "test/faults/site/failurePoints.test.ts", seeds: 128, slice: 32 },
   { name: "site-simulation", file: "test/faults/site/simulation.test.ts", seeds: 2000, slice: 100 },
+  { name: "site-bad-requests", file: "test/faults/site/badRequests.test.ts", seeds: 40, slice: 20 },
+  { name: "site-bad-files", file: "test/faults/site/badFiles.test.ts", seeds: 40, slice: 20 },
   { name: "crashes", file: "test/e2e/crashes.test.ts", seeds: 100, slice: 10 },
   { name: "publishes", file: "test/e2e/manyPublishes.test.ts", seeds: 10_000, slice: 10_000 },
 ]

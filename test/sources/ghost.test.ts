@@ -82,3 +82,11 @@ it.for([
   expect([entries.length, entries.filter((entry) => entry.isPublic).length]).toEqual([all, published])
   expect(JSON.stringify(entries)).not.toContain("__GHOST_URL__")
 })
+
+it("names a numeric date that is no time", async () => {
+  for (const date of [1.5, 1e308]) {
+    await expect(readData({ posts: [post("a", { published_at: date })] })).rejects.toThrow(
+      "is not a time in milliseconds",
+    )
+  }
+})

@@ -85,6 +85,11 @@ const make = Effect.gen(function* () {
   const isBusy = (key: string): boolean =>
     clock.currentTimeMillisUnsafe() - (stored.get(key)?.info.uploadedAt ?? -Infinity) < limits.minWriteIntervalMs
 
+  const find = (key: string): Stored | undefined => {
+    checkName(key)
+    return stored.get(key)
+  }
+
   const openUpload = (id: string): OpenUpload => {
     const upload = uploads.get(id)
     if (upload === undefined) throw new Error("The multipart upload does not exist. (10024)")
@@ -92,10 +97,10 @@ const make = Effect.gen(function* () {
   }
 
   return Blobs.of({
-    head: (key) => call("head", key, () => stored.get(key)?.info),
+    head: (key) => call("head", key, () => find(key)?.info),
     get: (key, range) =>
       call("get", key, () => {
-        const blob = stored.get(key)
+        const blob = find(key)
         if (blob === undefined || range === undefined) return blob && open(blob.info, blob.bytes)
         const { offset, length = Infinity } = range
         if (offset < 0 || offset > blob.bytes.length || length <= 0) throw new Error("The range is not valid. (10039)")
@@ -112,7 +117,7 @@ const make = Effect.gen(function* () {
     delete: (keys) =>
       Effect.forEach(
         Arr.chunksOf(keys, limits.maxKeysPerCall),
-        (chunk) => call("delete", chunk.join(" "), () => chunk.forEach((key) => stored.delete(key))),
+        (chunk) => call("delete", chunk.join(" "), () => chunk.forEach((key) => find(key) && stored.delete(key))),
         { discard: true },
       ),
     list: (prefix, after = "") =>
@@ -149,6 +154,7 @@ const make = Effect.gen(function* () {
             if (part?.etag !== etag) throw new Error("A part could not be found. (10025)")
             return part.bytes
           })
+        if (isBusy(key)) throw new Error("Reduce your concurrent request rate for the same object. (10058)")
         store(key, joinParts(bodies), upload.metadata)
         uploads.delete(id)
       }),

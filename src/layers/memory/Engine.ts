@@ -8,6 +8,7 @@ import * as Exit from "effect/Exit"
 import * as FiberMap from "effect/FiberMap"
 import * as Layer from "effect/Layer"
 import { EngineUnavailable, instanceId, Instances, type InstanceState } from "../../services/platform/Instances.ts"
+import { workflows as limits } from "../../services/platform/Limits.ts"
 import { hasEnded, type Run, Runs } from "../../services/platform/Runs.ts"
 import { EngineSignal, StepEngine } from "../../services/platform/StepEngine.ts"
 import type { Payload, Workflow } from "../../services/platform/Workflow.ts"
@@ -65,6 +66,19 @@ const stateOf = (instance: Instance | undefined): InstanceState => {
   return { _tag: "Gone", reason: instance?.error ?? "The engine no longer has it." }
 }
 
+/** Gives a check that throws where Cloudflare would refuse to create an instance. */
+const makeAdmission = (clock: Clock.Clock): ((workflow: string, payload: Payload) => void) => {
+  const createdAt = new Map<string, ReadonlyArray<number>>()
+  return (workflow, payload) => {
+    if (!limits.instanceId.test(instanceId(payload))) throw new Error("The instance's id is not valid.")
+    if (Buffer.byteLength(JSON.stringify(payload)) > limits.maxResultBytes) throw new Error("The params are too large.")
+    const now = clock.currentTimeMillisUnsafe()
+    const recent = (createdAt.get(workflow) ?? []).filter((time) => time > now - 1000)
+    if (recent.length >= limits.maxInstancesPerSecond) throw new Error("Too many instances in one second. (429)")
+    createdAt.set(workflow, [...recent, now])
+  }
+}
+
 const make = Effect.gen(function* () {
   const seam = yield* Seam.Seam
   const clock = yield* Clock.Clock
@@ -75,6 +89,8 @@ const make = Effect.gen(function* () {
   let liveInstances = 0
   let replaysEveryStep = false
   const timers = makeTimers(clock, () => liveInstances)
+
+  const admit = makeAdmission(clock)
 
   const live = Effect.fnUntraced(function* (instance: Instance, execute: Execute) {
     for (let subrequests = 0; instance.status === "running"; instance.lives++) {
@@ -111,6 +127,7 @@ const make = Effect.gen(function* () {
     create: (workflow, payload) =>
       call("create", payload, (id) => {
         if (instances.has(id)) return "exists"
+        admit(workflow, payload)
         launch({ workflow, payload, journal: { steps: {}, sleeps: {} } })
         return "created"
       }),

@@ -38,9 +38,15 @@ export interface Host {
 
 const signal = (cause: unknown): Effect.Effect<never, EngineSignal> => Effect.fail(new EngineSignal({ cause }))
 
-const brokenLimit = (journal: Journal, name: string, stepsTaken: number): string | undefined => {
+const brokenLimit = (
+  journal: Journal,
+  name: string,
+  settings: StepSettings,
+  stepsTaken: number,
+): string | undefined => {
   if (stepsTaken > limits.maxSteps) return `The limit of ${limits.maxSteps} steps has been reached.`
   if (name.length > limits.maxStepNameLength) return "A step's name is too long."
+  if (settings.timeoutMs > limits.maxTimeoutMs) return "A step's timeout may be 30 minutes at most."
   const stateBytes =
     stepsTaken % 100 === 0 && Object.values(journal.steps).reduce((sum, step) => sum + (step.value?.length ?? 0), 0)
   return Number(stateBytes) > limits.maxStateBytes ? "The instance has exceeded its storage limit." : undefined
@@ -75,7 +81,7 @@ export const makeStepEngine = (journal: Journal, host: Host): StepEngine["Servic
   return StepEngine.of({
     do: Effect.fnUntraced(function* (name, settings, attempt) {
       if (host.invocation.crashed) return yield* signal(hibernation)
-      const broken = brokenLimit(journal, name, ++stepsTaken)
+      const broken = brokenLimit(journal, name, settings, ++stepsTaken)
       if (broken) return yield* signal(new Error(broken))
 
       const entry = (journal.steps[keyOf(name)] ??= { attempts: 0 })

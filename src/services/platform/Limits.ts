@@ -43,10 +43,17 @@ export const workflows = {
   maxStepNameLength: 256,
   maxSleepMs: 365 * 24 * 60 * 60 * 1000,
   maxRetries: 10_000,
+  maxTimeoutMs: 30 * 60 * 1000,
   maxInstancesPerCall: 100,
+  /** Of one Workflow. */
+  maxInstancesPerSecond: 100,
+  instanceId: /^\w[\w-]{0,99}$/,
   /** Per instance. Sleeps do not count. */
   maxSteps: 10_000,
 } as const
+
+/** How long work may go on after its request has been answered. */
+export const maxBackgroundMs = 30_000
 
 /** Calls to D1, R2 and other hosts in one request or one Workflow instance, as both wrangler files set it. */
 export const maxSubrequests = 1_000_000

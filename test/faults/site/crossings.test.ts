@@ -3,6 +3,8 @@ import { describe, expect } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as TestClock from "effect/testing/TestClock"
 import { Sqlite } from "../../../src/layers/memory/Database.ts"
+import { putOnce } from "../../../src/programs/site/backup/bucket.ts"
+import { Blobs, KeyBusy } from "../../../src/services/platform/Blobs.ts"
 import { askToMigrate, askToRewind, rewind } from "../../site/timeTravel/support.ts"
 import { edit, holdBack, query, run } from "../../support/backup.ts"
 import { act } from "../../support/publishing.ts"
@@ -105,4 +107,19 @@ describe("a publish", () => {
     expect(yield* finish(publish)).toMatchObject({ status: "complete", skipped: null })
     expect(yield* query("SELECT event_id FROM notifications")).toEqual([{ event_id: publish.runId }])
   })
+})
+
+siteTest("an offset cannot carry a date out of the years that can be written", function* () {
+  for (const date of ["9999-12-31T23:59:59-01:00", "0000-01-01T00:00+01:00"]) {
+    expect((yield* send("POST", "/documents", { collection: "posts", date })).json).toMatchObject({ field: "date" })
+  }
+  expect((yield* admin("GET", "/documents")).documents).toEqual([])
+})
+
+siteTest("a restore does not take a busy key for a stored file", function* () {
+  const blobs = yield* Blobs
+  const busy = Effect.provideService(Blobs, { ...blobs, put: (key) => Effect.fail(new KeyBusy({ key })) })
+  expect((yield* Effect.flip(busy(putOnce("media/a", "a"))))._tag).toBe("StorageError")
+  yield* blobs.put("media/a", "a")
+  yield* busy(putOnce("media/a", "a"))
 })

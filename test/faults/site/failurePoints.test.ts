@@ -1,6 +1,6 @@
 /**
  * Each call that a scenario makes, from its request to its run's end, meets each fault in turn. Every case has a number.
- * `npm test` takes a sample, and the seeds 1 to 64 together take them all.
+ * `npm test` takes a sample, and the seeds 1 to 128 together take them all.
  */
 import * as Effect from "effect/Effect"
 import { afterAll, describe, expect, test } from "vitest"
@@ -11,7 +11,7 @@ import { scenarios } from "./scenarios.ts"
 import { documentsAmong, entitiesInLog, expectConsistent, expectSettled } from "./soundness.ts"
 import { hourMs, makeWorld, minuteMs } from "./world.ts"
 
-const shares = 64
+const shares = 128
 const tally = makeTally()
 afterAll(tally.report)
 
@@ -169,6 +169,9 @@ test("every Workflow has a scenario", () => {
 })
 
 const chosen = new Set(seeds(1).map((seed) => seed % shares))
+// The calls of the request itself, which a sample would seldom meet.
+const isAlwaysTaken = ({ workflow }, point, fault) =>
+  process.env.SEEDS === undefined && workflow === "PublishDocument" && point < 4 && fault === "fails once"
 const played = []
 let caseNumber = 0
 for (const scenario of scenarios) {
@@ -177,7 +180,13 @@ for (const scenario of scenarios) {
     world.inject((call) => void calls.push(call))
   })
   const cases = calls.flatMap((call, point) => Object.keys(faults).map((fault) => ({ call, point, fault })))
-  played.push({ scenario, clean, cases: cases.filter(() => chosen.has(caseNumber++ % shares)) })
+  played.push({
+    scenario,
+    clean,
+    cases: cases.filter(
+      ({ point, fault }) => chosen.has(caseNumber++ % shares) || isAlwaysTaken(scenario, point, fault),
+    ),
+  })
 }
 
 describe.each(played)("$scenario.name", ({ scenario, clean, cases }) => {

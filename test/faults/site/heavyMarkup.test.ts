@@ -38,3 +38,8 @@ siteTest("markup past a limit that came in another way is shown as typed, and is
   expect(yield* found("sloe")).toEqual([url])
   expect(yield* migrate("body", { to: "html", dryRun: true })).toMatchObject({ unconvertible: 1 })
 })
+
+siteTest("a long run of spaces does not hold a migration up", function* () {
+  yield* publishPost("Gaps", { fields: { summary: `a${" ".repeat(1_000_000)}b` } })
+  expect(yield* migrate("summary", { to: "html" })).toMatchObject({ documents: 1, unconvertible: 0 })
+})

@@ -17,10 +17,13 @@ type Recorded = Purge & { readonly at: number }
 /** Those that were carried out, oldest first. */
 export class Purges extends Context.Service<Purges, ReadonlyArray<Recorded>>()("pawl/memory/Purges") {}
 
+const validTag = /^[!-~]{1,1024}$/
+
 const make = Effect.map(Seam, (seam) => {
   const purges: Array<Recorded> = []
   const carryOut = (purge: Purge, at: number): void => {
     if ("tags" in purge && purge.tags.length > maxTagsPerPurge) throw new Error("Too many tags.")
+    if ("tags" in purge && !purge.tags.every((tag) => validTag.test(tag))) throw new Error("A tag is not valid.")
     if (at - (purges.at(-purgesPerMinute)?.at ?? -Infinity) <= 60_000) throw new Error("Rate limited.")
     purges.push({ ...purge, at })
   }

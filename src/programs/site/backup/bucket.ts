@@ -46,9 +46,13 @@ export const joined = (
   }
 }
 
-/** For a key whose bytes never differ: if it is busy, it holds them already. */
+/** For a key whose bytes never differ: if it is busy, it holds them already, unless that other write fails. */
 export const putOnce = (key: string, body: BlobBody): Effect.Effect<void, StorageError, Blobs> =>
-  Blobs.use((blobs) => Effect.catchTag(blobs.put(key, body), "KeyBusy", () => Effect.void))
+  Blobs.use((blobs) =>
+    Effect.catchTag(blobs.put(key, body), "KeyBusy", (busy) =>
+      Effect.flatMap(blobs.head(key), (stored) => (stored ? Effect.void : blobsError(busy))),
+    ),
+  )
 
 export const listAll = (folder: string) =>
   Stream.paginate(folder, (after) =>

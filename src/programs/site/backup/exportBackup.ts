@@ -24,7 +24,7 @@ export const makeBackup = Effect.gen(function* () {
   const tables = yield* dumpTables(backup)
   const files = yield* listFiles(backup, tables.pieces)
   yield* listPages(backup, files.pieces)
-  const size = yield* step("write the archive", writeArchive(backup), { result: Schema.Int, timeout: "30 minutes" })
+  const size = yield* step("write the archive", writeArchive(backup), { result: Schema.Int, timeout: "29 minutes" })
   yield* verifyArchive(backup, size)
   return yield* step("remove the pieces", finishBackup(backup.id), { result: Backup })
 })

@@ -66,7 +66,7 @@ const eachPart = <K extends Kind, R>(
     }
     return { cursor, done: cursor.part === count, progress: { done: cursor.done, total: items } }
   })
-  const options = { cursor: Position, from: { part: 0, done: 0, totals }, timeout: "30 minutes" } as const
+  const options = { cursor: Position, from: { part: 0, done: 0, totals }, timeout: "29 minutes" } as const
   return count === 0 ? Effect.succeed(totals) : Effect.map(inChunks(name, options, chunk), (end) => end.totals)
 }
 
@@ -86,7 +86,7 @@ export const moveIn = Effect.fn("moveIn")(function* (params: MoveInParams) {
   const inventory = yield* step("read the source", stage(params), {
     result: Inventory,
     errors: SourceInvalid,
-    timeout: "30 minutes",
+    timeout: "29 minutes",
   })
   yield* takeLock()
   let totals: Totals = { published: 0, drafts: 0, scheduled: 0, media: 0, reportPages: inventory.reportPages }

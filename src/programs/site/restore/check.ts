@@ -19,7 +19,7 @@ const { BadArchive } = Format
 export type OpenArchive = Effect.Effect<ArchiveBytes, never, Blobs>
 
 /** An archive that another program has packed cannot be entered halfway, so one step reads all of it. */
-export const segmentTimeout = "30 minutes"
+export const segmentTimeout = "29 minutes"
 
 const entriesPerWrite = 5000
 

@@ -41,7 +41,8 @@ const oneLine: Rule<string> = (text) =>
 const paragraphs = (text: string): string =>
   text
     .trim()
-    .split(/(?:[ \t]*\r?\n){2,}/)
+    // Without the look behind, a long run of spaces would be scanned again from each of them.
+    .split(/(?<![ \t])(?:[ \t]*\r?\n){2,}/)
     .map((paragraph) => `<p>${escapeHtml(paragraph).replace(/\r?\n/g, "<br>")}</p>`)
     .join("\n")
 

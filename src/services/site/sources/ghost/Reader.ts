@@ -4,6 +4,7 @@ import * as Option from "effect/Option"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
+import { isInstant } from "../../../platform/Instant.ts"
 import { readDate } from "../Dates.ts"
 import { menu, oldFeeds, settings } from "../Furnishings.ts"
 import { escapeHtml, parseBody, toMarkdown } from "../HtmlToMarkdown.ts"
@@ -57,13 +58,15 @@ const survey = Effect.fnUntraced(function* (rows: Reading<Row>) {
 
 type Survey = Effect.Success<ReturnType<typeof survey>>
 
-const instantOf = (time: string | number | null | undefined): Result.Result<number | undefined, string> =>
-  typeof time === "string" && time !== ""
-    ? Result.mapBoth(readDate(time), {
-        onSuccess: ({ instant }) => instant,
-        onFailure: (cause) => `"${time}" ${cause}`,
-      })
-    : Result.succeed(time || undefined)
+const instantOf = (time: string | number | null | undefined): Result.Result<number | undefined, string> => {
+  if (!time) return Result.succeed(undefined)
+  if (typeof time === "number")
+    return isInstant(time) ? Result.succeed(time) : Result.fail(`${time} is not a time in milliseconds`)
+  return Result.mapBoth(readDate(time), {
+    onSuccess: ({ instant }) => instant,
+    onFailure: (cause) => `"${time}" ${cause}`,
+  })
+}
 
 const wordOf = (text: string): string => text.normalize("NFKC").trim().toLowerCase()
 
