@@ -58,7 +58,10 @@ const summarize = (part: Part) => {
     console.log(`${String(tally.counts[name]).padStart(12)}  ${name}`)
 }
 
-const slices = chosen.flatMap(slicesOf)
+// The parts take turns, so that a soak which is cut short has done some of each.
+const slices = chosen
+  .flatMap((part) => slicesOf(part).map((slice, turn) => ({ ...slice, turn })))
+  .toSorted((a, b) => a.turn - b.turn)
 const forget = () => slices.forEach(({ record }) => rmSync(record, { force: true }))
 
 mkdirSync(folder, { recursive: true })
