@@ -157,7 +157,7 @@ describe("typed work survives", () => {
     const document = await openDocument(page, dev(), { title: "Slug", body: "One." })
     await box(page, "Slug").fill("taken")
     await append(page, " Two.")
-    await page.getByText("Another document has the address").waitFor()
+    await page.getByText("has the address /posts/taken").waitFor()
     await expect.poll(document.read).toMatchObject({ slug: "slug", fields: { body: "One. Two." } })
   })
 })

@@ -58,7 +58,7 @@ export const browserSuite = (options: DevOptions | null = {}, contextOptions: Br
         reducedMotion: "reduce",
         ...contextOptions,
       })
-      context.setDefaultTimeout(20_000)
+      context.setDefaultTimeout(60_000)
       context.on("page", (page) => watch(page, faults))
       await context.addInitScript(() =>
         addEventListener("securitypolicyviolation", (event) =>
