@@ -1,0 +1,68 @@
+/** Hours of history take a virtual clock, so here the console's requests go to the Worker in memory. */
+import { expect } from "vitest"
+import { browserSuite, expectAccessible, openCron } from "../support/browser.ts"
+import { at, minute, startCron } from "../support/cron.ts"
+
+const { test, dev } = browserSuite()
+
+const jobs = [
+  {
+    id: "sync-orders",
+    schedule: "*/5 * * * *",
+    idempotent: true,
+    retries: 0,
+    description: "Copies new orders to the warehouse.",
+  },
+  { id: "send-digest", schedule: "*/15 * * * *" },
+  { id: "warm-cache", schedule: "*/10 * * * *" },
+]
+
+const aMorning = async () => {
+  const cron = await startCron({ start: "04:00:00", jobs })
+  const wobble = (modulus: number) => ((cron.now() / minute) ** 2 * 7919) % modulus
+  cron.app.front = async (request, fenced) => (await cron.sleep(Math.round(wobble(173))), fenced(request))
+  cron.app.handle = async ({ job, slot }) => {
+    const isDown = slot === at("10:40") || slot === at("10:45")
+    await cron.sleep(isDown ? 9000 : Math.round(2200 + wobble(2311)))
+    if (job === "send-digest" && slot === at("11:30")) await cron.sleep(60 * minute)
+    return isDown && job === "sync-orders" ? new Response(null, { status: 502 }) : Response.json({ ok: true })
+  }
+  for (const { id } of jobs) await cron.own(id)
+  await cron.runUntil("09:01")
+  await cron.waitUntil("09:11")
+  await cron.runUntil("11:11")
+  await cron.post("/jobs/sync-orders/stop?scope=all&note=Warehouse maintenance")
+  await cron.runUntil("11:27")
+  await cron.post("/jobs/sync-orders/resume?scope=all")
+  await cron.runUntil("11:42")
+  return cron
+}
+
+test("a job's page tells its morning, and says so when the Worker stops answering", async ({ page, faults }) => {
+  const cron = await aMorning()
+  await page.clock.setFixedTime(cron.now())
+  await page.route("**/control/**", async (route) => {
+    const { pathname, search } = new URL(route.request().url())
+    const { http, ...json } = await cron.send(route.request().method(), pathname + search)
+    await route.fulfill({ status: http, json })
+  })
+  await openCron(page, dev(), "/jobs/sync-orders")
+  await page.getByRole("img", { name: "Recent slots: 44 succeeded, 3 skipped, 2 failed, 1 missed" }).waitFor()
+  await page.getByRole("img", { name: /^Duration: median [234](\.\d)? s, longest 9/ }).waitFor()
+  await page.getByRole("row", { name: /11:25 3 slots, from .*11:15 Skipped/ }).waitFor()
+  await page.getByRole("row", { name: /10:45 Failed .*502/ }).waitFor()
+  await expectAccessible(page, "cron-job")
+  await page.getByRole("button", { name: "Older" }).click()
+  await page.getByRole("row", { name: /10:15 Succeeded/ }).waitFor()
+
+  await page.getByRole("navigation").getByRole("link", { name: "Jobs" }).click()
+  await page.getByRole("link", { name: "Resolve: send-digest" }).waitFor()
+  await expectAccessible(page, "cron-overview")
+  await page.getByRole("link", { name: "Resolve: send-digest" }).click()
+  await page.getByText("The handler may still be at work, so this is possible in 3 min").waitFor()
+
+  await page.route("**/control/**", (route) => route.abort())
+  await page.getByText("This is how things stood at").waitFor()
+  await page.close()
+  expect(faults.splice(0).filter((fault) => !fault.includes("net::ERR_FAILED"))).toEqual([])
+})
