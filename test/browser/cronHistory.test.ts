@@ -18,9 +18,16 @@ const jobs = [
 ]
 
 const aMorning = async () => {
-  const cron = await startCron({ start: "04:00:00", jobs })
+  const cron = await startCron({ start: "03:59:00", jobs })
   const wobble = (modulus: number) => ((cron.now() / minute) ** 2 * 7919) % modulus
-  cron.app.front = async (request, fenced) => (await cron.sleep(Math.round(wobble(173))), fenced(request))
+  const runUntil = async (time: string) => {
+    for (let due = (Math.floor(cron.now() / (5 * minute)) + 1) * 5 * minute; due <= at(time); due += 5 * minute) {
+      await cron.waitUntil(due)
+      await cron.wait(Math.round(300 + wobble(1201)))
+      await cron.tick(due)
+    }
+    await cron.waitUntil(time)
+  }
   cron.app.handle = async ({ job, slot }) => {
     const isDown = slot === at("10:40") || slot === at("10:45")
     await cron.sleep(isDown ? 9000 : Math.round(2200 + wobble(2311)))
@@ -28,13 +35,13 @@ const aMorning = async () => {
     return isDown && job === "sync-orders" ? new Response(null, { status: 502 }) : Response.json({ ok: true })
   }
   for (const { id } of jobs) await cron.own(id)
-  await cron.runUntil("09:01")
-  await cron.waitUntil("09:11")
-  await cron.runUntil("11:11")
+  await runUntil("09:01")
+  await cron.waitUntil("09:09")
+  await runUntil("11:11")
   await cron.post("/jobs/sync-orders/stop?scope=all&note=Warehouse maintenance")
-  await cron.runUntil("11:27")
+  await runUntil("11:27")
   await cron.post("/jobs/sync-orders/resume?scope=all")
-  await cron.runUntil("11:42")
+  await runUntil("11:42")
   return cron
 }
 

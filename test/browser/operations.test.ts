@@ -116,6 +116,16 @@ test("rewind, limited to a collection and whole, and undo", async ({ page }) => 
   expect(await statusOf("/pears/")).toBe(200)
 })
 
+test("a rewind's preview shows what an edit changed", async ({ page }) => {
+  const file = join(dev().folder, "orchard/posts/apples.md")
+  writeFileSync(file, readFileSync(file, "utf8").replace("Cool and dark.", "Warm and bright."))
+  const { runId } = (await dev().pawl("site", "import", "orchard", "--json")).json()
+  await openSite(page, dev(), `/time-travel/rewind?undo=${runId}`)
+  await button(page, "Compare Storing apples").click()
+  await expect.poll(() => page.getByRole("dialog").innerText()).toMatch(/Warm and bright.*Cool and dark/s)
+  await expectAccessible(page, "rewind-comparison")
+})
+
 test("back up, download, and replace the site from that file", async ({ page }) => {
   await openSite(page, dev(), "/backups")
   await page.getByText("No backup yet").waitFor()

@@ -1,4 +1,4 @@
-import { Box, Stack, Table, Text, TextInput } from "@mantine/core"
+import { Box, Paper, Stack, Table, Text, TextInput } from "@mantine/core"
 import { useDebouncedValue } from "@mantine/hooks"
 import * as Effect from "effect/Effect"
 import { Search } from "lucide-react"
@@ -7,7 +7,7 @@ import type { AuditRecord } from "../../../src/services/cron/api/Views.ts"
 import { Page } from "../shell/Page.tsx"
 import { usePages } from "../shell/requests.ts"
 import { Loaded, More } from "../shell/States.tsx"
-import { Time } from "../shell/Time.tsx"
+import { Time, withLocalTimes } from "../shell/Time.tsx"
 import { inWords } from "../shell/words.ts"
 import { cron } from "./api.ts"
 import { JobLink } from "./job.tsx"
@@ -23,7 +23,7 @@ const Row = ({ record: { at, operator, action, job, detail }, named }: { record:
     <Table.Td style={{ overflowWrap: "anywhere" }}>
       {inWords(action)} {named && <JobLink id={job} />}
       <Text size="xs" c="dimmed">
-        {detail}
+        {withLocalTimes(detail)}
       </Text>
       <Box hiddenFrom="sm" fz="xs">
         {operator}, <Time at={at} exact />
@@ -96,7 +96,7 @@ export default function Audit() {
       description="What operators did, here or from the command line. They share one token, so each name is their own word."
       actions={filter}
     >
-      <Trail job={job || undefined} />
+      <Paper withBorder p="md"><Trail job={job || undefined} /></Paper>
     </Page>
   )
 }

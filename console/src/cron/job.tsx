@@ -19,18 +19,18 @@ export const useJob = () => {
 
 export const schedulers = { cloudflare: "Pawl", vercel: "Vercel" }
 
-const statuses = {
-  idle: ["gray", "Idle"],
-  waiting: ["blue", "Queued"],
-  running: ["blue", "Running"],
-  blocked: ["red", "Blocked"],
-  stopped: ["yellow", "Stopped"],
-  dormant: ["gray", "Dormant"],
-} as const
+export const statuses = {
+  idle: { color: "gray", label: "Idle", meaning: "Waits for its next slot." },
+  waiting: { color: "blue", label: "Queued", meaning: "Waits for its turn." },
+  running: { color: "blue", label: "Running", meaning: "A run is under way." },
+  blocked: { color: "red", label: "Blocked", meaning: "Waits for a person." },
+  stopped: { color: "yellow", label: "Stopped", meaning: "Skips its slots." },
+  dormant: { color: "gray", label: "Dormant", meaning: "Pawl is not watching it." },
+}
 
 export const StatusBadge = ({ status }: Pick<JobSummary, "status">) => (
-  <Badge color={statuses[status][0]} miw="max-content">
-    {statuses[status][1]}
+  <Badge color={statuses[status].color} miw="max-content">
+    {statuses[status].label}
   </Badge>
 )
 

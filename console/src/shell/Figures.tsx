@@ -27,12 +27,15 @@ interface NoticeProps {
 }
 
 export const Notice = ({ tone, title, actions, children }: NoticeProps) => (
-  <Alert role="status" color={tones[tone].color} icon={<ToneMark tone={tone} />} radius="lg">
+  <Alert role="status" color={tones[tone].color} radius="lg">
     <Group justify="space-between" gap="sm">
-      <Stack gap={2} flex="1 1 16rem" miw={0} style={{ overflowWrap: "anywhere" }}>
-        {title && <strong style={{ fontWeight: 600 }}>{title}</strong>}
-        {children && <div>{children}</div>}
-      </Stack>
+      <Group flex="1 1 16rem" gap="sm" wrap="nowrap" align="flex-start" miw={0}>
+        <ToneMark tone={tone} />
+        <Stack gap={2} miw={0} style={{ overflowWrap: "anywhere" }}>
+          {title && <strong style={{ fontWeight: 600 }}>{title}</strong>}
+          {children && <div>{children}</div>}
+        </Stack>
+      </Group>
       {actions && <Group gap="xs">{actions}</Group>}
     </Group>
   </Alert>
@@ -70,7 +73,15 @@ export const Figure = ({ label, note, children }: { label: string; note?: ReactN
 
 /** Names beside their values. One without a value is left out. */
 export const Facts = ({ facts }: { facts: Record<string, ReactNode> }) => (
-  <dl style={{ display: "grid", gridTemplateColumns: "auto minmax(0, 1fr)", gap: "8px 20px", margin: 0 }}>
+  <dl
+    style={{
+      display: "grid",
+      gridTemplateColumns: "auto minmax(0, 1fr)",
+      gap: "8px 20px",
+      alignItems: "baseline",
+      margin: 0,
+    }}
+  >
     {Object.entries(facts)
       .filter(([, value]) => value)
       .map(([name, value]) => (

@@ -39,7 +39,8 @@ const Step = ({ step }: { step: RunStep }) => (
       ) : null}
       {step.error !== null && (
         <Text size="xs" c={step.status === "complete" ? "dimmed" : "red"} style={{ overflowWrap: "anywhere" }}>
-          {counted(step.failures, "failed attempt")}: {step.error}
+          {step.failures > 0 && `${counted(step.failures, "failed attempt")}: `}
+          {step.error}
         </Text>
       )}
     </Box>

@@ -14,6 +14,12 @@ const relative = new Intl.RelativeTimeFormat("en")
 export const formatTime = (at: Moment): string => medium.format(new Date(at))
 export const formatDay = (at: Moment): string => day.format(new Date(at))
 
+/** The Workers write times into their messages as ISO 8601. */
+export const withLocalTimes = (message: string): string =>
+  message.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z/g, (time) =>
+    Number.isNaN(Date.parse(time)) ? time : formatTime(time),
+  )
+
 const units = [
   ["day", 86_400_000],
   ["hour", 3_600_000],
@@ -33,9 +39,9 @@ export const formatDuration = (ms: number): string => {
   if (ms < 1000) return `${Math.round(ms)} ms`
   if (ms < 60_000) return `${Number((ms / 1000).toFixed(1))} s`
   const minutes = Math.floor(ms / 60_000)
-  return minutes < 60
-    ? `${minutes} min ${Math.floor(ms / 1000) % 60} s`
-    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`
+  const [seconds, hours] = [Math.floor(ms / 1000) % 60, Math.floor(minutes / 60)]
+  if (hours === 0) return seconds === 0 ? `${minutes} min` : `${minutes} min ${seconds} s`
+  return minutes % 60 === 0 ? `${hours} h` : `${hours} h ${minutes % 60} min`
 }
 
 /** The value of a `datetime-local` input. `new Date(value)` reads it back. */

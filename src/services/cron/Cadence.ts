@@ -45,7 +45,7 @@ const fromCron = (cron: Cron, timezone: string): Cadence => {
       }
       return behind.slot
     },
-    inWords: () => (words ??= `${cron.describe()?.replace(/\.$/, "")} (${timezone})`),
+    inWords: () => (words ??= `${cron.describe()?.replace(/\.$/, "").replace(/^At every/, "Every")} (${timezone})`),
   }
 }
 

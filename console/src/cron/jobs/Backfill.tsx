@@ -34,7 +34,8 @@ const Backfill = ({ job }: { job: JobDetail }) => {
     to: toLocalInput(Date.now()),
   })
   const [params, from, to] = [{ job: job.id }, Date.parse(values.from), Date.parse(values.to)]
-  const isRange = from <= to
+  // A time that is half typed is NaN, or in a year far off.
+  const isRange = from >= 0 && from <= to
   const plan = useRead(
     ["backfill", job.id, from, to],
     cron.jobs.backfill({ params, payload: { from, to, dryRun: true } }),
@@ -52,9 +53,17 @@ const Backfill = ({ job }: { job: JobDetail }) => {
     <Form onSubmit={() => start.mutate()}>
       <Text size="sm">Runs the slots of a range that no handler has seen. Times are in {localZone}.</Text>
       <SimpleGrid cols={{ base: 1, xs: 2 }}>
-        <TextInput type="datetime-local" label="From" required data-autofocus {...text("from")} />
         <TextInput
           type="datetime-local"
+          max="9999-12-31T23:59"
+          label="From"
+          required
+          data-autofocus
+          {...text("from")}
+        />
+        <TextInput
+          type="datetime-local"
+          max="9999-12-31T23:59"
           label="To"
           required
           error={from > to && "This is before the start."}

@@ -6,11 +6,11 @@ import { confirm } from "../../shell/confirm.tsx"
 import { Facts, Figure, Figures, Notice, Outdated } from "../../shell/Figures.tsx"
 import { Page, Section } from "../../shell/Page.tsx"
 import { Empty, Loaded } from "../../shell/States.tsx"
-import { formatTime, localZone, Time } from "../../shell/Time.tsx"
+import { formatTime, localZone, Time, withLocalTimes } from "../../shell/Time.tsx"
 import { counted, inWords } from "../../shell/words.ts"
 import { cron } from "../api.ts"
 import { Trail } from "../Audit.tsx"
-import { schedulers, StatusBadge, useJob } from "../job.tsx"
+import { schedulers, statuses, useJob } from "../job.tsx"
 import { attentionWords } from "./attention.ts"
 import { Chart } from "./Chart.tsx"
 import { Controls, whyNotSendable } from "./Controls.tsx"
@@ -34,7 +34,7 @@ const Trouble = ({ job }: Props) => {
   )
   return (
     <Notice tone={attention.severity} title={headline} actions={next}>
-      {attention.message} {attention.since !== null && `Since ${formatTime(attention.since)}.`}
+      {withLocalTimes(attention.message)} {attention.since !== null && `Since ${formatTime(attention.since)}.`}
     </Notice>
   )
 }
@@ -67,9 +67,9 @@ const Standing = ({ job }: Props) => (
   <Figures>
     <Figure
       label="Status"
-      note={whyNotSendable(job) ?? (job.failures > 0 && `${counted(job.failures, "fault")} in a row`)}
+      note={(job.status === "running" ? undefined : whyNotSendable(job)) ?? (job.failures > 0 ? `${counted(job.failures, "fault")} in a row` : statuses[job.status].meaning)}
     >
-      <StatusBadge status={job.status} />
+      {statuses[job.status].label}
     </Figure>
     <Figure label="Next slot" note={formatTime(job.nextSlot)}>
       <Time at={job.nextSlot} />

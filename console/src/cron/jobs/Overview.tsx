@@ -9,7 +9,7 @@ import { Figure, Figures, Notice, Outdated, ToneMark } from "../../shell/Figures
 import { Page } from "../../shell/Page.tsx"
 import { useRead } from "../../shell/requests.ts"
 import { Empty, Loaded } from "../../shell/States.tsx"
-import { Time } from "../../shell/Time.tsx"
+import { Time, withLocalTimes } from "../../shell/Time.tsx"
 import { counted } from "../../shell/words.ts"
 import { cron } from "../api.ts"
 import { JobLink, refreshMs, schedulers, StatusBadge } from "../job.tsx"
@@ -44,7 +44,7 @@ const Troubled = ({ job, attention }: { job: Job; attention: Attention }) => {
           <Box miw={0}>
             <JobLink id={job.id} /> · {headline}
             <Text size="sm" c="dimmed" style={{ overflowWrap: "anywhere" }}>
-              {attention.message}{" "}
+              {withLocalTimes(attention.message)}{" "}
               {attention.since !== null && (
                 <>
                   Began <Time at={attention.since} />.
@@ -164,7 +164,7 @@ export default function Overview() {
         {(data) => (
           <>
             {data.problems.map((problem) => (
-              <Notice key={problem} tone="critical" title={problem} />
+              <Notice key={problem} tone="critical" title={withLocalTimes(problem)} />
             ))}
             <Totals {...data} />
             <Lists {...data} />

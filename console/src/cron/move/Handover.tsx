@@ -8,11 +8,11 @@ import { Facts, Notice, Outdated } from "../../shell/Figures.tsx"
 import { Page, Section } from "../../shell/Page.tsx"
 import { useAction, useRead } from "../../shell/requests.ts"
 import { Failure, Loaded } from "../../shell/States.tsx"
-import { formatDuration, formatTime } from "../../shell/Time.tsx"
+import { formatDuration, formatTime, withLocalTimes } from "../../shell/Time.tsx"
 import { cron } from "../api.ts"
 import { refreshMs, schedulers, useJob } from "../job.tsx"
 import { Stage } from "../Stage.tsx"
-import { Steps, Transfer } from "./Transfer.tsx"
+import { Steps, Transfer, useTransfer } from "./Transfer.tsx"
 import { verdicts } from "./verdicts.ts"
 
 type Props = { readonly job: JobDetail }
@@ -70,7 +70,7 @@ const Comparison = ({ job }: Props) => {
           shadow && (
             <>
               <Notice tone={verdicts[shadow.verdict].tone} title={verdicts[shadow.verdict].label}>
-                {shadow.message}
+                {withLocalTimes(shadow.message)}
               </Notice>
               {shadow.expected > 0 && (
                 <Facts
@@ -126,6 +126,16 @@ const Begin = ({ job }: Props) => {
   )
 }
 
+const Move = ({ job }: Props) => {
+  const isBegun = job.transferTo === "cloudflare"
+  const { data } = useTransfer(job.id, "handover", isBegun)
+  return (
+    <Stage number={3} title="Hand over" description="Pawl takes the job, runs one slot, and proves that the gate refuses that slot a second time." done={isBegun && data?.phase === "done"}>
+      {isBegun ? <Transfer job={job.id} way="handover" /> : <Begin job={job} />}
+    </Stage>
+  )
+}
+
 const Rollback = ({ job }: Props) => {
   if (job.transferTo === "vercel") {
     return (
@@ -165,13 +175,7 @@ const Flow = ({ job }: Props) => (
         {job.fenced && (
           <>
             <Comparison job={job} />
-            <Stage
-              number={3}
-              title="Hand over"
-              description="Pawl takes the job, runs one slot, and proves that the gate refuses that slot a second time."
-            >
-              {job.transferTo === "cloudflare" ? <Transfer job={job.id} way="handover" /> : <Begin job={job} />}
-            </Stage>
+<Move job={job} />
           </>
         )}
       </Stack>

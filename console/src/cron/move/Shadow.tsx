@@ -9,6 +9,7 @@ import { Empty, Loaded } from "../../shell/States.tsx"
 import { cron } from "../api.ts"
 import { JobLink } from "../job.tsx"
 import { verdicts } from "./verdicts.ts"
+import { withLocalTimes } from "../../shell/Time.tsx"
 
 const pageSize = 50
 const ranks = Object.keys(verdicts)
@@ -24,7 +25,7 @@ const Row = ({ job, verdict, message, arrived, expected }: ShadowJob) => (
         <div>
           {verdicts[verdict].label}
           <Text size="xs" c="dimmed">
-            {message}
+            {withLocalTimes(message)}
           </Text>
         </div>
       </Group>
@@ -49,7 +50,7 @@ const Comparison = ({ jobs }: { jobs: ReadonlyArray<ShadowJob> }) => {
         <Figure label="Handed over">{count("handed-over")}</Figure>
       </Figures>
       <Paper withBorder>
-        <Table aria-label="Shadow comparison" tabularNums>
+        <Table aria-label="Shadow comparison">
           <Table.Thead>
             <Table.Tr>
               <Table.Th>Job</Table.Th>

@@ -8,6 +8,7 @@ import { useAction, useRead } from "../../shell/requests.ts"
 import { saveFile } from "../../shell/saveFile.ts"
 import { Loaded } from "../../shell/States.tsx"
 import { cron } from "../api.ts"
+import { withLocalTimes } from "../../shell/Time.tsx"
 
 const marks = {
   done: <CircleCheck role="img" aria-label="Done" color="var(--mantine-color-green-text)" />,
@@ -24,7 +25,7 @@ export const Steps = ({ steps }: Pick<TransferProgress, "steps">) => (
         <div>
           <Text size="sm">{name}</Text>
           <Text size="xs" c={status === "blocked" ? "red" : "dimmed"} style={{ overflowWrap: "anywhere" }}>
-            {detail}
+            {withLocalTimes(detail)}
           </Text>
         </div>
       </Group>
@@ -61,13 +62,19 @@ const Ending = ({ phase, message, vercelEdit, receipt }: TransferProgress) => {
   )
 }
 
-/** Looking changes nothing. The one call that reaches the handler's route again waits for a click. */
-export const Transfer = ({ job, way }: { job: string; way: "handover" | "rollback" }) => {
-  const params = { job }
-  const query = useRead(["transfer", job, way], cron.handover[way]({ params, query: { dryRun: true } }), {
+type Way = "handover" | "rollback"
+
+/** Looking changes nothing. Before a handover has begun it would probe the route, so it waits for `isBegun`. */
+export const useTransfer = (job: string, way: Way, isBegun = true) =>
+  useRead(["transfer", job, way], cron.handover[way]({ params: { job }, query: { dryRun: true } }), {
+    enabled: isBegun,
     refetchInterval: ({ state }) => state.data?.phase !== "done" && 2000,
   })
-  const finish = useAction(() => cron.handover.handover({ params, query: {} }))
+
+/** The one call that sends the route a real slot again waits for a click. */
+export const Transfer = ({ job, way }: { job: string; way: Way }) => {
+  const query = useTransfer(job, way)
+  const finish = useAction(() => cron.handover.handover({ params: { job }, query: {} }))
   return (
     <Loaded query={query}>
       {(progress) => (

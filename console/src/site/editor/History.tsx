@@ -30,7 +30,7 @@ const actions: Partial<Record<string, string>> = {
   seed: "Added as an example",
 }
 
-const Comparison = ({ id, from, to }: { id: string; from: number; to: number }) => (
+export const Comparison = ({ id, from, to }: { id: string; from: number; to: number }) => (
   <Loaded query={useRead(["comparison", id, from, to], site.history.compare({ params: { id }, query: { from, to } }))}>
     {({ differences }) =>
       differences.length === 0 ? (

@@ -69,7 +69,7 @@ export const FollowedRun = ({ title, children }: Props) => {
             hasEnded(run.status) && (
               <>
                 <Anchor component={Link} to={`/health/runs/${run.id}`} size="sm">
-                  The run
+                  See its steps
                 </Anchor>
                 <CloseButton onClick={leave} />
               </>

@@ -110,7 +110,7 @@ const Kept = ({ backups }: { backups: ReadonlyArray<Backup> }) => {
         </Figure>
         <Figure label="Its size">{formatBytes(latest.size + latest.fileBytes)}</Figure>
         <Figure label="Kept">{backups.length}</Figure>
-        <Figure label="Newest that was downloaded">{copied ? <Time at={copied.createdAt} /> : "None"}</Figure>
+        <Figure label="Outside copy from">{copied ? <Time at={copied.createdAt} /> : "None"}</Figure>
       </Figures>
       <Paper withBorder>
         <Table aria-label="Backups">
@@ -142,7 +142,7 @@ export default function Backups() {
   const forgetFile = useRef<() => void>(null)
   const start = useAction(() => site.backups.start(), { onSuccess: follow })
   const fromFile = useAction(
-    (file: File) => Effect.flatMap(upload(file), (id) => askToRestore({ upload: id }, file.name, follow)),
+    (file: File) => Effect.flatMap(upload(file), (id) => askToRestore({ upload: id }, `“${file.name}”`, follow)),
     { inline: true },
   )
   const choose = (file: File | null) => file && fromFile.mutate(file, { onSettled: () => forgetFile.current?.() })

@@ -8,7 +8,7 @@ import { Notice, Outdated, ToneMark } from "../../../shell/Figures.tsx"
 import { Page, Section } from "../../../shell/Page.tsx"
 import { useAction, useRead } from "../../../shell/requests.ts"
 import { Loaded } from "../../../shell/States.tsx"
-import { Time } from "../../../shell/Time.tsx"
+import { Time, withLocalTimes } from "../../../shell/Time.tsx"
 import { counted, inWords } from "../../../shell/words.ts"
 import { site } from "../../api.ts"
 import { FollowedRun, resultOf, useFollowing } from "../FollowedRun.tsx"
@@ -56,7 +56,7 @@ const Checks = ({ checks }: HealthReport) => (
             <div>
               {nameOfCheck(name)}
               <Text size="xs" c="dimmed" style={{ overflowWrap: "anywhere" }}>
-                {detail}
+                {withLocalTimes(detail)}
               </Text>
             </div>
           </Group>

@@ -1,7 +1,12 @@
-import { Badge, Group, Stack, Table, Text } from "@mantine/core"
+import { Badge, Button, Group, Stack, Table, Text } from "@mantine/core"
 import type { Remarks, RewindReport } from "../../../../../src/services/site/rewind/RestoreVersion.ts"
 import { Notice, type Tone } from "../../../shell/Figures.tsx"
+import { useRead } from "../../../shell/requests.ts"
+import { Loaded } from "../../../shell/States.tsx"
 import { counted, inWords } from "../../../shell/words.ts"
+import { site } from "../../api.ts"
+import { openDialog } from "../../Dialog.tsx"
+import { Comparison } from "../../editor/History.tsx"
 
 const colors = {
   changed: "blue",
@@ -55,6 +60,20 @@ export const Summary = ({ summary, converted, obstacles, conflicts, warnings }: 
   </>
 )
 
+/** From the document as it is now to the version that comes back. */
+const WayBack = ({ id, version }: { id: string; version: number }) => (
+  <Loaded query={useRead(["before a rewind", id], site.documents.get({ params: { id } }))}>
+    {(present) => (
+      <Stack>
+        <Comparison id={id} from={present.version} to={version} />
+      </Stack>
+    )}
+  </Loaded>
+)
+
+const documentsFirst = (items: RewindReport["changes"]["items"]) =>
+  items.toSorted((a, b) => Number(b.type === "document") - Number(a.type === "document"))
+
 export const Changes = ({ changes }: RewindReport) => (
   <Stack gap="xs">
     <Table aria-label="Changes" verticalSpacing={8} horizontalSpacing="xs">
@@ -66,16 +85,30 @@ export const Changes = ({ changes }: RewindReport) => (
         </Table.Tr>
       </Table.Thead>
       <Table.Tbody>
-        {changes.items.map(({ type, id, label, outcome }) => (
+        {documentsFirst(changes.items).map(({ type, id, label, outcome, version }) => (
           <Table.Tr key={`${type} ${id}`}>
             <Table.Td style={{ overflowWrap: "anywhere" }}>{label}</Table.Td>
             <Table.Td visibleFrom="xs" c="dimmed">
               {inWords(nounOf(type))}
             </Table.Td>
             <Table.Td>
-              <Badge color={colors[outcome]} miw="max-content">
-                {inWords(outcome)}
-              </Badge>
+              <Group gap="xs" justify="space-between">
+                <Badge color={colors[outcome]} miw="max-content">
+                  {inWords(outcome)}
+                </Badge>
+                {type === "document" && version !== null && outcome !== "brought-back" && (
+                  <Button
+                    variant="subtle"
+                    size="compact-xs"
+                    aria-label={`Compare ${label}`}
+                    onClick={() =>
+                      openDialog(`What a rewind does to “${label}”`, <WayBack id={id} version={version} />, "xl")
+                    }
+                  >
+                    Compare
+                  </Button>
+                )}
+              </Group>
             </Table.Td>
           </Table.Tr>
         ))}

@@ -103,7 +103,13 @@ export default function Rewind() {
     >
       <SimpleGrid cols={{ base: 1, sm: 3 }}>
         {!run && !before && (
-          <TextInput type="datetime-local" label="Back to" description={`In ${localZone}`} {...text("to")} />
+          <TextInput
+            type="datetime-local"
+            max="9999-12-31T23:59"
+            label="Back to"
+            description={`In ${localZone}`}
+            {...text("to")}
+          />
         )}
         <NativeSelect
           label="Collection"

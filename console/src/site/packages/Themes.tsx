@@ -1,0 +1,81 @@
+import { Badge, Button, Paper } from "@mantine/core"
+import { ArrowUpRight } from "lucide-react"
+import type { PackageDetail } from "../../../../src/services/site/api/PackagesApi.ts"
+import { confirm } from "../../shell/confirm.tsx"
+import { useRead } from "../../shell/requests.ts"
+import { Failure } from "../../shell/States.tsx"
+import { site } from "../api.ts"
+import { Card, Shelf, Uninstall } from "./Shelf.tsx"
+
+/** A preview's address lasts an hour. */
+const renewMs = 30 * 60_000
+
+/** The home page at a third of its size. The frame runs none of the theme's scripts. */
+const Miniature = ({ name, url }: { name: string; url: string | undefined }) => (
+  <Paper withBorder radius="md" bg="var(--pawl-canvas)" pos="relative" inert style={{ aspectRatio: "16 / 10", overflow: "hidden" }}>
+    {url && (
+      <iframe
+        title={`The home page in ${name}`}
+        src={url}
+        sandbox="allow-same-origin"
+        loading="lazy"
+        style={{ position: "absolute", width: "300%", height: "300%", border: 0, scale: "calc(1 / 3)", transformOrigin: "0 0" }}
+      />
+    )}
+  </Paper>
+)
+
+const Theme = ({ theme, isDefault }: { theme: PackageDetail; isDefault: boolean }) => {
+  const { id, manifest, signer, active } = theme
+  // Asked for ahead of the click, since browsers block a tab that is opened after a wait.
+  const preview = useRead(["theme preview", id], site.packages.previewTheme({ params: { id } }), {
+    enabled: !active,
+    staleTime: renewMs,
+    refetchInterval: renewMs,
+  })
+  const activate = () =>
+    confirm({
+      title: `Switch the site to ${manifest.name}?`,
+      consequence:
+        "It is first tried on every kind of page. If it draws them all, visitors see it at once. No content changes, and you can switch back.",
+      label: "Activate",
+      harmless: true,
+      action: site.packages.activateTheme({ params: { id } }),
+      done: `The site now uses ${manifest.name}.`,
+    })
+  const href = active ? "/" : preview.data?.url
+  const actions = (
+    <>
+      {!active && (
+        <Button size="xs" onClick={activate}>
+          Activate
+        </Button>
+      )}
+      {href && (
+        <Button component="a" href={href} target="_blank" variant="default" size="xs" rightSection={<ArrowUpRight />}>
+          {active ? "View the site" : "Preview"}
+        </Button>
+      )}
+      {!active && !isDefault && (
+        <Uninstall {...theme} consequence="It leaves this list, and its previews stop working. No content changes." />
+      )}
+    </>
+  )
+  return (
+    <Card manifest={manifest} signer={signer} picture={<Miniature key={manifest.version} name={manifest.name} url={href} />} badge={active && <Badge color="green">Active</Badge>} actions={actions}>
+      <Failure error={!active && preview.error} />
+    </Card>
+  )
+}
+
+export default function Themes() {
+  return (
+    <Shelf
+      kind="theme"
+      title="Themes"
+      description="A preview shows your own content in a theme, and only to those who have its address."
+    >
+      {(theme, isDefault) => <Theme key={theme.id} theme={theme} isDefault={isDefault} />}
+    </Shelf>
+  )
+}
