@@ -16,7 +16,9 @@ const outlineColour = async (page, url: string) => {
   return tab.close().then(() => colour)
 }
 
-test("install a signed theme, trusting its key on the way; preview it, activate it, and distrust the key", async ({ page }) => {
+test("install a signed theme, trusting its key on the way; preview it, activate it, and distrust the key", async ({
+  page,
+}) => {
   const teal = "rgb(0, 128, 128)"
   const key = (await dev().pawl("package", "keygen")).stdout.trim()
   await dev().pawl("package", "new", "theme", "harbour")
@@ -26,8 +28,10 @@ test("install a signed theme, trusting its key on the way; preview it, activate 
   await openSite(page, dev(), "/themes")
   await button(page, "Install a theme").click()
   const dialog = page.getByRole("dialog")
-  await dialog.locator("input[type=file]").setInputFiles({ name: "notes.tgz", mimeType: "text/plain", buffer: Buffer.from("Notes") })
-  await button(dialog, "Choose another").click()
+  await dialog
+    .locator("input[type=file]")
+    .setInputFiles({ name: "notes.tgz", mimeType: "text/plain", buffer: Buffer.from("Notes") })
+  await dialog.getByRole("alert").waitFor()
   await dialog.locator("input[type=file]").setInputFiles(join(dev().folder, "harbour-0.1.0.tgz"))
   await dialog.getByText(key).waitFor()
   expect(await button(dialog, "Install").count()).toBe(0)

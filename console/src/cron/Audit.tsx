@@ -96,7 +96,9 @@ export default function Audit() {
       description="What operators did, here or from the command line. They share one token, so each name is their own word."
       actions={filter}
     >
-      <Paper withBorder p="md"><Trail job={job || undefined} /></Paper>
+      <Paper withBorder p="md">
+        <Trail job={job || undefined} />
+      </Paper>
     </Page>
   )
 }

@@ -45,7 +45,11 @@ const fromCron = (cron: Cron, timezone: string): Cadence => {
       }
       return behind.slot
     },
-    inWords: () => (words ??= `${cron.describe()?.replace(/\.$/, "").replace(/^At every/, "Every")} (${timezone})`),
+    inWords: () =>
+      (words ??= `${cron
+        .describe()
+        ?.replace(/\.$/, "")
+        .replace(/^At every/, "Every")} (${timezone})`),
   }
 }
 

@@ -67,7 +67,10 @@ const Standing = ({ job }: Props) => (
   <Figures>
     <Figure
       label="Status"
-      note={(job.status === "running" ? undefined : whyNotSendable(job)) ?? (job.failures > 0 ? `${counted(job.failures, "fault")} in a row` : statuses[job.status].meaning)}
+      note={
+        (job.status === "running" ? undefined : whyNotSendable(job)) ??
+        (job.failures > 0 ? `${counted(job.failures, "fault")} in a row` : statuses[job.status].meaning)
+      }
     >
       {statuses[job.status].label}
     </Figure>

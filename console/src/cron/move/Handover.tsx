@@ -130,7 +130,12 @@ const Move = ({ job }: Props) => {
   const isBegun = job.transferTo === "cloudflare"
   const { data } = useTransfer(job.id, "handover", isBegun)
   return (
-    <Stage number={3} title="Hand over" description="Pawl takes the job, runs one slot, and proves that the gate refuses that slot a second time." done={isBegun && data?.phase === "done"}>
+    <Stage
+      number={3}
+      title="Hand over"
+      description="Pawl takes the job, runs one slot, and proves that the gate refuses that slot a second time."
+      done={isBegun && data?.phase === "done"}
+    >
       {isBegun ? <Transfer job={job.id} way="handover" /> : <Begin job={job} />}
     </Stage>
   )
@@ -175,7 +180,7 @@ const Flow = ({ job }: Props) => (
         {job.fenced && (
           <>
             <Comparison job={job} />
-<Move job={job} />
+            <Move job={job} />
           </>
         )}
       </Stack>

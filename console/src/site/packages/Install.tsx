@@ -87,7 +87,9 @@ const Review = ({ source, onBack }: { source: PackageSource; onBack: (() => void
     return (
       <Stack>
         <Failure error={query.error} />
-        <Button variant="default" onClick={onBack}>Choose another</Button>
+        <Button variant="default" onClick={onBack}>
+          Choose another
+        </Button>
       </Stack>
     )
   }
@@ -128,7 +130,11 @@ const Review = ({ source, onBack }: { source: PackageSource; onBack: (() => void
 
 const Install = ({ given }: { given: PackageSource | undefined }) => {
   const [source, setSource] = useState(given)
-  return source ? <Review source={source} onBack={given ? undefined : () => setSource(undefined)} /> : <Choose onChoose={setSource} />
+  return source ? (
+    <Review source={source} onBack={given ? undefined : () => setSource(undefined)} />
+  ) : (
+    <Choose onChoose={setSource} />
+  )
 }
 
 export const openInstall = (title: string, source?: PackageSource): void =>

@@ -28,7 +28,7 @@ export const TrustForm = ({ signer, onDone }: { signer?: string; onDone?: () => 
       )}
       <TextInput
         label="Whose key it is"
-        description="Whatever it signs can then be installed here. Compare it with one that its owner gave you."
+        description="A theme that it signs can run scripts with your sign-in. Compare it with the key that its owner gave you."
         required
         {...text("name")}
       />

@@ -16,14 +16,23 @@ interface CardProps {
   readonly manifest: Manifest
   readonly signer?: PackageDetail["signer"]
   readonly picture?: ReactNode
- readonly badge?: ReactNode
+  readonly badge?: ReactNode
   readonly actions: ReactNode
   readonly children?: ReactNode
 }
 
-export const Card = ({ manifest: { name, version, description }, signer, picture, badge, actions, children }: CardProps) => (
+export const Card = ({
+  manifest: { name, version, description },
+  signer,
+  picture,
+  badge,
+  actions,
+  children,
+}: CardProps) => (
   <Paper component="article" aria-label={name} withBorder p="lg">
-    <Stack gap="sm" h="100%" style={{ overflowWrap: "anywhere" }}>{picture}<div>
+    <Stack gap="sm" h="100%" style={{ overflowWrap: "anywhere" }}>
+      {picture}
+      <div>
         <Group justify="space-between" gap="xs">
           <Title order={2}>{name}</Title>
           {badge}

@@ -4,6 +4,7 @@ import type { PackageDetail } from "../../../../src/services/site/api/PackagesAp
 import { confirm } from "../../shell/confirm.tsx"
 import { useRead } from "../../shell/requests.ts"
 import { Failure } from "../../shell/States.tsx"
+import { useNow } from "../../shell/Time.tsx"
 import { site } from "../api.ts"
 import { Card, Shelf, Uninstall } from "./Shelf.tsx"
 
@@ -12,14 +13,28 @@ const renewMs = 30 * 60_000
 
 /** The home page at a third of its size. The frame runs none of the theme's scripts. */
 const Miniature = ({ name, url }: { name: string; url: string | undefined }) => (
-  <Paper withBorder radius="md" bg="var(--pawl-canvas)" pos="relative" inert style={{ aspectRatio: "16 / 10", overflow: "hidden" }}>
+  <Paper
+    withBorder
+    radius="md"
+    bg="var(--pawl-canvas)"
+    pos="relative"
+    inert
+    style={{ aspectRatio: "16 / 10", overflow: "hidden" }}
+  >
     {url && (
       <iframe
         title={`The home page in ${name}`}
         src={url}
         sandbox="allow-same-origin"
         loading="lazy"
-        style={{ position: "absolute", width: "300%", height: "300%", border: 0, scale: "calc(1 / 3)", transformOrigin: "0 0" }}
+        style={{
+          position: "absolute",
+          width: "300%",
+          height: "300%",
+          border: 0,
+          scale: "calc(1 / 3)",
+          transformOrigin: "0 0",
+        }}
       />
     )}
   </Paper>
@@ -27,12 +42,13 @@ const Miniature = ({ name, url }: { name: string; url: string | undefined }) => 
 
 const Theme = ({ theme, isDefault }: { theme: PackageDetail; isDefault: boolean }) => {
   const { id, manifest, signer, active } = theme
+  const isTrusted = signer?.name !== null
   // Asked for ahead of the click, since browsers block a tab that is opened after a wait.
-  const preview = useRead(["theme preview", id], site.packages.previewTheme({ params: { id } }), {
-    enabled: !active,
-    staleTime: renewMs,
-    refetchInterval: renewMs,
-  })
+  const preview = useRead(
+    ["theme preview", id, Math.floor(useNow() / renewMs)],
+    site.packages.previewTheme({ params: { id } }),
+    { enabled: isTrusted && !active, staleTime: "static" },
+  )
   const activate = () =>
     confirm({
       title: `Switch the site to ${manifest.name}?`,
@@ -43,11 +59,11 @@ const Theme = ({ theme, isDefault }: { theme: PackageDetail; isDefault: boolean 
       action: site.packages.activateTheme({ params: { id } }),
       done: `The site now uses ${manifest.name}.`,
     })
-  const href = active ? "/" : preview.data?.url
+  const href = active ? "/" : isTrusted ? preview.data?.url : undefined
   const actions = (
     <>
       {!active && (
-        <Button size="xs" onClick={activate}>
+        <Button size="xs" disabled={!isTrusted} onClick={activate}>
           Activate
         </Button>
       )}
@@ -62,8 +78,14 @@ const Theme = ({ theme, isDefault }: { theme: PackageDetail; isDefault: boolean 
     </>
   )
   return (
-    <Card manifest={manifest} signer={signer} picture={<Miniature key={manifest.version} name={manifest.name} url={href} />} badge={active && <Badge color="green">Active</Badge>} actions={actions}>
-      <Failure error={!active && preview.error} />
+    <Card
+      manifest={manifest}
+      signer={signer}
+      picture={<Miniature key={manifest.version} name={manifest.name} url={href} />}
+      badge={active && <Badge color="green">Active</Badge>}
+      actions={actions}
+    >
+      <Failure error={!active && preview.error} retry={preview.refetch} />
     </Card>
   )
 }
