@@ -5,10 +5,11 @@
 import * as Effect from "effect/Effect"
 import { afterAll, describe, expect, test } from "vitest"
 import { workflows } from "../../../src/programs/site/workflows.ts"
+import { answering } from "../../packages/support.ts"
 import { makeTally, seeds } from "../../support/seeds.ts"
 import { admin, send, visit } from "../../support/site.ts"
 import { scenarios } from "./scenarios.ts"
-import { documentsAmong, entitiesInLog, expectConsistent, expectSettled } from "./soundness.ts"
+import { documentsAmong, entitiesInLog, expectConsistent, expectPurged, expectSettled } from "./soundness.ts"
 import { hourMs, makeWorld, minuteMs } from "./world.ts"
 
 const shares = 128
@@ -72,7 +73,8 @@ const whatVisitorsSee = Effect.fnUntraced(function* () {
 })
 
 /** Everything that a second or a missing effect would change. */
-const stateOf = async (world) => ({
+const stateOf = async (world, deliveries) => ({
+  events: [...new Map(deliveries.map(({ event }) => [event.id, event.type])).values()].toSorted(),
   history: sorted(
     world.rows(`SELECT type, id, action, state, (SELECT fields FROM contents c WHERE c.id = state ->> '$.draft.content') AS fields
                 FROM entity_versions JOIN commits ON no = commit_no`),
@@ -108,6 +110,7 @@ const play = async (scenario, interfere) => {
   const hasEnded = () => ["complete", "failed"].includes(ownRun().status)
   const [{ head }] = world.rows("SELECT max(no) AS head FROM commits")
   const before = liveTitles(world)
+  const deliveries = await world.look(answering())
 
   const quietAt = await interfere(world)
   const reply = await world.run(send("POST", path, body))
@@ -131,7 +134,16 @@ const play = async (scenario, interfere) => {
   await world.settle()
   expect(ownRun(), ownRun().error).toMatchObject({ status: "complete" })
   await expectSettled(world)
-  return { before, after: liveTitles(world), state: await stateOf(world), error, stop, meanwhile, run: ownRun() }
+  await expectPurged(world)
+  return {
+    before,
+    after: liveTitles(world),
+    state: await stateOf(world, deliveries),
+    error,
+    stop,
+    meanwhile,
+    run: ownRun(),
+  }
 }
 
 /** A failed run is on Health and holds no lock. Its site is whole, or else closed to visitors and failing on Health. */
@@ -189,10 +201,13 @@ for (const scenario of scenarios) {
   })
 }
 
+const events = { publish: ["published"], schedule: ["published"], unpublish: ["unpublished"] }
+
 describe.each(played)("$scenario.name", ({ scenario, clean, cases }) => {
   test("ends the same when it is replayed after every step", async () => {
     const { state, run } = await play(scenario, (world) => world.begin(Effect.asVoid(world.engine.replayEveryStep)))
     expect(clean).toMatchObject({ meanwhile: undefined, error: null, run: { skipped: null } })
+    expect(clean.state.events).toEqual(events[scenario.name] ?? [])
     expect(state).toEqual(clean.state)
     expect(plain(run.result)).toEqual(plain(clean.run.result))
   })

@@ -35,6 +35,14 @@ const revisedPost = Effect.gen(function* () {
 const inMinutes = (count) =>
   Effect.map(Clock.currentTimeMillis, (now) => new Date(now + count * minuteMs).toISOString())
 
+const pluginRequest = Effect.gen(function* () {
+  const files = yield* (yield* trustedSigner).sign(pluginFiles())
+  return ["/packages", { source: yield* upload(yield* tarOf(files)), grant: asked }]
+})
+
+/** From then on, a plugin hears of each publish. */
+const withPlugin = Effect.tap(Effect.flatMap(pluginRequest, (request) => carryOut(...request)))
+
 /** A file, a body that spills to the bucket, and a schedule. */
 const smallSite = Effect.gen(function* () {
   const file = yield* addFile("notes.txt", "Rest the dough.")
@@ -79,13 +87,13 @@ const scenario = (name, workflow, arrange) => ({
 
 export const scenarios = [
   scenario("publish", "PublishDocument", function* () {
-    return [`/documents/${yield* revisedPost}/publish`]
+    return [`/documents/${yield* withPlugin(revisedPost)}/publish`]
   }),
   scenario("unpublish", "UnpublishDocument", function* () {
-    return [`/documents/${yield* livePost("Tart")}/unpublish`]
+    return [`/documents/${yield* withPlugin(livePost("Tart"))}/unpublish`]
   }),
   scenario("schedule", "ScheduledPublish", function* () {
-    return [`/documents/${yield* revisedPost}/schedule`, { at: yield* inMinutes(5) }]
+    return [`/documents/${yield* withPlugin(revisedPost)}/schedule`, { at: yield* inMinutes(5) }]
   }),
   scenario("reindex", "RebuildSearchIndex", function* () {
     yield* livePost("Tart")
@@ -125,8 +133,7 @@ export const scenarios = [
     return ["/imports", yield* upload(Buffer.from(exportedPosts))]
   }),
   scenario("install", "InstallPackage", function* () {
-    const files = yield* (yield* trustedSigner).sign(pluginFiles())
-    return ["/packages", { source: yield* upload(yield* tarOf(files)), grant: asked }]
+    return yield* pluginRequest
   }),
   scenario("prune", "PrunePolicies", function* () {
     yield* admin("PATCH", "/settings", { rewindDays: 0, documentVersionsKept: 1 })

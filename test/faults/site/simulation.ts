@@ -4,7 +4,7 @@ import { addField, slicesOf } from "../../site/timeTravel/support.ts"
 import { admin, visit } from "../../support/site.ts"
 import { addresses, editorOf, listings, operatorOf, visitorOf } from "./actors.ts"
 import { chanceOf } from "./chance.ts"
-import { entitiesInLog, expectSettled } from "./soundness.ts"
+import { entitiesInLog, expectPurged, expectSettled } from "./soundness.ts"
 import { makeWitness } from "./witness.ts"
 import { dayMs, makeWorld, minuteMs } from "./world.ts"
 
@@ -90,6 +90,7 @@ const mend = async ({ world, tally }) => {
 const expectCarriedOut = async (simulation) => {
   const { world, witness, promised } = simulation
   await expectSettled(world)
+  await expectPurged(world)
   for (const id of promised) {
     const [run] = world.rows("SELECT workflow, status, error FROM runs WHERE id = ?", id)
     const isDone =

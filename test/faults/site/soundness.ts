@@ -1,7 +1,9 @@
 /** What must hold of any site, whatever has happened to it. Worked out from the log, not by the site's own queries. */
 import * as Effect from "effect/Effect"
 import { expect } from "vitest"
+import { Purges } from "../../../src/layers/memory/site/EdgeCache.ts"
 import { Blobs } from "../../../src/services/platform/Blobs.ts"
+import { cacheTag } from "../../../src/services/site/public/EdgeCache.ts"
 
 /** Each entity's latest version, with the titles of a document's two editions. */
 export const entitiesInLog = ({ rows }) =>
@@ -73,4 +75,13 @@ export const expectSettled = async (world) => {
           AND params ->> 'at' = e.state ->> '$.schedule.at')`),
   }
   expect(Object.entries(leftOver).filter(([, found]) => found.length > 0)).toEqual([])
+}
+
+/** The edge has been told of each thing since it last changed. */
+export const expectPurged = async (world) => {
+  const purges = await world.look(Effect.service(Purges))
+  const isPurged = ({ key, at }) =>
+    purges.some((purge) => purge.at >= at && (purge.tags?.includes(cacheTag(key)) ?? true))
+  const stamps = world.rows("SELECT key, at FROM stamps JOIN commits ON no = commit_no")
+  expect(stamps.filter((stamp) => !isPurged(stamp))).toEqual([])
 }
