@@ -64,6 +64,12 @@ const answer = (caller: Caller, result: Result, detail: string): Response => {
   return stamp(Response.json(body, { status: statuses[result] ?? 503 }), caller, result, detail)
 }
 
+/** Some clients, such as Supabase's, give errors that are plain objects with a message. */
+const describe = (error: unknown): string => {
+  if (error instanceof Error || typeof error !== "object" || error === null) return String(error)
+  return "message" in error && typeof error.message === "string" ? error.message : "an object"
+}
+
 /** Reads the reply to its end, since a handler that streams is still working. */
 const finish = async (work: () => Response | Promise<Response>): Promise<{ response?: Response; fault?: string }> => {
   try {
@@ -75,7 +81,7 @@ const finish = async (work: () => Response | Promise<Response>): Promise<{ respo
     return { response }
   } catch (error) {
     console.error(error)
-    return { fault: `The handler threw ${String(error)}` }
+    return { fault: `The handler threw ${describe(error)}` }
   }
 }
 

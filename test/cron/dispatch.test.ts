@@ -1,11 +1,22 @@
-import { describe, expect, it } from "@effect/vitest"
+import { afterAll, describe, expect, it } from "@effect/vitest"
 import { at, minute, second, startCron } from "../support/cron.ts"
 import { secrets } from "../support/cronClient.ts"
+import { dispatchContract, dispatchFile, dispatchSettings } from "./dispatchContract.ts"
 
 const unfenced = { web: { fenced: false } }
 const count = (calls, name) => calls.filter((call) => call === name).length
 const many = (length, job = {}, prefix = "job") =>
   Array.from({ length }, (_, index) => ({ id: `${prefix}-${index}`, ...job }))
+
+describe("dispatch in memory", () => {
+  let cron
+  afterAll(() => cron?.stop())
+  dispatchContract(async () => {
+    cron = await startCron({ ...dispatchFile, env: dispatchSettings("https://app.test"), stopsItself: true })
+    const tick = () => cron.tick().then(() => cron.wait(2 * second))
+    return { cron, app: cron.app, tick, soon: (check) => cron.wait(5 * second).then(check) }
+  })
+})
 
 describe("the dispatcher", () => {
   it.each([

@@ -1,5 +1,7 @@
 import type { Bug } from "./Bug.ts"
+import { cronBugs } from "./cron.ts"
 
 export const bugs: ReadonlyArray<Bug> = [
   // One line for each list.
+  ...cronBugs,
 ]

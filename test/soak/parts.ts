@@ -18,6 +18,8 @@ export const parts: ReadonlyArray<Part> = [
     slice: 1,
     env: { GATE_STATES: "with-ledger" },
   },
+  { name: "cron-routes", file: "test/faults/cron/routesFuzz.test.ts", seeds: 100, slice: 50 },
+  { name: "cron-parsers", file: "test/faults/cron/parsersFuzz.test.ts", seeds: 50, slice: 25 },
   { name: "cron-simulation", file: "test/faults/cron/simulation.test.ts", seeds: 100_000, slice: 2500 },
   { name: "site-failure-points", file: "test/faults/site/failurePoints.test.ts", seeds: 128, slice: 32 },
   { name: "site-simulation", file: "test/faults/site/simulation.test.ts", seeds: 2000, slice: 100 },

@@ -10,6 +10,8 @@ export const startFencedApp = async () => {
     runs: [] as Array<{ job: string; slot: number; owner: string }>,
     gateCalls: [] as Array<string>,
     requests: [] as Array<string>,
+    /** Whatever stands before the fence. If it throws, the connection is reset. */
+    front: (request: Request, fenced) => fenced(request),
     handle: async (_run) => Response.json({ ok: true }),
   }
   const route = fence((_, run) => (app.runs.push(run), app.handle(run)), {
@@ -22,8 +24,12 @@ export const startFencedApp = async () => {
   })
   const server = createServer(async ({ url, method, headers }, response) => {
     app.requests.push(url)
-    const reply = await route(new Request(origin + url, { method, headers }))
-    response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(await reply.text())
+    try {
+      const reply = await app.front(new Request(origin + url, { method, headers }), route)
+      response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(await reply.text())
+    } catch {
+      response.destroy()
+    }
   }).listen(0, "127.0.0.1")
   await once(server, "listening")
   const origin = `http://127.0.0.1:${server.address().port}`

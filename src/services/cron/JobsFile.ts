@@ -3,8 +3,9 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import * as SchemaIssue from "effect/SchemaIssue"
-import { findNodeAtLocation, type ParseError, parse, parseTree, printParseErrorCode } from "jsonc-parser"
+import { findNodeAtLocation, parseTree } from "jsonc-parser"
 import { parseCadence } from "./Cadence.ts"
+import { jsoncOptions, parseJsonc } from "./Jsonc.ts"
 
 export const defaultApp = "web"
 export const defaultTimeoutSeconds = 120
@@ -129,11 +130,9 @@ const shapeFault = (error: Schema.SchemaError): Fault => {
   return { path, problem: issue?.message ?? error.message }
 }
 
-const jsonc = { allowTrailingComma: true }
-
 /** Where the value is, or for a missing key, the object that lacks it. */
 const offsetOf = (source: string, path: Fault["path"]): number => {
-  const root = parseTree(source, [], jsonc)
+  const root = Result.getOrUndefined(Result.try(() => parseTree(source, [], jsoncOptions)))
   const nodes = path.map((_, dropped) => root && findNodeAtLocation(root, path.slice(0, path.length - dropped)))
   return nodes.find((node) => node !== undefined)?.offset ?? 0
 }
@@ -149,11 +148,10 @@ export const readJobsFile = (content: string, file = "jobs.jsonc"): Result.Resul
   const refuse = ({ path, problem }: Fault) =>
     invalid(offsetOf(source, path), path.length === 0 ? problem : `${placeOf(path)}: ${problem}`)
 
-  const errors: Array<ParseError> = []
-  const json: unknown = parse(source, errors, jsonc)
-  if (errors[0]) return invalid(errors[0].offset, `not valid JSON (${printParseErrorCode(errors[0].error)})`)
+  const json = parseJsonc(source)
+  if (Result.isFailure(json)) return invalid(json.failure.offset, json.failure.problem)
 
-  const decoded = decode(json)
+  const decoded = decode(json.success)
   if (Result.isFailure(decoded)) return refuse(shapeFault(decoded.failure))
   const { apps, jobs } = decoded.success
   const [fault] = [...appFaults(decoded.success), ...jobFaults(decoded.success)]

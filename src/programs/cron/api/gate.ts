@@ -20,7 +20,7 @@ interface Hints {
 
 /** A fence that names its job may still serve several, on one route: the query and the schedule tell them apart. */
 const findJob = Effect.fnUntraced(function* ({ gate, job: id }: { gate: string; job: string }, hints: Hints) {
-  const { jobs, onRoute } = yield* Catalog
+  const { jobs, onRoute, redact } = yield* Catalog
   const app = appOfGate(gate) ?? ""
   const named = jobs.get(id)
   if (id !== jobByPath && named?.app !== app) {
@@ -32,7 +32,7 @@ const findJob = Effect.fnUntraced(function* ({ gate, job: id }: { gate: string; 
   const job = pickJob(onRoute(app, path), hints.schedule, hints.slot ?? (yield* Clock.currentTimeMillis)) ?? named
   if (job) return job
   if (hints.kind === "acquire" && called !== "") yield* (yield* Ledger).call("stray", { app, path: called })
-  return yield* new NotFound({ message: `The jobs file has no job at ${called} in the app "${app}".` })
+  return yield* new NotFound({ message: `The jobs file has no job at ${redact(called)} in the app "${app}".` })
 })
 
 export const gateHandlers = HttpApiBuilder.group(CronApi, "gate", (handlers) =>

@@ -2,11 +2,11 @@
 import * as Fnv1a from "effect/encoding/Fnv1a"
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
-import { type ParseError, parse as parseJson, printParseErrorCode } from "jsonc-parser"
 import * as Toml from "smol-toml"
 import * as Yaml from "yaml"
 import { parseCadence, tidySchedule } from "../Cadence.ts"
 import { Job } from "../JobsFile.ts"
+import { parseJsonc } from "../Jsonc.ts"
 import { gitHub } from "./GitHub.ts"
 import { decodeConfig, type Dialect, InvalidConfig, type Trigger } from "./Trigger.ts"
 import { vercel } from "./Vercel.ts"
@@ -52,12 +52,7 @@ const parse = ({ name, text }: ConfigFile): Result.Result<unknown, string> => {
       catch: () => "a schedule that starts with * must be in quotes",
     })
   }
-  const errors: Array<ParseError> = []
-  const json: unknown = parseJson(source, errors, { allowTrailingComma: true })
-  const [error] = errors
-  return error
-    ? Result.fail(`${at(error.offset)}: not valid JSON (${printParseErrorCode(error.error)})`)
-    : Result.succeed(json)
+  return Result.mapError(parseJsonc(source), ({ offset, problem }) => `${at(offset)}: ${problem}`)
 }
 
 const dialectOf = (config: unknown): Dialect => {
