@@ -44,6 +44,8 @@ test("install a signed theme, trusting its key on the way; preview it, activate 
   const preview = await card(page, "harbour").getByRole("link", { name: "Preview" }).getAttribute("href")
   expect(await outlineColour(page, preview)).toBe(teal)
   expect(await outlineColour(page, "/")).not.toBe(teal)
+  const miniature = card(page, "harbour").frameLocator("iframe").locator("body")
+  await expect.poll(() => miniature.evaluate((body) => getComputedStyle(body).outlineColor)).toBe(teal)
   await expectAccessible(page, "themes")
   await button(card(page, "harbour"), "Activate").click()
   await button(dialog, "Activate").click()

@@ -16,6 +16,10 @@ describe("a cadence", () => {
     expect(next("@daily", "Asia/Kolkata", "2027-01-02T00:00:00Z", 1)).toEqual(["2027-01-02T18:30:00Z"])
   })
 
+  it("says its schedule in words", () => {
+    expect(cadence("*/5 * * * *").inWords()).toBe("Every 5 minutes (UTC)")
+  })
+
   it("finds the latest slot, counting the moment itself", () => {
     const hourly = cadence("0 * * * *")
     const noon = Date.parse("2027-01-02T12:00:00Z")

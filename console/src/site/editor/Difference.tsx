@@ -1,3 +1,4 @@
+import "./editor.css"
 import type { Hunks } from "../../../../src/services/site/model/Hunks.ts"
 
 /** `whole` marks all of a changed line, for a hunk in which nothing smaller changed. */

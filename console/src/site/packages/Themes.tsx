@@ -1,4 +1,7 @@
 import { Badge, Button, Paper } from "@mantine/core"
+import * as Effect from "effect/Effect"
+import * as FetchHttpClient from "effect/http/FetchHttpClient"
+import * as HttpClient from "effect/http/HttpClient"
 import { ArrowUpRight } from "lucide-react"
 import type { PackageDetail } from "../../../../src/services/site/api/PackagesApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
@@ -6,39 +9,53 @@ import { useRead } from "../../shell/requests.ts"
 import { Failure } from "../../shell/States.tsx"
 import { useNow } from "../../shell/Time.tsx"
 import { site } from "../api.ts"
+import { inertHtml } from "../inertPage.ts"
 import { Card, Shelf, Uninstall } from "./Shelf.tsx"
 
 /** A preview's address lasts an hour. */
 const renewMs = 30 * 60_000
 
-/** The home page at a third of its size. The frame runs none of the theme's scripts. */
-const Miniature = ({ name, url }: { name: string; url: string | undefined }) => (
-  <Paper
-    withBorder
-    radius="md"
-    bg="var(--pawl-canvas)"
-    pos="relative"
-    inert
-    style={{ aspectRatio: "16 / 10", overflow: "hidden" }}
-  >
-    {url && (
-      <iframe
-        title={`The home page in ${name}`}
-        src={url}
-        sandbox="allow-same-origin"
-        loading="lazy"
-        style={{
-          position: "absolute",
-          width: "300%",
-          height: "300%",
-          border: 0,
-          scale: "calc(1 / 3)",
-          transformOrigin: "0 0",
-        }}
-      />
-    )}
-  </Paper>
-)
+const pageAt = (url: string) =>
+  HttpClient.get(url).pipe(
+    Effect.flatMap(({ text }) => text),
+    Effect.map(inertHtml),
+    Effect.provide(FetchHttpClient.layer),
+  )
+
+/** The home page at a third of its size. */
+const Miniature = ({ theme: { id, manifest }, url }: { theme: PackageDetail; url: string | undefined }) => {
+  const { data } = useRead(["miniature", id, manifest.version, url], pageAt(url ?? ""), {
+    enabled: url !== undefined,
+    staleTime: "static",
+    gcTime: 0,
+  })
+  return (
+    <Paper
+      withBorder
+      radius="md"
+      bg="var(--pawl-canvas)"
+      pos="relative"
+      inert
+      style={{ aspectRatio: "16 / 10", overflow: "hidden" }}
+    >
+      {data && (
+        <iframe
+          title={`The home page in ${manifest.name}`}
+          srcDoc={data}
+          sandbox="allow-same-origin"
+          style={{
+            position: "absolute",
+            width: "300%",
+            height: "300%",
+            border: 0,
+            scale: "calc(1 / 3)",
+            transformOrigin: "0 0",
+          }}
+        />
+      )}
+    </Paper>
+  )
+}
 
 const Theme = ({ theme, isDefault }: { theme: PackageDetail; isDefault: boolean }) => {
   const { id, manifest, signer, active } = theme
@@ -81,7 +98,7 @@ const Theme = ({ theme, isDefault }: { theme: PackageDetail; isDefault: boolean 
     <Card
       manifest={manifest}
       signer={signer}
-      picture={<Miniature key={manifest.version} name={manifest.name} url={href} />}
+      picture={<Miniature theme={theme} url={href} />}
       badge={active && <Badge color="green">Active</Badge>}
       actions={actions}
     >
