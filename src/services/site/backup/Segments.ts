@@ -2,16 +2,14 @@
  * A gzipped tarball that can be written and read a step at a time. A segment is some whole tar entries, compressed as
  * gzip members of their own. Tar and gzip read the segments, end to end, as one archive. Each member's header gives
  * its length, so we can also begin at any segment.
- *
- * Compression is node:zlib's, since DecompressionStream stops after one member.
  */
-import { pipeline, Readable } from "node:stream"
-import { createGunzip, gunzipSync, gzipSync } from "node:zlib"
+import { gunzipSync, gzipSync } from "node:zlib"
 import * as Effect from "effect/Effect"
 import * as Tar from "effect/encoding/Tar"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import { StorageError } from "../../platform/StorageError.ts"
+import { gunzipStream } from "../files/Gunzip.ts"
 import { BadArchive, maxPieceBytes } from "./Manifest.ts"
 
 const memberTargetBytes = 4 * 2 ** 20
@@ -105,16 +103,6 @@ const readMember = Effect.fnUntraced(function* (archive: ArchiveBytes, offset: n
   }
 })
 
-const gunzip = (packed: Stream.Stream<Uint8Array, StorageError>): Stream.Stream<Uint8Array, ReadError> =>
-  Stream.suspend(() => {
-    const source = Readable.from(Stream.toAsyncIterable(packed), { objectMode: false })
-    // A failure also destroys the last stream, whose reader reports it.
-    return Stream.fromAsyncIterable<Uint8Array, ReadError>(
-      pipeline(source, createGunzip({ chunkSize: 2 ** 18 }), () => {}),
-      readError,
-    )
-  })
-
 const entriesOf = (tar: Stream.Stream<Uint8Array, ReadError>): Entries =>
   tar.pipe(
     Stream.pipeThroughChannel(Tar.decode<ReadError>()),
@@ -139,7 +127,7 @@ export const readSegment = Effect.fnUntraced(function* <A, E, R>(
     const isGzip = first[0] === headerStart[0] && first[1] === headerStart[1]
     if (!isGzip && (offset > 0 || archive.size < tarBlockBytes))
       return yield* readError(`no gzip member at byte ${offset}`)
-    return { result: yield* consume(entriesOf(isGzip ? gunzip(rest) : rest)), end: archive.size }
+    return { result: yield* consume(entriesOf(isGzip ? gunzipStream(rest, readError) : rest)), end: archive.size }
   }
   let end = offset
   const tar = Stream.paginate(first, (header) =>

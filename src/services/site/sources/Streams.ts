@@ -4,6 +4,7 @@ import * as Tar from "effect/encoding/Tar"
 import * as Zip from "effect/encoding/Zip"
 import * as Stream from "effect/Stream"
 import { StorageError } from "../../platform/StorageError.ts"
+import { gunzipStream } from "../files/Gunzip.ts"
 import { isClutter } from "./FileNames.ts"
 import { type Bytes, type Reading, SourceInvalid } from "./Items.ts"
 
@@ -52,10 +53,7 @@ export const parseText = <A>(
   })
 
 export const gunzip = (bytes: Bytes): Bytes =>
-  Stream.fromReadableStream({
-    evaluate: () => Stream.toReadableStream(bytes).pipeThrough(new DecompressionStream("gzip")),
-    onError: failure("The compressed file is damaged or cut short"),
-  })
+  gunzipStream(bytes, failure("The compressed file is damaged or cut short"))
 
 const damaged = failure("The archive is damaged or cut short")
 
