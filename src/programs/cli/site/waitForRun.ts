@@ -28,6 +28,10 @@ const positionOf = ({ steps, status }: Run): Position => {
   return { label, done: step.progress?.done, total: step.progress?.total }
 }
 
+/** No attempt broke down: a step looked at what it was given and said no, as it would again. */
+const wasRefused = ({ steps }: Run): boolean =>
+  steps.some(({ status, failures }) => status === "failed" && failures === 0)
+
 /** Shows a progress bar until the run ends. A failed run fails the command with its cause. */
 export const followRun = Effect.fnUntraced(function* (id: string) {
   const client = yield* clientOf("site", SiteApi)
@@ -41,9 +45,8 @@ export const followRun = Effect.fnUntraced(function* (id: string) {
     run = yield* read
   }
   if (run.status === "complete") return run
-  return yield* new CommandFailed({
-    message: `${run.workflow} failed. ${run.error}\nTo try again: pawl site runs ${id} --retry`,
-  })
+  const advice = wasRefused(run) ? "" : `\nTo try again: pawl site runs ${id} --retry`
+  return yield* new CommandFailed({ message: `${run.workflow} failed. ${run.error}${advice}` })
 }, Effect.scoped)
 
 /** Follows the run and gives its result. A run that was skipped has none, and fails the command with its reason. */
