@@ -56,6 +56,13 @@ it("imports a folder, exports it, and imports that as the same site", async () =
   expect(await page(/href="(\/media\/[^"]+)"/.exec(before)[1])).toBe("Rest the dough.")
 })
 
+it("keeps one folder's page from another folder of the same name", async () => {
+  write({ "one/content/us.md": "# Us\n\nFirst.\n", "two/content/us.md": "# Us\n\nSecond.\n" })
+  await pawlImport("one/content")
+  expect((await pawlImport("two/content")).documents).toMatchObject([{ outcome: "kept" }])
+  expect(await page("/us")).toContain("First.")
+})
+
 it("reads a gzipped tar and a zip, with their files", async () => {
   const files = (name: string) => ({
     [`${name}.md`]: `[File](${name}.txt)`,
@@ -67,15 +74,18 @@ it("reads a gzipped tar and a zip, with their files", async () => {
     Stream.pipeThroughChannel(Zip.encode()),
   )
   const bytes = (stream) => Effect.runPromise(Stream.mkUint8Array(stream))
-  write({ "a.zip": await bytes(zip), "a.tgz": gzipSync(await bytes(folder(files("tarred")))) })
+  const tar = await bytes(folder(files("tarred")))
+  const twoMembers = Buffer.concat([gzipSync(tar.subarray(0, 700)), gzipSync(tar.subarray(700))])
+  write({ "a.zip": await bytes(zip), "a.tgz": twoMembers })
   for (const archive of ["a.zip", "a.tgz"]) expect(await pawlImport(archive)).toMatchObject({ published: 1, media: 1 })
   expect(dev.log()).not.toMatch(/uncaught/i)
 })
 
-it("fails with the place and the cause", async () => {
+it("fails with the place and the cause, and does not advise a retry", async () => {
   write({ "bad/a.md": "---\ntitle: A\ntags: [\n---\n" })
   const { status, stderr } = await dev.pawl("site", "import", "bad")
   expect([status, stderr]).toEqual([1, expect.stringContaining("bad/a.md: line")])
+  expect(stderr).not.toContain("--retry")
 })
 
 it("goes on after SIGKILL, with every post once", async () => {

@@ -163,6 +163,31 @@ describe("what a file inherits", () => {
     ).toEqual(["Shown"])
   })
 
+  it.each([
+    ["Astro", "astro.config.mjs", "src/content/blog/"],
+    ["Eleventy", "eleventy.config.js", "src/posts/"],
+    ["a folder of content alone", "notes.txt", "blog/"],
+  ])("withholds the drafts of %s, however they are hidden", async (_, marker, below) => {
+    const heads = [
+      "draft: true",
+      "isDraft: true",
+      "published: false",
+      "permalink: false",
+      "eleventyComputed: {permalink: false}",
+    ]
+    const places = ["drafts/a", "_drafts/b", "Drafts/deep/c", "_d", "_wip/e", "held/f", "g"]
+    const files = [
+      ...heads.map((head, index) => [`${index}.md`, post(`title: Hidden ${index}\n${head}`)]),
+      ...places.map((place) => [`${place}.md`, post(`title: ${place}`)]),
+      ["held/held.json", '{ "permalink": false }'],
+      ["g.11tydata.json", '{ "draft": true }'],
+      ["on_show.md", post("title: Shown\ndraft: false")],
+    ]
+    const site = { [marker]: "", ...Object.fromEntries(files.map(([path, text]) => [below + path, text])) }
+    expect(await publicOnes(site)).toEqual(["Shown"])
+    expect((await read(folder(site))).entries).toHaveLength(heads.length + places.length + 1)
+  })
+
   it("withholds what Jekyll's configuration keeps from the site", async () => {
     const config =
       "exclude: [notes/]\ncollections: {recipes: {output: true}}\ndefaults: [{scope: {path: _posts/wip, type: posts}, values: {published: false}}]"
@@ -245,7 +270,16 @@ describe("archives", () => {
       Stream.pipeThroughChannel(Zip.encode()),
     )
     expect((await read(zip)).entries).toHaveLength(1)
-    expect(await read(bytesOf(gzipSync(await tar())))).toEqual(await read(zip))
+    const same = { folder: "/blog" }
+    expect(await read(bytesOf(gzipSync(await tar())), same)).toEqual(await read(zip, same))
+  })
+
+  it("reads a gzip of several members", async () => {
+    const bytes = await tar()
+    const members = [bytes.subarray(0, 100), bytes.subarray(100, 520), bytes.subarray(520)].map((part) =>
+      gzipSync(part),
+    )
+    expect((await read(bytesOf(Buffer.concat(members)))).entries).toMatchObject([{ title: "A" }])
   })
 
   it("refuses what is cut short, empty or something else", async () => {

@@ -70,6 +70,38 @@ siteTest("imports again without duplicates, and keeps what was edited here unles
   expect(yield* page("/posts/pie")).toContain("Theirs.")
 })
 
+siteTest("keeps and reports a post that came from another folder, unless told otherwise", function* () {
+  const [ours, theirs] = ["Ours.", "Theirs."].map((body) => ({ "posts/pie.md": post("Pie", body) }))
+  yield* moveIn(ours, { folder: "/a/blog" })
+  const report = yield* moveIn(theirs, { folder: "/b/blog" })
+  expect(outcomes(report)).toEqual(["/posts/pie kept"])
+  expect(report.skipped).toEqual([expect.stringMatching(/^posts\/pie.md: .*another folder.*--overwrite/)])
+  expect(yield* page("/posts/pie")).toContain("Ours.")
+
+  expect(outcomes(yield* moveIn(theirs, { folder: "/b/blog", overwrite: true }))).toEqual(["/posts/pie updated"])
+  expect(outcomes(yield* moveIn(ours, { folder: "/a/blog" }))).toEqual(["/posts/pie kept"])
+  expect(outcomes(yield* moveIn(ours, { folder: "/b/blog" }))).toEqual(["/posts/pie updated"])
+})
+
+siteTest("tells two uploaded folders of one name apart by what they hold", function* () {
+  yield* moveIn(blog)
+  const other = { "posts/pie.md": post("Pie", "Theirs."), "posts/z.md": post("Z", "Text.", "date: 2019-01-01") }
+  expect(outcomes(yield* moveIn(other))).toEqual(["/posts/pie kept", "/posts/z created"])
+})
+
+siteTest("finds a renamed term by its new name", function* () {
+  yield* moveIn(blog)
+  yield* admin("PATCH", "/terms/tags/sweet", { name: "Puddings" })
+  yield* moveIn({ "posts/fool.md": post("Fool", "Text.", "date: 2024-03-02\ntags: [puddings]") })
+  const declared = "<wp:tag><wp:tag_slug>puddings</wp:tag_slug><wp:tag_name>Puddings</wp:tag_name></wp:tag>"
+  yield* moveIn(wxr(declared, wxrItem(1, {}, '<category domain="post_tag" nicename="puddings">Puddings</category>')))
+  expect(yield* query("SELECT id FROM entities WHERE type = 'term' AND id LIKE 'tags/%'")).toEqual([
+    { id: "tags/sweet" },
+  ])
+  expect(yield* page("/tags/sweet")).toMatch(/Fool[^]*Tart[^]*Post 1/)
+  expect(yield* statusAt("/tag/puddings/")).toBe("301 /tags/sweet")
+})
+
 siteTest("takes no address from a document or from the site itself", function* () {
   yield* publishPost("Pie", { fields: { body: "Ours." } })
   const source = {

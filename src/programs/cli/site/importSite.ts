@@ -30,7 +30,7 @@ const options = {
     Flag.optional,
   ),
   overwrite: Flag.Boolean("overwrite").pipe(
-    Flag.withDescription("Also replace documents, menus and settings that have been changed here"),
+    Flag.withDescription("Also replace what has been changed here, or came from another folder"),
     Flag.withDefault(false),
   ),
 }
@@ -75,6 +75,7 @@ export const importCommand = Command.make(
     const { imports } = yield* clientOf("site", SiteApi)
     const payload = {
       upload: yield* send(path, media),
+      folder: yield* (yield* FileSystem.FileSystem).realPath(path),
       media,
       overwrite,
       ...(Option.isSome(from) && { from: from.value }),

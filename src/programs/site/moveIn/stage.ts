@@ -9,6 +9,7 @@ import type { MoveInParams } from "../../../services/site/sources/Imports.ts"
 import { type Entry, type Item, leftOut, type LeftOut } from "../../../services/site/sources/Items.ts"
 import { termIdIn } from "../../../services/site/sources/Placement.ts"
 import { type Parts, putPart } from "../../../services/site/sources/Staged.ts"
+import { followRenamedTerms } from "./renamedTerms.ts"
 import { uploadedSource } from "./uploadedSource.ts"
 
 const Counts = Schema.Struct({ count: Schema.Int, items: Schema.Int })
@@ -51,7 +52,7 @@ const withNeeds = (entry: Entry): Array<Item> => {
   return [...terms, { _tag: "MediaFile", key: url, location: { url } }, { ...entry, files: { ...files, [url]: url } }]
 }
 
-export const stage = Effect.fn("stage")(function* ({ upload, media, from }: MoveInParams) {
+export const stage = Effect.fn("stage")(function* ({ upload, media, from, folder }: MoveInParams) {
   const { id } = yield* CurrentRun
   const { readSource } = yield* Effect.promise(() => import("../../../services/site/sources/Source.ts"))
   const bin = <K extends keyof Inventory["parts"]>(kind: K) =>
@@ -76,7 +77,8 @@ export const stage = Effect.fn("stage")(function* ({ upload, media, from }: Move
     return entries.add(entry, entry.body.length + JSON.stringify(entry.native ?? "").length)
   }
 
-  yield* readSource(yield* uploadedSource(upload), { now: yield* Clock.currentTimeMillis, media, from }).pipe(
+  yield* readSource(yield* uploadedSource(upload), { now: yield* Clock.currentTimeMillis, media, from, folder }).pipe(
+    Stream.map(yield* followRenamedTerms),
     Stream.map((item) => (item._tag === "Entry" ? withNeeds(item) : [item])),
     Stream.flattenIterable,
     Stream.runForEach(sort),

@@ -111,6 +111,22 @@ const isSame = (a: Document, b: Document): boolean =>
   sameEdition(a.draft, b.draft) &&
   (a.live && b.live ? sameEdition(a.live, b.live) : a.live === b.live)
 
+const outcomeOf = (candidate: Candidate, state: Document, overwrite: boolean): Decision["outcome"] => {
+  const { before, entry } = candidate
+  if (before === undefined) return "created"
+  const isForeign = entry.origin !== undefined && entry.origin !== before.state.origin
+  // To overwrite is also how a folder that has moved takes its documents over.
+  if (isSame(before.state, state)) return overwrite && isForeign ? "updated" : "unchanged"
+  const isChangedHere = before.action !== importAction
+  if (overwrite || !(isChangedHere || isForeign)) return "updated"
+  candidate.note(
+    isChangedHere
+      ? "It has been changed here, so it was kept as it is. --overwrite replaces it."
+      : "The document at its address came from another folder, and was kept. --overwrite replaces it.",
+  )
+  return "kept"
+}
+
 const decideAll = Effect.fnUntraced(function* (candidates: ReadonlyArray<Candidate>, overwrite: boolean, now: number) {
   const run = yield* CurrentRun
   const same = yield* sameContents(candidates)
@@ -142,15 +158,13 @@ const decideAll = Effect.fnUntraced(function* (candidates: ReadonlyArray<Candida
       owner: run.actor,
       now,
     })
-    if (before === undefined) decisions.push({ candidate, state, contents: made, outcome: "created" })
-    else if (isSame(before.state, state))
-      decisions.push({ candidate, state: before.state, contents: [], outcome: "unchanged" })
-    else if (overwrite || before.action === importAction)
-      decisions.push({ candidate, state, contents: made, outcome: "updated" })
-    else {
-      candidate.note("It has been changed here, so it was kept as it is. --overwrite replaces it.")
-      decisions.push({ candidate, state: before.state, contents: [], outcome: "kept" })
-    }
+    const outcome = outcomeOf(candidate, state, overwrite)
+    const isWritten = outcome === "created" || outcome === "updated"
+    decisions.push(
+      isWritten || before === undefined
+        ? { candidate, state, contents: made, outcome }
+        : { candidate, state: before.state, contents: [], outcome },
+    )
   }
   return decisions
 })

@@ -7,7 +7,7 @@ import { MoveInParams, ReportPage } from "../sources/Imports.ts"
 import { NextPage } from "./Paging.ts"
 import { RunAccepted } from "./RunsApi.ts"
 
-const { upload, from, media, overwrite } = MoveInParams.fields
+const { upload, from, folder, media, overwrite } = MoveInParams.fields
 
 export const ExportPage = Schema.Struct({
   files: Schema.Array(Schema.Struct({ path: Schema.String, text: Schema.String })),
@@ -24,6 +24,7 @@ export class ImportsApi extends HttpApiGroup.make("imports")
       payload: Schema.Struct({
         upload,
         from,
+        folder,
         media: Schema.optionalKey(media),
         overwrite: Schema.optionalKey(overwrite),
       }),

@@ -31,6 +31,8 @@ export const Document = Schema.Struct({
   /** Where it was last live, so that a move leaves a redirect even across an unpublish. */
   publishedPath: Schema.NullOr(Schema.String),
   trashed: Schema.Boolean,
+  /** Stands for the Markdown folder that it was imported from. */
+  origin: Schema.optionalKey(Schema.String),
 })
 export type Document = typeof Document.Type
 

@@ -22,11 +22,11 @@ export const isMediaName = (path: string): boolean => hasMediaExtension(path) ||
 export const isMarkdown = (path: string): boolean => /\.(?:md|mdx|markdown|mdown|mkd)$/i.test(path)
 
 const configName = /(?:^|\/)(?:(?:hugo|config|zola)\.(?:toml|ya?ml|json)|_config\.(?:toml|ya?ml))$/
-/** Eleventy gives the values in `posts/posts.json` to every file in `posts`. */
-const folderDataName = /(?:^|\/)([^/]+)\/\1(?:\.11tydata)?\.json$/
+/** Eleventy gives the values in `posts/posts.json` to every file in `posts`, and those in `a.11tydata.json` to `a.md`. */
+const eleventyDataName = /(?:^|\/)([^/]+)\/\1\.json$|\.11tydata\.json$/
 export const markerName = /(?:^|\/)(?:astro\.config|\.eleventy|eleventy\.config)\.[cm]?[jt]s$/
 
-export const isDataFile = (path: string): boolean => configName.test(path) || folderDataName.test(path)
+export const isDataFile = (path: string): boolean => configName.test(path) || eleventyDataName.test(path)
 
 /** Text that a generator would publish, but that is not Markdown. */
 export const isOtherContent = (path: string): boolean =>

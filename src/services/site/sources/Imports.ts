@@ -18,9 +18,11 @@ export const MoveInParams = Schema.Struct({
   upload: UploadId,
   /** False leaves every link to a file as it is. */
   media: Schema.Boolean,
-  /** Also replace what has been changed here since it was imported. */
+  /** Also replace what has been changed here since it was imported, or came from another folder. */
   overwrite: Schema.Boolean,
   from: Schema.optionalKey(OldAddress),
+  /** What tells a Markdown folder from any other, such as where it is kept. */
+  folder: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(4096))),
 })
 export type MoveInParams = typeof MoveInParams.Type
 
@@ -41,7 +43,7 @@ export const ImportedDocument = Schema.Struct({
   url: Schema.String,
   title: Schema.String,
   status: Status,
-  /** `kept` was changed here since it was imported. */
+  /** `kept` was changed here since it was imported, or came from another folder. */
   outcome: Schema.Literals(["created", "updated", "unchanged", "kept"]),
 })
 export type ImportedDocument = typeof ImportedDocument.Type

@@ -19,12 +19,16 @@ export interface ReadOptions {
   readonly media: boolean
   /** Where the old site answers, if the source does not say or it has moved. */
   readonly from?: string | undefined
+  /** What tells a Markdown folder from any other, such as where it is kept. */
+  readonly folder?: string | undefined
 }
 
 /** A tag, category or author. */
 export interface Term {
   readonly kind: TermKind
   readonly name: string
+  /** Of the term here that has been renamed to this name. */
+  readonly id?: string | undefined
   readonly description?: string | undefined
   /** Paths of its listing on the old site. */
   readonly aliases?: ReadonlyArray<string> | undefined
@@ -52,6 +56,8 @@ export interface Entry {
   readonly key: string
   /** Where it is in the source, in words for the report. */
   readonly source: string
+  /** Stands for its folder, if its key is only an address, which another folder may have too. */
+  readonly origin?: string | undefined
   readonly collection: string
   readonly title: string
   /** Markdown. */

@@ -19,7 +19,8 @@ const idOfKey = (key: string): string => `doc_${sha256(key).slice(0, 26)}`
 
 export const documentId = ({ key, native }: Entry): string => native?.id ?? idOfKey(key)
 
-export const termIdIn = ({ native }: Entry, term: Term): string => native?.terms?.[idOfTerm(term)] ?? idOfTerm(term)
+export const termIdIn = ({ native }: Entry, term: Term): string =>
+  native?.terms?.[idOfTerm(term)] ?? term.id ?? idOfTerm(term)
 
 type Note = (reason: string) => void
 
@@ -147,5 +148,6 @@ export const stateOf = ({ entry, address, contents, isComplete, before, owner, n
     schedule: scheduledAt === undefined ? null : { at: scheduledAt, held: false },
     publishedPath: live?.path ?? before?.publishedPath ?? null,
     trashed: false,
+    ...(entry.origin !== undefined && { origin: entry.origin }),
   }
 }

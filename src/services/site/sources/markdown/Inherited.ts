@@ -49,5 +49,6 @@ export const inheritedBy = (path: string, layout: Layout, dataAt: (path: string)
     const own = section ?? (layout.contentRoots.includes(folder) ? undefined : dataAt(`${folder}index.md`))
     isDraft ||= own !== undefined && ["draft", "headless"].some((flag) => new Facts(own).flag(flag))
   }
+  defaults.push(...tables(dataAt(path.replace(/\.\w+$/, ".11tydata.json"))))
   return { defaults, isDraft }
 }

@@ -4,6 +4,7 @@ import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
 import type { StorageError } from "../../../platform/StorageError.ts"
+import { sha256 } from "../../backup/Hashes.ts"
 import { exportedItems } from "../Exported.ts"
 import { exportedMediaId, isExportedData, isMarkdown, isMediaName } from "../FileNames.ts"
 import { menu, oldFeeds, settings } from "../Furnishings.ts"
@@ -92,10 +93,17 @@ const readExportedData = (file: ArchivedFile, { layout, paths }: Survey) =>
     ),
   )
 
+/** An upload that does not say which folder it is goes by what a site keeps as it grows. */
+const originOf = ({ layout, pages }: Survey, { folder }: ReadOptions): string => {
+  const firstDate = pages.values().reduce((first, { date = Infinity }) => Math.min(first, date), Infinity)
+  return sha256(folder ?? [layout.root, layout.config.text("title"), firstDate].join("\n")).slice(0, 16)
+}
+
 export const readMarkdown = (archive: Reading<ArchivedFile>, survey: Survey, options: ReadOptions): Reading<Item> =>
   Stream.suspend(() => {
     const { config, generator, root } = survey.layout
     const find = makeFinder(survey)
+    const origin = originOf(survey, options)
     const keyOf = (file: string) => exportedMediaId(file) ?? `${file.slice(root.length)} ${survey.hashes.get(file)}`
 
     const readPage = (from: string, page: Page, text: string): Array<Item> => {
@@ -133,7 +141,11 @@ export const readMarkdown = (archive: Reading<ArchivedFile>, survey: Survey, opt
       if (page.image !== undefined) follow(page.image)
       if (unfollowed !== undefined)
         note(`The address pattern ${unfollowed} is not understood, so it is at ${page.path}.`)
-      return [...media, { ...entry, body, files }, ...notes.values().map((reason) => leftOut(page.source, reason))]
+      return [
+        ...media,
+        { ...entry, body, files, origin: page.native ? undefined : origin },
+        ...notes.values().map((reason) => leftOut(page.source, reason)),
+      ]
     }
 
     const site = settings({ title: config.text("title"), description: config.text("description") })

@@ -9,12 +9,15 @@ const table = (value: unknown): Facts => new Facts(Predicate.isObject(value) ? v
 /** By its front matter. */
 export const isWithheld = (facts: Facts, timeZone: string | undefined, now: number): boolean =>
   [
-    ...["draft", "private", "headless"].map((name) => facts.flag(name)),
-    ...["published", "publish", "render", "permalink"].map((name) => facts.isFlag(name) && facts.flag(name) === false),
+    ...["draft", "isDraft", "private", "headless"].map((name) => facts.flag(name)),
+    ...["published", "isPublished", "publish", "render", "permalink"].map(
+      (name) => facts.isFlag(name) && facts.flag(name) === false,
+    ),
     ...["status", "visibility"].map(
       (name) => !/^(?:publish(?:ed)?|public|live|scheduled|future)$/i.test(facts.text(name) ?? "public"),
     ),
     /^(?:never|link|false)$/.test(table(facts.value("build")).text("render") ?? ""),
+    table(facts.value("eleventyComputed")).value("permalink") === false,
     facts.text("password") !== undefined,
     (facts.date(["expiryDate", "unpublishDate"], timeZone)?.instant ?? Infinity) <= now,
   ].includes(true)
@@ -23,7 +26,10 @@ export const isWithheld = (facts: Facts, timeZone: string | undefined, now: numb
 export const isUnbuilt = ({ generator, config, root }: Layout, below: string, isMarked: boolean): boolean => {
   if (/(?:^|\/)_?drafts\//i.test(root + below)) return true
   if (generator === "astro") return /(?:^|\/)_/.test(below)
+  // A folder of content alone may be Astro's. Hugo's `_index` and Jekyll's two folders are not a way to hide.
+  if (generator === "eleventy" || generator === "unknown") return /(?:^|\/)_(?!index\.|posts\/|pages\/)/.test(below)
   if (generator !== "jekyll") return false
+  if (/(?:^|\/)_[^/]*$/.test(below)) return true
   const [, collection] = /(?:^|\/)_(?!posts\/|pages\/)([^/]+)\//.exec(below) ?? []
   const isOutput =
     collection === undefined || table(table(config.value("collections")).value(collection)).flag("output")
