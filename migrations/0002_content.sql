@@ -62,7 +62,8 @@ CREATE TABLE entities (
   state TEXT NOT NULL,
   PRIMARY KEY (type, id)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX terms_by_name ON entities (lower(state ->> 'name')) WHERE type = 'term';
+-- With `=` in an index's condition, SQLite plans every statement on this table again for each value bound to it.
+CREATE INDEX terms_by_name ON entities (lower(state ->> 'name')) WHERE type GLOB 'term';
 
 -- What editors list. `n` is never reused: it is the row id in the search index and picks the sitemap file.
 CREATE TABLE documents (

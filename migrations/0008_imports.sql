@@ -1,2 +1,2 @@
 -- An import looks here before it copies a file.
-CREATE INDEX media_by_origin ON entities (state ->> 'origin') WHERE type = 'media';
+CREATE INDEX media_by_origin ON entities (state ->> 'origin') WHERE type GLOB 'media';

@@ -180,6 +180,8 @@ describe("lists", () => {
     })
     expect(yield* titles("?collection=pages")).toEqual(["100% butter"])
     expect(yield* titles("?search=éCLAIR+NOTES")).toEqual(["Éclair notes"])
+    expect(yield* titles("?search=CLAI")).toEqual(["Éclair notes"])
+    for (const odd of ['"air', "air*", "air%00", "NOT+air"]) expect(yield* titles(`?search=zz+${odd}`)).toEqual([])
     expect(yield* titles("?search=%25")).toEqual(["100% butter"])
     expect(yield* titles(`?search=${"é".repeat(400)}`)).toEqual([])
   })
@@ -262,4 +264,13 @@ describe("the trash", () => {
       state: null,
     })
   })
+})
+
+siteTest("the list finds a document by its present title, and no longer by its last", function* () {
+  const { id } = yield* createPost("Quince", { slug: "fruit" })
+  const found = function* (word) {
+    return (yield* admin("GET", `/documents?search=${word}`)).documents.length
+  }
+  yield* admin("PATCH", `/documents/${id}`, { fields: { title: "Medlar" } })
+  expect([yield* found("quince"), yield* found("medlar"), yield* found("fruit")]).toEqual([0, 1, 1])
 })

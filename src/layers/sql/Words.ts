@@ -12,15 +12,13 @@ const caseless = (word: string): string => {
   return `*${pattern}*`
 }
 
+export const wordsOf = (typed: string): ReadonlyArray<string> =>
+  typed.normalize("NFC").split(/\s+/).filter(Boolean).slice(0, 20)
+
 /** A condition for each word that someone typed: `text` holds it, in either case. */
 export const holdsWords = (sql: SqlClient, text: Fragment, typed: string): ReadonlyArray<Fragment> =>
-  typed
-    .normalize("NFC")
-    .split(/\s+/)
-    .filter(Boolean)
-    .slice(0, 20)
-    .map((word) =>
-      /^\p{ASCII}*$/u.test(word)
-        ? sql`instr(lower(${text}), ${word.toLowerCase()})`
-        : sql`(instr(${text}, ${word}) OR ${text} GLOB ${caseless(word)})`,
-    )
+  wordsOf(typed).map((word) =>
+    /^\p{ASCII}*$/u.test(word)
+      ? sql`instr(lower(${text}), ${word.toLowerCase()})`
+      : sql`(instr(${text}, ${word}) OR ${text} GLOB ${caseless(word)})`,
+  )

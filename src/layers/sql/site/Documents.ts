@@ -2,34 +2,26 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
 import { Blobs } from "../../../services/platform/Blobs.ts"
-import { type DocumentFilter, type Holder, Documents, type Use } from "../../../services/site/Documents.ts"
+import { type Holder, Documents, type Use } from "../../../services/site/Documents.ts"
 import { Database } from "../Database.ts"
-import { holdsWords } from "../Words.ts"
 import { contentOf, type ContentRow } from "./ContentRows.ts"
+import { listDocuments } from "./DocumentList.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
 
-interface Updated {
+interface OpenRow extends ContentRow {
   readonly version: number
   readonly state: string
   readonly at: number
   readonly actor: string
-}
-
-interface OpenRow extends ContentRow, Updated {
   readonly collection: string
   readonly terms: string
-}
-
-interface ListRow extends Updated {
-  readonly n: number
-  readonly id: string
-  readonly title: string
 }
 
 export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effect(
   Documents,
   Effect.gen(function* () {
-    const { sql, all, first, guard } = yield* Database
+    const db = yield* Database
+    const { sql, all, first, guard } = db
     const blobs = yield* Blobs
 
     const holders = (paths: Fragment): Fragment => sql`
@@ -43,17 +35,6 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
       CROSS JOIN contents c ON c.id = u.content_id CROSS JOIN documents d ON d.id = c.document_id
       WHERE u.target = ${target} AND d.id <> ${target}
         AND c.id IN (d.content_id, (SELECT content_id FROM live_documents WHERE n = d.n))`
-
-    const conditions = ({ collection, status, owner, search = "", after }: DocumentFilter): Fragment => {
-      const [version = Number.MAX_SAFE_INTEGER, n = 0] = after?.split(".").map(Number) ?? []
-      return sql.and([
-        status === undefined ? sql`d.trashed = 0` : sql`d.status = ${status}`,
-        sql`(d.version, d.n) < (${version}, ${n})`,
-        ...(collection === undefined ? [] : [sql`d.collection = ${collection}`]),
-        ...(owner === undefined ? [] : [sql`d.owner = ${owner}`]),
-        ...holdsWords(sql, sql`d.title || ' ' || d.path`, search),
-      ])
-    }
 
     const open: Documents["Service"]["open"] = Effect.fnUntraced(function* (id) {
       const row = yield* first(sql<OpenRow>`
@@ -77,23 +58,7 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
 
     return Documents.of({
       open,
-      list: (filter) =>
-        all(sql<ListRow>`
-          SELECT d.n, d.id, d.version, d.title, e.state, m.at, m.actor FROM documents d
-          CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id CROSS JOIN commits m ON m.no = d.version
-          WHERE ${conditions(filter)} ORDER BY d.version DESC, d.n DESC LIMIT ${filter.limit}`).pipe(
-          Effect.map((rows) =>
-            rows.map(({ n, id, version, title, state, at, actor }) => ({
-              id,
-              version,
-              title,
-              state: JSON.parse(state),
-              updatedAt: at,
-              updatedBy: actor,
-              cursor: `${version}.${n}`,
-            })),
-          ),
-        ),
+      list: listDocuments(db),
       holdersOf: (paths) => all(sql<Holder>`${holders(sql`SELECT value FROM json_each(${JSON.stringify(paths)})`)}`),
       usesOf: (target, limit) => all(sql<Use>`${users(target)} LIMIT ${limit}`),
       requireFreePath: (id, path) => [

@@ -45,7 +45,7 @@ export const layer: Layer.Layer<Entities, never, Database> = Layer.effect(
       termsNamed: (names) =>
         names.length === 0
           ? Effect.succeed([])
-          : all(sql<EntityRow>`SELECT id, version, state FROM entities INDEXED BY terms_by_name WHERE type = 'term'
+          : all(sql<EntityRow>`SELECT id, version, state FROM entities INDEXED BY terms_by_name WHERE type GLOB 'term'
                                AND lower(state ->> 'name') IN (SELECT lower(value) FROM json_each(${JSON.stringify(names)}))`).pipe(
               Effect.map((rows) => rows.map((row) => entityOf("term", row))),
             ),

@@ -24,7 +24,7 @@ export const layer: Layer.Layer<Imports, never, Database> = Layer.effect(
         const wanted = sql`(SELECT value FROM json_each(${JSON.stringify(keys)}))`
         return all(sql<EntityRow & { key: string }>`
           SELECT state ->> 'origin' AS key, id, version, state FROM entities INDEXED BY media_by_origin
-          WHERE type = 'media' AND state ->> 'origin' IN ${wanted}
+          WHERE type GLOB 'media' AND state ->> 'origin' IN ${wanted}
           UNION ALL
           SELECT id, id, version, state FROM entities WHERE type = 'media' AND id IN ${wanted}`).pipe(
           Effect.map((rows) => new Map(rows.map((row) => [row.key, entityOf("media", row)]))),

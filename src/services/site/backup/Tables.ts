@@ -64,6 +64,8 @@ export const operationalTables: ReadonlyArray<string> = [
   "backup_pieces",
   "backups",
   "commit_turns",
+  // Triggers keep it in step with `documents`.
+  "document_names",
   "links",
   "locks",
   "notifications",

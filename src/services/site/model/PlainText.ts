@@ -1,7 +1,7 @@
 /** A document's words without their markup, for excerpts and search. */
 import type * as Schema from "effect/Schema"
 import { type Block, type Collection, type Field, type FieldType, titleField } from "./Collection.ts"
-import { htmlToText, markdownToText } from "./Markup.ts"
+import { htmlToText, markdownToText, oneLine } from "./Markup.ts"
 
 type Values = Readonly<Record<string, Schema.Json>>
 
@@ -55,9 +55,7 @@ export const excerptOf = ({ fields }: Collection, values: Values): string => {
     ...fields.filter(({ type }) => prose.includes(type)),
   ]
   for (const field of candidates) {
-    const text = plainTextOf(field.type, values[field.id], 3_000)
-      .replace(/[\p{Cc}\s]+/gu, " ")
-      .trim()
+    const text = oneLine(plainTextOf(field.type, values[field.id], 3_000))
     if (text.length > excerptLength)
       return `${text.slice(0, excerptLength).replace(/ \S*$|\p{Cs}$/u, "")}…`.toWellFormed()
     if (text !== "") return text.toWellFormed()

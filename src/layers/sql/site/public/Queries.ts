@@ -42,12 +42,11 @@ const namedStamps = (from: string, where = "true"): string => `json((
   SELECT json_array(max(s.commit_no), json_group_array(${namedKey}))
   FROM ${from} CROSS JOIN ${named} LEFT JOIN stamps s ON s.key = ${namedKey} WHERE ${where}))`
 
-// A redirect that names a document answers only while that is live. Without the plus, SQLite holds the path against
-// the partial indexes of `entities`, and so plans the whole statement again for each: twenty times the work.
+// A redirect that names a document answers only while that is live.
 const redirectIn = (from: string, byQuery: boolean): string => `(
   SELECT json_object('url', r.state ->> 'url', 'path', l.path, 'byQuery', ${byQuery})
   FROM ${from} LEFT JOIN live_documents l ON l.id = r.state ->> 'document'
-  WHERE r.type = 'redirect' AND coalesce(r.state ->> 'url', l.path) IS NOT NULL ${byQuery ? "" : "AND r.id = +?1"})`
+  WHERE r.type = 'redirect' AND coalesce(r.state ->> 'url', l.path) IS NOT NULL ${byQuery ? "" : "AND r.id = ?1"})`
 
 const documentAtPath = `(
   SELECT json_object('document', d.id, 'stamp', ${stampOf("'document:' || d.id")},

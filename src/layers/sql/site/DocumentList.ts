@@ -1,0 +1,71 @@
+/** The editors' list of documents. Each filter is led to the index that narrows it most. */
+import * as Effect from "effect/Effect"
+import type { SqlClient } from "effect/sql/SqlClient"
+import type { Fragment } from "effect/sql/Statement"
+import type { DocumentFilter, Documents } from "../../../services/site/Documents.ts"
+import type { Database } from "../Database.ts"
+import { holdsWords, wordsOf } from "../Words.ts"
+
+interface ListRow {
+  readonly n: number
+  readonly id: string
+  readonly title: string
+  readonly version: number
+  readonly state: string
+  readonly at: number
+  readonly actor: string
+}
+
+/** Words that more documents hold than this fill a page sooner by reading from the newest on. */
+const maxCandidates = 500
+
+/** The index cannot find fewer than three characters, and a NUL would end its query. */
+const isIndexed = (word: string): boolean => /^\P{C}{3,}$/u.test(word)
+
+/** The numbers of all documents that may hold the words, if they are few. */
+const candidatesFor = Effect.fnUntraced(function* ({ sql, all }: Database["Service"], search: string) {
+  const phrases = wordsOf(search)
+    .filter(isIndexed)
+    .map((word) => `"${word.replaceAll('"', '""')}"`)
+  if (phrases.length === 0) return undefined
+  const rows = yield* all(sql<{ n: number }>`
+    SELECT rowid AS n FROM document_names WHERE document_names MATCH ${phrases.join(" ")} LIMIT ${maxCandidates + 1}`)
+  return rows.length > maxCandidates ? undefined : rows.map(({ n }) => n)
+})
+
+const conditions = (sql: SqlClient, { collection, status, owner, search = "", after }: DocumentFilter): Fragment => {
+  const [version = Number.MAX_SAFE_INTEGER, n = 0] = after?.split(".").map(Number) ?? []
+  // Most documents are published and few are drafts. A unary plus keeps SQLite off the wider index.
+  const isRare = status === "draft" || status === "scheduled"
+  const plusIf = (wider: boolean): Fragment => sql.literal(wider ? "+" : "")
+  return sql.and([
+    sql`${plusIf(isRare)}d.trashed = ${Number(status === "trashed")}`,
+    sql`(d.version, d.n) < (${version}, ${n})`,
+    ...(status === undefined ? [] : [sql`${plusIf(!isRare)}d.status = ${status}`]),
+    ...(collection === undefined ? [] : [sql`${plusIf(isRare || owner !== undefined)}d.collection = ${collection}`]),
+    ...(owner === undefined ? [] : [sql`${plusIf(isRare)}d.owner = ${owner}`]),
+    ...holdsWords(sql, sql`d.title || ' ' || d.path`, search),
+  ])
+}
+
+export const listDocuments = (db: Database["Service"]): Documents["Service"]["list"] =>
+  Effect.fnUntraced(function* (filter) {
+    const { sql } = db
+    const candidates = yield* candidatesFor(db, filter.search ?? "")
+    const documents = candidates
+      ? sql`json_each(${JSON.stringify(candidates)}) candidate CROSS JOIN documents d ON d.n = candidate.value`
+      : sql`documents d`
+    const rows = yield* db.all(sql<ListRow>`
+      SELECT d.n, d.id, d.version, d.title, e.state, m.at, m.actor FROM ${documents}
+      CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id CROSS JOIN commits m ON m.no = d.version
+      WHERE ${conditions(sql, filter)} ORDER BY d.version DESC, d.n DESC LIMIT ${filter.limit}`)
+    return rows.map(({ n, id, version, title, state, at, actor }) => ({
+      id,
+      version,
+      title,
+      state: JSON.parse(state),
+      updatedAt: at,
+      updatedBy: actor,
+      cursor: `${version}.${n}`,
+    }))
+  })
