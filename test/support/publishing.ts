@@ -4,12 +4,6 @@ import { BackgroundWork } from "../../src/layers/memory/Background.ts"
 import { Engine } from "../../src/layers/memory/Engine.ts"
 import { KeeperWakes } from "../../src/layers/memory/Keeper.ts"
 import { keeperRound } from "../../src/programs/platform/keeperRound.ts"
-import { Commits } from "../../src/services/site/Commits.ts"
-import { Entities } from "../../src/services/site/Entities.ts"
-import { makeContent } from "../../src/services/site/model/Content.ts"
-import { published } from "../../src/services/site/model/Document.ts"
-import { created } from "../../src/services/site/model/Entity.ts"
-import { newId } from "../../src/services/site/model/Ids.ts"
 import { photo } from "./photos.ts"
 import { admin, adminToken, createPost, visit } from "./site.ts"
 
@@ -41,22 +35,7 @@ export const page = (path) => Effect.map(visit(path), ({ text }) => text)
 export const found = (query) =>
   Effect.map(visit(`/api/search?q=${encodeURIComponent(query)}`), ({ json }) => json.hits.map(({ url }) => url))
 
-/** Makes `count` posts live in one commit, as an import would, a minute apart and the last the newest. */
-export const manyPosts = Effect.fnUntraced(function* (count) {
-  const collection = yield* (yield* Entities).get("collection", "posts")
-  const [changes, contents] = [[], []]
-  for (let n = 1; n <= count; n++) {
-    const id = yield* newId("doc")
-    const content = yield* makeContent(id, collection, { title: `Post ${n}`, body: `number${n} common` })
-    const path = `/posts/p${n}`
-    const draft = { content: content.id, slug: `p${n}`, path, pinned: false, date: n * 60_000, terms: [], parent: null }
-    const state = { collection: "posts", owner: "admin", draft, publishedPath: null, trashed: false }
-    changes.push(created("document", id, published(state, 0)))
-    contents.push(content)
-  }
-  yield* (yield* Commits).commit({ actor: "admin", action: "import", changes, contents })
-  return changes.map(({ id }): string => id)
-})
+export { manyPosts } from "./manyPosts.ts"
 
 /** Lets `seconds` pass, giving each of the duties a turn whenever the keeper would. */
 export const keeperFor = Effect.fnUntraced(function* (seconds, duties) {

@@ -1,0 +1,86 @@
+/** The counts in docs/performance.md, with rows as D1 itself reports them. None may grow with the site. */
+import { describe, expect, it } from "vitest"
+import { keeperRound } from "../../src/programs/platform/keeperRound.ts"
+import { duties } from "../../src/programs/site/duties.ts"
+import { indexOneChunk } from "../../src/programs/site/search/indexing.ts"
+import { manyPosts } from "../support/manyPosts.ts"
+import { costOf, request, run, runPublishes } from "./meter.ts"
+
+const documents = "/api/admin/documents"
+
+/** `rowsRead` is a bound, since it moves by a few with SQLite's version. Every other count is exact. */
+const expectCost = async (work, { rowsRead: bound, ...exact }) => {
+  const { rowsRead, ...actual } = await costOf(work)
+  expect.soft(actual).toEqual(exact)
+  expect.soft(rowsRead).toBeLessThanOrEqual(bound)
+}
+
+describe.each([
+  { total: 100, added: 100 },
+  { total: 1500, added: 1400 },
+])("with $total posts", ({ total, added }) => {
+  let draft
+
+  it("a bulk commit is one round trip", async () => {
+    const { roundTrips, rowsWritten } = await costOf(() => run(manyPosts(added, total - added + 1)))
+    // One more reads the collection.
+    expect(roundTrips).toBe(2)
+    expect(rowsWritten / added).toBeLessThan(26)
+    while (await run(indexOneChunk));
+  })
+
+  it("creating and saving a draft", async () => {
+    const fields = { title: `Tart ${total}`, body: "Butter, flour and a cold kitchen." }
+    const create = async () => (draft = JSON.parse(await request(documents, { collection: "posts", fields })))
+    await expectCost(create, { roundTrips: 3, rowsRead: 170, rowsWritten: 18 })
+    const save = () => request(`${documents}/${draft.id}`, { fields: { body: "Butter and flour." } }, "PATCH")
+    await expectCost(save, { roundTrips: 2, rowsRead: 55, rowsWritten: 15 })
+  })
+
+  it("a publish, and its run", async () => {
+    const publish = () => request(`${documents}/${draft.id}/publish`, {})
+    await expectCost(publish, { roundTrips: 2, rowsRead: 60, rowsWritten: 29, objectRequests: 1 })
+    await expectCost(runPublishes, {
+      steps: 7,
+      roundTrips: 11,
+      rowsRead: 400,
+      rowsWritten: 14,
+      blobWrites: 2,
+      objectRequests: 2,
+    })
+  })
+
+  it("a stored page is one round trip and one read from R2", async () => {
+    await expectCost(() => request(draft.url), { roundTrips: 1, rowsRead: 12, blobReads: 1 })
+    await expectCost(() => request("/"), { roundTrips: 1, rowsRead: 80, blobReads: 1 })
+  })
+
+  it("a page's first visit draws and stores it", async () => {
+    await expectCost(() => request(`/posts/p${total}`), { roundTrips: 2, rowsRead: 40, blobReads: 1, blobWrites: 1 })
+    await expectCost(() => request("/feed.xml"), { roundTrips: 2, rowsRead: 550, blobReads: 1, blobWrites: 1 })
+    await expectCost(() => request("/feed.xml"), { roundTrips: 1, rowsRead: 150, blobReads: 1 })
+  })
+
+  it("a search for a rare word", () =>
+    expectCost(() => request("/api/search?q=number7"), { roundTrips: 1, rowsRead: 12 }))
+
+  it.each([
+    ["collection=posts", 1, 160],
+    ["status=published", 1, 160],
+    ["collection=posts&status=draft", 1, 5],
+    ["collection=pages&status=published", 1, 5],
+    ["status=trashed", 1, 5],
+    ["collection=posts&owner=nobody", 1, 5],
+    ["collection=posts&search=tart", 2, 20],
+    ["collection=posts&search=post", 2, 700],
+  ])("the editors' list with %s", (query, roundTrips, rowsRead) =>
+    expectCost(() => request(`${documents}?${query}`), { roundTrips, rowsRead }),
+  )
+
+  it("a round of the keeper with nothing to do writes nothing", async () => {
+    // The purge needs the deployed entrypoint.
+    const round = () => run(keeperRound(duties.filter(({ name }) => name !== "purge"))(new Map()))
+    await costOf(round)
+    await expectCost(round, { roundTrips: 9, rowsRead: 50 })
+  })
+})
