@@ -4,12 +4,14 @@ export type Contender = (stack: AsyncDisposableStack) => Promise<() => Promise<n
 /** One line of the results. Each file in rows/ exports `rows`. */
 export interface Row {
   readonly name: string
-  /** Fewer milliseconds are better, and more a second. */
-  readonly unit: "ms" | "per second"
+  /** More a second is better, and less of anything else. */
+  readonly unit: "ms" | "KiB" | "per second"
   /** The ratio to the peer that we aim for. */
   readonly target: number
   readonly ours: Contender
   readonly peer?: Contender
+  /** Measured in the same turns, and left out of the ratio: another setting, or the floor. */
+  readonly beside?: Readonly<Record<string, Contender>>
 }
 
 export interface Result {
@@ -20,4 +22,5 @@ export interface Result {
   /** Above 1 where Pawl is ahead. */
   readonly ratio: number | null
   readonly target: number
+  readonly beside: Readonly<Record<string, number>>
 }

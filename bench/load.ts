@@ -3,11 +3,14 @@ import { Agent, type OutgoingHttpHeaders, request } from "node:http"
 const agent = new Agent({ keepAlive: true })
 
 /** node:http, because `fetch` costs more than some of the handlers being timed. Anything but a 2xx spoils the run. */
-export const send = (url: string, options: { headers?: OutgoingHttpHeaders; json?: unknown } = {}): Promise<string> =>
+export const send = (
+  url: string,
+  options: { headers?: OutgoingHttpHeaders; json?: unknown; method?: string } = {},
+): Promise<string> =>
   new Promise((resolve, reject) => {
     const body = options.json === undefined ? undefined : JSON.stringify(options.json)
     const headers = { ...options.headers, ...(body === undefined ? {} : { "content-type": "application/json" }) }
-    request(url, { agent, headers, method: body === undefined ? "GET" : "POST" }, (response) => {
+    request(url, { agent, headers, method: options.method ?? (body === undefined ? "GET" : "POST") }, (response) => {
       const chunks: Array<Buffer> = []
       response.on("data", (chunk: Buffer) => chunks.push(chunk)).on("error", reject)
       response.on("end", () => {
@@ -33,4 +36,20 @@ export const perSecond = async (
     }),
   )
   return turns / ((performance.now() - started) / 1000)
+}
+
+/** The clients share the items. Results are in the items' order. */
+export const inParallel = async <A, B>(
+  clients: number,
+  items: ReadonlyArray<A>,
+  work: (item: A) => Promise<B>,
+): Promise<Array<B>> => {
+  const results: Array<B> = []
+  const queue = items.entries()
+  await Promise.all(
+    Array.from({ length: clients }, async () => {
+      for (const [index, item] of queue) results[index] = await work(item)
+    }),
+  )
+  return results
 }

@@ -10,26 +10,27 @@ export const millisecondsOf = async (work: () => Promise<unknown>): Promise<numb
   return performance.now() - started
 }
 
+export const medianOf = async (count: number, once: (turn: number) => Promise<number>): Promise<number> => {
+  const samples: Array<number> = []
+  while (samples.length < count) samples.push(await once(samples.length))
+  return percentile(samples, 50)
+}
+
 const rounded = (value: number): number => Number(value.toPrecision(3))
 
-/** The two sides take turns, and swap who goes first, so that a machine's drift falls on both alike. */
+/** The sides take turns, and swap who goes first, so that a machine's drift falls on all alike. */
 export const measure = async (row: Row, rounds: number): Promise<Result> => {
   await using stack = new AsyncDisposableStack()
-  const sides: Array<{ once: () => Promise<number>; samples: Array<number> }> = []
-  for (const contender of row.peer === undefined ? [row.ours] : [row.ours, row.peer]) {
-    sides.push({ once: await contender(stack), samples: [] })
+  const sides: Array<{ name: string; once: () => Promise<number>; samples: Array<number> }> = []
+  for (const [name, contender] of Object.entries({ ours: row.ours, peer: row.peer, ...row.beside })) {
+    if (contender) sides.push({ name, once: await contender(stack), samples: [] })
   }
   for (let round = 0; round < rounds; round++) {
     for (const side of round % 2 === 0 ? sides : sides.toReversed()) side.samples.push(await side.once())
   }
 
-  const [ours = Number.NaN, peer] = sides.map(({ samples }) => percentile(samples, 50))
-  return {
-    name: row.name,
-    unit: row.unit,
-    ours: rounded(ours),
-    peer: peer === undefined ? null : rounded(peer),
-    ratio: peer === undefined ? null : rounded(row.unit === "ms" ? peer / ours : ours / peer),
-    target: row.target,
-  }
+  const medians = Object.fromEntries(sides.map(({ name, samples }) => [name, rounded(percentile(samples, 50))]))
+  const { ours = Number.NaN, peer = null, ...beside } = medians
+  const ratio = peer === null ? null : rounded(row.unit === "per second" ? ours / peer : peer / ours)
+  return { name: row.name, unit: row.unit, ours, peer, ratio, target: row.target, beside }
 }

@@ -1,6 +1,8 @@
 /** The posts that the site's rows work on, the same for every contender. */
-import { mkdirSync, rmSync, writeFileSync } from "node:fs"
+import { globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join, resolve } from "node:path"
+import * as Result from "effect/Result"
+import { parseData, splitFile } from "../src/services/site/sources/markdown/FrontMatter.ts"
 import { temporaryFolder } from "../test/support/cli.ts"
 
 const postCount = 750
@@ -33,3 +35,25 @@ export const postsFolder = (stack: AsyncDisposableStack): string => {
   }
   return folder
 }
+
+let nextSeed = 1_000_000
+
+export const newPost = () => madeUpPost(nextSeed++)
+
+/** A prime stride visits the posts out of order, and the same way on every run. */
+export const scattered = (turn: number, paths: ReadonlyArray<string>): string =>
+  paths[(turn * 7919) % paths.length] ?? ""
+
+/** For a peer with no importer. A post is a file with a date, in its front matter or at the start of its `path`. */
+export const readPosts = (folder: string) =>
+  globSync("**/*.md", { cwd: folder }).flatMap((file) => {
+    const { head, body } = Result.getOrThrow(splitFile(readFileSync(join(folder, file), "utf8")))
+    const data = head ? Result.getOrThrow(parseData(head.text, head.format)) : {}
+    const {
+      title,
+      path = file,
+      date = /\d{4}\/\d\d\/\d\d/.exec(path)?.[0],
+    } = data as Record<string, string | undefined>
+    if (title === undefined || date === undefined) return []
+    return { title, body, slug: path.toLowerCase().replace(/[^a-z\d]+/g, "-"), date: new Date(date).toISOString() }
+  })

@@ -3,6 +3,7 @@ import { readdirSync } from "node:fs"
 import { parseArgs } from "node:util"
 import { measure } from "./measure.ts"
 import type { Result, Row } from "./Row.ts"
+import { stopShared } from "./sites.ts"
 
 const { values } = parseArgs({
   options: {
@@ -15,10 +16,10 @@ const { values } = parseArgs({
 const files = readdirSync(new URL("rows", import.meta.url))
 const modules: Array<{ rows: ReadonlyArray<Row> }> = await Promise.all(files.map((file) => import(`./rows/${file}`)))
 const all = modules.flatMap(({ rows }) => rows)
-const chosen = all.filter(({ name }) => values.only?.some((part) => name.includes(part)) ?? true)
+const isChosen = ({ name }: Row): boolean => values.only?.some((part) => name.includes(part)) ?? true
 const rounds = Number(values.rounds)
 
-if (chosen.length === 0 || !Number.isInteger(rounds) || rounds < 1) {
+if (!all.some(isChosen) || !Number.isInteger(rounds) || rounds < 1) {
   console.error(`--rounds takes a count, and --only a part of one of these names:`)
   for (const { name } of all) console.error(`  ${name}`)
   process.exit(1)
@@ -28,10 +29,17 @@ if (chosen.length === 0 || !Number.isInteger(rounds) || rounds < 1) {
 process.once("SIGINT", () => process.exit(130))
 
 const results: Array<Result> = []
-for (const row of chosen) {
-  const result = await measure(row, rounds)
-  console.error(`${result.name}: ${result.ours} ${result.unit}`)
-  results.push(result)
+for (const { rows } of modules) {
+  for (const row of rows.filter(isChosen)) {
+    try {
+      results.push(await measure(row, rounds))
+      console.error(JSON.stringify(results.at(-1)))
+    } catch (error) {
+      console.error(`${row.name} failed:`, error)
+      process.exitCode = 1
+    }
+  }
+  await stopShared()
 }
 
 if (values.json) console.log(JSON.stringify(results))

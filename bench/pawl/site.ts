@@ -1,38 +1,21 @@
 /** Pawl's site under `pawl dev`, driven through its public API and CLI. */
+import { join } from "node:path"
 import { setTimeout } from "node:timers/promises"
+import { bundleWorker } from "../../src/layers/node/bundleWorker.ts"
+import { runWorker } from "../../src/layers/node/runWorker.ts"
+import { repository } from "../../test/support/cli.ts"
 import { type Dev, startDev } from "../../test/support/dev.ts"
 import { send } from "../load.ts"
-import { madeUpPost } from "../posts.ts"
+import type { Site, System } from "../Site.ts"
 
-/** Whole-page caches are off, as on the peer: on Cloudflare the same edge cache stands before either. */
-export const startSite = async (stack: AsyncDisposableStack): Promise<Dev> =>
-  stack.adopt(await startDev({ env: { SITE_PAGE_MEMORY: "off" } }), (dev) => dev.stop())
-
-/** Gives the addresses of what is now live. */
-export const importPosts = async (dev: Dev, folder: string): Promise<Array<string>> => {
-  const report: { documents: Array<{ url: string; status: string }> } = (
-    await dev.pawl("site", "import", folder, "--no-media", "--json")
-  ).json()
-  const urls = report.documents.filter(({ status }) => status === "published").map(({ url }) => url)
-  if (urls.length === 0) throw new Error(`Nothing in ${folder} was published.`)
-  return urls
+export interface PawlSite extends Site {
+  readonly dev: Dev
 }
 
-const admin = async (dev: Dev, path: string, json?: unknown) =>
-  JSON.parse(
-    await send(`${dev.siteUrl}/api/admin${path}`, { json, headers: { authorization: `Bearer ${dev.siteToken}` } }),
-  )
-
-let nextSeed = 1_000_000
-
-export const createDraft = async (dev: Dev): Promise<{ id: string; url: string; title: string }> => {
-  const fields = madeUpPost(nextSeed++)
-  return { ...(await admin(dev, "/documents", { collection: "posts", fields })), title: fields.title }
+export const admin = async (dev: Dev, path: string, json?: unknown, method?: string) => {
+  const headers = { authorization: `Bearer ${dev.siteToken}` }
+  return JSON.parse(await send(`${dev.siteUrl}/api/admin${path}`, { json, headers, method }))
 }
-
-/** Gives the run's id. */
-export const publish = async (dev: Dev, id: string): Promise<string> =>
-  (await admin(dev, `/documents/${id}/publish`, {})).runId
 
 export const finishRun = async (dev: Dev, runId: string): Promise<void> => {
   for (;;) {
@@ -42,3 +25,55 @@ export const finishRun = async (dev: Dev, runId: string): Promise<void> => {
     await setTimeout(10)
   }
 }
+
+const siteOf = (dev: Dev): PawlSite => {
+  const command = async (...words: Array<string>) => (await dev.pawl("site", ...words, "--json")).json()
+  const importFrom = async (source: string): Promise<Array<string>> => {
+    const report: { documents: Array<{ url: string; status: string }> } = await command("import", source, "--no-media")
+    const paths = report.documents.filter(({ status }) => status === "published").map(({ url }) => url)
+    if (paths.length === 0) throw new Error(`Nothing in ${source} was published.`)
+    return paths
+  }
+  return {
+    dev,
+    url: dev.siteUrl,
+    importPosts: importFrom,
+    importWordPress: (file) => importFrom(file),
+    createDraft: async (fields) => {
+      const { id, url: path } = await admin(dev, "/documents", { collection: "posts", fields })
+      const publish = async () => {
+        const { runId } = await admin(dev, `/documents/${id}/publish`, {})
+        return () => finishRun(dev, runId)
+      }
+      return { path, publish }
+    },
+    backUp: (file) => command("backup", "--out", file),
+    restore: (file) => command("restore", file),
+  }
+}
+
+/** `pawl dev` makes requests of its own before it is ready, so this starts the Worker as it does and stops there. */
+const startCold: System["startCold"] = async (stack, folder) => {
+  const miniflare = await runWorker({
+    config: join(repository, "wrangler.site.toml"),
+    port: 0,
+    stateDirectory: join(folder, ".pawl/state/site"),
+    variables: { PAWL_LOCAL: "1", SITE_ORIGIN: "http://localhost" },
+    allowedHosts: [],
+    jobsText: undefined,
+  })
+  stack.defer(() => miniflare.dispose())
+  return (await miniflare.ready).origin
+}
+
+const systemWith = (env: Record<string, string>): System<PawlSite> => ({
+  name: "pawl",
+  start: async (stack, folder) => siteOf(stack.adopt(await startDev({ folder, env }), (dev) => dev.stop())),
+  startCold,
+  bundle: () => bundleWorker({ entry: join(repository, "src/site.ts"), folder: repository }),
+})
+
+export const pawl = systemWith({})
+
+/** As the peer has no page cache. On Cloudflare the same edge cache stands before either. */
+export const pawlWithoutPageMemory = systemWith({ SITE_PAGE_MEMORY: "off" })

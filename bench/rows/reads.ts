@@ -1,32 +1,72 @@
-import { perSecond, send } from "../load.ts"
-import { importPosts, startSite } from "../pawl/site.ts"
-import { postsFolder, searchWords } from "../posts.ts"
+import { emdash } from "../emdash/site.ts"
+import { startFloor } from "../floor.ts"
+import { inParallel, perSecond, send } from "../load.ts"
+import { millisecondsOf } from "../measure.ts"
+import { pawl, pawlWithoutPageMemory } from "../pawl/site.ts"
+import { madeUpPost, scattered, searchWords } from "../posts.ts"
 import type { Contender, Row } from "../Row.ts"
+import type { System } from "../Site.ts"
+import { startFilled, startShared, thePosts } from "../sites.ts"
+
+type PathOf = (turn: number, posts: ReadonlyArray<string>) => string
+
+const clients = 16
+
+/** Every address has been asked for, and the code is warm, before the first measurement. */
+const warmed = async (urlOf: (turn: number) => string) => {
+  await inParallel(clients, [...Array(750).keys()], (turn) => send(urlOf(turn)))
+  return () => perSecond({ clients, seconds: 1.5 }, (turn) => send(urlOf(turn)))
+}
 
 const reading =
-  (pathOf: (turn: number, posts: ReadonlyArray<string>) => string): Contender =>
-  async (stack) => {
-    const dev = await startSite(stack)
-    const posts = await importPosts(dev, postsFolder(stack))
-    const read = (seconds: number) =>
-      perSecond({ clients: 16, seconds }, (turn) => send(dev.siteUrl + pathOf(turn, posts)))
-    await read(2)
-    return () => read(3)
+  (system: System, pathOf: PathOf): Contender =>
+  async () => {
+    const { site, paths } = await startShared(system, thePosts)
+    return warmed((turn) => site.url + pathOf(turn, paths))
   }
 
-// A prime stride visits the posts out of order, and the same way on every run.
-const anyPost = (turn: number, posts: ReadonlyArray<string>) => posts[(turn * 7919) % posts.length] ?? ""
+const floorAt =
+  (path: string): Contender =>
+  async (stack) => {
+    const url = await startFloor(stack, madeUpPost(0).body)
+    return warmed(() => url + path)
+  }
+
+/** Each post once, straight after the import, so Pawl has to draw and store every page. */
+const firstVisits =
+  (system: System): Contender =>
+  async () =>
+  async () => {
+    await using round = new AsyncDisposableStack()
+    const { site, paths } = await startFilled(round, system, thePosts)
+    const ms = await millisecondsOf(() => inParallel(clients, paths, (path) => send(site.url + path)))
+    return paths.length / (ms / 1000)
+  }
 
 const unit = "per second"
 
+const page = (name: string, target: number, pathOf: PathOf): Row => ({
+  name: `read: ${name}`,
+  unit,
+  target,
+  ours: reading(pawlWithoutPageMemory, pathOf),
+  peer: reading(emdash, pathOf),
+  beside: { "with page memory": reading(pawl, pathOf), floor: floorAt("/page") },
+})
+
+const searchPath: PathOf = (turn) => `/api/search?q=${searchWords[turn % searchWords.length]}`
+
 export const rows: ReadonlyArray<Row> = [
-  { name: "read: post pages", unit, target: 5, ours: reading(anyPost) },
-  { name: "read: home page", unit, target: 10, ours: reading(() => "/") },
-  { name: "read: feed", unit, target: 10, ours: reading(() => "/feed.xml") },
+  page("post pages", 5, scattered),
+  page("home page", 10, () => "/"),
+  page("feed", 10, () => "/feed.xml"),
   {
     name: "read: search",
     unit,
     target: 3,
-    ours: reading((turn) => `/api/search?q=${searchWords[turn % searchWords.length]}`),
+    ours: reading(pawl, searchPath),
+    peer: reading(emdash, searchPath),
+    beside: { floor: floorAt("/query") },
   },
+  { name: "read: first visits", unit, target: 1, ours: firstVisits(pawl), peer: firstVisits(emdash) },
 ]

@@ -1,0 +1,33 @@
+export interface Post {
+  readonly title: string
+  /** Markdown. */
+  readonly body: string
+}
+
+export interface Draft {
+  readonly path: string
+  /** Resolves when the call returns, with what waits for any work that the call left behind. */
+  publish(): Promise<() => Promise<void>>
+}
+
+/** A running site, driven only as its users could drive it. Both sides serve `/`, `/feed.xml` and `/api/search?q=`. */
+export interface Site {
+  readonly url: string
+  /** Gives the paths of what is then live and searchable. */
+  importPosts(folder: string): Promise<Array<string>>
+  /** Without its media. */
+  importWordPress(file: string): Promise<unknown>
+  createDraft(post: Post): Promise<Draft>
+  backUp(file: string): Promise<unknown>
+  restore(file: string): Promise<unknown>
+}
+
+export interface System<S extends Site = Site> {
+  readonly name: string
+  /** Keeps its state in `folder`, and sets a new site up if there is none. */
+  start(stack: AsyncDisposableStack, folder: string): Promise<S>
+  /** Gives the address of a runtime that has had no request, on the state of a site that is set up. */
+  startCold(stack: AsyncDisposableStack, folder: string): Promise<string>
+  /** The Worker as it would be uploaded, minified. */
+  bundle(): Promise<string>
+}

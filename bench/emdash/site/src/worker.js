@@ -1,0 +1,1 @@
+export { default } from "@emdash-cms/cloudflare/worker"
