@@ -19,7 +19,6 @@ const services = oncePerIsolate(
 )
 const classOf = (name: string) => workflowClass(name, workflows, services)
 
-// One line for each Workflow, as in: export const PublishDocument = classOf("PublishDocument")
 export const PublishDocument = classOf("PublishDocument")
 export const UnpublishDocument = classOf("UnpublishDocument")
 export const ScheduledPublish = classOf("ScheduledPublish")

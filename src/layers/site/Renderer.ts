@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Fnv1a from "effect/encoding/Fnv1a"
 import * as Layer from "effect/Layer"
 import manifest from "../../../package.json" with { type: "json" }
+import { messageOf } from "../../services/platform/ErrorMessage.ts"
 import { Renderer, RenderFailed, type Stage } from "../../services/site/public/Renderer.ts"
 
 type Pages = typeof import("./render/Pages.ts")
@@ -13,8 +14,7 @@ export const revision = 1
 const drawing = <A>({ theme }: Stage, draw: (pages: Pages) => Promise<A>): Effect.Effect<A, RenderFailed> =>
   Effect.tryPromise({
     try: () => import("./render/Pages.ts").then(draw),
-    catch: (cause) =>
-      new RenderFailed({ theme: theme.id, reason: cause instanceof Error ? cause.message : String(cause) }),
+    catch: (cause) => new RenderFailed({ theme: theme.id, reason: messageOf(cause) }),
   })
 
 export const layer: Layer.Layer<Renderer> = Layer.sync(Renderer, () => ({

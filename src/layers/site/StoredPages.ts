@@ -5,7 +5,7 @@ import * as Layer from "effect/Layer"
 import { Blobs } from "../../services/platform/Blobs.ts"
 import { pagesPrefix, StoredPages } from "../../services/site/public/StoredPages.ts"
 
-export const defaultMemoryBytes = 24 * 1024 * 1024
+const defaultMemoryBytes = 24 * 1024 * 1024
 
 // A key may have 1,024 bytes. Two paths with one hash would only take turns, since their versions differ.
 const maxPathLength = 300

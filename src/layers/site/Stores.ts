@@ -31,7 +31,6 @@ import * as Rewrites from "../sql/site/Rewrites.ts"
 import * as Turns from "../sql/site/Turns.ts"
 
 export const layer = Layer.mergeAll(
-  // One line for each store.
   ArchiveEntries.layer,
   Backups.layer,
   Pruning.layer,

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
+import { hourMs } from "../../services/platform/Durations.ts"
 import { RunHealth } from "../../services/platform/Health.ts"
 import { Database } from "./Database.ts"
 import * as Rows from "./RunRows.ts"
@@ -25,7 +26,7 @@ export const layer: Layer.Layer<RunHealth, never, Database> = Layer.effect(
             AND (status = 'queued' OR NOT EXISTS (
               SELECT 1 FROM run_steps WHERE run_number = number AND run_steps.changed_at >= ${silentSince}))`),
           // The keeper puts an overdue run's next check off by minutes at most, so the index skips the real sleepers.
-          runsWhere(sql`status = 'waiting' AND due_at < ${dueBefore + 60 * 60 * 1000} AND wake_at < ${dueBefore}`),
+          runsWhere(sql`status = 'waiting' AND due_at < ${dueBefore + hourMs} AND wake_at < ${dueBefore}`),
           runsWhere(sql`status = 'failed' AND changed_at > ${failedAfter} ORDER BY number DESC`),
           sql`SELECT 1 FROM runs WHERE ${sql.literal(Rows.unfinished)} AND due_at < ${dueBefore} LIMIT 1`,
         ])

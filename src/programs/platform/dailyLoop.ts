@@ -5,6 +5,8 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { dayMs, hourMs } from "../../services/platform/Durations.ts"
+import { formatInstant } from "../../services/platform/Instant.ts"
 import { Runs, systemActor } from "../../services/platform/Runs.ts"
 import { plannedStep, Skipped, Steps } from "../../services/platform/Steps.ts"
 import { type Definition, fromJsonText, type Payload } from "../../services/platform/Workflow.ts"
@@ -15,10 +17,7 @@ export interface Daily<Params> {
   readonly params: Params
 }
 
-const hourMs = 60 * 60 * 1000
-const dayMs = 24 * hourMs
-
-export const latestNight = (atHourUtc: number, now: number): number =>
+const latestNight = (atHourUtc: number, now: number): number =>
   Math.floor((now - atHourUtc * hourMs) / dayMs) * dayMs + atHourUtc * hourMs
 
 /** Also makes up for a night on which the loop was dead. Gives the time of the next. */
@@ -28,7 +27,7 @@ const startLatestNight = Effect.fnUntraced(function* <Params>(
   since: number,
 ) {
   const night = latestNight(daily.atHourUtc, yield* Clock.currentTimeMillis)
-  const id = `${definition.name}-${new Date(night).toISOString().slice(0, 10)}`
+  const id = `${definition.name}-${formatInstant(night).slice(0, 10)}`
   if (night >= since) yield* (yield* Runs).start(definition, daily.params, { id, actor: systemActor })
   return night + dayMs
 })

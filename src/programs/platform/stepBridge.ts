@@ -2,7 +2,12 @@
 import type * as Context from "effect/Context"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
-import { type EngineSignal, StepEngine, type StepFailed } from "../../services/platform/StepEngine.ts"
+import {
+  type EngineSignal,
+  StepEngine,
+  type StepFailed,
+  type StepSettings,
+} from "../../services/platform/StepEngine.ts"
 import { defaultRetry, defaultTimeout, Skipped, type StepPlan, Steps } from "../../services/platform/Steps.ts"
 import { fromJsonText } from "../../services/platform/Workflow.ts"
 import { retryDelaysMs } from "./retryBudget.ts"
@@ -28,7 +33,7 @@ const stepsBeforeHandOver = 100
 // Lets the bridge's timeout, which can interrupt the work and say so, come before the engine's.
 const engineTimeoutMarginMs = 10_000
 
-export const settingsFor = (plan: Pick<StepPlan<unknown, unknown>, "retry" | "timeout">) =>
+export const settingsFor = (plan: Pick<StepPlan<unknown, unknown>, "retry" | "timeout">): Effect.Effect<StepSettings> =>
   Effect.map(retryDelaysMs(plan.retry ?? defaultRetry), (delays) => ({
     retryDelaysMs: delays,
     timeoutMs: Duration.toMillis(plan.timeout ?? defaultTimeout) + engineTimeoutMarginMs,

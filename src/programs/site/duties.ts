@@ -10,7 +10,6 @@ import { workflows } from "./workflows.ts"
 
 /** What the keeper does. */
 export const duties = dutyList(
-  // One line for each duty.
   tendRuns,
   tendLoops(workflows),
   tendLocalEngine(),

@@ -4,11 +4,4 @@ import { pluginsCheck } from "./packages/health.ts"
 import { schedulesCheck } from "./publish/health.ts"
 
 /** What features add to the checks of loops and runs. */
-export const healthChecks = checkList(
-  // One line for each check.
-  backupCheck,
-  outsideCopyCheck,
-  restoreCheck,
-  schedulesCheck,
-  pluginsCheck,
-)
+export const healthChecks = checkList(backupCheck, outsideCopyCheck, restoreCheck, schedulesCheck, pluginsCheck)

@@ -6,6 +6,7 @@ import * as Schema from "effect/Schema"
 import { pictures } from "../../../examples/site/pictures.ts"
 import * as Example from "../../../examples/site/site.ts"
 import type { Write } from "../../services/platform/Batch.ts"
+import { dayMs, hourMs } from "../../services/platform/Durations.ts"
 import { formatInstant } from "../../services/platform/Instant.ts"
 import { CurrentRun, step } from "../../services/platform/Steps.ts"
 import { type Commit, Commits } from "../../services/site/Commits.ts"
@@ -23,10 +24,7 @@ import { Sleepers } from "../../services/site/publish/Sleepers.ts"
 import { implementWorkflow } from "../platform/workflow.ts"
 import { storeMedia } from "./media/store.ts"
 
-const hourMillis = 60 * 60_000
-const dayMillis = 24 * hourMillis
-
-const teaTime = (now: number, days: number): number => now - (now % dayMillis) + days * dayMillis + 16 * hourMillis
+const teaTime = (now: number, days: number): number => now - (now % dayMs) + days * dayMs + 16 * hourMs
 
 const absent = Effect.fnUntraced(function* <T extends { readonly id: string }>(type: EntityType, wanted: Array<T>) {
   const present = yield* (yield* Entities).getMany(

@@ -14,7 +14,6 @@ import { seedExampleSite } from "./seedExampleSite.ts"
 
 /** Each also has a class in src/site.ts and a binding in wrangler.site.toml. */
 export const workflows = workflowList(
-  // One line for each Workflow.
   publishDocument,
   unpublishDocument,
   scheduledPublish,

@@ -9,8 +9,8 @@ import { jsoncOptions, parseJsonc } from "./Jsonc.ts"
 
 export const defaultApp = "web"
 export const defaultTimeoutSeconds = 120
-export const maxTimeoutSeconds = 86_400
-export const maxJobs = 20_000
+const maxTimeoutSeconds = 86_400
+const maxJobs = 20_000
 
 const daySeconds = 86_400
 
@@ -21,7 +21,7 @@ const whole = (minimum: number, maximum: number) => Schema.Int.check(Schema.isBe
 
 const text = (pattern: RegExp, expected: string) => Schema.String.check(Schema.isPattern(pattern, { expected }))
 
-export const JobId = text(/^[A-Za-z0-9][\w.-]{0,199}$/, "up to 200 letters, digits, dots, dashes and underscores")
+const JobId = text(/^[A-Za-z0-9][\w.-]{0,199}$/, "up to 200 letters, digits, dots, dashes and underscores")
 
 export const AppName = text(/^[a-z][a-z0-9-]{0,39}$/, "up to 40 lower-case letters, digits and dashes")
 

@@ -12,7 +12,7 @@ import type { App, JobsFile } from "./JobsFile.ts"
 export const Mode = Schema.Literals(["off", "shadow", "active"])
 export type Mode = typeof Mode.Type
 
-export const AlertFormat = Schema.Literals(["webhook", "slack", "discord"])
+const AlertFormat = Schema.Literals(["webhook", "slack", "discord"])
 
 type Secret = Redacted.Redacted
 
@@ -41,7 +41,7 @@ export interface Settings {
   readonly problems: ReadonlyArray<string>
 }
 
-export const namesOf = (app: string) => ({
+export const namesOf = (app: string): Record<"mode" | "origin" | "secret" | "gateToken", string> => ({
   mode: `CRON_CONTROL_${settingName(app)}_MODE`,
   origin: `${settingName(app)}_ORIGIN`,
   secret: `CRON_SECRET_${settingName(app)}`,

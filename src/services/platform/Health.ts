@@ -1,8 +1,9 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { IsoTime } from "./Instant.ts"
 import { LockHolder } from "./Locks.ts"
-import { IsoTime, RunSummary } from "./Runs.ts"
+import { RunSummary } from "./Runs.ts"
 import type { StorageError } from "./StorageError.ts"
 
 export const Finding = Schema.Struct({
@@ -27,7 +28,7 @@ export const checkList = <Checks extends ReadonlyArray<HealthCheck<unknown>>>(
   ...checks: Checks
 ): ReadonlyArray<HealthCheck<NeedsOf<Checks[number]>>> => checks as never
 
-export const LoopHealth = Schema.Struct({
+const LoopHealth = Schema.Struct({
   workflow: Schema.String,
   instanceId: Schema.String,
   alive: Schema.Boolean,

@@ -21,6 +21,9 @@ export const formatInstant = (millis: number): string => new Date(millis).toISOS
 
 export const instantExpected = "Expected an ISO 8601 time with an offset, such as 2027-03-01T09:00:00+01:00"
 
+/** A time that stays text in programs too. */
+export const IsoTime = Schema.String.annotate({ format: "date-time" })
+
 /** ISO 8601 on the wire, epoch milliseconds in programs. */
 export const Instant = Schema.String.check(
   Schema.makeFilter((text) => parseInstant(text) !== undefined || instantExpected),

@@ -3,6 +3,8 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { GuardFailed, Write } from "./Batch.ts"
+import { dayMs } from "./Durations.ts"
+import { IsoTime } from "./Instant.ts"
 import type { StorageError } from "./StorageError.ts"
 import type { Definition } from "./Workflow.ts"
 
@@ -18,8 +20,6 @@ export const Progress = Schema.Struct({
   unit: Schema.optionalKey(Schema.String),
 })
 export type Progress = typeof Progress.Type
-
-export const IsoTime = Schema.String.annotate({ format: "date-time" })
 
 export const RunStep = Schema.Struct({
   name: Schema.String,
@@ -62,7 +62,7 @@ export type Run = typeof Run.Type
 export const systemActor = "system"
 
 /** How long a run is kept after it ends. A daily Workflow's latest success is kept for good. */
-export const retentionMs = 30 * 24 * 60 * 60 * 1000
+export const retentionMs = 30 * dayMs
 
 /** How long a queued run is left to whoever queued it, before the keeper starts it. */
 export const startGraceMs = 5000

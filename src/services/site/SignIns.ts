@@ -17,7 +17,7 @@ export interface Link {
 export interface Allowance {
   readonly key: string
   readonly attempts: number
-  readonly windowMillis: number
+  readonly windowMs: number
   /** It does not apply while this mark stands. */
   readonly waivedBy?: string
 }

@@ -50,7 +50,6 @@ export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
     Layer.provideMerge(SqlPlatform.layer),
     Layer.provideMerge(StoredPages.layer(env.SITE_PAGE_MEMORY === "off" ? 0 : undefined)),
     Layer.provideMerge([
-      // One line for each binding or outside service.
       Background.layer,
       Blobs.layer(env.BLOBS),
       Database.layer(env.DB),

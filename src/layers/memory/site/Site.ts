@@ -17,7 +17,6 @@ export const origin = "https://site.example"
 
 export const layer = Stores.layer.pipe(
   Layer.provideMerge([
-    // One line for each stand-in.
     Digest.layer,
     EdgeCache.layer,
     Hosts.layer,

@@ -9,7 +9,7 @@ export const layer: Layer.Layer<SignIns, never, Database> = Layer.effect(
   SignIns,
   Effect.map(Database, ({ sql, first, guard }) => {
     const inForce = (allowances: ReadonlyArray<Allowance>): Fragment => sql`
-      SELECT value ->> 'key' AS key, value ->> 'attempts' AS attempts, value ->> 'windowMillis' AS millis
+      SELECT value ->> 'key' AS key, value ->> 'attempts' AS attempts, value ->> 'windowMs' AS millis
       FROM json_each(${JSON.stringify(allowances)})
       WHERE NOT EXISTS (SELECT 1 FROM sign_in_attempts mark WHERE mark.key = value ->> 'waivedBy')`
 

@@ -33,10 +33,10 @@ export const cronClient = Effect.gen(function* () {
 
 export const jobArgument = Argument.String("job").pipe(Argument.withDescription("The job's id"))
 
-export const switchFlag = (name: string, description: string) =>
+export const switchFlag = (name: string, description: string): Flag.Flag<boolean> =>
   Flag.Boolean(name).pipe(Flag.withDescription(description), Flag.withDefault(false))
 
-export const timeFlag = (name: string, description: string) =>
+export const timeFlag = (name: string, description: string): Flag.Flag<number> =>
   Flag.String(name).pipe(
     Flag.withMetavar("TIME"),
     Flag.withDescription(description),
@@ -46,7 +46,7 @@ export const timeFlag = (name: string, description: string) =>
     ),
   )
 
-export const countFlag = (name: string, description: string, fallback: number, maximum: number) =>
+export const countFlag = (name: string, description: string, fallback: number, maximum: number): Flag.Flag<number> =>
   Flag.Int(name).pipe(
     Flag.withDescription(`${description} (${fallback} by default)`),
     Flag.filter(
@@ -81,7 +81,7 @@ export const everyJob = Effect.gen(function* () {
 })
 
 /** Under `--json` the value is printed as the API has it, with its times in ISO 8601. */
-export const show = <A, I>(schema: Schema.Codec<A, I>, value: A, text: string) =>
+export const show = <A, I>(schema: Schema.Codec<A, I>, value: A, text: string): Effect.Effect<void, never, Output> =>
   Output.use(({ result }) => result(Schema.encodeSync(schema)(value), text))
 
 export const shortTime = (time: number): string => `${formatInstant(time).slice(0, 19).replace("T", " ")}Z`

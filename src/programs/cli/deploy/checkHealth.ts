@@ -11,7 +11,11 @@ const probes = { cron: "/control/jobs", site: "/api/health" }
 const whileArriving = Schedule.spaced("5 seconds").pipe(Schedule.upTo({ times: 24 }))
 
 /** `token` is one that this deploy set. Without it, a cron Worker that asks for one is as much as can be seen. */
-export const checkHealth = (worker: WorkerName, url: string, token: string | undefined) =>
+export const checkHealth = (
+  worker: WorkerName,
+  url: string,
+  token: string | undefined,
+): Effect.Effect<void, CommandFailed, HttpClient.HttpClient> =>
   Effect.gen(function* () {
     const headers = token === undefined ? {} : { authorization: `Bearer ${token}` }
     const reply = yield* HttpClient.get(url + probes[worker], { headers })

@@ -20,7 +20,9 @@ const ask = Effect.fnUntraced(function* (config: WorkerConfig, args: ReadonlyArr
 const namesIn = (listing = "[]") =>
   Effect.map(Schema.decodeEffect(Named)(listing.slice(listing.search(/^\[/m))), (all) => all.map(({ name }) => name))
 
-export const secretNames = (config: WorkerConfig) =>
+export const secretNames = (
+  config: WorkerConfig,
+): Effect.Effect<Array<string>, CommandFailed | Schema.SchemaError, Wrangler> =>
   Effect.flatMap(ask(config, ["secret", "list", "--format", "json"], /Worker ".*" not found/), namesIn)
 
 /** Before the code goes up, so that it never runs against tables that are not there yet. */

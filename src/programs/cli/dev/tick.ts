@@ -2,9 +2,8 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as HttpClient from "effect/http/HttpClient"
 import { Output } from "../../../services/cli/Output.ts"
+import { minuteMs } from "../../../services/platform/Durations.ts"
 import { explain } from "../explain.ts"
-
-const minuteMillis = 60_000
 
 const tick = Effect.fnUntraced(
   function* (cronUrl: string, scheduledTime: number) {
@@ -20,10 +19,10 @@ export const tickEachMinute = Effect.fnUntraced(function* (cronUrl: string) {
   let ticked = 0
   while (true) {
     const now = yield* Clock.currentTimeMillis
-    const minute = now - (now % minuteMillis)
+    const minute = now - (now % minuteMs)
     // A timer may fire a moment early, still inside the minute just ticked.
     if (minute !== ticked) yield* Effect.forkChild(tick(cronUrl, minute))
     ticked = minute
-    yield* Effect.sleep(minute + minuteMillis - now)
+    yield* Effect.sleep(minute + minuteMs - now)
   }
 })

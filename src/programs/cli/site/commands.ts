@@ -1,7 +1,6 @@
 import { menu } from "../menu.ts"
 
 export const site = menu("site", "Import, back up and look after the site", {
-  // One line per command, as in: backup: async () => (await import("./backup.ts")).backup,
   backup: async () => (await import("./backup.ts")).backup,
   backups: async () => (await import("./backup.ts")).backups,
   restore: async () => (await import("./restore.ts")).restore,

@@ -1,5 +1,6 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
+import { counted } from "../../../services/cli/Counted.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { RebuildSearchIndex } from "../../../services/site/publish/Workflows.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
@@ -9,7 +10,7 @@ import { waitForRun } from "./waitForRun.ts"
 const rebuild = Effect.gen(function* () {
   const { runId } = yield* (yield* clientOf("site", SiteApi)).publishing.rebuildSearch()
   const { indexed } = yield* waitForRun(runId, RebuildSearchIndex.result)
-  yield* (yield* Output).result({ runId, indexed }, `Indexed ${indexed} ${indexed === 1 ? "document" : "documents"}.`)
+  yield* (yield* Output).result({ runId, indexed }, `Indexed ${counted(indexed, "document")}.`)
 })
 
 export const reindex = Command.make("reindex", {}, () => rebuild).pipe(

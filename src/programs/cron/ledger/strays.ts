@@ -2,10 +2,10 @@
 import * as Effect from "effect/Effect"
 import { Catalog } from "../../../services/cron/Catalog.ts"
 import type { LedgerInput } from "../../../services/cron/Ledger.ts"
+import { dayMs } from "../../../services/platform/Durations.ts"
 import type { Turn } from "./book.ts"
 
 const maxStrays = 20
-const dayMs = 24 * 60 * 60 * 1000
 
 const recentStrays = (turn: Turn) => (turn.summary().strays ?? []).filter(({ seenAt }) => turn.now - seenAt < dayMs)
 

@@ -27,7 +27,6 @@ import { tokens } from "./tokens.ts"
 
 export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/openapi.json" }).pipe(
   Layer.provide([
-    // One line for each group of the contract.
     backups,
     blocks,
     collections,

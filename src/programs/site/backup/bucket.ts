@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
-import { type BlobBody, Blobs, type StoredBlob } from "../../../services/platform/Blobs.ts"
+import { type BlobBody, type BlobInfo, Blobs, type StoredBlob } from "../../../services/platform/Blobs.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import type { ArchiveBytes } from "../../../services/site/backup/Segments.ts"
 
@@ -54,7 +54,7 @@ export const putOnce = (key: string, body: BlobBody): Effect.Effect<void, Storag
     ),
   )
 
-export const listAll = (folder: string) =>
+export const listAll = (folder: string): Stream.Stream<Omit<BlobInfo, "metadata">, StorageError, Blobs> =>
   Stream.paginate(folder, (after) =>
     Blobs.use((blobs) => blobs.list(folder, after)).pipe(
       Effect.map(({ blobs, more }) => [blobs, Option.fromUndefinedOr(more ? blobs.at(-1)?.key : undefined)] as const),

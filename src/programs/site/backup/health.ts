@@ -1,10 +1,10 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { hourMs } from "../../../services/platform/Durations.ts"
 import type { Finding, HealthCheck } from "../../../services/platform/Health.ts"
 import { Backups } from "../../../services/site/backup/Backups.ts"
 import { Restores } from "../../../services/site/backup/Restores.ts"
 
-const hourMs = 60 * 60 * 1000
 const staleCopyMs = 8 * 24 * hourMs
 
 const ago = (elapsedMs: number): string => {

@@ -20,7 +20,7 @@ import { checkParent, checkTargets, editedTerms } from "./links.ts"
 import { openToChange } from "./open.ts"
 
 /** Autosaves coalesce within one such stretch of the clock, so a long sitting still leaves a trail. */
-const autosaveWindowMillis = 5 * 60_000
+const autosaveWindowMs = 5 * 60_000
 
 /** What edits start from: an open document, or one that has no content yet. */
 type Start = Pick<OpenDocument, "document" | "collection" | "terms"> & Partial<OpenDocument>
@@ -73,7 +73,7 @@ export const writeDraft = Effect.fnUntraced(function* (start: Start, edits: Edit
       assumes,
     },
     draft.path === document.state.draft.path ? [] : documents.requireFreePath(document.id, draft.path),
-    action === "autosave" ? documents.coalesce(document, state, actor, now - (now % autosaveWindowMillis)) : [],
+    action === "autosave" ? documents.coalesce(document, state, actor, now - (now % autosaveWindowMs)) : [],
   ).pipe(
     // We chose this address and another writer took it, so we choose again.
     Effect.mapError((error) =>

@@ -38,7 +38,10 @@ const chunked = { errors: MigrationStopped, chunksPerStep: 8 }
 
 const progressOf = (plan: Plan, done: number) => ({ done, total: Math.max(done, plan.documents), unit: "documents" })
 
-export const requireConvertible = (plan: Plan, { unconvertible, problems }: Findings) => {
+export const requireConvertible = (
+  plan: Plan,
+  { unconvertible, problems }: Findings,
+): Effect.Effect<void, MigrationStopped> => {
   if (unconvertible === 0) return Effect.void
   const listed = problems.slice(0, Math.min(unconvertible, 10))
   const lines = [

@@ -6,12 +6,12 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import { Batch } from "../../../services/platform/Batch.ts"
+import { dayMs, minuteMs } from "../../../services/platform/Durations.ts"
 import { TooManyAttempts } from "../../../services/site/api/PeopleApi.ts"
 import { type Allowance, SignIns } from "../../../services/site/SignIns.ts"
 import { hashOf } from "./secrets.ts"
 
-const minute = 60_000
-const knownForMillis = 90 * 24 * 60 * minute
+const knownForMs = 90 * dayMs
 
 /** One IPv6 subscriber has a whole /64. */
 const networkOf = (address: string): string => {
@@ -27,17 +27,17 @@ const allowancesFor = Effect.fnUntraced(function* (email: string) {
   const account = yield* hashOf(email)
   const known = `known:${account}:${address}`
   const allowances: ReadonlyArray<Allowance> = [
-    { key: `pair:${account}:${address}`, attempts: 10, windowMillis: 15 * minute },
-    { key: `address:${address}`, attempts: 50, windowMillis: 15 * minute },
-    { key: `account:${account}`, attempts: 100, windowMillis: 60 * minute, waivedBy: known },
+    { key: `pair:${account}:${address}`, attempts: 10, windowMs: 15 * minuteMs },
+    { key: `address:${address}`, attempts: 50, windowMs: 15 * minuteMs },
+    { key: `account:${account}`, attempts: 100, windowMs: 60 * minuteMs, waivedBy: known },
   ]
   return { allowances, known }
 })
 
-const tooMany = (waitMillis: number): TooManyAttempts =>
+const tooMany = (waitMs: number): TooManyAttempts =>
   new TooManyAttempts({
-    message: `Too many wrong passwords. Try again in ${Math.ceil(waitMillis / minute)} min, or ask an admin for a link.`,
-    retryAfterSeconds: Math.ceil(waitMillis / 1000),
+    message: `Too many wrong passwords. Try again in ${Math.ceil(waitMs / minuteMs)} min, or ask an admin for a link.`,
+    retryAfterSeconds: Math.ceil(waitMs / 1000),
   })
 
 /**
@@ -51,11 +51,11 @@ export const spendAttempt = Effect.fnUntraced(function* (email: string) {
   yield* (yield* Batch)
     .write(signIns.spend(allowances, now))
     .pipe(Effect.catchTag("GuardFailed", ({ detail }) => tooMany(Number(detail) - now)))
-  return signIns.refund(allowances, known, now + knownForMillis)
+  return signIns.refund(allowances, known, now + knownForMs)
 })
 
 /** The write that makes this request's address a known one for the person. */
 export const knowAddress = Effect.fnUntraced(function* (email: string) {
   const { known } = yield* allowancesFor(email)
-  return (yield* SignIns).refund([], known, (yield* Clock.currentTimeMillis) + knownForMillis)
+  return (yield* SignIns).refund([], known, (yield* Clock.currentTimeMillis) + knownForMs)
 })

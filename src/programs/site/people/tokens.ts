@@ -2,6 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import { Background } from "../../../services/platform/Background.ts"
+import { hourMs } from "../../../services/platform/Durations.ts"
 import { NotFound } from "../../../services/platform/Refusals.ts"
 import { type Actor, adminTokenActor, CurrentActor, permit } from "../../../services/site/Access.ts"
 import type { NewToken } from "../../../services/site/api/TokensApi.ts"
@@ -14,7 +15,7 @@ import { hashOf, newSecret } from "./secrets.ts"
 /** Lets secret scanners, and people, tell what a stray string is. */
 const prefix = "pawl_"
 
-const usedAtPrecisionMillis = 60 * 60_000
+const usedAtPrecisionMs = hourMs
 
 export const listTokens = Effect.gen(function* () {
   const actor = yield* CurrentActor
@@ -56,7 +57,7 @@ export const actorOfToken = Effect.fnUntraced(function* (secret: string) {
   const owner = token.owner === adminTokenActor.id ? adminTokenActor : person && actorOf({ ...person, id: token.owner })
   if (owner === undefined) return undefined
 
-  if ((token.usedAt ?? 0) + usedAtPrecisionMillis <= now) {
+  if ((token.usedAt ?? 0) + usedAtPrecisionMs <= now) {
     yield* (yield* Background).run(writeAll(tokens.markUsed(token.id, now)))
   }
   const actor: Actor = { ...owner, permissions: token.permissions.filter((held) => owner.permissions.includes(held)) }

@@ -6,6 +6,7 @@ import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { Batch } from "../../../services/platform/Batch.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
+import { dayMs } from "../../../services/platform/Durations.ts"
 import { CurrentRun, step } from "../../../services/platform/Steps.ts"
 import { Backups } from "../../../services/site/backup/Backups.ts"
 import * as Files from "../../../services/site/backup/Files.ts"
@@ -13,7 +14,6 @@ import { Pruning } from "../../../services/site/backup/Pruning.ts"
 import { Snapshots } from "../../../services/site/backup/Snapshots.ts"
 import { inChunks } from "../../platform/inChunks.ts"
 import { listAll } from "../backup/bucket.ts"
-import { dayMs } from "./policy.ts"
 
 /** A writer stores a blob and then commits the row that names it. No writer takes this long between the two. */
 const unnamedForMs = dayMs

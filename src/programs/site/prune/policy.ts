@@ -1,6 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { dayMs } from "../../../services/platform/Durations.ts"
 import { step } from "../../../services/platform/Steps.ts"
 import type { StorageError } from "../../../services/platform/StorageError.ts"
 import type { Codec } from "../../../services/platform/Workflow.ts"
@@ -9,8 +10,6 @@ import { Restores } from "../../../services/site/backup/Restores.ts"
 import { readSettings } from "../../../services/site/Entities.ts"
 import { inChunks } from "../../platform/inChunks.ts"
 import { halfRestored } from "../backup/dump.ts"
-
-export const dayMs = 24 * 60 * 60 * 1000
 
 const Policy = Schema.Struct({
   protection: Protection,

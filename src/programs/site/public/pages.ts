@@ -1,6 +1,7 @@
 /** Drawing and storing pages: what visitors, the publishing Workflows and the keeper have in common. */
 import * as Effect from "effect/Effect"
 import * as Fnv1a from "effect/encoding/Fnv1a"
+import type { StorageError } from "../../../services/platform/StorageError.ts"
 import { addressOfPath } from "../../../services/site/public/Address.ts"
 import * as Aggregates from "../../../services/site/public/Aggregates.ts"
 import type { Material, Shell, Themed } from "../../../services/site/public/Material.ts"
@@ -51,7 +52,11 @@ export const onStage = Effect.fnUntraced(function* <A>(
   )
 })
 
-export const drawThemed = (shell: Shell, material: Themed, origin: string) =>
+export const drawThemed = (
+  shell: Shell,
+  material: Themed,
+  origin: string,
+): Effect.Effect<string, RenderFailed | StorageError, Renderer | Themes> =>
   onStage(shell, origin, (renderer, stage) => renderer.page(stage, material))
 
 const draw = Effect.fnUntraced(function* (shell: Shell, material: Material, fallbackOrigin: string) {

@@ -1,5 +1,6 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { hourMs } from "../../../services/platform/Durations.ts"
 import { BadRequest } from "../../../services/platform/Refusals.ts"
 import { defaultPreviewHours, type Unsaved } from "../../../services/site/api/PublishingApi.ts"
 import { makeContent } from "../../../services/site/model/Content.ts"
@@ -14,7 +15,7 @@ import { drawDraft } from "./preview.ts"
 /** Whoever has the link sees the draft as it then is. */
 export const createPreviewLink = Effect.fn("createPreviewLink")(function* (id: string, hours = defaultPreviewHours) {
   yield* openToChange(id)
-  const expiresAt = (yield* Clock.currentTimeMillis) + hours * 3_600_000
+  const expiresAt = (yield* Clock.currentTimeMillis) + hours * hourMs
   return { url: previewPrefix + (yield* (yield* PreviewLinks).create(id, expiresAt)), expiresAt }
 })
 

@@ -6,6 +6,7 @@ import * as Stream from "effect/Stream"
 import { Batch } from "../../../services/platform/Batch.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
 import { CurrentRun } from "../../../services/platform/Steps.ts"
+import type { StorageError } from "../../../services/platform/StorageError.ts"
 import { scratchKey } from "../../../services/site/backup/Files.ts"
 import { sha256, sha256OfStream } from "../../../services/site/backup/Hashes.ts"
 import * as Format from "../../../services/site/backup/Manifest.ts"
@@ -39,7 +40,7 @@ const takeEntry = Effect.fnUntraced(function* ({ header, body }: Tar.Entry<ReadE
   return [found]
 })
 
-export const pieceText = (entry: Pick<FoundEntry, "sha256">) =>
+export const pieceText = (entry: Pick<FoundEntry, "sha256">): Effect.Effect<string, StorageError, Blobs | CurrentRun> =>
   CurrentRun.use((run) => textOf(scratchKey(run.id, entry.sha256)))
 
 const Unpacked = Schema.Struct({

@@ -4,7 +4,9 @@ import * as Effect from "effect/Effect"
 import type * as Tar from "effect/encoding/Tar"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
-import { CurrentRun } from "../../../services/platform/Steps.ts"
+import type { Batch } from "../../../services/platform/Batch.ts"
+import type { Blobs } from "../../../services/platform/Blobs.ts"
+import { CurrentRun, type Step } from "../../../services/platform/Steps.ts"
 import {
   BadArchive,
   filesFolder,
@@ -33,7 +35,7 @@ const readFile = Effect.fnUntraced(function* ({ header, body }: Tar.Entry<ReadEr
 })
 
 /** Nothing names these files until the tables are in, so the site can stay open meanwhile. */
-export const copyFiles = (open: OpenArchive, from: number) =>
+export const copyFiles = (open: OpenArchive, from: number): Step<number, BadArchive, Batch | Blobs> =>
   inChunks(
     "copy the files",
     { cursor: Schema.Int, from, errors: BadArchive, timeout: segmentTimeout },

@@ -2,8 +2,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Batch } from "../../../services/platform/Batch.ts"
+import type { Blobs } from "../../../services/platform/Blobs.ts"
 import { BadRequest, Conflict, NotFound } from "../../../services/platform/Refusals.ts"
 import { CurrentRun, step } from "../../../services/platform/Steps.ts"
+import type { StorageError } from "../../../services/platform/StorageError.ts"
 import { scratchKey, uploadFolder } from "../../../services/site/backup/Files.ts"
 import { BadArchive } from "../../../services/site/backup/Manifest.ts"
 import {
@@ -11,6 +13,7 @@ import {
   type ArchiveSource,
   type Restored,
   type RestoreParams,
+  type Restores,
 } from "../../../services/site/backup/Restores.ts"
 import { identityTables, pagedTables } from "../../../services/site/backup/Tables.ts"
 import { takeLock } from "../../platform/lock.ts"
@@ -23,7 +26,10 @@ import { closeAndClear, deriveTables, openSite, requireEmpty, restartSchedules }
 import { openSource, PartSizes, partSizesOf } from "./uploads.ts"
 
 /** What can be refused at once: by the request, and again by the run once it has the lock. */
-export const admitRestore = ({ source, replace }: RestoreParams) =>
+export const admitRestore = ({
+  source,
+  replace,
+}: RestoreParams): Effect.Effect<Array<number>, BadRequest | Conflict | NotFound | StorageError, Blobs | Restores> =>
   Effect.andThen(replace ? Effect.void : requireEmpty, partSizesOf(source))
 
 const tidyUp = Effect.fnUntraced(function* (source: ArchiveSource) {

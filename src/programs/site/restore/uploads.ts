@@ -6,6 +6,7 @@ import { Blobs } from "../../../services/platform/Blobs.ts"
 import { BadRequest, NotFound } from "../../../services/platform/Refusals.ts"
 import { archiveKey, uploadFolder, uploadPartKey } from "../../../services/site/backup/Files.ts"
 import type { ArchiveSource } from "../../../services/site/backup/Restores.ts"
+import type { ArchiveBytes } from "../../../services/site/backup/Segments.ts"
 import { joined, listAll } from "../backup/bucket.ts"
 
 export const PartSizes = Schema.Array(Schema.Int)
@@ -24,7 +25,10 @@ export const partSizesOf = Effect.fnUntraced(function* (source: ArchiveSource) {
   return parts.map(({ size }) => size)
 })
 
-export const openSource = (source: ArchiveSource, sizes: ReadonlyArray<number>) =>
+export const openSource = (
+  source: ArchiveSource,
+  sizes: ReadonlyArray<number>,
+): Effect.Effect<ArchiveBytes, never, Blobs> =>
   Blobs.useSync((blobs) =>
     joined(
       blobs,

@@ -2,7 +2,8 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { CurrentRun, step } from "../../../services/platform/Steps.ts"
+import type { Batch } from "../../../services/platform/Batch.ts"
+import { CurrentRun, step, type Step } from "../../../services/platform/Steps.ts"
 import { remarkLine, together } from "../../../services/site/rewind/Remarks.ts"
 import { Review, type Rewind, type RewindParams, RewindStopped } from "../../../services/site/rewind/RestoreVersion.ts"
 import { type Pass, Staging } from "../../../services/site/rewind/Staging.ts"
@@ -22,7 +23,7 @@ export const discard = Effect.fnUntraced(function* (params: RewindParams) {
 })
 
 /** A retry starts over, so it first removes what its earlier try staged. */
-export const prepare = (params: RewindParams) =>
+export const prepare = (params: RewindParams): Step<void, RewindStopped, CurrentRun | Staging | Timeline> =>
   step(
     "prepare",
     Effect.gen(function* () {
@@ -36,7 +37,7 @@ export const prepare = (params: RewindParams) =>
 
 const passNames: Record<Pass, string> = { mint: "mint versions", tombstone: "write tombstones" }
 
-export const stagePass = (params: RewindParams, pass: Pass) =>
+export const stagePass = (params: RewindParams, pass: Pass): Step<number, never, Batch | CurrentRun | Staging> =>
   inChunks(
     passNames[pass],
     { cursor: Schema.Int, from: params.to },

@@ -1,5 +1,6 @@
 /** Commits as people remember them: one entry for a run, and one for a stretch of one person's work. */
 import * as Effect from "effect/Effect"
+import type { StorageError } from "../../../services/platform/StorageError.ts"
 import { People } from "../../../services/site/People.ts"
 import { type CommitRecord, type Stretch, Timeline } from "../../../services/site/rewind/Timeline.ts"
 
@@ -18,7 +19,7 @@ const stretchesOf = (commits: ReadonlyArray<CommitRecord>): ReadonlyArray<Stretc
 }
 
 /** A removed person has no email any more, and is named by the id that the timeline gives. */
-export const personId = (emailOrId: string) =>
+export const personId = (emailOrId: string): Effect.Effect<string, StorageError, People> =>
   People.use((people) =>
     Effect.map(people.withEmail(emailOrId.trim().toLowerCase()), (found) => found?.id ?? emailOrId),
   )

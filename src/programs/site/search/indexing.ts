@@ -1,7 +1,8 @@
 /** Emptying `search_queue`, which every commit fills. Any number of these may run at once. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { Batch } from "../../../services/platform/Batch.ts"
+import { Batch, type GuardFailed } from "../../../services/platform/Batch.ts"
+import type { StorageError } from "../../../services/platform/StorageError.ts"
 import { bodyTextOf } from "../../../services/site/model/PlainText.ts"
 import { type Indexed, type Queued, SearchIndex } from "../../../services/site/search/SearchIndex.ts"
 import { maxIndexedBytes } from "../../../services/site/search/Words.ts"
@@ -24,7 +25,8 @@ const write = Effect.fnUntraced(function* (queued: ReadonlyArray<Queued>) {
 })
 
 /** One document only, so that a publish does not inherit an import's backlog. */
-export const indexDocument = (id: string) => SearchIndex.use((index) => Effect.flatMap(index.queuedDocument(id), write))
+export const indexDocument = (id: string): Effect.Effect<boolean, GuardFailed | StorageError, Batch | SearchIndex> =>
+  SearchIndex.use((index) => Effect.flatMap(index.queuedDocument(id), write))
 
 export const indexOneChunk = SearchIndex.use((index) => Effect.flatMap(index.queued(0, chunkBytes), write))
 

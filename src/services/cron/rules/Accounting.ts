@@ -18,7 +18,7 @@ export interface Obstacle {
   readonly patienceMs: number
 }
 
-export const haltCauses = {
+const haltCauses = {
   operator: "An operator stopped the ledger",
   breaker: "The breaker is open",
   unguarded: "Stopped because the route answered without the fence's receipt",

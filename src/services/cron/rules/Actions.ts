@@ -80,7 +80,7 @@ const grant = (entry: Entry, trigger: "manual" | "backfill", slots: ReadonlyArra
 }
 
 /** Never on the minute, so never the key of a scheduled slot. A request made while one waits joins it. */
-export const manualSlot = ({ state, now }: Entry): number => {
+const manualSlot = ({ state, now }: Entry): number => {
   const waiting = state.grants.find(({ trigger, retry }) => trigger === "manual" && !retry)
   const slot = Math.max(now, (state.lastStartedAt ?? 0) + 2)
   return waiting?.slot ?? (slot % minuteMs === 0 ? slot + 1 : slot)

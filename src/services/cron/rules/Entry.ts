@@ -5,6 +5,7 @@
 import type { CatalogJob } from "../Catalog.ts"
 import type { IncidentKind, JobState } from "../JobState.ts"
 import type { Outcome, Run } from "../Run.ts"
+import { type Owner } from "../Run.ts"
 
 export interface Alert {
   /** For a stray, which is no job, its path. */
@@ -56,12 +57,12 @@ export const count = (entry: Entry, outcome: Outcome, slots = 1): Entry => {
 type Subject = Pick<Entry, "job" | "state">
 
 /** An app without a fence has no other scheduler. */
-export const ownerOf = ({ job, state }: Subject) => (job.fenced ? state.owner : "cloudflare")
+export const ownerOf = ({ job, state }: Subject): Owner => (job.fenced ? state.owner : "cloudflare")
 
 /** Whether Pawl is the one to send this job. */
 export const isOurs = (entry: Subject): boolean => entry.job.mode === "active" && ownerOf(entry) === "cloudflare"
 
-export const leaseMarginMs = 30_000
+const leaseMarginMs = 30_000
 
 export const leaseMs = (job: CatalogJob): number => job.timeoutSeconds * 1000 + leaseMarginMs
 

@@ -1,8 +1,9 @@
 /** When a person is told: once per incident, again if it gets worse, and each hour while the job waits for them. */
+import { hourMs } from "../../platform/Durations.ts"
 import type { Incident, IncidentKind } from "../JobState.ts"
 import { type Alert, type Entry, update } from "./Entry.ts"
 
-const reminderMs = 60 * 60 * 1000
+const reminderMs = hourMs
 /** An incident that blocks nothing, such as a scheduler that stays away, is repeated this often. */
 const repeatMs = 24 * reminderMs
 

@@ -4,7 +4,7 @@ import type { Run } from "../Run.ts"
 import { count, type Entry, isOurs, record, update } from "./Entry.ts"
 import { raise, recover } from "./Incidents.ts"
 
-export const breakerSlots = 5
+const breakerSlots = 5
 export const maxGrants = 500
 
 export const withGrants = (entry: Entry, grants: ReadonlyArray<Grant>): Entry => {

@@ -8,7 +8,7 @@ import { EntityType } from "../model/Entity.ts"
 import { DocumentDetail } from "./DocumentsApi.ts"
 import { NextPage, PageSize } from "./Paging.ts"
 
-export const History = Schema.Struct({
+const History = Schema.Struct({
   versions: Schema.Array(
     Schema.Struct({
       version: Schema.Int,

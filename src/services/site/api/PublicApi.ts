@@ -1,11 +1,11 @@
 import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
 import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as Schema from "effect/Schema"
+import { IsoTime } from "../../platform/Instant.ts"
 import { NotFound } from "../../platform/Refusals.ts"
 import { limits } from "../model/Limits.ts"
 import { NextPage, PageSize } from "./Paging.ts"
 
-const IsoTime = Schema.String.annotate({ format: "date-time" })
 const Terms = Schema.Array(Schema.Struct({ id: Schema.String, name: Schema.String, url: Schema.String }))
 
 export const PublicMedia = Schema.Struct({

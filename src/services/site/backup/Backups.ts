@@ -3,7 +3,7 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Write } from "../../platform/Batch.ts"
-import { Instant } from "../../platform/Instant.ts"
+import { formatInstant, Instant } from "../../platform/Instant.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
 import { defineWorkflow } from "../../platform/Workflow.ts"
 import type { Piece } from "./Manifest.ts"
@@ -15,7 +15,7 @@ export const BackupId = Schema.String.check(
 )
 
 /** Its time, without the colons that Windows refuses in a file's name. */
-export const backupIdAt = (createdAt: number): string => new Date(createdAt).toISOString().replaceAll(":", "-")
+export const backupIdAt = (createdAt: number): string => formatInstant(createdAt).replaceAll(":", "-")
 
 export const Backup = Schema.Struct({
   id: Schema.String,

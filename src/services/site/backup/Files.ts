@@ -1,4 +1,5 @@
 /** Which blobs are part of the site's content. Backups carry these, and a restore writes no others. */
+import { dayMs } from "../../platform/Durations.ts"
 
 /** The blob `<folder><name>`, and any under `<folder><name>/`, is named while the log holds something of that name. */
 export interface FileRule {
@@ -44,4 +45,4 @@ export const scratchFolder = "scratch/"
 export const scratchKey = (runId: string, name: string): string => `${scratchFolder}${runId}/${name}`
 
 /** How long an upload, and what a failed run left in the scratch folder, stay for another try. */
-export const leftoversKeptMs = 7 * 24 * 60 * 60 * 1000
+export const leftoversKeptMs = 7 * dayMs

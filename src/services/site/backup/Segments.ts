@@ -8,6 +8,7 @@ import * as Effect from "effect/Effect"
 import * as Tar from "effect/encoding/Tar"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
+import { messageOf } from "../../platform/ErrorMessage.ts"
 import { StorageError } from "../../platform/StorageError.ts"
 import { gunzipStream } from "../files/Gunzip.ts"
 import { BadArchive, maxPieceBytes } from "./Manifest.ts"
@@ -69,7 +70,7 @@ const cutShort = (): BadArchive =>
 
 const readError = (cause: unknown): ReadError => {
   if (cause instanceof StorageError || cause instanceof BadArchive) return cause
-  const reason = cause instanceof Error ? cause.message : String(cause)
+  const reason = messageOf(cause)
   return /unexpected end/.test(reason)
     ? cutShort()
     : new BadArchive({ message: `The archive is damaged, or is not a gzipped tarball: ${reason}.` })

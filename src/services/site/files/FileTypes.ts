@@ -9,10 +9,10 @@ import { gif, jpeg, png, webp } from "./Pictures.ts"
 
 export const typeHeadBytes = 64 * 1024
 
-export const svgType = "image/svg+xml"
+const svgType = "image/svg+xml"
 
 /** HTML and scripts are this too, so that no browser runs them. */
-export const textType = "text/plain; charset=utf-8"
+const textType = "text/plain; charset=utf-8"
 
 const isSvg = (text: string): boolean => /^<(?:svg:)?svg[\s>]/.test(/<[a-z].{0,8}/is.exec(text)?.[0] ?? "")
 

@@ -1,4 +1,5 @@
 /** Paths are stored decoded, in NFC and without a trailing slash, so each address has one spelling. */
+import { formatInstant } from "../../platform/Instant.ts"
 import { limits } from "./Limits.ts"
 
 /** Letters and digits of any script survive; everything else becomes a hyphen. May be empty. */
@@ -37,11 +38,11 @@ const reserved =
 /** The site answers these itself, so no document or redirect may have them. */
 export const isReserved = (path: string): boolean => reserved.test(path)
 
-export const urlPatternPart = /\{(slug|year|month|day)\}/g
+const urlPatternPart = /\{(slug|year|month|day)\}/g
 
 /** Dates in addresses are UTC, so that an address does not depend on a setting. */
 export const fillPattern = (pattern: string, slug: string, date: number): string => {
-  const [year = "", month = "", day = ""] = new Date(date).toISOString().slice(0, 10).split("-")
+  const [year = "", month = "", day = ""] = formatInstant(date).slice(0, 10).split("-")
   const parts: Record<string, string> = { slug, year, month, day }
   return pattern.replace(urlPatternPart, (_, name: string) => parts[name] ?? "")
 }

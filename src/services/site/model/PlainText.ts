@@ -16,7 +16,7 @@ export const blockSource = ({ data }: Block): string =>
     .join("\n\n")
 
 /** Reads at most `sourceLength` characters of the value. */
-export const plainTextOf = (type: FieldType, value: Schema.Json | undefined, sourceLength = Infinity): string => {
+const plainTextOf = (type: FieldType, value: Schema.Json | undefined, sourceLength = Infinity): string => {
   if (value === undefined) return ""
   switch (type) {
     case "text":

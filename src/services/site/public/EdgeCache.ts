@@ -4,7 +4,7 @@ import type * as Effect from "effect/Effect"
 import * as Fnv1a from "effect/encoding/Fnv1a"
 import * as Schema from "effect/Schema"
 
-export const edgeLifetimeSeconds = 60
+const edgeLifetimeSeconds = 60
 export const purgesPerMinute = 5
 export const maxTagsPerPurge = 100
 

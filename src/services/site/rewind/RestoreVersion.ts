@@ -40,7 +40,7 @@ export const toSeveralMoments = ({ person, run }: Limits): boolean => (person ??
 /** How many versions one commit of a rewind may hold: well within what D1 does in the 30 seconds of a batch. */
 export const SliceSize = Context.Reference<number>("pawl/site/SliceSize", { defaultValue: () => 5_000 })
 
-export const Outcome = Schema.Literals([
+const Outcome = Schema.Literals([
   "changed",
   "published",
   "unpublished",

@@ -3,7 +3,7 @@ import { escapeHtml } from "../public/Escaping.ts"
 
 /** A row in D1 may have 2 MB. */
 export const maxIndexedBytes = 1_500_000
-export const maxQueryWords = 32
+const maxQueryWords = 32
 
 // Scripts that put no space between words, or join particles to them.
 const unspacedScripts = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`

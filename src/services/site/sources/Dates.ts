@@ -2,6 +2,7 @@
 import * as DateTime from "effect/DateTime"
 import * as Option from "effect/Option"
 import * as Result from "effect/Result"
+import { hourMs } from "../../platform/Durations.ts"
 
 export interface WrittenDate {
   readonly instant: number
@@ -80,7 +81,7 @@ export const readDate = (written: string, timeZone = "UTC"): Result.Result<Writt
       const offset = zoneHours[zone]
       return offset === undefined
         ? Result.fail("names its zone ambiguously; use an offset such as +01:00")
-        : at(offset * 3_600_000)
+        : at(offset * hourMs)
     }
     if (timeZone === "UTC") return at(0)
     return Option.match(DateTime.makeZoned(wallMs, { timeZone, adjustForTimeZone: true }), {

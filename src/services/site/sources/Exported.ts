@@ -5,6 +5,7 @@
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import * as Yaml from "yaml"
+import { formatInstant } from "../../platform/Instant.ts"
 import { exportedMediaId } from "./FileNames.ts"
 import { Collection } from "../model/Collection.ts"
 import { type Content, valuesByName } from "../model/Content.ts"
@@ -44,7 +45,11 @@ const DataFile = Schema.fromJsonString(
 )
 export type DataType = (typeof DataFile.Type)["type"]
 
-export const dataFile = (type: DataType, page: number, entities: ReadonlyArray<readonly [string, unknown]>) => ({
+export const dataFile = (
+  type: DataType,
+  page: number,
+  entities: ReadonlyArray<readonly [string, unknown]>,
+): { readonly path: string; readonly text: string } => ({
   path: `pawl/${type}-${page}.json`,
   text: `${JSON.stringify({ format: 1, type, entities: Object.fromEntries(entities) }, undefined, 2)}\n`,
 })
@@ -96,7 +101,14 @@ const termNames = ({ terms: ids }: Edition, known: Exporting["terms"]) => {
   return { lists: Object.fromEntries(names.filter(([, list]) => list.length > 0)), renamed }
 }
 
-export const documentFile = ({ document, collection, shown, draft, terms, media }: Exporting) => {
+export const documentFile = ({
+  document,
+  collection,
+  shown,
+  draft,
+  terms,
+  media,
+}: Exporting): { readonly path: string; readonly text: string } => {
   const { id, state } = document
   const edition = state.live ?? state.draft
   const values = valuesByName(collection, shown.values)
@@ -123,9 +135,8 @@ export const documentFile = ({ document, collection, shown, draft, terms, media 
   }
   const head = {
     ...plain,
-    ...(edition.date !== null && { date: new Date(edition.date).toISOString() }),
-    ...(state.live &&
-      state.live.publishedAt !== edition.date && { updated: new Date(state.live.publishedAt).toISOString() }),
+    ...(edition.date !== null && { date: formatInstant(edition.date) }),
+    ...(state.live && state.live.publishedAt !== edition.date && { updated: formatInstant(state.live.publishedAt) }),
     ...(state.live === null && { draft: true }),
     collection: state.collection,
     url: encodeURI(edition.path),

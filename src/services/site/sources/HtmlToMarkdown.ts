@@ -17,6 +17,7 @@ export const blockTags: ReadonlySet<string> = new Set(
 export const isBlock = (node: ChildNode): node is Element => isTag(node) && blockTags.has(node.name)
 export const isBlank = (node: ChildNode): boolean => isText(node) && /^[ \t\n]*$/.test(node.data)
 
+/** For HTML that a person goes on to edit, so an apostrophe stays as it is. */
 export const escapeHtml = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll('"', "&quot;")
 
@@ -167,7 +168,7 @@ const blocks = (nodes: ReadonlyArray<ChildNode>): Array<string> => {
   return [...result, paragraph(loose)].filter((text) => text !== "")
 }
 
-export const maxHtmlDepth = 200
+const maxHtmlDepth = 200
 
 // Classes that only repeat the name of their element, and would keep it from being Markdown.
 const idleClass = /^(?:wp-block-(?:heading|list|paragraph|quote|separator)|has-alpha-channel-opacity|kg-card-markdown)$/

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Tar from "effect/encoding/Tar"
 import * as Zip from "effect/encoding/Zip"
 import * as Stream from "effect/Stream"
+import { messageOf } from "../../platform/ErrorMessage.ts"
 import { StorageError } from "../../platform/StorageError.ts"
 import { gunzipStream } from "../files/Gunzip.ts"
 import { isClutter } from "./FileNames.ts"
@@ -19,7 +20,7 @@ const failure =
   (cause: unknown): SourceInvalid | StorageError =>
     cause instanceof StorageError || cause instanceof SourceInvalid
       ? cause
-      : new SourceInvalid({ message: `${what}: ${cause instanceof Error ? cause.message : String(cause)}` })
+      : new SourceInvalid({ message: `${what}: ${messageOf(cause)}` })
 
 /** A copy to keep: a part of a string holds the whole of it in memory. A bare string would not be cloned. */
 export const kept = <A>(value: A): A => structuredClone({ value }).value

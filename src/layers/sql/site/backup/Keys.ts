@@ -20,7 +20,7 @@ export const compareKey = (
 export const among = (sql: SqlClient, values: ReadonlyArray<string>): Fragment =>
   sql`IN (SELECT value FROM json_each(${JSON.stringify(values)}))`
 
-export const entityKey = ["type", "id"]
+const entityKey = ["type", "id"]
 
 /** The entity that the next so many versions end in. Undefined if fewer are left. */
 export const entityAhead = (sql: SqlClient, after: RowKey, versions: number) =>

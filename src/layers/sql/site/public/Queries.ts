@@ -30,8 +30,7 @@ const typeOf = (id: string): string => `iif(instr(${id}, '/'), 'term', iif(${id}
 
 const namedKey = `${typeOf("named.atom")} || ':' || named.atom`
 
-export const liveRows = (ids: string): string =>
-  `(${ids}) shown CROSS JOIN live_documents l ON l.id = shown.document_id`
+const liveRows = (ids: string): string => `(${ids}) shown CROSS JOIN live_documents l ON l.id = shown.document_id`
 
 export const idsNamedBy = (ids: string): string => `SELECT named.atom AS id FROM ${liveRows(ids)} CROSS JOIN ${named}`
 

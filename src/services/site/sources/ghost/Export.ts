@@ -53,7 +53,7 @@ export interface Row {
   readonly value: unknown
 }
 
-export const maxRowCharacters = 16 * 2 ** 20
+const maxRowCharacters = 16 * 2 ** 20
 
 export const rowsOf = (bytes: Bytes): Reading<Row> =>
   parseText(bytes, "The export", () => {

@@ -1,5 +1,6 @@
 /** The address at which each generator publishes a file. */
 import * as Predicate from "effect/Predicate"
+import { dayMs } from "../../../platform/Durations.ts"
 import type { WrittenDate } from "../Dates.ts"
 import { decodePath } from "../Links.ts"
 import type { Facts } from "./FrontMatter.ts"
@@ -54,7 +55,7 @@ const dateTokens = (date: WrittenDate | undefined): Tokens => {
   if (date === undefined) return {}
   const { year, month, day } = date.day
   const padded = (value: number, width = 2) => String(value).padStart(width, "0")
-  const dayOfYear = (Date.UTC(year, month - 1, day) - Date.UTC(year, 0, 0)) / 86_400_000
+  const dayOfYear = (Date.UTC(year, month - 1, day) - Date.UTC(year, 0, 0)) / dayMs
   return {
     year: String(year),
     short_year: padded(year % 100),

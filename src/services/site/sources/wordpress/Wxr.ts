@@ -13,7 +13,7 @@ export interface Node {
   text: string
 }
 
-export const maxItemCharacters = 16 * 2 ** 20
+const maxItemCharacters = 16 * 2 ** 20
 
 export const children = (node: Node, name: string): Array<Node> => node.children.filter((child) => child.name === name)
 
