@@ -118,16 +118,16 @@ describe("prune", () => {
   siteTest("removes what failed writes left, and not what a write has yet to name", function* () {
     const blobs = yield* Blobs
     const { id } = yield* addFile("kept.txt", "Kept")
-    const left = ["contents/a", "media/a", "resized/a/640", "scratch/a/1", "uploads/a/00001"]
-    for (const key of [...left, `resized/${id}/640`, "packages/a/1"]) yield* blobs.put(key, key)
+    const left = ["contents/a", "media/a", "packages/a", "resized/a/640", "scratch/a/1", "uploads/a/00001"]
+    for (const key of [...left, `resized/${id}/640`]) yield* blobs.put(key, key)
     yield* days(8)
     const committing = yield* holdBack(({ detail }) => detail.includes("INSERT INTO commits"))
     const saving = yield* Effect.forkChild(createPost("Long", { fields: { body: "a ".repeat(40_000) } }))
     yield* committing.reached
-    expect((yield* run("/prune")).files).toBe(3)
+    expect((yield* run("/prune")).files).toBe(4)
     yield* committing.release
     expect(yield* bodyOf((yield* Fiber.join(saving)).id)).toHaveLength(80_000)
-    expect((yield* keysIn("")).slice(1)).toEqual([`media/${id}`, "packages/a/1", `resized/${id}/640`])
+    expect((yield* keysIn("")).slice(1)).toEqual([`media/${id}`, `resized/${id}/640`])
   })
 
   siteTest("goes through more entities and versions than one stretch holds", function* () {
