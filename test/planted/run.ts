@@ -17,6 +17,14 @@ symlinkSync(resolve("node_modules"), join(copy.path, "node_modules"))
 const runTests = ({ caughtBy, tests }: Bug) =>
   runVitest([caughtBy, ...(tests ? ["-t", tests] : [])], { cwd: copy.path })
 
+const cleanRuns = new Map<string, boolean>()
+
+const passesClean = async (bug: Bug): Promise<boolean> => {
+  const key = `${bug.caughtBy} ${bug.tests}`
+  if (!cleanRuns.has(key)) cleanRuns.set(key, (await runTests(bug)).passed)
+  return cleanRuns.get(key) === true
+}
+
 const plant = async (bug: Bug): Promise<string> => {
   const path = join(copy.path, bug.file)
   const sound = readFileSync(path, "utf8")
@@ -30,7 +38,7 @@ const plant = async (bug: Bug): Promise<string> => {
   // A file that does not load has failed no test, and a test that fails anyway has caught nothing.
   const [, test] = /FAIL .*?\.test\.ts > (.*)/.exec(output) ?? []
   if (test === undefined) return `BROKE THE BUILD\n${output}`
-  return (await runTests(bug)).passed ? `caught by ${bug.caughtBy}: ${test}` : `FAILS WITHOUT THE BUG: ${bug.caughtBy}`
+  return (await passesClean(bug)) ? `caught by ${bug.caughtBy}: ${test}` : `FAILS WITHOUT THE BUG: ${bug.caughtBy}`
 }
 
 const chosen = bugs.filter(({ name, file }) => `${name} ${file}`.includes(process.argv[2] ?? ""))

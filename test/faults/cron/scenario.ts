@@ -163,8 +163,8 @@ export const play = async (world) => {
   const last = await settle(world, slot)
   for (const { id } of world.jobs) {
     const { runs } = await world.ask("history", { job: id, before: undefined, limit: 200 })
-    const isTrimmed = runs.length >= world.historyRuns
-    witness.checkAccounts(id, runs, isTrimmed ? Math.ceil(runs.at(-1).slot / minute) * minute : start, last)
+    const oldestKept = runs[world.historyRuns - 1]?.slot ?? start
+    witness.checkAccounts(id, runs, Math.max(start, Math.ceil(oldestKept / minute) * minute), last)
     for (const { trigger, outcome, reason, attempts } of runs) {
       world.tally.add(`slot ${outcome} ${reason ?? ""}`.trim())
       if (outcome === "ok") world.tally.add(`slot ok by ${attempts > 1 ? "retry" : trigger}`)
