@@ -59,7 +59,8 @@ describe("a commit that fails", () => {
   ])("(%s) leaves the gate as storage has it", async (fault, active) => {
     const cron = await startCron({})
     await cron.inject(({ operation }) => (operation === "commit" ? fault : undefined))
-    expect((await cron.gate("job", acquire("a"))).http).toBe(503)
+    const [reply] = await Promise.all([cron.gate("job", acquire("a")), cron.wait(5000)])
+    expect(reply.http).toBe(503)
     await cron.heal()
     expect((await cron.control("job", { kind: "status" })).state).toMatchObject({ active })
   })

@@ -94,10 +94,14 @@ describe("no slot vanishes", () => {
   })
 })
 
-it.each(["active", "shadow"])(
-  "a change of owner in %s mode leaves this minute's slot to a Vercel that may have run it with no fence",
-  async (mode) => {
-    const cron = await startCron({ jobs: hourly("job"), env: { CRON_CONTROL_WEB_MODE: mode } })
+it.each([
+  ["active", "12:00"],
+  ["active", "11:59"],
+  ["shadow", "12:00"],
+])(
+  "a change of owner leaves this minute's slot to a Vercel that may have run it with no fence (%s, last tick %s)",
+  async (mode, start) => {
+    const cron = await startCron({ start, jobs: hourly("job"), env: { CRON_CONTROL_WEB_MODE: mode } })
     await cron.tick()
     await cron.waitUntil("12:00:40")
     await cron.own()

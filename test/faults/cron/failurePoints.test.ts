@@ -6,38 +6,29 @@ import { makeTally } from "../../support/seeds.ts"
 const faults = ["fail", "lose-reply", "crash"]
 const ok = () => new Response()
 
-const every = (...points) => points.flatMap((point) => faults.map((fault) => `${point} ${fault}`))
-const before = (...points) => points.flatMap((point) => [`${point} fail`, `${point} crash`])
-const after = (...points) => points.map((point) => `${point} lose-reply`)
+const before = (point: string) => [`${point} fail`, `${point} crash`]
 
-const [acquiring, completing] = ["acquire", "complete"].map((kind) => [
-  `fence.${kind}`,
-  `ledger.${kind}`,
-  "storage.commit",
-])
+/** The fence asks once. Behind it the Worker asks again, unless the Worker is what crashed. */
+const unheard = (kind: string) => [...before(`fence.${kind}`), `ledger.${kind} crash`]
 
 /** `unclean` has each end that is not the clean one, with the single faults that may lead to it. */
 const journeys = {
   "a fenced job": {
     clean: "ok, ran 1",
     unclean: {
-      "failed, ran 0": before(...acquiring),
+      "failed, ran 0": unheard("acquire"),
       "unknown, ran 0": [...before("peers.GET"), "fence.acquire crash"],
-      "unknown, ran 0, held": after(...acquiring),
-      "unknown, ran 1, held": before(...completing),
+      "unknown, ran 0, held": ["fence.acquire lose-reply"],
+      "unknown, ran 1, held": unheard("complete"),
     },
   },
-  "an idempotent job": {
-    job: { idempotent: true },
-    clean: "ok, ran 1",
-    unclean: { "ok, ran 2": before(...completing) },
-  },
+  "an idempotent job": { job: { idempotent: true }, clean: "ok, ran 1", unclean: { "ok, ran 2": unheard("complete") } },
   "an unfenced job": {
     fenced: false,
     clean: "ok, ran 1",
     unclean: {
       "unknown, ran 0": before("peers.GET"),
-      "unknown, ran 1": [...after("peers.GET"), "ledger.exchange crash"],
+      "unknown, ran 1": ["peers.GET lose-reply", "ledger.exchange crash"],
     },
   },
   "a job that Vercel calls, and that fails": {
@@ -45,9 +36,9 @@ const journeys = {
     handle: () => new Response(null, { status: 500 }),
     clean: "failed, ran 1, held",
     unclean: {
-      "missed, ran 0": [...before(...acquiring), ...every("storage.setAlarm")],
-      "unknown, ran 0, held": after(...acquiring),
-      "unknown, ran 1, held": [...before("fence.fail", "ledger.fail", "storage.commit"), ...every("storage.setAlarm")],
+      "missed, ran 0": unheard("acquire"),
+      "unknown, ran 0, held": ["fence.acquire lose-reply"],
+      "unknown, ran 1, held": unheard("fail"),
     },
   },
 }

@@ -1,15 +1,22 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import * as Schedule from "effect/Schedule"
 import { jobByPath } from "../../../../fence/src/protocol.ts"
 import { CurrentOperator } from "../../../services/cron/api/Auth.ts"
 import { Catalog } from "../../../services/cron/Catalog.ts"
 import { CronApi } from "../../../services/cron/CronApi.ts"
-import { Ledger } from "../../../services/cron/Ledger.ts"
+import { isWorthRetrying, Ledger } from "../../../services/cron/Ledger.ts"
 import { pickJob } from "../../../services/cron/rules/Routing.ts"
 import { NotFound } from "../../../services/platform/Refusals.ts"
 import { orUnavailable } from "../../platform/answer.ts"
 import { appOfGate, originOf } from "./auth.ts"
+
+/**
+ * The fence asks once, so a restart of the ledger would otherwise leave a good run unresolved. Each command is safe to
+ * repeat, and this ends well within the fence's 10 s.
+ */
+const gateBudget = { schedule: Schedule.exponential("100 millis"), times: 4, while: isWorthRetrying }
 
 interface Hints {
   readonly kind: string
@@ -40,7 +47,8 @@ export const gateHandlers = HttpApiBuilder.group(CronApi, "gate", (handlers) =>
     command: Effect.fnUntraced(function* ({ params, payload, request }) {
       const { id: job } = yield* findJob(params, payload)
       if (payload.kind === "probe") return { ok: true, job } as const
-      return yield* (yield* Ledger).call("gate", { job, command: payload, origin: originOf(request) })
+      const command = (yield* Ledger).call("gate", { job, command: payload, origin: originOf(request) })
+      return yield* Effect.retry(command, gateBudget)
     }, orUnavailable),
 
     control: Effect.fnUntraced(function* ({ params, payload }) {

@@ -95,10 +95,9 @@ const closeUnseen = (entry: Entry, through: number): Entry =>
 const setOwner = (entry: Entry, owner: Owner): Result => {
   const { active, transfer } = entry.state
   if (active) return refuse("unresolved-run")
-  // This minute's slot falls to Pawl only if the change comes before this minute's tick.
-  const minute = startOfMinute(entry.now)
-  const awaitsTick = entry.job.mode === "active" && entry.lastTickAt < minute
-  const closed = owner === "cloudflare" ? closeUnseen(entry, awaitsTick ? minute - 1 : entry.now) : entry
+  // The first tick ever may take this minute's slot, so that a new Worker shows a run at once.
+  const isNew = entry.job.mode === "active" && entry.lastTickAt === 0
+  const closed = owner === "cloudflare" ? closeUnseen(entry, isNew ? startOfMinute(entry.now) - 1 : entry.now) : entry
   return accept(update(changeOwner(closed, owner), { transfer: transfer?.to === owner ? transfer : undefined }))
 }
 
