@@ -6,7 +6,8 @@ import * as Schema from "effect/Schema"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Output, type Tone } from "../../../services/cli/Output.ts"
 import { Diagnosis, Shadow, type ShadowJob } from "../../../services/cron/api/Views.ts"
-import { chosenJobs, cronClient, jobArgument, shortDuration, show } from "./control.ts"
+import { chosenJobs, cronClient, jobArgument } from "./control.ts"
+import { shortDuration, show } from "./print.ts"
 
 const Diagnoses = Schema.Struct({ ok: Schema.Boolean, jobs: Schema.Array(Diagnosis) })
 

@@ -11,7 +11,9 @@ import { Output } from "../../../services/cli/Output.ts"
 import { Progress } from "../../../services/cli/Progress.ts"
 import { CutoverReceipt, TransferProgress } from "../../../services/cron/api/Views.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import { chosenJobs, cronClient, jobOrAll, show, switchFlag } from "./control.ts"
+import { switchFlag } from "../flags.ts"
+import { chosenJobs, cronClient, jobOrAll } from "./control.ts"
+import { show } from "./print.ts"
 
 const options = {
   ...jobOrAll,

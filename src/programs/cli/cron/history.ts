@@ -5,16 +5,9 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { Output } from "../../../services/cli/Output.ts"
 import { Audit, History } from "../../../services/cron/api/Views.ts"
-import {
-  countFlag,
-  cronClient,
-  jobArgument,
-  outcomeTones,
-  shortDuration,
-  shortTime,
-  show,
-  timeFlag,
-} from "./control.ts"
+import { countFlag, timeFlag } from "../flags.ts"
+import { cronClient, jobArgument } from "./control.ts"
+import { outcomeTones, shortDuration, shortTime, show } from "./print.ts"
 
 export const history = Command.make(
   "history",

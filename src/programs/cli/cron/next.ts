@@ -7,7 +7,7 @@ import * as Option from "effect/Option"
 import { Output } from "../../../services/cli/Output.ts"
 import { nextSlots, parseCadence } from "../../../services/cron/Cadence.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import { countFlag, timeFlag } from "./control.ts"
+import { countFlag, timeFlag } from "../flags.ts"
 
 export const next = Command.make(
   "next",

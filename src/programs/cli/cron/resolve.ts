@@ -4,7 +4,9 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { type JobDetail, JobSummary } from "../../../services/cron/api/Views.ts"
-import { cronClient, jobArgument, shortTime, show, switchFlag } from "./control.ts"
+import { switchFlag } from "../flags.ts"
+import { cronClient, jobArgument } from "./control.ts"
+import { shortTime, show } from "./print.ts"
 
 const guide = (job: string, { run, checklist, drainDeadline }: NonNullable<JobDetail["operation"]>): string =>
   [

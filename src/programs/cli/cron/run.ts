@@ -6,7 +6,9 @@ import { Output } from "../../../services/cli/Output.ts"
 import { Progress } from "../../../services/cli/Progress.ts"
 import { BackfillPlan, JobSummary, RunView } from "../../../services/cron/api/Views.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import { cronClient, jobArgument, shortDuration, shortTime, show, switchFlag, timeFlag } from "./control.ts"
+import { switchFlag, timeFlag } from "../flags.ts"
+import { cronClient, jobArgument } from "./control.ts"
+import { shortDuration, shortTime, show } from "./print.ts"
 
 const awaitRun = Effect.fnUntraced(function* (job: string, slot: number) {
   const { jobs } = yield* cronClient

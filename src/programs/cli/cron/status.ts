@@ -3,7 +3,9 @@ import * as Effect from "effect/Effect"
 import { Output } from "../../../services/cli/Output.ts"
 import { Overview } from "../../../services/cron/api/Views.ts"
 import type { Outcome } from "../../../services/cron/Run.ts"
-import { everyJob, outcomeTones, shortTime, show, switchFlag } from "./control.ts"
+import { switchFlag } from "../flags.ts"
+import { everyJob } from "./control.ts"
+import { outcomeTones, shortTime, show } from "./print.ts"
 
 const listedByDefault = 40
 

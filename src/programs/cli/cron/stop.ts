@@ -5,7 +5,8 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { JobSummary } from "../../../services/cron/api/Views.ts"
-import { chosenJobs, cronClient, jobOrAll, shortTime, show } from "./control.ts"
+import { chosenJobs, cronClient, jobOrAll } from "./control.ts"
+import { shortTime, show } from "./print.ts"
 
 const options = {
   ...jobOrAll,

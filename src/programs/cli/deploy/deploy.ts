@@ -9,6 +9,7 @@ import { Output } from "../../../services/cli/Output.ts"
 import { tokenNamesOf } from "../../../services/cli/Settings.ts"
 import { Wrangler } from "../../../services/cli/Wrangler.ts"
 import { namesOf } from "../../../services/cron/Settings.ts"
+import { switchFlag } from "../flags.ts"
 import { deployWorker, type Target } from "./deployWorker.ts"
 import { findTargets } from "./targets.ts"
 
@@ -27,10 +28,7 @@ const flags = {
     ),
     Flag.optional,
   ),
-  dryRun: Flag.Boolean("dry-run").pipe(
-    Flag.withDescription("Check and bundle everything, and say what a deploy would do. Needs no account"),
-    Flag.withDefault(false),
-  ),
+  dryRun: switchFlag("dry-run", "Check and bundle everything, and say what a deploy would do. Needs no account"),
   yes: yesFlag,
 }
 

@@ -10,6 +10,7 @@ import { LocalRuntime, localUrl } from "../../../services/cli/LocalRuntime.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { workerNames } from "../../../services/cli/Project.ts"
 import { accessTokenName, tokenNamesOf, withTokens } from "../../../services/cli/Settings.ts"
+import { switchFlag } from "../flags.ts"
 import { seedExample } from "../site/seed.ts"
 import { ownExampleJobs, signInLink, wakeSite } from "./firstSteps.ts"
 import { lineUp } from "./lineUp.ts"
@@ -34,20 +35,14 @@ const flags = {
     ),
     Flag.optional,
   ),
-  empty: Flag.Boolean("empty").pipe(
-    Flag.withDescription("Leave a new site without the example content"),
-    Flag.withDefault(false),
-  ),
+  empty: switchFlag("empty", "Leave a new site without the example content"),
   allowedHosts: Flag.String("allow-host").pipe(
     Flag.withMetavar("HOST"),
     Flag.withDescription("Let the Workers fetch from this host, or from any with '*'; may be repeated"),
     Flag.map((host) => URL.parse(host.includes("://") ? host : `http://${host}`)?.hostname ?? host),
     Flag.atLeast(0),
   ),
-  manualTicks: Flag.Boolean("manual-ticks").pipe(
-    Flag.withDescription("Never tick; request /cdn-cgi/local/scheduled?time=MILLISECONDS to do so"),
-    Flag.withDefault(false),
-  ),
+  manualTicks: switchFlag("manual-ticks", "Never tick; request /cdn-cgi/local/scheduled?time=MILLISECONDS to do so"),
 }
 
 type Options = Command.Command.Config.Infer<typeof flags>

@@ -11,6 +11,7 @@ import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { isMarkdown } from "../../../services/site/sources/FileNames.ts"
 import { byKindOfReason, MovedIn, OldAddress, type ReportPage } from "../../../services/site/sources/Imports.ts"
 import { clientOf } from "../client.ts"
+import { switchFlag } from "../flags.ts"
 import { packFolder } from "./packFolder.ts"
 import { upload } from "./upload.ts"
 import { waitForRun } from "./waitForRun.ts"
@@ -29,10 +30,7 @@ const options = {
     Flag.withDescription("Where the old site's files are now. A Ghost export does not say"),
     Flag.optional,
   ),
-  overwrite: Flag.Boolean("overwrite").pipe(
-    Flag.withDescription("Also replace what has been changed here, or came from another folder"),
-    Flag.withDefault(false),
-  ),
+  overwrite: switchFlag("overwrite", "Also replace what has been changed here, or came from another folder"),
 }
 
 const send = Effect.fnUntraced(function* (path: string, media: boolean) {

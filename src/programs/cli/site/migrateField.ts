@@ -10,6 +10,7 @@ import { MigrationReport } from "../../../services/site/migrate/MigrateField.ts"
 import { FieldType, Reading } from "../../../services/site/model/Collection.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
+import { switchFlag } from "../flags.ts"
 import { waitForRun } from "./waitForRun.ts"
 
 const optional = <A>(flag: Flag.Flag<A>, description: string) =>
@@ -39,7 +40,7 @@ const options = {
     stripMarkup: optional(Flag.Boolean("strip-markup"), "Let HTML lose what the new type cannot hold"),
     clear: optional(Flag.Boolean("clear"), "Drop the values that do not convert. History keeps them"),
   },
-  dryRun: Flag.Boolean("dry-run").pipe(Flag.withDescription("Only show what would happen"), Flag.withDefault(false)),
+  dryRun: switchFlag("dry-run", "Only show what would happen"),
   yes: yesFlag,
 }
 

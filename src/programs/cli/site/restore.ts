@@ -13,6 +13,7 @@ import { BackupId } from "../../../services/site/backup/Backups.ts"
 import { Cleared, notEmptyMessage, Restored } from "../../../services/site/backup/Restores.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
+import { switchFlag } from "../flags.ts"
 import { upload } from "./upload.ts"
 import { waitForRun } from "./waitForRun.ts"
 
@@ -50,10 +51,7 @@ export const restore = Command.make(
       Flag.withDescription("In place of a file, one of `pawl site backups`"),
       Flag.optional,
     ),
-    replace: Flag.Boolean("replace").pipe(
-      Flag.withDescription("Back up and clear a site that is not empty"),
-      Flag.withDefault(false),
-    ),
+    replace: switchFlag("replace", "Back up and clear a site that is not empty"),
     yes: yesFlag,
   },
   Effect.fnUntraced(function* ({ file, backup, replace, yes }) {

@@ -14,6 +14,7 @@ import { remarkLine } from "../../../services/site/rewind/Remarks.ts"
 import { type Remarks, RewindReport } from "../../../services/site/rewind/RestoreVersion.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
+import { switchFlag } from "../flags.ts"
 import { waitForRun } from "./waitForRun.ts"
 
 const text = (name: string, description: string) =>
@@ -25,7 +26,7 @@ const options = {
   run: text("undo", "Take back only what this run did: an import, a migration, another rewind"),
   collection: text("collection", "Rewind only this collection and its documents"),
   person: text("person", "Take back only what the person with this email or id did"),
-  dryRun: Flag.Boolean("dry-run").pipe(Flag.withDescription("Only show what would change"), Flag.withDefault(false)),
+  dryRun: switchFlag("dry-run", "Only show what would change"),
   yes: yesFlag,
 }
 

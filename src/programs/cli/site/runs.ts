@@ -8,6 +8,7 @@ import { Output } from "../../../services/cli/Output.ts"
 import { type Run, RunStatus, type RunStep, type RunSummary } from "../../../services/platform/Runs.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
+import { switchFlag } from "../flags.ts"
 import { followRun } from "./waitForRun.ts"
 
 const options = {
@@ -18,11 +19,8 @@ const options = {
   workflow: Flag.String("workflow").pipe(Flag.withDescription("List only this Workflow's runs"), Flag.optional),
   status: Flag.Literals("status", RunStatus.literals).pipe(Flag.withDescription("List only these runs"), Flag.optional),
   limit: Flag.Int("limit").pipe(Flag.withDescription("How many runs to list"), Flag.withDefault(20)),
-  retry: Flag.Boolean("retry").pipe(
-    Flag.withDescription("Start the failed run again, and wait"),
-    Flag.withDefault(false),
-  ),
-  wait: Flag.Boolean("wait").pipe(Flag.withDescription("Wait for the run to end"), Flag.withDefault(false)),
+  retry: switchFlag("retry", "Start the failed run again, and wait"),
+  wait: switchFlag("wait", "Wait for the run to end"),
 }
 
 const tones = { queued: "faint", running: "strong", waiting: "faint", complete: "good", failed: "bad" } as const

@@ -1,0 +1,30 @@
+import type * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Output, type Tone } from "../../../services/cli/Output.ts"
+import type { Outcome } from "../../../services/cron/Run.ts"
+import { formatInstant } from "../../../services/platform/Instant.ts"
+
+/** Under `--json` the value is printed as the API has it, with its times in ISO 8601. */
+export const show = <A, I>(schema: Schema.Codec<A, I>, value: A, text: string): Effect.Effect<void, never, Output> =>
+  Output.use(({ result }) => result(Schema.encodeSync(schema)(value), text))
+
+export const shortTime = (time: number): string => `${formatInstant(time).slice(0, 19).replace("T", " ")}Z`
+
+export const shortDuration = (millis: number | null): string => {
+  if (millis === null) return ""
+  const size = Math.abs(millis)
+  return size < 1000
+    ? `${millis} ms`
+    : size < 120_000
+      ? `${(millis / 1000).toFixed(1)} s`
+      : `${Math.round(millis / 60_000)} min`
+}
+
+export const outcomeTones: Record<Outcome, Tone> = {
+  running: "strong",
+  ok: "good",
+  failed: "bad",
+  unknown: "warning",
+  skipped: "faint",
+  missed: "warning",
+}
