@@ -1,7 +1,7 @@
 import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as Fnv1a from "effect/encoding/Fnv1a"
-import * as RendererLayer from "../../src/layers/site/Renderer.ts"
+import * as RendererLayer from "../../src/layers/site/render/Renderer.ts"
 import { renderTemplate } from "../../src/layers/site/render/Templates.ts"
 import { drawThemed } from "../../src/programs/site/public/pages.ts"
 import { defaultSettings } from "../../src/services/site/model/Settings.ts"

@@ -2,7 +2,7 @@
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
-import * as Passwords from "../../site/Passwords.ts"
+import * as Passwords from "../../crypto/site/Passwords.ts"
 import * as StoredPages from "../../site/StoredPages.ts"
 import * as Stores from "../../site/Stores.ts"
 import * as Digest from "../Digest.ts"

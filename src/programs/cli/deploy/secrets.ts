@@ -4,7 +4,7 @@ import * as Path from "effect/Path"
 import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
 import { Project } from "../../../services/cli/Project.ts"
-import { withTokens } from "../../../services/cli/Settings.ts"
+import { withTokens } from "../../../services/cli/Tokens.ts"
 import type { WorkerConfig } from "../../../services/cli/Wrangler.ts"
 import { privateFile } from "../files.ts"
 

@@ -9,7 +9,7 @@ import { type DevEndpoints, Endpoints, type WorkerName } from "../../../services
 import { LocalRuntime, localUrl } from "../../../services/cli/LocalRuntime.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { workerNames } from "../../../services/cli/Project.ts"
-import { accessTokenName, tokenNamesOf, withTokens } from "../../../services/cli/Settings.ts"
+import { accessTokenName, tokenNamesOf, withTokens } from "../../../services/cli/Tokens.ts"
 import { switchFlag } from "../flags.ts"
 import { seedExample } from "../site/seed.ts"
 import { ownExampleJobs, signInLink, wakeSite } from "./firstSteps.ts"

@@ -1,6 +1,6 @@
 /** Works out each Worker's variables. Pure, so that the order of precedence can be read in one place. */
 import * as Record from "effect/Record"
-import { accessTokenName, type Settings } from "../../../services/cli/Settings.ts"
+import { accessTokenName, type Settings } from "../../../services/cli/Tokens.ts"
 import { namesOf } from "../../../services/cron/Settings.ts"
 import type { Member } from "./lineUp.ts"
 

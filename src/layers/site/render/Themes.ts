@@ -2,11 +2,11 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Fnv1a from "effect/encoding/Fnv1a"
 import * as Layer from "effect/Layer"
-import { files as defaultFiles } from "../../../themes/default/files.ts"
-import { Entities } from "../../services/site/Entities.ts"
-import type { Package } from "../../services/site/model/Package.ts"
-import { blockPath, blockStylesName, PackageFiles, textOf } from "../../services/site/packages/PackageFiles.ts"
-import { assetsPath, defaultThemeId, laidOver, type Theme, Themes } from "../../services/site/public/Themes.ts"
+import { files as defaultFiles } from "../../../../themes/default/files.ts"
+import { Entities } from "../../../services/site/Entities.ts"
+import type { Package } from "../../../services/site/model/Package.ts"
+import { blockPath, blockStylesName, PackageFiles, textOf } from "../../../services/site/packages/PackageFiles.ts"
+import { assetsPath, defaultThemeId, laidOver, type Theme, Themes } from "../../../services/site/public/Themes.ts"
 
 /** Far longer than any cache keeps a page that names the files of a package's former version. */
 const formerAssetsKeptMs = 60 * 60_000

@@ -2,10 +2,10 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
-import { listsOf, Publications } from "../../../services/site/publish/Publications.ts"
-import { Database } from "../Database.ts"
-import { queueEvent } from "./Deliveries.ts"
-import { homeList } from "./public/Queries.ts"
+import { listsOf, Publications } from "../../../../services/site/publish/Publications.ts"
+import { Database } from "../../Database.ts"
+import { queueEvent } from "../Deliveries.ts"
+import { homeList } from "../public/Queries.ts"
 
 interface StandingRow {
   readonly committed: number

@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Fnv1a from "effect/encoding/Fnv1a"
 import * as Layer from "effect/Layer"
-import manifest from "../../../package.json" with { type: "json" }
-import { messageOf } from "../../services/platform/ErrorMessage.ts"
-import { Renderer, RenderFailed, type Stage } from "../../services/site/public/Renderer.ts"
+import manifest from "../../../../package.json" with { type: "json" }
+import { messageOf } from "../../../services/platform/ErrorMessage.ts"
+import { Renderer, RenderFailed, type Stage } from "../../../services/site/public/Renderer.ts"
 
-type Pages = typeof import("./render/Pages.ts")
+type Pages = typeof import("./Pages.ts")
 
 /** Raise it when a change to the code draws pages differently, and every stored page is drawn again. */
 export const revision = 1
@@ -13,7 +13,7 @@ export const revision = 1
 // A request that is answered from a stored page never evaluates Markdown, Liquid or the sanitiser.
 const drawing = <A>({ theme }: Stage, draw: (pages: Pages) => Promise<A>): Effect.Effect<A, RenderFailed> =>
   Effect.tryPromise({
-    try: () => import("./render/Pages.ts").then(draw),
+    try: () => import("./Pages.ts").then(draw),
     catch: (cause) => new RenderFailed({ theme: theme.id, reason: messageOf(cause) }),
   })
 

@@ -3,12 +3,12 @@ import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
-import { Keeper } from "../../../services/platform/Keeper.ts"
-import { Sleepers } from "../../../services/site/publish/Sleepers.ts"
-import { type Schedule, ScheduledPublish } from "../../../services/site/publish/Workflows.ts"
-import { Database } from "../Database.ts"
-import { jsonRows } from "../JsonRows.ts"
-import { unfinished } from "../RunRows.ts"
+import { Keeper } from "../../../../services/platform/Keeper.ts"
+import { Sleepers } from "../../../../services/site/publish/Sleepers.ts"
+import { type Schedule, ScheduledPublish } from "../../../../services/site/publish/Workflows.ts"
+import { Database } from "../../Database.ts"
+import { jsonRows } from "../../JsonRows.ts"
+import { unfinished } from "../../RunRows.ts"
 
 const make = Effect.gen(function* () {
   const { sql, all, first } = yield* Database

@@ -1,14 +1,14 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
-import { Blobs } from "../../../services/platform/Blobs.ts"
-import type { Hit } from "../../../services/site/public/Material.ts"
-import { type Queued, SearchIndex } from "../../../services/site/search/SearchIndex.ts"
-import { indexable, parseQuery, snippetMaker, snippetWindow } from "../../../services/site/search/Words.ts"
-import { Database } from "../Database.ts"
-import { jsonRows } from "../JsonRows.ts"
-import { contentOf, type ContentRow } from "./ContentRows.ts"
-import { requireOpen } from "./public/Located.ts"
+import { Blobs } from "../../../../services/platform/Blobs.ts"
+import type { Hit } from "../../../../services/site/public/Material.ts"
+import { type Queued, SearchIndex } from "../../../../services/site/search/SearchIndex.ts"
+import { indexable, parseQuery, snippetMaker, snippetWindow } from "../../../../services/site/search/Words.ts"
+import { Database } from "../../Database.ts"
+import { jsonRows } from "../../JsonRows.ts"
+import { contentOf, type ContentRow } from "../ContentRows.ts"
+import { requireOpen } from "../public/Located.ts"
 
 interface HitRow extends Omit<Hit, "snippet" | "id"> {
   readonly closed: string | null
