@@ -86,6 +86,22 @@ describe("the dispatcher", () => {
     expect(await cron.story()).toEqual(["12:01 ok"])
   })
 
+  it("shares a request among six runs, though their replies come some milliseconds apart", async () => {
+    const cron = await startCron({ apps: { web: { fenced: false, concurrency: 48 } }, jobs: many(480) })
+    let replies = 0
+    cron.app.front = () => cron.sleep(1 + (replies++ % 6) * 4).then(() => new Response())
+    const calls = await cron.callsDuring(() => cron.tick().then(() => cron.wait(second)))
+    expect([replies, count(calls, "senders.work"), count(calls, "ledger.exchange")]).toEqual([480, 8, 8 + 480 / 6])
+  })
+
+  it("lets no long call slow the lanes beside it", async () => {
+    const cron = await startCron({ apps: unfenced, jobs: many(301) })
+    cron.app.front = ({ url }) => cron.sleep(url.endsWith("/job-0") ? minute : 10).then(() => new Response())
+    await cron.tick()
+    await cron.wait(100 * 10 + 25)
+    expect(cron.app.requests).toHaveLength(301)
+  })
+
   it("makes one storage write for a tick with nothing due, among 10,000 jobs", async () => {
     const cron = await startCron({ apps: unfenced, jobs: many(10_000, { schedule: "0 3 * * *" }) })
     await cron.tick()

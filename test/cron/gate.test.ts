@@ -168,3 +168,17 @@ describe("editing a schedule", () => {
     expect(await cron.story()).toEqual(["03:00 ok", "05:00 ok"])
   })
 })
+
+it("answers the fence while a report reads the histories of many jobs", async () => {
+  const cron = await startCron({ jobs: Array.from({ length: 200 }, (_, n) => ({ id: `job-${n}` })) })
+  await cron.tick()
+  const calls = await cron.callsDuring(() =>
+    Promise.all([cron.get("/shadow"), cron.gate("job-0", { kind: "acquire", owner: "vercel", id: "a" })]),
+  )
+  const storage = calls.filter((call) => call.startsWith("storage."))
+  expect([storage.at(0), storage.includes("storage.commit"), storage.at(-1)]).toEqual([
+    "storage.runs",
+    true,
+    "storage.runs",
+  ])
+})

@@ -26,6 +26,7 @@ export const layer = Layer.effect(
     const paint = (tone: Tone, text: string) =>
       canColor ? styleText(styles[tone], text, { validateStream: false }) : text
     return Output.of({
+      isJson: json,
       result: (value, text) => Console.log(json ? JSON.stringify(value) : printable(text)),
       note: (text) => Console.error(printable(text)),
       paint,

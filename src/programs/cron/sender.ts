@@ -14,8 +14,8 @@ import type { Report } from "../../services/cron/rules/Claims.ts"
 import type { Shift } from "../../services/cron/Senders.ts"
 import { attempt, newCallId } from "./attempt.ts"
 
-/** How long a finished call waits for its neighbours, to share one write with them. */
-const gatherMs = 5
+/** How long a finished call waits for its neighbours, to share one request and one write with them. */
+const gatherMs = 25
 
 /** A report is safe to repeat, and worth waiting out a restart of the ledger for. */
 const reportBudget = { schedule: Schedule.exponential("100 millis"), times: 7, while: isWorthRetrying }
@@ -45,27 +45,35 @@ type Finished = Exchange["finished"][number]
 
 /** The calls that one shift has under way. Each that ends joins `unreported`. */
 const makeCalls = (endsAt: number, unreported: Array<Finished>) => {
-  const [anyEnded, allEnded] = [Latch.makeUnsafe(), Latch.makeUnsafe()]
+  const [anyEnded, latestEnded] = [Latch.makeUnsafe(), Latch.makeUnsafe()]
   const underWay = new Set<Order>()
+  // Only those that were started last are waited for, so that one long call does not slow the lanes beside it.
+  let latest = new Set<Order>()
   const end = (order: Order, report: Report) => {
     underWay.delete(order)
+    latest.delete(order)
     unreported.push({ ...order, report })
     anyEnded.openUnsafe()
-    if (underWay.size === 0) allEnded.openUnsafe()
+    if (latest.size === 0) latestEnded.openUnsafe()
+  }
+  const call = (order: Order) => {
+    const lost = (): Report => ({ _tag: "OutcomeUnknown", cause: "The sender failed during the call" })
+    const reported = Effect.catchDefect(send(order, endsAt), (defect) => Effect.as(Effect.logError(defect), lost()))
+    return Effect.forkChild(Effect.map(reported, (report) => end(order, report)))
   }
   return {
     underWay,
     anyEnded,
-    start: (order: Order) => {
-      underWay.add(order)
-      allEnded.closeUnsafe()
-      const lost = (): Report => ({ _tag: "OutcomeUnknown", cause: "The sender failed during the call" })
-      const reported = Effect.catchDefect(send(order, endsAt), (defect) => Effect.as(Effect.logError(defect), lost()))
-      return Effect.forkChild(Effect.map(reported, (report) => end(order, report)))
+    start: (orders: ReadonlyArray<Order>) => {
+      if (orders.length === 0) return Effect.void
+      for (const order of orders) underWay.add(order)
+      latest = new Set(orders)
+      latestEnded.closeUnsafe()
+      return Effect.forEach(orders, call, { discard: true })
     },
     awaitGroup: Effect.andThen(
       anyEnded.await,
-      Effect.suspend(() => (underWay.size === 0 ? Effect.void : Effect.timeoutOption(allEnded.await, gatherMs))),
+      Effect.suspend(() => (latest.size === 0 ? Effect.void : Effect.timeoutOption(latestEnded.await, gatherMs))),
     ),
   }
 }
@@ -88,7 +96,7 @@ export const openSender = Effect.gen(function* () {
     const holding = [...shifts].flatMap(({ underWay }) => Array.from(underWay, ({ job }) => job))
     const reply = yield* Effect.retry(ledger.call("exchange", { ...shift, id, finished, holding }), reportBudget)
     unreported.splice(0, finished.length)
-    for (const order of reply.orders) yield* calls.start(order)
+    yield* calls.start(reply.orders)
     return reply.askAgainAt
   }, turn.withPermit)
 

@@ -13,6 +13,7 @@ export type Tone = "good" | "warning" | "bad" | "faint" | "strong"
 export class Output extends Context.Service<
   Output,
   {
+    readonly isJson: boolean
     /** Prints a command's result on standard output: `value` as one line under `--json`, otherwise `text`. */
     result(value: unknown, text: string): Effect.Effect<void>
     /** Prints a remark on standard error, where it stays out of a piped result. */

@@ -26,25 +26,39 @@ export const minuteMs = 60_000
 
 export const startOfMinute = (time: number): number => Math.floor(time / minuteMs) * minuteMs
 
+/** The answer for every time in [from, until). */
+interface Answer {
+  readonly slot: number
+  readonly from: number
+  readonly until: number
+}
+
+/** A review asks about the job's cursor, its open slot, the one after and the present. */
+const keptAnswers = 4
+
+/** Each review of a job, and of all that share its expression, asks about the same few moments. */
+const remembering = (find: (minute: number) => Answer): ((time: number) => number) => {
+  let kept: ReadonlyArray<Answer> = []
+  return (time) => {
+    for (const { slot, from, until } of kept) if (from <= time && time < until) return slot
+    const answer = find(startOfMinute(time))
+    kept = [answer, ...kept.slice(0, keptAnswers - 1)]
+    return answer.slot
+  }
+}
+
 const fromCron = (cron: Cron, timezone: string): Cadence => {
-  // Jobs that share an expression ask about the same moment, so the last answers are kept with their ranges.
-  let ahead = { from: 0, slot: 0 }
-  let behind = { slot: 0, until: 0 }
   let words: string | undefined
   return {
-    next: (time) => {
-      if (time < ahead.from || time >= ahead.slot) {
-        ahead = { from: time, slot: cron.nextRun(new Date(time))?.getTime() ?? Infinity }
-      }
-      return ahead.slot
-    },
-    latest: (time) => {
-      if (time < behind.slot || time >= behind.until) {
-        const until = startOfMinute(time) + minuteMs
-        behind = { slot: cron.previousRuns(1, new Date(until))[0]?.getTime() ?? -Infinity, until }
-      }
-      return behind.slot
-    },
+    next: remembering((from) => {
+      const slot = cron.nextRun(new Date(from))?.getTime() ?? Infinity
+      return { slot, from, until: slot }
+    }),
+    latest: remembering((minute) => {
+      const until = minute + minuteMs
+      const slot = cron.previousRuns(1, new Date(until))[0]?.getTime() ?? -Infinity
+      return { slot, from: slot, until }
+    }),
     inWords: () =>
       (words ??= `${cron
         .describe()

@@ -25,34 +25,33 @@ function* chunksOf(rows: Iterable<unknown>): Generator<string> {
   if (chunk !== "") yield `[${chunk.slice(1)}]`
 }
 
-const statementsFor = (sql: SqlClient, changes: Changes): Array<Statement<unknown>> => {
-  const each = (rows: Iterable<unknown>, statement: (json: string) => Statement<unknown>) =>
-    Array.from(chunksOf(rows), statement)
-  const { summary, audit } = changes
-  return [
-    ...(summary ? [sql`REPLACE INTO summary VALUES (1, ${JSON.stringify(summary)})`] : []),
-    ...each(changes.states, (rows) => sql`REPLACE INTO jobs SELECT value ->> 0, value -> 1 FROM json_each(${rows})`),
-    ...each(
-      changes.runs,
-      (rows) => sql`REPLACE INTO runs SELECT value ->> 0, value ->> '$[1].slot', value -> 1 FROM json_each(${rows})`,
-    ),
-    ...each(
-      changes.alerts,
-      (rows) => sql`
-        INSERT INTO alerts (id, queued) SELECT value ->> 'id', value FROM json_each(${rows}) WHERE true
-        ON CONFLICT (id) DO UPDATE SET queued = excluded.queued`,
-    ),
-    ...each(
-      changes.deliveredAlerts,
-      (ids) => sql`DELETE FROM alerts WHERE id IN (SELECT value FROM json_each(${ids}))`,
-    ),
-    ...changes.trims.map(([job, floor]) => sql`DELETE FROM runs WHERE job = ${job} AND slot < ${floor}`),
-    ...audit.flatMap((record) => [
-      sql`INSERT INTO audit ${sql.insert(record)}`,
-      sql`DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ${maxAuditRecords}`,
-    ]),
-  ]
+/** One at a time, since the text of all that an outage leaves to record would not fit in an object's memory. */
+function* statementsFor(sql: SqlClient, changes: Changes): Generator<Statement<unknown>> {
+  if (changes.summary) yield sql`REPLACE INTO summary VALUES (1, ${JSON.stringify(changes.summary)})`
+  for (const rows of chunksOf(changes.states)) {
+    yield sql`REPLACE INTO jobs SELECT value ->> 0, value -> 1 FROM json_each(${rows})`
+  }
+  for (const rows of chunksOf(changes.runs)) {
+    yield sql`REPLACE INTO runs SELECT value ->> 0, value ->> '$[1].slot', value -> 1 FROM json_each(${rows})`
+  }
+  for (const rows of chunksOf(changes.alerts)) {
+    yield sql`
+      INSERT INTO alerts (id, queued) SELECT value ->> 'id', value FROM json_each(${rows}) WHERE true
+      ON CONFLICT (id) DO UPDATE SET queued = excluded.queued`
+  }
+  for (const ids of chunksOf(changes.deliveredAlerts)) {
+    yield sql`DELETE FROM alerts WHERE id IN (SELECT value FROM json_each(${ids}))`
+  }
+  for (const [job, floor] of changes.trims) yield sql`DELETE FROM runs WHERE job = ${job} AND slot < ${floor}`
+  for (const record of changes.audit) yield sql`INSERT INTO audit ${sql.insert(record)}`
+  if (changes.audit.length > 0) {
+    yield sql`DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ${maxAuditRecords}`
+  }
 }
+
+const write = Effect.fnUntraced(function* (sql: SqlClient, changes: Changes) {
+  for (const statement of statementsFor(sql, changes)) yield* statement
+})
 
 const stored = <A, E, R>(effect: Effect.Effect<A, E, R>) =>
   Effect.mapError(effect, (cause) => new StorageError({ store: "object", cause }))
@@ -73,7 +72,7 @@ export const layer: Layer.Layer<LedgerStore, never, SqlClient> = Layer.effect(
         return { summary, states, hasAlerts: (yield* stored(sql`SELECT 1 FROM alerts LIMIT 1`)).length > 0 }
       }),
 
-      commit: (changes) => stored(sql.withTransaction(Effect.all(statementsFor(sql, changes), { discard: true }))),
+      commit: (changes) => stored(sql.withTransaction(write(sql, changes))),
 
       runs: (job, { after, through, limit }) =>
         parsed<Run>(sql`

@@ -4,7 +4,7 @@ import { Output } from "../../../services/cli/Output.ts"
 import { Overview } from "../../../services/cron/api/Views.ts"
 import type { Outcome } from "../../../services/cron/Run.ts"
 import { switchFlag } from "../flags.ts"
-import { everyJob } from "./control.ts"
+import { cronClient, everyJob } from "./control.ts"
 import { outcomeTones, shortTime, show } from "./print.ts"
 
 const listedByDefault = 40
@@ -12,15 +12,14 @@ const listedByDefault = 40
 const marks: Record<Outcome, string> = { running: ">", ok: "+", failed: "x", unknown: "?", skipped: "-", missed: "!" }
 const severityTones = { critical: "bad", warning: "warning", notice: "faint" } as const
 
-const render = ({ paint, table }: Output["Service"], overview: Overview, all: boolean): string => {
+const render = ({ paint, table }: Output["Service"], overview: Overview): string => {
   const { counts, problems, advice, jobs } = overview
-  const listed = all ? jobs : jobs.slice(0, listedByDefault)
-  const attention = listed.flatMap(({ id, attention }) =>
+  const attention = jobs.flatMap(({ id, attention }) =>
     attention
       ? `${paint(severityTones[attention.severity], id)}: ${attention.message}\n  ${paint("strong", attention.command)}`
       : [],
   )
-  const rows = listed.map((job) => [
+  const rows = jobs.map((job) => [
     job.id,
     job.owner,
     job.status,
@@ -44,7 +43,7 @@ const render = ({ paint, table }: Output["Service"], overview: Overview, all: bo
     rows.length === 0
       ? "The jobs file has no jobs."
       : `${table(["Job", "Owner", "Status", "Recent", "Schedule", "Next"], rows)}\n${paint("faint", legend.join("  "))}`,
-    listed.length < jobs.length ? `${jobs.length - listed.length} more: add --all.` : "",
+    jobs.length < counts.jobs ? `${counts.jobs - jobs.length} more: add --all.` : "",
     advice.map((line) => paint("faint", line)).join("\n"),
   ]
     .filter(Boolean)
@@ -55,7 +54,9 @@ export const status = Command.make(
   "status",
   { all: switchFlag("all", `List every job, not only the first ${listedByDefault}`) },
   Effect.fnUntraced(function* ({ all }) {
-    const overview = yield* everyJob
-    yield* show(Overview, overview, render(yield* Output, overview, all))
+    const output = yield* Output
+    const firstPage = Effect.flatMap(cronClient, ({ jobs }) => jobs.overview({ query: { limit: listedByDefault } }))
+    const overview = yield* all || output.isJson ? everyJob : firstPage
+    yield* show(Overview, overview, render(output, overview))
   }),
 ).pipe(Command.withDescription("Show what needs attention, and the command that mends it"))

@@ -15,19 +15,22 @@ const options = {
 
 const Changed = Schema.Struct({ jobs: Schema.Array(JobSummary) })
 
+/** `stop --all` is for emergencies, and the ledger commits what arrives together in one write. */
+const concurrency = 32
+
 /** One job that refuses does not keep the others as they were. */
 const change = (action: "stop" | "resume", say: (job: JobSummary) => string) =>
   Effect.fnUntraced(function* ({ note, ...chosen }: Command.Command.Config.Infer<typeof options>) {
     const client = yield* cronClient
     const query = { scope: "all", note: Option.getOrUndefined(note) } as const
-    const refusals: Array<string> = []
-    const jobs: Array<JobSummary> = []
-    for (const job of yield* chosenJobs(chosen)) {
-      yield* client.jobs[action]({ params: { job }, query }).pipe(
-        Effect.map((done) => jobs.push(done.job)),
-        Effect.catchTag("Conflict", ({ message }) => Effect.sync(() => refusals.push(message))),
+    const answerOf = (job: string) =>
+      client.jobs[action]({ params: { job }, query }).pipe(
+        Effect.map((done) => done.job),
+        Effect.catchTag("Conflict", ({ message }) => Effect.succeed(message)),
       )
-    }
+    const answers = yield* Effect.forEach(yield* chosenJobs(chosen), answerOf, { concurrency })
+    const refusals = answers.filter((answer) => typeof answer === "string")
+    const jobs = answers.filter((answer) => typeof answer !== "string")
     if (jobs.length > 0 || refusals.length === 0) yield* show(Changed, { jobs }, jobs.map(say).join("\n"))
     if (refusals.length > 0) return yield* new CommandFailed({ message: refusals.join("\n") })
   })

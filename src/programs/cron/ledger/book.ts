@@ -93,12 +93,17 @@ const isEmpty = ({ summary, states, ...lists }: Changes): boolean =>
   summary === undefined && states.size === 0 && Object.values(lists).every((list) => list.length === 0)
 
 const log = Effect.fnUntraced(function* ({ runs }: Changes, alerts: ReadonlyArray<Alert>) {
-  const ends = runs.flatMap(([job, { slot, outcome, scheduler, cause }]) =>
-    outcome === "running" ? [] : [{ job, slot: formatInstant(slot), outcome, scheduler, cause }],
-  )
+  const ends = runs.filter(([, { outcome }]) => outcome !== "running")
   // One line for a group, since a thousand slots can end in the same second.
   for (let start = 0; start < ends.length; start += 100) {
-    yield* Effect.annotateLogs(Effect.logInfo("Runs ended"), { runs: ends.slice(start, start + 100) })
+    const group = ends.slice(start, start + 100).map(([job, { slot, outcome, scheduler, cause }]) => ({
+      job,
+      slot: formatInstant(slot),
+      outcome,
+      scheduler,
+      cause,
+    }))
+    yield* Effect.annotateLogs(Effect.logInfo("Runs ended"), { runs: group })
   }
   for (const { job, kind, cause } of alerts)
     yield* Effect.annotateLogs(Effect.logWarning("Alert"), { job, kind, cause })

@@ -26,28 +26,6 @@ const audit = Effect.fnUntraced(function* ({ job, before = Number.MAX_SAFE_INTEG
   return { records, next: found.length > limit ? (records.at(-1)?.id ?? null) : null }
 })
 
-const operations: {
-  readonly [Name in LedgerOperation]: (
-    turn: Turn,
-    input: LedgerInput<Name>,
-  ) => Effect.Effect<LedgerOutput<Name>, StorageError, Catalog | LedgerStore>
-} = {
-  gate,
-  stray: noteStray,
-  tick,
-  exchange,
-  act: operate,
-  backfill,
-  overview,
-  metrics,
-  standing: (turn, { job }) => Effect.map(opened(turn, job), standingOf),
-  detail: (turn, { job }) => Effect.flatMap(opened(turn, job), detailOf),
-  history: (turn, { job, limit, before }) =>
-    Effect.flatMap(opened(turn, job), (entry) => historyOf(entry, limit, before)),
-  shadow: (turn, { job }) => shadow(turn, job),
-  audit: (_, query) => audit(query),
-}
-
 const maxSkewMs = 5000
 
 /** A trigger can fire a moment before this object's clock has reached its minute. */
@@ -56,20 +34,51 @@ const catchUpWith = Effect.fnUntraced(function* (scheduledAt: number) {
   if (earlyMs > 0 && earlyMs <= maxSkewMs) yield* Effect.sleep(earlyMs)
 })
 
+type Services = Catalog | LedgerStore
+
+type Operations = {
+  readonly [Name in LedgerOperation]: (
+    input: LedgerInput<Name>,
+  ) => Effect.Effect<LedgerOutput<Name>, StorageError, Services>
+}
+
+type Body<Input, A, R> = (turn: Turn, input: Input) => Effect.Effect<A, StorageError, R>
+
 export const openLedger = Effect.gen(function* () {
   const transact = yield* openBook
-  const services = Context.pick(Catalog, LedgerStore)(yield* Effect.context<Catalog | LedgerStore>())
+  const services = Context.pick(Catalog, LedgerStore)(yield* Effect.context<Services>())
   const { jobs } = yield* Catalog
   const grouped = together(transact)
-  const call: Ledger["Service"]["call"] = (operation, input) => {
-    const body = (turn: Turn) => Effect.provideContext(operations[operation](turn, input), services)
-    // A group falls together, so a job that this deployment lacks must not join one.
-    if (operation === "exchange" || (operation === "gate" && "job" in input && jobs.has(input.job ?? ""))) {
-      return grouped(body)
-    }
-    return "scheduledAt" in input
-      ? Effect.andThen(catchUpWith(Number(input.scheduledAt)), transact(body))
-      : transact(body)
+
+  const alone =
+    <Input, A, R>(body: Body<Input, A, R>) =>
+    (input: Input) =>
+      transact((turn) => body(turn, input))
+
+  /** A group falls together, so a job that this deployment lacks must not join one. */
+  const inGroup =
+    <Input extends object, A>(body: Body<Input, A, Catalog>) =>
+    (input: Input) =>
+      "job" in input && !jobs.has(String(input.job)) ? alone(body)(input) : grouped((turn) => body(turn, input))
+
+  const operations: Operations = {
+    gate: inGroup(gate),
+    exchange: inGroup(exchange),
+    act: inGroup(operate),
+    stray: alone(noteStray),
+    tick: ({ scheduledAt }) => Effect.andThen(catchUpWith(scheduledAt), transact(tick)),
+    backfill: alone(backfill),
+    overview: alone(overview),
+    metrics: alone(metrics),
+    standing: alone((turn, { job }) => Effect.map(opened(turn, job), standingOf)),
+    detail: alone((turn, { job }) => Effect.flatMap(opened(turn, job), detailOf)),
+    history: alone((turn, { job, limit, before }) =>
+      Effect.flatMap(opened(turn, job), (entry) => historyOf(entry, limit, before)),
+    ),
+    shadow: ({ job }) => shadow(transact, job),
+    audit: alone((_, query) => audit(query)),
   }
+  const call: Ledger["Service"]["call"] = (operation, input) =>
+    Effect.provideContext(operations[operation](input), services)
   return { call, alarm: ringAlarm(transact) }
 })

@@ -1,4 +1,5 @@
 /** Compares the calls that the gate admitted from Vercel with the slots of the jobs file. */
+import { chunksOf } from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type { RunView, Shadow, ShadowJob } from "../../../services/cron/api/Views.ts"
@@ -7,11 +8,13 @@ import { Catalog } from "../../../services/cron/Catalog.ts"
 import type { Entry } from "../../../services/cron/rules/Entry.ts"
 import { deadlineOf } from "../../../services/cron/rules/Timetable.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import type { Turn } from "./book.ts"
+import type { Transact } from "./book.ts"
 import { historyOf } from "./history.ts"
 import { strayWarnings } from "./strays.ts"
 
 const comparedSlots = 100
+/** The histories of thousands of jobs take seconds to read, and a fence waits only ten for the gate. */
+const jobsPerTurn = 20
 
 const short = (time: number): string => `${formatInstant(time).slice(0, 16)}Z`
 
@@ -82,18 +85,21 @@ const compare = Effect.fnUntraced(function* (entry: Entry, appSeenSince: number)
   } satisfies ShadowJob
 })
 
-export const shadow = Effect.fnUntraced(function* (turn: Turn, only: string | undefined) {
+export const shadow = Effect.fnUntraced(function* (transact: Transact, only: string | undefined) {
   const jobs: Array<ShadowJob> = []
   for (const app of (yield* Catalog).apps.values()) {
-    const seenSince = app.jobs.reduce(
-      (time, job) => Math.min(time, turn.state(job).vercelFirstSeenAt ?? time),
-      Infinity,
+    const seenSince = yield* transact((turn) =>
+      Effect.succeed(
+        app.jobs.reduce((time, job) => Math.min(time, turn.state(job).vercelFirstSeenAt ?? time), Infinity),
+      ),
     )
-    for (const job of app.jobs.filter(({ id, fenced }) => fenced && id === (only ?? id))) {
-      jobs.push(yield* compare(turn.open(job), seenSince))
+    const wanted = app.jobs.filter(({ id, fenced }) => fenced && id === (only ?? id))
+    for (const some of chunksOf(wanted, jobsPerTurn)) {
+      jobs.push(...(yield* transact((turn) => Effect.forEach(some, (job) => compare(turn.open(job), seenSince)))))
+      yield* Effect.yieldNow
     }
   }
-  const strays = only === undefined ? yield* strayWarnings(turn) : []
+  const strays = only === undefined ? yield* transact(strayWarnings) : []
   const ok = strays.length === 0 && jobs.every(({ verdict }) => verdict !== "drift" && verdict !== "silent")
   return { ok, jobs, strays } satisfies Shadow
 })

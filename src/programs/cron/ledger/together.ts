@@ -1,10 +1,11 @@
 /** Group commit: the turns that arrive while one is being written share the next write. */
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
+import type { Catalog } from "../../../services/cron/Catalog.ts"
 import type { StorageError } from "../../../services/platform/StorageError.ts"
 import type { Transact, Turn } from "./book.ts"
 
-type Body<A> = (turn: Turn) => Effect.Effect<A, StorageError>
+type Body<A> = (turn: Turn) => Effect.Effect<A, StorageError, Catalog>
 
 interface Group {
   readonly bodies: Array<Body<unknown>>
@@ -32,7 +33,7 @@ export const together = (transact: Transact) => {
       Effect.uninterruptible,
     )
 
-  return <A>(body: Body<A>): Effect.Effect<A, StorageError> =>
+  return <A>(body: Body<A>): Effect.Effect<A, StorageError, Catalog> =>
     Effect.suspend(() => {
       const group = (forming ??= { bodies: [], results: Deferred.makeUnsafe() })
       const index = group.bodies.push(body) - 1
