@@ -54,13 +54,13 @@ describe("a refusal", () => {
 
 describe("a commit that fails", () => {
   it.each([
-    ["fail", null],
-    ["lose-reply", { id: "a" }],
-  ])("(%s) leaves the gate as storage has it", async (fault, active) => {
+    ["fail", 503, null],
+    ["lose-reply", 200, { id: "a" }],
+  ])("(%s) leaves the gate, and its answer, as storage has it", async (fault, http, active) => {
     const cron = await startCron({})
     await cron.inject(({ operation }) => (operation === "commit" ? fault : undefined))
     const [reply] = await Promise.all([cron.gate("job", acquire("a")), cron.wait(5000)])
-    expect(reply.http).toBe(503)
+    expect(reply.http).toBe(http)
     await cron.heal()
     expect((await cron.control("job", { kind: "status" })).state).toMatchObject({ active })
   })
