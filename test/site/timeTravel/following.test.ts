@@ -4,10 +4,11 @@ import * as Effect from "effect/Effect"
 import { Engine } from "../../../src/layers/memory/Engine.ts"
 import { KeeperWakes } from "../../../src/layers/memory/Keeper.ts"
 import { tendRuns } from "../../../src/programs/platform/tendRuns.ts"
+import { query } from "../../support/backup.ts"
 import { join } from "../../support/people.ts"
 import { act, found, page, publishPost } from "../../support/publishing.ts"
 import { admin, createPost, siteTest, visit } from "../../support/site.ts"
-import { askToRewind, edit, interrupting, manyPosts, migrate, moment, query, rewind, slicesOf } from "./support.ts"
+import { askToRewind, edit, interrupting, manyPosts, migrate, moment, rewind, slicesOf } from "./support.ts"
 
 const advance = (duration) => Engine.use((engine) => engine.advance(duration))
 

@@ -1,6 +1,7 @@
 import { assert, describe } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import { Seam } from "../../../src/layers/memory/Seam.ts"
+import { query } from "../../support/backup.ts"
 import { admin, createPost, finish, send, siteTest } from "../../support/site.ts"
 import {
   addField,
@@ -13,7 +14,6 @@ import {
   manyPosts,
   migrate,
   publish,
-  query,
   rewind,
 } from "./support.ts"
 

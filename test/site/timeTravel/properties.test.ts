@@ -10,8 +10,9 @@ import { Documents } from "../../../src/services/site/Documents.ts"
 import { Entities } from "../../../src/services/site/Entities.ts"
 import { withdrawn } from "../../../src/services/site/model/Document.ts"
 import { changed } from "../../../src/services/site/model/Entity.ts"
+import { query } from "../../support/backup.ts"
 import { finish, send, siteTest } from "../../support/site.ts"
-import { addField, addMedia, as, askToRewind, everything, moment, publish, query, rewind, slicesOf } from "./support.ts"
+import { addField, addMedia, as, askToRewind, everything, moment, publish, rewind, slicesOf } from "./support.ts"
 
 const people = ["admin", "ada", "bo"]
 const pick = (choices) => Effect.map(Random.next, (chance) => choices[Math.floor(chance * choices.length)])

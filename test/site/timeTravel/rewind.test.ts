@@ -4,6 +4,7 @@ import * as TestClock from "effect/testing/TestClock"
 import { Seam } from "../../../src/layers/memory/Seam.ts"
 import { deleteCollection } from "../../../src/programs/site/collections.ts"
 import { createDocument, saveDocument } from "../../../src/programs/site/documents/save.ts"
+import { query } from "../../support/backup.ts"
 import { admin, createPost, finish, send, siteTest } from "../../support/site.ts"
 import {
   addField,
@@ -19,7 +20,6 @@ import {
   migrate,
   moment,
   publish,
-  query,
   rewind,
   slicesOf,
 } from "./support.ts"

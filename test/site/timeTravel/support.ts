@@ -3,8 +3,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as TestClock from "effect/testing/TestClock"
 import { Engine } from "../../../src/layers/memory/Engine.ts"
-import { Seam, unobserved } from "../../../src/layers/memory/Seam.ts"
-import { Database } from "../../../src/layers/sql/Database.ts"
+import { Seam } from "../../../src/layers/memory/Seam.ts"
 import { goingLive } from "../../../src/programs/site/documents/goLive.ts"
 import { restoreVersion } from "../../../src/programs/site/rewind/restoreVersion.ts"
 import { CurrentActor, rolePermissions } from "../../../src/services/site/Access.ts"
@@ -16,9 +15,8 @@ import { created } from "../../../src/services/site/model/Entity.ts"
 import { Entities } from "../../../src/services/site/Entities.ts"
 import { newId } from "../../../src/services/site/model/Ids.ts"
 import { SliceSize } from "../../../src/services/site/rewind/RestoreVersion.ts"
+import { query } from "../../support/backup.ts"
 import { admin, finish } from "../../support/site.ts"
-
-export const query = (text) => unobserved(Database.use((db) => db.all(db.sql.unsafe(text))))
 
 export const head = Effect.map(query("SELECT max(no) AS no FROM commits"), ([{ no }]) => no)
 
