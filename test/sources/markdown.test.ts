@@ -188,6 +188,12 @@ describe("what a file inherits", () => {
     expect((await read(folder(site))).entries).toHaveLength(heads.length + places.length + 1)
   })
 
+  it("withholds what Eleventy is told to ignore", async () => {
+    const files = Object.fromEntries(["wip/a", "b.wip", "c"].map((name) => [`src/${name}.md`, post(`title: ${name}`)]))
+    const ignored = "# Not yet\r\n\r\n./src/wip/ \r\n**/*.wip.md\r\n"
+    expect(await publicOnes({ ".eleventy.js": "", ".eleventyignore": ignored, ...files })).toEqual(["c"])
+  })
+
   it("withholds what Jekyll's configuration keeps from the site", async () => {
     const config =
       "exclude: [notes/]\ncollections: {recipes: {output: true}}\ndefaults: [{scope: {path: _posts/wip, type: posts}, values: {published: false}}]"

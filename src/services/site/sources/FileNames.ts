@@ -2,7 +2,7 @@
 
 /** Editors, version control and macOS leave these beside a person's own files. */
 export const isClutter = (path: string): boolean =>
-  /(?:^|\/)(?:\.(?!eleventy\.)[^/]|(?:node_modules|__MACOSX)(?:\/|$))/.test(path)
+  /(?:^|\/)(?:\.(?!eleventy\.|eleventyignore$)[^/]|(?:node_modules|__MACOSX)(?:\/|$))/.test(path)
 
 /** Pictures, sound, film and the usual downloads. */
 const hasMediaExtension = (path: string): boolean =>
@@ -26,7 +26,10 @@ const configName = /(?:^|\/)(?:(?:hugo|config|zola)\.(?:toml|ya?ml|json)|_config
 const eleventyDataName = /(?:^|\/)([^/]+)\/\1\.json$|\.11tydata\.json$/
 export const markerName = /(?:^|\/)(?:astro\.config|\.eleventy|eleventy\.config)\.[cm]?[jt]s$/
 
-export const isDataFile = (path: string): boolean => configName.test(path) || eleventyDataName.test(path)
+export const ignoreFile = ".eleventyignore"
+
+export const isDataFile = (path: string): boolean =>
+  configName.test(path) || eleventyDataName.test(path) || path.endsWith(ignoreFile)
 
 /** Text that a generator would publish, but that is not Markdown. */
 export const isOtherContent = (path: string): boolean =>

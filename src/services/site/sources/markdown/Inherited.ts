@@ -1,12 +1,13 @@
 /** Front matter that a file gets from its folders and its site's configuration. Some of it keeps the file private. */
 import * as Glob from "effect/Glob"
 import * as Predicate from "effect/Predicate"
+import { ignoreFile } from "../FileNames.ts"
 import { type Data, Facts } from "./FrontMatter.ts"
 import type { Layout } from "./Layout.ts"
 
 const tables = (value: unknown): Array<Data> => [value].flat().filter(Predicate.isObject)
 
-/** Whether a pattern in Jekyll's configuration names the file or a folder that holds it. */
+/** Whether a pattern in Jekyll's configuration or Eleventy's ignore file names the file or a folder that holds it. */
 export const covers = (pattern: string, path: string): boolean => {
   const tidy = pattern.replace(/^\.?\/|\/$/g, "")
   return tidy === "" || [tidy, `${tidy}/**`].some((glob) => Glob.match(Glob.make(glob), path))
@@ -31,7 +32,7 @@ const cascades = (cascade: unknown, address: string): Array<Data> =>
 export interface Inherited {
   /** Outermost first. */
   readonly defaults: ReadonlyArray<Data>
-  /** A section or a bundle that holds it is a draft. */
+  /** A section or a bundle that holds it is a draft, or Eleventy is told to ignore it. */
   readonly isDraft: boolean
 }
 
@@ -39,11 +40,16 @@ export interface Inherited {
 export const inheritedBy = (path: string, layout: Layout, dataAt: (path: string) => Data | undefined): Inherited => {
   const address = `/${path.slice(layout.contentRoots[0]?.length).replace(/(?:\/_?index)?\.\w+$/, "")}`
   const defaults = [...jekyllDefaults(layout, path), ...cascades(layout.config.value("cascade"), address)]
-  let [folder, isDraft] = ["", false]
+  const isIgnoredFrom = (folder: string) =>
+    new Facts(dataAt(folder + ignoreFile) ?? {})
+      .list(["patterns"])
+      .some((pattern) => covers(pattern, path.slice(folder.length)))
+  let [folder, isDraft] = ["", isIgnoredFrom("")]
   for (const name of path.split("/").slice(0, -1)) {
     folder += `${name}/`
     // Eleventy gives the values in `posts/posts.json` to every file in `posts`.
     defaults.push(...tables([dataAt(`${folder}${name}.json`), dataAt(`${folder}${name}.11tydata.json`)]))
+    isDraft ||= isIgnoredFrom(folder)
     const section = dataAt(`${folder}_index.md`)
     defaults.push(...cascades(section?.cascade, address))
     const own = section ?? (layout.contentRoots.includes(folder) ? undefined : dataAt(`${folder}index.md`))

@@ -7,7 +7,7 @@ import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
 import type { StorageError } from "../../../platform/StorageError.ts"
 import { sha256OfStream } from "../../backup/Hashes.ts"
-import { isDataFile, isMarkdown, isMediaName, isOtherContent } from "../FileNames.ts"
+import { ignoreFile, isDataFile, isMarkdown, isMediaName, isOtherContent } from "../FileNames.ts"
 import { counted, type LeftOut, leftOut, type Reading, type ReadOptions, SourceInvalid } from "../Items.ts"
 import { type ArchivedFile, kept, notUtf8, readWhole } from "../Streams.ts"
 import { placeOf } from "./Address.ts"
@@ -50,6 +50,11 @@ const readHead = (text: string): Result.Result<Head, string> =>
       hasBody: /\S/.test(body),
     })),
   )
+
+const readData = (path: string, text: string): Result.Result<Data, string> =>
+  path.endsWith(ignoreFile)
+    ? Result.succeed({ patterns: text.match(/^[^#!\s].*/gm) ?? [] })
+    : parseData(text, path.endsWith(".toml") ? "toml" : "yaml")
 
 /** A page whose address is directly below another page's is its child. */
 const withParents = (pages: ReadonlyMap<string, Page>): Map<string, Page> => {
@@ -94,7 +99,7 @@ const scan = Effect.fnUntraced(function* (files: Reading<ArchivedFile>) {
         ? heads.set(path, Result.flatMap(text, readHead))
         : dataFiles.set(
             path,
-            Result.flatMap(text, (data) => parseData(data, path.endsWith(".toml") ? "toml" : "yaml")),
+            Result.flatMap(text, (data) => readData(path, data)),
           ),
     )
   })
