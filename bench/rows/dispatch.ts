@@ -1,43 +1,72 @@
 import { setTimeout } from "node:timers/promises"
-import { startPlainApp } from "../../test/support/app.ts"
-import { startDev } from "../../test/support/dev.ts"
+import { bullMq } from "../bullmq/scheduler.ts"
+import { type Scheduler, startApp } from "../cron/app.ts"
+import { onWorkerd } from "../cron/worker.ts"
 import { percentile } from "../measure.ts"
 import type { Contender, Row } from "../Row.ts"
 
 const giveUpMs = 60_000
+/** Lets a scheduler finish its records before the other side's turn. */
+const restMs = 100
 
-/**
- * The p99 of arrival at the app minus the moment of the tick. Each round has a new Worker with cold objects: one
- * request, refused for want of a token, has only loaded the code and the jobs.
- */
+/** The p99 of the start of a job's handler minus its due time, after `warmUps` slots that are not timed. */
 const lateness =
-  (count: number): Contender =>
-  async () =>
-  async () => {
-    await using round = new AsyncDisposableStack()
-    const app = round.adopt(await startPlainApp(), (started) => started.stop())
-    const schedule = "* * * * *"
-    const jobs = Array.from({ length: count }, (_, index) => ({ id: `job-${index}`, path: `/${index}`, schedule }))
-    const file = { apps: { web: { fenced: false, concurrency: 50 } }, jobs }
-    const dev = round.adopt(await startDev({ jobs: file, env: app.env }), (started) => started.stop())
-    await (await fetch(`${dev.cronUrl}/control/jobs`)).text()
-
-    const dueAt = performance.now()
-    await dev.tick()
-    while (app.calls.length < count && performance.now() - dueAt < giveUpMs) await setTimeout(20)
-    const reached = new Set(app.calls.map(({ path }) => path)).size
-    if (reached !== count || app.calls.length !== count) {
-      throw new Error(`${count} jobs were due, and ${reached} arrived in ${app.calls.length} calls.`)
+  (scheduler: Scheduler, count: number, { fenced = false, warmUps = 3 } = {}): Contender =>
+  async (stack) => {
+    const app = await startApp(stack)
+    const { fire, gateUrl = "" } = await scheduler(stack, { count, fenced, origin: app.origin })
+    app.gateUrl = gateUrl
+    const round = async () => {
+      app.hangUp()
+      const dueAt = await fire()
+      do await setTimeout(restMs)
+      while (app.runs.length < count && performance.now() - dueAt < giveUpMs)
+      const runs = app.runs.splice(0)
+      const reached = new Set(runs.map(({ path }) => path)).size
+      if (reached !== count || runs.length !== count) {
+        throw new Error(`${count} jobs were due, and ${reached} ran in ${runs.length} calls.`)
+      }
+      return percentile(
+        runs.map(({ startedAt }) => startedAt - dueAt),
+        99,
+      )
     }
-    return percentile(
-      app.calls.map(({ arrivedAt }) => arrivedAt - dueAt),
-      99,
-    )
+    for (let n = 0; n < warmUps; n++) await round()
+    return round
   }
 
-export const rows: ReadonlyArray<Row> = [100, 1000].map((count) => ({
-  name: `dispatch: p99 lateness of ${count} jobs`,
-  unit: "ms",
-  target: 2,
-  ours: lateness(count),
-}))
+/** The very first slot, with new code and empty storage. */
+const firstSlot =
+  (scheduler: Scheduler, count: number): Contender =>
+  async () =>
+  async () => {
+    await using stack = new AsyncDisposableStack()
+    return await (
+      await lateness(scheduler, count, { warmUps: 0 })(stack)
+    )()
+  }
+
+const [pawl, raw] = [onWorkerd("pawl"), onWorkerd("raw")]
+
+export const rows: ReadonlyArray<Row> = [
+  ...[100, 1000].map((count): Row => ({
+    name: `cron: p99 lateness of ${count} unfenced jobs`,
+    unit: "ms",
+    target: 2,
+    ours: lateness(pawl, count),
+    peer: lateness(bullMq, count),
+    beside: {
+      "first slot": firstSlot(pawl, count),
+      raw: lateness(raw, count),
+      "calls alone": lateness(onWorkerd("calls alone"), count),
+    },
+  })),
+  {
+    name: "cron: p99 lateness of 1000 fenced jobs",
+    unit: "ms",
+    // Within 1.5 times the raw Worker.
+    target: 0.67,
+    ours: lateness(pawl, 1000, { fenced: true }),
+    peer: lateness(raw, 1000, { fenced: true }),
+  },
+]

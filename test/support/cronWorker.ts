@@ -71,7 +71,9 @@ export const startCronWorker = async ({ code, bindings, wrapper = unwrapped }: O
     evict: async () => {
       for (const className of ["CronSender", "CronLedger"]) {
         for (const id of await miniflare.listDurableObjectIds(className)) {
-          await miniflare.unsafeEvictDurableObject("cron", className, { id })
+          await miniflare.unsafeEvictDurableObject("cron", className, { id }).catch((error: Error) => {
+            if (!error.message.includes("not currently running")) throw error
+          })
         }
       }
     },
