@@ -12,7 +12,11 @@ const folder = import.meta.dirname
 const adopt = (stack: AsyncDisposableStack, child: ChildProcess): ChildProcess => {
   const [closed, end] = [new Promise((resolve) => child.once("close", resolve)), () => child.kill("SIGKILL")]
   process.once("exit", end)
-  stack.defer(async () => void (process.off("exit", end), end(), await closed))
+  stack.defer(async () => {
+    process.off("exit", end)
+    end()
+    await closed
+  })
   return child
 }
 
