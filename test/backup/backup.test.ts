@@ -209,3 +209,13 @@ siteTest("left alone, a site sweeps, backs up and prunes each night, in that ord
   ])
   expect(yield* keysIn("backups/")).toHaveLength(14)
 })
+
+siteTest("an archive that is sound gzip and has other bytes than were hashed is not a backup", function* () {
+  const reading = yield* Kit.holdBack(({ operation, detail }) => operation === "put" && detail.endsWith(".tar.gz"))
+  const accepted = yield* admin("POST", "/backups")
+  yield* reading.reached
+  yield* Kit.query("UPDATE backup_pieces SET sha256 = 'of other bytes' WHERE position = 1")
+  yield* reading.release
+  expect((yield* finish(accepted)).error).toContain("did not read back as written")
+  expect((yield* admin("GET", "/backups")).backups).toEqual([])
+})

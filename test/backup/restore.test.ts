@@ -111,7 +111,7 @@ describe("a site that is not empty", () => {
 
   siteTest("is refused even if it was empty when the archive was checked", function* () {
     const source = yield* upload(yield* furnishedArchive)
-    const closing = yield* holdBack(({ detail }) => detail.includes("SET closed = ?"))
+    const closing = yield* holdBack(({ detail }) => detail.includes("SET closed = coalesce"))
     const started = yield* admin("POST", "/restore", { source })
     yield* closing.reached
     const { id } = yield* createPost("Just in time")

@@ -3,9 +3,10 @@ import { describe, expect } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as TestClock from "effect/testing/TestClock"
 import { Sqlite } from "../../../src/layers/memory/Database.ts"
+import { Seam } from "../../../src/layers/memory/Seam.ts"
 import { putOnce } from "../../../src/programs/site/backup/bucket.ts"
 import { Blobs, KeyBusy } from "../../../src/services/platform/Blobs.ts"
-import { askToMigrate, askToRewind, rewind } from "../../site/timeTravel/support.ts"
+import { askToMigrate, askToRewind, rewind, slicesOf } from "../../site/timeTravel/support.ts"
 import { edit, holdBack, query, run } from "../../support/backup.ts"
 import { act } from "../../support/publishing.ts"
 import { admin, createPost, finish, send, siteTest, visit } from "../../support/site.ts"
@@ -64,6 +65,25 @@ describe("the address of a listing", () => {
 })
 
 describe("a rewind", () => {
+  siteTest("that failed halfway fails Health, and is not shown when a clear fails too", function* () {
+    const seam = yield* Seam
+    yield* slicesOf(1)
+    for (const title of ["A", "B", "C"]) yield* createPost(title)
+    let slices = 0
+    yield* seam.inject(({ detail }) => (detail.includes("iif(source IS NULL") && ++slices > 1 ? "fail" : undefined))
+    expect((yield* finish(yield* askToRewind({ toCommit: 1 }))).status).toBe("failed")
+    expect((yield* visit("/api/health")).json).toMatchObject({ failing: ["restore"] })
+
+    yield* seam.inject(({ operation }) => (operation === "put" ? "fail" : undefined))
+    const clear = yield* admin("POST", "/clear", { confirm: "clear" })
+    expect((yield* finish(clear)).status).toBe("failed")
+    expect((yield* visit("/")).status).toBe(503)
+
+    yield* seam.heal
+    yield* run(`/runs/${clear.runId}/retry`)
+    expect((yield* visit("/")).status).toBe(200)
+  })
+
   siteTest("of a part of the site puts no document under itself", function* () {
     const page = yield* admin("POST", "/documents", { collection: "pages", fields: { title: "Page" } })
     const post = yield* createPost("Post", { parent: page.id })

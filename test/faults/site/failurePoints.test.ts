@@ -183,7 +183,7 @@ test("every Workflow has a scenario", () => {
 const chosen = new Set(seeds(1).map((seed) => seed % shares))
 // The calls of the request itself, which a sample would seldom meet.
 const isAlwaysTaken = ({ workflow }, point, fault) =>
-  process.env.SEEDS === undefined && workflow === "PublishDocument" && point < 4 && fault === "fails once"
+  process.env.SEEDS === undefined && workflow === "PublishDocument" && point < 6 && fault === "fails once"
 const played = []
 let caseNumber = 0
 for (const scenario of scenarios) {

@@ -83,7 +83,8 @@ const make = Effect.map(Database, (db) => {
         rebuilding: row?.rebuilding ? JSON.parse(row.rebuilding) : undefined,
       })),
     ),
-    close: (runId) => [sql`UPDATE site_state SET closed = ${closedMessage}, closed_by = ${runId}`],
+    // A site that a failed rewind has closed keeps that reason, so a restore which fails too does not open half of it.
+    close: (runId) => [sql`UPDATE site_state SET closed = coalesce(closed, ${closedMessage}), closed_by = ${runId}`],
     requireClosedBy: (runId) => [
       guard(
         "closed",
@@ -91,7 +92,8 @@ const make = Effect.map(Database, (db) => {
       ),
     ],
     reopenIfWhole: (runId) => [
-      sql`UPDATE site_state SET closed = NULL, closed_by = NULL WHERE closed_by = ${runId} AND rebuilding IS NULL`,
+      sql`UPDATE site_state SET closed = NULL, closed_by = NULL 
+          WHERE closed_by = ${runId} AND closed = ${closedMessage} AND rebuilding IS NULL`,
     ],
     beginRebuilding: [
       sql`UPDATE site_state SET rebuilding = (
