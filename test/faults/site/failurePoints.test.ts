@@ -74,7 +74,7 @@ const whatVisitorsSee = Effect.fnUntraced(function* () {
 
 /** Everything that a second or a missing effect would change. */
 const stateOf = async (world, deliveries) => ({
-  events: [...new Map(deliveries.map(({ event }) => [event.id, event.type])).values()].toSorted(),
+  events: [...new Map(deliveries.map(({ event }) => [event.id, event.type])).values()],
   history: sorted(
     world.rows(`SELECT type, id, action, state, (SELECT fields FROM contents c WHERE c.id = state ->> '$.draft.content') AS fields
                 FROM entity_versions JOIN commits ON no = commit_no`),

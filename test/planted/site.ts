@@ -1,0 +1,86 @@
+import type { Bug } from "./Bug.ts"
+
+const failurePoints = "test/faults/site/failurePoints.test.ts"
+
+export const siteBugs: ReadonlyArray<Bug> = [
+  {
+    name: "A chunk's cursor is written after its batch, not in it",
+    file: "src/programs/platform/inChunks.ts",
+    replace: "yield* commit(run.guard, ...writes, saved, progress ? run.progress(progress) : [])",
+    with: "yield* commit(run.guard, ...writes); yield* batch.write(saved, progress ? run.progress(progress) : [])",
+    caughtBy: "test/platform/bulk.test.ts",
+    tests: "commits each chunk once",
+  },
+  {
+    name: "A step's guard lets an earlier attempt write",
+    file: "src/layers/sql/RunLog.ts",
+    replace: " AND fence = ${fence} AND status = 'running'`",
+    with: "`",
+    caughtBy: "test/platform/bulk.test.ts",
+    tests: "arrives after its attempt",
+  },
+  {
+    name: "A publish commits its change and its run apart",
+    file: "src/programs/site/publish/requests.ts",
+    replace: "yield* commitAsActor({ ...commit, runId }, run.write)",
+    with: "yield* Effect.andThen(commitAsActor({ ...commit, runId }), (yield* Batch).write(run.write))",
+    caughtBy: failurePoints,
+    tests: "publish.*fails once",
+  },
+  {
+    name: "A run that ends keeps the lock if it failed",
+    file: "migrations/0003_runs.sql",
+    replace: "WHEN NEW.status IN ('complete', 'failed')",
+    with: "WHEN NEW.status = 'complete'",
+    caughtBy: "test/platform/bulk.test.ts",
+    tests: "is held through the clean-up",
+  },
+  {
+    name: "A live page shows the draft's content",
+    file: "src/layers/sql/site/Projection.ts",
+    replace: "LEFT JOIN contents c ON c.id = state ->> '$.live.content'",
+    with: "LEFT JOIN contents c ON c.id = state ->> '$.draft.content'",
+    caughtBy: "test/faults/site/simulation.test.ts",
+    tests: "seed [1-9]$",
+  },
+  {
+    name: "A stored page is served whatever its version",
+    file: "src/layers/site/StoredPages.ts",
+    replace: "if (blob?.metadata.version === version)",
+    with: "if (blob)",
+    caughtBy: "test/faults/site/simulation.test.ts",
+    tests: "seed [1-9]$",
+  },
+  {
+    name: "A backup counts without its hashes being checked",
+    file: "src/programs/site/backup/archive.ts",
+    replace: "piece ? result !== `${piece.sha256} ${piece.path}` :",
+    with: "piece ? false :",
+    caughtBy: "test/backup/backup.test.ts",
+    tests: "other bytes than were hashed",
+  },
+  {
+    name: "Prune deletes files that only a kept backup names",
+    file: "src/programs/site/prune/collect.ts",
+    replace: "unnamed.filter((key) => !kept.has(key))",
+    with: "unnamed",
+    caughtBy: "test/backup/prune.test.ts",
+    tests: "once no kept backup",
+  },
+  {
+    name: "A rewind commits over an edit made meanwhile",
+    file: "src/programs/site/rewind/committing.ts",
+    replace: "staging.requireHead(settled.head),",
+    with: "",
+    caughtBy: "test/site/timeTravel/rewind.test.ts",
+    tests: "at the last moment",
+  },
+  {
+    name: "A step that sleeping instances have taken is renamed",
+    file: "src/programs/site/publish/scheduledPublish.ts",
+    replace: '"confirm and go live"',
+    with: '"go live"',
+    caughtBy: "test/faults/site/upgrades.test.ts",
+    tests: "schedule",
+  },
+]
