@@ -6,9 +6,10 @@ import { Hosts } from "../../src/layers/memory/Hosts.ts"
 import { Seam } from "../../src/layers/memory/Seam.ts"
 import { keeperRound } from "../../src/programs/platform/keeperRound.ts"
 import { duties } from "../../src/programs/site/duties.ts"
+import { wasRefused } from "../../src/services/platform/Runs.ts"
 import { edit, keysIn, onNewSite, query } from "../support/backup.ts"
 import { found, page, publishPost } from "../support/publishing.ts"
-import { admin, siteTest, visit } from "../support/site.ts"
+import { admin, finish, siteTest, visit } from "../support/site.ts"
 import { moveIn, reportOf, startImport, statusAt, undo } from "./moveIn.ts"
 import { wxr, wxrItem, wxrMeta } from "./read.ts"
 
@@ -46,6 +47,17 @@ siteTest("changes nothing when one file cannot be read", function* () {
   const { error } = yield* moveIn({ ...blog, "posts/bad.md": post("Bad", "", "date: 03/04/2026") })
   expect(error).toContain('posts/bad.md: date: "03/04/2026"')
   expect(yield* query("SELECT no FROM commits WHERE action = 'import'")).toEqual([])
+})
+
+siteTest("tells a bad file, which a retry cannot mend, from an outage", function* () {
+  const refused = yield* finish(yield* startImport({ "bad.md": post("Bad", "", "date: 03/04/2026") }))
+  const started = yield* startImport(blog)
+  yield* (yield* Seam).inject(({ target }) => (target === "blobs" ? "fail" : undefined))
+  const broken = yield* finish(started)
+  expect([refused, broken].map((run) => [run.status, wasRefused(run)])).toEqual([
+    ["failed", true],
+    ["failed", false],
+  ])
 })
 
 siteTest("imports again without duplicates, and keeps what was edited here unless told otherwise", function* () {

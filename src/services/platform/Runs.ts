@@ -58,6 +58,13 @@ export const Run = Schema.Struct({
 })
 export type Run = typeof Run.Type
 
+/**
+ * A step looked at what it was given and said no, as it would again. Its answer is then the run's error word for word,
+ * where a breakdown is told with the step's name.
+ */
+export const wasRefused = ({ steps, error }: Run): boolean =>
+  steps.some((step) => step.status === "failed" && step.error === error)
+
 /** The actor of runs that no person asked for. */
 export const systemActor = "system"
 

@@ -4,7 +4,7 @@ import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { type Position, Progress } from "../../../services/cli/Progress.ts"
-import { hasEnded, type Run } from "../../../services/platform/Runs.ts"
+import { hasEnded, type Run, wasRefused } from "../../../services/platform/Runs.ts"
 import type { Codec } from "../../../services/platform/Workflow.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
@@ -27,10 +27,6 @@ const positionOf = ({ steps, status }: Run): Position => {
   const label = step.status === "waiting" ? `${step.name} (waiting)` : step.name + retrying
   return { label, done: step.progress?.done, total: step.progress?.total }
 }
-
-/** No attempt broke down: a step looked at what it was given and said no, as it would again. */
-const wasRefused = ({ steps }: Run): boolean =>
-  steps.some(({ status, failures }) => status === "failed" && failures === 0)
 
 /** Shows a progress bar until the run ends. A failed run fails the command with its cause. */
 export const followRun = Effect.fnUntraced(function* (id: string) {
