@@ -45,7 +45,7 @@ export const siteBugs: ReadonlyArray<Bug> = [
   },
   {
     name: "A stored page is served whatever its version",
-    file: "src/layers/site/StoredPages.ts",
+    file: "src/layers/blobs/site/StoredPages.ts",
     replace: "if (blob?.metadata.version === version)",
     with: "if (blob)",
     caughtBy: "test/faults/site/simulation.test.ts",

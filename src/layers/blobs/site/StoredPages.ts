@@ -2,8 +2,8 @@
 import * as Effect from "effect/Effect"
 import * as Fnv1a from "effect/encoding/Fnv1a"
 import * as Layer from "effect/Layer"
-import { Blobs } from "../../services/platform/Blobs.ts"
-import { pagesPrefix, StoredPages } from "../../services/site/public/StoredPages.ts"
+import { Blobs } from "../../../services/platform/Blobs.ts"
+import { pagesPrefix, StoredPages } from "../../../services/site/public/StoredPages.ts"
 
 const defaultMemoryBytes = 24 * 1024 * 1024
 
