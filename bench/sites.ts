@@ -51,7 +51,7 @@ export const startFilled = async <S extends Site>(
 }
 
 const shared = new Map<System, Map<string, Promise<unknown>>>()
-const sharedStack = new AsyncDisposableStack()
+let sharedStack = new AsyncDisposableStack()
 
 /** One site for all the rows of a file that ask for it. */
 export const startShared = <S extends Site>(system: System<S>, filling: Filling<NoInfer<S>>) => {
@@ -61,7 +61,8 @@ export const startShared = <S extends Site>(system: System<S>, filling: Filling<
   return sites.get(filling.name) as ReturnType<typeof startFilled<S>>
 }
 
-export const stopShared = (): Promise<void> => {
+export const stopShared = async (): Promise<void> => {
+  await sharedStack.disposeAsync()
+  sharedStack = new AsyncDisposableStack()
   shared.clear()
-  return sharedStack.move().disposeAsync()
 }

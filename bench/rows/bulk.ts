@@ -6,6 +6,7 @@ import type { Dev } from "../../test/support/dev.ts"
 import { millisecondsOf } from "../measure.ts"
 import { pawl } from "../pawl/site.ts"
 import { largest, middling, type Size, smallest } from "../pawl/sizes.ts"
+import { withUsage } from "../pawl/usage.ts"
 import type { Row } from "../Row.ts"
 import { nothing, startFilled } from "../sites.ts"
 
@@ -22,9 +23,12 @@ const requireSame = (what: string, actual: unknown, expected: unknown): void => 
   }
 }
 
+const timing = (name: string, { dev, size, kill }: Trial, work: () => Promise<unknown>): Promise<number> =>
+  kill ? millisecondsOf(work) : withUsage(`${name} of ${size.name}`, dev, work)
+
 const backup = async ({ dev, size, kill }: Trial): Promise<number> => {
   let archive = ""
-  const ms = await millisecondsOf(async () => {
+  const ms = await timing("backup", { dev, size, kill }, async () => {
     const flags = kill ? ["--id", (await runToEnd(dev, "/backups", {}, "dump the tables")).id] : []
     archive = await backUpToFile(dev, ...flags)
   })
@@ -32,11 +36,11 @@ const backup = async ({ dev, size, kill }: Trial): Promise<number> => {
   return ms
 }
 
-const restore = async ({ dev: source, kill }: Trial): Promise<number> => {
+const restore = async ({ dev: source, size, kill }: Trial): Promise<number> => {
   const archive = await backUpToFile(source)
   await using stack = new AsyncDisposableStack()
   const { site } = await startFilled(stack, pawl, nothing)
-  const ms = await millisecondsOf(async () =>
+  const ms = await timing("restore", { dev: site.dev, size, kill }, async () =>
     kill
       ? runToEnd(site.dev, "/restore", { source: await uploadFile(site.dev, archive) }, "insert the content")
       : site.restore(archive),
@@ -46,7 +50,7 @@ const restore = async ({ dev: source, kill }: Trial): Promise<number> => {
 }
 
 const migration = ({ dev, size, kill }: Trial): Promise<number> =>
-  millisecondsOf(async () => {
+  timing("migration", { dev, size, kill }, async () => {
     const path = "/collections/posts/fields/body/migrate"
     const { converted } = await runToEnd(dev, path, { to: "html" }, kill ? "convert values" : undefined)
     requireSame("Values converted", converted, size.count)
@@ -56,7 +60,7 @@ const migration = ({ dev, size, kill }: Trial): Promise<number> =>
 const rewind = async ({ dev, size, kill }: Trial): Promise<number> => {
   const { lastCommit: toCommit } = (await adminJson(dev, "/timeline?limit=1")).activity[0]
   await migration({ dev, size, kill: false })
-  const ms = await millisecondsOf(async () => {
+  const ms = await timing("rewind", { dev, size, kill }, async () => {
     const { changes } = await runToEnd(dev, "/rewind", { toCommit }, kill ? "commit in slices" : undefined)
     requireSame("Changes rewound", changes.count, size.count + 1)
   })
@@ -65,8 +69,8 @@ const rewind = async ({ dev, size, kill }: Trial): Promise<number> => {
   return ms
 }
 
-const reindex = ({ dev }: Trial): Promise<number> =>
-  millisecondsOf(async () => (await dev.pawl("site", "reindex", "--json")).json())
+const reindex = (trial: Trial): Promise<number> =>
+  timing("reindex", trial, async () => (await trial.dev.pawl("site", "reindex", "--json")).json())
 
 const row = (work: (trial: Trial) => Promise<number>, size: Size, kill = false): Row => ({
   name: `${kill ? "killed halfway" : "bulk"}: ${work.name} of ${size.name} documents`,

@@ -12,6 +12,10 @@ import { bindingsOf, makeInstances } from "./Instances.ts"
 // At three descriptors each, this leaves more than half of the usual limit of 1,024 for everything else.
 const capacity = 128
 
+// Hosted, an instance runs apart from the request that asked for it. Here it would take the only thread, and hold up
+// the reply and the page that the caller asks for next.
+const headStartMs = 20
+
 export const layer = (env: object, definitions: ReadonlyArray<Definition>): Layer.Layer<Instances> =>
   Layer.syncContext(() => {
     const withBinding = bindingsOf(env, definitions)
@@ -34,7 +38,11 @@ export const layer = (env: object, definitions: ReadonlyArray<Definition>): Laye
 
     return Context.make(Instances, {
       create: (workflow, payload) =>
-        Effect.suspend(() => (admit(workflow, payload) ? engine.create(workflow, payload) : Effect.succeed("full"))),
+        Effect.suspend(() =>
+          admit(workflow, payload)
+            ? Effect.delay(engine.create(workflow, payload), headStartMs)
+            : Effect.succeed("full"),
+        ),
       state: (workflow, payload) =>
         Effect.suspend(() =>
           admit(workflow, payload)

@@ -1,14 +1,14 @@
 /** Makes up for two faults of the local engine: it resumes nothing after a restart, and it never closes an instance. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { Instances } from "../../services/platform/Instances.ts"
+import { instanceId, Instances } from "../../services/platform/Instances.ts"
 import type { Duty } from "../../services/platform/Keeper.ts"
 import { LocalEngine } from "../../services/platform/LocalEngine.ts"
 import { Outbox } from "../../services/platform/Outbox.ts"
 import { hasEnded } from "../../services/platform/Runs.ts"
 import { tendRuns } from "./tendRuns.ts"
 
-const busyIntervalMs = 100
+const busyIntervalMs = 250
 const idleIntervalMs = 1000
 const longSleepMs = 5000
 
@@ -31,11 +31,16 @@ const freeInstances = Effect.fnUntraced(function* (engine: LocalEngine, now: num
   return spent.length + working.length > 0
 })
 
+/** Those that found no room. One that is open is on its way, or left to `tendRuns`. */
 const startQueued = Effect.fnUntraced(function* (engine: LocalEngine) {
   const instances = yield* Instances
-  for (const run of yield* (yield* Outbox).queued(engine.capacity)) {
-    if ((yield* instances.create(run.workflow, run.payload)) === "full") break
-  }
+  const queued = yield* (yield* Outbox).queued(engine.capacity)
+  const open = new Set((yield* engine.open).map(({ payload }) => instanceId(payload)))
+  yield* Effect.forEach(
+    queued.filter(({ payload }) => !open.has(instanceId(payload))),
+    ({ workflow, payload }) => instances.create(workflow, payload),
+    { concurrency: 16, discard: true },
+  )
 })
 
 /** One for each process. */
