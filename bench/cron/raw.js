@@ -1,5 +1,5 @@
 /**
- * The floor: a Worker with no code of Pawl's, which writes a job's state and its run at each claim, admission,
+ * A Worker with no code of Pawl's, which writes a job's state and its run at each claim, admission,
  * completion and report, with six calls waiting in each sender. It has no schedules, auth, checks, timeouts or logs.
  */
 import { DurableObject } from "cloudflare:workers"
@@ -10,6 +10,7 @@ const jobsOf = (env) => Array.from({ length: env.COUNT }, (_, n) => `job-${n}`)
 export class CronLedger extends DurableObject {
   sql = this.ctx.storage.sql
   waiting = []
+  unwritten = []
 
   constructor(ctx, env) {
     super(ctx, env)
@@ -20,12 +21,16 @@ export class CronLedger extends DurableObject {
     this.states = new Map(rows.map(({ job, state }) => [job, JSON.parse(state)]))
   }
 
-  /** One statement for each table, however many jobs. */
+  /** What arrives together shares a commit, with one statement for each table. */
   write(jobs, change, outcome) {
-    const states = jobs.map((job) => [job, Object.assign(this.stateOf(job), change)])
-    const [rows, run] = [JSON.stringify(states), JSON.stringify({ outcome, at: Date.now() })]
-    this.sql.exec("REPLACE INTO jobs SELECT value ->> 0, value -> 1 FROM json_each(?)", rows)
-    this.sql.exec("REPLACE INTO runs SELECT value ->> 0, value ->> '$[1].slot', ? FROM json_each(?)", run, rows)
+    for (const job of jobs)
+      this.unwritten.push([job, Object.assign(this.stateOf(job), change), { outcome, at: Date.now() }])
+    return (this.written ??= new Promise((resolve) => setImmediate(resolve)).then(() => {
+      const rows = JSON.stringify(this.unwritten.splice(0))
+      this.written = undefined
+      this.sql.exec("REPLACE INTO jobs SELECT value ->> 0, value -> 1 FROM json_each(?)", rows)
+      this.sql.exec("REPLACE INTO runs SELECT value ->> 0, value ->> '$[1].slot', value -> 2 FROM json_each(?)", rows)
+    }))
   }
 
   stateOf(job) {
@@ -36,18 +41,20 @@ export class CronLedger extends DurableObject {
     this.waiting = jobsOf(this.env)
   }
 
-  exchange(slot, finished, wanted) {
+  async exchange(slot, finished, wanted) {
     const claimed = this.waiting.splice(0, wanted)
-    this.write(finished, { claimed: false }, "ok")
-    this.write(claimed, { slot, claimed: true }, "running")
+    await Promise.all([
+      this.write(finished, { claimed: false }, "ok"),
+      this.write(claimed, { slot, claimed: true }, "running"),
+    ])
     return claimed
   }
 
-  gate(job, { kind, id, slot = Math.floor(Date.now() / 60_000) * 60_000 }) {
+  async gate(job, { kind, id, slot = Math.floor(Date.now() / 60_000) * 60_000 }) {
     const { active, lastSlot = 0 } = this.stateOf(job)
     const ok = kind === "acquire" ? !active && slot > lastSlot : active === id
-    if (ok && kind === "acquire") this.write([job], { slot, lastSlot: slot, active: id }, "running")
-    else if (ok) this.write([job], { active: undefined }, "ok")
+    if (ok && kind === "acquire") await this.write([job], { slot, lastSlot: slot, active: id }, "running")
+    else if (ok) await this.write([job], { active: undefined }, "ok")
     return { ok }
   }
 }

@@ -59,7 +59,10 @@ const makeCalls = (endsAt: number, unreported: Array<Finished>) => {
   const call = (order: Order) => {
     const lost = (): Report => ({ _tag: "OutcomeUnknown", cause: "The sender failed during the call" })
     const reported = Effect.catchDefect(send(order, endsAt), (defect) => Effect.as(Effect.logError(defect), lost()))
-    return Effect.forkChild(Effect.map(reported, (report) => end(order, report)))
+    return Effect.forkChild(
+      Effect.map(reported, (report) => end(order, report)),
+      { startImmediately: true },
+    )
   }
   return {
     underWay,

@@ -12,6 +12,17 @@ interface Group {
   readonly results: Deferred.Deferred<ReadonlyArray<unknown>, StorageError>
 }
 
+const maxYields = 16
+
+/** Waits for as long as others keep joining, and not for a timer, so a call that comes alone is not held up. */
+const gather = Effect.fnUntraced(function* ({ bodies }: Group) {
+  for (let yields = 0, inVain = 0; yields < maxYields && inVain < 2; yields++) {
+    const size = bodies.length
+    yield* Effect.yieldNow
+    inVain = bodies.length === size ? inVain + 1 : 0
+  }
+})
+
 /**
  * Bodies run in order of arrival, in one turn, and none is answered before the commit. So they stand or fall together,
  * and must not read from the store, which has yet to see what those before them did.
@@ -20,7 +31,7 @@ export const together = (transact: Transact) => {
   let forming: Group | undefined
 
   const lead = (group: Group) =>
-    Effect.yieldNow.pipe(
+    gather(group).pipe(
       Effect.andThen(
         transact((turn) => {
           forming = undefined
