@@ -31,6 +31,13 @@ const transfer = (program) => async (world, job: string) => {
   if (progress) world.note(`transfer to ${progress.to} ${progress.phase}`, job)
 }
 
+/** A rollback drains only if it meets one of Pawl's runs, which a job picked by chance seldom has. */
+const rollBackRunning = async (world) => {
+  const overview = await world.ask("overview", { offset: 0, limit: 10 })
+  const running = overview?.jobs.find(({ status, owner }) => status === "running" && owner === "cloudflare")
+  if (running) await transfer(rollback)(world, running.id)
+}
+
 const inspect = async (world, job: string) => {
   const detail = await world.ask("detail", { job })
   if (detail) await mend(world, job, detail)
@@ -55,6 +62,7 @@ const operations = [
   transfer(handover),
   transfer(handover),
   transfer(rollback),
+  rollBackRunning,
   (world, job) => act(world, job, { kind: world.dice.pick(["run", "run", "cancel"]) }),
   (world, job) => act(world, job, { kind: world.dice.pick(["stop", "resume"]), scope: world.dice.pick(scopes) }),
   (world, job) => act(world, job, { kind: "owner", owner: world.dice.pick(["vercel", "cloudflare"]) }),
