@@ -4,7 +4,7 @@ import { backUpToFile, contentHashes, uploadFile } from "../../test/support/arch
 import { adminJson, runToEnd } from "../../test/support/bulkRuns.ts"
 import type { Dev } from "../../test/support/dev.ts"
 import { millisecondsOf } from "../measure.ts"
-import { pawl } from "../pawl/site.ts"
+import { pawlInHostedHeap } from "../pawl/site.ts"
 import { largest, middling, type Size, smallest } from "../pawl/sizes.ts"
 import { withUsage } from "../pawl/usage.ts"
 import type { Row } from "../Row.ts"
@@ -39,7 +39,7 @@ const backup = async ({ dev, size, kill }: Trial): Promise<number> => {
 const restore = async ({ dev: source, size, kill }: Trial): Promise<number> => {
   const archive = await backUpToFile(source)
   await using stack = new AsyncDisposableStack()
-  const { site } = await startFilled(stack, pawl, nothing)
+  const { site } = await startFilled(stack, pawlInHostedHeap, nothing)
   const ms = await timing("restore", { dev: site.dev, size, kill }, async () =>
     kill
       ? runToEnd(site.dev, "/restore", { source: await uploadFile(site.dev, archive) }, "insert the content")
@@ -78,7 +78,7 @@ const row = (work: (trial: Trial) => Promise<number>, size: Size, kill = false):
   target: 1,
   ours: async () => async () => {
     await using round = new AsyncDisposableStack()
-    return await work({ dev: (await startFilled(round, pawl, size)).site.dev, size, kill })
+    return await work({ dev: (await startFilled(round, pawlInHostedHeap, size)).site.dev, size, kill })
   },
 })
 

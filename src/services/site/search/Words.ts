@@ -57,17 +57,21 @@ export const parseQuery = (typed: string): Query | undefined => {
 /** How many characters the index hands over before and from the anchor. */
 export const snippetWindow = { before: 70, length: 240 }
 
+const plainLetter = (char: string): string => {
+  if (char.search(word) < 0) return " ".repeat(char.length)
+  const plain = char
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "")
+  return plain.length === char.length ? plain : char
+}
+
 /** Lower case without accents, with a space for whatever parts words. Every character keeps its place. */
 const folded = (text: string): string =>
-  text.replace(/[^a-z0-9 ]/gu, (char) => {
-    if (char < "\x80") return char >= "A" && char <= "Z" ? char.toLowerCase() : " "
-    if (char.search(word) < 0) return " ".repeat(char.length)
-    const plain = char
-      .toLowerCase()
-      .normalize("NFD")
-      .replace(/[\u0300-\u036f]/g, "")
-    return plain.length === char.length ? plain : char
-  })
+  text
+    .replace(/\P{ASCII}/gu, plainLetter)
+    .replace(/[^a-zA-Z0-9 \x80-\uffff]/g, " ")
+    .toLowerCase()
 
 /** Gives a function from a window of indexed text to HTML, with whole words only and the query's phrases marked. */
 export const snippetMaker = ({ phrases }: Query): ((window: string, cutAtStart: boolean) => string) => {

@@ -29,7 +29,8 @@ const maxQueuedPerRead = 500
 /**
  * ?1 the match; ?2 and ?3 the anchor in lower case and capitalised, since SQLite folds only ASCII; ?4 the limit; ?5 the
  * offset. FTS5's own `snippet` reads every word of each hit twice, which would be most of the cost of a search. An entry
- * that waits in the queue holds an older edition's words, and gives no snippet.
+ * that waits in the queue holds an older edition's words, and gives no snippet. Only such an entry can be of a
+ * document that is no longer live, and the queue, mostly empty, is the quicker to look in for every match.
  */
 const search = `
   SELECT closed, l.id, l.path, l.title, l.collection, l.date, l.excerpt, (
@@ -40,7 +41,8 @@ const search = `
     ) AS passages
   FROM site_state LEFT JOIN (
     SELECT rowid AS n, bm25(search_index, 10.0, 0.0, 1.0) AS score FROM search_index
-    WHERE search_index MATCH ?1 AND EXISTS (SELECT 1 FROM live_documents WHERE n = search_index.rowid)
+    WHERE search_index MATCH ?1 AND NOT EXISTS (
+      SELECT 1 FROM search_queue q WHERE q.n = search_index.rowid AND NOT EXISTS (SELECT 1 FROM live_documents WHERE n = q.n))
     ORDER BY score, rowid DESC LIMIT +?4 OFFSET +?5
   ) hit LEFT JOIN live_documents l ON l.n = hit.n
   ORDER BY hit.score, hit.n DESC`
