@@ -6,7 +6,7 @@ import { formatInstant } from "../../../services/platform/Instant.ts"
 
 /** Under `--json` the value is printed as the API has it, with its times in ISO 8601. */
 export const show = <A, I>(schema: Schema.Codec<A, I>, value: A, text: string): Effect.Effect<void, never, Output> =>
-  Output.use(({ result }) => result(Schema.encodeSync(schema)(value), text))
+  Output.use(({ isJson, result }) => result(isJson && Schema.encodeSync(schema)(value), text))
 
 export const shortTime = (time: number): string => `${formatInstant(time).slice(0, 19).replace("T", " ")}Z`
 
