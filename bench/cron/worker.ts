@@ -1,11 +1,15 @@
 /** Pawl's cron Worker, or the raw one in its place. */
 import { readFileSync } from "node:fs"
+import { setTimeout } from "node:timers/promises"
 import { settingsFor } from "../../test/support/cronClient.ts"
 import { bundleCron, startCronWorker } from "../../test/support/cronWorker.ts"
 import type { Load, Scheduler } from "./app.ts"
 
 /** With "calls alone" the raw Worker has no ledger. */
 export type Side = "pawl" | "raw" | "calls alone"
+
+/** For the evicted objects' files to close before the clock starts. */
+const idleMs = 100
 
 export const jobIds = (count: number): Array<string> => Array.from({ length: count }, (_, n) => `job-${n}`)
 
@@ -33,6 +37,7 @@ export const onWorkerd =
       gateUrl: load.fenced ? cron.url : undefined,
       fire: async () => {
         await cron.evict()
+        await setTimeout(idleMs)
         const dueAt = performance.now()
         await cron.tick()
         return dueAt
