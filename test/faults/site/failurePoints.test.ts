@@ -20,8 +20,10 @@ const once = (fault) => ({ lasts: false, strike: (isFirst) => (isFirst ? fault :
 const lasting = (fault) => ({ lasts: true, strike: (_, isSame) => (isSame ? fault : undefined) })
 
 /** The engine starts a crashed instance again. One that it loses is left to the keeper. */
-const loseInstances = async ({ engine, begin, rows }) => {
-  const working = rows("SELECT id FROM runs WHERE status IN ('queued', 'running') AND NOT is_loop").map(({ id }) => id)
+const loseInstances = async ({ engine, begin, rows, clock }) => {
+  const awake =
+    "SELECT id FROM runs WHERE status NOT IN ('complete', 'failed') AND coalesce(wake_at, 0) <= ? AND NOT is_loop"
+  const working = rows(awake, clock.now()).map(({ id }) => id)
   const lost = [...engine.instances].filter(
     ([, { status, payload }]) => status === "running" && working.includes(payload.runId),
   )
