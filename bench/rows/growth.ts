@@ -9,15 +9,16 @@ import { startShared } from "../sites.ts"
 
 type Operation = (site: PawlSite, turn: number, paths: ReadonlyArray<string>) => Promise<unknown>
 
-/** Post 777 says "777", and no other does. */
-const rareWord = (turn: number): number => 700 + turn
+/** Each post says its own number, and the highest are part of no other. */
+const rareWord = (turn: number, paths: ReadonlyArray<string>): number => paths.length - 1 - turn
 
 const operations: Record<string, Operation> = {
   "create and publish": async (site) => (await (await site.createDraft(newPost())).publish())(),
   page: ({ url }, turn, paths) => send(url + scattered(turn, paths)),
   "admin list": ({ dev }) => admin(dev, "/documents?collection=posts"),
-  "admin list, by title": ({ dev }, turn) => admin(dev, `/documents?collection=posts&search=${rareWord(turn)}`),
-  "rare-word search": ({ url }, turn) => send(`${url}/api/search?q=${rareWord(turn)}`),
+  "admin list, by title": ({ dev }, turn, paths) =>
+    admin(dev, `/documents?collection=posts&search=${rareWord(turn, paths)}`),
+  "rare-word search": ({ url }, turn, paths) => send(`${url}/api/search?q=${rareWord(turn, paths)}`),
 }
 
 const timing =
