@@ -4,7 +4,7 @@ import { addFile, edit, furnish, onNewSite, publish } from "../support/backup.ts
 import { photo } from "../support/photos.ts"
 import { act, page } from "../support/publishing.ts"
 import { admin, adminToken, createPost, siteTest, visit } from "../support/site.ts"
-import { moveIn } from "./moveIn.ts"
+import { importSource } from "./importSource.ts"
 
 const exported = Effect.gen(function* () {
   const files = {}
@@ -59,12 +59,12 @@ siteTest("writes a folder that imports to the same content, here and on a new si
   const [files, before] = [yield* exported, yield* drafts]
   const pages = Effect.forEach(["/", odd.url, "/authors/ada", "/feed.xml"], page)
   const shown = yield* pages
-  const again = yield* moveIn(files)
+  const again = yield* importSource(files)
   expect(new Set(again.documents.map(({ outcome }) => outcome))).toEqual(new Set(["unchanged"]))
   expect(again.media).toBe(0)
 
   yield* onNewSite(function* () {
-    expect((yield* moveIn(files)).skipped).toEqual([])
+    expect((yield* importSource(files)).skipped).toEqual([])
     expect(yield* drafts).toEqual(before)
     expect(yield* pages).toEqual(shown)
     expect(yield* exported).toEqual(files)

@@ -3,7 +3,8 @@ import { CircleCheck, CircleX, Clock } from "lucide-react"
 import type { Run, RunStatus, RunStep } from "../../../src/services/platform/Runs.ts"
 import { Failure } from "./States.tsx"
 import { formatDuration } from "./Time.tsx"
-import { counted, inWords } from "./words.ts"
+import { counted } from "../../../src/services/platform/Counted.ts"
+import { inWords } from "./words.ts"
 
 const colors = { queued: "gray", running: "blue", waiting: "yellow", complete: "green", failed: "red" }
 

@@ -1,7 +1,3 @@
-/** "1 document", "1,200 documents". */
-export const counted = (count: number, one: string, many = `${one}s`): string =>
-  `${count.toLocaleString()} ${count === 1 ? one : many}`
-
 /** A name from code, such as "render-page" or "longText", as the start of a sentence. */
 export const inWords = (name: string): string => {
   const words = name.replace(/(?<=[a-z])(?=[A-Z])|[-_]/g, " ").toLowerCase()

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { ImportContent } from "../../services/site/ImportContent.ts"
 import { implementWorkflow } from "../platform/workflow.ts"
-import { moveIn } from "./moveIn/moveIn.ts"
+import { importSource } from "./importing/importSource.ts"
 import { clearSite } from "./restore/clearSite.ts"
 import { reopenIfWhole } from "./restore/rebuild.ts"
 import { restoreArchive } from "./restore/restoreArchive.ts"
@@ -13,7 +13,7 @@ export const importContent = implementWorkflow(
       case "archive":
         return yield* restoreArchive(params)
       case "content":
-        return yield* moveIn(params)
+        return yield* importSource(params)
       case "clear":
         return yield* clearSite
     }

@@ -1,12 +1,12 @@
 import * as Schema from "effect/Schema"
 import { defineWorkflow } from "../platform/Workflow.ts"
 import { Cleared, ClearParams, Restored, RestoreParams } from "./backup/Restores.ts"
-import { MovedIn, MoveInParams } from "./sources/Imports.ts"
+import { ImportReport, ImportParams } from "./sources/Imports.ts"
 
 /** A retry starts over: it checks the source again, and removes whatever part of an archive had gone in. */
 export const ImportContent = defineWorkflow({
   name: "ImportContent",
   binding: "IMPORT",
-  params: Schema.Union([RestoreParams, ClearParams, MoveInParams]),
-  result: Schema.Union([Restored, Cleared, MovedIn]),
+  params: Schema.Union([RestoreParams, ClearParams, ImportParams]),
+  result: Schema.Union([Restored, Cleared, ImportReport]),
 })

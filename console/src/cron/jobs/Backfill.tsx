@@ -6,7 +6,7 @@ import { Form, useValues } from "../../shell/Form.tsx"
 import { notify, useAction, useRead } from "../../shell/requests.ts"
 import { Failure, Loaded } from "../../shell/States.tsx"
 import { formatTime, localZone, toLocalInput } from "../../shell/Time.tsx"
-import { counted } from "../../shell/words.ts"
+import { counted } from "../../../../src/services/platform/Counted.ts"
 import { cron } from "../api.ts"
 
 const dayMs = 86_400_000

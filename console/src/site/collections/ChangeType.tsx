@@ -19,7 +19,7 @@ import type { Field, FieldType } from "../../../../src/services/site/model/Colle
 import { useAction, useRead } from "../../shell/requests.ts"
 import { RunSteps } from "../../shell/RunSteps.tsx"
 import { Failure, Loaded } from "../../shell/States.tsx"
-import { counted } from "../../shell/words.ts"
+import { counted } from "../../../../src/services/platform/Counted.ts"
 import { site } from "../api.ts"
 import { closeDialog } from "../Dialog.tsx"
 import { useRun } from "../LiveRun.tsx"

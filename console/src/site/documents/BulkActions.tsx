@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type { DocumentSummary } from "../../../../src/services/site/api/DocumentsApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
 import { messageOf, notify } from "../../shell/requests.ts"
-import { counted } from "../../shell/words.ts"
+import { counted } from "../../../../src/services/platform/Counted.ts"
 import { site } from "../api.ts"
 
 export interface Refused {

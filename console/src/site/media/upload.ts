@@ -2,7 +2,8 @@ import { useState } from "react"
 import type { MediaDetail } from "../../../../src/services/site/api/MediaApi.ts"
 import { limits } from "../../../../src/services/site/model/Limits.ts"
 import { messageOf, notifyFailure, refresh, send } from "../../shell/requests.ts"
-import { counted, formatBytes } from "../../shell/words.ts"
+import { counted } from "../../../../src/services/platform/Counted.ts"
+import { formatBytes } from "../../shell/words.ts"
 import { site } from "../api.ts"
 
 const uploadOne = async (file: File): Promise<MediaDetail> => {

@@ -5,7 +5,7 @@ import { describePermissions } from "../../../../src/services/site/packages/Mani
 import { confirm } from "../../shell/confirm.tsx"
 import { Facts, Notice } from "../../shell/Figures.tsx"
 import { useAction } from "../../shell/requests.ts"
-import { counted } from "../../shell/words.ts"
+import { counted } from "../../../../src/services/platform/Counted.ts"
 import { site } from "../api.ts"
 import { DialogForm, inDialog, openDialog } from "../Dialog.tsx"
 import { Grants } from "./Grants.tsx"

@@ -9,7 +9,7 @@ import { Output } from "../../../services/cli/Output.ts"
 import { printable } from "../../../services/cli/Printable.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { isMarkdown } from "../../../services/site/sources/FileNames.ts"
-import { byKindOfReason, MovedIn, OldAddress, type ReportPage } from "../../../services/site/sources/Imports.ts"
+import { byKindOfReason, ImportReport, OldAddress, type ReportPage } from "../../../services/site/sources/Imports.ts"
 import { clientOf } from "../client.ts"
 import { switchFlag } from "../flags.ts"
 import { packFolder } from "./packFolder.ts"
@@ -47,7 +47,7 @@ const send = Effect.fnUntraced(function* (path: string, media: boolean) {
 
 const shownOfAKind = 5
 
-const describe = (result: MovedIn, { documents, skipped }: ReportPage, runId: string): string => {
+const describe = (result: ImportReport, { documents, skipped }: ReportPage, runId: string): string => {
   const outcomes = [...Map.groupBy(documents, ({ outcome }) => outcome)].map(
     ([outcome, some]) => `${some.length} ${outcome}`,
   )
@@ -79,7 +79,7 @@ export const importCommand = Command.make(
       ...(Option.isSome(from) && { from: from.value }),
     }
     const { runId } = yield* imports.start({ payload })
-    const result = yield* waitForRun(runId, MovedIn)
+    const result = yield* waitForRun(runId, ImportReport)
     const pages = yield* Effect.forEach(
       Array.from({ length: result.reportPages }, (_, page) => page),
       (page) => imports.report({ params: { runId, page } }),

@@ -1,6 +1,6 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
-import { counted } from "../../../services/cli/Counted.ts"
+import { counted } from "../../../services/platform/Counted.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { RebuildSearchIndex } from "../../../services/site/publish/Workflows.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"

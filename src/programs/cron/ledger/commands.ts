@@ -10,6 +10,7 @@ import { acquire, complete, fail } from "../../../services/cron/rules/Gate.ts"
 import { maxGrants } from "../../../services/cron/rules/Outcomes.ts"
 import { review } from "../../../services/cron/rules/Review.ts"
 import { timetableOf } from "../../../services/cron/rules/Timetable.ts"
+import { counted } from "../../../services/platform/Counted.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { jobNamed, type Turn } from "./book.ts"
 import { shiftsOf } from "./dispatch.ts"
@@ -53,7 +54,7 @@ const detailOf = (action: Action, { state }: Entry): string => {
         .filter(Boolean)
         .join(": ")
     case "backfill":
-      return `${action.slots.length} slots from ${formatInstant(action.slots[0] ?? 0)} to ${formatInstant(action.slots.at(-1) ?? 0)}`
+      return `${counted(action.slots.length, "slot")} from ${formatInstant(action.slots[0] ?? 0)} to ${formatInstant(action.slots.at(-1) ?? 0)}`
     case "confirm-handover":
       return `slot ${formatInstant(state.transfer?.firstRun?.slot ?? 0)} ran, and its duplicate was refused`
     default:

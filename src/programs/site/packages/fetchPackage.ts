@@ -5,7 +5,7 @@ import { bounded, refuse, tooLarge } from "../../../services/site/packages/Archi
 import type { PackageSource } from "../../../services/site/packages/InstallPackage.ts"
 import { PackageFiles, packageLimits } from "../../../services/site/packages/PackageFiles.ts"
 import { candidateOf, readPackage } from "../../../services/site/packages/Reading.ts"
-import { download, NotFetched } from "../moveIn/download.ts"
+import { download, NotFetched } from "../importing/download.ts"
 import { openSource, partSizesOf } from "../restore/uploads.ts"
 
 const downloadSeconds = 60

@@ -3,11 +3,11 @@ import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as Schema from "effect/Schema"
 import { Conflict, NotFound } from "../../platform/Refusals.ts"
 import { Access, Needs } from "../Access.ts"
-import { MoveInParams, ReportPage } from "../sources/Imports.ts"
+import { ImportParams, ReportPage } from "../sources/Imports.ts"
 import { NextPage } from "./Paging.ts"
 import { RunAccepted } from "./RunsApi.ts"
 
-const { upload, from, folder, media, overwrite } = MoveInParams.fields
+const { upload, from, folder, media, overwrite } = ImportParams.fields
 
 export const ExportPage = Schema.Struct({
   files: Schema.Array(Schema.Struct({ path: Schema.String, text: Schema.String })),

@@ -13,7 +13,7 @@ export const OldAddress = Schema.String.check(
   ),
 )
 
-export const MoveInParams = Schema.Struct({
+export const ImportParams = Schema.Struct({
   kind: Schema.Literal("content"),
   upload: UploadId,
   /** False leaves every link to a file as it is. */
@@ -24,9 +24,9 @@ export const MoveInParams = Schema.Struct({
   /** What tells a Markdown folder from any other, such as where it is kept. */
   folder: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(4096))),
 })
-export type MoveInParams = typeof MoveInParams.Type
+export type ImportParams = typeof ImportParams.Type
 
-export const MovedIn = Schema.Struct({
+export const ImportReport = Schema.Struct({
   kind: Schema.Literal("content"),
   /** Of the source's documents, as they now stand. */
   published: Schema.Int,
@@ -36,7 +36,7 @@ export const MovedIn = Schema.Struct({
   media: Schema.Int,
   reportPages: Schema.Int,
 })
-export type MovedIn = typeof MovedIn.Type
+export type ImportReport = typeof ImportReport.Type
 
 export const ImportedDocument = Schema.Struct({
   id: Schema.String,

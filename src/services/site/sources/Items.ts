@@ -115,5 +115,3 @@ export interface LeftOut {
 export type Item = Entry | MediaFile | Furnishing | LeftOut
 
 export const leftOut = (source: string, reason: string): LeftOut => ({ _tag: "LeftOut", source, reason })
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`

@@ -4,14 +4,15 @@ import * as Effect from "effect/Effect"
 import { Download, FileUp, FolderUp } from "lucide-react"
 import { type InputHTMLAttributes, useState } from "react"
 import type { Run } from "../../../../../src/services/platform/Runs.ts"
-import { MovedIn } from "../../../../../src/services/site/sources/Imports.ts"
+import { ImportReport } from "../../../../../src/services/site/sources/Imports.ts"
 import { Notice } from "../../../shell/Figures.tsx"
 import { Form, useValues } from "../../../shell/Form.tsx"
 import { Page, Section } from "../../../shell/Page.tsx"
 import { useAction } from "../../../shell/requests.ts"
 import { saveFile } from "../../../shell/saveFile.ts"
 import { Failure } from "../../../shell/States.tsx"
-import { counted, formatBytes } from "../../../shell/words.ts"
+import { counted } from "../../../../../src/services/platform/Counted.ts"
+import { formatBytes } from "../../../shell/words.ts"
 import { site } from "../../api.ts"
 import { FollowedRun, resultOf, useFollowing } from "../FollowedRun.tsx"
 import { useUpload } from "../transfers.tsx"
@@ -61,7 +62,7 @@ const Chooser = ({ files, onChoose }: { files: Files | undefined; onChoose: (fil
   </Paper>
 )
 
-const MoveIn = () => {
+const ImportForm = () => {
   const [files, setFiles] = useState<Files>()
   const { values, set, text } = useValues({ from: "", media: true, overwrite: false })
   const { from, media, overwrite } = values
@@ -143,7 +144,7 @@ const MoveOut = () => {
 }
 
 const outcomeOf = (run: Run) => {
-  const result = resultOf(MovedIn, run)
+  const result = resultOf(ImportReport, run)
   return result && <Report runId={run.id} result={result} />
 }
 
@@ -152,7 +153,7 @@ export default function Import() {
   return (
     <Page narrow title="Import and export">
       <FollowedRun title={() => "Import"}>{outcomeOf}</FollowedRun>
-      <MoveIn key={runId} />
+      <ImportForm key={runId} />
       <MoveOut />
     </Page>
   )

@@ -4,13 +4,14 @@ import { useState } from "react"
 import {
   byKindOfReason,
   type ImportedDocument,
-  type MovedIn,
+  type ImportReport,
   type Skip,
 } from "../../../../../src/services/site/sources/Imports.ts"
 import { Figure, Figures, Notice } from "../../../shell/Figures.tsx"
 import { useRead } from "../../../shell/requests.ts"
 import { Loaded } from "../../../shell/States.tsx"
-import { counted, inWords } from "../../../shell/words.ts"
+import { counted } from "../../../../../src/services/platform/Counted.ts"
+import { inWords } from "../../../shell/words.ts"
 import { site } from "../../api.ts"
 import { UndoButton } from "../timeTravel/TimeTravel.tsx"
 
@@ -92,7 +93,7 @@ const Documents = ({ documents }: { documents: ReadonlyArray<ImportedDocument> }
   )
 }
 
-export const Report = ({ runId, result }: { runId: string; result: MovedIn }) => {
+export const Report = ({ runId, result }: { runId: string; result: ImportReport }) => {
   const numbers = Array.from({ length: result.reportPages }, (_, page) => page)
   const query = useRead(
     ["import report", runId],

@@ -8,16 +8,8 @@ import { isInstant } from "../../../platform/Instant.ts"
 import { readDate } from "../Dates.ts"
 import { menu, oldFeeds, settings } from "../Furnishings.ts"
 import { escapeHtml, parseBody, toMarkdown } from "../HtmlToMarkdown.ts"
-import {
-  type Bytes,
-  counted,
-  type Item,
-  leftOut,
-  type Reading,
-  type ReadOptions,
-  SourceInvalid,
-  type Term,
-} from "../Items.ts"
+import { counted } from "../../../platform/Counted.ts"
+import { type Bytes, type Item, leftOut, type Reading, type ReadOptions, SourceInvalid, type Term } from "../Items.ts"
 import { decodePath, OldSite, rewriteLinks, splitLink } from "../Links.ts"
 import { Join, Named, Navigation, Post, type Row, rowsOf, Setting } from "./Export.ts"
 

@@ -6,8 +6,8 @@ import { readDate } from "../Dates.ts"
 import { isMediaName } from "../FileNames.ts"
 import { oldFeeds, settings } from "../Furnishings.ts"
 import { plainText } from "../HtmlToMarkdown.ts"
+import { counted } from "../../../platform/Counted.ts"
 import {
-  counted,
   type Item,
   leftOut,
   type MediaFile,

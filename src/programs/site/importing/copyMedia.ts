@@ -7,7 +7,7 @@ import { CurrentRun } from "../../../services/platform/Steps.ts"
 import type { Change, Entity } from "../../../services/site/model/Entity.ts"
 import { mediaUrl } from "../../../services/site/model/Media.ts"
 import { redirects } from "../../../services/site/sources/Furnishings.ts"
-import { importAction, Imports, type MoveInParams, type Skip } from "../../../services/site/sources/Imports.ts"
+import { importAction, Imports, type ImportParams, type Skip } from "../../../services/site/sources/Imports.ts"
 import type { MediaFile } from "../../../services/site/sources/Items.ts"
 import { decodePath, splitLink } from "../../../services/site/sources/Links.ts"
 import { storeMedia } from "../media/store.ts"
@@ -66,7 +66,7 @@ const commitAll = Effect.fnUntraced(function* (outcomes: ReadonlyArray<Outcome>)
   return { documents: [], skipped, copied: copies.length }
 })
 
-export const copyFiles = Effect.fn("copyFiles")(function* (part: ReadonlyArray<MediaFile>, { upload }: MoveInParams) {
+export const copyFiles = Effect.fn("copyFiles")(function* (part: ReadonlyArray<MediaFile>, { upload }: ImportParams) {
   const { filesOfSource } = yield* Effect.promise(() => import("../../../services/site/sources/Source.ts"))
   const wanted = new Map((yield* stillWanted(part)).map((file) => [placeOf(file), file]))
   const outcomes: Array<Outcome> = []

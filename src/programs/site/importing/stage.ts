@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { CurrentRun } from "../../../services/platform/Steps.ts"
 import { termFurnishings } from "../../../services/site/sources/Furnishings.ts"
-import type { MoveInParams } from "../../../services/site/sources/Imports.ts"
+import type { ImportParams } from "../../../services/site/sources/Imports.ts"
 import { type Entry, type Item, leftOut, type LeftOut } from "../../../services/site/sources/Items.ts"
 import { termIdIn } from "../../../services/site/sources/Placement.ts"
 import { type Parts, putPart } from "../../../services/site/sources/Staged.ts"
@@ -52,7 +52,7 @@ const withNeeds = (entry: Entry): Array<Item> => {
   return [...terms, { _tag: "MediaFile", key: url, location: { url } }, { ...entry, files: { ...files, [url]: url } }]
 }
 
-export const stage = Effect.fn("stage")(function* ({ upload, media, from, folder }: MoveInParams) {
+export const stage = Effect.fn("stage")(function* ({ upload, media, from, folder }: ImportParams) {
   const { id } = yield* CurrentRun
   const { readSource } = yield* Effect.promise(() => import("../../../services/site/sources/Source.ts"))
   const bin = <K extends keyof Inventory["parts"]>(kind: K) =>

@@ -18,7 +18,7 @@ import {
   importAction,
   type ImportedDocument,
   Imports,
-  type MoveInParams,
+  type ImportParams,
   type Skip,
   type Standing,
 } from "../../../services/site/sources/Imports.ts"
@@ -194,7 +194,7 @@ const redirectsOf = Effect.fnUntraced(function* (written: ReadonlyArray<Decision
 
 export const writeEntries = Effect.fn("writeEntries")(function* (
   entries: ReadonlyArray<Entry>,
-  { overwrite }: MoveInParams,
+  { overwrite }: ImportParams,
 ) {
   const run = yield* CurrentRun
   const now = yield* Clock.currentTimeMillis

@@ -4,7 +4,7 @@ import * as Equal from "effect/Equal"
 import { Documents } from "../../../services/site/Documents.ts"
 import type { Collection } from "../../../services/site/model/Collection.ts"
 import { type Change, changed } from "../../../services/site/model/Entity.ts"
-import { Imports, type MoveInParams, type Skip, type Standing } from "../../../services/site/sources/Imports.ts"
+import { Imports, type ImportParams, type Skip, type Standing } from "../../../services/site/sources/Imports.ts"
 import type { Furnishing } from "../../../services/site/sources/Items.ts"
 import { commitImport } from "./commitImport.ts"
 
@@ -27,7 +27,7 @@ const merged = Effect.fnUntraced(function* (
   return { state: { ...state, fields: [...state.fields, ...added] }, guard: [] }
 })
 
-export const furnish = Effect.fn("furnish")(function* (part: ReadonlyArray<Furnishing>, { overwrite }: MoveInParams) {
+export const furnish = Effect.fn("furnish")(function* (part: ReadonlyArray<Furnishing>, { overwrite }: ImportParams) {
   const imports = yield* Imports
   const changes: Array<Change> = []
   const guards = []

@@ -10,7 +10,7 @@ import { wasRefused } from "../../src/services/platform/Runs.ts"
 import { edit, keysIn, onNewSite, query } from "../support/backup.ts"
 import { found, page, publishPost } from "../support/publishing.ts"
 import { admin, finish, siteTest, visit } from "../support/site.ts"
-import { moveIn, reportOf, startImport, statusAt, undo } from "./moveIn.ts"
+import { importSource, reportOf, startImport, statusAt, undo } from "./importSource.ts"
 import { wxr, wxrItem, wxrMeta } from "./read.ts"
 
 const post = (title, body = "Text.", head = "date: 2024-03-01") => `---\ntitle: ${title}\n${head}\n---\n${body}\n`
@@ -28,7 +28,7 @@ const blog = {
 }
 
 siteTest("serves a folder's posts at their paths, in search and in the sitemap", function* () {
-  expect(yield* moveIn(blog)).toMatchObject({ published: 2, drafts: 1, scheduled: 0, media: 1, skipped: [] })
+  expect(yield* importSource(blog)).toMatchObject({ published: 2, drafts: 1, scheduled: 0, media: 1, skipped: [] })
   const html = yield* page("/posts/tart")
   expect(html).toContain('href="/posts/pie/"')
   expect(yield* page(/href="(\/media\/[^"]+)"/.exec(html)[1])).toBe("Rest the dough.")
@@ -44,7 +44,7 @@ siteTest("serves a folder's posts at their paths, in search and in the sitemap",
 })
 
 siteTest("changes nothing when one file cannot be read", function* () {
-  const { error } = yield* moveIn({ ...blog, "posts/bad.md": post("Bad", "", "date: 03/04/2026") })
+  const { error } = yield* importSource({ ...blog, "posts/bad.md": post("Bad", "", "date: 03/04/2026") })
   expect(error).toContain('posts/bad.md: date: "03/04/2026"')
   expect(yield* query("SELECT no FROM commits WHERE action = 'import'")).toEqual([])
 })
@@ -61,20 +61,24 @@ siteTest("tells a bad file, which a retry cannot mend, from an outage", function
 })
 
 siteTest("imports again without duplicates, and keeps what was edited here unless told otherwise", function* () {
-  const first = yield* moveIn(blog)
+  const first = yield* importSource(blog)
   const commits = yield* query("SELECT max(no) FROM commits")
-  expect(yield* moveIn(blog)).toMatchObject({ published: 2, drafts: 1, media: 0, skipped: [] })
+  expect(yield* importSource(blog)).toMatchObject({ published: 2, drafts: 1, media: 0, skipped: [] })
   expect(yield* query("SELECT max(no) FROM commits")).toEqual(commits)
 
   const [, pie, secret] = first.documents
   yield* edit(pie.id, { body: "Ours." })
   yield* admin("DELETE", `/documents/${secret.id}`)
   const changed = { ...blog, "posts/tart/recipe.txt": "Chill it.", "posts/pie.md": post("Pie", "Theirs.") }
-  expect(outcomes(yield* moveIn(changed))).toEqual(["/posts/tart updated", "/posts/pie kept", "/posts/secret kept"])
+  expect(outcomes(yield* importSource(changed))).toEqual([
+    "/posts/tart updated",
+    "/posts/pie kept",
+    "/posts/secret kept",
+  ])
   expect((yield* admin("GET", `/documents/${pie.id}`)).fields.body).toBe("Ours.")
   expect(yield* page(/href="(\/media\/[^"]+)"/.exec(yield* page("/posts/tart"))[1])).toBe("Chill it.")
 
-  expect(outcomes(yield* moveIn(changed, { overwrite: true }))).toEqual([
+  expect(outcomes(yield* importSource(changed, { overwrite: true }))).toEqual([
     "/posts/tart unchanged",
     "/posts/pie updated",
     "/posts/secret updated",
@@ -84,29 +88,31 @@ siteTest("imports again without duplicates, and keeps what was edited here unles
 
 siteTest("keeps and reports a post that came from another folder, unless told otherwise", function* () {
   const [ours, theirs] = ["Ours.", "Theirs."].map((body) => ({ "posts/pie.md": post("Pie", body) }))
-  yield* moveIn(ours, { folder: "/a/blog" })
-  const report = yield* moveIn(theirs, { folder: "/b/blog" })
+  yield* importSource(ours, { folder: "/a/blog" })
+  const report = yield* importSource(theirs, { folder: "/b/blog" })
   expect(outcomes(report)).toEqual(["/posts/pie kept"])
   expect(report.skipped).toEqual([expect.stringMatching(/^posts\/pie.md: .*another folder.*--overwrite/)])
   expect(yield* page("/posts/pie")).toContain("Ours.")
 
-  expect(outcomes(yield* moveIn(theirs, { folder: "/b/blog", overwrite: true }))).toEqual(["/posts/pie updated"])
-  expect(outcomes(yield* moveIn(ours, { folder: "/a/blog" }))).toEqual(["/posts/pie kept"])
-  expect(outcomes(yield* moveIn(ours, { folder: "/b/blog" }))).toEqual(["/posts/pie updated"])
+  expect(outcomes(yield* importSource(theirs, { folder: "/b/blog", overwrite: true }))).toEqual(["/posts/pie updated"])
+  expect(outcomes(yield* importSource(ours, { folder: "/a/blog" }))).toEqual(["/posts/pie kept"])
+  expect(outcomes(yield* importSource(ours, { folder: "/b/blog" }))).toEqual(["/posts/pie updated"])
 })
 
 siteTest("tells two uploaded folders of one name apart by what they hold", function* () {
-  yield* moveIn(blog)
+  yield* importSource(blog)
   const other = { "posts/pie.md": post("Pie", "Theirs."), "posts/z.md": post("Z", "Text.", "date: 2019-01-01") }
-  expect(outcomes(yield* moveIn(other))).toEqual(["/posts/pie kept", "/posts/z created"])
+  expect(outcomes(yield* importSource(other))).toEqual(["/posts/pie kept", "/posts/z created"])
 })
 
 siteTest("finds a renamed term by its new name", function* () {
-  yield* moveIn(blog)
+  yield* importSource(blog)
   yield* admin("PATCH", "/terms/tags/sweet", { name: "Puddings" })
-  yield* moveIn({ "posts/fool.md": post("Fool", "Text.", "date: 2024-03-02\ntags: [puddings]") })
+  yield* importSource({ "posts/fool.md": post("Fool", "Text.", "date: 2024-03-02\ntags: [puddings]") })
   const declared = "<wp:tag><wp:tag_slug>puddings</wp:tag_slug><wp:tag_name>Puddings</wp:tag_name></wp:tag>"
-  yield* moveIn(wxr(declared, wxrItem(1, {}, '<category domain="post_tag" nicename="puddings">Puddings</category>')))
+  yield* importSource(
+    wxr(declared, wxrItem(1, {}, '<category domain="post_tag" nicename="puddings">Puddings</category>')),
+  )
   expect(yield* query("SELECT id FROM entities WHERE type = 'term' AND id LIKE 'tags/%'")).toEqual([
     { id: "tags/sweet" },
   ])
@@ -122,23 +128,23 @@ siteTest("takes no address from a document or from the site itself", function* (
     "search.md": post("S"),
     "api/x.md": post("X"),
   }
-  const report = yield* moveIn(source)
+  const report = yield* importSource(source)
   expect(new Set(report.documents.map(({ url }) => url)).size).toBe(4)
   expect(yield* Effect.forEach(report.documents, ({ url }) => statusAt(url))).toEqual(["200", "200", "200", "200"])
   expect(report.skipped.filter((line) => line.includes("is taken"))).toHaveLength(4)
   expect(yield* page("/posts/pie")).toContain("Ours.")
-  expect((yield* moveIn(source)).documents.map(({ outcome }) => outcome)).toEqual(Array(4).fill("unchanged"))
+  expect((yield* importSource(source)).documents.map(({ outcome }) => outcome)).toEqual(Array(4).fill("unchanged"))
 })
 
 siteTest("is taken back by one rewind, and can then be done again", function* () {
-  yield* undo(yield* moveIn(blog))
+  yield* undo(yield* importSource(blog))
   expect(yield* statusAt("/posts/tart")).toBe("404")
-  expect(yield* moveIn(blog)).toMatchObject({ published: 2, media: 1 })
+  expect(yield* importSource(blog)).toMatchObject({ published: 2, media: 1 })
   expect(yield* statusAt("/posts/tart")).toBe("200")
 })
 
 siteTest("report 11: keeps dates and status, and hides a future post until its time", function* () {
-  const report = yield* moveIn(
+  const report = yield* importSource(
     wxr(
       wxrItem(1, { title: "" }),
       wxrItem(2, { status: "future", post_date_gmt: "2027-01-05 09:00:00" }),
@@ -157,8 +163,8 @@ siteTest("report 11: keeps dates and status, and hides a future post until its t
 })
 
 siteTest("follows a post that the source has moved or withdrawn", function* () {
-  yield* moveIn(wxr(wxrItem(1), wxrItem(2)))
-  yield* moveIn(wxr(wxrItem(1, { link: "https://old.example/blog/moved/" }), wxrItem(2, { status: "private" })))
+  yield* importSource(wxr(wxrItem(1), wxrItem(2)))
+  yield* importSource(wxr(wxrItem(1, { link: "https://old.example/blog/moved/" }), wxrItem(2, { status: "private" })))
   expect(yield* Effect.forEach(["/post-1", "/moved", "/post-2"], statusAt)).toEqual(["301 /moved", "200", "404"])
 })
 
@@ -189,7 +195,7 @@ siteTest("copies the files that it can, and the rest at the next import", functi
     ...["a", "moved", "parked", "late"].map((name) => `https://old.example/${name}.txt`),
     "https://gone.example/b.txt",
   )
-  const first = yield* moveIn(source)
+  const first = yield* importSource(source)
   expect(first).toMatchObject({ published: 1, media: 2 })
   expect(first.skipped.join("\n")).toMatch(
     /parked.txt.*web page.*\n.*late.txt.*404.*\n.*gone.example could not be reached/,
@@ -197,7 +203,7 @@ siteTest("copies the files that it can, and the rest at the next import", functi
   expect(yield* page("/post-1")).toContain('href="https://old.example/late.txt"')
 
   replies["/late.txt"] = () => new Response("Late")
-  expect(yield* moveIn(source)).toMatchObject({ media: 1, documents: [{ outcome: "updated" }] })
+  expect(yield* importSource(source)).toMatchObject({ media: 1, documents: [{ outcome: "updated" }] })
   expect((yield* page("/post-1")).match(/href="\/media\//g)).toHaveLength(3)
 })
 
@@ -224,7 +230,7 @@ siteTest("asks for no file with media off, nor of a host that is not public", fu
   const [hosts, seam] = [yield* Hosts, yield* Seam]
   yield* hosts.serve("old.example", () => Response.redirect("http://intranet/b.txt", 302))
   const asked = (source, options?) =>
-    Effect.map(seam.record(moveIn(source, options)), ({ calls }) =>
+    Effect.map(seam.record(importSource(source, options)), ({ calls }) =>
       calls.filter(({ target }) => target === "hosts").map(({ detail }) => detail),
     )
   expect(yield* asked(withFiles("https://old.example/a.txt"), { media: false })).toEqual([])
@@ -243,7 +249,7 @@ const manyPosts = (count) =>
 siteTest(
   "report 10: imports 10,000 posts within the platform's limits, a few queries for every hundred",
   function* () {
-    const { value, calls } = yield* (yield* Seam).record(moveIn(manyPosts(10_000)))
+    const { value, calls } = yield* (yield* Seam).record(importSource(manyPosts(10_000)))
     expect(value.published).toBe(10_000)
     expect(calls.filter(({ target }) => target === "database").length).toBeLessThan(500)
   },

@@ -20,7 +20,7 @@ export const reportOf = Effect.fnUntraced(function* ({ runId }) {
   return { runId, ...(result as object), documents: pages.flatMap((page) => page.documents), skipped }
 })
 
-export const moveIn = (source, options?) => Effect.flatMap(startImport(source, options), reportOf)
+export const importSource = (source, options?) => Effect.flatMap(startImport(source, options), reportOf)
 
 export const undo = ({ runId }) => run("/rewind", { run: runId })
 

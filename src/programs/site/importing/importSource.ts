@@ -6,7 +6,7 @@ import { Blobs } from "../../../services/platform/Blobs.ts"
 import { CurrentRun, step } from "../../../services/platform/Steps.ts"
 import { uploadFolder } from "../../../services/site/backup/Files.ts"
 import { Outdated, PathTaken } from "../../../services/site/Commits.ts"
-import { MovedIn, type MoveInParams, type ReportPage } from "../../../services/site/sources/Imports.ts"
+import { ImportReport, type ImportParams, type ReportPage } from "../../../services/site/sources/Imports.ts"
 import { SourceInvalid } from "../../../services/site/sources/Items.ts"
 import { getPart, partKey, type Parts, putPart } from "../../../services/site/sources/Staged.ts"
 import { inChunks } from "../../platform/inChunks.ts"
@@ -20,9 +20,9 @@ import { Inventory, stage } from "./stage.ts"
 import { writeEntries } from "./writeEntries.ts"
 
 type Kind = keyof Inventory["parts"]
-type Totals = Omit<MovedIn, "kind">
+type Totals = Omit<ImportReport, "kind">
 
-const { kind: _, ...totalFields } = MovedIn.fields
+const { kind: _, ...totalFields } = ImportReport.fields
 const Position = Schema.Struct({ part: Schema.Int, done: Schema.Int, totals: Schema.Struct(totalFields) })
 
 const add = (totals: Totals, { documents, copied = 0 }: PartDone): Totals => {
@@ -71,7 +71,7 @@ const eachPart = <K extends Kind, R>(
 }
 
 /** The report stays, until the sweep clears the scratch folder. */
-const finish = Effect.fnUntraced(function* ({ upload }: MoveInParams, { parts }: Inventory) {
+const finish = Effect.fnUntraced(function* ({ upload }: ImportParams, { parts }: Inventory) {
   const { id } = yield* CurrentRun
   yield* requestPurge
   yield* requestAggregates
@@ -82,7 +82,7 @@ const finish = Effect.fnUntraced(function* ({ upload }: MoveInParams, { parts }:
   yield* deleteFolder(uploadFolder(upload))
 })
 
-export const moveIn = Effect.fn("moveIn")(function* (params: MoveInParams) {
+export const importSource = Effect.fn("importSource")(function* (params: ImportParams) {
   const inventory = yield* step("read the source", stage(params), {
     result: Inventory,
     errors: SourceInvalid,
