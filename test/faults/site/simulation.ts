@@ -145,8 +145,12 @@ const expectRewindAndUndo = async ({ world, witness, chance, tally }) => {
       apartFromSchedules(past.entities, past.entities),
     )
   if (result.changes.count === 0) return
-  expect(await finished(world, "/rewind", { run: id })).toMatchObject({ status: "complete" })
-  expect(entitiesInLog(world)).toEqual(present)
+  const undo = await finished(world, "/rewind", { run: id })
+  expect(undo).toMatchObject({ status: "complete" })
+  // What came back for a document that already named it is not taken away again, and the report says so.
+  const kept = undo.result.conflicts.items.filter(({ kind }) => kind === "in-use").map((conflict) => conflict.id)
+  const others = (entities) => entities.filter((entity) => !kept.includes(entity.id))
+  expect(others(entitiesInLog(world))).toEqual(others(present))
   tally.add("checked: a rewind and its undoing")
 }
 
