@@ -82,13 +82,13 @@ siteTest("tables and files of many pieces come back whole", function* () {
 
 siteTest("a backup carries the files of packages, and nothing that the log does not name", function* () {
   const blobs = yield* Blobs
-  yield* query(`INSERT INTO entity_versions VALUES ('package', 'ink', 1, '{}')`)
-  for (const key of ["packages/ink/1.0/a b/é.css", "packages/inkling/x", "media/stray", "resized/x/1"])
+  yield* query(`INSERT INTO entity_versions VALUES ('package', 'ink', 1, '{"archive":"a1b2"}')`)
+  for (const key of ["packages/a1b2", "packages/a1b2c3", "packages/ink", "media/stray", "resized/x/1"])
     yield* blobs.put(key, key)
   const archive = yield* backUp
   yield* onNewSite(function* () {
     yield* restore(archive)
-    expect((yield* keysIn("")).filter((key) => !key.startsWith("pages/"))).toEqual(["packages/ink/1.0/a b/é.css"])
+    expect((yield* keysIn("")).filter((key) => !key.startsWith("pages/"))).toEqual(["packages/a1b2"])
   })
 })
 
