@@ -119,7 +119,7 @@ test("rewind, limited to a collection and whole, and undo", async ({ page }) => 
 test("a rewind's preview shows what an edit changed", async ({ page }) => {
   const file = join(dev().folder, "orchard/posts/apples.md")
   writeFileSync(file, readFileSync(file, "utf8").replace("Cool and dark.", "Warm and bright."))
-  const { runId } = (await dev().pawl("site", "import", "orchard", "--json")).json()
+  const { runId } = (await dev().pawl("site", "import", "orchard", "--overwrite", "--json")).json()
   await openSite(page, dev(), `/time-travel/rewind?undo=${runId}`)
   await button(page, "Compare Storing apples").click()
   await expect.poll(() => page.getByRole("dialog").innerText()).toMatch(/Warm and bright.*Cool and dark/s)

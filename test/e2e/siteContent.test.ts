@@ -15,7 +15,7 @@ test("a document is edited, compared, reverted, trashed, recovered and erased", 
   const { id, version, url } = await post("Crème brûlée!")
   const at = `/documents/${id}`
   expect([url, (await post("Crème brûlée!")).url]).toEqual(["/posts/crème-brûlée", "/posts/crème-brûlée-2"])
-  const body = "Crack.\r\n".repeat(150_000)
+  const body = "Crack the sugar with a spoon.\r\n".repeat(40_000)
   await send("PATCH", at, { version, fields: { body } })
   expect((await send("GET", at)).fields.body === body).toBe(true)
   expect((await send("PATCH", at, { version, fields: { body: "Stale" } })).code).toBe(409)
