@@ -12,8 +12,8 @@ test("a new pawl dev shows the example site, with its pictures, feed and search"
   const [picture] = /\/media\/media_[^"]+/.exec(home)
   expect((await get(picture)).headers.get("content-type")).toBe("image/svg+xml")
   expect(await (await get("/feed.xml")).text()).toContain("On lamination without thumbs")
-  const hits = async () => (await (await get("/api/search?q=mascarpone")).json()).hits.map(({ url }) => url)
-  await expect.poll(hits, { timeout: 60_000 }).toEqual(["/recipes/hedgerow-tart"])
+  const { hits } = await (await get("/api/search?q=mascarpone")).json()
+  expect(hits.map(({ url }) => url)).toEqual(["/recipes/hedgerow-tart"])
 })
 
 test("its scheduled post has a run asleep until its time", async () => {

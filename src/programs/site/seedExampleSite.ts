@@ -23,6 +23,7 @@ import { termId, TermKind } from "../../services/site/model/Term.ts"
 import { Sleepers } from "../../services/site/publish/Sleepers.ts"
 import { implementWorkflow } from "../platform/workflow.ts"
 import { storeMedia } from "./media/store.ts"
+import { indexQueued } from "./search/indexing.ts"
 
 const teaTime = (now: number, days: number): number => now - (now % dayMs) + days * dayMs + 16 * hourMs
 
@@ -184,6 +185,7 @@ export const seedExampleSite = implementWorkflow(
       documents: yield* step("write documents", writeDocuments, counted),
     }
     yield* step("add menus and settings", nameTheSite)
+    yield* indexQueued
     return seeded
   }),
 )
