@@ -56,8 +56,8 @@ const faults = {
 /** Ids and times differ when work is done again. */
 const plain = (value) =>
   JSON.stringify(value)
-    .replace(/\b(doc|content|media|field|upload)_\w+/g, "$1")
     .replace(/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/g, "run")
+    .replace(/\b(doc|content|media|field|upload)_\w+/g, "$1")
     .replace(/\d{4}-\d\d-\d\dT[\d:.-]+Z|\b\d{13}\b|\d\d:\d\d:\d\d/g, "time")
 
 const sorted = (values) => values.map(plain).toSorted()
