@@ -210,6 +210,24 @@ describe("a restore that fails halfway", () => {
   })
 })
 
+siteTest(
+  "a restore that fails once the site is open is retried from there, and keeps what was written since",
+  function* () {
+    const seam = yield* Seam
+    const source = yield* upload(yield* furnishedArchive)
+    yield* seam.inject(({ operation, detail }) =>
+      operation === "list" && detail.includes("scratch/") ? "fail" : undefined,
+    )
+    const started = yield* admin("POST", "/restore/replace", { source, confirm: "replace" })
+    expect([(yield* finish(started)).status, yield* statusOf("/posts/moved")]).toEqual(["failed", 200])
+    yield* seam.heal
+
+    const { id } = yield* createPost("Since")
+    yield* run(`/runs/${started.runId}/retry`)
+    expect([(yield* send("GET", `/documents/${id}`)).status, yield* keysIn("uploads/")]).toEqual([200, []])
+  },
+)
+
 siteTest("a backup and a restore come to the same end whichever call loses its reply", function* () {
   yield* furnish
   const [content, seam] = [yield* contentOfSite, yield* Seam]

@@ -116,6 +116,9 @@ const makeAttempt = (
           db.guard("attempt", sql`SELECT 'a newer attempt has taken over, or the run has ended' WHERE ${lost}`),
         ]
       },
+      get noWayBack() {
+        return [...first(), sql`UPDATE runs SET resumes_on_retry = 1 WHERE ${ownRun(sql, instance)}`]
+      },
       saveCursor: (next) => update(sql`cursor = ${next}`),
       progress: (progress) => update(sql`progress = ${JSON.stringify(progress)}`),
     },

@@ -31,6 +31,11 @@ export class CurrentRun extends Context.Service<
     readonly cursor: string | undefined
     saveCursor(cursor: string): Write
     progress(progress: Progress): Write
+    /**
+     * Once this has committed, a retry of the run goes on from where it failed instead of starting over. It belongs with
+     * a write that a second pass would spoil, and before the removal of anything that earlier steps read.
+     */
+    readonly noWayBack: Write
   }
 >()("pawl/platform/CurrentRun") {}
 

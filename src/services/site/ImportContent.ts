@@ -3,7 +3,10 @@ import { defineWorkflow } from "../platform/Workflow.ts"
 import { Cleared, ClearParams, Restored, RestoreParams } from "./backup/Restores.ts"
 import { ImportReport, ImportParams } from "./sources/Imports.ts"
 
-/** A retry starts over: it checks the source again, and removes whatever part of an archive had gone in. */
+/**
+ * Until the content is all in, a retry starts over: it checks the source again, and removes whatever part of an archive
+ * had gone in.
+ */
 export const ImportContent = defineWorkflow({
   name: "ImportContent",
   binding: "IMPORT",

@@ -6,8 +6,8 @@ import { Sqlite } from "../../../src/layers/memory/Database.ts"
 import { Seam } from "../../../src/layers/memory/Seam.ts"
 import { putOnce } from "../../../src/programs/site/backup/bucket.ts"
 import { Blobs, KeyBusy } from "../../../src/services/platform/Blobs.ts"
-import { askToMigrate, askToRewind, rewind, slicesOf } from "../../site/timeTravel/support.ts"
-import { edit, holdBack, query, run } from "../../support/backup.ts"
+import { askToMigrate, askToRewind, everything, rewind, slicesOf } from "../../site/timeTravel/support.ts"
+import { contentOfSite, edit, holdBack, query, run } from "../../support/backup.ts"
 import { act } from "../../support/publishing.ts"
 import { admin, createPost, finish, send, siteTest, visit } from "../../support/site.ts"
 
@@ -82,6 +82,33 @@ describe("a rewind", () => {
     yield* seam.heal
     yield* run(`/runs/${clear.runId}/retry`)
     expect((yield* visit("/")).status).toBe(200)
+  })
+
+  siteTest("that failed halfway is left out of a backup", function* () {
+    const seam = yield* Seam
+    yield* slicesOf(1)
+    for (const title of ["A", "B", "C"]) yield* createPost(title)
+    const whole = yield* contentOfSite
+    let slices = 0
+    yield* seam.inject(({ detail }) => (detail.includes("iif(source IS NULL") && ++slices > 1 ? "fail" : undefined))
+    expect((yield* finish(yield* askToRewind({ toCommit: 1 }))).status).toBe("failed")
+    yield* seam.heal
+
+    const { id, documents } = yield* run("/backups")
+    yield* run("/restore/replace", { source: { backup: id }, confirm: "replace" })
+    expect([documents, (yield* contentOfSite).entities]).toEqual([3, whole.entities])
+  })
+
+  siteTest("is undone wholly, though it brought back a parent that a document had lost", function* () {
+    const parent = yield* createPost("Parent")
+    const child = yield* createPost("Child")
+    yield* edit(child.id, {}, { parent: parent.id })
+    yield* admin("DELETE", `/documents/${parent.id}`)
+    yield* admin("POST", `/documents/${parent.id}/erase`)
+    const before = yield* everything
+    const { id } = yield* finish(yield* askToRewind({ toCommit: child.version }))
+    expect((yield* rewind({ run: id })).conflicts.items).toEqual([])
+    expect(yield* everything).toEqual(before)
   })
 
   siteTest("of a part of the site puts no document under itself", function* () {

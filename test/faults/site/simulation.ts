@@ -8,7 +8,10 @@ import { entitiesInLog, expectPurged, expectSettled } from "./soundness.ts"
 import { makeWitness } from "./witness.ts"
 import { dayMs, makeWorld, minuteMs } from "./world.ts"
 
-/** Every call takes a while, so that actors interleave. No two arrive together, so the witness sees every commit. */
+/**
+ * Every call takes a while, so that actors interleave. No two arrive together, so the witness sees every commit. Gives
+ * a test of whether all the calls that it held back have arrived.
+ */
 const disturb = ({ world, witness, chance, tally, trace, problems }, faultEvery) => {
   const arrivals = new Set()
   let outage = { until: 0 }
@@ -47,6 +50,7 @@ const disturb = ({ world, witness, chance, tally, trace, problems }, faultEvery)
       await world.begin(world.engine.stop(chance.pick(running)[0], "lost"))
     return fault === "outage" ? "fail" : ["fail", "lose-reply", "crash"].find((failure) => failure === fault)
   })
+  return () => world.clock.now() >= Math.max(...arrivals)
 }
 
 /** Nobody waits for an answer for more than a moment, so a call that is held up meets all that follows it. */
@@ -146,11 +150,8 @@ const expectRewindAndUndo = async ({ world, witness, chance, tally }) => {
     )
   if (result.changes.count === 0) return
   const undo = await finished(world, "/rewind", { run: id })
-  expect(undo).toMatchObject({ status: "complete" })
-  // What came back for a document that already named it is not taken away again, and the report says so.
-  const kept = undo.result.conflicts.items.filter(({ kind }) => kind === "in-use").map((conflict) => conflict.id)
-  const others = (entities) => entities.filter((entity) => !kept.includes(entity.id))
-  expect(others(entitiesInLog(world))).toEqual(others(present))
+  expect(undo).toMatchObject({ status: "complete", result: { conflicts: { items: [] } } })
+  expect(entitiesInLog(world)).toEqual(present)
   tally.add("checked: a rewind and its undoing")
 }
 
@@ -162,11 +163,11 @@ const expectRestoreAndUndo = async ({ world, witness, chance, tally }) => {
   }
   const content = (entities) => entities.filter(({ id }) => id !== "backupsKept")
   const backup = chance.pick(world.rows("SELECT id, epoch, commit_no FROM backups WHERE verified_at ORDER BY id"))
-  // A backup of a site that a failed rewind had closed has no moment at which the site was open.
   const then = witness.moments.find(
     (it) => it.epoch === backup?.epoch && it.commit === backup.commit_no && it.entities,
   )?.entities
-  if (then === undefined) return
+  if (backup === undefined) return
+  expect(then, "the backup is of a moment at which the site was not whole").toBeDefined()
   const present = entitiesInLog(world)
   const previous = await restore(backup.id)
   expect(content(apartFromSchedules(entitiesInLog(world), then))).toEqual(content(apartFromSchedules(then, then)))
@@ -216,12 +217,12 @@ export const simulate = async (seed, tally) => {
     saves: 0,
   }
 
-  disturb(simulation, chance.pick([8, 25, 25, 100]))
+  const haveArrived = disturb(simulation, chance.pick([8, 25, 25, 100]))
   world.ringAlarm()
   const isAnswered = await busySpell(simulation)
   await world.clock.advanceTo(world.clock.now() + chance.pick([0, 5 * minuteMs]))
   disturb(simulation, undefined)
-  expect(await world.until(isAnswered), "a request hangs").toBe(true)
+  expect(await world.until(() => isAnswered() && haveArrived()), "a request hangs").toBe(true)
   await world.settle()
   if (simulation.problems.length > 0) throw simulation.problems[0]
 

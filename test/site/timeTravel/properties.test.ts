@@ -156,10 +156,8 @@ for (let seed = 1; seed <= Number(process.env.SEEDS ?? 4); seed++) {
       assert.deepStrictEqual(Object.assign(result, { runId: preview.runId, dryRun: true }), preview)
       yield* requireValid
       if (result.changes.count === 0 || round % 2 === 0) continue
-      // A media file that came back for a page which lacked it is not taken away again.
-      const { conflicts } = yield* rewind({ run: id })
-      for (const conflict of conflicts.items) assert.include(conflict, { type: "media", kind: "in-use" })
-      if (conflicts.count === 0) assert.deepStrictEqual(yield* everything, before)
+      assert.isEmpty((yield* rewind({ run: id })).conflicts.items)
+      assert.deepStrictEqual(yield* everything, before)
     }
   })
 }

@@ -233,9 +233,12 @@ describe("a rewind too large for one commit", () => {
       assert.include(yield* closed, "being rewound")
       assert.include((yield* finish(yield* askToRewind({ to, collection: "pages" }))).error, "closed the site")
 
+      const half = yield* head
       if (way === "retry") yield* finish(yield* admin("POST", `/runs/${failed.id}/retry`))
       else yield* rewind(way === "undo" ? { run: failed.id } : { to })
       assert.deepStrictEqual([yield* everything, yield* closed], [way === "undo" ? now : earlier, null])
+      yield* rewind({ toCommit: half })
+      assert.deepStrictEqual(yield* everything, now)
     })
   }
 

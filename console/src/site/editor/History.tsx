@@ -26,6 +26,8 @@ const actions: Partial<Record<string, string>> = {
   trash: "Moved to the trash",
   recover: "Recovered",
   migrate: "Field type changed",
+  rewind: "Rewound",
+  "rewind slice": "Rewound",
   import: "Imported",
   seed: "Added as an example",
 }

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
+import { Batch } from "../../../services/platform/Batch.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
 import { CurrentRun, step } from "../../../services/platform/Steps.ts"
 import { uploadFolder } from "../../../services/site/backup/Files.ts"
@@ -72,7 +73,8 @@ const eachPart = <K extends Kind, R>(
 
 /** The report stays, until the sweep clears the scratch folder. */
 const finish = Effect.fnUntraced(function* ({ upload }: ImportParams, { parts }: Inventory) {
-  const { id } = yield* CurrentRun
+  const { id, guard, noWayBack } = yield* CurrentRun
+  yield* (yield* Batch).write(guard, noWayBack)
   yield* requestPurge
   yield* requestAggregates
   const keys = Object.entries(parts).flatMap(([kind, { count }]) =>

@@ -100,6 +100,7 @@ const register = Effect.fnUntraced(function* (verified: Verified, archive: strin
     },
     run.guard,
     run.saveCursor("registered"),
+    run.noWayBack,
     grants.requireTrusted(verified.key),
     // A rewind that removed a plugin of this id has left these behind.
     former ? [] : [...grants.forget(id), ...(yield* Deliveries).discard(id)],

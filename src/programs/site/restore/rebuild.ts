@@ -97,7 +97,7 @@ export const openSite = Effect.gen(function* () {
   if (changes.length > 0) {
     yield* (yield* Commits).commit({ action: "restore", actor: run.actor, runId: run.id, changes }, ...guards)
   }
-  yield* (yield* Batch).write(...guards, restores.finishRebuilding)
+  yield* (yield* Batch).write(...guards, restores.finishRebuilding, run.noWayBack)
   // Each would have its turn within minutes anyway.
   const keeper = yield* Keeper
   for (const duty of [purgeDuty, aggregatesDuty, "runs", "schedules"]) yield* Effect.ignore(keeper.wake(duty))

@@ -41,7 +41,7 @@ export const commitAtOnce = (params: RewindParams) =>
         yield* (yield* Batch).write(
           yield* sealed(review),
           staging.requireHead(settled.head),
-          staging.begin(rewind),
+          staging.begin(rewind, { isLast: true }),
           yield* staging.restage(rewind, refit.documents, refit.contents),
           staging.apply(rewind, firstKey, null),
         )
@@ -89,7 +89,7 @@ const commitSlices = (params: RewindParams, total: number) =>
         cursor: { after: until ?? after, count: count + size },
         done,
         writes: [
-          staging.begin(rewind),
+          staging.begin(rewind, { isLast: done }),
           staging.apply(rewind, after, until),
           done ? staging.open(rewind) : staging.keepClosed(rewind),
         ],

@@ -66,7 +66,8 @@ export class Staging extends Context.Service<
 
     /** The guard "latest": nothing was committed after `head`. */
     requireHead(head: number): Write
-    begin(rewind: Rewind): Write
+    /** Only the last commit of a rewind is a moment that a later rewind or a backup may pick. */
+    begin(rewind: Rewind, commit: { readonly isLast: boolean }): Write
     /** Null if no more than `size` versions are left. */
     sliceEnd(rewind: Rewind, after: Key, size: number): Effect.Effect<Key | null, StorageError>
     /** Writes the staged versions after one key and up to another into the commit that has begun. */

@@ -6,6 +6,7 @@ import { mergeSpans, type Protection, Pruning, type Span } from "../../../../ser
 import type { RowKey } from "../../../../services/site/backup/Snapshots.ts"
 import { Database } from "../../Database.ts"
 import { jsonRows } from "../../JsonRows.ts"
+import { sliceAction } from "../rewind/Fragments.ts"
 import { among, entitiesBetween, entityAhead } from "./Keys.ts"
 
 type Db = Database["Service"]
@@ -147,7 +148,7 @@ const make = Effect.map(Database, (db) => {
     protection: (time) =>
       all(sql<Protection>`
         SELECT coalesce((SELECT no FROM commits WHERE at <= ${time} ORDER BY at DESC, no DESC LIMIT 1), 0) AS rewindsFrom,
-          (SELECT run_id FROM commits WHERE action = 'rewind' ORDER BY no DESC LIMIT 1) AS lastRewind,
+          (SELECT run_id FROM commits WHERE action IN ('rewind', ${sliceAction}) ORDER BY no DESC LIMIT 1) AS lastRewind,
           (SELECT coalesce(max(commit_no), 0) FROM backups b WHERE verified_at IS NOT NULL AND b.epoch = s.epoch) AS backedUpTo
         FROM site_state s`).pipe(Effect.map(([row]) => row as Protection)),
     oldVersions: (after, protection, caps) => oldVersions(db, after, protection, caps),

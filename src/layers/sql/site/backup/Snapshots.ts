@@ -12,6 +12,8 @@ import {
   pagedTables,
 } from "../../../../services/site/backup/Tables.ts"
 import { Database } from "../../Database.ts"
+import { thisCommit } from "../Projection.ts"
+import { wholeCommit } from "../rewind/Fragments.ts"
 import { among, columnList, compareKey } from "./Keys.ts"
 
 type Heading = Omit<Snapshot, "identities" | "rebuilding"> & { readonly rebuilding: number }
@@ -51,10 +53,14 @@ const make = Effect.map(Database, ({ sql, all, read }) =>
   Snapshots.of({
     take: read([
       sql<Heading>`
-        SELECT epoch, rebuilding IS NOT NULL AS rebuilding, (SELECT max(no) FROM commits) AS "commit",
-          (SELECT count(*) FROM documents) AS documents, (SELECT coalesce(max(created_at), 0) FROM backups) AS lastBackupAt,
+        SELECT epoch, rebuilding IS NOT NULL AS rebuilding, whole AS "commit",
+          iif(whole = ${thisCommit(sql)}, (SELECT count(*) FROM documents), (
+            SELECT count(state) FROM (
+              SELECT state, max(commit_no) FROM entity_versions WHERE type = 'document' AND +commit_no <= whole GROUP BY id)
+          )) AS documents,
+          (SELECT coalesce(max(created_at), 0) FROM backups) AS lastBackupAt,
           ${sql.literal(pagedTables.map(({ name }) => `(SELECT count(*) FROM ${name})`).join(" + "))} AS "rows"
-        FROM site_state`,
+        FROM site_state, (SELECT ${wholeCommit(sql, thisCommit(sql))} AS whole)`,
       ...identityTables.map(
         ({ name, key, columns }) =>
           sql<Row>`SELECT ${columnList(sql, columns)} FROM ${sql.literal(name)} ORDER BY ${columnList(sql, key)}`,

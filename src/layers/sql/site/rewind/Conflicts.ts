@@ -53,17 +53,17 @@ const themesNeeded = (sql: SqlClient, entities: Fragment): Fragment => sql`
   SELECT x.type, x.id, x.state ->> 'value' AS needed FROM (${entities}) x
   WHERE x.type = 'setting' AND x.id = 'theme' AND needed <> ${defaultThemeId}`
 
-/** Rows of the type and id that is needed, and the id of what needs it. */
+/** Rows of the type and id that is needed, and the type and id of what needs it. */
 const needs = (sql: SqlClient, entities: Fragment): Fragment => sql`
   WITH editions AS MATERIALIZED (
     SELECT x.id, edition.value AS edition
     FROM (${entities}) x, json_each(json_array(x.state -> 'draft', x.state -> 'live')) edition
     WHERE x.type = 'document' AND edition.value IS NOT NULL)
-  SELECT 'collection' AS type, needed AS id, type || ' ' || id AS needed_by FROM (${collectionsNeeded(sql, entities)})
-  UNION ALL SELECT 'package', needed, 'setting theme' FROM (${themesNeeded(sql, entities)})
-  UNION ALL SELECT 'term', t.value, 'document ' || editions.id FROM editions, json_each(edition, '$.terms') t
-  UNION ALL SELECT 'document', edition ->> 'parent', 'document ' || id FROM editions
-  UNION ALL SELECT iif(u.value GLOB 'media_*', 'media', 'document'), u.value, 'document ' || editions.id
+  SELECT 'collection' AS type, needed AS id, type AS user_type, id AS user_id FROM (${collectionsNeeded(sql, entities)})
+  UNION ALL SELECT 'package', needed, 'setting', 'theme' FROM (${themesNeeded(sql, entities)})
+  UNION ALL SELECT 'term', t.value, 'document', editions.id FROM editions, json_each(edition, '$.terms') t
+  UNION ALL SELECT 'document', edition ->> 'parent', 'document', id FROM editions
+  UNION ALL SELECT iif(u.value GLOB 'media_*', 'media', 'document'), u.value, 'document', editions.id
     FROM editions CROSS JOIN contents c ON c.id = edition ->> 'content', json_each(c.uses) u WHERE u.value <> editions.id`
 
 /** Notes what others have changed. An edit made after the rewind was asked for wins. */
@@ -89,10 +89,14 @@ export const rules = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<u
   const addressWantedTwice = sql`
     SELECT type, id, path FROM (SELECT *, min(id) OVER (PARTITION BY path) AS winner FROM (${addresses(sql, goes)}))
     WHERE id <> winner`
-  const inUse = (users: Fragment): Fragment => sql`
-    SELECT s.type, s.id, n.needed_by FROM (${needs(sql, users)}) n
+  const inUse = (users: Fragment, unless: Fragment = sql`false`): Fragment => sql`
+    SELECT s.type, s.id, n.user_type || ' ' || n.user_id FROM (${needs(sql, users)}) n
     CROSS JOIN staged_versions s ON s.run_id = ${rewind.runId} AND s.type = n.type AND s.id = n.id
-    WHERE s.conflict IS NULL AND (s.state IS NULL OR s.state ->> 'deletedAt' IS NOT NULL)`
+    WHERE s.conflict IS NULL AND (s.state IS NULL OR s.state ->> 'deletedAt' IS NOT NULL) AND NOT ${unless}`
+  // A document that already lacked its parent or a file before the first change goes back to lacking it.
+  const bothToTheStart = sql`(coalesce(s.source, 0) <= ${rewind.to} AND EXISTS (
+    SELECT 1 FROM staged_versions u WHERE u.run_id = s.run_id AND u.type = n.user_type AND u.id = n.user_id
+      AND u.source <= ${rewind.to}))`
   const noCollection = sql`
     SELECT * FROM (${collectionsNeeded(sql, goes)}) n WHERE ${finalState(sql, rewind, "'collection'", "n.needed")} IS NULL`
   const noTheme = sql`
@@ -100,7 +104,10 @@ export const rules = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<u
 
   // What goes back to one moment fitted together then.
   const amongThemselves = toSeveralMoments(rewind)
-    ? [leave(sql, rewind, "address-taken", addressWantedTwice), leave(sql, rewind, "in-use", inUse(goes))]
+    ? [
+        leave(sql, rewind, "address-taken", addressWantedTwice),
+        leave(sql, rewind, "in-use", inUse(goes, bothToTheStart)),
+      ]
     : []
   return [
     leave(sql, rewind, "address-taken", addressTaken),

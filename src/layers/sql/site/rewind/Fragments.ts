@@ -37,3 +37,10 @@ export const labelOf = (sql: SqlClient, row: string): Fragment =>
 /** The person's name, or the id of an actor who is not a person. */
 export const nameOf = (sql: SqlClient, actor: string): Fragment =>
   sql.literal(`coalesce((SELECT name FROM users WHERE id = ${actor}), ${actor})`)
+
+/** The action of a commit after which a large rewind has more to do. Nobody sees the site as such a commit leaves it. */
+export const sliceAction = "rewind slice"
+
+/** The last commit up to `last` that left the site whole. */
+export const wholeCommit = (sql: SqlClient, last: Fragment): Fragment =>
+  sql`(SELECT no FROM commits WHERE no <= ${last} AND action <> ${sliceAction} ORDER BY no DESC LIMIT 1)`

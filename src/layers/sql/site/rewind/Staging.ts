@@ -9,7 +9,7 @@ import { type Key, Staging } from "../../../../services/site/rewind/Staging.ts"
 import { Database } from "../../Database.ts"
 import { beginCommit, project, thisCommit, versionsOfThisCommit } from "../Projection.ts"
 import { noteOthers, rules } from "./Conflicts.ts"
-import { broughtBack } from "./Fragments.ts"
+import { broughtBack, sliceAction } from "./Fragments.ts"
 import { misfitQueries } from "./Misfits.ts"
 import { stagePass, stretchEnd } from "./Passes.ts"
 import { review } from "./Review.ts"
@@ -71,15 +71,16 @@ const apply = (db: Db, rewind: Rewind, after: Key, until: Key | null): Write => 
   ]
 }
 
-const begin = (db: Db, { actor, runId, now }: Rewind): Write => beginCommit(db, { actor, action: "rewind", runId }, now)
+const begin = (db: Db, { actor, runId, now }: Rewind, isLast: boolean): Write =>
+  beginCommit(db, { actor, action: isLast ? "rewind" : sliceAction, runId }, now)
 
 /** A rewind that failed halfway is mended by retrying it, by undoing it, or by any rewind of the whole site. */
 const close = (db: Db, rewind: Rewind): Write => [
   db.sql`
     UPDATE site_state SET closed = coalesce(closed, ${aboutToRewind}), closed_by = ${rewind.runId}
     WHERE closed IS NULL OR (${isLimited(rewind) ? 0 : 1} OR closed_by = ${rewind.run ?? ""})
-      AND EXISTS (SELECT 1 FROM commits WHERE run_id = closed_by AND action = 'rewind')`,
-  ...begin(db, rewind),
+      AND EXISTS (SELECT 1 FROM commits WHERE run_id = closed_by AND action = ${sliceAction})`,
+  ...begin(db, rewind, false),
 ]
 
 export const layer: Layer.Layer<Staging, never, Database | Blobs> = Layer.effect(
@@ -101,7 +102,7 @@ export const layer: Layer.Layer<Staging, never, Database | Blobs> = Layer.effect
       reconcile: (rewind, guard) => reconcile(db, rewind, guard),
       review: (rewind) => review(db, rewind),
       requireHead: (head) => [db.guard("latest", sql`SELECT 'site' FROM commits WHERE no > ${head}`)],
-      begin: (rewind) => begin(db, rewind),
+      begin: (rewind, { isLast }) => begin(db, rewind, isLast),
       sliceEnd: (rewind, after, size) =>
         db
           .all(

@@ -3,7 +3,7 @@ import * as Layer from "effect/Layer"
 import { type Activity, type CommitRecord, type Moment, Timeline } from "../../../../services/site/rewind/Timeline.ts"
 import { Database } from "../../Database.ts"
 import { thisCommit } from "../Projection.ts"
-import { labelOf, nameOf } from "./Fragments.ts"
+import { labelOf, nameOf, wholeCommit } from "./Fragments.ts"
 
 const itemsListed = 5
 
@@ -54,12 +54,10 @@ export const layer: Layer.Layer<Timeline, never, Database> = Layer.effect(
           "commit" in upTo
             ? sql`${upTo.commit}`
             : sql`(SELECT no FROM commits WHERE at <= ${upTo.at} ORDER BY at DESC, no DESC LIMIT 1)`
-        return all(sql<Moment>`
-          SELECT no AS "commit", at FROM commits c
-          WHERE no <= max(coalesce(${last}, 0), (SELECT min(no) FROM commits)) AND NOT (action = 'rewind' AND (
-            EXISTS (SELECT 1 FROM commits WHERE run_id = c.run_id AND no > c.no)
-            OR run_id IS (SELECT closed_by FROM site_state)))
-          ORDER BY no DESC LIMIT 1`).pipe(Effect.map(([moment]) => moment!))
+        const whole = wholeCommit(sql, sql`max(coalesce(${last}, 0), (SELECT min(no) FROM commits))`)
+        return all(sql<Moment>`SELECT no AS "commit", at FROM commits WHERE no = ${whole}`).pipe(
+          Effect.map(([moment]) => moment!),
+        )
       },
       firstCommitOf: (runId) =>
         first(sql<{ no: number }>`SELECT no FROM commits WHERE run_id = ${runId} ORDER BY no LIMIT 1`).pipe(
