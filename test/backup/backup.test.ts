@@ -88,7 +88,7 @@ siteTest("a backup carries the files of packages, and nothing that the log does 
   const archive = yield* backUp
   yield* onNewSite(function* () {
     yield* restore(archive)
-    expect((yield* keysIn("")).filter((key) => !key.startsWith("pages/"))).toEqual(["packages/a1b2"])
+    expect(yield* keysIn("")).toEqual(["packages/a1b2"])
   })
 })
 

@@ -6,7 +6,7 @@ import { tendSchedules } from "../../src/programs/site/publish/scheduledPublish.
 import { tendRuns } from "../../src/programs/platform/tendRuns.ts"
 import * as Kit from "../support/backup.ts"
 import { browser, join, password } from "../support/people.ts"
-import { act, found, page, publishPost, settled } from "../support/publishing.ts"
+import { act, found, page, publishPost, settled, storedPages } from "../support/publishing.ts"
 import { admin, createPost, finish, send, siteTest, visit } from "../support/site.ts"
 
 const { backUp, contentOfSite, furnish, furnishedArchive, holdBack, keysIn, onNewSite, restore, run, upload } = Kit
@@ -169,7 +169,7 @@ describe("a site that is not empty", () => {
     yield* furnish
     expect((yield* send("POST", "/clear", {})).status).toBe(400)
     expect((yield* run("/clear", { confirm: "clear" })).previous).not.toBeNull()
-    expect([yield* contentOfSite, yield* keysIn("pages/"), yield* statusOf("/posts/moved")]).toEqual([fresh, [], 404])
+    expect([yield* contentOfSite, yield* storedPages, yield* statusOf("/posts/moved")]).toEqual([fresh, {}, 404])
     yield* admin("PATCH", "/settings", { backupsKept: 365 })
     yield* run("/clear", { confirm: "clear" })
     expect((yield* admin("GET", "/settings")).backupsKept).toBe(365)

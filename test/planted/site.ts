@@ -45,9 +45,9 @@ export const siteBugs: ReadonlyArray<Bug> = [
   },
   {
     name: "A stored page is served whatever its version",
-    file: "src/layers/blobs/site/StoredPages.ts",
-    replace: "if (blob?.metadata.version === version)",
-    with: "if (blob)",
+    file: "src/layers/sql/site/public/StoredPages.ts",
+    replace: "held?.version !== version && row.version !== version",
+    with: "held?.version !== version && row.version === null",
     caughtBy: "test/faults/site/simulation.test.ts",
     tests: "seed [1-9]$",
   },

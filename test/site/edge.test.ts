@@ -4,8 +4,8 @@ import { Sqlite } from "../../src/layers/memory/Database.ts"
 import { Seam } from "../../src/layers/memory/Seam.ts"
 import { Purges } from "../../src/layers/memory/site/EdgeCache.ts"
 import { purgeChanges, rewriteAggregates } from "../../src/programs/site/publish/edgeDuties.ts"
-import { Blobs } from "../../src/services/platform/Blobs.ts"
-import { keeperFor, manyPosts, publishPost, settled, uploadPhoto } from "../support/publishing.ts"
+import { sitemapEntries } from "../../src/layers/sql/site/public/Queries.ts"
+import { keeperFor, manyPosts, publishPost, settled, uploadPhoto, storedPages } from "../support/publishing.ts"
 import { admin, createPost, siteTest, visit } from "../support/site.ts"
 
 const keeper = (seconds) => keeperFor(seconds, [purgeChanges, rewriteAggregates])
@@ -25,7 +25,7 @@ const tagsOf = (path) => Effect.map(visit(path), ({ headers }) => headers.get("c
 siteTest("a publish purges what shows it, and the aggregates again once they are rewritten", function* () {
   const other = yield* publishPost("Other")
   const [first, second, ...more] = yield* purgesAfter(publishPost("Tart", { tags: ["和菓子"] }))
-  expect(yield* (yield* (yield* Blobs).get("pages/feed.xml")).text).toContain("/posts/tart")
+  expect((yield* storedPages)["/feed.xml"]).toContain("/posts/tart")
   expect([second.tags, more]).toEqual([["any", "aggregates"], []])
   const reached = (path) => Effect.map(tagsOf(path), (tags) => tags.some((tag) => first.tags.includes(tag)))
   for (const path of [
@@ -91,12 +91,12 @@ siteTest(
       }
     })
     const { value: purges, calls } = yield* (yield* Seam).record(purgesAfter(burst))
-    const feedWrites = calls.filter(({ operation, detail }) => operation === "put" && detail === "pages/feed.xml")
-    expect(feedWrites).toHaveLength(3)
+    // Only the aggregates' rewrite reads a sitemap's entries.
+    expect(calls.filter(({ detail }) => detail.includes(sitemapEntries))).toHaveLength(3)
     // The in-memory cache refuses a sixth purge within a minute, and none was refused.
     expect(calls.filter(({ target }) => target === "edge")).toHaveLength((yield* Purges).length)
     expect(purges.at(-1).tags).toContain("aggregates")
-    expect(yield* (yield* (yield* Blobs).get("pages/sitemap.xml")).text).toContain("/posts/post-24-19")
+    expect((yield* storedPages)["/sitemap.xml"]).toContain("/posts/post-24-19")
     expect((yield* Sqlite).prepare("SELECT DISTINCT status FROM runs").all()).toEqual([{ status: "complete" }])
   },
   300_000,

@@ -1,4 +1,4 @@
-import { describe, expect } from "@effect/vitest"
+import { describe, expect, test } from "@effect/vitest"
 import { parseRssFeed } from "feedsmith"
 import * as Effect from "effect/Effect"
 import * as Xml from "effect/encoding/Xml"
@@ -6,12 +6,13 @@ import * as Result from "effect/Result"
 import * as TestClock from "effect/testing/TestClock"
 import { Sqlite } from "../../src/layers/memory/Database.ts"
 import { Seam } from "../../src/layers/memory/Seam.ts"
-import * as StoredPagesLayer from "../../src/layers/blobs/site/StoredPages.ts"
+import * as StoredPagesLayer from "../../src/layers/sql/site/public/StoredPages.ts"
+import { makePageMemory } from "../../src/layers/site/PageMemory.ts"
 import { Blobs } from "../../src/services/platform/Blobs.ts"
 import { Commits } from "../../src/services/site/Commits.ts"
 import { created } from "../../src/services/site/model/Entity.ts"
 import { StoredPages } from "../../src/services/site/public/StoredPages.ts"
-import { act, manyPosts, page, publishPost, settled, uploadPhoto } from "../support/publishing.ts"
+import { act, manyPosts, page, publishPost, settled, storedPages, uploadPhoto } from "../support/publishing.ts"
 import { admin, createPost, origin, siteTest, visit } from "../support/site.ts"
 
 const etag = (path) => Effect.map(visit(path), ({ headers }) => headers.get("etag"))
@@ -25,6 +26,8 @@ const locations = (path) =>
     Effect.map((entries) => entries.map((entry) => Xml.text(Xml.children(entry, "loc")[0]).replace(origin, ""))),
   )
 
+const inNewIsolate = (effect) => Effect.provide(effect, StoredPagesLayer.layer())
+
 const callsFor = Effect.fnUntraced(function* (path, init) {
   yield* settled
   const { calls } = yield* (yield* Seam).record(Effect.andThen(visit(path, init), settled))
@@ -32,38 +35,39 @@ const callsFor = Effect.fnUntraced(function* (path, init) {
 })
 
 describe("what a page costs", () => {
-  siteTest(
-    "a stored page is one D1 round trip and one R2 read; from memory or the browser, only the first",
-    function* () {
-      const { url } = yield* publishPost("Quince")
-      yield* visit("/feed.xml")
-      yield* TestClock.adjust("2 seconds")
-      const memory = yield* StoredPages
-      const blobs = yield* Blobs
-      for (const [path, key] of [
-        [url, `pages${url}`],
-        ["/", "pages/page/1"],
-        ["/feed.xml", "pages/feed.xml"],
-      ]) {
-        // As in an isolate that has not yet served it.
-        yield* settled
-        const stored = yield* blobs.get(key)
-        yield* memory.remove(path)
-        yield* TestClock.adjust("2 seconds")
-        yield* blobs.put(key, yield* stored.bytes, stored.metadata)
-        expect(yield* callsFor(path)).toEqual(["database query", "blobs get"])
-        expect(yield* callsFor(path)).toEqual(["database query"])
-        expect(yield* visit(path, { headers: { "if-none-match": `W/${yield* etag(path)}` } })).toMatchObject({
-          status: 304,
-          text: "",
-        })
-      }
-    },
-  )
+  siteTest("a stored page is one D1 round trip, in any isolate", function* () {
+    const { url } = yield* publishPost("Quince")
+    for (const path of [url, "/", "/feed.xml", "/robots.txt", "/sitemap.xml", "/nothing"]) {
+      const drawn = yield* visit(path)
+      yield* settled
+      expect(yield* callsFor(path)).toEqual(["database query"])
+      expect(yield* inNewIsolate(callsFor(path))).toEqual(["database query"])
+      expect(yield* inNewIsolate(visit(path))).toMatchObject({ status: drawn.status, text: drawn.text })
+    }
+    const headers = { "if-none-match": `W/${yield* etag(url)}` }
+    expect(yield* visit(url, { headers })).toMatchObject({ status: 304, text: "" })
+  })
 
   siteTest("a page that nobody stored is drawn from one more read, and written back", function* () {
     yield* manyPosts(1)
-    expect(yield* callsFor("/posts/p1")).toEqual(["database query", "blobs get", "database batch", "blobs put"])
+    expect(yield* callsFor("/posts/p1")).toEqual(["database query", "database batch", "database batch"])
+  })
+
+  siteTest("a large page is kept in R2, and leaves it when it is unpublished", function* () {
+    const { id, url } = yield* publishPost("Long", { fields: { body: "Butter and flour. ".repeat(8000) } })
+    expect((yield* storedPages)[url]).toBeNull()
+    expect(yield* inNewIsolate(callsFor(url))).toEqual(["database query", "blobs get"])
+    expect(yield* inNewIsolate(page(url))).toBe(yield* page(url))
+    yield* act(id, "unpublish")
+    expect((yield* (yield* Blobs).list("pages/")).blobs).toEqual([])
+  })
+
+  siteTest("the pages drawn longest ago give way when the room in D1 is used up", function* () {
+    const filling = StoredPages.use((pages) =>
+      Effect.forEach(["/a", "/b", "/c", "/a", "/d"], (path, version) => pages.put(path, `${version}`, "x".repeat(99))),
+    )
+    yield* Effect.provide(filling, StoredPagesLayer.layer({ totalBytes: 300 }))
+    expect(Object.keys(yield* storedPages)).toEqual(["/c", "/a", "/d"])
   })
 
   siteTest("a publish makes the same calls on a site of 2 documents and of 500", function* () {
@@ -79,16 +83,14 @@ describe("what a page costs", () => {
     expect(yield* publishing).toBe(small)
   })
 
-  siteTest("memory keeps the most recently used pages that fit, and none when it is off", function* () {
-    const readsOf = (bytes, paths) =>
-      Effect.gen(function* () {
-        const pages = yield* StoredPages
-        for (let n = 0; n < 12; n++) yield* pages.put(`/${bytes}/${n}`, "v", new Uint8Array(100))
-        const reading = Effect.forEach(paths, (n: number) => pages.get(`/${bytes}/${n}`, "v"))
-        return (yield* (yield* Seam).record(reading)).calls.map(({ detail }) => detail)
-      }).pipe(Effect.provide(StoredPagesLayer.layer(bytes)))
-    expect(yield* readsOf(1000, [11, 2, 1, 2, 3])).toEqual(["pages/1000/1", "pages/1000/3"])
-    expect(yield* readsOf(0, [11, 11])).toEqual(["pages/0/11", "pages/0/11"])
+  test("memory keeps the most recently used pages that fit, and none when it is off", () => {
+    const heldAfter = (bytes, paths) => {
+      const memory = makePageMemory(bytes)
+      for (const path of paths) memory.keep(path, { version: "v", body: "x".repeat(50) })
+      return [...new Set(paths)].filter((path) => memory.held(path)).join("")
+    }
+    expect(heldAfter(1000, "abcdefghijakl".split(""))).toBe("adefghijkl")
+    expect(heldAfter(0, ["a"])).toBe("")
   })
 })
 
@@ -179,8 +181,8 @@ describe("what a page depends on", () => {
   siteTest("a document that is withdrawn while its page is being read is not served", function* () {
     yield* manyPosts(1)
     const sqlite = yield* Sqlite
-    yield* (yield* Seam).inject(({ target }) => {
-      if (target === "blobs") sqlite.exec("DELETE FROM live_documents")
+    yield* (yield* Seam).inject(({ operation }) => {
+      if (operation === "batch") sqlite.exec("DELETE FROM live_documents")
     })
     expect(yield* status("/posts/p1")).toBe(404)
   })
@@ -327,7 +329,7 @@ describe("redirects", () => {
     const { id } = yield* publishPost("A")
     yield* move(id, "音楽")
     expect(yield* moved("/posts/a?utm_source=x")).toBe("301 /posts/%E9%9F%B3%E6%A5%BD?utm_source=x")
-    expect(yield* (yield* Blobs).head("pages/posts/a")).toBeUndefined()
+    expect(yield* storedPages).not.toHaveProperty(["/posts/a"])
     yield* move(id, "a")
     expect([yield* status("/posts/a"), yield* moved("/posts/音楽")]).toEqual([200, "301 /posts/a"])
     yield* act(id, "unpublish")

@@ -1,9 +1,8 @@
 import { describe, expect } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as TestClock from "effect/testing/TestClock"
-import { Blobs } from "../../src/services/platform/Blobs.ts"
 import { join } from "../support/people.ts"
-import { act, manyPosts, page, publishPost, settled, uploadPhoto } from "../support/publishing.ts"
+import { act, manyPosts, page, publishPost, settled, uploadPhoto, storedPages } from "../support/publishing.ts"
 import { admin, createPost, send, siteTest, visit } from "../support/site.ts"
 
 const json = (path) => Effect.map(visit(path), (reply) => reply.json)
@@ -69,7 +68,7 @@ describe("previews", () => {
     expect(text).toMatch(/noindex[^]*preview of a draft[^]*<p>latest<\/p>[^]*Sweet/)
     expect([expiresAt, headers.get("cache-control")]).toEqual(["2027-01-04T11:00:00.000Z", "private, no-store"])
     yield* settled
-    expect((yield* (yield* Blobs).list("pages/")).blobs).toEqual([])
+    expect(yield* storedPages).toEqual({})
     yield* TestClock.adjust("2 hours")
     expect(yield* status({ url })).toBe(404)
   })

@@ -5,13 +5,10 @@ import * as TestClock from "effect/testing/TestClock"
 import { Sqlite } from "../../src/layers/memory/Database.ts"
 import { Engine } from "../../src/layers/memory/Engine.ts"
 import { Seam } from "../../src/layers/memory/Seam.ts"
-import { Blobs } from "../../src/services/platform/Blobs.ts"
-import { act, found, page, publishPost, settled } from "../support/publishing.ts"
+import { act, found, page, publishPost, settled, storedPages } from "../support/publishing.ts"
 import { admin, createPost, send, siteTest, visit } from "../support/site.ts"
 
-const storedPages = Effect.flatMap(Blobs, (blobs) => blobs.list("pages/")).pipe(
-  Effect.map(({ blobs }) => blobs.map(({ key }) => key)),
-)
+const storedPaths = Effect.map(storedPages, Object.keys)
 
 /** Where a visitor can find the document. */
 const shownIn = Effect.fnUntraced(function* (url, word) {
@@ -40,7 +37,7 @@ describe("publishing", () => {
       "purge the cache",
       "refresh aggregates",
     ])
-    expect(yield* storedPages).toEqual(expect.arrayContaining(["pages/posts/quince-tart", "pages/tags/tarts"]))
+    expect(yield* storedPaths).toEqual(expect.arrayContaining(["/posts/quince-tart", "/tags/tarts"]))
     expect(yield* shownIn(url, "poach")).toEqual(everywhere)
     expect(yield* page(url)).toContain("Poach <strong>slowly</strong>.")
     expect(parseRssFeed(yield* page("/feed.xml")).items).toMatchObject([
@@ -61,7 +58,7 @@ describe("publishing", () => {
   siteTest("when the render step fails, a visitor still gets the new page", function* () {
     const { id, url } = yield* publishPost("Fig", { fields: { body: "old" } })
     yield* admin("PATCH", `/documents/${id}`, { fields: { body: "new" } })
-    yield* (yield* Seam).inject(({ target }) => (target === "blobs" ? "fail" : undefined))
+    yield* (yield* Seam).inject(({ detail }) => (detail.includes("INTO stored_pages") ? "fail" : undefined))
     const run = yield* act(id, "publish")
     expect(run.status).toBe("failed")
     expect(run.steps.at(-1)).toMatchObject({ name: "render the page", status: "failed" })
@@ -121,8 +118,8 @@ describe("unpublishing", () => {
       resolve()
       yield* settled
       expect((yield* admin("GET", "/runs?workflow=UnpublishDocument")).runs).toMatchObject([{ status: "complete" }])
-      expect(yield* storedPages).not.toContain("pages/posts/medlar")
-      expect(yield* storedPages).not.toContain("pages/tags/tarts")
+      expect(yield* storedPaths).not.toContain("/posts/medlar")
+      expect(yield* storedPaths).not.toContain("/tags/tarts")
       expect((yield* Sqlite).prepare("SELECT rowid FROM search_index").all()).toEqual([])
     })
   }

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as TestClock from "effect/testing/TestClock"
 import { BackgroundWork } from "../../src/layers/memory/Background.ts"
+import { Sqlite } from "../../src/layers/memory/Database.ts"
 import { Engine } from "../../src/layers/memory/Engine.ts"
 import { KeeperWakes } from "../../src/layers/memory/Keeper.ts"
 import { keeperRound } from "../../src/programs/platform/keeperRound.ts"
@@ -52,3 +53,13 @@ export const uploadPhoto = Effect.fnUntraced(function* (alt = "A tart") {
   const headers = { authorization: `Bearer ${adminToken}` }
   return (yield* visit(`/api/admin/media?name=tart.jpg&alt=${alt}`, { method: "POST", headers, body })).json
 })
+
+/** Each stored page's body by its path, which is null if the page is in R2. */
+export const storedPages = Effect.map(Sqlite, (sqlite) =>
+  Object.fromEntries(
+    sqlite
+      .prepare("SELECT path, body FROM stored_pages")
+      .all()
+      .map(({ path, body }) => [path, body]),
+  ),
+)

@@ -9,9 +9,9 @@ import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import * as FailureAlerts from "../../http/FailureAlerts.ts"
 import * as Sandbox from "../../site/packages/Sandbox.ts"
 import * as Passwords from "../../crypto/site/Passwords.ts"
-import * as StoredPages from "../../blobs/site/StoredPages.ts"
 import * as Stores from "../../site/Stores.ts"
 import * as SqlPlatform from "../../sql/Platform.ts"
+import * as StoredPages from "../../sql/site/public/StoredPages.ts"
 import * as Background from "../Background.ts"
 import * as Blobs from "../Blobs.ts"
 import * as Database from "../Database.ts"
@@ -34,7 +34,7 @@ export interface SiteEnv {
   readonly SITE_ADMIN_TOKEN?: string
   readonly SITE_ALERT_WEBHOOK?: string
   readonly SITE_ORIGIN?: string
-  /** "off" leaves stored pages to R2 alone, as benchmarks do. */
+  /** "off" keeps no pages in memory, as benchmarks do. */
   readonly SITE_PAGE_MEMORY?: string
   readonly PAWL_LOCAL?: string
 }
@@ -48,7 +48,7 @@ export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
   const local = env.PAWL_LOCAL === "1"
   return Stores.layer.pipe(
     Layer.provideMerge(SqlPlatform.layer),
-    Layer.provideMerge(StoredPages.layer(env.SITE_PAGE_MEMORY === "off" ? 0 : undefined)),
+    Layer.provideMerge(StoredPages.layer(env.SITE_PAGE_MEMORY === "off" ? { memoryBytes: 0 } : {})),
     Layer.provideMerge([
       Background.layer,
       Blobs.layer(env.BLOBS),

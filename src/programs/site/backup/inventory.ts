@@ -1,4 +1,4 @@
-/** The bucket's part of a backup: lists of what is in it. */
+/** The lists in a backup: of the files in the bucket, and of the stored pages. */
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
@@ -8,7 +8,7 @@ import { fileRules, nameIn } from "../../../services/site/backup/Files.ts"
 import { sha256OfStream } from "../../../services/site/backup/Hashes.ts"
 import { filesInventory, type ListedFile, pagesInventory } from "../../../services/site/backup/Manifest.ts"
 import { Snapshots } from "../../../services/site/backup/Snapshots.ts"
-import { pagesPrefix } from "../../../services/site/public/StoredPages.ts"
+import { StoredPages } from "../../../services/site/public/StoredPages.ts"
 import { inChunks } from "../../platform/inChunks.ts"
 import { bytesOf } from "./bucket.ts"
 import { storeRows } from "./pieces.ts"
@@ -76,18 +76,19 @@ export const listFiles = (backup: BegunBackup, pieces: number) =>
     }),
   )
 
+const pagesPerPiece = 2000
+
 /** For the record only: a restored site makes its pages again. */
 export const listPages = (backup: BegunBackup, pieces: number) =>
   inChunks(
     "list the pages",
-    { cursor: Place, from: { after: pagesPrefix, pieces, inFolder: 0, listed: 0 } },
+    { cursor: Place, from: { after: "", pieces, inFolder: 0, listed: 0 } },
     Effect.fnUntraced(function* (at) {
-      const { blobs, more } = yield* (yield* Blobs).list(pagesPrefix, at.after)
-      const rows = blobs.map(({ key, size }) => ({ key, size }))
+      const rows = yield* (yield* StoredPages).list(at.after, pagesPerPiece)
       const { stored, count } = yield* storeRows(backup, pagesInventory, at, rows)
       return {
-        cursor: { ...count, after: rows.at(-1)?.key ?? "", listed: at.listed + rows.length },
-        done: !more,
+        cursor: { ...count, after: rows.at(-1)?.path ?? "", listed: at.listed + rows.length },
+        done: rows.length < pagesPerPiece,
         writes: [(yield* Backups).addPieces(backup.id, stored)],
         progress: { done: at.listed + rows.length, unit: "pages" },
       }

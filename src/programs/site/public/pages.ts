@@ -11,10 +11,6 @@ import { StoredPages } from "../../../services/site/public/StoredPages.ts"
 import { defaultThemeId, Themes } from "../../../services/site/public/Themes.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 
-/** Every address with nothing at it shares one stored page. */
-export const storedPathOf = ({ subject, address }: Page): string =>
-  subject._tag === "NotFound" ? "/_pawl/not-found" : address.path
-
 /**
  * Names all that the page's bytes depend on. `origin` is the one to use while the setting is empty; the setting itself
  * is under the stamp. The subject is in it because two pages that take turns at one path may have the same stamp.
@@ -82,7 +78,7 @@ const draw = Effect.fnUntraced(function* (shell: Shell, material: Material, fall
 export const renderPage = Effect.fn("renderPage")(function* (located: Page, origin: string) {
   const source = yield* (yield* Published).read(located)
   if (source === undefined) return undefined
-  const body = new TextEncoder().encode(yield* draw(source.shell, source.material, origin))
+  const body = yield* draw(source.shell, source.material, origin)
   return { page: source.page, version: yield* versionOf(source.page, origin), body }
 })
 
@@ -93,10 +89,10 @@ export const renderPage = Effect.fn("renderPage")(function* (located: Page, orig
 export const refreshPage = Effect.fn("refreshPage")(function* (path: string) {
   const stored = yield* StoredPages
   const { origin } = yield* SiteConfig
-  const page = yield* (yield* Published).locate(addressOfPath(path))
-  if (page._tag === "Moved" || page.subject._tag === "NotFound") return yield* stored.remove(path)
-  if (origin === "") return
-  const rendered = yield* renderPage(page, origin)
+  const found = yield* stored.find(addressOfPath(path))
+  if (found._tag === "Moved" || found.page.subject._tag === "NotFound") return yield* stored.remove(path)
+  if (origin === "" || found.storedVersion === (yield* versionOf(found.page, origin))) return
+  const rendered = yield* renderPage(found.page, origin)
   if (rendered) yield* stored.put(path, rendered.version, rendered.body)
 })
 

@@ -1,4 +1,4 @@
-/** A page: ask D1 what is live, then take the bytes from the browser, memory, R2 or a fresh render, in that order. */
+/** A page: ask D1 what is live, then take it from the browser, memory, storage or a fresh render, in that order. */
 import * as Effect from "effect/Effect"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
@@ -8,8 +8,8 @@ import { maxRedirectHops } from "../../../services/site/model/Navigation.ts"
 import { type Address, addressOfPath, hrefOf, parseAddress } from "../../../services/site/public/Address.ts"
 import { aggregatesTag, anyChangeTag, publicHeaders } from "../../../services/site/public/EdgeCache.ts"
 import { type Moved, type Page, Published, type Subject } from "../../../services/site/public/Published.ts"
-import { StoredPages } from "../../../services/site/public/StoredPages.ts"
-import { renderPage, storedPathOf, versionOf } from "./pages.ts"
+import { type Found, notFoundPath, storedPathOf, StoredPages } from "../../../services/site/public/StoredPages.ts"
+import { renderPage, versionOf } from "./pages.ts"
 import { fallbackOrigin, hasSeen, htmlType, pageHeaders } from "./replies.ts"
 
 const contentTypes: Record<Subject["_tag"], string> = {
@@ -21,8 +21,7 @@ const contentTypes: Record<Subject["_tag"], string> = {
   Robots: "text/plain; charset=utf-8",
 }
 
-/** Reserved, so nothing is ever there. */
-export const nowhere = addressOfPath("/_pawl/not-found")
+export const nowhere = addressOfPath(notFoundPath)
 
 const tagsOf = ({ subject, keys, address }: Page): ReadonlyArray<string> => [
   ...keys,
@@ -31,11 +30,12 @@ const tagsOf = ({ subject, keys, address }: Page): ReadonlyArray<string> => [
   ...(subject._tag === "NotFound" || subject._tag === "Sitemap" || address.withQuery.length > 0 ? [anyChangeTag] : []),
 ]
 
-const reply = (page: Page, version: string, body: Uint8Array | "not-modified") => {
+/** Without a body, it says that the browser's copy still holds. */
+const reply = (page: Page, version: string, body?: string) => {
   const headers = { ...publicHeaders(tagsOf(page), `"${version}"`), ...pageHeaders }
-  if (body === "not-modified") return HttpServerResponse.empty({ status: 304, headers })
+  if (body === undefined) return HttpServerResponse.empty({ status: 304, headers })
   const { _tag } = page.subject
-  return HttpServerResponse.uint8Array(body, {
+  return HttpServerResponse.text(body, {
     status: _tag === "NotFound" ? 404 : 200,
     contentType: contentTypes[_tag],
     headers,
@@ -43,22 +43,21 @@ const reply = (page: Page, version: string, body: Uint8Array | "not-modified") =
 }
 
 /** Undefined if the page left its address while it was being read. */
-const present = Effect.fnUntraced(function* (page: Page) {
-  const stored = yield* StoredPages
+const present = Effect.fnUntraced(function* ({ page, body: storedBody }: Found) {
   const origin = yield* fallbackOrigin
   const version = yield* versionOf(page, origin)
   if (page.subject._tag !== "NotFound" && hasSeen(yield* HttpServerRequest, `"${version}"`)) {
-    return reply(page, version, "not-modified")
+    return reply(page, version)
   }
-  const path = storedPathOf(page)
-  const body = yield* Effect.catch(stored.get(path, version), ({ message }) =>
+  const body = yield* Effect.catch(storedBody(version), ({ message }) =>
     Effect.as(Effect.logWarning(message), undefined),
   )
-  if (body) return reply(page, version, body)
+  if (body !== undefined) return reply(page, version, body)
 
   const fresh = yield* renderPage(page, origin)
-  if (fresh) yield* (yield* Background).run(stored.put(path, fresh.version, fresh.body))
-  return fresh && reply(fresh.page, fresh.version, fresh.body)
+  if (fresh === undefined) return undefined
+  yield* (yield* Background).run((yield* StoredPages).put(storedPathOf(page), fresh.version, fresh.body))
+  return reply(fresh.page, fresh.version, fresh.body)
 })
 
 const redirect = (to: string) =>
@@ -86,17 +85,21 @@ const withQueryOf = (link: string, to: string): string => {
   return query === undefined || to.includes("?") || !to.startsWith("/") ? to : to.replace(/(?=#)|$/, () => query)
 }
 
+const isFirstPageByNumber = ({ subject, address }: Page): boolean =>
+  subject._tag === "Listing" && subject.page === 1 && address.path !== address.list.path
+
 const maxReads = 3
 
 export const serveAddress = Effect.fnUntraced(function* (address: Address, link: string) {
-  const published = yield* Published
+  const stored = yield* StoredPages
+  const visitor = { hasSeen: (yield* HttpServerRequest).headers["if-none-match"] ?? "" }
   for (let reads = 0; reads < maxReads; reads++) {
-    const found = yield* published.locate(address)
+    const found = yield* stored.find(address, visitor)
     if (found._tag === "Moved") {
       const to = yield* follow(found)
       if (to !== undefined) return redirect(found.byQuery ? to : withQueryOf(link, to))
       address = nowhere
-    } else if (found.subject._tag === "Listing" && found.subject.page === 1 && address.path !== address.list.path) {
+    } else if (isFirstPageByNumber(found.page)) {
       return redirect(hrefOf(address.list.path))
     } else {
       const response = yield* present(found)

@@ -53,6 +53,7 @@ export const derivedTables: ReadonlyArray<Pick<ArchivedTable, "name" | "key">> =
   { name: "stamps", key: ["key"] },
   { name: "search_queue", key: ["n"] },
   { name: "search_index", key: ["rowid"] },
+  { name: "stored_pages", key: ["position"] },
   { name: "subscriptions", key: ["event", "plugin"] },
 ]
 

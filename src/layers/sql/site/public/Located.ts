@@ -14,6 +14,11 @@ export interface LocatedRow {
   readonly found: string | null
 }
 
+export interface FoundRow extends LocatedRow {
+  readonly version: string | null
+  readonly body: string | null
+}
+
 interface Found {
   readonly document?: string
   readonly list?: string
@@ -29,12 +34,31 @@ const sitemapAt = (path: string): (Subject & { _tag: "Sitemap" }) | undefined =>
   return match ? { _tag: "Sitemap", file: match[1] === undefined ? undefined : Number(match[1]) } : undefined
 }
 
-export const locating = (sql: SqlClient, { path, list, withQuery }: Address): Statement<LocatedRow> => {
-  if (path === "/robots.txt") return sql.unsafe(Queries.locateShell)
+const statement = (locate: string, count: number) => ({ locate, find: Queries.withStoredPage(locate, count) })
+
+const statements = {
+  robots: statement(Queries.locateShell, 0),
+  sitemap: statement(Queries.locateSitemap, 1),
+  other: statement(Queries.locatePath, 4),
+}
+
+const queryFor = ({ path, list, withQuery }: Address): [(typeof statements)["other"], ReadonlyArray<unknown>] => {
+  if (path === "/robots.txt") return [statements.robots, []]
   const sitemap = sitemapAt(path)
-  if (sitemap) return sql.unsafe(Queries.locateSitemap, [sitemap.file ?? null])
+  if (sitemap) return [statements.sitemap, [sitemap.file ?? null]]
   const redirects = withQuery.length === 0 ? null : JSON.stringify(withQuery)
-  return sql.unsafe(Queries.locatePath, [path, list.path, list.page === "feed" ? 0 : list.page, redirects])
+  return [statements.other, [path, list.path, list.page === "feed" ? 0 : list.page, redirects]]
+}
+
+export const locating = (sql: SqlClient, address: Address): Statement<LocatedRow> => {
+  const [{ locate }, params] = queryFor(address)
+  return sql.unsafe(locate, params)
+}
+
+/** The same, with the stored page. `unwanted` is as in `Queries.withStoredPage`. */
+export const finding = (sql: SqlClient, address: Address, unwanted: string | null): Statement<FoundRow> => {
+  const [{ find }, params] = queryFor(address)
+  return sql.unsafe(find, [...params, address.path, unwanted])
 }
 
 export const requireOpen = <Row extends Pick<LocatedRow, "closed">>(

@@ -1,9 +1,11 @@
 /**
  * The SQL of the public path, as constant text with numbered parameters: every request runs one of these, so nothing
- * is put together again for each.
+ * is put together again for each. SQLite plans a join again for each value of a bare parameter in its conditions, which
+ * takes ten times as long as running it. It leaves `+?1` alone.
  */
 import { defaultSettings, type Settings } from "../../../../services/site/model/Settings.ts"
 import { feedLength, sitemapFileLength } from "../../../../services/site/public/Published.ts"
+import { notFoundPath } from "../../../../services/site/public/StoredPages.ts"
 
 const setting = (name: keyof Settings, fallback: string | number): string =>
   `coalesce((SELECT state ->> 'value' FROM entities WHERE type = 'setting' AND id = '${name}'), ${fallback})`
@@ -45,7 +47,7 @@ const namedStamps = (from: string, where = "true"): string => `json((
 const redirectIn = (from: string, byQuery: boolean): string => `(
   SELECT json_object('url', r.state ->> 'url', 'path', l.path, 'byQuery', ${byQuery})
   FROM ${from} LEFT JOIN live_documents l ON l.id = r.state ->> 'document'
-  WHERE r.type = 'redirect' AND coalesce(r.state ->> 'url', l.path) IS NOT NULL ${byQuery ? "" : "AND r.id = ?1"})`
+  WHERE r.type = 'redirect' AND coalesce(r.state ->> 'url', l.path) IS NOT NULL ${byQuery ? "" : "AND r.id = +?1"})`
 
 const documentAtPath = `(
   SELECT json_object('document', d.id, 'stamp', ${stampOf("'document:' || d.id")},
@@ -82,7 +84,15 @@ export const locateSitemap = located(`iif(
     (SELECT coalesce(max(+commit_no), 0) FROM ${sitemapStamps}), ${stampOf("'sitemap:' || CAST(?1 AS INTEGER)")})),
   NULL)`)
 
-export const locateShell = located("NULL")
+export const locateShell = located("'{}'")
+
+/**
+ * Adds the stored page to a statement that has `count` parameters. The next is the path. The one after holds the
+ * versions, in quotes, of which no body is wanted, or is NULL if none is wanted at all.
+ */
+export const withStoredPage = (locate: string, count: number): string => `
+  SELECT here.*, version, iif(instr(?${count + 2}, '"' || version || '"') = 0, body, NULL) AS body
+  FROM (${locate} LIMIT 1) here LEFT JOIN stored_pages ON path = iif(found IS NULL, '${notFoundPath}', ?${count + 1})`
 
 export const laterSitemapFiles = `
   SELECT file FROM (SELECT CAST(substr(key, 9) AS INTEGER) AS file FROM ${sitemapStamps})

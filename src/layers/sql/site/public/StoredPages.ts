@@ -1,0 +1,104 @@
+/** Pages in D1, or in R2 if they are large, with the most recently used also in the isolate's memory. */
+import * as Effect from "effect/Effect"
+import * as Fnv1a from "effect/encoding/Fnv1a"
+import * as Layer from "effect/Layer"
+import { Blobs } from "../../../../services/platform/Blobs.ts"
+import {
+  type Found,
+  notFoundPath,
+  pagesPrefix,
+  storedPathOf,
+  StoredPages,
+} from "../../../../services/site/public/StoredPages.ts"
+import type { Page } from "../../../../services/site/public/Published.ts"
+import { makePageMemory } from "../../../site/PageMemory.ts"
+import { Database } from "../../Database.ts"
+import { answerOf, finding, type FoundRow, requireOpen } from "./Located.ts"
+
+export interface Room {
+  readonly memoryBytes: number
+  /** D1 answers one query at a time, so a larger page would hold up the rest. */
+  readonly rowBytes: number
+  /** Past this, the pages that were drawn longest ago give way. A database may have 10 GB. */
+  readonly totalBytes: number
+}
+
+const defaultRoom: Room = { memoryBytes: 24 * 2 ** 20, rowBytes: 128 * 2 ** 10, totalBytes: 2 * 10 ** 9 }
+
+// Two paths with one hash would only take turns, since their versions differ.
+const keyOf = (path: string): string => pagesPrefix + Fnv1a.hash64(path).toString(36)
+
+const quoted = (version: string | undefined): string => (version === undefined ? "" : `"${version}"`)
+
+const make = Effect.fnUntraced(function* ({ memoryBytes, rowBytes, totalBytes }: Room) {
+  const { sql, all, first, write } = yield* Database
+  const blobs = yield* Blobs
+  const memory = makePageMemory(memoryBytes)
+
+  const spilled = Effect.fnUntraced(function* (path: string, version: string) {
+    const blob = yield* blobs.get(keyOf(path))
+    if (blob?.metadata.version === version) return yield* blob.text
+    if (blob) yield* Effect.ignore(Effect.tryPromise(() => blob.stream.cancel()))
+    return undefined
+  })
+
+  const foundOf = (page: Page, row: FoundRow): Found => ({
+    _tag: "Found",
+    page,
+    storedVersion: row.version ?? undefined,
+    body: Effect.fnUntraced(function* (version) {
+      const path = storedPathOf(page)
+      const held = memory.held(path)
+      if (held?.version !== version && row.version !== version) return undefined
+      const body = held?.version === version ? held.body : (row.body ?? (yield* spilled(path, version)))
+      if (body !== undefined) memory.keep(path, { version, body })
+      return body
+    }),
+  })
+
+  const insert = (path: string, version: string, size: number, body: string | null) => {
+    const last = sql`(SELECT coalesce(max(position), 0) FROM stored_pages)`
+    return write([
+      // Visitors who miss together write once.
+      sql`INSERT OR REPLACE INTO stored_pages
+          SELECT ${last} + ${body === null ? 1 : size + 1}, ${path}, ${version}, ${size}, ${body}
+          WHERE NOT EXISTS (SELECT 1 FROM stored_pages WHERE path = ${path} AND version = ${version})`,
+      sql`DELETE FROM stored_pages WHERE position <= ${last} - ${totalBytes}`,
+    ]).pipe(Effect.catchTag("GuardFailed", Effect.die))
+  }
+
+  return StoredPages.of({
+    find: (address, visitor) =>
+      Effect.suspend(() => {
+        const held = [address.path, notFoundPath].map((path) => quoted(memory.held(path)?.version))
+        return first(finding(sql, address, visitor ? visitor.hasSeen + held.join("") : null))
+      }).pipe(
+        Effect.flatMap(requireOpen),
+        Effect.map((row) => {
+          const answer = answerOf(address, row)
+          return answer._tag === "Moved" ? answer : foundOf(answer, row)
+        }),
+      ),
+    put: Effect.fnUntraced(
+      function* (path, version, body) {
+        memory.keep(path, { version, body })
+        const size = new TextEncoder().encode(body).length
+        if (size > rowBytes) yield* blobs.put(keyOf(path), body, { version })
+        yield* insert(path, version, size, size > rowBytes ? null : body)
+      },
+      // Whoever next finds the page stale draws it and writes it.
+      Effect.catchTag("KeyBusy", () => Effect.void),
+    ),
+    remove: Effect.fnUntraced(function* (path) {
+      memory.forget(path)
+      yield* all(sql`DELETE FROM stored_pages WHERE path = ${path}`)
+      yield* blobs.delete([keyOf(path)])
+    }),
+    list: (after, limit) =>
+      all(sql<{ path: string; size: number }>`
+        SELECT path, size FROM stored_pages WHERE path > ${after} ORDER BY path LIMIT ${limit}`),
+  })
+})
+
+export const layer = (room: Partial<Room> = {}): Layer.Layer<StoredPages, never, Blobs | Database> =>
+  Layer.effect(StoredPages, make({ ...defaultRoom, ...room }))
