@@ -160,6 +160,6 @@ export const fence =
     }
     const admission = await ask(gate, caller.job ?? options.job ?? jobByPath, acquire)
     if (!admission.ok) return answer(caller, admission.result, admission.detail)
-    const tell = (command: object) => ask(gate, admission.job, command)
+    const tell = (command: object) => ask(gate, admission.job, { ...command, fencingToken: admission.fencingToken })
     return operate({ id, caller, budget, secrets: [...secrets, token], tell }, () => work(admission))
   }

@@ -1,7 +1,7 @@
 /** What the gate does wherever it runs. Each test has a job of its own, hourly, whose slots are in the past. */
 import { expect, it } from "vitest"
 
-export const gateJobs = ["crowd", "order", "kept", "operator", "repeat", "bad-input"]
+export const gateJobs = ["crowd", "order", "kept", "operator", "repeat", "late-copy", "bad-input"]
   .map((id) => ({ id: `gate-${id}`, path: `/gate/${id}`, schedule: "0 * * * *", idempotent: false }))
   .concat({ id: "gate-idempotent", path: "/gate/idempotent", schedule: "0 * * * *", idempotent: true })
 
@@ -78,6 +78,20 @@ export const gateContract = (connect) => {
     expect(await acquire("a", slot(2))).toBe("unresolved-run")
     expect([await end("complete", "a"), await end("complete", "a")]).toEqual(["ok", "ok"])
     expect([await acquire("a", slot(1)), await acquire("a", undefined)]).toEqual(["duplicate", "duplicate"])
+  })
+
+  it("lets no late copy of a command pass a slot off as done", async () => {
+    const { cron, acquire, end, state } = await open("gate-late-copy")
+    const tell = (command) => cron.gate("gate-late-copy", command)
+    const { fencingToken } = await tell({ kind: "acquire", owner: "vercel", id: "a", slot: slot(1) })
+    expect(await tell({ kind: "complete", id: "a", fencingToken })).toMatchObject({ ok: true })
+    expect([await acquire("b", slot(2)), await end("complete", "b")]).toEqual(["ok", "ok"])
+
+    expect(await acquire("a", slot(3))).toBe("ok")
+    for (const kind of ["complete", "fail"]) {
+      expect(await tell({ kind, id: "a", fencingToken })).toMatchObject({ reason: "operation-mismatch" })
+    }
+    expect((await state()).active).toMatchObject({ id: "a", slot: slot(3) })
   })
 
   it("admits an idempotent job's failed slot again, with a higher token", async () => {

@@ -46,7 +46,7 @@ describe("the fence", () => {
     const id = runs[0].operationId
     expect(commands).toEqual([
       { url: "https://gate.test/web-crons/digest", kind: "acquire", owner: "cloudflare", id, slot: 60_000 },
-      { url: "https://gate.test/web-crons/digest", kind: "complete", id },
+      { url: "https://gate.test/web-crons/digest", kind: "complete", id, fencingToken: 7 },
     ])
     expect(runs).toMatchObject([{ job: "digest", slot: 60_000, fencingToken: 7, owner: "cloudflare" }])
     expect(receipt).toMatchObject({ call: "call-1", result: "ok" })

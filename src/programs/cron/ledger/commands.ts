@@ -22,9 +22,9 @@ const decide = (entry: Entry, command: GateCommand, redact: (text: string) => st
     case "acquire":
       return acquire(entry, command)
     case "complete":
-      return complete(entry, command.id)
+      return complete(entry, command)
     case "fail":
-      return fail(entry, command.id, redact(command.cause ?? "The handler failed"), command.keep ?? false)
+      return fail(entry, command, redact(command.cause ?? "The handler failed"), command.keep ?? false)
   }
 }
 

@@ -16,6 +16,13 @@ export const Note = upTo(1000)
 
 const route = { path: Schema.optionalKey(upTo(4000)), schedule: Schema.optionalKey(upTo(200)) }
 
+const operation = {
+  id: OperationId,
+  fencingToken: Schema.optionalKey(
+    Schema.Int.annotate({ description: "As `acquire` gave it. With it, a late copy of this cannot end another run." }),
+  ),
+}
+
 export const GateCommand = Schema.Union([
   Schema.Struct({
     kind: Schema.Literal("acquire"),
@@ -25,10 +32,10 @@ export const GateCommand = Schema.Union([
     deployment: Schema.optionalKey(upTo(200)),
     ...route,
   }),
-  Schema.Struct({ kind: Schema.Literal("complete"), id: OperationId }),
+  Schema.Struct({ kind: Schema.Literal("complete"), ...operation }),
   Schema.Struct({
     kind: Schema.Literal("fail"),
-    id: OperationId,
+    ...operation,
     cause: Schema.optionalKey(Note),
     keep: Schema.optionalKey(Schema.Boolean.annotate({ description: "Keep the operation of an idempotent job too." })),
   }),

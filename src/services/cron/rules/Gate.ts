@@ -92,19 +92,33 @@ const reopen = (entry: Entry, active: Operation): Entry =>
 
 type Ending = Decision<"operation-mismatch">
 
+export interface End {
+  readonly id: string
+  readonly fencingToken?: number | undefined
+}
+
+/** A copy of an `acquire` that comes very late is admitted under the same id. Only the token tells the two apart. */
+const operationEnded = ({ state: { active } }: Entry, { id, fencingToken }: End): Operation | undefined =>
+  active?.id === id && (fencingToken ?? active.fencingToken) === active.fencingToken ? active : undefined
+
+const repeatOf = (entry: Entry, { id }: End, ok: boolean): Ending => {
+  const { released } = entry.state
+  return released?.id === id && released.ok === ok ? accept(entry) : refuse("operation-mismatch")
+}
+
 /** Allowed while stopped, and however late: the handler's own word is the best there is. */
-export const complete = (entry: Entry, id: string): Ending => {
-  const { active, released } = entry.state
-  if (active?.id !== id) return released?.id === id && released.ok ? accept(entry) : refuse("operation-mismatch")
+export const complete = (entry: Entry, end: End): Ending => {
+  const active = operationEnded(entry, end)
+  if (active === undefined) return repeatOf(entry, end, true)
   if (active.stuck === "failed") return refuse("operation-mismatch")
   const run = ended(active.run, { outcome: "ok" }, entry.now)
   return accept(switchIfDrained(succeed(release(entry, active, true), run)))
 }
 
 /** Keeps the operation, since half of the work may be done. Only an idempotent job lets go of it. */
-export const fail = (entry: Entry, id: string, cause: string, keep: boolean): Ending => {
-  const { active, released } = entry.state
-  if (active?.id !== id) return released?.id === id && !released.ok ? accept(entry) : refuse("operation-mismatch")
+export const fail = (entry: Entry, end: End, cause: string, keep: boolean): Ending => {
+  const active = operationEnded(entry, end)
+  if (active === undefined) return repeatOf(entry, end, false)
   if (active.stuck === "failed") return accept(entry)
   const run = ended(active.run, { outcome: "failed", cause }, entry.now)
   const frees = entry.job.idempotent && !keep
