@@ -1,10 +1,10 @@
-import { Button, Group, SimpleGrid, Text, TextInput } from "@mantine/core"
-import { modals } from "@mantine/modals"
+import { SimpleGrid, Text, TextInput } from "@mantine/core"
 import type { BackfillPlan, JobDetail } from "../../../../src/services/cron/api/Views.ts"
+import { closeDialog, DialogForm, openDialog } from "../../shell/Dialog.tsx"
 import { Notice } from "../../shell/Figures.tsx"
-import { Form, useValues } from "../../shell/Form.tsx"
+import { useValues } from "../../shell/Form.tsx"
 import { notify, useAction, useRead } from "../../shell/requests.ts"
-import { Failure, Loaded } from "../../shell/States.tsx"
+import { Loaded } from "../../shell/States.tsx"
 import { formatTime, localZone, toLocalInput } from "../../shell/Time.tsx"
 import { counted } from "../../../../src/services/platform/Counted.ts"
 import { cron } from "../api.ts"
@@ -44,13 +44,13 @@ const Backfill = ({ job }: { job: JobDetail }) => {
   const start = useAction(() => cron.jobs.backfill({ params, payload: { from, to } }), {
     inline: true,
     onSuccess: ({ slots }) => {
-      modals.closeAll()
+      closeDialog()
       notify(`Queued ${counted(slots.length, "slot")}.`)
     },
   })
   const count = plan.data?.slots.length ?? 0
   return (
-    <Form onSubmit={() => start.mutate()}>
+    <DialogForm label={`Run ${counted(count, "slot")}`} action={start} disabled={count === 0}>
       <Text size="sm">Runs the slots of a range that no handler has seen. Times are in {localZone}.</Text>
       <SimpleGrid cols={{ base: 1, xs: 2 }}>
         <TextInput
@@ -71,18 +71,8 @@ const Backfill = ({ job }: { job: JobDetail }) => {
         />
       </SimpleGrid>
       {isRange && <Loaded query={plan}>{(data) => <Plan {...data} />}</Loaded>}
-      <Failure error={start.error} />
-      <Group justify="flex-end" gap="xs">
-        <Button variant="default" onClick={modals.closeAll}>
-          Cancel
-        </Button>
-        <Button type="submit" disabled={count === 0} loading={start.isPending}>
-          Run {counted(count, "slot")}
-        </Button>
-      </Group>
-    </Form>
+    </DialogForm>
   )
 }
 
-export const openBackfill = (job: JobDetail): void =>
-  void modals.open({ title: `Backfill ${job.id}`, size: "lg", children: <Backfill job={job} /> })
+export const openBackfill = (job: JobDetail): void => openDialog(`Backfill ${job.id}`, <Backfill job={job} />, "lg")

@@ -1,11 +1,10 @@
-import { Button, Group, Text, TextInput } from "@mantine/core"
-import { modals } from "@mantine/modals"
+import { Button, Text, TextInput } from "@mantine/core"
 import { History, Pause, Play, Zap } from "lucide-react"
 import type { JobDetail } from "../../../../src/services/cron/api/Views.ts"
 import { confirm } from "../../shell/confirm.tsx"
-import { Form, useValues } from "../../shell/Form.tsx"
+import { DialogForm, inDialog, openDialog } from "../../shell/Dialog.tsx"
+import { useValues } from "../../shell/Form.tsx"
 import { useAction } from "../../shell/requests.ts"
-import { Failure } from "../../shell/States.tsx"
 import { cron } from "../api.ts"
 import { openBackfill } from "./Backfill.tsx"
 
@@ -13,10 +12,10 @@ const Stop = ({ job }: { job: string }) => {
   const { values, text } = useValues({ note: "" })
   const stop = useAction(
     () => cron.jobs.stop({ params: { job }, query: { scope: "all", note: values.note.trim() || undefined } }),
-    { inline: true, done: `${job} is stopped.`, onSuccess: modals.closeAll },
+    { ...inDialog, done: `${job} is stopped.` },
   )
   return (
-    <Form onSubmit={() => stop.mutate()}>
+    <DialogForm label="Stop the job" action={stop} harmful>
       <Text size="sm">
         Neither Pawl nor Vercel starts it until someone resumes it. A run under way goes on. The slots meanwhile are
         skipped.
@@ -28,16 +27,7 @@ const Stop = ({ job }: { job: string }) => {
         data-autofocus
         {...text("note")}
       />
-      <Failure error={stop.error} />
-      <Group justify="flex-end" gap="xs">
-        <Button variant="default" onClick={modals.closeAll}>
-          Cancel
-        </Button>
-        <Button type="submit" color="red" loading={stop.isPending}>
-          Stop the job
-        </Button>
-      </Group>
-    </Form>
+    </DialogForm>
   )
 }
 
@@ -81,7 +71,7 @@ export const Controls = ({ job }: { job: JobDetail }) => {
         <Button
           variant="default"
           leftSection={<Pause />}
-          onClick={() => modals.open({ title: `Stop ${job.id}?`, children: <Stop job={job.id} /> })}
+          onClick={() => openDialog(`Stop ${job.id}?`, <Stop job={job.id} />)}
         >
           Stop
         </Button>

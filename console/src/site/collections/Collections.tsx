@@ -1,12 +1,12 @@
 import { Button, Paper, SimpleGrid, Text, TextInput } from "@mantine/core"
 import { Plus } from "lucide-react"
 import { Link, useNavigate } from "react-router"
+import { closeDialog, DialogForm, openDialog } from "../../shell/Dialog.tsx"
 import { useValues } from "../../shell/Form.tsx"
 import { Page } from "../../shell/Page.tsx"
 import { useAction } from "../../shell/requests.ts"
 import { Loaded } from "../../shell/States.tsx"
 import { site, useCollections } from "../api.ts"
-import { closeDialog, DialogForm, openDialog } from "../Dialog.tsx"
 import { nameFrom, nameInput } from "./fieldTypes.ts"
 
 const NewCollection = () => {

@@ -1,13 +1,13 @@
 import { Box, Button, Code, Group, Text, TextInput } from "@mantine/core"
 import type { TrustedKey } from "../../../../src/services/site/api/PackagesApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
+import { closeDialog, DialogForm, openDialog } from "../../shell/Dialog.tsx"
 import { useValues } from "../../shell/Form.tsx"
 import { Section } from "../../shell/Page.tsx"
 import { useAction, useRead } from "../../shell/requests.ts"
 import { Loaded } from "../../shell/States.tsx"
 import { formatDay } from "../../shell/Time.tsx"
 import { site } from "../api.ts"
-import { closeDialog, DialogForm, openDialog } from "../Dialog.tsx"
 
 /** `signer` is the key of a package at hand. Without one, the key is typed. */
 export const TrustForm = ({ signer, onDone }: { signer?: string; onDone?: () => void }) => {

@@ -4,6 +4,7 @@ import { Link } from "react-router"
 import type { Role } from "../../../../src/services/site/Access.ts"
 import type { IssuedLink, PersonDetail } from "../../../../src/services/site/api/PeopleApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
+import { closeDialog, DialogForm, inDialog, openDialog } from "../../shell/Dialog.tsx"
 import { useValues } from "../../shell/Form.tsx"
 import { Page } from "../../shell/Page.tsx"
 import { useAction, useRead } from "../../shell/requests.ts"
@@ -12,7 +13,6 @@ import { formatTime } from "../../shell/Time.tsx"
 import { inWords } from "../../shell/words.ts"
 import { site, useMe } from "../api.ts"
 import { Copyable } from "../Copyable.tsx"
-import { closeDialog, DialogForm, inDialog, openDialog } from "../Dialog.tsx"
 
 const roles: Record<Role, string> = {
   author: "Writes and publishes their own documents.",

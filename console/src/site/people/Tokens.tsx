@@ -3,6 +3,7 @@ import { KeyRound, Plus } from "lucide-react"
 import { type Permission, permissions } from "../../../../src/services/site/Access.ts"
 import type { TokenDetail } from "../../../../src/services/site/api/TokensApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
+import { closeDialog, DialogForm, openDialog } from "../../shell/Dialog.tsx"
 import { useValues } from "../../shell/Form.tsx"
 import { Page } from "../../shell/Page.tsx"
 import { useAction, useRead } from "../../shell/requests.ts"
@@ -11,7 +12,6 @@ import { formatDay, Time, useNow } from "../../shell/Time.tsx"
 import { inWords } from "../../shell/words.ts"
 import { site, useMe, useNames } from "../api.ts"
 import { Copyable } from "../Copyable.tsx"
-import { closeDialog, DialogForm, openDialog } from "../Dialog.tsx"
 
 const lifetimes = [
   { value: "30", label: "In 30 days" },

@@ -1,12 +1,12 @@
 import { Badge, Button, Group, Stack, Table, Text } from "@mantine/core"
 import type { Remarks, RewindReport } from "../../../../../src/services/site/rewind/RestoreVersion.ts"
+import { openDialog } from "../../../shell/Dialog.tsx"
 import { Notice, type Tone } from "../../../shell/Figures.tsx"
 import { useRead } from "../../../shell/requests.ts"
 import { Loaded } from "../../../shell/States.tsx"
 import { counted } from "../../../../../src/services/platform/Counted.ts"
 import { inWords } from "../../../shell/words.ts"
 import { site } from "../../api.ts"
-import { openDialog } from "../../Dialog.tsx"
 import { Comparison } from "../../editor/History.tsx"
 
 const colors = {

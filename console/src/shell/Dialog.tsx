@@ -1,8 +1,8 @@
 import { Button, Group } from "@mantine/core"
 import { modals } from "@mantine/modals"
 import type { ReactNode } from "react"
-import { Form } from "../shell/Form.tsx"
-import { Failure } from "../shell/States.tsx"
+import { Form } from "./Form.tsx"
+import { Failure } from "./States.tsx"
 
 /** Dialogs are drawn outside the screen that opens them, and so get what they need as props. */
 export const openDialog = (title: string, children: ReactNode, size: string = "md"): void =>
@@ -13,10 +13,13 @@ export const closeDialog = (): void => modals.closeAll()
 interface Props {
   readonly label: string
   readonly action: { readonly mutate: () => void; readonly error: unknown; readonly isPending: boolean }
+  /** It stops or destroys something, so its button is red. */
+  readonly harmful?: boolean
+  readonly disabled?: boolean
   readonly children: ReactNode
 }
 
-export const DialogForm = ({ label, action, children }: Props) => (
+export const DialogForm = ({ label, action, harmful, disabled, children }: Props) => (
   <Form onSubmit={() => action.mutate()}>
     {children}
     <Failure error={action.error} />
@@ -24,7 +27,7 @@ export const DialogForm = ({ label, action, children }: Props) => (
       <Button variant="default" onClick={closeDialog}>
         Cancel
       </Button>
-      <Button type="submit" loading={action.isPending}>
+      <Button type="submit" color={harmful ? "red" : "pine"} disabled={disabled} loading={action.isPending}>
         {label}
       </Button>
     </Group>
