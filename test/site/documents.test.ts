@@ -3,10 +3,46 @@ import * as Effect from "effect/Effect"
 import * as TestClock from "effect/testing/TestClock"
 import { Seam } from "../../src/layers/memory/Seam.ts"
 import { Blobs } from "../../src/services/platform/Blobs.ts"
+import { join } from "../support/people.ts"
 import { admin, adminToken, createPost, send, siteTest, visit } from "../support/site.ts"
 
 const titles = (query = "") =>
   Effect.map(admin("GET", `/documents${query}`), ({ documents }) => documents.map((d) => d.title))
+
+describe("a create with a key", () => {
+  const request = { collection: "posts", key: "one", fields: { title: "Once" } }
+
+  siteTest("makes one document, however often and however soon it is repeated", function* () {
+    const create = admin("POST", "/documents", request)
+    const replies = yield* Effect.all([create, create, create], { concurrency: "unbounded" })
+    expect(new Set(replies.map(({ id }) => id)).size).toBe(1)
+    expect(replies.filter(({ repeated }) => repeated)).toHaveLength(2)
+    expect(yield* titles()).toEqual(["Once"])
+  })
+
+  siteTest("changes nothing when repeated, even with values that would be refused by now", function* () {
+    const { id } = yield* admin("POST", "/documents", { ...request, slug: "first" })
+    const edited = yield* admin("PATCH", `/documents/${id}`, { slug: "second", fields: { title: "Edited" } })
+    yield* createPost("First")
+    for (const more of [{}, { slug: "first" }, { fields: { gone: 1 } }]) {
+      expect(yield* admin("POST", "/documents", { ...request, ...more })).toEqual({ ...edited, repeated: true })
+    }
+    expect(yield* admin("GET", `/documents/${id}`)).toEqual(edited)
+  })
+
+  siteTest("is not used up by a refusal", function* () {
+    expect((yield* send("POST", "/documents", { ...request, fields: { gone: 1 } })).status).toBe(400)
+    expect(yield* admin("POST", "/documents", request)).not.toHaveProperty("repeated")
+  })
+
+  siteTest("never reaches the document of someone else with the same key", function* () {
+    const first = yield* admin("POST", "/documents", request)
+    const { id: owner, ask } = yield* join("Ada", "editor")
+    const { json } = yield* ask("POST", "/api/admin/documents", { ...request, fields: { title: "Hers" } })
+    expect(json).toMatchObject({ owner, title: "Hers" })
+    expect(yield* admin("GET", `/documents/${first.id}`)).toEqual(first)
+  })
+})
 
 describe("drafts", () => {
   siteTest("a new document is a draft at an address made from its title", function* () {

@@ -7,7 +7,7 @@ import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { orUnavailable } from "../../platform/answer.ts"
 import { openDocument } from "../documents/open.ts"
 import { detailOf, summaryOf } from "../documents/present.ts"
-import { createDocument, saveDocument } from "../documents/save.ts"
+import { createDocument, createDocumentOnce, saveDocument } from "../documents/save.ts"
 import { eraseDocument, recoverDocument, trashDocument } from "../documents/trash.ts"
 
 export const documents = HttpApiBuilder.group(SiteApi, "documents", (handlers) =>
@@ -17,7 +17,11 @@ export const documents = HttpApiBuilder.group(SiteApi, "documents", (handlers) =
       const { rows, next } = pageOf(listed, limit, ({ cursor }) => cursor)
       return { documents: rows.map(summaryOf), next }
     }, orUnavailable),
-    create: ({ payload }) => createDocument(payload.collection, payload).pipe(Effect.map(detailOf), orUnavailable),
+    create: Effect.fnUntraced(function* ({ payload: { key, collection, ...edits } }) {
+      if (key === undefined) return detailOf(yield* createDocument(collection, edits))
+      const { open, repeated } = yield* createDocumentOnce(key, collection, edits)
+      return { ...detailOf(open), ...(repeated && { repeated }) }
+    }, orUnavailable),
     get: ({ params }) => openDocument(params.id).pipe(Effect.map(detailOf), orUnavailable),
     save: ({ params, payload }) => saveDocument(params.id, payload).pipe(Effect.map(detailOf), orUnavailable),
     trash: ({ params: { id } }) =>

@@ -3,7 +3,8 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Equal from "effect/Equal"
 import { BadRequest, Forbidden } from "../../../services/platform/Refusals.ts"
-import { CurrentActor } from "../../../services/site/Access.ts"
+import { sha256 } from "../../../services/site/backup/Hashes.ts"
+import { actingOn, CurrentActor } from "../../../services/site/Access.ts"
 import type { Edits, Save } from "../../../services/site/api/DocumentsApi.ts"
 import { Outdated } from "../../../services/site/Commits.ts"
 import { Documents, type OpenDocument } from "../../../services/site/Documents.ts"
@@ -91,7 +92,7 @@ export const writeDraft = Effect.fnUntraced(function* (start: Start, edits: Edit
   return saved
 })
 
-export const createDocument = Effect.fn("createDocument")(function* (collectionId: string, edits: Edits) {
+const writeFirstDraft = Effect.fnUntraced(function* (id: string, collectionId: string, edits: Edits) {
   const entities = yield* Entities
   const collection = yield* entities.get("collection", collectionId)
   if (collection === undefined) {
@@ -108,8 +109,36 @@ export const createDocument = Effect.fn("createDocument")(function* (collectionI
     publishedPath: null,
     trashed: false,
   }
-  const document = { type: "document", id: yield* newId("doc"), version: 0, state } as const
+  const document = { type: "document", id, version: 0, state } as const
   return yield* writeDraft({ document, collection, terms: [] }, edits, "create")
+})
+
+export const createDocument = Effect.fn("createDocument")(function* (collectionId: string, edits: Edits) {
+  return yield* writeFirstDraft(yield* newId("doc"), collectionId, edits)
+}, contending)
+
+/**
+ * The id comes from the caller and their key, so a repeat fails the commit's own version check and can never name
+ * another's document. Only a failure looks for the first one, which spares an ordinary create the read.
+ */
+export const createDocumentOnce = Effect.fn("createDocumentOnce")(function* (
+  key: string,
+  collectionId: string,
+  edits: Edits,
+) {
+  const id = `doc_${sha256(JSON.stringify(["create", (yield* CurrentActor).id, key])).slice(0, 26)}`
+  return yield* writeFirstDraft(id, collectionId, edits).pipe(
+    Effect.map((open) => ({ open, repeated: false })),
+    // Any refusal may hide a repeat: a field or an address that the first one used can have gone since.
+    Effect.catch(
+      Effect.fnUntraced(function* (error) {
+        const open = yield* (yield* Documents).open(id)
+        if (open === undefined) return yield* Effect.fail(error)
+        yield* actingOn(open.document.state.owner)
+        return { open, repeated: true }
+      }),
+    ),
+  )
 }, contending)
 
 /**

@@ -65,6 +65,21 @@ export const Edits = Schema.Struct({
 })
 export type Edits = typeof Edits.Type
 
+export const Create = Schema.Struct({
+  collection: Schema.String,
+  ...Edits.fields,
+  /** Makes the request safe to repeat: one caller's key makes one document. */
+  key: Schema.optionalKey(Schema.String.check(Schema.isMinLength(1), Schema.isMaxLength(200))),
+})
+export type Create = typeof Create.Type
+
+export const Created = Schema.Struct({
+  ...DocumentDetail.fields,
+  /** The key had made this document already. It is given as it is now, and none of the edits were applied. */
+  repeated: Schema.optionalKey(Schema.Literal(true)),
+})
+export type Created = typeof Created.Type
+
 export const Save = Schema.Struct({
   ...Edits.fields,
   /** The version that the edits were made to. If someone has changed the draft since, the save is refused. */
@@ -106,8 +121,8 @@ export class DocumentsApi extends HttpApiGroup.make("documents")
       success: Schema.Struct({ documents: Schema.Array(DocumentSummary), next: NextPage }),
     }).annotate(Needs, "read"),
     HttpApiEndpoint.post("create", "/", {
-      payload: Schema.Struct({ collection: Schema.String, ...Edits.fields }),
-      success: DocumentDetail.pipe(HttpApiSchema.status(201)),
+      payload: Create,
+      success: Created.pipe(HttpApiSchema.status(201)),
       error: Conflict,
     }).annotate(Needs, "write"),
     HttpApiEndpoint.get("get", "/:id", { params, success: DocumentDetail, error: NotFound }).annotate(Needs, "read"),
