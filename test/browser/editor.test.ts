@@ -1,10 +1,33 @@
 import { describe, expect } from "vitest"
-import { browserSuite, expectAccessible } from "../support/browser.ts"
+import { browserSuite, expectAccessible, openSite } from "../support/browser.ts"
 import { api, append, box, button, openDocument, pixel, untilSaved } from "../support/editor.ts"
 
 const { test, dev } = browserSuite({}, { timezoneId: "America/New_York" })
 
 const documentRequests = "**/api/admin/documents/*"
+
+/** No save of any tab reaches the site. Gives the way to end that. */
+const dropSaves = async (page) => {
+  const drop = (route) => (route.request().method() === "GET" ? route.continue() : route.abort())
+  await page.context().route("**/api/admin/documents{,/*}", drop)
+  return () => page.context().unrouteAll({ behavior: "wait" })
+}
+
+const besidesDropped = (faults) => faults.splice(0).filter((fault) => !fault.includes("ERR_FAILED"))
+
+const anotherTab = async (page, url = page.url()) => {
+  const tab = await page.context().newPage()
+  await tab.goto(url)
+  return tab
+}
+
+/** Waits until the browser has freed its lock. */
+const closeTab = async (tab, witness) => {
+  const locks = () => witness.evaluate(async () => (await navigator.locks.query()).held!.length)
+  const before = await locks()
+  await tab.close()
+  await expect.poll(locks).toBe(before - 1)
+}
 
 describe("no byte changes", () => {
   const body = "\uFEFF# One\r\n\r\n*  two  \n\tthree\rfour\u00a0\u2028\u0000e\u0301\r\n\r\n\r\n"
@@ -103,6 +126,97 @@ describe("typed work survives", () => {
     expect(faults.splice(0)).toEqual([expect.stringContaining("ERR_FAILED")])
   })
 
+  test("in each of two tabs on one document, through a reload and a close", async ({ page, faults }) => {
+    const document = await openDocument(page, dev(), { title: "Tabs", body: "One." })
+    const reconnect = await dropSaves(page)
+    await append(page, " First tab.")
+    const second = await anotherTab(page)
+    await append(second, " Second tab.")
+    expect(await box(second, "Body").textContent()).toBe("One. Second tab.")
+    await closeTab(second, page)
+    await page.reload()
+    expect(await box(page, "Body").textContent()).toBe("One. First tab.")
+    await page.getByText("Another tab left unsaved changes to “Body”").waitFor()
+    expect(await button(page, "Use them").isDisabled()).toBe(true)
+
+    await reconnect()
+    await page.reload()
+    await untilSaved(page)
+    const first = await document.read()
+    expect(first.fields.body).toBe("One. First tab.")
+    await expectAccessible(page, "leftover")
+    await button(page, "Use them").click()
+    await expect.poll(async () => (await document.read()).fields.body).toBe("One. Second tab.")
+    await untilSaved(page)
+    expect((await api(dev(), `/documents/${document.id}/versions`)).versions[1].version).toBe(first.version)
+    expect(await page.evaluate(() => Object.keys(localStorage).join())).not.toContain("pawl-unsaved")
+    expect(besidesDropped(faults)).toEqual([])
+  })
+
+  test("in one tab while another saves the same document", async ({ page, faults }) => {
+    await openDocument(page, dev(), { title: "Both", body: "One." })
+    const second = await anotherTab(page)
+    await page.route(documentRequests, (route) =>
+      route.request().method() === "GET" ? route.continue() : route.abort(),
+    )
+    await append(page, " Unsaved.")
+    await append(second, " Saved.")
+    await untilSaved(second)
+    await page.reload()
+    expect(await box(page, "Body").textContent()).toBe("One. Unsaved.")
+    await page.getByText("You also changed “Body” in another tab").waitFor()
+    await page.close()
+    expect(besidesDropped(faults)).toEqual([])
+  })
+
+  test("in each of two new documents whose tabs were closed", async ({ page, faults }) => {
+    await api(dev(), "/collections", { id: "twins" })
+    await openSite(page, dev(), "/content/twins")
+    const reconnect = await dropSaves(page)
+    const tabs = []
+    for (const title of ["Castor", "Pollux"]) {
+      tabs.push(await anotherTab(page, `${page.url()}/new`))
+      await box(tabs.at(-1), "Title").pressSequentially(title)
+    }
+    for (const tab of tabs) await closeTab(tab, page)
+    await reconnect()
+    for (const title of ["Pollux", "Castor"]) {
+      await page.getByRole("link", { name: "New", exact: true }).click()
+      await expect.poll(() => box(page, "Title").inputValue()).toBe(title)
+      expect(await page.getByText("keeps 1 more unsaved draft").count()).toBe(title === "Pollux" ? 1 : 0)
+      await untilSaved(page)
+      await page.getByRole("main").getByRole("link", { name: "Twins" }).click()
+    }
+    const { documents } = await api(dev(), "/documents?collection=twins")
+    expect(documents.map(({ title }) => title)).toEqual(["Castor", "Pollux"])
+    expect(besidesDropped(faults)).toEqual([])
+  })
+
+  test("a first save whose answers are lost, in one document", async ({ page, faults }) => {
+    await api(dev(), "/collections", { id: "firsts" })
+    await openSite(page, dev(), "/content/firsts/new")
+    const loseAnswer = async (route) => {
+      await route.fetch()
+      await route.abort()
+    }
+    await page.route("**/api/admin/documents", loseAnswer)
+    for (const text of ["One.", " Two."]) {
+      await append(page, text)
+      await Promise.all([page.waitForEvent("requestfailed"), page.keyboard.press("ControlOrMeta+s")])
+    }
+    await append(page, " Three.")
+    await box(page, "Slug").fill("chosen")
+    await page.keyboard.press("Enter")
+    await page.unrouteAll({ behavior: "wait" })
+    await page.reload()
+    await untilSaved(page)
+    const { documents } = await api(dev(), "/documents?collection=firsts")
+    expect(documents).toHaveLength(1)
+    const saved = await api(dev(), `/documents/${documents[0].id}`)
+    expect(saved).toMatchObject({ slug: "chosen", fields: { body: "One. Two. Three." } })
+    expect(besidesDropped(faults)).toEqual([])
+  })
+
   test("an expired sign-in", async ({ page }) => {
     const document = await openDocument(page, dev(), { title: "Expired", body: "One." })
     const password = "a long enough password"
@@ -199,6 +313,41 @@ test("the toolbar formats, and pickers fill media, reference, select and tags", 
   })
   await page.reload()
   await expect.poll(() => page.getByRole("combobox", { name: "Source" }).inputValue()).toBe("The source")
+})
+
+test("writes, publishes and unpublishes a post with the keyboard alone", async ({ page }) => {
+  const { keyboard } = page
+  const hasFocus = (target) => target.evaluate((element) => element === document.activeElement)
+  const expectFocus = (target) => expect.poll(() => hasFocus(target), { timeout: 5000 }).toBe(true)
+  const reach = async (target, key = "Tab") => {
+    for (let presses = 0; !(await hasFocus(target)); presses++) {
+      expect(presses, `presses of ${key} to reach ${target}`).toBeLessThan(30)
+      await keyboard.press(key)
+    }
+  }
+  const activate = (target, key?) => reach(target, key).then(() => keyboard.press("Enter"))
+  const visit = () => fetch(`${dev().siteUrl}/posts/no-mouse`)
+
+  await openSite(page, dev())
+  await activate(page.getByRole("navigation").getByRole("link", { name: "Posts" }))
+  await activate(page.getByRole("main").getByRole("link", { name: /^New/ }).first())
+  await expectFocus(box(page, "Title"))
+  await keyboard.type("No mouse")
+  await reach(box(page, "Body"))
+  await keyboard.type("Keys only.")
+
+  await activate(button(page, "Publish"), "Shift+Tab")
+  await button(page, "Live").waitFor()
+  await expect.poll(async () => (await visit()).text()).toContain("Keys only.")
+  await expectFocus(button(page, "Publish changes"))
+
+  await activate(button(page, "More ways to publish"))
+  await activate(page.getByRole("menuitem", { name: "Unpublish…" }), "ArrowDown")
+  await expectFocus(button(page, "Cancel"))
+  await activate(button(page, "Unpublish"))
+  await button(page, "Taken down").waitFor()
+  await expect.poll(async () => (await visit()).status).not.toBe(200)
+  await expectFocus(button(page, "More ways to publish"))
 })
 
 test("schedules in the editor's time zone, and cancels", async ({ page }) => {

@@ -1,13 +1,14 @@
 import { Button, Code, Group, Paper, Stack, Text, Title } from "@mantine/core"
 import { useEffect, useRef } from "react"
 import { asText, hunksOf } from "../../../../src/services/site/model/Hunks.ts"
-import { useNames } from "../api.ts"
+import { useMe, useNames } from "../api.ts"
 import { Difference } from "./Difference.tsx"
 import type { Editing } from "./Draft.ts"
 import { type Edit, isInConflict, isOrphan, savedValue } from "./edits.ts"
 
 const Conflict = ({ draft, state, edit }: Editing & { edit: Edit }) => {
   const nameOf = useNames()
+  const [me, other] = [useMe().id, state.document?.updatedBy ?? ""]
   const card = useRef<HTMLDivElement>(null)
   useEffect(() => {
     card.current?.scrollIntoView({ block: "center" })
@@ -20,7 +21,9 @@ const Conflict = ({ draft, state, edit }: Editing & { edit: Edit }) => {
         <Title order={2} size="h3">
           {orphan
             ? `“${edit.label}” was removed or changed type while you wrote`
-            : `${nameOf(state.document?.updatedBy ?? "")} also changed “${edit.label}”`}
+            : other === me
+              ? `You also changed “${edit.label}” in another tab or browser`
+              : `${nameOf(other)} also changed “${edit.label}”`}
         </Title>
         <Text size="sm" c="dimmed">
           {orphan

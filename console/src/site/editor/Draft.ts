@@ -6,12 +6,12 @@ import type { DocumentDetail } from "../../../../src/services/site/api/Documents
 import { isPassing, send } from "../../shell/requests.ts"
 import { site } from "../api.ts"
 import * as Edits from "./edits.ts"
+import { type Note, Recovery, strikeOut } from "./Recovery.ts"
 
 const pauseMs = 900
 /** Someone who never pauses is still saved this often. */
 const longestWaitMs = 10_000
 const retryMs = 4000
-const storageFormat = 1
 
 let openings = 0
 
@@ -21,6 +21,12 @@ export interface DraftState extends Edits.Saved {
   readonly error: unknown
   /** False while the browser's storage refuses the edits. */
   readonly kept: boolean
+  /** False until the browser's storage has been searched for earlier edits. */
+  readonly recovered: boolean
+  /** What other tabs left unsaved in this document. */
+  readonly leftovers: ReadonlyArray<Note>
+  /** How many other new documents were left before their first save. */
+  readonly unstarted: number
 }
 
 export const openDocument = Effect.fnUntraced(function* (collectionId: string, id: string | undefined) {
@@ -34,17 +40,33 @@ export class Draft {
   state: DraftState
   /** Tells one opening of a document from the next. */
   readonly identity = ++openings
-  readonly #person: string
+  readonly #recovery: Recovery
+  #creationKey: string = crypto.randomUUID()
+  /** A save that is to be a version of its own stays one through its retries. */
+  #ownVersion = false
   readonly #listeners = new Set<() => void>()
   #timer: ReturnType<typeof setTimeout> | undefined
   #waitingSince: number | undefined
   #saves: Promise<void> = Promise.resolve()
 
   constructor(person: string, saved: Edits.Saved) {
-    this.#person = person
-    const stored = JSON.parse(localStorage.getItem(this.#storageKey(saved)) ?? "{}")
-    const edits = Edits.rebased(saved, stored.format === storageFormat ? stored.edits : [])
-    this.state = { ...saved, edits, error: undefined, kept: true }
+    this.#recovery = new Recovery(person)
+    this.state = { ...saved, edits: [], error: undefined, kept: true, recovered: false, leftovers: [], unstarted: 0 }
+  }
+
+  /** Takes up what an earlier editor left, and keeps other tabs off this one's edits until `signal` aborts. */
+  async open(signal: AbortSignal): Promise<void> {
+    await this.#recovery.hold(signal)
+    const [note, ...others] = await this.#recovery.left(this.state)
+    if (signal.aborted || this.state.recovered) return
+    if (note) {
+      this.#recovery.adopt(note)
+      this.#creationKey = note.creationKey
+      this.#update({ edits: note.edits })
+      this.receive({ collection: this.state.collection, document: this.state.document })
+    }
+    this.#update({ recovered: true, unstarted: this.state.document ? 0 : others.length })
+    await this.findLeftovers()
   }
 
   subscribe = (listener: () => void): (() => void) => {
@@ -62,6 +84,27 @@ export class Draft {
   receive(saved: Edits.Saved): void {
     this.#takeIn(saved)
     this.#saveIn(pauseMs)
+  }
+
+  /** Brings `state.leftovers` up to date, and forgets those that the site has. */
+  async findLeftovers(): Promise<void> {
+    if (this.state.document === undefined || !this.state.recovered) return
+    const leftovers = await this.#recovery.left(this.state)
+    for (const note of leftovers) {
+      const needless = note.edits.filter((edit) => Edits.rebased(this.state, [edit]).length === 0)
+      for (const { key } of needless) strikeOut(note, key)
+    }
+    this.#update({ leftovers })
+  }
+
+  /** Settles an edit that another tab left. It is saved as a version of its own, so that history keeps this tab's. */
+  settle(note: Note, { key, value }: Edits.Edit, choice: "use" | "discard"): void {
+    strikeOut(note, key)
+    if (choice === "use") {
+      this.set(key, value)
+      void this.save({ autosave: false })
+    }
+    void this.findLeftovers()
   }
 
   /** Settles a conflict. Mine is saved as a version of its own, so that history keeps theirs. */
@@ -89,27 +132,14 @@ export class Draft {
     }),
   )
 
-  #storageKey({ collection, document }: Edits.Saved): string {
-    return `pawl-unsaved:${this.#person}:${document?.id ?? collection.id}`
-  }
-
   #update(changes: Partial<DraftState>): void {
     const before = this.state
     this.state = { ...before, ...changes }
     if (changes.edits && before.edits.length + changes.edits.length > 0) {
-      localStorage.removeItem(this.#storageKey(before))
-      this.state = { ...this.state, kept: changes.edits.length === 0 || this.#keep(changes.edits) }
+      const kept = this.#recovery.keep(this.state, { edits: changes.edits, creationKey: this.#creationKey })
+      this.state = { ...this.state, kept }
     }
     for (const listener of this.#listeners) listener()
-  }
-
-  #keep(edits: ReadonlyArray<Edits.Edit>): boolean {
-    try {
-      localStorage.setItem(this.#storageKey(this.state), JSON.stringify({ format: storageFormat, edits }))
-      return true
-    } catch {
-      return false
-    }
   }
 
   #saveIn(ms: number): void {
@@ -126,14 +156,31 @@ export class Draft {
   /** A save that got no answer may have arrived, and must not be taken for someone else's. */
   async #askAfterUnanswered(): Promise<void> {
     const { collection, document, edits } = this.state
-    if (document === undefined || edits.every(({ sent }) => sent === undefined)) return
-    this.#takeIn(await send(openDocument(collection.id, document.id)))
+    const unanswered = edits.flatMap((edit) => (edit.sent === undefined ? [] : [{ ...edit, value: edit.sent }]))
+    if (unanswered.length === 0) return
+    if (document) return this.#takeIn(await send(openDocument(collection.id, document.id)))
+    // The same values go again, so that the document holds what `sent` says, whichever try arrived.
+    const again = unanswered.filter((edit) => !Edits.isOrphan(this.state, edit))
+    await this.#create(again).catch(async (error) => {
+      if (!(await this.#getsPast(error, { collection, document }, again))) throw error
+    })
+  }
+
+  async #create(edits: ReadonlyArray<Edits.Edit>): Promise<void> {
+    const { collection } = this.state
+    const payload = { ...Edits.payloadOf(this.state, edits), collection: collection.id, key: this.#creationKey }
+    const { repeated, ...document } = await send(site.documents.create({ payload }))
+    const saved = { collection, document }
+    // A document that was there already may have been edited since, so its values acknowledge nothing.
+    this.#acknowledge(saved, repeated ? [] : edits, Edits.ontoCreated(saved, this.state.edits))
   }
 
   async #attempt(autosave: boolean): Promise<void> {
+    this.#ownVersion ||= !autosave
     try {
       await this.#askAfterUnanswered()
-      await this.#saveReady(autosave)
+      await this.#saveReady(!this.#ownVersion)
+      this.#ownVersion = false
       this.#update({ error: undefined })
     } catch (error) {
       this.#update({ error })
@@ -145,15 +192,14 @@ export class Draft {
     const { collection, document, edits } = this.state
     const ready = Edits.readyOf(this.state, edits)
     if (ready.length === 0) return
-    const payload = Edits.payloadOf(this.state, ready)
     this.#update({
       edits: edits.map((edit) => (ready.includes(edit) ? { ...edit, sent: edit.value } : edit)),
     })
     try {
-      const seen = { version: document?.version ?? 0, collectionVersion: collection.version }
-      const answer = await (document
-        ? send(site.documents.save({ params: { id: document.id }, payload: { ...payload, ...seen, autosave } }))
-        : send(site.documents.create({ payload: { ...payload, collection: collection.id } })))
+      if (document === undefined) return await this.#create(ready)
+      const seen = { version: document.version, collectionVersion: collection.version }
+      const payload = { ...Edits.payloadOf(this.state, ready), ...seen, autosave }
+      const answer = await send(site.documents.save({ params: { id: document.id }, payload }))
       this.#acknowledge({ collection, document: answer }, ready)
     } catch (error) {
       if (!(await this.#getsPast(error, { collection, document }, ready))) throw error
@@ -162,8 +208,8 @@ export class Draft {
   }
 
   /** The site may have tidied a value, such as a slug. What was typed since it was sent stays. */
-  #acknowledge(saved: Edits.Saved, sent: ReadonlyArray<Edits.Edit>): void {
-    const left = this.state.edits.flatMap((edit) => {
+  #acknowledge(saved: Edits.Saved, sent: ReadonlyArray<Edits.Edit>, edits = this.state.edits): void {
+    const left = edits.flatMap((edit) => {
       const taken = sent.find(({ key }) => key === edit.key)
       if (taken === undefined) return [edit]
       return taken.value === edit.value ? [] : [{ ...edit, from: Edits.savedValue(saved, edit.key), sent: undefined }]

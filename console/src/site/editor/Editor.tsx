@@ -16,6 +16,7 @@ import { Details } from "./Details.tsx"
 import { Draft, type Editing, openDocument, problemAt, valueAt } from "./Draft.ts"
 import { keyOf, type Saved } from "./edits.ts"
 import { HistoryButton } from "./History.tsx"
+import { Leftovers, Unstarted } from "./Leftovers.tsx"
 import { keepingLineEnds } from "./lineEnds.ts"
 import { Preview } from "./Preview.tsx"
 import { Publishing } from "./Publishing.tsx"
@@ -82,9 +83,16 @@ const Desk = ({ draft }: { draft: Draft }) => {
 
   useHotkeys([["mod+S", () => void draft.save({ autosave: false })]], [], true)
   useWindowEvent("blur", () => void draft.save())
+  useWindowEvent("focus", () => void draft.findLeftovers())
   useWindowEvent("beforeunload", (event) => state.kept || event.preventDefault())
   useEffect(() => () => void (draft.state.edits.length > 0 && draft.save().then(refresh)), [draft])
+  useEffect(() => {
+    const closing = new AbortController()
+    void draft.open(closing.signal)
+    return () => closing.abort()
+  }, [draft])
 
+  if (!state.recovered) return null
   return (
     <div className="editor" data-pane={pane}>
       <title>{`${document?.title || "Untitled"} · Pawl`}</title>
@@ -110,6 +118,8 @@ const Desk = ({ draft }: { draft: Draft }) => {
       <Stack className="editor-fields" gap="lg">
         <Notice {...editing} />
         <Conflicts {...editing} />
+        <Leftovers {...editing} />
+        <Unstarted {...editing} />
         <Failure error={state.error instanceof Unauthorized ? undefined : state.error} retry={() => draft.save()} />
         <Fields {...editing} />
       </Stack>

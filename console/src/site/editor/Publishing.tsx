@@ -145,11 +145,19 @@ export const Publishing = (editing: Editing) => {
   if (!useCan()("publish")) return null
   const isLive = document?.status === "published"
   const isCurrent = state.edits.length === 0 && (document === undefined || (isLive && !document.changed))
+  // A button that is really disabled drops the keyboard's focus, and this one would at each press.
+  const isIdle = isCurrent || publish.isPending
   return (
     <>
       <RunIndicator id={document?.id} started={started} />
       <Group gap={1} wrap="nowrap" className="editor-publish">
-        <Button size="xs" disabled={isCurrent} loading={publish.isPending} onClick={() => publish.mutate()}>
+        <Button
+          size="xs"
+          aria-disabled={isIdle}
+          data-disabled={isIdle || undefined}
+          leftSection={publish.isPending && <Loader size={12} color="gray" />}
+          onClick={() => isIdle || publish.mutate()}
+        >
           {isLive ? "Publish changes" : "Publish"}
         </Button>
         <Menu>

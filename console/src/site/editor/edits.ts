@@ -70,6 +70,13 @@ export const rebased = (saved: Saved, edits: ReadonlyArray<Edit>): ReadonlyArray
     return [Equal.equals(edit.sent, now) ? { ...edit, from: now } : edit]
   })
 
+/** The slug and the empty lists that the site gives a new document are nobody's change, and so no conflict. */
+export const ontoCreated = (saved: Saved, edits: ReadonlyArray<Edit>): ReadonlyArray<Edit> =>
+  edits.map((edit) => {
+    const now = savedValue(saved, edit.key)
+    return edit.key === "slug" || Equal.equals(now, []) ? { ...edit, from: now } : edit
+  })
+
 export const problemOf = (saved: Saved, { key, value, refusal }: Edit): string | undefined => {
   const field = fieldAt(saved, key)
   if (refusal !== undefined || field === undefined || value === null) return refusal
