@@ -5,11 +5,14 @@ const agent = new Agent({ keepAlive: true })
 /** node:http, because `fetch` costs more than some of the handlers being timed. Anything but a 2xx spoils the run. */
 export const send = (
   url: string,
-  options: { headers?: OutgoingHttpHeaders; json?: unknown; method?: string } = {},
+  options: { headers?: OutgoingHttpHeaders; json?: unknown; bytes?: Uint8Array; method?: string } = {},
 ): Promise<string> =>
   new Promise((resolve, reject) => {
-    const body = options.json === undefined ? undefined : JSON.stringify(options.json)
-    const headers = { ...options.headers, ...(body === undefined ? {} : { "content-type": "application/json" }) }
+    const body = options.json === undefined ? options.bytes : JSON.stringify(options.json)
+    const headers = {
+      ...options.headers,
+      ...(options.json === undefined ? {} : { "content-type": "application/json" }),
+    }
     request(url, { agent, headers, method: options.method ?? (body === undefined ? "GET" : "POST") }, (response) => {
       const chunks: Array<Buffer> = []
       response.on("data", (chunk: Buffer) => chunks.push(chunk)).on("error", reject)
@@ -21,6 +24,18 @@ export const send = (
     })
       .on("error", reject)
       .end(body)
+  })
+
+/** Reads a file to its end, and keeps none of it. */
+export const download = (url: string, headers: OutgoingHttpHeaders = {}): Promise<void> =>
+  new Promise((resolve, reject) => {
+    request(url, { agent, headers }, (response) => {
+      if (response.statusCode !== (headers.range ? 206 : 200))
+        reject(new Error(`${url} answered ${response.statusCode}`))
+      response.on("error", reject).on("end", resolve).resume()
+    })
+      .on("error", reject)
+      .end()
   })
 
 /** Each client does `work` over and over, one at a time. `turn` counts up across them all. */

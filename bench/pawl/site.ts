@@ -14,7 +14,7 @@ export interface PawlSite extends Site {
 
 export const admin = async (dev: Dev, path: string, json?: unknown, method?: string) => {
   const headers = { authorization: `Bearer ${dev.siteToken}` }
-  return JSON.parse(await send(`${dev.siteUrl}/api/admin${path}`, { json, headers, method }))
+  return JSON.parse((await send(`${dev.siteUrl}/api/admin${path}`, { json, headers, method })) || "null")
 }
 
 export const finishRun = async (dev: Dev, runId: string): Promise<void> => {

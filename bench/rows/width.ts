@@ -1,40 +1,11 @@
 /** The other features, each on a large input with a small one beside it. There is no peer and no target but to be quick. */
 import { join } from "node:path"
-import { chromium } from "playwright-core"
-import { browserPath } from "../../test/support/findBrowser.ts"
 import { send } from "../load.ts"
-import { medianOf, millisecondsOf } from "../measure.ts"
-import { admin, finishRun, pawl, type PawlSite } from "../pawl/site.ts"
-import { largest, middling, type Size, smallest } from "../pawl/sizes.ts"
-import { madeUpPost, newPost } from "../posts.ts"
-import type { Contender, Row } from "../Row.ts"
-import { scratchFolder, startShared } from "../sites.ts"
-
-type Work = (turn: number) => Promise<unknown>
-
-const timed = (work: Work, samples = 3) => {
-  let turn = 0
-  return () => medianOf(samples, () => millisecondsOf(() => work(turn++)))
-}
-
-const row = <Input>(name: string, [small, large]: readonly [Input, Input], on: (input: Input) => Contender): Row => ({
-  name: `width: ${name}`,
-  unit: "ms",
-  target: 1,
-  ours: on(large),
-  beside: { small: on(small) },
-})
-
-/** A document of `length` times 7 KB, with `versions` versions. */
-const openDocument = async ({ length = 1, versions = 1 }) => {
-  const { dev, url } = (await startShared(pawl, smallest)).site
-  const body = Array.from({ length }, (_, part) => madeUpPost(part).body).join("\n\n")
-  const draft = await admin(dev, "/documents", { collection: "posts", fields: { ...newPost(), body } })
-  const path = `/documents/${draft.id}`
-  const save = (turn: number) => admin(dev, path, { fields: { body: `${body}\n\nEdit ${turn}.` } }, "PATCH")
-  for (let version = 1; version < versions; version++) await save(-version)
-  return { dev, url, draft, path, save }
-}
+import { admin, finishRun } from "../pawl/site.ts"
+import { largest, middling, smallest } from "../pawl/sizes.ts"
+import { command, get, inBrowser, onSites, openDocument, row, screen, timed } from "../pawl/width.ts"
+import type { Row } from "../Row.ts"
+import { scratchFolder } from "../sites.ts"
 
 type OnDocument = (document: Awaited<ReturnType<typeof openDocument>>, turn: number) => Promise<unknown>
 
@@ -68,42 +39,7 @@ const longHistories = onDocuments("500 versions", [{ versions: 2 }, { versions: 
   },
 })
 
-type OnSite = (site: PawlSite, size: Size, stack: AsyncDisposableStack) => Work | Promise<Work>
-
-const onSites = (large: Size, operations: Record<string, OnSite>, samples?: number) =>
-  Object.entries(operations).map(([name, operation]) =>
-    row(`${large.name} posts, ${name}`, [smallest, large], (size) => async (stack) => {
-      return timed(await operation((await startShared(pawl, size)).site, size, stack), samples)
-    }),
-  )
-
-const get =
-  (path: string): OnSite =>
-  ({ dev }) =>
-  () =>
-    admin(dev, path)
-
-const command =
-  (...words: Array<string>): OnSite =>
-  ({ dev }) =>
-  async () =>
-    (await dev.pawl("site", ...words, "--json")).json()
-
-/** From the address to the screen with `shown` on it, in a new tab of a browser that is signed in. */
-const screen =
-  (route: string, shown: string): OnSite =>
-  async ({ dev, url }, _, stack) => {
-    const context = await stack.use(await chromium.launch({ executablePath: browserPath })).newContext()
-    const link: { url: string } = await admin(dev, "/local-sign-in", undefined, "POST")
-    await context.request.post(`${url}/api/auth/link`, { data: { token: link.url.split("token=")[1] } })
-    return async () => {
-      await using page = await context.newPage()
-      await page.goto(`${url}/admin/#${route}`)
-      await page.getByText(shown).first().waitFor()
-    }
-  }
-
-const manyPosts = onSites(largest, {
+const manyPosts = onSites(`${largest.name} posts`, [smallest, largest], {
   "last page of the home listing":
     ({ url }, { count }) =>
     (turn) =>
@@ -124,11 +60,12 @@ const manyPosts = onSites(largest, {
   timeline: get("/timeline"),
   health: get("/health"),
   "pawl site runs": command("runs"),
-  ...(browserPath && { "console list": screen("/content/posts", "Post 9") }),
+  ...inBrowser({ "console list": screen("/content/posts", "Post 9") }),
 })
 
 const wholeSites = onSites(
-  middling,
+  `${middling.name} posts`,
+  [smallest, middling],
   {
     "pawl site prune": command("prune"),
     "pawl site sweep": command("sweep"),
