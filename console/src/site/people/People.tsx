@@ -13,6 +13,7 @@ import { formatTime } from "../../shell/Time.tsx"
 import { inWords } from "../../shell/words.ts"
 import { site, useMe } from "../api.ts"
 import { Copyable } from "../Copyable.tsx"
+import { LongList } from "../LongList.tsx"
 
 const roles: Record<Role, string> = {
   author: "Writes and publishes their own documents.",
@@ -91,8 +92,38 @@ const PersonMenu = ({ person }: { person: PersonDetail }) => {
   )
 }
 
-export default function People() {
+const Row = ({ person }: { person: PersonDetail }) => {
   const me = useMe()
+  return (
+    <Table.Tr>
+      <Table.Td w="100%" maw={0}>
+        <Group gap="sm" wrap="nowrap">
+          <Avatar name={person.name} color="pine" aria-hidden />
+          <Stack gap={0} miw={0}>
+            <Text size="sm" fw={550} truncate>
+              {person.name}
+              {person.id === me.id && " (you)"}
+            </Text>
+            <Text size="xs" c="dimmed" truncate>
+              {person.email}
+              {!person.hasPassword && " · has chosen no password yet"}
+            </Text>
+          </Stack>
+        </Group>
+      </Table.Td>
+      <Table.Td>
+        <Badge color={person.role === "admin" ? "pine" : "gray"} miw="max-content">
+          {inWords(person.role)}
+        </Badge>
+      </Table.Td>
+      <Table.Td>
+        <PersonMenu person={person} />
+      </Table.Td>
+    </Table.Tr>
+  )
+}
+
+export default function People() {
   return (
     <Page
       title="People"
@@ -110,37 +141,21 @@ export default function People() {
     >
       <Loaded query={useRead(["people"], site.people.list())}>
         {({ people }) => (
-          <Table horizontalSpacing="xs">
-            <Table.Tbody>
-              {people.map((person) => (
-                <Table.Tr key={person.id}>
-                  <Table.Td w="100%" maw={0}>
-                    <Group gap="sm" wrap="nowrap">
-                      <Avatar name={person.name} color="pine" aria-hidden />
-                      <Stack gap={0} miw={0}>
-                        <Text size="sm" fw={550} truncate>
-                          {person.name}
-                          {person.id === me.id && " (you)"}
-                        </Text>
-                        <Text size="xs" c="dimmed" truncate>
-                          {person.email}
-                          {!person.hasPassword && " · has chosen no password yet"}
-                        </Text>
-                      </Stack>
-                    </Group>
-                  </Table.Td>
-                  <Table.Td>
-                    <Badge color={person.role === "admin" ? "pine" : "gray"} miw="max-content">
-                      {inWords(person.role)}
-                    </Badge>
-                  </Table.Td>
-                  <Table.Td>
-                    <PersonMenu person={person} />
-                  </Table.Td>
-                </Table.Tr>
-              ))}
-            </Table.Tbody>
-          </Table>
+          <LongList
+            items={people}
+            searchLabel="Search names, emails and roles"
+            textOf={({ name, email, role }) => `${name} ${email} ${role}`}
+          >
+            {(shown) => (
+              <Table horizontalSpacing="xs">
+                <Table.Tbody>
+                  {shown.map((person) => (
+                    <Row key={person.id} person={person} />
+                  ))}
+                </Table.Tbody>
+              </Table>
+            )}
+          </LongList>
         )}
       </Loaded>
     </Page>

@@ -12,6 +12,7 @@ import { formatDay, Time, useNow } from "../../shell/Time.tsx"
 import { inWords } from "../../shell/words.ts"
 import { site, useMe, useNames } from "../api.ts"
 import { Copyable } from "../Copyable.tsx"
+import { LongList } from "../LongList.tsx"
 
 const lifetimes = [
   { value: "30", label: "In 30 days" },
@@ -102,6 +103,7 @@ const Row = ({ token }: { token: typeof TokenDetail.Type }) => {
 
 export default function Tokens() {
   const me = useMe()
+  const nameOf = useNames()
   return (
     <Page
       title="API tokens"
@@ -121,13 +123,21 @@ export default function Tokens() {
               description="Give each script its own, so that you can revoke one and keep the rest."
             />
           ) : (
-            <Table horizontalSpacing="xs">
-              <Table.Tbody>
-                {tokens.map((token) => (
-                  <Row key={token.id} token={token} />
-                ))}
-              </Table.Tbody>
-            </Table>
+            <LongList
+              items={tokens}
+              searchLabel="Search names and owners"
+              textOf={({ name, owner }) => `${name} ${nameOf(owner)}`}
+            >
+              {(shown) => (
+                <Table horizontalSpacing="xs">
+                  <Table.Tbody>
+                    {shown.map((token) => (
+                      <Row key={token.id} token={token} />
+                    ))}
+                  </Table.Tbody>
+                </Table>
+              )}
+            </LongList>
           )
         }
       </Loaded>
