@@ -1,7 +1,7 @@
 import { Button, Group, Input, Menu, Paper, Stack, Text } from "@mantine/core"
 import * as Effect from "effect/Effect"
 import { Plus } from "lucide-react"
-import { type ComponentType, useState } from "react"
+import { type ComponentType, memo, useState } from "react"
 import type { BlockDefinition } from "../../../../src/services/site/model/Blocks.ts"
 import type { Block } from "../../../../src/services/site/model/Collection.ts"
 import { confirm } from "../../shell/confirm.tsx"
@@ -9,6 +9,7 @@ import { useRead } from "../../shell/requests.ts"
 import { Loaded } from "../../shell/States.tsx"
 import { site } from "../api.ts"
 import { RowButtons } from "../RowButtons.tsx"
+import { type Rows, useRows } from "../useRows.ts"
 import { type Control, wrapperOf } from "./Control.ts"
 
 /** `Field` is handed in, since a block's fields may be of any type, blocks too. */
@@ -40,44 +41,57 @@ const confirmRemoval = (label: string) => (remove: () => void) =>
     action: Effect.sync(remove),
   })
 
+interface CardProps extends Omit<FormProps, "onChange"> {
+  readonly index: number
+  readonly rows: Rows<Block>
+  readonly moves: number
+}
+
+const BlockCard = memo(({ block, definition, index, rows, moves, Field, readOnly }: CardProps) => {
+  const label = definition?.label ?? `${block.type} (not installed)`
+  const onChange = (data: unknown) => rows.replace(index, { ...block, data } as Block)
+  return (
+    <Paper className="field-block" role="group" aria-label={`Block ${index + 1}`}>
+      <Group justify="space-between" mih={28}>
+        <Text size="xs" c="dimmed" fw={550}>
+          {index + 1} · {label}
+        </Text>
+        {!readOnly && (
+          <RowButtons
+            name={`block ${index + 1}`}
+            rows={rows.positions}
+            index={index}
+            onChange={rows.arrange}
+            beforeRemove={Object.keys(block.data).length > 0 ? confirmRemoval(label) : undefined}
+          />
+        )}
+      </Group>
+      <BlockForm key={moves} {...{ block, definition, Field, readOnly, onChange }} />
+    </Paper>
+  )
+})
+
 export const Blocks = ({ Field, ...control }: Props) => {
   const { readOnly } = control
   const blocks: ReadonlyArray<Block> = Array.isArray(control.value) ? control.value : []
   // Blocks have no ids. Their forms are made anew after a move, so that undo in one never brings another's text.
   const [moves, setMoves] = useState(0)
-  const rearrange = (next: ReadonlyArray<Block>) => {
+  const rows = useRows(blocks, control.onChange, (next) => {
     setMoves(moves + 1)
     control.onChange(next.length === 0 ? null : next)
-  }
+  })
   return (
     <Input.Wrapper {...wrapperOf(control)} labelElement="div">
       <Loaded query={useRead(["blocks"], site.blocks.list())}>
         {({ blocks: definitions }) => (
           <Stack gap="sm">
-            {blocks.map((block, index) => {
-              const definition = definitions.find(({ type }) => type === block.type)
-              const label = definition?.label ?? `${block.type} (not installed)`
-              const onChange = (data: unknown) => control.onChange(blocks.with(index, { ...block, data } as Block))
-              return (
-                <Paper key={index} className="field-block" role="group" aria-label={`Block ${index + 1}`}>
-                  <Group justify="space-between" mih={28}>
-                    <Text size="xs" c="dimmed" fw={550}>
-                      {index + 1} · {label}
-                    </Text>
-                    {!readOnly && (
-                      <RowButtons
-                        name={`block ${index + 1}`}
-                        rows={blocks}
-                        index={index}
-                        onChange={rearrange}
-                        beforeRemove={Object.keys(block.data).length > 0 ? confirmRemoval(label) : undefined}
-                      />
-                    )}
-                  </Group>
-                  <BlockForm key={moves} {...{ block, definition, Field, readOnly, onChange }} />
-                </Paper>
-              )
-            })}
+            {blocks.map((block, index) => (
+              <BlockCard
+                key={index}
+                definition={definitions.find(({ type }) => type === block.type)}
+                {...{ block, index, rows, moves, Field, readOnly }}
+              />
+            ))}
             {!readOnly && (
               <Menu position="bottom-start">
                 <Menu.Target>

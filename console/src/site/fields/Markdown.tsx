@@ -1,7 +1,7 @@
 import { ActionIcon, Input, Text, Tooltip } from "@mantine/core"
-import { useDisclosure } from "@mantine/hooks"
+import { useDebouncedValue, useDisclosure } from "@mantine/hooks"
 import { ImagePlus } from "lucide-react"
-import { useEffectEvent, useLayoutEffect, useRef, useState } from "react"
+import { useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from "react"
 import { counted } from "../../../../src/services/platform/Counted.ts"
 import { MediaPicker } from "../media/MediaGrid.tsx"
 import { useUpload } from "../media/upload.ts"
@@ -15,6 +15,12 @@ const shortcut = (key: string) =>
     .replace("Mod", modifier)
     .replaceAll("-", "+")
     .replace(/.$/, (last) => last.toUpperCase())
+
+/** Counting reads the whole text, so it waits for a pause in the typing. */
+const WordCount = ({ text }: { text: string }) => {
+  const [settled] = useDebouncedValue(text, 300)
+  return useMemo(() => counted(settled.match(/[\p{L}\p{N}]\S*/gu)?.length ?? 0, "word"), [settled])
+}
 
 export const Markdown = (control: Control) => {
   const { field, readOnly } = control
@@ -72,7 +78,7 @@ export const Markdown = (control: Control) => {
             </Tooltip>
           ))}
           <Text size="xs" c="dimmed" ml="auto" px={6} visibleFrom={progress ? undefined : "xs"}>
-            {progress ?? counted(text.match(/[\p{L}\p{N}]\S*/gu)?.length ?? 0, "word")}
+            {progress ?? <WordCount text={text} />}
           </Text>
         </div>
         <div ref={parent} />

@@ -1,7 +1,7 @@
 import { Button, Group, Stack, Text, TextInput } from "@mantine/core"
 import * as Effect from "effect/Effect"
 import { IndentDecrease, IndentIncrease, Plus } from "lucide-react"
-import { useState } from "react"
+import { memo, useState } from "react"
 import type { MenuDetail } from "../../../../src/services/site/api/NavigationApi.ts"
 import type { Menu } from "../../../../src/services/site/model/Navigation.ts"
 import { Form } from "../../shell/Form.tsx"
@@ -12,71 +12,85 @@ import { inWords } from "../../shell/words.ts"
 import { site } from "../api.ts"
 import { IconButton, RowButtons } from "../RowButtons.tsx"
 import { SaveBar } from "../SaveBar.tsx"
+import { type Rows, useRows } from "../useRows.ts"
 
 type Detail = typeof MenuDetail.Type
 
 /** Those that themes show are offered even before they exist. */
 const places: Record<string, string> = { main: "At the top of every page.", footer: "At the foot of every page." }
 
-const Items = ({ items, onChange }: { items: Menu["items"]; onChange: (items: Menu["items"]) => void }) => (
-  <Stack gap="sm">
-    {items.length === 0 && (
-      <Text size="sm" c="dimmed">
-        No links yet.
-      </Text>
-    )}
-    {items.map((item, index) => {
-      const { depth = 0 } = item
-      const set = (changes: Partial<typeof item>) => onChange(items.with(index, { ...item, ...changes }))
-      const name = `link ${index + 1}`
-      const deepest = index === 0 ? 0 : (items[index - 1]?.depth ?? 0) + 1
-      return (
-        <Group key={index} gap={6} pl={Math.min(depth, 5) * 24} justify="flex-end">
-          <TextInput
-            flex="1 1 7rem"
-            aria-label={`Label of ${name}`}
-            placeholder="Label"
-            required
-            value={item.label}
-            onChange={({ target }) => set({ label: target.value })}
-          />
-          <TextInput
-            flex="1.5 1 8rem"
-            aria-label={`Address of ${name}`}
-            placeholder="/about"
-            required
-            value={item.url}
-            onChange={({ target }) => set({ url: target.value.trim() })}
-          />
-          <Group gap={0} wrap="nowrap">
-            <IconButton
-              label={`Outdent ${name}`}
-              icon={IndentDecrease}
-              disabled={depth === 0}
-              onClick={() => set({ depth: depth - 1 })}
-            />
-            <IconButton
-              label={`Indent ${name}`}
-              icon={IndentIncrease}
-              disabled={depth >= deepest}
-              onClick={() => set({ depth: depth + 1 })}
-            />
-            <RowButtons rows={items} {...{ name, index, onChange }} />
-          </Group>
-        </Group>
-      )
-    })}
-    <Button
-      size="xs"
-      variant="default"
-      leftSection={<Plus />}
-      style={{ alignSelf: "start" }}
-      onClick={() => onChange([...items, { label: "", url: "" }])}
-    >
-      Add a link
-    </Button>
-  </Stack>
-)
+interface ItemProps {
+  readonly item: Menu["items"][number]
+  readonly index: number
+  readonly deepest: number
+  readonly rows: Rows<Menu["items"][number]>
+}
+
+const Item = memo(({ item, index, deepest, rows }: ItemProps) => {
+  const { depth = 0 } = item
+  const set = (changes: Partial<typeof item>) => rows.replace(index, { ...item, ...changes })
+  const name = `link ${index + 1}`
+  return (
+    <Group gap={6} pl={Math.min(depth, 5) * 24} justify="flex-end">
+      <TextInput
+        flex="1 1 7rem"
+        aria-label={`Label of ${name}`}
+        placeholder="Label"
+        required
+        value={item.label}
+        onChange={({ target }) => set({ label: target.value })}
+      />
+      <TextInput
+        flex="1.5 1 8rem"
+        aria-label={`Address of ${name}`}
+        placeholder="/about"
+        required
+        value={item.url}
+        onChange={({ target }) => set({ url: target.value.trim() })}
+      />
+      <Group gap={0} wrap="nowrap">
+        <IconButton
+          label={`Outdent ${name}`}
+          icon={IndentDecrease}
+          disabled={depth === 0}
+          onClick={() => set({ depth: depth - 1 })}
+        />
+        <IconButton
+          label={`Indent ${name}`}
+          icon={IndentIncrease}
+          disabled={depth >= deepest}
+          onClick={() => set({ depth: depth + 1 })}
+        />
+        <RowButtons rows={rows.positions} onChange={rows.arrange} {...{ name, index }} />
+      </Group>
+    </Group>
+  )
+})
+
+const Items = ({ items, onChange }: { items: Menu["items"]; onChange: (items: Menu["items"]) => void }) => {
+  const rows = useRows(items, onChange)
+  return (
+    <Stack gap="sm">
+      {items.length === 0 && (
+        <Text size="sm" c="dimmed">
+          No links yet.
+        </Text>
+      )}
+      {items.map((item, index) => (
+        <Item key={index} {...{ item, index, rows }} deepest={index === 0 ? 0 : (items[index - 1]?.depth ?? 0) + 1} />
+      ))}
+      <Button
+        size="xs"
+        variant="default"
+        leftSection={<Plus />}
+        style={{ alignSelf: "start" }}
+        onClick={() => onChange([...items, { label: "", url: "" }])}
+      >
+        Add a link
+      </Button>
+    </Stack>
+  )
+}
 
 const MenuForms = ({ menus }: { menus: ReadonlyArray<Detail> }) => {
   const [edited, setEdited] = useState<Record<string, Detail>>({})
