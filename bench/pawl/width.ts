@@ -118,12 +118,12 @@ export const pressKey = (page: Page): Promise<unknown> => page.keyboard.press("x
 
 /** From the address to the screen with `shown` on it. */
 export const screen =
-  (route: string, shown: string): OnSite =>
+  (route: string, shown: string, within?: string): OnSite =>
   async ({ dev }, _, stack) => {
     const open = await signedIn(stack, dev)
     return async () => {
       await using page = await open(route)
-      await untilShown(page, shown)
+      await untilShown(page, shown, within)
       await untilDrawn(page)
     }
   }

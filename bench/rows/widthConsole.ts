@@ -47,13 +47,14 @@ const atTheEnd = async (page: Page): Promise<Page> => {
   return page
 }
 
-const openAndType: Record<string, InEditor> = {
-  open: async (openEditor) => timed(async () => (await openEditor()).close()),
-  "a key": async (openEditor) => {
-    const page = await atTheEnd(await openEditor())
+const justOpen: InEditor = async (openEditor) => timed(async () => (await openEditor()).close())
+
+const typing =
+  (ready = async (page: Page) => page): InEditor =>
+  async (openEditor) => {
+    const page = await atTheEnd(await ready(await openEditor()))
     return timed(() => pressKey(page), 31)
-  },
-}
+  }
 
 const post =
   (shape: object): NewDocument =>
@@ -61,7 +62,8 @@ const post =
     openDocument(shape)
 
 const longPosts = inEditor("1 MB post", [post({}), post({ length: 145 })], {
-  ...openAndType,
+  open: justOpen,
+  "a key": typing(),
   // Leaving the window starts the same save as a pause does, without the pause.
   autosave: async (openEditor) => {
     const page = await atTheEnd(await openEditor())
@@ -82,11 +84,21 @@ const blocks =
       { name: "body", type: "blocks" },
     ]
     await admin(dev, "/collections", { id, label: "Stories", urlPattern: `/${id}/{slug}`, fields })
-    const body = upTo(count).map((n) => ({ type: "markdown", data: { text: madeUpPost(n).body.slice(0, 500) } }))
+    const texts = upTo(count - 1).map((n) => ({ type: "markdown", data: { text: madeUpPost(n).body.slice(0, 500) } }))
+    const body = [...texts, { type: "html", data: { html: "<hr>" } }]
     return { dev, draft: await admin(dev, "/documents", { collection: id, fields: { title: "A story", body } }) }
   }
 
-const manyBlocks = inEditor("100 blocks", [blocks(3), blocks(100)], openAndType)
+const withAllBlocks = (page: Page): Promise<Page> =>
+  untilShown(page, "HTML", ".field-block:last-of-type")
+    .then(() => untilDrawn(page))
+    .then(() => page)
+
+const manyBlocks = inEditor("100 blocks", [blocks(3), blocks(100)], {
+  open: justOpen,
+  "to the last block": (openEditor) => justOpen(() => openEditor().then(withAllBlocks)),
+  "a key": typing(withAllBlocks),
+})
 
 const longHistories = inEditor("500 versions", [post({ versions: 2 }), post({ versions: 500 })], {
   history: async (openEditor) => () =>

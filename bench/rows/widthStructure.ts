@@ -49,16 +49,19 @@ const manyRedirects = onSites("structure, 10,000 redirects", moved, {
 const saveMenu = (dev: Dev, count: number, turn = 0) =>
   admin(dev, "/menus/main", { items: upTo(count).map((n) => ({ label: `Link ${n}`, url: `/${turn}/${n}` })) }, "PUT")
 
+const link = (number: number) => `[aria-label="Label of link ${number}"]`
+
 const longMenus = onSites("structure, a menu of 500 links", sizes("links", [5, 500], saveMenu), {
   "save and visit":
     ({ dev, url }, { count }) =>
     (turn) =>
       saveMenu(dev, count, turn + 1).then(() => send(url)),
   ...inBrowser({
-    "console menus": screen("/menus", "Add a link"),
-    "console key": async ({ dev }, _, stack) => {
+    "console menus": screen("/menus", "", link(1)),
+    "console, to the last link": (site, size, stack) => screen("/menus", "", link(size.count))(site, size, stack),
+    "console key": async ({ dev }, { count }, stack) => {
       const page = await (await signedIn(stack, dev))("/menus")
-      await page.locator('[aria-label="Label of link 1"]').focus()
+      await page.locator(link(count)).focus()
       return () => pressKey(page)
     },
   }),

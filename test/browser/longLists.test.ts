@@ -43,7 +43,20 @@ test("a row of a menu that was not redrawn keeps what was typed in the others", 
   ])
 })
 
-test("so does a block, and each counts its own words", async ({ page }) => {
+test("a long menu is drawn to its end, and a link added to it is saved with all the others", async ({ page }) => {
+  const items = Array.from({ length: 40 }, (_, n) => ({ label: `Link ${n}`, url: "/" }))
+  await api(dev(), "/menus/main", { items }, "PUT")
+  await openSite(page, dev(), "/menus")
+  await box(page, "Label of link 40").waitFor()
+  await button(page, "Add a link").first().click()
+  await box(page, "Label of link 41").fill("Last")
+  await box(page, "Address of link 41").fill("/last")
+  await button(page, "Save").click()
+  await page.getByText("The menus are saved").waitFor()
+  expect((await api(dev(), "/menus")).menus[0].items).toEqual([...items, { label: "Last", url: "/last" }])
+})
+
+test("blocks keep what was typed in them through a move, and each counts its own words", async ({ page }) => {
   const fields = [
     { name: "title", type: "text" },
     { name: "body", type: "blocks" },

@@ -1,4 +1,4 @@
-import { useLayoutEffect, useMemo, useRef } from "react"
+import { startTransition, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react"
 
 export interface Rows<Row> {
   /** From 0 to that of the last row. */
@@ -27,4 +27,17 @@ export const useRows = <Row>(
     }),
     [rows.length],
   )
+}
+
+const rowsAtOnce = 10
+
+/** The first rows, and then more until it is all, so that a long form is on screen and takes keys while it grows. */
+export const useGradually = <Row>(rows: ReadonlyArray<Row>): ReadonlyArray<Row> => {
+  const [count, setCount] = useState(rowsAtOnce)
+  // With room for one more, a row that the person adds is there at once.
+  const isBehind = count <= rows.length
+  useEffect(() => {
+    if (isBehind) startTransition(() => setCount(count + rowsAtOnce))
+  }, [isBehind, count])
+  return rows.slice(0, count)
 }

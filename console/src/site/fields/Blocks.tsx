@@ -9,7 +9,7 @@ import { useRead } from "../../shell/requests.ts"
 import { Loaded } from "../../shell/States.tsx"
 import { site } from "../api.ts"
 import { RowButtons } from "../RowButtons.tsx"
-import { type Rows, useRows } from "../useRows.ts"
+import { type Rows, useGradually, useRows } from "../useRows.ts"
 import { type Control, wrapperOf } from "./Control.ts"
 
 /** `Field` is handed in, since a block's fields may be of any type, blocks too. */
@@ -80,12 +80,14 @@ export const Blocks = ({ Field, ...control }: Props) => {
     setMoves(moves + 1)
     control.onChange(next.length === 0 ? null : next)
   })
+  const query = useRead(["blocks"], site.blocks.list())
+  const drawn = useGradually(query.data ? blocks : [])
   return (
     <Input.Wrapper {...wrapperOf(control)} labelElement="div">
-      <Loaded query={useRead(["blocks"], site.blocks.list())}>
+      <Loaded query={query}>
         {({ blocks: definitions }) => (
           <Stack gap="sm">
-            {blocks.map((block, index) => (
+            {drawn.map((block, index) => (
               <BlockCard
                 key={index}
                 definition={definitions.find(({ type }) => type === block.type)}

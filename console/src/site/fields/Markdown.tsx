@@ -32,16 +32,17 @@ export const Markdown = (control: Control) => {
   const [stop, setStop] = useState(0)
 
   const onChange = useEffectEvent((next: string) => control.onChange(next || null))
+  const presentText = useEffectEvent(() => text)
   const uploadAsMarkdown = useEffectEvent(async (files: ReadonlyArray<File>) =>
     (await upload(files)).map(markdownOf).join("\n\n"),
   )
   useLayoutEffect(() => {
-    const options = { parent: parent.current!, label: field.label, text: "", readOnly }
+    const options = { parent: parent.current!, label: field.label, text: presentText(), readOnly }
     const made = markdownView({ ...options, onChange, upload: uploadAsMarkdown })
     editor.current = made
     return () => made.view.destroy()
   }, [field.label, readOnly])
-  useLayoutEffect(() => editor.current?.show(text), [text, field.label, readOnly])
+  useLayoutEffect(() => editor.current?.show(text), [text])
 
   const buttons = [
     ...formats.map(({ label, icon, key, run }) => ({

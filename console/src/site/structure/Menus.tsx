@@ -12,7 +12,7 @@ import { inWords } from "../../shell/words.ts"
 import { site } from "../api.ts"
 import { IconButton, RowButtons } from "../RowButtons.tsx"
 import { SaveBar } from "../SaveBar.tsx"
-import { type Rows, useRows } from "../useRows.ts"
+import { type Rows, useGradually, useRows } from "../useRows.ts"
 
 type Detail = typeof MenuDetail.Type
 
@@ -69,6 +69,7 @@ const Item = memo(({ item, index, deepest, rows }: ItemProps) => {
 
 const Items = ({ items, onChange }: { items: Menu["items"]; onChange: (items: Menu["items"]) => void }) => {
   const rows = useRows(items, onChange)
+  const drawn = useGradually(items)
   return (
     <Stack gap="sm">
       {items.length === 0 && (
@@ -76,7 +77,7 @@ const Items = ({ items, onChange }: { items: Menu["items"]; onChange: (items: Me
           No links yet.
         </Text>
       )}
-      {items.map((item, index) => (
+      {drawn.map((item, index) => (
         <Item key={index} {...{ item, index, rows }} deepest={index === 0 ? 0 : (items[index - 1]?.depth ?? 0) + 1} />
       ))}
       <Button
