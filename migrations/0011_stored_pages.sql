@@ -1,6 +1,6 @@
 -- Drawn pages, beside the stamps so that one statement both checks a page and fetches it. Any row may be lost.
--- `position` runs on by each page's size, so the rows within some distance of the last hold at most that many bytes.
--- `body` is NULL if the page is in R2.
+-- `position` runs on by each body's length, so the rows within some distance of the last hold about that many bytes.
+-- `body` is the page gzipped and in base64, or NULL if it is in R2.
 CREATE TABLE stored_pages (
   position INTEGER PRIMARY KEY,
   path TEXT NOT NULL UNIQUE,

@@ -1,3 +1,5 @@
+import { hash } from "node:crypto"
+import { gzipSync } from "node:zlib"
 import { describe, expect, test } from "@effect/vitest"
 import { parseRssFeed } from "feedsmith"
 import * as Effect from "effect/Effect"
@@ -54,7 +56,8 @@ describe("what a page costs", () => {
   })
 
   siteTest("a large page is kept in R2, and leaves it when it is unpublished", function* () {
-    const { id, url } = yield* publishPost("Long", { fields: { body: "Butter and flour. ".repeat(8000) } })
+    const body = Array.from({ length: 4000 }, (_, n) => hash("sha1", `${n}`)).join(" ")
+    const { id, url } = yield* publishPost("Long", { fields: { body } })
     expect((yield* storedPages)[url]).toBeNull()
     expect(yield* inNewIsolate(callsFor(url))).toEqual(["database query", "blobs get"])
     expect(yield* inNewIsolate(page(url))).toBe(yield* page(url))
@@ -64,9 +67,14 @@ describe("what a page costs", () => {
 
   siteTest("the pages drawn longest ago give way when the room in D1 is used up", function* () {
     const filling = StoredPages.use((pages) =>
-      Effect.forEach(["/a", "/b", "/c", "/a", "/d"], (path, version) => pages.put(path, `${version}`, "x".repeat(99))),
+      Effect.forEach(["/a", "/b", "/c", "/a", "/d"], (path, version) =>
+        pages.put(path, `${version}`, new Uint8Array(9)),
+      ),
     )
-    yield* Effect.provide(filling, StoredPagesLayer.layer({ totalBytes: 300 }))
+    yield* Effect.provide(
+      filling,
+      StoredPagesLayer.layer({ totalBytes: 3 * gzipSync(new Uint8Array(9)).toString("base64").length }),
+    )
     expect(Object.keys(yield* storedPages)).toEqual(["/c", "/a", "/d"])
   })
 
@@ -86,7 +94,7 @@ describe("what a page costs", () => {
   test("memory keeps the most recently used pages that fit, and none when it is off", () => {
     const heldAfter = (bytes, paths) => {
       const memory = makePageMemory(bytes)
-      for (const path of paths) memory.keep(path, { version: "v", body: "x".repeat(50) })
+      for (const path of paths) memory.keep(path, { version: "v", body: new Uint8Array(100) })
       return [...new Set(paths)].filter((path) => memory.held(path)).join("")
     }
     expect(heldAfter(1000, "abcdefghijakl".split(""))).toBe("adefghijkl")

@@ -1,3 +1,4 @@
+import { gunzipSync } from "node:zlib"
 import * as Effect from "effect/Effect"
 import * as TestClock from "effect/testing/TestClock"
 import { BackgroundWork } from "../../src/layers/memory/Background.ts"
@@ -60,6 +61,6 @@ export const storedPages = Effect.map(Sqlite, (sqlite) =>
     sqlite
       .prepare("SELECT path, body FROM stored_pages")
       .all()
-      .map(({ path, body }) => [path, body]),
+      .map(({ path, body }) => [path, body && String(gunzipSync(Buffer.from(body, "base64")))]),
   ),
 )

@@ -2,7 +2,7 @@
 
 interface Held {
   readonly version: string
-  readonly body: string
+  readonly body: Uint8Array
 }
 
 export interface PageMemory {
@@ -11,8 +11,8 @@ export interface PageMemory {
   forget(path: string): void
 }
 
-// V8 gives each character two bytes if any in the string needs them.
-const bytesOf = (page: Held | undefined): number => 2 * (page?.body.length ?? 0)
+// What zlib gives is a view of a larger buffer, all of which stays in memory.
+const bytesOf = (page: Held | undefined): number => page?.body.buffer.byteLength ?? 0
 
 export const makePageMemory = (maxBytes: number): PageMemory => {
   // A Map keeps its keys in the order of insertion, so the first is the least recently used.

@@ -78,7 +78,7 @@ const draw = Effect.fnUntraced(function* (shell: Shell, material: Material, fall
 export const renderPage = Effect.fn("renderPage")(function* (located: Page, origin: string) {
   const source = yield* (yield* Published).read(located)
   if (source === undefined) return undefined
-  const body = yield* draw(source.shell, source.material, origin)
+  const body = new TextEncoder().encode(yield* draw(source.shell, source.material, origin))
   return { page: source.page, version: yield* versionOf(source.page, origin), body }
 })
 

@@ -31,11 +31,11 @@ const tagsOf = ({ subject, keys, address }: Page): ReadonlyArray<string> => [
 ]
 
 /** Without a body, it says that the browser's copy still holds. */
-const reply = (page: Page, version: string, body?: string) => {
+const reply = (page: Page, version: string, body?: Uint8Array) => {
   const headers = { ...publicHeaders(tagsOf(page), `"${version}"`), ...pageHeaders }
   if (body === undefined) return HttpServerResponse.empty({ status: 304, headers })
   const { _tag } = page.subject
-  return HttpServerResponse.text(body, {
+  return HttpServerResponse.uint8Array(body, {
     status: _tag === "NotFound" ? 404 : 200,
     contentType: contentTypes[_tag],
     headers,
@@ -52,7 +52,7 @@ const present = Effect.fnUntraced(function* ({ page, body: storedBody }: Found) 
   const body = yield* Effect.catch(storedBody(version), ({ message }) =>
     Effect.as(Effect.logWarning(message), undefined),
   )
-  if (body !== undefined) return reply(page, version, body)
+  if (body) return reply(page, version, body)
 
   const fresh = yield* renderPage(page, origin)
   if (fresh === undefined) return undefined

@@ -19,7 +19,7 @@ export interface Found {
   /** Of the page that is stored for it, which may be out of date. */
   readonly storedVersion: string | undefined
   /** Undefined unless this version is at hand. */
-  readonly body: (version: string) => Effect.Effect<string | undefined, StorageError>
+  readonly body: (version: string) => Effect.Effect<Uint8Array | undefined, StorageError>
 }
 
 /**
@@ -34,7 +34,7 @@ export class StoredPages extends Context.Service<
      * then not if their If-None-Match names its version.
      */
     find(address: Address, visitor?: { readonly hasSeen: string }): Effect.Effect<Found | Moved, ReadError>
-    put(path: string, version: string, body: string): Effect.Effect<void, StorageError>
+    put(path: string, version: string, body: Uint8Array): Effect.Effect<void, StorageError>
     remove(path: string): Effect.Effect<void, StorageError>
     /** In the order of their paths. */
     list(

@@ -1,4 +1,9 @@
-/** Pages in D1, or in R2 if they are large, with the most recently used also in the isolate's memory. */
+/**
+ * Pages in D1, or in R2 if they are large, with the most recently used also in the isolate's memory. They are stored
+ * gzipped, which takes a third of the room, and in D1 as base64, since its BLOBs travel as lists of numbers.
+ */
+import { Buffer } from "node:buffer"
+import { gunzipSync, gzipSync } from "node:zlib"
 import * as Effect from "effect/Effect"
 import * as Fnv1a from "effect/encoding/Fnv1a"
 import * as Layer from "effect/Layer"
@@ -23,7 +28,7 @@ export interface Room {
   readonly totalBytes: number
 }
 
-const defaultRoom: Room = { memoryBytes: 24 * 2 ** 20, rowBytes: 128 * 2 ** 10, totalBytes: 2 * 10 ** 9 }
+const defaultRoom: Room = { memoryBytes: 24 * 2 ** 20, rowBytes: 64 * 2 ** 10, totalBytes: 2 * 10 ** 9 }
 
 // Two paths with one hash would only take turns, since their versions differ.
 const keyOf = (path: string): string => pagesPrefix + Fnv1a.hash64(path).toString(36)
@@ -35,9 +40,10 @@ const make = Effect.fnUntraced(function* ({ memoryBytes, rowBytes, totalBytes }:
   const blobs = yield* Blobs
   const memory = makePageMemory(memoryBytes)
 
-  const spilled = Effect.fnUntraced(function* (path: string, version: string) {
+  const stored = Effect.fnUntraced(function* (path: string, version: string, { body }: FoundRow) {
+    if (body !== null) return gunzipSync(Buffer.from(body, "base64"))
     const blob = yield* blobs.get(keyOf(path))
-    if (blob?.metadata.version === version) return yield* blob.text
+    if (blob?.metadata.version === version) return gunzipSync(yield* blob.bytes)
     if (blob) yield* Effect.ignore(Effect.tryPromise(() => blob.stream.cancel()))
     return undefined
   })
@@ -50,7 +56,7 @@ const make = Effect.fnUntraced(function* ({ memoryBytes, rowBytes, totalBytes }:
       const path = storedPathOf(page)
       const held = memory.held(path)
       if (held?.version !== version && row.version !== version) return undefined
-      const body = held?.version === version ? held.body : (row.body ?? (yield* spilled(path, version)))
+      const body = held?.version === version ? held.body : yield* stored(path, version, row)
       if (body !== undefined) memory.keep(path, { version, body })
       return body
     }),
@@ -61,7 +67,7 @@ const make = Effect.fnUntraced(function* ({ memoryBytes, rowBytes, totalBytes }:
     return write([
       // Visitors who miss together write once.
       sql`INSERT OR REPLACE INTO stored_pages
-          SELECT ${last} + ${body === null ? 1 : size + 1}, ${path}, ${version}, ${size}, ${body}
+          SELECT ${last} + ${body?.length ?? 1}, ${path}, ${version}, ${size}, ${body}
           WHERE NOT EXISTS (SELECT 1 FROM stored_pages WHERE path = ${path} AND version = ${version})`,
       sql`DELETE FROM stored_pages WHERE position <= ${last} - ${totalBytes}`,
     ]).pipe(Effect.catchTag("GuardFailed", Effect.die))
@@ -82,9 +88,10 @@ const make = Effect.fnUntraced(function* ({ memoryBytes, rowBytes, totalBytes }:
     put: Effect.fnUntraced(
       function* (path, version, body) {
         memory.keep(path, { version, body })
-        const size = new TextEncoder().encode(body).length
-        if (size > rowBytes) yield* blobs.put(keyOf(path), body, { version })
-        yield* insert(path, version, size, size > rowBytes ? null : body)
+        const packed = gzipSync(body)
+        const fits = packed.length <= rowBytes
+        if (!fits) yield* blobs.put(keyOf(path), packed, { version })
+        yield* insert(path, version, body.length, fits ? packed.toString("base64") : null)
       },
       // Whoever next finds the page stale draws it and writes it.
       Effect.catchTag("KeyBusy", () => Effect.void),
