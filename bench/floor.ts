@@ -5,13 +5,17 @@ import { scratchFolder } from "./sites.ts"
 
 const script = `
   import { WorkflowEntrypoint } from "cloudflare:workers"
+  import { gunzipSync, gzipSync } from "node:zlib"
 
   const insert = (env, text) => env.DB.prepare("INSERT INTO posts (body) VALUES (?)").bind(text).run()
-  const select = (env) => env.DB.prepare("SELECT length(body) FROM posts WHERE n = 1").all()
+  const search = \`
+    SELECT title, substr(body, 1, 240) AS snippet FROM (
+      SELECT rowid AS n, bm25(words, 10.0, 1.0) AS score FROM words WHERE words MATCH ? ORDER BY score LIMIT 20
+    ) CROSS JOIN words ON rowid = n\`
 
   export class Publish extends WorkflowEntrypoint {
-    async run({ instanceId, payload }, step) {
-      await step.do("render", async () => void (await this.env.BLOBS.put(instanceId, payload)))
+    async run({ instanceId }, step) {
+      await step.do("render", async () => void (await insert(this.env, instanceId)))
       for (let n = 2; n <= 7; n++) await step.do("step " + n, async () => {})
       await insert(this.env, instanceId)
     }
@@ -20,19 +24,24 @@ const script = `
   const routes = {
     async "/set-up"(env, text) {
       await env.DB.exec("CREATE TABLE posts (n INTEGER PRIMARY KEY, body TEXT)")
-      await insert(env, text)
-      await env.BLOBS.put("page", text)
+      await env.DB.exec("CREATE VIRTUAL TABLE words USING fts5 (title, body)")
+      await insert(env, gzipSync(text).toString("base64"))
     },
-    "/query": async (env) => JSON.stringify((await select(env)).results),
-    "/page": async (env) => (await select(env), (await env.BLOBS.get("page")).bytes()),
+    "/index": async (env, text) =>
+      void (await env.DB.prepare("INSERT INTO words VALUES (?1 ->> 'title', ?1 ->> 'body')").bind(text).run()),
+    "/search": async (env, _, query) => JSON.stringify((await env.DB.prepare(search).bind(query.get("q")).all()).results),
+    "/": async (env) =>
+      gunzipSync(Buffer.from(await env.DB.prepare("SELECT body FROM posts WHERE n = 1").first("body"), "base64")),
     "/create": async (env, text) => void (await insert(env, text)),
-    "/publish": async (env, text) => (await insert(env, ""), (await env.PUBLISH.create({ params: text })).id),
+    "/publish": async (env) => (await insert(env, ""), (await env.PUBLISH.create()).id),
     "/status": async (env, text) => (await (await env.PUBLISH.get(JSON.parse(text))).status()).status,
   }
 
   export default {
-    fetch: async (request, env) =>
-      new Response(await routes[new URL(request.url).pathname](env, request.body && (await request.text()))),
+    async fetch(request, env) {
+      const { pathname, searchParams } = new URL(request.url)
+      return new Response(await routes[pathname](env, request.body && (await request.text()), searchParams))
+    },
   }`
 
 /** Gives its address. `page` is the text of its one stored page. */
@@ -43,10 +52,10 @@ export const startFloor = async (stack: AsyncDisposableStack, page: string): Pro
     {
       name: "floor",
       compatibilityDate: "2026-12-01",
+      compatibilityFlags: ["nodejs_compat"],
       modules: true,
       script,
       d1Databases: ["DB"],
-      r2Buckets: ["BLOBS"],
       workflows: { PUBLISH: { name: "publish", className: "Publish" } },
     },
   )

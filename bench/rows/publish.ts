@@ -9,10 +9,33 @@ import type { Contender, Row } from "../Row.ts"
 import type { Site, System } from "../Site.ts"
 import { startShared, thePosts } from "../sites.ts"
 
+type Start = (stack: AsyncDisposableStack) => Promise<Pick<Site, "url" | "createDraft"> & { readonly bare?: boolean }>
+
+const withPosts =
+  (system: System): Start =>
+  async () =>
+    (await startShared(system, thePosts)).site
+
+/** Four inserts and an instance of seven steps. Its one page never changes. */
+const floor: Start = async (stack) => {
+  const url = await startFloor(stack, newPost().body)
+  const finish = async (id: string) => {
+    while ((await send(`${url}/status`, { json: id })) !== "complete") await setTimeout(10)
+  }
+  return {
+    url,
+    bare: true,
+    createDraft: async ({ body: json }) => {
+      await send(`${url}/create`, { json })
+      return { path: "/", publish: () => send(`${url}/publish`, { json }).then((id) => () => finish(id)) }
+    },
+  }
+}
+
 const untilVisible =
-  (system: System): Contender =>
-  async () => {
-    const { site } = await startShared(system, thePosts)
+  (start: Start): Contender =>
+  async (stack) => {
+    const site = await start(stack)
     const publishOne = async () => {
       const post = newPost()
       const { path, publish } = await site.createDraft(post)
@@ -20,7 +43,8 @@ const untilVisible =
       const finish = await publish()
       const pages = await Promise.all([path, "/"].map((shown) => send(site.url + shown)))
       const ms = performance.now() - started
-      if (!pages.every((page) => page.includes(post.title))) throw new Error(`${path} was not visible at once.`)
+      if (!site.bare && !pages.every((page) => page.includes(post.title)))
+        throw new Error(`${path} was not visible at once.`)
       await finish()
       return ms
     }
@@ -45,32 +69,17 @@ const publishing = async ({ createDraft }: Pick<Site, "createDraft">) => {
 }
 
 const throughput =
-  (system: System): Contender =>
-  async () =>
-    publishing((await startShared(system, thePosts)).site)
+  (start: Start): Contender =>
+  async (stack) =>
+    publishing(await start(stack))
 
-/** Three inserts, one write to R2, and an instance of seven steps. */
-const floor: Contender = async (stack) => {
-  const url = await startFloor(stack, "")
-  const finish = async (id: string) => {
-    while ((await send(`${url}/status`, { json: id })) !== "complete") await setTimeout(10)
-  }
-  return publishing({
-    createDraft: async ({ body: json }) => ({
-      path: await send(`${url}/create`, { json }),
-      publish: () => send(`${url}/publish`, { json }).then((id) => () => finish(id)),
-    }),
-  })
-}
+const sides = (timing: (start: Start) => Contender) => ({
+  ours: timing(withPosts(pawl)),
+  peer: timing(withPosts(emdash)),
+  beside: { floor: timing(floor) },
+})
 
 export const rows: ReadonlyArray<Row> = [
-  { name: "publish: call to visible", unit: "ms", target: 2, ours: untilVisible(pawl), peer: untilVisible(emdash) },
-  {
-    name: "publish: create and publish, 8 clients",
-    unit: "per second",
-    target: 2,
-    ours: throughput(pawl),
-    peer: throughput(emdash),
-    beside: { floor },
-  },
+  { name: "publish: call to visible", unit: "ms", target: 2, ...sides(untilVisible) },
+  { name: "publish: create and publish, 8 clients", unit: "per second", target: 2, ...sides(throughput) },
 ]

@@ -3,7 +3,7 @@ import { startFloor } from "../floor.ts"
 import { inParallel, perSecond, send } from "../load.ts"
 import { millisecondsOf } from "../measure.ts"
 import { pawl, pawlWithoutPageMemory } from "../pawl/site.ts"
-import { madeUpPost, scattered, searchWords } from "../posts.ts"
+import { postsFolder, readPosts, scattered, searchWords } from "../posts.ts"
 import type { Contender, Row } from "../Row.ts"
 import type { System } from "../Site.ts"
 import { startFilled, startShared, thePosts } from "../sites.ts"
@@ -25,12 +25,22 @@ const reading =
     return warmed((turn) => site.url + pathOf(turn, paths))
   }
 
-const floorAt =
-  (path: string): Contender =>
+/** Serves Pawl's own page, the one of median length among some. */
+const pageFloor =
+  (pathOf: PathOf): Contender =>
   async (stack) => {
-    const url = await startFloor(stack, madeUpPost(0).body)
-    return warmed(() => url + path)
+    const { site, paths } = await startShared(pawl, thePosts)
+    const pages = await inParallel(clients, [...Array(101).keys()], (turn) => send(site.url + pathOf(turn, paths)))
+    const url = await startFloor(stack, pages.toSorted((a, b) => a.length - b.length)[50]!)
+    return warmed(() => url)
   }
+
+/** Ranks the same posts, and gives each hit's opening words with no snippet cut or marked. */
+const searchFloor: Contender = async (stack) => {
+  const url = await startFloor(stack, "")
+  for (const json of readPosts(postsFolder(stack))) await send(`${url}/index`, { json })
+  return warmed((turn) => `${url}/search?q=${searchWords[turn % searchWords.length]}`)
+}
 
 /** Each post once, straight after the import, so Pawl has to draw and store every page. */
 const firstVisits =
@@ -51,7 +61,7 @@ const page = (name: string, target: number, pathOf: PathOf): Row => ({
   target,
   ours: reading(pawlWithoutPageMemory, pathOf),
   peer: reading(emdash, pathOf),
-  beside: { "with page memory": reading(pawl, pathOf), floor: floorAt("/page") },
+  beside: { "with page memory": reading(pawl, pathOf), floor: pageFloor(pathOf) },
 })
 
 const searchPath: PathOf = (turn) => `/api/search?q=${searchWords[turn % searchWords.length]}`
@@ -66,7 +76,7 @@ export const rows: ReadonlyArray<Row> = [
     target: 3,
     ours: reading(pawl, searchPath),
     peer: reading(emdash, searchPath),
-    beside: { floor: floorAt("/query") },
+    beside: { floor: searchFloor },
   },
   { name: "read: first visits", unit, target: 1, ours: firstVisits(pawl), peer: firstVisits(emdash) },
 ]

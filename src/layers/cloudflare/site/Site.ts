@@ -4,6 +4,7 @@ import * as SecureRandom from "effect/crypto/SecureRandom"
 import * as FetchHttpClient from "effect/http/FetchHttpClient"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
+import * as References from "effect/References"
 import type { Definition } from "../../../services/platform/Workflow.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import * as FailureAlerts from "../../http/FailureAlerts.ts"
@@ -62,6 +63,8 @@ export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
       Keeper.layer(env.KEEPER),
       Sandbox.layer(pluginRunner(env)),
       SecureRandom.layerWebCrypto,
+      // Nothing would export the spans.
+      Layer.succeed(References.TracerEnabled, false),
       Layer.succeed(SiteConfig, {
         adminToken: env.SITE_ADMIN_TOKEN ? Redacted.make(env.SITE_ADMIN_TOKEN) : undefined,
         origin: env.SITE_ORIGIN ?? "",

@@ -52,9 +52,9 @@ const selecting = (ids: string, values: "all" | "media") => ({
 })
 
 const selections = {
-  document: selecting("SELECT ?1 AS document_id", "all"),
+  document: selecting("SELECT +?1 AS document_id", "all"),
   // One more than the page holds tells whether there is another, so no list is ever counted.
-  page: selecting(Queries.idsOnPage("?1", "?2", 1), "media"),
+  page: selecting(Queries.idsOnPage("+?1", "?2", 1), "media"),
   after: selecting(
     `SELECT document_id FROM listings WHERE list = coalesce(?1, ${Queries.homeList}) AND (date, document_id) < (?2, ?3)
      ORDER BY date DESC, document_id DESC LIMIT ?4`,

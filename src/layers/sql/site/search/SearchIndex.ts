@@ -13,9 +13,8 @@ import { requireOpen } from "../public/Located.ts"
 interface HitRow extends Omit<Hit, "snippet" | "id"> {
   readonly closed: string | null
   readonly id: string | null
-  readonly excerpt: string
   /** On two lines: how the text opens, and the window around the anchor. */
-  readonly passages: string | null
+  readonly passages: string
 }
 
 interface QueuedRow extends ContentRow {
@@ -29,16 +28,16 @@ const maxQueuedPerRead = 500
 /**
  * ?1 the match; ?2 and ?3 the anchor in lower case and capitalised, since SQLite folds only ASCII; ?4 the limit; ?5 the
  * offset. FTS5's own `snippet` reads every word of each hit twice, which would be most of the cost of a search. An entry
- * that waits in the queue holds an older edition's words, and gives no snippet. Only such an entry can be of a
+ * that waits in the queue holds an older edition's words, and gives the excerpt. Only such an entry can be of a
  * document that is no longer live, and the queue, mostly empty, is the quicker to look in for every match.
  */
 const search = `
-  SELECT closed, l.id, l.path, l.title, l.collection, l.date, l.excerpt, (
+  SELECT closed, l.id, l.path, l.title, l.collection, l.date, coalesce((
       SELECT substr(body, 1, 40) || char(10) || substr(body, max(1, coalesce(
         nullif(instr(body, ' ' || ?2), 0), nullif(instr(body, ?3), 0), instr(lower(body), ?2)
       ) - ${snippetWindow.before}), ${snippetWindow.length})
       FROM search_index WHERE rowid = l.n AND content_id = l.content_id
-    ) AS passages
+    ), char(10) || l.excerpt) AS passages
   FROM site_state LEFT JOIN (
     SELECT rowid AS n, bm25(search_index, 10.0, 0.0, 1.0) AS score FROM search_index
     WHERE search_index MATCH ?1 AND NOT EXISTS (
@@ -76,9 +75,9 @@ const make = Effect.gen(function* () {
       const rows = yield* all(sql.unsafe<HitRow>(search, [query.match, query.anchor, capitalised, limit, offset]))
       yield* requireOpen(rows[0])
       const snippetOf = snippetMaker(query)
-      return rows.flatMap(({ id, path, title, collection, date, excerpt, passages }) => {
+      return rows.flatMap(({ id, path, title, collection, date, passages }) => {
         if (id === null) return []
-        const [opening = "", window = excerpt] = passages?.split("\n") ?? []
+        const [opening = "", window = ""] = passages.split("\n")
         return [{ id, path, title, collection, date, snippet: snippetOf(window, !window.startsWith(opening)) }]
       })
     }),
