@@ -9,6 +9,7 @@ import * as TestClock from "effect/testing/TestClock"
 import { Sqlite } from "../../src/layers/memory/Database.ts"
 import { Seam } from "../../src/layers/memory/Seam.ts"
 import * as StoredPagesLayer from "../../src/layers/sql/site/public/StoredPages.ts"
+import { locatePath, withStoredPage } from "../../src/layers/sql/site/public/Queries.ts"
 import { makePageMemory } from "../../src/layers/site/PageMemory.ts"
 import { Blobs } from "../../src/services/platform/Blobs.ts"
 import { Commits } from "../../src/services/site/Commits.ts"
@@ -48,6 +49,17 @@ describe("what a page costs", () => {
     }
     const headers = { "if-none-match": `W/${yield* etag(url)}` }
     expect(yield* visit(url, { headers })).toMatchObject({ status: 304, text: "" })
+  })
+
+  siteTest("the statement that finds a page is not planned again for each address", function* () {
+    const sqlite = yield* Sqlite
+    const find = sqlite.prepare(withStoredPage(locatePath, 4))
+    find.all("/", "/", 1, null, "/", "")
+    // SQLite asks this only while it plans.
+    let asked = 0
+    sqlite.setAuthorizer(() => (asked++, 0))
+    find.all("/a/page/2", "/a", 2, '["/a/page/2?p=1"]', "/a/page/2", '"1-a"')
+    expect(asked).toBe(0)
   })
 
   siteTest("a page that nobody stored is drawn from one more read, and written back", function* () {

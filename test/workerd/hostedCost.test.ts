@@ -42,23 +42,22 @@ describe.each([
     await expectCost(publish, { roundTrips: 2, rowsRead: 60, rowsWritten: 29, objectRequests: 1 })
     await expectCost(runPublishes, {
       steps: 7,
-      roundTrips: 11,
+      roundTrips: 13,
       rowsRead: 400,
-      rowsWritten: 14,
-      blobWrites: 2,
+      rowsWritten: 18,
       objectRequests: 2,
     })
   })
 
-  it("a stored page is one round trip and one read from R2", async () => {
-    await expectCost(() => request(draft.url), { roundTrips: 1, rowsRead: 12, blobReads: 1 })
-    await expectCost(() => request("/"), { roundTrips: 1, rowsRead: 80, blobReads: 1 })
+  it("a stored page is one round trip", async () => {
+    await expectCost(() => request(draft.url), { roundTrips: 1, rowsRead: 12 })
+    await expectCost(() => request("/"), { roundTrips: 1, rowsRead: 80 })
   })
 
   it("a page's first visit draws and stores it", async () => {
-    await expectCost(() => request(`/posts/p${total}`), { roundTrips: 2, rowsRead: 40, blobReads: 1, blobWrites: 1 })
-    await expectCost(() => request("/feed.xml"), { roundTrips: 2, rowsRead: 550, blobReads: 1, blobWrites: 1 })
-    await expectCost(() => request("/feed.xml"), { roundTrips: 1, rowsRead: 150, blobReads: 1 })
+    await expectCost(() => request(`/posts/p${total}`), { roundTrips: 3, rowsRead: 50, rowsWritten: 2 })
+    await expectCost(() => request("/feed.xml"), { roundTrips: 3, rowsRead: 550, rowsWritten: 2 })
+    await expectCost(() => request("/feed.xml"), { roundTrips: 1, rowsRead: 150 })
   })
 
   it("a search for a rare word", () =>
