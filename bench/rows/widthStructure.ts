@@ -1,6 +1,7 @@
 /** Terms, redirects, menus and schedules, few and many, and a Ghost export. */
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { setTimeout } from "node:timers/promises"
 import type { Dev } from "../../test/support/dev.ts"
 import { inParallel, send } from "../load.ts"
 import { millisecondsOf } from "../measure.ts"
@@ -72,9 +73,11 @@ const dayMs = 86_400_000
 const schedule = (dev: Dev, id: string, days: number) =>
   admin(dev, `/documents/${id}/schedule`, { at: new Date(Date.now() + days * dayMs).toISOString() })
 
-const planned = sizes("schedules", [10, 1_000], (dev, count) =>
-  inParallel(8, upTo(count), async (n) => schedule(dev, (await newDraft(dev)).id, 300 + n / 24)),
-)
+/** The keeper starts their runs at its own pace, which would otherwise go on while the rows are timed. */
+const planned = sizes("schedules", [10, 1_000], async (dev, count) => {
+  await inParallel(8, upTo(count), async (n) => schedule(dev, (await newDraft(dev)).id, 300 + n / 24))
+  while ((await admin(dev, "/runs?status=queued")).runs.length > 0) await setTimeout(200)
+})
 
 const manySchedules = onSites("structure, 1,000 scheduled posts", planned, {
   list: get("/documents?status=scheduled"),
