@@ -53,11 +53,11 @@ describe("what a page costs", () => {
 
   siteTest("the statement that finds a page is not planned again for each address", function* () {
     const sqlite = yield* Sqlite
-    const find = sqlite.prepare(withStoredPage(locatePath, 4))
-    find.all("/", "/", 1, null, "/", "")
     // SQLite asks this only while it plans.
     let asked = 0
     sqlite.setAuthorizer(() => (asked++, 0))
+    const find = sqlite.prepare(withStoredPage(locatePath, 4))
+    asked = 0
     find.all("/a/page/2", "/a", 2, '["/a/page/2?p=1"]', "/a/page/2", '"1-a"')
     expect(asked).toBe(0)
   })

@@ -6,15 +6,16 @@ import { Sqlite } from "../../../src/layers/memory/Database.ts"
 import { Seam } from "../../../src/layers/memory/Seam.ts"
 import { putOnce } from "../../../src/programs/site/backup/bucket.ts"
 import { Blobs, KeyBusy } from "../../../src/services/platform/Blobs.ts"
+import { hasEnded } from "../../../src/services/platform/Runs.ts"
 import { askToMigrate, askToRewind, everything, rewind, slicesOf } from "../../site/timeTravel/support.ts"
 import { contentOfSite, edit, holdBack, query, run } from "../../support/backup.ts"
 import { act } from "../../support/publishing.ts"
 import { admin, createPost, finish, send, siteTest, visit } from "../../support/site.ts"
 
 /** `finish` would wait for every run, and one of them is being held back. */
-const untilComplete = (runId) =>
+const untilEnded = (runId) =>
   Effect.repeat(Effect.andThen(Effect.yieldNow, admin("GET", `/runs/${runId}`)), {
-    until: ({ status }) => status === "complete",
+    until: ({ status }) => hasEnded(status),
   })
 
 describe("a schedule", () => {
@@ -121,6 +122,22 @@ describe("a rewind", () => {
     expect((yield* admin("GET", `/documents/${post.id}`)).parent).toBeNull()
   })
 
+  siteTest("is not previewed, or begun, on a site that a restore has half replaced", function* () {
+    const { version } = yield* createPost("First")
+    const { id: backup } = yield* run("/backups")
+    const [seam, [reached, released]] = [yield* Seam, [Promise.withResolvers(), Promise.withResolvers()]]
+    yield* seam.inject(({ detail }) => {
+      if (detail.includes("INSERT INTO commits (no,")) return (reached.resolve(), released.promise)
+      return detail.includes("AS others") ? reached.promise : undefined
+    })
+    const preview = yield* askToRewind({ toCommit: version, dryRun: true })
+    const restore = yield* admin("POST", "/restore/replace", { source: { backup }, confirm: "replace" })
+    expect((yield* untilEnded(preview.runId)).error).toContain("was replaced from a backup")
+    expect((yield* send("POST", "/rewind", { toCommit: 1 })).json).toMatchObject({ _tag: "Unavailable" })
+    released.resolve()
+    expect((yield* finish(restore)).status).toBe("complete")
+  })
+
   siteTest("can be previewed while prune removes the history that it reads", function* () {
     yield* admin("PATCH", "/settings", { rewindDays: 0, documentVersionsKept: 1 })
     const { id, version } = yield* createPost("First")
@@ -132,7 +149,7 @@ describe("a rewind", () => {
     const preview = yield* askToRewind({ toCommit: version, dryRun: true })
     yield* secondPass.reached
     const { runId } = yield* admin("POST", "/prune")
-    yield* untilComplete(runId)
+    expect((yield* untilEnded(runId)).status).toBe("complete")
     yield* secondPass.release
     expect(yield* finish(preview)).toMatchObject({
       result: { obstacles: { items: [{ id, kind: "pruned" }] } },
@@ -149,7 +166,7 @@ describe("a publish", () => {
     const verify = yield* holdBack(({ detail }) => detail.includes("AS overtaken"))
     const publish = yield* admin("POST", `/documents/${id}/publish`)
     yield* verify.reached
-    yield* untilComplete((yield* askToMigrate("body", { to: "html" })).runId)
+    expect((yield* untilEnded((yield* askToMigrate("body", { to: "html" })).runId)).status).toBe("complete")
     yield* verify.release
     expect(yield* finish(publish)).toMatchObject({ status: "complete", skipped: null })
     expect(yield* query("SELECT event_id FROM notifications")).toEqual([{ event_id: publish.runId }])

@@ -2,7 +2,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import { BadRequest, Conflict, NotFound } from "../../../services/platform/Refusals.ts"
+import { BadRequest, Conflict, NotFound, Unavailable } from "../../../services/platform/Refusals.ts"
 import { hasEnded, Runs } from "../../../services/platform/Runs.ts"
 import { CurrentActor } from "../../../services/site/Access.ts"
 import type { RewindRequest } from "../../../services/site/api/TimeTravelApi.ts"
@@ -51,8 +51,9 @@ const momentAsked = Effect.fnUntraced(function* ({ to, toCommit, run }: RewindRe
 export const requestRewind = Effect.fn("requestRewind")(function* (request: RewindRequest) {
   const { to, toCommit, seen = Infinity, dryRun = false, ...named } = request
   const limits = named.person === undefined ? named : { ...named, person: yield* personId(named.person) }
-  yield* requireKnown(limits)
   const { head, epoch } = yield* (yield* Timeline).present
+  if (epoch === null) return yield* new Unavailable({ message: "This site is being restored, and cannot be rewound." })
+  yield* requireKnown(limits)
   const { commit, at } = yield* momentAsked(request, head)
   const params = { to: commit, toTime: at, seen: Math.max(commit, Math.min(seen, head)), epoch, dryRun, ...limits }
   return { runId: yield* (yield* Runs).start(RestoreVersion, params, { actor: (yield* CurrentActor).id }) }

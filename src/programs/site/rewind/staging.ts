@@ -22,18 +22,14 @@ export const discard = Effect.fnUntraced(function* (params: RewindParams) {
   yield* Effect.repeat(staging.discardSome(rewind, run.guard), { while: (more) => more })
 })
 
+const requireSameSite = Effect.fnUntraced(function* ({ epoch }: RewindParams) {
+  if ((yield* (yield* Timeline).present).epoch === epoch) return
+  yield* new RewindStopped({ message: "The site was replaced from a backup after this was asked for." })
+})
+
 /** A retry starts over, so it first removes what its earlier try staged. */
 export const prepare = (params: RewindParams): Step<void, RewindStopped, CurrentRun | Staging | Timeline> =>
-  step(
-    "prepare",
-    Effect.gen(function* () {
-      if ((yield* (yield* Timeline).present).epoch !== params.epoch) {
-        return yield* new RewindStopped({ message: "The site was replaced from a backup after this was asked for." })
-      }
-      return yield* discard(params)
-    }),
-    { errors: RewindStopped },
-  )
+  step("prepare", Effect.andThen(requireSameSite(params), discard(params)), { errors: RewindStopped })
 
 const passNames: Record<Pass, string> = { mint: "mint versions", tombstone: "write tombstones" }
 
@@ -77,9 +73,16 @@ export const nextReviewed = Effect.fnUntraced(function* (rewind: Rewind, { settl
 // A page of large documents reads and writes up to 100 blobs.
 export const reviewOptions = { cursor: Reviewed, from: { settled: null, after: "" }, chunksPerStep: 8 }
 
+/** A preview holds no lock, so a restore may have begun under it. Whatever it then found, or tripped over, is void. */
 export const reviewChanges = (params: RewindParams) =>
-  inChunks("review", reviewOptions, (reached) =>
-    Effect.flatMap(rewindOf(params), (rewind) => nextReviewed(rewind, reached)),
+  inChunks(
+    "review",
+    { ...reviewOptions, errors: RewindStopped },
+    Effect.fnUntraced(function* (reached) {
+      const reviewed = yield* Effect.exit(nextReviewed(yield* rewindOf(params), reached))
+      yield* requireSameSite(params)
+      return yield* reviewed
+    }),
   ).pipe(Effect.map(({ settled }) => settled!))
 
 export const requireNoObstacles = ({ obstacles }: Review): Effect.Effect<void, RewindStopped> => {

@@ -43,7 +43,8 @@ export interface Stretch {
 export class Timeline extends Context.Service<
   Timeline,
   {
-    readonly present: Effect.Effect<{ head: number; epoch: string; closed: boolean }, StorageError>
+    /** `epoch` is null while a restore or a clear replaces the log, and nothing else here can then be trusted. */
+    readonly present: Effect.Effect<{ head: number; epoch: string | null; closed: boolean }, StorageError>
     /**
      * The last commit up to a time or a number, and the first if there is none. One that left the site partly
      * rewound is passed over: nobody saw that site.

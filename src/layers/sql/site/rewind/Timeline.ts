@@ -45,8 +45,8 @@ export const layer: Layer.Layer<Timeline, never, Database> = Layer.effect(
       )
 
     return Timeline.of({
-      present: all(sql<{ head: number; epoch: string; closed: string | null }>`
-        SELECT ${thisCommit(sql)} AS head, epoch, closed FROM site_state`).pipe(
+      present: all(sql<{ head: number; epoch: string | null; closed: string | null }>`
+        SELECT ${thisCommit(sql)} AS head, iif(rebuilding IS NULL, epoch, NULL) AS epoch, closed FROM site_state`).pipe(
         Effect.map(([row]) => ({ ...row!, closed: row!.closed !== null })),
       ),
       momentAt: (upTo) => {
