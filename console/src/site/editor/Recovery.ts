@@ -76,19 +76,21 @@ export class Recovery {
 
   /** Says whether the storage took it. */
   keep(saved: Saved, unsaved: Unsaved): boolean {
-    const before = this.#written === undefined ? [] : read(this.#written)
+    const former = this.#written
+    // Left as text, since this runs for each key and a note can have megabytes.
+    const before = former === undefined ? null : localStorage.getItem(former)
     // A closed editor's last save may end after the next opening has adopted its note.
-    if (!this.#isHeld && this.#written !== undefined && before.length === 0) return true
+    if (!this.#isHeld && former !== undefined && before === null) return true
     const [prefix, opening] = [this.#prefix(saved), this.#opening]
     // A nearly full storage has no room for both.
-    for (const { name } of before) localStorage.removeItem(name)
+    if (former !== undefined) localStorage.removeItem(former)
     try {
       write({ ...unsaved, name: prefix + opening, opening, writtenAt: Date.now() })
       this.#written = unsaved.edits.length > 0 ? prefix + opening : undefined
       if (this.#isHeld) sessionStorage.setItem(prefix, opening)
       return true
     } catch {
-      before.forEach(write)
+      if (former !== undefined && before !== null) localStorage.setItem(former, before)
       return false
     }
   }
