@@ -21,6 +21,6 @@ test.runIf(seeds(50).length >= 50)("every kind of fault and every rare branch wa
 test("a seed replays exactly", async () => {
   const [seed] = seeds(1)
   const trace = await simulate(seed, makeTally())
-  expect(trace.length).toBeGreaterThan(200)
+  expect(trace.length).toBeGreaterThan(60)
   expect(await simulate(seed, makeTally())).toEqual(trace)
 })

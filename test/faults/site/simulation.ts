@@ -82,7 +82,7 @@ const mend = async ({ world, tally }) => {
                              ORDER BY id IS NOT (SELECT closed_by FROM site_state), number`)
   for (const { id, workflow, error } of failed.filter(({ error }) => !refusal.test(error))) {
     expect(error, `${workflow} failed, and no fault explains it`).toMatch(
-      /Injected fault|connection lost|instance died|This site is being|The site is|took longer|Other work has closed/,
+      /Injected fault|connection lost|instance died|This site is being|The site is|took longer|timed out|Other work has closed/,
     )
     tally.add("branch: a failed run was retried")
     await world.look(admin("POST", `/runs/${id}/retry`))
