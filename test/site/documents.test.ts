@@ -16,7 +16,7 @@ describe("a create with a key", () => {
     const create = admin("POST", "/documents", request)
     const replies = yield* Effect.all([create, create, create], { concurrency: "unbounded" })
     expect(new Set(replies.map(({ id }) => id)).size).toBe(1)
-    expect(replies.filter(({ repeated }) => repeated)).toHaveLength(2)
+    expect(replies.filter(({ repeated }) => repeated)).toMatchObject([{ editedSince: false }, { editedSince: false }])
     expect(yield* titles()).toEqual(["Once"])
   })
 
@@ -25,7 +25,11 @@ describe("a create with a key", () => {
     const edited = yield* admin("PATCH", `/documents/${id}`, { slug: "second", fields: { title: "Edited" } })
     yield* createPost("First")
     for (const more of [{}, { slug: "first" }, { fields: { gone: 1 } }]) {
-      expect(yield* admin("POST", "/documents", { ...request, ...more })).toEqual({ ...edited, repeated: true })
+      expect(yield* admin("POST", "/documents", { ...request, ...more })).toEqual({
+        ...edited,
+        repeated: true,
+        editedSince: true,
+      })
     }
     expect(yield* admin("GET", `/documents/${id}`)).toEqual(edited)
   })

@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
 import { MaxBodySize } from "effect/http/HttpIncomingMessage"
 import { isHttpServerError } from "effect/http/HttpServerError"
+import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import * as SchemaIssue from "effect/SchemaIssue"
 import { BadRequest, Unavailable } from "../../services/platform/Refusals.ts"
@@ -70,13 +71,18 @@ const privateUnlessSaid = (response: Response): Response =>
     ? response
     : HttpServerResponse.setHeader(response, "cache-control", "private, no-store")
 
+/** HTTP holds a body to the length that it declares. Counting it as it streams costs a twentieth of a small request. */
+const bounded = <E, R>(routes: Effect.Effect<Response, E, R>, maxBodyBytes: number) => {
+  const counted = Effect.provideService(routes, MaxBodySize, ByteSize.bytes(maxBodyBytes))
+  return HttpServerRequest.use(({ headers }) => (Number(headers["content-length"]) <= maxBodyBytes ? routes : counted))
+}
+
 /** `maxBodyBytes` bounds bodies that are read whole. A route that streams its body states its own limit. */
 export const answer = <E, R>(
   routes: Effect.Effect<Response, E, R>,
   maxBodyBytes: number,
-): Effect.Effect<Response, never, R> =>
-  routes.pipe(
-    Effect.provideService(MaxBodySize, ByteSize.bytes(maxBodyBytes)),
+): Effect.Effect<Response, never, R | HttpServerRequest> =>
+  bounded(routes, maxBodyBytes).pipe(
     Effect.flatMap(explainMediaType),
     Effect.catchCause((cause) => unhandled(cause, maxBodyBytes)),
     Effect.map(privateUnlessSaid),

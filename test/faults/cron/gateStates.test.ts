@@ -29,6 +29,8 @@ const reports = [
   { _tag: "ProcessorFailed", cause: "", mayHaveRun: false, transient: true },
 ]
 
+const lateCopy = ({ state }, id) => ({ id, fencingToken: state.fencingToken - 1 })
+
 const gateMoves = [
   ...operations.flatMap((id) => [
     ...owners.flatMap((owner) =>
@@ -40,7 +42,10 @@ const gateMoves = [
         apply: (entry) => acquire(entry, { id, owner, slot }),
       })),
     ),
-    { kind: "complete", id, apply: (entry) => complete(entry, { id }) },
+    { kind: "complete", id, apply: (entry) => complete(entry, { id, fencingToken: entry.state.fencingToken }) },
+    // These may clear nothing.
+    { kind: "late complete", apply: (entry) => complete(entry, lateCopy(entry, id)) },
+    { kind: "late fail", apply: (entry) => fail(entry, lateCopy(entry, id), "", false) },
     ...[false, true].map((keep) => ({ kind: "fail", id, keep, apply: (entry) => fail(entry, { id }, "", keep) })),
     operate({ kind: "resolve", id }),
     operate({ kind: "reconcile", id, resume: true }),

@@ -76,14 +76,16 @@ const busySpell = async (simulation) => {
 const refusal =
   /^Nothing was rewound|was not published\.|replaced from a backup after|There is no backup|or migrated, meanwhile/
 
+const byFault = /Injected fault|connection lost|instance died|This site is being|The site is|Other work has closed/
+
 /** An operator retries what has failed, the run that has the site closed first. */
-const mend = async ({ world, tally }) => {
+const mend = async ({ world, tally, trace }) => {
+  const wasHeldBack = trace.some((call) => call.endsWith(" late"))
   const failed = world.rows(`SELECT id, workflow, error FROM runs WHERE status = 'failed' AND NOT is_loop
                              ORDER BY id IS NOT (SELECT closed_by FROM site_state), number`)
   for (const { id, workflow, error } of failed.filter(({ error }) => !refusal.test(error))) {
-    expect(error, `${workflow} failed, and no fault explains it`).toMatch(
-      /Injected fault|connection lost|instance died|This site is being|The site is|took longer|timed out|Other work has closed/,
-    )
+    const isExplained = byFault.test(error) || (wasHeldBack && /took longer|timed out/.test(error))
+    expect(isExplained, `${workflow} failed, and no fault explains it: ${error}`).toBe(true)
     tally.add("branch: a failed run was retried")
     await world.look(admin("POST", `/runs/${id}/retry`))
     await world.until(() => world.busyRuns().length === 0)

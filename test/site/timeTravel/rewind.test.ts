@@ -234,9 +234,14 @@ describe("a rewind too large for one commit", () => {
       assert.include((yield* finish(yield* askToRewind({ to, collection: "pages" }))).error, "closed the site")
 
       const half = yield* head
-      if (way === "retry") yield* finish(yield* admin("POST", `/runs/${failed.id}/retry`))
-      else yield* rewind(way === "undo" ? { run: failed.id } : { to })
+      const mending = yield* finish(
+        yield* way === "retry"
+          ? admin("POST", `/runs/${failed.id}/retry`)
+          : askToRewind(way === "undo" ? { run: failed.id } : { to }),
+      )
       assert.deepStrictEqual([yield* everything, yield* closed], [way === "undo" ? now : earlier, null])
+      yield* rewind({ run: mending.id })
+      assert.deepStrictEqual(yield* everything, now)
       yield* rewind({ toCommit: half })
       assert.deepStrictEqual(yield* everything, now)
     })

@@ -169,10 +169,10 @@ export class Draft {
   async #create(edits: ReadonlyArray<Edits.Edit>): Promise<void> {
     const { collection } = this.state
     const payload = { ...Edits.payloadOf(this.state, edits), collection: collection.id, key: this.#creationKey }
-    const { repeated, ...document } = await send(site.documents.create({ payload }))
+    const { repeated: _, editedSince, ...document } = await send(site.documents.create({ payload }))
     const saved = { collection, document }
-    // A document that was there already may have been edited since, so its values acknowledge nothing.
-    this.#acknowledge(saved, repeated ? [] : edits, Edits.ontoCreated(saved, this.state.edits))
+    // The values of a document that has been edited since it was made acknowledge nothing.
+    this.#acknowledge(saved, editedSince ? [] : edits, Edits.ontoCreated(saved, this.state.edits))
   }
 
   async #attempt(autosave: boolean): Promise<void> {

@@ -19,8 +19,8 @@ export const documents = HttpApiBuilder.group(SiteApi, "documents", (handlers) =
     }, orUnavailable),
     create: Effect.fnUntraced(function* ({ payload: { key, collection, ...edits } }) {
       if (key === undefined) return detailOf(yield* createDocument(collection, edits))
-      const { open, repeated } = yield* createDocumentOnce(key, collection, edits)
-      return { ...detailOf(open), ...(repeated && { repeated }) }
+      const { open, repeated, editedSince } = yield* createDocumentOnce(key, collection, edits)
+      return { ...detailOf(open), ...(repeated && { repeated, editedSince }) }
     }, orUnavailable),
     get: ({ params }) => openDocument(params.id).pipe(Effect.map(detailOf), orUnavailable),
     save: ({ params, payload }) => saveDocument(params.id, payload).pipe(Effect.map(detailOf), orUnavailable),

@@ -128,14 +128,15 @@ export const createDocumentOnce = Effect.fn("createDocumentOnce")(function* (
 ) {
   const id = `doc_${sha256(JSON.stringify(["create", (yield* CurrentActor).id, key])).slice(0, 26)}`
   return yield* writeFirstDraft(id, collectionId, edits).pipe(
-    Effect.map((open) => ({ open, repeated: false })),
+    Effect.map((open) => ({ open, repeated: false, editedSince: false })),
     // Any refusal may hide a repeat: a field or an address that the first one used can have gone since.
     Effect.catch(
       Effect.fnUntraced(function* (error) {
         const open = yield* (yield* Documents).open(id)
         if (open === undefined) return yield* Effect.fail(error)
         yield* actingOn(open.document.state.owner)
-        return { open, repeated: true }
+        const [latest] = yield* (yield* Entities).history("document", id, { limit: 1 })
+        return { open, repeated: true, editedSince: latest?.action !== "create" }
       }),
     ),
   )

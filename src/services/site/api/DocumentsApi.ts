@@ -77,6 +77,8 @@ export const Created = Schema.Struct({
   ...DocumentDetail.fields,
   /** The key had made this document already. It is given as it is now, and none of the edits were applied. */
   repeated: Schema.optionalKey(Schema.Literal(true)),
+  /** With `repeated`: whether it has changed since the first request made it. */
+  editedSince: Schema.optionalKey(Schema.Boolean),
 })
 export type Created = typeof Created.Type
 

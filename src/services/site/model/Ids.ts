@@ -1,7 +1,7 @@
 import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
 
-/** Ids sort by age, and their prefix lets a media id be found wherever a document mentions it. */
+/** These ids sort by age, and their prefix lets a media id be found wherever a document mentions it. */
 export const newId = (
   prefix: "doc" | "content" | "field" | "media" | "upload" | "user" | "token",
 ): Effect.Effect<string, never, SecureRandom> =>

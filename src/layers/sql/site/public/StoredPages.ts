@@ -24,7 +24,7 @@ export interface Room {
   readonly memoryBytes: number
   /** D1 answers one query at a time, so a larger page would hold up the rest. */
   readonly rowBytes: number
-  /** Past this, the pages that were drawn longest ago give way. A database may have 10 GB. */
+  /** A page gives way once this much has been written after it. A database may have 10 GB. */
   readonly totalBytes: number
 }
 

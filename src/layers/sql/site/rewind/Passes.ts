@@ -6,16 +6,22 @@ import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment, Statement } from "effect/sql/Statement"
 import { type Rewind, toSeveralMoments } from "../../../../services/site/rewind/RestoreVersion.ts"
 import type { Pass } from "../../../../services/site/rewind/Staging.ts"
-import { broughtBack, collectionOf } from "./Fragments.ts"
+import { broughtBack, collectionOf, sliceAction, wholeCommit } from "./Fragments.ts"
 
 const versionsPerStretch = 10_000
+
+/** A rewind that mended a half-rewound site is undone together with that half, which must never be shown. */
+const ofRun = (sql: SqlClient, run: string): Fragment => {
+  const first = sql`(SELECT min(no) FROM commits WHERE run_id = ${run})`
+  return sql`(run_id = ${run} OR action = ${sliceAction} AND no < ${first} AND no > ${wholeCommit(sql, sql`${first} - 1`)})`
+}
 
 /** Whether the rewind takes back the commit whose number is in this column. */
 const takenBack = (sql: SqlClient, rewind: Rewind, column: string): Fragment =>
   toSeveralMoments(rewind)
     ? sql`EXISTS (SELECT 1 FROM commits WHERE no = ${sql.literal(column)} AND ${sql.and([
         ...(rewind.person === undefined ? [] : [sql`actor = ${rewind.person}`]),
-        ...(rewind.run === undefined ? [] : [sql`run_id = ${rewind.run}`]),
+        ...(rewind.run === undefined ? [] : [ofRun(sql, rewind.run)]),
       ])})`
     : sql`true`
 

@@ -3,7 +3,7 @@ import * as Layer from "effect/Layer"
 import { type Activity, type CommitRecord, type Moment, Timeline } from "../../../../services/site/rewind/Timeline.ts"
 import { Database } from "../../Database.ts"
 import { thisCommit } from "../Projection.ts"
-import { labelOf, nameOf, wholeCommit } from "./Fragments.ts"
+import { labelOf, nameOf, sliceAction, wholeCommit } from "./Fragments.ts"
 
 const itemsListed = 5
 
@@ -30,7 +30,7 @@ export const layer: Layer.Layer<Timeline, never, Database> = Layer.effect(
           UNION ALL SELECT key, c.* FROM stretches s CROSS JOIN commits c ON c.no BETWEEN first AND last
           WHERE s.run_id IS NULL AND c.run_id IS NULL AND c.actor = s.actor)
         SELECT actor, ${nameOf(sql, "actor")} AS actorName, run_id AS runId,
-          json_group_array(DISTINCT action) AS actions, min(at) AS startedAt,
+          json_group_array(DISTINCT iif(action = ${sliceAction}, 'rewind', action)) AS actions, min(at) AS startedAt,
           max(at) AS endedAt, min(no) AS firstCommit, max(no) AS lastCommit,
           iif((SELECT count(*) FROM (SELECT 1 ${versions} LIMIT ${maxCompared})) < ${maxCompared},
             (SELECT count(DISTINCT v.type || v.id) ${versions}), (SELECT count(*) ${versions})) AS count,
