@@ -26,9 +26,10 @@ export const startApp = async (stack: AsyncDisposableStack) => {
 
   const fenced = async (headers: IncomingHttpHeaders, handler: () => void) => {
     const [job, call, id] = [String(headers[jobHeader]), String(headers[callHeader]), crypto.randomUUID()]
-    await askGate(app.gateUrl, job, { kind: "acquire", owner: "cloudflare", id, slot: Number(headers["x-cron-slot"]) })
+    const acquire = { kind: "acquire", owner: "cloudflare", id, slot: Number(headers["x-cron-slot"]) }
+    const { fencingToken } = JSON.parse(await askGate(app.gateUrl, job, acquire))
     handler()
-    await askGate(app.gateUrl, job, { kind: "complete", id })
+    await askGate(app.gateUrl, job, { kind: "complete", id, fencingToken })
     return writeReceipt({ call, result: "ok", detail: id })
   }
 
