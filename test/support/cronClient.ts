@@ -18,10 +18,10 @@ export const settingsFor = (origin: string) => ({
 export const cronClient = (url: string, operatorToken: string, fetch: (request: Request) => Promise<Response>) => {
   /** Gives the reply's JSON, with its status as `http`. */
   const send = async (method: string, path: string, body?: unknown, token = operatorToken) => {
-    const headers = { authorization: `Bearer ${token}` }
-    const reply = await fetch(
-      new Request(url + path, { method, headers, ...(body ? { body: JSON.stringify(body) } : {}) }),
-    )
+    const text = body ? JSON.stringify(body) : ""
+    // workerd may drop a connection, unannounced, on which a long body was refused unread.
+    const headers = { authorization: `Bearer ${token}`, ...(text.length > 60_000 && { connection: "close" }) }
+    const reply = await fetch(new Request(url + path, { method, headers, ...(text && { body: text }) }))
     const isJson = reply.headers.get("content-type")?.includes("json")
     return { http: reply.status, ...(isJson ? await reply.json() : { text: await reply.text() }) }
   }
