@@ -3,7 +3,6 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Equal from "effect/Equal"
 import { BadRequest, Forbidden } from "../../../services/platform/Refusals.ts"
-import { sha256 } from "../../../services/site/backup/Hashes.ts"
 import { actingOn, CurrentActor } from "../../../services/site/Access.ts"
 import type { Edits, Save } from "../../../services/site/api/DocumentsApi.ts"
 import { Outdated } from "../../../services/site/Commits.ts"
@@ -13,7 +12,7 @@ import { makeContent, valuesFor } from "../../../services/site/model/Content.ts"
 import { type Document, sameEdition } from "../../../services/site/model/Document.ts"
 import { changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { applyEdits } from "../../../services/site/model/FieldValues.ts"
-import { newId } from "../../../services/site/model/Ids.ts"
+import { documentIdOfKey, newId } from "../../../services/site/model/Ids.ts"
 import { commitAsActor, contending, requireSeen } from "../commit.ts"
 import { draftAsSeen, requireTypesSeen } from "../migrate/openDrafts.ts"
 import { editedAddress, freeAddress } from "./address.ts"
@@ -126,7 +125,7 @@ export const createDocumentOnce = Effect.fn("createDocumentOnce")(function* (
   collectionId: string,
   edits: Edits,
 ) {
-  const id = `doc_${sha256(JSON.stringify(["create", (yield* CurrentActor).id, key])).slice(0, 26)}`
+  const id = documentIdOfKey(JSON.stringify(["create", (yield* CurrentActor).id, key]))
   return yield* writeFirstDraft(id, collectionId, edits).pipe(
     Effect.map((open) => ({ open, repeated: false, editedSince: false })),
     // Any refusal may hide a repeat: a field or an address that the first one used can have gone since.

@@ -1,11 +1,15 @@
 import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
+import { sha256 } from "../backup/Hashes.ts"
 
 /** These ids sort by age, and their prefix lets a media id be found wherever a document mentions it. */
 export const newId = (
   prefix: "doc" | "content" | "field" | "media" | "upload" | "user" | "token",
 ): Effect.Effect<string, never, SecureRandom> =>
   SecureRandom.use((random) => Effect.map(random.ulid, (ulid) => `${prefix}_${ulid.toLowerCase()}`))
+
+/** The same key always gives the same id, so a repeat finds the document that the first try made. */
+export const documentIdOfKey = (key: string): string => `doc_${sha256(key).slice(0, 26)}`
 
 const base32 = "0123456789abcdefghjkmnpqrstvwxyz"
 

@@ -1,11 +1,11 @@
 /** From an entry to the values and state of a document. Nothing here reads or writes. */
 import * as Result from "effect/Result"
-import { sha256 } from "../backup/Hashes.ts"
 import type { Collection } from "../model/Collection.ts"
 import type { Values } from "../model/Content.ts"
 import type { Document, Edition } from "../model/Document.ts"
 import type { Entity } from "../model/Entity.ts"
 import { applyEdits, checkValue } from "../model/FieldValues.ts"
+import { documentIdOfKey } from "../model/Ids.ts"
 import { limits } from "../model/Limits.ts"
 import { mediaUrl } from "../model/Media.ts"
 import { cleanSlug, fillPattern, normalizePath, slugify } from "../model/Paths.ts"
@@ -15,9 +15,7 @@ import type { Entry, Term } from "./Items.ts"
 import { rewriteLinks } from "./Links.ts"
 
 /** Made from the key, so that a second import finds the document and a child can name a parent not yet written. */
-const idOfKey = (key: string): string => `doc_${sha256(key).slice(0, 26)}`
-
-export const documentId = ({ key, native }: Entry): string => native?.id ?? idOfKey(key)
+export const documentId = ({ key, native }: Entry): string => native?.id ?? documentIdOfKey(key)
 
 export const termIdIn = ({ native }: Entry, term: Term): string =>
   native?.terms?.[idOfTerm(term)] ?? term.id ?? idOfTerm(term)
@@ -133,7 +131,7 @@ export const stateOf = ({ entry, address, contents, isComplete, before, owner, n
     ...address,
     date,
     terms: [...new Set(terms.map((term) => termIdIn(entry, term)))].slice(0, limits.termsPerDocument),
-    parent: native?.parent ?? (entry.parent === undefined ? null : idOfKey(entry.parent)),
+    parent: native?.parent ?? (entry.parent === undefined ? null : documentIdOfKey(entry.parent)),
   }
   const live =
     isPublic && !isFuture && date !== null
