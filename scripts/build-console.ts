@@ -44,7 +44,7 @@ const buildHalf = async (half: keyof typeof halves): Promise<void> => {
 
 /** Builds each half by itself, so that neither Worker carries the other's screens. */
 export const buildConsole = (): Promise<void> =>
-  whenStale({ name: "console", sources: ["console", "src/services"] }, async () => {
+  whenStale({ name: "console", sources: ["console", "src/services", "src/lib"] }, async () => {
     // Vite would otherwise build React for development wherever a test runner has set this.
     process.env.NODE_ENV = "production"
     await buildHalf("site")

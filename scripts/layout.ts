@@ -2,9 +2,10 @@
 import { posix } from "node:path"
 
 const mayImport: Record<string, ReadonlyArray<string>> = {
-  services: ["services"],
-  programs: ["programs", "services"],
-  layers: ["layers", "services"],
+  services: ["services", "lib"],
+  lib: ["lib", "services"],
+  programs: ["programs", "services", "lib"],
+  layers: ["layers", "services", "lib"],
 }
 
 const impurities: ReadonlyArray<readonly [RegExp, string]> = [
@@ -14,7 +15,7 @@ const impurities: ReadonlyArray<readonly [RegExp, string]> = [
   [/["']cloudflare:[\w-]+["']/, "only entries and layers touch the runtime"],
 ]
 
-const tierOf = (path: string): string | undefined => /^src\/(services|programs|layers)\//.exec(path)?.[1]
+const tierOf = (path: string): string | undefined => /^src\/(services|lib|programs|layers)\//.exec(path)?.[1]
 
 const halfOf = (path: string): string | undefined =>
   /^(?:console\/)?src\/(?:.*\/)?(cron|site|platform|shell)(?:\/|\.ts$)/.exec(path)?.[1]
@@ -24,10 +25,10 @@ const importBreach = (path: string, specifier: string): string | undefined => {
   if (path.startsWith("fence/")) return target?.startsWith("fence/") ? undefined : "the fence has no dependencies"
   if (target === undefined || !/^(console\/)?src\//.test(target)) return undefined
 
-  const allowed = path.startsWith("console/") ? ["services"] : mayImport[tierOf(path) ?? ""]
+  const allowed = path.startsWith("console/") ? ["services", "lib"] : mayImport[tierOf(path) ?? ""]
   const withinConsole = path.startsWith("console/") && target.startsWith("console/")
   if (allowed !== undefined && !withinConsole && !allowed.includes(tierOf(target) ?? "")) {
-    return `${tierOf(path) ?? "the console"} may import only ${allowed.join(" and ")}`
+    return `${tierOf(path) ?? "the console"} may import only ${allowed.join(", ")}`
   }
   const [from, to] = [halfOf(path), halfOf(target)]
   return from !== undefined && to !== undefined && to !== "platform" && to !== "shell" && from !== to
@@ -39,7 +40,7 @@ const lineBreaches = (path: string, line: string): Array<string> => {
   if (/^\s*(\/\/|\/\*|\*)/.test(line)) return []
   const specifier = /(?:^import|^(?:import|export|\}).*\bfrom|\bimport\()\s*["']([^"']+)["']/.exec(line)?.[1]
   const rule = specifier === undefined ? undefined : importBreach(path, specifier)
-  const pure = tierOf(path) === "services" || tierOf(path) === "programs"
+  const pure = tierOf(path) !== undefined && tierOf(path) !== "layers"
   return [
     ...(rule === undefined ? [] : [`${specifier}: ${rule}`]),
     ...(pure ? impurities : []).flatMap(([pattern, reason]) => {

@@ -9,6 +9,8 @@ it.each([
   ["src/programs/site/a.ts", 'import * as D from "../../layers/sql/Database.ts"', "programs may import only"],
   ["src/layers/sql/A.ts", '} from "../../programs/platform/answer.ts"', "layers may import only"],
   ["src/services/cron/A.ts", 'export type { B } from "../../programs/cron/b.ts"', "services may import only"],
+  ["src/lib/site/a.ts", 'import { b } from "../../layers/sql/Database.ts"', "lib may import only"],
+  ["src/lib/cron/a.ts", "const now = Date.now()", "time comes from Clock"],
   ["src/programs/cli/a.ts", 'const b = await import("../../cli.ts")', "programs may import only"],
   ["src/programs/cron/a.ts", 'import { B } from "../../services/site/B.ts"', "cron may not import site"],
   ["src/site.ts", 'import * as B from "./layers/sql/cron/B.ts"', "site may not import cron"],
