@@ -3,8 +3,8 @@ import { copyFileSync, existsSync, mkdirSync, mkdtempDisposableSync, readdirSync
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { expect, it } from "vitest"
-import manifest from "../../../package.json" with { type: "json" }
 import { at, startCron } from "../../support/cron.ts"
+import { unreleased } from "../../support/fixtures.ts"
 
 const fixtures = "test/faults/cron/fixtures"
 
@@ -68,9 +68,9 @@ const goOnFrom = async (saved: string) => {
   expect(cron.alerts[0]).toMatchObject({ type: "cron.failed", data: { job: "held" } })
 }
 
-const current = `${fixtures}/${manifest.version}/ledger.sqlite`
+const current = `${fixtures}/${unreleased}/ledger.sqlite`
 it.runIf(process.env.KEEP_FIXTURES && !existsSync(current))("keeping this release's ledger", async () => {
-  mkdirSync(`${fixtures}/${manifest.version}`, { recursive: true })
+  mkdirSync(`${fixtures}/${unreleased}`, { recursive: true })
   await makeState(current)
   await goOnFrom(current)
 })

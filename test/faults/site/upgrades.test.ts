@@ -1,6 +1,6 @@
 /**
  * Sleeping instances and backups outlive deploys. `fixtures/<version>` holds what that release left behind, and every
- * later one must go on from it. `npm run keep-fixtures` adds this release's, and never rewrites a file.
+ * later one must go on from it. `npm run keep-fixtures` adds to `fixtures/unreleased`.
  */
 import { existsSync, globSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { basename, join } from "node:path"
@@ -9,7 +9,6 @@ import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { describe, expect, test } from "vitest"
-import { version } from "../../../package.json"
 import { unobserved } from "../../../src/layers/memory/Seam.ts"
 import { listAll } from "../../../src/programs/site/backup/bucket.ts"
 import { workflows } from "../../../src/programs/site/workflows.ts"
@@ -17,6 +16,7 @@ import { Blobs } from "../../../src/services/platform/Blobs.ts"
 import { StepEngine } from "../../../src/services/platform/StepEngine.ts"
 import { asked, install, pluginFiles, trustedSigner } from "../../packages/support.ts"
 import { backUp, furnish, query, restore } from "../../support/backup.ts"
+import { unreleased } from "../../support/fixtures.ts"
 import { join as joinAs } from "../../support/people.ts"
 import { admin, siteTest, visit } from "../../support/site.ts"
 import { scenarios } from "./scenarios.ts"
@@ -61,9 +61,9 @@ const momentsOf = async ({ arrange }) => {
 }
 
 describe.runIf(process.env.KEEP_FIXTURES)("keeping", () => {
-  const pathOf = (name) => join(fixtures, version, name.replaceAll(" ", "-"))
+  const pathOf = (name) => join(fixtures, unreleased, name.replaceAll(" ", "-"))
   const keep = (name, content) => {
-    mkdirSync(join(fixtures, version), { recursive: true })
+    mkdirSync(join(fixtures, unreleased), { recursive: true })
     writeFileSync(pathOf(name), Buffer.isBuffer(content) ? content : `${JSON.stringify(content, null, 1)}\n`, {
       flag: "wx",
     })

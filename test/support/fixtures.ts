@@ -1,0 +1,7 @@
+/**
+ * The only folder of fixtures that `npm run keep-fixtures` writes. A release renames it to its version, after which no
+ * command can change it.
+ */
+export const unreleased = "unreleased"
+
+export const fixtureFolders = ["test/faults/site/fixtures", "test/faults/cron/fixtures", "test/e2e/upgrades/fixtures"]
