@@ -94,7 +94,9 @@ describe("other people's work", () => {
       ...changing("/api/admin/documents/:id").map((route) => [
         route,
         post.id,
-        bodies[route.method === "PATCH" ? "save" : route.path.split("/").at(-1)],
+        route.method === "DELETE"
+          ? undefined
+          : bodies[route.method === "PATCH" ? "save" : route.path.split("/").at(-1)],
       ]),
       ...changing("/api/admin/media/:id").map((route) => [
         route,

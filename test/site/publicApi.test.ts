@@ -109,6 +109,7 @@ siteTest("an author cannot publish, schedule, unpublish or share someone else's 
   const { id } = yield* createPost("Theirs")
   const { ask } = yield* join("Ada", "author")
   for (const action of ["publish", "unpublish", "schedule", "preview-links"]) {
-    expect((yield* ask("POST", `/api/admin/documents/${id}/${action}`, { at: "2030-01-01" })).status, action).toBe(403)
+    const body = action === "schedule" ? { at: "2030-01-01" } : undefined
+    expect((yield* ask("POST", `/api/admin/documents/${id}/${action}`, body)).status, action).toBe(403)
   }
 })

@@ -2,31 +2,14 @@
 import * as ByteSize from "effect/ByteSize"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
-import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
 import { MaxBodySize } from "effect/http/HttpIncomingMessage"
 import { isHttpServerError } from "effect/http/HttpServerError"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
-import * as SchemaIssue from "effect/SchemaIssue"
-import { BadRequest, Unavailable } from "../../services/platform/Refusals.ts"
-import { RequestErrors } from "../../services/platform/RequestErrors.ts"
+import { Unavailable } from "../../services/platform/Refusals.ts"
 import { StorageError } from "../../services/platform/StorageError.ts"
 
 type Response = HttpServerResponse.HttpServerResponse
-
-const formatIssues = SchemaIssue.makeFormatterStandardSchemaV1({
-  leafHook: (issue) =>
-    issue._tag === "UnexpectedKey" ? "This route takes no such key" : SchemaIssue.defaultLeafHook(issue),
-})
-const places = { Params: "path", Headers: "headers", Query: "query", Payload: "body" } as const
-
-export const requestErrors = HttpApiMiddleware.layerSchemaErrorTransform(RequestErrors, (error) => {
-  if (error.kind === "Body" || error.kind === "ResponseHeaders") return Effect.die(error.cause)
-  const [issue] = formatIssues(error.cause.issue).issues
-  const field = (issue?.path ?? []).map((key) => String(typeof key === "object" ? key.key : key)).join(".")
-  const place = field === "" ? `The request's ${places[error.kind]}` : `"${field}" in the ${places[error.kind]}`
-  return Effect.fail(new BadRequest({ message: `${place}: ${issue?.message.slice(0, 300)}`, ...(field && { field }) }))
-})
 
 const storageUnavailable = "Storage did not answer. Try again in a moment."
 

@@ -1,11 +1,11 @@
 /** The cron Worker's one contract: the server, the OpenAPI document, the CLI's client and the console's come from it. */
 import * as HttpApi from "effect/http-api/HttpApi"
 import * as OpenApi from "effect/http-api/OpenApi"
-import { RequestErrors } from "../platform/RequestErrors.ts"
+import { withRequestErrors } from "../platform/RequestErrors.ts"
 import { HandoverApi, JobsApi, MetricsApi } from "./api/ControlApi.ts"
 import { GateApi } from "./api/GateApi.ts"
 
 export class CronApi extends HttpApi.make("cron")
   .add(GateApi, JobsApi, HandoverApi, MetricsApi)
-  .middleware(RequestErrors)
+  .pipe(withRequestErrors)
   .annotateMerge(OpenApi.annotations({ title: "Pawl Cron Control" })) {}

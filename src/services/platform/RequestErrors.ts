@@ -1,3 +1,5 @@
+import * as HttpApi from "effect/http-api/HttpApi"
+import type * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
 import { BadRequest, TooLarge, Unavailable } from "./Refusals.ts"
 
@@ -5,3 +7,24 @@ import { BadRequest, TooLarge, Unavailable } from "./Refusals.ts"
 export class RequestErrors extends HttpApiMiddleware.Service<RequestErrors>()("pawl/platform/RequestErrors", {
   error: [BadRequest, TooLarge, Unavailable],
 }) {}
+
+/**
+ * Makes every route of the API refuse a body key or query parameter that it does not declare. To drop one would be to
+ * do something other than what was asked.
+ */
+export const withRequestErrors = <Id extends string, Groups extends HttpApiGroup.Constraint>(
+  api: HttpApi.HttpApi<Id, Groups>,
+) => {
+  const strict = api
+    .middleware(RequestErrors)
+    .annotate(HttpApi.PayloadParseOptions, { onExcessProperty: "error" })
+    .annotate(HttpApi.QueryParseOptions, { onExcessProperty: "error" })
+  // HttpApi runs the middleware that was added last first. Ours must follow authentication, so that no stranger's body
+  // is read. These endpoints are the copies that `middleware` has just made.
+  HttpApi.reflect(strict, {
+    onGroup: () => {},
+    onEndpoint: ({ endpoint }) =>
+      void Object.assign(endpoint, { middlewares: new Set([RequestErrors, ...endpoint.middlewares]) }),
+  })
+  return strict
+}

@@ -1,7 +1,7 @@
 /** The site's one contract: the server, the OpenAPI document, the CLI's client and the console's come from it. */
 import * as HttpApi from "effect/http-api/HttpApi"
 import * as OpenApi from "effect/http-api/OpenApi"
-import { RequestErrors } from "../platform/RequestErrors.ts"
+import { withRequestErrors } from "../platform/RequestErrors.ts"
 import { BackupsApi, RestoreApi } from "./api/BackupsApi.ts"
 import { BlocksApi } from "./api/BlocksApi.ts"
 import { CollectionsApi } from "./api/CollectionsApi.ts"
@@ -45,7 +45,5 @@ export class SiteApi extends HttpApi.make("site")
   .add(SignInApi)
   .add(TimeTravelApi)
   .add(TokensApi)
-  .middleware(RequestErrors)
-  // A misspelt key would otherwise be acknowledged and dropped.
-  .annotate(HttpApi.PayloadParseOptions, { onExcessProperty: "error" })
+  .pipe(withRequestErrors)
   .annotateMerge(OpenApi.annotations({ title: "Pawl site" })) {}

@@ -29,7 +29,7 @@ const actions: ReadonlyArray<BulkAction> = [
     consequence: "Each goes live now, as its draft stands, even if it is scheduled for later.",
     harmless: true,
     fits: ({ status, changed }) => changed || status === "draft" || status === "scheduled",
-    call: ({ id, version }) => site.publishing.publish({ params: { id }, query: { version } }),
+    call: ({ id, version }) => site.publishing.publish({ params: { id }, query: {}, payload: { version } }),
   },
   {
     label: "Unpublish",

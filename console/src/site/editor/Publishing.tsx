@@ -52,7 +52,10 @@ const ScheduleForm = ({ draft, state, onDone }: Editing & { onDone: () => void }
   const [typed, setTyped] = useState(() => toLocalInput(state.document?.scheduledAt ?? tomorrowAtNine()))
   const at = new Date(typed).getTime()
   const schedule = useAction(
-    () => Effect.flatMap(draft.whenSaved, ({ id }) => site.publishing.schedule({ params: { id }, payload: { at } })),
+    () =>
+      Effect.flatMap(draft.whenSaved, ({ id, version }) =>
+        site.publishing.schedule({ params: { id }, payload: { at, version } }),
+      ),
     { inline: true, done: "It is scheduled.", onSuccess: onDone },
   )
   const problem =
@@ -138,7 +141,7 @@ export const Publishing = (editing: Editing) => {
   const publish = useAction(
     () =>
       Effect.flatMap(draft.whenSaved, ({ id, version }) =>
-        site.publishing.publish({ params: { id }, query: { version } }),
+        site.publishing.publish({ params: { id }, query: {}, payload: { version } }),
       ),
     { onSuccess: onRun },
   )

@@ -10,9 +10,9 @@ import { cancelSchedule, requestPublish, requestSchedule, requestUnpublish } fro
 
 export const publishing = HttpApiBuilder.group(SiteApi, "publishing", (handlers) =>
   handlers.handleAll({
-    publish: ({ params, query }) => orUnavailable(requestPublish(params.id, query.version)),
+    publish: ({ params, query, payload }) => orUnavailable(requestPublish(params.id, query.version, payload?.version)),
     unpublish: ({ params }) => orUnavailable(requestUnpublish(params.id)),
-    schedule: ({ params, payload }) => orUnavailable(requestSchedule(params.id, payload.at)),
+    schedule: ({ params, payload }) => orUnavailable(requestSchedule(params.id, payload.at, payload.version)),
     cancelSchedule: ({ params }) => orUnavailable(cancelSchedule(params.id)),
     createPreviewLink: ({ params, query }) => orUnavailable(createPreviewLink(params.id, query.hours)),
     revokePreviewLinks: ({ params }) => orUnavailable(revokePreviewLinks(params.id)),

@@ -30,9 +30,13 @@ const commitWithRun = Effect.fnUntraced(function* <Params extends { readonly doc
   return { runId: run.id }
 })
 
-export const requestPublish = Effect.fn("requestPublish")(function* (documentId: string, seen?: number) {
+/** Refused if the draft has changed since any of the versions in `seen`. */
+export const requestPublish = Effect.fn("requestPublish")(function* (
+  documentId: string,
+  ...seen: ReadonlyArray<number | undefined>
+) {
   const open = yield* openToChange(documentId)
-  yield* requireDraftSeen(open.document, seen)
+  for (const version of seen) yield* requireDraftSeen(open.document, version)
   yield* requireComplete(open)
   const changes = yield* goingLive(open, yield* Clock.currentTimeMillis)
   const params = { documentId, formerPath: open.document.state.live?.path ?? null }
@@ -53,8 +57,9 @@ export const requestUnpublish = Effect.fn("requestUnpublish")(function* (documen
 }, contending)
 
 /** A time that has passed publishes at once. */
-export const requestSchedule = Effect.fn("requestSchedule")(function* (documentId: string, at: number) {
+export const requestSchedule = Effect.fn("requestSchedule")(function* (documentId: string, at: number, seen?: number) {
   const open = yield* openToChange(documentId)
+  yield* requireDraftSeen(open.document, seen)
   yield* requireComplete(open)
   const changes = [changed(open.document, { ...open.document.state, schedule: { at, held: false } })]
   return yield* commitWithRun({ action: "schedule", changes }, ScheduledPublish, { documentId, at })

@@ -22,21 +22,24 @@ const params = { id: Schema.String }
 const error = [NotFound, Conflict] as const
 
 /** The version that the person saw. If someone has changed the draft since, the request is refused. */
-const query = { version: Schema.optionalKey(Schema.Int) }
+const seen = { version: Schema.optionalKey(Schema.Int) }
 
 export class PublishingApi extends HttpApiGroup.make("publishing")
   .add(
-    HttpApiEndpoint.post("publish", "/documents/:id/publish", { params, query, success: RunAccepted, error }).annotate(
-      Needs,
-      "publish",
-    ),
+    HttpApiEndpoint.post("publish", "/documents/:id/publish", {
+      params,
+      query: seen,
+      payload: [Schema.Struct(seen), HttpApiSchema.NoContent],
+      success: RunAccepted,
+      error,
+    }).annotate(Needs, "publish"),
     HttpApiEndpoint.post("unpublish", "/documents/:id/unpublish", { params, success: RunAccepted, error }).annotate(
       Needs,
       "publish",
     ),
     HttpApiEndpoint.post("schedule", "/documents/:id/schedule", {
       params,
-      payload: Schema.Struct({ at: Instant }),
+      payload: Schema.Struct({ at: Instant, ...seen }),
       success: RunAccepted,
       error,
     }).annotate(Needs, "publish"),

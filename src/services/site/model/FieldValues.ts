@@ -50,7 +50,11 @@ const checks: Record<FieldType, (value: unknown, field: Field) => Checked> = {
   media: (value) => expect(value, isShortText(value), "the id of a media file"),
   reference: (value) => expect(value, isShortText(value), "the id of a document"),
   json: (value) => expect(value, isJson(value), "JSON"),
-  blocks: (value) => expect(value, isBlocks(value), 'a list of blocks, each {"type": "…", "data": {…}}'),
+  blocks: (value) => {
+    if (!isBlocks(value)) return expect(value, false, 'a list of blocks, each {"type": "…", "data": {…}}')
+    const unknown = value.flatMap(Object.keys).find((key) => !Object.hasOwn(Block.fields, key))
+    return expect(value, unknown === undefined, `only "type" and "data" in a block, not "${unknown?.slice(0, 100)}"`)
+  },
 }
 
 /** The value as it is stored, or what was expected instead. Whether an id names something is not checked here. */
