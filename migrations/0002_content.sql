@@ -1,4 +1,4 @@
--- The site's content is three append-only tables. Every other table here is derived from them.
+-- The content of the site is three append-only tables. Every other table here is derived from them.
 
 -- One row for each write batch. `at` never decreases, so a time maps to one commit.
 CREATE TABLE commits (
@@ -21,7 +21,7 @@ CREATE TABLE entity_versions (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX entity_versions_by_commit ON entity_versions (commit_no);
 
--- A document's field values, which versions name by id. `fields` is NULL when they are in R2, at contents/<id>.
+-- The field values of a document, which versions name by id. `fields` is NULL when they are in R2, at contents/<id>.
 -- It comes last so that reading a title does not page through the body.
 CREATE TABLE contents (
   id TEXT PRIMARY KEY,
@@ -62,7 +62,7 @@ CREATE TABLE entities (
   state TEXT NOT NULL,
   PRIMARY KEY (type, id)
 ) STRICT, WITHOUT ROWID;
--- With `=` in an index's condition, SQLite plans every statement on this table again for each value bound to it.
+-- With `=` in the condition of an index, SQLite plans every statement on this table again for each value bound to it.
 CREATE INDEX terms_by_name ON entities (lower(state ->> 'name')) WHERE type GLOB 'term';
 
 -- What editors list. `n` is never reused: it is the row id in the search index and picks the sitemap file.
@@ -153,7 +153,7 @@ BEGIN
   INSERT INTO live_changes VALUES (OLD.n, OLD.id, OLD.collection, OLD.edition);
 END;
 
--- A restore brings other commit numbers, so it changes `epoch`, which is part of every stored page's stamp.
+-- A restore brings other commit numbers, so it changes `epoch`, which is part of the stamp of every stored page.
 -- While `closed` holds a reason, visitors are turned away and only the run in `closed_by` may commit.
 CREATE TABLE site_state (
   id INTEGER PRIMARY KEY CHECK (id = 1),

@@ -1,6 +1,6 @@
 -- What publishing keeps beside the content. None of it belongs in a backup: it is derived or operational.
 
--- A row's id is its document's `n`. Marks count as letters, or words in Indic scripts would fall apart.
+-- The id of a row is the `n` of its document. Marks count as letters, or words in Indic scripts would fall apart.
 CREATE VIRTUAL TABLE search_index USING fts5 (
   title,
   content_id UNINDEXED,
@@ -20,7 +20,7 @@ BEGIN
   ON CONFLICT DO UPDATE SET commit_no = excluded.commit_no;
 END;
 
--- Inserting a document's new schedule here calls off the runs that sleep until another time. They are kept for 30 days.
+-- Inserting a new schedule here cancels the runs of its document that sleep until another time. They are kept 30 days.
 CREATE VIEW schedule_changes (document_id, at) AS SELECT NULL, NULL WHERE 0;
 
 CREATE TRIGGER schedule_changed INSTEAD OF INSERT ON schedule_changes
@@ -43,7 +43,7 @@ BEGIN
   INSERT INTO schedule_changes VALUES (OLD.id, NULL);
 END;
 
--- How far each of the keeper's duties has followed the stamps, as JSON.
+-- How far each task of the keeper has followed the stamps, as JSON.
 CREATE TABLE stamp_cursors (
   duty TEXT PRIMARY KEY,
   position TEXT NOT NULL
@@ -61,7 +61,7 @@ CREATE TABLE subscriptions (
   PRIMARY KEY (event, plugin)
 ) STRICT, WITHOUT ROWID;
 
--- Events that a plugin has yet to receive. An event's id is that of the run which raised it.
+-- Events that a plugin has yet to receive. An event has the id of the run which raised it.
 CREATE TABLE notifications (
   event_id TEXT NOT NULL,
   plugin TEXT NOT NULL,

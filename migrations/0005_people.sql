@@ -1,4 +1,4 @@
--- Who may sign in. A backup holds this table, so nothing in it depends on a deployment's secrets. A removed person
+-- Who may sign in. A backup holds this table, so nothing in it depends on deployment secrets. A removed person
 -- keeps a row, without an email or a password, so that history can still name them.
 CREATE TABLE users (
   id TEXT PRIMARY KEY,

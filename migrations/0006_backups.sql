@@ -1,4 +1,4 @@
--- What prune and sweep have removed. The entity's state at commits from `from_commit` up to but not including
+-- What prune and sweep have removed. The state of the entity at commits from `from_commit` up to but not including
 -- `to_commit` is no longer known. Spans that touch are merged.
 CREATE TABLE pruned_spans (
   type TEXT NOT NULL,
@@ -27,7 +27,7 @@ CREATE TABLE backups (
   copied_at INTEGER
 ) STRICT;
 
--- An archive's entries in order, from the manifest at position 0. Each is compressed alone, into `packed_size` bytes.
+-- The entries of an archive in order, from the manifest at position 0. Each is compressed alone, into `packed_size` bytes.
 CREATE TABLE backup_pieces (
   backup_id TEXT NOT NULL REFERENCES backups (id) ON DELETE CASCADE,
   position INTEGER NOT NULL,
@@ -60,7 +60,7 @@ CREATE TABLE archive_entries (
 -- settings that belong to this deployment and outlast its content.
 ALTER TABLE site_state ADD COLUMN rebuilding TEXT;
 
--- When the newest backup that was downloaded had been made. It outlasts that backup's row.
+-- When the newest backup that was downloaded had been made. It outlasts the row of that backup.
 ALTER TABLE site_state ADD COLUMN last_copy_made_at INTEGER;
 
 -- What a cleared site begins with.

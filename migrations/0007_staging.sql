@@ -6,7 +6,7 @@ CREATE TABLE staged_versions (
   -- The version that comes back, and its state. NULL is a tombstone.
   source INTEGER,
   state TEXT,
-  -- Why the entity is left as it is, and the path, entity or commit that is in the way. A 'bystander' was never to
+  -- Why the entity is left as it is, and the path, entity or commit that is in the way. A `bystander` was never to
   -- be rewound: it is here because others changed it, and what is rewound must fit with it.
   conflict TEXT,
   detail TEXT,

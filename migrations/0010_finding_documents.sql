@@ -1,6 +1,6 @@
 CREATE INDEX documents_by_owner ON documents (owner, trashed, version);
 
--- Finds any three or more characters of a draft's title or path. It keeps no text of its own.
+-- Finds any three or more characters of the title or path of a draft. It keeps no text of its own.
 CREATE VIRTUAL TABLE document_names USING fts5 (
   title, path, content = documents, content_rowid = n, columnsize = 0, tokenize = trigram
 );

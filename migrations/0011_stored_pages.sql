@@ -1,5 +1,5 @@
--- Drawn pages, beside the stamps so that one statement both checks a page and fetches it. Any row may be lost.
--- `position` runs on by each body's length, so the rows within some distance of the last hold no more bytes than that.
+-- Rendered pages, beside the stamps so that one statement both checks a page and fetches it. Any row may be lost.
+-- `position` grows by the length of each body, so the rows within some distance of the last hold at most that many bytes.
 -- `body` is the page gzipped and in base64, or NULL if it is in R2.
 CREATE TABLE stored_pages (
   position INTEGER PRIMARY KEY,

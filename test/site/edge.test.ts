@@ -70,6 +70,17 @@ siteTest("a purge that fails is made again with what came since", function* () {
   expect(attempts).toBe(2)
 })
 
+siteTest("Health shows a purge that fails, with its cause, until one succeeds", function* () {
+  const check = Effect.map(admin("GET", "/health"), ({ checks }) => checks.find(({ name }) => name === "cache purge"))
+  let isDown = true
+  yield* (yield* Seam).inject(({ target }) => (target === "edge" && isDown ? "fail" : undefined))
+  yield* keeper(30)
+  expect(yield* check).toMatchObject({ status: "warning", detail: expect.stringContaining("was not purged") })
+  isDown = false
+  yield* keeper(30)
+  expect(yield* check).toMatchObject({ status: "ok" })
+})
+
 siteTest("more changes than a purge can name purge every page, and a restore purges everything", function* () {
   expect((yield* purgesAfter(manyPosts(200), 1))[0].tags).toEqual(["any", "shell"])
   const sqlite = yield* Sqlite

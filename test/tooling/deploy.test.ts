@@ -5,7 +5,7 @@ import * as SecureRandom from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
-import { afterAll, beforeAll, beforeEach, expect, it } from "vitest"
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest"
 import * as Confirmation from "../../src/layers/node/Confirmation.ts"
 import * as Project from "../../src/layers/node/Project.ts"
 import * as Wrangler from "../../src/layers/node/Wrangler.ts"
@@ -124,11 +124,69 @@ it("refuses a bad jobs file, or a configuration that lacks a binding, before any
   expect(account.calls).toEqual([])
 })
 
-it("goes on without Dynamic Workers where the account has none, and only there", async () => {
-  await deploy({ worker: "site" })
-  expect(readFileSync("wrangler.site.toml", "utf8")).toMatch(/^\[\[worker_loaders\]\]/m)
-  Object.assign(account, { withoutDynamicWorkers: true, workers: {} })
-  await deploy({ worker: "site" })
-  expect(account.workers["acme-site"].secrets).toHaveProperty("SITE_ADMIN_TOKEN")
-  expect(readFileSync("wrangler.site.toml", "utf8")).toContain('# [[worker_loaders]]\n# binding = "LOADER"\n\n[[')
+const readConfig = (file) => readFileSync(file, "utf8")
+
+const asInRelease010 = () => {
+  for (const file of ["wrangler.toml", "wrangler.site.toml"]) edit(file, "workers_dev = true\n", "")
+  edit("wrangler.site.toml", ', "global_fetch_strictly_public"', "")
+}
+
+describe.each([
+  ["a new project", () => {}],
+  ["a project made by 0.1.0", asInRelease010],
+])("%s", (_, arrange) => {
+  beforeEach(arrange)
+
+  it.each(["cron", "site"])("keeps the workers.dev address of %s when it gets a domain", async (worker) => {
+    await deploy({ worker, domain: "a.example.com", yes: true })
+    await deploy({ worker })
+    expect(account.workers[`acme-${worker}`]).toMatchObject({
+      workersDev: true,
+      routes: [{ pattern: "a.example.com" }],
+    })
+  })
+
+  it("keeps its address, origin and configuration when a domain has DNS records", async () => {
+    await deploy({ worker: "site" })
+    const [config, worker] = [readConfig("wrangler.site.toml"), structuredClone(account.workers["acme-site"])]
+    account.dnsRecords = ["blog.example.com"]
+    const attach = () => deploy({ worker: "site", domain: "blog.example.com", yes: true })
+    await expect(attach()).rejects.toThrow("Delete its A, AAAA and CNAME records")
+    expect([readConfig("wrangler.site.toml"), account.workers["acme-site"]]).toEqual([config, worker])
+    await deploy({ worker: "site" })
+    account.dnsRecords = []
+    await attach()
+    expect(account.workers["acme-site"].vars.SITE_ORIGIN).toBe("https://blog.example.com")
+  })
+
+  it("lets neither Worker fetch past the firewall of its own zone", async () => {
+    await deploy()
+    await deploy()
+    for (const { flags } of Object.values(account.workers)) {
+      expect(flags.toSorted()).toEqual(["global_fetch_strictly_public", "nodejs_compat"])
+    }
+  })
 })
+
+it.each([
+  ["switched off", (file) => edit(file, "workers_dev = true", "workers_dev = false")],
+  [
+    "lost to an earlier domain",
+    (file) =>
+      edit(file, /workers_dev = true(.*)/s, '$1\n[[routes]]\npattern = "a.example.com"\ncustom_domain = true\n'),
+  ],
+])("does not open a workers.dev address that was %s", async (_, arrange) => {
+  arrange("wrangler.site.toml")
+  await deploy({ worker: "site", domain: "b.example.com", yes: true })
+  expect(account.workers["acme-site"].workersDev).toBe(false)
+})
+
+it.each([10195, 100328])(
+  "names the plan when Cloudflare answers %i, and leaves the configuration alone",
+  async (code) => {
+    const before = readConfig("wrangler.site.toml")
+    account.freePlanCode = code
+    await expect(deploy({ worker: "site" })).rejects.toThrow("needs the Workers Paid plan")
+    expect(readConfig("wrangler.site.toml")).toBe(before)
+  },
+)

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "nod
 import { join } from "node:path"
 import { parse } from "smol-toml"
 import { expect, it, onTestFinished } from "vitest"
-import { withVariable } from "../../src/services/cli/ConfigEdits.ts"
+import { withCompatibilityFlag, withVariable } from "../../src/lib/cli/ConfigEdits.ts"
 import { pawl, temporaryFolder } from "../support/cli.ts"
 
 const project = (files = {}) => {
@@ -52,4 +52,13 @@ it.each([
 ])("sets one variable in %j", (toml) => {
   const before = parse(toml)
   expect(parse(withVariable(toml, "A", "$&"))).toEqual({ ...before, vars: Object.assign({}, before.vars, { A: "$&" }) })
+})
+
+it.each([
+  '# Ours\r\nname = "a"\r\n[env.staging]\r\ncompatibility_flags = ["kept"]\r\n',
+  "compatibility_flags=[]\n",
+  '# compatibility_flags = ["x"]\ncompatibility_flags = [\n  "b", # why\n]\n',
+])("adds one compatibility flag to %j", (toml) => {
+  const { compatibility_flags: flags = [], ...rest } = parse(toml)
+  expect(parse(withCompatibilityFlag(toml, "a"))).toEqual({ ...rest, compatibility_flags: ["a", ...flags] })
 })

@@ -6,6 +6,7 @@ import * as HttpClient from "effect/http/HttpClient"
 import * as HttpClientResponse from "effect/http/HttpClientResponse"
 import * as Layer from "effect/Layer"
 import { parse } from "smol-toml"
+import { explainFailure } from "../../src/lib/cli/WranglerOutput.ts"
 import { CommandFailed } from "../../src/services/cli/CommandFailed.ts"
 import { Wrangler } from "../../src/services/cli/Wrangler.ts"
 
@@ -15,6 +16,8 @@ const options = { config: text, format: text, "secrets-file": text, json: flag, 
 const refuse = (message) => {
   throw new Error(message)
 }
+
+const fail = (failure) => refuse(explainFailure(["deploy"], JSON.stringify({ type: "command-failed", ...failure })))
 
 const commandsOf = (account, config, values, name) => ({
   whoami: () => ({ loggedIn: true }),
@@ -29,16 +32,37 @@ const commandsOf = (account, config, values, name) => ({
   "r2 bucket info": () => account.buckets.includes(name) || refuse("The bucket does not exist. [code: 10006]"),
   "r2 bucket create": () => (account.buckets.includes(name) ? refuse("It already exists") : account.buckets.push(name)),
   deploy: () => {
-    if (config.worker_loaders && account.withoutDynamicWorkers) refuse("`wrangler deploy` failed [code: 10195]")
+    if (account.freePlanCode) fail({ code: account.freePlanCode, message: "A request to the Cloudflare API failed." })
     const added = values["secrets-file"] ? JSON.parse(readFileSync(values["secrets-file"], "utf8")) : {}
-    const secrets = { ...account.workers[config.name]?.secrets, ...added }
-    account.workers[config.name] = { secrets, vars: config.vars, routes: config.routes }
-    return config.routes?.map(({ pattern }) => `${pattern} (custom domain)`) ?? [`https://${config.name}.workers.test`]
+    const before = account.workers[config.name]
+    const { vars, routes, compatibility_flags: flags, workers_dev: workersDev = routes === undefined } = config
+    // The code goes up and workers.dev is switched before any domain is attached, and neither is rolled back.
+    const worker = { secrets: { ...before?.secrets, ...added }, vars, flags, workersDev, routes: before?.routes }
+    account.workers[config.name] = worker
+    if (routes?.some(({ pattern }) => account.dnsRecords.includes(pattern))) {
+      fail({
+        message: "Trigger configuration was only partially updated:\n  Custom domains:\n    - Taken [code: 100117]",
+      })
+    }
+    worker.routes = routes
+    return [
+      ...(workersDev ? [`https://${config.name}.workers.test`] : []),
+      ...(routes ?? []).map(({ pattern }) => `${pattern} (custom domain)`),
+    ]
   },
 })
 
 export const standInAccount = () => {
-  const account = { workers: {}, databases: [], buckets: [], calls: [], requests: [], failing: "", status: 200 }
+  const account = {
+    workers: {},
+    databases: [],
+    buckets: [],
+    dnsRecords: [],
+    calls: [],
+    requests: [],
+    failing: "",
+    status: 200,
+  }
 
   const call = (args) => {
     const { values, positionals } = parseArgs({ args: [...args], options, allowPositionals: true })

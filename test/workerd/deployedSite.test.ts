@@ -2,6 +2,7 @@
 import { env } from "cloudflare:workers"
 import { expect, test } from "vitest"
 import { fetchHandler, oncePerIsolate } from "../../src/layers/cloudflare/Entrypoints.ts"
+import { purgeOwnCache } from "../../src/layers/cloudflare/site/EdgeCache.ts"
 import * as Site from "../../src/layers/cloudflare/site/Site.ts"
 import { serveSite } from "../../src/programs/site/serve.ts"
 
@@ -31,4 +32,11 @@ test("only the holder of the admin token sets the site up, once, and can then si
   const settings = await serve(new Request(`${origin}/api/admin/settings`, { headers: { cookie } }))
   expect(await settings.json()).toMatchObject({ title: "Crumbs", origin })
   expect((await post("/api/admin/local-sign-in", {}, { authorization: `Bearer ${token}` })).status).toBe(404)
+})
+
+test("a Worker that has no cache does not report a purge", async () => {
+  expect(await purgeOwnCache(undefined, { purgeEverything: true })).toMatchObject({
+    success: false,
+    errors: [{ message: expect.stringContaining("[cache]") }],
+  })
 })

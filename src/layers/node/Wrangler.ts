@@ -3,13 +3,12 @@ import { basename, dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as FileSystem from "effect/FileSystem"
 import * as Layer from "effect/Layer"
-import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import * as ChildProcess from "effect/process/ChildProcess"
 import { ChildProcessSpawner } from "effect/process/ChildProcessSpawner"
 import * as Record from "effect/Record"
-import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
+import { addressesIn, explainFailure } from "../../lib/cli/WranglerOutput.ts"
 import { CommandFailed } from "../../services/cli/CommandFailed.ts"
 import { type WorkerConfig, Wrangler } from "../../services/cli/Wrangler.ts"
 import { readWranglerConfig } from "./wranglerConfig.ts"
@@ -33,18 +32,13 @@ const readConfig = (path: string): WorkerConfig => {
       ...[...d1_databases, ...r2_buckets, ...workflows].map(({ binding }) => binding),
       ...durable_objects.bindings.map(({ name }) => name),
     ],
-    domains: routes.flatMap((route) => (Predicate.isString(route) || !("custom_domain" in route) ? [] : route.pattern)),
+    domains: routes.flatMap((route) =>
+      Predicate.hasProperty(route, "custom_domain") && route.custom_domain ? route.pattern : [],
+    ),
+    compatibilityFlags: config.compatibility_flags,
+    onWorkersDevByDefault: config.workers_dev === undefined && routes.length === 0 && config.route === undefined,
   }
 }
-
-/** One of the lines that wrangler writes to WRANGLER_OUTPUT_FILE_PATH. */
-const decodeDeployment = Schema.decodeOption(
-  Schema.fromJsonString(Schema.Struct({ type: Schema.Literal("deploy"), targets: Schema.Array(Schema.String) })),
-)
-
-const decodeFailure = Schema.decodeOption(
-  Schema.fromJsonString(Schema.Struct({ type: Schema.Literal("command-failed"), code: Schema.Int })),
-)
 
 /** Pawl's own wrangler, whatever other version the project has. */
 const command = (args: ReadonlyArray<string>, options: ChildProcess.CommandOptions) => {
@@ -88,16 +82,8 @@ export const layer = Layer.effect(
           const env = { WRANGLER_OUTPUT_FILE_PATH: record }
           // Its standard output goes to our standard error: it is progress, not our result.
           const code = yield* spawner.exitCode(command(args, { env, stdin: "inherit", stdout: 2, stderr: "inherit" }))
-          const lines = (yield* fs.readFileString(record)).split("\n")
-          if (code !== 0) {
-            const codes = lines
-              .flatMap((line) => Option.toArray(decodeFailure(line)))
-              .map(({ code }) => ` [code: ${code}]`)
-            return yield* new CommandFailed({
-              message: `\`wrangler ${args.join(" ")}\` failed${codes.join("")}: see above.`,
-            })
-          }
-          return lines.flatMap((line) => Option.getOrUndefined(decodeDeployment(line))?.targets ?? [])
+          const output = yield* fs.readFileString(record)
+          return code === 0 ? addressesIn(output) : yield* new CommandFailed({ message: explainFailure(args, output) })
         },
         Effect.scoped,
         Effect.catchTag("PlatformError", (error) => Effect.fail(cannotRun(error))),

@@ -1,7 +1,15 @@
 import { checkList } from "../../services/platform/Health.ts"
 import { backupCheck, outsideCopyCheck, restoreCheck } from "./backup/health.ts"
 import { pluginsCheck } from "./packages/health.ts"
-import { schedulesCheck } from "./publish/health.ts"
+import { originCheck, purgeCheck, schedulesCheck } from "./publish/health.ts"
 
 /** What features add to the checks of loops and runs. */
-export const healthChecks = checkList(backupCheck, outsideCopyCheck, restoreCheck, schedulesCheck, pluginsCheck)
+export const healthChecks = checkList(
+  backupCheck,
+  outsideCopyCheck,
+  restoreCheck,
+  schedulesCheck,
+  purgeCheck,
+  originCheck,
+  pluginsCheck,
+)

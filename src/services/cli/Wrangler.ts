@@ -15,6 +15,9 @@ export interface WorkerConfig {
   /** The names of its databases, buckets, objects and Workflows in `env`. */
   readonly bindings: ReadonlyArray<string>
   readonly domains: ReadonlyArray<string>
+  readonly compatibilityFlags: ReadonlyArray<string>
+  /** It has a workers.dev address only because it has no route yet: wrangler turns that off with the first. */
+  readonly onWorkersDevByDefault: boolean
 }
 
 export interface Answer {

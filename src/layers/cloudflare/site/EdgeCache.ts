@@ -8,9 +8,11 @@ interface Entrypoints {
   readonly default: { purge(purge: Purge): Promise<CachePurgeResult> }
 }
 
-/** For that entrypoint. The local runtime has no cache, and so nothing to purge. */
+const noCache = { code: 0, message: "The Worker has no cache. Its configuration needs [cache] with enabled = true." }
+
+/** For that entrypoint. */
 export const purgeOwnCache = async (cache: CacheContext | undefined, purge: Purge): Promise<CachePurgeResult> =>
-  cache?.purge("tags" in purge ? { tags: [...purge.tags] } : purge) ?? { success: true, errors: [] }
+  cache?.purge("tags" in purge ? { tags: [...purge.tags] } : purge) ?? { success: false, errors: [noCache] }
 
 export const layer: Layer.Layer<EdgeCache> = Layer.succeed(EdgeCache, {
   purge: (purge) =>
@@ -24,3 +26,6 @@ export const layer: Layer.Layer<EdgeCache> = Layer.succeed(EdgeCache, {
       ),
     ),
 })
+
+/** The local runtime has no cache, and so nothing to purge. */
+export const local: Layer.Layer<EdgeCache> = Layer.succeed(EdgeCache, { purge: () => Effect.void })

@@ -54,7 +54,7 @@ export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
       Background.layer,
       Blobs.layer(env.BLOBS),
       Database.layer(env.DB),
-      EdgeCache.layer,
+      local ? EdgeCache.local : EdgeCache.layer,
       FailureAlerts.layer(env.SITE_ALERT_WEBHOOK),
       Digest.layerWebCrypto,
       Images.layer(env.IMAGES),

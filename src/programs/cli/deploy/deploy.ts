@@ -36,12 +36,13 @@ const modesOf = ({ apps, config }: Target) =>
   Object.fromEntries(Object.keys(apps).map((app) => [app, config.variables[namesOf(app).mode] || "off"]))
 
 const rehearse = Effect.fnUntraced(function* (target: Target) {
-  const { worker, config, apps, domain } = target
+  const { worker, config, apps, domain, missingFlags } = target
   yield* (yield* Wrangler).run(["deploy", "--dry-run", "--config", config.path])
   const steps = [
     ...config.buckets.map(({ name }) => `create the bucket ${name}, unless it exists`),
     ...config.databases.map(({ name }) => `create the database ${name}, unless it exists, and migrate it`),
     ...tokenNamesOf(worker, apps).map((name) => `generate ${name}, unless it is set`),
+    ...missingFlags.map((flag) => `add the compatibility flag ${flag} to ${config.path}`),
     ...(domain === undefined ? [] : [`point ${domain} at the Worker`]),
     "upload the Worker, and check that it answers",
   ]
@@ -75,7 +76,7 @@ export const runDeploy = Effect.fnUntraced(function* (options: Command.Command.C
     yield* requireAccount
     for (const { config, domain } of targets) {
       if (domain === undefined || config.domains.includes(domain)) continue
-      // Away from a terminal, wrangler replaces a domain's DNS record without asking.
+      // Away from a terminal, wrangler takes a domain from another Worker without asking.
       yield* (yield* Confirmation).confirm(
         `Point ${domain} at ${config.name}, in place of what it serves now?`,
         options,

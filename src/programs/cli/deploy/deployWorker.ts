@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
 import * as FileSystem from "effect/FileSystem"
-import { withDomain, withoutWorkerLoaders, withVariable } from "../../../services/cli/ConfigEdits.ts"
+import { withCompatibilityFlag, withDomain, withVariable, withWorkersDev } from "../../../lib/cli/ConfigEdits.ts"
 import type { WorkerName } from "../../../services/cli/Endpoints.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { accessTokenName, tokenNamesOf } from "../../../services/cli/Tokens.ts"
@@ -18,27 +19,36 @@ export interface Target {
   readonly apps: JobsFile["apps"]
   /** A custom domain to add. */
   readonly domain: string | undefined
+  /** Compatibility flags that this version of Pawl needs, and that a configuration from an earlier one lacks. */
+  readonly missingFlags: ReadonlyArray<string>
 }
 
-/** The configuration stays the one record of a deployment, so that a later deploy, by any tool, keeps the change. */
+/**
+ * The configuration stays the one record of a deployment, so that a later deploy, by any tool, keeps the change. Gives
+ * the text as it was.
+ */
 const editConfig = Effect.fnUntraced(function* ({ path }: WorkerConfig, edit: (toml: string) => string) {
   const fs = yield* FileSystem.FileSystem
-  yield* fs.writeFileString(path, edit(yield* fs.readFileString(path)))
+  const before = yield* fs.readFileString(path)
+  yield* fs.writeFileString(path, edit(before))
+  return before
 })
 
-const setOrigin = (config: WorkerConfig, url: string) =>
-  editConfig(config, (toml) => withVariable(toml, "SITE_ORIGIN", url))
+const addFlag = Effect.fnUntraced(function* (config: WorkerConfig, flag: string) {
+  yield* editConfig(config, (toml) => withCompatibilityFlag(toml, flag))
+  yield* (yield* Output).note(`Added the compatibility flag ${flag} to ${config.path}. Commit the change.`)
+})
 
-/** Cloudflare's code for an account that may not use Dynamic Workers. */
-const noDynamicWorkers = /\[code: 10195\]/
-
-const dropDynamicWorkers = Effect.fnUntraced(function* (config: WorkerConfig) {
-  yield* editConfig(config, withoutWorkerLoaders)
-  yield* (yield* Output).note(
-    `This account has no Dynamic Workers, so [[worker_loaders]] is now commented out in ${config.path}. ` +
-      "Everything will work but plugins that have code.",
+/**
+ * Keeps the workers.dev address, at which fences may know their gate. A domain that cannot be attached is taken out of
+ * the configuration again, or every later deploy would fail on it too.
+ */
+const withNewDomain = <A, E, R>(config: WorkerConfig, domain: string, upload: Effect.Effect<A, E, R>) =>
+  Effect.acquireUseRelease(
+    editConfig(config, (toml) => withDomain(config.onWorkersDevByDefault ? withWorkersDev(toml) : toml, domain)),
+    () => upload,
+    (before, exit) => (Exit.isSuccess(exit) ? Effect.void : Effect.asVoid(editConfig(config, () => before))),
   )
-})
 
 /** What the user still has to give before an app's jobs can be sent. */
 const unsetFor = ({ apps, config }: Target, secrets: ReadonlyArray<string>): Array<string> =>
@@ -51,7 +61,7 @@ const unsetFor = ({ apps, config }: Target, secrets: ReadonlyArray<string>): Arr
 
 /** Every step looks before it acts, so a deploy can be repeated, or taken up after a failure. */
 export const deployWorker = Effect.fnUntraced(function* (target: Target) {
-  const { worker, config, apps, domain } = target
+  const { worker, config, apps, domain, missingFlags } = target
   const wrangler = yield* Wrangler
   const upload = (...flags: Array<string>) => wrangler.run(["deploy", "--config", config.path, ...flags])
 
@@ -61,20 +71,20 @@ export const deployWorker = Effect.fnUntraced(function* (target: Target) {
   yield* prepareBuckets(config)
   yield* prepareDatabases(config)
 
-  if (domain !== undefined && !config.domains.includes(domain))
-    yield* editConfig(config, (toml) => withDomain(toml, domain))
-  const host = domain ?? config.domains[0]
-  const needsOrigin = worker === "site" && (domain !== undefined || !config.variables.SITE_ORIGIN)
-  if (needsOrigin && host !== undefined) yield* setOrigin(config, `https://${host}`)
+  for (const flag of missingFlags) yield* addFlag(config, flag)
+  const first = upload(...secrets.flags)
+  const addresses = yield* domain === undefined || config.domains.includes(domain)
+    ? first
+    : withNewDomain(config, domain, first)
 
-  const addresses = yield* Effect.catchIf(
-    upload(...secrets.flags),
-    ({ message }) => noDynamicWorkers.test(message),
-    () => Effect.andThen(dropDynamicWorkers(config), upload(...secrets.flags)),
-  )
+  const host = domain ?? config.domains[0]
   const url = host === undefined ? addresses.find((address) => address.startsWith("https://")) : `https://${host}`
-  // Only the first upload tells the site's address on workers.dev, which its feed and sitemap need.
-  if (needsOrigin && host === undefined && url !== undefined) yield* Effect.andThen(setOrigin(config, url), upload())
+  // Canonical links may name an address only once the upload has shown that the site has it.
+  const origin = config.variables.SITE_ORIGIN
+  if (worker === "site" && url !== undefined && url !== origin && (domain !== undefined || !origin)) {
+    yield* editConfig(config, (toml) => withVariable(toml, "SITE_ORIGIN", url))
+    yield* upload()
+  }
 
   const access = accessTokenName[worker]
   if (url !== undefined) yield* checkHealth(worker, url, generated.includes(access) ? secrets.kept[access] : undefined)

@@ -31,8 +31,15 @@ export const findTargets = Effect.fnUntraced(function* (only: WorkerName | undef
         return yield* new CommandFailed({ message })
       }
       const apps = worker === "cron" ? (yield* loadJobsFile(jobsFileName)).apps : {}
+      const missingFlags = packaged.compatibilityFlags.filter((flag) => !config.compatibilityFlags.includes(flag))
       // Of two Workers, the site is the one that people visit.
-      const target: Target = { worker, config, apps, domain: worker === workers.at(-1) ? domain : undefined }
+      const target: Target = {
+        worker,
+        config,
+        apps,
+        missingFlags,
+        domain: worker === workers.at(-1) ? domain : undefined,
+      }
       return target
     }),
   )

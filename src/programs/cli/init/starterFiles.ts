@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as FileSystem from "effect/FileSystem"
 import * as Path from "effect/Path"
-import { forProject, withVariable } from "../../../services/cli/ConfigEdits.ts"
+import { forProject, withVariable } from "../../../lib/cli/ConfigEdits.ts"
 import type { WorkerName } from "../../../services/cli/Endpoints.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { configFileOf, jobsFileName, Project } from "../../../services/cli/Project.ts"

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Fnv1a from "effect/encoding/Fnv1a"
 import type { StorageError } from "../../../services/platform/StorageError.ts"
+import { readSettings } from "../../../services/site/Entities.ts"
 import { addressOfPath } from "../../../services/site/public/Address.ts"
 import * as Aggregates from "../../../services/site/public/Aggregates.ts"
 import type { Material, Shell, Themed } from "../../../services/site/public/Material.ts"
@@ -82,16 +83,22 @@ export const renderPage = Effect.fn("renderPage")(function* (located: Page, orig
   return { page: source.page, version: yield* versionOf(source.page, origin), body }
 })
 
+/** What a visitor's request would give as the fallback origin. Empty if only a request can tell. */
+export const configuredOrigin = Effect.gen(function* () {
+  return (yield* SiteConfig).origin || (yield* readSettings).origin
+})
+
 /**
  * Makes what is stored for a path agree with what is at it now, so it is right to call at any time and any number of
- * times. Without SITE_ORIGIN only a request knows the origin, and the first visitor's draws the page.
+ * times.
  */
 export const refreshPage = Effect.fn("refreshPage")(function* (path: string) {
   const stored = yield* StoredPages
-  const { origin } = yield* SiteConfig
   const found = yield* stored.find(addressOfPath(path))
   if (found._tag === "Moved" || found.page.subject._tag === "NotFound") return yield* stored.remove(path)
-  if (origin === "" || found.storedVersion === (yield* versionOf(found.page, origin))) return
+  const origin = yield* configuredOrigin
+  if (origin === "") return yield* Effect.logWarning(`${path} is left for its first visitor: the site has no origin.`)
+  if (found.storedVersion === (yield* versionOf(found.page, origin))) return
   const rendered = yield* renderPage(found.page, origin)
   if (rendered) yield* stored.put(path, rendered.version, rendered.body)
 })

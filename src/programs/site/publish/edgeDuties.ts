@@ -54,8 +54,11 @@ export const purgeChanges = {
     const purge: Purge = replaced ? { purgeEverything: true } : keys.length > maxKeys ? yield* widePurge : { tags }
 
     // The attempt counts against the rate even if its answer is lost.
-    yield* stamps.advance(purgeDuty, { epoch: "", commit: 0, ...last, at: now })
-    yield* (yield* EdgeCache).purge(purge)
+    const attempt = { epoch: "", commit: 0, ...last, at: now }
+    yield* stamps.advance(purgeDuty, attempt)
+    yield* Effect.tapError((yield* EdgeCache).purge(purge), ({ message }) =>
+      stamps.advance(purgeDuty, { ...attempt, error: message }),
+    )
     yield* stamps.advance(purgeDuty, { ...latest, at: now, aggregates })
   }),
 } as const

@@ -14,6 +14,8 @@ export interface Position extends Mark {
   readonly at: number
   /** For the purge: the commit up to which the aggregates had been rewritten when it last purged them. */
   readonly aggregates?: number
+  /** For the purge: why its last attempt failed. */
+  readonly error?: string
 }
 
 export interface Changes {

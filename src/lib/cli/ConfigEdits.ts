@@ -10,6 +10,19 @@ export const withVariable = (toml: string, name: string, value: string): string 
   })
 }
 
+/** Keys that belong to no table must come before the first one. */
+const withTopLevel = (toml: string, line: string): string => toml.replace(/^(?=[ \t]*[^#\s])/m, () => `${line}\n`)
+
+export const withWorkersDev = (toml: string): string => withTopLevel(toml, "workers_dev = true")
+
+export const withCompatibilityFlag = (toml: string, flag: string): string => {
+  const list = /^[ \t]*compatibility_flags\s*=\s*\[/m
+  const [topLevel = ""] = toml.split(/^[ \t]*\[/m)
+  return list.test(topLevel)
+    ? toml.replace(list, `$&"${flag}", `)
+    : withTopLevel(toml, `compatibility_flags = ["${flag}"]`)
+}
+
 export const withDomain = (toml: string, domain: string): string =>
   `${toml.trimEnd()}\n\n[[routes]]\npattern = ${JSON.stringify(domain)}\ncustom_domain = true\n`
 
@@ -22,6 +35,3 @@ export const forProject = (toml: string, project: string, entry: string): string
     .replace(/^((?:name|database_name|bucket_name|service) = ")pawl-/gm, `$1${project}-`)
     .replace(/^main = .*/m, `main = "${entry}"`)
     .replace(/^((?:migrations_dir|directory) = ")(?:\.\/)?/gm, "$1node_modules/pawl/")
-
-export const withoutWorkerLoaders = (toml: string): string =>
-  toml.replace(/^\[\[worker_loaders\]\].*(?:\r?\n[ \t]*\w.*)*/gm, (block) => block.replace(/^(?=.)/gm, "# "))
