@@ -26,13 +26,13 @@ describe("setup", () => {
   const ada = { email: " Ada@Example.org", name: "Ada", password, title: "Crumbs" }
   const setUp = (token, more = {}) => browser()("POST", "/api/auth/setup", { ...ada, token, ...more })
 
-  siteTest("needs the admin token, happens once, and sets title and origin", function* () {
+  siteTest("needs the admin token, happens once, sets the title, and leaves the origin to SITE_ORIGIN", function* () {
     for (const token of ["", "guess"]) expect(yield* statusOf(setUp(token))).toBe(401)
     expect((yield* visit("/api/auth/setup")).json).toEqual({ needed: true })
     const replies = yield* together(3, (n) => setUp(adminToken, { email: `Ada${n}@Example.org` }))
     expect(replies.map(({ status }) => status).sort((a, b) => a - b)).toEqual([200, 409, 409])
     expect((yield* visit("/api/auth/setup")).json).toEqual({ needed: false })
-    expect(yield* admin("GET", "/settings")).toMatchObject({ title: "Crumbs", origin })
+    expect(yield* admin("GET", "/settings")).toMatchObject({ title: "Crumbs", origin: "" })
     const { people } = yield* admin("GET", "/people")
     expect(people).toMatchObject([{ role: "admin", email: expect.stringMatching(/^ada\d@example.org$/) }])
     expect((yield* admin("GET", "/history?type=setting&id=title")).versions[0].actor).toBe(people[0].id)

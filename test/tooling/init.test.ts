@@ -60,5 +60,5 @@ it.each([
   '# compatibility_flags = ["x"]\ncompatibility_flags = [\n  "b", # why\n]\n',
 ])("adds one compatibility flag to %j", (toml) => {
   const { compatibility_flags: flags = [], ...rest } = parse(toml)
-  expect(parse(withCompatibilityFlag(toml, "a"))).toEqual({ ...rest, compatibility_flags: ["a", ...flags] })
+  expect(parse(withCompatibilityFlag(toml, "a"))).toEqual({ ...rest, compatibility_flags: ["a"].concat(flags) })
 })

@@ -58,6 +58,9 @@ const perform = Effect.fnUntraced(function* (target: Target) {
   const lines = [
     url === null ? `${config.name} is deployed, with no address to check.` : `${config.name} answers at ${url}`,
     ...(generated.length === 0 ? [] : [`  New secrets, in ${keptIn}: ${generated.join(", ")}`]),
+    ...(worker === "site" && target.domain
+      ? ["  If the site's Settings name another address, links keep that one."]
+      : []),
     ...Object.entries(modes).map(([app, mode]) => `  The app ${app} is ${mode === "shadow" ? "in shadow" : mode}.`),
     ...(unset.length === 0 ? [] : [`  Still to set before jobs can be sent: ${unset.join(", ")}`]),
   ]

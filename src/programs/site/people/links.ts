@@ -7,6 +7,7 @@ import { Commits } from "../../../services/site/Commits.ts"
 import { readSettings } from "../../../services/site/Entities.ts"
 import { People } from "../../../services/site/People.ts"
 import { SignIns } from "../../../services/site/SignIns.ts"
+import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import { contending } from "../commit.ts"
 import { settingChanges } from "../settings.ts"
 import { newSignIn, requestOrigin } from "./browser.ts"
@@ -62,8 +63,10 @@ export const setUp = Effect.fn("setUp")(function* ({ token, email, name, passwor
   const people = yield* People
   const proof = yield* setupProof(token)
   const person = { ...(yield* newPerson({ email, name, role: "admin" })), passwordHash: yield* hashPassword(password) }
+  // A setting that only repeated SITE_ORIGIN would keep links at this address after a deploy to a new domain.
+  const asked = yield* requestOrigin
   const { changes } = yield* settingChanges({
-    origin: (yield* readSettings).origin || (yield* requestOrigin),
+    origin: (yield* readSettings).origin || (asked === (yield* SiteConfig).origin ? "" : asked),
     ...settings,
   })
   const { write, handOver } = yield* newSignIn(person.id)

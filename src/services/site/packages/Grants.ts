@@ -72,7 +72,7 @@ export const untrustedMessage = (key: string | null): string =>
 
 export const noSandboxMessage =
   "Its code needs Dynamic Workers, and this deployment has no binding for them. " +
-  "Add [[worker_loaders]] with the binding LOADER to wrangler.site.toml, on an account that has them, and deploy."
+  "Add [[worker_loaders]] with the binding LOADER to wrangler.site.toml, and deploy."
 
 /** Why the events of an enabled plugin wait. */
 export const whyPaused = (plugin: Standing, hasSandbox: boolean): string | null => {
