@@ -16,7 +16,7 @@ import { openSender } from "./programs/cron/sender.ts"
 import { serveCron } from "./programs/cron/serve.ts"
 import { tick } from "./programs/cron/tick.ts"
 import { Catalog } from "./services/cron/Catalog.ts"
-import { readJobsFile } from "./services/cron/JobsFile.ts"
+import { readJobsFile } from "./lib/cron/ReadJobsFile.ts"
 
 /** Throws on a bad jobs file, which fails the deploy and leaves the running version in place. */
 export const cronControl = (jobsText: string) => {

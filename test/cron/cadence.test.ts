@@ -1,7 +1,7 @@
 import { describe, expect, it } from "@effect/vitest"
 import * as Result from "effect/Result"
 import { existsSync, readFileSync } from "node:fs"
-import { nextSlots, parseCadence } from "../../src/services/cron/Cadence.ts"
+import { nextSlots, parseCadence } from "../../src/lib/cron/Cadence.ts"
 
 const cadence = (schedule, zone?) => Result.getOrThrow(parseCadence(schedule, zone))
 const next = (schedule, zone, from, count) =>

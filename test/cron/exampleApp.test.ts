@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs"
 import { afterEach, expect, it, vi } from "vitest"
 import { addActivity, makeBoard } from "../../examples/app/src/board.ts"
 import { cronRoutes } from "../../examples/app/src/routes.ts"
-import { readJobsFile } from "../../src/services/cron/JobsFile.ts"
+import { readJobsFile } from "../../src/lib/cron/ReadJobsFile.ts"
 
 const { jobs } = Result.getOrThrow(readJobsFile(readFileSync("examples/app/jobs.jsonc", "utf8")))
 const webJobs = jobs.filter(({ app }) => app === "web")

@@ -2,9 +2,9 @@ import * as Result from "effect/Result"
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { nextSlots, parseCadence } from "../../src/services/cron/Cadence.ts"
-import { importJobs } from "../../src/services/cron/import/ImportedJobs.ts"
-import { readJobsFile } from "../../src/services/cron/JobsFile.ts"
+import { nextSlots, parseCadence } from "../../src/lib/cron/Cadence.ts"
+import { importJobs } from "../../src/lib/cron/import/ImportedJobs.ts"
+import { readJobsFile } from "../../src/lib/cron/ReadJobsFile.ts"
 import { pawl, temporaryFolder } from "../support/cli.ts"
 
 const attempt = (files: Record<string, string>, options = {}) =>

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "@effect/vitest"
 import * as Result from "effect/Result"
-import { readJobsFile } from "../../src/services/cron/JobsFile.ts"
+import { readJobsFile } from "../../src/lib/cron/ReadJobsFile.ts"
 
 const job = { id: "digest", path: "/api/digest", schedule: "@daily" }
 const read = (text) => Result.getOrThrow(readJobsFile(text))

@@ -1,7 +1,7 @@
 /** Faults that users of other schedulers have reported in public, each with what Pawl does instead. */
 import { describe, expect, it } from "@effect/vitest"
 import * as Result from "effect/Result"
-import { importJobs } from "../../src/services/cron/import/ImportedJobs.ts"
+import { importJobs } from "../../src/lib/cron/import/ImportedJobs.ts"
 import { at, hour, minute, second, startCron } from "../support/cron.ts"
 import { secrets } from "../support/cronClient.ts"
 

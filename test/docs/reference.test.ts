@@ -48,7 +48,7 @@ const namesIn = (path, pattern) => [...new Set(text(path).match(pattern))]
 
 it.each([
   ["docs/reference.md", namesIn("src/layers/cloudflare/site/Site.ts", /\b(?:SITE|PAWL)_[A-Z_]+/g)],
-  ["docs/cron-reference.md", namesIn("src/services/cron/Settings.ts", /\bCRON_[A-Z_]+[A-Z]\b/g)],
+  ["docs/cron-reference.md", namesIn("src/lib/cron/ReadSettings.ts", /\bCRON_[A-Z_]+[A-Z]\b/g)],
   ["docs/running-a-site.md", Object.keys(defaultSettings)],
 ])("%s has every setting", (page, names) => {
   expect(names.length).toBeGreaterThan(3)

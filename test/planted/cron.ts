@@ -1,6 +1,6 @@
 import type { Bug } from "./Bug.ts"
 
-const rules = "src/services/cron/rules"
+const rules = "src/lib/cron/rules"
 const [gateStates, failurePoints, simulation, routesFuzz] = [
   "gateStates",
   "failurePoints",
@@ -60,9 +60,9 @@ export const cronBugs: ReadonlyArray<Bug> = [
   },
   {
     name: "The ledger keeps its memory after a failed commit",
-    file: "src/programs/cron/ledger/book.ts",
+    file: "src/programs/cron/ledger/transactions.ts",
     replace: "loaded = undefined",
-    with: "loaded = pages",
+    with: "loaded = cache",
     caughtBy: simulation,
   },
   {

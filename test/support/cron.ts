@@ -29,7 +29,7 @@ import { openSender } from "../../src/programs/cron/sender.ts"
 import { serveCron } from "../../src/programs/cron/serve.ts"
 import { tick } from "../../src/programs/cron/tick.ts"
 import { Catalog } from "../../src/services/cron/Catalog.ts"
-import { readJobsFile } from "../../src/services/cron/JobsFile.ts"
+import { readJobsFile } from "../../src/lib/cron/ReadJobsFile.ts"
 import { cronClient, secrets, settingsFor } from "./cronClient.ts"
 import { virtualClock } from "./virtualClock.ts"
 

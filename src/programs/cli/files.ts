@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as FileSystem from "effect/FileSystem"
 import * as Schema from "effect/Schema"
 import { CommandFailed } from "../../services/cli/CommandFailed.ts"
-import { readJobsFile } from "../../services/cron/JobsFile.ts"
+import { readJobsFile } from "../../lib/cron/ReadJobsFile.ts"
 
 export const loadJobsFile = Effect.fnUntraced(function* (file: string) {
   const text = yield* (yield* FileSystem.FileSystem).readFileString(file)

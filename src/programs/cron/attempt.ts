@@ -16,7 +16,7 @@ import {
   saysNotOk,
 } from "../../../fence/src/protocol.ts"
 import { Catalog, type CatalogApp, type CatalogJob } from "../../services/cron/Catalog.ts"
-import type { Order } from "../../services/cron/Ledger.ts"
+import type { Call } from "../../services/cron/Ledger.ts"
 import { type PeerReply, type PeerRequest, Peers } from "../../services/cron/Peers.ts"
 import { type CallError, OutcomeUnknown, ProcessorFailed, Refused, Unguarded } from "../../services/cron/Processors.ts"
 import { SkipReason } from "../../services/cron/Run.ts"
@@ -29,7 +29,7 @@ export const newCallId = SecureRandom.use(({ randomBytes }) => Effect.map(random
 
 export const requestFor = (
   { job, app, target }: { job: CatalogJob; app: CatalogApp; target: Target },
-  { call, slot }: Omit<Order, "job">,
+  { call, slot }: Omit<Call, "job">,
   bearer: string,
 ): PeerRequest => ({
   url: target.origin + job.path,
@@ -92,19 +92,21 @@ const faultIn = (job: CatalogJob, call: string, reply: PeerReply, now: number): 
 }
 
 /** `waitMs` ends our wait, not the processor's work. */
-export const attempt = Effect.fnUntraced(function* (job: CatalogJob, order: Omit<Order, "job">, waitMs: number) {
+export const attempt = Effect.fnUntraced(function* (job: CatalogJob, claimed: Omit<Call, "job">, waitMs: number) {
   const app = (yield* Catalog).appOf(job)
   if (Result.isFailure(app.target)) {
     return yield* new ProcessorFailed({ cause: app.target.failure, mayHaveRun: false, transient: false })
   }
   const target = app.target.success
-  const reply = yield* (yield* Peers).send(requestFor({ job, app, target }, order, Redacted.value(target.secret))).pipe(
-    Effect.mapError(() => new OutcomeUnknown({ cause: "The connection to the app failed or was lost" })),
-    Effect.timeoutOrElse({
-      duration: waitMs,
-      orElse: () => new OutcomeUnknown({ cause: `No reply within ${Math.round(waitMs / 1000)} s` }),
-    }),
-  )
-  const fault = faultIn(job, order.call, reply, yield* Clock.currentTimeMillis)
+  const reply = yield* (yield* Peers)
+    .send(requestFor({ job, app, target }, claimed, Redacted.value(target.secret)))
+    .pipe(
+      Effect.mapError(() => new OutcomeUnknown({ cause: "The connection to the app failed or was lost" })),
+      Effect.timeoutOrElse({
+        duration: waitMs,
+        orElse: () => new OutcomeUnknown({ cause: `No reply within ${Math.round(waitMs / 1000)} s` }),
+      }),
+    )
+  const fault = faultIn(job, claimed.call, reply, yield* Clock.currentTimeMillis)
   if (fault) return yield* Effect.fail(fault)
 })

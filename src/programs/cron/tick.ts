@@ -2,21 +2,21 @@
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
 import * as Schedule from "effect/Schedule"
-import { startOfMinute } from "../../services/cron/Cadence.ts"
+import { startOfMinute } from "../../lib/cron/Cadence.ts"
 import { Catalog } from "../../services/cron/Catalog.ts"
 import { isWorthRetrying, Ledger } from "../../services/cron/Ledger.ts"
 import { Peers } from "../../services/cron/Peers.ts"
-import { Senders, type Shift } from "../../services/cron/Senders.ts"
+import { Senders, type Wakeup } from "../../services/cron/Senders.ts"
 import { formatInstant } from "../../services/platform/Instant.ts"
 
 /** A tick only accounts and wakes, so it is safe to repeat. */
 const tickBudget = { schedule: Schedule.exponential("200 millis"), times: 3, while: isWorthRetrying }
 
 /** A sender that fails takes no other with it. What it left undone waits for the next tick. */
-export const workShifts = (shifts: ReadonlyArray<Shift>): Effect.Effect<void, never, Senders> =>
+export const wakeSenders = (wakeups: ReadonlyArray<Wakeup>): Effect.Effect<void, never, Senders> =>
   Effect.forEach(
-    shifts,
-    (shift) => Senders.use(({ work }) => Effect.catch(work(shift), ({ message }) => Effect.logError(message))),
+    wakeups,
+    (wakeup) => Senders.use(({ work }) => Effect.catch(work(wakeup), ({ message }) => Effect.logError(message))),
     { concurrency: "unbounded", discard: true },
   )
 
@@ -37,9 +37,9 @@ export const tick = Effect.fn("tick")(function* (scheduledAt: number) {
     const skipped = { jobs: shadowed.map(({ id }) => id), slot: formatInstant(slot), reason: "shadow" }
     yield* Effect.annotateLogs(Effect.logInfo("Due jobs skipped"), skipped)
   }
-  const shifts = jobs.some(({ mode }) => mode === "active")
+  const wakeups = jobs.some(({ mode }) => mode === "active")
     ? yield* Effect.retry((yield* Ledger).call("tick", { scheduledAt }), tickBudget)
     : []
   // The heartbeat comes after the ledger's answer, so that it also stops when the ledger does.
-  yield* Effect.all([workShifts(shifts), heartbeat], { concurrency: 2, discard: true })
+  yield* Effect.all([wakeSenders(wakeups), heartbeat], { concurrency: 2, discard: true })
 })

@@ -7,11 +7,11 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { CurrentOperator } from "../../services/cron/api/Auth.ts"
 import type { TransferProgress } from "../../services/cron/api/Views.ts"
-import { minuteMs } from "../../services/cron/Cadence.ts"
+import { minuteMs } from "../../lib/cron/Cadence.ts"
 import { Catalog, type CatalogJob } from "../../services/cron/Catalog.ts"
 import type { Transfer } from "../../services/cron/JobState.ts"
-import { Ledger, type Standing } from "../../services/cron/Ledger.ts"
-import type { Action } from "../../services/cron/rules/Actions.ts"
+import { Ledger, type JobSnapshot } from "../../services/cron/Ledger.ts"
+import type { Action } from "../../lib/cron/rules/Actions.ts"
 import type { Owner } from "../../services/cron/Run.ts"
 import { howToActivate } from "../../services/cron/Settings.ts"
 import { formatInstant } from "../../services/platform/Instant.ts"
@@ -34,18 +34,18 @@ const act = Effect.fnUntraced(function* (job: CatalogJob, action: Action) {
   return yield* (yield* Ledger).call("act", { job: job.id, action, operator: yield* CurrentOperator })
 })
 
-const standingOf = Effect.fnUntraced(function* (job: CatalogJob) {
+const snapshotOf = Effect.fnUntraced(function* (job: CatalogJob) {
   if (!job.fenced)
     return yield* new Conflict({ message: `${job.id} is in an app with no fence, which only Pawl calls.` })
-  return yield* (yield* Ledger).call("standing", { job: job.id })
+  return yield* (yield* Ledger).call("snapshot", { job: job.id })
 })
 
-const transferTo = ({ state }: Standing, to: Owner): Transfer | undefined =>
+const transferTo = ({ state }: JobSnapshot, to: Owner): Transfer | undefined =>
   state.transfer?.to === to ? state.transfer : undefined
 
 const checkFence = Effect.fnUntraced(function* (
   job: CatalogJob,
-  { state, job: summary }: Standing,
+  { state, job: summary }: JobSnapshot,
   notOnVercel: boolean,
 ) {
   const diagnosis = yield* doctor(job)
@@ -62,7 +62,7 @@ const checkFence = Effect.fnUntraced(function* (
   return blocked(`${comparison?.message} Try again after Vercel has called, or pass --not-on-vercel if it never does.`)
 })
 
-const checkUnobstructed = ({ job, state }: Standing, mindsStops: boolean): Check => {
+const checkUnobstructed = ({ job, state }: JobSnapshot, mindsStops: boolean): Check => {
   if (state.active?.stuck)
     return blocked(`Operation ${state.active.id} is unresolved. Run: pawl cron resolve ${job.id}`)
   if (mindsStops && (job.stopped || job.gateStopped)) {
@@ -78,7 +78,7 @@ const checkSwitch = (transfer: Transfer | undefined): Check =>
       ? waiting("A run is under way. The owner changes as it ends.")
       : done(`Changed at ${formatInstant(transfer.switchedAt)}.`)
 
-const checkFirstRun = ({ job }: Standing, transfer: Transfer | undefined): Check => {
+const checkFirstRun = ({ job }: JobSnapshot, transfer: Transfer | undefined): Check => {
   if (transfer?.switchedAt === undefined) return pending
   if (transfer.firstRun) return done(`Slot ${formatInstant(transfer.firstRun.slot)}.`)
   const trouble = job.attention?.severity === "warning" ? ` ${job.attention.message}` : ""
@@ -86,7 +86,7 @@ const checkFirstRun = ({ job }: Standing, transfer: Transfer | undefined): Check
 }
 
 /** Sends the first run's slot again, with the real bearer. Only a fence that is known to be in place is trusted with that. */
-const tryDuplicate = Effect.fnUntraced(function* (job: CatalogJob, { state }: Standing, slot: number) {
+const tryDuplicate = Effect.fnUntraced(function* (job: CatalogJob, { state }: JobSnapshot, slot: number) {
   const isFresh = (yield* Clock.currentTimeMillis) - (state.lastOkAt ?? 0) < 10 * minuteMs
   const diagnosis = yield* doctor(job)
   if (!diagnosis.ok && !(isFresh && diagnosis.cause === "middleware"))
@@ -104,8 +104,8 @@ const tryDuplicate = Effect.fnUntraced(function* (job: CatalogJob, { state }: St
 })
 
 const present = Effect.fnUntraced(function* (job: CatalogJob, to: Owner, checks: Record<string, Check>) {
-  const standing = yield* standingOf(job)
-  const transfer = transferTo(standing, to)
+  const snapshot = yield* snapshotOf(job)
+  const transfer = transferTo(snapshot, to)
   const steps = Object.entries(checks).map(([name, check]) => ({ name, ...check }))
   const open = steps.find(({ status }) => status !== "done")
   const underWay = transfer?.switchedAt === undefined ? "draining" : "awaiting-first-run"
@@ -126,7 +126,7 @@ const present = Effect.fnUntraced(function* (job: CatalogJob, to: Owner, checks:
     phase,
     steps,
     message: open?.detail || (phase === "ready" ? "Ready." : `${to === "vercel" ? "Vercel" : "Pawl"} runs this job.`),
-    nextSlot: standing.job.nextSlot,
+    nextSlot: snapshot.job.nextSlot,
     vercelEdit: phase === "done" || to === "vercel" ? { action, text, path: job.path, schedule: job.schedule } : null,
     receipt: transfer
       ? {
@@ -139,7 +139,7 @@ const present = Effect.fnUntraced(function* (job: CatalogJob, to: Owner, checks:
           lastSlotBefore: transfer.lastSlotBefore ?? null,
           firstRun: transfer.firstRun ?? null,
           duplicateRefusedAt: transfer.duplicateRefusedAt ?? null,
-          totals: standing.state.totals,
+          totals: snapshot.state.totals,
           runs,
         }
       : null,
@@ -149,48 +149,48 @@ const present = Effect.fnUntraced(function* (job: CatalogJob, to: Owner, checks:
 const arePassed = (...checks: ReadonlyArray<Check>): boolean => checks.every(({ status }) => status === "done")
 
 export const handover = Effect.fn("handover")(function* (job: CatalogJob, { dryRun = false, notOnVercel = false }) {
-  let standing = yield* standingOf(job)
+  let snapshot = yield* snapshotOf(job)
   const mode =
     job.mode === "active" ? done("The app is active and the job is on the allowlist.") : blocked(howToActivate(job))
-  const isBegun = transferTo(standing, "cloudflare") !== undefined
-  const fence = isBegun ? done("Checked when the handover began.") : yield* checkFence(job, standing, notOnVercel)
-  if (!isBegun && !dryRun && arePassed(mode, fence)) standing = yield* act(job, { kind: "handover" })
+  const isBegun = transferTo(snapshot, "cloudflare") !== undefined
+  const fence = isBegun ? done("Checked when the handover began.") : yield* checkFence(job, snapshot, notOnVercel)
+  if (!isBegun && !dryRun && arePassed(mode, fence)) snapshot = yield* act(job, { kind: "handover" })
 
-  const transfer = transferTo(standing, "cloudflare")
+  const transfer = transferTo(snapshot, "cloudflare")
   const isDone = transfer?.duplicateRefusedAt !== undefined
-  const clear = isDone ? done("No operation was unresolved.") : checkUnobstructed(standing, true)
+  const clear = isDone ? done("No operation was unresolved.") : checkUnobstructed(snapshot, true)
   const tried =
     isDone || !transfer?.firstRun || !arePassed(mode, clear)
       ? undefined
       : dryRun
         ? waiting("Not tried yet.")
-        : yield* tryDuplicate(job, standing, transfer.firstRun.slot)
+        : yield* tryDuplicate(job, snapshot, transfer.firstRun.slot)
   return yield* present(job, "cloudflare", {
     "Pawl is active": mode,
     "Vercel's calls come through the fence": fence,
     "Nothing is stopped or unresolved": clear,
     "Pawl owns the job": checkSwitch(transfer),
-    "One run has succeeded": checkFirstRun(standing, transfer),
+    "One run has succeeded": checkFirstRun(snapshot, transfer),
     "A duplicate is refused": isDone ? done("The gate refused it.") : (tried ?? pending),
   })
 })
 
 export const rollback = Effect.fn("rollback")(function* (job: CatalogJob, { dryRun = false }) {
-  let standing = yield* standingOf(job)
-  if (standing.state.owner === "vercel" && standing.state.transfer === undefined) {
+  let snapshot = yield* snapshotOf(job)
+  if (snapshot.state.owner === "vercel" && snapshot.state.transfer === undefined) {
     return {
       ...(yield* present(job, "vercel", { "Vercel owns the job": done("It was not handed over.") })),
       vercelEdit: null,
     }
   }
-  if (!transferTo(standing, "vercel") && !dryRun) standing = yield* act(job, { kind: "rollback" })
-  const transfer = transferTo(standing, "vercel")
-  const isStopped = transfer?.switchedAt !== undefined && !transfer.firstRun && standing.job.gateStopped
+  if (!transferTo(snapshot, "vercel") && !dryRun) snapshot = yield* act(job, { kind: "rollback" })
+  const transfer = transferTo(snapshot, "vercel")
+  const isStopped = transfer?.switchedAt !== undefined && !transfer.firstRun && snapshot.job.gateStopped
   return yield* present(job, "vercel", {
     "Nothing is unresolved": transfer?.firstRun
       ? done("No operation was unresolved.")
-      : checkUnobstructed(standing, false),
+      : checkUnobstructed(snapshot, false),
     "Vercel owns the job": checkSwitch(transfer),
-    "Vercel has called": isStopped ? checkUnobstructed(standing, true) : checkFirstRun(standing, transfer),
+    "Vercel has called": isStopped ? checkUnobstructed(snapshot, true) : checkFirstRun(snapshot, transfer),
   })
 })

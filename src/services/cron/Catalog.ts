@@ -1,6 +1,6 @@
-/** The jobs file joined with the Worker's settings. It is fixed for the life of a deployment. */
+/** The jobs file joined with the Worker's settings. It is fixed for the instance of a deployment. */
 import * as Context from "effect/Context"
-import type { Cadence } from "./Cadence.ts"
+import type { Cadence } from "../../lib/cron/Cadence.ts"
 import type { App, Job } from "./JobsFile.ts"
 import type { AppSettings, Mode, Settings } from "./Settings.ts"
 

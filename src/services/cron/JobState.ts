@@ -39,7 +39,7 @@ export interface Claim {
   readonly admitted: boolean
 }
 
-/** Leave to send a slot out of turn. */
+/** Permission to send a slot outside the schedule: a retry, catch-up, backfill or manual run. */
 export interface Grant {
   readonly slot: number
   readonly trigger: Trigger

@@ -6,58 +6,54 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import type { StorageError } from "../platform/StorageError.ts"
+import type { Operator } from "./api/Auth.ts"
 import type { GateCommand, GateReply, GateView } from "./api/GateApi.ts"
 import type * as Views from "./api/Views.ts"
 import type { JobState } from "./JobState.ts"
 import type { LedgerStore } from "./LedgerStore.ts"
-import type { Action, ActionRefusal } from "./rules/Actions.ts"
-import type { Report } from "./rules/Claims.ts"
-import type { Shift } from "./Senders.ts"
+import type { Action, ActionRefusal } from "../../lib/cron/rules/Actions.ts"
+import type { Report } from "../../lib/cron/rules/Claims.ts"
+import type { Wakeup } from "./Senders.ts"
 
 /** A claim, as its sender needs it. */
-export interface Order {
+export interface Call {
   readonly job: string
   readonly call: string
   readonly slot: number
 }
 
-export interface Exchange extends Shift {
+export interface Exchange extends Wakeup {
   /** The same in each attempt, so that a sender that lost the reply gets its claims again. */
   readonly id: string
-  readonly finished: ReadonlyArray<Order & { readonly report: Report }>
+  readonly finished: ReadonlyArray<Call & { readonly report: Report }>
   /** The jobs whose calls are still under way. Any other claim of this sender was lost in a restart. */
   readonly holding: ReadonlyArray<string>
 }
 
-export interface Operator {
-  readonly name: string
-  readonly origin: string
-}
-
-export interface Standing {
+export interface JobSnapshot {
   readonly gate: GateView
   readonly job: Views.JobSummary
   readonly state: JobState
 }
 
 export type Acted =
-  | (Standing & { readonly ok: true; readonly shifts: ReadonlyArray<Shift> })
-  | (Standing & { readonly ok: false; readonly reason: ActionRefusal; readonly message: string })
+  | (JobSnapshot & { readonly ok: true; readonly wakeups: ReadonlyArray<Wakeup> })
+  | (JobSnapshot & { readonly ok: false; readonly reason: ActionRefusal; readonly message: string })
 
 interface Operations {
   gate: [{ job: string; command: GateCommand; origin: string }, GateReply]
-  stray: [{ app: string; path: string }, void]
+  unknownRoute: [{ app: string; path: string }, void]
   /** Accounts for the slots up to now, and says which senders have work. */
-  tick: [{ scheduledAt: number }, ReadonlyArray<Shift>]
+  tick: [{ scheduledAt: number }, ReadonlyArray<Wakeup>]
   /** Settles a sender's finished calls and claims as many more as it can send now. */
-  exchange: [Exchange, { orders: ReadonlyArray<Order>; askAgainAt: number | undefined }]
+  exchange: [Exchange, { calls: ReadonlyArray<Call>; askAgainAt: number | undefined }]
   act: [{ job: string; action: Action; operator: Operator }, Acted]
   /** Grants the slots of a range that never ran. Without an operator it only lists them. */
   backfill: [
     { job: string; from: number; to: number; operator: Operator | undefined },
     { plan: Views.BackfillPlan; acted: Acted | undefined },
   ]
-  standing: [{ job: string }, Standing]
+  snapshot: [{ job: string }, JobSnapshot]
   overview: [Views.OverviewQuery, Views.Overview]
   detail: [{ job: string }, Views.JobDetail]
   history: [{ job: string; before: number | undefined; limit: number }, Views.History]

@@ -4,18 +4,18 @@ import type * as Effect from "effect/Effect"
 import type { StorageError } from "../platform/StorageError.ts"
 import type { AuditRecord } from "./api/Views.ts"
 import type { JobState } from "./JobState.ts"
-import type { Alert } from "./rules/Entry.ts"
+import type { Alert } from "../../lib/cron/rules/Entry.ts"
 import type { Run } from "./Run.ts"
 
 /** A route that Vercel calls through the fence, and that no job in the jobs file has. */
-export interface Stray {
+export interface UnknownRoute {
   readonly app: string
   readonly path: string
   readonly seenAt: number
 }
 
 export interface Summary {
-  readonly strays?: ReadonlyArray<Stray>
+  readonly strays?: ReadonlyArray<UnknownRoute>
   readonly lastTickAt: number
   /** The origin at which the Worker was last reached, for links in alerts. */
   readonly origin?: string

@@ -3,7 +3,7 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { StorageError } from "../platform/StorageError.ts"
 
-export interface Shift {
+export interface Wakeup {
   readonly app: string
   readonly sender: string
   /** When the invocation must be over. */
@@ -14,9 +14,9 @@ export class Senders extends Context.Service<
   Senders,
   {
     /** Has a sender take and send the app's due jobs, and waits until it finds none. */
-    work(shift: Shift): Effect.Effect<void, StorageError>
+    work(wakeup: Wakeup): Effect.Effect<void, StorageError>
   }
 >()("pawl/cron/Senders") {}
 
 /** What a layer runs inside each sender object. */
-export type SenderProgram<R> = (shift: Shift) => Effect.Effect<void, StorageError, R>
+export type SenderProgram<R> = (wakeup: Wakeup) => Effect.Effect<void, StorageError, R>

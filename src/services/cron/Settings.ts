@@ -1,20 +1,15 @@
-/**
- * The Worker's variables and secrets. A bad one never stops the Worker, whose gate Vercel may depend on: it is left
- * unused, and named in `problems`.
- */
-import * as Base64 from "effect/encoding/Base64"
-import * as Redacted from "effect/Redacted"
-import * as Result from "effect/Result"
+/** The Worker's variables and secrets. */
+import type * as Redacted from "effect/Redacted"
+import type * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { secureUrl, settingName } from "../../../fence/src/protocol.ts"
-import type { App, JobsFile } from "./JobsFile.ts"
+import { settingName } from "../../../fence/src/protocol.ts"
 
 export const Mode = Schema.Literals(["off", "shadow", "active"])
 export type Mode = typeof Mode.Type
 
-const AlertFormat = Schema.Literals(["webhook", "slack", "discord"])
+export const AlertFormat = Schema.Literals(["webhook", "slack", "discord"])
 
-type Secret = Redacted.Redacted
+export type Secret = Redacted.Redacted
 
 export interface AppSettings {
   readonly mode: Mode
@@ -47,121 +42,6 @@ export const namesOf = (app: string): Record<"mode" | "origin" | "secret" | "gat
   secret: `CRON_SECRET_${settingName(app)}`,
   gateToken: `CRON_CONTROL_${settingName(app)}_GATE_TOKEN`,
 })
-
-const defaultHistoryRuns = 1500
-
-const readerOf = (env: object) => {
-  const problems: Array<string> = []
-  const secrets: Array<Secret> = []
-  const raw = (name: string): string => {
-    const value: unknown = Reflect.get(env, name)
-    return typeof value === "string" || typeof value === "number" || Array.isArray(value) ? String(value) : ""
-  }
-  const valid = <A>(name: string, expected: string, parse: (text: string) => A | undefined): A | undefined => {
-    const text = raw(name).trim()
-    const value = text === "" ? undefined : parse(text)
-    if (text !== "" && value === undefined) problems.push(`${name} must be ${expected}`)
-    return value
-  }
-  const secret = (name: string, expected = "printable ASCII", test = (text: string) => /^[ -~]+$/.test(text)) =>
-    valid(name, expected, (text) => {
-      secrets.push(Redacted.make(text))
-      return test(text) ? secrets.at(-1) : undefined
-    })
-  return { problems, secrets, raw, valid, secret }
-}
-
-type Reader = ReturnType<typeof readerOf>
-
-const secure = "an HTTPS URL, or HTTP on loopback"
-
-const secretUrl = (read: Reader, name: string) => read.secret(name, secure, (text) => secureUrl(text) !== undefined)
-
-const tokens = (read: Reader, name: string, minLength = 1): Array<Secret> =>
-  [name, `${name}_PREVIOUS`].flatMap(
-    (each) => read.secret(each, `${minLength} characters or more`, (text) => text.length >= minLength) ?? [],
-  )
-
-const oneOf = <A extends string>(read: Reader, name: string, words: ReadonlyArray<A>): A | undefined =>
-  read.valid(name, `one of ${words.join(", ")}`, (text) => words.find((word) => word === text.toLowerCase()))
-
-const readTarget = (read: Reader, name: string, app: App): AppSettings["target"] => {
-  const names = namesOf(name)
-  const unset = (setting: string) => Result.fail(`${setting} is missing or not valid on the Worker`)
-  const origin = read.valid(names.origin, `${secure}, without a path`, (text) => {
-    const url = secureUrl(text)
-    return url?.href === `${url?.origin}/` ? url.origin : undefined
-  })
-  const secret = read.secret(names.secret)
-  const headers: Record<string, Secret> = {}
-  for (const [header, setting] of Object.entries(app.secretHeaders)) {
-    const value = read.secret(setting)
-    if (value === undefined) return unset(setting)
-    headers[header] = value
-  }
-  if (origin === undefined) return unset(names.origin)
-  return secret === undefined ? unset(names.secret) : Result.succeed({ origin, secret, headers })
-}
-
-const readApp = (read: Reader, name: string, app: App): AppSettings => {
-  const names = namesOf(name)
-  const mode = oneOf(read, names.mode, Mode.literals) ?? "off"
-  const target = readTarget(read, name, app)
-  const gateTokens = tokens(read, names.gateToken, 32)
-  if (mode === "active" && Result.isFailure(target)) read.problems.push(target.failure)
-  if (mode !== "off" && app.fenced && gateTokens.length === 0) read.problems.push(`${names.gateToken} is not set`)
-  const warnings = [names.secret, names.gateToken]
-    .filter((setting) => read.raw(setting) !== read.raw(setting).trim())
-    .map((setting) => `${setting} begins or ends with whitespace. Pawl drops it; a route's own check may not.`)
-  return { mode, target, gateTokens, warnings }
-}
-
-const readAlerts = (read: Reader): Settings["alerts"] => {
-  const url = secretUrl(read, "CRON_CONTROL_ALERT_URL")
-  const given = oneOf(read, "CRON_CONTROL_ALERT_FORMAT", AlertFormat.literals)
-  const key = read.valid("CRON_CONTROL_ALERT_SECRET", "whsec_ followed by base64", (text) => {
-    read.secrets.push(Redacted.make(text))
-    const bytes = Result.getOrUndefined(Base64.decode(text.replace(/^whsec_/, "")))
-    return bytes?.length ? Redacted.make(bytes) : undefined
-  })
-  if (url === undefined) return undefined
-  const { hostname } = new URL(Redacted.value(url))
-  const known = hostname === "hooks.slack.com" ? "slack" : /(^|\.)discord(app)?\.com$/.test(hostname) && "discord"
-  return { url, key, format: given ?? (known || "webhook") }
-}
-
-const readEnabled = (read: Reader, file: JobsFile): Set<string> => {
-  const ids = new Set(file.jobs.map((job) => job.id))
-  const listed: Array<string> = read.raw("CRON_CONTROL_ENABLED_JOBS").match(/[^\s,]+/g) ?? []
-  const strangers = listed.filter((id) => id !== "*" && !ids.has(id))
-  if (strangers.length > 0) {
-    read.problems.push(`CRON_CONTROL_ENABLED_JOBS names jobs that the jobs file lacks: ${strangers.join(", ")}`)
-  }
-  return listed.includes("*") ? ids : new Set(listed)
-}
-
-const hasVersion = Schema.is(Schema.Struct({ id: Schema.String }))
-
-export const readSettings = (env: object, file: JobsFile): Settings => {
-  const read = readerOf(env)
-  const version: unknown = Reflect.get(env, "WORKER_VERSION")
-  const historyRuns = read.valid("CRON_CONTROL_HISTORY_RUNS", "a whole number from 10 to 100000", (text) =>
-    /^\d+$/.test(text) && Number(text) >= 10 && Number(text) <= 100_000 ? Number(text) : undefined,
-  )
-  return {
-    enabledJobs: readEnabled(read, file),
-    operatorTokens: tokens(read, "CRON_CONTROL_OPERATOR_TOKEN"),
-    metricsTokens: tokens(read, "CRON_CONTROL_METRICS_TOKEN"),
-    alerts: readAlerts(read),
-    heartbeatUrl: secretUrl(read, "CRON_CONTROL_HEARTBEAT_URL"),
-    publicUrl: read.valid("CRON_CONTROL_PUBLIC_URL", secure, (text) => secureUrl(text)?.origin),
-    historyRuns: historyRuns ?? defaultHistoryRuns,
-    workerVersion: hasVersion(version) ? version.id : undefined,
-    apps: new Map(Object.entries(file.apps).map(([name, app]) => [name, readApp(read, name, app)])),
-    secrets: read.secrets,
-    problems: read.problems,
-  }
-}
 
 export const howToActivate = ({ id, app }: { readonly id: string; readonly app: string }): string =>
   `On the Worker, set ${namesOf(app).mode} to active and list ${id} in CRON_CONTROL_ENABLED_JOBS.`

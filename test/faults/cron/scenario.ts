@@ -2,10 +2,10 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { findJob } from "../../../src/programs/cron/catalog.ts"
-import { workShifts } from "../../../src/programs/cron/tick.ts"
+import { wakeSenders } from "../../../src/programs/cron/tick.ts"
 import { handover, rollback } from "../../../src/programs/cron/transfer.ts"
 import { CurrentOperator } from "../../../src/services/cron/api/Auth.ts"
-import { parseCadence } from "../../../src/services/cron/Cadence.ts"
+import { parseCadence } from "../../../src/lib/cron/Cadence.ts"
 import { at, minute, second } from "../../support/cron.ts"
 import { schedules } from "./world.ts"
 
@@ -17,7 +17,7 @@ const isDue = ({ schedule }, slot: number) => Result.getOrThrow(parseCadence(sch
 
 const act = async (world, job: string, action) => {
   const acted = await world.ask("act", { job, action, operator })
-  if (acted?.ok) void world.run(workShifts(acted.shifts))
+  if (acted?.ok) void world.run(wakeSenders(acted.wakeups))
 }
 
 const mend = async (world, job: string, { operation }) =>
@@ -48,7 +48,7 @@ const backfill = async (world, job: string) => {
   const reply = await world.ask("backfill", { job, from, to: world.cron.now(), operator })
   if (!reply?.acted?.ok) return
   world.note("backfill accepted", job)
-  void world.run(workShifts(reply.acted.shifts))
+  void world.run(wakeSenders(reply.acted.wakeups))
 }
 
 const scopes = ["gate", "ledger", "all"]

@@ -1,6 +1,6 @@
 /** Watches the app's handlers and the ledger's answers, and notes each breach of promises 1 and 2. */
 import * as Result from "effect/Result"
-import { parseCadence } from "../../../src/services/cron/Cadence.ts"
+import { parseCadence } from "../../../src/lib/cron/Cadence.ts"
 import { minute } from "../../support/cron.ts"
 
 export const clockTime = (time: number) => new Date(time).toISOString().slice(11, 23)

@@ -64,7 +64,7 @@ const Queue = ({ job: { id, queued } }: Props) => {
   )
 }
 
-const Standing = ({ job }: Props) => (
+const Status = ({ job }: Props) => (
   <Figures>
     <Figure
       label="Status"
@@ -161,7 +161,7 @@ export default function Job() {
           <>
             <Trouble job={job} />
             <Queue job={job} />
-            <Standing job={job} />
+            <Status job={job} />
             {job.runs.length === 0 ? (
               <Empty
                 icon={CalendarClock}

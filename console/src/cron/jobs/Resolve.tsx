@@ -11,7 +11,7 @@ import { Failure } from "../../shell/States.tsx"
 import { formatDuration, formatTime, Time } from "../../shell/Time.tsx"
 import { cron } from "../api.ts"
 import { schedulers } from "../job.tsx"
-import { Stage } from "../Stage.tsx"
+import { Step } from "../Step.tsx"
 
 interface Props {
   readonly job: JobDetail
@@ -115,10 +115,10 @@ export const Resolve = ({ job, operation }: Props) => {
           : "Running it again could do that work twice, so the job skips every slot until a person has looked."}
       </Notice>
       <Stack gap="xl" mt="xs">
-        <Stage number={1} title="What Pawl knows">
+        <Step number={1} title="What Pawl knows">
           <Evidence job={job} operation={operation} />
-        </Stage>
-        <Stage number={2} title="What to check" done={isChecked}>
+        </Step>
+        <Step number={2} title="What to check" done={isChecked}>
           <Checkbox.Group aria-label="Checks" value={ticked} onChange={setTicked}>
             <Stack gap="xs" maw="42rem" style={{ overflowWrap: "anywhere" }}>
               {checks.map((check) => (
@@ -126,10 +126,10 @@ export const Resolve = ({ job, operation }: Props) => {
               ))}
             </Stack>
           </Checkbox.Group>
-        </Stage>
-        <Stage number={3} title="Record it">
+        </Step>
+        <Step number={3} title="Record it">
           <Finding job={job} operation={operation} isChecked={isChecked} />
-        </Stage>
+        </Step>
       </Stack>
     </Section>
   )

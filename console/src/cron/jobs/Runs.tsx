@@ -24,22 +24,22 @@ const skipReasons = {
 
 const causeOf = ({ cause, reason }: RunView): string | undefined => cause ?? (reason && skipReasons[reason])
 
-type Stretch = [RunView, ...Array<RunView>]
+type RunGroup = [RunView, ...Array<RunView>]
 
 /** Slots in a row that nobody started, for one cause, share a row. They would otherwise bury the run that matters. */
-const stretchesOf = (runs: ReadonlyArray<RunView>): Array<Stretch> => {
-  const stretches: Array<Stretch> = []
+const groupsOf = (runs: ReadonlyArray<RunView>): Array<RunGroup> => {
+  const groups: Array<RunGroup> = []
   const keyOf = (run: RunView) => (run.startedAt === null ? `${run.outcome} ${causeOf(run)}` : run.slot)
   for (const run of runs) {
-    const last = stretches.at(-1)
+    const last = groups.at(-1)
     if (last && keyOf(last[0]) === keyOf(run)) last.push(run)
-    else stretches.push([run])
+    else groups.push([run])
   }
-  return stretches
+  return groups
 }
 
-const Row = ({ stretch }: { stretch: Stretch }) => {
-  const [run] = stretch
+const Row = ({ group }: { group: RunGroup }) => {
+  const [run] = group
   const how = [
     run.scheduler && schedulers[run.scheduler],
     run.trigger !== "schedule" && inWords(run.trigger).toLowerCase(),
@@ -49,9 +49,9 @@ const Row = ({ stretch }: { stretch: Stretch }) => {
     <Table.Tr>
       <Table.Td>
         <Time at={run.slot} exact />
-        {stretch.length > 1 && (
+        {group.length > 1 && (
           <Text size="xs" c="dimmed">
-            {counted(stretch.length, "slot")}, from {formatTime(stretch.at(-1)!.slot)}
+            {counted(group.length, "slot")}, from {formatTime(group.at(-1)!.slot)}
           </Text>
         )}
         <Box hiddenFrom="sm" fz="xs" style={{ overflowWrap: "anywhere" }}>
@@ -74,7 +74,7 @@ const Row = ({ stretch }: { stretch: Stretch }) => {
   )
 }
 
-const Rows = ({ stretches }: { stretches: ReadonlyArray<Stretch> }) => (
+const Rows = ({ groups }: { groups: ReadonlyArray<RunGroup> }) => (
   <Table aria-label="Runs" verticalSpacing={8} horizontalSpacing="xs" tabularNums>
     <Table.Thead>
       <Table.Tr>
@@ -91,8 +91,8 @@ const Rows = ({ stretches }: { stretches: ReadonlyArray<Stretch> }) => (
       </Table.Tr>
     </Table.Thead>
     <Table.Tbody>
-      {stretches.map((stretch) => (
-        <Row key={stretch[0].slot} stretch={stretch} />
+      {groups.map((group) => (
+        <Row key={group[0].slot} group={group} />
       ))}
     </Table.Tbody>
   </Table>
@@ -112,11 +112,11 @@ export const Runs = ({ job }: { job: JobDetail }) => {
     <Section title="Runs" description={`Newest first. Times are in ${localZone}.`}>
       <Loaded query={query}>
         {({ runs, next }) => {
-          const stretches = stretchesOf(runs)
-          const older = stretches.length > rowsShown ? stretches[rowsShown - 1]!.at(-1)!.slot : next
+          const groups = groupsOf(runs)
+          const older = groups.length > rowsShown ? groups[rowsShown - 1]!.at(-1)!.slot : next
           return (
             <>
-              <Rows stretches={stretches.slice(0, rowsShown)} />
+              <Rows groups={groups.slice(0, rowsShown)} />
               {(before !== undefined || older !== null) && (
                 <Group justify="flex-end" gap="xs">
                   <Button

@@ -40,7 +40,7 @@ const tally = (slots: ReadonlyArray<Slot>) =>
     ([outcome, { length }]) => ({ outcome, count: length }),
   )
 
-/** `slots` come newest first, and are drawn with the newest on the right. */
+/** `slots` come newest first, and are rendered with the newest on the right. */
 export const Strip = ({ slots, length, wide }: { slots: ReadonlyArray<Slot>; length: number; wide?: boolean }) => {
   const counts = tally(slots).map(({ outcome, count }) => `${count} ${outcomes[outcome].label.toLowerCase()}`)
   return (

@@ -11,7 +11,7 @@ import { Failure, Loaded } from "../../shell/States.tsx"
 import { formatDuration, formatTime, withLocalTimes } from "../../shell/Time.tsx"
 import { cron } from "../api.ts"
 import { refreshMs, schedulers, useJob } from "../job.tsx"
-import { Stage } from "../Stage.tsx"
+import { Step } from "../Step.tsx"
 import { Steps, Transfer, useTransfer } from "./Transfer.tsx"
 import { verdicts } from "./verdicts.ts"
 
@@ -22,7 +22,7 @@ const Doctor = ({ job }: Props) => {
   const doctor = useAction(() => cron.handover.doctor({ params: { job: job.id } }), { inline: true })
   const { data } = doctor
   return (
-    <Stage
+    <Step
       number={1}
       title="Check the route"
       description={`The doctor sends ${job.path} a probe. Any route that checks the cron secret answers it without running the job.`}
@@ -49,7 +49,7 @@ const Doctor = ({ job }: Props) => {
           Run the doctor
         </Button>
       </Group>
-    </Stage>
+    </Step>
   )
 }
 
@@ -59,7 +59,7 @@ const Comparison = ({ job }: Props) => {
   })
   const verdict = query.data?.jobs[0]?.verdict
   return (
-    <Stage
+    <Step
       number={2}
       title="Compare with Vercel"
       description="The last hundred slots of the jobs file, against the calls that came from Vercel."
@@ -87,7 +87,7 @@ const Comparison = ({ job }: Props) => {
           )
         }
       </Loaded>
-    </Stage>
+    </Step>
   )
 }
 
@@ -130,14 +130,14 @@ const Move = ({ job }: Props) => {
   const isBegun = job.transferTo === "cloudflare"
   const { data } = useTransfer(job.id, "handover", isBegun)
   return (
-    <Stage
+    <Step
       number={3}
       title="Hand over"
       description="Pawl takes the job, runs one slot, and proves that the gate refuses that slot a second time."
       done={isBegun && data?.phase === "done"}
     >
       {isBegun ? <Transfer job={job.id} way="handover" /> : <Begin job={job} />}
-    </Stage>
+    </Step>
   )
 }
 

@@ -13,7 +13,7 @@ import {
   type LedgerProgram,
 } from "../../../services/cron/Ledger.ts"
 import { Alarm, type LedgerStore } from "../../../services/cron/LedgerStore.ts"
-import { type SenderProgram, Senders, type Shift } from "../../../services/cron/Senders.ts"
+import { type SenderProgram, Senders, type Wakeup } from "../../../services/cron/Senders.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import * as SqlLedgerStore from "../../sql/cron/LedgerStore.ts"
 
@@ -41,10 +41,10 @@ export const layer = (env: ObjectBindings): Layer.Layer<Ledger | Senders> =>
       return { call: (operation, input) => reach(() => stub().call(operation, input)) }
     }),
     Layer.succeed(Senders, {
-      work: (shift) =>
+      work: (wakeup) =>
         reach(async () => {
-          const request = { method: "POST", body: JSON.stringify(shift) }
-          await (await env.SENDERS.getByName(shift.sender).fetch("https://sender/", request)).text()
+          const request = { method: "POST", body: JSON.stringify(wakeup) }
+          await (await env.SENDERS.getByName(wakeup.sender).fetch("https://sender/", request)).text()
         }),
     }),
   )
@@ -90,13 +90,13 @@ export const senderClass = <R>(
     readonly #work = Effect.runSyncWith(services())(open)
 
     /**
-     * Answers at once and ends the body with the shift. The tick thus keeps the sender alive without holding one of
+     * Answers at once and ends the body with the wakeup. The tick thus keeps the sender alive without holding one of
      * its own six connections, which count only until the headers arrive.
      */
     override async fetch(request: Request): Promise<Response> {
-      const shift = await request.json<Shift>()
+      const wakeup = await request.json<Wakeup>()
       const { readable, writable } = new IdentityTransformStream()
-      const worked = run(Effect.ignoreCause(this.#work(shift), { log: "Error" }))
+      const worked = run(Effect.ignoreCause(this.#work(wakeup), { log: "Error" }))
       this.ctx.waitUntil(worked.finally(() => writable.close().catch(() => {})))
       return new Response(readable)
     }

@@ -92,10 +92,15 @@ const makeAlarm = Effect.fnUntraced(function* <R>(handler: Effect.Effect<void, S
 
 type Through<R> = <A>(call: Call, effect: Effect.Effect<A, StorageError, R>) => Effect.Effect<A, StorageError>
 
-/** Storage as one life of the object sees it. A crash in any of its invocations ends that life. */
-const storageOf = <R>(life: Invocation, through: Through<R>, { store }: Disk["Service"], alarm: Alarm["Service"]) => {
+/** Storage as one instance of the object sees it. A crash in any of its invocations ends that instance. */
+const storageOf = <R>(
+  instance: Invocation,
+  through: Through<R>,
+  { store }: Disk["Service"],
+  alarm: Alarm["Service"],
+) => {
   const storage = <A>(operation: string, effect: Effect.Effect<A, StorageError, R>) =>
-    Effect.provideService(through({ target: "storage", operation, detail: "" }, effect), CurrentInvocation, life)
+    Effect.provideService(through({ target: "storage", operation, detail: "" }, effect), CurrentInvocation, instance)
   return Context.make(LedgerStore, {
     ...store,
     load: storage("load", store.load),
@@ -107,22 +112,25 @@ const storageOf = <R>(life: Invocation, through: Through<R>, { store }: Disk["Se
 }
 
 /** An object starts at its first call, and anew after a crash. */
-const objectOf = <Program, R>(open: (life: Invocation) => Effect.Effect<Program, never, R>) => {
-  let running: { readonly life: Invocation; readonly program: Program } | undefined
+const objectOf = <Program, R>(open: (instance: Invocation) => Effect.Effect<Program, never, R>) => {
+  let running: { readonly instance: Invocation; readonly program: Program } | undefined
   const reset = new StorageError({ store: "object", cause: new Error("The object was reset.") })
   return {
     end: Effect.sync(() => {
-      if (running) running.life.crashed = true
+      if (running) running.instance.crashed = true
     }),
     use: Effect.fnUntraced(function* <A, R2>(serve: (program: Program) => Effect.Effect<A, StorageError, R2>) {
-      if (running === undefined || running.life.crashed) {
-        const life = makeInvocation()
-        running = { life, program: yield* Effect.provideService(open(life), References.PreventSchedulerYield, true) }
+      if (running === undefined || running.instance.crashed) {
+        const instance = makeInvocation()
+        running = {
+          instance,
+          program: yield* Effect.provideService(open(instance), References.PreventSchedulerYield, true),
+        }
       }
-      const { life, program } = running
-      life.subrequests = 0
-      const reply = yield* Effect.provideService(serve(program), CurrentInvocation, life)
-      return life.crashed ? yield* reset : reply
+      const { instance, program } = running
+      instance.subrequests = 0
+      const reply = yield* Effect.provideService(serve(program), CurrentInvocation, instance)
+      return instance.crashed ? yield* reset : reply
     }),
   }
 }
@@ -143,8 +151,8 @@ export const layer = <R>(programs: {
         })
 
       const ledger = objectOf(
-        (life): Effect.Effect<Ledger["Service"] & { alarm: Effect.Effect<void, StorageError, R> }, never, R> => {
-          const storage = storageOf(life, through, disk, alarm)
+        (instance): Effect.Effect<Ledger["Service"] & { alarm: Effect.Effect<void, StorageError, R> }, never, R> => {
+          const storage = storageOf(instance, through, disk, alarm)
           return Effect.map(Effect.provideContext(programs.ledger, storage), (program) => ({
             ...program,
             alarm: Effect.provideContext(program.alarm, storage),
@@ -161,15 +169,15 @@ export const layer = <R>(programs: {
             ),
           ),
       })
-      // A sender's shifts share the object's six connections.
+      // A sender's wakeups share the object's six connections.
       const makeSender = () => objectOf(() => Effect.provideService(programs.sender, Ledger, stub))
       const senders = new Map<string, ReturnType<typeof makeSender>>()
-      const work: Senders["Service"]["work"] = (shift) => {
-        const sender = senders.get(shift.sender) ?? makeSender()
-        senders.set(shift.sender, sender)
+      const work: Senders["Service"]["work"] = (wakeup) => {
+        const sender = senders.get(wakeup.sender) ?? makeSender()
+        senders.set(wakeup.sender, sender)
         return through(
-          { target: "senders", operation: "work", detail: shift.sender },
-          sender.use((work) => work(shift)),
+          { target: "senders", operation: "work", detail: wakeup.sender },
+          sender.use((work) => work(wakeup)),
         )
       }
       yield* Effect.addFinalizer(() => Effect.all([ledger.end, ...Array.from(senders.values(), ({ end }) => end)]))

@@ -6,8 +6,8 @@ import * as FileSystem from "effect/FileSystem"
 import * as Option from "effect/Option"
 import * as Path from "effect/Path"
 import { Output } from "../../../services/cli/Output.ts"
-import { type ConfigFile, importJobs, type ImportOptions } from "../../../services/cron/import/ImportedJobs.ts"
-import { routeFiles } from "../../../services/cron/import/Vercel.ts"
+import { type ConfigFile, importJobs, type ImportOptions } from "../../../lib/cron/import/ImportedJobs.ts"
+import { routeFiles } from "../../../lib/cron/import/Vercel.ts"
 import { AppName, defaultApp } from "../../../services/cron/JobsFile.ts"
 
 /** Reads the files twice: the first reading names the routes, whose source may hold a `maxDuration`. */

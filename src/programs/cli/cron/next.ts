@@ -5,7 +5,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { Output } from "../../../services/cli/Output.ts"
-import { nextSlots, parseCadence } from "../../../services/cron/Cadence.ts"
+import { nextSlots, parseCadence } from "../../../lib/cron/Cadence.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { countFlag, timeFlag } from "../flags.ts"
 

@@ -2,7 +2,7 @@ import type { DevEndpoints } from "../../../services/cli/Endpoints.ts"
 import type { Output } from "../../../services/cli/Output.ts"
 import { accessTokenName, type Settings } from "../../../services/cli/Tokens.ts"
 import type { JobsFile } from "../../../services/cron/JobsFile.ts"
-import { readSettings } from "../../../services/cron/Settings.ts"
+import { readSettings } from "../../../lib/cron/ReadSettings.ts"
 
 export interface Running {
   readonly endpoints: typeof DevEndpoints.Type

@@ -7,7 +7,7 @@ import { CurrentOperator } from "../../../services/cron/api/Auth.ts"
 import { Catalog } from "../../../services/cron/Catalog.ts"
 import { CronApi } from "../../../services/cron/CronApi.ts"
 import { isWorthRetrying, Ledger } from "../../../services/cron/Ledger.ts"
-import { pickJob } from "../../../services/cron/rules/Routing.ts"
+import { pickJob } from "../../../lib/cron/rules/Routing.ts"
 import { NotFound } from "../../../services/platform/Refusals.ts"
 import { orUnavailable } from "../../platform/answer.ts"
 import { appOfGate, originOf } from "./auth.ts"
@@ -38,7 +38,7 @@ const findJob = Effect.fnUntraced(function* ({ gate, job: id }: { gate: string; 
   const path = named ? named.path.replace(/\?.*/, "") + called.replace(/^[^?]*/, "") : called
   const job = pickJob(onRoute(app, path), hints.schedule, hints.slot ?? (yield* Clock.currentTimeMillis)) ?? named
   if (job) return job
-  if (hints.kind === "acquire" && called !== "") yield* (yield* Ledger).call("stray", { app, path: called })
+  if (hints.kind === "acquire" && called !== "") yield* (yield* Ledger).call("unknownRoute", { app, path: called })
   return yield* new NotFound({ message: `The jobs file has no job at ${redact(called)} in the app "${app}".` })
 })
 
@@ -54,7 +54,7 @@ export const gateHandlers = HttpApiBuilder.group(CronApi, "gate", (handlers) =>
     control: Effect.fnUntraced(function* ({ params, payload }) {
       const ledger = yield* Ledger
       const { id: job } = yield* findJob(params, payload)
-      if (payload.kind === "status") return { ok: true, state: (yield* ledger.call("standing", { job })).gate } as const
+      if (payload.kind === "status") return { ok: true, state: (yield* ledger.call("snapshot", { job })).gate } as const
       const action =
         payload.kind === "owner" || payload.kind === "resolve" ? payload : { ...payload, scope: "gate" as const }
       const acted = yield* ledger.call("act", { job, action, operator: yield* CurrentOperator })

@@ -4,13 +4,13 @@ import * as Mac from "effect/crypto/Mac"
 import * as Effect from "effect/Effect"
 import * as Base64 from "effect/encoding/Base64"
 import * as Redacted from "effect/Redacted"
-import { minuteMs } from "../../../services/cron/Cadence.ts"
+import { minuteMs } from "../../../lib/cron/Cadence.ts"
 import { Catalog } from "../../../services/cron/Catalog.ts"
 import { LedgerStore, type QueuedAlert } from "../../../services/cron/LedgerStore.ts"
 import { Peers } from "../../../services/cron/Peers.ts"
 import type { Settings } from "../../../services/cron/Settings.ts"
-import { discordMessage, slackMessage, webhookEvent } from "./alertMessages.ts"
-import type { Transact } from "./book.ts"
+import { discordMessage, slackMessage, webhookEvent } from "../../../lib/cron/views/AlertMessages.ts"
+import type { Transact } from "./transactions.ts"
 import { trimHistory } from "./dispatch.ts"
 
 type Webhook = NonNullable<Settings["alerts"]>
@@ -70,13 +70,13 @@ export const ringAlarm = Effect.fn("alarm")(function* (transact: Transact) {
   const { alerts: webhook, publicUrl } = (yield* Catalog).settings
   const store = yield* LedgerStore
   const { queued, origin, now } = yield* transact(
-    Effect.fnUntraced(function* (turn) {
-      turn.alarmRang()
-      yield* trimHistory(turn, turn.reviewAll())
+    Effect.fnUntraced(function* (tx) {
+      tx.alarmRang()
+      yield* trimHistory(tx, tx.reviewAll())
       const queued = webhook ? yield* store.alerts(alertsPerAlarm) : []
       // In case this invocation dies while it delivers: once an alarm is set, Cloudflare does not retry the last.
-      if (queued[0]) turn.wakeBy(Math.max(queued[0].dueAt, turn.now + minuteMs))
-      return { queued, origin: publicUrl ?? turn.summary().origin, now: turn.now }
+      if (queued[0]) tx.wakeBy(Math.max(queued[0].dueAt, tx.now + minuteMs))
+      return { queued, origin: publicUrl ?? tx.summary().origin, now: tx.now }
     }),
   )
   const [first, ...rest] = queued
@@ -85,7 +85,7 @@ export const ringAlarm = Effect.fn("alarm")(function* (transact: Transact) {
   for (const batch of batches) {
     if (batch[0].dueAt > now || !(yield* deliver(transact, webhook, batch, origin))) break
   }
-  yield* transact((turn) =>
-    Effect.map(store.alerts(1), ([next]) => next && turn.wakeBy(Math.max(next.dueAt, turn.now + 1000))),
+  yield* transact((tx) =>
+    Effect.map(store.alerts(1), ([next]) => next && tx.wakeBy(Math.max(next.dueAt, tx.now + 1000))),
   )
 })

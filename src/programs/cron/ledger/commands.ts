@@ -1,21 +1,21 @@
-/** The commands of the fence and of operators, each one turn of the book. */
+/** The commands of the fence and of operators, each in one transaction. */
 import * as Effect from "effect/Effect"
 import type { GateCommand, GateReply } from "../../../services/cron/api/GateApi.ts"
 import { Catalog } from "../../../services/cron/Catalog.ts"
 import type { Acted, LedgerInput } from "../../../services/cron/Ledger.ts"
 import { LedgerStore } from "../../../services/cron/LedgerStore.ts"
-import { act, type Action } from "../../../services/cron/rules/Actions.ts"
-import type { Entry } from "../../../services/cron/rules/Entry.ts"
-import { acquire, complete, fail } from "../../../services/cron/rules/Gate.ts"
-import { maxGrants } from "../../../services/cron/rules/Outcomes.ts"
-import { review } from "../../../services/cron/rules/Review.ts"
-import { timetableOf } from "../../../services/cron/rules/Timetable.ts"
+import { act, type Action } from "../../../lib/cron/rules/Actions.ts"
+import type { Entry } from "../../../lib/cron/rules/Entry.ts"
+import { acquire, complete, fail } from "../../../lib/cron/rules/Gate.ts"
+import { maxGrants } from "../../../lib/cron/rules/Outcomes.ts"
+import { review } from "../../../lib/cron/rules/Review.ts"
+import { timetableOf } from "../../../lib/cron/rules/Timetable.ts"
 import { counted } from "../../../services/platform/Counted.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import { jobNamed, type Turn } from "./book.ts"
-import { shiftsOf } from "./dispatch.ts"
+import { jobNamed, type Transaction } from "./transactions.ts"
+import { wakeupsOf } from "./dispatch.ts"
 import { refusalMessage } from "./refusals.ts"
-import { standingOf } from "./standing.ts"
+import { snapshotOf } from "../../../lib/cron/views/Summary.ts"
 
 const decide = (entry: Entry, command: GateCommand, redact: (text: string) => string) => {
   switch (command.kind) {
@@ -28,16 +28,16 @@ const decide = (entry: Entry, command: GateCommand, redact: (text: string) => st
   }
 }
 
-const commit = (turn: Turn, entry: Entry, origin: string): Entry => {
-  if (turn.summary().origin === undefined) turn.amend({ origin })
-  return turn.put(review(entry))
+const commit = (tx: Transaction, entry: Entry, origin: string): Entry => {
+  if (tx.summary().origin === undefined) tx.amend({ origin })
+  return tx.put(review(entry))
 }
 
-export const gate = Effect.fnUntraced(function* (turn: Turn, { job, command, origin }: LedgerInput<"gate">) {
-  const decision = decide(turn.open(yield* jobNamed(job)), command, (yield* Catalog).redact)
+export const gate = Effect.fnUntraced(function* (tx: Transaction, { job, command, origin }: LedgerInput<"gate">) {
+  const decision = decide(tx.open(yield* jobNamed(job)), command, (yield* Catalog).redact)
   if (!decision.ok) return decision satisfies GateReply
   const { entry, ...reply } = decision
-  commit(turn, entry, origin)
+  commit(tx, entry, origin)
   return command.kind === "acquire" ? { ...reply, job } : reply
 })
 
@@ -62,31 +62,34 @@ const detailOf = (action: Action, { state }: Entry): string => {
   }
 }
 
-export const operate = Effect.fnUntraced(function* (turn: Turn, { job, action, operator }: LedgerInput<"act">) {
+export const operate = Effect.fnUntraced(function* (tx: Transaction, { job, action, operator }: LedgerInput<"act">) {
   const { appOf, redact } = yield* Catalog
-  const before = turn.open(yield* jobNamed(job))
+  const before = tx.open(yield* jobNamed(job))
   const decision = act(
     before,
     "note" in action ? { ...action, note: action.note && redact(action.note, 1000) } : action,
     operator.name,
   )
   if (!decision.ok) {
-    return { ...decision, message: refusalMessage(before, decision.reason), ...standingOf(before) } satisfies Acted
+    return { ...decision, message: refusalMessage(before, decision.reason), ...snapshotOf(before) } satisfies Acted
   }
-  const entry = commit(turn, decision.entry, operator.origin)
-  if (turn.summary().origin !== operator.origin) turn.amend({ origin: operator.origin })
+  const entry = commit(tx, decision.entry, operator.origin)
+  if (tx.summary().origin !== operator.origin) tx.amend({ origin: operator.origin })
   const name = action.kind === "reconcile" ? "resolve" : action.kind
   const detail = redact(detailOf(action, entry), 1500)
-  turn.changes.audit.push({ at: turn.now, job, action: name, operator: operator.name, detail })
+  tx.changes.audit.push({ at: tx.now, job, action: name, operator: operator.name, detail })
   const sendsNow = action.kind === "run" || action.kind === "backfill"
-  return { ok: true, shifts: sendsNow ? shiftsOf(turn, appOf(entry.job)) : [], ...standingOf(entry) } satisfies Acted
+  return { ok: true, wakeups: sendsNow ? wakeupsOf(tx, appOf(entry.job)) : [], ...snapshotOf(entry) } satisfies Acted
 })
 
-export const backfill = Effect.fnUntraced(function* (turn: Turn, { job, from, to, operator }: LedgerInput<"backfill">) {
-  const entry = turn.open(yield* jobNamed(job))
+export const backfill = Effect.fnUntraced(function* (
+  tx: Transaction,
+  { job, from, to, operator }: LedgerInput<"backfill">,
+) {
+  const entry = tx.open(yield* jobNamed(job))
   const { floor, cursor, grants, gaps, watched, vercelFirstSeenAt, ownerSince } = entry.state
   // Later slots are still the schedule's to send.
-  const range = { after: Math.max(from, floor) - 1, through: Math.min(to, watched ? cursor : turn.now) }
+  const range = { after: Math.max(from, floor) - 1, through: Math.min(to, watched ? cursor : tx.now) }
   const stored = yield* (yield* LedgerStore).runs(job, { ...range, limit: Number.MAX_SAFE_INTEGER })
   const taken = new Set([...stored.filter((run) => run.mayHaveRun), ...grants].map(({ slot }) => slot))
 
@@ -111,5 +114,5 @@ export const backfill = Effect.fnUntraced(function* (turn: Turn, { job, from, to
     more: slot <= range.through,
   }
   if (operator === undefined || slots.length === 0) return { plan, acted: undefined }
-  return { plan, acted: yield* operate(turn, { job, action: { kind: "backfill", slots }, operator }) }
+  return { plan, acted: yield* operate(tx, { job, action: { kind: "backfill", slots }, operator }) }
 })

@@ -1,14 +1,14 @@
 /** A job's runs, and its page. */
 import * as Effect from "effect/Effect"
 import type { History, JobDetail, RunView } from "../../../services/cron/api/Views.ts"
-import { nextSlots } from "../../../services/cron/Cadence.ts"
+import { nextSlots } from "../../../lib/cron/Cadence.ts"
 import type { Operation } from "../../../services/cron/JobState.ts"
 import { LedgerStore } from "../../../services/cron/LedgerStore.ts"
-import { drainDeadline, type Entry, ownerOf } from "../../../services/cron/rules/Entry.ts"
-import { slotsBack, timetableOf } from "../../../services/cron/rules/Timetable.ts"
+import { drainDeadline, type Entry, ownerOf } from "../../../lib/cron/rules/Entry.ts"
+import { slotsBack, timetableOf } from "../../../lib/cron/rules/Timetable.ts"
 import { passedOver, type Run } from "../../../services/cron/Run.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import { summaryOf } from "./standing.ts"
+import { summaryOf } from "../../../lib/cron/views/Summary.ts"
 
 const viewOf = (run: Run): RunView => ({
   ...run,
@@ -16,7 +16,7 @@ const viewOf = (run: Run): RunView => ({
   durationMs: run.startedAt === null || run.endedAt === null ? null : run.endedAt - run.startedAt,
 })
 
-/** The stretches of slots that have no record of their own. */
+/** The ranges of slots that have no record of their own. */
 const unrecorded = (entry: Entry) => {
   const { gaps, cursor } = entry.state
   if (entry.job.mode !== "active" || ownerOf(entry) !== "vercel") return gaps

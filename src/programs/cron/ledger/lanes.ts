@@ -1,7 +1,7 @@
 /** Which of each app's jobs hold a lane and which wait for one. It is an index of the stored states, kept in memory. */
 import type { CatalogJob } from "../../../services/cron/Catalog.ts"
-import { readyAt } from "../../../services/cron/rules/Claims.ts"
-import type { Entry } from "../../../services/cron/rules/Entry.ts"
+import { readyAt } from "../../../lib/cron/rules/Claims.ts"
+import type { Entry } from "../../../lib/cron/rules/Entry.ts"
 
 export interface AppLanes {
   readonly running: Set<CatalogJob>

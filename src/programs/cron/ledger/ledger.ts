@@ -7,18 +7,18 @@ import type { Ledger, LedgerInput, LedgerOperation, LedgerOutput } from "../../.
 import { LedgerStore } from "../../../services/cron/LedgerStore.ts"
 import type { StorageError } from "../../../services/platform/StorageError.ts"
 import { ringAlarm } from "./alarm.ts"
-import { jobNamed, openBook, type Turn } from "./book.ts"
+import { jobNamed, openTransactions, type Transaction } from "./transactions.ts"
 import { backfill, gate, operate } from "./commands.ts"
 import { exchange, tick } from "./dispatch.ts"
 import { detailOf, historyOf } from "./history.ts"
 import { metrics } from "./metrics.ts"
 import { overview } from "./overview.ts"
 import { shadow } from "./shadow.ts"
-import { standingOf } from "./standing.ts"
-import { noteStray } from "./strays.ts"
-import { together } from "./together.ts"
+import { snapshotOf } from "../../../lib/cron/views/Summary.ts"
+import { noteUnknownRoute } from "./unknownRoutes.ts"
+import { groupCommit } from "./groupCommit.ts"
 
-const opened = (turn: Turn, job: string) => Effect.map(jobNamed(job), turn.open)
+const opened = (tx: Transaction, job: string) => Effect.map(jobNamed(job), tx.open)
 
 const audit = Effect.fnUntraced(function* ({ job, before = Number.MAX_SAFE_INTEGER, limit }: LedgerInput<"audit">) {
   const found = yield* (yield* LedgerStore).audit({ job, before, limit: limit + 1 })
@@ -42,38 +42,38 @@ type Operations = {
   ) => Effect.Effect<LedgerOutput<Name>, StorageError, Services>
 }
 
-type Body<Input, A, R> = (turn: Turn, input: Input) => Effect.Effect<A, StorageError, R>
+type Body<Input, A, R> = (tx: Transaction, input: Input) => Effect.Effect<A, StorageError, R>
 
 export const openLedger = Effect.gen(function* () {
-  const transact = yield* openBook
+  const transact = yield* openTransactions
   const services = Context.pick(Catalog, LedgerStore)(yield* Effect.context<Services>())
   const { jobs } = yield* Catalog
-  const grouped = together(transact)
+  const grouped = groupCommit(transact)
 
   const alone =
     <Input, A, R>(body: Body<Input, A, R>) =>
     (input: Input) =>
-      transact((turn) => body(turn, input))
+      transact((tx) => body(tx, input))
 
-  /** A group falls together, so a job that this deployment lacks must not join one. */
+  /** One defect fails the whole group, so a job that this deployment lacks must not join one. */
   const inGroup =
     <Input extends object, A>(body: Body<Input, A, Catalog>) =>
     (input: Input) =>
-      "job" in input && !jobs.has(String(input.job)) ? alone(body)(input) : grouped((turn) => body(turn, input))
+      "job" in input && !jobs.has(String(input.job)) ? alone(body)(input) : grouped((tx) => body(tx, input))
 
   const operations: Operations = {
     gate: inGroup(gate),
     exchange: inGroup(exchange),
     act: inGroup(operate),
-    stray: alone(noteStray),
+    unknownRoute: alone(noteUnknownRoute),
     tick: ({ scheduledAt }) => Effect.andThen(catchUpWith(scheduledAt), transact(tick)),
     backfill: alone(backfill),
     overview: alone(overview),
     metrics: alone(metrics),
-    standing: alone((turn, { job }) => Effect.map(opened(turn, job), standingOf)),
-    detail: alone((turn, { job }) => Effect.flatMap(opened(turn, job), detailOf)),
-    history: alone((turn, { job, limit, before }) =>
-      Effect.flatMap(opened(turn, job), (entry) => historyOf(entry, limit, before)),
+    snapshot: alone((tx, { job }) => Effect.map(opened(tx, job), snapshotOf)),
+    detail: alone((tx, { job }) => Effect.flatMap(opened(tx, job), detailOf)),
+    history: alone((tx, { job, limit, before }) =>
+      Effect.flatMap(opened(tx, job), (entry) => historyOf(entry, limit, before)),
     ),
     shadow: ({ job }) => shadow(transact, job),
     audit: alone((_, query) => audit(query)),

@@ -1,10 +1,10 @@
 /** Prometheus's text format. The figures are stored state, so they survive restarts. Ids need no escaping. */
 import * as Effect from "effect/Effect"
 import { LedgerStore } from "../../../services/cron/LedgerStore.ts"
-import { type Entry, ownerOf } from "../../../services/cron/rules/Entry.ts"
-import { isBlocked } from "../../../services/cron/rules/Incidents.ts"
+import { type Entry, ownerOf } from "../../../lib/cron/rules/Entry.ts"
+import { isBlocked } from "../../../lib/cron/rules/Incidents.ts"
 import { Outcome } from "../../../services/cron/Run.ts"
-import type { Turn } from "./book.ts"
+import type { Transaction } from "./transactions.ts"
 
 type Sample = readonly [labels: string, value: number | undefined]
 
@@ -20,8 +20,8 @@ const seconds = (millis: number | undefined) => (millis === undefined ? undefine
 
 const labelsOf = ({ job }: Entry, extra = ""): string => `{app="${job.app}",job_id="${job.id}"${extra}}`
 
-export const metrics = Effect.fnUntraced(function* (turn: Turn) {
-  const entries = turn.reviewAll()
+export const metrics = Effect.fnUntraced(function* (tx: Transaction) {
+  const entries = tx.reviewAll()
   const gauge = (name: string, help: string, value: (entry: Entry) => number | undefined) =>
     family(
       name,
@@ -45,7 +45,7 @@ export const metrics = Effect.fnUntraced(function* (turn: Turn) {
     gauge("consecutive_failures", "Slots in a row that did not succeed.", ({ state }) => state.failures),
     gauge("last_success_timestamp_seconds", "When a run last succeeded.", ({ state }) => seconds(state.lastOkAt)),
     gauge("last_duration_seconds", "How long the last run took.", ({ state }) => seconds(state.lastDurationMs)),
-    family("last_tick_timestamp_seconds", "When the trigger last fired.", [["", seconds(turn.summary().lastTickAt)]]),
+    family("last_tick_timestamp_seconds", "When the trigger last fired.", [["", seconds(tx.summary().lastTickAt)]]),
     family("undelivered_alerts", "Alerts that wait for the webhook.", [
       ["", yield* (yield* LedgerStore).undeliveredAlerts],
     ]),

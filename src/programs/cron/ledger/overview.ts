@@ -1,29 +1,29 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type { JobSummary, Overview, OverviewQuery } from "../../../services/cron/api/Views.ts"
-import { minuteMs } from "../../../services/cron/Cadence.ts"
+import { minuteMs } from "../../../lib/cron/Cadence.ts"
 import { Catalog } from "../../../services/cron/Catalog.ts"
 import { LedgerStore } from "../../../services/cron/LedgerStore.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import type { Turn } from "./book.ts"
-import { summaryOf } from "./standing.ts"
-import { strayWarnings } from "./strays.ts"
+import type { Transaction } from "./transactions.ts"
+import { summaryOf } from "../../../lib/cron/views/Summary.ts"
+import { unknownRouteWarnings } from "./unknownRoutes.ts"
 
 const recentSlots = 15
 const ranks = { critical: 0, warning: 1, notice: 2 }
 
 const rankOf = ({ attention }: JobSummary): number => (attention ? ranks[attention.severity] : 3)
 
-const troubleOf = Effect.fnUntraced(function* (turn: Turn, isActive: boolean) {
+const troubleOf = Effect.fnUntraced(function* (tx: Transaction, isActive: boolean) {
   const { settings, apps } = yield* Catalog
   const [oldestAlert] = yield* (yield* LedgerStore).alerts(1)
-  const { lastTickAt } = turn.summary()
+  const { lastTickAt } = tx.summary()
   const problems = [
     ...settings.problems,
-    ...(yield* strayWarnings(turn)),
+    ...(yield* unknownRouteWarnings(tx)),
     isActive &&
       lastTickAt > 0 &&
-      turn.now - lastTickAt > 3 * minuteMs &&
+      tx.now - lastTickAt > 3 * minuteMs &&
       `The trigger has not fired since ${formatInstant(lastTickAt)}`,
     oldestAlert?.attempts && `The alert webhook has taken nothing since ${formatInstant(oldestAlert.alert.at)}`,
   ]
@@ -37,9 +37,9 @@ const troubleOf = Effect.fnUntraced(function* (turn: Turn, isActive: boolean) {
   return { problems: texts(problems), advice: texts(advice) }
 })
 
-export const overview = Effect.fnUntraced(function* (turn: Turn, { q = "", offset, limit }: OverviewQuery) {
+export const overview = Effect.fnUntraced(function* (tx: Transaction, { q = "", offset, limit }: OverviewQuery) {
   const { apps } = yield* Catalog
-  const all = turn.reviewAll().map(summaryOf)
+  const all = tx.reviewAll().map(summaryOf)
   const wanted = q.trim().toLowerCase()
   const matching = all.filter(({ id, path }) => `${id} ${path}`.toLowerCase().includes(wanted))
   const page = matching.sort((a, b) => rankOf(a) - rankOf(b)).slice(offset, offset + limit)
@@ -47,9 +47,9 @@ export const overview = Effect.fnUntraced(function* (turn: Turn, { q = "", offse
   const recent = Map.groupBy(yield* (yield* LedgerStore).recent(ids, recentSlots), ({ job }) => job)
   const count = (test: (job: JobSummary) => unknown) => all.filter(test).length
   return {
-    now: turn.now,
-    lastTickAt: turn.summary().lastTickAt || null,
-    ...(yield* troubleOf(turn, count(({ mode }) => mode === "active") > 0)),
+    now: tx.now,
+    lastTickAt: tx.summary().lastTickAt || null,
+    ...(yield* troubleOf(tx, count(({ mode }) => mode === "active") > 0)),
     apps: Array.from(apps.values(), ({ name, mode, fenced, concurrency, target }) => ({
       name,
       mode,

@@ -1,6 +1,6 @@
-import type { ActionRefusal } from "../../../services/cron/rules/Actions.ts"
-import { drainDeadline, type Entry } from "../../../services/cron/rules/Entry.ts"
-import { maxGrants } from "../../../services/cron/rules/Outcomes.ts"
+import type { ActionRefusal } from "../../../lib/cron/rules/Actions.ts"
+import { drainDeadline, type Entry } from "../../../lib/cron/rules/Entry.ts"
+import { maxGrants } from "../../../lib/cron/rules/Outcomes.ts"
 import { howToActivate } from "../../../services/cron/Settings.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 

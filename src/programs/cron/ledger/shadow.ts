@@ -3,18 +3,18 @@ import { chunksOf } from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type { RunView, Shadow, ShadowJob } from "../../../services/cron/api/Views.ts"
-import { nextSlots, parseCadence } from "../../../services/cron/Cadence.ts"
+import { nextSlots, parseCadence } from "../../../lib/cron/Cadence.ts"
 import { Catalog } from "../../../services/cron/Catalog.ts"
-import type { Entry } from "../../../services/cron/rules/Entry.ts"
-import { deadlineOf } from "../../../services/cron/rules/Timetable.ts"
+import type { Entry } from "../../../lib/cron/rules/Entry.ts"
+import { deadlineOf } from "../../../lib/cron/rules/Timetable.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import type { Transact } from "./book.ts"
+import type { Transact } from "./transactions.ts"
 import { historyOf } from "./history.ts"
-import { strayWarnings } from "./strays.ts"
+import { unknownRouteWarnings } from "./unknownRoutes.ts"
 
 const comparedSlots = 100
 /** The histories of thousands of jobs take seconds to read, and a fence waits only ten for the gate. */
-const jobsPerTurn = 20
+const jobsPerBatch = 20
 
 const short = (time: number): string => `${formatInstant(time).slice(0, 16)}Z`
 
@@ -88,18 +88,16 @@ const compare = Effect.fnUntraced(function* (entry: Entry, appSeenSince: number)
 export const shadow = Effect.fnUntraced(function* (transact: Transact, only: string | undefined) {
   const jobs: Array<ShadowJob> = []
   for (const app of (yield* Catalog).apps.values()) {
-    const seenSince = yield* transact((turn) =>
-      Effect.succeed(
-        app.jobs.reduce((time, job) => Math.min(time, turn.state(job).vercelFirstSeenAt ?? time), Infinity),
-      ),
+    const seenSince = yield* transact((tx) =>
+      Effect.succeed(app.jobs.reduce((time, job) => Math.min(time, tx.state(job).vercelFirstSeenAt ?? time), Infinity)),
     )
     const wanted = app.jobs.filter(({ id, fenced }) => fenced && id === (only ?? id))
-    for (const some of chunksOf(wanted, jobsPerTurn)) {
-      jobs.push(...(yield* transact((turn) => Effect.forEach(some, (job) => compare(turn.open(job), seenSince)))))
+    for (const some of chunksOf(wanted, jobsPerBatch)) {
+      jobs.push(...(yield* transact((tx) => Effect.forEach(some, (job) => compare(tx.open(job), seenSince)))))
       yield* Effect.yieldNow
     }
   }
-  const strays = only === undefined ? yield* transact(strayWarnings) : []
+  const strays = only === undefined ? yield* transact(unknownRouteWarnings) : []
   const ok = strays.length === 0 && jobs.every(({ verdict }) => verdict !== "drift" && verdict !== "silent")
   return { ok, jobs, strays } satisfies Shadow
 })

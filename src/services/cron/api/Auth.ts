@@ -2,10 +2,14 @@ import * as Context from "effect/Context"
 import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
 import * as HttpApiSecurity from "effect/http-api/HttpApiSecurity"
 import { NotFound, Unauthorized } from "../../platform/Refusals.ts"
-import type { Operator } from "../Ledger.ts"
 
 /** Names the person in the audit trail, percent-encoded. It is their own word: all operators share one token. */
 export const operatorHeader = "x-pawl-operator"
+
+export interface Operator {
+  readonly name: string
+  readonly origin: string
+}
 
 export class CurrentOperator extends Context.Service<CurrentOperator, Operator>()("pawl/cron/CurrentOperator") {}
 

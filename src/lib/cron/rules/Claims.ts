@@ -1,6 +1,6 @@
 /** The dispatch ledger: a claim before each call, and what the reply, or the lack of one, makes of it. */
-import type { Claim, Grant } from "../JobState.ts"
-import { ended, type Run, type SkipReason, started } from "../Run.ts"
+import type { Claim, Grant } from "../../../services/cron/JobState.ts"
+import { ended, type Run, type SkipReason, started } from "../../../services/cron/Run.ts"
 import { dropOutdatedCatchUp, obstacleOf } from "./Accounting.ts"
 import { count, type Entry, isOurs, leaseMs, record, update } from "./Entry.ts"
 import { giveUp, succeed, withGrants, withoutGrants } from "./Outcomes.ts"
@@ -74,7 +74,7 @@ const postponeRetry = (entry: Entry, slot: number, report: Report): Entry => {
 }
 
 /** The job may be running still. Until its timeout has passed that is no failure, and the gate may yet settle it. */
-const awaitNews = (entry: Entry, claim: Claim, run: Run, cause: string): Entry => {
+const awaitOutcome = (entry: Entry, claim: Claim, run: Run, cause: string): Entry => {
   const unknown = ended(run, { outcome: "unknown", cause }, null)
   const { active } = entry.state
   return update(record(entry, unknown), {
@@ -86,7 +86,12 @@ const awaitNews = (entry: Entry, claim: Claim, run: Run, cause: string): Entry =
 const settleAdmitted = (entry: Entry, claim: Claim, report: Report): Entry => {
   const { active } = entry.state
   if (active?.run.slot !== claim.run.slot || active.stuck) return withoutClaim(entry)
-  return awaitNews(entry, claim, active.run, "cause" in report ? report.cause : "The gate has not heard how it ended")
+  return awaitOutcome(
+    entry,
+    claim,
+    active.run,
+    "cause" in report ? report.cause : "The gate has not heard how it ended",
+  )
 }
 
 const stopUnguarded = (entry: Entry, run: Run, cause: string): Entry => {
@@ -105,7 +110,7 @@ const settleUnadmitted = (entry: Entry, claim: Claim, report: Report): Entry => 
     case "Unguarded":
       return stopUnguarded(entry, run, report.cause)
     case "OutcomeUnknown":
-      return awaitNews(entry, claim, run, report.cause)
+      return awaitOutcome(entry, claim, run, report.cause)
     case "Refused": {
       const [outcome, cause] = [wasTried ? "failed" : "skipped", `The gate refused it: ${report.reason}`] as const
       const refused = ended(run, { outcome, reason: report.reason, cause }, entry.now)

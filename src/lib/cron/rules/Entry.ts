@@ -1,14 +1,13 @@
 /**
- * One job's page of the ledger during a transaction. Every rule is a pure function from an entry to an entry, which
+ * One job during a transaction. Every rule is a pure function from an entry to an entry, which
  * gathers the new state and whatever else is to be written with it.
  */
-import type { CatalogJob } from "../Catalog.ts"
-import type { IncidentKind, JobState } from "../JobState.ts"
-import type { Outcome, Run } from "../Run.ts"
-import { type Owner } from "../Run.ts"
+import type { CatalogJob } from "../../../services/cron/Catalog.ts"
+import type { IncidentKind, JobState } from "../../../services/cron/JobState.ts"
+import type { Outcome, Owner, Run } from "../../../services/cron/Run.ts"
 
 export interface Alert {
-  /** For a stray, which is no job, its path. */
+  /** For a route that no job has, its path. */
   readonly job: string
   readonly kind: IncidentKind | "recovered" | "stray"
   readonly at: number

@@ -1,30 +1,27 @@
-/**
- * The ledger's transactions. The states are read once and kept in memory; a turn changes them there and commits what it
- * changed before anyone else can look. After any fault they are read again, so memory never runs ahead of storage.
- */
+/** One transaction at a time changes the cached states and commits. A fault drops the cache, which may be ahead of storage. */
 import * as Clock from "effect/Clock"
 import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
 import * as Hex from "effect/encoding/Hex"
 import * as Semaphore from "effect/Semaphore"
-import { minuteMs } from "../../../services/cron/Cadence.ts"
+import { minuteMs } from "../../../lib/cron/Cadence.ts"
 import { Catalog, type CatalogJob } from "../../../services/cron/Catalog.ts"
 import { initialState, type JobState } from "../../../services/cron/JobState.ts"
 import { Alarm, type Changes, LedgerStore, type Summary } from "../../../services/cron/LedgerStore.ts"
-import type { Alert, Entry } from "../../../services/cron/rules/Entry.ts"
-import { nextReviewAt, review } from "../../../services/cron/rules/Review.ts"
+import type { Alert, Entry } from "../../../lib/cron/rules/Entry.ts"
+import { nextReviewAt, review } from "../../../lib/cron/rules/Review.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import type { StorageError } from "../../../services/platform/StorageError.ts"
 import { type Lanes, makeLanes } from "./lanes.ts"
 
-interface Pages {
+interface Cache {
   summary: Summary
   readonly states: Map<string, JobState>
   readonly lanes: Lanes
   alarmAt: number | undefined
 }
 
-export interface Turn {
+export interface Transaction {
   readonly now: number
   readonly lanes: Lanes
   readonly changes: Changes
@@ -43,50 +40,50 @@ export interface Turn {
 }
 
 export type Transact = <A, R>(
-  body: (turn: Turn) => Effect.Effect<A, StorageError, R>,
+  body: (tx: Transaction) => Effect.Effect<A, StorageError, R>,
 ) => Effect.Effect<A, StorageError, R>
 
-const beginTurn = (pages: Pages, jobs: Catalog["Service"]["jobs"], now: number) => {
+const begin = (cache: Cache, jobs: Catalog["Service"]["jobs"], now: number) => {
   const changes: Changes = { states: new Map(), runs: [], alerts: [], deliveredAlerts: [], audit: [], trims: [] }
   const alerts: Array<Alert> = []
   let wakeAt = Infinity
   const state = (job: CatalogJob): JobState => {
-    const known = pages.states.get(job.id) ?? initialState(job)
-    pages.states.set(job.id, known)
+    const known = cache.states.get(job.id) ?? initialState(job)
+    cache.states.set(job.id, known)
     return known
   }
   const store = (id: string, next: JobState) => {
-    pages.states.set(id, next)
+    cache.states.set(id, next)
     changes.states.set(id, next)
   }
-  const turn: Turn = {
+  const tx: Transaction = {
     now,
     changes,
     state,
-    lanes: pages.lanes,
-    summary: () => pages.summary,
-    amend: (summary) => (changes.summary = pages.summary = { ...pages.summary, ...summary }),
-    open: (job) => review({ job, now, lastTickAt: pages.summary.lastTickAt, state: state(job), runs: [], alerts: [] }),
+    lanes: cache.lanes,
+    summary: () => cache.summary,
+    amend: (summary) => (changes.summary = cache.summary = { ...cache.summary, ...summary }),
+    open: (job) => review({ job, now, lastTickAt: cache.summary.lastTickAt, state: state(job), runs: [], alerts: [] }),
     put: (entry) => {
       if (entry.state !== state(entry.job)) store(entry.job.id, entry.state)
       for (const run of entry.runs) changes.runs.push([entry.job.id, run])
       alerts.push(...entry.alerts)
-      pages.lanes.note(entry)
+      cache.lanes.note(entry)
       const reviewAt = nextReviewAt(entry)
       // A slot that queues past its window is looked at once a minute.
-      turn.wakeBy(reviewAt > now ? reviewAt : now + minuteMs)
+      tx.wakeBy(reviewAt > now ? reviewAt : now + minuteMs)
       return entry.runs.length + entry.alerts.length === 0 ? entry : { ...entry, runs: [], alerts: [] }
     },
     reviewAll: () => {
       // A job that leaves the file keeps its state, and misses nothing while it is away.
-      for (const [id, each] of pages.states) if (each.watched && !jobs.has(id)) store(id, { ...each, watched: false })
-      return Array.from(jobs.values(), (job) => turn.put(turn.open(job)))
+      for (const [id, each] of cache.states) if (each.watched && !jobs.has(id)) store(id, { ...each, watched: false })
+      return Array.from(jobs.values(), (job) => tx.put(tx.open(job)))
     },
     alert: (alert) => void alerts.push(alert),
     wakeBy: (time) => (wakeAt = Math.min(wakeAt, time)),
-    alarmRang: () => (pages.alarmAt = undefined),
+    alarmRang: () => (cache.alarmAt = undefined),
   }
-  return { turn, alerts, wakeAt: () => wakeAt }
+  return { tx, alerts, wakeAt: () => wakeAt }
 }
 
 const isEmpty = ({ summary, states, ...lists }: Changes): boolean =>
@@ -109,13 +106,13 @@ const log = Effect.fnUntraced(function* ({ runs }: Changes, alerts: ReadonlyArra
     yield* Effect.annotateLogs(Effect.logWarning("Alert"), { job, kind, cause })
 })
 
-export const openBook = Effect.gen(function* () {
+export const openTransactions = Effect.gen(function* () {
   const { jobs, settings } = yield* Catalog
   const store = yield* LedgerStore
   const alarm = yield* Alarm
   const random = yield* SecureRandom
   const lock = yield* Semaphore.make(1)
-  let loaded: Pages | undefined
+  let loaded: Cache | undefined
 
   const load = Effect.gen(function* () {
     const { summary, states, hasAlerts } = yield* store.load
@@ -125,34 +122,34 @@ export const openBook = Effect.gen(function* () {
       const job = jobs.get(id)
       if (job) lanes.note({ job, state, now, lastTickAt: summary.lastTickAt, runs: [], alerts: [] })
     }
-    const pages: Pages = { summary, states, lanes, alarmAt: yield* alarm.get }
+    const cache: Cache = { summary, states, lanes, alarmAt: yield* alarm.get }
     // The alarm that was to deliver them may have run out of retries.
-    if (hasAlerts) yield* ringBy(pages, now, now + minuteMs)
-    return pages
+    if (hasAlerts) yield* ringBy(cache, now, now + minuteMs)
+    return cache
   })
 
-  const ringBy = (pages: Pages, now: number, time: number) => {
+  const ringBy = (cache: Cache, now: number, time: number) => {
     // An alarm that is long past has run out of retries.
-    const { alarmAt = -Infinity } = pages
-    return time < (alarmAt > now - 15 * minuteMs ? alarmAt : Infinity) ? alarm.set((pages.alarmAt = time)) : Effect.void
+    const { alarmAt = -Infinity } = cache
+    return time < (alarmAt > now - 15 * minuteMs ? alarmAt : Infinity) ? alarm.set((cache.alarmAt = time)) : Effect.void
   }
 
-  const run = Effect.fnUntraced(function* <A, R>(body: (turn: Turn) => Effect.Effect<A, StorageError, R>) {
-    const pages = loaded ?? (yield* load)
+  const run = Effect.fnUntraced(function* <A, R>(body: (tx: Transaction) => Effect.Effect<A, StorageError, R>) {
+    const cache = loaded ?? (yield* load)
     loaded = undefined
-    const { turn, alerts, wakeAt } = beginTurn(pages, jobs, yield* Clock.currentTimeMillis)
-    const result = yield* body(turn)
+    const { tx, alerts, wakeAt } = begin(cache, jobs, yield* Clock.currentTimeMillis)
+    const result = yield* body(tx)
     for (const alert of settings.alerts ? alerts : []) {
       const id = `msg_${Hex.encode(yield* random.randomBytes(12))}`
-      turn.changes.alerts.push({ id, alert, attempts: 0, dueAt: turn.now })
-      turn.wakeBy(turn.now)
+      tx.changes.alerts.push({ id, alert, attempts: 0, dueAt: tx.now })
+      tx.wakeBy(tx.now)
     }
     // No commit goes without an alarm, yet one that keeps failing must not ring it in a tight loop.
-    yield* ringBy(pages, turn.now, Math.max(wakeAt(), turn.now + minuteMs))
-    if (!isEmpty(turn.changes)) yield* store.commit(turn.changes)
-    yield* ringBy(pages, turn.now, wakeAt())
-    loaded = pages
-    yield* log(turn.changes, alerts)
+    yield* ringBy(cache, tx.now, Math.max(wakeAt(), tx.now + minuteMs))
+    if (!isEmpty(tx.changes)) yield* store.commit(tx.changes)
+    yield* ringBy(cache, tx.now, wakeAt())
+    loaded = cache
+    yield* log(tx.changes, alerts)
     return result
   })
 

@@ -1,6 +1,6 @@
 /** Which job a call from Vercel is for, when all that the fence knows is the route and the schedule header. */
 import { tidySchedule } from "../Cadence.ts"
-import type { CatalogJob } from "../Catalog.ts"
+import type { CatalogJob } from "../../../services/cron/Catalog.ts"
 
 /** The same for paths that differ only in a trailing slash, or in the order or encoding of the query. */
 export const routeKey = (path: string): string => {

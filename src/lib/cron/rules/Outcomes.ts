@@ -1,6 +1,6 @@
 /** What follows when a run ends: a retry, the breaker, an incident or a recovery. Gate and ledger both end runs here. */
-import type { Grant } from "../JobState.ts"
-import type { Run } from "../Run.ts"
+import type { Grant } from "../../../services/cron/JobState.ts"
+import type { Run } from "../../../services/cron/Run.ts"
 import { count, type Entry, isOurs, record, update } from "./Entry.ts"
 import { raise, recover } from "./Incidents.ts"
 

@@ -1,6 +1,6 @@
 /** The gate: whichever scheduler calls, a job is admitted at most once per slot, and never beside another run. */
-import type { Operation } from "../JobState.ts"
-import { ended, type Owner, started } from "../Run.ts"
+import type { Operation } from "../../../services/cron/JobState.ts"
+import { ended, type Owner, started } from "../../../services/cron/Run.ts"
 import { closeSlots } from "./Accounting.ts"
 import { accept, type Decision, drainDeadline, type Entry, leaseMs, record, refuse, update } from "./Entry.ts"
 import { giveUp, succeed, withoutGrants } from "./Outcomes.ts"
@@ -106,7 +106,7 @@ const repeatOf = (entry: Entry, { id }: End, ok: boolean): Ending => {
   return released?.id === id && released.ok === ok ? accept(entry) : refuse("operation-mismatch")
 }
 
-/** Allowed while stopped, and however late: the handler's own word is the best there is. */
+/** Allowed while stopped, and however late: only the handler knows how its run ended. */
 export const complete = (entry: Entry, end: End): Ending => {
   const active = operationEnded(entry, end)
   if (active === undefined) return repeatOf(entry, end, true)

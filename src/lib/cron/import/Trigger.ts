@@ -1,6 +1,6 @@
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import type { Job } from "../JobsFile.ts"
+import type { Job } from "../../../services/cron/JobsFile.ts"
 
 export class InvalidConfig extends Schema.TaggedError<InvalidConfig>()("InvalidConfig", {
   file: Schema.String,

@@ -1,6 +1,6 @@
 /** No slot vanishes: each one that nobody starts is closed as skipped, with a reason, or as missed. */
 import { startOfMinute } from "../Cadence.ts"
-import { passedOver, type SkipReason, type Verdict } from "../Run.ts"
+import { passedOver, type SkipReason, type Verdict } from "../../../services/cron/Run.ts"
 import { count, type Entry, isOurs, ownerOf, update } from "./Entry.ts"
 import { raise } from "./Incidents.ts"
 import { maxGrants, withGrants, withoutGrants } from "./Outcomes.ts"
@@ -15,7 +15,7 @@ export interface Obstacle {
   readonly cause: string
   readonly since: number
   /** How long a slot waits for the obstacle to go. */
-  readonly patienceMs: number
+  readonly graceMs: number
 }
 
 const haltCauses = {
@@ -27,7 +27,7 @@ const haltCauses = {
 /** What keeps the job from starting now. */
 export const obstacleOf = (entry: Entry): Obstacle | undefined => {
   const { stoppedAt, halt, active, claim } = entry.state
-  const firm = (reason: SkipReason, cause: string, since: number) => ({ reason, cause, since, patienceMs: 0 })
+  const firm = (reason: SkipReason, cause: string, since: number) => ({ reason, cause, since, graceMs: 0 })
   if (stoppedAt !== undefined) return firm("stopped", "An operator stopped the gate", stoppedAt)
   if (halt && ownerOf(entry) === "cloudflare") return firm("stopped", haltCauses[halt.by], halt.at)
   if (active?.stuck) return firm("unresolved-run", `Operation ${active.id} is unresolved`, active.admittedAt)
@@ -35,9 +35,9 @@ export const obstacleOf = (entry: Entry): Obstacle | undefined => {
   if (run === undefined) return undefined
   const since = run.startedAt ?? 0
   if (!active && claim?.sender === undefined) return firm("overlap", "An earlier call may still be running", since)
-  const inTurn = run.trigger === "schedule" && run.attempts === 1
+  const isOnSchedule = run.trigger === "schedule" && run.attempts === 1
   const cause = "The previous run was still going"
-  return { reason: "overlap", cause, since, patienceMs: inTurn ? overlapGraceMs : Infinity }
+  return { reason: "overlap", cause, since, graceMs: isOnSchedule ? overlapGraceMs : Infinity }
 }
 
 export const leftToVercel: Verdict = { outcome: "skipped", reason: "owner", cause: "Vercel owned the job" }
@@ -47,7 +47,7 @@ const switchedOff: Verdict = { outcome: "skipped", reason: "stopped", cause: "Pa
 const verdictOn = (entry: Entry, slot: number): Verdict => {
   const { state } = entry
   const obstacle = obstacleOf(entry)
-  // A stop also explains a slot that was still waiting its turn when it came.
+  // A stop also explains a slot that was still queued when it came.
   if (
     obstacle &&
     (obstacle.since <= slot || (obstacle.reason === "stopped" && obstacle.since < deadlineOf(entry, slot)))
@@ -105,7 +105,7 @@ export const closeSlots = (entry: Entry, through: number, given?: Verdict): Entr
 
 const isStillOpen = (entry: Entry, slot: number): boolean => {
   const obstacle = obstacleOf(entry)
-  if (obstacle && obstacle.since <= slot && entry.now >= slot + obstacle.patienceMs) return false
+  if (obstacle && obstacle.since <= slot && entry.now >= slot + obstacle.graceMs) return false
   // The window bounds the wait for a scheduler. Once a tick has seen the slot, it may queue until the next is due.
   const isQueued = isOurs(entry) && entry.lastTickAt >= slot && obstacle?.reason !== "stopped"
   return isQueued || entry.now < deadlineOf(entry, slot)

@@ -1,10 +1,10 @@
-/** Where one job stands, and whether someone should look at it. */
+/** The status of one job, and whether someone should look at it. */
 import type { GateView } from "../../../services/cron/api/GateApi.ts"
 import type { Attention, JobSummary } from "../../../services/cron/api/Views.ts"
-import type { Standing } from "../../../services/cron/Ledger.ts"
-import { readyAt } from "../../../services/cron/rules/Claims.ts"
-import { drainDeadline, type Entry, ownerOf } from "../../../services/cron/rules/Entry.ts"
-import { isBlocked } from "../../../services/cron/rules/Incidents.ts"
+import type { JobSnapshot } from "../../../services/cron/Ledger.ts"
+import { readyAt } from "../rules/Claims.ts"
+import { drainDeadline, type Entry, ownerOf } from "../rules/Entry.ts"
+import { isBlocked } from "../rules/Incidents.ts"
 import { howToActivate } from "../../../services/cron/Settings.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 
@@ -104,7 +104,7 @@ const gateViewOf = ({ job, state: { owner, stoppedAt, lastSlot, active } }: Entr
     : null,
 })
 
-export const standingOf = (entry: Entry): Standing => ({
+export const snapshotOf = (entry: Entry): JobSnapshot => ({
   gate: gateViewOf(entry),
   job: summaryOf(entry),
   state: entry.state,

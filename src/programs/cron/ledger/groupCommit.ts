@@ -1,11 +1,11 @@
-/** Group commit: the turns that arrive while one is being written share the next write. */
+/** Group commit: commands that arrive during one commit share the next. */
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import type { Catalog } from "../../../services/cron/Catalog.ts"
 import type { StorageError } from "../../../services/platform/StorageError.ts"
-import type { Transact, Turn } from "./book.ts"
+import type { Transact, Transaction } from "./transactions.ts"
 
-type Body<A> = (turn: Turn) => Effect.Effect<A, StorageError, Catalog>
+type Body<A> = (tx: Transaction) => Effect.Effect<A, StorageError, Catalog>
 
 interface Group {
   readonly bodies: Array<Body<unknown>>
@@ -16,26 +16,26 @@ const maxYields = 16
 
 /** Waits for as long as others keep joining, and not for a timer, so a call that comes alone is not held up. */
 const gather = Effect.fnUntraced(function* ({ bodies }: Group) {
-  for (let yields = 0, inVain = 0; yields < maxYields && inVain < 2; yields++) {
+  for (let yields = 0, idle = 0; yields < maxYields && idle < 2; yields++) {
     const size = bodies.length
     yield* Effect.yieldNow
-    inVain = bodies.length === size ? inVain + 1 : 0
+    idle = bodies.length === size ? idle + 1 : 0
   }
 })
 
 /**
- * Bodies run in order of arrival, in one turn, and none is answered before the commit. So they stand or fall together,
- * and must not read from the store, which has yet to see what those before them did.
+ * Bodies run in order of arrival, in one transaction, and none is answered before the commit. They succeed or fail as one,
+ * and the store does not yet show what earlier bodies changed.
  */
-export const together = (transact: Transact) => {
+export const groupCommit = (transact: Transact) => {
   let forming: Group | undefined
 
   const lead = (group: Group) =>
     gather(group).pipe(
       Effect.andThen(
-        transact((turn) => {
+        transact((tx) => {
           forming = undefined
-          return Effect.forEach(group.bodies, (body) => body(turn))
+          return Effect.forEach(group.bodies, (body) => body(tx))
         }),
       ),
       // The states may fail to load before any body has run.

@@ -11,7 +11,7 @@ interface Props {
 }
 
 /** One numbered part of a guided flow. */
-export const Stage = ({ number, title, description, done, children }: Props) => (
+export const Step = ({ number, title, description, done, children }: Props) => (
   <Group align="flex-start" gap="sm" wrap="nowrap">
     <ThemeIcon radius="xl" size={24} variant={done ? "filled" : "light"} fz="xs" fw={600}>
       {done ? <Check role="img" aria-label="Done" /> : number}

@@ -1,6 +1,6 @@
 /** What an operator can do to a job, and on what conditions. */
 import { minuteMs, startOfMinute } from "../Cadence.ts"
-import type { Owner } from "../Run.ts"
+import type { Owner } from "../../../services/cron/Run.ts"
 import { closeSlots, leftToVercel } from "./Accounting.ts"
 import { accept, type Decision, drainDeadline, type Entry, isOurs, ownerOf, record, refuse, update } from "./Entry.ts"
 import { changeOwner, release, switchIfDrained } from "./Gate.ts"

@@ -1,24 +1,24 @@
 import { expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import { Disk } from "../../src/layers/memory/cron/Objects.ts"
-import { openBook } from "../../src/programs/cron/ledger/book.ts"
+import { openTransactions } from "../../src/programs/cron/ledger/transactions.ts"
 import { Alarm, LedgerStore } from "../../src/services/cron/LedgerStore.ts"
 import { startCron } from "../support/cron.ts"
 
-// Effect yields to other fibers every 2,048 operations, which a short turn never shows.
-it("keeps 50 long read-then-write turns apart", async () => {
+// Effect yields to other fibers every 2,048 operations, which a short transaction never shows.
+it("keeps 50 long read-then-write transactions apart", async () => {
   const cron = await startCron({})
   const counted = Effect.gen(function* () {
     const { store } = yield* Disk
-    const transact = yield* openBook.pipe(
+    const transact = yield* openTransactions.pipe(
       Effect.provideService(LedgerStore, store),
       Effect.provideService(Alarm, { get: Effect.undefined, set: () => Effect.void }),
     )
     const increment = transact(
-      Effect.fnUntraced(function* (turn) {
-        const { lastTickAt } = turn.summary()
+      Effect.fnUntraced(function* (tx) {
+        const { lastTickAt } = tx.summary()
         for (let step = 0; step < 5000; step++) yield* Effect.sync(() => step)
-        turn.amend({ lastTickAt: lastTickAt + 1 })
+        tx.amend({ lastTickAt: lastTickAt + 1 })
       }),
     )
     yield* Effect.replicateEffect(increment, 50, { concurrency: "unbounded" })

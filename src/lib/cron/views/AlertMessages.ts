@@ -1,5 +1,5 @@
 /** The bodies of alerts: a Standard Webhooks event, or a message for Slack or Discord. */
-import type { Alert } from "../../../services/cron/rules/Entry.ts"
+import type { Alert } from "../rules/Entry.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 
 const headlines: Record<Alert["kind"], string> = {
