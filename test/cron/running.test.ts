@@ -90,7 +90,11 @@ describe("run", () => {
     expect(await cron.post("/jobs/job/run")).toMatchObject({ http: 409, message: expect.stringMatching(/Vercel owns/) })
     await cron.own()
     await cron.post("/jobs/job/stop")
-    expect((await cron.post("/jobs/job/run")).message).toMatch(/stopped.*pawl cron resume job/)
+    expect(await cron.post("/jobs/job/run")).toMatchObject({
+      job: "job",
+      reason: "stopped",
+      message: "job is stopped.",
+    })
     await cron.restart({ env: { CRON_CONTROL_WEB_MODE: "shadow" } })
     expect((await cron.post("/jobs/job/run")).message).toMatch(/CRON_CONTROL_WEB_MODE/)
   })

@@ -52,5 +52,5 @@ it.each([
   ["docs/running-a-site.md", Object.keys(defaultSettings)],
 ])("%s has every setting", (page, names) => {
   expect(names.length).toBeGreaterThan(3)
-  expect(names.filter((name) => !text(page).includes(`\`${name}\``))).toEqual([])
+  expect(names.filter((name) => !text(page).includes(`\`${String(name)}\``))).toEqual([])
 })

@@ -82,7 +82,7 @@ describe("the commands", () => {
     await soon(async () => expect((await command("resolve", "flaky", "--note", "Nothing was sent")).status).toBe(0))
     app.handle = async () => new Response()
     await command("stop", "flaky", "--note", "For a moment")
-    expect((await command("run", "flaky")).stderr).toMatch(/is stopped/)
+    expect((await command("run", "flaky")).stderr).toMatch(/is stopped.*pawl cron resume flaky/)
     await command("resume", "flaky")
     expect((await command("run", "flaky", "--json")).json()).toMatchObject({ outcome: "ok", trigger: "manual" })
     const { records } = (await command("audit", "flaky", "--json")).json()

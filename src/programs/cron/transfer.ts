@@ -24,7 +24,11 @@ type Check = Omit<Step, "name">
 
 const done = (detail: string): Check => ({ status: "done", detail })
 const waiting = (detail: string): Check => ({ status: "waiting", detail })
-const blocked = (detail: string): Check => ({ status: "blocked", detail })
+const blocked = (detail: string, reason?: Step["reason"]): Check => ({
+  status: "blocked",
+  detail,
+  ...(reason && { reason }),
+})
 const pending: Check = { status: "pending", detail: "" }
 
 /** A job this rare is handed over on the doctor's word, rather than after a wait for Vercel's next call. */
@@ -59,14 +63,13 @@ const checkFence = Effect.fnUntraced(function* (
   const isRare = job.cadence.next(summary.nextSlot) - summary.nextSlot > rareIntervalMs
   if (isRare && comparison?.verdict !== "silent")
     return done(`${diagnosis.message} The job is too rare to wait for Vercel's call.`)
-  return blocked(`${comparison?.message} Try again after Vercel has called, or pass --not-on-vercel if it never does.`)
+  return blocked(`${comparison?.message} Try again after Vercel has called.`, "vercel-unseen")
 })
 
 const checkUnobstructed = ({ job, state }: JobSnapshot, mindsStops: boolean): Check => {
-  if (state.active?.stuck)
-    return blocked(`Operation ${state.active.id} is unresolved. Run: pawl cron resolve ${job.id}`)
+  if (state.active?.stuck) return blocked(`Operation ${state.active.id} is unresolved.`, "unresolved-run")
   if (mindsStops && (job.stopped || job.gateStopped)) {
-    return blocked(`${job.attention?.message} Run: pawl cron resume ${job.id}`)
+    return blocked(`${job.attention?.message}`, "stopped")
   }
   return done("No operation is unresolved.")
 }

@@ -1,4 +1,5 @@
 /** What an operator can do to a job, and on what conditions. */
+import type { ActionRefusal } from "../../../services/cron/ActionRefused.ts"
 import { minuteMs, startOfMinute } from "../Cadence.ts"
 import type { Owner } from "../../../services/cron/Run.ts"
 import { closeSlots, leftToVercel } from "./Accounting.ts"
@@ -27,16 +28,6 @@ export type Action =
   | { readonly kind: "backfill"; readonly slots: ReadonlyArray<number> }
   | { readonly kind: "cancel" }
   | { readonly kind: "handover" | "rollback" | "confirm-handover" }
-
-export type ActionRefusal =
-  | "unresolved-run"
-  | "operation-mismatch"
-  | "not-stopped"
-  | "draining"
-  | "stopped"
-  | "owner"
-  | "not-active"
-  | "too-many"
 
 type Result = Decision<ActionRefusal>
 

@@ -12,6 +12,7 @@ import { Progress } from "../../../services/cli/Progress.ts"
 import { CutoverReceipt, TransferProgress } from "../../../services/cron/api/Views.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { switchFlag } from "../flags.ts"
+import { withAdvice } from "./advice.ts"
 import { chosenJobs, cronClient, jobOrAll } from "./control.ts"
 import { show } from "./print.ts"
 
@@ -46,7 +47,12 @@ const render = ({ paint, table }: Output["Service"], { job, phase, steps, vercel
     `${paint("strong", job)}: ${phase.replaceAll("-", " ")}`,
     table(
       [],
-      steps.map(({ name, status, detail }) => ["", paint(marks[status][0], marks[status][1]), name, detail]),
+      steps.map(({ name, status, detail, reason }) => [
+        "",
+        paint(marks[status][0], marks[status][1]),
+        name,
+        withAdvice(job, detail, reason),
+      ]),
     ),
     ...(vercelEdit ? [`  ${paint("strong", vercelEdit.text)}`] : []),
   ].join("\n")

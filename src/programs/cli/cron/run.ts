@@ -7,6 +7,7 @@ import { Progress } from "../../../services/cli/Progress.ts"
 import { BackfillPlan, JobSummary, RunView } from "../../../services/cron/api/Views.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { switchFlag, timeFlag } from "../flags.ts"
+import { advised } from "./advice.ts"
 import { cronClient, jobArgument } from "./control.ts"
 import { shortDuration, shortTime, show } from "./print.ts"
 
@@ -25,7 +26,7 @@ const awaitRun = Effect.fnUntraced(function* (job: string, slot: number) {
         : "The run was cancelled."
       return yield* new CommandFailed({ message })
     }
-    yield* bar.update({ label: isOpen ? "Running" : run ? "Waiting to retry" : "Waiting for its turn" })
+    yield* bar.update({ label: isOpen ? "Running" : run ? "Waiting to retry" : "Waiting for a lane" })
     yield* Effect.sleep("500 millis")
   }
 }, Effect.scoped)
@@ -34,7 +35,7 @@ export const run = Command.make(
   "run",
   { job: jobArgument, detach: switchFlag("detach", "Do not wait for the outcome") },
   Effect.fnUntraced(function* ({ job, detach }) {
-    const { slot } = yield* (yield* cronClient).jobs.run({ params: { job } })
+    const { slot } = yield* (yield* cronClient).jobs.run({ params: { job } }).pipe(advised)
     if (detach)
       return yield* (yield* Output).result({ slot: formatInstant(slot) }, `Queued. See: pawl cron history ${job}`)
     const run = yield* awaitRun(job, slot)
@@ -75,7 +76,7 @@ export const backfill = Command.make(
     const plan = yield* jobs.backfill({ params: { job }, payload: { from, to, dryRun: true } })
     if (dryRun || plan.slots.length === 0) return yield* show(BackfillPlan, plan, describe(plan))
     yield* (yield* Confirmation).confirm(`${describe(plan)}\nRun them, oldest first?`, { yes })
-    const queued = yield* jobs.backfill({ params: { job }, payload: { from, to } })
+    const queued = yield* jobs.backfill({ params: { job }, payload: { from, to } }).pipe(advised)
     yield* show(BackfillPlan, queued, `${describe(queued)}\nThey are queued. See: pawl cron history ${job}`)
   }),
 ).pipe(Command.withDescription("Run the slots of a range that never ran"))

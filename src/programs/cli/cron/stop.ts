@@ -5,6 +5,7 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { JobSummary } from "../../../services/cron/api/Views.ts"
+import { withAdvice } from "./advice.ts"
 import { chosenJobs, cronClient, jobOrAll } from "./control.ts"
 import { shortTime, show } from "./print.ts"
 
@@ -26,7 +27,7 @@ const change = (action: "stop" | "resume", say: (job: JobSummary) => string) =>
     const answerOf = (job: string) =>
       client.jobs[action]({ params: { job }, query }).pipe(
         Effect.map((done) => done.job),
-        Effect.catchTag("Conflict", ({ message }) => Effect.succeed(message)),
+        Effect.catchTag("Conflict", ({ message, reason }) => Effect.succeed(withAdvice(job, message, reason))),
       )
     const answers = yield* Effect.forEach(yield* chosenJobs(chosen), answerOf, { concurrency })
     const refusals = answers.filter((answer) => typeof answer === "string")

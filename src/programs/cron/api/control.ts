@@ -1,12 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as Layer from "effect/Layer"
+import { ActionRefused } from "../../../services/cron/ActionRefused.ts"
 import { CurrentOperator } from "../../../services/cron/api/Auth.ts"
 import { CronApi } from "../../../services/cron/CronApi.ts"
 import { type Acted, Ledger, type LedgerInput, type LedgerOperation } from "../../../services/cron/Ledger.ts"
 import type { Action } from "../../../lib/cron/rules/Actions.ts"
 import { Background } from "../../../services/platform/Background.ts"
-import { BadRequest, Conflict } from "../../../services/platform/Refusals.ts"
+import { BadRequest } from "../../../services/platform/Refusals.ts"
 import { orUnavailable } from "../../platform/answer.ts"
 import { findJob } from "../catalog.ts"
 import { doctor } from "../doctor.ts"
@@ -18,7 +19,7 @@ const ask = <Name extends LedgerOperation>(operation: Name, input: LedgerInput<N
 
 /** What was queued is sent at once. If that is cut short, the next tick sends it. */
 const carryOut = Effect.fnUntraced(function* (acted: Acted) {
-  if (!acted.ok) return yield* new Conflict({ message: acted.message })
+  if (!acted.ok) return yield* new ActionRefused({ job: acted.job.id, reason: acted.reason, message: acted.message })
   if (acted.wakeups.length > 0) yield* (yield* Background).run(wakeSenders(acted.wakeups))
   return acted
 })

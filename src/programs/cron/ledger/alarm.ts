@@ -4,12 +4,14 @@ import * as Mac from "effect/crypto/Mac"
 import * as Effect from "effect/Effect"
 import * as Base64 from "effect/encoding/Base64"
 import * as Redacted from "effect/Redacted"
+import * as Schedule from "effect/Schedule"
 import { minuteMs } from "../../../lib/cron/Cadence.ts"
 import { Catalog } from "../../../services/cron/Catalog.ts"
 import { LedgerStore, type QueuedAlert } from "../../../services/cron/LedgerStore.ts"
 import { Peers } from "../../../services/cron/Peers.ts"
 import type { Settings } from "../../../services/cron/Settings.ts"
 import { discordMessage, slackMessage, webhookEvent } from "../../../lib/cron/views/AlertMessages.ts"
+import { retryDelaysMs } from "../../platform/retryBudget.ts"
 import type { Transact } from "./transactions.ts"
 import { trimHistory } from "./dispatch.ts"
 
@@ -21,7 +23,8 @@ const giveUpAfterMs = 3 * 24 * 60 * minuteMs
 /** The webhook has read the alert and will never take it. Waiting would hold up those behind it. */
 const rejections = [400, 413, 422]
 
-const backoffMs = (attempts: number): number => Math.min(5000 * 2 ** attempts, 15 * minuteMs)
+/** After these, an alert is tried every quarter of an hour. */
+const backoff = Schedule.exponential("5 seconds").pipe(Schedule.upTo({ times: 8 }))
 
 const sign = Effect.fnUntraced(function* (key: Redacted.Redacted<Uint8Array>, content: string) {
   const tag = yield* (yield* Mac.Mac).sign(
@@ -57,10 +60,11 @@ const deliver = Effect.fnUntraced(function* (transact: Transact, webhook: Webhoo
   const isOver = isTaken || (rejections.includes(status) && attempts >= 2) || now - alert.at > giveUpAfterMs
   if (!isTaken)
     yield* Effect.annotateLogs(Effect.logError("An alert was not delivered"), { id, status, dropped: isOver })
+  const delayMs = (yield* retryDelaysMs(backoff))[attempts] ?? 15 * minuteMs
   yield* transact(({ changes }) =>
     Effect.sync(() => {
       if (isOver) changes.deliveredAlerts.push(...batch.map((each) => each.id))
-      else changes.alerts.push({ id, alert, attempts: attempts + 1, dueAt: now + backoffMs(attempts) })
+      else changes.alerts.push({ id, alert, attempts: attempts + 1, dueAt: now + delayMs })
     }),
   )
   return isOver

@@ -14,7 +14,7 @@ import { counted } from "../../../services/platform/Counted.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { jobNamed, type Transaction } from "./transactions.ts"
 import { wakeupsOf } from "./dispatch.ts"
-import { refusalMessage } from "./refusals.ts"
+import { refusalMessage } from "../../../lib/cron/views/Refusals.ts"
 import { snapshotOf } from "../../../lib/cron/views/Summary.ts"
 
 const decide = (entry: Entry, command: GateCommand, redact: (text: string) => string) => {

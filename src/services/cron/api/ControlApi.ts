@@ -6,6 +6,7 @@ import * as OpenApi from "effect/http-api/OpenApi"
 import * as Schema from "effect/Schema"
 import { Instant } from "../../platform/Instant.ts"
 import { Conflict, NotFound } from "../../platform/Refusals.ts"
+import { ActionRefused } from "../ActionRefused.ts"
 import { MetricsAuth, OperatorAuth } from "./Auth.ts"
 import { Note, OperationId } from "./GateApi.ts"
 import * as Views from "./Views.ts"
@@ -14,7 +15,7 @@ const { get, post } = HttpApiEndpoint
 const { optional } = Schema
 
 const params = { job: Schema.String }
-const error = [NotFound, Conflict] as const
+const error = [NotFound, ActionRefused] as const
 const count = (minimum: number, maximum: number) => optional(Schema.Int.check(Schema.isBetween({ minimum, maximum })))
 
 const Done = Schema.Struct({ ok: Schema.Literal(true), job: Views.JobSummary })
@@ -74,7 +75,7 @@ export class JobsApi extends HttpApiGroup.make("jobs")
   .middleware(OperatorAuth)
   .prefix("/control") {}
 
-const transfer = { params, success: Views.TransferProgress, error }
+const transfer = { params, success: Views.TransferProgress, error: [NotFound, Conflict] as const }
 const dryRun = optional(Schema.Boolean.annotate({ description: "Only report where it stands." }))
 
 export class HandoverApi extends HttpApiGroup.make("handover")

@@ -186,7 +186,14 @@ export const TransferProgress = Struct({
   to: Owner,
   phase: Literals(["ready", "blocked", "draining", "awaiting-first-run", "done"]),
   message: Text,
-  steps: List(Struct({ name: Text, status: Literals(["done", "waiting", "blocked", "pending"]), detail: Text })),
+  steps: List(
+    Struct({
+      name: Text,
+      status: Literals(["done", "waiting", "blocked", "pending"]),
+      detail: Text,
+      reason: Schema.optionalKey(Literals(["unresolved-run", "stopped", "vercel-unseen"])),
+    }),
+  ),
   nextSlot: Instant,
   vercelEdit: NullOr(Struct({ action: Literals(["remove", "restore"]), path: Text, schedule: Text, text: Text })),
   receipt: NullOr(CutoverReceipt),

@@ -1,15 +1,15 @@
-import type { ActionRefusal } from "../../../lib/cron/rules/Actions.ts"
-import { drainDeadline, type Entry } from "../../../lib/cron/rules/Entry.ts"
-import { maxGrants } from "../../../lib/cron/rules/Outcomes.ts"
+import type { ActionRefusal } from "../../../services/cron/ActionRefused.ts"
+import { drainDeadline, type Entry } from "../rules/Entry.ts"
+import { maxGrants } from "../rules/Outcomes.ts"
 import { howToActivate } from "../../../services/cron/Settings.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 
-/** Why an operator's action was refused, and what to do about it. */
+/** Why an operator's action was refused. */
 export const refusalMessage = ({ job, state: { active } }: Entry, reason: ActionRefusal): string => {
   switch (reason) {
     case "unresolved-run":
       return active?.stuck
-        ? `${job.id} has an unresolved operation. Run: pawl cron resolve ${job.id}`
+        ? `${job.id} has an unresolved operation.`
         : `${job.id} is running (operation ${active?.id}). Try again when it has ended.`
     case "operation-mismatch":
       return active ? `The active operation of ${job.id} is ${active.id}.` : `${job.id} has no operation to resolve.`
@@ -18,12 +18,12 @@ export const refusalMessage = ({ job, state: { active } }: Entry, reason: Action
     case "draining":
       return `The operation may still be running. It can be resolved from ${formatInstant(active ? drainDeadline(job, active) : 0)}.`
     case "stopped":
-      return `${job.id} is stopped. Run: pawl cron resume ${job.id}`
+      return `${job.id} is stopped.`
     case "owner":
-      return `Vercel owns ${job.id}, so Pawl may not run it. Run: pawl cron handover ${job.id}`
+      return `Vercel owns ${job.id}, so Pawl may not run it.`
     case "not-active":
       return `Pawl is not active for ${job.id}. ${howToActivate(job)}`
     case "too-many":
-      return `${job.id} already has ${maxGrants} slots queued. Wait, or run: pawl cron cancel ${job.id}`
+      return `${job.id} already has ${maxGrants} slots queued.`
   }
 }

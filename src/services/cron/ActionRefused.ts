@@ -1,0 +1,20 @@
+import * as Schema from "effect/Schema"
+
+export const ActionRefusal = Schema.Literals([
+  "unresolved-run",
+  "operation-mismatch",
+  "not-stopped",
+  "draining",
+  "stopped",
+  "owner",
+  "not-active",
+  "too-many",
+])
+export type ActionRefusal = typeof ActionRefusal.Type
+
+/** `message` states the fact. Each front end adds its own advice, by `reason`. */
+export class ActionRefused extends Schema.TaggedError<ActionRefused>()(
+  "Conflict",
+  { job: Schema.String, reason: ActionRefusal, message: Schema.String },
+  { httpApiStatus: 409 },
+) {}
