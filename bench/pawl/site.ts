@@ -75,8 +75,5 @@ const systemWith = (env: Record<string, string>): System<PawlSite> => ({
 
 export const pawl = systemWith({})
 
-/** As the peer has no page cache. On Cloudflare the same edge cache stands before either. */
-export const pawlWithoutPageMemory = systemWith({ SITE_PAGE_MEMORY: "off" })
-
 /** A hosted isolate has 128 MB. This way a local one dies if what it keeps in its heap grows past that. */
 export const pawlInHostedHeap = systemWith({ MINIFLARE_WORKERD_V8_FLAGS: "--max-old-space-size=128" })

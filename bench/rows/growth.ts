@@ -1,7 +1,7 @@
 /** One operation on the largest site, with the smallest as its peer: a ratio of 0.5 is twice the cost. */
 import { send } from "../load.ts"
 import { medianOf, millisecondsOf } from "../measure.ts"
-import { admin, type PawlSite, pawlWithoutPageMemory } from "../pawl/site.ts"
+import { admin, pawl, type PawlSite } from "../pawl/site.ts"
 import { largest, middling, type Size, smallest } from "../pawl/sizes.ts"
 import { newPost, scattered } from "../posts.ts"
 import type { Contender, Row } from "../Row.ts"
@@ -24,7 +24,7 @@ const operations: Record<string, Operation> = {
 const timing =
   (operation: Operation, size: Size): Contender =>
   async () => {
-    const { site, paths } = await startShared(pawlWithoutPageMemory, size)
+    const { site, paths } = await startShared(pawl, size)
     const once = () => medianOf(21, (turn) => millisecondsOf(() => operation(site, turn, paths)))
     await once()
     return once

@@ -2,7 +2,7 @@ import { emdash } from "../emdash/site.ts"
 import { startFloor } from "../floor.ts"
 import { inParallel, perSecond, send } from "../load.ts"
 import { millisecondsOf } from "../measure.ts"
-import { pawl, pawlWithoutPageMemory } from "../pawl/site.ts"
+import { pawl } from "../pawl/site.ts"
 import { postsFolder, readPosts, scattered, searchWords } from "../posts.ts"
 import type { Contender, Row } from "../Row.ts"
 import type { System } from "../Site.ts"
@@ -59,9 +59,9 @@ const page = (name: string, target: number, pathOf: PathOf): Row => ({
   name: `read: ${name}`,
   unit,
   target,
-  ours: reading(pawlWithoutPageMemory, pathOf),
+  ours: reading(pawl, pathOf),
   peer: reading(emdash, pathOf),
-  beside: { "with page memory": reading(pawl, pathOf), floor: pageFloor(pathOf) },
+  beside: { floor: pageFloor(pathOf) },
 })
 
 const searchPath: PathOf = (turn) => `/api/search?q=${searchWords[turn % searchWords.length]}`

@@ -46,8 +46,8 @@ export const siteBugs: ReadonlyArray<Bug> = [
   {
     name: "A stored page is served whatever its version",
     file: "src/layers/sql/site/public/StoredPages.ts",
-    replace: "held?.version !== version && row.version !== version",
-    with: "held?.version !== version && row.version === null",
+    replace: "row.version === version ?",
+    with: "row.version !== null ?",
     caughtBy: "test/faults/site/simulation.test.ts",
     tests: "seed [1-9]$",
   },

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto"
 import { gzipSync } from "node:zlib"
-import { describe, expect, test } from "@effect/vitest"
+import { describe, expect } from "@effect/vitest"
 import { parseRssFeed } from "feedsmith"
 import * as Effect from "effect/Effect"
 import * as Xml from "effect/encoding/Xml"
@@ -10,7 +10,6 @@ import { Sqlite } from "../../src/layers/memory/Database.ts"
 import { Seam } from "../../src/layers/memory/Seam.ts"
 import * as StoredPagesLayer from "../../src/layers/sql/site/public/StoredPages.ts"
 import { locatePath, withStoredPage } from "../../src/layers/sql/site/public/Queries.ts"
-import { makePageMemory } from "../../src/layers/site/PageMemory.ts"
 import { Blobs } from "../../src/services/platform/Blobs.ts"
 import { Commits } from "../../src/services/site/Commits.ts"
 import { created } from "../../src/services/site/model/Entity.ts"
@@ -29,8 +28,6 @@ const locations = (path) =>
     Effect.map((entries) => entries.map((entry) => Xml.text(Xml.children(entry, "loc")[0]).replace(origin, ""))),
   )
 
-const inNewIsolate = (effect) => Effect.provide(effect, StoredPagesLayer.layer())
-
 const callsFor = Effect.fnUntraced(function* (path, init) {
   yield* settled
   const { calls } = yield* (yield* Seam).record(Effect.andThen(visit(path, init), settled))
@@ -38,14 +35,13 @@ const callsFor = Effect.fnUntraced(function* (path, init) {
 })
 
 describe("what a page costs", () => {
-  siteTest("a stored page is one D1 round trip, in any isolate", function* () {
+  siteTest("a stored page is one D1 round trip", function* () {
     const { url } = yield* publishPost("Quince")
     for (const path of [url, "/", "/feed.xml", "/robots.txt", "/sitemap.xml", "/nothing"]) {
       const drawn = yield* visit(path)
       yield* settled
       expect(yield* callsFor(path)).toEqual(["database query"])
-      expect(yield* inNewIsolate(callsFor(path))).toEqual(["database query"])
-      expect(yield* inNewIsolate(visit(path))).toMatchObject({ status: drawn.status, text: drawn.text })
+      expect(yield* visit(path)).toMatchObject({ status: drawn.status, text: drawn.text })
     }
     const headers = { "if-none-match": `W/${yield* etag(url)}` }
     expect(yield* visit(url, { headers })).toMatchObject({ status: 304, text: "" })
@@ -71,8 +67,8 @@ describe("what a page costs", () => {
     const body = Array.from({ length: 4000 }, (_, n) => hash("sha1", `${n}`)).join(" ")
     const { id, url } = yield* publishPost("Long", { fields: { body } })
     expect((yield* storedPages)[url]).toBeNull()
-    expect(yield* inNewIsolate(callsFor(url))).toEqual(["database query", "blobs get"])
-    expect(yield* inNewIsolate(page(url))).toBe(yield* page(url))
+    expect(yield* callsFor(url)).toEqual(["database query", "blobs get"])
+    expect(yield* page(url)).toContain(body)
     yield* act(id, "unpublish")
     expect((yield* (yield* Blobs).list("pages/")).blobs).toEqual([])
   })
@@ -101,16 +97,6 @@ describe("what a page costs", () => {
     yield* manyPosts(500)
     yield* settled
     expect(yield* publishing).toBe(small)
-  })
-
-  test("memory keeps the most recently used pages that fit, and none when it is off", () => {
-    const heldAfter = (bytes, paths) => {
-      const memory = makePageMemory(bytes)
-      for (const path of paths) memory.keep(path, { version: "v", body: new Uint8Array(100) })
-      return [...new Set(paths)].filter((path) => memory.held(path)).join("")
-    }
-    expect(heldAfter(1000, "abcdefghijakl".split(""))).toBe("adefghijkl")
-    expect(heldAfter(0, ["a"])).toBe("")
   })
 })
 

@@ -10,7 +10,6 @@ import { CurrentInvocation, makeInvocation } from "../../src/layers/memory/Seam.
 import * as Site from "../../src/layers/memory/site/Site.ts"
 import { serveSite } from "../../src/programs/site/serve.ts"
 import { workflows } from "../../src/programs/site/workflows.ts"
-import { StoredPages } from "../../src/services/site/public/StoredPages.ts"
 
 export const { adminToken, origin } = Site
 export const startOfTests = Date.parse("2027-01-04T09:00:00Z")
@@ -37,9 +36,7 @@ export const visit = Effect.fnUntraced(function* (path, init = {}) {
   const fetch = yield* Fetch
   // Each request has Cloudflare's limits to itself, unless the test has said whose calls these are.
   const invocation = Context.make(CurrentInvocation, (yield* CurrentInvocation) ?? makeInvocation())
-  // A test that provides its own stands for another isolate.
-  const context = Context.add(invocation, StoredPages, yield* StoredPages)
-  const response = yield* Effect.promise(() => fetch(new Request(origin + path, init), context))
+  const response = yield* Effect.promise(() => fetch(new Request(origin + path, init), invocation))
   const bytes = new Uint8Array(yield* Effect.promise(() => response.arrayBuffer()))
   const text = new TextDecoder().decode(bytes)
   const isJson = text !== "" && response.headers.get("content-type")?.includes("json")

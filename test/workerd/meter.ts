@@ -52,7 +52,6 @@ const bindings = {
   PUBLISH: { create: async ({ params }) => void instances.push(params) },
   SITE_ADMIN_TOKEN: token,
   SITE_ORIGIN: origin,
-  SITE_PAGE_MEMORY: "off",
 }
 
 const services = oncePerIsolate(Site.layer(bindings, [publishDocument.definition]))

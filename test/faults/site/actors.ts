@@ -1,7 +1,5 @@
 /** What editors, visitors and operators do to a simulated site. Each checks the answers that it gets. */
-import * as Effect from "effect/Effect"
 import { expect } from "vitest"
-import * as StoredPages from "../../../src/layers/sql/site/public/StoredPages.ts"
 import { adminToken, send, visit } from "../../support/site.ts"
 import { wordsIn } from "./witness.ts"
 import { dayMs } from "./world.ts"
@@ -95,14 +93,11 @@ export const editorOf = (simulation) => {
   return Object.assign(() => chance.pick(acts)(), { create, publish })
 }
 
-/** A new isolate has no page in memory, and so depends on what is stored. */
-export const visitInNewIsolate = (path) => Effect.provide(visit(path), StoredPages.layer())
-
 export const visitorOf =
   ({ world, witness, chance, tally }) =>
   async () => {
     const path = chance.pick([...addresses, ...listings])
-    const request = chance.pick([visit, visitInNewIsolate])(path)
+    const request = visit(path)
     const { reply, states } = await witness.during(() => world.begin(request))
     witness.expectFitToSee(path, reply, states)
     tally.add(`visit: ${reply.status}`)

@@ -2,7 +2,7 @@
 import { expect } from "vitest"
 import { addField, slicesOf } from "../../site/timeTravel/support.ts"
 import { admin, visit } from "../../support/site.ts"
-import { addresses, editorOf, listings, operatorOf, visitInNewIsolate, visitorOf } from "./actors.ts"
+import { addresses, editorOf, listings, operatorOf, visitorOf } from "./actors.ts"
 import { chanceOf } from "./chance.ts"
 import { entitiesInLog, expectPurged, expectSettled } from "./soundness.ts"
 import { makeWitness } from "./witness.ts"
@@ -105,9 +105,9 @@ const expectCarriedOut = async (simulation) => {
       (run.status === "waiting" && run.workflow === "ScheduledPublish")
     expect(isDone, JSON.stringify(run)).toBe(true)
   }
-  const visits = [visitInNewIsolate, visit].flatMap((ask) => [...addresses, ...listings].map((path) => ({ ask, path })))
-  for (const { ask, path } of visits) {
-    const { reply, states } = await witness.during(() => world.look(ask(path)))
+  // The second visit gets the page that the first has stored.
+  for (const path of [...addresses, ...listings, ...addresses, ...listings]) {
+    const { reply, states } = await witness.during(() => world.look(visit(path)))
     expect(reply.status).not.toBe(503)
     witness.expectFitToSee(path, reply, states)
     if (path !== "/" && !path.includes("q=")) continue

@@ -35,8 +35,6 @@ export interface SiteEnv {
   readonly SITE_ADMIN_TOKEN?: string
   readonly SITE_ALERT_WEBHOOK?: string
   readonly SITE_ORIGIN?: string
-  /** "off" keeps no pages in memory, as benchmarks do. */
-  readonly SITE_PAGE_MEMORY?: string
   readonly PAWL_LOCAL?: string
 }
 
@@ -49,7 +47,7 @@ export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
   const local = env.PAWL_LOCAL === "1"
   return Stores.layer.pipe(
     Layer.provideMerge(SqlPlatform.layer),
-    Layer.provideMerge(StoredPages.layer(env.SITE_PAGE_MEMORY === "off" ? { memoryBytes: 0 } : {})),
+    Layer.provideMerge(StoredPages.layer()),
     Layer.provideMerge([
       Background.layer,
       Blobs.layer(env.BLOBS),

@@ -1,4 +1,4 @@
-/** A page: ask D1 what is live, then take it from the browser, memory, storage or a fresh render, in that order. */
+/** A page: ask D1 what is live, then take it from the browser, storage or a fresh render, in that order. */
 import * as Effect from "effect/Effect"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"

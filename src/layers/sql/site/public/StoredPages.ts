@@ -1,6 +1,6 @@
 /**
- * Pages in D1, or in R2 if they are large, with the most recently used also in the isolate's memory. They are stored
- * gzipped, which takes a third of the room, and in D1 as base64, since its BLOBs travel as lists of numbers.
+ * Pages in D1, or in R2 if they are large. They are stored gzipped, which takes a third of the room, and in D1 as
+ * base64, since its BLOBs travel as lists of numbers.
  */
 import { Buffer } from "node:buffer"
 import { gunzipSync, gzipSync } from "node:zlib"
@@ -8,37 +8,26 @@ import * as Effect from "effect/Effect"
 import * as Fnv1a from "effect/encoding/Fnv1a"
 import * as Layer from "effect/Layer"
 import { Blobs } from "../../../../services/platform/Blobs.ts"
-import {
-  type Found,
-  notFoundPath,
-  pagesPrefix,
-  storedPathOf,
-  StoredPages,
-} from "../../../../services/site/public/StoredPages.ts"
+import { type Found, pagesPrefix, storedPathOf, StoredPages } from "../../../../services/site/public/StoredPages.ts"
 import type { Page } from "../../../../services/site/public/Published.ts"
-import { makePageMemory } from "../../../site/PageMemory.ts"
 import { Database } from "../../Database.ts"
 import { answerOf, finding, type FoundRow, requireOpen } from "./Located.ts"
 
 export interface Room {
-  readonly memoryBytes: number
   /** D1 answers one query at a time, so a larger page would hold up the rest. */
   readonly rowBytes: number
   /** A page gives way once this much has been written after it. A database may have 10 GB. */
   readonly totalBytes: number
 }
 
-const defaultRoom: Room = { memoryBytes: 24 * 2 ** 20, rowBytes: 64 * 2 ** 10, totalBytes: 2 * 10 ** 9 }
+const defaultRoom: Room = { rowBytes: 64 * 2 ** 10, totalBytes: 2 * 10 ** 9 }
 
 // Two paths with one hash would only take turns, since their versions differ.
 const keyOf = (path: string): string => pagesPrefix + Fnv1a.hash64(path).toString(36)
 
-const quoted = (version: string | undefined): string => (version === undefined ? "" : `"${version}"`)
-
-const make = Effect.fnUntraced(function* ({ memoryBytes, rowBytes, totalBytes }: Room) {
+const make = Effect.fnUntraced(function* ({ rowBytes, totalBytes }: Room) {
   const { sql, all, first, write } = yield* Database
   const blobs = yield* Blobs
-  const memory = makePageMemory(memoryBytes)
 
   const stored = Effect.fnUntraced(function* (path: string, version: string, { body }: FoundRow) {
     if (body !== null) return gunzipSync(Buffer.from(body, "base64"))
@@ -52,14 +41,7 @@ const make = Effect.fnUntraced(function* ({ memoryBytes, rowBytes, totalBytes }:
     _tag: "Found",
     page,
     storedVersion: row.version ?? undefined,
-    body: Effect.fnUntraced(function* (version) {
-      const path = storedPathOf(page)
-      const held = memory.held(path)
-      if (held?.version !== version && row.version !== version) return undefined
-      const body = held?.version === version ? held.body : yield* stored(path, version, row)
-      if (body !== undefined) memory.keep(path, { version, body })
-      return body
-    }),
+    body: (version) => (row.version === version ? stored(storedPathOf(page), version, row) : Effect.undefined),
   })
 
   const insert = (path: string, version: string, size: number, body: string | null) => {
@@ -75,10 +57,7 @@ const make = Effect.fnUntraced(function* ({ memoryBytes, rowBytes, totalBytes }:
 
   return StoredPages.of({
     find: (address, visitor) =>
-      Effect.suspend(() => {
-        const held = [address.path, notFoundPath].map((path) => quoted(memory.held(path)?.version))
-        return first(finding(sql, address, visitor ? visitor.hasSeen + held.join("") : null))
-      }).pipe(
+      first(finding(sql, address, visitor?.hasSeen ?? null)).pipe(
         Effect.flatMap(requireOpen),
         Effect.map((row) => {
           const answer = answerOf(address, row)
@@ -87,7 +66,6 @@ const make = Effect.fnUntraced(function* ({ memoryBytes, rowBytes, totalBytes }:
       ),
     put: Effect.fnUntraced(
       function* (path, version, body) {
-        memory.keep(path, { version, body })
         const packed = gzipSync(body)
         const fits = packed.length <= rowBytes
         if (!fits) yield* blobs.put(keyOf(path), packed, { version })
@@ -97,7 +75,6 @@ const make = Effect.fnUntraced(function* ({ memoryBytes, rowBytes, totalBytes }:
       Effect.catchTag("KeyBusy", () => Effect.void),
     ),
     remove: Effect.fnUntraced(function* (path) {
-      memory.forget(path)
       yield* all(sql`DELETE FROM stored_pages WHERE path = ${path}`)
       yield* blobs.delete([keyOf(path)])
     }),
