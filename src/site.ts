@@ -2,9 +2,11 @@
 import { env as bindings, WorkerEntrypoint } from "cloudflare:workers"
 import { fetchHandler, oncePerIsolate, workflowClass } from "./layers/cloudflare/Entrypoints.ts"
 import { armOnce, keeperClass } from "./layers/cloudflare/Keeper.ts"
+import { tendLocalEngine } from "./layers/cloudflare/local/tendEngine.ts"
 import { purgeOwnCache } from "./layers/cloudflare/site/EdgeCache.ts"
 import * as Site from "./layers/cloudflare/site/Site.ts"
 import { keeperRound } from "./programs/platform/keeperRound.ts"
+import { tendRuns } from "./programs/platform/tendRuns.ts"
 import { duties } from "./programs/site/duties.ts"
 import { serveSite } from "./programs/site/serve.ts"
 import { workflows } from "./programs/site/workflows.ts"
@@ -34,7 +36,7 @@ export const InstallPackage = classOf("InstallPackage")
 
 export { PluginOutbound } from "./layers/cloudflare/site/DynamicWorkers.ts"
 
-export const Keeper = keeperClass(keeperRound(duties), services)
+export const Keeper = keeperClass(keeperRound([...duties, tendLocalEngine(tendRuns)]), services)
 
 const armKeeper = armOnce(env.KEEPER)
 const serve = fetchHandler(serveSite, services)

@@ -8,10 +8,10 @@ import * as Database from "../../src/layers/cloudflare/Database.ts"
 import { oncePerIsolate, workflowClass } from "../../src/layers/cloudflare/Entrypoints.ts"
 import * as Instances from "../../src/layers/cloudflare/Instances.ts"
 import { armOnce, keeperClass } from "../../src/layers/cloudflare/Keeper.ts"
-import * as LocalInstances from "../../src/layers/cloudflare/LocalInstances.ts"
+import * as LocalInstances from "../../src/layers/cloudflare/local/Instances.ts"
+import { tendLocalEngine } from "../../src/layers/cloudflare/local/tendEngine.ts"
 import * as SqlPlatform from "../../src/layers/sql/Platform.ts"
 import { keeperRound } from "../../src/programs/platform/keeperRound.ts"
-import { tendLocalEngine } from "../../src/programs/platform/tendLocalEngine.ts"
 import { tendRuns } from "../../src/programs/platform/tendRuns.ts"
 import { Runs } from "../../src/services/platform/Runs.ts"
 import { createMarks, marksOf, probe } from "../platform/probe.ts"
@@ -25,7 +25,7 @@ export const layer = Layer.provideMerge(SqlPlatform.layer, [
 const services = oncePerIsolate(layer)
 
 export const Probe = workflowClass("Probe", [probe], services)
-export const Keeper = keeperClass(keeperRound([tendRuns, tendLocalEngine()]), services)
+export const Keeper = keeperClass(keeperRound([tendRuns, tendLocalEngine(tendRuns)]), services)
 
 const commands = {
   setUp: () => Effect.as(createMarks, null),

@@ -57,7 +57,7 @@ const database = Layer.effect(
   ),
 )
 
-const batch = Layer.effect(
+export const batch = Layer.effect(
   Batch,
   Effect.map(Database, (db) => Batch.of({ write: (...writes) => Effect.asVoid(db.write(writes.flat())) })),
 )

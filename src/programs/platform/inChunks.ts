@@ -3,7 +3,6 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Batch, type Write } from "../../services/platform/Batch.ts"
-import { LocalEngine } from "../../services/platform/LocalEngine.ts"
 import type { Progress } from "../../services/platform/Runs.ts"
 import { CurrentRun, plannedStep, type Step, type StepOptions, Steps } from "../../services/platform/Steps.ts"
 import { type Codec, fromJsonText, toJsonText } from "../../services/platform/Workflow.ts"
@@ -28,9 +27,6 @@ export interface ChunkOptions<Cursor, Expected> extends Omit<StepOptions<never, 
 
 const defaultChunksPerStep = 25
 const stepTargetMs = 20_000
-
-/** Local storage is in the Worker's own process, which looks at its sockets only when it has nothing else to do. */
-const letRequestsIn = LocalEngine.use((engine) => (engine ? Effect.sleep(1) : Effect.void))
 
 /**
  * Calls `chunk` until it says `done`, and gives the last cursor. After a retry, a crash or a hand-over it goes on from
@@ -57,7 +53,6 @@ export const inChunks = <Cursor, R, Expected = never, CommitR = never>(
       position = { cursor, done }
       const saved = run.saveCursor(yield* toJsonText(Position, position, "The cursor"))
       yield* commit(run.guard, ...writes, saved, progress ? run.progress(progress) : [])
-      yield* letRequestsIn
       if ((yield* Clock.currentTimeMillis) >= stopAt) break
     }
     return position

@@ -1,6 +1,5 @@
 import { dutyList } from "../../services/platform/Keeper.ts"
 import { reportFailures } from "../platform/reportFailures.ts"
-import { tendLocalEngine } from "../platform/tendLocalEngine.ts"
 import { forgetOldRuns, tendLoops, tendRuns } from "../platform/tendRuns.ts"
 import { deliverEvents } from "./packages/events.ts"
 import { purgeChanges, rewriteAggregates } from "./publish/edgeDuties.ts"
@@ -12,7 +11,6 @@ import { workflows } from "./workflows.ts"
 export const duties = dutyList(
   tendRuns,
   tendLoops(workflows),
-  tendLocalEngine(),
   reportFailures,
   forgetOldRuns,
   purgeChanges,

@@ -18,7 +18,8 @@ import * as Blobs from "../Blobs.ts"
 import * as Database from "../Database.ts"
 import * as Instances from "../Instances.ts"
 import * as Keeper from "../Keeper.ts"
-import * as LocalInstances from "../LocalInstances.ts"
+import * as LocalDatabase from "../local/Database.ts"
+import * as LocalInstances from "../local/Instances.ts"
 import { runJob } from "./DynamicWorkers.ts"
 import * as EdgeCache from "./EdgeCache.ts"
 import * as Images from "./Images.ts"
@@ -51,7 +52,7 @@ export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
     Layer.provideMerge([
       Background.layer,
       Blobs.layer(env.BLOBS),
-      Database.layer(env.DB),
+      (local ? LocalDatabase : Database).layer(env.DB),
       local ? EdgeCache.local : EdgeCache.layer,
       FailureAlerts.layer(env.SITE_ALERT_WEBHOOK),
       Digest.layerWebCrypto,

@@ -3,18 +3,28 @@ import * as Arr from "effect/Array"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { EngineUnavailable, instanceId, Instances } from "../../services/platform/Instances.ts"
-import { workflows as limits } from "../../services/platform/Limits.ts"
-import { LocalEngine, type OpenInstance } from "../../services/platform/LocalEngine.ts"
-import type { Definition, Payload } from "../../services/platform/Workflow.ts"
-import { bindingsOf, makeInstances } from "./Instances.ts"
+import { EngineUnavailable, instanceId, Instances } from "../../../services/platform/Instances.ts"
+import { workflows as limits } from "../../../services/platform/Limits.ts"
+import type { Definition, Payload } from "../../../services/platform/Workflow.ts"
+import { bindingsOf, makeInstances } from "../Instances.ts"
 
 // At three descriptors each, this leaves more than half of the usual limit of 1,024 for everything else.
-const capacity = 128
+export const capacity = 128
 
-// Hosted, an instance runs apart from the request that asked for it. Here it would take the only thread, and hold up
-// the reply and the page that the caller asks for next.
-const headStartMs = 20
+export interface OpenInstance {
+  readonly workflow: string
+  readonly payload: Payload
+}
+
+export interface LocalEngine {
+  readonly open: Effect.Effect<ReadonlyArray<OpenInstance>>
+  free(instances: ReadonlyArray<OpenInstance>): Effect.Effect<void, EngineUnavailable>
+}
+
+/** Present only under `pawl dev`, whose engine holds three file descriptors for each instance until it is deleted. */
+export const LocalEngine = Context.Reference<LocalEngine | undefined>("pawl/local/LocalEngine", {
+  defaultValue: () => undefined,
+})
 
 export const layer = (env: object, definitions: ReadonlyArray<Definition>): Layer.Layer<Instances> =>
   Layer.syncContext(() => {
@@ -38,11 +48,7 @@ export const layer = (env: object, definitions: ReadonlyArray<Definition>): Laye
 
     return Context.make(Instances, {
       create: (workflow, payload) =>
-        Effect.suspend(() =>
-          admit(workflow, payload)
-            ? Effect.delay(engine.create(workflow, payload), headStartMs)
-            : Effect.succeed("full"),
-        ),
+        Effect.suspend(() => (admit(workflow, payload) ? engine.create(workflow, payload) : Effect.succeed("full"))),
       state: (workflow, payload) =>
         Effect.suspend(() =>
           admit(workflow, payload)
@@ -56,7 +62,6 @@ export const layer = (env: object, definitions: ReadonlyArray<Definition>): Laye
         ),
     }).pipe(
       Context.add(LocalEngine, {
-        capacity,
         open: Effect.sync(() => [...open.values()]),
         free: (instances) =>
           Effect.forEach(

@@ -1,18 +1,17 @@
 /** Makes up for two faults of the local engine: it resumes nothing after a restart, and it never closes an instance. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { instanceId, Instances } from "../../services/platform/Instances.ts"
-import type { Duty } from "../../services/platform/Keeper.ts"
-import { LocalEngine } from "../../services/platform/LocalEngine.ts"
-import { Outbox } from "../../services/platform/Outbox.ts"
-import { hasEnded } from "../../services/platform/Runs.ts"
-import { tendRuns } from "./tendRuns.ts"
+import { instanceId, Instances } from "../../../services/platform/Instances.ts"
+import type { Duty } from "../../../services/platform/Keeper.ts"
+import { Outbox } from "../../../services/platform/Outbox.ts"
+import { hasEnded } from "../../../services/platform/Runs.ts"
+import { capacity, LocalEngine } from "./Instances.ts"
 
 const busyIntervalMs = 250
 const idleIntervalMs = 1000
 const longSleepMs = 5000
 
-/** Says whether any instance is still at work. A sleeper that is freed is revived when it is due, like any lost one. */
+/** Says whether any instance is still at work. A sleeping one that is freed is revived when it is due, like any lost one. */
 const freeInstances = Effect.fnUntraced(function* (engine: LocalEngine, now: number) {
   const open = yield* engine.open
   const found = yield* (yield* Outbox).find(open.map(({ payload }) => payload.runId))
@@ -26,15 +25,15 @@ const freeInstances = Effect.fnUntraced(function* (engine: LocalEngine, now: num
     if (run === undefined || hasEnded(run.status) || run.payload.attempt > payload.attempt) return "spent"
     return (run.wakeAt ?? now) > now + longSleepMs ? "asleep" : "working"
   })
-  const surplus = asleep.filter(({ payload }) => !payload.loop).slice(engine.capacity / 4)
+  const surplus = asleep.filter(({ payload }) => !payload.loop).slice(capacity / 4)
   yield* engine.free([...spent, ...surplus])
   return spent.length + working.length > 0
 })
 
-/** Those that found no room. One that is open is on its way, or left to `tendRuns`. */
+/** Starts the runs that found no room. One that is open is on its way, or left to `tendRuns`. */
 const startQueued = Effect.fnUntraced(function* (engine: LocalEngine) {
   const instances = yield* Instances
-  const queued = yield* (yield* Outbox).queued(engine.capacity)
+  const queued = yield* (yield* Outbox).queued(capacity)
   const open = new Set((yield* engine.open).map(({ payload }) => instanceId(payload)))
   yield* Effect.forEach(
     queued.filter(({ payload }) => !open.has(instanceId(payload))),
@@ -43,8 +42,8 @@ const startQueued = Effect.fnUntraced(function* (engine: LocalEngine) {
   )
 })
 
-/** One for each process. */
-export const tendLocalEngine = (): Duty<Outbox | Instances> => {
+/** Make one for each process. It runs `tendRuns` far more often than that asks to be run. */
+export const tendLocalEngine = (tendRuns: Duty<Outbox | Instances>): Duty<Outbox | Instances> => {
   let resumed = false
   return {
     name: "local engine",
