@@ -60,10 +60,10 @@ describe("previews", () => {
   const link = (id, query = "") => admin("POST", `/documents/${id}/preview-links${query}`)
   const status = ({ url }) => Effect.map(visit(url), (reply) => reply.status)
 
-  siteTest("a link shows the latest draft to a stranger, uncached and unstored, until it expires", function* () {
+  siteTest("a link shows the draft to a stranger, uncached and unstored, until it expires", function* () {
     const { id } = yield* createPost("Tart", { tags: ["Sweet"] })
-    const { url, expiresAt } = yield* link(id, "?hours=2")
     yield* admin("PATCH", `/documents/${id}`, { fields: { body: "latest" } })
+    const { url, expiresAt } = yield* link(id, "?hours=2")
     const { text, headers } = yield* visit(url)
     expect(text).toMatch(/noindex[^]*preview of a draft[^]*<p>latest<\/p>[^]*Sweet/)
     expect([expiresAt, headers.get("cache-control")]).toEqual(["2027-01-04T11:00:00.000Z", "private, no-store"])

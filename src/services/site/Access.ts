@@ -36,6 +36,8 @@ export interface Actor {
   readonly id: string
   readonly name: string
   readonly permissions: ReadonlyArray<Permission>
+  /** The id of the API token through which they act. */
+  readonly token?: string
 }
 
 /** SITE_ADMIN_TOKEN belongs to the deployment, so what it writes is put down to no person. */

@@ -29,7 +29,7 @@ export class ApiTokens extends Context.Service<
     list(owner?: string): Effect.Effect<ReadonlyArray<ApiToken>, StorageError>
     add(secretHash: string, token: ApiToken): Write
     markUsed(id: string, now: number): Write
-    revoke(id: string): Write
-    revokeAll(owner: string): Write
+    revoke(id: string, now: number): Write
+    revokeAll(owner: string, now: number): Write
   }
 >()("pawl/site/ApiTokens") {}

@@ -1,19 +1,17 @@
-import { Anchor, Button, Group, Stack, TagsInput, Text, TextInput } from "@mantine/core"
+import { Anchor, Stack, TagsInput, Text, TextInput } from "@mantine/core"
 import { useDebouncedValue } from "@mantine/hooks"
-import { Link2 } from "lucide-react"
 import { type ReactNode, useState } from "react"
 import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
 import { slugify } from "../../../../src/services/site/model/Paths.ts"
 import { TermKind } from "../../../../src/services/site/model/Term.ts"
-import { confirm } from "../../shell/confirm.tsx"
-import { useAction, useRead } from "../../shell/requests.ts"
+import { useRead } from "../../shell/requests.ts"
 import { formatTime, Time } from "../../shell/Time.tsx"
 import { inWords } from "../../shell/words.ts"
 import { site, useNames } from "../api.ts"
-import { Copyable } from "../Copyable.tsx"
 import { DocumentSelect } from "../fields/DocumentSelect.tsx"
 import { TimeInput } from "../fields/TimeInput.tsx"
 import { type Editing, problemAt, valueAt } from "./Draft.ts"
+import { PreviewLinks } from "./PreviewLinks.tsx"
 
 const Part = ({ title, children }: { title: string; children: ReactNode }) => (
   <Stack className="editor-part" gap="sm">
@@ -96,44 +94,6 @@ const Terms = ({ draft, state, readOnly, kind }: Editing & { kind: TermKind }) =
   )
 }
 
-const PreviewLinks = ({ id }: { id: string }) => {
-  const create = useAction(() => site.publishing.createPreviewLink({ params: { id }, query: {} }))
-  const revoke = () =>
-    confirm({
-      title: "Revoke all preview links?",
-      consequence: "Every link to this draft that was handed out stops working.",
-      label: "Revoke links",
-      action: site.publishing.revokePreviewLinks({ params: { id } }),
-      done: "The links no longer work.",
-      onSuccess: create.reset,
-    })
-  return (
-    <Part title="Share the draft">
-      {create.data && (
-        <Copyable
-          label="Preview link"
-          value={location.origin + create.data.url}
-          description={`Anyone who has it sees the draft, until ${formatTime(create.data.expiresAt)}.`}
-        />
-      )}
-      <Group gap="xs">
-        <Button
-          size="xs"
-          variant="default"
-          leftSection={<Link2 />}
-          loading={create.isPending}
-          onClick={() => create.mutate()}
-        >
-          New preview link
-        </Button>
-        <Button size="xs" variant="subtle" color="gray" onClick={revoke}>
-          Revoke all
-        </Button>
-      </Group>
-    </Part>
-  )
-}
-
 export const Details = (editing: Editing) => {
   const { draft, state, readOnly } = editing
   return (
@@ -163,7 +123,11 @@ export const Details = (editing: Editing) => {
           onChange={(id) => draft.set("parent", id)}
         />
       </Part>
-      {state.document && !readOnly && <PreviewLinks id={state.document.id} />}
+      {state.document && !readOnly && (
+        <Part title="Share the draft">
+          <PreviewLinks draft={draft} document={state.document} />
+        </Part>
+      )}
     </>
   )
 }

@@ -31,7 +31,10 @@ const Password = () => {
     { inline: true, done: "Your password is changed.", onSuccess: () => set({ current: "", password: "" }) },
   )
   return (
-    <Section title="Password" description="Changing it signs you out everywhere else.">
+    <Section
+      title="Password"
+      description="Changing it signs you out everywhere else. If someone else had it, revoke your API tokens too."
+    >
       <Form onSubmit={() => change.mutate()}>
         {hasPassword && (
           <PasswordInput label="Current password" autoComplete="current-password" required {...text("current")} />

@@ -41,7 +41,9 @@ const ChoosePassword = (props: { token: string; invited: boolean; email: string;
     <Door
       title={props.invited ? "Welcome" : "Choose a new password"}
       description={
-        props.invited ? `You are invited to write for ${location.host}.` : "You will be signed out everywhere else."
+        props.invited
+          ? `You are invited to write for ${location.host}.`
+          : "You will be signed out everywhere else, and your API tokens and preview links will stop working."
       }
     >
       <Form onSubmit={() => follow.mutate(props.invited ? values : { password: values.password })}>

@@ -1,5 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import type { Fragment } from "effect/sql/Statement"
+import type { Write } from "../../../services/platform/Batch.ts"
 import type { Role } from "../../../services/site/Access.ts"
 import { type ApiToken, ApiTokens } from "../../../services/site/ApiTokens.ts"
 import { Database } from "../Database.ts"
@@ -22,6 +24,10 @@ export const layer: Layer.Layer<ApiTokens, never, Database> = Layer.effect(
   Effect.map(Database, ({ sql, all, first }) => {
     const columns = sql.literal(`t.id, t.user_id AS owner, t.name, t.permissions, t.created_at AS createdAt,
                                  t.expires_at AS expiresAt, t.used_at AS usedAt`)
+    // With its hash gone, no secret finds the row.
+    const revokeWhere = (condition: Fragment, now: number): Write => [
+      sql`UPDATE api_tokens SET revoked_at = ${now}, secret_hash = id WHERE revoked_at IS NULL AND ${condition}`,
+    ]
     return ApiTokens.of({
       find: (secretHash, now) =>
         first(sql<TokenRow & OwnerRow>`
@@ -37,15 +43,17 @@ export const layer: Layer.Layer<ApiTokens, never, Database> = Layer.effect(
           ),
         ),
       list: (owner) =>
-        all(sql<TokenRow>`SELECT ${columns} FROM api_tokens t WHERE t.user_id = coalesce(${owner ?? null}, t.user_id)
-                          ORDER BY t.id DESC`).pipe(Effect.map((rows) => rows.map(tokenOf))),
+        all(sql<TokenRow>`SELECT ${columns} FROM api_tokens t
+                          WHERE t.revoked_at IS NULL AND t.user_id = coalesce(${owner ?? null}, t.user_id) ORDER BY t.id DESC`).pipe(
+          Effect.map((rows) => rows.map(tokenOf)),
+        ),
       add: (secretHash, { id, owner, name, permissions, createdAt, expiresAt }) => [
         sql`INSERT INTO api_tokens (id, secret_hash, user_id, name, permissions, created_at, expires_at)
             VALUES (${id}, ${secretHash}, ${owner}, ${name}, ${JSON.stringify(permissions)}, ${createdAt}, ${expiresAt})`,
       ],
       markUsed: (id, now) => [sql`UPDATE api_tokens SET used_at = ${now} WHERE id = ${id}`],
-      revoke: (id) => [sql`DELETE FROM api_tokens WHERE id = ${id}`],
-      revokeAll: (owner) => [sql`DELETE FROM api_tokens WHERE user_id = ${owner}`],
+      revoke: (id, now) => revokeWhere(sql`id = ${id}`, now),
+      revokeAll: (owner, now) => revokeWhere(sql`user_id = ${owner}`, now),
     })
   }),
 )

@@ -7,6 +7,7 @@ import { Database } from "../Database.ts"
 import { contentOf, type ContentRow } from "./ContentRows.ts"
 import { listDocuments } from "./DocumentList.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
+import { isShared } from "./public/PreviewLinks.ts"
 
 interface OpenRow extends ContentRow {
   readonly version: number
@@ -69,7 +70,7 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
       coalesce: ({ id, version }, next, actor, since) => {
         const superseded = sql`
           EXISTS (SELECT 1 FROM commits WHERE no = ${version} AND action = 'autosave' AND actor = ${actor} AND at >= ${since})
-          AND NOT EXISTS (SELECT 1 FROM locks)`
+          AND NOT EXISTS (SELECT 1 FROM locks) AND NOT ${isShared(sql, sql`${id}`, sql`${version}`)}`
         return [
           sql`DELETE FROM entity_versions WHERE type = 'document' AND id = ${id} AND commit_no = ${version} AND ${superseded}`,
           sql`DELETE FROM contents WHERE commit_no = ${version} AND id <> ${next.draft.content} AND ${superseded}`,

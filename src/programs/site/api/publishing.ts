@@ -5,7 +5,7 @@ import { CurrentActor } from "../../../services/site/Access.ts"
 import { RebuildSearchIndex } from "../../../services/site/publish/Workflows.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { orUnavailable } from "../../platform/answer.ts"
-import { createPreviewLink, previewUnsaved, revokePreviewLinks } from "../public/previewRequests.ts"
+import { createPreviewLink, listPreviewLinks, previewUnsaved, revokePreviewLinks } from "../public/previewRequests.ts"
 import { cancelSchedule, requestPublish, requestSchedule, requestUnpublish } from "../publish/requests.ts"
 
 export const publishing = HttpApiBuilder.group(SiteApi, "publishing", (handlers) =>
@@ -15,6 +15,8 @@ export const publishing = HttpApiBuilder.group(SiteApi, "publishing", (handlers)
     schedule: ({ params, payload }) => orUnavailable(requestSchedule(params.id, payload.at, payload.version)),
     cancelSchedule: ({ params }) => orUnavailable(cancelSchedule(params.id)),
     createPreviewLink: ({ params, query }) => orUnavailable(createPreviewLink(params.id, query.hours)),
+    previewLinks: ({ params }) => orUnavailable(listPreviewLinks(params.id)),
+    revokePreviewLink: ({ params }) => orUnavailable(revokePreviewLinks(params.id, params.link)),
     revokePreviewLinks: ({ params }) => orUnavailable(revokePreviewLinks(params.id)),
     preview: ({ payload }) => orUnavailable(previewUnsaved(payload)),
     rebuildSearch: Effect.fnUntraced(

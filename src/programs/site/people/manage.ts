@@ -4,15 +4,16 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import type { Write } from "../../../services/platform/Batch.ts"
 import { NotFound } from "../../../services/platform/Refusals.ts"
-import { CurrentActor } from "../../../services/site/Access.ts"
+import { CurrentActor, rolePermissions } from "../../../services/site/Access.ts"
 import type { Invitation, IssuedLink, PersonEdits } from "../../../services/site/api/PeopleApi.ts"
-import { ApiTokens } from "../../../services/site/ApiTokens.ts"
 import { newId } from "../../../services/site/model/Ids.ts"
 import type { LinkPurpose, Person } from "../../../services/site/model/Person.ts"
 import { People } from "../../../services/site/People.ts"
+import { PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"
 import { SignIns } from "../../../services/site/SignIns.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import { requestOrigin } from "./browser.ts"
+import { droppingLinks, lockingOut } from "./lockOut.ts"
 import { detailOf } from "./present.ts"
 import { writeAll } from "./refusals.ts"
 import { newSecret } from "./secrets.ts"
@@ -46,7 +47,8 @@ const issueLink = Effect.fnUntraced(function* (
   const { secret, hash } = yield* newSecret()
   const lifetime = Duration.days(purpose === "invitation" ? 7 : 1)
   const expiresAt = (yield* Clock.currentTimeMillis) + Duration.toMillis(lifetime)
-  const link = { purpose, personId: person?.id ?? null, issuedBy: (yield* CurrentActor).id, expiresAt }
+  const actor = yield* CurrentActor
+  const link = { purpose, personId: person?.id ?? null, issuedBy: actor.token ?? actor.id, expiresAt }
   yield* writeAll(...alongside, (yield* SignIns).issueLink(hash, link))
   // A fragment is never sent, so the secret reaches no log and no Referer.
   const url = `${yield* requestOrigin}/admin/#/link?token=${secret}`
@@ -67,20 +69,19 @@ export const savePerson = Effect.fn("savePerson")(function* (id: string, edits: 
   const after = { ...person, ...edits }
   // A link in the hands of a former admin, or sent to a wrong address, would undo the change.
   const outdatesLinks = after.email !== person.email || (person.role === "admin" && after.role !== "admin")
-  yield* writeAll((yield* People).change(id, edits), outdatesLinks ? (yield* SignIns).dropLinks(id) : [])
+  const demoted = rolePermissions[person.role].some((held) => !rolePermissions[after.role].includes(held))
+  yield* writeAll(
+    (yield* People).change(id, edits),
+    outdatesLinks ? yield* droppingLinks(id) : [],
+    demoted ? (yield* PreviewLinks).endUnauthorized() : [],
+  )
   return after
 })
 
 /** Their documents stay, and history goes on naming them. */
 export const removePerson = Effect.fn("removePerson")(function* (id: string) {
-  const signIns = yield* SignIns
   yield* existingPerson(id)
-  yield* writeAll(
-    (yield* People).remove(id, yield* Clock.currentTimeMillis),
-    signIns.endAll(id),
-    signIns.dropLinks(id),
-    (yield* ApiTokens).revokeAll(id),
-  )
+  yield* writeAll((yield* People).remove(id, yield* Clock.currentTimeMillis), yield* lockingOut(id))
 })
 
 /** Makes the person with that email an admin, adding them if need be. With no email: the first admin, or setup. */

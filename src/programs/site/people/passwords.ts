@@ -5,6 +5,7 @@ import { CurrentActor } from "../../../services/site/Access.ts"
 import { People } from "../../../services/site/People.ts"
 import { SignIns } from "../../../services/site/SignIns.ts"
 import { clearCookie, newSignIn, presentedSignIn } from "./browser.ts"
+import { droppingLinks, lockingOut } from "./lockOut.ts"
 import { existingPerson } from "./manage.ts"
 import { writeAll } from "./refusals.ts"
 import { spendAttempt } from "./throttle.ts"
@@ -35,14 +36,16 @@ export const signOut = Effect.gen(function* () {
   yield* clearCookie
 })
 
-/** The writes that give a person a new password, and end all that the old one opened. */
-export const replacingPassword = Effect.fnUntraced(function* (personId: string, password: string) {
-  const signIns = yield* SignIns
-  const passwordHash = yield* hashPassword(password)
-  const change = (yield* People).change(personId, { passwordHash })
-  return [...change, ...signIns.endAll(personId), ...signIns.dropLinks(personId)]
+const settingPassword = Effect.fnUntraced(function* (personId: string, password: string) {
+  return (yield* People).change(personId, { passwordHash: yield* hashPassword(password) })
 })
 
+/** The writes of a reset. Somebody else may have had the account, so all that it has handed out ends. */
+export const replacingPassword = Effect.fnUntraced(function* (personId: string, password: string) {
+  return [...(yield* settingPassword(personId, password)), ...(yield* lockingOut(personId))]
+})
+
+/** Ends the person's other sign-ins. Their tokens go on working. */
 export const changePassword = Effect.fn("changePassword")(function* (current: string, password: string) {
   const person = yield* existingPerson((yield* CurrentActor).id)
   const refund = yield* spendAttempt(person.email)
@@ -50,6 +53,13 @@ export const changePassword = Effect.fn("changePassword")(function* (current: st
     return yield* new BadRequest({ field: "current", message: "The current password is wrong." })
   }
   const { write, handOver } = yield* newSignIn(person.id)
-  yield* writeAll((yield* People).requirePassword(person), refund, yield* replacingPassword(person.id, password), write)
+  yield* writeAll(
+    (yield* People).requirePassword(person),
+    refund,
+    yield* settingPassword(person.id, password),
+    (yield* SignIns).endAll(person.id),
+    yield* droppingLinks(person.id),
+    write,
+  )
   yield* handOver
 })

@@ -8,6 +8,8 @@ import { type Actor, adminTokenActor, CurrentActor, permit } from "../../../serv
 import type { NewToken } from "../../../services/site/api/TokensApi.ts"
 import { type ApiToken, ApiTokens } from "../../../services/site/ApiTokens.ts"
 import { newId } from "../../../services/site/model/Ids.ts"
+import { PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"
+import { SignIns } from "../../../services/site/SignIns.ts"
 import { actorOf } from "./present.ts"
 import { writeAll } from "./refusals.ts"
 import { hashOf, newSecret } from "./secrets.ts"
@@ -40,11 +42,16 @@ export const createToken = Effect.fn("createToken")(function* ({ name, permissio
   return { ...token, token: secret }
 })
 
+/** Invitations, reset links and preview links that were made with it end too. */
 export const revokeToken = Effect.fn("revokeToken")(function* (id: string) {
   if (!(yield* listTokens).some((token) => token.id === id)) {
     return yield* new NotFound({ message: `You have no token ${id.slice(0, 200)}.` })
   }
-  yield* writeAll((yield* ApiTokens).revoke(id))
+  yield* writeAll(
+    (yield* ApiTokens).revoke(id, yield* Clock.currentTimeMillis),
+    (yield* SignIns).dropLinks(id),
+    (yield* PreviewLinks).endUnauthorized(),
+  )
 })
 
 /** The token's owner, with those of its permissions that their role has today. */
@@ -60,6 +67,10 @@ export const actorOfToken = Effect.fnUntraced(function* (secret: string) {
   if ((token.usedAt ?? 0) + usedAtPrecisionMs <= now) {
     yield* (yield* Background).run(writeAll(tokens.markUsed(token.id, now)))
   }
-  const actor: Actor = { ...owner, permissions: token.permissions.filter((held) => owner.permissions.includes(held)) }
+  const actor: Actor = {
+    ...owner,
+    token: token.id,
+    permissions: token.permissions.filter((held) => owner.permissions.includes(held)),
+  }
   return actor
 })

@@ -2,9 +2,12 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
+import * as Result from "effect/Result"
+import { Contents } from "../../../services/site/Contents.ts"
 import type { OpenDocument } from "../../../services/site/Documents.ts"
-import { Documents } from "../../../services/site/Documents.ts"
-import type { Content } from "../../../services/site/model/Content.ts"
+import { Entities } from "../../../services/site/Entities.ts"
+import { type Content, usesOf } from "../../../services/site/model/Content.ts"
+import { carryOver } from "../../../services/site/model/ConversionsOverTime.ts"
 import type { Edition } from "../../../services/site/model/Document.ts"
 import type { Linked } from "../../../services/site/public/Material.ts"
 import { PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"
@@ -38,18 +41,41 @@ export const drawDraft = Effect.fn("drawDraft")(function* ({ content, terms, ...
   return yield* drawThemed(shell, { _tag: "Document", entry, linked, preview: shared }, yield* fallbackOrigin)
 })
 
-/** Undefined unless the link is good and its document is outside the trash. */
-export const previewPage = Effect.fn("previewPage")(function* (token: string) {
-  const id = yield* (yield* PreviewLinks).find(token)
-  const open = id === undefined ? undefined : yield* (yield* Documents).open(id)
-  if (open === undefined || open.document.state.trashed) return undefined
-  const { draft, collection } = open.document.state
-  return HttpServerResponse.text(
-    yield* drawDraft({ ...draft, collection, content: open.content, terms: open.terms }, true),
-    {
-      contentType: htmlType,
-      // The address is the secret.
-      headers: { ...pageHeaders, "x-robots-tag": "noindex", "referrer-policy": "strict-origin" },
-    },
+/** The draft as it was when the link was made, in the types that its fields have now. Undefined unless the link works. */
+export const sharedDraft = Effect.fnUntraced(function* (token: string) {
+  const entities = yield* Entities
+  const shared = yield* (yield* PreviewLinks).sharedBy(token)
+  if (shared === undefined) return undefined
+  const [content, collection, terms] = yield* Effect.all(
+    [
+      (yield* Contents).get(shared.draft.content),
+      entities.get("collection", shared.collection),
+      entities.getMany("term", shared.draft.terms),
+    ],
+    { concurrency: "unbounded" },
   )
+  if (content === undefined || collection === undefined) return undefined
+  const values = Object.fromEntries(
+    collection.state.fields.flatMap((field) => {
+      const value = Result.getOrUndefined(carryOver(field, content.values, []))
+      return value === undefined ? [] : [[field.id, value]]
+    }),
+  )
+  const draft: Draft = {
+    ...shared.draft,
+    collection: collection.id,
+    content: { ...content, values, uses: usesOf(collection.state, values) },
+    terms: shared.draft.terms.flatMap((id) => terms.get(id) ?? []),
+  }
+  return draft
+})
+
+export const previewPage = Effect.fn("previewPage")(function* (token: string) {
+  const draft = yield* sharedDraft(token)
+  if (draft === undefined) return undefined
+  return HttpServerResponse.text(yield* drawDraft(draft, true), {
+    contentType: htmlType,
+    // The address is the secret.
+    headers: { ...pageHeaders, "x-robots-tag": "noindex", "referrer-policy": "strict-origin" },
+  })
 })

@@ -1,27 +1,47 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { hourMs } from "../../../services/platform/Durations.ts"
-import { BadRequest } from "../../../services/platform/Refusals.ts"
-import { defaultPreviewHours, type Unsaved } from "../../../services/site/api/PublishingApi.ts"
+import { BadRequest, NotFound } from "../../../services/platform/Refusals.ts"
+import { actingOn, CurrentActor } from "../../../services/site/Access.ts"
+import { defaultPreviewHours, type PreviewLinkDetail, type Unsaved } from "../../../services/site/api/PublishingApi.ts"
 import { makeContent } from "../../../services/site/model/Content.ts"
 import { applyEdits } from "../../../services/site/model/FieldValues.ts"
 import { previewPrefix } from "../../../services/site/public/Address.ts"
-import { PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"
-import { existing } from "../commit.ts"
+import { type PreviewLink, PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"
+import { contending, existing } from "../commit.ts"
 import { editedTerms } from "../documents/links.ts"
 import { openDocument, openToChange } from "../documents/open.ts"
 import { drawDraft } from "./preview.ts"
 
-/** Whoever has the link sees the draft as it then is. */
+const present = ({ token, ...link }: PreviewLink): PreviewLinkDetail => ({ ...link, url: previewPrefix + token })
+
+/** Whoever has the link sees the draft as it is now, and nothing that is written later. */
 export const createPreviewLink = Effect.fn("createPreviewLink")(function* (id: string, hours = defaultPreviewHours) {
-  yield* openToChange(id)
+  const { document, updatedAt } = yield* openToChange(id)
   const expiresAt = (yield* Clock.currentTimeMillis) + hours * hourMs
-  return { url: previewPrefix + (yield* (yield* PreviewLinks).create(id, expiresAt)), expiresAt }
+  const link = yield* (yield* PreviewLinks).share(document, expiresAt)
+  return present({
+    ...link,
+    version: document.version,
+    savedAt: updatedAt,
+    madeBy: (yield* CurrentActor).id,
+    expiresAt,
+  })
+}, contending)
+
+/** The list has the links' secrets, so it is for those who could make one. */
+export const listPreviewLinks = Effect.fn("listPreviewLinks")(function* (id: string) {
+  yield* actingOn((yield* existing("document", id)).state.owner)
+  return { links: (yield* (yield* PreviewLinks).list(id)).map(present) }
 })
 
-export const revokePreviewLinks = Effect.fn("revokePreviewLinks")(function* (id: string) {
-  yield* openToChange(id)
-  yield* (yield* PreviewLinks).revoke(id)
+/** Without `linkId`, all of the document's. */
+export const revokePreviewLinks = Effect.fn("revokePreviewLinks")(function* (id: string, linkId?: string) {
+  const { links } = yield* listPreviewLinks(id)
+  if (linkId !== undefined && !links.some((link) => link.id === linkId)) {
+    return yield* new NotFound({ message: "The document has no such preview link. It may have expired." })
+  }
+  yield* (yield* PreviewLinks).revoke(id, linkId)
 })
 
 export const previewUnsaved = Effect.fn("previewUnsaved")(

@@ -18,6 +18,17 @@ export const Unsaved = Schema.Struct({
 })
 export type Unsaved = typeof Unsaved.Type
 
+export const PreviewLinkDetail = Schema.Struct({
+  id: Schema.String,
+  url: Schema.String,
+  /** The version that it shows, and when that was saved. */
+  version: Schema.Int,
+  savedAt: Instant,
+  madeBy: Schema.NullOr(Schema.String),
+  expiresAt: Instant,
+})
+export type PreviewLinkDetail = typeof PreviewLinkDetail.Type
+
 const params = { id: Schema.String }
 const error = [NotFound, Conflict] as const
 
@@ -47,7 +58,16 @@ export class PublishingApi extends HttpApiGroup.make("publishing")
     HttpApiEndpoint.post("createPreviewLink", "/documents/:id/preview-links", {
       params,
       query: { hours: Schema.optionalKey(Schema.Int.check(Schema.isBetween({ minimum: 1, maximum: 30 * 24 }))) },
-      success: Schema.Struct({ url: Schema.String, expiresAt: Instant }).pipe(HttpApiSchema.status(201)),
+      success: PreviewLinkDetail.pipe(HttpApiSchema.status(201)),
+      error,
+    }).annotate(Needs, "write"),
+    HttpApiEndpoint.get("previewLinks", "/documents/:id/preview-links", {
+      params,
+      success: Schema.Struct({ links: Schema.Array(PreviewLinkDetail) }),
+      error,
+    }).annotate(Needs, "write"),
+    HttpApiEndpoint.delete("revokePreviewLink", "/documents/:id/preview-links/:link", {
+      params: { ...params, link: Schema.String },
       error,
     }).annotate(Needs, "write"),
     HttpApiEndpoint.delete("revokePreviewLinks", "/documents/:id/preview-links", { params, error }).annotate(

@@ -1,15 +1,51 @@
+/**
+ * A link works until it expires or is revoked, its document is withdrawn, or its maker could no longer make it.
+ * Autosave, prune and sweep keep the version that it shows.
+ */
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
+import type { Write } from "../../platform/Batch.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
+import type { CurrentActor } from "../Access.ts"
+import type { Outdated } from "../Commits.ts"
+import type { Document } from "../model/Document.ts"
+import type { EntityRef } from "../model/Entity.ts"
+
+export interface PreviewLink {
+  readonly id: string
+  readonly token: string
+  /** The version of the document that it shows. */
+  readonly version: number
+  /** When that version was saved. */
+  readonly savedAt: number
+  /** Null in a link from before makers were recorded. */
+  readonly madeBy: string | null
+  readonly expiresAt: number
+}
 
 export class PreviewLinks extends Context.Service<
   PreviewLinks,
   {
-    /** Gives the link's token. */
-    create(documentId: string, expiresAt: number): Effect.Effect<string, StorageError>
-    /** The id of the document that the token shows, until it expires. */
+    /** A link to a theme. Gives its token. */
+    create(subject: string, expiresAt: number): Effect.Effect<string, StorageError, CurrentActor>
+    /** A link to this version, which must still be the latest. */
+    share(
+      document: EntityRef<"document">,
+      expiresAt: number,
+    ): Effect.Effect<Pick<PreviewLink, "id" | "token">, Outdated | StorageError, CurrentActor>
+    /** The id of the document, or the subject of the theme, that a working link shows. */
     find(token: string): Effect.Effect<string | undefined, StorageError>
-    revoke(documentId: string): Effect.Effect<void, StorageError>
+    /** The document as it was when a working link was made. */
+    sharedBy(token: string): Effect.Effect<Document | undefined, StorageError>
+    /** Those that work, newest version first. */
+    list(documentId: string): Effect.Effect<ReadonlyArray<PreviewLink>, StorageError>
+    /** Without `id`, all of the document's. */
+    revoke(documentId: string, id?: string): Effect.Effect<void, StorageError>
+    /**
+     * Goes after a write that takes access away, so that the links stay ended if it is given back. It also ends those
+     * whose maker is unknown, and all that `madeBy` made.
+     */
+    endUnauthorized(madeBy?: string): Write
   }
 >()("pawl/site/PreviewLinks") {}
 

@@ -6,6 +6,7 @@ import { mergeSpans, type Protection, Pruning, type Span } from "../../../../ser
 import type { RowKey } from "../../../../services/site/backup/Snapshots.ts"
 import { Database } from "../../Database.ts"
 import { jsonRows } from "../../JsonRows.ts"
+import { isShared } from "../public/PreviewLinks.ts"
 import { sliceAction } from "../rewind/Fragments.ts"
 import { among, entitiesBetween, entityAhead } from "./Keys.ts"
 
@@ -26,7 +27,7 @@ const usedAmong = (sql: SqlClient, ids: ReadonlyArray<string>, protection: Prote
   SELECT u.target AS id FROM content_uses u CROSS JOIN contents c ON c.id = u.content_id
   CROSS JOIN entity_versions v ON v.type = 'document' AND v.id = c.document_id
   WHERE u.target ${among(sql, ids)} AND c.id IN (v.state ->> '$.draft.content', v.state ->> '$.live.content')
-    AND ${protects(sql, protection, successorOfV(sql))}
+    AND (${protects(sql, protection, successorOfV(sql))} OR ${isShared(sql, sql`v.id`, sql`v.commit_no`)})
   UNION SELECT wanted.value FROM entity_versions v CROSS JOIN json_each(${JSON.stringify(ids)}) wanted
   WHERE v.type IN ('collection', 'menu', 'redirect', 'setting', 'term') AND instr(v.state, 'media_')
     AND instr(v.state, wanted.value) AND ${protects(sql, protection, successorOfV(sql))}`
@@ -79,7 +80,7 @@ const oldVersions = Effect.fnUntraced(function* (
   const ahead = yield* db.first(entityAhead(sql, after, rowsPerStretch))
   const last = ahead && [ahead.type, ahead.id]
   const cap = sql`iif(type = 'document', ${caps.document}, ${caps.other})`
-  // Two more stay: the version that published what is live, and the one that a later autosave would uncover.
+  // Also kept: the version that published what is live, the one that a later autosave would uncover, and shared ones.
   const old = sql`
     SELECT type, id, commit_no AS "from", successor AS "to" FROM (
       SELECT type, id, commit_no, row_number() OVER newer AS age, lag(commit_no) OVER newer AS successor,
@@ -89,8 +90,9 @@ const oldVersions = Effect.fnUntraced(function* (
         SELECT type, id FROM entity_versions WHERE ${entitiesBetween(sql, after, last)}
         GROUP BY type, id HAVING count(*) > ${cap})
       WINDOW newer AS (PARTITION BY type, id ORDER BY commit_no DESC)
-    ) WHERE age > ${cap} AND NOT ${protects(sql, protection, sql`successor`)} AND went_live IS NOT 1
-      AND NOT (age = 2 AND (SELECT action FROM commits WHERE no = successor) = 'autosave')`
+    ) v WHERE age > ${cap} AND NOT ${protects(sql, protection, sql`successor`)} AND went_live IS NOT 1
+      AND NOT (age = 2 AND (SELECT action FROM commits WHERE no = successor) = 'autosave')
+      AND NOT ${isShared(sql, sql`v.id`, sql`v.commit_no`)}`
   const [spans, [waiting]] = yield* db.read([
     sql<Span>`${old} AND commit_no <= ${protection.backedUpTo} ORDER BY commit_no LIMIT ${rowsPerStretch}`,
     sql<{ n: number }>`SELECT count(*) AS n FROM (${old} AND commit_no > ${protection.backedUpTo})`,

@@ -25,13 +25,14 @@ const insertRows = (sql: SqlClient, { name, columns }: ArchivedTable, json: stri
         INSERT INTO documents (n, id, version, collection, trashed, status, owner, path, title, content_id)
         SELECT value ->> 'n', value ->> 'id', 0, '', 0, '', '', '', '', '' FROM json_each(${json})`
     // Whoever can sign in here keeps their account, and nobody who was removed here comes back. Where the archive has
-    // their email under another id, that row is kept only so that history can name it.
+    // their email under another id, that row is kept only so that history can name it, and counts as removed at
+    // time 0: its schedules stand.
     case "users":
       return sql`
         INSERT INTO users (id, email, name, role, password_hash, created_at, removed_at)
         SELECT value ->> 'id', iif(here.id IS NULL, value ->> 'email', NULL), value ->> 'name', value ->> 'role',
           iif(here.id IS NULL, value ->> 'password_hash', NULL), value ->> 'created_at',
-          coalesce(value ->> 'removed_at', here.created_at)
+          coalesce(value ->> 'removed_at', iif(here.id IS NULL, NULL, 0))
         FROM json_each(${json}) LEFT JOIN users here ON here.email = value ->> 'email' WHERE true
         ON CONFLICT DO NOTHING`
     default:

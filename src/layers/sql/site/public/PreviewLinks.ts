@@ -3,32 +3,83 @@ import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
 import * as Hex from "effect/encoding/Hex"
 import * as Layer from "effect/Layer"
-import { PreviewLinks } from "../../../../services/site/public/PreviewLinks.ts"
+import type { SqlClient } from "effect/sql/SqlClient"
+import type { Fragment } from "effect/sql/Statement"
+import { CurrentActor } from "../../../../services/site/Access.ts"
+import { Outdated } from "../../../../services/site/Commits.ts"
+import { newId } from "../../../../services/site/model/Ids.ts"
+import { type PreviewLink, PreviewLinks } from "../../../../services/site/public/PreviewLinks.ts"
 import { Database } from "../../Database.ts"
+import { lostAccess } from "../LostAccess.ts"
 
 const tokenBytes = 20
+
+/** Whether a link shows this version. The last commit's time stands in for now, which errs toward keeping it. */
+export const isShared = (sql: SqlClient, documentId: Fragment, version: Fragment): Fragment => sql`EXISTS (
+  SELECT 1 FROM preview_links link WHERE link.subject = ${documentId} AND link.version = ${version}
+    AND link.expires_at > (SELECT max(at) FROM commits))`
 
 export const layer: Layer.Layer<PreviewLinks, never, Database | SecureRandom> = Layer.effect(
   PreviewLinks,
   Effect.gen(function* () {
-    const { sql, all, first, read } = yield* Database
+    const { sql, all, first, read, write, guard } = yield* Database
     const random = yield* SecureRandom
 
+    const owner = sql`(SELECT owner FROM documents WHERE id = subject)`
+    const made = { by: sql`made_by`, token: sql`api_token`, owner }
+    const unauthorized = sql`iif(version IS NULL, ${lostAccess(sql, made, "configure")}, ${lostAccess(sql, made, "write")})`
+    const working = Effect.map(Clock.currentTimeMillis, (now) => sql`expires_at > ${now} AND NOT ${unauthorized}`)
+
+    const newLink = Effect.fnUntraced(function* (subject: string, version: number | null, expiresAt: number) {
+      const actor = yield* CurrentActor
+      const id = yield* Effect.provideService(newId("link"), SecureRandom, random)
+      const token = Hex.encode(yield* random.randomBytes(tokenBytes))
+      const statements = [
+        sql`DELETE FROM preview_links WHERE expires_at <= ${yield* Clock.currentTimeMillis}`,
+        sql`INSERT INTO preview_links (token, id, subject, version, made_by, api_token, expires_at)
+            VALUES (${token}, ${id}, ${subject}, ${version}, ${actor.id}, ${actor.token ?? null}, ${expiresAt})`,
+      ]
+      return { id, token, statements }
+    })
+
     return PreviewLinks.of({
-      create: Effect.fnUntraced(function* (documentId, expiresAt) {
-        const token = Hex.encode(yield* random.randomBytes(tokenBytes))
-        yield* read([
-          sql`DELETE FROM preview_links WHERE expires_at <= ${yield* Clock.currentTimeMillis}`,
-          sql`INSERT INTO preview_links VALUES (${token}, ${documentId}, ${expiresAt})`,
-        ])
+      create: Effect.fnUntraced(function* (subject, expiresAt) {
+        const { token, statements } = yield* newLink(subject, null, expiresAt)
+        yield* read(statements)
         return token
       }),
-      find: Effect.fnUntraced(function* (token) {
-        const link = yield* first(sql<{ document_id: string }>`
-          SELECT document_id FROM preview_links WHERE token = ${token} AND expires_at > ${yield* Clock.currentTimeMillis}`)
-        return link?.document_id
+      share: Effect.fnUntraced(function* ({ id, version }, expiresAt) {
+        const { statements, ...link } = yield* newLink(id, version, expiresAt)
+        const replaced = sql`SELECT 1 WHERE (SELECT version FROM documents WHERE id = ${id}) IS NOT ${version}`
+        yield* write([guard("latest", replaced), ...statements]).pipe(
+          Effect.catchTag("GuardFailed", () => new Outdated({ entity: `document ${id}` })),
+        )
+        return link
       }),
-      revoke: (documentId) => Effect.asVoid(all(sql`DELETE FROM preview_links WHERE document_id = ${documentId}`)),
+      find: Effect.fnUntraced(function* (token) {
+        const link = yield* first(sql<{ subject: string }>`
+          SELECT subject FROM preview_links WHERE token = ${token} AND ${yield* working}`)
+        return link?.subject
+      }),
+      sharedBy: Effect.fnUntraced(function* (token) {
+        const shared = yield* first(sql<{ state: string }>`
+          SELECT state FROM preview_links CROSS JOIN entity_versions v
+          ON type = 'document' AND v.id = subject AND commit_no = version WHERE token = ${token} AND ${yield* working}`)
+        return shared && JSON.parse(shared.state)
+      }),
+      list: Effect.fnUntraced(function* (documentId) {
+        return yield* all(sql<PreviewLink>`
+          SELECT id, token, version, at AS savedAt, made_by AS madeBy, expires_at AS expiresAt
+          FROM preview_links CROSS JOIN commits ON no = version
+          WHERE subject = ${documentId} AND ${yield* working} ORDER BY version DESC, id DESC`)
+      }),
+      revoke: (documentId, id) =>
+        Effect.asVoid(
+          all(sql`DELETE FROM preview_links WHERE subject = ${documentId} AND id = coalesce(${id ?? null}, id)`),
+        ),
+      endUnauthorized: (madeBy) => [
+        sql`DELETE FROM preview_links WHERE made_by IS NULL OR made_by = ${madeBy ?? null} OR ${unauthorized}`,
+      ],
     })
   }),
 )
