@@ -1,5 +1,6 @@
 import { gunzipSync } from "node:zlib"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import * as TestClock from "effect/testing/TestClock"
 import { BackgroundWork } from "../../src/layers/memory/Background.ts"
 import { Sqlite } from "../../src/layers/memory/Database.ts"
@@ -64,3 +65,9 @@ export const storedPages = Effect.map(Sqlite, (sqlite) =>
       .map(({ path, body }) => [path, body && String(gunzipSync(Buffer.from(body, "base64")))]),
   ),
 )
+
+/** Moves the clock on until the requests are answered, since those that keep losing pause. */
+export const whileTimePasses = Effect.fnUntraced(function* (requests) {
+  const clock = yield* Effect.forkChild(Effect.forever(TestClock.adjust("20 millis")))
+  return yield* Effect.ensuring(requests, Fiber.interrupt(clock))
+})

@@ -1,5 +1,7 @@
 /** Every store of the site, over whichever database and blobs are provided. */
 import * as Layer from "effect/Layer"
+import * as Addresses from "../sql/site/Addresses.ts"
+import * as Terms from "../sql/site/Terms.ts"
 import * as ApiTokens from "../sql/site/ApiTokens.ts"
 import * as ArchiveEntries from "../sql/site/backup/ArchiveEntries.ts"
 import * as Backups from "../sql/site/backup/Backups.ts"
@@ -31,6 +33,7 @@ import * as Rewrites from "../sql/site/migrate/Rewrites.ts"
 import * as Turns from "../sql/site/Turns.ts"
 
 export const layer = Layer.mergeAll(
+  Addresses.layer,
   ArchiveEntries.layer,
   Backups.layer,
   Pruning.layer,
@@ -56,6 +59,7 @@ export const layer = Layer.mergeAll(
   Rewrites.layer,
   SignIns.layer,
   Staging.layer,
+  Terms.layer,
   Timeline.layer,
   Turns.layer,
 )

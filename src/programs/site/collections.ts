@@ -154,7 +154,7 @@ export const deleteCollection = Effect.fn("deleteCollection")(function* (id: str
   ).pipe(
     Effect.catchTag(
       "GuardFailed",
-      () => new Conflict({ message: `${id} still has documents. Erase them first, the trash included.` }),
+      () => new Conflict({ message: `${id} still has documents. Remove them first, from the trash too.` }),
     ),
   )
 }, contending)

@@ -1,8 +1,9 @@
 /** How a request's commit meets other writers. */
+import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import { GuardFailed } from "../../services/platform/Batch.ts"
-import { Conflict, NotFound } from "../../services/platform/Refusals.ts"
+import { Conflict, NotFound, Unavailable } from "../../services/platform/Refusals.ts"
 import { CurrentActor } from "../../services/site/Access.ts"
 import { type Commit, Commits, Outdated, PathTaken } from "../../services/site/Commits.ts"
 import { Entities } from "../../services/site/Entities.ts"
@@ -15,21 +16,31 @@ type Contention = Outdated | PathTaken | GuardFailed
 const isContention = (error: unknown): error is Contention =>
   error instanceof Outdated || error instanceof PathTaken || error instanceof GuardFailed
 
-/** Each round has a winner, so this many writers can race for one entity and all succeed. */
-const racingWriters = Schedule.recurs(25)
-
 /**
- * Runs a read, decide and commit again from the start when another writer got in between. What is still contended
- * after that is the caller's conflict.
+ * Each round of a race has a winner, so a few writers need no pause. A crowd spreads out, and all wait out a bulk run's
+ * last commit, which blocks them for a few seconds.
  */
+const racingWriters = Schedule.concat(
+  Schedule.recurs(25),
+  Schedule.min([Schedule.exponential("20 millis"), Schedule.spaced("500 millis")]).pipe(
+    Schedule.jittered,
+    Schedule.modifyDelay(({ duration }) => Effect.succeed(Math.round(Duration.toMillis(duration)))),
+    Schedule.upTo({ duration: "25 seconds" }),
+  ),
+)
+
+const refusalOf = (error: Contention): Conflict | Unavailable =>
+  error._tag === "Outdated"
+    ? new Unavailable({ message: `Too many are changing the ${error.entity} at once. Nothing was saved; try again.` })
+    : new Conflict({ message: error.message })
+
+/** Runs a read, decide and commit again from the start when another writer got in between. */
 export const contending = <A, E, R>(
   attempt: Effect.Effect<A, E, R>,
-): Effect.Effect<A, Exclude<E, Contention> | Conflict, R> =>
+): Effect.Effect<A, Exclude<E, Contention> | Conflict | Unavailable, R> =>
   attempt.pipe(
     Effect.retry({ schedule: racingWriters, while: (error) => error instanceof Outdated }),
-    Effect.mapError((error) =>
-      isContention(error) ? new Conflict({ message: error.message }) : (error as Exclude<E, Contention>),
-    ),
+    Effect.mapError((error) => (isContention(error) ? refusalOf(error) : (error as Exclude<E, Contention>))),
   )
 
 export const commitAsActor = Effect.fnUntraced(function* (

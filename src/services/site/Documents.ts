@@ -62,6 +62,10 @@ export class Documents extends Context.Service<
     holdersOf(paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Holder>, StorageError>
     /** The trash counts, since what is in it can come back. */
     usesOf(target: string, limit: number): Effect.Effect<ReadonlyArray<Use>, StorageError>
+    /** The withdrawn links in menus that lead to an address of this trashed document, and of no other. */
+    menuLinksOnlyTo(document: Document): Effect.Effect<ReadonlyArray<string>, StorageError>
+    /** Deletes the document's versions, contents and redirects. The guard "unlocked" fails while bulk work may read them. */
+    eraseHistory(id: string): Write
     /** Makes a commit fail with `PathTaken` if the path has a holder other than `id`. */
     requireFreePath(id: string, path: string): Write
     /** The guard "unused": no document names the target. */

@@ -21,8 +21,6 @@ export class Entities extends Context.Service<
       type: T,
       ids: ReadonlyArray<string>,
     ): Effect.Effect<ReadonlyMap<string, Entity<T>>, StorageError>
-    /** Terms of any kind that have one of the names now, whatever they were first called. ASCII's case is ignored. */
-    termsNamed(names: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Entity<"term">>, StorageError>
     /** In order of id. */
     list<T extends EntityType>(
       type: T,

@@ -15,9 +15,26 @@ export interface MediaFilter {
   readonly limit: number
 }
 
+/** Where a file is shown. */
+export interface Exposure {
+  readonly media: Entity<"media">
+  /** The key of the stamp of a live document or of the menus, if one of them shows it. */
+  readonly shownBy: string | undefined
+  /** A draft that is scheduled to go live shows it. */
+  readonly scheduled: boolean
+  /** A document has used it at some time. */
+  readonly used: boolean
+}
+
+/** The one rule for which files visitors get. */
+export const isPublic = ({ media: { state }, shownBy, used }: Exposure): boolean =>
+  state.deletedAt === null && (shownBy !== undefined || (state.shared ?? !used))
+
 export class MediaLibrary extends Context.Service<
   MediaLibrary,
   {
+    /** For those of the files that exist. */
+    exposures(ids: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Exposure>, StorageError>
     /** Newest first. */
     list(filter: MediaFilter): Effect.Effect<ReadonlyArray<Entity<"media">>, StorageError>
   }

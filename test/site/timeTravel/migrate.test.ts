@@ -1,7 +1,9 @@
 import { assert, describe } from "@effect/vitest"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import { Seam } from "../../../src/layers/memory/Seam.ts"
 import { query } from "../../support/backup.ts"
+import { whileTimePasses } from "../../support/publishing.ts"
 import { admin, createPost, finish, send, siteTest } from "../../support/site.ts"
 import {
   addField,
@@ -164,15 +166,21 @@ describe("a migration among editors", () => {
   siteTest("an editor who always gets in first cannot hold it up for ever", function* () {
     yield* withPrice()
     const id = yield* priced("1")
-    const save = (turn) => send("PATCH", `/documents/${id}`, { fields: { price: `${turn + 2}` } })
-    const { run, results } = yield* interrupting(askToMigrate("price", { to: "number" }), flip, save, 50)
+    const save = (fields) => send("PATCH", `/documents/${id}`, { fields })
+    // The third save has to wait for the migration's commit, and then wins.
+    const meanwhile = (turn) =>
+      turn < 2
+        ? save({ price: `${turn + 2}` })
+        : Effect.forkDetach(save({ title: "Third" }), { startImmediately: true })
+    const { run, results } = yield* interrupting(askToMigrate("price", { to: "number" }), flip, meanwhile, 50)
     assert.strictEqual(run.status, "complete", run.error)
-    // The third save is held up for as long as it waits, and is told so.
+    assert.lengthOf(results, 3)
+    const replies = [...results.slice(0, 2), yield* whileTimePasses(Fiber.join(results[2]))]
     assert.deepStrictEqual(
-      results.map(({ status }) => status),
-      [200, 200, 409],
+      replies.map(({ status }) => status),
+      [200, 200, 200],
     )
-    assert.strictEqual((yield* fieldsOf(id)).price, 3)
+    assert.include(yield* fieldsOf(id), { price: 3, title: "Third" })
     yield* edit(id, { price: 4 })
   })
 

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Random from "effect/Random"
 import { createCollection, deleteCollection } from "../../../src/programs/site/collections.ts"
 import { createDocument, saveDocument } from "../../../src/programs/site/documents/save.ts"
-import { eraseDocument, recoverDocument, trashDocument } from "../../../src/programs/site/documents/trash.ts"
+import { recoverDocument, removeDocument, trashDocument } from "../../../src/programs/site/documents/trash.ts"
 import { Commits } from "../../../src/services/site/Commits.ts"
 import { Documents } from "../../../src/services/site/Documents.ts"
 import { Entities } from "../../../src/services/site/Entities.ts"
@@ -56,7 +56,7 @@ const acts = [
   ),
   onDocument(({ id }) => trashDocument(id)),
   onDocument(({ id }) => recoverDocument(id)),
-  onDocument(({ id }) => Effect.andThen(trashDocument(id), eraseDocument(id))),
+  onDocument(({ id }) => Effect.andThen(trashDocument(id), removeDocument(id))),
   () => createCollection("notes", {}),
   () => deleteCollection("notes"),
   (person) => addMedia(person),

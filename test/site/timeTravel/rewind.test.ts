@@ -138,7 +138,7 @@ describe("a limited rewind", () => {
     yield* edit(moved, {}, { path: "/elsewhere" })
     yield* publish(moved)
     yield* edit(edited, { title: "Later" })
-    const page = yield* admin("POST", "/documents", { collection: "pages", fields: { title: "About" } })
+    const page = yield* admin("POST", "/documents", { collection: "pages", path: "/about", fields: { title: "About" } })
     yield* publish(page.id)
 
     const { conflicts } = yield* rewind({ to, collection: "posts" })

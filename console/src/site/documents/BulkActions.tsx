@@ -4,7 +4,8 @@ import type { DocumentSummary } from "../../../../src/services/site/api/Document
 import { confirm } from "../../shell/confirm.tsx"
 import { messageOf, notify } from "../../shell/requests.ts"
 import { counted } from "../../../../src/services/platform/Counted.ts"
-import { site } from "../api.ts"
+import { Permission } from "../../../../src/services/site/Access.ts"
+import { site, useCan } from "../api.ts"
 
 export interface Refused {
   readonly document: DocumentSummary
@@ -16,6 +17,7 @@ interface BulkAction {
   readonly done: string
   readonly consequence: string
   readonly harmless?: boolean
+  readonly needs?: Permission
   readonly fits: (document: DocumentSummary) => boolean
   readonly call: (document: DocumentSummary) => Effect.Effect<unknown, unknown>
 }
@@ -54,9 +56,19 @@ const actions: ReadonlyArray<BulkAction> = [
     call: ({ id }) => site.documents.recover({ params: { id } }),
   },
   {
+    label: "Remove",
+    done: "removed from the trash",
+    consequence:
+      "Each leaves the trash, but its text is not erased: that stays in the site's history and backups, and an admin's rewind can bring it back.",
+    fits: isTrashed,
+    call: ({ id }) => site.documents.remove({ params: { id } }),
+  },
+  {
     label: "Erase",
     done: "erased",
-    consequence: "Each leaves the trash for good. Only an admin's rewind or a backup could bring it back.",
+    consequence:
+      "Each is erased with all of its versions. No rewind can bring it back, and no later backup will hold it. Backups made before now keep their copy until they are deleted.",
+    needs: "restore",
     fits: isTrashed,
     call: ({ id }) => site.documents.erase({ params: { id } }),
   },
@@ -80,6 +92,7 @@ interface Props {
 }
 
 export const BulkActions = ({ selected, onDone }: Props) => {
+  const can = useCan()
   const ask = (action: BulkAction) => {
     const documents = selected.filter(action.fits)
     confirm({
@@ -102,7 +115,7 @@ export const BulkActions = ({ selected, onDone }: Props) => {
           {selected.length} selected
         </Text>
         {actions
-          .filter(({ fits }) => selected.some(fits))
+          .filter(({ fits, needs = "write" }) => can(needs) && selected.some(fits))
           .map((action) => (
             <Button
               key={action.label}

@@ -1,4 +1,4 @@
-import { Anchor, Button, Drawer, Group, Input, Stack, Text, Textarea, TextInput } from "@mantine/core"
+import { Anchor, Button, Checkbox, Drawer, Group, Input, Stack, Text, Textarea, TextInput } from "@mantine/core"
 import { useState } from "react"
 import { Link } from "react-router"
 import type { MediaDetail } from "../../../../src/services/site/api/MediaApi.ts"
@@ -18,7 +18,7 @@ import { isPicture, Thumbnail } from "./Thumbnail.tsx"
 const Uses = ({ id }: { id: string }) => (
   <Input.Wrapper label="Used by" labelElement="div">
     <Loaded query={useRead(["uses", id], site.media.uses({ params: { id } }))}>
-      {({ uses }) => (
+      {({ uses, public: isPublic }) => (
         <Stack gap={4} align="start" c="dimmed">
           {uses.length === 0 && "No document."}
           {uses.map((use) => (
@@ -26,6 +26,11 @@ const Uses = ({ id }: { id: string }) => (
               {use.title || "Untitled"}
             </Anchor>
           ))}
+          <Text size="sm">
+            {isPublic
+              ? "Anyone who has its address can see it."
+              : "Visitors cannot see it, since nothing live shows it."}
+          </Text>
         </Stack>
       )}
     </Loaded>
@@ -39,7 +44,10 @@ const FileForm = ({ media, close }: { media: MediaDetail; close: () => void }) =
   const mayChange = useMayChange()(media)
   const readOnly = !mayChange || media.deletedAt !== null
   const { values, text } = useValues({ name: media.name, alt: media.alt, version: media.version })
-  const save = useAction(() => site.media.save({ params, payload: values }), {
+  const [shared, setShared] = useState(media.shared === true)
+  // Left alone, the box says nothing: false would also hide a file that no document has used.
+  const payload = shared === (media.shared === true) ? values : { ...values, shared }
+  const save = useAction(() => site.media.save({ params, payload }), {
     inline: true,
     done: "Saved.",
     onSuccess: close,
@@ -76,6 +84,13 @@ const FileForm = ({ media, close }: { media: MediaDetail; close: () => void }) =
         />
       )}
       {media.deletedAt === null && <Copyable label="Address" value={location.origin + media.url} />}
+      <Checkbox
+        label="Shared"
+        description="Visitors can see it even while no live page shows it: a logo, or a file linked from elsewhere."
+        disabled={readOnly}
+        checked={shared}
+        onChange={({ target }) => setShared(target.checked)}
+      />
       <Uses id={media.id} />
       <Failure error={save.error} />
       {!readOnly && (

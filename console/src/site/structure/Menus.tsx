@@ -121,7 +121,11 @@ const MenuForms = ({ menus }: { menus: ReadonlyArray<Detail> }) => {
 
 export default function Menus() {
   return (
-    <Page narrow title="Menus" description="Visitors see a change as soon as it is saved.">
+    <Page
+      narrow
+      title="Menus"
+      description="Visitors see a change as soon as it is saved. A link to a page that is not live is left out until it is."
+    >
       <Loaded query={useRead(["menus"], site.navigation.menus())}>{({ menus }) => <MenuForms menus={menus} />}</Loaded>
     </Page>
   )

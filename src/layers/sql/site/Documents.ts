@@ -62,6 +62,28 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
       list: listDocuments(db),
       holdersOf: (paths) => all(sql<Holder>`${holders(sql`SELECT value FROM json_each(${JSON.stringify(paths)})`)}`),
       usesOf: (target, limit) => all(sql<Use>`${users(target)} LIMIT ${limit}`),
+      menuLinksOnlyTo: ({ draft, publishedPath }) =>
+        all(sql<{ url: string }>`
+          SELECT url FROM menu_links m WHERE withdrawn AND path IN (${draft.path}, ${publishedPath})
+            AND NOT EXISTS (SELECT 1 FROM documents WHERE path = m.path AND NOT trashed)`).pipe(
+          Effect.map((rows) => rows.map(({ url }) => url)),
+        ),
+      eraseHistory: (id) => {
+        // A redirect that has ever led elsewhere is not the document's alone, and stays.
+        const redirects = sql`
+          SELECT id FROM entity_versions WHERE type = 'redirect' AND state IS NOT NULL AND NOT EXISTS (
+            SELECT 1 FROM menu_links WHERE path = id) GROUP BY id HAVING min(state ->> 'document' IS ${id})`
+        const versions = sql`entity_versions WHERE type = 'document' AND id = ${id} AND state IS NOT NULL`
+        return [
+          guard("unlocked", sql`SELECT run_id FROM locks`),
+          sql`DELETE FROM stored_pages WHERE path IN (SELECT state ->> '$.live.path' FROM ${versions})`,
+          sql`DELETE FROM entities WHERE type = 'redirect' AND id IN (${redirects})`,
+          sql`DELETE FROM entity_versions WHERE type = 'redirect' AND id IN (${redirects})`,
+          sql`DELETE FROM ${versions}`,
+          sql`DELETE FROM pruned_spans WHERE type = 'document' AND id = ${id}`,
+          sql`DELETE FROM contents WHERE document_id = ${id}`,
+        ]
+      },
       requireFreePath: (id, path) => [
         guard("path", sql`SELECT path FROM (${holders(sql`${path}`)}) WHERE id <> ${id}`),
       ],

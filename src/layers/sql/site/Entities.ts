@@ -42,13 +42,6 @@ export const layer: Layer.Layer<Entities, never, Database> = Layer.effect(
                                WHERE type = ${type} AND id IN (SELECT value FROM json_each(${JSON.stringify(ids)}))`).pipe(
               Effect.map((rows) => new Map(rows.map((row) => [row.id, entityOf(type, row)]))),
             ),
-      termsNamed: (names) =>
-        names.length === 0
-          ? Effect.succeed([])
-          : all(sql<EntityRow>`SELECT id, version, state FROM entities INDEXED BY terms_by_name WHERE type GLOB 'term'
-                               AND lower(state ->> 'name') IN (SELECT lower(value) FROM json_each(${JSON.stringify(names)}))`).pipe(
-              Effect.map((rows) => rows.map((row) => entityOf("term", row))),
-            ),
       list: (type, { prefix = "", after = "", limit = -1 } = {}) =>
         all(sql<EntityRow>`SELECT id, version, state FROM entities
                            WHERE type = ${type} AND id >= max(${prefix}, ${after}) AND id <> ${after}

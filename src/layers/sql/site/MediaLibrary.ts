@@ -1,14 +1,42 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { MediaLibrary } from "../../../services/site/MediaLibrary.ts"
+import { type Exposure, MediaLibrary } from "../../../services/site/MediaLibrary.ts"
 import { Database } from "../Database.ts"
 import { holdsWords } from "../Words.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
+
+interface ExposureRow extends EntityRow {
+  readonly shown_by: string | null
+  readonly scheduled: number
+  readonly used: number
+}
+
+const exposureOf = (row: ExposureRow): Exposure => ({
+  media: entityOf("media", row),
+  shownBy: row.shown_by ?? undefined,
+  scheduled: Boolean(row.scheduled),
+  used: Boolean(row.used),
+})
 
 export const layer: Layer.Layer<MediaLibrary, never, Database> = Layer.effect(
   MediaLibrary,
   Effect.map(Database, ({ sql, all }) =>
     MediaLibrary.of({
+      // Content ids sort by age, and the newest are the likeliest to be live.
+      exposures: (ids) =>
+        all(sql<ExposureRow>`
+          SELECT *, shown_by IS NULL AND EXISTS (
+            SELECT 1 FROM content_uses u CROSS JOIN contents c ON c.id = u.content_id
+            CROSS JOIN documents d ON d.id = c.document_id AND d.content_id = c.id
+            WHERE u.target = m.id AND d.scheduled_at IS NOT NULL) AS scheduled
+          FROM (
+            SELECT e.id, version, state, EXISTS (SELECT 1 FROM used_media WHERE id = e.id) AS used, coalesce(
+              (SELECT 'document:' || l.id FROM content_uses u CROSS JOIN contents c ON c.id = u.content_id
+               CROSS JOIN live_documents l ON l.id = c.document_id AND l.content_id = c.id
+               WHERE u.target = e.id ORDER BY u.content_id DESC),
+              (SELECT 'shell' FROM menu_links WHERE instr(url, e.id))) AS shown_by
+            FROM entities e WHERE type = 'media' AND id IN (SELECT value FROM json_each(${JSON.stringify(ids)})) LIMIT -1
+          ) m`).pipe(Effect.map((rows) => rows.map(exposureOf))),
       list: ({ trashed = false, type = "", search = "", after = "~", limit }) =>
         all(sql<EntityRow>`
           SELECT id, version, state FROM entities WHERE ${sql.and([

@@ -52,17 +52,19 @@ const projectDocuments = ({ sql, guard }: Db, versions: Fragment): Statements =>
                         AND NOT EXISTS (SELECT 1 FROM live_documents WHERE id = v.id))`
   return [
     // Without its own `n`, an update would use one up, and leave the sitemap files half empty.
-    sql`INSERT INTO documents (n, id, version, collection, trashed, status, owner, path, title, content_id, scheduled_at)
+    sql`INSERT INTO documents (n, id, version, collection, trashed, status, owner, path, title, content_id, scheduled_at,
+          former_path)
         SELECT (SELECT n FROM documents WHERE id = v.id), v.id, v.commit_no, state ->> 'collection', state ->> 'trashed',
           iif(state ->> 'trashed', 'trashed',
             iif(state ->> 'live' IS NOT NULL, 'published', iif(state ->> 'schedule' IS NULL, 'draft', 'scheduled'))),
           state ->> 'owner', state ->> '$.draft.path',
           (SELECT title FROM contents WHERE id = state ->> '$.draft.content'),
-          state ->> '$.draft.content', state ->> '$.schedule.at'
+          state ->> '$.draft.content', state ->> '$.schedule.at', nullif(state ->> 'publishedPath', state ->> '$.draft.path')
         FROM ${documents} v WHERE state IS NOT NULL
         ON CONFLICT (id) DO UPDATE SET version = excluded.version, collection = excluded.collection,
           trashed = excluded.trashed, status = excluded.status, owner = excluded.owner, path = excluded.path,
-          title = excluded.title, content_id = excluded.content_id, scheduled_at = excluded.scheduled_at`,
+          title = excluded.title, content_id = excluded.content_id, scheduled_at = excluded.scheduled_at,
+          former_path = excluded.former_path`,
     // A save of the draft leaves the live row alone, and with it every stored page.
     sql`DELETE FROM live_documents WHERE n IN (
           SELECT l.n FROM ${documents} v CROSS JOIN live_documents l ON l.id = v.id
@@ -88,6 +90,12 @@ export const project = (db: Db, versions: Fragment, touches: Touches): Statement
     SELECT iif(type IN ('term', 'media', 'redirect'), type || ':' || id, 'shell'), ${thisCommit(sql)}
     FROM (${versions}) WHERE +type <> 'document'
     ON CONFLICT DO UPDATE SET commit_no = excluded.commit_no`
+  const hasMenu = sql`EXISTS (SELECT 1 FROM (${versions}) WHERE +type = 'menu')`
+  const listMenuLinks = [
+    sql`DELETE FROM menu_links WHERE ${hasMenu}`,
+    sql`INSERT INTO new_menu_links SELECT value ->> 'url' FROM entities, json_each(state, '$.items')
+        WHERE entities.type = 'menu' AND ${hasMenu}`,
+  ]
   const removals = [
     sql`DELETE FROM entities WHERE (type, id) IN (SELECT type, id FROM (${versions}) WHERE state IS NULL)`,
     sql`DELETE FROM documents WHERE id IN (SELECT id FROM (${versions}) WHERE state IS NULL AND +type = 'document')`,
@@ -97,6 +105,8 @@ export const project = (db: Db, versions: Fragment, touches: Touches): Statement
         ON CONFLICT DO UPDATE SET version = excluded.version, state = excluded.state`,
     ...(touches.tombstones ? removals : []),
     ...(touches.documents ? projectDocuments(db, versions) : []),
-    ...(touches.others ? [stampOthers] : []),
+    ...(touches.others ? [stampOthers, ...listMenuLinks] : []),
+    sql`UPDATE menu_links SET withdrawn = NOT withdrawn
+        WHERE withdrawn <> (SELECT t.withdrawn FROM menu_link_targets t WHERE t.url = menu_links.url)`,
   ]
 }

@@ -8,7 +8,7 @@ import { orUnavailable } from "../../platform/answer.ts"
 import { openDocument } from "../documents/open.ts"
 import { detailOf, summaryOf } from "../documents/present.ts"
 import { createDocument, createDocumentOnce, saveDocument } from "../documents/save.ts"
-import { eraseDocument, recoverDocument, trashDocument } from "../documents/trash.ts"
+import { eraseDocument, recoverDocument, removeDocument, trashDocument } from "../documents/trash.ts"
 
 export const documents = HttpApiBuilder.group(SiteApi, "documents", (handlers) =>
   handlers.handleAll({
@@ -28,6 +28,7 @@ export const documents = HttpApiBuilder.group(SiteApi, "documents", (handlers) =
       trashDocument(id).pipe(Effect.andThen(openDocument(id)), Effect.map(detailOf), orUnavailable),
     recover: ({ params: { id } }) =>
       recoverDocument(id).pipe(Effect.andThen(openDocument(id)), Effect.map(detailOf), orUnavailable),
+    remove: ({ params }) => orUnavailable(removeDocument(params.id)),
     erase: ({ params }) => orUnavailable(eraseDocument(params.id)),
     uses: ({ params }) =>
       Documents.use(({ usesOf }) => usesOf(params.id, limits.pageSize)).pipe(

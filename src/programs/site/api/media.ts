@@ -5,7 +5,7 @@ import { BadRequest } from "../../../services/platform/Refusals.ts"
 import type { MediaDetail } from "../../../services/site/api/MediaApi.ts"
 import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
 import { Documents } from "../../../services/site/Documents.ts"
-import { MediaLibrary } from "../../../services/site/MediaLibrary.ts"
+import { isPublic, MediaLibrary } from "../../../services/site/MediaLibrary.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 import { timeOfId } from "../../../services/site/model/Ids.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
@@ -56,11 +56,10 @@ export const media = HttpApiBuilder.group(SiteApi, "media", (handlers) =>
           Effect.flatMap((found) => sendOriginal(found, {})),
           orUnavailable,
         ),
-      uses: ({ params }) =>
-        Documents.use(({ usesOf }) => usesOf(params.id, limits.pageSize)).pipe(
-          Effect.map((uses) => ({ uses })),
-          orUnavailable,
-        ),
+      uses: Effect.fnUntraced(function* ({ params }) {
+        const exposures = yield* (yield* MediaLibrary).exposures([params.id])
+        return { uses: yield* (yield* Documents).usesOf(params.id, limits.pageSize), public: exposures.some(isPublic) }
+      }, orUnavailable),
       save: ({ params, payload }) => saveMedia(params.id, payload).pipe(Effect.map(detailOf), orUnavailable),
       trash: ({ params }) => trashMedia(params.id).pipe(Effect.map(detailOf), orUnavailable),
       recover: ({ params }) => recoverMedia(params.id).pipe(Effect.map(detailOf), orUnavailable),

@@ -7,7 +7,9 @@ import type { Entity, EntityType } from "../../../services/site/model/Entity.ts"
 import { redirectId } from "../../../services/site/model/Navigation.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { orUnavailable } from "../../platform/answer.ts"
-import { deleteEntity, describeRedirects, saveMenu, saveRedirect, saveTerm } from "../navigation.ts"
+import { deleteEntity, saveMenu } from "../navigation.ts"
+import { describeRedirects, saveRedirect } from "../redirects.ts"
+import { deleteTerm, saveTerm } from "../terms.ts"
 
 const listPage = Effect.fnUntraced(function* <T extends EntityType>(
   type: T,
@@ -50,6 +52,6 @@ export const navigation = HttpApiBuilder.group(SiteApi, "navigation", (handlers)
     }, orUnavailable),
     saveTerm: ({ params, payload: { version, ...edits } }) =>
       saveTerm(`${params.kind}/${params.slug}`, edits, version).pipe(Effect.map(termDetailOf), orUnavailable),
-    deleteTerm: ({ params }) => orUnavailable(deleteEntity("term", `${params.kind}/${params.slug}`)),
+    deleteTerm: ({ params }) => orUnavailable(deleteTerm(`${params.kind}/${params.slug}`)),
   }),
 )

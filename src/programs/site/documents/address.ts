@@ -1,9 +1,10 @@
 /** Which address a draft gets. */
 import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
-import { BadRequest } from "../../../services/platform/Refusals.ts"
+import { BadRequest, Forbidden } from "../../../services/platform/Refusals.ts"
+import type { Actor } from "../../../services/site/Access.ts"
+import { Addresses } from "../../../services/site/Addresses.ts"
 import type { Edits } from "../../../services/site/api/DocumentsApi.ts"
-import { Documents } from "../../../services/site/Documents.ts"
 import type { Collection } from "../../../services/site/model/Collection.ts"
 import type { Edition } from "../../../services/site/model/Document.ts"
 import {
@@ -52,15 +53,36 @@ export const editedAddress = Effect.fnUntraced(function* (current: Address, edit
   return address
 })
 
-/** The title's slug, with a number after it if another document or the site has that address. */
+/** The title's slug, with a number after it if anything else has or had that address. */
 export const freeAddress = Effect.fnUntraced(function* (address: Address, title: string, placing: Placing) {
   const slug = slugify(title)
   if (slug === "") return address
   const numbered = Array.from({ length: 20 }, (_, index) => (index === 0 ? slug : `${slug}-${index + 1}`))
   const wanted = numbered.map((candidate) => addressWith(address, candidate, placing))
-  const holders = yield* (yield* Documents).holdersOf(wanted.map(({ path }) => path))
-  const free = wanted.find(
-    ({ path }) => !isReserved(path) && !holders.some((holder) => holder.path === path && holder.id !== placing.id),
+  const claims = yield* (yield* Addresses).claimsOn(
+    placing.id,
+    wanted.map(({ path }) => path),
   )
+  const free = wanted.find(({ path }) => !isReserved(path) && !claims.some((claim) => claim.path === path))
   return free ?? addressWith(address, `${slug}-${yield* (yield* SecureRandom).intBetween(100_000, 999_999)}`, placing)
+})
+
+/**
+ * A live page hides whatever else answers at its path, and a term's listing hides a redirect. Doing that on purpose
+ * needs `organize`. `terms` are those of the page that are about to go live.
+ */
+export const requireNothingHidden = Effect.fnUntraced(function* (
+  actor: Pick<Actor, "permissions">,
+  id: string,
+  { path, terms = [] }: { readonly path: string | undefined; readonly terms?: ReadonlyArray<string> },
+) {
+  const paths = [...(path === undefined ? [] : [path]), ...terms.map((term) => `/${term}`)]
+  if (paths.length === 0 || actor.permissions.includes("organize")) return
+  const claims = yield* (yield* Addresses).claimsOn(id, paths)
+  // Two documents at one path are refused to everyone, by the commit.
+  const claim = claims.find((found) => (found.path === path ? found.by !== "document" : found.by === "redirect"))
+  if (claim === undefined) return
+  const what = claim.by === "former" ? "old address of another document" : `address of a ${claim.by}`
+  const advice = claim.path === path ? "Choose another address" : "Take that tag, category or author off"
+  return yield* new Forbidden({ message: `${claim.path} is the ${what}. ${advice}, or ask an editor.` })
 })

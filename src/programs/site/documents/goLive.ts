@@ -2,12 +2,13 @@ import * as Effect from "effect/Effect"
 import { PathTaken } from "../../../services/site/Commits.ts"
 import { Documents, type OpenDocument } from "../../../services/site/Documents.ts"
 import { Entities } from "../../../services/site/Entities.ts"
-import { published } from "../../../services/site/model/Document.ts"
-import { type Change, changed } from "../../../services/site/model/Entity.ts"
+import { Edition, published } from "../../../services/site/model/Document.ts"
+import { type Change, changed, created } from "../../../services/site/model/Entity.ts"
 import { fieldError, firstMissing } from "../../../services/site/model/FieldValues.ts"
 import { isReserved } from "../../../services/site/model/Paths.ts"
 import type { BadRequest } from "../../../services/platform/Refusals.ts"
-import { addressWith } from "./address.ts"
+import type { Actor } from "../../../services/site/Access.ts"
+import { addressWith, requireNothingHidden } from "./address.ts"
 
 export const requireComplete = ({ collection, content }: OpenDocument): Effect.Effect<void, BadRequest> => {
   const missing = firstMissing(collection.state, content.values)
@@ -21,19 +22,38 @@ const requireFree = Effect.fnUntraced(function* (id: string, path: string) {
   if (isReserved(path) || holders.some((holder) => holder.id !== id)) yield* new PathTaken({ path })
 })
 
+/** A new pattern or the date can move it to an address that no save has checked. */
+const draftAt = ({ document: { id, state }, collection }: OpenDocument, now: number): Edition => ({
+  ...state.draft,
+  ...addressWith(state.draft, state.draft.slug, { id, collection: collection.state, date: state.draft.date ?? now }),
+})
+
+/** A redirect may have been made since the draft got its address and terms. */
+export const requireMayGoLive = (actor: Pick<Actor, "permissions">, open: OpenDocument, now: number) => {
+  const [{ path, terms }, { live }] = [draftAt(open, now), open.document.state]
+  return requireNothingHidden(actor, open.document.id, {
+    path: path === live?.path ? undefined : path,
+    terms: terms.filter((term) => !live?.terms.includes(term)),
+  })
+}
+
 /** The changes that make the draft live: the document's, and a redirect if it has moved. */
-export const goingLive = Effect.fnUntraced(function* ({ document, collection }: OpenDocument, now: number) {
+export const goingLive = Effect.fnUntraced(function* (open: OpenDocument, now: number) {
+  const { document } = open
   const { id, state } = document
-  const placing = { id, collection: collection.state, date: state.draft.date ?? now }
-  const draft = { ...state.draft, ...addressWith(state.draft, state.draft.slug, placing) }
-  // A new pattern or the date can move it to an address that no save has checked.
+  const draft = draftAt(open, now)
   if (draft.path !== state.draft.path) yield* requireFree(id, draft.path)
   const changes: Array<Change> = [changed(document, published({ ...state, draft }, now))]
 
   const from = state.publishedPath
-  if (from !== null && from !== draft.path) {
-    const version = (yield* (yield* Entities).get("redirect", from))?.version ?? 0
-    changes.push({ type: "redirect", id: from, version, state: { document: id } })
-  }
-  return changes
+  return from === null || from === draft.path ? changes : [...changes, ...(yield* redirectAfterMove(id, from))]
+})
+
+/** A redirect that the page was hiding answers again, and is replaced only if it leads to a document that is gone. */
+const redirectAfterMove = Effect.fnUntraced(function* (id: string, from: string) {
+  const entities = yield* Entities
+  const hidden = yield* entities.get("redirect", from)
+  if (hidden === undefined) return [created("redirect", from, { document: id })]
+  const isDead = "document" in hidden.state && (yield* entities.get("document", hidden.state.document)) === undefined
+  return isDead ? [changed(hidden, { document: id })] : []
 })

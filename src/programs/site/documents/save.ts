@@ -15,8 +15,9 @@ import { applyEdits } from "../../../services/site/model/FieldValues.ts"
 import { documentIdOfKey, newId } from "../../../services/site/model/Ids.ts"
 import { commitAsActor, contending, requireSeen } from "../commit.ts"
 import { draftAsSeen, requireTypesSeen } from "../migrate/openDrafts.ts"
-import { editedAddress, freeAddress } from "./address.ts"
-import { checkParent, checkTargets, editedTerms } from "./links.ts"
+import { editedTerms } from "../terms.ts"
+import { editedAddress, freeAddress, requireNothingHidden } from "./address.ts"
+import { checkParent, checkTargets } from "./links.ts"
 import { openToChange } from "./open.ts"
 
 /** Autosaves coalesce within one such stretch of the clock, so a long sitting still leaves a trail. */
@@ -59,9 +60,13 @@ export const writeDraft = Effect.fnUntraced(function* (start: Start, edits: Edit
 
   const state: Document = { ...document.state, draft }
   const { id: actor, permissions } = yield* CurrentActor
+  const moved = draft.path !== document.state.draft.path
+  if (moved && !derived && draft.path !== state.live?.path) {
+    yield* requireNothingHidden({ permissions }, document.id, { path: draft.path })
+  }
   if (state.schedule?.held === false && !permissions.includes("publish")) {
     return yield* new Forbidden({
-      message: "This draft is scheduled to go live, so changing it needs leave to publish.",
+      message: "This draft is scheduled to go live, so changing it needs permission to publish.",
     })
   }
   const now = yield* Clock.currentTimeMillis
@@ -72,7 +77,7 @@ export const writeDraft = Effect.fnUntraced(function* (start: Start, edits: Edit
       contents: content === start.content ? [] : [content],
       assumes,
     },
-    draft.path === document.state.draft.path ? [] : documents.requireFreePath(document.id, draft.path),
+    moved ? documents.requireFreePath(document.id, draft.path) : [],
     action === "autosave" ? documents.coalesce(document, state, actor, now - (now % autosaveWindowMs)) : [],
   ).pipe(
     // We chose this address and another writer took it, so we choose again.

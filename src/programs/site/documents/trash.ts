@@ -1,12 +1,16 @@
 import * as Effect from "effect/Effect"
-import { Conflict } from "../../../services/platform/Refusals.ts"
+import { Conflict, NotFound } from "../../../services/platform/Refusals.ts"
 import { actingOn, permit } from "../../../services/site/Access.ts"
 import { InUse } from "../../../services/site/api/DocumentsApi.ts"
 import { Documents } from "../../../services/site/Documents.ts"
+import { Entities, readSettings } from "../../../services/site/Entities.ts"
 import { withdrawn } from "../../../services/site/model/Document.ts"
-import { changed } from "../../../services/site/model/Entity.ts"
+import { type Change, changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
+import { withoutLinks } from "../../../services/site/model/Navigation.ts"
+import { withinSite } from "../../../services/site/model/Paths.ts"
 import { commitAsActor, contending } from "../commit.ts"
+import { deployedOrigins } from "../public/origins.ts"
 import { takeDown } from "../publish/requests.ts"
 import { freeAddress } from "./address.ts"
 import { openDocument } from "./open.ts"
@@ -47,10 +51,50 @@ export const requireUnused = Effect.fnUntraced(function* (target: string) {
   return yield* new InUse({ uses, message: `It is used by ${titles.join(", ")}${more}.` })
 })
 
-/** Takes a document out of the trash for good. Its history stays, so a rewind can bring it back. */
-export const eraseDocument = Effect.fn("eraseDocument")(function* (id: string) {
+/** Pages leave out a link to a withdrawn document, but cannot tell one to a document that is gone from any other link. */
+const menusWithout = Effect.fnUntraced(function* ({ state }: Entity<"document">) {
+  const links = yield* (yield* Documents).menuLinksOnlyTo(state)
+  if (links.length === 0) return []
+  const origins = [(yield* readSettings).origin, ...(yield* deployedOrigins)]
+  const isGone = (url: string): boolean => links.includes(url) && withinSite(url, origins).startsWith("/")
+  return (yield* (yield* Entities).list("menu"))
+    .filter((menu) => menu.state.items.some(({ url }) => isGone(url)))
+    .map((menu) => changed(menu, withoutLinks(menu.state, isGone)))
+})
+
+const removalOf = Effect.fnUntraced(function* (document: Entity<"document">) {
+  if (!document.state.trashed)
+    return yield* new Conflict({ message: "The document is not in the trash. Move it there first." })
+  const changes: ReadonlyArray<Change> = [changed(document, null), ...(yield* menusWithout(document))]
+  return { changes, guard: yield* requireUnused(document.id) }
+})
+
+/** Takes a document out of the trash. Its history stays, so a rewind can bring it back. */
+export const removeDocument = Effect.fn("removeDocument")(function* (id: string) {
   const { document } = yield* openDocument(id)
   yield* actingOn(document.state.owner)
-  if (!document.state.trashed) return yield* new Conflict({ message: "Only a document in the trash can be erased." })
-  yield* commitAsActor({ action: "erase", changes: [changed(document, null)] }, yield* requireUnused(id))
+  const { changes, guard } = yield* removalOf(document)
+  yield* commitAsActor({ action: "erase", changes }, guard)
 }, contending)
+
+/**
+ * Removes a trashed or already removed document with every version of it, and the redirects that spell out its old
+ * addresses. Only its id stays, in a tombstone that says who did this and when.
+ */
+export const eraseDocument = Effect.fn("eraseDocument")(
+  function* (id: string) {
+    const [entities, documents] = [yield* Entities, yield* Documents]
+    const [latest] = yield* entities.history("document", id, { limit: 1 })
+    if (latest === undefined) return yield* new NotFound({ message: `There has been no document ${id.slice(0, 200)}.` })
+    const { changes, guard } = latest.state
+      ? yield* removalOf({ type: "document", id, version: latest.version, state: latest.state })
+      : { changes: [changed({ type: "document", id, version: 0 }, null)], guard: [] }
+    yield* commitAsActor({ action: "erase", changes }, guard, documents.eraseHistory(id))
+  },
+  Effect.catchIf(
+    (error) => error._tag === "GuardFailed" && error.guard === "unlocked",
+    () =>
+      new Conflict({ message: "A backup or other bulk work is reading the history. Try again when it has finished." }),
+  ),
+  contending,
+)

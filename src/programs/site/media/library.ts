@@ -1,15 +1,17 @@
 /** What editors do with media files. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { Conflict } from "../../../services/platform/Refusals.ts"
+import * as Equal from "effect/Equal"
+import { Conflict, Forbidden, NotFound } from "../../../services/platform/Refusals.ts"
 import { actingOn, CurrentActor } from "../../../services/site/Access.ts"
 import type { MediaEdits } from "../../../services/site/api/MediaApi.ts"
 import type { Write } from "../../../services/platform/Batch.ts"
 import { Outdated } from "../../../services/site/Commits.ts"
 import { Entities } from "../../../services/site/Entities.ts"
+import { MediaLibrary } from "../../../services/site/MediaLibrary.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 import { cleanFileName, type Media } from "../../../services/site/model/Media.ts"
-import { commitAsActor, contending, existing, requireSeen } from "../commit.ts"
+import { commitAsActor, contending, requireSeen } from "../commit.ts"
 import { requireUnused } from "../documents/trash.ts"
 import { type NewMedia, storeMedia } from "./store.ts"
 
@@ -23,7 +25,23 @@ const write = Effect.fnUntraced(function* (
   return { ...change, version: yield* commitAsActor({ action, changes: [change] }, ...alongside) }
 })
 
-const ownMedia = (id: string) => Effect.tap(existing("media", id), ({ state }) => actingOn(state.owner))
+/** Pages show a file's name and alt text, so changing one that is or will be on a page is publishing. */
+const ownMedia = Effect.fnUntraced(function* (id: string, { sharing = false } = {}) {
+  const { media, shownBy, scheduled } = yield* exposureOf(id)
+  const actor = yield* actingOn(media.state.owner)
+  const isPublishing = sharing || shownBy !== undefined || scheduled || media.state.shared === true
+  if (isPublishing && !actor.permissions.includes("publish")) {
+    return yield* new Forbidden({
+      message: "That changes what visitors see of this file, so it needs permission to publish.",
+    })
+  }
+  return media
+})
+
+export const exposureOf = Effect.fnUntraced(function* (id: string) {
+  const [exposure] = yield* (yield* MediaLibrary).exposures([id])
+  return exposure ?? (yield* new NotFound({ message: `There is no media ${id.slice(0, 200)}.` }))
+})
 
 export const uploadMedia = Effect.fn("uploadMedia")(function* (file: Omit<NewMedia, "owner">) {
   const stored = yield* storeMedia({ ...file, owner: (yield* CurrentActor).id })
@@ -31,11 +49,10 @@ export const uploadMedia = Effect.fn("uploadMedia")(function* (file: Omit<NewMed
 })
 
 export const saveMedia = Effect.fn("saveMedia")(function* (id: string, { version, ...edits }: MediaEdits) {
-  const media = yield* ownMedia(id)
+  const media = yield* ownMedia(id, { sharing: edits.shared !== undefined })
   yield* requireSeen(media, version)
-  const { name, alt } = { ...media.state, ...edits }
-  if (name === media.state.name && alt === media.state.alt) return media
-  return yield* write("save", media, { name: cleanFileName(name), alt })
+  if (Equal.equals({ ...media.state, ...edits }, media.state)) return media
+  return yield* write("save", media, { ...edits, name: cleanFileName(edits.name ?? media.state.name) })
 }, contending)
 
 export const trashMedia = Effect.fn("trashMedia")(function* (id: string) {

@@ -1,5 +1,6 @@
 /** What a migration means to an editor who had the document open. */
 import * as Effect from "effect/Effect"
+import * as Equal from "effect/Equal"
 import { Conflict } from "../../../services/platform/Refusals.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import type { Edition } from "../../../services/site/model/Document.ts"
@@ -18,6 +19,10 @@ export const draftAsSeen = Effect.fnUntraced(function* (id: string, seen: number
     if (draft && state && action === "migrate" && since[index - 1]?.state?.draft.content === draft.content) {
       draft = { ...draft, content: state.draft.content }
       migrated = true
+    }
+    // Deleting a term takes it off every draft, and touches nothing that was typed.
+    if (draft && state && action === "delete" && Equal.equals(since[index - 1]?.state?.draft.terms, draft.terms)) {
+      draft = { ...draft, terms: state.draft.terms }
     }
   }
   return { draft, migrated }

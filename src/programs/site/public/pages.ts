@@ -3,6 +3,8 @@ import * as Effect from "effect/Effect"
 import * as Fnv1a from "effect/encoding/Fnv1a"
 import type { StorageError } from "../../../services/platform/StorageError.ts"
 import { readSettings } from "../../../services/site/Entities.ts"
+import { withoutLinks } from "../../../services/site/model/Navigation.ts"
+import { withinSite } from "../../../services/site/model/Paths.ts"
 import { addressOfPath } from "../../../services/site/public/Address.ts"
 import * as Aggregates from "../../../services/site/public/Aggregates.ts"
 import type { Material, Shell, Themed } from "../../../services/site/public/Material.ts"
@@ -21,11 +23,15 @@ export const versionOf = Effect.fnUntraced(function* ({ epoch, subject, stamp }:
   return `${stamp}-${Fnv1a.hash32(`${epoch} ${origin} ${made} ${JSON.stringify(subject)}`).toString(36)}`
 })
 
-export const stageOf = Effect.fnUntraced(function* (shell: Shell, origin: string) {
+export const stageOf = Effect.fnUntraced(function* (shell: Shell, fallbackOrigin: string) {
+  const origin = shell.settings.origin || fallbackOrigin
+  const isWithdrawn = (url: string): boolean =>
+    shell.withdrawnLinks.has(url) && withinSite(url, [origin, fallbackOrigin]).startsWith("/")
+  const menus = new Map(Array.from(shell.menus, ([id, menu]) => [id, withoutLinks(menu, isWithdrawn)]))
   return {
-    shell,
+    shell: { ...shell, menus },
     theme: yield* (yield* Themes).load(shell.settings.theme, shell.packages),
-    origin: shell.settings.origin || origin,
+    origin,
   }
 })
 

@@ -9,8 +9,8 @@ import { applyEdits } from "../../../services/site/model/FieldValues.ts"
 import { previewPrefix } from "../../../services/site/public/Address.ts"
 import { type PreviewLink, PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"
 import { contending, existing } from "../commit.ts"
-import { editedTerms } from "../documents/links.ts"
 import { openDocument, openToChange } from "../documents/open.ts"
+import { editedTerms } from "../terms.ts"
 import { drawDraft } from "./preview.ts"
 
 const present = ({ token, ...link }: PreviewLink): PreviewLinkDetail => ({ ...link, url: previewPrefix + token })

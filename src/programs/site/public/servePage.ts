@@ -5,10 +5,12 @@ import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import { Background } from "../../../services/platform/Background.ts"
 import { Unavailable } from "../../../services/platform/Refusals.ts"
 import { maxRedirectHops } from "../../../services/site/model/Navigation.ts"
+import { withinSite } from "../../../services/site/model/Paths.ts"
 import { type Address, addressOfPath, hrefOf, parseAddress } from "../../../services/site/public/Address.ts"
 import { aggregatesTag, anyChangeTag, publicHeaders } from "../../../services/site/public/EdgeCache.ts"
 import { type Moved, type Page, Published, type Subject } from "../../../services/site/public/Published.ts"
 import { type Found, notFoundPath, storedPathOf, StoredPages } from "../../../services/site/public/StoredPages.ts"
+import { deployedOrigins } from "./origins.ts"
 import { renderPage, versionOf } from "./pages.ts"
 import { fallbackOrigin, hasSeen, htmlType, pageHeaders } from "./replies.ts"
 
@@ -66,12 +68,17 @@ const redirect = (to: string) =>
     headers: publicHeaders([anyChangeTag]),
   })
 
-/** Where a chain of redirects ends, so that the visitor makes one hop. Undefined if it does not end. */
+/**
+ * Where a chain of redirects ends, so that the visitor makes one hop. Undefined for a loop. An import or a rewind can
+ * make a chain past the limit, and the browser then follows the rest.
+ */
 const follow = Effect.fnUntraced(function* (first: Moved) {
-  const published = yield* Published
-  let moved = first
-  for (let hops = 0; hops <= maxRedirectHops; hops++) {
-    const next = moved.final || !moved.to.startsWith("/") ? undefined : parseAddress(moved.to)
+  const [published, origins] = [yield* Published, yield* deployedOrigins]
+  const passed = new Set<string>()
+  for (let moved = first; !passed.has(moved.to);) {
+    passed.add(moved.to)
+    const to = withinSite(moved.to, origins)
+    const next = moved.final || !to.startsWith("/") || passed.size > maxRedirectHops ? undefined : parseAddress(to)
     const found = next && (yield* published.locate(next))
     // A bare fragment would bring the browser straight back.
     if (found?._tag !== "Moved") return moved.to.startsWith("#") ? undefined : moved.to

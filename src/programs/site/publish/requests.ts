@@ -11,7 +11,7 @@ import { changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { listsOf } from "../../../services/site/publish/Publications.ts"
 import { PublishDocument, ScheduledPublish, UnpublishDocument } from "../../../services/site/publish/Workflows.ts"
 import { commitAsActor, contending } from "../commit.ts"
-import { goingLive, requireComplete } from "../documents/goLive.ts"
+import { goingLive, requireComplete, requireMayGoLive } from "../documents/goLive.ts"
 import { openToChange } from "../documents/open.ts"
 import { requireDraftSeen } from "../documents/save.ts"
 
@@ -38,7 +38,9 @@ export const requestPublish = Effect.fn("requestPublish")(function* (
   const open = yield* openToChange(documentId)
   for (const version of seen) yield* requireDraftSeen(open.document, version)
   yield* requireComplete(open)
-  const changes = yield* goingLive(open, yield* Clock.currentTimeMillis)
+  const now = yield* Clock.currentTimeMillis
+  yield* requireMayGoLive(yield* CurrentActor, open, now)
+  const changes = yield* goingLive(open, now)
   const params = { documentId, formerPath: open.document.state.live?.path ?? null }
   return yield* commitWithRun({ action: "publish", changes, assumes: [open.collection] }, PublishDocument, params)
 }, contending)
@@ -61,6 +63,7 @@ export const requestSchedule = Effect.fn("requestSchedule")(function* (documentI
   const open = yield* openToChange(documentId)
   yield* requireDraftSeen(open.document, seen)
   yield* requireComplete(open)
+  yield* requireMayGoLive(yield* CurrentActor, open, at)
   const changes = [changed(open.document, { ...open.document.state, schedule: { at, held: false } })]
   return yield* commitWithRun({ action: "schedule", changes }, ScheduledPublish, { documentId, at })
 }, contending)

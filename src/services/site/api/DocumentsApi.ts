@@ -137,7 +137,9 @@ export class DocumentsApi extends HttpApiGroup.make("documents")
       Needs,
       "write",
     ),
-    HttpApiEndpoint.post("erase", "/:id/erase", { params, error: [...error, InUse] }).annotate(Needs, "write"),
+    /** Takes it out of the trash, and keeps its history. */
+    HttpApiEndpoint.post("remove", "/:id/erase", { params, error: [...error, InUse] }).annotate(Needs, "write"),
+    HttpApiEndpoint.delete("erase", "/:id/versions", { params, error: [...error, InUse] }).annotate(Needs, "restore"),
     HttpApiEndpoint.get("uses", "/:id/uses", {
       params,
       success: Schema.Struct({ uses: Schema.Array(Use) }),

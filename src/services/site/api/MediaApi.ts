@@ -29,6 +29,7 @@ const Words = Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.q
 export const MediaEdits = Schema.Struct({
   name: Schema.optionalKey(Name),
   alt: Alt,
+  shared: Media.fields.shared,
   version: Schema.optionalKey(Schema.Int),
 })
 export type MediaEdits = typeof MediaEdits.Type
@@ -58,7 +59,8 @@ export class MediaApi extends HttpApiGroup.make("media")
     }).annotate(Needs, "read"),
     HttpApiEndpoint.get("uses", "/:id/uses", {
       params,
-      success: Schema.Struct({ uses: Schema.Array(Use) }),
+      // `public` says whether visitors get the file now.
+      success: Schema.Struct({ uses: Schema.Array(Use), public: Schema.Boolean }),
     }).annotate(Needs, "read"),
     HttpApiEndpoint.patch("save", "/:id", { params, payload: MediaEdits, success: MediaDetail, error }).annotate(
       Needs,

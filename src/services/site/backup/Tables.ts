@@ -12,6 +12,8 @@ export interface ArchivedTable {
 /** Read as of one commit, and restored in this order: parents before children. */
 export const contentTables: ReadonlyArray<ArchivedTable> = [
   { name: "commits", key: ["no"], columns: ["no", "at", "actor", "action", "run_id"], addedIn: "no" },
+  // Before `contents`, whose trigger fills in what an archive from before this table lacks.
+  { name: "used_media", key: ["id"], columns: ["id", "commit_no"], addedIn: "commit_no" },
   {
     name: "contents",
     key: ["id"],
@@ -50,6 +52,7 @@ export const derivedTables: ReadonlyArray<Pick<ArchivedTable, "name" | "key">> =
   documentNumbers,
   { name: "entities", key: ["type", "id"] },
   { name: "content_uses", key: ["target", "content_id"] },
+  { name: "menu_links", key: ["url"] },
   { name: "stamps", key: ["key"] },
   { name: "search_queue", key: ["n"] },
   { name: "search_index", key: ["rowid"] },

@@ -60,3 +60,11 @@ export const published = (document: Document, now: number): Document => {
 }
 
 export const withdrawn = (document: Document): Document => ({ ...document, live: null, schedule: null })
+
+export const withoutTerm = (document: Document, term: string): Document => {
+  const without = <E extends Edition>(edition: E): E => ({
+    ...edition,
+    terms: edition.terms.filter((id) => id !== term),
+  })
+  return { ...document, draft: without(document.draft), live: document.live && without(document.live) }
+}

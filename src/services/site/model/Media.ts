@@ -13,6 +13,8 @@ export const Media = Schema.Struct({
   owner: Schema.String,
   /** When it went to the trash. */
   deletedAt: Schema.NullOr(Schema.Int),
+  /** True serves it to everyone. False, or any use by a document, serves it only while something live shows it. */
+  shared: Schema.optionalKey(Schema.Boolean),
   /** Where an import copied it from, so that the next import does not copy it again. */
   origin: Schema.optionalKey(Schema.String),
 })

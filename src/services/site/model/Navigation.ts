@@ -18,6 +18,19 @@ export const MenuItem = Schema.Struct({
 export const Menu = Schema.Struct({ items: Schema.Array(MenuItem).check(Schema.isMaxLength(500)) })
 export type Menu = typeof Menu.Type
 
+/** The children of an item that is left out move up into its place. */
+export const withoutLinks = ({ items }: Menu, isLeftOut: (url: string) => boolean): Menu => {
+  let leftOutAbove: ReadonlyArray<number> = []
+  const kept = items.flatMap((item) => {
+    const { depth = 0 } = item
+    leftOutAbove = leftOutAbove.filter((other) => other < depth)
+    if (!isLeftOut(item.url)) return leftOutAbove.length === 0 ? item : { ...item, depth: depth - leftOutAbove.length }
+    leftOutAbove = [...leftOutAbove, depth]
+    return []
+  })
+  return { items: kept }
+}
+
 /**
  * A redirect's id is the address that it answers: a stored path, followed by a query if it is for one (`/?p=12`).
  * One that names a document follows it wherever it moves, so moves make no chains and no loops.

@@ -53,3 +53,10 @@ export const withLastSegment = (path: string, slug: string): string => path.slic
 export const isSafeLink = (link: string): boolean =>
   !/[\p{Cc}\p{Cs}\\]/u.test(link) &&
   (/^(?:\/(?!\/)|#)/.test(link) || (/^(?:https?:\/\/|mailto:|tel:)/i.test(link) && URL.canParse(link)))
+
+/** A link to one of the site's own hosts as a path. Any other link stays as it is. */
+export const withinSite = (link: string, origins: ReadonlyArray<string>): string => {
+  const url = /^https?:/i.test(link) ? URL.parse(link) : null
+  const isOwn = url !== null && origins.some((origin) => URL.parse(origin)?.host === url.host)
+  return isOwn ? url.pathname.replace(/^\/+/, "/") + url.search + url.hash : link
+}

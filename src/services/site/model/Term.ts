@@ -1,3 +1,4 @@
+import * as Fnv1a from "effect/encoding/Fnv1a"
 import * as Schema from "effect/Schema"
 import { slugify } from "./Paths.ts"
 
@@ -17,5 +18,34 @@ export const termId = (kind: TermKind, name: string): string =>
 
 export const termKindOf = (id: string): TermKind => id.slice(0, id.indexOf("/")) as TermKind
 
+/** Letter case, the kind of apostrophe, and a hyphen or a space between two words make no new name. Other marks do. */
+const folded = (name: string): string =>
+  name
+    .normalize("NFC")
+    .trim()
+    .toLowerCase()
+    .replaceAll("’", "'")
+    .replace(/\s+|(?<=[\p{L}\p{M}])[-_](?=[\p{L}\p{N}])/gu, " ")
+
+export const isSameName = (a: string, b: string): boolean => folded(a) === folded(b)
+
 export const isNamed = (term: { readonly id: string; readonly state: Term }, kind: TermKind, name: string): boolean =>
-  termKindOf(term.id) === kind && term.state.name.toLowerCase() === name.trim().toLowerCase()
+  termKindOf(term.id) === kind && isSameName(term.state.name, name)
+
+/** The ids that a term of this name may have, the best first. F* and F have one slug, so the later gets a number. */
+export const termIdCandidates = (kind: TermKind, name: string): ReadonlyArray<string> =>
+  ["", "-2", "-3", `-${Fnv1a.hash32(folded(name)).toString(36)}`].map((suffix) => termId(kind, name) + suffix)
+
+/**
+ * The id of the term that has or had this name, or else a free one. `namesAt` gives the names of the term with an id,
+ * no names if something else is in the way, and undefined if the id is free.
+ */
+export const chooseTermId = (
+  kind: TermKind,
+  name: string,
+  namesAt: (id: string) => ReadonlyArray<string> | undefined,
+): string => {
+  const ids = termIdCandidates(kind, name)
+  const own = ids.find((id) => namesAt(id)?.some((other) => isSameName(other, name)))
+  return own ?? ids.find((id) => namesAt(id) === undefined) ?? ids.at(-1)!
+}

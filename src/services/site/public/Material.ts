@@ -11,6 +11,8 @@ import type { Term } from "../model/Term.ts"
 export interface Shell {
   readonly settings: Settings
   readonly menus: ReadonlyMap<string, Menu>
+  /** The links in menus whose path is that of something which is not live. Their host may be another site's. */
+  readonly withdrawnLinks: ReadonlySet<string>
   readonly collections: ReadonlyMap<string, Collection>
   readonly packages: ReadonlyMap<string, Package>
 }

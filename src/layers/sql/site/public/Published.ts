@@ -32,6 +32,7 @@ const statesOf = <State>(rows: ReadonlyArray<StateRow>, wanted: string): Map<str
 const shellOf = (rows: ReadonlyArray<StateRow>): Shell => ({
   settings: settingsOf(Array.from(statesOf<{ value: string }>(rows, "setting"), ([id, state]) => ({ id, state }))),
   menus: statesOf(rows, "menu"),
+  withdrawnLinks: new Set(statesOf(rows, "withdrawn link").keys()),
   collections: statesOf(rows, "collection"),
   packages: statesOf(rows, "package"),
 })

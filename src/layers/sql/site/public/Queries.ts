@@ -101,7 +101,9 @@ export const laterSitemapFiles = `
 export const sitemapEntries = `
   SELECT path, edition ->> 'publishedAt' AS publishedAt FROM live_documents WHERE ${inFile("?1")} ORDER BY +path`
 
-export const shell = "SELECT type, id, state FROM entities WHERE type IN ('setting', 'menu', 'collection', 'package')"
+export const shell = `
+  SELECT type, id, state FROM entities WHERE type IN ('setting', 'menu', 'collection', 'package')
+  UNION ALL SELECT 'withdrawn link', url, 'null' FROM menu_links WHERE withdrawn`
 
 /** The terms, media and live documents among `ids`, a query with the column `id`. */
 export const linked = (ids: string): string => `

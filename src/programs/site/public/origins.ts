@@ -1,0 +1,10 @@
+import * as Effect from "effect/Effect"
+import { HttpServerRequest } from "effect/http/HttpServerRequest"
+import { SiteConfig } from "../../../services/site/SiteConfig.ts"
+
+/** Where this Worker is known to answer: at SITE_ORIGIN, and wherever this request reached it. */
+export const deployedOrigins: Effect.Effect<ReadonlyArray<string>, never, SiteConfig | HttpServerRequest> = Effect.gen(
+  function* () {
+    return [(yield* SiteConfig).origin, new URL((yield* HttpServerRequest).originalUrl).origin]
+  },
+)

@@ -1,0 +1,21 @@
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import { StorageError } from "../platform/StorageError.ts"
+import type { Entity } from "./model/Entity.ts"
+
+/** Something that answers at a path, or that would again: a page put there would hide it. */
+export interface Claim {
+  readonly path: string
+  /** "former" is where a withdrawn document was last live, before its draft was moved. */
+  readonly by: "document" | "former" | "listing" | "redirect"
+}
+
+export class Addresses extends Context.Service<
+  Addresses,
+  {
+    /** Leaves out what is the document's own: its addresses, and the redirects to it. */
+    claimsOn(documentId: string, paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Claim>, StorageError>
+    /** The redirects whose target has one of these paths, with any query or fragment. */
+    redirectsTo(paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Entity<"redirect">>, StorageError>
+  }
+>()("pawl/site/Addresses") {}

@@ -1,0 +1,72 @@
+import { expect } from "@effect/vitest"
+import * as Effect from "effect/Effect"
+import { withoutLinks } from "../../src/services/site/model/Navigation.ts"
+import { act, page, publishPost } from "../support/publishing.ts"
+import { admin, createPost, finish, origin, siteTest, visit } from "../support/site.ts"
+
+const menuOf = (...urls) => admin("PUT", "/menus/main", { items: urls.map((url, n) => ({ label: `Link${n}`, url })) })
+const shown = Effect.map(page("/"), (html) => Array.from(html.matchAll(/Link(\d)/g), ([, n]) => Number(n)))
+
+siteTest("a link to a withdrawn page is left out until it is live again, however it is spelt", function* () {
+  const { id } = yield* publishPost("Café", { path: "/café" })
+  yield* menuOf(
+    "/café",
+    "/caf%C3%A9/?a=b#c",
+    `${origin}/café`,
+    "https://other.example/café",
+    "/served-by-another-worker",
+    "/",
+  )
+  expect(yield* shown).toEqual([0, 1, 2, 3, 4, 5])
+  yield* act(id, "unpublish")
+  expect(yield* shown).toEqual([3, 4, 5])
+  yield* act(id, "publish")
+  expect(yield* shown).toEqual([0, 1, 2, 3, 4, 5])
+})
+
+siteTest("it stays out through a move, the trash, a removal and an erasure, and a rewind brings it back", function* () {
+  const { id } = yield* publishPost("About", { path: "/first" })
+  yield* admin("PATCH", `/documents/${id}`, { path: "/second" })
+  yield* act(id, "publish")
+  const { version } = yield* menuOf("/first", "/second", "/")
+  yield* act(id, "unpublish")
+  yield* admin("PATCH", `/documents/${id}`, { path: "/third" })
+  expect(yield* shown).toEqual([2])
+  yield* admin("DELETE", `/documents/${id}`)
+  expect(yield* shown).toEqual([2])
+  yield* admin("POST", `/documents/${id}/erase`)
+  expect(yield* shown).toEqual([2])
+  yield* finish(yield* admin("POST", "/rewind", { toCommit: version }))
+  expect(yield* shown).toEqual([0, 1, 2])
+  for (const rest of ["", "/versions"]) yield* admin("DELETE", `/documents/${id}${rest}`)
+  expect(yield* shown).toEqual([2])
+})
+
+siteTest("so is a link to a draft, or to a tag with nothing live", function* () {
+  const { id } = yield* createPost("Launch", { path: "/launch", tags: ["Soon"] })
+  yield* menuOf("/launch", "/tags/soon")
+  expect(yield* shown).toEqual([])
+  yield* act(id, "publish")
+  expect(yield* shown).toEqual([0, 1])
+})
+
+siteTest("other pages stay as they are while the menu's links do", function* () {
+  const [about, other, third] = yield* Effect.forEach(["About", "Other", "Third"], (title) => publishPost(title))
+  yield* menuOf(about.url)
+  const etag = Effect.map(visit(other.url), ({ headers }) => headers.get("etag"))
+  const before = yield* etag
+  yield* admin("PATCH", `/documents/${about.id}`, { fields: { body: "More" } })
+  yield* act(about.id, "publish")
+  yield* act(third.id, "unpublish")
+  expect(yield* etag).toBe(before)
+})
+
+siteTest("the children of a link that is left out take its place", function* () {
+  const items = Object.entries({ a: 0, gone: 0, b: 1, c: 2, d: 0, e: 1 }).map(([url, depth]) => ({
+    label: url,
+    url,
+    depth,
+  }))
+  const kept = withoutLinks({ items }, (url) => url === "gone").items
+  expect(Object.fromEntries(kept.map(({ url, depth }) => [url, depth]))).toEqual({ a: 0, b: 0, c: 1, d: 0, e: 1 })
+})
