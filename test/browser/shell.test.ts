@@ -8,7 +8,11 @@ test("each Worker serves its half under a strict policy, and nothing else as an 
     const reply = await page.request.get(url)
     expect(reply.headers()["content-security-policy"]).toMatch(/^default-src 'self';/)
     expect(reply.headers()["content-security-policy"]).not.toContain("script-src")
-    const script = await page.request.get(new URL(/src="(.+?)"/.exec(await reply.text())![1], url).href)
+    let script = await page.request.get(new URL(/src="(.+?)"/.exec(await reply.text())![1], url).href)
+    if (script.url().endsWith("/start.js")) {
+      expect(script.headers()["cache-control"]).toContain("must-revalidate")
+      script = await page.request.get(new URL(/"(.+?)"/.exec(await script.text())![1], url).href)
+    }
     expect(script.headers()["cache-control"]).toContain("immutable")
   }
   expect(await (await page.request.get(`${dev().siteUrl}/administration`)).text()).toContain("A new site")

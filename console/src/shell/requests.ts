@@ -20,6 +20,7 @@ import * as Predicate from "effect/Predicate"
 
 interface Connection {
   readonly headers?: () => Record<string, string>
+  readonly onReply?: (headers: Readonly<Record<string, string>>) => void
   /** Called with the path of each request that is answered 401. */
   readonly onUnauthorized: (url: string) => void
 }
@@ -27,13 +28,14 @@ interface Connection {
 /** Run it once, where the contract's type is known. */
 export const clientOf = <Id extends string, Groups extends HttpApiGroup.Constraint>(
   api: HttpApi.HttpApi<Id, Groups>,
-  { headers = () => ({}), onUnauthorized }: Connection,
+  { headers = () => ({}), onReply, onUnauthorized }: Connection,
 ) =>
   HttpApiClient.make(api, {
     baseUrl: location.origin,
     transformClient: (client) =>
       client.pipe(
         HttpClient.mapRequest((request) => HttpClientRequest.setHeaders(request, headers())),
+        HttpClient.tap((reply) => Effect.sync(() => onReply?.(reply.headers))),
         HttpClient.tap(({ status, request }) => Effect.sync(() => status === 401 && onUnauthorized(request.url))),
       ),
   }).pipe(Effect.provide(FetchHttpClient.layer))

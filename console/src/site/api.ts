@@ -2,14 +2,18 @@ import * as Effect from "effect/Effect"
 import { createContext, use } from "react"
 import type { Permission } from "../../../src/services/site/Access.ts"
 import type { Me } from "../../../src/services/site/api/PeopleApi.ts"
+import { requestKey } from "../../../src/services/site/ConsolePage.ts"
 import { SiteApi } from "../../../src/services/site/SiteApi.ts"
 import { clientOf, queryClient, useRead } from "../shell/requests.ts"
+import { keys, takeKeys } from "./keys.ts"
 
 export const meKey = ["me"]
 
 /** The site's API, as the person whose cookie this browser holds. */
 export const site = Effect.runSync(
   clientOf(SiteApi, {
+    headers: () => ({ [requestKey]: keys[requestKey] ?? "" }),
+    onReply: (headers) => takeKeys((name) => headers[name]),
     // Asking who is signed in then fails too, which brings up the form to sign in again.
     onUnauthorized: (url) => {
       if (/\/api\/admin\/(?!me$)/.test(url)) void queryClient.invalidateQueries({ queryKey: meKey })

@@ -1,12 +1,29 @@
+import { consolePath, requestKey } from "../../../src/services/site/ConsolePage.ts"
 import { mount } from "../shell/mount.tsx"
+import { Door } from "../shell/Page.tsx"
 import { routesOf } from "../shell/screens.tsx"
 import { Console } from "./Console.tsx"
+import { keys } from "./keys.ts"
 import { Setup } from "./people/Setup.tsx"
 import { Welcome } from "./people/Welcome.tsx"
 import { screens } from "./screens.ts"
 
-mount([
-  { path: "/link", element: <Welcome /> },
-  { path: "/setup", element: <Setup /> },
-  { element: <Console />, children: routesOf(screens) },
-])
+history.replaceState(history.state, "", consolePath + location.hash)
+
+// The page has no keys if the browser did not say what it was loading. There the Worker could not tell the console's
+// requests from a theme's, so nobody is asked to sign in.
+const unsupported = (
+  <Door title="This browser cannot sign in safely">
+    The console needs a current browser, and HTTPS or a loopback address.
+  </Door>
+)
+
+mount(
+  keys[requestKey] === undefined
+    ? [{ path: "*", element: unsupported }]
+    : [
+        { path: "/link", element: <Welcome /> },
+        { path: "/setup", element: <Setup /> },
+        { element: <Console />, children: routesOf(screens) },
+      ],
+)

@@ -5,7 +5,7 @@ import { answer } from "../platform/answer.ts"
 import { visit } from "./public/visit.ts"
 import type { buildRouter } from "./routes.ts"
 
-const routed = /^\/(?:(?:api|admin)(?:[/?]|$)|media\/media_)/
+const routed = /^\/(?:(?:api|admin|_pawl\/console)(?:[/?]|$)|media\/media_)/
 
 /** Builds, without I/O, the program that answers each request to the site. */
 export const serveSite = Effect.map(Effect.context<Effect.Services<typeof buildRouter>>(), (services) => {

@@ -5,6 +5,12 @@ import type { Write } from "../platform/Batch.ts"
 import type { StorageError } from "../platform/StorageError.ts"
 import type { LinkPurpose, Person } from "./model/Person.ts"
 
+export interface SignIn {
+  readonly person: Person
+  /** The same for all of the person's sign-ins. It opens nothing by itself, so it is not hashed. */
+  readonly consoleSecret: string
+}
+
 export interface Link {
   readonly purpose: LinkPurpose
   /** Null in a link for first-run setup. */
@@ -25,8 +31,8 @@ export interface Allowance {
 export class SignIns extends Context.Service<
   SignIns,
   {
-    personOf(secretHash: string, now: number): Effect.Effect<Person | undefined, StorageError>
-    /** Also clears away those that have expired. */
+    find(secretHash: string, now: number): Effect.Effect<SignIn | undefined, StorageError>
+    /** Also clears away those that have expired, and gives a person who has none a console secret. */
     begin(secretHash: string, personId: string, now: number, expiresAt: number): Write
     end(secretHash: string): Write
     endAll(personId: string): Write

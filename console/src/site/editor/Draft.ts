@@ -136,8 +136,9 @@ export class Draft {
     const before = this.state
     this.state = { ...before, ...changes }
     if (changes.edits && before.edits.length + changes.edits.length > 0) {
-      const kept = this.#recovery.keep(this.state, { edits: changes.edits, creationKey: this.#creationKey })
-      this.state = { ...this.state, kept }
+      void this.#recovery
+        .keep(this.state, { edits: changes.edits, creationKey: this.#creationKey })
+        .then((kept) => kept === this.state.kept || this.#update({ kept }))
     }
     for (const listener of this.#listeners) listener()
   }

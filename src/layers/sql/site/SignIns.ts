@@ -1,9 +1,14 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
-import { type Allowance, type Link, SignIns } from "../../../services/site/SignIns.ts"
+import type { Person } from "../../../services/site/model/Person.ts"
+import { type Allowance, type Link, type SignIn, SignIns } from "../../../services/site/SignIns.ts"
 import { Database } from "../Database.ts"
 import { peopleWhere } from "./People.ts"
+
+type Row = Person & Pick<SignIn, "consoleSecret">
+
+const signInOf = ({ consoleSecret, ...person }: Row): SignIn => ({ person, consoleSecret })
 
 export const layer: Layer.Layer<SignIns, never, Database> = Layer.effect(
   SignIns,
@@ -14,16 +19,16 @@ export const layer: Layer.Layer<SignIns, never, Database> = Layer.effect(
       WHERE NOT EXISTS (SELECT 1 FROM sign_in_attempts mark WHERE mark.key = value ->> 'waivedBy')`
 
     return SignIns.of({
-      personOf: (secretHash, now) =>
-        first(
-          peopleWhere(
-            sql,
-            sql`id = (SELECT user_id FROM sign_ins WHERE secret_hash = ${secretHash} AND expires_at > ${now})`,
-          ),
-        ),
+      find: (secretHash, now) => {
+        const signedIn = sql`id = (SELECT user_id FROM sign_ins WHERE secret_hash = ${secretHash} AND expires_at > ${now})`
+        return first(sql<Row>`
+          SELECT person.*, secret AS consoleSecret FROM (${peopleWhere(sql, signedIn)}) person
+          JOIN console_secrets ON user_id = id`).pipe(Effect.map((row) => row && signInOf(row)))
+      },
       begin: (secretHash, personId, now, expiresAt) => [
         sql`DELETE FROM sign_ins WHERE user_id = ${personId} AND expires_at <= ${now}`,
         sql`INSERT INTO sign_ins (secret_hash, user_id, expires_at) VALUES (${secretHash}, ${personId}, ${expiresAt})`,
+        sql`INSERT OR IGNORE INTO console_secrets (user_id, secret) VALUES (${personId}, lower(hex(randomblob(32))))`,
       ],
       end: (secretHash) => [sql`DELETE FROM sign_ins WHERE secret_hash = ${secretHash}`],
       endAll: (personId) => [sql`DELETE FROM sign_ins WHERE user_id = ${personId}`],

@@ -1,5 +1,4 @@
 /** The door of every admin route: who is asking, and whether they have what the route needs. */
-import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import type { Digest } from "effect/crypto/Digest"
 import * as Effect from "effect/Effect"
@@ -11,10 +10,10 @@ import type { Batch } from "../../../services/platform/Batch.ts"
 import { Forbidden, Unauthorized } from "../../../services/platform/Refusals.ts"
 import { Access, type Actor, adminTokenActor, CurrentActor, Needs, permit } from "../../../services/site/Access.ts"
 import type { ApiTokens } from "../../../services/site/ApiTokens.ts"
-import { SignIns } from "../../../services/site/SignIns.ts"
+import type { SignIns } from "../../../services/site/SignIns.ts"
 import type { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import { orUnavailable } from "../../platform/answer.ts"
-import { presentedSignIn, requireOwnPage } from "../people/browser.ts"
+import { actingSignIn, mediaViewer, requireOwnPage } from "../people/browser.ts"
 import { actorOf } from "../people/present.ts"
 import { isAdminToken } from "../people/secrets.ts"
 import { actorOfToken } from "../people/tokens.ts"
@@ -31,17 +30,19 @@ const byBearer = Effect.fnUntraced(function* (secret: string) {
   return yield* new Unauthorized({ message: "The bearer token is wrong, has expired or was revoked." })
 })
 
-const byCookie = Effect.gen(function* () {
-  const hash = yield* presentedSignIn
-  const person = hash === undefined ? undefined : yield* (yield* SignIns).personOf(hash, yield* Clock.currentTimeMillis)
+/** The console shows the files that are in the trash from here. */
+const mediaFilePath = "/api/admin/media/:id/file"
+
+const byCookie = Effect.fnUntraced(function* (path: string) {
+  const person = path === mediaFilePath ? yield* mediaViewer : (yield* actingSignIn)?.person
   if (person === undefined) return yield* new Unauthorized({ message: "Sign in, or send a bearer token." })
   const { method } = yield* HttpServerRequest
   if (method !== "GET" && method !== "HEAD") yield* requireOwnPage
   return { actor: actorOf(person), by: "cookie" } satisfies Caller
 })
 
-const identify = Effect.fnUntraced(function* (bearer: string) {
-  return bearer === "" ? yield* byCookie : yield* byBearer(bearer)
+const identify = Effect.fnUntraced(function* (bearer: string, path: string) {
+  return bearer === "" ? yield* byCookie(path) : yield* byBearer(bearer)
 }, orUnavailable)
 
 const admit = ({ actor, by }: Caller, needs: Needs["Service"] | undefined): Effect.Effect<void, Forbidden> => {
@@ -66,7 +67,7 @@ export const access = Layer.effect(
   Effect.map(Effect.context<ApiTokens | Background | Batch | Digest | SignIns | SiteConfig>(), (services) =>
     Access.of({
       bearer: Effect.fnUntraced(function* (route, { credential, endpoint }) {
-        const caller = yield* Effect.provideContext(identify(Redacted.value(credential)), services)
+        const caller = yield* Effect.provideContext(identify(Redacted.value(credential), endpoint.path), services)
         yield* admit(caller, Context.getOrUndefined(endpoint.annotations, Needs))
         return yield* Effect.provideService(route, CurrentActor, caller.actor)
       }),

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { orUnavailable } from "../../platform/answer.ts"
-import { refuseForeignPage } from "../people/browser.ts"
+import { refuseForeignPage, refuseOtherScripts } from "../people/browser.ts"
 import { readLink, setUp, useLink } from "../people/links.ts"
 import { firstAdmin } from "../people/manage.ts"
 import * as passwords from "../people/passwords.ts"
@@ -15,7 +15,7 @@ export const signIn = HttpApiBuilder.group(SiteApi, "signIn", (handlers) =>
     needsSetup: () => orUnavailable(Effect.map(firstAdmin, (admin) => ({ needed: admin === undefined }))),
     setUp: ({ payload }) => guarded(Effect.map(setUp(payload), meOf)),
     signIn: ({ payload }) => guarded(Effect.map(passwords.signIn(payload.email, payload.password), meOf)),
-    signOut: () => guarded(passwords.signOut),
+    signOut: () => guarded(Effect.andThen(refuseOtherScripts, passwords.signOut)),
     readLink: ({ payload }) =>
       guarded(
         Effect.map(readLink(payload.token), ({ purpose, person }) => ({

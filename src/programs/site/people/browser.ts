@@ -1,14 +1,20 @@
-/** A sign-in as a browser holds it: a cookie that only the site's own pages can put to use. */
+/**
+ * A sign-in as a browser holds it. The browser sends the cookie for every script on the site's origin, a theme's
+ * included, so the cookie counts only together with a key that the console alone is given.
+ */
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as HttpApiSecurity from "effect/http-api/HttpApiSecurity"
+import * as HttpEffect from "effect/http/HttpEffect"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
+import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import { Forbidden } from "../../../services/platform/Refusals.ts"
-import { SignIns } from "../../../services/site/SignIns.ts"
+import { type ConsoleKeys, requestKey, storageKey } from "../../../services/site/ConsolePage.ts"
+import { type SignIn, SignIns } from "../../../services/site/SignIns.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
-import { hashOf, newSecret } from "./secrets.ts"
+import { hashOf, isSameSecret, newSecret } from "./secrets.ts"
 
 const lifetime = Duration.days(30)
 
@@ -29,12 +35,54 @@ export const presentedSignIn = Effect.gen(function* () {
   return secret ? yield* hashOf(secret) : undefined
 })
 
-/** Commit the write, then hand the cookie over. */
+export const currentSignIn = Effect.gen(function* () {
+  const hash = yield* presentedSignIn
+  return hash === undefined ? undefined : yield* (yield* SignIns).find(hash, yield* Clock.currentTimeMillis)
+})
+
+/**
+ * They are the person's and not one sign-in's, so that signing in again in one tab leaves the others working. A new
+ * password changes the request key, to shut out whoever had the old one, but leaves unsaved edits readable.
+ */
+export const consoleKeysOf = Effect.fnUntraced(function* ({ person, consoleSecret }: SignIn) {
+  const keys: ConsoleKeys = {
+    [requestKey]: yield* hashOf(`${requestKey} ${person.passwordHash} ${consoleSecret}`),
+    [storageKey]: yield* hashOf(`${storageKey} ${consoleSecret}`),
+  }
+  return keys
+})
+
+/** What a browser will do with the reply, in a header that no script can set or remove. Other clients send none. */
+export const fetchDestination = HttpServerRequest.useSync(({ headers }) => headers["sec-fetch-dest"])
+
+/** The sign-in that this request may act as: the console's, or that of a client that is not a browser. */
+export const actingSignIn = Effect.gen(function* () {
+  const signIn = yield* currentSignIn
+  if (signIn === undefined || (yield* fetchDestination) === undefined) return signIn
+  const presented = (yield* HttpServerRequest).headers[requestKey] ?? ""
+  return isSameSecret(presented, (yield* consoleKeysOf(signIn))[requestKey]) ? signIn : undefined
+})
+
+const showsFile = new Set(["audio", "document", "image", "track", "video"])
+
+/** Who is asking for a media file. An element or a link cannot add the key, so for those the cookie is enough. */
+export const mediaViewer = Effect.gen(function* () {
+  return (yield* showsFile.has((yield* fetchDestination) ?? "") ? currentSignIn : actingSignIn)?.person
+})
+
+/** Commit the write, then hand the cookie and the console's keys over. */
 export const newSignIn = Effect.fnUntraced(function* (personId: string) {
   const { secret, hash } = yield* newSecret()
   const now = yield* Clock.currentTimeMillis
-  const write = (yield* SignIns).begin(hash, personId, now, now + Duration.toMillis(lifetime))
-  return { write, handOver: setCookie(secret, lifetime) }
+  const signIns = yield* SignIns
+  const write = signIns.begin(hash, personId, now, now + Duration.toMillis(lifetime))
+  const handOver = Effect.gen(function* () {
+    const signIn = yield* signIns.find(hash, now)
+    const keys = signIn === undefined ? {} : yield* consoleKeysOf(signIn)
+    yield* HttpEffect.appendPreResponseHandler((_, reply) => Effect.succeed(HttpServerResponse.setHeaders(reply, keys)))
+    yield* setCookie(secret, lifetime)
+  })
+  return { write, handOver }
 })
 
 export const requestOrigin = HttpServerRequest.useSync(({ originalUrl }) => new URL(originalUrl).origin)
@@ -52,6 +100,13 @@ const refuse = Effect.fnUntraced(function* () {
 
 /** For a change that a cookie vouches for. */
 export const requireOwnPage = Effect.flatMap(requestSource, (source) => (source === "own" ? Effect.void : refuse()))
+
+/** For signing out, which needs no sign-in that is still good. */
+export const refuseOtherScripts = Effect.gen(function* () {
+  if ((yield* actingSignIn) === undefined && (yield* currentSignIn) !== undefined) {
+    return yield* new Forbidden({ message: "Only the console may sign you out. Reload it, and try again." })
+  }
+})
 
 /** For signing in and out, which another site could otherwise do to its visitors. */
 export const refuseForeignPage = Effect.flatMap(requestSource, (source) =>

@@ -17,9 +17,7 @@ export const newSecret = Effect.fnUntraced(function* (prefix = "") {
   return { secret, hash: yield* hashOf(secret) }
 })
 
+export const isSameSecret = (a: string, b: string): boolean => Mac.timingSafeEqual(encoder.encode(a), encoder.encode(b))
+
 export const isAdminToken = (secret: string): Effect.Effect<boolean, never, SiteConfig> =>
-  SiteConfig.useSync(
-    ({ adminToken }) =>
-      adminToken !== undefined &&
-      Mac.timingSafeEqual(encoder.encode(secret), encoder.encode(Redacted.value(adminToken))),
-  )
+  SiteConfig.useSync(({ adminToken }) => adminToken !== undefined && isSameSecret(secret, Redacted.value(adminToken)))

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import { anyChangeTag, publicHeaders } from "../../../services/site/public/EdgeCache.ts"
 import { Themes } from "../../../services/site/public/Themes.ts"
@@ -6,6 +7,7 @@ import { Themes } from "../../../services/site/public/Themes.ts"
 const contentTypes = new Map([
   ["css", "text/css; charset=utf-8"],
   ["js", "text/javascript; charset=utf-8"],
+  ["mjs", "text/javascript; charset=utf-8"],
   ["svg", "image/svg+xml"],
   ["png", "image/png"],
   ["jpg", "image/jpeg"],
@@ -19,6 +21,8 @@ const contentTypes = new Map([
 
 /** `path` is `<theme>/<fingerprint>/<file>`, so a page that is still cached after a switch keeps its own styles. */
 export const themeAsset = Effect.fnUntraced(function* (path: string) {
+  // A service worker would outlive its theme, and answer requests in the site's place.
+  if ("service-worker" in (yield* HttpServerRequest).headers) return undefined
   const [id = "", fingerprint = "", ...name] = path.split("/")
   const { file, current } = yield* (yield* Themes).asset(id, fingerprint, name.join("/"))
   if (file === undefined) return undefined

@@ -68,6 +68,7 @@ export const operationalTables: ReadonlyArray<string> = [
   "backup_pieces",
   "backups",
   "commit_turns",
+  "console_secrets",
   // Triggers keep it in step with `documents`.
   "document_names",
   "links",
