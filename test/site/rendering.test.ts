@@ -63,8 +63,8 @@ describe("Markdown", () => {
   siteTest("is drawn differently only under a new revision, so that stored pages follow", function* () {
     expect({ revision: RendererLayer.revision, drawn: Fnv1a.hash32(yield* htmlOf(sample)) }).toMatchInlineSnapshot(`
       {
-        "drawn": 3574340580,
-        "revision": 1,
+        "drawn": 864145933,
+        "revision": 2,
       }
     `)
   })

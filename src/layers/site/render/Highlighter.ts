@@ -1,5 +1,8 @@
 /** Colours code on the server. A language's grammar is evaluated only when a page first needs it. */
 import hljs from "highlight.js/lib/core"
+import { SpanEmitter } from "./SpanEmitter.ts"
+
+hljs.configure({ __emitter: SpanEmitter })
 
 const grammars = new Map([
   ["bash", () => import("highlight.js/lib/languages/bash")],
@@ -67,22 +70,48 @@ const embedded: Record<string, ReadonlyArray<string>> = {
   yaml: ["ruby"],
 }
 
+const maxPieceLength = 2_000
+
+/** Such as a key or a dump in hexadecimal. It is the usual cause of slow colouring, and is left plain. */
+const longWord = "[\\w$]{200}"
+
+/** By preference: with the code, before a new top-level line, after a blank line, after any line, anywhere. */
+const pieceEnds = ["(?![^])", "(?<=\\n\\n)(?=\\S)", "(?<=\\n\\n)", "(?<=\\n)", ""]
+
+const piece = pieceEnds.map((end) => `(?:(?!${longWord})[^]){1,${maxPieceLength}}${end}`).join("|")
+
+/**
+ * Many of the grammars' patterns read ahead from every position, which is quadratic in the length of what they are
+ * given. This grammar gives a language its code piece by piece, and highlight.js carries the language's state, such as
+ * an open comment, from one piece to the next.
+ */
+const inPieces = (language: string) => () => ({
+  disableAutodetect: true,
+  unicodeRegex: true,
+  contains: [{ match: `${longWord}[\\w$]*` }, { match: piece, subLanguage: language }],
+})
+
 const load = async (languages: Set<string>): Promise<void> => {
   for (const language of languages) {
     for (const inner of embedded[language] ?? []) languages.add(inner)
     const grammar = hljs.getLanguage(language) ? undefined : await grammars.get(language)?.()
-    if (grammar) hljs.registerLanguage(language, grammar.default)
+    if (grammar === undefined) continue
+    hljs.registerLanguage(language, grammar.default)
+    hljs.registerLanguage(`${language} in pieces`, inPieces(language))
   }
 }
 
 // In sanitised HTML every < begins a tag, so this finds nothing but blocks of plain code.
-const codeBlock = /(<pre[^>]*><code class="(?:[^"]* )?lang(?:uage)?-([\w+#]+)[^"]*">)([^<]*)(?=<\/code>)/g
+const codeBlock = /(<pre[^>]*><code class="([^"]*)">)([^<]*)(?=<\/code>)/g
 
 /** Code past these lengths, in one block and in one field, is shown plain. */
 const maxBlockLength = 30_000
 const maxTotalLength = 300_000
 
-const languageOf = (name = ""): string => aliases.get(name.toLowerCase()) ?? name.toLowerCase()
+const languageOf = (classes = ""): string => {
+  const name = /(?:^| )lang(?:uage)?-([\w+#]+)/.exec(classes)?.[1]?.toLowerCase() ?? ""
+  return aliases.get(name) ?? name
+}
 
 const unescaped = (html: string): string =>
   html.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&")
@@ -91,10 +120,10 @@ const unescaped = (html: string): string =>
 export const highlight = async (html: string): Promise<string> => {
   await load(new Set(Array.from(html.matchAll(codeBlock), (block) => languageOf(block[2]))))
   let budget = maxTotalLength
-  return html.replace(codeBlock, (plain, opening: string, name: string, code: string) => {
-    const language = languageOf(name)
+  return html.replace(codeBlock, (plain, opening: string, classes: string, code: string) => {
+    const language = languageOf(classes)
     if (!grammars.has(language) || code.length > Math.min(maxBlockLength, budget)) return plain
     budget -= code.length
-    return opening + hljs.highlight(unescaped(code), { language, ignoreIllegals: true }).value
+    return opening + hljs.highlight(unescaped(code), { language: `${language} in pieces`, ignoreIllegals: true }).value
   })
 }

@@ -19,6 +19,25 @@ const markdown = new MarkdownIt({ html: true, linkify: true }).use(footnote).use
 // File names such as main.rs and README.md look like hosts.
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false })
 
+// The plugin takes the next number for an inline note, but claims it only after parsing the note's text. A note inside
+// that text would take the same number and be overwritten, so the number is claimed as that parse begins.
+const { inline } = markdown
+let opensNote = false
+inline.ruler.before("footnoteInline", "note begins", ({ src, pos }, silent) => {
+  if (!silent) opensNote = src.startsWith("^[", pos)
+  return false
+})
+inline.ruler.after("footnoteInline", "no note began", (_, silent) => {
+  if (!silent) opensNote = false
+  return false
+})
+const parseInline = inline.parse.bind(inline)
+inline.parse = (source, md, env, tokens) => {
+  if (opensNote) (env.footnotes as { list: Array<object> }).list.push({})
+  opensNote = false
+  parseInline(source, md, env, tokens)
+}
+
 const ownId = /\{#([\p{L}\p{N}_-]+)\}$/u
 
 markdown.core.ruler.push("heading ids", ({ tokens, env }) => {

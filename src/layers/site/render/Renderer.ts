@@ -8,7 +8,7 @@ import { Renderer, RenderFailed, type Stage } from "../../../services/site/publi
 type Pages = typeof import("./Pages.ts")
 
 /** Raise it when a change to the code draws pages differently, and every stored page is drawn again. */
-export const revision = 1
+export const revision = 2
 
 // A request that is answered from a stored page never evaluates Markdown, Liquid or the sanitiser.
 const drawing = <A>({ theme }: Stage, draw: (pages: Pages) => Promise<A>): Effect.Effect<A, RenderFailed> =>

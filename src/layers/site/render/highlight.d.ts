@@ -2,6 +2,7 @@
 type Grammar = (hljs: unknown) => unknown
 
 declare const exported: Grammar & {
+  configure(options: { __emitter: new () => object }): void
   getLanguage(name: string): unknown
   registerLanguage(name: string, grammar: Grammar): void
   highlight(code: string, options: { language: string; ignoreIllegals: boolean }): { value: string }

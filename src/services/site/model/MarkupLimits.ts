@@ -10,10 +10,15 @@ export const markupLimits = {
   lines: 200_000,
   /** Each opening tag, closing tag and run of text that Markdown gives. A plain paragraph is four. */
   pieces: 300_000,
+  /** A line counts once for each quotation that it is in, since the parser keeps its place for each. */
+  quotedLines: 1_000_000,
   tags: 200_000,
   depth: 2_000,
   htmlLength: 8_000_000,
 } as const
+
+/** A quotation takes one level and a list takes two. Browsers flatten what lies more than 512 elements deep. */
+const maxBlockDepth = 200
 
 /** These bring attributes or further pieces with them. */
 const weights: Record<string, number> = { heading_open: 3, link_open: 2, image: 3, footnote_ref: 6 }
@@ -56,6 +61,7 @@ export const htmlWithinLimits = (html: string): Html => caught(() => checkHtml(h
 /** Takes `markdown` over, and gives the function to render with. */
 export const limited = (markdown: InstanceType<typeof MarkdownIt>): ((source: string, env?: object) => Html) => {
   let pieces = 0
+  let quotedLines = 0
   const count = (more: number): void => {
     if ((pieces += more) > markupLimits.pieces) overLimit("pieces", "pieces of markup")
   }
@@ -76,6 +82,16 @@ export const limited = (markdown: InstanceType<typeof MarkdownIt>): ((source: st
       return super.pushPending()
     }
   }
+  // At `maxNesting` the parser drops the rest of the text. Just short of it, deeper markers are read as plain text.
+  markdown.set({ maxNesting: maxBlockDepth + 2 })
+  const paragraph = block.ruler.getRules("").at(-1)!
+  block.ruler.before("table", "too deep", (state, ...rest) => state.level >= maxBlockDepth && paragraph(state, ...rest))
+  const tokenize = block.tokenize.bind(block)
+  block.tokenize = (state, startLine, endLine) => {
+    if (state.parentType === "blockquote") quotedLines += endLine - startLine
+    if (quotedLines > markupLimits.quotedLines) overLimit("quotedLines", "lines in quotations, at all their depths")
+    tokenize(state, startLine, endLine)
+  }
   // Bare mailto: links are made outside those two.
   core.ruler.before("linkify", "count bare links", ({ src }) => {
     for (const _ of src.matchAll(/mailto:/gi)) count(5)
@@ -84,13 +100,11 @@ export const limited = (markdown: InstanceType<typeof MarkdownIt>): ((source: st
   return (source, env = {}) =>
     caught(() => {
       if (occursMoreThan(markupLimits.lines, /\r\n?|\n/g, source)) overLimit("lines", "lines")
-      pieces = 0
+      pieces = quotedLines = 0
       return checkHtml(markdown.render(source, { ...env }))
     })
 }
 
-const maxShownAsTyped = 1_000_000
-
 /** What stands in for markup that is past a limit, which a restore or a migration may have let in. */
 export const asTyped = (source: string): string =>
-  `<pre>${source.slice(0, maxShownAsTyped).replaceAll("&", "&amp;").replaceAll("<", "&lt;")}</pre>`
+  `<pre>${source.replaceAll("&", "&amp;").replaceAll("<", "&lt;").slice(0, markupLimits.htmlLength)}</pre>`
