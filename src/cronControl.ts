@@ -9,7 +9,9 @@ import * as Background from "./layers/cloudflare/Background.ts"
 import * as Objects from "./layers/cloudflare/cron/Objects.ts"
 import * as Telemetry from "./layers/cloudflare/cron/Telemetry.ts"
 import { fetchHandler, oncePerIsolate } from "./layers/cloudflare/Entrypoints.ts"
+import * as Client from "./layers/http/Client.ts"
 import * as Peers from "./layers/http/cron/Peers.ts"
+import * as Webhooks from "./layers/http/Webhooks.ts"
 import { makeCatalog } from "./programs/cron/catalog.ts"
 import { openLedger } from "./programs/cron/ledger/ledger.ts"
 import { openSender } from "./programs/cron/sender.ts"
@@ -22,11 +24,15 @@ import { readJobsFile } from "./lib/cron/ReadJobsFile.ts"
 export const cronControl = (jobsText: string) => {
   const layer = Layer.mergeAll(
     Layer.effect(Catalog, makeCatalog(Result.getOrThrow(readJobsFile(jobsText)), env)),
-    Layer.provideMerge(Mac.layerWebCrypto, SecureRandom.layerWebCrypto),
     Objects.layer(env as Objects.ObjectBindings),
     Background.layer,
     Peers.layer,
+    Webhooks.layer,
     Telemetry.layer,
+  ).pipe(
+    Layer.provide(Client.layer),
+    Layer.provideMerge(Mac.layerWebCrypto),
+    Layer.provideMerge(SecureRandom.layerWebCrypto),
   )
   const services = oncePerIsolate(layer)
   const trace = Telemetry.tracing(env)

@@ -1,16 +1,22 @@
 import { assert, it } from "@effect/vitest"
+import * as Mac from "effect/crypto/Mac"
 import * as Effect from "effect/Effect"
 import * as FetchHttpClient from "effect/http/FetchHttpClient"
 import * as Layer from "effect/Layer"
+import * as Client from "../../src/layers/http/Client.ts"
 import { layer } from "../../src/layers/http/FailureAlerts.ts"
+import * as Webhooks from "../../src/layers/http/Webhooks.ts"
+import * as SecureRandom from "../../src/layers/memory/SecureRandom.ts"
 import { FailureAlerts } from "../../src/services/platform/FailureAlerts.ts"
 
 const url = "https://hooks.example.test/secret-path"
 const alert = { id: "r-1", event: "run.failed", text: "Backup failed.", run: { id: "r" } }
 
+const webhooks = Layer.provide(Webhooks.layer, [Client.layer, Layer.provide(Mac.layerWebCrypto, SecureRandom.layer)])
+
 const sendTo = (fetch, address = url) =>
   FailureAlerts.use((alerts) => alerts.send(alert)).pipe(
-    Effect.provide(Layer.provide(layer(address), FetchHttpClient.layer)),
+    Effect.provide(Layer.provide(layer(address), webhooks)),
     Effect.provideService(FetchHttpClient.Fetch, fetch),
   )
 

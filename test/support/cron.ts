@@ -47,8 +47,11 @@ const hmac = (hash, key, data) => createHmac(hash.replace("-", ""), key).update(
 const makeWorld = (clock, hosts, logger, file) =>
   Layer.mergeAll(
     Objects.layerDisk(file),
-    Layer.provideMerge(Mac.layerWebCryptoWith({ hmac }), SecureRandom.layer),
-    Layer.provideMerge(Peers.layer, Layer.merge(Seam.layer, Layer.succeed(Peers.Hosts, hosts))),
+    Layer.provideMerge(Peers.layer, [
+      Layer.provideMerge(Mac.layerWebCryptoWith({ hmac }), SecureRandom.layer),
+      Seam.layer,
+      Layer.succeed(Peers.Hosts, hosts),
+    ]),
     Logger.layer([logger]),
     Layer.succeed(References.TracerEnabled, false),
   ).pipe(Layer.provideMerge(clock.layer))

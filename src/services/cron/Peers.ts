@@ -1,6 +1,7 @@
-/** Everything that the Worker reaches over HTTP: apps, the alert webhook, the heartbeat. */
+/** Calls to apps and to the heartbeat. */
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
+import type { HttpMethod } from "effect/http/HttpMethod"
 import * as Schema from "effect/Schema"
 
 /** Cloudflare queues an invocation's seventh call until one of six has its response headers. */
@@ -10,9 +11,8 @@ export class ConnectionLost extends Schema.TaggedError<ConnectionLost>()("Connec
 
 export interface PeerRequest {
   readonly url: string
-  readonly method: string
+  readonly method: HttpMethod
   readonly headers: Readonly<Record<string, string>>
-  readonly body?: string
 }
 
 export interface PeerReply {

@@ -1,13 +1,15 @@
 /** All that the site's programs need, from the Worker's bindings. Nothing here may do I/O while it is built. */
 import * as Digest from "effect/crypto/Digest"
+import * as Mac from "effect/crypto/Mac"
 import * as SecureRandom from "effect/crypto/SecureRandom"
-import * as FetchHttpClient from "effect/http/FetchHttpClient"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import * as References from "effect/References"
 import type { Definition } from "../../../services/platform/Workflow.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
+import * as Client from "../../http/Client.ts"
 import * as FailureAlerts from "../../http/FailureAlerts.ts"
+import * as Webhooks from "../../http/Webhooks.ts"
 import * as Sandbox from "../../site/packages/Sandbox.ts"
 import * as Passwords from "../../crypto/site/Passwords.ts"
 import * as Stores from "../../site/Stores.ts"
@@ -54,14 +56,16 @@ export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
       Blobs.layer(env.BLOBS),
       (local ? LocalDatabase : Database).layer(env.DB),
       local ? EdgeCache.local : EdgeCache.layer,
-      FailureAlerts.layer(env.SITE_ALERT_WEBHOOK),
+      FailureAlerts.layer(env.SITE_ALERT_WEBHOOK).pipe(
+        Layer.provide(Webhooks.layer),
+        Layer.provide(Mac.layerWebCrypto),
+      ),
       Digest.layerWebCrypto,
       Images.layer(env.IMAGES),
-      Passwords.layer(Passwords.productionCost).pipe(Layer.provide(SecureRandom.layerWebCrypto)),
+      Passwords.layer(Passwords.productionCost),
       (local ? LocalInstances : Instances).layer(env, workflows),
       Keeper.layer(env.KEEPER),
       Sandbox.layer(pluginRunner(env)),
-      SecureRandom.layerWebCrypto,
       // Nothing would export the spans.
       Layer.succeed(References.TracerEnabled, false),
       Layer.succeed(SiteConfig, {
@@ -70,6 +74,6 @@ export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
         local,
       }),
     ]),
-    Layer.provideMerge(FetchHttpClient.layer),
+    Layer.provideMerge([Client.layer, SecureRandom.layerWebCrypto]),
   )
 }

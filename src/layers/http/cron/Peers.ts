@@ -1,35 +1,39 @@
 import * as Effect from "effect/Effect"
+import * as HttpClient from "effect/http/HttpClient"
+import * as HttpClientRequest from "effect/http/HttpClientRequest"
+import type { HttpClientResponse } from "effect/http/HttpClientResponse"
 import * as Layer from "effect/Layer"
+import * as Stream from "effect/Stream"
 import { ConnectionLost, Peers } from "../../../services/cron/Peers.ts"
 
 const maxBodyBytes = 4 * 1024 * 1024
 
 /** Reads to the end even past the limit: a handler that streams is still working. */
-const textOf = async (response: Response): Promise<string> => {
-  const { body, headers } = response
-  const isSmall = Number(headers.get("content-length") ?? Infinity) <= maxBodyBytes && !headers.has("content-encoding")
-  if (isSmall) return response.text()
-  const decoder = new TextDecoder()
-  let text = ""
+const textOf = ({ headers, text, stream }: HttpClientResponse) => {
+  if (Number(headers["content-length"]) <= maxBodyBytes && !("content-encoding" in headers)) return text
   let bytes = 0
-  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
-    bytes += chunk.length
-    text = bytes > maxBodyBytes ? "" : text + decoder.decode(chunk, { stream: true })
-  }
-  return text
+  return stream.pipe(
+    Stream.catchReason("HttpClientError", "EmptyBodyError", () => Stream.empty),
+    Stream.filter((chunk) => (bytes += chunk.length) <= maxBodyBytes),
+    Stream.decodeText(),
+    Stream.mkString,
+    Effect.map((body) => (bytes > maxBodyBytes ? "" : body)),
+  )
 }
 
-export const layerOver = (fetch: (url: string, init: RequestInit) => Promise<Response>): Layer.Layer<Peers> =>
-  Layer.succeed(Peers, {
-    send: ({ url, ...request }) =>
-      Effect.tryPromise({
-        try: async (signal) => {
-          const response = await fetch(url, { ...request, signal, redirect: "manual", cache: "no-store" })
-          return { status: response.status, headers: response.headers, body: await textOf(response) }
+export const layer: Layer.Layer<Peers, never, HttpClient.HttpClient> = Layer.effect(
+  Peers,
+  Effect.map(HttpClient.HttpClient, (client) =>
+    Peers.of({
+      send: Effect.fnUntraced(
+        function* ({ method, url, headers }) {
+          const reply = yield* HttpClient.withScope(client).execute(HttpClientRequest.make(method)(url, { headers }))
+          return { status: reply.status, headers: new Headers(reply.headers), body: yield* textOf(reply) }
         },
-        // The runtime's message can hold the URL, and a webhook's URL is a secret.
-        catch: () => new ConnectionLost(),
-      }),
-  })
-
-export const layer: Layer.Layer<Peers> = layerOver((url, init) => fetch(url, init))
+        Effect.scoped,
+        // The client's message holds the address, which may be a secret.
+        Effect.mapError(() => new ConnectionLost()),
+      ),
+    }),
+  ),
+)

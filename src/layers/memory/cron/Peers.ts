@@ -1,10 +1,15 @@
 /** Other hosts, as web handlers in this process. */
 import * as Context from "effect/Context"
+import type { Mac } from "effect/crypto/Mac"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
+import * as FetchHttpClient from "effect/http/FetchHttpClient"
 import * as Layer from "effect/Layer"
 import { maxWaitingCalls, type Peers } from "../../../services/cron/Peers.ts"
-import { layerOver } from "../../http/cron/Peers.ts"
+import type { Webhooks } from "../../../services/platform/Webhooks.ts"
+import * as Client from "../../http/Client.ts"
+import * as HttpPeers from "../../http/cron/Peers.ts"
+import * as HttpWebhooks from "../../http/Webhooks.ts"
 import { CurrentInvocation, type Invocation, Seam } from "../Seam.ts"
 
 type Handler = (request: Request) => Response | Promise<Response>
@@ -19,7 +24,8 @@ const unlessAborted = (reply: Promise<Response>, signal: AbortSignal | null | un
   })
 
 /** Where Cloudflare would quietly queue an invocation's seventh waiting call, this loses it. */
-export const layer: Layer.Layer<Peers, never, Hosts | Seam> = Layer.unwrap(
+const fetch = Layer.effect(
+  FetchHttpClient.Fetch,
   Effect.gen(function* () {
     const hosts = yield* Hosts
     const seam = yield* Seam
@@ -27,7 +33,8 @@ export const layer: Layer.Layer<Peers, never, Hosts | Seam> = Layer.unwrap(
     const count = (invocation: Invocation | undefined, change: number) =>
       waiting.set(invocation, (waiting.get(invocation) ?? 0) + change).get(invocation) ?? 0
 
-    return layerOver(async (url, { signal, ...init }) => {
+    return async (address, { signal, ...init } = {}) => {
+      const url = (address as URL).href
       const invocation = Fiber.getCurrent()?.getRef(CurrentInvocation)
       try {
         if (count(invocation, 1) > maxWaitingCalls) throw new Error("A seventh call is waiting for its headers.")
@@ -40,6 +47,11 @@ export const layer: Layer.Layer<Peers, never, Hosts | Seam> = Layer.unwrap(
       } finally {
         if (count(invocation, -1) === 0) waiting.delete(invocation)
       }
-    })
+    }
   }),
 )
+
+export const layer: Layer.Layer<Peers | Webhooks, never, Hosts | Seam | Mac> = Layer.merge(
+  HttpPeers.layer,
+  HttpWebhooks.layer,
+).pipe(Layer.provide(Client.layer), Layer.provide(fetch))

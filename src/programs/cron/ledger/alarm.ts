@@ -1,15 +1,12 @@
 /** The ledger's alarm reports what time has done and delivers alerts, in every mode. It never dispatches. */
 import * as Clock from "effect/Clock"
-import * as Mac from "effect/crypto/Mac"
 import * as Effect from "effect/Effect"
-import * as Base64 from "effect/encoding/Base64"
-import * as Redacted from "effect/Redacted"
 import * as Schedule from "effect/Schedule"
 import { minuteMs } from "../../../lib/cron/Cadence.ts"
 import { Catalog } from "../../../services/cron/Catalog.ts"
 import { LedgerStore, type QueuedAlert } from "../../../services/cron/LedgerStore.ts"
-import { Peers } from "../../../services/cron/Peers.ts"
 import type { Settings } from "../../../services/cron/Settings.ts"
+import { Webhooks } from "../../../services/platform/Webhooks.ts"
 import { discordMessage, slackMessage, webhookEvent } from "../../../lib/cron/views/AlertMessages.ts"
 import { retryDelaysMs } from "../../platform/retryBudget.ts"
 import type { Transact } from "./transactions.ts"
@@ -26,35 +23,16 @@ const rejections = [400, 413, 422]
 /** After these, an alert is tried every quarter of an hour. */
 const backoff = Schedule.exponential("5 seconds").pipe(Schedule.upTo({ times: 8 }))
 
-const sign = Effect.fnUntraced(function* (key: Redacted.Redacted<Uint8Array>, content: string) {
-  const tag = yield* (yield* Mac.Mac).sign(
-    yield* Mac.key(Mac.hmacSha256, Redacted.value(key)),
-    new TextEncoder().encode(content),
-  )
-  return `v1,${Base64.encode(tag)}`
-}, Effect.orDie)
-
-/** The reply's status, or 0 if there was none. */
-const post = Effect.fn("alert")(function* ({ url, format, key }: Webhook, batch: Batch, origin: string | undefined) {
+const messageFor = ({ format }: Webhook, batch: Batch, origin: string | undefined): unknown => {
+  if (format === "webhook") return webhookEvent(batch[0].alert, origin)
   const alerts = batch.map(({ alert }) => alert)
-  const message = format === "slack" ? slackMessage : discordMessage
-  const body = JSON.stringify(format === "webhook" ? webhookEvent(batch[0].alert, origin) : message(alerts, origin))
-  const [id, timestamp] = [batch[0].id, String(Math.floor((yield* Clock.currentTimeMillis) / 1000))]
-  const headers = {
-    "content-type": "application/json",
-    "webhook-id": id,
-    "webhook-timestamp": timestamp,
-    ...(key && { "webhook-signature": yield* sign(key, `${id}.${timestamp}.${body}`) }),
-  }
-  return yield* (yield* Peers)
-    .send({ url: Redacted.value(url), method: "POST", headers, body })
-    .pipe(Effect.timeout("15 seconds"), Effect.match({ onSuccess: ({ status }) => status, onFailure: () => 0 }))
-})
+  return format === "slack" ? slackMessage(alerts, origin) : discordMessage(alerts, origin)
+}
 
 /** In order, so that "recovered" never overtakes its incident. Says whether the next may follow. */
 const deliver = Effect.fnUntraced(function* (transact: Transact, webhook: Webhook, batch: Batch, origin?: string) {
-  const status = yield* post(webhook, batch, origin)
   const [{ id, attempts, alert }] = batch
+  const status = yield* (yield* Webhooks).post(webhook, id, messageFor(webhook, batch, origin))
   const now = yield* Clock.currentTimeMillis
   const isTaken = status >= 200 && status < 300
   const isOver = isTaken || (rejections.includes(status) && attempts >= 2) || now - alert.at > giveUpAfterMs

@@ -1,0 +1,17 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type * as Redacted from "effect/Redacted"
+
+export interface Webhook {
+  readonly url: Redacted.Redacted
+  /** Signs each message, as Standard Webhooks describes. */
+  readonly key?: Redacted.Redacted<Uint8Array> | undefined
+}
+
+export class Webhooks extends Context.Service<
+  Webhooks,
+  {
+    /** One attempt. `id` is the same in each attempt at one message. Gives the reply's status, or 0 if none came. */
+    post(to: Webhook, id: string, message: unknown): Effect.Effect<number>
+  }
+>()("pawl/platform/Webhooks") {}
