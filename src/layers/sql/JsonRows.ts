@@ -5,18 +5,21 @@ const encoder = new TextEncoder()
  * Rows as JSON arrays for `json_each`, each of which fits in one bound value. A statement takes 100 parameters, so
  * this is how any number of rows goes into a few statements.
  */
-export const jsonRows = (rows: Iterable<unknown>): ReadonlyArray<string> => {
-  const groups: Array<Array<string>> = []
-  let bytes = Infinity
+export function* jsonChunks(rows: Iterable<unknown>): Generator<string> {
+  let chunk: Array<string> = []
+  let bytes = 0
   for (const row of rows) {
     const json = JSON.stringify(row)
     const size = encoder.encode(json).length + 1
-    if (bytes + size > maxValueBytes) {
-      groups.push([])
+    if (chunk.length > 0 && bytes + size > maxValueBytes) {
+      yield `[${chunk.join(",")}]`
+      chunk = []
       bytes = 0
     }
-    groups.at(-1)?.push(json)
+    chunk.push(json)
     bytes += size
   }
-  return groups.map((group) => `[${group.join(",")}]`)
+  if (chunk.length > 0) yield `[${chunk.join(",")}]`
 }
+
+export const jsonRows = (rows: Iterable<unknown>): ReadonlyArray<string> => [...jsonChunks(rows)]

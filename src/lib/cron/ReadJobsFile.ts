@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import * as SchemaIssue from "effect/SchemaIssue"
 import { findNodeAtLocation, parseTree } from "jsonc-parser"
 import { App, AppName, headerName, InvalidJobsFile, type Job, JobsFile } from "../../services/cron/JobsFile.ts"
-import { jsoncOptions, parseJsonc } from "../../services/cron/Jsonc.ts"
+import { jsoncOptions, lineAt, parseJsonc } from "../platform/Jsonc.ts"
 import { parseCadence } from "./Cadence.ts"
 
 interface Fault {
@@ -64,7 +64,7 @@ const placeOf = (path: Fault["path"]): string =>
 export const readJobsFile = (content: string, file = "jobs.jsonc"): Result.Result<JobsFile, InvalidJobsFile> => {
   const source = content.replace(/^\uFEFF/, "")
   const invalid = (offset: number, problem: string) =>
-    Result.fail(new InvalidJobsFile({ file, line: source.slice(0, offset).split(/\r\n?|\n/).length, problem }))
+    Result.fail(new InvalidJobsFile({ file, line: lineAt(source, offset), problem }))
   const refuse = ({ path, problem }: Fault) =>
     invalid(offsetOf(source, path), path.length === 0 ? problem : `${placeOf(path)}: ${problem}`)
 

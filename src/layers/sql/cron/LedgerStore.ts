@@ -7,39 +7,26 @@ import type { JobState } from "../../../services/cron/JobState.ts"
 import { type Changes, LedgerStore, type QueuedAlert, type Summary } from "../../../services/cron/LedgerStore.ts"
 import type { Outcome, Run } from "../../../services/cron/Run.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
+import { jsonChunks } from "../JsonRows.ts"
 import { migrate } from "./migrations.ts"
 
 const maxAuditRecords = 50_000
-/** A bound value may have 2 MB, and a character takes three bytes at most. */
-const maxChunkLength = 500_000
-
-/** Rows travel as JSON arrays, so that one statement writes many within the limit of 100 parameters. */
-function* chunksOf(rows: Iterable<unknown>): Generator<string> {
-  let chunk = ""
-  for (const row of rows) {
-    chunk += `,${JSON.stringify(row)}`
-    if (chunk.length < maxChunkLength) continue
-    yield `[${chunk.slice(1)}]`
-    chunk = ""
-  }
-  if (chunk !== "") yield `[${chunk.slice(1)}]`
-}
 
 /** One at a time, since the text of all that an outage leaves to record would not fit in an object's memory. */
 function* statementsFor(sql: SqlClient, changes: Changes): Generator<Statement<unknown>> {
   if (changes.summary) yield sql`REPLACE INTO summary VALUES (1, ${JSON.stringify(changes.summary)})`
-  for (const rows of chunksOf(changes.states)) {
+  for (const rows of jsonChunks(changes.states)) {
     yield sql`REPLACE INTO jobs SELECT value ->> 0, value -> 1 FROM json_each(${rows})`
   }
-  for (const rows of chunksOf(changes.runs)) {
+  for (const rows of jsonChunks(changes.runs)) {
     yield sql`REPLACE INTO runs SELECT value ->> 0, value ->> '$[1].slot', value -> 1 FROM json_each(${rows})`
   }
-  for (const rows of chunksOf(changes.alerts)) {
+  for (const rows of jsonChunks(changes.alerts)) {
     yield sql`
       INSERT INTO alerts (id, queued) SELECT value ->> 'id', value FROM json_each(${rows}) WHERE true
       ON CONFLICT (id) DO UPDATE SET queued = excluded.queued`
   }
-  for (const ids of chunksOf(changes.deliveredAlerts)) {
+  for (const ids of jsonChunks(changes.deliveredAlerts)) {
     yield sql`DELETE FROM alerts WHERE id IN (SELECT value FROM json_each(${ids}))`
   }
   for (const [job, floor] of changes.trims) yield sql`DELETE FROM runs WHERE job = ${job} AND slot < ${floor}`

@@ -1,8 +1,8 @@
 /** From bytes to a package whose signature holds and whose manifest fits its files. The CLI and the site read alike. */
 import * as Effect from "effect/Effect"
-import * as Jsonc from "effect/encoding/Jsonc"
 import * as Schema from "effect/Schema"
 import * as SchemaIssue from "effect/SchemaIssue"
+import { lineAt, parseJsonc } from "../../../lib/platform/Jsonc.ts"
 import { builtInBlocks } from "../model/Blocks.ts"
 import { defaultThemeId } from "../public/Themes.ts"
 import { digestOf, readArchive, refuse } from "./Archive.ts"
@@ -80,8 +80,9 @@ export const manifestOf = Effect.fnUntraced(function* (files: Files) {
   if (file.length > packageLimits.manifestBytes)
     return yield* invalid(`It is over ${packageLimits.manifestBytes} bytes`)
   if (file.includes(0)) return yield* invalid("It is not UTF-8 text; save it as UTF-8")
-  const json = yield* Effect.fromResult(Jsonc.parse(textOf(file), { allowTrailingComma: true })).pipe(
-    Effect.mapError(({ message }) => invalid(message)),
+  const source = textOf(file)
+  const json = yield* Effect.fromResult(parseJsonc(source)).pipe(
+    Effect.mapError(({ offset, problem }) => invalid(`${problem}, on line ${lineAt(source, offset)}`)),
   )
   const manifest = yield* Schema.decodeUnknownEffect(Manifest)(json, { onExcessProperty: "error", errors: "all" }).pipe(
     Effect.mapError((error) => invalid(explain(error))),

@@ -1,4 +1,4 @@
-/** JSON with comments and trailing commas, as people write jobs files and the configs of other schedulers. */
+/** JSON with comments and trailing commas, as people write jobs files, manifests and the configs of other schedulers. */
 import * as Result from "effect/Result"
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser"
 
@@ -16,3 +16,5 @@ export const parseJsonc = (source: string): Result.Result<unknown, { offset: num
     ? Result.fail({ offset: first.offset, problem: `not valid JSON (${printParseErrorCode(first.error)})` })
     : parsed
 }
+
+export const lineAt = (source: string, offset: number): number => source.slice(0, offset).split(/\r\n?|\n/).length
