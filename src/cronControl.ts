@@ -4,11 +4,12 @@ import * as Mac from "effect/crypto/Mac"
 import * as SecureRandom from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Logger from "effect/Logger"
 import * as Result from "effect/Result"
 import * as Background from "./layers/cloudflare/Background.ts"
 import * as Objects from "./layers/cloudflare/cron/Objects.ts"
-import * as Telemetry from "./layers/cloudflare/cron/Telemetry.ts"
 import { fetchHandler, oncePerIsolate } from "./layers/cloudflare/Entrypoints.ts"
+import * as Telemetry from "./layers/cloudflare/Telemetry.ts"
 import * as Client from "./layers/http/Client.ts"
 import * as Peers from "./layers/http/cron/Peers.ts"
 import * as Webhooks from "./layers/http/Webhooks.ts"
@@ -29,13 +30,15 @@ export const cronControl = (jobsText: string) => {
     Peers.layer,
     Webhooks.layer,
     Telemetry.layer,
+    // Workers Logs indexes JSON by field.
+    Logger.layer([Logger.consoleJson]),
   ).pipe(
     Layer.provide(Client.layer),
     Layer.provideMerge(Mac.layerWebCrypto),
     Layer.provideMerge(SecureRandom.layerWebCrypto),
   )
   const services = oncePerIsolate(layer)
-  const trace = Telemetry.tracing(env)
+  const trace = Telemetry.tracing(env, "pawl-cron")
   const runtime = (name: string) => ({
     services,
     run: <A, E>(effect: Effect.Effect<A, E, Layer.Success<typeof layer>>) =>

@@ -1,10 +1,12 @@
 /** The site's Worker. */
 import { env as bindings, WorkerEntrypoint } from "cloudflare:workers"
+import * as Effect from "effect/Effect"
 import { fetchHandler, oncePerIsolate, workflowClass } from "./layers/cloudflare/Entrypoints.ts"
 import { armOnce, keeperClass } from "./layers/cloudflare/Keeper.ts"
 import { tendLocalEngine } from "./layers/cloudflare/local/tendEngine.ts"
 import { purgeOwnCache } from "./layers/cloudflare/site/EdgeCache.ts"
 import * as Site from "./layers/cloudflare/site/Site.ts"
+import * as Telemetry from "./layers/cloudflare/Telemetry.ts"
 import { keeperRound } from "./programs/platform/keeperRound.ts"
 import { tendRuns } from "./programs/platform/tendRuns.ts"
 import { duties } from "./programs/site/duties.ts"
@@ -19,7 +21,13 @@ const services = oncePerIsolate(
     workflows.map(({ definition }) => definition),
   ),
 )
-const classOf = (name: string) => workflowClass(name, workflows, services)
+const trace = Telemetry.tracing(env, "pawl-site")
+
+const traced = workflows.map((workflow) => ({
+  ...workflow,
+  execute: (payload: unknown) => trace(workflow.execute(payload), workflow.definition.name),
+}))
+const classOf = (name: string) => workflowClass(name, traced, services)
 
 export const PublishDocument = classOf("PublishDocument")
 export const UnpublishDocument = classOf("UnpublishDocument")
@@ -36,10 +44,14 @@ export const InstallPackage = classOf("InstallPackage")
 
 export { PluginOutbound } from "./layers/cloudflare/site/DynamicWorkers.ts"
 
-export const Keeper = keeperClass(keeperRound([...duties, tendLocalEngine(tendRuns)]), services)
+const round = keeperRound([...duties, tendLocalEngine(tendRuns)])
+export const Keeper = keeperClass((dueTimes) => trace(round(dueTimes), "keeper"), services)
 
 const armKeeper = armOnce(env.KEEPER)
-const serve = fetchHandler(serveSite, services)
+const serve = fetchHandler(
+  Effect.map(serveSite, (answer) => trace(answer, "request")),
+  services,
+)
 
 export default class extends WorkerEntrypoint {
   override fetch(request: Request): Promise<Response> {

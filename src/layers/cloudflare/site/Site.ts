@@ -4,7 +4,6 @@ import * as Mac from "effect/crypto/Mac"
 import * as SecureRandom from "effect/crypto/SecureRandom"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
-import * as References from "effect/References"
 import type { Definition } from "../../../services/platform/Workflow.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import * as Client from "../../http/Client.ts"
@@ -22,6 +21,7 @@ import * as Instances from "../Instances.ts"
 import * as Keeper from "../Keeper.ts"
 import * as LocalDatabase from "../local/Database.ts"
 import * as LocalInstances from "../local/Instances.ts"
+import * as Telemetry from "../Telemetry.ts"
 import { runJob } from "./DynamicWorkers.ts"
 import * as EdgeCache from "./EdgeCache.ts"
 import * as Images from "./Images.ts"
@@ -66,8 +66,7 @@ export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
       (local ? LocalInstances : Instances).layer(env, workflows),
       Keeper.layer(env.KEEPER),
       Sandbox.layer(pluginRunner(env)),
-      // Nothing would export the spans.
-      Layer.succeed(References.TracerEnabled, false),
+      Telemetry.layer,
       Layer.succeed(SiteConfig, {
         adminToken: env.SITE_ADMIN_TOKEN ? Redacted.make(env.SITE_ADMIN_TOKEN) : undefined,
         origin: env.SITE_ORIGIN ?? "",

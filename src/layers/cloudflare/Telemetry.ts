@@ -1,11 +1,10 @@
-/** Logs as JSON, which Workers Logs indexes by field, and OTLP traces where an endpoint is set. */
+/** OTLP traces, where an endpoint is set. */
 import { waitUntil } from "cloudflare:workers"
 import * as ConfigProvider from "effect/ConfigProvider"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as FetchHttpClient from "effect/http/FetchHttpClient"
 import * as Layer from "effect/Layer"
-import * as Logger from "effect/Logger"
 import * as OtlpSerialization from "effect/observability/OtlpSerialization"
 import * as OtlpTracer from "effect/observability/OtlpTracer"
 import * as Predicate from "effect/Predicate"
@@ -13,18 +12,16 @@ import * as Record from "effect/Record"
 import * as References from "effect/References"
 import * as Scope from "effect/Scope"
 
-export const layer: Layer.Layer<never> = Layer.merge(
-  Logger.layer([Logger.consoleJson]),
-  Layer.succeed(References.TracerEnabled, false),
-)
+/** Spans cost time, so none is made outside an invocation that `tracing` exports. */
+export const layer: Layer.Layer<never> = Layer.succeed(References.TracerEnabled, false)
 
 export type Trace = <A, E, R>(effect: Effect.Effect<A, E, R>, name: string) => Effect.Effect<A, E, R>
 
 /** An exporter cannot outlive its invocation, so each has its own, flushed after the reply. */
-export const tracing = (env: object): Trace => {
+export const tracing = (env: object, serviceName: string): Trace => {
   const variables = Record.filter(env as Record<string, unknown>, Predicate.isString)
   if (!variables.OTEL_EXPORTER_OTLP_ENDPOINT && !variables.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT) return (effect) => effect
-  const defaults = { OTEL_TRACES_EXPORTER: "otlp", OTEL_SERVICE_NAME: "pawl-cron" }
+  const defaults = { OTEL_TRACES_EXPORTER: "otlp", OTEL_SERVICE_NAME: serviceName }
   const tracer = OtlpTracer.layerFromConfig().pipe(
     Layer.provide([OtlpSerialization.layerJson, FetchHttpClient.layer]),
     Layer.provide(ConfigProvider.layer(ConfigProvider.fromEnv({ env: { ...defaults, ...variables } }))),
