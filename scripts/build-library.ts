@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process"
-import { globSync, readFileSync } from "node:fs"
+import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { build, type Plugin } from "esbuild"
 import { textLoaders } from "../src/layers/node/textModules.ts"
@@ -11,9 +11,7 @@ const entryPoints = (): Array<string> => {
     readFileSync(join(root, "package.json"), "utf8"),
   )
   return Object.values(manifest.exports).flatMap((target) =>
-    typeof target === "string"
-      ? []
-      : globSync(target.default.replace(/^\.\/dist\/lib(.*)\.js$/, "src$1.ts"), { cwd: root }),
+    typeof target === "string" ? [] : target.default.replace(/^\.\/dist\/lib(.*)\.js$/, "src$1.ts"),
   )
 }
 
