@@ -1,9 +1,11 @@
 /** Steps for Workflows that must not overlap: backup, import, rewind, migration, prune and sweep. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import { Locks } from "../../services/platform/Locks.ts"
 import { CurrentRun, plannedStep, Skipped, type Step, Steps } from "../../services/platform/Steps.ts"
+import { nextRetryAt } from "./retryBudget.ts"
 import { sleepUntil } from "./sleepUntil.ts"
 
 export interface LockOptions {
@@ -12,16 +14,17 @@ export interface LockOptions {
 }
 
 const name = "take the lock"
-const firstWaitMs = 250
+/** After these, it asks twice a minute. */
+const backoff = Schedule.exponential("250 millis").pipe(Schedule.upTo({ times: 7 }))
 const longestWaitMs = 30_000
 const NextTry = Schema.NullOr(Schema.Finite)
 
 /** Null once the lock is ours, and otherwise when to ask again. */
-const ask = Effect.fnUntraced(function* ({ yieldTo = [] }: LockOptions, waitMs: number) {
+const ask = Effect.fnUntraced(function* ({ yieldTo = [] }: LockOptions, tries: number) {
   const holder = yield* (yield* Locks).acquire
   if (holder.runId === (yield* CurrentRun).id) return null
   if (yieldTo.includes(holder.workflow)) return yield* new Skipped({ reason: `${holder.workflow} was running.` })
-  return (yield* Clock.currentTimeMillis) + waitMs
+  return (yield* nextRetryAt(backoff, tries)) ?? (yield* Clock.currentTimeMillis) + longestWaitMs
 })
 
 /** Waits for the lock for as long as it takes. The run then holds it until it ends, however it ends. */
@@ -32,7 +35,7 @@ export const takeLock: (options?: LockOptions) => Step<void, never, Locks> = Eff
   for (let tries = 0; ; tries++) {
     const nextTry = yield* plannedStep(
       { name, result: NextTry, repeatable: true, continues: tries > 0 },
-      ask(options, Math.min(firstWaitMs * 2 ** tries, longestWaitMs)),
+      ask(options, tries),
     )
     if (nextTry === null) return
     yield* steps.handOverIfLong

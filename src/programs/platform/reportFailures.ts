@@ -1,15 +1,16 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
 import { type FailureAlert, FailureAlerts } from "../../services/platform/FailureAlerts.ts"
 import { instanceId } from "../../services/platform/Instances.ts"
 import { formatInstant } from "../../services/platform/Instant.ts"
 import type { Duty } from "../../services/platform/Keeper.ts"
 import { Outbox, type UnreportedFailure } from "../../services/platform/Outbox.ts"
+import { nextRetryAt } from "./retryBudget.ts"
 
 const alertsPerTurn = 6
-// Doubling from a minute, the last of them comes about 34 hours after the failure.
-const maxAttempts = 12
-const firstRetryMs = 60_000
+/** The last attempt comes about 34 hours after the failure. */
+const backoff = Schedule.exponential("1 minute").pipe(Schedule.upTo({ times: 11 }))
 
 const alertFor = (failure: UnreportedFailure): FailureAlert => {
   const { runId, workflow, subject, step, failedAt } = failure
@@ -26,8 +27,7 @@ const report = Effect.fnUntraced(function* (failure: UnreportedFailure) {
     Effect.tapError(({ message }) => Effect.logWarning(message)),
     Effect.isSuccess,
   )
-  const retryAt = (yield* Clock.currentTimeMillis) + firstRetryMs * 2 ** failure.alertAttempts
-  yield* (yield* Outbox).noteAlert(failure, delivered || failure.alertAttempts + 1 >= maxAttempts ? undefined : retryAt)
+  yield* (yield* Outbox).noteAlert(failure, delivered ? undefined : yield* nextRetryAt(backoff, failure.alertAttempts))
 })
 
 /** Tells the webhook of each failed run, at least once. */

@@ -1,3 +1,4 @@
+import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
@@ -25,3 +26,9 @@ export const retryDelaysMs = (schedule: Schedule.Schedule<unknown>): Effect.Effe
   const delays = known.get(schedule)
   return delays ? Effect.succeed(delays) : unroll(schedule)
 }
+
+/** For retries that outlast a process, and so keep only their count. Undefined once the Schedule has ended. */
+export const nextRetryAt = Effect.fnUntraced(function* (schedule: Schedule.Schedule<unknown>, retriesSoFar: number) {
+  const delayMs = (yield* retryDelaysMs(schedule))[retriesSoFar]
+  return delayMs === undefined ? undefined : (yield* Clock.currentTimeMillis) + delayMs
+})

@@ -9,8 +9,7 @@ import type { Codec } from "../../../services/platform/Workflow.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
 
-const firstPollMs = 20
-const slowestPollMs = 500
+const polling = Schedule.min([Schedule.exponential("20 millis", 1.2), Schedule.spaced("500 millis")])
 
 // The run goes on through a restart or a deploy, so the wait for it does too.
 const whileUnreachable = Schedule.spaced("1 second").pipe(Schedule.upTo({ times: 120 }))
@@ -34,12 +33,10 @@ export const followRun = Effect.fnUntraced(function* (id: string) {
   const bar = yield* (yield* Progress).bar
   const read = throughOutages(client.runs.get({ params: { id } }))
 
-  let run = yield* read
-  for (let pollMs = firstPollMs; !hasEnded(run.status); pollMs = Math.min(pollMs * 1.2, slowestPollMs)) {
-    yield* bar.update(positionOf(run))
-    yield* Effect.sleep(pollMs)
-    run = yield* read
-  }
+  const run = yield* read.pipe(
+    Effect.tap((run) => (hasEnded(run.status) ? Effect.void : bar.update(positionOf(run)))),
+    Effect.repeat({ schedule: polling, until: ({ status }) => hasEnded(status) }),
+  )
   if (run.status === "complete") return run
   const advice = wasRefused(run) ? "" : `\nTo try again: pawl site runs ${id} --retry`
   return yield* new CommandFailed({ message: `${run.workflow} failed. ${run.error}${advice}` })

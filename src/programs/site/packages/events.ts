@@ -2,6 +2,7 @@
 import * as Cause from "effect/Cause"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
 import { Batch } from "../../../services/platform/Batch.ts"
 import { messageOf } from "../../../services/platform/ErrorMessage.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
@@ -13,6 +14,7 @@ import * as Granted from "../../../services/site/packages/Grants.ts"
 import { PackageFiles } from "../../../services/site/packages/PackageFiles.ts"
 import { modulesOf, type Outcome, Sandbox, sandboxLimits } from "../../../services/site/packages/Sandbox.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
+import { nextRetryAt } from "../../platform/retryBudget.ts"
 import { publishedDocument } from "../public/documents.ts"
 
 export const wakePlugins = Keeper.use((keeper) => keeper.wake(pluginsDuty))
@@ -26,9 +28,9 @@ export const notifyRestored = (by: "rewind" | "restore") =>
     }),
   )
 
-/** Doubling from 10 seconds, the last attempt comes after about 23 hours. */
+/** The last attempt comes after about 23 hours. */
 export const maxAttempts = 14
-const retryDelayMs = (attempts: number): number => 5_000 * 2 ** attempts
+const backoff = Schedule.exponential("10 seconds").pipe(Schedule.upTo({ times: maxAttempts - 1 }))
 
 const eventFor = Effect.fnUntraced(function* (plugin: Granted.Standing, { id, type, at, data }: Delivery) {
   const settings = yield* readSettings
@@ -81,7 +83,7 @@ const withoutSettings = ({ settings }: Granted.Standing, text: string): string =
 const attempt = Effect.fn("deliverEvent")(function* (plugin: Granted.Standing, delivery: Delivery) {
   const [batch, deliveries] = [yield* Batch, yield* Deliveries]
   const attempts = delivery.attempts + 1
-  const dueAt = attempts < maxAttempts ? (yield* Clock.currentTimeMillis) + retryDelayMs(attempts) : null
+  const dueAt = (yield* nextRetryAt(backoff, delivery.attempts)) ?? null
   // Counted first, so that a plugin which takes the keeper down with it spends its budget too.
   yield* batch.write(deliveries.reschedule(delivery, { attempts, dueAt, error: delivery.error }))
 
