@@ -231,6 +231,9 @@ describe("the library", () => {
     expect([file.text, file.headers.get("cache-control")]).toEqual(["a", "private, no-store"])
 
     yield* admin("POST", `/media/${id}/recover`)
+    // Only drafts ever used it.
+    expect((yield* visit(url)).status).toBe(404)
+    yield* admin("PATCH", `/media/${id}`, { shared: true })
     expect((yield* visit(url)).text).toBe("a")
   })
 })

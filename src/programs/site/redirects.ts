@@ -3,14 +3,14 @@ import { BadRequest, Conflict } from "../../services/platform/Refusals.ts"
 import { Addresses } from "../../services/site/Addresses.ts"
 import { RedirectDetail } from "../../services/site/api/NavigationApi.ts"
 import { Documents } from "../../services/site/Documents.ts"
-import { Entities, readSettings } from "../../services/site/Entities.ts"
+import { Entities } from "../../services/site/Entities.ts"
 import { changed, type Entity, type EntityRef } from "../../services/site/model/Entity.ts"
 import { maxRedirectHops, Redirect, redirectId } from "../../services/site/model/Navigation.ts"
 import { isReserved, withinSite } from "../../services/site/model/Paths.ts"
 import { parseAddress } from "../../services/site/public/Address.ts"
 import { commitAsActor, contending } from "./commit.ts"
 import { latest } from "./navigation.ts"
-import { deployedOrigins } from "./public/origins.ts"
+import { ownOrigins } from "./public/origins.ts"
 
 export const describeRedirects = Effect.fnUntraced(function* (redirects: ReadonlyArray<Entity<"redirect">>) {
   const targets = redirects.flatMap(({ state }) => ("document" in state ? [state.document] : []))
@@ -73,9 +73,7 @@ export const saveRedirect = Effect.fn("saveRedirect")(function* (typed: string, 
     return yield* new BadRequest({ field: "from", message: '"from": Expected one path. Redirects have no wildcards' })
   }
   const current = yield* latest("redirect", from, seen)
-  const origins = target.startsWith("/")
-    ? yield* deployedOrigins
-    : [(yield* readSettings).origin, ...(yield* deployedOrigins)]
+  const origins = yield* ownOrigins
   const to = withinSite(target, origins)
   const path = /^\/[^?#]*$/.test(to) ? redirectId(to) : undefined
   const holders = path === undefined || path === from ? [] : yield* (yield* Documents).holdersOf([path])

@@ -1,6 +1,7 @@
 /** What editors, visitors and operators do to a simulated site. Each checks the answers that it gets. */
 import { expect } from "vitest"
 import { adminToken, send, visit } from "../../support/site.ts"
+import { wouldHideRedirect } from "./rules.ts"
 import { wordsIn } from "./witness.ts"
 import { dayMs } from "./world.ts"
 
@@ -17,8 +18,8 @@ export const listings = [
 
 const asking =
   ({ world, witness, tally, promised }) =>
-  async (method, path, body) => {
-    const { reply, states } = await witness.during(() => world.begin(send(method, path, body)))
+  async (method, path, body, token) => {
+    const { reply, states } = await witness.during(() => world.begin(send(method, path, body, token)))
     expect(reply.status === 503 || reply.status < 500, `${method} ${path}: ${reply.text} ${world.log.at(-1)}`).toBe(
       true,
     )
@@ -28,7 +29,7 @@ const asking =
   }
 
 export const editorOf = (simulation) => {
-  const { world, witness, chance } = simulation
+  const { world, witness, chance, tally } = simulation
   const ask = asking(simulation)
   const anyOf = (type) => chance.pick(world.rows("SELECT id FROM entities WHERE type = ? ORDER BY id", type))?.id
   const document = () => anyOf("document")
@@ -43,7 +44,7 @@ export const editorOf = (simulation) => {
       // One in ten spills to the bucket.
       body: `${word} <!-- ${"x".repeat(chance.oneIn(10) ? 66_000 : 0)} --> end of ${word}`,
       ...(type && { price: type === "number" ? number : String(number) }),
-      image: (chance.oneIn(4) && anyOf("media")) || null,
+      image: (chance.oneIn(2) && anyOf("media")) || null,
     }
     const placed = chance.oneIn(3) && {
       path: chance.pick(addresses),
@@ -57,13 +58,24 @@ export const editorOf = (simulation) => {
   const publish = async () => {
     const id = document()
     witness.publishesInFlight.push(id)
-    const { status, states } = await ask("POST", `/documents/${id}/publish`)
+    const token = chance.oneIn(3) ? simulation.authorsToken : undefined
+    const { status, states, json } = await ask("POST", `/documents/${id}/publish`, undefined, token)
     witness.publishesInFlight.splice(witness.publishesInFlight.indexOf(id), 1)
     if (status === 202)
       expect(
         states.some(({ live }) => live.some((it) => it.id === id)),
         "not published",
       ).toBe(true)
+    if (status === 403) tally.add("branch: an author was kept off an address")
+    const hidesRedirect = (moment) => {
+      const path = moment.documents?.find((it) => it.id === id)?.draft.path
+      return path !== undefined && wouldHideRedirect(moment, id, path)
+    }
+    const before = states.slice(
+      0,
+      states.findIndex(({ runId }) => runId === json?.runId),
+    )
+    if (status === 202 && token) expect(before.every(hidesRedirect), "an author hid a redirect").toBe(false)
   }
 
   const unpublish = async () => {
@@ -74,6 +86,35 @@ export const editorOf = (simulation) => {
         states.some(({ live }) => live.every((it) => it.id !== id)),
         "still published",
       ).toBe(true)
+  }
+
+  /** A link shows the words that the draft had when it was made, and none once it has been seen to end. */
+  const links = []
+  const share = async () => {
+    const id = document()
+    const { status, json, states } = await ask("POST", `/documents/${id}/preview-links`)
+    const words = states.flatMap(({ documents = [] }) => documents.find((it) => it.id === id)?.draftTitle ?? [])
+    if (status < 300) links.push({ url: json.url, words })
+  }
+  const followLink = async () => {
+    const link = chance.pick(links)
+    if (link === undefined) return share()
+    const { hasEnded } = link
+    const { status, text } = await world.begin(visit(link.url))
+    if (status === 404) link.hasEnded = true
+    if (status !== 200) return
+    tally.add("branch: a preview link was followed")
+    expect(hasEnded, "a preview link came back").toBeUndefined()
+    expect(link.words, "a preview link shows other words").toContain(/end of (w\d+w)/.exec(text)[1])
+  }
+
+  const erase = async () => {
+    const id = document()
+    await ask("DELETE", `/documents/${id}`)
+    const { status, states } = await ask("DELETE", `/documents/${id}/versions`)
+    if (status !== 204 || states.some(({ epoch, closed }) => closed !== null || epoch !== states[0].epoch)) return
+    tally.add("branch: a document was erased")
+    expect(world.rows("SELECT title FROM contents WHERE document_id = ?", id)).toEqual([])
   }
 
   const create = () => write("POST", "/documents", { collection: "posts", path: chance.pick(addresses) })
@@ -89,6 +130,11 @@ export const editorOf = (simulation) => {
     () => ask("POST", `/documents/${document()}/${chance.pick(["recover", "erase"])}`),
     () => world.begin(visit("/api/admin/media?name=notes.txt", upload)),
     () => ask("DELETE", `/media/${anyOf("media")}`),
+    () => ask("PUT", "/redirects", { from: chance.pick(addresses), to: "https://elsewhere.example/" }),
+    () => ask("DELETE", `/terms/${anyOf("term")}`),
+    share,
+    followLink,
+    () => (chance.oneIn(2) ? erase() : followLink()),
   ]
   return Object.assign(() => chance.pick(acts)(), { create, publish })
 }
@@ -96,9 +142,13 @@ export const editorOf = (simulation) => {
 export const visitorOf =
   ({ world, witness, chance, tally }) =>
   async () => {
-    const path = chance.pick([...addresses, ...listings])
-    const request = visit(path)
-    const { reply, states } = await witness.during(() => world.begin(request))
+    const file = chance.oneIn(4) && chance.pick(world.rows("SELECT id FROM entities WHERE type = 'media' ORDER BY id"))
+    const path = file ? `/media/${file.id}/notes.txt` : chance.pick([...addresses, ...listings])
+    const { reply, states } = await witness.during(() => world.begin(visit(path)))
+    if (file) {
+      tally.add(`branch: a file was answered with ${reply.status}`)
+      return witness.expectFileFitToSee(file.id, reply, states)
+    }
     witness.expectFitToSee(path, reply, states)
     tally.add(`visit: ${reply.status}`)
     if (states.length > 1 && wordsIn(reply.text).length > 0) tally.add("branch: a page was served across a commit")

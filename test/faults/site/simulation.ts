@@ -147,10 +147,25 @@ const expectRewindAndUndo = async ({ world, witness, chance, tally }) => {
     })
     return tally.add("branch: a rewind stopped at pruned history")
   }
-  if (!wasReplaced)
-    expect(apartFromSchedules(entitiesInLog(world), past.entities)).toEqual(
-      apartFromSchedules(past.entities, past.entities),
-    )
+  // No rewind brings back what was erased with its history.
+  const then = past.entities.filter(
+    ({ type, id }) =>
+      world.rows(
+        "SELECT 1 FROM entity_versions WHERE type = ? AND id = ? AND state NOT NULL AND commit_no <= ?",
+        type,
+        id,
+        past.commit,
+      ).length > 0,
+  )
+  const erased = past.entities
+    .filter((entity) => !then.includes(entity) && entity.type === "document")
+    .map(({ id }) => id)
+  const isErasedOrLeadsThere = ({ type, id, state }) =>
+    erased.includes(type === "redirect" ? JSON.parse(state).document : id)
+  if (!wasReplaced) {
+    expect(past.entities.filter((entity) => !then.includes(entity) && !isErasedOrLeadsThere(entity))).toEqual([])
+    expect(apartFromSchedules(entitiesInLog(world), then)).toEqual(apartFromSchedules(then, then))
+  }
   if (result.changes.count === 0) return
   const undo = await finished(world, "/rewind", { run: id })
   expect(undo).toMatchObject({ status: "complete", result: { conflicts: { items: [] } } })
@@ -199,7 +214,15 @@ const branches = {
   "history was pruned": "SELECT 1 FROM runs WHERE result ->> 'versions' > 0",
 }
 
-export const branchNames = Object.keys(branches).map((name) => `branch: ${name}`)
+const actorsBranches = [
+  "an author was kept off an address",
+  "a preview link was followed",
+  "a document was erased",
+  "a file was answered with 200",
+  "a file was answered with 404",
+]
+
+export const branchNames = [...Object.keys(branches), ...actorsBranches].map((name) => `branch: ${name}`)
 
 /** Gives every call that was made, with its time. */
 export const simulate = async (seed, tally) => {
@@ -209,7 +232,11 @@ export const simulate = async (seed, tally) => {
   await world.look(addField({ name: "price", type: "text" }))
   await world.look(admin("PATCH", "/settings", chance.oneIn(2) ? forgetful : { title: "Crumb" }))
   if (chance.oneIn(2)) await world.look(slicesOf(2))
+  await world.look(admin("PUT", "/menus/main", { items: addresses.map((url) => ({ label: `Link to ${url}`, url })) }))
+  await world.look(admin("POST", "/media?name=notes.txt", "Rest the dough."))
+  const permissions = ["read", "write", "publish", "others"]
   const simulation = {
+    authorsToken: (await world.look(admin("POST", "/tokens", { name: "Author", permissions }))).token,
     world,
     chance,
     tally,

@@ -5,12 +5,14 @@ import { Purges } from "../../../src/layers/memory/site/EdgeCache.ts"
 import { Blobs } from "../../../src/services/platform/Blobs.ts"
 import { cacheTag } from "../../../src/services/site/public/EdgeCache.ts"
 
-/** Each entity's latest version, with the titles of a document's two editions. */
+/** Each entity's latest version, with the titles of a document's two editions and what each uses. */
 export const entitiesInLog = ({ rows }) =>
   rows(`
     SELECT type, id, state,
       (SELECT title FROM contents WHERE contents.id = state ->> '$.draft.content') AS draftTitle,
-      (SELECT title FROM contents WHERE contents.id = state ->> '$.live.content') AS liveTitle
+      (SELECT title FROM contents WHERE contents.id = state ->> '$.live.content') AS liveTitle,
+      (SELECT uses FROM contents WHERE contents.id = state ->> '$.draft.content') AS draftUses,
+      (SELECT uses FROM contents WHERE contents.id = state ->> '$.live.content') AS liveUses
     FROM (SELECT type, id, max(commit_no), state FROM entity_versions GROUP BY type, id) AS latest
     WHERE state IS NOT NULL ORDER BY type, id`)
 

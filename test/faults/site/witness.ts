@@ -1,5 +1,6 @@
 /** Watches a simulated site from outside, commit by commit, and holds what people are told against what happened. */
 import { expect } from "vitest"
+import { expectNothingUnasked, isFilePublic, isLinkWithdrawn } from "./rules.ts"
 import { documentsAmong, entitiesInLog, expectConsistent } from "./soundness.ts"
 
 /** Every save writes a word of its own, such as w17w, as its title and in its body. */
@@ -18,7 +19,7 @@ export const makeWitness = (world) => {
 
   /** Called between any two calls to storage. */
   const observe = () => {
-    const [now] = world.rows(`SELECT epoch, closed, no AS 'commit', action FROM site_state
+    const [now] = world.rows(`SELECT epoch, closed, no AS 'commit', action, run_id AS runId FROM site_state
                               LEFT JOIN commits ON no = (SELECT max(no) FROM commits)`)
     const last = moments.at(-1)
     if (last?.epoch === now.epoch && last.commit === now.commit && last.closed === now.closed) return
@@ -33,7 +34,15 @@ export const makeWitness = (world) => {
       everLive.add(document.liveTitle)
       if (document.schedule) everScheduled.add(document.id)
     }
-    moments.push({ ...now, entities, documents, live })
+    const earlier = moments.findLast(({ entities }) => entities)
+    // A restore brings its own record of the files that were used.
+    const used = new Set(
+      earlier?.epoch === now.epoch ? earlier.used : world.rows("SELECT id FROM used_media").map(({ id }) => id),
+    )
+    for (const { draftUses } of documents) for (const id of JSON.parse(draftUses)) used.add(id)
+    const moment = { ...now, entities, documents, live, used }
+    if (earlier?.epoch === now.epoch && earlier.commit + 1 === now.commit) expectNothingUnasked(earlier, moment)
+    moments.push(moment)
   }
 
   /** Gives the result of `request`, and each state that the site was in while it lasted. */
@@ -58,6 +67,13 @@ export const makeWitness = (world) => {
     if (headers.get("content-type")?.includes("html"))
       expect(text.trimEnd(), `${path} is cut short`).toMatch(/<\/html>$/)
 
+    for (const [, link] of text.matchAll(/Link to (\/\w)/g)) {
+      expect(
+        open.every((moment) => isLinkWithdrawn(moment, link)),
+        `${path} links to ${link}`,
+      ).toBe(false)
+    }
+
     const editions = open.map(({ live }) => live.find((document) => document.live.path === path)?.liveTitle)
     if (editions.includes(undefined)) return
     expect(
@@ -66,6 +82,14 @@ export const makeWitness = (world) => {
     ).toBe(true)
   }
 
+  const expectFileFitToSee = (id, { status }, states) => {
+    if (status === 503 || states.some(({ closed }) => closed !== null)) return
+    expect(
+      states.map((moment) => (isFilePublic(moment, id) ? 200 : 404)),
+      `a visitor asked for ${id}`,
+    ).toContain(status)
+  }
+
   observe()
-  return { moments, drafted, publishesInFlight, observe, during, expectFitToSee }
+  return { moments, drafted, publishesInFlight, observe, during, expectFitToSee, expectFileFitToSee }
 }

@@ -3,14 +3,14 @@ import { Conflict, NotFound } from "../../../services/platform/Refusals.ts"
 import { actingOn, permit } from "../../../services/site/Access.ts"
 import { InUse } from "../../../services/site/api/DocumentsApi.ts"
 import { Documents } from "../../../services/site/Documents.ts"
-import { Entities, readSettings } from "../../../services/site/Entities.ts"
+import { Entities } from "../../../services/site/Entities.ts"
 import { withdrawn } from "../../../services/site/model/Document.ts"
 import { type Change, changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
 import { withoutLinks } from "../../../services/site/model/Navigation.ts"
 import { withinSite } from "../../../services/site/model/Paths.ts"
 import { commitAsActor, contending } from "../commit.ts"
-import { deployedOrigins } from "../public/origins.ts"
+import { ownOrigins } from "../public/origins.ts"
 import { takeDown } from "../publish/requests.ts"
 import { freeAddress } from "./address.ts"
 import { openDocument } from "./open.ts"
@@ -55,7 +55,7 @@ export const requireUnused = Effect.fnUntraced(function* (target: string) {
 const menusWithout = Effect.fnUntraced(function* ({ state }: Entity<"document">) {
   const links = yield* (yield* Documents).menuLinksOnlyTo(state)
   if (links.length === 0) return []
-  const origins = [(yield* readSettings).origin, ...(yield* deployedOrigins)]
+  const origins = yield* ownOrigins
   const isGone = (url: string): boolean => links.includes(url) && withinSite(url, origins).startsWith("/")
   return (yield* (yield* Entities).list("menu"))
     .filter((menu) => menu.state.items.some(({ url }) => isGone(url)))

@@ -5,11 +5,16 @@ import { HttpServerRequest, ParsedSearchParams } from "effect/http/HttpServerReq
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import { Blobs } from "../../../services/platform/Blobs.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
-import { Entities } from "../../../services/site/Entities.ts"
 import { type ByteRange, rangeOf } from "../../../services/site/files/ByteRange.ts"
 import { Images, resizedType } from "../../../services/site/Images.ts"
+import { type Exposure, isPublic, MediaLibrary } from "../../../services/site/MediaLibrary.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 import { mediaKey, mediaTag, photoWidths, resizedKey, widthsOf } from "../../../services/site/model/Media.ts"
+import { publicHeaders } from "../../../services/site/public/EdgeCache.ts"
+import { mediaViewer } from "../people/browser.ts"
+import { isAdminToken } from "../people/secrets.ts"
+import { actorOfToken } from "../people/tokens.ts"
+import { sharedDraft } from "../public/preview.ts"
 
 type Headers = Readonly<Record<string, string>>
 
@@ -66,32 +71,44 @@ const sendResized = Effect.fnUntraced(function* (id: string, width: number, cach
   return HttpServerResponse.uint8Array(bytes, { contentType: resizedType, headers })
 })
 
-/** The bytes never change, but a file can be deleted. Browsers cannot be told so, and the edge is, by the tag. */
-const cachingFor = (id: string, seconds: number): Headers => ({
-  "cache-control": `public, max-age=${seconds}`,
-  "cache-tag": mediaTag(id),
-})
-
 const lifetimeSeconds = 3600
-const standInLifetimeSeconds = 60
+const unresizedLifetimeSeconds = 60
+
+/** The bytes never change, but a file can be deleted or withdrawn. The edge is told so by these tags. Browsers cannot be. */
+const cachingFor = (exposure: Exposure, seconds: number): Headers => {
+  if (!isPublic(exposure)) return { "cache-control": "private, no-store", "x-robots-tag": "noindex" }
+  const keys = [mediaTag(exposure.media.id), ...(exposure.shownBy === undefined ? [] : ["shell", exposure.shownBy])]
+  return { ...publicHeaders([...new Set(keys)]), "cache-control": `public, max-age=${seconds}` }
+}
+
+/** Whether the request is from someone who may read drafts, or from a preview link's page that shows the file. */
+const maySeeUnpublished = Effect.fnUntraced(function* (id: string, preview: unknown) {
+  if (typeof preview === "string" && (yield* sharedDraft(preview))?.content.uses.includes(id)) return true
+  const bearer = /^bearer (.+)/i.exec((yield* HttpServerRequest).headers.authorization ?? "")?.[1]
+  if (bearer === undefined) return (yield* mediaViewer) !== undefined
+  return (yield* isAdminToken(bearer)) || ((yield* actorOfToken(bearer))?.permissions.includes("read") ?? false)
+})
 
 const serveMedia = Effect.gen(function* () {
   const id = `media_${(yield* HttpRouter.params).ulid}`
-  const { w } = yield* ParsedSearchParams
+  const { w, preview } = yield* ParsedSearchParams
   const width = photoWidths.find((offered) => String(offered) === w)
   if (w !== undefined && width === undefined) {
     return HttpServerResponse.text(`"w" must be one of ${photoWidths.join(", ")}.`, { status: 400 })
   }
-  const media = yield* (yield* Entities).get("media", id)
-  if (media?.state.deletedAt !== null) return HttpServerResponse.text("There is no such file.", { status: 404 })
-
-  if (width === undefined || !widthsOf(media.state).includes(width)) {
-    return yield* sendOriginal(media, cachingFor(id, lifetimeSeconds))
+  const [exposure] = yield* (yield* MediaLibrary).exposures([id])
+  if (exposure?.media.state.deletedAt !== null || !(isPublic(exposure) || (yield* maySeeUnpublished(id, preview)))) {
+    return HttpServerResponse.text("There is no such file.", { status: 404 })
   }
-  return yield* sendResized(id, width, cachingFor(id, lifetimeSeconds)).pipe(
+
+  const { media } = exposure
+  if (width === undefined || !widthsOf(media.state).includes(width)) {
+    return yield* sendOriginal(media, cachingFor(exposure, lifetimeSeconds))
+  }
+  return yield* sendResized(id, width, cachingFor(exposure, lifetimeSeconds)).pipe(
     // The original has no location data either, and says which way is up.
     Effect.catchTag("NotResized", ({ message }) =>
-      Effect.andThen(Effect.logWarning(message), sendOriginal(media, cachingFor(id, standInLifetimeSeconds))),
+      Effect.andThen(Effect.logWarning(message), sendOriginal(media, cachingFor(exposure, unresizedLifetimeSeconds))),
     ),
   )
 })

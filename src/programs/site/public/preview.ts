@@ -9,9 +9,11 @@ import { Entities } from "../../../services/site/Entities.ts"
 import { type Content, usesOf } from "../../../services/site/model/Content.ts"
 import { carryOver } from "../../../services/site/model/ConversionsOverTime.ts"
 import type { Edition } from "../../../services/site/model/Document.ts"
+import { withinSite } from "../../../services/site/model/Paths.ts"
 import type { Linked } from "../../../services/site/public/Material.ts"
 import { PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"
 import { Published } from "../../../services/site/public/Published.ts"
+import { ownOrigins } from "./origins.ts"
 import { drawThemed } from "./pages.ts"
 import { fallbackOrigin, htmlType, pageHeaders } from "./replies.ts"
 
@@ -70,10 +72,20 @@ export const sharedDraft = Effect.fnUntraced(function* (token: string) {
   return draft
 })
 
+const mediaLink = /(?<=["'\s,(])(?:https?:\/\/[^/"'\s]+)?\/media\/media_\w{26}\/(?:&#\w+;|'(?=[\w%.])|[^"'\s#<>,)])*/g
+
+/** Files that only drafts use are not public, so the page's links to this site's files carry the link's token. */
+const withTokenOnFiles = (html: string, token: string, origins: ReadonlyArray<string>): string =>
+  html.replace(mediaLink, (link) => {
+    const path = link.replace(/^https?:\/\/[^/]+/, (host) => (withinSite(host, origins) === "/" ? "" : host))
+    return path.startsWith("/") ? `${path}${path.includes("?") ? "&amp;" : "?"}preview=${token}` : link
+  })
+
 export const previewPage = Effect.fn("previewPage")(function* (token: string) {
   const draft = yield* sharedDraft(token)
   if (draft === undefined) return undefined
-  return HttpServerResponse.text(yield* drawDraft(draft, true), {
+  const html = withTokenOnFiles(yield* drawDraft(draft, true), token, yield* ownOrigins)
+  return HttpServerResponse.text(html, {
     contentType: htmlType,
     // The address is the secret.
     headers: { ...pageHeaders, "x-robots-tag": "noindex", "referrer-policy": "strict-origin" },

@@ -1,0 +1,46 @@
+/** What may be public at one moment of a site, and what a commit may change. Worked out from the log alone. */
+import { expect } from "vitest"
+
+const stateOf = ({ entities }, type, id) =>
+  JSON.parse(entities.find((entity) => entity.type === type && entity.id === id)?.state ?? "null")
+
+/** `used` holds the files that any draft has had, up to this moment. */
+export const isFilePublic = (moment, id) => {
+  const file = stateOf(moment, "media", id)
+  const isShown = moment.live.some(({ liveUses }) => liveUses.includes(id))
+  return file?.deletedAt === null && (isShown || (file.shared ?? !moment.used.has(id)))
+}
+
+export const isLinkWithdrawn = (moment, path) => {
+  if (moment.live.some(({ live }) => live.path === path)) return false
+  const redirect = stateOf(moment, "redirect", path)
+  if (redirect) return "document" in redirect && moment.live.every(({ id }) => id !== redirect.document)
+  return moment.documents.some(({ draft, publishedPath }) => draft.path === path || publishedPath === path)
+}
+
+/** A page of this document at the path would hide a redirect that is not its own. */
+export const wouldHideRedirect = (moment, id, path) => {
+  const redirect = stateOf(moment, "redirect", path)
+  const isThere = moment.live.some((document) => document.id === id && document.live.path === path)
+  return redirect !== null && redirect.document !== id && !isThere
+}
+
+const shownTerms = (moment, id) =>
+  moment.live.find((document) => document.id === id)?.live.terms.filter((term) => stateOf(moment, "term", term)) ?? []
+
+/** For two moments that follow each other in one epoch. */
+export const expectNothingUnasked = (before, after) => {
+  if (after.action === "rewind") return
+  for (const { id, live } of after.live) {
+    const gained = shownTerms(after, id).filter((term) => !shownTerms(before, id).includes(term))
+    const wasPublished =
+      after.action === "publish" && live.publishedAt !== before.live.find((it) => it.id === id)?.live.publishedAt
+    if (!wasPublished) expect(gained, `${after.action} put terms on ${id}`).toEqual([])
+  }
+  if (after.action !== "publish") return
+  for (const { id, state } of before.entities.filter(({ type }) => type === "redirect")) {
+    const { document } = JSON.parse(state)
+    if (document !== undefined && stateOf(before, "document", document) === null) continue
+    expect(stateOf(after, "redirect", id), `a move replaced the redirect at ${id}`).toEqual(JSON.parse(state))
+  }
+}
