@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import { ImportContent } from "../../services/site/ImportContent.ts"
 import { implementWorkflow } from "../platform/workflow.ts"
 import { importSource } from "./importing/importSource.ts"
+import { publishHeld } from "./importing/publishHeld.ts"
 import { clearSite } from "./restore/clearSite.ts"
 import { reopenIfWhole } from "./restore/rebuild.ts"
 import { restoreArchive } from "./restore/restoreArchive.ts"
@@ -14,6 +15,8 @@ export const importContent = implementWorkflow(
         return yield* restoreArchive(params)
       case "content":
         return yield* importSource(params)
+      case "held":
+        return yield* publishHeld(params)
       case "clear":
         return yield* clearSite
     }

@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
 import { defineWorkflow } from "../platform/Workflow.ts"
 import { Cleared, ClearParams, Restored, RestoreParams } from "./backup/Restores.ts"
-import { ImportReport, ImportParams } from "./sources/Imports.ts"
+import { HeldReport, ImportParams, ImportReport, PublishHeldParams } from "./sources/Imports.ts"
 
 /**
  * Until the content is all in, a retry starts over: it checks the source again, and removes whatever part of an archive
@@ -10,6 +10,6 @@ import { ImportReport, ImportParams } from "./sources/Imports.ts"
 export const ImportContent = defineWorkflow({
   name: "ImportContent",
   binding: "IMPORT",
-  params: Schema.Union([RestoreParams, ClearParams, ImportParams]),
-  result: Schema.Union([Restored, Cleared, ImportReport]),
+  params: Schema.Union([RestoreParams, ClearParams, ImportParams, PublishHeldParams]),
+  result: Schema.Union([Restored, Cleared, ImportReport, HeldReport]),
 })

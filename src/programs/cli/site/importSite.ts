@@ -6,12 +6,12 @@ import * as FileSystem from "effect/FileSystem"
 import * as Option from "effect/Option"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Output } from "../../../services/cli/Output.ts"
-import { printable } from "../../../services/cli/Printable.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { isMarkdown } from "../../../services/site/sources/FileNames.ts"
-import { byKindOfReason, ImportReport, OldAddress, type ReportPage } from "../../../services/site/sources/Imports.ts"
+import { heldGroups, ImportReport, OldAddress, type ReportPage } from "../../../services/site/sources/Imports.ts"
 import { clientOf } from "../client.ts"
 import { switchFlag } from "../flags.ts"
+import { describeHeld, describeSkips, readReport } from "./importReport.ts"
 import { packFolder } from "./packFolder.ts"
 import { upload } from "./upload.ts"
 import { waitForRun } from "./waitForRun.ts"
@@ -45,21 +45,14 @@ const send = Effect.fnUntraced(function* (path: string, media: boolean) {
   return yield* upload(fs.stream(path, { chunkSize: 2 ** 20 }), Number(size))
 })
 
-const shownOfAKind = 5
-
 const describe = (result: ImportReport, { documents, skipped }: ReportPage, runId: string): string => {
   const outcomes = [...Map.groupBy(documents, ({ outcome }) => outcome)].map(
     ([outcome, some]) => `${some.length} ${outcome}`,
   )
-  const left = byKindOfReason(skipped).flatMap((some) => [
-    ...some.slice(0, shownOfAKind).map(({ source, reason }) => printable(`  ${source}: ${reason}`)),
-    ...(some.length > shownOfAKind
-      ? [`  … and ${some.length - shownOfAKind} more like these; --json lists them all.`]
-      : []),
-  ])
   const changed = documents.some(({ outcome }) => outcome === "created" || outcome === "updated")
   return [
-    ...(left.length > 0 ? ["Left out or changed:", ...left, ""] : []),
+    ...describeSkips("Left out or changed:", skipped),
+    ...describeHeld(heldGroups(documents), runId),
     `Documents: ${outcomes.join(", ") || "none"}.`,
     `Published: ${result.published}. Scheduled: ${result.scheduled}. Drafts: ${result.drafts}. Files copied: ${result.media}.`,
     ...(changed ? [`To take it back: pawl site rewind --undo ${runId}`] : []),
@@ -80,16 +73,9 @@ export const importCommand = Command.make(
     }
     const { runId } = yield* imports.start({ payload })
     const result = yield* waitForRun(runId, ImportReport)
-    const pages = yield* Effect.forEach(
-      Array.from({ length: result.reportPages }, (_, page) => page),
-      (page) => imports.report({ params: { runId, page } }),
-      { concurrency: 4 },
-    )
-    const report = {
-      skipped: pages.flatMap((page) => page.skipped),
-      documents: pages.flatMap((page) => page.documents),
-    }
+    const report = yield* readReport(runId, result.reportPages)
+    const held = heldGroups(report.documents).map(({ documents, ...group }) => ({ ...group, count: documents.length }))
     const { kind: _, reportPages: __, ...counts } = result
-    yield* (yield* Output).result({ ...counts, runId, ...report }, describe(result, report, runId))
+    yield* (yield* Output).result({ ...counts, runId, held, ...report }, describe(result, report, runId))
   }),
 ).pipe(Command.withDescription("Take in posts, pages and media from Markdown, WordPress or Ghost"))

@@ -8,6 +8,7 @@ import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { findPart } from "../../../services/site/sources/Staged.ts"
 import { orUnavailable } from "../../platform/answer.ts"
 import { exportPage } from "../exportSite.ts"
+import { requestPublishHeld } from "../importing/publishHeld.ts"
 import { partSizesOf } from "../restore/uploads.ts"
 
 export const imports = HttpApiBuilder.group(SiteApi, "imports", (handlers) =>
@@ -22,6 +23,7 @@ export const imports = HttpApiBuilder.group(SiteApi, "imports", (handlers) =>
       const page = yield* findPart(params.runId, "report", params.page)
       return page ?? (yield* new NotFound({ message: "There is no such page. A report is kept for 7 days." }))
     }, orUnavailable),
+    publishHeld: ({ params }) => orUnavailable(requestPublishHeld(params.runId, params.group)),
     export: ({ query }) => orUnavailable(exportPage(query.after)),
   }),
 )

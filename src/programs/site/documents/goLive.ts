@@ -22,8 +22,10 @@ const requireFree = Effect.fnUntraced(function* (id: string, path: string) {
   if (isReserved(path) || holders.some((holder) => holder.id !== id)) yield* new PathTaken({ path })
 })
 
+type Placed = Pick<OpenDocument, "document" | "collection">
+
 /** A new pattern or the date can move it to an address that no save has checked. */
-const draftAt = ({ document: { id, state }, collection }: OpenDocument, now: number): Edition => ({
+const draftAt = ({ document: { id, state }, collection }: Placed, now: number): Edition => ({
   ...state.draft,
   ...addressWith(state.draft, state.draft.slug, { id, collection: collection.state, date: state.draft.date ?? now }),
 })
@@ -38,7 +40,7 @@ export const requireMayGoLive = (actor: Pick<Actor, "permissions">, open: OpenDo
 }
 
 /** The changes that make the draft live: the document's, and a redirect if it has moved. */
-export const goingLive = Effect.fnUntraced(function* (open: OpenDocument, now: number) {
+export const goingLive = Effect.fnUntraced(function* (open: Placed, now: number) {
   const { document } = open
   const { id, state } = document
   const draft = draftAt(open, now)

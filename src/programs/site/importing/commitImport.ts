@@ -9,7 +9,7 @@ export const commitImport = Effect.fnUntraced(function* (
   commit: Pick<Commit, "changes" | "contents" | "assumes">,
   ...alongside: ReadonlyArray<Write>
 ) {
-  if (commit.changes.length === 0) return
+  if (commit.changes.length === 0) return undefined
   const { id: runId, actor, guard } = yield* CurrentRun
-  yield* (yield* Commits).commit({ ...commit, actor, action: importAction, runId }, guard, ...alongside)
+  return yield* (yield* Commits).commit({ ...commit, actor, action: importAction, runId }, guard, ...alongside)
 })

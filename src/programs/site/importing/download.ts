@@ -14,6 +14,8 @@ export class NotFetched extends Schema.TaggedError<NotFetched>()("NotFetched", {
 }) {}
 
 const maxRedirects = 5
+/** A Worker's fetch sends none, and many hosts refuse a request without one. */
+const userAgent = "pawl-site/1.0"
 const refuse = (message: string, passing = false) => new NotFetched({ message, passing })
 
 export const download = Effect.fnUntraced(function* (address: string, { secureOnly = false } = {}) {
@@ -27,7 +29,7 @@ export const download = Effect.fnUntraced(function* (address: string, { secureOn
     }
     if (secureOnly && !isSecureAddress(url, local)) return yield* refuse(`${url.origin} is not HTTPS.`)
     const { host } = url
-    const reply = yield* client.get(url.href).pipe(
+    const reply = yield* client.get(url.href, { headers: { "user-agent": userAgent } }).pipe(
       Effect.provideService(FetchHttpClient.RequestInit, { redirect: "manual" }),
       Effect.mapError(() => refuse(`${host} could not be reached.`, true)),
       Effect.timeoutOrElse({ duration: "30 seconds", orElse: () => refuse(`${host} did not answer in 30 seconds.`) }),

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Equal from "effect/Equal"
 import * as Result from "effect/Result"
 import { CurrentRun } from "../../../services/platform/Steps.ts"
+import { sha256 } from "../../../services/site/backup/Hashes.ts"
 import { Contents } from "../../../services/site/Contents.ts"
 import { Documents } from "../../../services/site/Documents.ts"
 import { Entities } from "../../../services/site/Entities.ts"
@@ -26,6 +27,7 @@ import type { Entry } from "../../../services/site/sources/Items.ts"
 import {
   type Address,
   documentId,
+  lossesOf,
   spareAddress,
   stateOf,
   valuesOf,
@@ -72,6 +74,7 @@ const candidatesOf = Effect.fnUntraced(function* (entries: ReadonlyArray<Entry>,
     const [id = "", entry] = [ids[index], { ...given, collection: collection.id }]
     const values = valuesOf(entry, collection.state, copied, note)
     if (Result.isFailure(values)) return (note(`It was left out. ${values.failure}`), [])
+    for (const loss of lossesOf(entry)) note(loss)
     const wanted = wantedAddress(entry, collection.state, now)
     return { id, entry, collection, values: values.success, wanted, before: standing.get(id), note }
   })
@@ -106,6 +109,7 @@ const sameContents = Effect.fnUntraced(function* (candidates: ReadonlyArray<Cand
 
 const isSame = (a: Document, b: Document): boolean =>
   a.collection === b.collection &&
+  a.importHold === b.importHold &&
   a.trashed === b.trashed &&
   a.schedule?.at === b.schedule?.at &&
   sameEdition(a.draft, b.draft) &&
@@ -211,7 +215,7 @@ export const writeEntries = Effect.fn("writeEntries")(function* (
     version: before?.version ?? 0,
     state,
   }))
-  yield* commitImport(
+  const version = yield* commitImport(
     {
       changes: [...documents, ...(yield* redirectsOf(written))],
       contents: written.flatMap(({ contents }) => contents),
@@ -227,6 +231,14 @@ export const writeEntries = Effect.fn("writeEntries")(function* (
     status: statusOf(state),
     // An earlier attempt at this part wrote it, and its reply was lost.
     outcome: outcome === "unchanged" && before?.runId === run.id ? "created" : outcome,
+    ...(entry.held !== undefined &&
+      outcome !== "kept" && {
+        held: {
+          group: sha256(entry.held).slice(0, 10),
+          reason: entry.held,
+          version: (outcome === "unchanged" ? before?.version : version) ?? 0,
+        },
+      }),
   }))
   return { documents: listed, skipped }
 })

@@ -9,6 +9,8 @@ import { RunAccepted } from "./RunsApi.ts"
 
 const { upload, from, folder, media, overwrite } = ImportParams.fields
 
+const runId = Schema.String.check(Schema.isPattern(/^[\w-]{1,100}$/))
+
 export const ExportPage = Schema.Struct({
   files: Schema.Array(Schema.Struct({ path: Schema.String, text: Schema.String })),
   /** Where to put the bytes of `/api/admin/media/<id>/file`. */
@@ -33,8 +35,14 @@ export class ImportsApi extends HttpApiGroup.make("imports")
     }).annotate(Needs, "restore"),
     /** Pages count from 0. The run's result says how many there are. */
     HttpApiEndpoint.get("report", "/imports/:runId/report/:page", {
-      params: { runId: Schema.String.check(Schema.isPattern(/^[\w-]{1,100}$/)), page: Schema.Int },
+      params: { runId, page: Schema.Int },
       success: ReportPage,
+      error: NotFound,
+    }).annotate(Needs, "restore"),
+    /** Publishes the documents that the import held for one reason. It also needs `publish`, and is safe to repeat. */
+    HttpApiEndpoint.post("publishHeld", "/imports/:runId/held/:group/publish", {
+      params: { runId, group: Schema.String },
+      success: RunAccepted,
       error: NotFound,
     }).annotate(Needs, "restore"),
     HttpApiEndpoint.get("export", "/export", {

@@ -33,6 +33,8 @@ export const Document = Schema.Struct({
   trashed: Schema.Boolean,
   /** Stands for the Markdown folder that it was imported from. */
   origin: Schema.optionalKey(Schema.String),
+  /** Why the import that last wrote it made it a draft, if only because the old site may have restricted it. */
+  importHold: Schema.optionalKey(Schema.String),
 })
 export type Document = typeof Document.Type
 

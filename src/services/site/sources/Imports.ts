@@ -38,6 +38,28 @@ export const ImportReport = Schema.Struct({
 })
 export type ImportReport = typeof ImportReport.Type
 
+export const PublishHeldParams = Schema.Struct({
+  kind: Schema.Literal("held"),
+  importRun: Schema.String,
+  /** How many pages of the import's report to look through. */
+  reportPages: Schema.Int,
+  group: Schema.String,
+})
+export type PublishHeldParams = typeof PublishHeldParams.Type
+
+export const HeldReport = Schema.Struct({
+  kind: Schema.Literal("held"),
+  published: Schema.Int,
+  /** Their dates are in the future. */
+  scheduled: Schema.Int,
+  /** They were published or scheduled before this run. */
+  already: Schema.Int,
+  /** The run's own report names each, with the cause. */
+  skipped: Schema.Int,
+  reportPages: Schema.Int,
+})
+export type HeldReport = typeof HeldReport.Type
+
 export const ImportedDocument = Schema.Struct({
   id: Schema.String,
   url: Schema.String,
@@ -45,8 +67,25 @@ export const ImportedDocument = Schema.Struct({
   status: Status,
   /** `kept` was changed here since it was imported, or came from another folder. */
   outcome: Schema.Literals(["created", "updated", "unchanged", "kept"]),
+  /** It is a draft only because the old site may have restricted it. Documents with one reason share a group. */
+  held: Schema.optionalKey(Schema.Struct({ group: Schema.String, reason: Schema.String, version: Schema.Int })),
 })
 export type ImportedDocument = typeof ImportedDocument.Type
+
+export interface HeldGroup {
+  readonly group: string
+  readonly reason: string
+  readonly documents: ReadonlyArray<ImportedDocument>
+}
+
+/** Largest first. */
+export const heldGroups = (documents: ReadonlyArray<ImportedDocument>): Array<HeldGroup> =>
+  [...Map.groupBy(documents, ({ held }) => held?.group).values()]
+    .flatMap((some) => {
+      const held = some[0]?.held
+      return held ? { group: held.group, reason: held.reason, documents: some } : []
+    })
+    .toSorted((a, b) => b.documents.length - a.documents.length)
 
 export const Skip = Schema.Struct({ source: Schema.String, reason: Schema.String })
 export type Skip = typeof Skip.Type

@@ -69,6 +69,8 @@ export interface Entry {
   readonly aliases: ReadonlyArray<string>
   /** False for anything that a stranger could not read there. A public entry with a future date is scheduled. */
   readonly isPublic: boolean
+  /** Why it is not public, if only because the old site may have restricted who reads it, or a part of it. */
+  readonly held?: string | undefined
   readonly date?: number | undefined
   readonly updatedAt?: number | undefined
   readonly terms: ReadonlyArray<Term>
@@ -79,6 +81,15 @@ export interface Entry {
   /** From links as they are written here to the keys of the files they lead to. */
   readonly files: Readonly<Record<string, string>>
   readonly native?: Native | undefined
+}
+
+/**
+ * All the reasons to hold an entry make one text, so that it is in one group only: publishing the documents that were
+ * held for one reason must not publish one that was also held for another.
+ */
+export const visibility = (isPublished: boolean, holds: Iterable<string>): Pick<Entry, "isPublic" | "held"> => {
+  const held = [...new Set(holds)].toSorted().join(" ")
+  return isPublished && held !== "" ? { isPublic: false, held } : { isPublic: isPublished }
 }
 
 export interface MediaFile {

@@ -10,7 +10,7 @@ import { limits } from "../model/Limits.ts"
 import { mediaUrl } from "../model/Media.ts"
 import { cleanSlug, fillPattern, normalizePath, slugify } from "../model/Paths.ts"
 import { TermKind } from "../model/Term.ts"
-import { idOfTerm } from "./Furnishings.ts"
+import { aliasId, idOfTerm } from "./Furnishings.ts"
 import type { Entry, Term } from "./Items.ts"
 import { rewriteLinks } from "./Links.ts"
 
@@ -19,6 +19,41 @@ export const documentId = ({ key, native }: Entry): string => native?.id ?? docu
 
 export const termIdIn = ({ native }: Entry, term: Term): string =>
   native?.terms?.[idOfTerm(term)] ?? term.id ?? idOfTerm(term)
+
+/** Past the limit, tags give way to authors and categories. */
+const termsOf = (entry: Entry): { readonly kept: Array<string>; readonly cut: Array<string> } => {
+  const ofKinds = (kinds: ReadonlyArray<TermKind>) =>
+    new Map(
+      kinds.flatMap((kind) =>
+        entry.terms.filter((term) => term.kind === kind).map((term) => [termIdIn(entry, term), term.name] as const),
+      ),
+    )
+  const cut = new Map(ofKinds(["authors", "categories", "tags"]).entries().drop(limits.termsPerDocument))
+  return { kept: [...ofKinds(TermKind.literals).keys()].filter((id) => !cut.has(id)), cut: [...cut.values()] }
+}
+
+const oldPath = ({ path }: Entry): string | undefined => path && normalizePath(path.replaceAll("%", "%25"))
+
+/** What the entry loses to this site's limits, for the report. */
+export const lossesOf = (entry: Entry): Array<string> => {
+  const cut = entry.terms.length > limits.termsPerDocument ? termsOf(entry).cut : []
+  return [
+    ...(cut.length > 0
+      ? [
+          `A document has at most ${limits.termsPerDocument} tags, categories and authors, so these were left out: ${cut.join(", ")}.`,
+        ]
+      : []),
+    ...entry.terms
+      .filter(({ name }) => name.length > limits.slugLength)
+      .map(({ name }) => `A tag's, category's or author's name was cut to ${limits.slugLength} characters: ${name}`),
+    ...(entry.path !== undefined && oldPath(entry) === undefined
+      ? [`No document here can have its address, so it has a new one: ${entry.path}`]
+      : []),
+    ...entry.aliases
+      .filter((alias) => aliasId(alias) === undefined)
+      .map((alias) => `No redirect here can start from its old address: ${alias}`),
+  ]
+}
 
 type Note = (reason: string) => void
 
@@ -88,7 +123,7 @@ const patterned = (collection: Collection, slug: string, date: number): string =
 /** The address that it had or, if it had none that this site can answer, the one that its collection would give it. */
 export const wantedAddress = (entry: Entry, collection: Collection, now: number): Address => {
   const date = entry.date ?? now
-  const path = entry.path === undefined ? undefined : normalizePath(entry.path.replaceAll("%", "%25"))
+  const path = oldPath(entry)
   if (path !== undefined && path !== "/") {
     // A draft without a title has no slug, and its id stands in.
     if (entry.native && path === patterned(collection, entry.native.id, date)) return { slug: "", path, pinned: false }
@@ -125,12 +160,11 @@ export const stateOf = ({ entry, address, contents, isComplete, before, owner, n
   const isPublic = entry.isPublic && isComplete
   const date = entry.date ?? (isPublic ? (before?.draft.date ?? now) : null)
   const isFuture = isPublic && native === undefined && date !== null && date > now
-  const terms = TermKind.literals.flatMap((kind) => entry.terms.filter((term) => term.kind === kind))
   const edition: Edition = {
     content: contents.shown,
     ...address,
     date,
-    terms: [...new Set(terms.map((term) => termIdIn(entry, term)))].slice(0, limits.termsPerDocument),
+    terms: termsOf(entry).kept,
     parent: native?.parent ?? (entry.parent === undefined ? null : documentIdOfKey(entry.parent)),
   }
   const live =
@@ -147,5 +181,6 @@ export const stateOf = ({ entry, address, contents, isComplete, before, owner, n
     publishedPath: live?.path ?? before?.publishedPath ?? null,
     trashed: false,
     ...(entry.origin !== undefined && { origin: entry.origin }),
+    ...(entry.held !== undefined && { importHold: entry.held }),
   }
 }

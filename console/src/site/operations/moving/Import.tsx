@@ -145,7 +145,7 @@ const MoveOut = () => {
 
 const outcomeOf = (run: Run) => {
   const result = resultOf(ImportReport, run)
-  return result && <Report runId={run.id} result={result} />
+  return result && <Report key={run.id} runId={run.id} result={result} />
 }
 
 export default function Import() {

@@ -1,0 +1,47 @@
+/** Fetching and printing the report of an import, or of publishing what it held. */
+import * as Effect from "effect/Effect"
+import { printable } from "../../../services/cli/Printable.ts"
+import { counted } from "../../../services/platform/Counted.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { byKindOfReason, type HeldGroup, type Skip } from "../../../services/site/sources/Imports.ts"
+import { clientOf } from "../client.ts"
+
+export const readReport = Effect.fnUntraced(function* (runId: string, reportPages: number) {
+  const { imports } = yield* clientOf("site", SiteApi)
+  const pages = yield* Effect.forEach(
+    Array.from({ length: reportPages }, (_, page) => page),
+    (page) => imports.report({ params: { runId, page } }),
+    { concurrency: 4 },
+  )
+  return { skipped: pages.flatMap((page) => page.skipped), documents: pages.flatMap((page) => page.documents) }
+})
+
+const shownOfAKind = 5
+
+const firstFew = (lines: ReadonlyArray<string>, indent: string): Array<string> => [
+  ...lines.slice(0, shownOfAKind).map((line) => indent + printable(line)),
+  ...(lines.length > shownOfAKind
+    ? [`${indent}… and ${lines.length - shownOfAKind} more like these; --json lists them all.`]
+    : []),
+]
+
+export const describeSkips = (heading: string, skipped: ReadonlyArray<Skip>): Array<string> => {
+  const lines = byKindOfReason(skipped).flatMap((some) =>
+    firstFew(
+      some.map(({ source, reason }) => `${source}: ${reason}`),
+      "  ",
+    ),
+  )
+  return lines.length > 0 ? [heading, ...lines, ""] : []
+}
+
+export const describeHeld = (groups: ReadonlyArray<HeldGroup>, runId: string): Array<string> =>
+  groups.flatMap(({ group, reason, documents }) => [
+    `Held as drafts, ${counted(documents.length, "document")}: ${printable(reason)}`,
+    ...firstFew(
+      documents.map(({ title, url }) => `${title || "Untitled"} (${url})`),
+      "  ",
+    ),
+    `  To publish all of their text: pawl site publish-held ${runId} ${group}`,
+    "",
+  ])
