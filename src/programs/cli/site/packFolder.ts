@@ -5,7 +5,7 @@ import * as FileSystem from "effect/FileSystem"
 import * as Path from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
 import * as Stream from "effect/Stream"
-import { builtFolders, isClutter, isWanted, packedName } from "../../../services/site/sources/FileNames.ts"
+import { builtFolders, isClutter, packedName, wantedAmong } from "../../../services/site/sources/FileNames.ts"
 
 interface Found {
   readonly path: string
@@ -28,19 +28,23 @@ const listFiles = Effect.fnUntraced(function* (root: string, media: boolean) {
     const found = yield* Effect.forEach(
       paths.filter((path) => !isClutter(path) && !built.includes(path)),
       Effect.fnUntraced(function* (path) {
-        const wanted = isWanted(`/${path}`, media)
         // A link that leads nowhere matters only if it is to content.
-        const info = yield* wanted
+        const info = yield* wantedAmong([], media)(`/${path}`)
           ? fs.stat(`${root}/${path}`)
           : Effect.orElseSucceed(fs.stat(`${root}/${path}`), () => undefined)
         if (info?.type === "Directory") return yield* walk(`${path}/`, [...above, real])
-        return wanted && info?.type === "File" ? [{ path, size: Number(info.size) }] : []
+        return info?.type === "File" ? [{ path, size: Number(info.size) }] : []
       }),
       { concurrency: 16 },
     )
     return found.flat()
   })
-  return yield* walk("", [])
+  const files = yield* walk("", [])
+  const isWanted = wantedAmong(
+    files.map(({ path }) => `/${path}`),
+    media,
+  )
+  return files.filter(({ path }) => isWanted(`/${path}`))
 })
 
 /** Gives the archive, and about how many bytes it will have. `target` may also be one Markdown file. */

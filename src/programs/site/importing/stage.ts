@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { CurrentRun } from "../../../services/platform/Steps.ts"
+import { limits } from "../../../services/site/model/Limits.ts"
 import { termFurnishings } from "../../../services/site/sources/Furnishings.ts"
 import type { ImportParams } from "../../../services/site/sources/Imports.ts"
 import { type Entry, type Item, leftOut, type LeftOut } from "../../../services/site/sources/Items.ts"
@@ -70,6 +71,14 @@ export const stage = Effect.fn("stage")(function* ({ upload, media, from, folder
     if (item._tag === "MediaFile") {
       return media && isNew(`file ${item.key}`) ? ("url" in item.location ? downloads : files).add(item) : Effect.void
     }
+    // Left out here, a body that cannot fit is never copied into a part and read back.
+    if (item.body.length > limits.documentBytes)
+      return report.add(
+        leftOut(
+          item.source,
+          `It was left out. Its text has ${item.body.length} characters; the limit is ${limits.documentBytes} bytes.`,
+        ),
+      )
     if (!isNew(`source ${item.key} ${item.source}`))
       return report.add(leftOut(item.source, "It is in the source twice."))
     // Two files may claim one address, or a copied file its original's id.

@@ -215,3 +215,24 @@ export const parseBody = (source: string, note: (reason: string) => void): Array
 }
 
 export const toMarkdown = (nodes: ReadonlyArray<ChildNode>): string => `${joinBlocks(blocks(nodes))}\n`.trimStart()
+
+/** Each tag or line becomes a node or two of about 300 bytes, and several copies of the text are made from them. */
+const maxConvertedPieces = 60_000
+
+/** `arrange` may change the parsed nodes. A body with too many to hold in a Worker's memory stays HTML, unparsed. */
+export const htmlToMarkdown = (
+  source: string,
+  note: (reason: string) => void,
+  arrange: (nodes: Array<ChildNode>) => ReadonlyArray<ChildNode> = (nodes) => nodes,
+): string => {
+  if (
+    source.length < maxConvertedPieces ||
+    source
+      .matchAll(/<(?!\/)|\n/g)
+      .drop(maxConvertedPieces)
+      .next().done
+  )
+    return toMarkdown(arrange(parseBody(source, note)))
+  note(`It has more than ${maxConvertedPieces.toLocaleString("en")} tags and lines, so it was kept as HTML.`)
+  return `<div>${source.replace(/<!--[^]*?(?:-->|$)/g, "").replace(/\n(?=[ \t\r]*\n)/g, "&#10;")}</div>\n`
+}

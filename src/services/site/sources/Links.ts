@@ -1,13 +1,13 @@
 /** Finding links in Markdown, and in the HTML inside it, without changing any other byte. */
 
-const code =
+export const codeInMarkdown =
   /^[ \t>]*(`{3,}(?=[^`\n]*$)|~{3,})[^]*?(?:^[ \t>]*\1[`~]*[ \t]*$|(?![^]))|(?<![`\\])(`{1,3})(?!`)(?:[^\n]|\n(?!\s*\n)){1,2000}?(?<!`)\2(?!`)/gm
 
-/** Applies `change` to each stretch between code blocks and code spans. */
+/** Applies `change` to the text between code blocks and code spans. */
 export const outsideCode = (markdown: string, change: (prose: string) => string): string => {
   let result = ""
   let from = 0
-  for (const found of markdown.matchAll(code)) {
+  for (const found of markdown.matchAll(codeInMarkdown)) {
     result += change(markdown.slice(from, found.index)) + found[0]
     from = found.index + found[0].length
   }

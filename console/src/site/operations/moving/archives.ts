@@ -8,8 +8,8 @@ import {
   builtFolders,
   isClutter,
   isMarkdown,
-  isWanted,
   packedName,
+  wantedAmong,
 } from "../../../../../src/services/site/sources/FileNames.ts"
 import { site } from "../../api.ts"
 import { blobOf, bytesOf, throughOutages } from "../transfers.tsx"
@@ -23,9 +23,13 @@ export const packed = Effect.fnUntraced(function* (files: readonly [File, ...Arr
   const [first] = files
   if (folderOf(first) === "" && !isMarkdown(first.name)) return first
   const built = builtFolders(files.map(pathOf))
+  const isWanted = wantedAmong(
+    files.map((file) => `/${pathOf(file)}`).filter((path) => !isClutter(path)),
+    media,
+  )
   const wanted = files.filter((file) => {
     const path = pathOf(file)
-    return !isClutter(path) && !built.includes(path.split("/")[0]!) && isWanted(`/${path}`, media)
+    return !isClutter(path) && !built.includes(path.split("/")[0]!) && isWanted(`/${path}`)
   })
   if (wanted.length === 0) return yield* Effect.fail(new Error(`${folderOf(first)} holds no Markdown files.`))
   const entries = Stream.mapEffect(

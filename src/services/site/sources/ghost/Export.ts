@@ -20,6 +20,7 @@ export const Post = Schema.Struct({
   page: Flag,
   status: Text,
   visibility: Text,
+  email_only: Flag,
   html: Text,
   plaintext: Text,
   mobiledoc: Text,
@@ -35,7 +36,15 @@ export const Post = Schema.Struct({
 })
 
 /** A tag or a user. */
-export const Named = Schema.Struct({ id: Id, name: Schema.String, slug: Text, description: Text, bio: Text })
+export const Named = Schema.Struct({
+  id: Id,
+  name: Schema.String,
+  slug: Text,
+  description: Text,
+  bio: Text,
+  visibility: Text,
+})
+export const PostMeta = Schema.Struct({ post_id: Id, email_only: Flag })
 export const Join = Schema.Struct({
   post_id: Id,
   tag_id: maybe(Id),

@@ -7,11 +7,22 @@ import * as Stream from "effect/Stream"
 import { isInstant } from "../../../platform/Instant.ts"
 import { readDate } from "../Dates.ts"
 import { menu, oldFeeds, settings } from "../Furnishings.ts"
-import { escapeHtml, parseBody, toMarkdown } from "../HtmlToMarkdown.ts"
+import { escapeHtml, htmlToMarkdown } from "../HtmlToMarkdown.ts"
 import { counted } from "../../../platform/Counted.ts"
-import { type Bytes, type Item, leftOut, type Reading, type ReadOptions, SourceInvalid, type Term } from "../Items.ts"
+import {
+  type Bytes,
+  type Item,
+  leftOut,
+  type Reading,
+  type ReadOptions,
+  SourceInvalid,
+  type Term,
+  visibility,
+} from "../Items.ts"
 import { decodePath, OldSite, rewriteLinks, splitLink } from "../Links.ts"
-import { Join, Named, Navigation, Post, type Row, rowsOf, Setting } from "./Export.ts"
+import { isSwitchedOn } from "../Restrictions.ts"
+import { cardHolds } from "./Access.ts"
+import { Join, Named, Navigation, Post, PostMeta, type Row, rowsOf, Setting } from "./Export.ts"
 
 const decode = <A>(schema: Schema.Codec<A, unknown>, { table, index, value }: Row): Effect.Effect<A, SourceInvalid> =>
   Effect.mapError(
@@ -24,10 +35,17 @@ const survey = Effect.fnUntraced(function* (rows: Reading<Row>) {
   const joins: Array<typeof Join.Type> = []
   const values = new Map<string, string>()
   const counts = new Map<string, number>()
+  const emailOnly = new Set<string>()
+  const internalTags = new Set<string>()
   yield* Stream.runForEach(rows, (row) => {
     counts.set(row.table, row.index + 1)
     if (row.table === "posts_tags" || row.table === "posts_authors")
       return Effect.map(decode(Join, row), (join) => joins.push(join))
+    if (row.table === "posts_meta")
+      return Effect.map(
+        decode(PostMeta, row),
+        ({ post_id, email_only }) => email_only && emailOnly.add(String(post_id)),
+      )
     if (row.table === "settings") {
       return Effect.map(decode(Setting, row), ({ key, value }) =>
         values.set(key, typeof value === "string" ? value : (JSON.stringify(value ?? undefined) ?? "")),
@@ -35,17 +53,25 @@ const survey = Effect.fnUntraced(function* (rows: Reading<Row>) {
     }
     if (row.table !== "tags" && row.table !== "users") return Effect.void
     const kind = row.table === "tags" ? "tag" : "author"
-    return Effect.map(decode(Named, row), ({ id, name, slug, description, bio }) =>
+    return Effect.map(decode(Named, row), ({ id, name, slug, description, bio, visibility: shown }) => {
+      if (kind === "tag" && (name.startsWith("#") || shown === "internal")) internalTags.add(name)
       terms.set(`${kind}/${id}`, {
         kind: `${kind}s`,
         name,
         description: description ?? bio ?? undefined,
         aliases: slug ? [`/${kind}/${slug}/`] : [],
-      }),
-    )
+      })
+    })
   })
   joins.sort((a, b) => (a.sort_order ?? 0) - (b.sort_order ?? 0))
-  return { terms, settings: values, counts, joins: Map.groupBy(joins, (join) => String(join.post_id)) }
+  return {
+    terms,
+    emailOnly,
+    internalTags,
+    settings: values,
+    counts,
+    joins: Map.groupBy(joins, (join) => String(join.post_id)),
+  }
 })
 
 type Survey = Effect.Success<ReturnType<typeof survey>>
@@ -65,14 +91,21 @@ const wordOf = (text: string): string => text.normalize("NFKC").trim().toLowerCa
 const whyWithheld = (post: typeof Post.Type, site: Survey): string | undefined => {
   const status = wordOf(post.status ?? "draft")
   if (status === "draft") return undefined
-  if (status === "sent") return "It was sent only by email, so it is a draft."
+  if (status === "sent" || post.email_only || site.emailOnly.has(String(post.id)))
+    return "It is for email only, so it is a draft."
   if (status !== "published" && status !== "scheduled") return `Its status is "${post.status}", so it is a draft.`
-  if (site.settings.get("is_private") === "true") return "The site is private, so it is a draft."
-  if (wordOf(post.visibility ?? "public") !== "public")
-    return `Its visibility is "${post.visibility}", so it is a draft.`
   return !post.html && !post.plaintext && hasText(post)
     ? "The export holds no HTML for it, so it is an empty draft."
     : undefined
+}
+
+const holdsOf = (post: typeof Post.Type, html: string, { settings: values }: Survey): Array<string> => {
+  const readers = wordOf(post.visibility ?? values.get("default_content_visibility") ?? "public")
+  return [
+    ...(isSwitchedOn(values.get("is_private")) ? ["The site was private."] : []),
+    ...(readers === "public" ? [] : [`Its visibility was "${readers}".`]),
+    ...cardHolds(post, html),
+  ]
 }
 
 const hasText = ({ mobiledoc, lexical }: typeof Post.Type): boolean =>
@@ -131,16 +164,19 @@ const readPost = (
     source,
     collection: isPage ? "pages" : "posts",
     title: post.title ?? "",
-    body: rewriteLinks(toMarkdown(parseBody(html, (reason) => notes.add(reason))), follow),
+    body: rewriteLinks(
+      htmlToMarkdown(html, (reason) => notes.add(reason)),
+      follow,
+    ),
     summary: post.custom_excerpt || undefined,
     slug,
     path: pathOf(slug, pattern, pattern === "/:slug/" ? undefined : date, timeZone),
     aliases: [],
-    isPublic: withheld === undefined && wordOf(post.status ?? "draft") !== "draft",
+    ...visibility(withheld === undefined && wordOf(post.status ?? "draft") !== "draft", holdsOf(post, html, site)),
     date,
     updatedAt: Result.getOrUndefined(instantOf(post.updated_at)),
     terms: [
-      ...tags.filter((tag) => !isInternal(tag)),
+      ...tags.filter((tag) => !site.internalTags.has(tag.name)),
       ...(authors.length > 0 ? authors : [site.terms.get(`author/${post.author_id}`) ?? []].flat()),
     ],
     image: post.feature_image ? (follow(post.feature_image) ?? post.feature_image) : undefined,
@@ -149,12 +185,11 @@ const readPost = (
   return [...media, entry, ...notes.values().map((reason) => leftOut(source, reason))]
 }
 
-const isInternal = (tag: Term): boolean => tag.name.startsWith("#")
-
-const aboutSite = ({ settings: values, counts, terms }: Survey): Array<Item> => {
+const aboutSite = ({ settings: values, counts, internalTags }: Survey): Array<Item> => {
   const setting = (...keys: ReadonlyArray<string>) => keys.map((key) => values.get(key)).find(Boolean)
   const navigation = (key: string, id: string): Array<Item> => {
-    const links = Option.getOrElse(Schema.decodeUnknownOption(Navigation)(values.get(key)), () => [])
+    const links = Option.getOrUndefined(Schema.decodeOption(Navigation)(values.get(key) || "[]"))
+    if (links === undefined) return [leftOut(`menu "${id}"`, "It is not a list of labels with addresses.")]
     return menu(
       id,
       links.map(({ label, url }) => ({ label, url: url.replace(/^__GHOST_URL__\/?/, "/"), depth: 0 })),
@@ -170,10 +205,7 @@ const aboutSite = ({ settings: values, counts, terms }: Survey): Array<Item> => 
     ...oldFeeds("/rss"),
     ...navigation("navigation", "main"),
     ...navigation("secondary_navigation", "footer"),
-    ...terms
-      .values()
-      .filter(isInternal)
-      .map(({ name }) => leftOut(`tag "${name}"`, "It is internal, and tags here are public.")),
+    ...internalTags.values().map((name) => leftOut(`tag "${name}"`, "It is internal, and tags here are public.")),
     ...["members", "subscribers", "comments", "snippets", "newsletters"].flatMap((table) => {
       const count = counts.get(table)
       return count === undefined

@@ -1,11 +1,11 @@
-/** The head of a Markdown file in YAML, TOML or JSON, and the many names that generators give to the same facts. */
+/** The head of a Markdown file in its several formats, and the many names that generators give to the same facts. */
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import * as Toml from "smol-toml"
 import * as Yaml from "yaml"
 import { readDate, type WrittenDate } from "../Dates.ts"
 
-export type Format = "yaml" | "toml" | "json"
+export type Format = "yaml" | "toml" | "json" | "lines" | "script"
 export type Data = Readonly<Record<string, unknown>>
 
 const parseYaml = (text: string, firstLine: number): Result.Result<unknown, string> => {
@@ -22,9 +22,29 @@ const parseYaml = (text: string, firstLine: number): Result.Result<unknown, stri
   return Result.try({ try: (): unknown => document.toJS(), catch: String })
 }
 
+/** Pelican's `Name: value` and Org's `#+NAME: value`, where a value is the rest of its line. Org has `[]` for a list. */
+const parseLines = (text: string): Data =>
+  Object.fromEntries(
+    text.matchAll(/^(#\+)?([\w-]+)(\[\])?:(.*(?:\n {4}.*)*)/gm).map(([, org, name = "", list, written = ""]) => {
+      const value = written.replace(/\s+/g, " ").trim()
+      if (list) return [name, value.split(" ")]
+      return [name, org ? value.replace(/^[<[](\d{4}-\d\d-\d\d)(?: \p{L}+)?(.*)[>\]]$/u, "$1$2") : value]
+    }),
+  )
+
+/** JavaScript is not run, but a name with a plain text or flag can be read without running it. */
+const parseScript = (text: string): Data =>
+  Object.fromEntries(
+    text
+      .matchAll(/\b(\w+)["']?\s*[:=]\s*(?:(true|false)|"([^"\n]*)"|'([^'\n]*)')\s*(?=[,;}\n])/g)
+      .map(([, name, flag, double, single]) => [name, flag ?? double ?? single]),
+  )
+
 /** `firstLine` is the line of the file on which `text` starts. */
-export const parseData = (text: string, format: Format, firstLine = 1): Result.Result<Data, string> =>
-  Result.flatMap(
+export const parseData = (text: string, format: Format, firstLine = 1): Result.Result<Data, string> => {
+  if (format === "lines") return Result.succeed(parseLines(text))
+  if (format === "script") return Result.succeed(parseScript(text))
+  return Result.flatMap(
     format === "toml"
       ? Result.try({
           try: (): unknown => Toml.parse(text),
@@ -40,41 +60,6 @@ export const parseData = (text: string, format: Format, firstLine = 1): Result.R
         ? Result.succeed(data)
         : Result.fail(`line ${firstLine}: expected names with values`)
     },
-  )
-
-interface Split {
-  readonly head?: { readonly text: string; readonly format: Format; readonly firstLine: number }
-  readonly body: string
-}
-
-const fences = [
-  { open: /^\s*\+\+\+[ \t]*\n/, close: /^\+\+\+[ \t]*$/m, format: "toml" },
-  { open: /^\s*---[ \t]*toml[ \t]*\n/, close: /^---[ \t]*$/m, format: "toml" },
-  { open: /^\s*---[ \t]*(?:ya?ml|json)?[ \t]*\n/, close: /^(?:---+|\.\.\.)[ \t]*$/m, format: "yaml" },
-] as const
-
-export const splitFile = (file: string): Result.Result<Split, string> => {
-  const text = file.replace(/\r\n?/g, "\n")
-  const bodyOf = (rest: string) => rest.replace(/^(?:[ \t]*\n)+/, "")
-  for (const { open, close, format } of fences) {
-    const opening = open.exec(text)?.[0]
-    if (opening === undefined) continue
-    const rest = text.slice(opening.length)
-    const closing = close.exec(rest)
-    if (closing === null) return Result.fail(`line 1: the front matter that opens with ${opening.trim()} never closes`)
-    return Result.succeed({
-      head: { text: rest.slice(0, closing.index), format, firstLine: opening.split("\n").length },
-      body: bodyOf(rest.slice(closing.index + closing[0].length)),
-    })
-  }
-  // Read as a body, it would publish a draft.
-  if (/^\s*---[ \t]*(?:js|javascript|node)\b/.test(text))
-    return Result.fail("line 1: JavaScript front matter is not run")
-  const json = /^\{\s*"[^]*?^\}[ \t]*$/m.exec(text)
-  return Result.succeed(
-    json?.index === 0
-      ? { head: { text: json[0], format: "json", firstLine: 1 }, body: bodyOf(text.slice(json[0].length)) }
-      : { body: text },
   )
 }
 
@@ -126,6 +111,15 @@ export class Facts {
     return this.#find(names)?.value
   }
 
+  /** Looks at a value without counting it as used. */
+  peek(name: string): unknown {
+    return this.#values.get(plainName(name))?.value
+  }
+
+  entries(): Array<readonly [name: string, value: unknown]> {
+    return [...this.#values.values()].map(({ name, value }) => [name, value])
+  }
+
   text(...names: ReadonlyArray<string>): string | undefined {
     return asText(this.value(...names))
   }
@@ -136,7 +130,7 @@ export class Facts {
       const value = this.value(name)
       return typeof value === "string" && separator ? value.split(separator) : value
     })
-    return [...new Set(values.flatMap((value) => asText(value) ?? []))]
+    return [...new Set(values.flat().flatMap((value) => asText(value) ?? []))]
   }
 
   /** Whether the value is a yes or a no, as opposed to a date or an address. */
@@ -166,3 +160,7 @@ export class Facts {
     return [...this.#values].flatMap(([plain, { name }]) => (this.#asked.has(plain) ? [] : name))
   }
 }
+
+export const table = (value: unknown): Facts => new Facts(Predicate.isObject(value) ? value : {})
+
+export const tables = (value: unknown): Array<Data> => [value].flat().filter(Predicate.isObject)

@@ -1,7 +1,7 @@
 /** Which generator a folder was kept for, and so where its content and files are. */
 import * as Predicate from "effect/Predicate"
 import { exportMarker, isMarkdown, markerName } from "../FileNames.ts"
-import { type Data, Facts } from "./FrontMatter.ts"
+import { type Data, Facts, tables } from "./FrontMatter.ts"
 
 export type Generator = "hugo" | "jekyll" | "zola" | "astro" | "eleventy" | "pawl" | "unknown"
 
@@ -21,11 +21,28 @@ const topFolder = (paths: ReadonlySet<string>): string => {
   return tops.size === 1 ? ([...tops][0] ?? "") : ""
 }
 
+const formats = ["toml", "yaml", "yml", "json"]
+
 const configPlaces = ["", "config/_default/"].flatMap((folder) =>
-  ["hugo", "zola", "config", "_config"].flatMap((name) =>
-    ["toml", "yaml", "yml", "json"].map((format) => `${folder}${name}.${format}`),
-  ),
+  ["hugo", "zola", "config", "_config"].flatMap((name) => formats.map((format) => `${folder}${name}.${format}`)),
 )
+
+/** Hugo merges the files of its `config` folder over the site's own. A file named after a key holds that key's value. */
+const withConfigFolder = (settings: Data, read: (name: string) => Data | undefined): Data => {
+  const merged: Record<string, unknown> = { ...settings }
+  for (const environment of ["_default", "production"]) {
+    for (const key of ["config", "hugo", "module", "languages", "cascade", "frontmatter"]) {
+      for (const values of tables(formats.map((format) => read(`config/${environment}/${key}.${format}`)))) {
+        const part = key === "config" || key === "hugo" ? values : { [key]: values[key] ?? values }
+        for (const [name, value] of Object.entries(part)) {
+          const before = merged[name]
+          merged[name] = Predicate.isObject(before) && Predicate.isObject(value) ? { ...before, ...value } : value
+        }
+      }
+    }
+  }
+  return merged
+}
 
 export const detectLayout = (paths: ReadonlySet<string>, data: (path: string) => Data | undefined): Layout => {
   const root = topFolder(paths)
@@ -33,7 +50,9 @@ export const detectLayout = (paths: ReadonlySet<string>, data: (path: string) =>
   const holds = (folder: string) => some((path) => path.startsWith(root + folder) && isMarkdown(path))
   const marked = (name: string) => some((path) => markerName.test(path) && path.startsWith(root + name))
   const configFile = configPlaces.find((name) => paths.has(root + name))
-  const settings = (configFile === undefined ? undefined : data(root + configFile)) ?? {}
+  const settings = withConfigFolder((configFile === undefined ? undefined : data(root + configFile)) ?? {}, (name) =>
+    data(root + name),
+  )
   const config = new Facts(settings)
   const layout = (generator: Generator, contentRoots: ReadonlyArray<string>, fileRoots: ReadonlyArray<string>) => ({
     generator,

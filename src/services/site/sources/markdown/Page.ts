@@ -4,11 +4,15 @@ import * as Schema from "effect/Schema"
 import { readDate, type WrittenDate } from "../Dates.ts"
 import { type Entry, Native, type Term } from "../Items.ts"
 import { addressOf, datedName, givenPath, type Place, placeOf, tidyPath } from "./Address.ts"
-import type { Data, Facts } from "./FrontMatter.ts"
+import { type Data, type Facts, table } from "./FrontMatter.ts"
 import type { Generator, Layout } from "./Layout.ts"
-import { isUnbuilt, isWithheld } from "./Visibility.ts"
+import { expiryOf, frontMatterHolds, isUnbuilt, isWithheld } from "./Visibility.ts"
 
-export interface Page extends Omit<Entry, "body" | "files"> {
+export interface Page extends Omit<Entry, "body" | "files" | "held"> {
+  /** Reasons to hold it, if it is otherwise public. */
+  readonly holds: ReadonlyArray<string>
+  readonly expiresAt: number | undefined
+  readonly runsTemplates: boolean
   readonly path: string
   readonly titleIsHeading: boolean
   /** An address pattern that could not be followed. */
@@ -19,6 +23,8 @@ export interface Head {
   readonly data: Data | undefined
   readonly heading: string | undefined
   readonly hasBody: boolean
+  /** Why its front matter may say more than was read. */
+  readonly doubt: string | undefined
 }
 
 export const postFolder = /^_?(?:posts?|blog|articles|news|drafts)$/i
@@ -38,8 +44,13 @@ const imageNames = ["image", "cover", "coverImage", "heroImage", "featuredImage"
 // These choose how a generator draws a page, which is the theme's work here.
 const drawingNames = ["layout", "template", "weight", "toc", "templateEngineOverride", "eleventyNavigation"]
 
-const dateOf = (facts: Facts, place: Place, timeZone: string | undefined): WrittenDate | undefined => {
-  const written = facts.date(facts.isFlag("published") ? dateNames : [...dateNames, "published"], timeZone)
+const dateOf = (facts: Facts, place: Place, config: Facts): WrittenDate | undefined => {
+  const timeZone = config.text("timeZone")
+  // Hugo's configuration may give the date from which a file is published another name.
+  const own = table(config.value("frontmatter"))
+    .list(["publishDate"])
+    .filter((name) => !facts.isFlag(name))
+  const written = facts.date([...own, ...dateNames, ...(facts.isFlag("published") ? [] : ["published"])], timeZone)
   const path = givenPath(facts) ?? [...place.folders, place.name].join("/")
   const implied = datedName.exec(place.name)?.[1] ?? /(?:^|\/)(\d{4}\/\d\d\/\d\d)\//.exec(path)?.[1]
   return written ?? (implied === undefined ? undefined : Result.getOrUndefined(readDate(implied, timeZone)))
@@ -93,13 +104,13 @@ export const describe = (source: string, below: string, head: Head, facts: Facts
     return "It is about the project, and has no front matter."
   if (given === undefined && !head.hasBody) return "It has neither a title nor any text."
   const timeZone = config.text("timeZone")
-  const date = dateOf(facts, place, timeZone)
+  const date = dateOf(facts, place, config)
   const title = given ?? head.heading ?? place.name.replace(datedName, "").replace(/[-_]+/g, " ")
   const isPost = !isSection && isPostFile(facts, place, date !== undefined, folder)
   const { path, slug, unfollowed } = addressOf(folder.layout, { place, facts, title, date, isPost })
   if (path === "/") return "The home page is made by the theme."
   const isHidden =
-    isWithheld(facts, timeZone, folder.now) || isUnbuilt(folder.layout, below, head.data !== undefined || isPost)
+    isWithheld(facts, folder.layout, folder.now) || isUnbuilt(folder.layout, below, head.data !== undefined || isPost)
   facts.value(...drawingNames)
   return {
     _tag: "Entry",
@@ -119,6 +130,11 @@ export const describe = (source: string, below: string, head: Head, facts: Facts
         tidyPath(alias.startsWith(".") ? new URL(alias, `file://${path.replace(/\/$/, "")}`).pathname : alias),
       ),
     isPublic: !isHidden,
+    holds: native ? [] : [...frontMatterHolds(facts), ...(head.doubt === undefined ? [] : [head.doubt])],
+    expiresAt: expiryOf(facts, folder.layout),
+    runsTemplates:
+      facts.text("render_with_liquid") !== "false" &&
+      !/^(?:md|false)$/.test(facts.text("templateEngineOverride") ?? ""),
     date: date?.instant,
     updatedAt: facts.date(updateNames, timeZone)?.instant,
     terms: termsOf(facts, generator),

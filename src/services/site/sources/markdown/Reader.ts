@@ -3,16 +3,28 @@ import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
+import { formatInstant } from "../../../platform/Instant.ts"
 import type { StorageError } from "../../../platform/StorageError.ts"
 import { sha256 } from "../../backup/Hashes.ts"
 import { exportedItems } from "../Exported.ts"
 import { exportedMediaId, isExportedData, isMarkdown, isMediaName } from "../FileNames.ts"
 import { menu, oldFeeds, settings } from "../Furnishings.ts"
-import { type Item, leftOut, type MediaFile, type Reading, type ReadOptions, SourceInvalid } from "../Items.ts"
+import {
+  type Item,
+  leftOut,
+  type MediaFile,
+  type Reading,
+  type ReadOptions,
+  SourceInvalid,
+  visibility,
+} from "../Items.ts"
 import { decodePath, leavesSite, rewriteLinks, splitLink } from "../Links.ts"
+import { expiryNote } from "../Restrictions.ts"
 import type { ArchivedFile } from "../Streams.ts"
 import { placeOf } from "./Address.ts"
-import { Facts, splitFile } from "./FrontMatter.ts"
+import { removeComments, templateHolds } from "./Comments.ts"
+import { Facts } from "./FrontMatter.ts"
+import { splitFile } from "./Head.ts"
 import type { Generator } from "./Layout.ts"
 import type { Page } from "./Page.ts"
 import { dropScript, expandShortcodes } from "./Shortcodes.ts"
@@ -82,7 +94,12 @@ const menusIn = (config: Facts): Array<Item> => {
         return [{ label, url, depth }, ...linksUnder(row.text("identifier") ?? label, depth + 1)]
       })
     }
-    return menu(name, linksUnder(undefined, 0))
+    const links = linksUnder(undefined, 0)
+    const orphans = [...below.values()].flat().map((row) => row.text("name", "title"))
+    return [
+      ...menu(name, links),
+      ...orphans.map((label) => leftOut(`menu "${name}"`, `The item "${label}" has a parent that is not in the menu.`)),
+    ]
   })
 }
 
@@ -107,7 +124,9 @@ export const readMarkdown = (archive: Reading<ArchivedFile>, survey: Survey, opt
     const keyOf = (file: string) => exportedMediaId(file) ?? `${file.slice(root.length)} ${survey.hashes.get(file)}`
 
     const readPage = (from: string, page: Page, text: string): Array<Item> => {
-      const { titleIsHeading, unfollowed, ...entry } = page
+      const { titleIsHeading, unfollowed, expiresAt, runsTemplates, holds: foundHolds, ...entry } = page
+      const holds = new Set(foundHolds)
+      const hold = (reason: string) => void holds.add(reason)
       const notes = new Set<string>()
       const note = (reason: string) => void notes.add(reason)
       const files: Record<string, string> = {}
@@ -120,6 +139,8 @@ export const readMarkdown = (archive: Reading<ArchivedFile>, survey: Survey, opt
           const file = find.file(from, page, path)
           if (file === undefined && !options.media) return undefined
           if (file === undefined) return note(`The file ${path} is not in the folder, so its link was left as it is.`)
+          const ignored = page.isPublic ? survey.whyIgnored(file) : undefined
+          if (ignored !== undefined) return note(`The file ${path} was not copied. ${ignored}.`)
           const key = (files[link] = keyOf(file))
           const alias = path.startsWith("/") ? path : `/${join(page.path, path)}`
           return void media.push({ _tag: "MediaFile", key, id: exportedMediaId(file), alias, location: { path: file } })
@@ -130,7 +151,17 @@ export const readMarkdown = (archive: Reading<ArchivedFile>, survey: Survey, opt
       }
       let body = Result.getOrThrow(splitFile(text)).body
       if (titleIsHeading) body = body.replace(firstHeading, "")
-      if (/\.mdx$/i.test(from)) body = dropScript(body, note)
+      const dialect = { generator, isMdx: /\.mdx$/i.test(from), runsTemplates, shortcodes: survey.shortcodes }
+      // An exported document comes back exactly as it was.
+      const clean = (markdown: string) => (page.native ? markdown : removeComments(markdown, dialect, { note, hold }))
+      body = clean(body)
+      if (dialect.isMdx) body = dropScript(body, note)
+      if (!page.native) templateHolds(body, dialect, hold)
+      const [title, summary] = [
+        page.titleIsHeading ? clean(page.title).trim() : page.title,
+        page.summary && clean(page.summary),
+      ]
+      if (expiresAt !== undefined && page.isPublic) note(expiryNote(formatInstant(expiresAt)))
       if (generator !== "pawl") {
         body = expandShortcodes(body.trimEnd(), generator !== "hugo" && generator !== "zola", note).replace(
           /.$/,
@@ -143,7 +174,15 @@ export const readMarkdown = (archive: Reading<ArchivedFile>, survey: Survey, opt
         note(`The address pattern ${unfollowed} is not understood, so it is at ${page.path}.`)
       return [
         ...media,
-        { ...entry, body, files, origin: page.native ? undefined : origin },
+        {
+          ...entry,
+          ...visibility(page.isPublic, holds),
+          title,
+          summary,
+          body,
+          files,
+          origin: page.native ? undefined : origin,
+        },
         ...notes.values().map((reason) => leftOut(page.source, reason)),
       ]
     }

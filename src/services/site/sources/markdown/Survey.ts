@@ -7,12 +7,26 @@ import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
 import type { StorageError } from "../../../platform/StorageError.ts"
 import { sha256OfStream } from "../../backup/Hashes.ts"
-import { ignoreFile, isDataFile, isMarkdown, isMediaName, isOtherContent } from "../FileNames.ts"
+import {
+  isCode,
+  isDataFile,
+  isExportedData,
+  isIgnoreFile,
+  isMarkdown,
+  isMediaName,
+  isOtherContent,
+  mayBeDataFile,
+  shortcodeName,
+} from "../FileNames.ts"
 import { counted } from "../../../platform/Counted.ts"
-import { type LeftOut, leftOut, type Reading, type ReadOptions, SourceInvalid } from "../Items.ts"
+import { type Bytes, type LeftOut, leftOut, type Reading, type ReadOptions, SourceInvalid } from "../Items.ts"
 import { type ArchivedFile, kept, notUtf8, readWhole } from "../Streams.ts"
 import { placeOf } from "./Address.ts"
-import { type Data, Facts, parseData, splitFile } from "./FrontMatter.ts"
+import { type Code, readCode } from "./Code.ts"
+import { type Data, Facts, parseData } from "./FrontMatter.ts"
+import { hasUnreadFlag, splitFile } from "./Head.ts"
+import { folderHolds } from "./Holds.ts"
+import { ignoreRules } from "./Ignored.ts"
 import { inheritedBy } from "./Inherited.ts"
 import { contentPath, detectLayout, type Layout } from "./Layout.ts"
 import { describe, type Head, type Page, postFolder } from "./Page.ts"
@@ -29,6 +43,10 @@ export interface Survey {
   readonly hashes: ReadonlyMap<string, string>
   /** By the path of their file. */
   readonly pages: ReadonlyMap<string, Page>
+  /** For the shortcodes that the folder defines, whether each always shows the text that it encloses. */
+  readonly shortcodes: ReadonlyMap<string, boolean>
+  /** Why the generator did not publish a picture or a download. */
+  whyIgnored(path: string): string | undefined
   readonly leftOut: ReadonlyArray<LeftOut>
 }
 
@@ -49,12 +67,18 @@ const readHead = (text: string): Result.Result<Head, string> =>
       data,
       heading: kept(firstHeading.exec(body)?.[1]?.trim()),
       hasBody: /\S/.test(body),
+      doubt:
+        head?.format === "script"
+          ? "Its front matter is JavaScript, which is not run here."
+          : hasUnreadFlag({ head, body })
+            ? "Its text starts with what looks like a draft flag, in front matter that was not understood."
+            : undefined,
     })),
   )
 
 const readData = (path: string, text: string): Result.Result<Data, string> =>
-  path.endsWith(ignoreFile)
-    ? Result.succeed({ patterns: text.match(/^[^#!\s].*/gm) ?? [] })
+  isIgnoreFile(path)
+    ? Result.succeed({ patterns: text.match(/^[ \t]*[^#\s].*/gm) ?? [] })
     : parseData(text, path.endsWith(".toml") ? "toml" : "yaml")
 
 /** A page whose address is directly below another page's is its child. */
@@ -78,11 +102,24 @@ const refuse = (problems: ReadonlyArray<string>): SourceInvalid => {
   return new SourceInvalid({ message: `Nothing was imported. Mend these and import again:\n${lines.join("\n")}` })
 }
 
+/** Scripts and data that matter are written by hand. A larger file is a bundle or a data set, of which only the start is read. */
+const maxSideFileBytes = 256 * 1024
+
+const readSideFile = (file: ArchivedFile, use: (text: string) => void) =>
+  file.bytes.pipe(
+    Stream.limitBytes(maxSideFileBytes, (): Bytes => Stream.empty),
+    Stream.mkUint8Array,
+    Effect.map((bytes) => use(new TextDecoder().decode(bytes))),
+  )
+
+const mayHide = /permalink|draft|publish|exclude|private|hidden|unlisted/i
+
 const scan = Effect.fnUntraced(function* (files: Reading<ArchivedFile>) {
   const paths = new Set<string>()
   const hashes = new Map<string, string>()
   const heads = new Map<string, Result.Result<Head, string>>()
   const dataFiles = new Map<string, Result.Result<Data, string>>()
+  const code = new Map<string, Code>()
   yield* Stream.runForEach(files, (file) => {
     const { path } = file
     paths.add(path)
@@ -94,7 +131,14 @@ const scan = Effect.fnUntraced(function* (files: Reading<ArchivedFile>) {
     if (isMediaName(path)) {
       return Effect.map(sha256OfStream(file.bytes), (hash) => hashes.set(path, hash.slice(0, 16)))
     }
-    if (!isMarkdown(path) && !isDataFile(path)) return Effect.void
+    if (isCode(path)) return readSideFile(file, (text) => code.set(path, kept(readCode(path, text))))
+    if (!isMarkdown(path) && !isDataFile(path)) {
+      if (!mayBeDataFile(path) || isExportedData(path)) return Effect.void
+      return readSideFile(file, (text) => {
+        const data = mayHide.test(text) ? readData(path, text) : undefined
+        if (data !== undefined && Result.isSuccess(data)) dataFiles.set(path, data)
+      })
+    }
     return Effect.map(readText(file), (text) =>
       isMarkdown(path)
         ? heads.set(path, Result.flatMap(text, readHead))
@@ -104,14 +148,14 @@ const scan = Effect.fnUntraced(function* (files: Reading<ArchivedFile>) {
           ),
     )
   })
-  return { paths, hashes, heads, dataFiles }
+  return { paths, hashes, heads, dataFiles, code }
 })
 
 export const surveyFolder = Effect.fn("surveyFolder")(function* (
   files: Reading<ArchivedFile>,
   { now }: ReadOptions,
 ): Effect.fn.Return<Survey, SourceInvalid | StorageError> {
-  const { paths, hashes, heads, dataFiles } = yield* scan(files)
+  const { paths, hashes, heads, dataFiles, code: allCode } = yield* scan(files)
   const problems = new Set<string>()
   // A broken file matters only if the site is made from it.
   const use = <A>(path: string, read: Result.Result<A, string> | undefined): A | undefined => {
@@ -122,26 +166,48 @@ export const surveyFolder = Effect.fn("surveyFolder")(function* (
   const inPostFolder = (path: string) =>
     placeOf(contentPath(layout, path) ?? "").folders.some((name) => postFolder.test(name))
   const folder = { layout, now, hasPostFolder: heads.keys().some(inPostFolder) }
+  const inSite = (path: string) => path.slice(layout.root.length)
+  const code = new Map(allCode.entries().map(([path, found]) => [inSite(path), found]))
+  const dataAt = (name: string) => use(layout.root + name, dataFiles.get(layout.root + name))
+  const rules = ignoreRules({ layout, code, paths: [...paths].map(inSite), dataAt })
+  const holdsOf = folderHolds({
+    generator: layout.generator,
+    code,
+    heads: [...heads].map(([path, head]) => [inSite(path), Result.getOrUndefined(head)?.data ?? {}]),
+  })
   const pages = new Map<string, Page>()
   const left: Array<LeftOut> = []
   const unused = new Map<string, number>()
   for (const path of paths) {
-    const [source, below] = [path.slice(layout.root.length), contentPath(layout, path)]
+    const [source, below] = [inSite(path), contentPath(layout, path)]
     if (below === undefined) continue
     if (isOtherContent(path)) left.push(leftOut(source, "It is not Markdown."))
-    const head = use(path, heads.get(path))
+    const read = heads.get(path)
+    if (read === undefined) continue
+    const matching = rules.filter(({ matches }) => matches(source))
+    const ignored = matching.find(({ isDoubtful }) => !isDoubtful)?.reason
+    if (ignored !== undefined && Result.isFailure(read)) {
+      left.push(leftOut(source, `${ignored}, and it cannot be read: ${read.failure}`))
+      continue
+    }
+    const head = use(path, read)
     if (head === undefined) continue
     const { defaults, isDraft } = inheritedBy(
       path,
       layout,
-      (name) => use(name, dataFiles.get(name)) ?? use(name, heads.get(name))?.data,
+      (name) =>
+        use(name, dataFiles.get(name)) ?? (ignored === undefined ? use(name, heads.get(name))?.data : undefined),
     )
     const facts = new Facts(Object.assign({}, ...defaults, head.data, isDraft && { draft: true }))
     const page = describe(source, below, head, facts, folder)
-    for (const problem of facts.problems) problems.add(`${path}: ${problem}`)
+    if (ignored === undefined) for (const problem of facts.problems) problems.add(`${path}: ${problem}`)
     if (typeof page === "string") left.push(leftOut(source, page))
     else {
-      pages.set(path, page)
+      const holds = page.native
+        ? []
+        : [...page.holds, ...matching.map(({ reason }) => reason), ...holdsOf(source, facts)]
+      if (ignored !== undefined && page.isPublic) left.push(leftOut(source, `${ignored}, so it is a draft.`))
+      pages.set(path, { ...page, isPublic: page.isPublic && ignored === undefined, holds })
       for (const name of facts.unused()) unused.set(name, (unused.get(name) ?? 0) + 1)
     }
   }
@@ -149,5 +215,10 @@ export const surveyFolder = Effect.fn("surveyFolder")(function* (
   for (const [name, count] of unused) {
     left.push(leftOut(`front matter "${name}" in ${counted(count, "file")}`, "No field here stands for it."))
   }
-  return { layout, paths, hashes, pages: withParents(pages), leftOut: left }
+  const shortcodes = new Map(
+    code.entries().map(([path, { showsEnclosed }]) => [shortcodeName(path) ?? "", showsEnclosed]),
+  )
+  const whyIgnored = (path: string) =>
+    rules.find(({ coversMedia, matches }) => coversMedia && matches(inSite(path)))?.reason
+  return { layout, paths, hashes, pages: withParents(pages), shortcodes, whyIgnored, leftOut: left }
 })

@@ -1,13 +1,17 @@
-/** The many ways in which a generator is told not to publish a file. Any one of them makes it a draft here. */
-import * as Predicate from "effect/Predicate"
-import { Facts } from "./FrontMatter.ts"
-import { covers } from "./Inherited.ts"
+/** The many ways in which a generator is told not to publish a file. */
+import { restricts } from "../Restrictions.ts"
+import { type Facts, table } from "./FrontMatter.ts"
 import type { Layout } from "./Layout.ts"
 
-const table = (value: unknown): Facts => new Facts(Predicate.isObject(value) ? value : {})
+/** Hugo's configuration may give the date other names. */
+export const expiryOf = (facts: Facts, { config }: Layout): number | undefined => {
+  const own = table(config.value("frontmatter")).list(["expiryDate"])
+  return facts.date([...own, "expiryDate", "unpublishDate", "expires", "expirationDate"], config.text("timeZone"))
+    ?.instant
+}
 
 /** By its front matter. */
-export const isWithheld = (facts: Facts, timeZone: string | undefined, now: number): boolean =>
+export const isWithheld = (facts: Facts, layout: Layout, now: number): boolean =>
   [
     ...["draft", "isDraft", "private", "headless"].map((name) => facts.flag(name)),
     ...["published", "isPublished", "publish", "render", "permalink"].map(
@@ -19,8 +23,31 @@ export const isWithheld = (facts: Facts, timeZone: string | undefined, now: numb
     /^(?:never|link|false)$/.test(table(facts.value("build")).text("render") ?? ""),
     table(facts.value("eleventyComputed")).value("permalink") === false,
     facts.text("password") !== undefined,
-    (facts.date(["expiryDate", "unpublishDate"], timeZone)?.instant ?? Infinity) <= now,
+    (expiryOf(facts, layout) ?? Infinity) <= now,
   ].includes(true)
+
+const unlisted = "It was left out of lists there, and here every published document is listed."
+
+/** Names that are as often about the people in a text as about its readers. */
+const mayBeSubject = /^(?:role|members?|patreon|tier)$/i
+
+/** Front matter that a theme or a host may act on, and that could keep the file from readers or out of lists. */
+export const frontMatterHolds = (facts: Facts): Array<string> => {
+  const computed = table(facts.value("eleventyComputed"))
+  const holds = [...facts.entries(), ...computed.entries()].flatMap(([name, value]) => {
+    if (!restricts(name, value) || (mayBeSubject.test(name) && !facts.isFlag(name))) return []
+    return /^(?:unlisted|eleventyExcludeFromCollections)$/i.test(name)
+      ? unlisted
+      : `Its front matter has "${name}", which may restrict who reads it.`
+  })
+  const isListed = !/^(?:never|local|false)$/.test(table(facts.value("build")).text("list") ?? "")
+  const mayBeFalse = [facts, computed].some((some) => /\bfalse\b/.test(some.text("permalink") ?? ""))
+  return [
+    ...holds,
+    ...(isListed ? [] : [unlisted]),
+    ...(mayBeFalse ? ["A template decides whether it has an address."] : []),
+  ]
+}
 
 /** By where it is. Jekyll renders only posts and files with front matter, which is what `isMarked` says. */
 export const isUnbuilt = ({ generator, config, root }: Layout, below: string, isMarked: boolean): boolean => {
@@ -33,5 +60,5 @@ export const isUnbuilt = ({ generator, config, root }: Layout, below: string, is
   const [, collection] = /(?:^|\/)_(?!posts\/|pages\/)([^/]+)\//.exec(below) ?? []
   const isOutput =
     collection === undefined || table(table(config.value("collections")).value(collection)).flag("output")
-  return !isMarked || !isOutput || config.list(["exclude"]).some((pattern) => covers(pattern, below))
+  return !isMarked || !isOutput
 }

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
+import { formatInstant, isInstant } from "../../../platform/Instant.ts"
 import { readDate } from "../Dates.ts"
 import { isMediaName } from "../FileNames.ts"
 import { oldFeeds, settings } from "../Furnishings.ts"
@@ -15,11 +16,24 @@ import {
   type ReadOptions,
   SourceInvalid,
   type Term,
+  visibility,
 } from "../Items.ts"
 import { decodePath, OldSite, rewriteLinks, splitLink } from "../Links.ts"
-import type { ArchivedFile } from "../Streams.ts"
+import { expiryNote, hiddenHtml } from "../Restrictions.ts"
+import { type ArchivedFile, kept } from "../Streams.ts"
+import { blockHolds } from "./Access.ts"
 import { bodyToMarkdown } from "./Body.ts"
-import { type Attachment, menusOf, parentOf, pathOf, siteAddress, type Survey, surveyExport, term } from "./Survey.ts"
+import {
+  type Attachment,
+  inheritedHolds,
+  menusOf,
+  parentOf,
+  pathOf,
+  siteAddress,
+  type Survey,
+  surveyExport,
+  term,
+} from "./Survey.ts"
 import { channelNodes, children, meta, type Node, text } from "./Wxr.ts"
 
 /** One name for a file in all the sizes that WordPress makes of it, under either scheme. */
@@ -99,7 +113,7 @@ const makeLinks = (survey: Survey, { from }: ReadOptions) => {
   return { site, siteKey: fileKey(address).replace(/\/+$/, ""), mediaFile, follow }
 }
 
-const makePostReader = (survey: Survey, links: ReturnType<typeof makeLinks>) => {
+const makePostReader = (survey: Survey, links: ReturnType<typeof makeLinks>, now: number) => {
   const attached = Map.groupBy(survey.attachments.values(), (file) => file.parent)
   const keyOf = (id: string) => `wordpress:${links.siteKey}:${id}`
   const gallery = (post: string, ids: ReadonlyArray<string> | undefined): Array<Attachment> =>
@@ -128,7 +142,20 @@ const makePostReader = (survey: Survey, links: ReturnType<typeof makeLinks>) => 
       return url === written ? undefined : url
     }
     const content = text(item, "content:encoded")
-    const body = bodyToMarkdown(content, { gallery: (ids) => gallery(id, ids), note: (reason) => notes.add(reason) })
+    const holds = new Set([...inheritedHolds(survey, item), ...blockHolds(content), ...hiddenHtml(content)])
+    const body = bodyToMarkdown(content, {
+      gallery: (ids) => gallery(id, ids),
+      note: (reason) => notes.add(reason),
+      hold: (reason) => holds.add(reason),
+    })
+    // PublishPress Future, once called Post Expirator, keeps the time in seconds.
+    const expiry = Number(meta(item, "_expiration-date")[0]) * 1000
+    if (expiry > 0 && isInstant(expiry)) {
+      if (expiry > now) notes.add(expiryNote(formatInstant(expiry)))
+      else holds.add("It was set to expire at a time that has passed.")
+    }
+    if (survey.posts.has(text(item, "wp:post_parent")) && parent === undefined)
+      notes.add("Its parents are nested too deep or in a loop, so it has none.")
     const image = survey.attachments.get(meta(item, "_thumbnail_id")[0] ?? "")?.url
     const comments = children(item, "wp:comment").length
     if (comments > 0) notes.add(`Comments are not imported: it has ${counted(comments, "comment")}.`)
@@ -149,7 +176,7 @@ const makePostReader = (survey: Survey, links: ReturnType<typeof makeLinks>) => 
       slug: decodePath(text(item, "wp:post_name")),
       path,
       aliases: aliasesOf(item, path),
-      isPublic: withheld === undefined && /^(?:publish|future)$/i.test(text(item, "wp:status")),
+      ...visibility(withheld === undefined && /^(?:publish|future)$/i.test(text(item, "wp:status")), holds),
       date,
       updatedAt: Result.getOrUndefined(dateOf(item, ["wp:post_modified_gmt"])),
       terms: [
@@ -166,7 +193,27 @@ const makePostReader = (survey: Survey, links: ReturnType<typeof makeLinks>) => 
 
 const readItems = (nodes: Reading<Node>, survey: Survey, options: ReadOptions): Reading<Item> => {
   const links = makeLinks(survey, options)
-  const readPost = makePostReader(survey, links)
+  const readPost = makePostReader(survey, links, options.now)
+  const [hidden, linked] = [new Set<string>(), new Set<string>()]
+  const track = (id: string, items: ReadonlyArray<Item>): ReadonlyArray<Item> => {
+    if (!items.some((item) => item._tag === "Entry" && item.isPublic)) hidden.add(kept(id))
+    for (const item of items) if (item._tag === "MediaFile") linked.add(kept(item.key))
+    return items
+  }
+  // A file that no document uses is served to anyone, so one that belongs to a hidden post stays behind.
+  const unlinked = () =>
+    survey.attachments.values().flatMap(({ id, url, alt, parent }): Array<Item> => {
+      const file = links.mediaFile(url, alt)
+      if (linked.has(file.key)) return []
+      return hidden.has(parent) || survey.restrictions.has(id)
+        ? [
+            leftOut(
+              url,
+              "The file was not copied. It is restricted or attached to a post that is not public, and no text links to it.",
+            ),
+          ]
+        : [file]
+    })
   const readItem = (item: Node): Effect.Effect<ReadonlyArray<Item>, SourceInvalid> => {
     const [type, status] = [text(item, "wp:post_type").toLowerCase() || "post", text(item, "wp:status").toLowerCase()]
     const source = `${type} ${text(item, "wp:post_id")} "${plainText(text(item, "title"))}"`
@@ -184,14 +231,14 @@ const readItems = (nodes: Reading<Node>, survey: Survey, options: ReadOptions): 
   const opening: Array<Item> = [
     ...settings({ title: value("title"), description: value("description"), language: value("language") }),
     ...oldFeeds("/feed"),
-    ...survey.attachments.values().map(({ url, alt }) => links.mediaFile(url, alt)),
   ]
   const menus = menusOf(survey, links.site)
   return nodes.pipe(
     Stream.filter((node) => node.name === "item"),
-    Stream.mapEffect(readItem),
+    Stream.mapEffect((item) => Effect.map(readItem(item), (items) => track(text(item, "wp:post_id"), items))),
     Stream.flattenIterable,
     Stream.prepend([...opening, ...menus]),
+    Stream.concat(Stream.suspend(() => Stream.fromIterable([...unlinked()]))),
   )
 }
 

@@ -7,7 +7,9 @@ import { limits } from "../../model/Limits.ts"
 import { idOfTerm, menu, termFurnishings } from "../Furnishings.ts"
 import { type Item, leftOut, type Reading, type SourceInvalid, type Term } from "../Items.ts"
 import { decodePath, OldSite, splitLink } from "../Links.ts"
+import { restricts } from "../Restrictions.ts"
 import { kept } from "../Streams.ts"
+import { membershipPlugin, restrictingFields } from "./Access.ts"
 import type { Picture } from "./Body.ts"
 import { children, meta, type Node, text } from "./Wxr.ts"
 
@@ -41,6 +43,14 @@ export interface Survey {
   >
   readonly attachments: Map<string, Attachment>
   readonly menuRows: Array<MenuRow>
+  /** The custom fields that may restrict a post, by its id, or a term's posts, by the term's taxonomy and slug. */
+  readonly restrictions: Map<string, ReadonlyArray<string>>
+  /** The slug of each category's parent. */
+  readonly categoryParents: Map<string, string>
+  /** Signs of membership plugins whose rules an export does not have. */
+  readonly plugins: Set<string>
+  /** The menu items that only some visitors saw. */
+  readonly restrictedMenuItems: Array<string>
 }
 
 export const term = (taxonomy: string, slug: string, name: string, description = ""): Term => ({
@@ -53,6 +63,9 @@ export const term = (taxonomy: string, slug: string, name: string, description =
 const noteItem = (survey: Survey, item: Node): void => {
   const [id, type, title] = [text(item, "wp:post_id"), text(item, "wp:post_type"), plainText(text(item, "title"))]
   const order = Number(text(item, "wp:menu_order"))
+  const [plugin, restricting] = [membershipPlugin(item), restrictingFields(item)]
+  if (plugin !== undefined) survey.plugins.add(kept(plugin))
+  if (restricting.length > 0) survey.restrictions.set(kept(id), kept(restricting))
   if (type === "attachment") {
     const url = text(item, "wp:attachment_url") || text(item, "guid")
     const [alt = "", caption] = [meta(item, "_wp_attachment_image_alt")[0], text(item, "excerpt:encoded")]
@@ -70,6 +83,9 @@ const noteItem = (survey: Survey, item: Node): void => {
     const value = (name: string) => meta(item, `_menu_item_${name}`)[0] ?? ""
     const menu = children(item, "category").find(({ attributes }) => attributes.domain === "nav_menu")
     if (menu === undefined || text(item, "wp:status") !== "publish") return
+    // The plugin Nav Menu Roles writes "in", or a list of roles, for those who are signed in.
+    if (restricting.length > 0 || /^(?:in|a:[1-9].*)$/.test(meta(item, "_nav_menu_role")[0] ?? ""))
+      return void survey.restrictedMenuItems.push(kept(id))
     survey.menuRows.push(
       kept({
         id,
@@ -97,11 +113,20 @@ const noteItem = (survey: Survey, item: Node): void => {
 
 const noteNode = (survey: Survey, node: Node): void => {
   const value = (name: string) => kept(text(node, `wp:${name}`))
+  const restricting = node.name === "item" ? [] : restrictingFields(node)
+  if (restricting.length > 0) {
+    const taxonomy = value("term_taxonomy") || (node.name === "wp:tag" ? "post_tag" : "category")
+    survey.restrictions.set(
+      `${taxonomy}/${value("category_nicename") || value("tag_slug") || value("term_slug")}`,
+      kept(restricting),
+    )
+  }
   if (node.name === "item") noteItem(survey, node)
   else if (node.name === "wp:author" || node.name === "wp:wp_author") {
     const login = value("author_login")
     survey.authors.set(login, term("author", login.toLowerCase(), value("author_display_name")))
   } else if (node.name === "wp:category") {
+    survey.categoryParents.set(value("category_nicename"), value("category_parent"))
     const category = term("category", value("category_nicename"), value("cat_name"), value("category_description"))
     survey.terms.set(value("term_id"), category).set(`category/${decodePath(value("category_nicename"))}`, category)
   } else if (node.name === "wp:tag") {
@@ -120,6 +145,10 @@ export const surveyExport = (nodes: Reading<Node>): Effect.Effect<Survey, Source
       posts: new Map(),
       attachments: new Map(),
       menuRows: [],
+      restrictions: new Map(),
+      categoryParents: new Map(),
+      plugins: new Set(),
+      restrictedMenuItems: [],
     }),
     (survey, node) => (noteNode(survey, node), survey),
   )
@@ -141,6 +170,44 @@ export const parentOf = ({ posts }: Survey, id: string): string | undefined => {
   return ancestor === undefined && posts.has(parent) ? parent : undefined
 }
 
+/** `first` and its ancestors. The depth is limited, since an export's parents may form a loop. */
+const lineage = (first: string, parent: (id: string) => string | undefined): Array<string> => {
+  const ids = [first]
+  for (let id = parent(first); id && ids.length <= limits.nestingDepth; id = parent(id)) ids.push(id)
+  return ids
+}
+
+/** Plugins pass a restriction on from a page to its children, and from a category to its posts and subcategories. */
+export const inheritedHolds = (
+  { posts, restrictions, categoryParents, plugins }: Survey,
+  item: Node,
+): Array<string> => {
+  const terms = children(item, "category").map(({ attributes: { domain = "category", nicename = "" } }) => ({
+    domain,
+    nicename,
+  }))
+  const ofTerms = terms.flatMap(({ domain, nicename }) =>
+    lineage(nicename, (slug) => (domain === "category" ? categoryParents.get(slug) : undefined)).flatMap(
+      (slug) => restrictions.get(`${domain}/${slug}`) ?? [],
+    ),
+  )
+  const [own = [], ...above] = lineage(text(item, "wp:post_id"), (id) => posts.get(id)?.parent).map(
+    (id) => restrictions.get(id) ?? [],
+  )
+  const [plugin] = plugins
+  return [
+    ...own.map((key) => `Its custom field ${key} may restrict who reads it.`),
+    ...above.flat().map((key) => `The custom field ${key} of a page above it may restrict who reads it.`),
+    ...ofTerms.map((key) => `The custom field ${key} of its category or tag may restrict who reads it.`),
+    ...terms.flatMap(({ domain, nicename }) =>
+      restricts(domain, nicename) ? `Its taxonomy ${domain} may restrict who reads it.` : [],
+    ),
+    ...(plugin === undefined
+      ? []
+      : [`The site had a membership plugin (${plugin}), and the export does not say what it restricted.`]),
+  ]
+}
+
 /** An export does not say where its theme showed each menu, so the name has to. */
 const placeOf = (names: ReadonlyArray<string>): ((name: string) => string) => {
   const main = names.length === 1 ? names[0] : names.find((name) => /main|primary|header|top|nav/i.test(name))
@@ -149,7 +216,9 @@ const placeOf = (names: ReadonlyArray<string>): ((name: string) => string) => {
 }
 
 export const menusOf = (survey: Survey, site: OldSite): Array<Item> => {
-  const items: Array<Item> = []
+  const items: Array<Item> = survey.restrictedMenuItems.map((id) =>
+    leftOut(`menu item ${id}`, "Only some visitors saw it."),
+  )
   const target = (row: MenuRow): { readonly label?: string | undefined; readonly url?: string | undefined } => {
     if (row.type === "custom") return { label: row.url, url: site.inside(row.url) ?? row.url }
     const term = row.type === "taxonomy" ? survey.terms.get(row.target) : undefined

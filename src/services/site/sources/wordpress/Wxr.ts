@@ -28,19 +28,28 @@ export const channelNodes = ({ path, bytes }: ArchivedFile): Reading<Node> =>
     const complete: Array<Node> = []
     const open: Array<Node> = []
     let [ended, isWxr, pending] = [false, false, 0]
+    // Escaped HTML comes as a piece for each entity, and a string built from millions keeps them all apart in memory.
+    const pieces: Array<string> = []
+    const addText = () => {
+      const node = open.at(-1)
+      if (node !== undefined && pieces.length > 0) node.text += pieces.splice(0).join("")
+    }
     const parser = new Parser(
       {
         onopentag(name, attributes) {
           const node: Node = { name, attributes, children: [], text: "" }
-          if (open.length > 2) open.at(-1)?.children.push(node)
+          addText()
+          // Nothing is read from inside a comment, and a post may have tens of thousands.
+          const parent = open.at(-1)
+          if (open.length === 3 || (open.length === 4 && parent?.name.endsWith("meta"))) parent?.children.push(node)
           open.push(node)
           isWxr ||= name.startsWith("wp:")
         },
         ontext(data) {
-          const node = open.at(-1)
-          if (node !== undefined && open.length > 2) node.text += data
+          if (open.length > 2 && pieces.push(data) >= 4096) addText()
         },
         onclosetag(name, isImplied) {
+          addText()
           const node = open.pop()
           if (node !== undefined && open.length === 2) complete.push(node)
           ended ||= name === "rss" && !isImplied

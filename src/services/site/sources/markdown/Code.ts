@@ -1,0 +1,145 @@
+/**
+ * A site's own code is not run, but it is searched for the places where a generator lets code keep a file from being
+ * published. What is found holds documents; what is found and not understood holds all that it could be about.
+ */
+import { isDataScript, shortcodeName } from "../FileNames.ts"
+import { restricts } from "../Restrictions.ts"
+
+/** Code shows a file only if a value in its front matter, or its path, passes this. */
+export interface Test {
+  /** Absent for the path. */
+  readonly key?: string | undefined
+  /** What the value is compared with or searched for. Absent if it is taken as true or false. */
+  readonly literal?: string | undefined
+  readonly hidesIfTrue: boolean
+}
+
+export interface Code {
+  readonly tests: ReadonlyArray<Test>
+  /** It hides files by a rule that was not understood, or it hides all that it applies to. */
+  readonly hidesAny: boolean
+  /** Globs given to Eleventy's `ignores`. */
+  readonly ignores: ReadonlyArray<string>
+  readonly usesGitIgnore: boolean
+  /** Eleventy's input folder. */
+  readonly input: string | undefined
+  /** Astro's `glob` loaders. */
+  readonly loaders: ReadonlyArray<{ readonly base: string; readonly patterns: ReadonlyArray<string> }>
+  /** The Astro collections that it reads. `*` stands for one whose name is computed. */
+  readonly collections: ReadonlyArray<string>
+  /** It is the template of a shortcode, which always shows the text that it encloses. */
+  readonly showsEnclosed: boolean
+}
+
+const string = /"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`([^`$\n]*)`/g
+
+const stringsIn = (code: string): Array<string> => [...code.matchAll(string)].map(([, a, b, c]) => a ?? b ?? c ?? "")
+
+const withoutComments = (code: string): string =>
+  code.replace(/("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`\n]*`)|\/\*[^]*?(?:\*\/|$)|(?<![:\\])\/\/.*/g, "$1")
+
+const maxCallLength = 3000
+
+/** The text between the brackets of each call. `opening` ends with the bracket. */
+const calls = (code: string, opening: RegExp): Array<string> =>
+  [...code.matchAll(opening)].map(({ 0: name, index }) => {
+    const rest = code.slice(index + name.length, index + name.length + maxCallLength)
+    let depth = 1
+    const end = rest.matchAll(/[()]/g).find(([bracket]) => (depth += bracket === "(" ? 1 : -1) === 0)
+    return rest.slice(0, end?.index)
+  })
+
+const test =
+  /(!?)(?<![\w.?])(?:[\w?]+\.){0,4}?(?:(?:id|slug|inputPath|filePathStem|fileSlug|url)(?=\.(?:startsWith|includes|endsWith)\()|(?:data|frontmatter)\??\.(?!page\b)(\w+))(?:\s*([!=])==?\s*(?:(true|false)|["'](.*?)["'])|\??\.(?:startsWith|includes|endsWith)\(\s*["'](.*?)["']\s*\)|(?![\w.(]|\?\.))/g
+
+/** In a filter, a file that passes is kept. Elsewhere, only a test that leads straight to `false` is understood. */
+const testsIn = (code: string, isFilter: boolean): Array<Test> =>
+  [...code.matchAll(test)].flatMap(
+    ({ 0: whole, 1: not, 2: key, 3: sign, 4: flag, 5: equal, 6: part, index }): Array<Test> => {
+      const isNegated = ((not === "!") !== (sign === "!")) !== (flag === "false")
+      const found = { key, literal: equal ?? part }
+      if (isFilter) return [{ ...found, hidesIfTrue: isNegated }]
+      const leadsToFalse = /^[^;{}?]*(?:\?\s*false|\)\s*\{?\s*return false)/.test(
+        code.slice(index + whole.length, index + whole.length + 300),
+      )
+      return leadsToFalse
+        ? [{ ...found, hidesIfTrue: !isNegated }]
+        : [true, false].map((hidesIfTrue) => ({ ...found, hidesIfTrue }))
+    },
+  )
+
+/** Eleventy leaves a file out if a preprocessor gives false or its permalink is false. */
+const eleventyRules = (path: string, code: string): Pick<Code, "tests" | "hidesAny"> => {
+  const isData = isDataScript(path)
+  const deciding = [...calls(code, /\.(?:addPreprocessor|addGlobalData)\(/g), ...(isData ? [code] : [])].filter(
+    (part) =>
+      /eleventyExcludeFromCollections(?!["']?\s*:\s*false)/.test(part) ||
+      (/\bfalse\b/.test(part) && /permalink|return false/.test(part)) ||
+      (isData && /\bdraft["']?\s*[:(](?!\s*false)/.test(part)),
+  )
+  const settings = isData ? [...code.matchAll(/(\w+)["']?\s*[:=]\s*(?:(true|false)\b|["']([^"'\n]*)["'])/g)] : []
+  const setsHiding = settings.some(([, name = "", flag, text]) =>
+    name === "permalink" ? flag === "false" : restricts(name, flag ?? text),
+  )
+  const comesFromElsewhere = isData && /(?:exports\s*=|\.\.\.)\s*require\(|export\s+(?:\*|\{[^}]*\})\s+from/.test(code)
+  const tests = deciding.map((part) => testsIn(part, false))
+  return { tests: tests.flat(), hidesAny: setsHiding || comesFromElsewhere || tests.some((some) => some.length === 0) }
+}
+
+const filterTests = (path: string, code: string): Array<Test> => {
+  const decidesPages = !path.endsWith(".astro") || code.includes("getStaticPaths")
+  const filters = calls(code, /\b(?:getCollection(?:<[^<>]*>)?|filter)\(/g).flatMap((filter) => testsIn(filter, true))
+  // A filter may also be a function in a file of its own.
+  const returned = /filter/i.test(path)
+    ? [...code.matchAll(/\breturn\b[^;]*/g)].flatMap(([part]) => testsIn(part, true))
+    : []
+  // A page that picks a few files to show says nothing of the rest.
+  return [...filters, ...returned].filter(({ key, hidesIfTrue }) => hidesIfTrue || (decidesPages && key !== undefined))
+}
+
+const nothing: Code = {
+  tests: [],
+  hidesAny: false,
+  ignores: [],
+  usesGitIgnore: true,
+  input: undefined,
+  loaders: [],
+  collections: [],
+  showsEnclosed: false,
+}
+
+export const readCode = (path: string, source: string): Code => {
+  if (shortcodeName(path) !== undefined) {
+    const asksWhereItRuns =
+      /IsServer|Is(?:Production|Development)|Environment|get_?env|BuildDrafts|config\.mode|\bnow\b/i
+    const isCommentedOut = /<!--(?:(?!-->)[^])*(?:\.Inner|\bbody\b)|\bif\s+false\b/.test(source)
+    const prints = /\{\{-?(?!-?\s*(?:if|\/\*))[^{}]*(?:\.Inner|\bbody\b)|\bset\b[^{}]*\bbody\b/.test(source)
+    return { ...nothing, showsEnclosed: prints && !isCommentedOut && !asksWhereItRuns.test(source) }
+  }
+  if (path.endsWith(".rb")) {
+    const removes =
+      /\b(?:posts|docs|pages|documents)\.(?:reject!|select!|keep_if|delete)|published["']\]\s*=\s*false|def publish\?/
+    return { ...nothing, hidesAny: removes.test(source) }
+  }
+  const code = withoutComments(source)
+  const { tests, hidesAny } = eleventyRules(path, code)
+  const ignores = calls(code, /\.ignores\.add\(/g)
+  return {
+    ...nothing,
+    tests: [...tests, ...filterTests(path, code)],
+    hidesAny: hidesAny || ignores.some((given) => given.replace(string, "").trim() !== ""),
+    ignores: ignores.flatMap(stringsIn),
+    usesGitIgnore: !/setUseGitIgnore\(\s*false/.test(code),
+    input: /(?:\bdir["']?\s*[:=]\s*\{[^{}]*?\binput["']?\s*:|setInputDirectory\()\s*["']([^"']+)/.exec(code)?.[1],
+    loaders: calls(code, /\bglob\(/g).flatMap((loader) => {
+      const [base] = stringsIn(/\bbase\s*:\s*(["'`].*)/.exec(loader)?.[1] ?? "")
+      const patterns = stringsIn(
+        /\bpattern\s*:\s*(\[(?:"[^"]*"|'[^']*'|[^\]])*\]|(["'`]).*?\2)/.exec(loader)?.[1] ?? "",
+      )
+      return base === undefined || patterns.length === 0 ? [] : { base, patterns }
+    }),
+    collections: calls(code, /\bget(?:Collection|Entry\w*)(?:<[^<>]*>)?\(/g).map(
+      (given) => /^\s*["'`]([\w-]+)["'`]/.exec(given)?.[1] ?? "*",
+    ),
+  }
+}
