@@ -16,13 +16,13 @@ const wordsOf = (name: string): string =>
 
 // The second line has the prefixes of WordPress's membership plugins.
 const aboutReaders = anyOf(`
-  \\w*(?:paywall|restrict|member|subscriber|password|encrypt|logged|patreon|protect)\\w* private secret confidential
+  \\w*(?:paywall|restrict|member|subscriber|password|encrypt|logged|patreon|protect)\\w* private\\w* secrets? confidential
   rcp mepr pmpro\\w* pms swpm wlm\\w* wpmem ihc arm armember ppwp? aam leaky issuem laterpay memberful steady
-  paid premium subscriptions? patrons? gated? embargo\\w* unlist\\w* unpublished authenticated capabilit\\w+ permissions?`)
+  paid premium\\w* vip subscription.(?:levels?|plans?|required|ids?) patrons? gated? embargo\\w* unlist\\w* unpublished authenticated capabilit\\w+ permissions?`)
 
 const aboutHiding = anyOf(`
-  hid(?:e|den) hide(?:block|post|page) invisible visibility excluded? ignored? draft wip internal (?:un)?lock(?:ed|er)
-  access audiences? roles? tiers? login auth conditions? conditional`)
+  hide hidden\\w* hide(?:block|post|page|text|content) invisible visibility excluded? ignored? draft wip internal (?:un)?lock(?:ed|er)
+  access audiences? roles? tiers? login auth conditions? conditional staff todo only(?=\\s*$)`)
 
 /** To hide one of these, or to hide something on one kind of screen, keeps no text from a reader. */
 const pageParts = anyOf(`
@@ -47,6 +47,7 @@ export const isSwitchedOn = (value: unknown): boolean => {
 }
 
 const showing = /^ +(?:is )?(?:visible|public|listed|live|ready|enabled|active|show|display|(?:dg )?publish(?:ed)?) +$/
+const disabling = /^ +(?:is )?disabled?(?: element)? +$/
 const state = / (?:status|state|stage|workflow) +$/
 const unpublishedState = /^(?:draft|private|hidden|internal|secret|unlisted|unpublished|wip|pending|(?:in.)?review)$/i
 
@@ -56,21 +57,22 @@ export const restricts = (name: string, value: unknown): boolean => {
   const text = Predicate.isObject(value) || Array.isArray(value) ? "" : String(value as string).trim()
   if (showing.test(words)) return /^(?:false|no|off|0)$/i.test(text)
   if (state.test(words) && unpublishedState.test(text)) return true
-  return soundsRestricting(name) && isSwitchedOn(value)
+  return (soundsRestricting(name) || disabling.test(words)) && isSwitchedOn(value)
 }
+
+const conditionWords = anyOf("if unless when only")
 
 const layoutWords = anyOf(`
   \\w*(?:row|col|column|grid|box|tab|note|quote|code|card|image|gallery|table|list|text|button|slide|chart)s? \\w*highlight\\w*
-  section container wrap(?:per)? group inner layout block content flex cent(?:er|re) align left right half third fourth fifth sixth
-  alert notice callout admonition warning caution danger important info tip hint aside banner panel message lead badge label
+  section container wrap(?:per)? group inner \\w*layout flex cent(?:er|re) align left right half third fourth fifth sixth
+  alert notice callout admonition warning caution danger important info tip hint aside banner panel lead badge label
   details summary accordions? toggle collapse collapsible expand spoiler faq steps? timeline item carousel slider cover hero
   fig(?:ure)? img picture caption video audio embed map icon link url btn cta blurb testimonials? heading title divider dropcap
   math katex latex tex mermaid diagram html rawhtml raw unsafe markdown md mark kbd abbr cite ref sub sup small big colou?r span div
   b i u em strong php js javascript css sql bash python java xml file filetree tree terminal console example fragment tooltip form`)
 
 /** Whether the name of something that encloses text says that it only arranges or styles that text. */
-export const isLayout = (name: string): boolean =>
-  layoutWords.test(wordsOf(name)) && !anyOf("if unless when only").test(wordsOf(name))
+const isLayout = (name: string): boolean => layoutWords.test(wordsOf(name)) && !conditionWords.test(wordsOf(name))
 
 /** For a shortcode, block or component that is not known. One that encloses text decides whether that text is shown. */
 export const mayRestrict = (name: string, settings: object, enclosesText: boolean): boolean =>

@@ -44,7 +44,7 @@ export const Named = Schema.Struct({
   bio: Text,
   visibility: Text,
 })
-export const PostMeta = Schema.Struct({ post_id: Id, email_only: Flag })
+export const PostMeta = Schema.Struct({ post_id: maybe(Id), email_only: Flag })
 export const Join = Schema.Struct({
   post_id: Id,
   tag_id: maybe(Id),

@@ -36,6 +36,8 @@ const everywhere = [
 /** `{#id}` is a heading's anchor. */
 const nunjucks = /\{#[-\s][^]*?(?:#\}|(?![^]))|\{#[^{}]{1,2000}#\}/
 const mdx = /\{\s*\/\*[^]*?(?:\*\/\s*\}|(?![^]))|\{\s*\/\/[^}]*\}?/
+/** Docusaurus and others read a `.md` file as MDX too, but there only the usual spelling is taken for a comment. */
+const usualMdx = /\{\/\*[^]*?(?:\*\/\}|(?![^]))/
 const obsidian = /%%[^]*?(?:%%|(?![^]))/
 
 const highlighted = /(?:\{%-?|\{\{<)\s*highlight\b[^]*?(?:(?:\{%-?\s*end|\{\{<\s*\/\s*)highlight|(?![^]))/
@@ -59,7 +61,7 @@ const commentSearch = ({ generator, isMdx }: Dialect): RegExp => {
       ...everywhere,
       ...(isAny ? [...liquidComments, obsidian] : []),
       ...(isAny || generator === "eleventy" || generator === "zola" ? [nunjucks] : []),
-      ...(isMdx || isAny || generator === "astro" ? [mdx] : []),
+      ...(isMdx ? [mdx] : isAny || generator === "astro" ? [usualMdx] : []),
     ]
     searches.set(key, search([codeInMarkdown, indentedCode, highlighted], comments))
   }
@@ -81,9 +83,9 @@ export const removeComments = (markdown: string, dialect: Dialect, { note, hold 
       if (!closed.test(whole)) return (hold("It has a comment that never closes."), whole)
       note("Its comments were left out, since anyone can read a published document's Markdown.")
       const index = rest.at(-3) as number
-      // On lines of its own, an HTML comment keeps two lists apart.
-      const isBlock = whole.startsWith("<!--") && /\n\n$/.test(text.slice(Math.max(0, index - 2), index))
-      return isBlock && text[index + whole.length] === "\n" ? "<!-- -->" : ""
+      // At the start of a line, an HTML comment is a block, which keeps apart the lists around it.
+      const isBlock = whole.startsWith("<!--") && /\n[\s>*+-]*$/.test(text.slice(Math.max(0, index - 20), index))
+      return isBlock ? "<!-- -->" : ""
     })
   // Liquid runs before Markdown, and so also inside code.
   const hasLiquid = dialect.runsTemplates && (dialect.generator === "jekyll" || dialect.generator === "eleventy")

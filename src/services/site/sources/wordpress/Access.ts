@@ -1,7 +1,9 @@
 /** What in an export suggests that WordPress showed a post, or a part of it, to some readers only. */
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
+import { readArguments } from "../markdown/Shortcodes.ts"
 import { isSwitchedOn, mayRestrict, restricts, soundsRestricting } from "../Restrictions.ts"
+import { isKnownShortcode } from "./Body.ts"
 import { children, type Node, text } from "./Wxr.ts"
 
 /** The values in an array as PHP serializes it, where keys and values take turns. */
@@ -85,4 +87,24 @@ export const blockHolds = (content: string): Set<string> => {
     if (!isEmpty) open.push(name)
   }
   return holds
+}
+
+// Doubled brackets are how a writer shows a shortcode.
+const shortcode = /(?<!\[)\[([a-zA-Z][\w-]*)((?:[\s=/][^[\]]{0,2000})?)\]/g
+const code = /<(pre|code)[\s>][^]*?(?:<\/\1>|$)|\[(code|sourcecode)[\s\]][^]*?(?:\[\/\2\]|$)/g
+
+export const shortcodeHolds = (content: string): Array<string> => {
+  if (!content.includes("[")) return []
+  const closed = new Set(content.matchAll(/\[\/([\w-]+)\]/g).map(([, name]) => name))
+  const inProse = content
+    .replace(code, "")
+    .matchAll(shortcode)
+    .filter(([, name = "", rest = ""]) => {
+      if (closed.has(name)) return !isKnownShortcode(name) && mayRestrict(name, readArguments(rest), true)
+      // "[members agreed]" and "[Private]" are prose.
+      return (/[_=]/.test(name + rest) || (rest === "" && /^[a-z]/.test(name))) && soundsRestricting(name)
+    })
+  // WordPress runs shortcodes inside code too, but other brackets are common there.
+  const anywhere = content.matchAll(shortcode).filter(([, name = ""]) => closed.has(name) && soundsRestricting(name))
+  return [...inProse, ...anywhere].map(([, name]) => `Its shortcode [${name}] may restrict who reads it.`)
 }

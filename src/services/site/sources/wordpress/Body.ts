@@ -3,7 +3,6 @@ import { type ChildNode, Element, isText, Text } from "domhandler"
 import { DomUtils } from "htmlparser2"
 import { escapeHtml, isBlank, htmlToMarkdown, isBlock, playerFor } from "../HtmlToMarkdown.ts"
 import { readArguments } from "../markdown/Shortcodes.ts"
-import { mayRestrict } from "../Restrictions.ts"
 
 export interface Picture {
   readonly url: string
@@ -15,7 +14,6 @@ export interface Surroundings {
   /** The pictures with these ids or, given none, those attached to the post. */
   gallery(ids: ReadonlyArray<string> | undefined): ReadonlyArray<Picture>
   note(reason: string): void
-  hold(reason: string): void
 }
 
 type Arguments = ReturnType<typeof readArguments>
@@ -72,8 +70,10 @@ const shortcodes = new Map<string, Shortcode>(
   } satisfies Record<string, Shortcode>),
 )
 
+export const isKnownShortcode = (name: string): boolean => shortcodes.has(name)
+
 // Code is matched first so that it is passed over. Doubled brackets are how a writer shows a shortcode.
-const shortcode = /<(pre|code)[\s>][^]*?(?:<\/\1>|$)|\[(\[?)([a-zA-Z][\w-]*)((?:[\s=/][^[\]]{0,2000})?)\](\]?)/g
+const shortcode = /<(pre|code)[\s>][^]*?(?:<\/\1>|$)|\[(\[?)([a-z][\w-]*)((?:[\s=/][^[\]]{0,2000})?)\](\]?)/g
 
 const runShortcodes = (html: string, post: Surroundings): string => {
   const closed = new Set(html.matchAll(/\[\/([\w-]+)\]/g).map(([, name]) => name))
@@ -84,8 +84,7 @@ const runShortcodes = (html: string, post: Surroundings): string => {
     const after = found.index + whole.length
     const run = shortcodes.get(name)
     // "[sic]" and "[see below]" are prose.
-    const looksLikeOne =
-      run !== undefined || closed.has(name) || (/^[a-z]/.test(name) ? /[_=-]/ : /_|=/).test(name + rest)
+    const looksLikeOne = run !== undefined || closed.has(name) || /[_=-]/.test(name + rest)
     const next = run === undefined ? -1 : html.indexOf(`[${name}`, after)
     const close =
       run === undefined || !closed.has(name) ? -1 : html.slice(after, next < 0 ? undefined : next).indexOf(`[/${name}]`)
@@ -95,14 +94,6 @@ const runShortcodes = (html: string, post: Surroundings): string => {
       : run?.(readArguments(rest), html.slice(after, after + Math.max(close, 0)), post)
     if (!output) {
       if (looksLikeOne) post.note(`The shortcode [${name}] is not known, and stays as text.`)
-      // Without a closing tag, a few words in brackets are prose, whatever the first of them is.
-      const encloses = closed.has(name)
-      if (
-        run === undefined &&
-        (looksLikeOne || rest === "") &&
-        mayRestrict(name, encloses ? readArguments(rest) : {}, encloses)
-      )
-        post.hold(`Its shortcode [${name}] may restrict who reads it.`)
       continue
     }
     result += html.slice(from, found.index) + output

@@ -21,7 +21,7 @@ import {
 import { decodePath, OldSite, rewriteLinks, splitLink } from "../Links.ts"
 import { expiryNote, hiddenHtml } from "../Restrictions.ts"
 import { type ArchivedFile, kept } from "../Streams.ts"
-import { blockHolds } from "./Access.ts"
+import { blockHolds, shortcodeHolds } from "./Access.ts"
 import { bodyToMarkdown } from "./Body.ts"
 import {
   type Attachment,
@@ -142,11 +142,15 @@ const makePostReader = (survey: Survey, links: ReturnType<typeof makeLinks>, now
       return url === written ? undefined : url
     }
     const content = text(item, "content:encoded")
-    const holds = new Set([...inheritedHolds(survey, item), ...blockHolds(content), ...hiddenHtml(content)])
+    const holds = new Set([
+      ...inheritedHolds(survey, item),
+      ...blockHolds(content),
+      ...shortcodeHolds(content),
+      ...hiddenHtml(content),
+    ])
     const body = bodyToMarkdown(content, {
       gallery: (ids) => gallery(id, ids),
       note: (reason) => notes.add(reason),
-      hold: (reason) => holds.add(reason),
     })
     // PublishPress Future, once called Post Expirator, keeps the time in seconds.
     const expiry = Number(meta(item, "_expiration-date")[0]) * 1000

@@ -1,0 +1,176 @@
+/** What WordPress and Ghost showed to some readers only. */
+import { describe, expect, it } from "vitest"
+import { bytesOf, read, wxr, wxrItem, wxrMeta } from "./read.ts"
+
+const readXml = (...nodes) => read(bytesOf(wxr(...nodes)))
+const block = (name, settings = "", inside = "<p>Medlar.</p>") =>
+  `<!-- wp:${name} ${settings && `${settings} `}-->${inside}<!-- /wp:${name} -->`
+
+describe("WordPress", () => {
+  const withMeta = async (key, value) => (await readXml(wxrItem(1, {}, wxrMeta({ [key]: value })))).entries[0]
+  const withContent = async (content) => (await readXml(wxrItem(1, { content }))).entries[0]
+
+  it.each([
+    ["_jetpack_newsletter_access", "paid_subscribers"],
+    ["_jetpack_memberships_contains_paid_content", "1"],
+    ["_members_access_role", "editor"],
+    ["rcp_subscription_level", 'a:1:{i:0;s:1:"2";}'],
+    ["_is_paid", "1"],
+    ["_wpmem_block", "1"],
+    ["s2member_ccaps_req", "music"],
+    ["patreon-level", "5"],
+    ["pms-content-restrict-user-status", "loggedin"],
+    ["groups-read", "3"],
+    ["um_content_restriction", 'a:2:{s:26:"_um_custom_access_settings";b:1;s:14:"_um_accessible";i:2;}'],
+    ["_elementor_data", '[{"settings":{"e_display_conditions":["x"]}}]'],
+    ["acme_requiresLogin", "yes"],
+    ["is_public", "0"],
+  ])("holds a post whose %s is %s", async (key, value) => {
+    expect(await withMeta(key, value)).toMatchObject({ isPublic: false, held: expect.stringContaining(key) })
+  })
+
+  it.each([
+    ["_jetpack_newsletter_access", "everybody"],
+    ["_jetpack_newsletter_tier_id", "0"],
+    ["_jetpack_memberships_contains_paid_content", ""],
+    ["_jetpack_dont_email_post_to_subs", "1"],
+    ["um_content_restriction", 'a:2:{s:26:"_um_custom_access_settings";b:0;s:14:"_um_accessible";i:0;}'],
+    ["_wc_memberships_force_public", "yes"],
+    ["_genesis_hide_title", "1"],
+    ["_edit_lock", "1700000000:1"],
+    ["_yoast_wpseo_title", "Members"],
+  ])("publishes a post whose %s is '%s'", async (key, value) => {
+    expect((await withMeta(key, value)).isPublic).toBe(true)
+  })
+
+  it.each([
+    "<p>Free.</p><!-- wp:jetpack/paywall /--><p>Medlar.</p>",
+    block("premium-content/container", "", block("premium-content/subscriber-view")),
+    block("pmpro/membership", '{"levels":["1"]}'),
+    block("acme/vault", "", block("paragraph")),
+    block("paragraph", '{"metadata":{"blockVisibility":false}}'),
+    block("group", '{"blockVisibility":{"controlSets":[{"id":1,"enable":true,"controls":{"userRole":{}}}]}}'),
+    block("paragraph", '{"editorskit":{"loggedout":false}}'),
+    block("paragraph", '{"acmeLoggedInOnly":true}'),
+    "[restrict level=2]Medlar.[/restrict]",
+    "[s2If is_user_logged_in()]Medlar.[/s2If]",
+    "[MM_Member_Decision isMember='true']Medlar.[/MM_Member_Decision]",
+    "[vault]Medlar.[/vault]",
+    "Free.\n\n[paywall]\n\nMedlar.",
+    '[vc_row disable_element="yes"]Medlar.[/vc_row]',
+    '[et_pb_text disabled="on"]Medlar.[/et_pb_text]',
+    "[su_box][members]Medlar.[/members][/su_box]",
+    '[caption]<img src="a.png"> [private]Medlar.[/private][/caption]',
+    '<div style="display: none">Medlar.</div>',
+    "<pre>[restrict]Medlar.[/restrict]</pre>",
+    "[level_content]Medlar.[/level_content]",
+    "<p hidden>Medlar.</p>",
+  ])("holds %s", async (content) => {
+    expect(await withContent(content)).toMatchObject({ isPublic: false, held: expect.any(String) })
+  })
+
+  it.each([
+    block("kadence/rowlayout", "", block("kadence/column", "", block("paragraph"))),
+    block("jetpack/tiled-gallery"),
+    "<p>Text.</p><!-- wp:jetpack/subscriptions /-->",
+    block("group", '{"templateLock":"all","lock":{"move":true},"metadata":{"name":"Hidden gems"}}'),
+    '[vc_row][vc_column hide_on_mobile="yes"]Text.[/vc_column][/vc_row]',
+    "[contact-form id=1] [jetpack_subscription_form] [sic] [members of the board agreed]",
+    "[[restrict]a[/restrict]] <code>[vault]a[/vault] b[private]</code>",
+    '<span aria-hidden="true" class="a hidden b">*</span>',
+  ])("publishes %s", async (content) => expect((await withContent(content)).isPublic).toBe(true))
+
+  it("passes a restriction on to children, and to the posts of a category and its subcategories", async () => {
+    const category = (slug, parent, extra = "") =>
+      `<wp:category><wp:category_nicename>${slug}</wp:category_nicename><wp:category_parent>${parent}</wp:category_parent>${extra}</wp:category>`
+    const { entries } = await readXml(
+      category(
+        "club",
+        "",
+        wxrMeta({ rcp_restricted_meta: 'a:1:{s:9:"paid_only";b:1;}' }).replaceAll("postmeta", "termmeta"),
+      ),
+      category("minutes", "club"),
+      wxrItem(1, { post_type: "page", post_parent: 2 }),
+      wxrItem(2, { post_type: "page" }, wxrMeta({ _members_access_role: "editor" })),
+      wxrItem(3, {}, '<category domain="category" nicename="minutes">Minutes</category>'),
+      wxrItem(4),
+    )
+    expect(entries.map(({ isPublic }) => isPublic)).toEqual([false, false, false, true])
+  })
+
+  it.each([
+    wxrItem(2, { post_type: "memberpressrule" }),
+    wxrItem(2, { post_type: "page", content: "[pmpro_account]" }),
+  ])("holds all of a site whose membership rules are not in the export", async (sign) =>
+    expect((await readXml(wxrItem(1), sign)).entries[0].held).toContain("membership plugin"),
+  )
+
+  it("does not hold a draft, which no group may publish", async () => {
+    const [entry] = (await readXml(wxrItem(1, { status: "draft", content: "[paywall]" }))).entries
+    expect([entry.isPublic, entry.held]).toEqual([false, undefined])
+  })
+
+  it("leaves behind a hidden post's file that no text links to", async () => {
+    const file = (id, post_parent) =>
+      wxrItem(id, { post_type: "attachment", post_parent, attachment_url: `https://old.example/${id}.pdf` })
+    const { media, leftOut } = await readXml(file(8, 1), file(9, 2), wxrItem(1, { status: "private" }), wxrItem(2))
+    expect(media.map(({ key }) => key)).toEqual(["old.example/9.pdf"])
+    expect(leftOut.at(-1)).toContain("8.pdf: The file was not copied")
+  })
+
+  it("reports a time at which a post was to expire", async () => {
+    const { entries, leftOut } = await readXml(
+      wxrItem(1, {}, wxrMeta({ "_expiration-date": Date.UTC(2099, 0) / 1000 })),
+    )
+    expect([entries[0].isPublic, leftOut]).toEqual([true, [expect.stringMatching(/expire.*2099-01-01/)]])
+  })
+})
+
+describe("Ghost", () => {
+  const one = async (values, tables = {}) => {
+    const post = { id: "a", slug: "a", title: "A", html: "<p>Text.</p>", status: "published", ...values }
+    return (await read(bytesOf(JSON.stringify({ data: { posts: [post], ...tables } })))).entries[0]
+  }
+  const gated = (rule) => `<!--kg-gated-block:begin ${rule} --><p>Medlar.</p><!--kg-gated-block:end-->`
+  const lexical = (card) => JSON.stringify({ root: { children: [{ type: "html", html: "<p>Medlar.</p>", ...card }] } })
+  const mobiledoc = JSON.stringify({ cards: [["email", { html: "<p>Medlar.</p>" }]] })
+  const plain = { html: null, plaintext: "Text. Medlar." }
+
+  it.each([
+    { visibility: "tiers" },
+    { html: gated('nonMember:false memberSegment:"status:free"') },
+    { html: gated("somethingNew:1") },
+    { html: '<div data-gh-segment="status:-free">Medlar.</div>' },
+    { ...plain, lexical: lexical({ visibility: { web: { nonMember: false, memberSegment: "status:-free" } } }) },
+    { html: "<p>Medlar.</p>", lexical: lexical({ visibility: { showOnWeb: false, showOnEmail: true } }) },
+    { ...plain, mobiledoc },
+  ])("holds %j", async (values) =>
+    expect(await one(values)).toMatchObject({ isPublic: false, held: expect.any(String) }),
+  )
+
+  it.each([
+    { html: gated('nonMember:true memberSegment:""') },
+    { lexical: lexical({ type: "email" }) },
+    { mobiledoc },
+    { html: '<div class="kg-signup-card" data-lexical-signup-form style="display: none;"><h2>Join</h2></div>' },
+  ])("publishes %j", async (values) => expect((await one(values)).isPublic).toBe(true))
+
+  it("makes a draft of a post for email only, whatever its status", async () => {
+    for (const status of ["scheduled", "published"]) {
+      const entry = await one({ status }, { posts_meta: [{ post_id: "a", email_only: 1 }] })
+      expect([entry.isPublic, entry.held]).toEqual([false, undefined])
+    }
+  })
+
+  it("goes by the site's default visibility, and leaves out an internal tag of any name", async () => {
+    const entry = await one(
+      {},
+      {
+        settings: [{ key: "default_content_visibility", value: "paid" }],
+        tags: [{ id: 1, name: "Sponsor", visibility: "internal" }],
+        posts_tags: [{ post_id: "a", tag_id: 1 }],
+      },
+    )
+    expect(entry).toMatchObject({ held: 'Its visibility was "paid".', terms: [] })
+  })
+})
