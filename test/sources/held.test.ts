@@ -129,7 +129,9 @@ siteTest("publishes a group the same whichever call loses its reply", function* 
       return { ...outcome, hits: yield* found("medlar") }
     })
   let calls = 0
-  const clean = yield* outcomeAfter(() => void calls++)
+  const clean = yield* outcomeAfter(() => {
+    calls++
+  })
   expect([clean.published, clean.skipped.length, calls > 10]).toEqual([1, 1, true])
   for (let at = 0; at < calls; at++)
     expect(yield* outcomeAfter((_, index) => (index === at ? "lose-reply" : undefined)), `call ${at}`).toEqual(clean)

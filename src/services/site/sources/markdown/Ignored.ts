@@ -179,7 +179,7 @@ const jekyll = (site: Site): Array<Rule> => {
   const isPost = (path: string) => /(?:^|\/)_posts\//.test(root + path)
   const isDated = (path: string) => /(?:^|\/)\d{2,4}-\d\d?-\d\d?-[^/]*$/.test(path)
   // Other generators have a folder of that name too, and no dates in it.
-  const isJekyll = paths.some((path) => /^_config\./.test(path) || (isPost(path) && isDated(path)))
+  const isJekyll = paths.some((path) => path.startsWith("_config.") || (isPost(path) && isDated(path)))
   const hasPages = isIncluded("_pages/") || table(config.value("collections")).value("pages") !== undefined
   return [
     { matches: (path) => !path.startsWith(source), reason: "It is outside Jekyll's source folder" },
