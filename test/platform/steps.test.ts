@@ -210,7 +210,7 @@ describe("a body", () => {
         )
     })
     assert.deepEqual([finished.status, done], ["complete", ["a", "b"]])
-    assert.equal(engine.instances.get(finished.instanceId).lives, 3)
+    assert.equal(engine.instances.get(finished.instanceId).executions, 3)
   })
 
   test("may go on after a step that failed, or end as skipped", function* ({ run }) {

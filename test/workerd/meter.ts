@@ -71,7 +71,7 @@ export const request = async (path: string, json?: unknown, method = json ? "POS
 const countingEngine = StepEngine.of({
   do: (_name, _settings, attempt) => (count("steps"), Effect.orDie(attempt)),
   sleep: () => Effect.die("A publish does not sleep."),
-  moment: Effect.never,
+  recordingDelay: Effect.never,
 })
 
 /** The clock stands still, since a run that takes over a second records more of its steps. */

@@ -54,8 +54,8 @@ export const workflowClass = <R>(
   if (workflow === undefined) throw new Error(`The list of Workflows has none named ${name}.`)
   return class extends WorkflowEntrypoint {
     override async run(event: WorkflowEvent<unknown>, step: WorkflowStep): Promise<void> {
-      const life = Effect.provideService(workflow.execute(event.payload), StepEngine, makeStepEngine(step))
-      const exit = await Effect.runPromiseExitWith(services())(life)
+      const execution = Effect.provideService(workflow.execute(event.payload), StepEngine, makeStepEngine(step))
+      const exit = await Effect.runPromiseExitWith(services())(execution)
       if (Exit.isSuccess(exit)) return
       const error = Cause.squash(exit.cause)
       throw error instanceof EngineSignal ? error.cause : error

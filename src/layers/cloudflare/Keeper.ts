@@ -3,49 +3,49 @@ import { DurableObject, waitUntil } from "cloudflare:workers"
 import type * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { Keeper, type Rota } from "../../services/platform/Keeper.ts"
+import { Keeper, type DueTimes } from "../../services/platform/Keeper.ts"
 import { StorageError } from "../../services/platform/StorageError.ts"
 
 export interface KeeperObject extends DurableObject {
   arm(): Promise<void>
-  wake(duty: string, at: number): Promise<void>
+  wake(task: string, at: number): Promise<void>
 }
 
-const rotaKey = "rota.v1"
+const dueTimesKey = "rota.v1"
 
 // The runtime gives up on an alarm that dies six times. Setting the next one first means that there always is one.
 const recoveryMs = 30_000
 
 export const keeperClass = <R>(
-  round: (rota: Rota) => Effect.Effect<void, never, NoInfer<R>>,
+  round: (dueTimes: DueTimes) => Effect.Effect<void, never, NoInfer<R>>,
   services: () => Context.Context<R>,
 ): new (state: DurableObjectState, env: Cloudflare.Env) => KeeperObject =>
   class extends DurableObject {
-    readonly #rota: Rota = this.ctx.storage.kv.get<Rota>(rotaKey) ?? new Map()
+    readonly #dueTimes: DueTimes = this.ctx.storage.kv.get<DueTimes>(dueTimesKey) ?? new Map()
 
-    /** A new isolate may bring new duties, or follow a restart. An alarm that is stored but overdue is set afresh too. */
+    /** A new isolate may bring new tasks, or follow a restart. An alarm that is stored but overdue is set afresh too. */
     arm(): Promise<void> {
       return this.ctx.storage.setAlarm(Date.now())
     }
 
-    async wake(duty: string, at: number): Promise<void> {
-      if (at >= (this.#rota.get(duty) ?? Infinity)) return
-      this.#rota.set(duty, at)
+    async wake(task: string, at: number): Promise<void> {
+      if (at >= (this.#dueTimes.get(task) ?? Infinity)) return
+      this.#dueTimes.set(task, at)
       await this.#save()
     }
 
     override async alarm(): Promise<void> {
       await this.ctx.storage.setAlarm(Date.now() + recoveryMs)
-      await Effect.runPromiseWith(services())(round(this.#rota))
+      await Effect.runPromiseWith(services())(round(this.#dueTimes))
       await this.#save()
     }
 
     #save(): Promise<void> {
-      this.ctx.storage.kv.put(rotaKey, this.#rota)
-      return this.#ringBy(Math.min(Date.now() + recoveryMs, ...this.#rota.values()))
+      this.ctx.storage.kv.put(dueTimesKey, this.#dueTimes)
+      return this.#alarmBy(Math.min(Date.now() + recoveryMs, ...this.#dueTimes.values()))
     }
 
-    async #ringBy(time: number): Promise<void> {
+    async #alarmBy(time: number): Promise<void> {
       const next = Math.max(time, Date.now())
       if (next < ((await this.ctx.storage.getAlarm()) ?? Infinity)) await this.ctx.storage.setAlarm(next)
     }
@@ -70,9 +70,9 @@ export const armOnce = (namespace: DurableObjectNamespace<KeeperObject>): (() =>
 
 export const layer = (namespace: DurableObjectNamespace<KeeperObject>): Layer.Layer<Keeper> =>
   Layer.succeed(Keeper, {
-    wake: (duty, at) =>
+    wake: (task, at) =>
       Effect.tryPromise({
-        try: () => stubOf(namespace).wake(duty, at ?? Date.now()),
+        try: () => stubOf(namespace).wake(task, at ?? Date.now()),
         catch: (cause) => new StorageError({ store: "object", cause }),
       }),
   })

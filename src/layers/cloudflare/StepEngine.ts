@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import {
   EngineSignal,
-  momentMs,
+  recordingDelayMs,
   StepEngine,
   StepFailed,
   type StepSettings,
@@ -22,7 +22,10 @@ const toConfig = ({ timeoutMs, retryDelaysMs: delays }: StepSettings): WorkflowS
   }
 }
 
-/** Only an error's message is sure to survive the engine. Whatever is not known as a step's failure is the engine's. */
+/**
+ * The engine keeps only an error's message, so a step's own failure is recognised by its prefix. Any error but that or a
+ * timeout is the engine pausing or ending the instance.
+ */
 const classify = (step: string, cause: unknown): StepFailed | EngineSignal => {
   const message = cause instanceof Error ? cause.message : ""
   const start = message.indexOf(failurePrefix)
@@ -45,7 +48,7 @@ export const makeStepEngine = (step: WorkflowStep): StepEngine["Service"] =>
           }),
         catch: (cause) => classify(name, cause),
       }),
-    moment: Effect.sleep(momentMs),
+    recordingDelay: Effect.sleep(recordingDelayMs),
     sleep: (name, durationMs) =>
       Effect.tryPromise({ try: () => step.sleep(name, durationMs), catch: (cause) => new EngineSignal({ cause }) }),
   })

@@ -26,7 +26,7 @@ export interface Instance extends SavedInstance {
   status: "running" | "complete" | "errored" | "terminated" | "lost"
   error?: string
   /** How often its body has started from the top. */
-  lives: number
+  executions: number
 }
 
 export class Engine extends Context.Service<
@@ -34,7 +34,7 @@ export class Engine extends Context.Service<
   {
     /** Waits until every instance has ended or sleeps. A TestClock is moved past retry delays, but not past sleeps. */
     readonly settle: Effect.Effect<void>
-    /** Moves the clock on, and lets each sleeper that wakes on the way finish what it does then. */
+    /** Moves the clock on, and lets each instance that wakes on the way finish what it does then. */
     advance(duration: Duration.Input): Effect.Effect<void>
     /** Moves the clock on until the run has ended. Dies if only the keeper could still end it. */
     finish(runId: string): Effect.Effect<Run, never, Runs>
@@ -93,7 +93,7 @@ const make = Effect.gen(function* () {
   const admit = makeAdmission(clock)
 
   const live = Effect.fnUntraced(function* (instance: Instance, execute: Execute) {
-    for (let subrequests = 0; instance.status === "running"; instance.lives++) {
+    for (let subrequests = 0; instance.status === "running"; instance.executions++) {
       const invocation = { ...Seam.makeInvocation(), subrequests }
       const host = { invocation, scope, clock, wait: timers.wait, replaysEveryStep: () => replaysEveryStep }
       const exit = yield* Effect.exit(execute(instance.payload, makeStepEngine(instance.journal, host), invocation))
@@ -109,7 +109,7 @@ const make = Effect.gen(function* () {
   const launch = (saved: SavedInstance): void => {
     const execute = hosted.get(saved.workflow)
     if (execute === undefined) throw new Error(`No Workflow named ${saved.workflow} is hosted.`)
-    const instance: Instance = { ...structuredClone(saved), status: "running", lives: 0 }
+    const instance: Instance = { ...structuredClone(saved), status: "running", executions: 0 }
     const id = instanceId(saved.payload)
     instances.set(id, instance)
     liveInstances++

@@ -1,4 +1,4 @@
-/** The engine's side of one instance: what it remembers between lives, and how it runs steps against that. */
+/** The engine's side of one instance: what it remembers between executions of the body, and how it runs steps against that. */
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
@@ -9,7 +9,7 @@ import { workflows as limits } from "../../services/platform/Limits.ts"
 import {
   AttemptFailed,
   EngineSignal,
-  momentMs,
+  recordingDelayMs,
   StepEngine,
   StepFailed,
   type StepSettings,
@@ -24,7 +24,7 @@ export interface Journal {
   readonly sleeps: Record<string, number>
 }
 
-/** The signal that ends a life and asks for the next. */
+/** The signal that ends this execution of the body and asks for a replay. */
 export const hibernation = new Error("The instance hibernates.")
 
 export interface Host {
@@ -100,7 +100,7 @@ export const makeStepEngine = (journal: Journal, host: Host): StepEngine["Servic
       }
       return entry.value ?? (yield* new StepFailed({ step: name, reason: entry.error ?? "" }))
     }),
-    moment: host.clock.sleep(Duration.millis(momentMs)),
+    recordingDelay: host.clock.sleep(Duration.millis(recordingDelayMs)),
     sleep: Effect.fnUntraced(function* (name, durationMs) {
       if (durationMs > limits.maxSleepMs) return yield* signal(new Error("A sleep may last 365 days at most."))
       const now = host.clock.currentTimeMillisUnsafe()

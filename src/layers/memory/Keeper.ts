@@ -6,18 +6,18 @@ import { Keeper } from "../../services/platform/Keeper.ts"
 import { StorageError } from "../../services/platform/StorageError.ts"
 import * as Seam from "./Seam.ts"
 
-/** The earliest turn asked for each duty. No alarm rings in memory: a test gives a duty its turn with `duty.run`. */
+/** The earliest time asked for each task. No alarm fires in memory: a test runs a task itself, with `task.run`. */
 export class KeeperWakes extends Context.Service<KeeperWakes, Map<string, number>>()("pawl/memory/KeeperWakes") {}
 
 const make = Effect.map(Seam.Seam, (seam) => {
   const wakes = new Map<string, number>()
   return Context.make(Keeper, {
-    wake: (duty, at) =>
+    wake: (task, at) =>
       Effect.flatMap(Clock.currentTimeMillis, (now) =>
         Effect.tryPromise({
           try: () =>
-            seam.through({ target: "keeper", operation: "wake", detail: duty }, () => {
-              wakes.set(duty, Math.min(at ?? now, wakes.get(duty) ?? Infinity))
+            seam.through({ target: "keeper", operation: "wake", detail: task }, () => {
+              wakes.set(task, Math.min(at ?? now, wakes.get(task) ?? Infinity))
             }),
           catch: (cause) => new StorageError({ store: "object", cause }),
         }),

@@ -20,7 +20,7 @@ export interface Call {
 export type Fault = Failure | Promise<Failure | void>
 type Failure = "fail" | "lose-reply" | "crash"
 
-/** A request, or one life of a Workflow instance: what a crash ends, and what Cloudflare counts calls against. */
+/** A request, or one execution of a Workflow instance: what a crash ends, and what Cloudflare counts calls against. */
 export interface Invocation {
   crashed: boolean
   subrequests: number

@@ -5,23 +5,23 @@ import * as Effect from "effect/Effect"
 import type { TestClock } from "effect/testing/TestClock"
 
 interface Timer {
-  /** `nap`: a short sleep inside a step, such as the wait for a busy key. */
-  readonly kind: "retry" | "sleep" | "nap"
+  /** `pause`: a short sleep inside a step, such as the wait for a busy key. */
+  readonly kind: "retry" | "sleep" | "pause"
   readonly until: number
 }
 
 export interface Timers {
   readonly wait: (kind: Timer["kind"], until: number) => Effect.Effect<void>
-  /** The clock for steps, whose naps are known here. */
+  /** The clock for steps, whose pauses are known here. */
   readonly stepClock: Clock.Clock
-  /** Waits until every instance has ended or sleeps, skipping over retry delays and naps. */
+  /** Waits until every instance has ended or sleeps, skipping over retry delays and pauses. */
   readonly settle: Effect.Effect<void>
   /** Settles, then jumps to the end of the next sleep. False if no sleep ends by `limit`. */
   wakeNext(limit: number): Effect.Effect<boolean>
   moveTo(time: number): Effect.Effect<void>
 }
 
-const longestNapMs = 5000
+const longestPauseMs = 5000
 
 const nextTurn = Effect.callback<void>((resume) => void setImmediate(() => resume(Effect.void)))
 
@@ -36,7 +36,7 @@ export const makeTimers = (clock: Clock.Clock, liveInstances: () => number): Tim
     liveInstances() >
     timers
       .values()
-      .filter(({ kind, until }) => kind !== "nap" && until > now())
+      .filter(({ kind, until }) => kind !== "pause" && until > now())
       .toArray().length
 
   const wait: Timers["wait"] = (kind, until) =>
@@ -59,7 +59,7 @@ export const makeTimers = (clock: Clock.Clock, liveInstances: () => number): Tim
     // Instances are created in the background, so one quiet turn of the event loop proves nothing.
     for (let quietTurns = 0; quietTurns < 3;) {
       yield* nextTurn
-      const skippable = busy() ? earliest("nap") : earliest("retry")
+      const skippable = busy() ? earliest("pause") : earliest("retry")
       quietTurns = busy() || skippable < Infinity ? 0 : quietTurns + 1
       if (skippable < Infinity) yield* moveTo(Math.min(skippable, earliest("sleep", "retry")))
     }
@@ -72,8 +72,8 @@ export const makeTimers = (clock: Clock.Clock, liveInstances: () => number): Tim
     stepClock: Object.create(clock, {
       sleep: {
         value: (duration: Duration.Duration) =>
-          Duration.toMillis(duration) <= longestNapMs
-            ? Effect.suspend(() => wait("nap", now() + Duration.toMillis(duration)))
+          Duration.toMillis(duration) <= longestPauseMs
+            ? Effect.suspend(() => wait("pause", now() + Duration.toMillis(duration)))
             : clock.sleep(duration),
       },
     }),

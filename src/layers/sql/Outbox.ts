@@ -40,7 +40,7 @@ const make = Effect.gen(function* () {
     sql`id = ${payload.runId} AND attempt = ${payload.attempt} AND ${unfinished}`
 
   return Outbox.of({
-    // Sorting all that is due would read the whole of a backlog on every turn.
+    // Sorting all that is due would read the whole of a backlog on every call.
     due: (limit) =>
       atNow((now) => {
         const oldest = ["queued", "running", "waiting"].map(
@@ -62,7 +62,7 @@ const make = Effect.gen(function* () {
       ).pipe(Effect.flatMap(launch)),
     abandon: (run, error) =>
       atNow((now) => db.all(sql`UPDATE runs SET ${Rows.failed(sql, error, now)} WHERE ${sameAttempt(run)}`)),
-    // A loop's params are the time at which it began: it owes no night before that.
+    // A loop's params are the time at which it began: it starts no run for an earlier night.
     startLoop: (workflow) =>
       atNow((now) =>
         db.all(sql<Rows.PayloadRow>`

@@ -25,7 +25,7 @@ export const layer: Layer.Layer<RunHealth, never, Database> = Layer.effect(
           runsWhere(sql`status IN ('queued', 'running') AND changed_at < iif(status = 'queued', ${queuedBefore}, ${silentSince})
             AND (status = 'queued' OR NOT EXISTS (
               SELECT 1 FROM run_steps WHERE run_number = number AND run_steps.changed_at >= ${silentSince}))`),
-          // The keeper puts an overdue run's next check off by minutes at most, so the index skips the real sleepers.
+          // The keeper puts an overdue run's next check off by minutes at most, so the index skips runs that are rightly asleep.
           runsWhere(sql`status = 'waiting' AND due_at < ${dueBefore + hourMs} AND wake_at < ${dueBefore}`),
           runsWhere(sql`status = 'failed' AND changed_at > ${failedAfter} ORDER BY number DESC`),
           sql`SELECT 1 FROM runs WHERE ${sql.literal(Rows.unfinished)} AND due_at < ${dueBefore} LIMIT 1`,

@@ -1,6 +1,6 @@
 /**
  * A loop does none of its Workflow's work. It starts each night's work as a run of its own, so a bad night cannot end
- * it, and the run's id names the day, so no night doubles.
+ * it, and the run's id names the day, so no night runs twice.
  */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"

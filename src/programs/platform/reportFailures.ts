@@ -8,7 +8,7 @@ import type { Duty } from "../../services/platform/Keeper.ts"
 import { Outbox, type UnreportedFailure } from "../../services/platform/Outbox.ts"
 import { nextRetryAt } from "./retryBudget.ts"
 
-const alertsPerTurn = 6
+const alertsPerBatch = 6
 /** The last attempt comes about 34 hours after the failure. */
 const backoff = Schedule.exponential("1 minute").pipe(Schedule.upTo({ times: 11 }))
 
@@ -35,8 +35,8 @@ export const reportFailures = {
   name: "failures",
   every: "30 seconds",
   run: Effect.gen(function* () {
-    const failures = yield* (yield* Outbox).unreported(alertsPerTurn)
+    const failures = yield* (yield* Outbox).unreported(alertsPerBatch)
     yield* Effect.forEach(failures, report, { concurrency: "unbounded", discard: true })
-    return failures.length === alertsPerTurn ? (yield* Clock.currentTimeMillis) + 5000 : undefined
+    return failures.length === alertsPerBatch ? (yield* Clock.currentTimeMillis) + 5000 : undefined
   }),
 } satisfies Duty<Outbox | FailureAlerts>

@@ -1,4 +1,4 @@
-/** The one bridge between Effect steps and the engine, for one life of one instance. */
+/** Runs a Workflow's Effect steps on the engine. */
 import type * as Context from "effect/Context"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
@@ -20,17 +20,18 @@ export type Halt =
   | { readonly _tag: "Superseded" | "HandedOver" }
   | { readonly _tag: "Abandoned"; readonly error: string }
 
-export interface Life {
+/** One pass through the body. The engine starts another, from the top, each time it resumes the instance. */
+export interface Execution {
   halt: Halt | undefined
   /** Set while the clean-up runs. */
   failure: string | undefined
   readonly recorder: Recorder
 }
 
-// A hundredth of the limit on steps, which leaves each step ten thousand subrequests.
+// An instance may make a million subrequests, so this allows each step ten thousand.
 const stepsBeforeHandOver = 100
 
-// Lets the bridge's timeout, which can interrupt the work and say so, come before the engine's.
+// Our timeout must fire before the engine's, because only ours interrupts the work.
 const engineTimeoutMarginMs = 10_000
 
 export const settingsFor = (plan: Pick<StepPlan<unknown, unknown>, "retry" | "timeout">): Effect.Effect<StepSettings> =>
@@ -39,13 +40,13 @@ export const settingsFor = (plan: Pick<StepPlan<unknown, unknown>, "retry" | "ti
     timeoutMs: Duration.toMillis(plan.timeout ?? defaultTimeout) + engineTimeoutMarginMs,
   }))
 
-const halt = (life: Life, reason: Halt): Effect.Effect<never> =>
+const halt = (execution: Execution, reason: Halt): Effect.Effect<never> =>
   Effect.suspend(() => {
-    life.halt ??= reason
+    execution.halt ??= reason
     return Effect.interrupt
   })
 
-export const makeSteps = Effect.fnUntraced(function* (life: Life) {
+export const makeSteps = Effect.fnUntraced(function* (execution: Execution) {
   const engine = yield* StepEngine
   // Whoever implements a Workflow is asked for every service that its steps need.
   const services = (yield* Effect.context<never>()) as Context.Context<unknown>
@@ -54,8 +55,8 @@ export const makeSteps = Effect.fnUntraced(function* (life: Life) {
     plan: StepPlan<A, Expected>,
     work: Effect.Effect<unknown, unknown, unknown>,
   ): Effect.fn.Return<A, Expected | Skipped | StepFailed> {
-    if (life.halt) return yield* Effect.interrupt
-    const step = life.recorder.next(plan, life.failure)
+    if (execution.halt) return yield* Effect.interrupt
+    const step = execution.recorder.next(plan, execution.failure)
     const attempt = step
       .attempt((started) => attemptWork(plan, work, started))
       .pipe(
@@ -64,14 +65,14 @@ export const makeSteps = Effect.fnUntraced(function* (life: Life) {
         Effect.setContext(services),
       )
     const stored = yield* engine.do(plan.name, yield* settingsFor(plan), attempt).pipe(
-      Effect.catchTag("EngineSignal", (signal) => halt(life, signal)),
+      Effect.catchTag("EngineSignal", (signal) => halt(execution, signal)),
       Effect.tapError(({ reason }) => Effect.sync(() => step.fail(reason))),
     )
 
     // From here on a first run and a replay have the same text, and take the same path.
     const { kind, text } = readOutcome(stored)
-    if (kind === "superseded") return yield* halt(life, { _tag: "Superseded" })
-    if (kind === "abandoned") return yield* halt(life, { _tag: "Abandoned", error: text })
+    if (kind === "superseded") return yield* halt(execution, { _tag: "Superseded" })
+    if (kind === "abandoned") return yield* halt(execution, { _tag: "Abandoned", error: text })
     step.complete(stored)
     const what = `The outcome of the step "${plan.name}"`
     if (kind === "skipped") return yield* new Skipped({ reason: text })
@@ -83,11 +84,11 @@ export const makeSteps = Effect.fnUntraced(function* (life: Life) {
   return Steps.of({
     run,
     sleep: (name, durationMs) =>
-      Effect.suspend(() => (life.halt ? Effect.interrupt : engine.sleep(name, durationMs))).pipe(
-        Effect.catchTag("EngineSignal", (signal) => halt(life, signal)),
+      Effect.suspend(() => (execution.halt ? Effect.interrupt : engine.sleep(name, durationMs))).pipe(
+        Effect.catchTag("EngineSignal", (signal) => halt(execution, signal)),
       ),
     handOverIfLong: Effect.suspend(() =>
-      life.recorder.continuations() >= stepsBeforeHandOver ? halt(life, { _tag: "HandedOver" }) : Effect.void,
+      execution.recorder.continuations() >= stepsBeforeHandOver ? halt(execution, { _tag: "HandedOver" }) : Effect.void,
     ),
   })
 })

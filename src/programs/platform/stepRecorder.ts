@@ -1,7 +1,9 @@
 /**
- * Decides when one life of an instance writes its steps to D1. A write at the start of an attempt fences off earlier
- * attempts and finds what they left. A first attempt has none before it, so in a run that is brisk that write waits,
- * and most such runs write only their first step and their end.
+ * Decides when step progress is written to D1, between one start or replay of an instance and the next.
+ *
+ * An attempt normally begins with a write, which cuts off earlier attempts and reads the cursor that they saved. A first
+ * attempt has nothing to cut off or read, so that write is deferred until the step fails, writes or runs long. Most
+ * short runs therefore record only their first step and their end.
  */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
@@ -13,26 +15,27 @@ import type { Payload } from "../../services/platform/Workflow.ts"
 import { outcome, readOutcome } from "./stepAttempt.ts"
 
 export interface RecordedStep {
-  /** Gives the outcome of `work`, or one that makes it needless. */
+  /** Runs `work`, unless an earlier instance has finished the step or the run is over. */
   attempt<E, R>(work: (attempt: Attempt) => Effect.Effect<string, E, R>): Effect.Effect<string, E | StorageError, R>
   complete(stored: string): void
   fail(error: string): void
 }
 
 export interface Recorder {
-  /** Steps that continued another: the only kind of which a successor has fewer to take. */
+  /** Counts further chunks and waits of a step. A successor skips only these, so only they justify a hand-over. */
   continuations(): number
   unrecorded(): ReadonlyArray<StepEnd>
   /** `failure` is set for the steps of a clean-up. */
   next(plan: StepPlan<unknown, unknown>, failure: string | undefined): RecordedStep
-  /** An expected error that the body did not handle is its step's failure. */
-  blameLastStep(error: string): void
+  /** Marks the last step as failed if it raised a declared error that the body did not catch. */
+  failLastStep(error: string): void
 }
 
-// Together these bound what a replay, which cannot tell whether a write waited, has to write again.
+// A replay cannot tell which writes were deferred, and repeats all that may have been. These keep that batch small.
 const maxDeferredPosition = 12
 const maxDeferredLength = 64 * 1024
 
+// Nothing is deferred once the last write is this old, which bounds the work that a lost instance has to repeat.
 const maxRecordAgeMs = 1000
 
 interface State {
@@ -40,22 +43,23 @@ interface State {
   position: number
   continuations: number
   outcomeLength: number
+  /** Steps whose end may not be in D1 yet. */
   ended: ReadonlyArray<StepEnd>
-  /** This life began the run, so no step has a past. */
-  pristine: boolean
-  /** When this life last recorded the run as running. */
+  /** This execution began the run, so none of its steps has been attempted before. */
+  isFirstExecution: boolean
+  /** When this execution last recorded the run as running. */
   recordedAt: number
 }
 
 interface Services {
   readonly instance: Payload
   readonly log: RunLog["Service"]
-  readonly moment: Effect.Effect<void>
+  readonly recordingDelay: Effect.Effect<void>
   readonly now: () => number
 }
 
 const nextStep = (
-  { instance, log, moment, now }: Services,
+  { instance, log, recordingDelay, now }: Services,
   state: State,
   plan: StepPlan<unknown, unknown>,
   failure: string | undefined,
@@ -66,8 +70,8 @@ const nextStep = (
   const position = ++state.position
   if (plan.continues) state.continuations++
   const { ended } = state
-  const kept = plan.repeatable !== true && failure === undefined
-  const mayWait = kept && position <= maxDeferredPosition && state.outcomeLength <= maxDeferredLength
+  const keepsOutcome = plan.repeatable !== true && failure === undefined
+  const mayDefer = keepsOutcome && position <= maxDeferredPosition && state.outcomeLength <= maxDeferredLength
   let step: StepRecord = { name, occurrence, position, startedAt: now() }
   let attempts = 0
 
@@ -78,9 +82,11 @@ const nextStep = (
   return {
     attempt: Effect.fnUntraced(function* (work) {
       step = { ...step, startedAt: now() }
-      if (++attempts === 1 && mayWait && state.pristine && now() - state.recordedAt < maxRecordAgeMs) {
+      if (++attempts === 1 && mayDefer && state.isFirstExecution && now() - state.recordedAt < maxRecordAgeMs) {
         const deferred = log.deferStep(instance, { ...step, ended })
-        yield* Effect.forkChild(Effect.andThen(moment, Effect.ignore(deferred.record)), { startImmediately: true })
+        yield* Effect.forkChild(Effect.andThen(recordingDelay, Effect.ignore(deferred.record)), {
+          startImmediately: true,
+        })
         return yield* work(deferred)
       }
 
@@ -93,14 +99,14 @@ const nextStep = (
       if (started === undefined) return outcome("superseded")
       forgetEnded()
       state.recordedAt = wakeAt === undefined ? now() : -Infinity
-      if (position === 1 && attempts === 1) state.pristine = started.isFirst && instance.attempt === 1
+      if (position === 1 && attempts === 1) state.isFirstExecution = started.isFirst && instance.attempt === 1
       if (started.runError !== undefined && failure === undefined) return outcome("abandoned", started.runError)
       return started.outcome ?? (yield* work(started))
     }),
     complete: (stored) => {
-      if (!mayWait) forgetEnded()
+      if (!mayDefer) forgetEnded()
       state.outcomeLength += stored.length
-      end({ status: "complete", outcome: kept ? stored : undefined })
+      end({ status: "complete", outcome: keepsOutcome ? stored : undefined })
     },
     fail: (error) => end({ status: "failed", error }),
   }
@@ -110,22 +116,22 @@ export const makeRecorder = Effect.fnUntraced(function* (
   instance: Payload,
 ): Effect.fn.Return<Recorder, never, RunLog | StepEngine> {
   const clock = yield* Clock.Clock
-  const { moment } = yield* StepEngine
-  const services = { instance, log: yield* RunLog, moment, now: () => clock.currentTimeMillisUnsafe() }
+  const { recordingDelay } = yield* StepEngine
+  const services = { instance, log: yield* RunLog, recordingDelay, now: () => clock.currentTimeMillisUnsafe() }
   const state: State = {
     occurrences: new Map(),
     position: 0,
     continuations: 0,
     outcomeLength: 0,
     ended: [],
-    pristine: false,
+    isFirstExecution: false,
     recordedAt: -Infinity,
   }
   return {
     continuations: () => state.continuations,
     unrecorded: () => state.ended,
     next: (plan, failure) => nextStep(services, state, plan, failure),
-    blameLastStep: (error) => {
+    failLastStep: (error) => {
       const last = state.ended.at(-1)
       if (last?.outcome === undefined || readOutcome(last.outcome).kind !== "error") return
       state.ended = state.ended.with(-1, { ...last, status: "failed", error })

@@ -7,8 +7,8 @@ import { loopId, Outbox, type WatchedRun } from "../../services/platform/Outbox.
 import { checkIntervalMs, hasEnded, startGraceMs } from "../../services/platform/Runs.ts"
 import type { Workflow } from "../../services/platform/Workflow.ts"
 
-const runsPerTurn = 50
-const runsForgottenPerTurn = 500
+const runsPerBatch = 50
+const runsForgottenPerBatch = 500
 const maxRevivals = 5
 // A Worker may wait on six connections at once.
 const concurrency = 6
@@ -29,7 +29,7 @@ const reviveIfDead = Effect.fnUntraced(function* (run: WatchedRun) {
 })
 
 /** Gives how long the run can now be left alone. */
-const lookAfter = Effect.fnUntraced(function* (run: WatchedRun) {
+const startOrRevive = Effect.fnUntraced(function* (run: WatchedRun) {
   const instances = yield* Instances
   const creation = run.status === "queued" ? yield* instances.create(run.workflow, run.payload) : "exists"
   if (creation === "full") return startGraceMs
@@ -43,18 +43,18 @@ export const tendRuns = {
   run: Effect.gen(function* () {
     const outbox = yield* Outbox
     const now = yield* Clock.currentTimeMillis
-    const due = yield* outbox.due(runsPerTurn)
+    const due = yield* outbox.due(runsPerBatch)
     yield* Effect.forEach(
       due,
       (run) =>
-        lookAfter(run).pipe(
+        startOrRevive(run).pipe(
           Effect.catchTag("EngineUnavailable", ({ message }) => Effect.as(Effect.logWarning(message), startGraceMs)),
           Effect.flatMap((delayMs) => outbox.postpone(run, now + delayMs)),
         ),
       { concurrency, discard: true },
     )
     // A second's pause keeps a long backlog under the limit of 100 new instances a second.
-    return due.length === runsPerTurn ? now + 1000 : undefined
+    return due.length === runsPerBatch ? now + 1000 : undefined
   }),
 } satisfies Duty<Outbox | Instances>
 
@@ -82,7 +82,7 @@ export const forgetOldRuns = {
   name: "old runs",
   every: "1 hour",
   run: Effect.gen(function* () {
-    const forgotten = yield* (yield* Outbox).forget(runsForgottenPerTurn)
-    return forgotten === runsForgottenPerTurn ? (yield* Clock.currentTimeMillis) + 1000 : undefined
+    const forgotten = yield* (yield* Outbox).forget(runsForgottenPerBatch)
+    return forgotten === runsForgottenPerBatch ? (yield* Clock.currentTimeMillis) + 1000 : undefined
   }),
 } satisfies Duty<Outbox>

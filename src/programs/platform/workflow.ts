@@ -1,4 +1,4 @@
-/** Gives a Workflow its body, and sees each run to a recorded end. */
+/** Turns a Workflow's definition and body into something that an engine can run, and records how each run ends. */
 import * as Cause from "effect/Cause"
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
@@ -20,7 +20,7 @@ import {
 } from "../../services/platform/Workflow.ts"
 import { type Daily, dailyLoop } from "./dailyLoop.ts"
 import { attemptFailed, explain, outcome } from "./stepAttempt.ts"
-import { type Life, makeSteps, settingsFor } from "./stepBridge.ts"
+import { type Execution, makeSteps, settingsFor } from "./stepBridge.ts"
 import { makeRecorder } from "./stepRecorder.ts"
 
 type OnlySteps = Steps | InStep<unknown>
@@ -38,12 +38,12 @@ const refuse = (what: string) => (): never => {
   throw new Error(`A Workflow may use ${what} only inside a step, or a replay would go differently.`)
 }
 
-/** Effect supplies the clock and chance without asking, so types cannot keep them out of a body. This does. */
+/** Clock and Random are default services, which types cannot keep out of a body. These throw if a body uses them. */
 const bodyContext = (steps: Steps["Service"], clock: Clock.Clock): Context.Context<OnlySteps> => {
   const noClock = Effect.sync(refuse("the clock"))
-  const noChance = refuse("randomness")
+  const noRandom = refuse("randomness")
   return Context.make(Steps, steps).pipe(
-    Context.add(Random.Random, { nextIntUnsafe: noChance, nextDoubleUnsafe: noChance }),
+    Context.add(Random.Random, { nextIntUnsafe: noRandom, nextDoubleUnsafe: noRandom }),
     // Logs and spans read the time through the unsafe methods.
     Context.add(
       Clock.Clock,
@@ -56,9 +56,9 @@ const bodyContext = (steps: Steps["Service"], clock: Clock.Clock): Context.Conte
   ) as Context.Context<OnlySteps>
 }
 
-const endingOf = (life: Life, exit: Exit.Exit<string, unknown>): Ending => {
-  if (life.halt?._tag === "HandedOver") return { _tag: "HandedOver" }
-  if (life.halt?._tag === "Abandoned") return { _tag: "Failed", error: life.halt.error }
+const endingOf = (execution: Execution, exit: Exit.Exit<string, unknown>): Ending => {
+  if (execution.halt?._tag === "HandedOver") return { _tag: "HandedOver" }
+  if (execution.halt?._tag === "Abandoned") return { _tag: "Failed", error: execution.halt.error }
   if (Exit.isSuccess(exit)) return { _tag: "Complete", result: exit.value }
   const error = Cause.squash(exit.cause)
   return error instanceof Skipped
@@ -67,8 +67,8 @@ const endingOf = (life: Life, exit: Exit.Exit<string, unknown>): Ending => {
 }
 
 /** The write is safe to repeat, so it needs no step of its own (steps are billed) unless it has to be retried. */
-const record = Effect.fnUntraced(function* (instance: Payload, life: Life, ending: Ending) {
-  const write = (yield* RunLog).end(instance, life.recorder.unrecorded(), ending)
+const record = Effect.fnUntraced(function* (instance: Payload, execution: Execution, ending: Ending) {
+  const write = (yield* RunLog).end(instance, execution.recorder.unrecorded(), ending)
   if (yield* Effect.isSuccess(write)) return
   const attempt = write.pipe(
     Effect.as(outcome("result")),
@@ -85,27 +85,27 @@ const afterCleanUp = (error: string, cleanUp: Ending): Ending => {
   return { _tag: "Failed", error: cleanUp._tag === "Failed" ? `${error} Clean-up: ${cleanUp.error}` : error }
 }
 
-const carryOut = Effect.fnUntraced(function* (
+const runToEnd = Effect.fnUntraced(function* (
   instance: Payload,
   body: Body<string>,
   cleanUp: (error: string) => Body<unknown> = () => Effect.void,
 ) {
-  const life: Life = { halt: undefined, failure: undefined, recorder: yield* makeRecorder(instance) }
-  const context = bodyContext(yield* makeSteps(life), yield* Clock.Clock)
-  const take = (steps: Body<string>) =>
-    Effect.map(Effect.exit(Effect.provide(steps, context)), (exit) => endingOf(life, exit))
+  const execution: Execution = { halt: undefined, failure: undefined, recorder: yield* makeRecorder(instance) }
+  const context = bodyContext(yield* makeSteps(execution), yield* Clock.Clock)
+  const runSteps = (steps: Body<string>) =>
+    Effect.map(Effect.exit(Effect.provide(steps, context)), (exit) => endingOf(execution, exit))
 
-  let ending = yield* take(body)
-  if (ending._tag === "Failed" && (life.halt === undefined || life.halt._tag === "Abandoned")) {
-    life.recorder.blameLastStep(ending.error)
-    Object.assign(life, { halt: undefined, failure: ending.error })
-    ending = afterCleanUp(ending.error, yield* take(Effect.as(cleanUp(ending.error), "")))
+  let ending = yield* runSteps(body)
+  if (ending._tag === "Failed" && (execution.halt === undefined || execution.halt._tag === "Abandoned")) {
+    execution.recorder.failLastStep(ending.error)
+    Object.assign(execution, { halt: undefined, failure: ending.error })
+    ending = afterCleanUp(ending.error, yield* runSteps(Effect.as(cleanUp(ending.error), "")))
   }
 
-  const halted = life.halt
+  const halted = execution.halt
   if (halted?._tag === "EngineSignal") return yield* halted
   if (halted?._tag === "Superseded") return
-  yield* record(instance, life, ending)
+  yield* record(instance, execution, ending)
   if (ending._tag === "Failed") return yield* new RunFailed({ message: ending.error })
 })
 
@@ -124,13 +124,13 @@ export const implementWorkflow = <Params, Result, R extends OnlySteps = never, C
       decodePayload(payload),
       () => new RunFailed({ message: "Start this Workflow through Pawl, which records the run first." }),
     )
-    if (instance.loop) return yield* carryOut(instance, dailyLoop(definition, daily, instance))
+    if (instance.loop) return yield* runToEnd(instance, dailyLoop(definition, daily, instance))
 
     const params = fromJsonText(definition.params, instance.params, "The run's params")
     const work = Effect.flatMap(Effect.flatMap(params, body), (result) =>
       toJsonText(definition.result, result, "The run's result"),
     )
-    yield* carryOut(
+    yield* runToEnd(
       instance,
       work,
       onFailure && ((error) => Effect.flatMap(params, (given) => onFailure(given, error))),

@@ -28,12 +28,12 @@ export interface UnreportedFailure {
 export class Outbox extends Context.Service<
   Outbox,
   {
-    /** Unfinished runs whose turn has come, the longest overdue first. */
+    /** Unfinished runs that are due for a check, the longest overdue first. */
     due(limit: number): Effect.Effect<ReadonlyArray<WatchedRun>, StorageError>
     queued(limit: number): Effect.Effect<ReadonlyArray<WatchedRun>, StorageError>
     find(runIds: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<WatchedRun>, StorageError>
     postpone(run: WatchedRun, until: number): Effect.Effect<void, StorageError>
-    /** Gives every run that should be working now its turn. */
+    /** Makes every run that should be working now due for a check at once. */
     readonly expedite: Effect.Effect<void, StorageError>
     /** Starts a new instance, which resumes the run; given an `error`, it only cleans up and records the failure. */
     revive(run: WatchedRun, error?: string): Effect.Effect<void, StorageError>

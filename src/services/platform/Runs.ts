@@ -59,8 +59,8 @@ export const Run = Schema.Struct({
 export type Run = typeof Run.Type
 
 /**
- * A step looked at what it was given and said no, as it would again. Its answer is then the run's error word for word,
- * where a breakdown is told with the step's name.
+ * Whether the run failed with an error that its step declared, which a retry would only repeat. The run's error is then
+ * the step's word for word, while any other failure has the step's name put before it.
  */
 export const wasRefused = ({ steps, error }: Run): boolean =>
   steps.some((step) => step.status === "failed" && step.error === error)

@@ -14,7 +14,7 @@ export class AttemptFailed extends Schema.TaggedError<AttemptFailed>()("AttemptF
   retryable: Schema.Boolean,
 }) {}
 
-/** The step's budget is spent, or it hit a defect. */
+/** The step has used up its retries, or hit a defect. */
 export class StepFailed extends Schema.TaggedError<StepFailed>()("StepFailed", {
   step: Schema.String,
   reason: Schema.String,
@@ -27,19 +27,20 @@ export class StepFailed extends Schema.TaggedError<StepFailed>()("StepFailed", {
 /** The engine is pausing, ending or restarting the instance, and must get `cause` back untouched. */
 export class EngineSignal extends Schema.TaggedError<EngineSignal>()("EngineSignal", { cause: Schema.Defect() }) {}
 
-export const momentMs = 500
+/** A step whose record was deferred is written to D1 once it has run this long, so that people can see it. */
+export const recordingDelayMs = 500
 
 export class StepEngine extends Context.Service<
   StepEngine,
   {
-    /** The journalled text of this occurrence of `name`, or else `attempt`, repeated until it gives one. */
+    /** Gives the text in the journal if this step has run before. Otherwise retries `attempt`, and journals its text. */
     do(
       name: string,
       settings: StepSettings,
       attempt: Effect.Effect<string, AttemptFailed>,
     ): Effect.Effect<string, StepFailed | EngineSignal>
-    /** Waits for as long as a step may run before people should see that it does. */
-    readonly moment: Effect.Effect<void>
+    /** Waits `recordingDelayMs` on the engine's own clock, which in tests is not the one that steps see. */
+    readonly recordingDelay: Effect.Effect<void>
     /** The duration is part of the journal's key, so it must come from a step. */
     sleep(name: string, durationMs: number): Effect.Effect<void, EngineSignal>
   }

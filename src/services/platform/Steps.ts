@@ -1,6 +1,6 @@
 /**
  * The only service that a Workflow's body may use. The body starts over after every hibernation and only the results
- * of steps survive, so whatever touches the world, the clock or chance belongs inside a step.
+ * of steps survive, so whatever touches I/O, the clock or randomness belongs inside a step.
  */
 import * as Context from "effect/Context"
 import type * as Duration from "effect/Duration"

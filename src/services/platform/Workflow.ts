@@ -73,7 +73,7 @@ export interface Workflow<R = never> {
   readonly definition: Definition
   /** The hour, in UTC, at which its loop starts a run each day. */
   readonly dailyAtHourUtc: number | undefined
-  /** One life of one instance. The engine calls it again, from the top, after every hibernation. */
+  /** Runs the body of one instance. The engine calls it again, from the top, after every hibernation. */
   execute(payload: unknown): Effect.Effect<void, RunFailed | EngineSignal, R | StepEngine>
 }
 

@@ -17,17 +17,17 @@ const freeInstances = Effect.fnUntraced(function* (engine: LocalEngine, now: num
   const found = yield* (yield* Outbox).find(open.map(({ payload }) => payload.runId))
   const runs = new Map(found.map((run) => [run.payload.runId, run]))
   const {
-    spent = [],
+    finished = [],
     asleep = [],
     working = [],
   } = Object.groupBy(open, ({ payload }) => {
     const run = runs.get(payload.runId)
-    if (run === undefined || hasEnded(run.status) || run.payload.attempt > payload.attempt) return "spent"
+    if (run === undefined || hasEnded(run.status) || run.payload.attempt > payload.attempt) return "finished"
     return (run.wakeAt ?? now) > now + longSleepMs ? "asleep" : "working"
   })
   const surplus = asleep.filter(({ payload }) => !payload.loop).slice(capacity / 4)
-  yield* engine.free([...spent, ...surplus])
-  return spent.length + working.length > 0
+  yield* engine.free([...finished, ...surplus])
+  return finished.length + working.length > 0
 })
 
 /** Starts the runs that found no room. One that is open is on its way, or left to `tendRuns`. */

@@ -13,7 +13,7 @@ import { accessTokenName, tokenNamesOf, withTokens } from "../../../services/cli
 import { switchFlag } from "../flags.ts"
 import { seedExample } from "../site/seed.ts"
 import { ownExampleJobs, signInLink, wakeSite } from "./firstSteps.ts"
-import { lineUp } from "./lineUp.ts"
+import { chooseWorkers } from "./chooseWorkers.ts"
 import { choosePorts, defaultPort, retryTakenPorts } from "./ports.ts"
 import { claimState } from "./state.ts"
 import { tickEachMinute } from "./tick.ts"
@@ -50,14 +50,14 @@ type Options = Command.Command.Config.Infer<typeof flags>
 const startWorkers = Effect.fnUntraced(function* (options: Options) {
   const path = yield* Path.Path
   const runtime = yield* LocalRuntime
-  const { members, jobs } = yield* lineUp(Option.getOrUndefined(options.jobs))
+  const { workers, jobs } = yield* chooseWorkers(Option.getOrUndefined(options.jobs))
   const apps = jobs?.apps ?? {}
 
   const directory = path.resolve(options.state)
   const stateFile = yield* claimState(directory)
   const before = yield* stateFile.read
-  const ports = yield* choosePorts(members.length, Option.getOrUndefined(options.port), before.ports)
-  const placed = members.map((member, index) => ({ ...member, port: ports[index] ?? 0 }))
+  const ports = yield* choosePorts(workers.length, Option.getOrUndefined(options.port), before.ports)
+  const placed = workers.map((worker, index) => ({ ...worker, port: ports[index] ?? 0 }))
   const urls = Object.fromEntries(placed.map(({ name, port }) => [name, localUrl(port)]))
 
   const names = [...workerNames.flatMap((name) => tokenNamesOf(name, apps)), ...(urls.example ? exampleTokenNames : [])]
@@ -67,7 +67,7 @@ const startWorkers = Effect.fnUntraced(function* (options: Options) {
   const variables = variablesOf({
     urls,
     environment: runtime.environment,
-    configured: Object.fromEntries(members.map(({ name, config }) => [name, config.localVariables])),
+    configured: Object.fromEntries(workers.map(({ name, config }) => [name, config.localVariables])),
     generated: Struct.pick(state.tokens, names),
     named: Object.values(apps).flatMap(({ secretHeaders }) => Object.values(secretHeaders)),
   })

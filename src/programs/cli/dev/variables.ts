@@ -2,7 +2,7 @@
 import * as Record from "effect/Record"
 import { accessTokenName, type Settings } from "../../../services/cli/Tokens.ts"
 import { namesOf } from "../../../services/cron/Settings.ts"
-import type { Member } from "./lineUp.ts"
+import type { DevWorker } from "./chooseWorkers.ts"
 
 /** Only these leave the environment for a Worker: a shell holds other secrets too. */
 const namesFor = { cron: /^(CRON_|OTEL_)|_ORIGIN$/, site: /^(SITE_|OTEL_)/ }
@@ -13,10 +13,10 @@ const [web, site] = [namesOf("web"), namesOf("site")]
 export const exampleTokenNames = [web.secret, site.secret]
 
 export interface Sources {
-  readonly urls: Partial<Record<Member, string>>
+  readonly urls: Partial<Record<DevWorker, string>>
   readonly environment: Settings
   /** Those of each wrangler configuration and its `.dev.vars`. */
-  readonly configured: Partial<Record<Member, Settings>>
+  readonly configured: Partial<Record<DevWorker, Settings>>
   readonly generated: Settings
   /** Secrets that the jobs file names. */
   readonly named: ReadonlyArray<string>
@@ -50,7 +50,7 @@ const layered = (worker: "cron" | "site", sources: Sources, local: Settings): Se
   return { ...all, [access]: all[access]?.trim() || (generated[access] ?? ""), PAWL_LOCAL: "1" }
 }
 
-export const variablesOf = (sources: Sources): Record<Member, Settings> => {
+export const variablesOf = (sources: Sources): Record<DevWorker, Settings> => {
   const cron = layered("cron", sources, exampleSettings(sources.urls))
   return {
     cron,

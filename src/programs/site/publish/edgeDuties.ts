@@ -1,4 +1,4 @@
-/** The keeper's two stages after a change. Both follow the stamps, so they cover every write route without knowing it. */
+/** The keeper's two tasks after a change. Both follow the stamps, so no route that writes has to remember them. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { Keeper } from "../../../services/platform/Keeper.ts"
@@ -47,9 +47,9 @@ export const purgeChanges = {
     const now = yield* Clock.currentTimeMillis
     if (last && now < last.at + purgeGapMs) return last.at + purgeGapMs
 
-    // The second stage also drops search results that were cached before the document was indexed.
+    // The purge after a rewrite also drops search results that were cached before the document was indexed.
     const tags = [anyChangeTag, ...(rewritten ? [aggregatesTag] : []), ...keys.map(cacheTag)]
-    // A restore has replaced the whole site, or this is the first turn.
+    // A restore has replaced the whole site, or this is the first purge.
     const replaced = last?.epoch !== latest.epoch || last.commit > latest.commit
     const purge: Purge = replaced ? { purgeEverything: true } : keys.length > maxKeys ? yield* widePurge : { tags }
 
@@ -63,7 +63,7 @@ export const purgeChanges = {
   }),
 } as const
 
-/** Past these, a sitemap file is drawn for its first reader. */
+/** Past these, a sitemap file is rendered for its first reader. */
 const maxSitemapFiles = 20
 
 /** Rewrites the feed and the sitemap files that have changed, and only then asks for the second purge. */

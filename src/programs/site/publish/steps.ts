@@ -17,7 +17,7 @@ export const stillPublished = Effect.fnUntraced(function* (documentId: string) {
   return overtaken ? yield* new Skipped({ reason: "The document has been published again since." }) : live
 })
 
-/** Past these, a listing is drawn for its first visitor. A step may make 1,000 round trips to D1. */
+/** Past these, a listing is rendered for its first visitor. A step may make 1,000 round trips to D1. */
 const maxListings = 25
 
 /** First pages only. In a burst, a listing is left to the last publish that changed it. */
@@ -34,7 +34,7 @@ const wakeIn = Effect.fnUntraced(function* (duty: string, delayMs: number) {
   yield* (yield* Keeper).wake(duty, (yield* Clock.currentTimeMillis) + delayMs)
 })
 
-/** The keeper stores the request and waits for its turn to purge, so that no run has to. */
+/** The keeper stores the request and waits out the limit on purges, so that no run has to. */
 export const requestPurge = wakeIn(purgeDuty, purgeDelayMs)
 
 const aggregatesDebounceMs = 10_000

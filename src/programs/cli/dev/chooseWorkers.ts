@@ -6,10 +6,10 @@ import { configFileOf, jobsFileName, Project } from "../../../services/cli/Proje
 import { Wrangler } from "../../../services/cli/Wrangler.ts"
 import { loadJobsFile } from "../files.ts"
 
-export type Member = "cron" | "site" | "example"
+export type DevWorker = "cron" | "site" | "example"
 
 /** A project runs its own Workers and jobs. Any other folder gets the package's, and the example app with them. */
-export const lineUp = Effect.fnUntraced(function* (jobsFile: string | undefined) {
+export const chooseWorkers = Effect.fnUntraced(function* (jobsFile: string | undefined) {
   const path = yield* Path.Path
   const wrangler = yield* Wrangler
   const project = yield* Project
@@ -17,7 +17,7 @@ export const lineUp = Effect.fnUntraced(function* (jobsFile: string | undefined)
 
   const own = yield* project.configs
   const inProject = Object.keys(own).length > 0
-  const paths: Partial<Record<Member, string>> = inProject
+  const paths: Partial<Record<DevWorker, string>> = inProject
     ? own
     : {
         cron: packaged(configFileOf.cron),
@@ -32,8 +32,8 @@ export const lineUp = Effect.fnUntraced(function* (jobsFile: string | undefined)
 
   const defaultJobsFile = inProject ? jobsFileName : packaged("examples/app", jobsFileName)
   const jobs = paths.cron === undefined ? undefined : yield* loadJobsFile(jobsFile ?? defaultJobsFile)
-  const members = yield* Effect.forEach(Object.entries(paths) as Array<[Member, string]>, ([name, file]) =>
+  const workers = yield* Effect.forEach(Object.entries(paths) as Array<[DevWorker, string]>, ([name, file]) =>
     Effect.map(wrangler.readConfig(file), (config) => ({ name, config })),
   )
-  return { members, jobs }
+  return { workers, jobs }
 })
