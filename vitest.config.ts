@@ -27,17 +27,30 @@ const insideWorkerd = cloudflareTest(async () => ({
   miniflare: { bindings: { MIGRATIONS: await readD1Migrations("migrations") } },
 }))
 
-export default defineConfig({
+/** What `npm run test:fast` leaves to `npm test`: simulations, fault injection, and tests that start the CLI. */
+const slow = [
+  "test/faults/**",
+  "test/platform/tenYears.test.ts",
+  "test/site/{nights,timeTravel/properties}.test.ts",
+  "test/tooling/{cli,deploy,init}.test.ts",
+]
+
+export default defineConfig(({ mode }) => ({
   test: {
     // Vitest would leave a core idle, though the slow tests mostly wait on other processes.
     maxWorkers: "100%",
+    // A test with this word in its name repeats a whole run once for each of its calls.
+    ...(mode === "fast" && { testNamePattern: /^(?!.*whichever)/ }),
     projects: [
       {
         plugins: [textModules()],
         test: {
           name: "memory",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/e2e/**", "test/workerd/**", "test/browser/**"],
+          exclude: ["test/e2e/**", "test/workerd/**", "test/browser/**", ...(mode === "fast" ? slow : [])],
+          // Importing the site costs more than most files' tests, so each worker does it, and migrates, only once.
+          isolate: false,
+          setupFiles: ["test/support/restoreGlobals.ts"],
           testTimeout: 60_000,
         },
       },
@@ -73,4 +86,4 @@ export default defineConfig({
       },
     ],
   },
-})
+}))
