@@ -1,6 +1,7 @@
 import { afterAll, expect, test } from "vitest"
 import { startDev } from "../support/dev.ts"
 import { namesThePlace, photo, shown } from "../support/photos.ts"
+import { mp4 } from "../support/recordings.ts"
 
 const dev = await startDev()
 afterAll(dev.stop)
@@ -45,6 +46,17 @@ test("a photo that the Images binding refuses is served as it is, without its pl
   const reply = await get(`${url}?w=320`)
   expect([reply.status, reply.headers.get("content-type")]).toEqual([200, "image/jpeg"])
   expect(await namesThePlace(await reply.bytes())).toBe(false)
+})
+
+test("a long video whose index comes last loses its track of positions", async () => {
+  const frames = Buffer.alloc(12_000_000, "frame")
+  const video = mp4([
+    { handler: "meta", samples: ["+52.2034+000.1234/"] },
+    { handler: "vide", samples: [frames] },
+  ])
+  const { url } = await upload("ride.mp4", new Blob([video]).stream())
+  const served = Buffer.from(await (await get(url)).bytes())
+  expect([served.length, served.includes(frames), served.includes("52.2034")]).toEqual([video.length, true, false])
 })
 
 test("a long file of unknown length streams in, and out by range", async () => {

@@ -4,6 +4,7 @@ import * as TestClock from "effect/testing/TestClock"
 import sharp from "sharp"
 import { Blobs } from "../../src/services/platform/Blobs.ts"
 import { namesThePlace, photo, place, shown } from "../support/photos.ts"
+import { box } from "../support/recordings.ts"
 import { admin, adminToken, createPost, send, siteTest, visit } from "../support/site.ts"
 
 const upload = (name, body, headers = {}, query = "") =>
@@ -69,11 +70,6 @@ describe("location data", () => {
   })
 
   siteTest("a video's note of its place is blanked, and nothing else moves", function* () {
-    const box = (name, ...parts) => {
-      const whole = Buffer.concat([Buffer.alloc(4), Buffer.from(name, "latin1"), ...parts.map((p) => Buffer.from(p))])
-      whole.writeUint32BE(whole.length)
-      return whole
-    }
     const video = (note) =>
       Buffer.concat([box("ftyp", "mp42\0\0\0\0"), box("mdat", "frames"), box("moov", box("trak", box("mdia")), note)])
     const file = yield* roundTrip("a.mp4", video(box("udta", box("©xyz", "+52.2034+000.1234/"))))

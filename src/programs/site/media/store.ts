@@ -1,11 +1,21 @@
-/** One file on its way into R2. It passes through a part at a time, and its location data never arrives. */
+/** One file on its way into R2. It passes through a part at a time, and loses its location data on the way. */
 import * as Effect from "effect/Effect"
 import { Blobs, type UploadedPart } from "../../../services/platform/Blobs.ts"
 import { blobs as blobLimits } from "../../../services/platform/Limits.ts"
 import { BadRequest, TooLarge } from "../../../services/platform/Refusals.ts"
+import { StorageError } from "../../../services/platform/StorageError.ts"
+import { findingMovie } from "../../../services/site/files/Boxes.ts"
 import { ByteReader, type Chunks } from "../../../services/site/files/ByteReader.ts"
 import { upright } from "../../../services/site/files/Exif.ts"
-import { cleanerOf, contentTypeOf, dimensionsOf, typeHeadBytes } from "../../../services/site/files/FileTypes.ts"
+import {
+  adviceFor,
+  cleanerOf,
+  contentTypeOf,
+  dimensionsOf,
+  hasLateMovie,
+  typeHeadBytes,
+} from "../../../services/site/files/FileTypes.ts"
+import { CannotClean } from "../../../services/site/files/Location.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 import { newId } from "../../../services/site/model/Ids.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
@@ -33,12 +43,24 @@ async function* bounded(name: string, body: NewMedia["body"]): Chunks {
   }
 }
 
-const reading = <A>(name: string, read: () => Promise<A>): Effect.Effect<A, BadRequest | TooLarge> =>
-  Effect.tryPromise({
-    try: read,
-    catch: (cause) =>
-      cause instanceof TooLarge ? cause : new BadRequest({ message: `${name} is damaged, or did not arrive whole.` }),
+const cannotClean = (name: string, contentType: string, reason: string): BadRequest =>
+  new BadRequest({
+    message: `${name} ${reason}, from which location data cannot be removed. ${adviceFor(contentType)}`,
   })
+
+type Reading = <A>(read: () => Promise<A>) => Effect.Effect<A, BadRequest | TooLarge>
+
+const readingOf =
+  (name: string, contentType = ""): Reading =>
+  (read) =>
+    Effect.tryPromise({
+      try: read,
+      catch: (cause) => {
+        if (cause instanceof TooLarge) return cause
+        if (cause instanceof CannotClean) return cannotClean(name, contentType, cause.message)
+        return new BadRequest({ message: `${name} is damaged, or did not arrive whole.` })
+      },
+    })
 
 const partBytes = blobLimits.minPartBytes
 
@@ -63,22 +85,42 @@ const putInParts = Effect.fnUntraced(function* <E>(key: string, first: Uint8Arra
   }).pipe(Effect.onError(() => Effect.ignore(blobs.abortUpload(upload))))
 })
 
+/**
+ * Reads a video to its end for the `moov` box, and gives it again from its start. One that is longer than a part waits
+ * meanwhile in a blob that no address and no backup has. Should the Worker die first, SweepMedia collects that.
+ */
+const withLateMovie = Effect.fnUntraced(function* (video: ByteReader, reading: Reading) {
+  let movie: Uint8Array | undefined
+  const copy = new ByteReader(findingMovie(video, (found) => (movie = found)))
+  const nextPart = reading(() => copy.take(partBytes))
+  const first = yield* nextPart
+  if (first.length < partBytes) return { input: new ByteReader([first]), movie }
+
+  const blobs = yield* Blobs
+  const key = mediaKey(yield* newId("media"))
+  yield* Effect.addFinalizer(() => Effect.ignore(blobs.delete([key])))
+  yield* putInParts(key, first, nextPart)
+  const blob = (yield* blobs.get(key)) ?? (yield* new StorageError({ store: "blobs", cause: `${key} is missing` }))
+  return { input: new ByteReader(blob.stream), movie }
+})
+
 /** Gives the change for the caller to commit. Until then the blob is an orphan, which SweepMedia collects. */
 export const storeMedia = Effect.fn("storeMedia")(function* ({ body, owner, alt = "", ...file }: NewMedia) {
   const name = cleanFileName(file.name)
-  const input = new ByteReader(bounded(name, body))
-  const head = yield* reading(name, () => input.ahead(typeHeadBytes))
+  const upload = new ByteReader(bounded(name, body))
+  const head = yield* readingOf(name)(() => upload.ahead(typeHeadBytes))
   if (head.length === 0) return yield* new BadRequest({ message: `${name} is empty.` })
 
-  const contentType = yield* reading(name, () => contentTypeOf(head.subarray(0, typeHeadBytes)))
+  const contentType = yield* readingOf(name)(() => contentTypeOf(head.subarray(0, typeHeadBytes)))
   const clean = cleanerOf(contentType)
-  if (clean === undefined) {
-    const message = `${name} is ${contentType}, from which location data cannot be removed. Save it as JPEG or PNG.`
-    return yield* new BadRequest({ message })
-  }
+  if (clean === undefined) return yield* cannotClean(name, contentType, `is ${contentType}`)
+  const reading = readingOf(name, contentType)
+  const { input, movie } = (yield* reading(async () => hasLateMovie(contentType, head)))
+    ? yield* withLateMovie(upload, reading)
+    : { input: upload, movie: undefined }
   let orientation = upright
-  const cleaned = new ByteReader(clean(input, (found) => (orientation = found)))
-  const nextPart = reading(name, () => cleaned.take(partBytes))
+  const cleaned = new ByteReader(clean(input, (found) => (orientation = found), movie))
+  const nextPart = reading(() => cleaned.take(partBytes))
 
   const id = file.id ?? (yield* newId("media"))
   const first = yield* nextPart
@@ -94,4 +136,4 @@ export const storeMedia = Effect.fn("storeMedia")(function* ({ body, owner, alt 
   }
   const change: Entity<"media"> = { type: "media", id, version: 0, state }
   return change
-})
+}, Effect.scoped)

@@ -1,16 +1,13 @@
 /**
- * Copies of MP4, QuickTime, HEIC and AVIF files without their notes on where they were made. These formats point
- * into themselves by offset, so nothing is left out: it is blanked where it lies.
+ * Copies of MP4, QuickTime, HEIC and AVIF files without their notes and tracks of where they were made. These formats
+ * point into themselves by offset, so nothing is left out: it is blanked where it lies.
  */
 import { concatUint8Arrays } from "uint8array-extras"
-import { type ByteReader, bytesOf, type Chunks, tagAt, viewOf } from "./ByteReader.ts"
+import { boxAt, childrenOf, free } from "./Box.ts"
+import { type ByteReader, type Chunks, tagAt, viewOf } from "./ByteReader.ts"
 import { exifWith, type Orient, upright } from "./Exif.ts"
-
-interface Box {
-  readonly name: string
-  readonly headBytes: number
-  readonly bodyBytes: number
-}
+import { CannotClean } from "./Location.ts"
+import { hasOnlySoundAndPictures, Samples, withoutMetadata } from "./Movie.ts"
 
 /** Where an Exif or XMP item lies in the file. */
 interface Note {
@@ -19,25 +16,8 @@ interface Note {
   readonly isExif: boolean
 }
 
-const maxIndexBytes = 8 * 1024 * 1024
-
-/** Throws a RangeError, as a DataView does, on a file that is not what it says. */
-const boxAt = (bytes: Uint8Array): Box => {
-  const view = viewOf(bytes)
-  const size = view.getUint32(0)
-  const headBytes = size === 1 ? 16 : 8
-  const bodyBytes = (size === 1 ? Number(view.getBigUint64(8)) : size || Infinity) - headBytes
-  if (bodyBytes < 0) throw new RangeError("A box is shorter than its own head")
-  return { name: tagAt(bytes, 4), headBytes, bodyBytes }
-}
-
-function* childrenOf(body: Uint8Array): Generator<readonly [string, Uint8Array]> {
-  for (let rest = body; rest.length >= 8;) {
-    const { name, headBytes, bodyBytes } = boxAt(rest)
-    yield [name, rest.subarray(headBytes, headBytes + bodyBytes)]
-    rest = rest.subarray(headBytes + bodyBytes)
-  }
-}
+/** An index takes a few megabytes for each hour of video, and is held in memory. */
+const maxIndexBytes = 24 * 1024 * 1024
 
 /** Reads whole numbers of any width, one after another. */
 const numbersIn = (bytes: Uint8Array): ((width: number) => number) => {
@@ -97,30 +77,65 @@ async function* copyAround(input: ByteReader, end: number, notes: Array<Note>): 
   yield* input.copy(end - input.offset)
 }
 
-const containers = /^(?:moov|trak)$/
-const annotations = /^(?:udta|meta|uuid|XMP_|mpvd|sefd)$/
+/** The whole of the box that comes next, which is left to be taken. */
+const indexAhead = async (input: ByteReader, length: number): Promise<Uint8Array> => {
+  const index = (await input.ahead(Math.min(length, maxIndexBytes + 1))).subarray(0, length)
+  if (index.length > maxIndexBytes) throw new CannotClean("has too long an index")
+  // A box may say that it lasts until the file's end, in place of giving a length.
+  if (index.length < length && length !== Infinity) throw new RangeError("The index is cut short")
+  return index
+}
 
-export async function* boxes(input: ByteReader, orient: Orient): Chunks {
-  let isStill = false
-  let notes: Array<Note> = []
+/** The name, head and whole length of each box at the top of the file. The caller takes the box. */
+async function* topBoxes(input: ByteReader): AsyncGenerator<{ name: string; headBytes: number; length: number }> {
   while ((await input.ahead(16)).length >= 8) {
     const { name, headBytes, bodyBytes } = boxAt(await input.ahead(16))
-    const length = headBytes + bodyBytes
-    if (name === "meta" && !isStill && length <= maxIndexBytes) {
-      const meta = (await input.ahead(length)).subarray(0, length)
-      isStill = tagAt(meta, 28) === "pict"
-      if (isStill) {
-        notes = readIndex(meta, input.offset, orient)
-        yield* copyAround(input, input.offset + length, notes)
-        continue
-      }
+    yield { name, headBytes, length: headBytes + bodyBytes }
+  }
+}
+
+/** A plain copy, which shows `found` the `moov` box on the way. */
+export async function* findingMovie(input: ByteReader, found: (movie: Uint8Array) => void): Chunks {
+  for await (const { name, length } of topBoxes(input)) {
+    if (name === "moov") {
+      found(await indexAhead(input, length))
+      return yield* input.copy()
     }
-    if (containers.test(name)) yield await input.take(headBytes)
-    else if (annotations.test(name)) {
-      const head = Uint8Array.from(await input.take(headBytes))
-      head.set(bytesOf("free"), 4)
-      yield head
-      yield* input.overwrite(bodyBytes)
-    } else yield* copyAround(input, input.offset + length, notes)
+    yield* input.copy(length)
+  }
+}
+
+/** Whether the `moov` box, which says what the samples are, comes before them. Cameras mostly write it last. */
+export const hasMovieFirst = (head: Uint8Array): boolean =>
+  childrenOf(head).find(([name]) => name === "moov" || name === "mdat")?.[0] === "moov"
+
+/** What a player needs besides `moov`, `moof` and `mdat`. Free space can hold an earlier index, with its tags. */
+const structure = /^(?:ftyp|styp|sidx|ssix|mfra|pdin)$/
+
+/** `lateMovie` is the file's `moov` box, if that comes after the samples. */
+export async function* boxes(input: ByteReader, orient: Orient, lateMovie?: Uint8Array): Chunks {
+  let notes: Array<Note> | undefined
+  let samples = lateMovie && new Samples(lateMovie)
+  for await (const { name, headBytes, length } of topBoxes(input)) {
+    const end = input.offset + length
+    if (name === "meta" && notes === undefined && tagAt(await input.ahead(32), 28) === "pict") {
+      notes = readIndex(await indexAhead(input, length), input.offset, orient)
+      yield* copyAround(input, end, notes)
+    } else if (name === "moov" || name === "moof") {
+      const index = await indexAhead(input, length)
+      if (notes !== undefined && !hasOnlySoundAndPictures(index)) throw new CannotClean("has a track of data")
+      if (name === "moov") samples ??= new Samples(index)
+      yield withoutMetadata(await input.take(length))
+    } else if (name === "mdat") {
+      yield await input.take(headBytes)
+      if (notes !== undefined) yield* copyAround(input, end, notes)
+      else if (samples !== undefined) yield* samples.copy(input, end)
+      else throw new RangeError("Nothing says what the samples are")
+    } else if (structure.test(name)) {
+      yield* input.copy(length)
+    } else {
+      yield free(Uint8Array.from(await input.take(headBytes)))
+      yield* input.overwrite(length - headBytes)
+    }
   }
 }

@@ -15,10 +15,10 @@ export class ByteReader {
   /** How many bytes have been taken. */
   offset = 0
   #pending: Uint8Array = new Uint8Array()
-  readonly #source: AsyncIterator<Uint8Array>
+  readonly #source: AsyncIterator<Uint8Array> | Iterator<Uint8Array>
 
-  constructor(source: AsyncIterable<Uint8Array>) {
-    this.#source = source[Symbol.asyncIterator]()
+  constructor(source: AsyncIterable<Uint8Array> | Iterable<Uint8Array>) {
+    this.#source = Symbol.asyncIterator in source ? source[Symbol.asyncIterator]() : source[Symbol.iterator]()
   }
 
   /** At least `length` bytes, and whatever else has arrived, without taking them. */

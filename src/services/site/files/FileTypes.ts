@@ -2,10 +2,13 @@
 import { fileTypeFromBuffer } from "file-type"
 import { imageSize } from "image-size"
 import * as Option from "effect/Option"
-import { boxes } from "./Boxes.ts"
+import { boxes, hasMovieFirst } from "./Boxes.ts"
 import type { ByteReader, Chunks } from "./ByteReader.ts"
 import type { Orient } from "./Exif.ts"
+import { mpegAudio } from "./Id3.ts"
+import { matroska } from "./Matroska.ts"
 import { gif, jpeg, png, webp } from "./Pictures.ts"
+import { flac, ogg, wavOrAiff } from "./Sounds.ts"
 
 export const typeHeadBytes = 64 * 1024
 
@@ -24,16 +27,44 @@ export const contentTypeOf = async (head: Uint8Array): Promise<string> => {
   return known ?? (head.includes(0) ? "application/octet-stream" : textType)
 }
 
-export type Cleaner = (input: ByteReader, orient: Orient) => Chunks
+export type Cleaner = (input: ByteReader, orient: Orient, lateMovie?: Uint8Array) => Chunks
 
-/** How to copy a file without its location data. There is no way for TIFF, camera raw and other rare pictures. */
-export const cleanerOf = (contentType: string): Cleaner | undefined => {
-  if (contentType === "image/jpeg") return jpeg
-  if (contentType === "image/png" || contentType === "image/apng") return png
-  if (contentType === "image/webp") return webp
-  if (contentType === "image/gif") return gif
-  if (/^image\/(?:avif|hei[cf])|^video\/(?:mp4|quicktime|x-m4v|3gpp)/.test(contentType)) return boxes
-  return /^image\/(?!svg|bmp|x-icon)/.test(contentType) ? undefined : (input) => input.copy()
+const moviesInBoxes = /^(?:video\/(?:mp4|quicktime|x-m4v|3gpp)|audio\/(?:mp4|x-m4a))/
+
+const cleaners: ReadonlyArray<readonly [RegExp, Cleaner]> = [
+  [/^image\/jpeg$/, jpeg],
+  [/^image\/a?png$/, png],
+  [/^image\/webp$/, webp],
+  [/^image\/gif$/, gif],
+  [/^image\/(?:avif|hei[cf])/, boxes],
+  [moviesInBoxes, boxes],
+  [/^video\/(?:webm|matroska)$/, matroska],
+  [/^audio\/(?:mpeg|aac)$/, mpegAudio],
+  [/^audio\/(?:wav|aiff)$/, wavOrAiff],
+  [/^audio\/flac$/, flac],
+  [/^(?:audio|video|application)\/ogg/, ogg],
+]
+
+const recordings = /^(?:(?:image|video|audio)\/|application\/(?:mxf|vnd\.ms-asf|vnd\.rn-realmedia))/
+
+/** Drawings, scores and bare streams of sound. No camera or recorder writes a place into them. */
+const placeless = /^(?:image\/(?:svg|bmp|x-icon)|audio\/(?:amr|midi|vnd\.dolby|x-(?:it|s3m|xm)$))/
+
+/** How to copy a file without its location data. There is no way for TIFF, camera raw, AVI and other rare recordings. */
+export const cleanerOf = (contentType: string): Cleaner | undefined =>
+  cleaners.find(([types]) => types.test(contentType))?.[1] ??
+  (recordings.test(contentType) && !placeless.test(contentType) ? undefined : (input) => input.copy())
+
+/** Whether the file must be read to its end before its start can be cleaned. */
+export const hasLateMovie = (contentType: string, head: Uint8Array): boolean =>
+  moviesInBoxes.test(contentType) && !hasMovieFirst(head)
+
+/** For a file whose location data cannot be removed. */
+export const adviceFor = (contentType: string): string => {
+  if (contentType.startsWith("image/")) return "Save it as JPEG or PNG."
+  return contentType.startsWith("audio/")
+    ? "Save it as MP3 or M4A."
+    : "Save it as MP4, with only its picture and sound."
 }
 
 const sizeOf = Option.liftThrowable(imageSize)
