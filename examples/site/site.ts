@@ -1,6 +1,7 @@
 /** The Royal Society of Pheasant Patissiers, which `pawl site seed` adds to a site. */
 import type { ExampleDocument } from "../../src/services/site/ExampleSite.ts"
-import type { Collection, Field, FieldType } from "../../src/services/site/model/Collection.ts"
+import type { FieldType } from "../../src/lib/site/fields/FieldTypes.ts"
+import type { Collection, Field } from "../../src/services/site/model/Collection.ts"
 import type { Menu } from "../../src/services/site/model/Navigation.ts"
 import type { Settings } from "../../src/services/site/model/Settings.ts"
 import { fellows } from "./fellows.ts"

@@ -1,7 +1,7 @@
 import { assert, describe, it } from "@effect/vitest"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { FieldType } from "../../src/services/site/model/Collection.ts"
+import { FieldType } from "../../src/lib/site/fields/FieldTypes.ts"
 import { convertValue, fitTo, targetsOf } from "../../src/services/site/model/Conversions.ts"
 import { carryOver } from "../../src/services/site/model/ConversionsOverTime.ts"
 import { checkValue } from "../../src/services/site/model/FieldValues.ts"

@@ -1,5 +1,6 @@
 /** Defining collections. A field's type changes only by migration, and its values are dropped only when asked. */
 import * as Effect from "effect/Effect"
+import { fieldTypes } from "../../lib/site/fields/FieldTypes.ts"
 import { BadRequest, Conflict } from "../../services/platform/Refusals.ts"
 import type { CollectionEdits, FieldDefinition } from "../../services/site/api/CollectionsApi.ts"
 import { Documents } from "../../services/site/Documents.ts"
@@ -28,8 +29,8 @@ const defineField = Effect.fnUntraced(function* (
   if (before && before.type !== type) {
     return yield* fieldError(name, `It is ${before.type}. To make it ${type}, migrate it, which converts its values`)
   }
-  const choices = options ?? before?.options ?? []
-  if (type === "select" && choices.length === 0) return yield* fieldError(name, "A select needs options")
+  const [{ setting }, choices] = [fieldTypes[type], options ?? before?.options ?? []]
+  if (setting === "options" && choices.length === 0) return yield* fieldError(name, "A select needs options")
   if (collection !== undefined && !collectionIds.includes(collection)) {
     return yield* fieldError(name, `There is no collection ${collection.slice(0, 200)}`)
   }
@@ -39,8 +40,8 @@ const defineField = Effect.fnUntraced(function* (
     label: label ?? before?.label ?? labelFor(name),
     type,
     required: required ?? before?.required ?? false,
-    ...(type === "select" && { options: [...new Set(choices)] }),
-    ...(type === "reference" && collection !== undefined && { collection }),
+    ...(setting === "options" && { options: [...new Set(choices)] }),
+    ...(setting === "collection" && collection !== undefined && { collection }),
     ...(before?.formerly && { formerly: before.formerly }),
   }
   return field

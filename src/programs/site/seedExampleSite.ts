@@ -5,6 +5,7 @@ import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { pictures } from "../../../examples/site/pictures.ts"
 import * as Example from "../../../examples/site/site.ts"
+import { fieldTypes } from "../../lib/site/fields/FieldTypes.ts"
 import type { Write } from "../../services/platform/Batch.ts"
 import { dayMs, hourMs } from "../../services/platform/Durations.ts"
 import { formatInstant } from "../../services/platform/Instant.ts"
@@ -113,7 +114,7 @@ const valuesFor = ({ fields }: Collection, example: ExampleDocument, targets: Se
     fields.flatMap((field) => {
       const days = example.times?.[field.name]
       const value = days === undefined ? example.fields[field.name] : formatInstant(teaTime(now, days))
-      const dangles = (field.type === "media" || field.type === "reference") && !targets.has(value as string)
+      const dangles = fieldTypes[field.type].target !== undefined && !targets.has(value as string)
       return value === undefined || dangles || Result.isFailure(checkValue(field, value)) ? [] : [[field.id, value]]
     }),
   )

@@ -14,8 +14,9 @@ import {
 } from "@mantine/core"
 import * as Schema from "effect/Schema"
 import { useState } from "react"
+import { type FieldType, fieldTypes } from "../../../../src/lib/site/fields/FieldTypes.ts"
 import { MigrationReport, type MigrationRequest } from "../../../../src/services/site/migrate/MigrateField.ts"
-import type { Field, FieldType } from "../../../../src/services/site/model/Collection.ts"
+import type { Field } from "../../../../src/services/site/model/Collection.ts"
 import { closeDialog } from "../../shell/Dialog.tsx"
 import { useAction, useRead } from "../../shell/requests.ts"
 import { RunSteps } from "../../shell/RunSteps.tsx"
@@ -23,7 +24,7 @@ import { Failure, Loaded } from "../../shell/States.tsx"
 import { counted } from "../../../../src/services/platform/Counted.ts"
 import { site } from "../api.ts"
 import { useRun } from "../LiveRun.tsx"
-import { typeChoices, typeLabels } from "./fieldTypes.ts"
+import { typeChoices } from "./fieldTypes.ts"
 
 const decodeReport = Schema.decodeUnknownSync(Schema.toCodecJson(MigrationReport))
 
@@ -147,7 +148,7 @@ const Migration = ({ collection, field, targets }: Props & { targets: ReadonlyAr
   if (report && !report.dryRun) {
     return (
       <Stack>
-        <Alert title={`“${field.label}” is ${typeLabels[report.to]} now`}>
+        <Alert title={`“${field.label}” is ${fieldTypes[report.to].label} now`}>
           {counted(report.converted, "value")} converted. History keeps each as it was.
         </Alert>
         <Button onClick={closeDialog}>Done</Button>
@@ -159,7 +160,7 @@ const Migration = ({ collection, field, targets }: Props & { targets: ReadonlyAr
       <Stack component="fieldset" m={0} p={0} bd={0} miw={0} {...{ disabled: busy }}>
         <SimpleGrid cols={{ base: 1, xs: 2 }}>
           <NativeSelect
-            label={`From ${typeLabels[field.type]} to`}
+            label={`From ${fieldTypes[field.type].label} to`}
             data={typeChoices(targets)}
             value={request.to}
             onChange={({ target }) => set({ to: target.value })}
@@ -213,7 +214,7 @@ export const ChangeType = ({ collection, field }: Props) => (
   >
     {({ targets }) =>
       targets.length === 0 ? (
-        <Text size="sm">{typeLabels[field.type]} converts to no other type.</Text>
+        <Text size="sm">{fieldTypes[field.type].label} converts to no other type.</Text>
       ) : (
         <Migration {...{ collection, field, targets }} />
       )

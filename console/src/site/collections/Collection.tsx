@@ -2,8 +2,9 @@ import { Button, Checkbox, Group, Input, NativeSelect, Paper, SimpleGrid, TagsIn
 import { ArrowLeftRight, Plus } from "lucide-react"
 import { useState } from "react"
 import { useNavigate, useParams } from "react-router"
+import { FieldType, fieldTypes } from "../../../../src/lib/site/fields/FieldTypes.ts"
 import type { CollectionDetail, FieldDefinition } from "../../../../src/services/site/api/CollectionsApi.ts"
-import { type Field, FieldType } from "../../../../src/services/site/model/Collection.ts"
+import type { Field } from "../../../../src/services/site/model/Collection.ts"
 import { confirm } from "../../shell/confirm.tsx"
 import { openDialog } from "../../shell/Dialog.tsx"
 import { Form } from "../../shell/Form.tsx"
@@ -14,7 +15,7 @@ import { site, useCollections } from "../api.ts"
 import { RowButtons } from "../RowButtons.tsx"
 import { SaveBar } from "../SaveBar.tsx"
 import { ChangeType } from "./ChangeType.tsx"
-import { nameFrom, nameInput, typeChoices, typeLabels } from "./fieldTypes.ts"
+import { nameFrom, nameInput, typeChoices } from "./fieldTypes.ts"
 
 interface RowProps {
   readonly field: FieldDefinition
@@ -57,11 +58,11 @@ const FieldInputs = ({ field, set, changeType }: RowProps) => {
             rightSection={<ArrowLeftRight role="img" aria-label="change the type" />}
             onClick={changeType}
           >
-            {typeLabels[type]}
+            {fieldTypes[type].label}
           </Button>
         </Input.Wrapper>
       )}
-      {type === "select" && (
+      {fieldTypes[type].setting === "options" && (
         <TagsInput
           label="Choices"
           style={{ gridColumn: "1 / -1" }}
@@ -71,7 +72,7 @@ const FieldInputs = ({ field, set, changeType }: RowProps) => {
           onChange={(options) => set({ options })}
         />
       )}
-      {type === "reference" && (
+      {fieldTypes[type].setting === "collection" && (
         <NativeSelect
           label="Refers to"
           data={[

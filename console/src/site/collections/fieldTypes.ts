@@ -1,24 +1,7 @@
-import type { FieldType } from "../../../../src/services/site/model/Collection.ts"
-
-export const typeLabels: Record<FieldType, string> = {
-  text: "Text",
-  longText: "Long text",
-  markdown: "Markdown",
-  html: "HTML",
-  number: "Number",
-  boolean: "Yes or no",
-  dateTime: "Date and time",
-  select: "Select",
-  textList: "List of text",
-  url: "URL",
-  media: "Media",
-  reference: "Reference",
-  json: "JSON",
-  blocks: "Blocks",
-}
+import { type FieldType, fieldTypes } from "../../../../src/lib/site/fields/FieldTypes.ts"
 
 export const typeChoices = (types: ReadonlyArray<FieldType>) =>
-  types.map((value) => ({ value, label: typeLabels[value] }))
+  types.map((value) => ({ value, label: fieldTypes[value].label }))
 
 /** A name for the API and themes, as far as a label can give one. */
 export const nameFrom = (label: string): string =>

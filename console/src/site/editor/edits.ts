@@ -1,6 +1,7 @@
 /** What a person has typed and the site does not have yet, and how it stands to what the site has. */
 import * as Equal from "effect/Equal"
 import * as Result from "effect/Result"
+import { fieldTypes } from "../../../../src/lib/site/fields/FieldTypes.ts"
 import type { CollectionDetail } from "../../../../src/services/site/api/CollectionsApi.ts"
 import type { DocumentDetail, Edits } from "../../../../src/services/site/api/DocumentsApi.ts"
 import { type Field, titleField } from "../../../../src/services/site/model/Collection.ts"
@@ -81,7 +82,10 @@ export const problemOf = (saved: Saved, { key, value, refusal }: Edit): string |
   const field = fieldAt(saved, key)
   if (refusal !== undefined || field === undefined || value === null) return refusal
   if (typeof value === "object" && JSON.stringify(value).includes(`{"${unparsedKey}":`)) return "This is not valid JSON"
-  const checked = checkValue(field, field.type === "url" && typeof value === "string" ? value.trim() : value)
+  const checked = checkValue(
+    field,
+    typeof value === "string" ? (fieldTypes[field.type].fromForm?.(value) ?? value) : value,
+  )
   return Result.isFailure(checked) ? checked.failure : undefined
 }
 

@@ -1,6 +1,7 @@
 /** From values to a page. This module brings in every rendering library, so it is loaded only to render. */
 import * as Result from "effect/Result"
-import type { Block, Field } from "../../../services/site/model/Collection.ts"
+import type { Block } from "../../../lib/site/fields/blocks.ts"
+import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
 import { asTyped, htmlWithinLimits, markupLimits } from "../../../services/site/model/MarkupLimits.ts"
 import { blockPath } from "../../../services/site/packages/PackageFiles.ts"
 import type { Entry, Linked, Themed } from "../../../services/site/public/Material.ts"
@@ -54,17 +55,15 @@ export const prose = async (stage: Stage, entry: Entry, linked: Linked): Promise
     }
   }
 
-  const htmlOf = ({ id, type }: Field): string | undefined => {
-    const value = entry.values[id]
-    if (value === undefined) return undefined
-    if (type === "markdown") return helpers.markdown(value as string).valueOf()
-    if (type === "html") return cleaned(value as string, linked)
-    return type === "blocks" ? (value as ReadonlyArray<Block>).map(blockHtml).join("") : undefined
+  const render = {
+    markdown: (source: string) => helpers.markdown(source).valueOf(),
+    html: (source: string) => cleaned(source, linked),
+    block: blockHtml,
   }
-
   const rendered: Record<string, string> = {}
   for (const field of fieldsOf(entry, stage.shell)) {
-    const html = htmlOf(field)
+    const value = entry.values[field.id]
+    const html = value === undefined ? undefined : fieldTypes[field.type].toHtml?.(value, render)
     if (html !== undefined) rendered[field.name] = await highlighted(html)
   }
   return rendered

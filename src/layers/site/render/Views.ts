@@ -1,8 +1,10 @@
 /** What templates are given. Themes depend on every name here, and docs/publishing.md lists them. */
 import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
+import type { Block } from "../../../lib/site/fields/blocks.ts"
+import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import { type Block, type Field, titleField } from "../../../services/site/model/Collection.ts"
+import { type Field, titleField } from "../../../services/site/model/Collection.ts"
 import type { Menu } from "../../../services/site/model/Navigation.ts"
 import { normalizePath } from "../../../services/site/model/Paths.ts"
 import type { Settings } from "../../../services/site/model/Settings.ts"
@@ -76,8 +78,8 @@ const documentView = ({ entry, linked }: Of<"Document">, shell: Shell, prose: Re
   const valueOf = (field: Field): Schema.Json | Html | undefined => {
     const value = publicValue(field, entry, linked)
     if (value === undefined) return undefined
-    if (field.type === "dateTime") return dateView(Date.parse(value as string), shell.settings, "short")
-    return Object.hasOwn(prose, field.name) ? new Html(prose[field.name] ?? "") : value
+    if (Object.hasOwn(prose, field.name)) return new Html(prose[field.name] ?? "")
+    return fieldTypes[field.type].forTheme?.(value, { time: (at) => dateView(at, shell.settings, "short") }) ?? value
   }
   const collection = shell.collections.get(entry.collection)
   const filled = fieldsOf(entry, shell)

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
+import type { Converted } from "../../../lib/site/fields/Definition.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import {
   examplesListed,
@@ -12,7 +13,7 @@ import {
 } from "../../../services/site/migrate/MigrateField.ts"
 import type { Field } from "../../../services/site/model/Collection.ts"
 import type { Content } from "../../../services/site/model/Content.ts"
-import { type Converted, convertValue, fitTo, quoteValue } from "../../../services/site/model/Conversions.ts"
+import { convertValue, fitTo, quoteValue } from "../../../services/site/model/Conversions.ts"
 import type { Document } from "../../../services/site/model/Document.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
 import { migratedField, type Plan } from "./plan.ts"

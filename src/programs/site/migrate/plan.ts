@@ -1,11 +1,12 @@
 /** What a migration is going to do, settled before it reads any value. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { FieldType } from "../../../lib/site/fields/FieldTypes.ts"
 import { CurrentRun } from "../../../services/platform/Steps.ts"
 import { Entities, readSettings } from "../../../services/site/Entities.ts"
 import { type MigrationParams, MigrationStopped } from "../../../services/site/migrate/MigrateField.ts"
 import { Rewrites } from "../../../services/site/migrate/Rewrites.ts"
-import { type Collection, type Field, FieldType, Reading } from "../../../services/site/model/Collection.ts"
+import { type Collection, type Field, Reading } from "../../../services/site/model/Collection.ts"
 
 export const Plan = Schema.Struct({
   collection: Schema.String,

@@ -1,8 +1,9 @@
 /** Drawing pages in a theme, or blocks in a plugin's templates, before any visitor depends on it. */
 import * as Effect from "effect/Effect"
-import type * as Schema from "effect/Schema"
+import type { Block } from "../../../lib/site/fields/blocks.ts"
+import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
 import { type BlockDefinition, type BlockField, builtInBlocks } from "../../../services/site/model/Blocks.ts"
-import type { Block, Collection, Field } from "../../../services/site/model/Collection.ts"
+import type { Collection } from "../../../services/site/model/Collection.ts"
 import type { Entry, Linked, Shell, Themed } from "../../../services/site/public/Material.ts"
 import { Published } from "../../../services/site/public/Published.ts"
 import { Renderer } from "../../../services/site/public/Renderer.ts"
@@ -17,19 +18,6 @@ const linked: Linked = {
   documents: new Map(),
 }
 
-const samples: Partial<Record<Field["type"], Schema.Json>> = {
-  text: "Sample",
-  longText: "A sample.",
-  markdown: "A *sample*.",
-  html: "<p>A sample.</p>",
-  number: 1,
-  boolean: true,
-  dateTime: "2000-01-01T00:00:00.000Z",
-  textList: ["Sample"],
-  url: origin,
-  json: {},
-}
-
 const sampleValues = <F extends BlockField>(
   fields: ReadonlyArray<F>,
   keyOf: (field: F) => string,
@@ -37,7 +25,7 @@ const sampleValues = <F extends BlockField>(
 ) =>
   Object.fromEntries(
     fields.flatMap((field) => {
-      const value = field.type === "blocks" ? blocks : (field.options?.[0] ?? samples[field.type])
+      const value = field.type === "blocks" ? blocks : (field.options?.[0] ?? fieldTypes[field.type].sample)
       return value === undefined ? [] : [[keyOf(field), value] as const]
     }),
   )

@@ -2,9 +2,10 @@ import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
 import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as HttpApiSchema from "effect/http-api/HttpApiSchema"
 import * as Schema from "effect/Schema"
+import { FieldType } from "../../../lib/site/fields/FieldTypes.ts"
 import { Conflict, NotFound } from "../../platform/Refusals.ts"
 import { Access, Needs } from "../Access.ts"
-import { Collection, FieldType } from "../model/Collection.ts"
+import { Collection } from "../model/Collection.ts"
 import { limits } from "../model/Limits.ts"
 
 const Name = Schema.String.check(

@@ -1,10 +1,10 @@
 import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
 import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as Schema from "effect/Schema"
+import { FieldType } from "../../../lib/site/fields/FieldTypes.ts"
 import { Conflict, NotFound } from "../../platform/Refusals.ts"
 import { Access, Needs } from "../Access.ts"
 import { MigrationRequest } from "../migrate/MigrateField.ts"
-import { FieldType } from "../model/Collection.ts"
 import { RunAccepted } from "./RunsApi.ts"
 
 const params = { id: Schema.String, field: Schema.String }

@@ -1,6 +1,7 @@
 import * as Schema from "effect/Schema"
+import { FieldType } from "../../../lib/site/fields/FieldTypes.ts"
 import { defineWorkflow } from "../../platform/Workflow.ts"
-import { FieldType, Reading } from "../model/Collection.ts"
+import { Reading } from "../model/Collection.ts"
 import { limits } from "../model/Limits.ts"
 
 export const maxChoiceLength = 200

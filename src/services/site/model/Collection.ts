@@ -1,22 +1,5 @@
 import * as Schema from "effect/Schema"
-
-export const FieldType = Schema.Literals([
-  "text",
-  "longText",
-  "markdown",
-  "html",
-  "number",
-  "boolean",
-  "dateTime",
-  "select",
-  "textList",
-  "url",
-  "media",
-  "reference",
-  "json",
-  "blocks",
-])
-export type FieldType = typeof FieldType.Type
+import { FieldType } from "../../../lib/site/fields/FieldTypes.ts"
 
 /** What a person said about values that could be read in more than one way. */
 export const Reading = Schema.Struct({
@@ -60,10 +43,6 @@ export const Collection = Schema.Struct({
   fields: Schema.Array(Field),
 })
 export type Collection = typeof Collection.Type
-
-/** One entry of a blocks field. Its data stays whether or not anything installed can show its type. */
-export const Block = Schema.Struct({ type: Schema.NonEmptyString, data: Schema.Record(Schema.String, Schema.Json) })
-export type Block = typeof Block.Type
 
 export const titleField = ({ fields }: Collection): Field | undefined =>
   fields.find((field) => field.name === "title") ?? fields.find((field) => field.type === "text")

@@ -2,6 +2,7 @@
 import type { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
 import type * as Schema from "effect/Schema"
+import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
 import { type Collection, titleField } from "./Collection.ts"
 import type { Entity } from "./Entity.ts"
 import { mediaIdsIn, newId } from "./Ids.ts"
@@ -41,7 +42,7 @@ export const titleOf = (collection: Collection, values: Values): string => {
 export const usesOf = (collection: Collection, values: Values): ReadonlyArray<string> => {
   const references = collection.fields.flatMap((field) => {
     const value = values[field.id]
-    return field.type === "reference" && typeof value === "string" ? [value] : []
+    return fieldTypes[field.type].target === "document" && typeof value === "string" ? [value] : []
   })
   return [...new Set([...references, ...mediaIdsIn(JSON.stringify(values))])]
 }

@@ -1,8 +1,9 @@
 /** Values written under one revision of a collection, as another revision would hold them. */
 import * as Result from "effect/Result"
+import type { Converted } from "../../../lib/site/fields/Definition.ts"
 import type { Collection, Field } from "./Collection.ts"
 import type { Values } from "./Content.ts"
-import { type Converted, convertValue, fitTo, quoteValue } from "./Conversions.ts"
+import { convertValue, fitTo, quoteValue } from "./Conversions.ts"
 
 type Form = NonNullable<Field["formerly"]>[number]
 

@@ -1,87 +1,38 @@
-/** What each type of field may hold. */
+/** Checking a document's values against its collection. */
 import * as Result from "effect/Result"
-import * as Schema from "effect/Schema"
-import { formatInstant, instantExpected, parseInstant } from "../../platform/Instant.ts"
+import type * as Schema from "effect/Schema"
+import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
 import { BadRequest, TooLarge } from "../../platform/Refusals.ts"
-import { Block, type Collection, type Field, type FieldType } from "./Collection.ts"
+import type { Collection, Field } from "./Collection.ts"
 import type { Values } from "./Content.ts"
 import { limits } from "./Limits.ts"
 import { markdownToHtml } from "./Markup.ts"
 import { htmlWithinLimits } from "./MarkupLimits.ts"
-import { isSafeLink } from "./Paths.ts"
-import { blockSource } from "./PlainText.ts"
-
-type Checked = Result.Result<Schema.Json, string>
 
 const nestedDeeperThan = (value: unknown, depth: number): boolean =>
   typeof value === "object" &&
   value !== null &&
   (depth === 0 || Object.values(value).some((inner) => nestedDeeperThan(inner, depth - 1)))
 
-const expect = (value: unknown, holds: boolean, expected: string): Checked =>
-  holds ? Result.succeed(value as Schema.Json) : Result.fail(`Expected ${expected}`)
-
-const isShortText = (value: unknown): value is string => typeof value === "string" && value.length <= limits.textLength
-const anyText = (value: unknown): Checked => expect(value, typeof value === "string", "text")
-const isBlocks = Schema.is(Schema.Array(Block))
-const isJson = Schema.is(Schema.Json)
-
-const checks: Record<FieldType, (value: unknown, field: Field) => Checked> = {
-  text: (value) => expect(value, isShortText(value), `text of at most ${limits.textLength} characters`),
-  longText: anyText,
-  markdown: anyText,
-  html: anyText,
-  number: (value) => expect(value, Number.isFinite(value), "a number"),
-  boolean: (value) => expect(value, typeof value === "boolean", "true or false"),
-  dateTime: (value) => {
-    const millis = typeof value === "string" ? parseInstant(value) : undefined
-    return millis === undefined ? Result.fail(instantExpected) : Result.succeed(formatInstant(millis))
-  },
-  select: (value, { options = [] }) =>
-    expect(value, options.includes(value as string), `one of ${options.map((option) => `"${option}"`).join(", ")}`),
-  textList: (value) =>
-    expect(
-      value,
-      Array.isArray(value) && value.length <= limits.listLength && value.every(isShortText),
-      `a list of at most ${limits.listLength} texts`,
-    ),
-  url: (value) =>
-    expect(value, isShortText(value) && isSafeLink(value), "a path, or an http, https, mailto or tel address"),
-  media: (value) => expect(value, isShortText(value), "the id of a media file"),
-  reference: (value) => expect(value, isShortText(value), "the id of a document"),
-  json: (value) => expect(value, isJson(value), "JSON"),
-  blocks: (value) => {
-    if (!isBlocks(value)) return expect(value, false, 'a list of blocks, each {"type": "…", "data": {…}}')
-    const unknown = value.flatMap(Object.keys).find((key) => !Object.hasOwn(Block.fields, key))
-    return expect(value, unknown === undefined, `only "type" and "data" in a block, not "${unknown?.slice(0, 100)}"`)
-  },
-}
-
 /** The value as it is stored, or what was expected instead. Whether an id names something is not checked here. */
-export const checkValue = (field: Field, value: unknown): Checked =>
+export const checkValue = (field: Field, value: unknown): Result.Result<Schema.Json, string> =>
   nestedDeeperThan(value, limits.nestingDepth)
     ? Result.fail(`Expected at most ${limits.nestingDepth} levels of nesting`)
-    : checks[field.type](value, field)
+    : Result.mapError(fieldTypes[field.type].check(value, field), (expected) => `Expected ${expected}`)
 
 export const fieldError = (name: string, problem: string): BadRequest =>
   new BadRequest({ field: name, message: `The field "${name}": ${problem}` })
 
-const keptAsTyped: ReadonlyArray<FieldType> = ["text", "longText", "markdown", "html", "json"]
-
-/** A form sends an empty box as "", and a pasted link often brings a space along. */
-const asMeant = ({ type }: Field, value: unknown): unknown => {
-  if (typeof value !== "string" || keptAsTyped.includes(type)) return value
-  return (type === "url" ? value.trim() : value) || null
-}
+const asMeant = ({ type }: Field, value: unknown): unknown =>
+  typeof value === "string" ? (fieldTypes[type].fromForm ?? ((text) => text || null))(value) : value
 
 /** Parsing every save would slow them all. A shorter text is past a limit only by design, and is then shown as typed. */
 const parsedFromLength = 200_000
 
 const markupProblem = ({ type }: Field, value: Schema.Json): string | undefined => {
-  if (type !== "markdown" && type !== "html" && type !== "blocks") return undefined
-  const source = type === "blocks" ? (value as ReadonlyArray<Block>).map(blockSource).join("\n\n") : (value as string)
-  if (source.length < parsedFromLength) return undefined
-  const html = type === "html" ? htmlWithinLimits(source) : markdownToHtml(source)
+  const { format = "text", source = "" } = fieldTypes[type].words?.(value) ?? {}
+  if (format === "text" || source.length < parsedFromLength) return undefined
+  const html = format === "html" ? htmlWithinLimits(source) : markdownToHtml(source)
   return Result.isFailure(html) ? `It ${html.failure}. Split it into several documents` : undefined
 }
 

@@ -2,6 +2,7 @@
 import * as Result from "effect/Result"
 import { Parser } from "htmlparser2"
 import MarkdownIt from "markdown-it"
+import { parseBody, toMarkdown } from "../sources/HtmlToMarkdown.ts"
 import { asTyped, htmlWithinLimits, limited } from "./MarkupLimits.ts"
 
 /** Fails with what the source has too much of. */
@@ -39,3 +40,9 @@ export const htmlToText = (html: string): string =>
 
 export const markdownToText = (source: string): string =>
   wordsOf(Result.getOrElse(markdownToHtml(source), () => asTyped(source)))
+
+/** With what the Markdown cannot say. */
+export const htmlToMarkdown = (html: string): { readonly markdown: string; readonly losses: ReadonlyArray<string> } => {
+  const losses: Array<string> = []
+  return { markdown: toMarkdown(parseBody(html, (loss) => losses.push(loss))), losses }
+}

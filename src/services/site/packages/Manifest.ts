@@ -1,7 +1,7 @@
 /** What a package says about itself, in `pawl-package.jsonc`. docs/themes-and-plugins.md describes each key. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { FieldType } from "../model/Collection.ts"
+import { FieldType, fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
 
 const text = (maxLength: number) => Schema.String.check(Schema.isMaxLength(maxLength))
 const matching = (pattern: RegExp, message: string) => Schema.String.check(Schema.isPattern(pattern, { message }))
@@ -66,18 +66,7 @@ const input = { name: Name, label: Label, required: orElse(Schema.Boolean, false
 
 const BlockField = Schema.Struct({
   ...input,
-  type: FieldType.pick([
-    "text",
-    "longText",
-    "markdown",
-    "html",
-    "number",
-    "boolean",
-    "select",
-    "textList",
-    "url",
-    "media",
-  ]),
+  type: Schema.Literals(FieldType.literals.filter((type) => !fieldTypes[type].notInBlocks)),
   options: Schema.optionalKey(Schema.Array(Label).check(Schema.isMaxLength(50))),
   multiple: Schema.optionalKey(Schema.Boolean),
 })

@@ -1,7 +1,9 @@
-const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" }
+/** For text, and for attributes in double quotes. */
+export const escapeText = (text: string): string =>
+  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll('"', "&quot;")
 
-/** Safe between tags and in a quoted attribute. */
-export const escapeHtml = (text: string): string => text.replace(/[&<>"']/g, (char) => entities[char] ?? char)
+/** For anywhere in a page. */
+export const escapeHtml = (text: string): string => escapeText(text).replaceAll("'", "&#39;")
 
 // XML cannot hold these even as references, and one of them makes a whole feed unreadable.
 const forbiddenInXml = /(?![\t\n\r])[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu

@@ -1,5 +1,6 @@
 /** Documents as outsiders know them, in the JSON API and in themes alike. */
 import type * as Schema from "effect/Schema"
+import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
 import { formatInstant } from "../../platform/Instant.ts"
 import type { PublicMedia, PublicSummary } from "../api/PublicApi.ts"
 import type { Field } from "../model/Collection.ts"
@@ -55,7 +56,6 @@ export const publicLink = (id: unknown, linked: Linked) => {
 
 /** Undefined if the field has no value, or names something that visitors may not see. */
 export const publicValue = ({ id, type }: Field, entry: Entry, linked: Linked): Schema.Json | undefined => {
-  const value = entry.values[id]
-  if (type === "media") return publicMedia(value, linked)
-  return type === "reference" ? publicLink(value, linked) : value
+  const [value, { target }] = [entry.values[id], fieldTypes[type]]
+  return target === undefined ? value : { media: publicMedia, document: publicLink }[target](value, linked)
 }

@@ -1,0 +1,10 @@
+import { type Definition, expect, same } from "./Definition.ts"
+import { text } from "./text.ts"
+
+export const longText: Definition<string> = {
+  ...text,
+  label: "Long text",
+  check: (value) => expect(value, typeof value === "string", "text"),
+  fromText: same,
+  isProse: true,
+}

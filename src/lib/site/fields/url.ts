@@ -1,0 +1,13 @@
+import { isSafeLink } from "../../../services/site/model/Paths.ts"
+import { type Definition, expect, isShortText, same, spelled, unlessBlank } from "./Definition.ts"
+
+export const url: Definition<string> = {
+  label: "URL",
+  check: (value) =>
+    expect(value, isShortText(value) && isSafeLink(value), "a path, or an http, https, mailto or tel address"),
+  // A pasted link often brings a space along.
+  fromForm: (text) => text.trim() || null,
+  fromText: unlessBlank(same),
+  conversions: (fromText) => ({ ...spelled(fromText), media: fromText.media }),
+  sample: "https://example.org",
+}
