@@ -56,6 +56,27 @@ it("imports a folder, exports it, and imports that as the same site", async () =
   expect(await page(/href="(\/media\/[^"]+)"/.exec(before)[1])).toBe("Rest the dough.")
 })
 
+it("holds what a folder's code and ignore files may hide, and publishes a group by the command that it prints", async () => {
+  write({
+    "notes/eleventy.config.js": "",
+    "notes/.gitignore": "own/\n",
+    "notes/own/diary.md": "# Diary\n\nMedlar.\n",
+    "notes/club/club.11tydata.js": "export default { permalink: false }",
+    "notes/club/minutes.md": "# Minutes\n\nSloe.\n",
+  })
+  const { stdout } = await dev.pawl("site", "import", "notes")
+  expect(stdout).toMatch(
+    /Held as drafts, 1 document: The code in club\/club.11tydata.js.*\n {2}Minutes \(\/club\/minutes\)/,
+  )
+  expect(await statusOf("/club/minutes")).toBe(404)
+  const command = /pawl (site publish-held \S+ \S+)/.exec(stdout)[1].split(" ")
+  expect((await dev.pawl(...command, "--json")).json()).toMatchObject({ published: 1, already: 0, skipped: [] })
+  expect((await dev.pawl(...command)).stdout).toContain(
+    "Published: 0. Scheduled: 0. Already published or scheduled: 1.",
+  )
+  expect(await Promise.all(["/club/minutes", "/own/diary"].map(statusOf))).toEqual([200, 404])
+})
+
 it("keeps one folder's page from another folder of the same name", async () => {
   write({ "one/content/us.md": "# Us\n\nFirst.\n", "two/content/us.md": "# Us\n\nSecond.\n" })
   await pawlImport("one/content")

@@ -3,23 +3,8 @@ import * as Effect from "effect/Effect"
 import { addFile, edit, furnish, onNewSite, publish } from "../support/backup.ts"
 import { photo } from "../support/photos.ts"
 import { act, page } from "../support/publishing.ts"
-import { admin, adminToken, createPost, siteTest, visit } from "../support/site.ts"
-import { importSource } from "./importSource.ts"
-
-const exported = Effect.gen(function* () {
-  const files = {}
-  for (let search = ""; search !== undefined;) {
-    const { files: texts, media, next } = yield* admin("GET", `/export${search}`)
-    for (const { path, text } of texts) files[path] = text
-    for (const { id, path } of media) {
-      files[path] = (yield* visit(`/api/admin/media/${id}/file`, {
-        headers: { authorization: `Bearer ${adminToken}` },
-      })).bytes
-    }
-    search = next === null ? undefined : `?after=${encodeURIComponent(next)}`
-  }
-  return files
-})
+import { admin, createPost, siteTest } from "../support/site.ts"
+import { exported, importSource, statusAt } from "./importSource.ts"
 
 const drafts = Effect.gen(function* () {
   const { documents } = yield* admin("GET", "/documents")
@@ -44,7 +29,7 @@ siteTest("writes a folder that imports to the same content, here and on a new si
   yield* furnish
   const cover = yield* addFile("a (1).jpg", yield* Effect.promise(() => photo("jpeg")))
   const odd = yield* createPost(" 1.10: yes ", {
-    tags: ["C++, mostly"],
+    tags: ["C++, mostly", "F*", "F"],
     authors: ["Ada"],
     fields: { image: cover.id, body: "# A\n---\n{{< x >}} [a](b.md)" },
   })
@@ -68,5 +53,17 @@ siteTest("writes a folder that imports to the same content, here and on a new si
     expect(yield* drafts).toEqual(before)
     expect(yield* pages).toEqual(shown)
     expect(yield* exported).toEqual(files)
+  })
+})
+
+siteTest("keeps from visitors a file that was once used, and serves one that is shared", function* () {
+  const [withdrawn, shared] = [yield* addFile("a.txt", "A"), yield* addFile("b.txt", "B")]
+  const { id } = yield* createPost("Tart", { fields: { body: `[a](${withdrawn.url}) [b](${shared.url})` } })
+  yield* edit(id, { body: `[b](${shared.url})` })
+  yield* admin("PATCH", `/media/${shared.id}`, { shared: true })
+  const files = yield* exported
+  yield* onNewSite(function* () {
+    yield* importSource(files)
+    expect(yield* Effect.forEach([withdrawn.url, shared.url], statusAt)).toEqual(["404", "200"])
   })
 })

@@ -9,7 +9,7 @@ import { heldGroups } from "../../src/services/site/sources/Imports.ts"
 import { edit, onNewSite, query } from "../support/backup.ts"
 import { found, page } from "../support/publishing.ts"
 import { admin, finish, send, siteTest } from "../support/site.ts"
-import { importSource, reportOf, statusAt, undo } from "./importSource.ts"
+import { exported, importSource, reportOf, statusAt, undo } from "./importSource.ts"
 import { wxr, wxrItem, wxrMeta } from "./read.ts"
 
 const paid = (id, values = {}) => wxrItem(id, { content: "Medlar.", ...values }, wxrMeta({ _is_paid: 1 }))
@@ -84,14 +84,25 @@ siteTest("shows visitors no tag that only a held document has", function* () {
   expect(yield* Effect.forEach(["/tags/medlar", "/b"], statusAt)).toEqual(["404", "404"])
 })
 
+siteTest("serves a held document's file only once it is published, also if the document is left out", function* () {
+  const post = (name, body = "") => ({
+    [`${name}.md`]: `---\ntitle: A\nunlisted: true\n---\n[File](/${name}.txt)${body}`,
+    [`${name}.txt`]: name,
+  })
+  const report = yield* importSource({ ...post("a"), ...post("b", " b".repeat(2_600_000)) })
+  const { media } = yield* admin("GET", "/media")
+  const served = Effect.forEach(
+    media.toSorted((a, b) => a.name.localeCompare(b.name)),
+    ({ url }) => statusAt(url),
+  )
+  expect([report.skipped, yield* served]).toEqual([[expect.stringMatching(/^b.md: It was left out/)], ["404", "404"]])
+  yield* publish(report)
+  expect(yield* served).toEqual(["200", "404"])
+})
+
 siteTest("keeps a held document a draft through an export and an import", function* () {
   yield* importSource(wxr(paid(1), paid(2, { status: "future", post_date_gmt: "2027-01-05 09:00:00" })))
-  const files = {}
-  for (let after = ""; after !== null;) {
-    const exported = yield* admin("GET", `/export${after && `?after=${encodeURIComponent(after)}`}`)
-    for (const { path, text } of exported.files) files[path] = text
-    after = exported.next
-  }
+  const files = yield* exported
   const report = yield* onNewSite(function* () {
     return yield* importSource(files)
   })

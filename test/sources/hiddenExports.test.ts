@@ -110,12 +110,14 @@ describe("WordPress", () => {
     expect([entry.isPublic, entry.held]).toEqual([false, undefined])
   })
 
-  it("leaves behind a hidden post's file that no text links to", async () => {
+  it("keeps from visitors a hidden post's file that no text links to", async () => {
     const file = (id, post_parent) =>
       wxrItem(id, { post_type: "attachment", post_parent, attachment_url: `https://old.example/${id}.pdf` })
-    const { media, leftOut } = await readXml(file(8, 1), file(9, 2), wxrItem(1, { status: "private" }), wxrItem(2))
-    expect(media.map(({ key }) => key)).toEqual(["old.example/9.pdf"])
-    expect(leftOut.at(-1)).toContain("8.pdf: The file was not copied")
+    const { media } = await readXml(file(8, 1), file(9, 2), wxrItem(1, { status: "private" }), wxrItem(2))
+    expect(media.map(({ key, shared }) => [key, shared])).toEqual([
+      ["old.example/8.pdf", false],
+      ["old.example/9.pdf", undefined],
+    ])
   })
 
   it("reports a time at which a post was to expire", async () => {

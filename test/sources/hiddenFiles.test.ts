@@ -114,6 +114,9 @@ describe("ignore rules", () => {
   it("holds all when one of Hugo's patterns is not understood", () =>
     expectOutcomes({ "hugo.toml": "ignoreFiles = ['[[:upper:]]']" }, { "content/a.md": "held" }))
 
+  it("holds a bundle's other files in what may be Hugo's content alone", () =>
+    expectOutcomes({}, { "a/_index.md": "public", "a/b/index.md": "public", "a/b/notes.md": "held" }))
+
   it("follows Zola's", () =>
     expectOutcomes(
       { "config.toml": 'base_url = "x"\nignored_content = ["*.{own,old}.md", "wip/*"]' },
@@ -152,7 +155,7 @@ defaults: [{scope: {path: wip}, values: {published: false}}, {scope: {path: ""},
       "a/own/b.md": outcome,
       "c.tmp.md": outcome,
       "top.md": outcome,
-      "keep.tmp.md": "public",
+      "keep.tmp.md": outcome === "draft" ? "draft" : "public",
       "a/top.md": "public",
     })
     await expectOutcomes({ ...ignored, ".eleventy.js": "" }, files("draft"))
@@ -205,6 +208,7 @@ describe("a site's code", () => {
     expectOutcomes(
       {
         "astro.config.mjs": "",
+        "src/middleware.ts": 'if (url.pathname.startsWith("/club") && !session) return redirect("/login")',
         "src/content.config.ts": `const blog = defineCollection({
           loader: glob({ pattern: ["**/*.{md,mdx}", "!old/**"], base: "./src/content/blog" }) })`,
         "src/pages/[id].astro": `export const getStaticPaths = () =>
@@ -218,6 +222,7 @@ describe("a site's code", () => {
         "src/content/blog/team/c.md": ["held", "approved: true"],
         "src/content/blog/old/d.md": ["draft", "approved: true"],
         "src/content/memos/e.md": "held",
+        "src/pages/club/f.md": "held",
         "src/pages/about.md": "public",
       },
     ))
@@ -285,6 +290,7 @@ describe("inside a text", () => {
     ["hugo", "{{< todo >}}Medlar{{< /todo >}}"],
     ["hugo", '{{% hugo-encryptor "a" %}}Medlar{{% /hugo-encryptor %}}'],
     ["hugo", "{{< vault >}}Medlar{{< /vault >}}"],
+    ["hugo", '{{< comment "Medlar" >}}'],
     ["zola", "{% vault() %}Medlar{% end %}"],
     ["jekyll", '{% if jekyll.environment == "development" %}Medlar{% endif %}'],
     ["jekyll", "{% comment %}{% comment %}a{% endcomment %}Medlar{% endcomment %}"],

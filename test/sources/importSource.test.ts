@@ -120,6 +120,26 @@ siteTest("finds a renamed term by its new name", function* () {
   expect(yield* statusAt("/tag/puddings/")).toBe("301 /tags/sweet")
 })
 
+siteTest("keeps apart terms that differ only in punctuation, from each other and from the site's own", function* () {
+  yield* publishPost("Ours", { tags: ["5"] })
+  const tag = (slug, name) => `<wp:tag><wp:tag_slug>${slug}</wp:tag_slug><wp:tag_name>${name}</wp:tag_name></wp:tag>`
+  const tagged = (id, slug) => wxrItem(id, {}, `<category domain="post_tag" nicename="${slug}">x</category>`)
+  const sources = [
+    wxr(tag("fstar", "F*"), tag("f", "F"), tagged(1, "fstar"), tagged(2, "f")),
+    { "posts/a.md": post("Tart", "Text.", "date: 2024-03-01\ntags: [f, -5, 5]") },
+  ]
+  for (const source of [...sources, ...sources]) yield* importSource(source)
+  expect(yield* query("SELECT id, state ->> 'name' AS name FROM entities WHERE id LIKE 'tags/%' ORDER BY id")).toEqual([
+    { id: "tags/5", name: "5" },
+    { id: "tags/5-2", name: "-5" },
+    { id: "tags/f", name: "F*" },
+    { id: "tags/f-2", name: "F" },
+  ])
+  expect(yield* Effect.forEach(["/tag/fstar/", "/tag/f/"], statusAt)).toEqual(["301 /tags/f", "301 /tags/f-2"])
+  expect(yield* page("/tags/f-2")).toMatch(/Tart[^]*Post 2/)
+  expect(yield* page("/tags/f")).not.toMatch(/Tart|Post 2/)
+})
+
 siteTest("takes no address from a document or from the site itself", function* () {
   yield* publishPost("Pie", { fields: { body: "Ours." } })
   const source = {

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { run, upload } from "../support/backup.ts"
-import { admin, finish, visit } from "../support/site.ts"
+import { admin, adminToken, finish, visit } from "../support/site.ts"
 import { folder } from "./read.ts"
 
 /** `source` is the text of an export, or a folder as `{ path: content }`. */
@@ -21,6 +21,21 @@ export const reportOf = Effect.fnUntraced(function* ({ runId }) {
 })
 
 export const importSource = (source, options?) => Effect.flatMap(startImport(source, options), reportOf)
+
+export const exported = Effect.gen(function* () {
+  const files = {}
+  for (let search = ""; search !== undefined;) {
+    const { files: texts, media, next } = yield* admin("GET", `/export${search}`)
+    for (const { path, text } of texts) files[path] = text
+    for (const { id, path } of media) {
+      files[path] = (yield* visit(`/api/admin/media/${id}/file`, {
+        headers: { authorization: `Bearer ${adminToken}` },
+      })).bytes
+    }
+    search = next === null ? undefined : `?after=${encodeURIComponent(next)}`
+  }
+  return files
+})
 
 export const undo = ({ runId }) => run("/rewind", { run: runId })
 

@@ -12,7 +12,17 @@ import { bytesOf } from "./read.ts"
 it("packs a site's content and settings, and none of its secrets or build output", async ({ onTestFinished }) => {
   const root = join(temporaryFolder(), "site")
   onTestFinished(() => rmSync(dirname(root), { recursive: true }))
-  for (const path of ["hugo.toml", "content/A.MD", "static/b.png", ".env", "key.pem", ".git/c.md", "public/d.png"]) {
+  for (const path of [
+    "hugo.toml",
+    "content/A.MD",
+    "static/b.png",
+    ".env",
+    "key.pem",
+    "keys.json",
+    "deploy.js",
+    ".git/c.md",
+    "public/d.png",
+  ]) {
     mkdirSync(dirname(join(root, path)), { recursive: true })
     writeFileSync(join(root, path), "x".repeat(path.endsWith("png") ? 2 ** 21 : 1))
   }

@@ -5,6 +5,7 @@ import type { ExportPage } from "../../services/site/api/ImportsApi.ts"
 import { Outdated } from "../../services/site/Commits.ts"
 import { Contents } from "../../services/site/Contents.ts"
 import { Entities } from "../../services/site/Entities.ts"
+import { MediaLibrary } from "../../services/site/MediaLibrary.ts"
 import type { Entity } from "../../services/site/model/Entity.ts"
 import { portableSettings } from "../../services/site/sources/Furnishings.ts"
 import { contending } from "./commit.ts"
@@ -75,8 +76,16 @@ export const exportPage = Effect.fn("exportPage")(function* (cursor: string | un
   if (type === "media") {
     const listed = yield* entities.list(type, { after, limit: entitiesPerPage })
     const kept = listed.filter(({ state }) => state.deletedAt === null)
+    // An export has no history, so it must say which files were once used, and are no longer served to anyone who asks.
+    const exposures = yield* (yield* MediaLibrary).exposures(kept.map(({ id }) => id))
+    const used = new Set(exposures.flatMap(({ media, used }) => (used ? media.id : [])))
     return {
-      files: page(kept.map(({ id, state: { name, alt } }) => [id, { name, alt }])),
+      files: page(
+        kept.map(({ id, state: { name, alt, shared } }) => [
+          id,
+          { name, alt, shared: shared ?? (used.has(id) ? false : undefined) },
+        ]),
+      ),
       media: kept.map(({ id, state }) => ({ id, path: exportedMediaPath(id, state.name) })),
       next: next(listed[entitiesPerPage - 1]),
     } satisfies ExportPage

@@ -33,8 +33,9 @@ const store = Effect.fnUntraced(function* (file: MediaFile, bytes: Stream.Stream
     owner,
     body: { [Symbol.asyncIterator]: () => body },
   })
-  const media: Entity<"media"> =
-    file.id === undefined ? { ...stored, state: { ...stored.state, origin: file.key } } : stored
+  const { id, key, shared } = file
+  const state = { ...stored.state, ...(id === undefined && { origin: key }), ...(shared !== undefined && { shared }) }
+  const media: Entity<"media"> = { ...stored, state }
   return Result.succeed({ file, media })
 })
 

@@ -7,10 +7,10 @@ import { CurrentRun } from "../../../services/platform/Steps.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
 import { termFurnishings } from "../../../services/site/sources/Furnishings.ts"
 import type { ImportParams } from "../../../services/site/sources/Imports.ts"
-import { type Entry, type Item, leftOut, type LeftOut } from "../../../services/site/sources/Items.ts"
+import { type Entry, type Item, leftOut, type LeftOut, withFiles } from "../../../services/site/sources/Items.ts"
 import { termIdIn } from "../../../services/site/sources/Placement.ts"
 import { type Parts, putPart } from "../../../services/site/sources/Staged.ts"
-import { followRenamedTerms } from "./renamedTerms.ts"
+import { makeTermResolver } from "./resolveTerms.ts"
 import { uploadedSource } from "./uploadedSource.ts"
 
 const Counts = Schema.Struct({ count: Schema.Int, items: Schema.Int })
@@ -23,7 +23,11 @@ export type Inventory = typeof Inventory.Type
 
 /** A part is one commit. Each part of `files` reads the archive again; each of `downloads` waits on another host. */
 const itemsPerPart = { furnishings: 1000, files: 500, downloads: 24, entries: 400, report: 2000 }
+const itemsPerLookUp = 4000
 const charactersPerPart = 3_000_000
+
+const sizeOf = (item: Item): number =>
+  item._tag === "Entry" ? item.body.length + JSON.stringify(item.native ?? "").length : 0
 
 /** Collects items, and stores them when there are enough. */
 const makeBin = <A>(
@@ -46,11 +50,12 @@ const makeBin = <A>(
 }
 
 /** What an entry needs that its reader has not announced: its terms, and its cover from whichever host. */
-const withNeeds = (entry: Entry): Array<Item> => {
+const withNeeds = (entry: Entry, now: number): Array<Item> => {
   const terms = entry.terms.flatMap((term) => termFurnishings(term, termIdIn(entry, term)))
   const { image: url, files } = entry
   if (url === undefined || Object.hasOwn(files, url) || !/^https?:\/\//i.test(url)) return [...terms, entry]
-  return [...terms, { _tag: "MediaFile", key: url, location: { url } }, { ...entry, files: { ...files, [url]: url } }]
+  const cover = { _tag: "MediaFile", key: url, location: { url } } as const
+  return [...terms, ...withFiles({ ...entry, files: { ...files, [url]: url } }, [cover], now)]
 }
 
 export const stage = Effect.fn("stage")(function* ({ upload, media, from, folder }: ImportParams) {
@@ -83,15 +88,24 @@ export const stage = Effect.fn("stage")(function* ({ upload, media, from, folder
       return report.add(leftOut(item.source, "It is in the source twice."))
     // Two files may claim one address, or a copied file its original's id.
     const entry = isNew(`entry ${item.key}`) ? item : { ...item, key: `${item.key} ${item.source}`, native: undefined }
-    return entries.add(entry, entry.body.length + JSON.stringify(entry.native ?? "").length)
+    return entries.add(entry, sizeOf(entry))
   }
 
-  yield* readSource(yield* uploadedSource(upload), { now: yield* Clock.currentTimeMillis, media, from, folder }).pipe(
-    Stream.map(yield* followRenamedTerms),
-    Stream.map((item) => (item._tag === "Entry" ? withNeeds(item) : [item])),
-    Stream.flattenIterable,
-    Stream.runForEach(sort),
+  const now = yield* Clock.currentTimeMillis
+  const resolveTerms = yield* makeTermResolver
+  // Items wait here so that one query finds the terms of many.
+  const unresolved = makeBin<Item>(itemsPerLookUp, (_, items) =>
+    Effect.flatMap(resolveTerms(items), (resolved) =>
+      Effect.forEach(
+        resolved.flatMap((item) => (item._tag === "Entry" ? withNeeds(item, now) : item)),
+        sort,
+        { discard: true },
+      ),
+    ),
   )
+  const items = readSource(yield* uploadedSource(upload), { now, media, from, folder })
+  yield* Stream.runForEach(items, (item) => unresolved.add(item, sizeOf(item)))
+  yield* unresolved.flush
   yield* Effect.all(
     [furnishings, files, downloads, entries, report].map(({ flush }) => flush),
     { concurrency: 5 },

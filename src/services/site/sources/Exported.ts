@@ -40,7 +40,10 @@ const DataFile = Schema.fromJsonString(
     rows("menu", Menu),
     rows("term", Term),
     rows("redirect", Redirect),
-    rows("media", Schema.Struct({ name: Schema.String, alt: Schema.String })),
+    rows(
+      "media",
+      Schema.Struct({ name: Schema.String, alt: Schema.String, shared: Schema.optionalKey(Schema.Boolean) }),
+    ),
   ]),
 )
 export type DataType = (typeof DataFile.Type)["type"]
@@ -66,10 +69,10 @@ export const exportedItems = (
         return settings(Object.fromEntries(Object.entries(entities).map(([id, { value }]) => [id, value])))
       if (type !== "media")
         return Object.entries(entities).map(([id, state]) => ({ _tag: "Furnishing", type, id, state }) as Item)
-      return Object.entries(entities).map(([id, { name, alt }]): Item => {
+      return Object.entries(entities).map(([id, { name, alt, shared }]): Item => {
         const path = root + exportedMediaPath(id, name)
         return paths.has(path) && exportedMediaId(path) === id
-          ? { _tag: "MediaFile", key: id, id, name, alt, location: { path } }
+          ? { _tag: "MediaFile", key: id, id, name, alt, shared, location: { path } }
           : leftOut(exportedMediaPath(id, name), "The file is not in the folder.")
       })
     },
@@ -96,8 +99,8 @@ const termNames = ({ terms: ids }: Edition, known: Exporting["terms"]) => {
     (kind) => [kind, terms.filter(({ id }) => termKindOf(id) === kind).map(({ state }) => state.name)] as const,
   )
   const renamed = terms
-    .map(({ id, state }) => [termId(termKindOf(id), state.name), id] as const)
-    .filter(([a, b]) => a !== b)
+    .filter(({ id, state }) => id !== termId(termKindOf(id), state.name))
+    .map(({ id, state }) => [`${termKindOf(id)}:${state.name}`, id] as const)
   return { lists: Object.fromEntries(names.filter(([, list]) => list.length > 0)), renamed }
 }
 

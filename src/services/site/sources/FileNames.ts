@@ -12,6 +12,8 @@ const hasMediaExtension = (path: string): boolean =>
 
 export const exportMarker = "pawl/collection-1.json"
 
+export const exportedMediaList = "pawl/media-1.json"
+
 export const isExportedData = (path: string): boolean => /(?:^|\/)pawl\/[a-z]+-\d+\.json$/.test(path)
 
 export const exportedMediaId = (path: string): string | undefined =>

@@ -27,7 +27,7 @@ export interface ReadOptions {
 export interface Term {
   readonly kind: TermKind
   readonly name: string
-  /** Of the term here that has been renamed to this name. */
+  /** Its id here, once that has been looked up. */
   readonly id?: string | undefined
   readonly description?: string | undefined
   /** Paths of its listing on the old site. */
@@ -40,7 +40,7 @@ const Fields = Schema.Record(Schema.String, Schema.Json)
 export const Native = Schema.Struct({
   id: Schema.String.check(Schema.isPattern(/^doc_[0-9a-z]{26}$/)),
   parent: Schema.optionalKey(Schema.String),
-  /** The ids of terms that were renamed, by the id that their present name would have. */
+  /** The ids that terms' names do not give, by `kind:name`. Exports of 0.1.0 key them by the id that the name would give. */
   terms: Schema.optionalKey(Schema.Record(Schema.String, Schema.String)),
   fields: Schema.optionalKey(Fields),
   /** The fields of a published document that have been edited since. Null was cleared. */
@@ -103,7 +103,17 @@ export interface MediaFile {
   readonly alias?: string | undefined
   readonly name?: string | undefined
   readonly alt?: string | undefined
+  /** As in the library: false serves it only while something live shows it. */
+  readonly shared?: boolean | undefined
 }
+
+export const isLive = ({ isPublic, date }: Entry, now: number): boolean => isPublic && (date ?? now) <= now
+
+/** A file that no document uses yet is served to anyone, so a hidden entry's files are closed from the start. */
+export const withFiles = (entry: Entry, files: ReadonlyArray<MediaFile>, now: number): Array<Item> => [
+  ...files.map((file) => (isLive(entry, now) ? file : { ...file, shared: false })),
+  entry,
+]
 
 export type FurnishingType = Exclude<EntityType, "document" | "media">
 

@@ -17,8 +17,11 @@ import { rewriteLinks } from "./Links.ts"
 /** Made from the key, so that a second import finds the document and a child can name a parent not yet written. */
 export const documentId = ({ key, native }: Entry): string => native?.id ?? documentIdOfKey(key)
 
-export const termIdIn = ({ native }: Entry, term: Term): string =>
-  native?.terms?.[idOfTerm(term)] ?? term.id ?? idOfTerm(term)
+/** The id that the term had on the Pawl site that exported the entry, if its name does not give that id. */
+export const exportedTermId = ({ native }: Entry, term: Term): string | undefined =>
+  native?.terms?.[`${term.kind}:${term.name}`] ?? native?.terms?.[idOfTerm(term)]
+
+export const termIdIn = (entry: Entry, term: Term): string => exportedTermId(entry, term) ?? term.id ?? idOfTerm(term)
 
 /** Past the limit, tags give way to authors and categories. */
 const termsOf = (entry: Entry): { readonly kept: Array<string>; readonly cut: Array<string> } => {

@@ -11,13 +11,16 @@ import { escapeHtml, htmlToMarkdown } from "../HtmlToMarkdown.ts"
 import { counted } from "../../../platform/Counted.ts"
 import {
   type Bytes,
+  type Entry,
   type Item,
+  type MediaFile,
   leftOut,
   type Reading,
   type ReadOptions,
   SourceInvalid,
   type Term,
   visibility,
+  withFiles,
 } from "../Items.ts"
 import { decodePath, OldSite, rewriteLinks, splitLink } from "../Links.ts"
 import { isSwitchedOn } from "../Restrictions.ts"
@@ -124,12 +127,12 @@ const readPost = (
   source: string,
   date: number | undefined,
   site: Survey,
-  { from }: ReadOptions,
+  { from, now }: ReadOptions,
 ) => {
   const withheld = whyWithheld(post, site)
   const notes = new Set(withheld === undefined ? [] : [withheld])
   const files: Record<string, string> = {}
-  const media: Array<Item> = []
+  const media: Array<MediaFile> = []
   const old = new OldSite(from)
   const follow = (link: string): string | undefined => {
     const inside = link.startsWith("__GHOST_URL__") ? link.slice("__GHOST_URL__".length) || "/" : old.inside(link)
@@ -158,7 +161,7 @@ const readPost = (
   const [slug, isPage] = [post.slug ?? "", wordOf(post.type ?? "") === "page" || Boolean(post.page)]
   const pattern = (isPage ? undefined : site.settings.get("permalinks")) ?? "/:slug/"
   const timeZone = site.settings.get("timezone") ?? site.settings.get("active_timezone") ?? "UTC"
-  const entry: Item = {
+  const entry: Entry = {
     _tag: "Entry",
     key: `ghost:${post.uuid ?? post.slug ?? post.id}`,
     source,
@@ -182,7 +185,7 @@ const readPost = (
     image: post.feature_image ? (follow(post.feature_image) ?? post.feature_image) : undefined,
     files,
   }
-  return [...media, entry, ...notes.values().map((reason) => leftOut(source, reason))]
+  return [...withFiles(entry, media, now), ...notes.values().map((reason) => leftOut(source, reason))]
 }
 
 const aboutSite = ({ settings: values, counts, internalTags }: Survey): Array<Item> => {

@@ -97,6 +97,14 @@ const filterTests = (path: string, code: string): Array<Test> => {
   return [...filters, ...returned].filter(({ key, hidesIfTrue }) => hidesIfTrue || (decidesPages && key !== undefined))
 }
 
+/** Astro's middleware can ask a visitor to sign in. The paths that it names are taken for those that it guards. */
+const guardedPaths = (path: string, code: string): Array<Test> => {
+  if (!/(?:^|\/)src\/middleware[./]/.test(path) || !/auth|session|log.?in|sign.?in|\b40[13]\b/i.test(code)) return []
+  const named = stringsIn(code).flatMap((text) => /^\/(?!api\b|log.?in|sign.?in|auth)[\w-]+/.exec(text)?.[0] ?? [])
+  const isOpenList = /public|!\s*[\w.]+\.(?:startsWith|includes|some)\(/i.test(code)
+  return (named.length === 0 || isOpenList ? ["src/"] : named).map((literal) => ({ literal, hidesIfTrue: true }))
+}
+
 const nothing: Code = {
   tests: [],
   hidesAny: false,
@@ -126,7 +134,7 @@ export const readCode = (path: string, source: string): Code => {
   const ignores = calls(code, /\.ignores\.add\(/g)
   return {
     ...nothing,
-    tests: [...tests, ...filterTests(path, code)],
+    tests: [...tests, ...filterTests(path, code), ...guardedPaths(path, code)],
     hidesAny: hidesAny || ignores.some((given) => given.replace(string, "").trim() !== ""),
     ignores: ignores.flatMap(stringsIn),
     usesGitIgnore: !/setUseGitIgnore\(\s*false/.test(code),

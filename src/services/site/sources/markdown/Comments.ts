@@ -63,7 +63,7 @@ const commentSearch = ({ generator, isMdx }: Dialect): RegExp => {
       ...(isAny || generator === "eleventy" || generator === "zola" ? [nunjucks] : []),
       ...(isMdx ? [mdx] : isAny || generator === "astro" ? [usualMdx] : []),
     ]
-    searches.set(key, search([codeInMarkdown, indentedCode, highlighted], comments))
+    searches.set(key, search([codeInMarkdown, highlighted, ...(isMdx ? [] : [indentedCode])], comments))
   }
   return searches.get(key)!
 }
@@ -117,6 +117,7 @@ export const templateHolds = (markdown: string, dialect: Dialect, hold: Findings
       continue
     if (liquid !== undefined && conditionals.includes(name))
       hold("It has text that a template shows only under a condition.")
+    else if (name === "comment" && hugo !== undefined) hold(`Its shortcode "${name}" may restrict who reads it.`)
     else if (name === "capture") {
       const variable = rest.trim().replace(/\W/g, ".")
       if (!new RegExp(`(?:\\{\\{-?|[=:])\\s*${variable}\\b`).test(prose))

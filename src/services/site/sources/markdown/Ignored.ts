@@ -78,6 +78,30 @@ const hugoMounts = (mounts: ReadonlyArray<Facts>, content: string): Array<Rule> 
   return mounts.length === 0 ? [] : [{ matches, reason: "Hugo's mounts leave it out" }]
 }
 
+const isIndex = (path: string): boolean => /(?:^|\/)index(?:\.[\w-]+)?\.(?:md|markdown|html?|adoc|org)$/.test(path)
+
+/** In Hugo, a folder with an `index` file is one page, and all else in it belongs to that page. */
+const bundleResources = (paths: ReadonlyArray<string>, contentRoots: ReadonlyArray<string>): Matcher => {
+  const bundles = new Set(paths.filter(isIndex).map(folderOf)).difference(new Set(contentRoots))
+  return (path) =>
+    [...path.matchAll(/\//g)].some(({ index }) => {
+      const folder = path.slice(0, index + 1)
+      return bundles.has(folder) && !(isIndex(path) && folderOf(path) === folder)
+    })
+}
+
+/** A folder of content without its configuration may be Hugo's, going by its name or its section files. */
+const unknown = ({ layout, paths }: Site): Array<Rule> =>
+  layout.root === "content/" || paths.some((path) => /(?:^|\/)_index\./.test(path))
+    ? [
+        {
+          matches: bundleResources(paths, ["content/"]),
+          reason: "It is beside an index.md, where Hugo would not publish it.",
+          isDoubtful: true,
+        },
+      ]
+    : []
+
 const hugo = ({ layout, paths }: Site): Array<Rule> => {
   const { config } = layout
   const content = contentFolder(layout)
@@ -97,19 +121,15 @@ const hugo = ({ layout, paths }: Site): Array<Rule> => {
       disabled.includes(languageOf(mount)?.toLowerCase() ?? "") ? (mount.text("source") ?? []) : [],
     ),
   ]
-  const isIndex = (path: string) => /(?:^|\/)index(?:\.[\w-]+)?\.(?:md|markdown|html?|adoc|org)$/.test(path)
   const roots = [
     content,
     ...mounts.map((mount) => mount.text("source")),
     ...languages.entries().map(([, one]) => table(one).text("contentDir")),
   ]
-  const bundles = new Set(paths.filter((path) => isIndex(path) && path.startsWith(content)).map(folderOf))
-  for (const root of roots) bundles.delete(asFolder(root ?? content))
-  const isResource = (path: string) =>
-    [...path.matchAll(/\//g)].some(({ index }) => {
-      const folder = path.slice(0, index + 1)
-      return bundles.has(folder) && !(isIndex(path) && folderOf(path) === folder)
-    })
+  const isResource = bundleResources(
+    paths.filter((path) => path.startsWith(content)),
+    roots.map((root) => asFolder(root ?? content)),
+  )
   const kinds = config.list(["disableKinds"]).map((kind) => kind.toLowerCase())
   return [
     ...config.list(["ignoreFiles"]).map(ignoreFiles),
@@ -268,15 +288,24 @@ const ignoreFileRules = ({ layout, paths, code, dataAt }: Site): Array<Rule> =>
     const lines = new Facts(dataAt(path) ?? {}).list(["patterns"])
     const obeysGit =
       layout.generator === "eleventy" && folder === "" && code.values().every(({ usesGitIgnore }) => usesGitIgnore)
-    const matches = within(
-      folder,
-      gitIgnore(name === ".gitignore" ? lines : lines.map((line) => line.replace(/^(!?)(?:\.?\/)?/, "$1/"))),
-    )
-    if (name === ".eleventyignore" || obeysGit) return { matches, reason: `${name} names it` }
-    return { matches, reason: ".gitignore names it, so it may never have been deployed.", isDoubtful: true }
+    if (name === ".gitignore" && !obeysGit) {
+      const reason = ".gitignore names it, so it may never have been deployed."
+      return { matches: within(folder, gitIgnore(lines)), reason, isDoubtful: true }
+    }
+    // Eleventy passes over the lines that start with `!`, and the patterns of its own file start at that file's folder.
+    const patterns = lines.filter((line) => !line.startsWith("!"))
+    const matches = name === ".gitignore" ? gitIgnore(patterns) : anyOf(patterns.map((line) => withContents(line)))
+    return { matches: within(folder, matches), reason: `${name} names it` }
   })
 
-const byGenerator: Partial<Record<Generator, (site: Site) => Array<Rule>>> = { hugo, zola, jekyll, eleventy, astro }
+const byGenerator: Partial<Record<Generator, (site: Site) => Array<Rule>>> = {
+  hugo,
+  zola,
+  jekyll,
+  eleventy,
+  astro,
+  unknown,
+}
 
 export const ignoreRules = (site: Site): Array<Rule> =>
   site.layout.generator === "pawl"

@@ -7,7 +7,7 @@ import { formatInstant } from "../../../platform/Instant.ts"
 import type { StorageError } from "../../../platform/StorageError.ts"
 import { sha256 } from "../../backup/Hashes.ts"
 import { exportedItems } from "../Exported.ts"
-import { exportedMediaId, isExportedData, isMarkdown, isMediaName } from "../FileNames.ts"
+import { exportedMediaId, exportedMediaList, isExportedData, isMarkdown, isMediaName } from "../FileNames.ts"
 import { menu, oldFeeds, settings } from "../Furnishings.ts"
 import {
   type Item,
@@ -17,6 +17,7 @@ import {
   type ReadOptions,
   SourceInvalid,
   visibility,
+  withFiles,
 } from "../Items.ts"
 import { decodePath, leavesSite, rewriteLinks, splitLink } from "../Links.ts"
 import { expiryNote } from "../Restrictions.ts"
@@ -119,6 +120,7 @@ const originOf = ({ layout, pages }: Survey, { folder }: ReadOptions): string =>
 export const readMarkdown = (archive: Reading<ArchivedFile>, survey: Survey, options: ReadOptions): Reading<Item> =>
   Stream.suspend(() => {
     const { config, generator, root } = survey.layout
+    const { paths } = survey
     const find = makeFinder(survey)
     const origin = originOf(survey, options)
     const keyOf = (file: string) => exportedMediaId(file) ?? `${file.slice(root.length)} ${survey.hashes.get(file)}`
@@ -172,17 +174,14 @@ export const readMarkdown = (archive: Reading<ArchivedFile>, survey: Survey, opt
       if (page.image !== undefined) follow(page.image)
       if (unfollowed !== undefined)
         note(`The address pattern ${unfollowed} is not understood, so it is at ${page.path}.`)
+      // An export describes its files in a list of their own.
+      const own =
+        generator === "pawl"
+          ? media.filter(({ id }) => id === undefined || !paths.has(root + exportedMediaList))
+          : media
+      const whole = { ...entry, ...visibility(page.isPublic, holds), title, summary, body, files }
       return [
-        ...media,
-        {
-          ...entry,
-          ...visibility(page.isPublic, holds),
-          title,
-          summary,
-          body,
-          files,
-          origin: page.native ? undefined : origin,
-        },
+        ...withFiles({ ...whole, origin: page.native ? undefined : origin }, own, options.now),
         ...notes.values().map((reason) => leftOut(page.source, reason)),
       ]
     }

@@ -36,6 +36,8 @@ export const frontMatterHolds = (facts: Facts): Array<string> => {
   const computed = table(facts.value("eleventyComputed"))
   const holds = [...facts.entries(), ...computed.entries()].flatMap(([name, value]) => {
     if (!restricts(name, value) || (mayBeSubject.test(name) && !facts.isFlag(name))) return []
+    // Its reason reports it, so it is not also listed as unused.
+    facts.value(name)
     return /^(?:unlisted|eleventyExcludeFromCollections)$/i.test(name)
       ? unlisted
       : `Its front matter has "${name}", which may restrict who reads it.`

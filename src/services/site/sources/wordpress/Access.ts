@@ -45,7 +45,7 @@ export const membershipPlugin = (item: Node): string | undefined => {
   return type === "page" ? accountPage.exec(text(item, "content:encoded"))?.[1] : undefined
 }
 
-const blockComment = /<!--\s+(\/?)wp:([a-z][\w/-]*)\s+(\{(?:(?!-->)[^])*?\}\s+)?(\/?)-->/g
+const blockComment = /<!--\s+(\/?)wp:([a-z][\w/-]*)\s+(\{(?:(?!-->|<!--)[^])*?\}\s+)?(\/?)-->/g
 
 /** The settings whose names and values suggest a restriction, at any depth. */
 const restrictingSetting = (settings: unknown, depth = 0): string | undefined => {

@@ -9,6 +9,8 @@ import { oldFeeds, settings } from "../Furnishings.ts"
 import { plainText } from "../HtmlToMarkdown.ts"
 import { counted } from "../../../platform/Counted.ts"
 import {
+  type Entry,
+  isLive,
   type Item,
   leftOut,
   type MediaFile,
@@ -17,6 +19,7 @@ import {
   SourceInvalid,
   type Term,
   visibility,
+  withFiles,
 } from "../Items.ts"
 import { decodePath, OldSite, rewriteLinks, splitLink } from "../Links.ts"
 import { expiryNote, hiddenHtml } from "../Restrictions.ts"
@@ -169,7 +172,7 @@ const makePostReader = (survey: Survey, links: ReturnType<typeof makeLinks>, now
     if (custom.length > 0) notes.add(`Custom fields are not imported: ${[...new Set(custom)].join(", ")}.`)
     const path = pathOf(links.site, link)
     const [title, login] = [plainText(text(item, "title")), text(item, "dc:creator")]
-    const entry: Item = {
+    const entry: Entry = {
       _tag: "Entry",
       key: keyOf(id || link || title),
       source,
@@ -191,7 +194,7 @@ const makePostReader = (survey: Survey, links: ReturnType<typeof makeLinks>, now
       image: image && (follow(image) ?? image),
       files,
     }
-    return [...media, entry, ...notes.values().map((reason) => leftOut(source, reason))]
+    return [...withFiles(entry, media, now), ...notes.values().map((reason) => leftOut(source, reason))]
   }
 }
 
@@ -200,23 +203,16 @@ const readItems = (nodes: Reading<Node>, survey: Survey, options: ReadOptions): 
   const readPost = makePostReader(survey, links, options.now)
   const [hidden, linked] = [new Set<string>(), new Set<string>()]
   const track = (id: string, items: ReadonlyArray<Item>): ReadonlyArray<Item> => {
-    if (!items.some((item) => item._tag === "Entry" && item.isPublic)) hidden.add(kept(id))
+    if (!items.some((item) => item._tag === "Entry" && isLive(item, options.now))) hidden.add(kept(id))
     for (const item of items) if (item._tag === "MediaFile") linked.add(kept(item.key))
     return items
   }
-  // A file that no document uses is served to anyone, so one that belongs to a hidden post stays behind.
+  // The files that no text links to come last, when it is known whether the post that each is attached to is live.
   const unlinked = () =>
     survey.attachments.values().flatMap(({ id, url, alt, parent }): Array<Item> => {
       const file = links.mediaFile(url, alt)
       if (linked.has(file.key)) return []
-      return hidden.has(parent) || survey.restrictions.has(id)
-        ? [
-            leftOut(
-              url,
-              "The file was not copied. It is restricted or attached to a post that is not public, and no text links to it.",
-            ),
-          ]
-        : [file]
+      return [hidden.has(parent) || survey.restrictions.has(id) ? { ...file, shared: false } : file]
     })
   const readItem = (item: Node): Effect.Effect<ReadonlyArray<Item>, SourceInvalid> => {
     const [type, status] = [text(item, "wp:post_type").toLowerCase() || "post", text(item, "wp:status").toLowerCase()]

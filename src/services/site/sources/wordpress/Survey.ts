@@ -219,12 +219,15 @@ export const menusOf = (survey: Survey, site: OldSite): Array<Item> => {
   const items: Array<Item> = survey.restrictedMenuItems.map((id) =>
     leftOut(`menu item ${id}`, "Only some visitors saw it."),
   )
+  const bySlug = Map.groupBy(survey.terms.values(), idOfTerm)
   const target = (row: MenuRow): { readonly label?: string | undefined; readonly url?: string | undefined } => {
     if (row.type === "custom") return { label: row.url, url: site.inside(row.url) ?? row.url }
     const term = row.type === "taxonomy" ? survey.terms.get(row.target) : undefined
     if (term !== undefined) {
       items.push(...termFurnishings(term))
-      return { label: term.name, url: `/${idOfTerm(term)}` }
+      // Only its old address, which redirects, tells `F*` from `F`.
+      const sharesSlug = bySlug.get(idOfTerm(term))?.some(({ name }) => name !== term.name)
+      return { label: term.name, url: (sharesSlug && term.aliases?.[0]) || `/${idOfTerm(term)}` }
     }
     const post = row.type === "taxonomy" ? undefined : survey.posts.get(row.target)
     return { label: post?.title, url: post?.isPublic ? (pathOf(site, post.link) ?? site.inside(post.link)) : undefined }
