@@ -43,6 +43,7 @@ describe("front matter", () => {
 
   it.each([
     "# Tarts\n\n---\ndraft: true\n---\nText.",
+    "---\n---\ntitle: Tarts\ndraft: true\n---\nText.",
     "public:: false\n\n- Text.",
     '---js\nconst title = "Tarts";\n---\nText.',
     post("", "---\ndraft: true\n---\nText."),

@@ -82,7 +82,8 @@ const hidingLine =
 
 /** Whether the body starts with something that reads like a draft flag, in a form that was not taken as front matter. */
 export const hasUnreadFlag = ({ head, body }: Split): boolean => {
-  if (head !== undefined && !/^(?:---|\+\+\+|(?:import|export) )/.test(body)) return false
+  // After front matter, only what looks like more of it is searched, as when its opening line was written twice.
+  if (head !== undefined && !/^(?:---|\+\+\+|(?:import|export) |[\w-]+ ?[:=])/.test(body)) return false
   let isFound = false
   outsideCode(body.slice(0, 2000), (prose) => ((isFound ||= hidingLine.test(prose)), prose))
   return isFound
