@@ -118,6 +118,16 @@ describe("a plugin", () => {
     expect((yield* pluginsHealth).detail).toMatch(/^echo is failing \(It did not finish in 15 seconds/)
   })
 
+  siteTest("loses no more events than a person agreed to discard", function* () {
+    yield* withPlugin()
+    yield* publishPost("One")
+    yield* publishPost("Two")
+    expect((yield* send("DELETE", "/packages/echo/events?count=1")).json.message).toContain("there are 2 events")
+    expect((yield* detailOf("echo")).events.waiting).toBe(2)
+    yield* admin("DELETE", "/packages/echo/events?count=2")
+    expect((yield* detailOf("echo")).events.waiting).toBe(0)
+  })
+
   siteTest("waits for a setting that it needs, and hears nothing while disabled", function* () {
     const calls = yield* answering()
     yield* Packages.installFrom({ shipped: "webhooks" })

@@ -18,7 +18,7 @@ export const importContent = implementWorkflow(
       case "held":
         return yield* publishHeld(params)
       case "clear":
-        return yield* clearSite
+        return yield* clearSite(params)
     }
   }),
   { onFailure: () => reopenIfWhole },

@@ -13,8 +13,9 @@ import {
   TextInput,
 } from "@mantine/core"
 import * as Schema from "effect/Schema"
-import { useState } from "react"
+import { useEffect, useEffectEvent, useState } from "react"
 import { type FieldType, fieldTypes } from "../../../../src/lib/site/fields/FieldTypes.ts"
+import { wasRefused } from "../../../../src/services/platform/Runs.ts"
 import { MigrationReport, type MigrationRequest } from "../../../../src/services/site/migrate/MigrateField.ts"
 import type { Field } from "../../../../src/services/site/model/Collection.ts"
 import { closeDialog } from "../../shell/Dialog.tsx"
@@ -131,16 +132,29 @@ const Readings = ({
 const Migration = ({ collection, field, targets }: Props & { targets: ReadonlyArray<FieldType> }) => {
   const [request, setRequest] = useState<MigrationRequest>({ to: targets[0] ?? field.type })
   const start = useAction(
-    (dryRun: boolean) =>
-      site.migrations.migrate({ params: { id: collection, field: field.name }, payload: { ...request, dryRun } }),
+    (more: Pick<MigrationRequest, "dryRun" | "seen">) =>
+      site.migrations.migrate({ params: { id: collection, field: field.name }, payload: { ...request, ...more } }),
     { inline: true },
   )
   const { data: run, error } = useRun(start.data?.runId)
   const report = run?.status === "complete" && run.skipped === null ? decodeReport(run.result) : undefined
   const busy = start.isPending || (start.isSuccess && !error && run?.status !== "complete" && run?.status !== "failed")
+  // A change that stops is followed by a new dry run, for the person to judge again.
+  const stopped = run?.status === "failed" && start.variables?.seen !== undefined && !start.isPending && wasRefused(run)
+  const [confirmed, setConfirmed] = useState<MigrationReport>()
+  const [stoppedBy, setStoppedBy] = useState<string | null>(null)
+  const dryRunAgain = useEffectEvent(() =>
+    start.mutate({ dryRun: true }, { onSuccess: () => setStoppedBy(run?.error ?? null) }),
+  )
+  const change = (shown: MigrationReport) => {
+    setConfirmed(shown)
+    start.mutate({ seen: shown.seen ?? 0 })
+  }
+  useEffect(() => void (stopped && dryRunAgain()), [stopped])
   // Any change of the request voids the dry run, so that what is carried out is what was shown.
   const set = (changes: object) => {
     start.reset()
+    setStoppedBy(null)
     setRequest(
       Object.fromEntries(Object.entries({ ...request, ...changes }).filter(([, value]) => value)) as MigrationRequest,
     )
@@ -180,17 +194,29 @@ const Migration = ({ collection, field, targets }: Props & { targets: ReadonlyAr
           onChange={({ target }) => set({ clear: target.checked })}
         />
       </Stack>
+      {stoppedBy && report && (
+        <Alert color="yellow" title="The type was not changed">
+          {report.seen === confirmed?.seen ? stoppedBy : "The site was changed after your dry run. Here is a new one."}
+        </Alert>
+      )}
       {report ? <Findings report={report} /> : run && <RunSteps run={run} />}
       <Failure error={start.error ?? error} />
       <Group justify="flex-end" gap="xs">
-        <Button variant={report ? "default" : "filled"} loading={busy} onClick={() => start.mutate(true)}>
+        <Button
+          variant={report ? "default" : "filled"}
+          loading={busy}
+          onClick={() => {
+            setStoppedBy(null)
+            start.mutate({ dryRun: true })
+          }}
+        >
           {report ? "Try again" : "Start a dry run"}
         </Button>
         {report && (
           <Button
             color={report.cleared > 0 ? "red" : "pine"}
             disabled={report.unconvertible > 0}
-            onClick={() => start.mutate(false)}
+            onClick={() => change(report)}
           >
             Change the type
           </Button>

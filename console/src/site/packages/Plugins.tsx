@@ -76,7 +76,7 @@ const Backlog = ({ plugin: { id, events } }: Props) => {
       title: `Discard ${counted(waiting + failed, "event")}?`,
       consequence: "The plugin will never hear of them. This cannot be undone.",
       label: "Discard",
-      action: site.packages.discardEvents({ params: { id } }),
+      action: site.packages.discardEvents({ params: { id }, query: { count: waiting + failed } }),
     })
   const actions = (
     <>

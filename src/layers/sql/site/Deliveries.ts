@@ -19,7 +19,7 @@ export const queueEvent = (
 
 export const layer: Layer.Layer<Deliveries, never, Database> = Layer.effect(
   Deliveries,
-  Effect.map(Database, ({ sql, all, first }) =>
+  Effect.map(Database, ({ sql, all, first, guard }) =>
     Deliveries.of({
       raise: (id, type, data, at) =>
         Effect.map(all(queueEvent(sql, { id, type, data, at })), ({ length }) => length > 0),
@@ -45,6 +45,9 @@ export const layer: Layer.Layer<Deliveries, never, Database> = Layer.effect(
         ),
       ),
       retry: (plugin) => [sql`UPDATE notifications SET attempts = 0, due_at = at WHERE plugin = ${plugin}`],
+      requireAtMost: (plugin, count) => [
+        guard("backlog", sql`SELECT count(*) AS n FROM notifications WHERE plugin = ${plugin} HAVING n > ${count}`),
+      ],
       discard: (plugin) => [sql`DELETE FROM notifications WHERE plugin = ${plugin}`],
     }),
   ),

@@ -7,11 +7,12 @@ import { FieldType } from "../../../lib/site/fields/FieldTypes.ts"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
 import { Output } from "../../../services/cli/Output.ts"
-import { MigrationReport } from "../../../services/site/migrate/MigrateField.ts"
+import { MigrationReport, type MigrationRequest } from "../../../services/site/migrate/MigrateField.ts"
 import { Reading } from "../../../services/site/model/Collection.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
 import { switchFlag } from "../flags.ts"
+import { afterPreview } from "./afterPreview.ts"
 import { waitForRun } from "./waitForRun.ts"
 
 const optional = <A>(flag: Flag.Flag<A>, description: string) =>
@@ -93,21 +94,27 @@ const run = Effect.fnUntraced(function* (given: Command.Command.Config.Infer<typ
     ...Record.getSomes<string, unknown>(given.reading),
     ...(given.choices.length > 0 && { options: given.choices }),
   }
-  const request = Effect.fnUntraced(function* (dryRun: boolean) {
+  const request = Effect.fnUntraced(function* (more: Pick<MigrationRequest, "dryRun" | "seen">) {
     const params = { id: given.collection, field: given.field }
-    const { runId } = yield* client.migrate({ params, payload: { ...asked, dryRun } })
+    const { runId } = yield* client.migrate({ params, payload: { ...asked, ...more } })
     return { runId, ...(yield* waitForRun(runId, MigrationReport)) }
   })
 
-  if (!given.dryRun && !given.yes) {
-    const preview = yield* request(true)
+  const confirm = Effect.fnUntraced(function* (preview: MigrationReport) {
     if (preview.unconvertible > 0) {
       return yield* new CommandFailed({ message: `${describe(output, preview)}\nNothing was changed.` })
     }
     yield* output.note(`${describe(output, preview)}\n`)
     yield* (yield* Confirmation).confirm("Migrate? It can be undone.", given)
-  }
-  const report = yield* request(given.dryRun)
+  })
+  const report = yield* given.dryRun || given.yes
+    ? request({ dryRun: given.dryRun })
+    : afterPreview({
+        preview: request({ dryRun: true }),
+        losses: ({ cleared, problems }) => [cleared, problems],
+        confirm,
+        carryOut: ({ seen }) => request(seen === undefined ? {} : { seen }),
+      })
   const undo = report.dryRun ? "" : `\n\nTo undo this: pawl site rewind --undo ${report.runId}`
   return yield* output.result(report, describe(output, report) + undo)
 })

@@ -105,7 +105,7 @@ const discard = Command.make(
   { id, yes: yesFlag },
   Effect.fnUntraced(function* ({ id, yes }) {
     yield* (yield* Confirmation).confirm(`Drop every event that ${id} has not taken?`, { yes })
-    yield* (yield* client).discardEvents({ params: { id } })
+    yield* (yield* client).discardEvents({ params: { id }, query: {} })
     yield* say({ discarded: id }, "The events are dropped.")
   }),
 ).pipe(Command.withDescription("Drop a plugin's waiting and failed events"))

@@ -14,14 +14,27 @@ import { Cleared, notEmptyMessage, Restored } from "../../../services/site/backu
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
 import { switchFlag } from "../flags.ts"
+import { afterPreview } from "./afterPreview.ts"
 import { upload } from "./upload.ts"
 import { waitForRun } from "./waitForRun.ts"
 
 const client = clientOf("site", SiteApi)
 
-const confirm = Effect.fnUntraced(function* (verb: string, yes: boolean) {
+/** Unless `yes`, asks first, and again if the site has changed by the time that it would be cleared. */
+const confirmed = Effect.fnUntraced(function* <A, E, R>(
+  verb: string,
+  yes: boolean,
+  carryOut: (confirmed: { readonly seen?: number }) => Effect.Effect<A, E, R>,
+) {
+  if (yes) return yield* carryOut({})
   const { url } = yield* (yield* Endpoints).find("site")
-  yield* (yield* Confirmation).confirm(`${verb} all content and history of ${url}? It is backed up first.`, { yes })
+  const confirmation = yield* Confirmation
+  return yield* afterPreview({
+    preview: Effect.map((yield* client).restore.target(), ({ empty: _, ...seen }) => seen),
+    losses: ({ seen }) => seen,
+    confirm: () => confirmation.confirm(`${verb} all content and history of ${url}? It is backed up first.`, { yes }),
+    carryOut,
+  })
 })
 
 const wayBack = (previous: string | null): string =>
@@ -60,14 +73,22 @@ export const restore = Command.make(
     }
     const output = yield* Output
     const api = (yield* client).restore
-    if (replace) yield* confirm("Replace", yes)
-    else if (!(yield* api.target()).empty) return yield* new CommandFailed({ message: notEmptyMessage })
+    if (!replace && !(yield* api.target()).empty) return yield* new CommandFailed({ message: notEmptyMessage })
 
-    const source = Option.isSome(file) ? yield* uploadArchive(file.value) : { backup: Option.getOrThrow(backup) }
-    const { runId } = yield* replace
-      ? api.replace({ payload: { source, confirm: "replace" } })
-      : api.restore({ payload: { source } })
-    const result = yield* waitForRun(runId, Restored)
+    // A file goes up once, after the first yes.
+    const uploaded = yield* Effect.cached(
+      Effect.gen(function* () {
+        return Option.isSome(file) ? yield* uploadArchive(file.value) : { backup: Option.getOrThrow(backup) }
+      }),
+    )
+    const carryOut = Effect.fnUntraced(function* (seen: { readonly seen?: number }) {
+      const source = yield* uploaded
+      const { runId } = yield* replace
+        ? api.replace({ payload: { source, confirm: "replace", ...seen } })
+        : api.restore({ payload: { source } })
+      return yield* waitForRun(runId, Restored)
+    })
+    const result = yield* confirmed("Replace", yes || !replace, carryOut)
     for (const key of result.missingFiles) yield* output.note(`${key} was already missing when the backup was made.`)
     yield* output.result(
       result,
@@ -80,9 +101,10 @@ export const clear = Command.make(
   "clear",
   { yes: yesFlag },
   Effect.fnUntraced(function* ({ yes }) {
-    yield* confirm("Remove", yes)
-    const { runId } = yield* (yield* client).restore.clear({ payload: { confirm: "clear" } })
-    const result = yield* waitForRun(runId, Cleared)
+    const api = (yield* client).restore
+    const result = yield* confirmed("Remove", yes, (seen) =>
+      Effect.flatMap(api.clear({ payload: { confirm: "clear", ...seen } }), ({ runId }) => waitForRun(runId, Cleared)),
+    )
     yield* (yield* Output).result(result, `The site is empty.${wayBack(result.previous)}`)
   }),
 ).pipe(Command.withDescription("Back the site up and empty it; people and tokens stay"))

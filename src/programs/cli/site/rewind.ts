@@ -15,6 +15,7 @@ import { type Remarks, RewindReport } from "../../../services/site/rewind/Restor
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
 import { switchFlag } from "../flags.ts"
+import { afterPreview } from "./afterPreview.ts"
 import { waitForRun } from "./waitForRun.ts"
 
 const text = (name: string, description: string) =>
@@ -92,13 +93,20 @@ const run = Effect.fnUntraced(function* ({ dryRun, yes, to, ...given }: Command.
   })
 
   if (dryRun || yes) return yield* print(yield* request({ dryRun }))
-  const preview = yield* request({ dryRun: true })
-  const { obstacles, changes, seen } = preview.report
-  if (obstacles.count > 0) return yield* new CommandFailed({ message: describe(output, preview.report) })
-  if (changes.count === 0) return yield* print(preview)
-  yield* output.note(`${describe(output, preview.report)}\n`)
-  yield* (yield* Confirmation).confirm("Rewind? It can be undone.", { yes })
-  return yield* print(yield* request({ seen }))
+  const confirm = Effect.fnUntraced(function* ({ report }: { report: RewindReport }) {
+    if (report.obstacles.count > 0) return yield* new CommandFailed({ message: describe(output, report) })
+    if (report.changes.count === 0) return
+    yield* output.note(`${describe(output, report)}\n`)
+    yield* (yield* Confirmation).confirm("Rewind? It can be undone.", { yes })
+  })
+  const outcome = yield* afterPreview({
+    preview: request({ dryRun: true }),
+    losses: ({ report }) => report.changes,
+    confirm,
+    carryOut: (preview) =>
+      preview.report.changes.count === 0 ? Effect.succeed(preview) : request({ seen: preview.report.seen }),
+  })
+  return yield* print(outcome)
 })
 
 export const rewind = Command.make("rewind", options, run).pipe(

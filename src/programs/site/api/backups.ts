@@ -11,12 +11,14 @@ import { maxUploadPartBytes, uploadPartBytes } from "../../../services/site/api/
 import { Backups, ExportBackup } from "../../../services/site/backup/Backups.ts"
 import { uploadPartKey } from "../../../services/site/backup/Files.ts"
 import { PrunePolicies, SweepMedia } from "../../../services/site/backup/Pruning.ts"
-import { type ArchiveSource, holdsContent, Restores } from "../../../services/site/backup/Restores.ts"
+import { holdsContent, type RestoreParams, Restores } from "../../../services/site/backup/Restores.ts"
 import { ImportContent } from "../../../services/site/ImportContent.ts"
 import { newId } from "../../../services/site/model/Ids.ts"
+import { Timeline } from "../../../services/site/rewind/Timeline.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { orUnavailable } from "../../platform/answer.ts"
 import { downloadPart, downloadWhole, existingBackup, noteCopy } from "../backup/download.ts"
+import { requireAsConfirmed } from "../restore/rebuild.ts"
 import { admitRestore } from "../restore/restoreArchive.ts"
 
 const start = Effect.fnUntraced(function* <Params>(definition: Definition<Params>, params: NoInfer<Params>) {
@@ -64,8 +66,7 @@ const storePart = Effect.fnUntraced(function* (key: string, request: HttpServerR
     .pipe(Effect.catchTag("KeyBusy", () => new Unavailable({ message: "This part was sent less than a second ago." })))
 }, orUnavailable)
 
-const startRestore = Effect.fnUntraced(function* (source: ArchiveSource, replace: boolean) {
-  const params = { kind: "archive", source, replace } as const
+const startRestore = Effect.fnUntraced(function* (params: RestoreParams) {
   yield* admitRestore(params)
   return yield* start(ImportContent, params)
 }, orUnavailable)
@@ -75,13 +76,17 @@ export const restore = HttpApiBuilder.group(SiteApi, "restore", (handlers) =>
     .handleRaw("uploadPart", ({ request, params }) => storePart(uploadPartKey(params.id, params.part), request))
     .handleAll({
       startUpload: () => Effect.map(newId("upload"), (id) => ({ id, partBytes: uploadPartBytes })),
-      target: () =>
-        Restores.use(({ condition }) => Effect.map(condition, (site) => ({ empty: !holdsContent(site) }))).pipe(
-          orUnavailable,
+      target: Effect.fnUntraced(function* () {
+        if (!holdsContent(yield* (yield* Restores).condition)) return { empty: true }
+        return { empty: false, seen: (yield* (yield* Timeline).present).head }
+      }, orUnavailable),
+      restore: ({ payload }) => startRestore({ kind: "archive", replace: false, ...payload }),
+      replace: ({ payload: { confirm: _, ...asked } }) => startRestore({ kind: "archive", replace: true, ...asked }),
+      clear: ({ payload: { confirm: _, ...asked } }) =>
+        Effect.andThen(
+          orUnavailable(requireAsConfirmed(asked.seen)),
+          start(ImportContent, { kind: "clear", ...asked }),
         ),
-      restore: ({ payload }) => startRestore(payload.source, false),
-      replace: ({ payload }) => startRestore(payload.source, true),
-      clear: () => start(ImportContent, { kind: "clear" }),
       prune: () => start(PrunePolicies, {}),
       sweep: () => start(SweepMedia, {}),
     }),

@@ -34,7 +34,7 @@ export const packages = HttpApiBuilder.group(SiteApi, "packages", (handlers) =>
     save: ({ params, payload }) => orUnavailable(savePlugin(params.id, payload)),
     uninstall: ({ params }) => orUnavailable(uninstallPackage(params.id)),
     retryEvents: ({ params }) => orUnavailable(settleEvents(params.id, "retry")),
-    discardEvents: ({ params }) => orUnavailable(settleEvents(params.id, "discard")),
+    discardEvents: ({ params, query }) => orUnavailable(settleEvents(params.id, "discard", query.count)),
     previewTheme: ({ params }) => orUnavailable(createThemePreview(params.id)),
     activateTheme: ({ params }) => orUnavailable(activateTheme(params.id)),
     keys: () => orUnavailable(Grants.use((grants) => Effect.map(grants.keys, (keys) => ({ keys })))),

@@ -17,6 +17,7 @@ import { convertValue, fitTo, quoteValue } from "../../../services/site/model/Co
 import type { Document } from "../../../services/site/model/Document.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
 import { migratedField, type Plan } from "./plan.ts"
+import { unseenFailures } from "./unseen.ts"
 import type { Visited } from "./walk.ts"
 
 export const noFindings = (plan: Plan): Findings => ({
@@ -61,9 +62,11 @@ const presentTargets = Effect.fnUntraced(function* (type: "media" | "reference",
 
 interface Attempt {
   readonly document: Document
+  readonly version: number
   readonly content: Content
   readonly value: Schema.Json
   readonly converted: Converted
+  readonly target?: string
 }
 
 const attemptAll = Effect.fnUntraced(function* (
@@ -74,37 +77,42 @@ const attemptAll = Effect.fnUntraced(function* (
 ) {
   const target = migratedField(plan, field, [...choices])
   const gathering = target.type === "select" && plan.options === null
-  const attempts = page.flatMap(({ state, contents }) =>
+  const attempts = page.flatMap(({ state, version, contents }) =>
     contents.flatMap((content): ReadonlyArray<Attempt> => {
       const value = content.values[field.id]
       if (value === undefined) return []
       const converted = convertValue(field.type, target.type, value, plan.reading)
       const fitted = gathering ? asChoice(choices, converted) : fitTo(target, converted)
-      return [{ document: state, content, value, converted: withinSize(content, plan, fitted) }]
+      return [{ document: state, version, content, value, converted: withinSize(content, plan, fitted) }]
     }),
   )
   if (target.type !== "media" && target.type !== "reference") return attempts
 
   const ids = attempts.map(({ converted }) => Result.getOrUndefined(converted)).filter((id) => typeof id === "string")
   const present = yield* presentTargets(target.type, ids)
-  const mustExist = (id: Schema.Json | undefined): Converted =>
-    id === undefined || present.has(id) ? Result.succeed(id) : Result.fail("names nothing that the site has")
-  return attempts.map((attempt) => ({ ...attempt, converted: Result.flatMap(attempt.converted, mustExist) }))
+  return attempts.map((attempt): Attempt => {
+    const id = Result.getOrUndefined(attempt.converted)
+    if (typeof id !== "string" || present.has(id)) return attempt
+    return { ...attempt, target: id, converted: Result.fail("names nothing that the site has") }
+  })
 })
 
-const problemOf = (plan: Plan, field: Field, attempt: Attempt, reason: string): Problem => {
+const problemOf = (plan: Plan, field: Field, attempt: Attempt, reason: string, unseen: boolean): Problem => {
   const { document, content, value } = attempt
   const isLive = document.live?.content === content.id
   const needed = field.required && (isLive || document.schedule !== null)
+  const kept = needed
+    ? ", and cannot be cleared while the field is required"
+    : unseen
+      ? ", which is new since the dry run"
+      : ""
   return {
     document: content.documentId,
     title: content.title.slice(0, 200).toWellFormed(),
     edition: document.trashed ? "trashed" : isLive ? "live" : "draft",
     value: quoteValue(value),
-    reason:
-      reason.slice(0, 300).toWellFormed() +
-      (plan.reading.clear && needed ? ", and cannot be cleared while the field is required" : ""),
-    cleared: plan.reading.clear === true && !needed,
+    reason: reason.slice(0, 300).toWellFormed() + (plan.reading.clear ? kept : ""),
+    cleared: plan.reading.clear === true && kept === "",
   }
 }
 
@@ -119,9 +127,15 @@ export const convertPage = Effect.fnUntraced(function* (
   const values = new Map<string, Schema.Json>()
   const problems: Array<Problem> = []
   const examples = [...before.examples]
-  for (const attempt of yield* attemptAll(plan, field, page, choices)) {
+  const attempts = yield* attemptAll(plan, field, page, choices)
+  const unseen = yield* unseenFailures(
+    plan,
+    attempts.filter(({ converted }) => Result.isFailure(converted)),
+  )
+  for (const attempt of attempts) {
     const { converted, content, value } = attempt
-    if (Result.isFailure(converted)) problems.push(problemOf(plan, field, attempt, converted.failure))
+    if (Result.isFailure(converted))
+      problems.push(problemOf(plan, field, attempt, converted.failure, unseen.has(attempt)))
     else if (converted.success !== undefined) {
       values.set(content.id, converted.success)
       if (examples.length === examplesListed || examples.some((seen) => seen.before === quoteValue(value))) continue

@@ -4,6 +4,7 @@ import { Skipped, step } from "../../../services/platform/Steps.ts"
 import {
   type Findings,
   MigrateField,
+  type MigrationParams,
   type MigrationReport,
   MigrationStopped,
 } from "../../../services/site/migrate/MigrateField.ts"
@@ -21,8 +22,9 @@ import {
   requireConvertible,
 } from "./steps.ts"
 
-const reportOf = (plan: Plan, findings: Findings, dryRun: boolean): MigrationReport => ({
+const reportOf = (plan: Plan, findings: Findings, { dryRun = false, seen }: MigrationParams): MigrationReport => ({
   dryRun,
+  ...(seen !== undefined && { seen }),
   collection: plan.collection,
   field: plan.name,
   from: plan.from.type,
@@ -41,7 +43,7 @@ export const migrateField = implementWorkflow(
       return yield* new Skipped({ reason: "The type was changed by an earlier try." })
     }
     const checked = yield* checkValues(plan)
-    if (params.dryRun) return reportOf(plan, checked.findings, true)
+    if (params.dryRun) return reportOf(plan, checked.findings, params)
     yield* requireConvertible(plan, checked.findings)
 
     let converted = beginning(plan)
@@ -52,6 +54,6 @@ export const migrateField = implementWorkflow(
     }
     if (flipped.stale) yield* refreshSummaries(plan)
     yield* followBulkChange
-    return reportOf(plan, flipped.findings, false)
+    return reportOf(plan, flipped.findings, params)
   }),
 )

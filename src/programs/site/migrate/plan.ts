@@ -7,11 +7,14 @@ import { Entities, readSettings } from "../../../services/site/Entities.ts"
 import { type MigrationParams, MigrationStopped } from "../../../services/site/migrate/MigrateField.ts"
 import { Rewrites } from "../../../services/site/migrate/Rewrites.ts"
 import { type Collection, type Field, Reading } from "../../../services/site/model/Collection.ts"
+import { Timeline } from "../../../services/site/rewind/Timeline.ts"
 
 export const Plan = Schema.Struct({
   collection: Schema.String,
   runId: Schema.String,
   since: Schema.Int,
+  /** The last commit that the dry run knew of. */
+  seen: Schema.optionalKey(Schema.Int),
   documents: Schema.Int,
   name: Schema.String,
   from: Schema.Struct({ id: Schema.String, type: FieldType }),
@@ -33,7 +36,10 @@ export const collectionWith = Effect.fnUntraced(function* (id: string, ...fieldI
 })
 
 export const planMigration = Effect.fnUntraced(function* (params: MigrationParams) {
-  const { collection, fieldId, to, options, dryRun, ...reading } = params
+  const { collection, fieldId, to, options, dryRun, seen, epoch, ...reading } = params
+  if (epoch !== undefined && epoch !== (yield* (yield* Timeline).present).epoch) {
+    return yield* new MigrationStopped({ message: "The site was replaced from a backup after this was asked for." })
+  }
   const { id: runId } = yield* CurrentRun
   const newFieldId = `field_${runId.toLowerCase()}`
   const { field } = yield* collectionWith(collection, fieldId, newFieldId)
@@ -42,6 +48,7 @@ export const planMigration = Effect.fnUntraced(function* (params: MigrationParam
     collection,
     runId,
     since: head,
+    ...(seen !== undefined && !dryRun && { seen }),
     documents,
     name: field.name,
     from: { id: field.id, type: field.type },

@@ -7,6 +7,7 @@ import { CurrentActor } from "../../../services/site/Access.ts"
 import { MigrateField, type MigrationRequest } from "../../../services/site/migrate/MigrateField.ts"
 import { targetsOf } from "../../../services/site/model/Conversions.ts"
 import { contending, existing } from "../commit.ts"
+import { lastPreview, presentSite } from "../lastPreview.ts"
 
 export const fieldNamed = Effect.fnUntraced(function* (collection: string, name: string) {
   const { fields } = (yield* existing("collection", collection)).state
@@ -35,5 +36,10 @@ export const requestMigration = Effect.fn("requestMigration")(function* (
     return yield* new BadRequest({ field: "timeZone", message: "Expected an IANA time zone, such as Europe/London." })
   }
   const origin = { actor: (yield* CurrentActor).id, subject: collection }
-  return { runId: yield* (yield* Runs).start(MigrateField, { ...request, collection, fieldId: field.id }, origin) }
+  const subject = { collection, fieldId: field.id }
+  const present = yield* presentSite
+  const { seen } = yield* lastPreview(MigrateField, request, { ...subject, to: request.to }, present)
+  return {
+    runId: yield* (yield* Runs).start(MigrateField, { ...request, ...subject, seen, epoch: present.epoch }, origin),
+  }
 }, contending)

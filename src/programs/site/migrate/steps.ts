@@ -48,7 +48,9 @@ export const requireConvertible = (
     `${plan.collection}.${plan.name} is still ${plan.from.type}, with every value as it was.`,
     `Values that do not convert to ${plan.to.type}: ${unconvertible}`,
     ...listed.map((it) => `  ${it.value} ${it.reason} (${it.edition} "${it.title}", ${it.document})`),
-    "Edit them, say how to read them, or ask for them to be cleared. A dry run lists them.",
+    plan.reading.clear
+      ? "Edit them, or start a new dry run to see all that would be dropped now."
+      : "Edit them, say how to read them, or ask for them to be cleared. A dry run lists them.",
   ]
   return Effect.fail(new MigrationStopped({ message: lines.join("\n") }))
 }

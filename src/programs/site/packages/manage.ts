@@ -86,9 +86,24 @@ export const uninstallPackage = Effect.fn("uninstallPackage")(function* (id: str
   )
 }, contending)
 
-export const settleEvents = Effect.fn("settleEvents")(function* (id: string, how: "retry" | "discard") {
+export const settleEvents = Effect.fn("settleEvents")(function* (
+  id: string,
+  how: "retry" | "discard",
+  atMost?: number,
+) {
+  const deliveries = yield* Deliveries
   yield* standingOf(id)
-  yield* (yield* Batch).write((yield* Deliveries)[how](id))
+  yield* (yield* Batch)
+    .write(atMost === undefined ? [] : deliveries.requireAtMost(id, atMost), deliveries[how](id))
+    .pipe(
+      Effect.catchTag(
+        "GuardFailed",
+        ({ detail }) =>
+          new Conflict({
+            message: `Nothing was discarded: by now there are ${detail} events. Ask again to discard them all.`,
+          }),
+      ),
+    )
   yield* Effect.ignore(wakePlugins)
 }, contending)
 

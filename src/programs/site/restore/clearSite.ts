@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { Batch } from "../../../services/platform/Batch.ts"
 import { CurrentRun, step } from "../../../services/platform/Steps.ts"
-import { type Cleared, Restores } from "../../../services/site/backup/Restores.ts"
+import { type Cleared, type ClearParams, Restores } from "../../../services/site/backup/Restores.ts"
 import { takeLock } from "../../platform/lock.ts"
 import { closeAndClear, openSite } from "./rebuild.ts"
 
@@ -12,9 +12,9 @@ const addStarters = Effect.gen(function* () {
   yield* (yield* Batch).write(run.guard, restores.requireClosedBy(run.id), restores.insertStarters)
 })
 
-export const clearSite = Effect.gen(function* () {
+export const clearSite = Effect.fn("clearSite")(function* ({ seen }: typeof ClearParams.Type) {
   yield* takeLock()
-  const previous = yield* closeAndClear(true)
+  const previous = yield* closeAndClear({ replace: true, seen })
   yield* step("add the starter collections", addStarters)
   yield* step("open the site", openSite)
   return { kind: "clear", previous } satisfies Cleared

@@ -6,28 +6,41 @@ import { Batch } from "../../../services/platform/Batch.ts"
 import { Keeper } from "../../../services/platform/Keeper.ts"
 import { Conflict } from "../../../services/platform/Refusals.ts"
 import { CurrentRun, step } from "../../../services/platform/Steps.ts"
-import { holdsContent, notEmptyMessage, Restores } from "../../../services/site/backup/Restores.ts"
+import { holdsContent, notEmptyMessage, type RestoreParams, Restores } from "../../../services/site/backup/Restores.ts"
 import { RowKey } from "../../../services/site/backup/Snapshots.ts"
 import { Commits } from "../../../services/site/Commits.ts"
 import { aggregatesDuty, purgeDuty } from "../../../services/site/public/EdgeCache.ts"
 import { pagesPrefix } from "../../../services/site/public/StoredPages.ts"
 import { Sleepers } from "../../../services/site/publish/Sleepers.ts"
 import { Schedule } from "../../../services/site/publish/Workflows.ts"
+import { Timeline } from "../../../services/site/rewind/Timeline.ts"
 import { inChunks } from "../../platform/inChunks.ts"
 import { deleteFolder } from "../backup/bucket.ts"
 import { makeBackup } from "../backup/exportBackup.ts"
 import { settingChanges } from "../settings.ts"
 
+type Clearing = Pick<RestoreParams, "replace" | "seen">
+
 export const requireEmpty = Effect.gen(function* () {
   if (holdsContent(yield* (yield* Restores).condition)) yield* new Conflict({ message: notEmptyMessage })
 })
 
+export const requireAsConfirmed = Effect.fnUntraced(function* (seen: number | undefined) {
+  if (seen === undefined) return
+  const { head, epoch } = yield* (yield* Timeline).present
+  // Without an epoch, an earlier try has already cleared the site.
+  if (epoch === null || head === seen) return
+  yield* new Conflict({
+    message: "Nothing was removed: the site was changed after you were asked. Confirm again, and those changes go too.",
+  })
+})
+
 /** Looks only once the site is closed, so that no write can come between the look and the clearing. */
-const closeSite = Effect.fnUntraced(function* (replace: boolean) {
+const closeSite = Effect.fnUntraced(function* ({ replace, seen }: Clearing) {
   const restores = yield* Restores
   const run = yield* CurrentRun
   yield* (yield* Batch).write(run.guard, restores.close(run.id))
-  if (!replace) yield* requireEmpty
+  yield* replace ? requireAsConfirmed(seen) : requireEmpty
   return holdsContent(yield* restores.condition)
 })
 
@@ -48,8 +61,8 @@ const removeContent = inChunks(
 )
 
 /** Leaves the site closed and without content. Gives the id of the backup of what it held, if it held anything. */
-export const closeAndClear = Effect.fnUntraced(function* (replace: boolean) {
-  const hasContent = yield* step("close the site", closeSite(replace), { result: Schema.Boolean, errors: Conflict })
+export const closeAndClear = Effect.fnUntraced(function* (clearing: Clearing) {
+  const hasContent = yield* step("close the site", closeSite(clearing), { result: Schema.Boolean, errors: Conflict })
   const previous = hasContent ? (yield* makeBackup).id : null
   yield* removeContent
   yield* step("remove the stored pages", deleteFolder(pagesPrefix))

@@ -2,10 +2,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Batch } from "../../../services/platform/Batch.ts"
-import type { Blobs } from "../../../services/platform/Blobs.ts"
 import { BadRequest, Conflict, NotFound } from "../../../services/platform/Refusals.ts"
 import { CurrentRun, step } from "../../../services/platform/Steps.ts"
-import type { StorageError } from "../../../services/platform/StorageError.ts"
 import { scratchKey, uploadFolder } from "../../../services/site/backup/Files.ts"
 import { BadArchive } from "../../../services/site/backup/Manifest.ts"
 import {
@@ -13,7 +11,6 @@ import {
   type ArchiveSource,
   type Restored,
   type RestoreParams,
-  type Restores,
 } from "../../../services/site/backup/Restores.ts"
 import { identityTables, pagedTables } from "../../../services/site/backup/Tables.ts"
 import { takeLock } from "../../platform/lock.ts"
@@ -22,15 +19,14 @@ import { notifyRestored } from "../packages/events.ts"
 import { indexQueued } from "../search/indexing.ts"
 import { checkFiles, checkManifest, Summary, unpack } from "./check.ts"
 import { copyFiles, insertTables } from "./load.ts"
-import { closeAndClear, deriveTables, openSite, requireEmpty, restartSchedules } from "./rebuild.ts"
+import { closeAndClear, deriveTables, openSite, requireAsConfirmed, requireEmpty, restartSchedules } from "./rebuild.ts"
 import { openSource, PartSizes, partSizesOf } from "./uploads.ts"
 
 /** What can be refused at once: by the request, and again by the run once it has the lock. */
-export const admitRestore = ({
-  source,
-  replace,
-}: RestoreParams): Effect.Effect<Array<number>, BadRequest | Conflict | NotFound | StorageError, Blobs | Restores> =>
-  Effect.andThen(replace ? Effect.void : requireEmpty, partSizesOf(source))
+export const admitRestore = Effect.fnUntraced(function* ({ source, replace, seen }: RestoreParams) {
+  yield* replace ? requireAsConfirmed(seen) : requireEmpty
+  return yield* partSizesOf(source)
+})
 
 const tidyUp = Effect.fnUntraced(function* (source: ArchiveSource) {
   const run = yield* CurrentRun
@@ -51,7 +47,7 @@ export const restoreArchive = Effect.fn("restoreArchive")(function* (params: Res
   yield* checkFiles(summary)
 
   if (filesFrom !== null) yield* copyFiles(archive, filesFrom)
-  const previous = yield* closeAndClear(params.replace)
+  const previous = yield* closeAndClear(params)
   yield* insertTables("insert the content", pagedTables, summary.rows)
   yield* deriveTables(summary.versions)
   yield* indexQueued

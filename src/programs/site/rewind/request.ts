@@ -1,14 +1,16 @@
 /** Turns a request into commit numbers at once, so that waiting for the lock does not change what it means. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import { BadRequest, Conflict, NotFound, Unavailable } from "../../../services/platform/Refusals.ts"
+import { BadRequest, Conflict, NotFound } from "../../../services/platform/Refusals.ts"
 import { hasEnded, Runs } from "../../../services/platform/Runs.ts"
 import { CurrentActor } from "../../../services/site/Access.ts"
 import type { RewindRequest } from "../../../services/site/api/TimeTravelApi.ts"
-import { type Limits, RestoreVersion } from "../../../services/site/rewind/RestoreVersion.ts"
+import { type Limits, RestoreVersion, RewindReport } from "../../../services/site/rewind/RestoreVersion.ts"
 import { Timeline } from "../../../services/site/rewind/Timeline.ts"
 import { contending } from "../commit.ts"
+import { lastPreview, presentSite } from "../lastPreview.ts"
 import { personId } from "./timeline.ts"
 
 /** The caller's clock may be a little ahead of ours. */
@@ -48,13 +50,36 @@ const momentAsked = Effect.fnUntraced(function* ({ to, toCommit, run }: RewindRe
   return yield* (yield* Timeline).momentAt(asked)
 })
 
+const shownBy = Effect.fnUntraced(function* (previewId: string) {
+  const result = (yield* (yield* Runs).get(previewId))?.result
+  const { changes, conflicts } = yield* Effect.orDie(
+    Schema.decodeUnknownEffect(Schema.toCodecJson(RewindReport))(result),
+  )
+  const spared = conflicts.items.filter(({ kind }) => kind !== "edited").map(({ type, id }) => `${type} ${id}`)
+  return { changes: changes.count, spared }
+})
+
 export const requestRewind = Effect.fn("requestRewind")(function* (request: RewindRequest) {
-  const { to, toCommit, seen = Infinity, dryRun = false, ...named } = request
+  const { to, toCommit, seen: _, dryRun = false, ...named } = request
   const limits = named.person === undefined ? named : { ...named, person: yield* personId(named.person) }
-  const { head, epoch } = yield* (yield* Timeline).present
-  if (epoch === null) return yield* new Unavailable({ message: "This site is being restored, and cannot be rewound." })
+  const present = yield* presentSite
   yield* requireKnown(limits)
-  const { commit, at } = yield* momentAsked(request, head)
-  const params = { to: commit, toTime: at, seen: Math.max(commit, Math.min(seen, head)), epoch, dryRun, ...limits }
+  const { commit, at } = yield* momentAsked(request, present.head)
+  const { collection, person, run } = limits
+  const { seen, previewId } = yield* lastPreview(
+    RestoreVersion,
+    request,
+    { to: commit, collection, person, run },
+    present,
+  )
+  const params = {
+    to: commit,
+    toTime: at,
+    seen: Math.max(commit, seen),
+    epoch: present.epoch,
+    dryRun,
+    ...limits,
+    ...(previewId !== undefined && { previewed: yield* shownBy(previewId) }),
+  }
   return { runId: yield* (yield* Runs).start(RestoreVersion, params, { actor: (yield* CurrentActor).id }) }
 }, contending)

@@ -44,11 +44,27 @@ export const stagePass = (params: RewindParams, pass: Pass): Step<number, never,
     }),
   )
 
+/** An edit since the preview can resolve a conflict, and so let the rewind take back what the preview said would stay. */
+const requireAsPreviewed = (
+  { previewed }: Rewind,
+  { changes, conflicts }: Review,
+): Effect.Effect<void, RewindStopped> => {
+  if (previewed === undefined) return Effect.void
+  const staying = new Set(conflicts.items.map(({ type, id }) => `${type} ${id}`))
+  const freed = conflicts.count === staying.size && previewed.spared.some((entity) => !staying.has(entity))
+  if (changes.count <= previewed.changes && !freed) return Effect.void
+  const message =
+    "Nothing was rewound: since the site has changed, it would take back more than the preview showed. Preview it again."
+  return Effect.fail(new RewindStopped({ message }))
+}
+
 /** Settles conflicts as of now. Gives what would then happen, and the last commit that was taken into account. */
 export const settle = Effect.fnUntraced(function* (rewind: Rewind) {
   const staging = yield* Staging
   const head = yield* staging.reconcile(rewind, (yield* CurrentRun).guard)
-  return { head, review: yield* staging.review(rewind) }
+  const review = yield* staging.review(rewind)
+  yield* requireAsPreviewed(rewind, review)
+  return { head, review }
 })
 
 export const withRefit = (review: Review, { documents, obstacles }: Refit): Review => ({

@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema"
 import { Conflict, NotFound } from "../../platform/Refusals.ts"
 import { Access, Needs } from "../Access.ts"
 import { Backup } from "../backup/Backups.ts"
-import { ArchiveSource, UploadId } from "../backup/Restores.ts"
+import { ArchiveSource, Seen, UploadId } from "../backup/Restores.ts"
 import { RunAccepted } from "./RunsApi.ts"
 
 /** What to send in each part but the last. A request may have 100 MB on every Cloudflare plan. */
@@ -49,8 +49,8 @@ export class RestoreApi extends HttpApiGroup.make("restore")
       params: { id: UploadId, part: PartNumber },
       payload: Schema.Uint8Array.pipe(HttpApiSchema.asUint8Array()),
     }),
-    /** Whether `restore` would find the site empty. */
-    HttpApiEndpoint.get("target", "/restore", { success: Schema.Struct({ empty: Schema.Boolean }) }),
+    /** Whether `restore` would find the site empty. If not, `seen` is for `replace` or `clear`. */
+    HttpApiEndpoint.get("target", "/restore", { success: Schema.Struct({ empty: Schema.Boolean, seen: Seen }) }),
     HttpApiEndpoint.post("restore", "/restore", {
       payload: Schema.Struct({ source: ArchiveSource }),
       success: RunAccepted,
@@ -58,14 +58,15 @@ export class RestoreApi extends HttpApiGroup.make("restore")
     }),
     /** Checks the archive, backs the site up, clears it and restores the archive. */
     HttpApiEndpoint.post("replace", "/restore/replace", {
-      payload: Schema.Struct({ source: ArchiveSource, confirm: confirmation("replace") }),
+      payload: Schema.Struct({ source: ArchiveSource, confirm: confirmation("replace"), seen: Seen }),
       success: RunAccepted,
       error: [NotFound, Conflict],
     }),
     /** Backs the site up and clears it. */
     HttpApiEndpoint.post("clear", "/clear", {
-      payload: Schema.Struct({ confirm: confirmation("clear") }),
+      payload: Schema.Struct({ confirm: confirmation("clear"), seen: Seen }),
       success: RunAccepted,
+      error: Conflict,
     }),
     HttpApiEndpoint.post("prune", "/prune", { success: RunAccepted }),
     HttpApiEndpoint.post("sweep", "/sweep", { success: RunAccepted }),

@@ -94,8 +94,12 @@ export class PackagesApi extends HttpApiGroup.make("packages")
     HttpApiEndpoint.delete("uninstall", "/packages/:id", { params, error }),
     /** Gives every event that has failed a new budget, beginning now. */
     HttpApiEndpoint.post("retryEvents", "/packages/:id/events/retry", { params, error }),
-    /** Drops every event that the plugin has not taken. */
-    HttpApiEndpoint.delete("discardEvents", "/packages/:id/events", { params, error }),
+    /** Drops every event that the plugin has not taken. Refused if there are more than `count`. */
+    HttpApiEndpoint.delete("discardEvents", "/packages/:id/events", {
+      params,
+      query: { count: Schema.optionalKey(Schema.Int) },
+      error,
+    }),
 
     /** Gives an address under which, for an hour, the published site is shown in the theme. */
     HttpApiEndpoint.post("previewTheme", "/themes/:id/preview", {

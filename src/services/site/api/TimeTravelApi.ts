@@ -16,7 +16,7 @@ export const RewindRequest = Schema.Struct({
   to: Schema.optionalKey(Instant),
   toCommit: Schema.optionalKey(CommitNumber),
   ...Limits.fields,
-  /** From a preview. What was changed after it is kept; by default, what is changed after this request. */
+  /** From a preview, by default the caller's last one of this rewind. What was changed after it is kept. */
   seen: Schema.optionalKey(CommitNumber),
   dryRun: Schema.optionalKey(Schema.Boolean),
 })

@@ -18,15 +18,19 @@ export const UploadId = Schema.String.check(
 export const ArchiveSource = Schema.Union([Schema.Struct({ upload: UploadId }), Schema.Struct({ backup: BackupId })])
 export type ArchiveSource = typeof ArchiveSource.Type
 
+/** The last commit when a person confirmed. A site that has changed since is not cleared. */
+export const Seen = Schema.optionalKey(Schema.Int)
+
 export const RestoreParams = Schema.Struct({
   kind: Schema.Literal("archive"),
   source: ArchiveSource,
   /** The site need not be empty: it is backed up and cleared first. */
   replace: Schema.Boolean,
+  seen: Seen,
 })
 export type RestoreParams = typeof RestoreParams.Type
 
-export const ClearParams = Schema.Struct({ kind: Schema.Literal("clear") })
+export const ClearParams = Schema.Struct({ kind: Schema.Literal("clear"), seen: Seen })
 
 /** The id of the backup of what the site held before, if it held anything. */
 const previous = Schema.NullOr(Schema.String)

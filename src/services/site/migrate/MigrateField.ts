@@ -17,6 +17,8 @@ export const MigrationRequest = Schema.Struct({
     ),
   ),
   dryRun: Schema.optionalKey(Schema.Boolean),
+  /** From a dry run, by default the caller's last one. `clear` drops no value that the dry run did not find. */
+  seen: Schema.optionalKey(Schema.Int.check(Schema.isGreaterThanOrEqualTo(0))),
 })
 export type MigrationRequest = typeof MigrationRequest.Type
 
@@ -58,6 +60,8 @@ export const MigrationReport = Schema.Struct({
   to: FieldType,
   /** As asked, with the site's time zone if dates needed one. */
   reading: Reading,
+  /** Send it with the migration that a dry run led to. Older runs lack it. */
+  seen: Schema.optionalKey(Schema.Int),
   ...Findings.fields,
 })
 export type MigrationReport = typeof MigrationReport.Type
@@ -70,7 +74,13 @@ export class MigrationStopped extends Schema.TaggedError<MigrationStopped>()("Mi
 export const MigrateField = defineWorkflow({
   name: "MigrateField",
   binding: "MIGRATE",
-  params: Schema.Struct({ collection: Schema.String, fieldId: Schema.String, ...MigrationRequest.fields }),
+  params: Schema.Struct({
+    collection: Schema.String,
+    fieldId: Schema.String,
+    /** A restore brings other commit numbers, and another epoch. */
+    epoch: Schema.optionalKey(Schema.String),
+    ...MigrationRequest.fields,
+  }),
   result: MigrationReport,
 })
 export type MigrationParams = typeof MigrateField.params.Type

@@ -8,7 +8,7 @@ import * as Schema from "effect/Schema"
 import type { Write } from "../../platform/Batch.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
 import type { Commit } from "../Commits.ts"
-import type { Entity } from "../model/Entity.ts"
+import type { Entity, EntityType } from "../model/Entity.ts"
 
 /** Just after the document with this version and number. */
 export const Place = Schema.Struct({ version: Schema.Int, n: Schema.Int })
@@ -33,6 +33,12 @@ export class Rewrites extends Context.Service<
     /** The trash is included, here and below. */
     survey(collection: string): Effect.Effect<{ documents: number; head: number }, StorageError>
     page(walk: Walk, after: Place, limit: number): Effect.Effect<Page, StorageError>
+    /** Those of the entities that existed at a commit, as they were then. */
+    asOf<T extends EntityType>(
+      type: T,
+      ids: ReadonlyArray<string>,
+      commit: number,
+    ): Effect.Effect<ReadonlyArray<Entity<T>>, StorageError>
     /** A commit of documents that leaves out those which were changed meanwhile, instead of failing. */
     rewrite(commit: Commit): Effect.Effect<Write, StorageError>
     /** Makes a commit fail as `Outdated` if a document of the collection was written after `head`. */

@@ -37,5 +37,7 @@ export class Deliveries extends Context.Service<
     readonly backlogs: Effect.Effect<ReadonlyMap<string, Backlog>, StorageError>
     retry(plugin: string): Write
     discard(plugin: string): Write
+    /** The guard "backlog", whose detail is how many events the plugin has not taken. */
+    requireAtMost(plugin: string, count: number): Write
   }
 >()("pawl/site/Deliveries") {}

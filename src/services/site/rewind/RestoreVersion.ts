@@ -23,6 +23,8 @@ export const RewindParams = Schema.Struct({
   epoch: Schema.String,
   ...Limits.fields,
   dryRun: Schema.Boolean,
+  /** From its preview: how many changes that showed, and the type and id of each that a later edit could add to them. */
+  previewed: Schema.optionalKey(Schema.Struct({ changes: Schema.Int, spared: Schema.Array(Schema.String) })),
 })
 export type RewindParams = typeof RewindParams.Type
 

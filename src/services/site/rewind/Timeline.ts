@@ -40,6 +40,14 @@ export interface Stretch {
   readonly last: number
 }
 
+/** A complete run of a change that can be previewed. Older runs lack `seen` and `epoch`. */
+export interface PastRun {
+  readonly id: string
+  readonly dryRun: boolean
+  readonly seen: number | null
+  readonly epoch: string | null
+}
+
 export class Timeline extends Context.Service<
   Timeline,
   {
@@ -51,6 +59,13 @@ export class Timeline extends Context.Service<
      */
     momentAt(upTo: { readonly at: number } | { readonly commit: number }): Effect.Effect<Moment, StorageError>
     firstCommitOf(runId: string): Effect.Effect<number | undefined, StorageError>
+    /** The actor's latest complete run since a time that has these parameters, and lacks those that are undefined. */
+    lastRun(
+      workflow: string,
+      actor: string,
+      since: number,
+      params: Readonly<Record<string, string | number | undefined>>,
+    ): Effect.Effect<PastRun | undefined, StorageError>
     hasCommitted(actor: string): Effect.Effect<boolean, StorageError>
     hasExisted(collection: string): Effect.Effect<boolean, StorageError>
     /** Newest first. Of a run, only the last commit is listed. */

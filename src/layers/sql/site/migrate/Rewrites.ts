@@ -48,6 +48,17 @@ export const layer: Layer.Layer<Rewrites, never, Database | Blobs> = Layer.effec
             })),
           ),
 
+      asOf: (type, ids, commit) =>
+        ids.length === 0
+          ? Effect.succeed([])
+          : db
+              .all(sql<EntityRow>`
+              SELECT v.id, v.commit_no AS version, v.state FROM json_each(${JSON.stringify(ids)}) wanted
+              CROSS JOIN entity_versions v ON v.type = ${type} AND v.id = wanted.value AND v.commit_no = (
+                SELECT max(commit_no) FROM entity_versions WHERE type = ${type} AND id = wanted.value AND commit_no <= ${commit})
+              WHERE v.state IS NOT NULL`)
+              .pipe(Effect.map((rows) => rows.map((row) => entityOf(type, row)))),
+
       rewrite: Effect.fnUntraced(function* (commit) {
         if (commit.changes.length === 0) return []
         return [

@@ -1,6 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { type Activity, type CommitRecord, type Moment, Timeline } from "../../../../services/site/rewind/Timeline.ts"
+import {
+  type Activity,
+  type CommitRecord,
+  type Moment,
+  type PastRun,
+  Timeline,
+} from "../../../../services/site/rewind/Timeline.ts"
 import { Database } from "../../Database.ts"
 import { thisCommit } from "../Projection.ts"
 import { labelOf, nameOf, sliceAction, wholeCommit } from "./Fragments.ts"
@@ -63,6 +69,13 @@ export const layer: Layer.Layer<Timeline, never, Database> = Layer.effect(
         first(sql<{ no: number }>`SELECT no FROM commits WHERE run_id = ${runId} ORDER BY no LIMIT 1`).pipe(
           Effect.map((row) => row?.no),
         ),
+      lastRun: (workflow, actor, since, params) =>
+        first(sql<Omit<PastRun, "dryRun"> & { dryRun: number | null }>`
+          SELECT id, params ->> 'dryRun' AS dryRun, params ->> 'seen' AS seen, params ->> 'epoch' AS epoch
+          FROM runs INDEXED BY runs_by_workflow
+          WHERE workflow = ${workflow} AND actor = ${actor} AND status = 'complete' AND created_at >= ${since}
+            AND ${sql.and(Object.entries(params).map(([key, value]) => sql`params ->> ${key} IS ${value ?? null}`))}
+          ORDER BY number DESC LIMIT 1`).pipe(Effect.map((row) => row && { ...row, dryRun: Boolean(row.dryRun) })),
       hasCommitted: (actor) =>
         Effect.map(first(sql`SELECT 1 FROM commits WHERE actor = ${actor} ORDER BY no DESC LIMIT 1`), Boolean),
       hasExisted: (collection) =>
