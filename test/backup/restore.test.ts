@@ -50,7 +50,7 @@ describe("into a new site", () => {
     })
   })
 
-  siteTest("a pending schedule is kept, and one that fell due meanwhile is published", function* () {
+  siteTest("a pending schedule is kept, and one that fell due meanwhile is held", function* () {
     const [soon, later] = [yield* createPost("Soon"), yield* createPost("Later")]
     yield* act(soon.id, "schedule", { at: "2027-01-05T09:00:00Z" })
     yield* act(later.id, "schedule", { at: "2027-01-09T09:00:00Z" })
@@ -60,9 +60,10 @@ describe("into a new site", () => {
       yield* engine.advance("2 days")
       yield* restore(archive)
       yield* Effect.all([tendSchedules.run, tendRuns.run, settled])
-      expect([yield* statusOf(soon.url), yield* statusOf(later.url)]).toEqual([200, 404])
+      expect([yield* statusOf(soon.url), yield* statusOf(later.url)]).toEqual([404, 404])
+      expect((yield* admin("GET", `/documents/${soon.id}`)).held).toBe(true)
       yield* engine.advance("4 days")
-      expect(yield* statusOf(later.url)).toBe(200)
+      expect([yield* statusOf(soon.url), yield* statusOf(later.url)]).toEqual([404, 200])
     })
   })
 

@@ -21,6 +21,7 @@ import * as PreviewLinks from "../sql/site/public/PreviewLinks.ts"
 import * as Published from "../sql/site/public/Published.ts"
 import * as Stamps from "../sql/site/public/Stamps.ts"
 import * as Publications from "../sql/site/publish/Publications.ts"
+import * as Schedules from "../sql/site/publish/Schedules.ts"
 import * as SearchIndex from "../sql/site/search/SearchIndex.ts"
 import * as SignIns from "../sql/site/SignIns.ts"
 import * as Sleepers from "../sql/site/publish/Sleepers.ts"
@@ -52,6 +53,7 @@ export const layer = Layer.mergeAll(
   Publications.layer,
   Published.layer,
   Renderer.layer,
+  Schedules.layer,
   SearchIndex.layer,
   Sleepers.layer,
   Stamps.layer,

@@ -37,8 +37,8 @@ const Standing = ({ document }: { document: DocumentDetail }) => {
       )}
       {scheduledAt !== null && (
         <Text size="sm">
-          {held ? "It was due on" : "It goes live on"} <b>{formatTime(scheduledAt)}</b>
-          {held ? ", and waits for you to publish it or schedule it again." : "."}
+          {held ? "It was scheduled for" : "It goes live on"} <b>{formatTime(scheduledAt)}</b>
+          {held ? ", but is held: it waits for you to publish it or schedule it again." : "."}
         </Text>
       )}
       <Text size="xs" c="dimmed">

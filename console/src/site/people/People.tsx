@@ -14,6 +14,7 @@ import { inWords } from "../../shell/words.ts"
 import { site, useMe } from "../api.ts"
 import { Copyable } from "../Copyable.tsx"
 import { LongList } from "../LongList.tsx"
+import { TheirSchedules } from "./TheirSchedules.tsx"
 
 const roles: Record<Role, string> = {
   author: "Writes and publishes their own documents.",
@@ -55,6 +56,11 @@ const PersonForm = ({ person }: { person?: PersonDetail }) => {
           ))}
         </Stack>
       </Radio.Group>
+      {person && person.role !== "author" && values.role === "author" && (
+        <Text component={Stack} gap="xs" size="sm">
+          <TheirSchedules by={person.id} fate="Of what they scheduled, other people's documents will be held:" />
+        </Text>
+      )}
     </DialogForm>
   )
 }
@@ -65,8 +71,18 @@ const PersonMenu = ({ person }: { person: PersonDetail }) => {
   const remove = () =>
     confirm({
       title: `Remove ${person.name}?`,
-      consequence:
-        "They are signed out and their tokens stop working. Their documents stay, and history keeps their name.",
+      consequence: (
+        <>
+          <span>
+            They are signed out, and their tokens and preview links stop working. Their documents stay, and history
+            keeps their name.
+          </span>
+          <TheirSchedules
+            by={person.id}
+            fate="What they scheduled is held, until someone publishes or schedules it again:"
+          />
+        </>
+      ),
       label: "Remove",
       action: site.people.remove({ params }),
     })

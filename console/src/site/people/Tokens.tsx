@@ -13,6 +13,7 @@ import { inWords } from "../../shell/words.ts"
 import { site, useMe, useNames } from "../api.ts"
 import { Copyable } from "../Copyable.tsx"
 import { LongList } from "../LongList.tsx"
+import { TheirSchedules } from "./TheirSchedules.tsx"
 
 const lifetimes = [
   { value: "30", label: "In 30 days" },
@@ -61,7 +62,17 @@ const Row = ({ token }: { token: typeof TokenDetail.Type }) => {
   const revoke = () =>
     confirm({
       title: `Revoke “${token.name}”?`,
-      consequence: "Whatever uses it is refused from now on. This cannot be undone.",
+      consequence: (
+        <>
+          <span>
+            Whatever uses it is refused from now on, and links made with it stop working. This cannot be undone.
+          </span>
+          <TheirSchedules
+            by={token.id}
+            fate="What it scheduled is held, until someone publishes or schedules it again:"
+          />
+        </>
+      ),
       label: "Revoke",
       action: site.tokens.revoke({ params: { id: token.id } }),
     })

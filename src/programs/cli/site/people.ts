@@ -12,6 +12,7 @@ import { IssuedLink, PersonDetail } from "../../../services/site/api/PeopleApi.t
 import { Email, type LinkPurpose } from "../../../services/site/model/Person.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
+import { noteHeldSchedules } from "./heldSchedules.ts"
 
 const client = Effect.map(clientOf("site", SiteApi), ({ people }) => people)
 
@@ -82,6 +83,7 @@ const role = Command.make(
   Effect.fnUntraced(function* (options) {
     const { id } = yield* personWith(options.email)
     const person = yield* (yield* client).save({ params: { id }, payload: { role: options.role } })
+    yield* noteHeldSchedules({ by: id })
     yield* (yield* Output).result(Schema.encodeSync(PersonDetail)(person), `${person.name} is now an ${person.role}.`)
   }),
 ).pipe(Command.withDescription("Change a person's role"))
@@ -91,9 +93,10 @@ const remove = Command.make(
   { email, yes: yesFlag },
   Effect.fnUntraced(function* (options) {
     const { id, name } = yield* personWith(options.email)
-    const question = `Remove ${name}? They are signed out and their tokens stop working. Their documents stay.`
+    const question = `Remove ${name}? Their sign-ins, tokens and links end, and their schedules are held. Their documents stay.`
     yield* (yield* Confirmation).confirm(question, options)
     yield* (yield* client).remove({ params: { id } })
+    yield* noteHeldSchedules({ by: id })
     yield* (yield* Output).result({ removed: id }, `${name} is removed.`)
   }),
 ).pipe(Command.withDescription("Remove a person"))

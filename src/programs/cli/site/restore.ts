@@ -15,6 +15,7 @@ import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
 import { switchFlag } from "../flags.ts"
 import { afterPreview } from "./afterPreview.ts"
+import { noteHeldSchedules } from "./heldSchedules.ts"
 import { upload } from "./upload.ts"
 import { waitForRun } from "./waitForRun.ts"
 
@@ -89,6 +90,7 @@ export const restore = Command.make(
       return yield* waitForRun(runId, Restored)
     })
     const result = yield* confirmed("Replace", yes || !replace, carryOut)
+    if (result.held) yield* noteHeldSchedules({})
     for (const key of result.missingFiles) yield* output.note(`${key} was already missing when the backup was made.`)
     yield* output.result(
       result,

@@ -9,6 +9,7 @@ import { Permission } from "../../../services/site/Access.ts"
 import { TokenDetail } from "../../../services/site/api/TokensApi.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
+import { noteHeldSchedules } from "./heldSchedules.ts"
 
 const client = clientOf("site", SiteApi)
 const encoded = Schema.encodeSync(TokenDetail)
@@ -54,6 +55,7 @@ const revoke = Command.make(
   { id: Argument.String("id").pipe(Argument.withDescription("As `pawl site tokens` lists it")) },
   Effect.fnUntraced(function* (params) {
     yield* (yield* client).tokens.revoke({ params })
+    yield* noteHeldSchedules({ by: params.id })
     yield* (yield* Output).result({ revoked: params.id }, "The token is revoked.")
   }),
 ).pipe(Command.withDescription("Stop a token from working"))

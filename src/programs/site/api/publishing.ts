@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import { Runs } from "../../../services/platform/Runs.ts"
 import { CurrentActor } from "../../../services/site/Access.ts"
+import { Schedules } from "../../../services/site/publish/Schedules.ts"
 import { RebuildSearchIndex } from "../../../services/site/publish/Workflows.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { orUnavailable } from "../../platform/answer.ts"
@@ -14,6 +15,7 @@ export const publishing = HttpApiBuilder.group(SiteApi, "publishing", (handlers)
     unpublish: ({ params }) => orUnavailable(requestUnpublish(params.id)),
     schedule: ({ params, payload }) => orUnavailable(requestSchedule(params.id, payload.at, payload.version)),
     cancelSchedule: ({ params }) => orUnavailable(cancelSchedule(params.id)),
+    schedules: ({ query }) => orUnavailable(Schedules.use((schedules) => schedules.list(query))),
     createPreviewLink: ({ params, query }) => orUnavailable(createPreviewLink(params.id, query.hours)),
     previewLinks: ({ params }) => orUnavailable(listPreviewLinks(params.id)),
     revokePreviewLink: ({ params }) => orUnavailable(revokePreviewLinks(params.id, params.link)),

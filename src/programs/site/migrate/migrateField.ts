@@ -44,7 +44,9 @@ export const migrateField = implementWorkflow(
     }
     const checked = yield* checkValues(plan)
     if (params.dryRun) return reportOf(plan, checked.findings, params)
-    yield* requireConvertible(plan, checked.findings)
+    if (checked.findings.unconvertible > 0) {
+      yield* step("refuse the values", requireConvertible(plan, checked.findings), { errors: MigrationStopped })
+    }
 
     let converted = beginning(plan)
     let flipped: Reached | null = null

@@ -9,6 +9,7 @@ import { People } from "../../../services/site/People.ts"
 import { SignIns } from "../../../services/site/SignIns.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import { contending } from "../commit.ts"
+import { holdUnauthorized } from "../publish/holdSchedules.ts"
 import { settingChanges } from "../settings.ts"
 import { newSignIn, requestOrigin } from "./browser.ts"
 import { newPerson } from "./manage.ts"
@@ -45,6 +46,7 @@ export const useLink = Effect.fn("useLink")(function* ({ token, password, name }
     yield* knowAddress(person.email),
     write,
   )
+  if (purpose === "reset") yield* holdUnauthorized
   yield* handOver
   return (yield* people.get(person.id)) ?? person
 })

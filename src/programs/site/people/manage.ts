@@ -12,6 +12,7 @@ import { People } from "../../../services/site/People.ts"
 import { PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"
 import { SignIns } from "../../../services/site/SignIns.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
+import { holdUnauthorized } from "../publish/holdSchedules.ts"
 import { requestOrigin } from "./browser.ts"
 import { droppingLinks, lockingOut } from "./lockOut.ts"
 import { detailOf } from "./present.ts"
@@ -75,6 +76,7 @@ export const savePerson = Effect.fn("savePerson")(function* (id: string, edits: 
     outdatesLinks ? yield* droppingLinks(id) : [],
     demoted ? (yield* PreviewLinks).endUnauthorized() : [],
   )
+  if (demoted) yield* holdUnauthorized
   return after
 })
 
@@ -82,6 +84,7 @@ export const savePerson = Effect.fn("savePerson")(function* (id: string, edits: 
 export const removePerson = Effect.fn("removePerson")(function* (id: string) {
   yield* existingPerson(id)
   yield* writeAll((yield* People).remove(id, yield* Clock.currentTimeMillis), yield* lockingOut(id))
+  yield* holdUnauthorized
 })
 
 /** Makes the person with that email an admin, adding them if need be. With no email: the first admin, or setup. */

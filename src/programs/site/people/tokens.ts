@@ -3,13 +3,16 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import { Background } from "../../../services/platform/Background.ts"
 import { hourMs } from "../../../services/platform/Durations.ts"
-import { NotFound } from "../../../services/platform/Refusals.ts"
+import { NotFound, Unauthorized } from "../../../services/platform/Refusals.ts"
 import { type Actor, adminTokenActor, CurrentActor, permit } from "../../../services/site/Access.ts"
 import type { NewToken } from "../../../services/site/api/TokensApi.ts"
 import { type ApiToken, ApiTokens } from "../../../services/site/ApiTokens.ts"
 import { newId } from "../../../services/site/model/Ids.ts"
+import { People } from "../../../services/site/People.ts"
 import { PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"
 import { SignIns } from "../../../services/site/SignIns.ts"
+import { holdUnauthorized } from "../publish/holdSchedules.ts"
+import { currentSignIn } from "./browser.ts"
 import { actorOf } from "./present.ts"
 import { writeAll } from "./refusals.ts"
 import { hashOf, newSecret } from "./secrets.ts"
@@ -22,6 +25,14 @@ const usedAtPrecisionMs = hourMs
 export const listTokens = Effect.gen(function* () {
   const actor = yield* CurrentActor
   return yield* (yield* ApiTokens).list(actor.permissions.includes("people") ? undefined : actor.id)
+})
+
+/** Without this guard, a token asked for just before a reset could be stored just after it, and survive. */
+const requireStillSignedIn = Effect.gen(function* () {
+  if ((yield* CurrentActor).id === adminTokenActor.id) return []
+  const signIn = yield* currentSignIn
+  if (signIn === undefined) return yield* new Unauthorized({ message: "You were signed out meanwhile." })
+  return (yield* People).requirePassword(signIn.person)
 })
 
 export const createToken = Effect.fn("createToken")(function* ({ name, permissions, expiresInDays }: NewToken) {
@@ -38,11 +49,11 @@ export const createToken = Effect.fn("createToken")(function* ({ name, permissio
     usedAt: null,
   }
   const { secret, hash } = yield* newSecret(prefix)
-  yield* writeAll((yield* ApiTokens).add(hash, token))
+  yield* writeAll(yield* requireStillSignedIn, (yield* ApiTokens).add(hash, token))
   return { ...token, token: secret }
 })
 
-/** Invitations, reset links and preview links that were made with it end too. */
+/** Invitations, reset links and preview links that were made with it end too, and its schedules are held. */
 export const revokeToken = Effect.fn("revokeToken")(function* (id: string) {
   if (!(yield* listTokens).some((token) => token.id === id)) {
     return yield* new NotFound({ message: `You have no token ${id.slice(0, 200)}.` })
@@ -52,6 +63,7 @@ export const revokeToken = Effect.fn("revokeToken")(function* (id: string) {
     (yield* SignIns).dropLinks(id),
     (yield* PreviewLinks).endUnauthorized(),
   )
+  yield* holdUnauthorized
 })
 
 /** The token's owner, with those of its permissions that their role has today. */

@@ -1,10 +1,12 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { counted } from "../../../services/platform/Counted.ts"
 import type { Finding, HealthCheck } from "../../../services/platform/Health.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import type { Entities } from "../../../services/site/Entities.ts"
 import { purgeDuty } from "../../../services/site/public/EdgeCache.ts"
 import { Stamps } from "../../../services/site/public/Stamps.ts"
+import { Schedules } from "../../../services/site/publish/Schedules.ts"
 import { Sleepers } from "../../../services/site/publish/Sleepers.ts"
 import type { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import { configuredOrigin } from "../public/pages.ts"
@@ -12,15 +14,21 @@ import { configuredOrigin } from "../public/pages.ts"
 /** Longer than a step's retries and the keeper's next turn. */
 const graceMs = 10 * 60_000
 
-export const schedulesCheck: HealthCheck<Sleepers> = {
+export const schedulesCheck: HealthCheck<Schedules | Sleepers> = {
   name: "schedules",
   run: Effect.gen(function* () {
-    const late = yield* (yield* Sleepers).overdue((yield* Clock.currentTimeMillis) - graceMs)
-    if (late === undefined) return { status: "ok", detail: "None is overdue." } satisfies Finding
-    const due = `"${late.title || "Untitled"}" was due at ${formatInstant(late.at)}`
-    return late.held
-      ? { status: "warning", detail: `${due} and is held. Publish it, or change or cancel its schedule.` }
-      : { status: "failing", detail: `${due} and is not published. See: pawl site runs` }
+    const now = yield* Clock.currentTimeMillis
+    const due = ({ title, at }: { title: string; at: number }): string =>
+      `"${title || "Untitled"}" ${at > now ? "is" : "was"} due at ${formatInstant(at)}`
+    const late = yield* (yield* Sleepers).overdue(now - graceMs)
+    if (late) {
+      return { status: "failing", detail: `${due(late)} and is not published. See: pawl site runs` } satisfies Finding
+    }
+    const { count, schedules } = yield* (yield* Schedules).list({ held: true })
+    if (schedules[0] === undefined) return { status: "ok", detail: "None is overdue." } satisfies Finding
+    const others = count > 1 ? `, with ${counted(count - 1, "other")}` : ""
+    const detail = `${due(schedules[0])} and is held${others}. Publish it, or change or cancel its schedule.`
+    return { status: "warning", detail } satisfies Finding
   }),
 }
 

@@ -64,7 +64,9 @@ export const requestSchedule = Effect.fn("requestSchedule")(function* (documentI
   yield* requireDraftSeen(open.document, seen)
   yield* requireComplete(open)
   yield* requireMayGoLive(yield* CurrentActor, open, at)
-  const changes = [changed(open.document, { ...open.document.state, schedule: { at, held: false } })]
+  const { id: by, token } = yield* CurrentActor
+  const schedule = { at, held: false, by, ...(token !== undefined && { token }) }
+  const changes = [changed(open.document, { ...open.document.state, schedule })]
   return yield* commitWithRun({ action: "schedule", changes }, ScheduledPublish, { documentId, at })
 }, contending)
 

@@ -7,13 +7,15 @@ import { systemActor } from "../../../services/platform/Runs.ts"
 import { CurrentRun, Skipped, step } from "../../../services/platform/Steps.ts"
 import { Commits } from "../../../services/site/Commits.ts"
 import { Documents, type OpenDocument } from "../../../services/site/Documents.ts"
-import { type Change, changed } from "../../../services/site/model/Entity.ts"
+import type { Change } from "../../../services/site/model/Entity.ts"
 import { Publications } from "../../../services/site/publish/Publications.ts"
+import { Schedules } from "../../../services/site/publish/Schedules.ts"
 import { Sleepers } from "../../../services/site/publish/Sleepers.ts"
 import { type Schedule, ScheduledPublish } from "../../../services/site/publish/Workflows.ts"
 import { sleepUntil } from "../../platform/sleepUntil.ts"
 import { implementWorkflow } from "../../platform/workflow.ts"
 import { goingLive, requireComplete } from "../documents/goLive.ts"
+import { holding } from "./holdSchedules.ts"
 import { publishSteps } from "./publishDocument.ts"
 
 export const scheduledPublish = implementWorkflow(
@@ -38,19 +40,22 @@ const goLiveIfStillScheduled = Effect.fnUntraced(function* ({ documentId, at }: 
   if (open === undefined || schedule?.at !== at)
     return yield* new Skipped({ reason: "The schedule was changed or cancelled." })
   if (schedule.held) return yield* new Skipped({ reason: "The schedule is held until someone publishes the document." })
+  if ((yield* (yield* Schedules).toHold({ documentId }, 1)).length > 0) {
+    return yield* hold(open, "Whoever scheduled it may no longer publish it.")
+  }
 
   const publish = Effect.gen(function* () {
     yield* requireComplete(open)
     yield* commit({ action: "publish", runId: run.id }, open, yield* goingLive(open, yield* Clock.currentTimeMillis))
   })
-  yield* Effect.catchTag(publish, ["BadRequest", "PathTaken"], ({ message }) => hold(open, at, message))
+  yield* Effect.catchTag(publish, ["BadRequest", "PathTaken"], ({ message }) => hold(open, message))
   return open.document.state.live?.path ?? null
 })
 
-/** No retry can mend the draft, so the schedule waits for a person, and the failed run tells them why. */
-const hold = Effect.fnUntraced(function* (open: OpenDocument, at: number, cause: string) {
+/** No retry can mend the cause, so the schedule waits for a person, and the failed run tells them why. */
+const hold = Effect.fnUntraced(function* (open: OpenDocument, cause: string) {
   const { document, content } = open
-  yield* commit({ action: "hold" }, open, [changed(document, { ...document.state, schedule: { at, held: true } })])
+  yield* commit({ action: "hold" }, open, [holding(document)])
   return yield* new Conflict({ message: `"${content.title || "Untitled"}" was not published. ${cause}` })
 })
 

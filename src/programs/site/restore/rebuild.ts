@@ -88,7 +88,7 @@ export const deriveTables = (total: number) =>
 
 const schedulesPerChunk = 1000
 
-/** Those that fell due since the backup are left to the keeper, which publishes them once the site is open. */
+/** Only those that are still to come. */
 export const restartSchedules = inChunks(
   "restart the schedules",
   { cursor: Schema.NullOr(Schedule), from: null },

@@ -16,6 +16,7 @@ import { identityTables, pagedTables } from "../../../services/site/backup/Table
 import { takeLock } from "../../platform/lock.ts"
 import { deleteFolder } from "../backup/bucket.ts"
 import { notifyRestored } from "../packages/events.ts"
+import { holdBroughtBack } from "../publish/holdSchedules.ts"
 import { indexQueued } from "../search/indexing.ts"
 import { checkFiles, checkManifest, Summary, unpack } from "./check.ts"
 import { copyFiles, insertTables } from "./load.ts"
@@ -53,10 +54,20 @@ export const restoreArchive = Effect.fn("restoreArchive")(function* (params: Res
   yield* indexQueued
   yield* restartSchedules
   yield* insertTables("add the people", identityTables)
+  // Any that is overdue may have been cancelled after the backup, or published and then withdrawn.
+  const held = yield* holdBroughtBack({ overdue: true })
   yield* step("open the site", openSite)
   yield* notifyRestored("restore")
   yield* step("tidy up", tidyUp(params.source))
 
   const { backup, documents, files, missingFiles } = summary
-  return { kind: "archive", backup, documents, files, missingFiles, previous } satisfies Restored
+  return {
+    kind: "archive",
+    backup,
+    documents,
+    files,
+    missingFiles,
+    previous,
+    ...(held > 0 && { held }),
+  } satisfies Restored
 })

@@ -6,12 +6,16 @@ import { Sleepers } from "../../../services/site/publish/Sleepers.ts"
 import { Schedule } from "../../../services/site/publish/Workflows.ts"
 import { Staging } from "../../../services/site/rewind/Staging.ts"
 import { inChunks } from "../../platform/inChunks.ts"
+import { holdBroughtBack } from "../publish/holdSchedules.ts"
 
 const schedulesPerChunk = 1_000
 
 const wakeKeeper = Keeper.use((keeper) => keeper.wake("runs"))
 
-/** Gives a sleeper to each schedule that came back, unless it is held. The keeper starts them. */
+/**
+ * Gives a sleeper to each schedule that came back, unless it is held. The keeper starts them. The commit has held those
+ * that are overdue, and this holds those whose makers have lost access.
+ */
 export const resumeSchedules = inChunks(
   "resume schedules",
   { cursor: Schema.NullOr(Schedule), from: null },
@@ -21,4 +25,10 @@ export const resumeSchedules = inChunks(
     const { write } = yield* (yield* Sleepers).prepare(schedules, run.actor)
     return { cursor: schedules.at(-1) ?? after, done: schedules.length < schedulesPerChunk, writes: [write] }
   }),
-).pipe(Effect.flatMap((last) => (last === null ? Effect.void : step("wake the keeper", wakeKeeper))))
+).pipe(
+  Effect.flatMap((last) =>
+    last === null
+      ? Effect.void
+      : Effect.andThen(holdBroughtBack({ overdue: false }), step("wake the keeper", wakeKeeper)),
+  ),
+)

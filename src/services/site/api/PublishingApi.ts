@@ -5,6 +5,7 @@ import * as Schema from "effect/Schema"
 import { Instant } from "../../platform/Instant.ts"
 import { Conflict, NotFound } from "../../platform/Refusals.ts"
 import { Access, Needs } from "../Access.ts"
+import { ScheduleList } from "../publish/Schedules.ts"
 import { Edits } from "./DocumentsApi.ts"
 import { RunAccepted } from "./RunsApi.ts"
 
@@ -55,6 +56,10 @@ export class PublishingApi extends HttpApiGroup.make("publishing")
       error,
     }).annotate(Needs, "publish"),
     HttpApiEndpoint.delete("cancelSchedule", "/documents/:id/schedule", { params, error }).annotate(Needs, "publish"),
+    HttpApiEndpoint.get("schedules", "/schedules", {
+      query: { by: Schema.optionalKey(Schema.String), held: Schema.optionalKey(Schema.Boolean) },
+      success: ScheduleList,
+    }).annotate(Needs, "read"),
     HttpApiEndpoint.post("createPreviewLink", "/documents/:id/preview-links", {
       params,
       query: { hours: Schema.optionalKey(Schema.Int.check(Schema.isBetween({ minimum: 1, maximum: 30 * 24 }))) },

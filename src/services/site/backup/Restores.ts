@@ -41,6 +41,8 @@ export const Restored = Schema.Struct({
   documents: Schema.Int,
   files: Schema.Int,
   missingFiles: Schema.Array(Schema.String),
+  /** How many schedules it made wait for a person, if any. */
+  held: Schema.optionalKey(Schema.Int),
   previous,
 })
 export type Restored = typeof Restored.Type

@@ -27,7 +27,15 @@ export const Document = Schema.Struct({
   draft: Edition,
   live: Schema.NullOr(LiveEdition),
   /** At that time the draft is published. A held schedule waits for a person instead. */
-  schedule: Schema.NullOr(Schema.Struct({ at: Schema.Int, held: Schema.Boolean })),
+  schedule: Schema.NullOr(
+    Schema.Struct({
+      at: Schema.Int,
+      held: Schema.Boolean,
+      /** The ids of the person who set it, and of the API token that they used. */
+      by: Schema.optionalKey(Schema.String),
+      token: Schema.optionalKey(Schema.String),
+    }),
+  ),
   /** Where it was last live, so that a move leaves a redirect even across an unpublish. */
   publishedPath: Schema.NullOr(Schema.String),
   trashed: Schema.Boolean,

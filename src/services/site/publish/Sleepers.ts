@@ -15,7 +15,7 @@ export class Sleepers extends Context.Service<
     prepare(schedules: ReadonlyArray<Schedule>, actor: string): Effect.Effect<Omit<PreparedRun, "id">>
     /** Schedules due by `time` that are not held and that no run is seeing to. None while the site is closed. */
     unattended(time: number, limit: number): Effect.Effect<ReadonlyArray<Schedule>, StorageError>
-    /** The oldest schedule that was both set and due by `time` and still stands; a held one only if there is no other. */
-    overdue(time: number): Effect.Effect<{ title: string; at: number; held: boolean } | undefined, StorageError>
+    /** The oldest schedule that was both set and due by `time` and is not held. */
+    overdue(time: number): Effect.Effect<{ title: string; at: number } | undefined, StorageError>
   }
 >()("pawl/site/Sleepers") {}

@@ -47,15 +47,17 @@ const outcomeOf = (run: Run) => {
   const result = run.workflow === ExportBackup.name ? resultOf(Backup, run) : resultOf(Restored, run)
   if (result === undefined) return undefined
   const previous = "previous" in result && result.previous
+  const held = ("held" in result && result.held) || 0
   return (
     <Notice
-      tone={result.missingFiles.length > 0 ? "warning" : "good"}
+      tone={result.missingFiles.length + held > 0 ? "warning" : "good"}
       title={"previous" in result ? "The site is restored and open" : "The backup is made and verified"}
       actions={
         previous && <RestoreButton id={previous} name="what it held before" label="Return to the site as it was" />
       }
     >
       {counted(result.documents, "document")} and {counted(result.files, "file")}. {lacking(result)}
+      {held > 0 && ` ${counted(held, "schedule")} will wait for someone to publish or schedule again.`}
     </Notice>
   )
 }

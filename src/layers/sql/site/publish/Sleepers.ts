@@ -46,11 +46,12 @@ const make = Effect.gen(function* () {
           AND (SELECT closed FROM site_state) IS NULL
         LIMIT ${limit}`),
     overdue: (time) =>
-      first(sql<{ title: string; at: number; held: number }>`
-        SELECT d.title, d.scheduled_at AS at, e.state ->> '$.schedule.held' AS held FROM documents d
+      first(sql<{ title: string; at: number }>`
+        SELECT d.title, d.scheduled_at AS at FROM documents d
         CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id
         WHERE d.scheduled_at <= ${time} AND (SELECT at FROM commits WHERE no = d.version) <= ${time}
-        ORDER BY held, at LIMIT 1`).pipe(Effect.map((row) => row && { ...row, held: Boolean(row.held) })),
+          AND NOT e.state ->> '$.schedule.held'
+        ORDER BY at LIMIT 1`),
   })
 })
 

@@ -1,0 +1,51 @@
+/** Makes schedules wait for a person. ScheduledPublish checks the maker's access again, so these only show it sooner. */
+import * as Arr from "effect/Array"
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { Write } from "../../../services/platform/Batch.ts"
+import { CurrentRun } from "../../../services/platform/Steps.ts"
+import { Commits } from "../../../services/site/Commits.ts"
+import { type Change, changed, type Entity } from "../../../services/site/model/Entity.ts"
+import { Schedules } from "../../../services/site/publish/Schedules.ts"
+import { inChunks } from "../../platform/inChunks.ts"
+import { contending } from "../commit.ts"
+
+const schedulesPerCommit = 500
+
+export const holding = (document: Entity<"document">): Change => {
+  const { schedule } = document.state
+  return changed(document, { ...document.state, schedule: schedule && { ...schedule, held: true } })
+}
+
+/** History puts the hold down to whoever set the schedule, so that it does not stand in the way of rewinding their work. */
+const holdSome = Effect.gen(function* () {
+  const documents = yield* (yield* Schedules).toHold({}, schedulesPerCommit)
+  for (const [actor, theirs] of Object.entries(Arr.groupBy(documents, ({ by }) => by))) {
+    yield* (yield* Commits).commit({ actor, action: "hold", changes: theirs.map(holding) })
+  }
+  return documents.length
+})
+
+/** Follows a write that takes access away. That write stands even if this fails, as it does while the site is closed. */
+export const holdUnauthorized = contending(holdSome).pipe(
+  Effect.repeat({ while: (held) => held === schedulesPerCommit }),
+  Effect.asVoid,
+  Effect.catch((error) => Effect.logWarning(`Schedules will be held only when they fall due: ${error.message}`)),
+)
+
+/** For a run that brings old schedules back. With `overdue`, also those whose time has passed. Gives how many it held. */
+export const holdBroughtBack = ({ overdue }: { readonly overdue: boolean }) =>
+  inChunks(
+    "hold schedules",
+    { cursor: Schema.Int, from: 0 },
+    Effect.fnUntraced(function* (count) {
+      const [{ id: runId, actor }, commits] = [yield* CurrentRun, yield* Commits]
+      const among = overdue ? { dueBy: yield* Clock.currentTimeMillis } : {}
+      const changes = (yield* (yield* Schedules).toHold(among, schedulesPerCommit)).map(holding)
+      const commit = (...alongside: ReadonlyArray<Write>) =>
+        commits.commit({ actor, action: "hold", runId, changes }, ...alongside)
+      const done = changes.length < schedulesPerCommit
+      return { cursor: count + changes.length, done, ...(changes.length > 0 && { commit }) }
+    }),
+  )
