@@ -56,9 +56,13 @@ export const editorOf = (simulation) => {
   }
 
   const publish = async () => {
-    const id = document()
+    // Chance alone seldom has an author publish a draft that lies over a redirect.
+    const [overRedirect] =
+      world.rows(`SELECT d.id FROM documents d JOIN entities e ON e.type = 'redirect' AND e.id = d.path
+                                       WHERE d.status = 'draft' ORDER BY d.id`)
+    const token = chance.oneIn(overRedirect ? 2 : 3) ? simulation.authorsToken : undefined
+    const id = (token && overRedirect?.id) || document()
     witness.publishesInFlight.push(id)
-    const token = chance.oneIn(3) ? simulation.authorsToken : undefined
     const { status, states, json } = await ask("POST", `/documents/${id}/publish`, undefined, token)
     witness.publishesInFlight.splice(witness.publishesInFlight.indexOf(id), 1)
     if (status === 202)
