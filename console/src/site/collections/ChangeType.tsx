@@ -150,7 +150,9 @@ const Migration = ({ collection, field, targets }: Props & { targets: ReadonlyAr
     setConfirmed(shown)
     start.mutate({ seen: shown.seen ?? 0 })
   }
-  useEffect(() => void (stopped && dryRunAgain()), [stopped])
+  useEffect(() => {
+    if (stopped) dryRunAgain()
+  }, [stopped])
   // Any change of the request voids the dry run, so that what is carried out is what was shown.
   const set = (changes: object) => {
     start.reset()
