@@ -142,6 +142,7 @@ siteTest("keys that the site's own model defines are checked as well", function*
   for (const [method, path, body] of [
     ["PATCH", `/documents/${id}`, { fields: { [unknown]: 1 } }],
     ["PATCH", `/documents/${id}`, { fields: { [unknown]: null } }],
+    ["PATCH", "/collections/posts", { remove: [unknown] }],
     ["POST", "/preview", { id, fields: { [unknown]: 1 } }],
     ["POST", "/documents", { collection: "notes", fields: { parts: [{ ...block, [unknown]: 1 }] } }],
   ]) {

@@ -100,6 +100,8 @@ const define = Effect.fnUntraced(function* (collection: Entity<"collection">, ed
   const { label = collection.state.label, urlPattern = collection.state.urlPattern, remove = [] } = edits
   const listingPath = edits.listingPath === undefined ? collection.state.listingPath : edits.listingPath
   const sample = urlPattern.includes("{slug}") ? fillPattern(urlPattern, "slug", 0) : "/"
+  const unknown = remove.find((name) => !collection.state.fields.some((field) => field.name === name))
+  if (unknown !== undefined) return yield* fieldError(unknown, "The collection has no such field to remove")
   const kept = collection.state.fields.filter(({ name }) => !remove.includes(name))
   const state: Collection = {
     label,

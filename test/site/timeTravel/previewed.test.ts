@@ -131,6 +131,21 @@ describe("a rewind", () => {
     expect((yield* send("GET", `/documents/${parent}`)).status).toBe(404)
   })
 
+  siteTest("stops if it would remove a field that was filled in after its preview", function* () {
+    const id = yield* post("A")
+    const toCommit = yield* head
+    yield* addField({ name: "price", type: "text" })
+    const { seen } = yield* rewind({ toCommit, dryRun: true })
+    yield* edit(id, { price: "5" })
+    expect((yield* finish(yield* askToRewind({ toCommit, seen }))).error).toContain("more than the preview showed")
+    expect(yield* priceOf(id)).toBe("5")
+
+    yield* rewind({ toCommit, dryRun: true })
+    const other = yield* post("Without a price")
+    yield* rewind({ toCommit })
+    expect([yield* priceOf(id), yield* titleOf(other)]).toEqual([undefined, "Without a price"])
+  })
+
   siteTest("is refused if the site was replaced after its preview", function* () {
     yield* post("A")
     const { seen } = yield* rewind({ toCommit: 1, dryRun: true })

@@ -44,19 +44,22 @@ export const stagePass = (params: RewindParams, pass: Pass): Step<number, never,
     }),
   )
 
-/** An edit since the preview can resolve a conflict, and so let the rewind take back what the preview said would stay. */
-const requireAsPreviewed = (
-  { previewed }: Rewind,
-  { changes, conflicts }: Review,
-): Effect.Effect<void, RewindStopped> => {
-  if (previewed === undefined) return Effect.void
+/**
+ * An edit since the preview can resolve a conflict, and so let the rewind take back what the preview said would stay.
+ * It can also fill in a field that the rewind removes.
+ */
+const requireAsPreviewed = Effect.fnUntraced(function* (rewind: Rewind, { changes, conflicts }: Review) {
+  const { previewed } = rewind
+  if (previewed === undefined) return
   const staying = new Set(conflicts.items.map(({ type, id }) => `${type} ${id}`))
   const freed = conflicts.count === staying.size && previewed.spared.some((entity) => !staying.has(entity))
-  if (changes.count <= previewed.changes && !freed) return Effect.void
-  const message =
-    "Nothing was rewound: since the site has changed, it would take back more than the preview showed. Preview it again."
-  return Effect.fail(new RewindStopped({ message }))
-}
+  if (changes.count > previewed.changes || freed || (yield* (yield* Staging).removesFieldInUse(rewind))) {
+    yield* new RewindStopped({
+      message:
+        "Nothing was rewound: after later edits, it would take back more than the preview showed. Preview it again.",
+    })
+  }
+})
 
 /** Settles conflicts as of now. Gives what would then happen, and the last commit that was taken into account. */
 export const settle = Effect.fnUntraced(function* (rewind: Rewind) {

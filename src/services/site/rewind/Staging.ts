@@ -48,6 +48,8 @@ export class Staging extends Context.Service<
      * Gives the last commit that it took into account.
      */
     reconcile(rewind: Rewind, guard: Write): Effect.Effect<number, GuardFailed | StorageError>
+    /** Whether it would remove a field in which a document that was saved after `seen` may have a value. */
+    removesFieldInUse(rewind: Rewind): Effect.Effect<boolean, StorageError>
     review(rewind: Rewind): Effect.Effect<Review, StorageError>
 
     changedCollections(rewind: Rewind): Effect.Effect<ReadonlyArray<ChangedCollection>, StorageError>

@@ -118,3 +118,20 @@ export const rules = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<u
     leave(sql, rewind, "own-ancestor", ownAncestors(sql, rewind)),
   ]
 }
+
+/** A field is the same through its migrations if its first id is. Values that are in R2 are taken to include it. */
+export const removedFieldsInUse = (sql: SqlClient, { runId, seen }: Rewind): Statement<unknown> => {
+  const firstId = (field: string): Fragment =>
+    sql.literal(`coalesce(${field} ->> '$.formerly[0].id', ${field} ->> 'id')`)
+  return sql`
+    SELECT 1 FROM staged_versions s CROSS JOIN entities e ON e.type = s.type AND e.id = s.id
+    CROSS JOIN json_each(e.state, '$.fields') f
+    WHERE s.run_id = ${runId} AND s.type = 'collection' AND s.conflict IS NULL
+      AND ${firstId("f.value")} NOT IN (SELECT ${firstId("kept.value")} FROM json_each(s.state, '$.fields') kept)
+      AND EXISTS (
+        SELECT 1 FROM commits m CROSS JOIN contents c INDEXED BY contents_by_commit ON c.commit_no = m.no
+        CROSS JOIN documents d ON d.id = c.document_id
+        WHERE m.no > ${seen} AND m.run_id IS NOT ${runId} AND d.collection = s.id
+          AND (c.fields IS NULL OR c.fields -> ('$."' || (f.value ->> 'id') || '"') IS NOT NULL))
+    LIMIT 1`
+}

@@ -8,7 +8,7 @@ import { isLimited, type Rewind } from "../../../../services/site/rewind/Restore
 import { type Key, Staging } from "../../../../services/site/rewind/Staging.ts"
 import { Database } from "../../Database.ts"
 import { beginCommit, project, thisCommit, versionsOfThisCommit } from "../Projection.ts"
-import { noteOthers, rules } from "./Conflicts.ts"
+import { noteOthers, removedFieldsInUse, rules } from "./Conflicts.ts"
 import { broughtBack, sliceAction } from "./Fragments.ts"
 import { misfitQueries } from "./Misfits.ts"
 import { stagePass, stretchEnd } from "./Passes.ts"
@@ -100,6 +100,7 @@ export const layer: Layer.Layer<Staging, never, Database | Blobs> = Layer.effect
             Effect.map(([row]) => ({ until: row!.until, write: [stagePass(sql, rewind, pass, after, row!.until)] })),
           ),
       reconcile: (rewind, guard) => reconcile(db, rewind, guard),
+      removesFieldInUse: (rewind) => Effect.map(db.first(removedFieldsInUse(sql, rewind)), Boolean),
       review: (rewind) => review(db, rewind),
       requireHead: (head) => [db.guard("latest", sql`SELECT 'site' FROM commits WHERE no > ${head}`)],
       begin: (rewind, { isLast }) => begin(db, rewind, isLast),
