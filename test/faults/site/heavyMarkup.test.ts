@@ -58,7 +58,7 @@ const nestings = {
 }
 
 for (const [name, nested] of Object.entries(nestings)) {
-  siteTest(`a ${name} keeps its words and those after it, however deep`, function* () {
+  siteTest(`${name}: the words in it and after it are kept, however deep`, function* () {
     for (const depth of [2, 50, 300]) {
       const { url } = yield* publishPost(`Deep ${depth}`, { fields: { body: `${nested(depth)}\n\n## sloe${depth}` } })
       const [, html] = (yield* page(url)).split("<main")
