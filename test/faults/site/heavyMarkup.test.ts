@@ -1,6 +1,7 @@
 /** Texts that are within the limit on size, and whose markup would take far more memory or time than a Worker has. */
 import { expect } from "@effect/vitest"
 import { markdownToText } from "../../../src/services/site/model/Markup.ts"
+import { asTyped } from "../../../src/services/site/model/MarkupLimits.ts"
 import { addField, migrate } from "../../site/timeTravel/support.ts"
 import { found, page, publishPost } from "../../support/publishing.ts"
 import { send, siteTest, visit } from "../../support/site.ts"
@@ -42,7 +43,9 @@ siteTest("markup past a limit that came in another way is shown as typed, and is
 })
 
 siteTest("markup that is shown as typed is shown to its end", function* () {
-  expect(markdownToText(`${"<i>".repeat(3000)}${filled("Butter the tart. ", 1_700_000)}sloe`)).toMatch(/tart\. sloe$/)
+  const source = `${"<i>".repeat(3000)}${filled("Butter the tart. ", 1_700_000)}sloe`
+  expect(markdownToText(source).slice(-10)).toBe("tart. sloe")
+  expect(asTyped(source).slice(-10)).toBe("sloe</pre>")
 })
 
 const levels = (depth, level) => Array.from({ length: depth }, (_, n) => level(n, `word${n}x`)).join("")

@@ -2,7 +2,7 @@ import { footnote } from "@mdit/plugin-footnote"
 import { tasklist } from "@mdit/plugin-tasklist"
 import * as Result from "effect/Result"
 import MarkdownIt from "markdown-it"
-import { asTyped, limited } from "../../../services/site/model/MarkupLimits.ts"
+import { limited } from "../../../services/site/model/MarkupLimits.ts"
 import { slugify } from "../../../services/site/model/Paths.ts"
 
 /** Keeps ids apart between the Markdown texts of one page. */
@@ -58,9 +58,8 @@ markdown.core.ruler.push("heading ids", ({ tokens, env }) => {
 
 const render = limited(markdown)
 
-/** Not yet sanitised. */
-export const renderMarkdown = (source: string, anchors: Anchors): string => {
+/** Not yet sanitised. Undefined if the source is past a limit. */
+export const renderMarkdown = (source: string, anchors: Anchors): string | undefined => {
   const earlier = anchors.texts++
-  const html = render(source, { anchors, ...(earlier > 0 && { docId: String(earlier) }) })
-  return Result.getOrElse(html, () => asTyped(source))
+  return Result.getOrUndefined(render(source, { anchors, ...(earlier > 0 && { docId: String(earlier) }) }))
 }

@@ -22,7 +22,8 @@ const helpersFor = (linked: Linked): Helpers => {
   return {
     markdown: (source) => {
       // The limit is for all of a page's texts together, or many small ones could add up to any size.
-      const html = length > markupLimits.htmlLength ? asTyped(source) : renderMarkdown(source, anchors)
+      const html = length > markupLimits.htmlLength ? undefined : renderMarkdown(source, anchors)
+      if (html === undefined) return new Html(asTyped(source))
       length += html.length
       return new Html(sanitize(html, linked))
     },
@@ -31,10 +32,7 @@ const helpersFor = (linked: Linked): Helpers => {
 }
 
 const cleaned = (html: string, linked: Linked): string =>
-  sanitize(
-    Result.getOrElse(htmlWithinLimits(html), () => asTyped(html)),
-    linked,
-  )
+  Result.isSuccess(htmlWithinLimits(html)) ? sanitize(html, linked) : asTyped(html)
 
 const highlighted = async (html: string): Promise<string> =>
   html.includes("<code class=") ? (await import("./Highlighter.ts")).highlight(html) : html

@@ -3,7 +3,7 @@ import * as Result from "effect/Result"
 import { Parser } from "htmlparser2"
 import MarkdownIt from "markdown-it"
 import { parseBody, toMarkdown } from "../sources/HtmlToMarkdown.ts"
-import { asTyped, htmlWithinLimits, limited } from "./MarkupLimits.ts"
+import { htmlWithinLimits, limited } from "./MarkupLimits.ts"
 
 /** Fails with what the source has too much of. */
 export const markdownToHtml: (source: string) => Result.Result<string, string> = limited(new MarkdownIt({ html: true }))
@@ -35,11 +35,13 @@ const wordsOf = (html: string): string => {
   return oneLine(text)
 }
 
-export const htmlToText = (html: string): string =>
-  wordsOf(Result.getOrElse(htmlWithinLimits(html), () => asTyped(html)))
+/** Markup that is past a limit is shown as it was typed, so all of it counts as words. */
+const textOf = (source: string, html: Result.Result<string, string>): string =>
+  Result.isSuccess(html) ? wordsOf(html.success) : oneLine(source)
 
-export const markdownToText = (source: string): string =>
-  wordsOf(Result.getOrElse(markdownToHtml(source), () => asTyped(source)))
+export const htmlToText = (html: string): string => textOf(html, htmlWithinLimits(html))
+
+export const markdownToText = (source: string): string => textOf(source, markdownToHtml(source))
 
 /** With what the Markdown cannot say. */
 export const htmlToMarkdown = (html: string): { readonly markdown: string; readonly losses: ReadonlyArray<string> } => {

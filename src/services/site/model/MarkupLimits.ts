@@ -105,6 +105,19 @@ export const limited = (markdown: InstanceType<typeof MarkdownIt>): ((source: st
     })
 }
 
-/** What stands in for markup that is past a limit, which a restore or a migration may have let in. */
-export const asTyped = (source: string): string =>
-  `<pre>${source.replaceAll("&", "&amp;").replaceAll("<", "&lt;").slice(0, markupLimits.htmlLength)}</pre>`
+const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" }
+
+/** Escaping millions of characters in one call takes more memory than a Worker has. */
+const escapedAtOnce = 64 * 1024
+
+/**
+ * What stands in for markup that is past a limit, which a restore or a migration may have let in. It is safe as it is,
+ * and may have more entities than the sanitiser has memory for.
+ */
+export const asTyped = (source: string): string => {
+  let html = ""
+  for (let at = 0; at < source.length && html.length < markupLimits.htmlLength; at += escapedAtOnce) {
+    html += source.slice(at, at + escapedAtOnce).replace(/[&<>]/g, (char) => entities[char]!)
+  }
+  return `<pre tabindex="0">${html}</pre>`
+}
