@@ -9,7 +9,7 @@ import { takeLock } from "../../src/programs/platform/lock.ts"
 import { reportFailures } from "../../src/programs/platform/reportFailures.ts"
 import { forgetOldRuns, tendLoops, tendRuns } from "../../src/programs/platform/tendRuns.ts"
 import { CurrentRun, step } from "../../src/services/platform/Steps.ts"
-import { failing, test } from "./harness.ts"
+import { dayMs, failing, test } from "./harness.ts"
 
 const daily = (name, atHourUtc) => ({ name, daily: { atHourUtc, params: null } })
 
