@@ -7,7 +7,8 @@ import * as Schema from "effect/Schema"
 import * as TestClock from "effect/testing/TestClock"
 import { sleepUntil } from "../../src/programs/platform/sleepUntil.ts"
 import { tendRuns } from "../../src/programs/platform/tendRuns.ts"
-import { CurrentRun, Skipped, step, Steps } from "../../src/services/platform/Steps.ts"
+import { Batch } from "../../src/services/platform/Batch.ts"
+import { Skipped, step, Steps } from "../../src/services/platform/Steps.ts"
 import { counter, dayMs, stepsOf, test } from "./harness.ts"
 
 class Point extends Schema.Class("Point")({ at: Schema.Date, big: Schema.BigInt }) {}
@@ -107,7 +108,7 @@ describe("a step", () => {
         const attempt = ++attempts
         if (attempt === 1) first.resolve()
         if (attempt === 1) yield* Effect.promise(() => late.promise)
-        yield* db.write([...(yield* CurrentRun).guard, db.sql`INSERT INTO marks VALUES (${attempt})`])
+        yield* (yield* Batch).write([db.sql`INSERT INTO marks VALUES (${attempt})`])
       })
       const id = yield* start(function* () {
         if (which === "as a later step") yield* step("first", Effect.void)

@@ -3,10 +3,12 @@ import { D1Client } from "@effect/sql-d1/D1Client"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { SqlError } from "effect/sql/SqlError"
 import type { Fragment, Statement } from "effect/sql/Statement"
 import { Batch, GuardFailed } from "../../services/platform/Batch.ts"
+import { CurrentRun } from "../../services/platform/Steps.ts"
 import { StorageError } from "../../services/platform/StorageError.ts"
 
 type Statements = ReadonlyArray<Statement<unknown>>
@@ -23,6 +25,13 @@ export class Database extends Context.Service<
     read<const S extends Statements>(statements: S): Effect.Effect<Results<S>, StorageError>
     /** Several statements, all or none. One round trip. */
     write<const S extends Statements>(statements: S): Effect.Effect<Results<S>, GuardFailed | StorageError>
+    /**
+     * As `write`, and inside a step behind `CurrentRun.guard`, so that an attempt which has been given up on writes
+     * nothing. Every write that a program asks for goes through here.
+     */
+    guardedWrite(
+      statements: Statements,
+    ): Effect.Effect<ReadonlyArray<ReadonlyArray<unknown>>, GuardFailed | StorageError>
     /**
      * Aborts its batch if `offenders`, a query of one column, returns a row; that value becomes the failure's detail.
      * A statement that merely matches no rows would let the rest of the batch through.
@@ -51,6 +60,12 @@ const database = Layer.effect(
       first: (statement) => Effect.mapBoth(statement, { onFailure: storageError, onSuccess: (rows) => rows[0] }),
       read: (statements) => Effect.mapError(sql.batch(statements), storageError),
       write: (statements) => Effect.mapError(sql.batch(statements), writeError),
+      guardedWrite: Effect.fnUntraced(function* (statements) {
+        const guard = Option.getOrUndefined(yield* Effect.serviceOption(CurrentRun))?.guard ?? []
+        const missing = guard.filter((statement) => !statements.includes(statement))
+        const results = yield* Effect.mapError(sql.batch([...missing, ...statements]), writeError)
+        return results.slice(missing.length)
+      }),
       guard: (name, offenders) =>
         sql`INSERT INTO failed_guards (name, detail) SELECT ${name}, * FROM (${offenders}) LIMIT 1`,
     }),
@@ -59,7 +74,7 @@ const database = Layer.effect(
 
 export const batch = Layer.effect(
   Batch,
-  Effect.map(Database, (db) => Batch.of({ write: (...writes) => Effect.asVoid(db.write(writes.flat())) })),
+  Effect.map(Database, (db) => Batch.of({ write: (...writes) => Effect.asVoid(db.guardedWrite(writes.flat())) })),
 )
 
 export const layer: Layer.Layer<Database | Batch, never, D1Client> = Layer.provideMerge(batch, database)

@@ -13,10 +13,10 @@ export const layer: Layer.Layer<Locks, never, Database> = Layer.effect(
     return Locks.of({
       acquire: CurrentRun.use((run) =>
         db
-          .write([...run.guard, sql`INSERT INTO locks VALUES ('site', ${run.id}) ON CONFLICT DO NOTHING`, holder])
+          .guardedWrite([sql`INSERT INTO locks VALUES ('site', ${run.id}) ON CONFLICT DO NOTHING`, holder])
           .pipe(Effect.map((results) => results.at(-1)?.[0] as LockHolder)),
       ),
-      release: CurrentRun.use((run) => db.write([...run.guard, sql`DELETE FROM locks WHERE run_id = ${run.id}`])),
+      release: CurrentRun.use((run) => db.guardedWrite([sql`DELETE FROM locks WHERE run_id = ${run.id}`])),
       holder: db.first(holder),
       notHeldBy: (...definitions) => [
         db.guard("lock", sql`SELECT workflow ${held} WHERE workflow IN ${sql.in(definitions.map(({ name }) => name))}`),

@@ -102,6 +102,10 @@ const makeAttempt = (
 ): Attempt => {
   const { sql } = db
   const own = () => sql`${ownStep(sql, instance, step)} AND fence = ${fence} AND status = 'running'`
+  const takenOver = () => sql`
+    SELECT 'a newer attempt has taken over, or the run has ended' WHERE NOT EXISTS (SELECT 1 FROM run_steps WHERE ${own()})`
+  // Made once, so that a batch which has it already can be recognised.
+  let guard: Write | undefined
   const update = (assignments: Fragment): Write => [...first(), sql`UPDATE run_steps SET ${assignments} WHERE ${own()}`]
   return {
     noteFailure: (error) => unguarded(db, update(sql`failures = failures + 1, error = ${error}`)),
@@ -110,11 +114,7 @@ const makeAttempt = (
       actor: instance.actor,
       cursor: cursor ?? undefined,
       get guard() {
-        const lost = sql`NOT EXISTS (SELECT 1 FROM run_steps WHERE ${own()})`
-        return [
-          ...first(),
-          db.guard("attempt", sql`SELECT 'a newer attempt has taken over, or the run has ended' WHERE ${lost}`),
-        ]
+        return (guard ??= [...first(), db.guard("attempt", takenOver())])
       },
       get noWayBack() {
         return [...first(), sql`UPDATE runs SET resumes_on_retry = 1 WHERE ${ownRun(sql, instance)}`]

@@ -25,12 +25,12 @@ export const commitLast = Effect.fnUntraced(function* <A, E, R>(
   if (run.cursor !== undefined) return yield* fromJsonText(codec, run.cursor, "The result")
   const [batch, turns] = [yield* Batch, yield* Turns]
   const sealed = (result: A): Effect.Effect<Write> =>
-    Effect.map(toJsonText(codec, result, "The result"), (text) => [...run.guard, ...run.saveCursor(text), ...turns.end])
+    Effect.map(toJsonText(codec, result, "The result"), (text) => [...run.saveCursor(text), ...turns.end])
 
   const inTurn = Effect.acquireUseRelease(
-    Effect.flatMap(Clock.currentTimeMillis, (now) => batch.write(run.guard, turns.take(run.id, now + turnMs))),
+    Effect.flatMap(Clock.currentTimeMillis, (now) => batch.write(turns.take(run.id, now + turnMs))),
     () => attempt(sealed),
-    () => Effect.ignore(batch.write(run.guard, turns.end)),
+    () => Effect.ignore(batch.write(turns.end)),
   )
   return yield* attempt(sealed).pipe(
     Effect.retry({ times: racesBeforeTurn - 1, while: lostRace }),

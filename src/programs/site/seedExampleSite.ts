@@ -41,9 +41,9 @@ const commit = Effect.fnUntraced(function* (
   work: Omit<Commit, "actor" | "action">,
   ...alongside: ReadonlyArray<Write>
 ) {
-  const { id, actor, guard } = yield* CurrentRun
+  const { id, actor } = yield* CurrentRun
   if (work.changes.length > 0) {
-    yield* (yield* Commits).commit({ ...work, actor, action: "seed", runId: id }, guard, ...alongside)
+    yield* (yield* Commits).commit({ ...work, actor, action: "seed", runId: id }, ...alongside)
   }
   return work.changes.length
 })

@@ -24,7 +24,7 @@ export class GuardFailed extends Schema.TaggedError<GuardFailed>()("GuardFailed"
 export class Batch extends Context.Service<
   Batch,
   {
-    /** All of the writes, in order, or none. One round trip. */
+    /** All of the writes, in order, or none. One round trip. Inside a step, they go behind its guard. */
     write(...writes: ReadonlyArray<Write>): Effect.Effect<void, GuardFailed | StorageError>
   }
 >()("pawl/platform/Batch") {}

@@ -24,7 +24,7 @@ export class CurrentRun extends Context.Service<
     readonly actor: string
     /**
      * Aborts its batch unless this is the newest attempt at the step and the run is still going, and so still holds
-     * any lock it took. An attempt that timed out may run on: put this before every write that must not come late.
+     * any lock it took. An attempt that timed out may run on. `Batch.write` and commits add this by themselves.
      */
     readonly guard: Write
     /** What the last committed `saveCursor` of this step held, in any attempt or instance. */
@@ -38,6 +38,10 @@ export class CurrentRun extends Context.Service<
     readonly noWayBack: Write
   }
 >()("pawl/platform/CurrentRun") {}
+
+/** For writes that do no harm if they come late. A short step that uses no guard need not be recorded in D1. */
+export const withoutGuard = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.updateContext(effect, (context: Context.Context<R>) => Context.omit(CurrentRun)(context) as Context.Context<R>)
 
 export interface StepOptions<A, Expected> {
   /** Without it the step gives nothing back. At most 1 MiB once encoded. */

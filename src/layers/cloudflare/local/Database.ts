@@ -17,7 +17,7 @@ const pauseInStep = Effect.flatMap(Effect.serviceOption(CurrentRun), (run) =>
 const pausing = Layer.effect(
   Database,
   Effect.map(Database, (db) =>
-    Database.of({ ...db, write: (statements) => Effect.tap(db.write(statements), pauseInStep) }),
+    Database.of({ ...db, guardedWrite: (statements) => Effect.tap(db.guardedWrite(statements), pauseInStep) }),
   ),
 )
 

@@ -27,7 +27,7 @@ export const layer: Layer.Layer<Commits, never, Database | Blobs | Background | 
         const expected = jsonRows([...changes, ...assumes].map(({ type, id, version }) => [type, id, version]))
         const versions = jsonRows(changes.map(({ type, id, state }) => [type, id, state]))
         const results = yield* db
-          .write([
+          .guardedWrite([
             ...expected.map((json) =>
               db.guard(
                 "latest",

@@ -6,7 +6,6 @@ import * as Stream from "effect/Stream"
 import { Batch } from "../../../services/platform/Batch.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import { CurrentRun } from "../../../services/platform/Steps.ts"
 import { Backups, type BegunBackup, type StoredPiece } from "../../../services/site/backup/Backups.ts"
 import { archiveKey } from "../../../services/site/backup/Files.ts"
 import { sha256OfStream } from "../../../services/site/backup/Hashes.ts"
@@ -61,11 +60,7 @@ export const writeArchive = Effect.fnUntraced(function* (backup: BegunBackup) {
     Stream.concat(segments.read(0, segments.size), Stream.succeed(end)),
   )
   yield* putOnce(archiveKey(backup.id), { stream, size })
-  yield* (yield* Batch).write(
-    (yield* CurrentRun).guard,
-    backups.addPieces(backup.id, [manifest]),
-    backups.describe(backup.id, size, missingFiles),
-  )
+  yield* (yield* Batch).write(backups.addPieces(backup.id, [manifest]), backups.describe(backup.id, size, missingFiles))
   return size
 })
 

@@ -34,7 +34,7 @@ export const beginBackup = Effect.gen(function* () {
     }
   }
   const backup: BegunBackup = { ...snapshot, ...owner, pieces: pieces.length }
-  yield* (yield* Batch).write(run.guard, backups.begin(backup, run.id), backups.addPieces(backup.id, pieces))
+  yield* (yield* Batch).write(backups.begin(backup, run.id), backups.addPieces(backup.id, pieces))
   return backup
 })
 

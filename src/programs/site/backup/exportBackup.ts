@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Batch } from "../../../services/platform/Batch.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
-import { CurrentRun, step } from "../../../services/platform/Steps.ts"
+import { step } from "../../../services/platform/Steps.ts"
 import { Backup, Backups, BegunBackup, ExportBackup } from "../../../services/site/backup/Backups.ts"
 import { archiveKey, scratchKey } from "../../../services/site/backup/Files.ts"
 import { readSettings } from "../../../services/site/Entities.ts"
@@ -33,12 +33,11 @@ export const makeBackup = Effect.gen(function* () {
 const expireBackups = Effect.gen(function* () {
   const backups = yield* Backups
   const batch = yield* Batch
-  const { guard } = yield* CurrentRun
   const ids = yield* backups.expired((yield* readSettings).backupsKept)
   if (ids.length === 0) return
-  yield* batch.write(guard, backups.withdraw(ids))
+  yield* batch.write(backups.withdraw(ids))
   yield* (yield* Blobs).delete(ids.map(archiveKey))
-  yield* batch.write(guard, backups.forget(ids))
+  yield* batch.write(backups.forget(ids))
 })
 
 export const exportBackup = implementWorkflow(

@@ -10,6 +10,6 @@ export const commitImport = Effect.fnUntraced(function* (
   ...alongside: ReadonlyArray<Write>
 ) {
   if (commit.changes.length === 0) return undefined
-  const { id: runId, actor, guard } = yield* CurrentRun
-  return yield* (yield* Commits).commit({ ...commit, actor, action: importAction, runId }, guard, ...alongside)
+  const { id: runId, actor } = yield* CurrentRun
+  return yield* (yield* Commits).commit({ ...commit, actor, action: importAction, runId }, ...alongside)
 })

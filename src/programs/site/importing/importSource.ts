@@ -73,8 +73,8 @@ const eachPart = <K extends Kind, R>(
 
 /** The report stays, until the sweep clears the scratch folder. */
 const finish = Effect.fnUntraced(function* ({ upload }: ImportParams, { parts }: Inventory) {
-  const { id, guard, noWayBack } = yield* CurrentRun
-  yield* (yield* Batch).write(guard, noWayBack)
+  const { id, noWayBack } = yield* CurrentRun
+  yield* (yield* Batch).write(noWayBack)
   yield* requestPurge
   yield* requestAggregates
   const keys = Object.entries(parts).flatMap(([kind, { count }]) =>

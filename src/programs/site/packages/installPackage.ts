@@ -98,7 +98,6 @@ const register = Effect.fnUntraced(function* (verified: Verified, archive: strin
       runId: run.id,
       changes: [{ type: "package", id, version: former?.version ?? 0, state }],
     },
-    run.guard,
     run.saveCursor("registered"),
     run.noWayBack,
     grants.requireTrusted(verified.key),

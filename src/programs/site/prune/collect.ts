@@ -7,7 +7,7 @@ import * as Stream from "effect/Stream"
 import { Batch } from "../../../services/platform/Batch.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
 import { dayMs } from "../../../services/platform/Durations.ts"
-import { CurrentRun, step } from "../../../services/platform/Steps.ts"
+import { step } from "../../../services/platform/Steps.ts"
 import { Backups } from "../../../services/site/backup/Backups.ts"
 import * as Files from "../../../services/site/backup/Files.ts"
 import { Pruning } from "../../../services/site/backup/Pruning.ts"
@@ -48,7 +48,7 @@ const removeUnnamed = Effect.fnUntraced(function* (rule: Files.FileRule, keys: R
   const kept = yield* pruning.inKeptBackups(unnamed)
   const doomed = unnamed.filter((key) => !kept.has(key))
   // The guard shows that the lock is still ours: a restore could be bringing these keys back.
-  yield* (yield* Batch).write((yield* CurrentRun).guard, pruning.forgetFiles(doomed))
+  yield* (yield* Batch).write(pruning.forgetFiles(doomed))
   yield* (yield* Blobs).delete(doomed)
   return doomed.length
 })

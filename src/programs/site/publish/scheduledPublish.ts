@@ -64,8 +64,8 @@ const commit = Effect.fnUntraced(function* (
   { collection }: OpenDocument,
   changes: ReadonlyArray<Change>,
 ) {
-  const { actor, guard } = yield* CurrentRun
-  yield* (yield* Commits).commit({ ...what, actor, changes, assumes: [collection] }, guard)
+  const { actor } = yield* CurrentRun
+  yield* (yield* Commits).commit({ ...what, actor, changes, assumes: [collection] })
 })
 
 const schedulesPerTurn = 50

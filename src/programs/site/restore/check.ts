@@ -56,14 +56,14 @@ export const unpack = (open: OpenArchive) =>
     Effect.fnUntraced(function* ({ offset, filesFrom }) {
       const [archive, entries, batch, run] = [yield* open, yield* ArchiveEntries, yield* Batch, yield* CurrentRun]
       // A run that is retried may find its upload mended.
-      if (offset === 0) yield* batch.write(run.guard, entries.forget(run.id))
+      if (offset === 0) yield* batch.write(entries.forget(run.id))
       const unwritten: Array<FoundEntry> = []
       const { end } = yield* readSegment(archive, offset, (segment) =>
         Stream.runForEach(Stream.flattenIterable(Stream.mapEffect(segment, takeEntry)), (found) => {
           if (found.path.startsWith(Format.filesFolder)) filesFrom ??= offset
           return unwritten.push(found) < entriesPerWrite
             ? Effect.void
-            : batch.write(run.guard, entries.add(run.id, unwritten.splice(0)))
+            : batch.write(entries.add(run.id, unwritten.splice(0)))
         }),
       )
       return {
@@ -103,7 +103,7 @@ export const checkManifest = Effect.gen(function* () {
       ? altered(`${wrong} does not have the SHA-256 that the manifest gives`)
       : new BadArchive({ message: `The archive is truncated or was altered: ${wrong} is missing.` })
   }
-  yield* (yield* Batch).write(run.guard, entries.markListed(run.id, [Format.manifestPath, ...paths]))
+  yield* (yield* Batch).write(entries.markListed(run.id, [Format.manifestPath, ...paths]))
   return {
     backup: manifest.id,
     documents: manifest.documents,

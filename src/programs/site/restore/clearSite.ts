@@ -9,7 +9,7 @@ import { closeAndClear, openSite } from "./rebuild.ts"
 const addStarters = Effect.gen(function* () {
   const restores = yield* Restores
   const run = yield* CurrentRun
-  yield* (yield* Batch).write(run.guard, restores.requireClosedBy(run.id), restores.insertStarters)
+  yield* (yield* Batch).write(restores.requireClosedBy(run.id), restores.insertStarters)
 })
 
 export const clearSite = Effect.fn("clearSite")(function* ({ seen }: typeof ClearParams.Type) {

@@ -39,7 +39,7 @@ export const requireAsConfirmed = Effect.fnUntraced(function* (seen: number | un
 const closeSite = Effect.fnUntraced(function* ({ replace, seen }: Clearing) {
   const restores = yield* Restores
   const run = yield* CurrentRun
-  yield* (yield* Batch).write(run.guard, restores.close(run.id))
+  yield* (yield* Batch).write(restores.close(run.id))
   yield* replace ? requireAsConfirmed(seen) : requireEmpty
   return holdsContent(yield* restores.condition)
 })
@@ -106,7 +106,7 @@ export const openSite = Effect.gen(function* () {
   const { rebuilding } = yield* restores.condition
   if (rebuilding === undefined) return
   const { changes } = yield* settingChanges(rebuilding)
-  const guards = [run.guard, restores.requireClosedBy(run.id)]
+  const guards = [restores.requireClosedBy(run.id)]
   if (changes.length > 0) {
     yield* (yield* Commits).commit({ action: "restore", actor: run.actor, runId: run.id, changes }, ...guards)
   }
@@ -121,6 +121,6 @@ export const reopenIfWhole = step(
   "reopen the site if it is whole",
   Effect.gen(function* () {
     const run = yield* CurrentRun
-    yield* (yield* Batch).write(run.guard, (yield* Restores).reopenIfWhole(run.id))
+    yield* (yield* Batch).write((yield* Restores).reopenIfWhole(run.id))
   }),
 )

@@ -31,7 +31,7 @@ export const admitRestore = Effect.fnUntraced(function* ({ source, replace, seen
 
 const tidyUp = Effect.fnUntraced(function* (source: ArchiveSource) {
   const run = yield* CurrentRun
-  yield* (yield* Batch).write(run.guard, (yield* ArchiveEntries).forget(run.id))
+  yield* (yield* Batch).write((yield* ArchiveEntries).forget(run.id))
   yield* deleteFolder(scratchKey(run.id, ""))
   if ("upload" in source) yield* deleteFolder(uploadFolder(source.upload))
 })

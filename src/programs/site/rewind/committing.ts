@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Batch } from "../../../services/platform/Batch.ts"
-import { CurrentRun, step } from "../../../services/platform/Steps.ts"
+import { step } from "../../../services/platform/Steps.ts"
 import { Review, type RewindParams, RewindStopped, SliceSize } from "../../../services/site/rewind/RestoreVersion.ts"
 import { Key, Staging } from "../../../services/site/rewind/Staging.ts"
 import { Timeline } from "../../../services/site/rewind/Timeline.ts"
@@ -54,7 +54,7 @@ export const commitAtOnce = (params: RewindParams) =>
 /** Gives the last commit before its own. */
 const closeSite = Effect.fnUntraced(
   function* (params: RewindParams) {
-    yield* (yield* Batch).write((yield* CurrentRun).guard, (yield* Staging).close(yield* rewindOf(params)))
+    yield* (yield* Batch).write((yield* Staging).close(yield* rewindOf(params)))
     return (yield* (yield* Timeline).present).head - 1
   },
   Effect.mapError((error) =>
@@ -109,5 +109,5 @@ export const commitWhileClosed = Effect.fnUntraced(function* (params: RewindPara
 
 export const reopenIfWhole = Effect.fnUntraced(function* (params: RewindParams) {
   const reopen = (yield* Staging).openUnlessPartlyRewound(yield* rewindOf(params))
-  yield* (yield* Batch).write((yield* CurrentRun).guard, reopen)
+  yield* (yield* Batch).write(reopen)
 })

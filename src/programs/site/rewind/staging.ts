@@ -18,8 +18,8 @@ export const rewindOf = Effect.fnUntraced(function* (params: RewindParams) {
 })
 
 export const discard = Effect.fnUntraced(function* (params: RewindParams) {
-  const [staging, run, rewind] = [yield* Staging, yield* CurrentRun, yield* rewindOf(params)]
-  yield* Effect.repeat(staging.discardSome(rewind, run.guard), { while: (more) => more })
+  const [staging, rewind] = [yield* Staging, yield* rewindOf(params)]
+  yield* Effect.repeat(staging.discardSome(rewind), { while: (more) => more })
 })
 
 const requireSameSite = Effect.fnUntraced(function* ({ epoch }: RewindParams) {
@@ -64,7 +64,7 @@ const requireAsPreviewed = Effect.fnUntraced(function* (rewind: Rewind, { change
 /** Settles conflicts as of now. Gives what would then happen, and the last commit that was taken into account. */
 export const settle = Effect.fnUntraced(function* (rewind: Rewind) {
   const staging = yield* Staging
-  const head = yield* staging.reconcile(rewind, (yield* CurrentRun).guard)
+  const head = yield* staging.reconcile(rewind)
   const review = yield* staging.review(rewind)
   yield* requireAsPreviewed(rewind, review)
   return { head, review }

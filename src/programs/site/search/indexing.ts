@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Batch, type GuardFailed } from "../../../services/platform/Batch.ts"
+import { withoutGuard } from "../../../services/platform/Steps.ts"
 import type { StorageError } from "../../../services/platform/StorageError.ts"
 import { bodyTextOf } from "../../../services/site/model/PlainText.ts"
 import { type Indexed, type Queued, SearchIndex } from "../../../services/site/search/SearchIndex.ts"
@@ -20,7 +21,7 @@ const withText = (queued: ReadonlyArray<Queued>): ReadonlyArray<Indexed> =>
 
 /** Says whether there was anything to write. */
 const write = Effect.fnUntraced(function* (queued: ReadonlyArray<Queued>) {
-  if (queued.length > 0) yield* (yield* Batch).write((yield* SearchIndex).write(withText(queued)))
+  if (queued.length > 0) yield* withoutGuard((yield* Batch).write((yield* SearchIndex).write(withText(queued))))
   return queued.length > 0
 })
 

@@ -47,7 +47,7 @@ export class Staging extends Context.Service<
      * Leaves as it is whatever was edited meanwhile, and whatever could not go back without making the site invalid.
      * Gives the last commit that it took into account.
      */
-    reconcile(rewind: Rewind, guard: Write): Effect.Effect<number, GuardFailed | StorageError>
+    reconcile(rewind: Rewind): Effect.Effect<number, GuardFailed | StorageError>
     /** Whether it would remove a field in which a document that was saved after `seen` may have a value. */
     removesFieldInUse(rewind: Rewind): Effect.Effect<boolean, StorageError>
     review(rewind: Rewind): Effect.Effect<Review, StorageError>
@@ -88,6 +88,6 @@ export class Staging extends Context.Service<
       limit: number,
     ): Effect.Effect<ReadonlyArray<Schedule>, StorageError>
     /** Removes some of the run's staged versions, and says whether any are left. */
-    discardSome(rewind: Rewind, guard: Write): Effect.Effect<boolean, GuardFailed | StorageError>
+    discardSome(rewind: Rewind): Effect.Effect<boolean, GuardFailed | StorageError>
   }
 >()("pawl/site/Staging") {}

@@ -22,7 +22,7 @@ const discardedAtOnce = 25_000
 const aboutToRewind = "The site is about to be rewound. It will be back shortly."
 const partlyRewound = "The site is being rewound. It will be back when that has finished."
 
-const reconcile = Effect.fnUntraced(function* ({ sql, all, write }: Db, rewind: Rewind, guard: Write) {
+const reconcile = Effect.fnUntraced(function* ({ sql, all, guardedWrite }: Db, rewind: Rewind) {
   const [present] = yield* all(sql<{ head: number; others: number }>`
     SELECT ${thisCommit(sql)} AS head,
       EXISTS (SELECT 1 FROM commits WHERE no > ${rewind.seen} AND run_id IS NOT ${rewind.runId}) AS others`)
@@ -33,7 +33,7 @@ const reconcile = Effect.fnUntraced(function* ({ sql, all, write }: Db, rewind: 
   const round = [tally, ...rules(sql, rewind), tally]
   let noted: number | undefined
   for (;;) {
-    const results = yield* write([...guard, ...(noted === undefined ? noteOthers(sql, rewind) : []), ...round])
+    const results = yield* guardedWrite([...(noted === undefined ? noteOthers(sql, rewind) : []), ...round])
     const [before, after] = [-round.length, -1].map((at) => results.at(at)?.[0] as { conflicts: number; head: number })
     noted ??= before!.head
     if (before!.conflicts === after!.conflicts) return noted
@@ -99,7 +99,7 @@ export const layer: Layer.Layer<Staging, never, Database | Blobs> = Layer.effect
           .pipe(
             Effect.map(([row]) => ({ until: row!.until, write: [stagePass(sql, rewind, pass, after, row!.until)] })),
           ),
-      reconcile: (rewind, guard) => reconcile(db, rewind, guard),
+      reconcile: (rewind) => reconcile(db, rewind),
       removesFieldInUse: (rewind) => Effect.map(db.first(removedFieldsInUse(sql, rewind)), Boolean),
       review: (rewind) => review(db, rewind),
       requireHead: (head) => [db.guard("latest", sql`SELECT 'site' FROM commits WHERE no > ${head}`)],
@@ -123,10 +123,9 @@ export const layer: Layer.Layer<Staging, never, Database | Blobs> = Layer.effect
           WHERE scheduled_at IS NOT NULL AND (scheduled_at, d.id) > (${after?.at ?? 0}, ${after?.documentId ?? ""})
             AND c.run_id = ${runId} AND NOT e.state ->> '$.schedule.held'
           ORDER BY scheduled_at, d.id LIMIT ${limit}`),
-      discardSome: ({ runId }, guard) =>
+      discardSome: ({ runId }) =>
         db
-          .write([
-            ...guard,
+          .guardedWrite([
             sql`DELETE FROM staged_versions WHERE run_id = ${runId} AND (type, id) IN (
                   SELECT type, id FROM staged_versions WHERE run_id = ${runId} LIMIT ${discardedAtOnce})`,
             sql`SELECT 1 FROM staged_versions WHERE run_id = ${runId} LIMIT 1`,
