@@ -13,7 +13,7 @@ type Response = HttpServerResponse.HttpServerResponse
 
 const storageUnavailable = "Storage did not answer. Try again in a moment."
 
-/** For handlers: a storage fault is logged, and the caller learns only that it may try again. */
+/** For middleware: a storage fault is logged, and the caller learns only that it may try again. */
 export const orUnavailable = <A, E, R>(
   effect: Effect.Effect<A, E, R>,
 ): Effect.Effect<A, Exclude<E, StorageError> | Unavailable, R> =>

@@ -9,6 +9,7 @@ import * as Schema from "effect/Schema"
 import * as SchemaIssue from "effect/SchemaIssue"
 import { BadRequest } from "../../services/platform/Refusals.ts"
 import { RequestErrors } from "../../services/platform/RequestErrors.ts"
+import { orUnavailable } from "./answer.ts"
 
 const places = { Params: "path", Headers: "headers", Query: "query", Payload: "body" } as const
 const unknownKey = "This route takes no such key"
@@ -74,6 +75,6 @@ export const requestErrors = Layer.succeed(
     // axios and `curl -d ''` call an empty body a form, which a route whose JSON body is optional would refuse.
     const untyped = () => request.modify({ headers: Headers.remove(request.headers, "content-type") })
     const handled = length === "0" ? Effect.provideService(route, HttpServerRequest, untyped()) : route
-    return yield* Effect.catch(handled, explain)
+    return yield* orUnavailable(Effect.catch(handled, explain))
   }),
 )

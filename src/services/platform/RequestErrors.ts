@@ -2,10 +2,16 @@ import * as HttpApi from "effect/http-api/HttpApi"
 import type * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
 import { BadRequest, TooLarge, Unavailable } from "./Refusals.ts"
+import type { StorageError } from "./StorageError.ts"
 
-/** On every route of both APIs: a request that cannot be read, or cannot be served now, is told why. */
+const sent = [BadRequest, TooLarge, Unavailable] as const
+
+/**
+ * On every route of both APIs: a request that cannot be read, or cannot be served now, is told why. A handler may also
+ * fail with StorageError, which is answered as Unavailable and so is in the type but not in the contract.
+ */
 export class RequestErrors extends HttpApiMiddleware.Service<RequestErrors>()("pawl/platform/RequestErrors", {
-  error: [BadRequest, TooLarge, Unavailable],
+  error: sent as ReadonlyArray<(typeof sent)[number] | typeof StorageError>,
 }) {}
 
 /**

@@ -8,14 +8,13 @@ import { type Acted, Ledger, type LedgerInput, type LedgerOperation } from "../.
 import type { Action } from "../../../lib/cron/rules/Actions.ts"
 import { Background } from "../../../services/platform/Background.ts"
 import { BadRequest } from "../../../services/platform/Refusals.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 import { findJob } from "../catalog.ts"
 import { doctor } from "../doctor.ts"
 import { wakeSenders } from "../tick.ts"
 import { handover, rollback } from "../transfer.ts"
 
 const ask = <Name extends LedgerOperation>(operation: Name, input: LedgerInput<Name>) =>
-  orUnavailable(Ledger.use(({ call }) => call(operation, input)))
+  Ledger.use(({ call }) => call(operation, input))
 
 /** What was queued is sent at once. If that is cut short, the next tick sends it. */
 const carryOut = Effect.fnUntraced(function* (acted: Acted) {
@@ -60,8 +59,8 @@ const handovers = HttpApiBuilder.group(CronApi, "handover", (handlers) =>
     doctor: ({ params }) => Effect.flatMap(findJob(params.job), doctor),
     shadow: ({ query: { job } }) =>
       Effect.andThen(job === undefined ? Effect.void : findJob(job), ask("shadow", { job })),
-    handover: ({ params, query }) => orUnavailable(Effect.flatMap(findJob(params.job), (job) => handover(job, query))),
-    rollback: ({ params, query }) => orUnavailable(Effect.flatMap(findJob(params.job), (job) => rollback(job, query))),
+    handover: ({ params, query }) => Effect.flatMap(findJob(params.job), (job) => handover(job, query)),
+    rollback: ({ params, query }) => Effect.flatMap(findJob(params.job), (job) => rollback(job, query)),
   }),
 )
 

@@ -9,7 +9,6 @@ import { CronApi } from "../../../services/cron/CronApi.ts"
 import { isWorthRetrying, Ledger } from "../../../services/cron/Ledger.ts"
 import { pickJob } from "../../../lib/cron/rules/Routing.ts"
 import { NotFound } from "../../../services/platform/Refusals.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 import { appOfGate, originOf } from "./auth.ts"
 
 /**
@@ -49,7 +48,7 @@ export const gateHandlers = HttpApiBuilder.group(CronApi, "gate", (handlers) =>
       if (payload.kind === "probe") return { ok: true, job } as const
       const command = (yield* Ledger).call("gate", { job, command: payload, origin: originOf(request) })
       return yield* Effect.retry(command, gateBudget)
-    }, orUnavailable),
+    }),
 
     control: Effect.fnUntraced(function* ({ params, payload }) {
       const ledger = yield* Ledger
@@ -61,6 +60,6 @@ export const gateHandlers = HttpApiBuilder.group(CronApi, "gate", (handlers) =>
       return acted.ok
         ? ({ ok: true, state: acted.gate } as const)
         : ({ ok: false, reason: acted.reason, message: acted.message, state: acted.gate } as const)
-    }, orUnavailable),
+    }),
   }),
 )

@@ -16,7 +16,6 @@ import { ImportContent } from "../../../services/site/ImportContent.ts"
 import { newId } from "../../../services/site/model/Ids.ts"
 import { Timeline } from "../../../services/site/rewind/Timeline.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 import { downloadPart, downloadWhole, existingBackup, noteCopy } from "../backup/download.ts"
 import { requireAsConfirmed } from "../restore/rebuild.ts"
 import { admitRestore } from "../restore/restoreArchive.ts"
@@ -24,7 +23,7 @@ import { admitRestore } from "../restore/restoreArchive.ts"
 const start = Effect.fnUntraced(function* <Params>(definition: Definition<Params>, params: NoInfer<Params>) {
   const started = (yield* Runs).start(definition, params, { actor: (yield* CurrentActor).id })
   return { runId: yield* Effect.catchTag(started, "GuardFailed", Effect.die) }
-}, orUnavailable)
+})
 
 const download = Effect.fnUntraced(function* (id: string, part: number | undefined) {
   const backup = yield* existingBackup(id)
@@ -33,19 +32,18 @@ const download = Effect.fnUntraced(function* (id: string, part: number | undefin
     contentType: "application/gzip",
     headers: { "content-disposition": `attachment; filename="pawl-${backup.id}.tar.gz"` },
   })
-}, orUnavailable)
+})
 
 export const backups = HttpApiBuilder.group(SiteApi, "backups", (handlers) =>
   handlers.handleAll({
-    list: () => Backups.use(({ list }) => Effect.map(list, (backups) => ({ backups }))).pipe(orUnavailable),
+    list: () => Backups.use(({ list }) => Effect.map(list, (backups) => ({ backups }))),
     start: () => start(ExportBackup, { nightly: false }),
-    get: ({ params }) => orUnavailable(existingBackup(params.id)),
+    get: ({ params }) => existingBackup(params.id),
     download: ({ params, query }) => download(params.id, query.part),
     copied: ({ params }) =>
       existingBackup(params.id).pipe(
         Effect.flatMap(({ id }) => noteCopy(id)),
         Effect.catchTag("GuardFailed", Effect.die),
-        orUnavailable,
       ),
   }),
 )
@@ -64,12 +62,12 @@ const storePart = Effect.fnUntraced(function* (key: string, request: HttpServerR
   yield* (yield* Blobs)
     .put(key, { stream: body, size })
     .pipe(Effect.catchTag("KeyBusy", () => new Unavailable({ message: "This part was sent less than a second ago." })))
-}, orUnavailable)
+})
 
 const startRestore = Effect.fnUntraced(function* (params: RestoreParams) {
   yield* admitRestore(params)
   return yield* start(ImportContent, params)
-}, orUnavailable)
+})
 
 export const restore = HttpApiBuilder.group(SiteApi, "restore", (handlers) =>
   handlers
@@ -79,14 +77,11 @@ export const restore = HttpApiBuilder.group(SiteApi, "restore", (handlers) =>
       target: Effect.fnUntraced(function* () {
         if (!holdsContent(yield* (yield* Restores).condition)) return { empty: true }
         return { empty: false, seen: (yield* (yield* Timeline).present).head }
-      }, orUnavailable),
+      }),
       restore: ({ payload }) => startRestore({ kind: "archive", replace: false, ...payload }),
       replace: ({ payload: { confirm: _, ...asked } }) => startRestore({ kind: "archive", replace: true, ...asked }),
       clear: ({ payload: { confirm: _, ...asked } }) =>
-        Effect.andThen(
-          orUnavailable(requireAsConfirmed(asked.seen)),
-          start(ImportContent, { kind: "clear", ...asked }),
-        ),
+        Effect.andThen(requireAsConfirmed(asked.seen), start(ImportContent, { kind: "clear", ...asked })),
       prune: () => start(PrunePolicies, {}),
       sweep: () => start(SweepMedia, {}),
     }),

@@ -3,7 +3,6 @@ import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import { Entities } from "../../../services/site/Entities.ts"
 import { builtInBlocks } from "../../../services/site/model/Blocks.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 
 export const blocks = HttpApiBuilder.group(SiteApi, "blocks", (handlers) =>
   handlers.handleAll({
@@ -12,6 +11,6 @@ export const blocks = HttpApiBuilder.group(SiteApi, "blocks", (handlers) =>
       return {
         blocks: [...builtInBlocks, ...packages.flatMap(({ state }) => (state.enabled ? state.manifest.blocks : []))],
       }
-    }, orUnavailable),
+    }),
   }),
 )

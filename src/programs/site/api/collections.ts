@@ -4,7 +4,6 @@ import type { CollectionDetail } from "../../../services/site/api/CollectionsApi
 import { Entities } from "../../../services/site/Entities.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 import { createCollection, deleteCollection, saveCollection } from "../collections.ts"
 import { existing } from "../commit.ts"
 
@@ -15,11 +14,10 @@ export const collections = HttpApiBuilder.group(SiteApi, "collections", (handler
     list: () =>
       Entities.use((entities) => entities.list("collection")).pipe(
         Effect.map((all) => ({ collections: all.map(detailOf) })),
-        orUnavailable,
       ),
-    get: ({ params }) => existing("collection", params.id).pipe(Effect.map(detailOf), orUnavailable),
-    create: ({ payload }) => createCollection(payload.id, payload).pipe(Effect.map(detailOf), orUnavailable),
-    save: ({ params, payload }) => saveCollection(params.id, payload).pipe(Effect.map(detailOf), orUnavailable),
-    delete: ({ params }) => orUnavailable(deleteCollection(params.id)),
+    get: ({ params }) => existing("collection", params.id).pipe(Effect.map(detailOf)),
+    create: ({ payload }) => createCollection(payload.id, payload).pipe(Effect.map(detailOf)),
+    save: ({ params, payload }) => saveCollection(params.id, payload).pipe(Effect.map(detailOf)),
+    delete: ({ params }) => deleteCollection(params.id),
   }),
 )

@@ -4,7 +4,6 @@ import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
 import { Documents } from "../../../services/site/Documents.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 import { openDocument } from "../documents/open.ts"
 import { detailOf, summaryOf } from "../documents/present.ts"
 import { createDocument, createDocumentOnce, saveDocument } from "../documents/save.ts"
@@ -16,24 +15,19 @@ export const documents = HttpApiBuilder.group(SiteApi, "documents", (handlers) =
       const listed = yield* (yield* Documents).list({ ...filter, limit: limit + 1 })
       const { rows, next } = pageOf(listed, limit, ({ cursor }) => cursor)
       return { documents: rows.map(summaryOf), next }
-    }, orUnavailable),
+    }),
     create: Effect.fnUntraced(function* ({ payload: { key, collection, ...edits } }) {
       if (key === undefined) return detailOf(yield* createDocument(collection, edits))
       const { open, repeated, editedSince } = yield* createDocumentOnce(key, collection, edits)
       return { ...detailOf(open), ...(repeated && { repeated, editedSince }) }
-    }, orUnavailable),
-    get: ({ params }) => openDocument(params.id).pipe(Effect.map(detailOf), orUnavailable),
-    save: ({ params, payload }) => saveDocument(params.id, payload).pipe(Effect.map(detailOf), orUnavailable),
-    trash: ({ params: { id } }) =>
-      trashDocument(id).pipe(Effect.andThen(openDocument(id)), Effect.map(detailOf), orUnavailable),
-    recover: ({ params: { id } }) =>
-      recoverDocument(id).pipe(Effect.andThen(openDocument(id)), Effect.map(detailOf), orUnavailable),
-    remove: ({ params }) => orUnavailable(removeDocument(params.id)),
-    erase: ({ params }) => orUnavailable(eraseDocument(params.id)),
+    }),
+    get: ({ params }) => openDocument(params.id).pipe(Effect.map(detailOf)),
+    save: ({ params, payload }) => saveDocument(params.id, payload).pipe(Effect.map(detailOf)),
+    trash: ({ params: { id } }) => trashDocument(id).pipe(Effect.andThen(openDocument(id)), Effect.map(detailOf)),
+    recover: ({ params: { id } }) => recoverDocument(id).pipe(Effect.andThen(openDocument(id)), Effect.map(detailOf)),
+    remove: ({ params }) => removeDocument(params.id),
+    erase: ({ params }) => eraseDocument(params.id),
     uses: ({ params }) =>
-      Documents.use(({ usesOf }) => usesOf(params.id, limits.pageSize)).pipe(
-        Effect.map((uses) => ({ uses })),
-        orUnavailable,
-      ),
+      Documents.use(({ usesOf }) => usesOf(params.id, limits.pageSize)).pipe(Effect.map((uses) => ({ uses }))),
   }),
 )

@@ -4,7 +4,6 @@ import { Runs } from "../../../services/platform/Runs.ts"
 import { CurrentActor } from "../../../services/site/Access.ts"
 import { SeedExampleSite } from "../../../services/site/ExampleSite.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 
 export const exampleSite = HttpApiBuilder.group(SiteApi, "exampleSite", (handlers) =>
   handlers.handleAll({
@@ -17,6 +16,6 @@ export const exampleSite = HttpApiBuilder.group(SiteApi, "exampleSite", (handler
           .pipe(Effect.catchTag("GuardFailed", ({ detail }) => Effect.succeed(detail)))
       )
       return { runId }
-    }, orUnavailable),
+    }),
   }),
 )

@@ -2,7 +2,6 @@ import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import { Unhealthy } from "../../../services/site/api/HealthApi.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 import { examine, healthReport } from "../../platform/health.ts"
 import { healthChecks } from "../healthChecks.ts"
 import { workflows } from "../workflows.ts"
@@ -13,7 +12,7 @@ const monitor = Effect.flatMap(examine(workflows, healthChecks), ({ failing }) =
 
 export const health = HttpApiBuilder.group(SiteApi, "health", (handlers) =>
   handlers.handleAll({
-    report: () => orUnavailable(healthReport(workflows, healthChecks)),
-    monitor: () => orUnavailable(monitor),
+    report: () => healthReport(workflows, healthChecks),
+    monitor: () => monitor,
   }),
 )

@@ -5,7 +5,6 @@ import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import type { EntityType } from "../../../services/site/model/Entity.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 import { compareVersions, revertDocument } from "../documents/history.ts"
 import { detailOf } from "../documents/present.ts"
 
@@ -23,13 +22,13 @@ const historyOf = Effect.fnUntraced(function* (
   }
   const { rows, next } = pageOf(versions, limit, ({ version }) => String(version))
   return { versions: rows, next }
-}, orUnavailable)
+})
 
 export const history = HttpApiBuilder.group(SiteApi, "history", (handlers) =>
   handlers.handleAll({
     ofEntity: ({ query }) => historyOf(query.type, query.id, query),
     ofDocument: ({ params, query }) => historyOf("document", params.id, query),
-    compare: ({ params, query }) => orUnavailable(compareVersions(params.id, query.from, query.to)),
-    revert: ({ params, payload }) => revertDocument(params.id, payload).pipe(Effect.map(detailOf), orUnavailable),
+    compare: ({ params, query }) => compareVersions(params.id, query.from, query.to),
+    revert: ({ params, payload }) => revertDocument(params.id, payload).pipe(Effect.map(detailOf)),
   }),
 )

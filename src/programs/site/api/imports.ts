@@ -6,7 +6,6 @@ import { CurrentActor } from "../../../services/site/Access.ts"
 import { ImportContent } from "../../../services/site/ImportContent.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { findPart } from "../../../services/site/sources/Staged.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 import { exportPage } from "../exportSite.ts"
 import { requestPublishHeld } from "../importing/publishHeld.ts"
 import { partSizesOf } from "../restore/uploads.ts"
@@ -18,12 +17,12 @@ export const imports = HttpApiBuilder.group(SiteApi, "imports", (handlers) =>
       const params = { kind: "content", media: true, overwrite: false, ...payload } as const
       const started = (yield* Runs).start(ImportContent, params, { actor: (yield* CurrentActor).id })
       return { runId: yield* Effect.catchTag(started, "GuardFailed", Effect.die) }
-    }, orUnavailable),
+    }),
     report: Effect.fnUntraced(function* ({ params }) {
       const page = yield* findPart(params.runId, "report", params.page)
       return page ?? (yield* new NotFound({ message: "There is no such page. A report is kept for 7 days." }))
-    }, orUnavailable),
-    publishHeld: ({ params }) => orUnavailable(requestPublishHeld(params.runId, params.group)),
-    export: ({ query }) => orUnavailable(exportPage(query.after)),
+    }),
+    publishHeld: ({ params }) => requestPublishHeld(params.runId, params.group),
+    export: ({ query }) => exportPage(query.after),
   }),
 )

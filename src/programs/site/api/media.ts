@@ -11,7 +11,6 @@ import { timeOfId } from "../../../services/site/model/Ids.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
 import { mediaUrl, widthsOf } from "../../../services/site/model/Media.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 import { existing } from "../commit.ts"
 import { recoverMedia, saveMedia, trashMedia, uploadMedia } from "../media/library.ts"
 import { sendOriginal } from "../media/serve.ts"
@@ -41,7 +40,6 @@ export const media = HttpApiBuilder.group(SiteApi, "media", (handlers) =>
       fileIn(request, query.name).pipe(
         Effect.flatMap((body) => uploadMedia({ ...query, body })),
         Effect.map(detailOf),
-        orUnavailable,
       ),
     )
     .handleAll({
@@ -49,19 +47,15 @@ export const media = HttpApiBuilder.group(SiteApi, "media", (handlers) =>
         const listed = yield* (yield* MediaLibrary).list({ ...filter, limit: limit + 1 })
         const { rows, next } = pageOf(listed, limit, ({ id }) => id)
         return { media: rows.map(detailOf), next }
-      }, orUnavailable),
-      get: ({ params }) => existing("media", params.id).pipe(Effect.map(detailOf), orUnavailable),
-      file: ({ params }) =>
-        existing("media", params.id).pipe(
-          Effect.flatMap((found) => sendOriginal(found, {})),
-          orUnavailable,
-        ),
+      }),
+      get: ({ params }) => existing("media", params.id).pipe(Effect.map(detailOf)),
+      file: ({ params }) => existing("media", params.id).pipe(Effect.flatMap((found) => sendOriginal(found, {}))),
       uses: Effect.fnUntraced(function* ({ params }) {
         const exposures = yield* (yield* MediaLibrary).exposures([params.id])
         return { uses: yield* (yield* Documents).usesOf(params.id, limits.pageSize), public: exposures.some(isPublic) }
-      }, orUnavailable),
-      save: ({ params, payload }) => saveMedia(params.id, payload).pipe(Effect.map(detailOf), orUnavailable),
-      trash: ({ params }) => trashMedia(params.id).pipe(Effect.map(detailOf), orUnavailable),
-      recover: ({ params }) => recoverMedia(params.id).pipe(Effect.map(detailOf), orUnavailable),
+      }),
+      save: ({ params, payload }) => saveMedia(params.id, payload).pipe(Effect.map(detailOf)),
+      trash: ({ params }) => trashMedia(params.id).pipe(Effect.map(detailOf)),
+      recover: ({ params }) => recoverMedia(params.id).pipe(Effect.map(detailOf)),
     }),
 )

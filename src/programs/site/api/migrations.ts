@@ -2,16 +2,12 @@ import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import { targetsOf } from "../../../services/site/model/Conversions.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 import { fieldNamed, requestMigration } from "../migrate/request.ts"
 
 export const migrations = HttpApiBuilder.group(SiteApi, "migrations", (handlers) =>
   handlers.handleAll({
     targets: ({ params }) =>
-      fieldNamed(params.id, params.field).pipe(
-        Effect.map(({ type }) => ({ from: type, targets: targetsOf(type) })),
-        orUnavailable,
-      ),
-    migrate: ({ params, payload }) => orUnavailable(requestMigration(params.id, params.field, payload)),
+      fieldNamed(params.id, params.field).pipe(Effect.map(({ type }) => ({ from: type, targets: targetsOf(type) }))),
+    migrate: ({ params, payload }) => requestMigration(params.id, params.field, payload),
   }),
 )

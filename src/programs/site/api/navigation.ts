@@ -6,7 +6,6 @@ import { Entities } from "../../../services/site/Entities.ts"
 import type { Entity, EntityType } from "../../../services/site/model/Entity.ts"
 import { redirectId } from "../../../services/site/model/Navigation.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 import { deleteEntity, saveMenu } from "../navigation.ts"
 import { describeRedirects, saveRedirect } from "../redirects.ts"
 import { deleteTerm, saveTerm } from "../terms.ts"
@@ -34,24 +33,24 @@ export const navigation = HttpApiBuilder.group(SiteApi, "navigation", (handlers)
     menus: Effect.fnUntraced(function* () {
       const menus = yield* (yield* Entities).list("menu")
       return { menus: menus.map(({ id, version, state }) => ({ id, version, ...state })) }
-    }, orUnavailable),
-    saveMenu: ({ params, payload: { version, ...menu } }) => orUnavailable(saveMenu(params.id, menu, version)),
-    deleteMenu: ({ params }) => orUnavailable(deleteEntity("menu", params.id)),
+    }),
+    saveMenu: ({ params, payload: { version, ...menu } }) => saveMenu(params.id, menu, version),
+    deleteMenu: ({ params }) => deleteEntity("menu", params.id),
     redirects: Effect.fnUntraced(function* ({ query }) {
       const { rows, next } = yield* listPage("redirect", query)
       return { redirects: yield* describeRedirects(rows), next }
-    }, orUnavailable),
-    saveRedirect: ({ payload }) => orUnavailable(saveRedirect(payload.from, payload.to, payload.version)),
-    deleteRedirect: ({ query }) => orUnavailable(deleteEntity("redirect", redirectId(query.from) ?? query.from)),
+    }),
+    saveRedirect: ({ payload }) => saveRedirect(payload.from, payload.to, payload.version),
+    deleteRedirect: ({ query }) => deleteEntity("redirect", redirectId(query.from) ?? query.from),
     terms: Effect.fnUntraced(function* ({ params, query }) {
       const { rows, next } = yield* listPage("term", {
         ...query,
         prefix: `${params.kind}/${query.prefix?.toLowerCase() ?? ""}`,
       })
       return { terms: rows.map(termDetailOf), next }
-    }, orUnavailable),
+    }),
     saveTerm: ({ params, payload: { version, ...edits } }) =>
-      saveTerm(`${params.kind}/${params.slug}`, edits, version).pipe(Effect.map(termDetailOf), orUnavailable),
-    deleteTerm: ({ params }) => orUnavailable(deleteTerm(`${params.kind}/${params.slug}`)),
+      saveTerm(`${params.kind}/${params.slug}`, edits, version).pipe(Effect.map(termDetailOf)),
+    deleteTerm: ({ params }) => deleteTerm(`${params.kind}/${params.slug}`),
   }),
 )

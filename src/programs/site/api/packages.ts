@@ -10,7 +10,6 @@ import { Grants } from "../../../services/site/packages/Grants.ts"
 import { InstallPackage } from "../../../services/site/packages/InstallPackage.ts"
 import { readPackage } from "../../../services/site/packages/Reading.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 import { wakePlugins } from "../packages/events.ts"
 import { inspectPackage } from "../packages/inspect.ts"
 import { distrustKey, savePlugin, settleEvents, uninstallPackage } from "../packages/manage.ts"
@@ -19,29 +18,29 @@ import { activateTheme, createThemePreview } from "../packages/themes.ts"
 
 export const packages = HttpApiBuilder.group(SiteApi, "packages", (handlers) =>
   handlers.handleAll({
-    list: () => orUnavailable(listPackages),
-    inspect: ({ payload }) => orUnavailable(inspectPackage(payload.source)),
+    list: () => listPackages,
+    inspect: ({ payload }) => inspectPackage(payload.source),
     upload: Effect.fnUntraced(function* ({ payload }) {
       yield* readPackage(payload)
       const upload = yield* newId("upload")
       yield* Effect.catchTag((yield* Blobs).put(uploadPartKey(upload, 1), payload), "KeyBusy", Effect.die)
       return { upload }
-    }, orUnavailable),
+    }),
     install: Effect.fnUntraced(function* ({ payload }) {
       const started = (yield* Runs).start(InstallPackage, payload, { actor: (yield* CurrentActor).id })
       return { runId: yield* Effect.catchTag(started, "GuardFailed", Effect.die) }
-    }, orUnavailable),
-    save: ({ params, payload }) => orUnavailable(savePlugin(params.id, payload)),
-    uninstall: ({ params }) => orUnavailable(uninstallPackage(params.id)),
-    retryEvents: ({ params }) => orUnavailable(settleEvents(params.id, "retry")),
-    discardEvents: ({ params, query }) => orUnavailable(settleEvents(params.id, "discard", query.count)),
-    previewTheme: ({ params }) => orUnavailable(createThemePreview(params.id)),
-    activateTheme: ({ params }) => orUnavailable(activateTheme(params.id)),
-    keys: () => orUnavailable(Grants.use((grants) => Effect.map(grants.keys, (keys) => ({ keys })))),
+    }),
+    save: ({ params, payload }) => savePlugin(params.id, payload),
+    uninstall: ({ params }) => uninstallPackage(params.id),
+    retryEvents: ({ params }) => settleEvents(params.id, "retry"),
+    discardEvents: ({ params, query }) => settleEvents(params.id, "discard", query.count),
+    previewTheme: ({ params }) => createThemePreview(params.id),
+    activateTheme: ({ params }) => activateTheme(params.id),
+    keys: () => Grants.use((grants) => Effect.map(grants.keys, (keys) => ({ keys }))),
     trust: Effect.fnUntraced(function* ({ payload }) {
       const trusted = yield* (yield* Grants).trust({ ...payload, trustedAt: yield* Clock.currentTimeMillis })
       return yield* Effect.as(Effect.ignore(wakePlugins), trusted)
-    }, orUnavailable),
-    distrust: ({ params }) => orUnavailable(distrustKey(params.key)),
+    }),
+    distrust: ({ params }) => distrustKey(params.key),
   }),
 )

@@ -4,7 +4,6 @@ import { systemActor } from "../../../services/platform/Runs.ts"
 import { adminTokenActor, CurrentActor } from "../../../services/site/Access.ts"
 import { People } from "../../../services/site/People.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 import {
   existingPerson,
   invite,
@@ -23,22 +22,21 @@ export const people = HttpApiBuilder.group(SiteApi, "people", (handlers) =>
       const actor = yield* CurrentActor
       const person = actor.id === adminTokenActor.id ? undefined : yield* (yield* People).get(actor.id)
       return { ...actor, person: person ? detailOf(person) : null }
-    }, orUnavailable),
-    rename: ({ payload }) =>
-      CurrentActor.use(({ id }) => savePerson(id, payload)).pipe(Effect.map(meOf), orUnavailable),
-    changePassword: ({ payload }) => orUnavailable(changePassword(payload.current ?? "", payload.password)),
+    }),
+    rename: ({ payload }) => CurrentActor.use(({ id }) => savePerson(id, payload)).pipe(Effect.map(meOf)),
+    changePassword: ({ payload }) => changePassword(payload.current ?? "", payload.password),
     names: Effect.fnUntraced(function* () {
       const actors = [...(yield* (yield* People).names), adminTokenActor, { id: systemActor, name: "Pawl" }]
       return { names: Object.fromEntries(actors.map(({ id, name }) => [id, name])) }
-    }, orUnavailable),
+    }),
     list: Effect.fnUntraced(function* () {
       return { people: (yield* (yield* People).list).map(detailOf) }
-    }, orUnavailable),
-    invite: ({ payload }) => orUnavailable(invite(payload)),
-    save: ({ params, payload }) => savePerson(params.id, payload).pipe(Effect.map(detailOf), orUnavailable),
-    remove: ({ params }) => orUnavailable(removePerson(params.id)),
-    link: ({ params }) => existingPerson(params.id).pipe(Effect.flatMap(passwordLink), orUnavailable),
-    recoverAdmin: ({ payload }) => orUnavailable(recoverAdmin(payload.email)),
-    localSignIn: () => orUnavailable(localSignIn),
+    }),
+    invite: ({ payload }) => invite(payload),
+    save: ({ params, payload }) => savePerson(params.id, payload).pipe(Effect.map(detailOf)),
+    remove: ({ params }) => removePerson(params.id),
+    link: ({ params }) => existingPerson(params.id).pipe(Effect.flatMap(passwordLink)),
+    recoverAdmin: ({ payload }) => recoverAdmin(payload.email),
+    localSignIn: () => localSignIn,
   }),
 )

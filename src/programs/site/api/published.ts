@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 import { getPublished, listPublished } from "../public/documents.ts"
 import { unstoredReply } from "../public/replies.ts"
 import { search } from "../search/search.ts"
@@ -9,7 +8,7 @@ import { search } from "../search/search.ts"
 const headers = { "access-control-allow-origin": "*", "x-content-type-options": "nosniff" }
 
 const asPublicJson = <E, R>(result: Effect.Effect<unknown, E, R>) =>
-  Effect.flatMap(orUnavailable(result), (value) => unstoredReply(JSON.stringify(value), "application/json", headers))
+  Effect.flatMap(result, (value) => unstoredReply(JSON.stringify(value), "application/json", headers))
 
 export const published = HttpApiBuilder.group(SiteApi, "public", (handlers) =>
   handlers.handleAll({

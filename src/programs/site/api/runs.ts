@@ -5,7 +5,6 @@ import { type RunFilter, Runs } from "../../../services/platform/Runs.ts"
 import { CurrentActor, permit } from "../../../services/site/Access.ts"
 import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 
 const list = Effect.fnUntraced(function* (filter: RunFilter) {
   const actor = yield* CurrentActor
@@ -32,9 +31,8 @@ const retry = Effect.fnUntraced(function* (id: string) {
 
 export const runs = HttpApiBuilder.group(SiteApi, "runs", (handlers) =>
   handlers.handleAll({
-    list: ({ query: { after, limit = defaultPageSize, ...filter } }) =>
-      orUnavailable(list({ ...filter, before: after, limit })),
-    get: ({ params }) => orUnavailable(get(params.id)),
-    retry: ({ params }) => orUnavailable(retry(params.id)),
+    list: ({ query: { after, limit = defaultPageSize, ...filter } }) => list({ ...filter, before: after, limit }),
+    get: ({ params }) => get(params.id),
+    retry: ({ params }) => retry(params.id),
   }),
 )

@@ -1,13 +1,12 @@
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import { defaultPageSize } from "../../../services/site/api/Paging.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 import { requestRewind } from "../rewind/request.ts"
 import { readTimeline } from "../rewind/timeline.ts"
 
 export const timeTravel = HttpApiBuilder.group(SiteApi, "timeTravel", (handlers) =>
   handlers.handleAll({
-    timeline: ({ query }) => orUnavailable(readTimeline({ limit: defaultPageSize, ...query })),
-    rewind: ({ payload }) => orUnavailable(requestRewind(payload)),
+    timeline: ({ query }) => readTimeline({ limit: defaultPageSize, ...query }),
+    rewind: ({ payload }) => requestRewind(payload),
   }),
 )
