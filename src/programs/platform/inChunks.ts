@@ -4,7 +4,16 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Batch, type Write } from "../../services/platform/Batch.ts"
 import type { Progress } from "../../services/platform/Runs.ts"
-import { CurrentRun, plannedStep, type Step, type StepOptions, Steps } from "../../services/platform/Steps.ts"
+import {
+  CurrentRun,
+  type OwnRetry,
+  plannedStep,
+  type Step,
+  type StepError,
+  type StepOptions,
+  Steps,
+  type Transient,
+} from "../../services/platform/Steps.ts"
 import { type Codec, fromJsonText, toJsonText } from "../../services/platform/Workflow.ts"
 
 export interface Chunk<Cursor, R = never> {
@@ -14,11 +23,14 @@ export interface Chunk<Cursor, R = never> {
   /** Committed in one batch with the cursor, behind the run's guard: they happen once or not at all. */
   readonly writes?: ReadonlyArray<Write>
   /** For a store that runs its own batch. It must commit all that it is given: the guard, `writes` and the cursor. */
-  readonly commit?: (...alongside: ReadonlyArray<Write>) => Effect.Effect<unknown, unknown, R>
+  readonly commit?: (...alongside: ReadonlyArray<Write>) => Effect.Effect<unknown, Transient, R>
   readonly progress?: Progress
 }
 
-export interface ChunkOptions<Cursor, Expected> extends Omit<StepOptions<never, Expected>, "result"> {
+export interface ChunkOptions<Cursor, Expected, Retry extends OwnRetry = OwnRetry> extends Omit<
+  StepOptions<never, Expected, Retry>,
+  "result"
+> {
   readonly cursor: Codec<Cursor>
   readonly from: NoInfer<Cursor>
   /** A step may make 1,000 round trips to D1. Lower this if a chunk makes more than about 35. */
@@ -32,10 +44,15 @@ const stepTargetMs = 20_000
  * Calls `chunk` until it says `done`, and gives the last cursor. After a retry, a crash or a hand-over it goes on from
  * the last cursor that was committed, so whatever a chunk does outside its `writes` must be safe to repeat.
  */
-export const inChunks = <Cursor, R, Expected = never, CommitR = never>(
+export const inChunks = <Cursor, R, Expected = never, CommitR = never, Retry extends OwnRetry = undefined>(
   name: string,
-  { cursor: cursorCodec, from, chunksPerStep = defaultChunksPerStep, ...options }: ChunkOptions<Cursor, Expected>,
-  chunk: (cursor: Cursor) => Effect.Effect<Chunk<NoInfer<Cursor>, CommitR>, unknown, R>,
+  {
+    cursor: cursorCodec,
+    from,
+    chunksPerStep = defaultChunksPerStep,
+    ...options
+  }: ChunkOptions<Cursor, Expected, Retry>,
+  chunk: (cursor: Cursor) => Effect.Effect<Chunk<NoInfer<Cursor>, CommitR>, NoInfer<StepError<Expected, Retry>>, R>,
 ): Step<Cursor, Expected, R | CommitR | Batch> => {
   const Position = Schema.Struct({ cursor: cursorCodec, done: Schema.Boolean }) as Codec<{
     cursor: Cursor
@@ -56,7 +73,7 @@ export const inChunks = <Cursor, R, Expected = never, CommitR = never>(
       if ((yield* Clock.currentTimeMillis) >= stopAt) break
     }
     return position
-  }) as Effect.Effect<typeof Position.Type, unknown, R | CommitR | Batch>
+  }) as Effect.Effect<typeof Position.Type, StepError<Expected, Retry>, R | CommitR | Batch>
 
   return Effect.gen(function* () {
     const steps = yield* Steps

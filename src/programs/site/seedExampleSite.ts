@@ -59,7 +59,10 @@ const storePictures = Effect.gen(function* () {
   const changes = yield* Effect.forEach(
     yield* absent("media", wanted),
     ({ id, name, alt, svg }) =>
-      storeMedia({ id, name: `${name}.svg`, alt, owner, body: new TextEncoder().encode(svg) }),
+      storeMedia({ id, name: `${name}.svg`, alt, owner, body: new TextEncoder().encode(svg) }).pipe(
+        // The pictures come with Pawl.
+        Effect.catchTag(["BadRequest", "TooLarge"], Effect.die),
+      ),
     { concurrency: 4 },
   )
   return yield* commit({ changes })

@@ -16,6 +16,8 @@ export class GuardFailed extends Schema.TaggedError<GuardFailed>()("GuardFailed"
   guard: Schema.String,
   detail: Schema.String,
 }) {
+  readonly transient = true
+
   override get message(): string {
     return `The guard "${this.guard}" refused the write: ${this.detail}`
   }

@@ -6,6 +6,8 @@ import type { StorageError } from "./StorageError.ts"
 
 /** R2 takes one write a second for each key. Another writer has just written this one. */
 export class KeyBusy extends Schema.TaggedError<KeyBusy>()("KeyBusy", { key: Schema.String }) {
+  readonly transient = true
+
   override get message(): string {
     return `${this.key} was written less than a second ago`
   }

@@ -43,7 +43,25 @@ export class CurrentRun extends Context.Service<
 export const withoutGuard = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
   Effect.updateContext(effect, (context: Context.Context<R>) => Context.omit(CurrentRun)(context) as Context.Context<R>)
 
-export interface StepOptions<A, Expected> {
+/** A failure that another attempt may get past, such as a StorageError. An error says so with this field. */
+export interface Transient {
+  readonly transient: true
+}
+
+export type OwnRetry = Schedule.Schedule<unknown> | undefined
+
+/**
+ * What a step's work may fail with: its declared errors and Skipped, which end it, and transient failures, which are
+ * retried. A step with a `retry` of its own may retry any tagged error. So a refusal that was left out of `errors` does
+ * not compile, where it would have been retried for minutes.
+ */
+export type StepError<Expected = never, Retry extends OwnRetry = undefined> =
+  | Expected
+  | Skipped
+  | Transient
+  | (Retry extends undefined ? never : { readonly _tag: string })
+
+export interface StepOptions<A, Expected, Retry extends OwnRetry = OwnRetry> {
   /** Without it the step gives nothing back. At most 1 MiB once encoded. */
   readonly result?: Codec<A>
   /** Failures that are answers: journalled like a result and raised in the body. Any other failure is retried. */
@@ -51,7 +69,7 @@ export interface StepOptions<A, Expected> {
   /** For each attempt. */
   readonly timeout?: Duration.Input
   /** Must be finite. The engine does the waiting, so the Schedule sees no errors. */
-  readonly retry?: Schedule.Schedule<unknown>
+  readonly retry?: Retry
 }
 
 export const defaultTimeout: Duration.Input = "5 minutes"
@@ -62,7 +80,7 @@ export const defaultRetry: Schedule.Schedule<unknown> = Schedule.exponential("1 
 )
 
 /** For the building blocks (chunks, sleeps, the lock), which show several of the engine's steps as one. */
-export interface StepPlan<A, Expected> extends StepOptions<A, Expected> {
+export interface StepPlan<A, Expected, Retry extends OwnRetry = OwnRetry> extends StepOptions<A, Expected, Retry> {
   readonly name: string
   /** A later instance of the run does the step again instead of taking over its result. */
   readonly repeatable?: boolean
@@ -88,7 +106,7 @@ export class Steps extends Context.Service<
   {
     run<A, Expected>(
       plan: StepPlan<A, Expected>,
-      work: Effect.Effect<unknown, unknown, unknown>,
+      work: Effect.Effect<A, StepError<Expected, OwnRetry>, unknown>,
     ): Effect.Effect<A, Expected | Skipped | StepFailed>
     sleep(name: string, durationMs: number): Effect.Effect<void>
     /** Ends this instance if it has taken many steps. A successor then resumes the run. */
@@ -96,21 +114,21 @@ export class Steps extends Context.Service<
   }
 >()("pawl/platform/Steps") {}
 
-export const plannedStep = <R, A = void, Expected = never>(
-  plan: StepPlan<A, Expected>,
-  work: Effect.Effect<NoInfer<A>, unknown, R>,
-): Step<A, Expected, R> => Steps.use((steps) => steps.run(plan, work))
+export const plannedStep = <R, A = void, Expected = never, Retry extends OwnRetry = undefined>(
+  plan: StepPlan<A, Expected, Retry>,
+  work: Effect.Effect<NoInfer<A>, NoInfer<StepError<Expected, Retry>>, R>,
+): Step<A, Expected, R> => Steps.use((steps) => steps.run<A, Expected>(plan, work))
 
 /** Runs `work` at least once, so it must be safe to repeat. Each attempt has its own Scope. */
-export function step<R>(name: string, work: Effect.Effect<unknown, unknown, R>): Step<void, never, R>
-export function step<R, A = void, Expected = never>(
+export function step<R>(name: string, work: Effect.Effect<unknown, StepError, R>): Step<void, never, R>
+export function step<R, A = void, Expected = never, Retry extends OwnRetry = undefined>(
   name: string,
-  work: Effect.Effect<NoInfer<A>, unknown, R>,
-  options: StepOptions<A, Expected>,
+  work: Effect.Effect<NoInfer<A>, NoInfer<StepError<Expected, Retry>>, R>,
+  options: StepOptions<A, Expected, Retry>,
 ): Step<A, Expected, R>
 export function step<R, A, Expected>(
   name: string,
-  work: Effect.Effect<A, unknown, R>,
+  work: Effect.Effect<A, StepError<Expected, OwnRetry>, R>,
   options?: StepOptions<A, Expected>,
 ): Step<A, Expected, R> {
   return plannedStep({ ...options, name }, work)

@@ -6,6 +6,8 @@ export class StorageError extends Schema.TaggedError<StorageError>()("StorageErr
   store: Schema.Literals(["database", "blobs", "object"]),
   cause: Schema.Defect(),
 }) {
+  readonly transient = true
+
   override get message(): string {
     return `The ${this.store} did not answer: ${messageOf(this.cause)}`
   }

@@ -10,12 +10,16 @@ import type { Change, EntityRef } from "./model/Entity.ts"
 
 /** Someone else changed an entity since it was read. */
 export class Outdated extends Schema.TaggedError<Outdated>()("Outdated", { entity: Schema.String }) {
+  readonly transient = true
+
   override get message(): string {
     return `The ${this.entity} was changed by someone else meanwhile.`
   }
 }
 
 export class PathTaken extends Schema.TaggedError<PathTaken>()("PathTaken", { path: Schema.String }) {
+  readonly transient = true
+
   override get message(): string {
     return `Another document or a listing has the address ${this.path}.`
   }

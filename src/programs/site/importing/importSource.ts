@@ -4,7 +4,7 @@ import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import { Batch } from "../../../services/platform/Batch.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
-import { CurrentRun, step } from "../../../services/platform/Steps.ts"
+import { CurrentRun, step, type Transient } from "../../../services/platform/Steps.ts"
 import { uploadFolder } from "../../../services/site/backup/Files.ts"
 import { Outdated, PathTaken } from "../../../services/site/Commits.ts"
 import { ImportReport, type ImportParams, type ReportPage } from "../../../services/site/sources/Imports.ts"
@@ -52,7 +52,7 @@ const whileContended = {
 const eachPart = <K extends Kind, R>(
   name: string,
   { kind, inventory, totals }: { readonly kind: K; readonly inventory: Inventory; readonly totals: Totals },
-  work: (part: Parts[K]) => Effect.Effect<PartDone, unknown, R>,
+  work: (part: Parts[K]) => Effect.Effect<PartDone, SourceInvalid | Transient, R>,
 ) => {
   const { count, items } = inventory.parts[kind]
   const chunk = Effect.fnUntraced(function* (at: typeof Position.Type) {
@@ -67,7 +67,12 @@ const eachPart = <K extends Kind, R>(
     }
     return { cursor, done: cursor.part === count, progress: { done: cursor.done, total: items } }
   })
-  const options = { cursor: Position, from: { part: 0, done: 0, totals }, timeout: "29 minutes" } as const
+  const options = {
+    cursor: Position,
+    from: { part: 0, done: 0, totals },
+    errors: SourceInvalid,
+    timeout: "29 minutes",
+  } as const
   return count === 0 ? Effect.succeed(totals) : Effect.map(inChunks(name, options, chunk), (end) => end.totals)
 }
 

@@ -8,6 +8,8 @@ export class RenderFailed extends Schema.TaggedError<RenderFailed>()("RenderFail
   theme: Schema.String,
   reason: Schema.String,
 }) {
+  readonly transient = true
+
   override get message(): string {
     return `The theme "${this.theme}" could not draw the page: ${this.reason}`
   }
