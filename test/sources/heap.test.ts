@@ -11,6 +11,7 @@ it.for<[string, boolean]>([
   ["escaped table", false],
   ["table that fits a document", true],
   ["largest table that is converted", true],
+  ["table of long cells", false],
   ["lines", false],
   ["comments", true],
 ])(

@@ -61,6 +61,8 @@ describe("front matter", () => {
     "encrypt: true",
     "visible: false",
     "stage: review",
+    "outputs: [rss]",
+    "tags: [plum, private]",
     'eleventyComputed: {permalink: "{% if a %}/a/{% else %}false{% endif %}"}',
   ])("holds a file with %s", async (head) => expect(outcomeOf(await one(post(head)))).toBe("held"))
 
@@ -91,6 +93,7 @@ describe("ignore rules", () => {
           frontmatter.expiryDate = ["until"]
           cascade = [{build = {list = "never"}, target = {kind = "section"}}, {draft = true, target = {path = "/soon**"}}]`,
         "config/_default/module.toml": `[[mounts]]\nsource = "content"\ntarget = "content"\nexcludeFiles = "staff/*"\nfiles = ["! **.wip.md", "**"]`,
+        "config/_default/languages.it.toml": "disabled = true",
         "config/production/languages.yaml": "de: {disabled: true, contentDir: content/de}",
       },
       {
@@ -98,6 +101,9 @@ describe("ignore rules", () => {
         "content/secret-a.md": "draft",
         "content/old/a.md": "draft",
         "content/a.fr.md": "draft",
+        "content/a.it.md": "draft",
+        "content/#a.md": "draft",
+        "content/twice.md": ["draft", "draft: true\nDraft: false"],
         "content/de/a.md": "draft",
         "content/staff/deep/a.md": "draft",
         "content/b/a.wip.md": "draft",
@@ -117,6 +123,12 @@ describe("ignore rules", () => {
 
   it("holds a bundle's other files in what may be Hugo's content alone", () =>
     expectOutcomes({}, { "a/_index.md": "public", "a/b/index.md": "public", "a/b/notes.md": "held" }))
+
+  it("follows MkDocs'", () =>
+    expectOutcomes(
+      { "mkdocs.yml": "draft_docs: |\n  wip/  # Ours\n" },
+      { "docs/a.md": "public", "docs/wip/b.md": "draft" },
+    ))
 
   it("follows Zola's", () =>
     expectOutcomes(
@@ -228,6 +240,14 @@ describe("a site's code", () => {
       },
     ))
 
+  it("holds what is a draft unless it says otherwise", async () => {
+    await expectOutcomes(
+      { "astro.config.mjs": "", "src/content/config.ts": "schema: z.object({ draft: z.boolean().default(true) })" },
+      { "src/content/blog/a.md": "held", "src/content/blog/b.md": ["public", "draft: false"] },
+    )
+    await expectOutcomes({ "pelicanconf.py": "DEFAULT_METADATA = {'status': 'draft'}" }, { "a.md": "held" })
+  })
+
   it("holds all that a Jekyll plugin may remove", () =>
     expectOutcomes(
       { "_plugins/hide.rb": "site.posts.docs.reject! { |post| post.data['x'] }" },
@@ -262,6 +282,7 @@ describe("inside a text", () => {
     ["zola", "{% comment() %}Medlar{% end %}"],
     ["jekyll", "```\n{%- comment -%}\nMedlar\n{%- endcomment -%}\n```"],
     ["jekyll", "{% # Medlar %} {::comment}\nMedlar\n{:/}"],
+    ["jekyll", "{::comment Medlar /}"],
     ["jekyll", "{% if false %}Medlar{% endif %}"],
     ["eleventy", "## A {#a}\n\n{# Medlar #}"],
     ["mdx", "{/* Medlar\n\n`Medlar` */} { // Medlar\n}"],
@@ -279,7 +300,7 @@ describe("inside a text", () => {
     ["any", "`<!-- a -->`\n\n- ```mermaid\n  %% a\n  %% b\n  ```\n\nCode:\n\n    <!-- a -->\n\n<!--more-->"],
     ["any", "fn a() { // b\n} \\def{#1 + #2}"],
     ["hugo", "{% if a %}b{% endif %} {{< note >}}a{{< /note >}} {{< recipe >}}a{{< /recipe >}}"],
-    ["jekyll", "{% capture a %}b{% endcapture %}{{ a }}"],
+    ["jekyll", "{% capture a %}b{% endcapture %}{{ a }} {% assign c = 'd' %}{% for e in c %}{% endfor %}"],
     ["mdx", '<Tabs><TabItem label="a">b</TabItem></Tabs> <Clock />'],
   ])("keeps and publishes in %s: %j", async (site, body) => {
     expect(await inSite(site, body)).toMatchObject({ isPublic: true, body: `${body}\n` })
@@ -296,6 +317,9 @@ describe("inside a text", () => {
     ["jekyll", '{% if jekyll.environment == "development" %}Medlar{% endif %}'],
     ["jekyll", "{% comment %}{% comment %}a{% endcomment %}Medlar{% endcomment %}"],
     ["jekyll", "{% capture a %}Medlar{% endcapture %}"],
+    ["jekyll", '{% assign a = "Medlar" %}'],
+    ["jekyll", "{% liquid\n# Medlar\n%}"],
+    ["jekyll", 'Medlar\n{: style="display:none"}'],
     ["mdx", "<SignedIn>Medlar</SignedIn>"],
     ["mdx", "{import.meta.env.DEV && <p>Medlar</p>}"],
   ])("holds in %s: %j", async (site, body) => expect(outcomeOf(await inSite(site, body))).toBe("held"))

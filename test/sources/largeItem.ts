@@ -16,6 +16,7 @@ const [before, piece, bytes, after] = {
   "escaped table": [escape("<table>"), escape(row), 12e6, escape("</table>")],
   "table that fits a document": cdata(table(2e6)),
   "largest table that is converted": cdata(["<table>", row.replace("Plum", "Plum ".repeat(70)), 4.6e6, "</table>"]),
+  "table of long cells": cdata(["<table>", row.replace("Plum", "Plüm€ ".repeat(90)), 6e6, "</table>"]),
   lines: cdata(["", "Plum\n", 6e6, ""]),
   comments: [
     "Text.</content:encoded>",

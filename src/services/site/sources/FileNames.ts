@@ -24,7 +24,7 @@ export const isMediaName = (path: string): boolean => hasMediaExtension(path) ||
 export const isMarkdown = (path: string): boolean => /\.(?:md|mdx|markdown|mdown|mkd)$/i.test(path)
 
 const configName =
-  /(?:^|\/)(?:(?:hugo|config|zola)\.(?:toml|ya?ml|json)|_config\.(?:toml|ya?ml)|config\/(?:_default|production)\/(?:module|languages|cascade|frontmatter)\.(?:toml|ya?ml|json))$/
+  /(?:^|\/)(?:(?:hugo|config|zola)\.(?:toml|ya?ml|json)|_config\.(?:toml|ya?ml)|config\/(?:_default|production)\/(?:module|languages(?:\.[\w-]+)?|cascade|frontmatter)\.(?:toml|ya?ml|json))$/
 export const markerName = /(?:^|\/)(?:astro\.config|\.eleventy|eleventy\.config)\.[cm]?[jt]s$/
 
 /** Eleventy gives the values in `posts/posts.json` to every file in `posts`, and those in `a.json` to `a.md`. */
@@ -55,7 +55,7 @@ const isGeneratorCode = (path: string): boolean =>
   markerName.test(path) ||
   isDataScript(path) ||
   shortcodeName(path) !== undefined ||
-  /(?:^|\/)_plugins\/.*\.rb$/.test(path)
+  /(?:^|\/)(?:_plugins\/.*\.rb|pelicanconf\.py)$/.test(path)
 
 /** Code that may decide what is published. */
 export const isCode = (path: string): boolean => isGeneratorCode(path) || isScript(path)
@@ -72,6 +72,7 @@ export const wantedAmong = (paths: ReadonlyArray<string>, media: boolean): ((pat
   return (path) =>
     [isMarkdown, isDataFile, isOtherContent, isExportedData, isGeneratorCode].some((test) => test(path)) ||
     (runsScripts && (isScript(path) || (mayBeDataFile(path) && stems.has(stem(path))))) ||
+    path.endsWith("/mkdocs.yml") ||
     (media && isMediaName(path))
 }
 

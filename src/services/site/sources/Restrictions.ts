@@ -68,7 +68,7 @@ const layoutWords = anyOf(`
   alert notice callout admonition warning caution danger important info tip hint aside banner panel lead badge label
   details summary accordions? toggle collapse collapsible expand spoiler faq steps? timeline item carousel slider cover hero
   fig(?:ure)? img picture caption video audio embed map icon link url btn cta blurb testimonials? heading title divider dropcap
-  math katex latex tex mermaid diagram html rawhtml raw unsafe markdown md mark kbd abbr cite ref sub sup small big colou?r span div
+  math katex latex tex mermaid diagram html rawhtml raw unsafe markdown md mark kbd abbr cite ref references sub sup small big colou?r span div
   b i u em strong php js javascript css sql bash python java xml file filetree tree terminal console example fragment tooltip form`)
 
 /** Whether the name of something that encloses text says that it only arranges or styles that text. */

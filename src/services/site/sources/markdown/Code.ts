@@ -12,6 +12,8 @@ export interface Test {
   /** What the value is compared with or searched for. Absent if it is taken as true or false. */
   readonly literal?: string | undefined
   readonly hidesIfTrue: boolean
+  /** The test is of whether the file lacks the key, and so gets a default. */
+  readonly isOfDefault?: boolean
 }
 
 export interface Code {
@@ -75,6 +77,7 @@ const eleventyRules = (path: string, code: string): Pick<Code, "tests" | "hidesA
     (part) =>
       /eleventyExcludeFromCollections(?!["']?\s*:\s*false)/.test(part) ||
       (/\bfalse\b/.test(part) && /permalink|return false/.test(part)) ||
+      (/process\.env/.test(part) && /permalink/.test(part)) ||
       (isData && /\bdraft["']?\s*[:(](?!\s*false)/.test(part)),
   )
   const settings = isData ? [...code.matchAll(/(\w+)["']?\s*[:=]\s*(?:(true|false)\b|["']([^"'\n]*)["'])/g)] : []
@@ -105,6 +108,17 @@ const guardedPaths = (path: string, code: string): Array<Test> => {
   return (named.length === 0 || isOpenList ? ["src/"] : named).map((literal) => ({ literal, hidesIfTrue: true }))
 }
 
+/** A default, in an Astro schema or in Pelican's configuration, that hides each file which does not say otherwise. */
+const hidingDefaults = (code: string): Array<Test> =>
+  [
+    ...code.matchAll(
+      /\b(\w+)\s*:\s*z\.[^\n:]{0,200}?\.default\(\s*["']?(\w+)|DEFAULT_METADATA[^}]{0,500}?(status)\W{1,8}(\w+)/g,
+    ),
+  ].flatMap((found): Test | [] => {
+    const [key = "", value] = found.slice(1).filter((part) => part !== undefined)
+    return restricts(key, value) ? { key, hidesIfTrue: true, isOfDefault: true } : []
+  })
+
 const nothing: Code = {
   tests: [],
   hidesAny: false,
@@ -124,6 +138,7 @@ export const readCode = (path: string, source: string): Code => {
     const prints = /\{\{-?(?!-?\s*(?:if|\/\*))[^{}]*(?:\.Inner|\bbody\b)|\bset\b[^{}]*\bbody\b/.test(source)
     return { ...nothing, showsEnclosed: prints && !isCommentedOut && !asksWhereItRuns.test(source) }
   }
+  if (path.endsWith(".py")) return { ...nothing, tests: hidingDefaults(source.replace(/^\s*#.*/gm, "")) }
   if (path.endsWith(".rb")) {
     const removes =
       /\b(?:posts|docs|pages|documents)\.(?:reject!|select!|keep_if|delete)|published["']\]\s*=\s*false|def publish\?/
@@ -134,7 +149,7 @@ export const readCode = (path: string, source: string): Code => {
   const ignores = calls(code, /\.ignores\.add\(/g)
   return {
     ...nothing,
-    tests: [...tests, ...filterTests(path, code), ...guardedPaths(path, code)],
+    tests: [...tests, ...filterTests(path, code), ...guardedPaths(path, code), ...hidingDefaults(code)],
     hidesAny: hidesAny || ignores.some((given) => given.replace(string, "").trim() !== ""),
     ignores: ignores.flatMap(stringsIn),
     usesGitIgnore: !/setUseGitIgnore\(\s*false/.test(code),

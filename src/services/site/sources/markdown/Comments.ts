@@ -25,6 +25,7 @@ const liquidComments = [
 ]
 const everywhere = [
   /<!--(?!\s*more\s*-->)[^]*?(?:-->|(?![^]))/,
+  /\{::comment\s[^{}]{0,2000}\/\}/,
   /\{::comment\}[^]*?(?:\{:\/(?:comment)?\}|(?![^]))/,
   /\{\{[<%]\s*comment\s*[>%]\}\}[^]*?(?:\{\{[<%]\s*\/\s*comment\s*[>%]\}\}|(?![^]))/,
   /\{%-?\s*comment\(\)\s*-?%\}[^]*?(?:\{%-?\s*end\s*-?%\}|(?![^]))/,
@@ -44,7 +45,8 @@ const highlighted = /(?:\{%-?|\{\{<)\s*highlight\b[^]*?(?:(?:\{%-?\s*end|\{\{<\s
 /** Below a paragraph that starts at the margin and is no list item, an indented run of lines is code. */
 const indentedCode = /(?<=^(?![-*+<\s]|\d+[.)]|\[\^).{1,2000}\n\n)(?:(?: {4}|\t).*\n+)+/
 
-const closed = /^.[^]*(?:%\}|-->|\{:\/(?:comment)?\}|\}\}|<<\}|END_COMMENT|#\}|\*\/\s*\}|%%)$|^ *\[|^\{\s*\/\/[^]*\}$/i
+const closed =
+  /^.[^]*(?:%\}|-->|\{:\/(?:comment)?\}|\}\}|\/\}|<<\}|END_COMMENT|#\}|\*\/\s*\}|%%)$|^ *\[|^\{\s*\/\/[^]*\}$/i
 
 /** One search from left to right, since a comment may hold code and code may hold what looks like a comment. */
 const search = (passedOver: ReadonlyArray<RegExp>, comments: ReadonlyArray<RegExp>): RegExp =>
@@ -96,7 +98,7 @@ const templateTag = /\{\{[<%]\s*(\w[\w/.-]*)([^{}]{0,2000}?)[>%]\}\}|\{%-?\s*(\w
 const closingTag = /\{\{[<%]\s*\/\s*([\w/.-]+)|\{%-?\s*end_?(\w+)/g
 const component = /<([A-Z][\w.]*)((?:\s[^<>]{0,2000})?)>/g
 const conditionals = ["if", "unless", "case", "ifchanged"]
-const neverHiding = ["for", "tablerow", "raw", "highlight", "set", "assign", "filter"]
+const neverHiding = ["for", "tablerow", "raw", "highlight", "filter"]
 
 /** Why the text, from which the comments are gone, may hold something that the old site did not show. */
 export const templateHolds = (markdown: string, dialect: Dialect, hold: Findings["hold"]): void => {
@@ -105,10 +107,13 @@ export const templateHolds = (markdown: string, dialect: Dialect, hold: Findings
   const parts: Array<string> = []
   outsideCode(markdown.replace(anyOf([raw, highlighted]), ""), (prose) => (parts.push(prose), ""))
   const prose = parts.join(" ")
-  for (const reason of hiddenHtml(prose)) hold(reason)
+  // In kramdown, `{: …}` gives its attributes to the text before it.
+  for (const reason of hiddenHtml(prose.replace(/\{:\s*([^{}]{1,500})\}/g, "<p $1>"))) hold(reason)
   if (/%%[^%]+%%/.test(prose)) hold("It has text between %% marks, which may be a comment.")
 
   const closings = new Set(prose.matchAll(closingTag).map(([, hugo, liquid]) => hugo ?? liquid))
+  const names = prose.matchAll(/\{[{%][^{}]*/g).flatMap(([tag]) => tag.match(/\w+/g) ?? [])
+  const mentions = Map.groupBy(names, (name) => name)
   const hasLiquid = runsTemplates && generator !== "hugo" && generator !== "astro"
   if (hasLiquid && closings.has("comment")) hold("It has a comment inside a comment.")
   for (const [, hugo, hugoRest, liquid, liquidRest] of prose.matchAll(templateTag)) {
@@ -118,9 +123,11 @@ export const templateHolds = (markdown: string, dialect: Dialect, hold: Findings
     if (liquid !== undefined && conditionals.includes(name))
       hold("It has text that a template shows only under a condition.")
     else if (name === "comment" && hugo !== undefined) hold(`Its shortcode "${name}" may restrict who reads it.`)
-    else if (name === "capture") {
-      const variable = rest.trim().replace(/\W/g, ".")
-      if (!new RegExp(`(?:\\{\\{-?|[=:])\\s*${variable}\\b`).test(prose))
+    else if (name === "liquid") hold("It has template code, which is not run here.")
+    else if (["capture", "assign", "set"].includes(name)) {
+      const variable = /\w+/.exec(rest)?.[0] ?? ""
+      const keepsText = name === "capture" || closings.has(name) || /=\s*["']/.test(rest)
+      if (keepsText && (mentions.get(variable)?.length ?? 0) < 2)
         hold("It has text that a template captures and may never show.")
     } else {
       // In Zola, `{% name() %}` always encloses text, up to `{% end %}`.

@@ -96,6 +96,8 @@ export class Facts {
     const { extra, params, taxonomies, ...rest } = data
     for (const table of [extra, params, taxonomies, rest].filter(Predicate.isObject)) {
       for (const [name, value] of Object.entries(table)) {
+        // Of two spellings of `draft` that disagree, the one that hides the file counts.
+        if (plainName(name) === "draft" && this.peek(name) === true) continue
         if (value !== null && value !== "") this.#values.set(plainName(name), { name, value })
       }
     }

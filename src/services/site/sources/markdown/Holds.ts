@@ -16,8 +16,9 @@ const scopeOf = (file: string): string => {
   return `/${folder}`.endsWith(`/${name}/`) ? folder : `${folder}${name}.`
 }
 
-const isHiddenBy = ({ key, literal, hidesIfTrue }: Test, path: string, facts: Facts): boolean => {
+const isHiddenBy = ({ key, literal, hidesIfTrue, isOfDefault }: Test, path: string, facts: Facts): boolean => {
   if (key === undefined) return hidesIfTrue && path.includes(literal?.replace(/^\.?\//, "") ?? "\0")
+  if (isOfDefault) return facts.peek(key) === undefined
   const isTrue =
     literal === undefined ? isSwitchedOn(facts.peek(key)) : [facts.peek(key)].flat().map(String).includes(literal)
   return isTrue === hidesIfTrue
@@ -25,6 +26,8 @@ const isHiddenBy = ({ key, literal, hidesIfTrue }: Test, path: string, facts: Fa
 
 /** In a folder of notes, these mark the few that are published. */
 const optIns = ["publish", "dg-publish", "public", "status"]
+
+const privateTag = /^#?(?:private|draft|secret|unlisted|wip|no-?publish)$/i
 
 interface Folder {
   readonly generator: Generator
@@ -34,14 +37,15 @@ interface Folder {
 }
 
 export const folderHolds = ({ generator, code, heads }: Folder): ((path: string, facts: Facts) => Array<string>) => {
-  const matters = ({ key, literal, hidesIfTrue }: Test): boolean => {
-    if (key === undefined) return true
+  const matters = ({ key, literal, hidesIfTrue, isOfDefault }: Test): boolean => {
+    if (key === undefined || isOfDefault) return true
     if (sorting.test(key)) return hidesIfTrue && literal !== undefined && restricts(literal, true)
     // Such a flag is obeyed wherever it stands.
     return literal !== undefined || !restricts(key, true)
   }
   /** A test applies to the folders in which some file has its key. Without a literal, only a flag counts. */
-  const foldersWith = ({ key, literal }: Test): Array<string> => {
+  const foldersWith = ({ key, literal, isOfDefault }: Test): Array<string> => {
+    if (isOfDefault) return [generator === "astro" ? "src/content/" : ""]
     if (key === undefined) return [""]
     const using = heads.filter(([, data]) => (literal === undefined ? typeof data[key] === "boolean" : key in data))
     return [...new Set(using.map(([path]) => /^src\/(?:content|data)\/[^/]+\//.exec(path)?.[0] ?? ""))]
@@ -72,6 +76,9 @@ export const folderHolds = ({ generator, code, heads }: Folder): ((path: string,
         hidesAny ? `The code in ${file} may hide it, and is not run here.` : [],
       ),
       ...byKey,
+      ...(generator === "unknown" && facts.list(["tags"], /,/).some((tag) => privateTag.test(tag))
+        ? ["It has a tag that may mark it as private."]
+        : []),
       ...(optIn !== undefined && facts.peek(optIn) === undefined
         ? [`Other files are marked as published with "${optIn}", and it is not.`]
         : []),

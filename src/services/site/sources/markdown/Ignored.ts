@@ -90,8 +90,19 @@ const bundleResources = (paths: ReadonlyArray<string>, contentRoots: ReadonlyArr
     })
 }
 
+const mkdocs = ({ paths, dataAt }: Site): Array<Rule> => {
+  const config = new Facts((paths.includes("mkdocs.yml") && dataAt("mkdocs.yml")) || {})
+  const lines = config.list(["exclude_docs", "draft_docs"], /\n/).map((line) => line.replace(/\s+#.*/, ""))
+  return [
+    {
+      matches: within(asFolder(config.text("docs_dir") ?? "docs"), gitIgnore(lines)),
+      reason: "mkdocs.yml leaves it out",
+    },
+  ]
+}
+
 /** A folder of content without its configuration may be Hugo's, going by its name or its section files. */
-const unknown = ({ layout, paths }: Site): Array<Rule> =>
+const maybeHugo = ({ layout, paths }: Site): Array<Rule> =>
   layout.root === "content/" || paths.some((path) => /(?:^|\/)_index\./.test(path))
     ? [
         {
@@ -141,6 +152,7 @@ const hugo = ({ layout, paths }: Site): Array<Rule> => {
       ]),
       reason: "Its language is disabled",
     },
+    { matches: (path) => /(?:^|\/)#|~\//.test(path), reason: "Hugo passes over names that start with # or end with ~" },
     { matches: isResource, reason: "It is a resource of a page bundle, and no page of its own" },
     {
       matches: (path) => kinds.includes(/\/_index\./.test(path) ? "section" : "page"),
@@ -304,7 +316,7 @@ const byGenerator: Partial<Record<Generator, (site: Site) => Array<Rule>>> = {
   jekyll,
   eleventy,
   astro,
-  unknown,
+  unknown: (site) => [...maybeHugo(site), ...mkdocs(site)],
 }
 
 export const ignoreRules = (site: Site): Array<Rule> =>

@@ -28,7 +28,11 @@ const configPlaces = ["", "config/_default/"].flatMap((folder) =>
 )
 
 /** Hugo merges the files of its `config` folder over the site's own. A file named after a key holds that key's value. */
-const withConfigFolder = (settings: Data, read: (name: string) => Data | undefined): Data => {
+const withConfigFolder = (
+  settings: Data,
+  names: ReadonlyArray<string>,
+  read: (name: string) => Data | undefined,
+): Data => {
   const merged: Record<string, unknown> = { ...settings }
   for (const environment of ["_default", "production"]) {
     for (const key of ["config", "hugo", "module", "languages", "cascade", "frontmatter"]) {
@@ -41,6 +45,13 @@ const withConfigFolder = (settings: Data, read: (name: string) => Data | undefin
       }
     }
   }
+  // `languages.fr.toml` holds the settings of one language.
+  for (const name of names) {
+    const language = /^config\/(?:_default|production)\/languages\.([\w-]+)\.\w+$/.exec(name)?.[1]
+    if (language === undefined) continue
+    const languages = tables(merged.languages)[0]
+    merged.languages = { ...languages, [language]: { ...tables(languages?.[language])[0], ...read(name) } }
+  }
   return merged
 }
 
@@ -50,8 +61,10 @@ export const detectLayout = (paths: ReadonlySet<string>, data: (path: string) =>
   const holds = (folder: string) => some((path) => path.startsWith(root + folder) && isMarkdown(path))
   const marked = (name: string) => some((path) => markerName.test(path) && path.startsWith(root + name))
   const configFile = configPlaces.find((name) => paths.has(root + name))
-  const settings = withConfigFolder((configFile === undefined ? undefined : data(root + configFile)) ?? {}, (name) =>
-    data(root + name),
+  const settings = withConfigFolder(
+    (configFile === undefined ? undefined : data(root + configFile)) ?? {},
+    [...paths].map((path) => path.slice(root.length)),
+    (name) => data(root + name),
   )
   const config = new Facts(settings)
   const layout = (generator: Generator, contentRoots: ReadonlyArray<string>, fileRoots: ReadonlyArray<string>) => ({

@@ -61,5 +61,5 @@ export const expandShortcodes = (markdown: string, hasLiquid: boolean, note: (re
 export const dropScript = (mdx: string, note: (reason: string) => void): string =>
   outsideCode(mdx, (prose) => {
     for (const [, name] of prose.matchAll(/<([A-Z]\w*)[\s/>]/g)) note(`The component <${name}> is not run.`)
-    return prose.replace(/^import .*["'];?[ \t]*$\n*|^export (?:const|default) .*(?:\n.+)*\n*/gm, "")
+    return prose.replace(/^import .*["'];?[ \t]*(?:\/\/.*)?$\n*|^export (?:const|default) .*(?:\n.+)*\n*/gm, "")
   })

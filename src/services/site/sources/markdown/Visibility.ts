@@ -43,6 +43,8 @@ export const frontMatterHolds = (facts: Facts): Array<string> => {
       : `Its front matter has "${name}", which may restrict who reads it.`
   })
   const isListed = !/^(?:never|local|false)$/.test(table(facts.value("build")).text("list") ?? "")
+  const outputs = facts.peek("outputs") === undefined ? ["html"] : facts.list(["outputs"])
+  if (!outputs.some((format) => /html/i.test(format))) holds.push("Its outputs do not include a web page.")
   const mayBeFalse = [facts, computed].some((some) => /\bfalse\b/.test(some.text("permalink") ?? ""))
   return [
     ...holds,

@@ -26,11 +26,13 @@ const isRestrictingField = (key: string, value: string): boolean => {
   return soundsRestricting(key) && isSwitchedOn(serializedValues(value))
 }
 
-/** The keys of a post's, a term's or a menu item's custom fields that may restrict it. */
+/** The names of a post's, a term's or a menu item's custom fields that may restrict it. */
 export const restrictingFields = (node: Node): Array<string> =>
   [...children(node, "wp:postmeta"), ...children(node, "wp:termmeta")].flatMap((row) => {
-    const key = text(row, "wp:meta_key")
-    return isRestrictingField(key, text(row, "wp:meta_value")) ? key : []
+    const [key, value] = [text(row, "wp:meta_key"), text(row, "wp:meta_value")]
+    if (!isRestrictingField(key, value)) return []
+    // Posts for all subscribers and posts for paying ones are then different groups.
+    return /access|role|level|status|visibility/.test(key) && /^[a-z_-]{4,30}$/.test(value) ? `${key} (${value})` : key
   })
 
 const ruleTypes =
