@@ -102,7 +102,7 @@ const neverHiding = ["for", "tablerow", "raw", "highlight", "filter"]
 
 /** Why the text, from which the comments are gone, may hold something that the old site did not show. */
 export const templateHolds = (markdown: string, dialect: Dialect, hold: Findings["hold"]): void => {
-  if (!/[{<]|%%/.test(markdown)) return
+  if (!dialect.isMdx && !/\{[{%:]|%%|hidden|display:/i.test(markdown)) return
   const { generator, isMdx, runsTemplates, shortcodes } = dialect
   const parts: Array<string> = []
   outsideCode(markdown.replace(anyOf([raw, highlighted]), ""), (prose) => (parts.push(prose), ""))
