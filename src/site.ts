@@ -9,7 +9,7 @@ import * as Site from "./layers/cloudflare/site/Site.ts"
 import * as Telemetry from "./layers/cloudflare/Telemetry.ts"
 import { keeperRound } from "./programs/platform/keeperRound.ts"
 import { tendRuns } from "./programs/platform/tendRuns.ts"
-import { duties } from "./programs/site/duties.ts"
+import { tasks } from "./programs/site/keeperTasks.ts"
 import { serveSite } from "./programs/site/serve.ts"
 import { workflows } from "./programs/site/workflows.ts"
 import type { Purge } from "./services/site/public/EdgeCache.ts"
@@ -44,7 +44,7 @@ export const InstallPackage = classOf("InstallPackage")
 
 export { PluginOutbound } from "./layers/cloudflare/site/DynamicWorkers.ts"
 
-const round = keeperRound([...duties, tendLocalEngine(tendRuns)])
+const round = keeperRound([...tasks, tendLocalEngine(tendRuns)])
 export const Keeper = keeperClass((dueTimes) => trace(round(dueTimes), "keeper"), services)
 
 const armKeeper = armOnce(env.KEEPER)

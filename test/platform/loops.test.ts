@@ -105,23 +105,23 @@ describe("health", () => {
 })
 
 describe("the keeper's round", () => {
-  test("gives each duty its turn when due, asked for or woken, whatever the others do", function* ({ engine }) {
-    const rota = new Map([["retired", 0]])
+  test("runs each task when due, asked for or woken, whatever the others do", function* ({ engine }) {
+    const dueTimes = new Map([["retired", 0]])
     const [slow, eager] = [counter(), counter()]
     const round = keeperRound([
       { name: "broken", every: "1 hour", run: Effect.die("broken") },
       { name: "slow", every: "1 hour", run: Effect.asVoid(slow.next) },
       { name: "eager", every: "1 hour", run: Effect.as(eager.next, 1000) },
-      { name: "woken", every: "1 hour", run: Effect.sync(() => void rota.set("woken", 7)) },
-    ])(rota)
+      { name: "woken", every: "1 hour", run: Effect.sync(() => void dueTimes.set("woken", 7)) },
+    ])(dueTimes)
     yield* round
-    assert.deepEqual(Object.fromEntries(rota), { broken: 5000, slow: 3_600_000, eager: 1000, woken: 7 })
+    assert.deepEqual(Object.fromEntries(dueTimes), { broken: 5000, slow: 3_600_000, eager: 1000, woken: 7 })
     yield* engine.advance("1 second")
     yield* round
     assert.deepEqual([slow.count, eager.count], [1, 2])
   })
 
-  test("goes on giving turns while one duty is slow, but none to that one", function* () {
+  test("goes on running tasks while one is slow, but never that one twice", function* () {
     const [slow, quick] = [counter(), counter()]
     const round = keeperRound([
       { name: "slow", every: "1 second", run: Effect.andThen(slow.next, Effect.sleep(3500)) },

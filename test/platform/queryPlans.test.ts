@@ -26,7 +26,7 @@ test("no query of a run, the keeper or the monitor reads a whole table", functio
         runs.noneUnfinished(definition, "s"),
       ),
       engine.settle,
-      ...[tendRuns, tendLoops([workflow]), reportFailures, forgetOldRuns].map((duty) => duty.run),
+      ...[tendRuns, tendLoops([workflow]), reportFailures, forgetOldRuns].map((task) => task.run),
       examine([workflow], []),
       runs.get("a"),
       runs.retry("a"),

@@ -5,7 +5,7 @@ import { Engine } from "../../src/layers/memory/Engine.ts"
 import { SentAlerts } from "../../src/layers/memory/FailureAlerts.ts"
 import { Seam } from "../../src/layers/memory/Seam.ts"
 import { keeperRound } from "../../src/programs/platform/keeperRound.ts"
-import { duties } from "../../src/programs/site/duties.ts"
+import { tasks } from "../../src/programs/site/keeperTasks.ts"
 import { Runs } from "../../src/services/platform/Runs.ts"
 import { admin, createPost, finish, siteTest, startOfTests, visit } from "../support/site.ts"
 
@@ -13,7 +13,7 @@ import { admin, createPost, finish, siteTest, startOfTests, visit } from "../sup
 const nights = Number(process.env.NIGHTS ?? 60)
 const loops = ["SweepMedia", "ExportBackup", "PrunePolicies"]
 
-const keep = Effect.suspend(() => keeperRound(duties)(new Map())).pipe(Effect.provide(Logger.layer([])))
+const keep = Effect.suspend(() => keeperRound(tasks)(new Map())).pipe(Effect.provide(Logger.layer([])))
 
 siteTest(
   `the site's three loops miss none of ${nights} nights, with R2 down on every ninth`,

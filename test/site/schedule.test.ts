@@ -9,7 +9,7 @@ import { Batch } from "../../src/services/platform/Batch.ts"
 import { Commits } from "../../src/services/site/Commits.ts"
 import { Entities } from "../../src/services/site/Entities.ts"
 import { changed } from "../../src/services/site/model/Entity.ts"
-import { Sleepers } from "../../src/services/site/publish/Sleepers.ts"
+import { ScheduledRuns } from "../../src/services/site/publish/ScheduledRuns.ts"
 import { act, found, page, publishPost, settled } from "../support/publishing.ts"
 import { admin, createPost, send, siteTest, startOfTests, visit } from "../support/site.ts"
 
@@ -171,7 +171,7 @@ siteTest("a bulk writer enqueues one sleeper for each schedule, however often it
   const schedules = posts.map(({ id }, n) => ({ documentId: id, at: startOfTests + (n + 1) * 3_600_000 }))
   for (const { documentId, at } of schedules) yield* setSchedule(documentId, { at, held: false })
   for (let times = 0; times < 2; times++)
-    yield* (yield* Batch).write((yield* (yield* Sleepers).prepare(schedules, "admin")).write)
+    yield* (yield* Batch).write((yield* (yield* ScheduledRuns).prepare(schedules, "admin")).write)
   expect((yield* Sqlite).prepare("SELECT count(*) AS runs FROM runs").get()).toEqual({ runs: 3 })
   yield* keeper
   yield* pass("2 hours")

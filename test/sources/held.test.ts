@@ -4,7 +4,7 @@ import { Engine } from "../../src/layers/memory/Engine.ts"
 import { Hosts } from "../../src/layers/memory/Hosts.ts"
 import { Seam } from "../../src/layers/memory/Seam.ts"
 import { keeperRound } from "../../src/programs/platform/keeperRound.ts"
-import { duties } from "../../src/programs/site/duties.ts"
+import { tasks } from "../../src/programs/site/keeperTasks.ts"
 import { heldGroups } from "../../src/services/site/sources/Imports.ts"
 import { edit, onNewSite, query } from "../support/backup.ts"
 import { found, page } from "../support/publishing.ts"
@@ -35,7 +35,7 @@ siteTest("groups held documents by reason, and publishes one group and no more",
   expect([yield* statuses(1, 2, 3, 4), yield* found("medlar")]).toEqual([["200", "404", "404", "404"], ["/post-1"]])
   expect(yield* page("/feed.xml")).toMatch(/Post 1[^]*06 May 2020/)
   yield* importSource(source)
-  yield* keeperRound(duties)(new Map())
+  yield* keeperRound(tasks)(new Map())
   yield* (yield* Engine).advance("25 hours")
   expect(yield* statuses(1, 2, 3, 4)).toEqual(["200", "200", "404", "404"])
 })

@@ -5,7 +5,7 @@ import { Engine } from "../../src/layers/memory/Engine.ts"
 import { Hosts } from "../../src/layers/memory/Hosts.ts"
 import { Seam } from "../../src/layers/memory/Seam.ts"
 import { keeperRound } from "../../src/programs/platform/keeperRound.ts"
-import { duties } from "../../src/programs/site/duties.ts"
+import { tasks } from "../../src/programs/site/keeperTasks.ts"
 import { wasRefused } from "../../src/services/platform/Runs.ts"
 import { edit, keysIn, onNewSite, query } from "../support/backup.ts"
 import { found, page, publishPost } from "../support/publishing.ts"
@@ -177,7 +177,7 @@ siteTest("report 11: keeps dates and status, and hides a future post until its t
   const paths = ["/?p=1", "/post-2", "/post-3", "/post-4"]
   expect(yield* Effect.forEach(paths, statusAt)).toEqual(["301 /post-1", "404", "404", "404"])
   expect(yield* statusAt("/feed/")).toBe("301 /feed.xml")
-  yield* keeperRound(duties)(new Map())
+  yield* keeperRound(tasks)(new Map())
   yield* (yield* Engine).advance("25 hours")
   expect(yield* statusAt("/post-2")).toBe("200")
 })

@@ -40,13 +40,13 @@ export const found = (query) =>
 
 export { manyPosts } from "./manyPosts.ts"
 
-/** Lets `seconds` pass, giving each of the duties a turn whenever the keeper would. */
-export const keeperFor = Effect.fnUntraced(function* (seconds, duties) {
-  const rota = yield* KeeperWakes
+/** Lets `seconds` pass, giving each of the tasks a turn whenever the keeper would. */
+export const keeperFor = Effect.fnUntraced(function* (seconds, tasks) {
+  const dueTimes = yield* KeeperWakes
   for (let passed = 0; passed < seconds; passed++) {
     yield* (yield* BackgroundWork).settle
     yield* TestClock.adjust("1 second")
-    yield* keeperRound(duties)(rota)
+    yield* keeperRound(tasks)(dueTimes)
   }
 })
 

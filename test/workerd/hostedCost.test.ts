@@ -1,7 +1,7 @@
 /** The counts in docs/performance.md, with rows as D1 itself reports them. None may grow with the site. */
 import { describe, expect, it } from "vitest"
 import { keeperRound } from "../../src/programs/platform/keeperRound.ts"
-import { duties } from "../../src/programs/site/duties.ts"
+import { tasks } from "../../src/programs/site/keeperTasks.ts"
 import { indexOneChunk } from "../../src/programs/site/search/indexing.ts"
 import { manyPosts } from "../support/manyPosts.ts"
 import { costOf, request, run, runPublishes } from "./meter.ts"
@@ -78,7 +78,7 @@ describe.each([
 
   it("a round of the keeper with nothing to do writes nothing", async () => {
     // The purge needs the deployed entrypoint.
-    const round = () => run(keeperRound(duties.filter(({ name }) => name !== "purge"))(new Map()))
+    const round = () => run(keeperRound(tasks.filter(({ name }) => name !== "purge"))(new Map()))
     await costOf(round)
     await expectCost(round, { roundTrips: 9, rowsRead: 50 })
   })

@@ -24,7 +24,7 @@ import * as Publications from "../sql/site/publish/Publications.ts"
 import * as Schedules from "../sql/site/publish/Schedules.ts"
 import * as SearchIndex from "../sql/site/search/SearchIndex.ts"
 import * as SignIns from "../sql/site/SignIns.ts"
-import * as Sleepers from "../sql/site/publish/Sleepers.ts"
+import * as ScheduledRuns from "../sql/site/publish/ScheduledRuns.ts"
 import * as PackageFiles from "./packages/PackageFiles.ts"
 import * as Renderer from "./render/Renderer.ts"
 import * as Themes from "./render/Themes.ts"
@@ -55,7 +55,7 @@ export const layer = Layer.mergeAll(
   Renderer.layer,
   Schedules.layer,
   SearchIndex.layer,
-  Sleepers.layer,
+  ScheduledRuns.layer,
   Stamps.layer,
   Layer.provideMerge(Themes.layer, [Entities.layer, PackageFiles.layer]),
   Rewrites.layer,

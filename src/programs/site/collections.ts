@@ -10,7 +10,7 @@ import { changed, type Entity } from "../../services/site/model/Entity.ts"
 import { fieldError } from "../../services/site/model/FieldValues.ts"
 import { newId } from "../../services/site/model/Ids.ts"
 import { fillPattern, isReserved, normalizePath } from "../../services/site/model/Paths.ts"
-import { commitAsActor, contending, existing, requireSeen } from "./commit.ts"
+import { commitAsActor, retryOnConflict, existing, requireSeen } from "./commit.ts"
 
 const labelFor = (name: string): string =>
   name
@@ -134,13 +134,13 @@ export const createCollection = Effect.fn("createCollection")(function* (id: str
   if (same) return yield* new Conflict({ message: `The collection ${same.id} exists.` })
   const state = { label: labelFor(id), urlPattern: `/${id}/{slug}`, listingPath: `/${id}`, fields: [] }
   return yield* define({ type: "collection", id, version: 0, state }, { fields: starterFields, ...edits })
-}, contending)
+}, retryOnConflict)
 
 export const saveCollection = Effect.fn("saveCollection")(function* (id: string, edits: CollectionEdits) {
   const collection = yield* existing("collection", id)
   yield* requireSeen(collection, edits.version)
   return yield* define(collection, edits)
-}, contending)
+}, retryOnConflict)
 
 export const deleteCollection = Effect.fn("deleteCollection")(function* (id: string) {
   const collection = yield* existing("collection", id)
@@ -160,4 +160,4 @@ export const deleteCollection = Effect.fn("deleteCollection")(function* (id: str
       () => new Conflict({ message: `${id} still has documents. Remove them first, from the trash too.` }),
     ),
   )
-}, contending)
+}, retryOnConflict)

@@ -35,7 +35,7 @@ const refusalOf = (error: Contention): Conflict | Unavailable =>
     : new Conflict({ message: error.message })
 
 /** Runs a read, decide and commit again from the start when another writer got in between. */
-export const contending = <A, E, R>(
+export const retryOnConflict = <A, E, R>(
   attempt: Effect.Effect<A, E, R>,
 ): Effect.Effect<A, Exclude<E, Contention> | Conflict | Unavailable, R> =>
   attempt.pipe(

@@ -8,7 +8,7 @@ import { Entities } from "../../services/site/Entities.ts"
 import { MediaLibrary } from "../../services/site/MediaLibrary.ts"
 import type { Entity } from "../../services/site/model/Entity.ts"
 import { portableSettings } from "../../services/site/sources/Furnishings.ts"
-import { contending } from "./commit.ts"
+import { retryOnConflict } from "./commit.ts"
 
 const order = ["collection", "setting", "menu", "term", "redirect", "media", "document"] as const
 const entitiesPerPage = 2000
@@ -97,4 +97,4 @@ export const exportPage = Effect.fn("exportPage")(function* (cursor: string | un
     media: [],
     next: next(listed[entitiesPerPage - 1]),
   } satisfies ExportPage
-}, contending)
+}, retryOnConflict)

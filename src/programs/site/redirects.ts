@@ -8,7 +8,7 @@ import { changed, type Entity, type EntityRef } from "../../services/site/model/
 import { maxRedirectHops, Redirect, redirectId } from "../../services/site/model/Navigation.ts"
 import { isReserved, withinSite } from "../../services/site/model/Paths.ts"
 import { parseAddress } from "../../services/site/public/Address.ts"
-import { commitAsActor, contending } from "./commit.ts"
+import { commitAsActor, retryOnConflict } from "./commit.ts"
 import { latest } from "./navigation.ts"
 import { ownOrigins } from "./public/origins.ts"
 
@@ -83,4 +83,4 @@ export const saveRedirect = Effect.fn("saveRedirect")(function* (typed: string, 
   yield* requireRoomBefore(from, maxRedirectHops - 1 - length)
   const version = yield* commitAsActor({ action: "save", changes: [changed(current, state)], assumes })
   return { from, to, version, document: holder?.id ?? null }
-}, contending)
+}, retryOnConflict)

@@ -21,7 +21,7 @@ import { type Change, created, type Entity, type EntityType } from "../../servic
 import { checkValue } from "../../services/site/model/FieldValues.ts"
 import { fillPattern } from "../../services/site/model/Paths.ts"
 import { termId, TermKind } from "../../services/site/model/Term.ts"
-import { Sleepers } from "../../services/site/publish/Sleepers.ts"
+import { ScheduledRuns } from "../../services/site/publish/ScheduledRuns.ts"
 import { implementWorkflow } from "../platform/workflow.ts"
 import { storeMedia } from "./media/store.ts"
 import { indexQueued } from "./search/indexing.ts"
@@ -154,7 +154,7 @@ const writeDocuments = Effect.gen(function* () {
   const schedules = placed.flatMap(({ id, date }) =>
     date !== null && date > now ? [{ documentId: id, at: date }] : [],
   )
-  const sleepers = yield* (yield* Sleepers).prepare(schedules, actor)
+  const scheduledRuns = yield* (yield* ScheduledRuns).prepare(schedules, actor)
   yield* commit(
     {
       changes: [...made.map(({ change }) => change), ...terms],
@@ -162,9 +162,9 @@ const writeDocuments = Effect.gen(function* () {
       assumes: placed.map(({ home }) => home),
     },
     ...placed.map(({ id, path }) => requireFreePath(id, path)),
-    sleepers.write,
+    scheduledRuns.write,
   )
-  yield* sleepers.start
+  yield* scheduledRuns.start
   return made.length
 })
 

@@ -3,7 +3,7 @@ import { BadRequest } from "../../services/platform/Refusals.ts"
 import { Entities } from "../../services/site/Entities.ts"
 import type { Change } from "../../services/site/model/Entity.ts"
 import { type Settings, settingsOf } from "../../services/site/model/Settings.ts"
-import { commitAsActor, contending } from "./commit.ts"
+import { commitAsActor, retryOnConflict } from "./commit.ts"
 
 /** The changes that give the site these settings, and the settings that it then has. */
 export const settingChanges = Effect.fnUntraced(function* (edits: Partial<Settings>) {
@@ -27,4 +27,4 @@ export const saveSettings = Effect.fn("saveSettings")(function* (edits: Partial<
   const { changes, settings } = yield* settingChanges(edits)
   if (changes.length > 0) yield* commitAsActor({ action: "save", changes, assumes: home ? [home] : [] })
   return settings
-}, contending)
+}, retryOnConflict)

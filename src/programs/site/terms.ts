@@ -13,7 +13,7 @@ import {
   termKindOf,
 } from "../../services/site/model/Term.ts"
 import { Terms } from "../../services/site/Terms.ts"
-import { commitAsActor, contending, existing, requireSeen } from "./commit.ts"
+import { commitAsActor, retryOnConflict, existing, requireSeen } from "./commit.ts"
 
 /** The draft's terms after the edits. A name that is new to the site becomes a term. */
 export const editedTerms = Effect.fnUntraced(function* (current: ReadonlyArray<Entity<"term">>, edits: Edits) {
@@ -52,7 +52,7 @@ export const saveTerm = Effect.fn("saveTerm")(function* (id: string, edits: Part
   const namesake = namesakes.find((other) => other.id !== id && isNamed(other, termKindOf(id), state.name))
   if (namesake) return yield* new Conflict({ message: `/${namesake.id} is already called ${state.name}.` })
   return { ...term, state, version: yield* commitAsActor({ action: "save", changes: [changed(term, state)] }) }
-}, contending)
+}, retryOnConflict)
 
 const documentsPerCommit = 1_000
 
@@ -63,7 +63,7 @@ const deleteFromDocuments = Effect.fnUntraced(function* (id: string, after: stri
   const changes = [...deletion, ...documents.map((document) => changed(document, withoutTerm(document.state, id)))]
   if (changes.length > 0) yield* commitAsActor({ action: "delete", changes })
   return documents[documentsPerCommit - 1]?.id
-}, contending)
+}, retryOnConflict)
 
 /**
  * The first commit deletes the term, which takes it off every page. A request that is cut short after that leaves

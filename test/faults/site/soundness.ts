@@ -70,7 +70,7 @@ export const expectSettled = async (world) => {
     staged: world.rows("SELECT * FROM staged_versions"),
     unindexed: world.rows("SELECT n, content_id FROM live_documents EXCEPT SELECT rowid, content_id FROM search_index"),
     stillIndexed: world.rows("SELECT rowid FROM search_index EXCEPT SELECT n FROM live_documents"),
-    // The keeper takes the place of a sleeper that has failed, when its time comes.
+    // The keeper takes the place of a sleeping run that has failed, when its time comes.
     schedulesWithoutSleeper: world.rows(`
       SELECT id FROM entities e WHERE type = 'document' AND NOT state ->> '$.schedule.held' AND NOT EXISTS (
         SELECT 1 FROM runs WHERE subject = e.id AND status <> 'complete'

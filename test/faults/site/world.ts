@@ -9,7 +9,7 @@ import { Engine } from "../../../src/layers/memory/Engine.ts"
 import { KeeperWakes } from "../../../src/layers/memory/Keeper.ts"
 import { asInvocation, Seam, unobserved } from "../../../src/layers/memory/Seam.ts"
 import { keeperRound } from "../../../src/programs/platform/keeperRound.ts"
-import { duties } from "../../../src/programs/site/duties.ts"
+import { tasks } from "../../../src/programs/site/keeperTasks.ts"
 import { site, startOfTests } from "../../support/site.ts"
 import { virtualClock } from "../../support/virtualClock.ts"
 
@@ -37,7 +37,7 @@ export const makeWorld = async ({ keeperSuffers = false } = {}) => {
   const log: Array<string> = []
   const logger = Logger.make(({ message, cause }) => log.push(`${String(message)} ${Cause.pretty(cause)}`))
   const runtime = ManagedRuntime.make(Layer.provideMerge(site, Layer.merge(clock.layer, Logger.layer([logger]))))
-  const [sqlite, seam, engine, rota] = await runtime.runPromise(Effect.all([Sqlite, Seam, Engine, KeeperWakes]))
+  const [sqlite, seam, engine, dueTimes] = await runtime.runPromise(Effect.all([Sqlite, Seam, Engine, KeeperWakes]))
 
   const statements = new Map()
   const rows = (sql, ...values) => {
@@ -51,7 +51,7 @@ export const makeWorld = async ({ keeperSuffers = false } = {}) => {
   let round
   const ringAlarm = () => {
     const caller = keeperSuffers ? asInvocation : unobserved
-    round ??= runtime.runPromiseExit(caller(keeperRound(duties)(rota))).then(() => (round = undefined))
+    round ??= runtime.runPromiseExit(caller(keeperRound(tasks)(dueTimes))).then(() => (round = undefined))
   }
 
   /** Lets time pass until `isDone`. The alarm rings ever more rarely, as a late one may, which keeps long waits cheap. */

@@ -5,7 +5,7 @@ import { Background } from "../../../services/platform/Background.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
 import { Keeper } from "../../../services/platform/Keeper.ts"
 import { Commits } from "../../../services/site/Commits.ts"
-import { purgeDelayMs, purgeDuty } from "../../../services/site/public/EdgeCache.ts"
+import { purgeDelayMs, purgeTask } from "../../../services/site/public/EdgeCache.ts"
 import { Database } from "../Database.ts"
 import { jsonRows } from "../JsonRows.ts"
 import { insertContents } from "./ContentRows.ts"
@@ -51,7 +51,7 @@ export const layer: Layer.Layer<Commits, never, Database | Blobs | Background | 
           ])
           .pipe(Effect.catchTag("GuardFailed", (failed) => Effect.fail(commitRefusal(failed))))
         const [{ no, stamped }] = results.at(-1) as [{ no: number; stamped: number }]
-        if (stamped) yield* background.run(keeper.wake(purgeDuty, (yield* Clock.currentTimeMillis) + purgeDelayMs))
+        if (stamped) yield* background.run(keeper.wake(purgeTask, (yield* Clock.currentTimeMillis) + purgeDelayMs))
         return no
       }),
     })

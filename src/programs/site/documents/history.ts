@@ -13,7 +13,7 @@ import { statusOf } from "../../../services/site/model/Document.ts"
 import { fieldError } from "../../../services/site/model/FieldValues.ts"
 import { asText, hunksOf } from "../../../services/site/model/Hunks.ts"
 import { TermKind, termKindOf } from "../../../services/site/model/Term.ts"
-import { contending } from "../commit.ts"
+import { retryOnConflict } from "../commit.ts"
 import { openDocument, openToChange } from "./open.ts"
 import { requireDraftSeen, writeDraft } from "./save.ts"
 
@@ -86,4 +86,4 @@ export const revertDocument = Effect.fn("revertDocument")(function* (id: string,
   const fields = yield* fieldsOf(open.collection.state, version, revert.keep ?? [])
   const edits = { ...(pinned ? { path } : { path: null, slug }), fields, parent, ...(date !== null && { date }) }
   return yield* writeDraft({ ...open, terms: version.terms }, edits, "revert")
-}, contending)
+}, retryOnConflict)

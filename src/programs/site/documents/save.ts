@@ -13,7 +13,7 @@ import { type Document, sameEdition } from "../../../services/site/model/Documen
 import { changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { applyEdits } from "../../../services/site/model/FieldValues.ts"
 import { documentIdOfKey, newId } from "../../../services/site/model/Ids.ts"
-import { commitAsActor, contending, requireSeen } from "../commit.ts"
+import { commitAsActor, retryOnConflict, requireSeen } from "../commit.ts"
 import { draftAsSeen, requireTypesSeen } from "../migrate/openDrafts.ts"
 import { editedTerms } from "../terms.ts"
 import { editedAddress, freeAddress, requireNothingHidden } from "./address.ts"
@@ -119,7 +119,7 @@ const writeFirstDraft = Effect.fnUntraced(function* (id: string, collectionId: s
 
 export const createDocument = Effect.fn("createDocument")(function* (collectionId: string, edits: Edits) {
   return yield* writeFirstDraft(yield* newId("doc"), collectionId, edits)
-}, contending)
+}, retryOnConflict)
 
 /**
  * The id comes from the caller and their key, so a repeat fails the commit's own version check and can never name
@@ -144,7 +144,7 @@ export const createDocumentOnce = Effect.fn("createDocumentOnce")(function* (
       }),
     ),
   )
-}, contending)
+}, retryOnConflict)
 
 /**
  * A publish, a schedule or a migration makes a new version without touching what was typed, and is no conflict.
@@ -167,4 +167,4 @@ export const saveDocument = Effect.fn("saveDocument")(function* (id: string, sav
   const typesSeen = save.collectionVersion ?? (migrated ? save.version : undefined)
   yield* requireTypesSeen(open.collection, typesSeen, Object.keys(save.fields ?? {}))
   return yield* writeDraft(open, save, save.autosave ? "autosave" : "save")
-}, contending)
+}, retryOnConflict)

@@ -9,7 +9,7 @@ import { type Change, changed, type Entity } from "../../../services/site/model/
 import { limits } from "../../../services/site/model/Limits.ts"
 import { withoutLinks } from "../../../services/site/model/Navigation.ts"
 import { withinSite } from "../../../services/site/model/Paths.ts"
-import { commitAsActor, contending } from "../commit.ts"
+import { commitAsActor, retryOnConflict } from "../commit.ts"
 import { ownOrigins } from "../public/origins.ts"
 import { takeDown } from "../publish/requests.ts"
 import { freeAddress } from "./address.ts"
@@ -23,7 +23,7 @@ export const trashDocument = Effect.fn("trashDocument")(function* (id: string) {
   const trashed = { ...withdrawn(document.state), trashed: true }
   if (document.state.live) yield* takeDown(document, trashed, "trash")
   else yield* commitAsActor({ action: "trash", changes: [changed(document, trashed)] })
-}, contending)
+}, retryOnConflict)
 
 /** It comes back as a draft, under a numbered slug if its own was taken meanwhile. */
 export const recoverDocument = Effect.fn("recoverDocument")(function* (id: string) {
@@ -39,7 +39,7 @@ export const recoverDocument = Effect.fn("recoverDocument")(function* (id: strin
     { action: "recover", changes: [changed(document, { ...document.state, draft, trashed: false })] },
     documents.requireFreePath(id, draft.path),
   )
-}, contending)
+}, retryOnConflict)
 
 /** Refuses, with the list, while documents name the target. Gives the guard that keeps it so until the commit. */
 export const requireUnused = Effect.fnUntraced(function* (target: string) {
@@ -75,7 +75,7 @@ export const removeDocument = Effect.fn("removeDocument")(function* (id: string)
   yield* actingOn(document.state.owner)
   const { changes, guard } = yield* removalOf(document)
   yield* commitAsActor({ action: "erase", changes }, guard)
-}, contending)
+}, retryOnConflict)
 
 /**
  * Removes a trashed or already removed document with every version of it, and the redirects that spell out its old
@@ -96,5 +96,5 @@ export const eraseDocument = Effect.fn("eraseDocument")(
     () =>
       new Conflict({ message: "A backup or other bulk work is reading the history. Try again when it has finished." }),
   ),
-  contending,
+  retryOnConflict,
 )

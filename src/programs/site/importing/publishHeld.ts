@@ -13,7 +13,7 @@ import { ImportContent } from "../../../services/site/ImportContent.ts"
 import type { Content } from "../../../services/site/model/Content.ts"
 import { type Change, changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { firstMissing } from "../../../services/site/model/FieldValues.ts"
-import { Sleepers } from "../../../services/site/publish/Sleepers.ts"
+import { ScheduledRuns } from "../../../services/site/publish/ScheduledRuns.ts"
 import {
   HeldReport,
   type ImportedDocument,
@@ -148,7 +148,7 @@ const publishChunk = Effect.fnUntraced(function* (params: PublishHeldParams, { p
   const schedules = outcomes.flatMap((outcome) =>
     outcome._tag === "scheduled" ? { documentId: outcome.listed.id, at: outcome.at! } : [],
   )
-  const sleepers = yield* (yield* Sleepers).prepare(schedules, run.actor)
+  const scheduledRuns = yield* (yield* ScheduledRuns).prepare(schedules, run.actor)
   const commits = yield* Commits
   const isPageDone = offset + outcomes.length >= group.length
   const cursor: Position = {
@@ -170,7 +170,7 @@ const publishChunk = Effect.fnUntraced(function* (params: PublishHeldParams, { p
     progress: { done: cursor.page, total: params.reportPages },
     ...(changes.length > 0 && {
       commit: (...alongside: ReadonlyArray<Write>) =>
-        Effect.andThen(commits.commit(commit, ...alongside, sleepers.write), sleepers.start),
+        Effect.andThen(commits.commit(commit, ...alongside, scheduledRuns.write), scheduledRuns.start),
     }),
   }
 })

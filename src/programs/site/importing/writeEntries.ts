@@ -13,7 +13,7 @@ import { type Document, sameEdition, statusOf } from "../../../services/site/mod
 import type { Change, Entity } from "../../../services/site/model/Entity.ts"
 import { firstMissing } from "../../../services/site/model/FieldValues.ts"
 import { isReserved } from "../../../services/site/model/Paths.ts"
-import { Sleepers } from "../../../services/site/publish/Sleepers.ts"
+import { ScheduledRuns } from "../../../services/site/publish/ScheduledRuns.ts"
 import { aliasId } from "../../../services/site/sources/Furnishings.ts"
 import {
   importAction,
@@ -208,7 +208,7 @@ export const writeEntries = Effect.fn("writeEntries")(function* (
   const schedules = written.flatMap(({ candidate, state }) =>
     state.schedule ? { documentId: candidate.id, at: state.schedule.at } : [],
   )
-  const sleepers = yield* (yield* Sleepers).prepare(schedules, run.actor)
+  const scheduledRuns = yield* (yield* ScheduledRuns).prepare(schedules, run.actor)
   const documents = written.map(({ candidate: { id, before }, state }): Change => ({
     type: "document",
     id,
@@ -221,9 +221,9 @@ export const writeEntries = Effect.fn("writeEntries")(function* (
       contents: written.flatMap(({ contents }) => contents),
       assumes: [...new Set(written.map(({ candidate }) => candidate.collection))],
     },
-    sleepers.write,
+    scheduledRuns.write,
   )
-  yield* sleepers.start
+  yield* scheduledRuns.start
   const listed = decisions.map(({ candidate: { id, entry, before }, state, outcome }): ImportedDocument => ({
     id,
     url: (state.live ?? state.draft).path,

@@ -11,7 +11,7 @@ import { Entities } from "../../../services/site/Entities.ts"
 import { MediaLibrary } from "../../../services/site/MediaLibrary.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 import { cleanFileName, type Media } from "../../../services/site/model/Media.ts"
-import { commitAsActor, contending, requireSeen } from "../commit.ts"
+import { commitAsActor, retryOnConflict, requireSeen } from "../commit.ts"
 import { requireUnused } from "../documents/trash.ts"
 import { type NewMedia, storeMedia } from "./store.ts"
 
@@ -45,7 +45,7 @@ export const exposureOf = Effect.fnUntraced(function* (id: string) {
 
 export const uploadMedia = Effect.fn("uploadMedia")(function* (file: Omit<NewMedia, "owner">) {
   const stored = yield* storeMedia({ ...file, owner: (yield* CurrentActor).id })
-  return yield* contending(write("upload", stored, {}))
+  return yield* retryOnConflict(write("upload", stored, {}))
 })
 
 export const saveMedia = Effect.fn("saveMedia")(function* (id: string, { version, ...edits }: MediaEdits) {
@@ -53,7 +53,7 @@ export const saveMedia = Effect.fn("saveMedia")(function* (id: string, { version
   yield* requireSeen(media, version)
   if (Equal.equals({ ...media.state, ...edits }, media.state)) return media
   return yield* write("save", media, { ...edits, name: cleanFileName(edits.name ?? media.state.name) })
-}, contending)
+}, retryOnConflict)
 
 export const trashMedia = Effect.fn("trashMedia")(function* (id: string) {
   const media = yield* ownMedia(id)
@@ -65,9 +65,9 @@ export const trashMedia = Effect.fn("trashMedia")(function* (id: string) {
     // A document took it up meanwhile. The next round says which.
     Effect.catchTag("GuardFailed", () => new Outdated({ entity: `media ${id}` })),
   )
-}, contending)
+}, retryOnConflict)
 
 export const recoverMedia = Effect.fn("recoverMedia")(function* (id: string) {
   const media = yield* ownMedia(id)
   return media.state.deletedAt === null ? media : yield* write("recover", media, { deletedAt: null })
-}, contending)
+}, retryOnConflict)

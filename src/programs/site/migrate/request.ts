@@ -6,7 +6,7 @@ import { Runs } from "../../../services/platform/Runs.ts"
 import { CurrentActor } from "../../../services/site/Access.ts"
 import { MigrateField, type MigrationRequest } from "../../../services/site/migrate/MigrateField.ts"
 import { targetsOf } from "../../../services/site/model/Conversions.ts"
-import { contending, existing } from "../commit.ts"
+import { retryOnConflict, existing } from "../commit.ts"
 import { lastPreview, presentSite } from "../lastPreview.ts"
 
 export const fieldNamed = Effect.fnUntraced(function* (collection: string, name: string) {
@@ -42,4 +42,4 @@ export const requestMigration = Effect.fn("requestMigration")(function* (
   return {
     runId: yield* (yield* Runs).start(MigrateField, { ...request, ...subject, seen, epoch: present.epoch }, origin),
   }
-}, contending)
+}, retryOnConflict)

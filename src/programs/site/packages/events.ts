@@ -101,7 +101,7 @@ const attempt = Effect.fn("deliverEvent")(function* (plugin: Granted.Standing, d
   return false
 })
 
-/** An alarm may make 1,000 round trips to D1, among all duties. */
+/** An alarm may make 1,000 round trips to D1, among all tasks. */
 const eventsPerTurn = 60
 const turnMs = 10_000
 const pauseAfterFailureMs = 1_000

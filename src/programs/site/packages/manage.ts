@@ -11,7 +11,7 @@ import { Grants, isTrusted, type Standing, untrustedMessage } from "../../../ser
 import { type Manifest, namesIn, notAskedFor } from "../../../services/site/packages/Manifest.ts"
 import { defaultThemeId } from "../../../services/site/public/Themes.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
-import { commitAsActor, contending } from "../commit.ts"
+import { commitAsActor, retryOnConflict } from "../commit.ts"
 import { wakePlugins } from "./events.ts"
 import { named, packageDetails } from "./present.ts"
 
@@ -73,7 +73,7 @@ export const savePlugin = Effect.fn("savePlugin")(function* (id: string, edits: 
   }
   yield* Effect.ignore(wakePlugins)
   return yield* named(id, yield* packageDetails)
-}, contending)
+}, retryOnConflict)
 
 /** Its files stay for as long as history names them, and documents keep the data of its blocks. */
 export const uninstallPackage = Effect.fn("uninstallPackage")(function* (id: string) {
@@ -84,7 +84,7 @@ export const uninstallPackage = Effect.fn("uninstallPackage")(function* (id: str
     (yield* Grants).forget(id),
     (yield* Deliveries).discard(id),
   )
-}, contending)
+}, retryOnConflict)
 
 export const settleEvents = Effect.fn("settleEvents")(function* (
   id: string,
@@ -105,7 +105,7 @@ export const settleEvents = Effect.fn("settleEvents")(function* (
       ),
     )
   yield* Effect.ignore(wakePlugins)
-}, contending)
+}, retryOnConflict)
 
 export const distrustKey = Effect.fn("distrustKey")(function* (key: string) {
   const grants = yield* Grants
@@ -123,4 +123,4 @@ export const distrustKey = Effect.fn("distrustKey")(function* (key: string) {
   if (changes.length === 0) yield* (yield* Batch).write(grants.distrust(key))
   else yield* commitAsActor({ action: "distrust", changes, assumes: [setting] }, grants.distrust(key))
   return { deactivated: [...themes, ...plugins].map(({ id }) => id) }
-}, contending)
+}, retryOnConflict)

@@ -7,7 +7,7 @@ import { PackageFiles } from "../../../services/site/packages/PackageFiles.ts"
 import { themePreviewPrefix } from "../../../services/site/public/Address.ts"
 import { PreviewLinks, themeSubject } from "../../../services/site/public/PreviewLinks.ts"
 import { defaultThemeId, laidOver, Themes } from "../../../services/site/public/Themes.ts"
-import { commitAsActor, contending } from "../commit.ts"
+import { commitAsActor, retryOnConflict } from "../commit.ts"
 import { requireTrusted, standingOf, themeSetting } from "./manage.ts"
 import { tryTheme } from "./trial.ts"
 
@@ -34,7 +34,7 @@ export const activateTheme = Effect.fn("activateTheme")(
     )
   },
   Effect.catchTag(["RenderFailed", "PackageRefused"], ({ message }) => new Conflict({ message })),
-  contending,
+  retryOnConflict,
 )
 
 const previewMs = 60 * 60_000

@@ -8,7 +8,7 @@ import { readSettings } from "../../../services/site/Entities.ts"
 import { People } from "../../../services/site/People.ts"
 import { SignIns } from "../../../services/site/SignIns.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
-import { contending } from "../commit.ts"
+import { retryOnConflict } from "../commit.ts"
 import { holdUnauthorized } from "../publish/holdSchedules.ts"
 import { settingChanges } from "../settings.ts"
 import { newSignIn, requestOrigin } from "./browser.ts"
@@ -78,4 +78,4 @@ export const setUp = Effect.fn("setUp")(function* ({ token, email, name, passwor
     .pipe(Effect.catchTag("GuardFailed", explained))
   yield* handOver
   return person
-}, contending)
+}, retryOnConflict)

@@ -8,7 +8,7 @@ import { makeContent } from "../../../services/site/model/Content.ts"
 import { applyEdits } from "../../../services/site/model/FieldValues.ts"
 import { previewPrefix } from "../../../services/site/public/Address.ts"
 import { type PreviewLink, PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"
-import { contending, existing } from "../commit.ts"
+import { retryOnConflict, existing } from "../commit.ts"
 import { openDocument, openToChange } from "../documents/open.ts"
 import { editedTerms } from "../terms.ts"
 import { drawDraft } from "./preview.ts"
@@ -27,7 +27,7 @@ export const createPreviewLink = Effect.fn("createPreviewLink")(function* (id: s
     madeBy: (yield* CurrentActor).id,
     expiresAt,
   })
-}, contending)
+}, retryOnConflict)
 
 /** The list has the links' secrets, so it is for those who could make one. */
 export const listPreviewLinks = Effect.fn("listPreviewLinks")(function* (id: string) {

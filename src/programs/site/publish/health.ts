@@ -4,23 +4,23 @@ import { counted } from "../../../services/platform/Counted.ts"
 import type { Finding, HealthCheck } from "../../../services/platform/Health.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import type { Entities } from "../../../services/site/Entities.ts"
-import { purgeDuty } from "../../../services/site/public/EdgeCache.ts"
+import { purgeTask } from "../../../services/site/public/EdgeCache.ts"
 import { Stamps } from "../../../services/site/public/Stamps.ts"
 import { Schedules } from "../../../services/site/publish/Schedules.ts"
-import { Sleepers } from "../../../services/site/publish/Sleepers.ts"
+import { ScheduledRuns } from "../../../services/site/publish/ScheduledRuns.ts"
 import type { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import { configuredOrigin } from "../public/pages.ts"
 
-/** Longer than a step's retries and the keeper's next turn. */
+/** Longer than a step's retries and the keeper's next check. */
 const graceMs = 10 * 60_000
 
-export const schedulesCheck: HealthCheck<Schedules | Sleepers> = {
+export const schedulesCheck: HealthCheck<Schedules | ScheduledRuns> = {
   name: "schedules",
   run: Effect.gen(function* () {
     const now = yield* Clock.currentTimeMillis
     const due = ({ title, at }: { title: string; at: number }): string =>
       `"${title || "Untitled"}" ${at > now ? "is" : "was"} due at ${formatInstant(at)}`
-    const late = yield* (yield* Sleepers).overdue(now - graceMs)
+    const late = yield* (yield* ScheduledRuns).overdue(now - graceMs)
     if (late) {
       return { status: "failing", detail: `${due(late)} and is not published. See: pawl site runs` } satisfies Finding
     }
@@ -36,8 +36,8 @@ export const schedulesCheck: HealthCheck<Schedules | Sleepers> = {
 export const purgeCheck: HealthCheck<Stamps> = {
   name: "cache purge",
   run: Effect.gen(function* () {
-    const { positions } = yield* (yield* Stamps).changes(purgeDuty, { prefix: "", limit: 0 })
-    const error = positions.get(purgeDuty)?.error
+    const { positions } = yield* (yield* Stamps).changes(purgeTask, { prefix: "", limit: 0 })
+    const error = positions.get(purgeTask)?.error
     return error === undefined
       ? { status: "ok", detail: "None has failed since the last success." }
       : { status: "warning", detail: `Visitors may see a change up to a minute late. ${error}` }

@@ -9,7 +9,7 @@ import { Commits } from "../../../services/site/Commits.ts"
 import { type Change, changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { Schedules } from "../../../services/site/publish/Schedules.ts"
 import { inChunks } from "../../platform/inChunks.ts"
-import { contending } from "../commit.ts"
+import { retryOnConflict } from "../commit.ts"
 
 const schedulesPerCommit = 500
 
@@ -28,7 +28,7 @@ const holdSome = Effect.gen(function* () {
 })
 
 /** Follows a write that takes access away. That write stands even if this fails, as it does while the site is closed. */
-export const holdUnauthorized = contending(holdSome).pipe(
+export const holdUnauthorized = retryOnConflict(holdSome).pipe(
   Effect.repeat({ while: (held) => held === schedulesPerCommit }),
   Effect.asVoid,
   Effect.catch((error) => Effect.logWarning(`Schedules will be held only when they fall due: ${error.message}`)),

@@ -10,7 +10,7 @@ import { type Document, withdrawn } from "../../../services/site/model/Document.
 import { changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { listsOf } from "../../../services/site/publish/Publications.ts"
 import { PublishDocument, ScheduledPublish, UnpublishDocument } from "../../../services/site/publish/Workflows.ts"
-import { commitAsActor, contending } from "../commit.ts"
+import { commitAsActor, retryOnConflict } from "../commit.ts"
 import { goingLive, requireComplete, requireMayGoLive } from "../documents/goLive.ts"
 import { openToChange } from "../documents/open.ts"
 import { requireDraftSeen } from "../documents/save.ts"
@@ -22,7 +22,7 @@ const commitWithRun = Effect.fnUntraced(function* <Params extends { readonly doc
 ) {
   const { id: actor } = yield* CurrentActor
   const run = yield* (yield* Runs).prepare(workflow, params, { actor, subject: params.documentId })
-  // A sleeper's own commit is the one that it makes when it wakes.
+  // A sleeping run's own commit is the one that it makes when it wakes.
   const runId = workflow.name === ScheduledPublish.name ? undefined : run.id
   if (commit.changes.length > 0) yield* commitAsActor({ ...commit, runId }, run.write)
   else yield* (yield* Batch).write(run.write)
@@ -43,7 +43,7 @@ export const requestPublish = Effect.fn("requestPublish")(function* (
   const changes = yield* goingLive(open, now)
   const params = { documentId, formerPath: open.document.state.live?.path ?? null }
   return yield* commitWithRun({ action: "publish", changes, assumes: [open.collection] }, PublishDocument, params)
-}, contending)
+}, retryOnConflict)
 
 /** Commits `next`, a state of the document that is neither live nor scheduled, and starts UnpublishDocument. */
 export const takeDown = (document: Entity<"document">, next: Document, action: string) => {
@@ -56,7 +56,7 @@ export const takeDown = (document: Entity<"document">, next: Document, action: s
 export const requestUnpublish = Effect.fn("requestUnpublish")(function* (documentId: string) {
   const { document } = yield* openToChange(documentId)
   return yield* takeDown(document, withdrawn(document.state), "unpublish")
-}, contending)
+}, retryOnConflict)
 
 /** A time that has passed publishes at once. */
 export const requestSchedule = Effect.fn("requestSchedule")(function* (documentId: string, at: number, seen?: number) {
@@ -68,11 +68,11 @@ export const requestSchedule = Effect.fn("requestSchedule")(function* (documentI
   const schedule = { at, held: false, by, ...(token !== undefined && { token }) }
   const changes = [changed(open.document, { ...open.document.state, schedule })]
   return yield* commitWithRun({ action: "schedule", changes }, ScheduledPublish, { documentId, at })
-}, contending)
+}, retryOnConflict)
 
 /** What is live stays live. */
 export const cancelSchedule = Effect.fn("cancelSchedule")(function* (documentId: string) {
   const { document } = yield* openToChange(documentId)
   if (document.state.schedule === null) return
   yield* commitAsActor({ action: "unschedule", changes: [changed(document, { ...document.state, schedule: null })] })
-}, contending)
+}, retryOnConflict)

@@ -10,7 +10,7 @@ import { Documents, type OpenDocument } from "../../../services/site/Documents.t
 import type { Change } from "../../../services/site/model/Entity.ts"
 import { Publications } from "../../../services/site/publish/Publications.ts"
 import { Schedules } from "../../../services/site/publish/Schedules.ts"
-import { Sleepers } from "../../../services/site/publish/Sleepers.ts"
+import { ScheduledRuns } from "../../../services/site/publish/ScheduledRuns.ts"
 import { type Schedule, ScheduledPublish } from "../../../services/site/publish/Workflows.ts"
 import { sleepUntil } from "../../platform/sleepUntil.ts"
 import { implementWorkflow } from "../../platform/workflow.ts"
@@ -70,15 +70,15 @@ const commit = Effect.fnUntraced(function* (
 
 const schedulesPerTurn = 50
 
-/** A schedule is kept even if its sleeper has failed, or was never started. */
+/** A schedule is kept even if its sleeping run has failed, or was never started. */
 export const tendSchedules = {
   name: "schedules",
   every: "1 minute",
   run: Effect.gen(function* () {
-    const sleepers = yield* Sleepers
-    const overdue = yield* sleepers.unattended(yield* Clock.currentTimeMillis, schedulesPerTurn)
+    const scheduledRuns = yield* ScheduledRuns
+    const overdue = yield* scheduledRuns.unattended(yield* Clock.currentTimeMillis, schedulesPerTurn)
     if (overdue.length === 0) return
-    const { write, start } = yield* sleepers.prepare(overdue, systemActor)
+    const { write, start } = yield* scheduledRuns.prepare(overdue, systemActor)
     yield* (yield* Batch).write(write)
     yield* start
   }),

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Keeper } from "../../../services/platform/Keeper.ts"
 import { CurrentRun, Skipped } from "../../../services/platform/Steps.ts"
-import { aggregatesDuty, purgeDuty, purgeDelayMs } from "../../../services/site/public/EdgeCache.ts"
+import { aggregatesTask, purgeTask, purgeDelayMs } from "../../../services/site/public/EdgeCache.ts"
 import { Publications, type PublishEvent } from "../../../services/site/publish/Publications.ts"
 import { wakePlugins } from "../packages/events.ts"
 import { refreshPages } from "../public/pages.ts"
@@ -30,14 +30,14 @@ export const notifyPlugins = Effect.fnUntraced(function* (event: PublishEvent, d
   if (yield* (yield* Publications).notify(event, documentId, path, (yield* CurrentRun).id)) yield* wakePlugins
 })
 
-const wakeIn = Effect.fnUntraced(function* (duty: string, delayMs: number) {
-  yield* (yield* Keeper).wake(duty, (yield* Clock.currentTimeMillis) + delayMs)
+const wakeIn = Effect.fnUntraced(function* (task: string, delayMs: number) {
+  yield* (yield* Keeper).wake(task, (yield* Clock.currentTimeMillis) + delayMs)
 })
 
 /** The keeper stores the request and waits out the limit on purges, so that no run has to. */
-export const requestPurge = wakeIn(purgeDuty, purgeDelayMs)
+export const requestPurge = wakeIn(purgeTask, purgeDelayMs)
 
 const aggregatesDebounceMs = 10_000
 
 /** All the publishes of the next ten seconds share one rewrite of the feed and sitemap, and the purge after it. */
-export const requestAggregates = wakeIn(aggregatesDuty, aggregatesDebounceMs)
+export const requestAggregates = wakeIn(aggregatesTask, aggregatesDebounceMs)

@@ -9,9 +9,9 @@ import { CurrentRun, step } from "../../../services/platform/Steps.ts"
 import { holdsContent, notEmptyMessage, type RestoreParams, Restores } from "../../../services/site/backup/Restores.ts"
 import { RowKey } from "../../../services/site/backup/Snapshots.ts"
 import { Commits } from "../../../services/site/Commits.ts"
-import { aggregatesDuty, purgeDuty } from "../../../services/site/public/EdgeCache.ts"
+import { aggregatesTask, purgeTask } from "../../../services/site/public/EdgeCache.ts"
 import { pagesPrefix } from "../../../services/site/public/StoredPages.ts"
-import { Sleepers } from "../../../services/site/publish/Sleepers.ts"
+import { ScheduledRuns } from "../../../services/site/publish/ScheduledRuns.ts"
 import { Schedule } from "../../../services/site/publish/Workflows.ts"
 import { Timeline } from "../../../services/site/rewind/Timeline.ts"
 import { inChunks } from "../../platform/inChunks.ts"
@@ -95,7 +95,7 @@ export const restartSchedules = inChunks(
   Effect.fnUntraced(function* (last) {
     const after = last ?? { at: yield* Clock.currentTimeMillis, documentId: "" }
     const schedules = yield* (yield* Restores).schedulesAfter(after, schedulesPerChunk)
-    const { write } = yield* (yield* Sleepers).prepare(schedules, (yield* CurrentRun).actor)
+    const { write } = yield* (yield* ScheduledRuns).prepare(schedules, (yield* CurrentRun).actor)
     return { cursor: schedules.at(-1) ?? after, done: schedules.length < schedulesPerChunk, writes: [write] }
   }),
 )
@@ -113,7 +113,7 @@ export const openSite = Effect.gen(function* () {
   yield* (yield* Batch).write(...guards, restores.finishRebuilding, run.noWayBack)
   // Each would have its turn within minutes anyway.
   const keeper = yield* Keeper
-  for (const duty of [purgeDuty, aggregatesDuty, "runs", "schedules"]) yield* Effect.ignore(keeper.wake(duty))
+  for (const task of [purgeTask, aggregatesTask, "runs", "schedules"]) yield* Effect.ignore(keeper.wake(task))
 })
 
 /** After a failure. A site that has lost nothing yet goes on as it was; half a site stays closed. */

@@ -9,7 +9,7 @@ import { CurrentActor } from "../../../services/site/Access.ts"
 import type { RewindRequest } from "../../../services/site/api/TimeTravelApi.ts"
 import { type Limits, RestoreVersion, RewindReport } from "../../../services/site/rewind/RestoreVersion.ts"
 import { Timeline } from "../../../services/site/rewind/Timeline.ts"
-import { contending } from "../commit.ts"
+import { retryOnConflict } from "../commit.ts"
 import { lastPreview, presentSite } from "../lastPreview.ts"
 import { personId } from "./timeline.ts"
 
@@ -82,4 +82,4 @@ export const requestRewind = Effect.fn("requestRewind")(function* (request: Rewi
     ...(previewId !== undefined && { previewed: yield* shownBy(previewId) }),
   }
   return { runId: yield* (yield* Runs).start(RestoreVersion, params, { actor: (yield* CurrentActor).id }) }
-}, contending)
+}, retryOnConflict)

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Keeper } from "../../../services/platform/Keeper.ts"
 import { CurrentRun, step } from "../../../services/platform/Steps.ts"
-import { Sleepers } from "../../../services/site/publish/Sleepers.ts"
+import { ScheduledRuns } from "../../../services/site/publish/ScheduledRuns.ts"
 import { Schedule } from "../../../services/site/publish/Workflows.ts"
 import { Staging } from "../../../services/site/rewind/Staging.ts"
 import { inChunks } from "../../platform/inChunks.ts"
@@ -13,7 +13,7 @@ const schedulesPerChunk = 1_000
 const wakeKeeper = Keeper.use((keeper) => keeper.wake("runs"))
 
 /**
- * Gives a sleeper to each schedule that came back, unless it is held. The keeper starts them. The commit has held those
+ * Gives each schedule that came back a run, unless it is held. The keeper starts them. The commit has held those
  * that are overdue, and this holds those whose makers have lost access.
  */
 export const resumeSchedules = inChunks(
@@ -22,7 +22,7 @@ export const resumeSchedules = inChunks(
   Effect.fnUntraced(function* (after) {
     const run = yield* CurrentRun
     const schedules = yield* (yield* Staging).schedulesWrittenBy(run.id, after, schedulesPerChunk)
-    const { write } = yield* (yield* Sleepers).prepare(schedules, run.actor)
+    const { write } = yield* (yield* ScheduledRuns).prepare(schedules, run.actor)
     return { cursor: schedules.at(-1) ?? after, done: schedules.length < schedulesPerChunk, writes: [write] }
   }),
 ).pipe(

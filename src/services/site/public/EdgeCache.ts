@@ -43,14 +43,14 @@ export class PurgeRefused extends Schema.TaggedError<PurgeRefused>()("PurgeRefus
 export class EdgeCache extends Context.Service<
   EdgeCache,
   {
-    /** Only the keeper's purge duty may call this, or the rate could not be kept. */
+    /** Only the keeper's purge task may call this, or the rate could not be kept. */
     purge(purge: Purge): Effect.Effect<void, PurgeRefused>
   }
 >()("pawl/site/EdgeCache") {}
 
-/** The names of the keeper's duties, for waking them. */
-export const purgeDuty = "purge"
-export const aggregatesDuty = "aggregates"
+/** The names of the keeper's tasks, for waking them. */
+export const purgeTask = "purge"
+export const aggregatesTask = "aggregates"
 
-/** Commits that come this close together share a turn of the purge duty. */
+/** Commits that come this close together share one purge. */
 export const purgeDelayMs = 250

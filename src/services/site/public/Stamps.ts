@@ -1,4 +1,4 @@
-/** The stamps as a log of what has changed, for the keeper's duties to follow. */
+/** The stamps as a log of what has changed, for the keeper's tasks to follow. */
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { StorageError } from "../../platform/StorageError.ts"
@@ -10,7 +10,7 @@ export interface Mark {
 }
 
 export interface Position extends Mark {
-  /** When the duty last acted. */
+  /** When the task last acted. */
   readonly at: number
   /** For the purge: the commit up to which the aggregates had been rewritten when it last purged them. */
   readonly aggregates?: number
@@ -19,11 +19,11 @@ export interface Position extends Mark {
 }
 
 export interface Changes {
-  /** By duty. */
+  /** By task. */
   readonly positions: ReadonlyMap<string, Position>
   /** The newest stamp. */
   readonly latest: Mark
-  /** Those stamped after the duty's position; in a new epoch, any. */
+  /** Those stamped after the task's position; in a new epoch, any. */
   readonly keys: ReadonlyArray<string>
 }
 
@@ -31,9 +31,9 @@ export class Stamps extends Context.Service<
   Stamps,
   {
     changes(
-      duty: string,
+      task: string,
       keys: { readonly prefix: string; readonly limit: number },
     ): Effect.Effect<Changes, StorageError>
-    advance(duty: string, position: Position): Effect.Effect<void, StorageError>
+    advance(task: string, position: Position): Effect.Effect<void, StorageError>
   }
 >()("pawl/site/Stamps") {}

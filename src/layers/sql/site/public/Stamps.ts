@@ -7,14 +7,14 @@ export const layer: Layer.Layer<Stamps, never, Database> = Layer.effect(
   Stamps,
   Effect.map(Database, ({ sql, all, read }) =>
     Stamps.of({
-      changes: (duty, { prefix, limit }) =>
+      changes: (task, { prefix, limit }) =>
         read([
           sql<{ duty: string; position: string }>`SELECT duty, position FROM stamp_cursors`,
           sql<Mark>`SELECT epoch, (SELECT coalesce(max(commit_no), 0) FROM stamps) AS "commit" FROM site_state`,
           sql<{ key: string }>`
             SELECT key FROM stamps INDEXED BY stamps_by_commit
             WHERE commit_no > coalesce((SELECT position ->> 'commit' FROM stamp_cursors, site_state
-                                        WHERE duty = ${duty} AND position ->> 'epoch' = epoch), 0)
+                                        WHERE duty = ${task} AND position ->> 'epoch' = epoch), 0)
               AND instr(key, ${prefix}) = 1
             LIMIT ${limit}`,
         ]).pipe(
@@ -24,8 +24,8 @@ export const layer: Layer.Layer<Stamps, never, Database> = Layer.effect(
             keys: keys.map(({ key }) => key),
           })),
         ),
-      advance: (duty, position) =>
-        Effect.asVoid(all(sql`INSERT OR REPLACE INTO stamp_cursors VALUES (${duty}, ${JSON.stringify(position)})`)),
+      advance: (task, position) =>
+        Effect.asVoid(all(sql`INSERT OR REPLACE INTO stamp_cursors VALUES (${task}, ${JSON.stringify(position)})`)),
     }),
   ),
 )

@@ -4,14 +4,14 @@ import * as Effect from "effect/Effect"
 import { Keeper } from "../../../services/platform/Keeper.ts"
 import { feedPath, sitemapPath } from "../../../services/site/public/Address.ts"
 import {
-  aggregatesDuty,
+  aggregatesTask,
   aggregatesTag,
   anyChangeTag,
   cacheTag,
   EdgeCache,
   maxTagsPerPurge,
   type Purge,
-  purgeDuty,
+  purgeTask,
   purgesPerMinute,
 } from "../../../services/site/public/EdgeCache.ts"
 import { type Mark, Stamps } from "../../../services/site/public/Stamps.ts"
@@ -27,20 +27,20 @@ const isAt = (position: Mark | undefined, latest: Mark): boolean =>
 
 /** When more has changed than one purge can name. Every page has the tag `shell`; media files have only their own. */
 const widePurge = Effect.gen(function* () {
-  const { keys } = yield* (yield* Stamps).changes(purgeDuty, { prefix: "media:", limit: maxKeys + 1 })
+  const { keys } = yield* (yield* Stamps).changes(purgeTask, { prefix: "media:", limit: maxKeys + 1 })
   const purge: Purge = keys.length > maxKeys ? { purgeEverything: true } : { tags: [anyChangeTag, "shell", ...keys] }
   return purge
 })
 
 /** The only caller of the edge cache's purge. */
 export const purgeChanges = {
-  name: purgeDuty,
+  name: purgeTask,
   every: "1 minute",
   run: Effect.gen(function* () {
     const stamps = yield* Stamps
-    const { positions, latest, keys } = yield* stamps.changes(purgeDuty, { prefix: "", limit: maxKeys + 1 })
-    const last = positions.get(purgeDuty)
-    const aggregates = positions.get(aggregatesDuty)?.commit
+    const { positions, latest, keys } = yield* stamps.changes(purgeTask, { prefix: "", limit: maxKeys + 1 })
+    const last = positions.get(purgeTask)
+    const aggregates = positions.get(aggregatesTask)?.commit
     const rewritten = aggregates !== last?.aggregates
     if (isAt(last, latest) && !rewritten) return
 
@@ -55,11 +55,11 @@ export const purgeChanges = {
 
     // The attempt counts against the rate even if its answer is lost.
     const attempt = { epoch: "", commit: 0, ...last, at: now }
-    yield* stamps.advance(purgeDuty, attempt)
+    yield* stamps.advance(purgeTask, attempt)
     yield* Effect.tapError((yield* EdgeCache).purge(purge), ({ message }) =>
-      stamps.advance(purgeDuty, { ...attempt, error: message }),
+      stamps.advance(purgeTask, { ...attempt, error: message }),
     )
-    yield* stamps.advance(purgeDuty, { ...latest, at: now, aggregates })
+    yield* stamps.advance(purgeTask, { ...latest, at: now, aggregates })
   }),
 } as const
 
@@ -68,17 +68,17 @@ const maxSitemapFiles = 20
 
 /** Rewrites the feed and the sitemap files that have changed, and only then asks for the second purge. */
 export const rewriteAggregates = {
-  name: aggregatesDuty,
+  name: aggregatesTask,
   every: "10 minutes",
   run: Effect.gen(function* () {
     const stamps = yield* Stamps
-    const { latest, keys } = yield* stamps.changes(aggregatesDuty, { prefix: "sitemap:", limit: maxSitemapFiles })
+    const { latest, keys } = yield* stamps.changes(aggregatesTask, { prefix: "sitemap:", limit: maxSitemapFiles })
     if (keys.length === 0) return
     const files = keys.map((key) => Number(key.slice("sitemap:".length)))
     // While there is one file it is /sitemap.xml itself.
     const several = files.some((file) => file > 0)
     yield* refreshPages([feedPath("/"), sitemapPath(), ...(several ? files.map(sitemapPath) : [])])
-    yield* stamps.advance(aggregatesDuty, { ...latest, at: yield* Clock.currentTimeMillis })
-    yield* (yield* Keeper).wake(purgeDuty)
+    yield* stamps.advance(aggregatesTask, { ...latest, at: yield* Clock.currentTimeMillis })
+    yield* (yield* Keeper).wake(purgeTask)
   }).pipe(Effect.catchTag("Unavailable", () => Effect.void)),
 } as const

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
 import { Keeper } from "../../../../services/platform/Keeper.ts"
-import { Sleepers } from "../../../../services/site/publish/Sleepers.ts"
+import { ScheduledRuns } from "../../../../services/site/publish/ScheduledRuns.ts"
 import { type Schedule, ScheduledPublish } from "../../../../services/site/publish/Workflows.ts"
 import { Database } from "../../Database.ts"
 import { jsonRows } from "../../JsonRows.ts"
@@ -15,11 +15,11 @@ const make = Effect.gen(function* () {
   const random = yield* SecureRandom
   const keeper = yield* Keeper
 
-  const hasSleeper = (documentId: string, at: string): Fragment => sql`EXISTS (
+  const hasRun = (documentId: string, at: string): Fragment => sql`EXISTS (
     SELECT 1 FROM runs r INDEXED BY runs_by_subject WHERE r.subject = ${sql.literal(documentId)}
       AND r.workflow = ${ScheduledPublish.name} AND ${sql.literal(unfinished)} AND r.params ->> 'at' = ${sql.literal(at)})`
 
-  return Sleepers.of({
+  return ScheduledRuns.of({
     prepare: Effect.fnUntraced(function* (schedules, actor) {
       const now = yield* Clock.currentTimeMillis
       const rows = yield* Effect.forEach(schedules, ({ documentId, at }) =>
@@ -31,7 +31,7 @@ const make = Effect.gen(function* () {
             INSERT INTO runs (id, workflow, params, actor, subject, created_at, changed_at, due_at)
             SELECT value ->> 'id', ${ScheduledPublish.name}, value -> 'params', ${actor}, value ->> '$.params.documentId',
               ${now}, ${now}, ${now}
-            FROM json_each(${json}) WHERE NOT ${hasSleeper("value ->> '$.params.documentId'", "value ->> '$.params.at'")}
+            FROM json_each(${json}) WHERE NOT ${hasRun("value ->> '$.params.documentId'", "value ->> '$.params.at'")}
             ON CONFLICT (id) DO NOTHING`,
         ),
         // The keeper starts them, at a pace that the engine accepts.
@@ -42,7 +42,7 @@ const make = Effect.gen(function* () {
       all(sql<Schedule>`
         SELECT d.id AS documentId, d.scheduled_at AS at FROM documents d
         CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id
-        WHERE d.scheduled_at <= ${time} AND NOT e.state ->> '$.schedule.held' AND NOT ${hasSleeper("d.id", "d.scheduled_at")}
+        WHERE d.scheduled_at <= ${time} AND NOT e.state ->> '$.schedule.held' AND NOT ${hasRun("d.id", "d.scheduled_at")}
           AND (SELECT closed FROM site_state) IS NULL
         LIMIT ${limit}`),
     overdue: (time) =>
@@ -55,4 +55,7 @@ const make = Effect.gen(function* () {
   })
 })
 
-export const layer: Layer.Layer<Sleepers, never, Database | SecureRandom | Keeper> = Layer.effect(Sleepers, make)
+export const layer: Layer.Layer<ScheduledRuns, never, Database | SecureRandom | Keeper> = Layer.effect(
+  ScheduledRuns,
+  make,
+)

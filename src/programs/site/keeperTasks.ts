@@ -2,13 +2,13 @@ import { dutyList } from "../../services/platform/Keeper.ts"
 import { reportFailures } from "../platform/reportFailures.ts"
 import { forgetOldRuns, tendLoops, tendRuns } from "../platform/tendRuns.ts"
 import { deliverEvents } from "./packages/events.ts"
-import { purgeChanges, rewriteAggregates } from "./publish/edgeDuties.ts"
+import { purgeChanges, rewriteAggregates } from "./publish/edgeTasks.ts"
 import { tendSchedules } from "./publish/scheduledPublish.ts"
 import { tendSearch } from "./search/rebuildSearchIndex.ts"
 import { workflows } from "./workflows.ts"
 
 /** What the keeper does. */
-export const duties = dutyList(
+export const tasks = dutyList(
   tendRuns,
   tendLoops(workflows),
   reportFailures,

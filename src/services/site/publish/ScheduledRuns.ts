@@ -5,12 +5,12 @@ import type { PreparedRun } from "../../platform/Runs.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
 import type { Schedule } from "./Workflows.ts"
 
-export class Sleepers extends Context.Service<
-  Sleepers,
+export class ScheduledRuns extends Context.Service<
+  ScheduledRuns,
   {
     /**
-     * For bulk writers: a sleeper for each of any number of schedules, unless it has one. Put `write` in the batch that
-     * sets the schedules, or a later one. Sleepers for the times that they replace are called off by themselves.
+     * For bulk writers: a run for each of any number of schedules, unless it has one. Put `write` in the batch that
+     * sets the schedules, or a later one. Runs for the times that they replace are called off by themselves.
      */
     prepare(schedules: ReadonlyArray<Schedule>, actor: string): Effect.Effect<Omit<PreparedRun, "id">>
     /** Schedules due by `time` that are not held and that no run is seeing to. None while the site is closed. */
@@ -18,4 +18,4 @@ export class Sleepers extends Context.Service<
     /** The oldest schedule that was both set and due by `time` and is not held. */
     overdue(time: number): Effect.Effect<{ title: string; at: number } | undefined, StorageError>
   }
->()("pawl/site/Sleepers") {}
+>()("pawl/site/ScheduledRuns") {}
