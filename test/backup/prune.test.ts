@@ -98,7 +98,10 @@ describe("prune", () => {
     yield* backUpAnd("/sweep")
     expect((yield* run("/prune")).versions).toBe(3)
     yield* run("/rewind", { run: runId })
-    expect([yield* bodyOf(post.id), yield* page(file.url)]).toEqual([`${file.url} 2`, "Later"])
+    expect([yield* bodyOf(post.id), (yield* send("GET", `/media/${file.id}/file`)).text]).toEqual([
+      `${file.url} 2`,
+      "Later",
+    ])
   })
 
   siteTest("removes a spilled body once no kept backup names it", function* () {

@@ -80,5 +80,6 @@ test("a drawing is sandboxed, cannot be deleted while in use, and comes back fro
   await trash()
   expect((await get(url)).status).toBe(404)
   await dev.site(`/api/admin/media/${id}/recover`, {})
+  await dev.site(`/api/admin/media/${id}`, { shared: true }, "PATCH")
   expect((await get(url)).status).toBe(200)
 })

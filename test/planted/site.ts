@@ -37,9 +37,9 @@ export const siteBugs: ReadonlyArray<Bug> = [
   },
   {
     name: "A live page shows the draft's content",
-    file: "src/layers/sql/site/Projection.ts",
-    replace: "LEFT JOIN contents c ON c.id = state ->> '$.live.content'",
-    with: "LEFT JOIN contents c ON c.id = state ->> '$.draft.content'",
+    file: "src/layers/sql/site/Projectors.ts",
+    replace: 'inDocument("live.content")',
+    with: 'inDocument("draft.content")',
     caughtBy: "test/faults/site/simulation.test.ts",
     tests: "seed [1-9]$",
   },

@@ -4,7 +4,7 @@ import { Commits } from "../../src/services/site/Commits.ts"
 import { created } from "../../src/services/site/model/Entity.ts"
 import { join } from "../support/people.ts"
 import { act, publishPost } from "../support/publishing.ts"
-import { admin, createPost, origin, send, siteTest, visit } from "../support/site.ts"
+import { admin, createPost, finish, origin, send, siteTest, visit } from "../support/site.ts"
 
 const leadsTo = (path) =>
   Effect.map(visit(path, { redirect: "manual" }), ({ status, headers }) => headers.get("location") ?? status)
@@ -66,6 +66,16 @@ describe("an author", () => {
     expect((yield* ask("POST", id, "/publish")).status).toBe(403)
     expect((yield* ask("POST", id, "/schedule", { at: "2030-01-01T00:00Z" })).status).toBe(403)
     expect(yield* leadsTo("/offer")).toBe("https://shop.example/offer")
+  })
+
+  siteTest("cannot hide a redirect by a schedule that was set before it", function* () {
+    const { create, ask } = yield* anAuthor
+    const { id } = (yield* create({ path: "/offer" })).json
+    const run = (yield* ask("POST", id, "/schedule", { at: "2027-01-05T00:00Z" })).json
+    yield* redirect("/offer", "https://shop.example/offer")
+    expect((yield* finish(run)).error).toMatch(/address of a redirect/)
+    expect(yield* leadsTo("/offer")).toBe("https://shop.example/offer")
+    expect((yield* admin("GET", `/documents/${id}`)).held).toBe(true)
   })
 
   siteTest("cannot hide a redirect behind a tag's listing", function* () {

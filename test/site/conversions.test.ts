@@ -5,6 +5,7 @@ import { FieldType } from "../../src/lib/site/fields/FieldTypes.ts"
 import { convertValue, fitTo, targetsOf } from "../../src/services/site/model/Conversions.ts"
 import { carryOver } from "../../src/services/site/model/ConversionsOverTime.ts"
 import { checkValue } from "../../src/services/site/model/FieldValues.ts"
+import { markdownToText } from "../../src/services/site/model/Markup.ts"
 
 const field = (type, more = {}) => ({ id: type, name: "x", label: "X", type, required: false, ...more })
 const convert = (from, to, value, reading = {}) => Result.getOrThrow(convertValue(from, to, value, reading))
@@ -219,4 +220,10 @@ describe("a value from before a migration", () => {
       Result.fail('"many" is not a number with a decimal comma'),
     )
   })
+})
+
+it("keeps a footnote of one word, which is also how a link is defined", () => {
+  const html = convert("markdown", "html", "Jam[^1]\n\n[^1]: Damson")
+  assert.match(html, /<li[^>]*><p>Damson/)
+  assert.strictEqual(markdownToText("Jam[^1]\n\n[^1]: Damson"), "Jam[1] Damson")
 })

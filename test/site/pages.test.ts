@@ -245,9 +245,9 @@ describe("replies", () => {
       Effect.map(visit(path), (reply) => `${reply.status} ${reply.headers.get("cache-control")}`),
     )
     const sqlite = yield* Sqlite
-    sqlite.exec("UPDATE site_state SET closed = 'The site is being restored.'")
+    sqlite.exec("UPDATE site_state SET closed = 'restoring'")
     expect(new Set(yield* answers)).toEqual(new Set(["503 private, no-store"]))
-    expect(yield* page(url)).toContain("The site is being restored.")
+    expect(yield* page(url)).toContain("This site is being restored.")
     sqlite.exec("UPDATE site_state SET closed = NULL")
     yield* (yield* Seam).inject(({ target }) => (target === "database" ? "fail" : undefined))
     expect(new Set(yield* answers)).toEqual(new Set(["503 private, no-store"]))

@@ -5,7 +5,7 @@ import * as TestClock from "effect/testing/TestClock"
 import { Sqlite } from "../../src/layers/memory/Database.ts"
 import { Engine } from "../../src/layers/memory/Engine.ts"
 import { Seam } from "../../src/layers/memory/Seam.ts"
-import { act, found, page, publishPost, settled, storedPages } from "../support/publishing.ts"
+import { act, found, page, publishPost, settled, storedPages, subscribe } from "../support/publishing.ts"
 import { admin, createPost, send, siteTest, visit } from "../support/site.ts"
 
 const storedPaths = Effect.map(storedPages, Object.keys)
@@ -85,7 +85,8 @@ describe("publishing", () => {
 
   siteTest("a subscribed plugin is notified once for each event, through replays", function* () {
     const sqlite = yield* Sqlite
-    sqlite.exec("INSERT INTO subscriptions VALUES ('published', 'hooks'), ('unpublished', 'other')")
+    yield* subscribe("hooks", "published")
+    yield* subscribe("other", "unpublished")
     yield* (yield* Engine).replayEveryStep
     const { id } = yield* createPost("Sloe")
     const [up, down] = [yield* act(id, "publish"), yield* act(id, "unpublish")]

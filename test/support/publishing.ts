@@ -1,12 +1,16 @@
 import { gunzipSync } from "node:zlib"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
+import * as Schema from "effect/Schema"
 import * as TestClock from "effect/testing/TestClock"
 import { BackgroundWork } from "../../src/layers/memory/Background.ts"
 import { Sqlite } from "../../src/layers/memory/Database.ts"
 import { Engine } from "../../src/layers/memory/Engine.ts"
 import { KeeperWakes } from "../../src/layers/memory/Keeper.ts"
 import { keeperRound } from "../../src/programs/platform/keeperRound.ts"
+import { Commits } from "../../src/services/site/Commits.ts"
+import { created } from "../../src/services/site/model/Entity.ts"
+import { Manifest } from "../../src/services/site/packages/Manifest.ts"
 import { photo } from "./photos.ts"
 import { admin, adminToken, createPost, visit } from "./site.ts"
 
@@ -70,4 +74,11 @@ export const storedPages = Effect.map(Sqlite, (sqlite) =>
 export const whileTimePasses = Effect.fnUntraced(function* (requests) {
   const clock = yield* Effect.forkChild(Effect.forever(TestClock.adjust("20 millis")))
   return yield* Effect.ensuring(requests, Fiber.interrupt(clock))
+})
+
+/** The record of an enabled plugin that takes these events, without its files. */
+export const subscribe = Effect.fnUntraced(function* (id, ...events) {
+  const manifest = Schema.decodeSync(Manifest)({ format: 1, kind: "plugin", id, name: id, version: "1.0.0", events })
+  const state = { manifest, digest: "", archive: "", key: null, enabled: true }
+  yield* (yield* Commits).commit({ actor: "admin", action: "install", changes: [created("package", id, state)] })
 })

@@ -6,11 +6,13 @@ import { Outdated } from "../../services/site/Commits.ts"
 import { Contents } from "../../services/site/Contents.ts"
 import { Entities } from "../../services/site/Entities.ts"
 import { MediaLibrary } from "../../services/site/MediaLibrary.ts"
-import type { Entity } from "../../services/site/model/Entity.ts"
+import { type Entity, EntityType, entityTypes } from "../../services/site/model/Entity.ts"
 import { portableSettings } from "../../services/site/sources/Furnishings.ts"
 import { retryOnConflict } from "./commit.ts"
 
-const order = ["collection", "setting", "menu", "term", "redirect", "media", "document"] as const
+const order = EntityType.literals.filter(
+  (type) => entityTypes[type].portable || type === "media" || type === "document",
+)
 const entitiesPerPage = 2000
 const documentsPerPage = 200
 const contentBytesPerPage = 4_000_000

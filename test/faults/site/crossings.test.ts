@@ -2,14 +2,13 @@
 import { describe, expect } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as TestClock from "effect/testing/TestClock"
-import { Sqlite } from "../../../src/layers/memory/Database.ts"
 import { Seam } from "../../../src/layers/memory/Seam.ts"
 import { putOnce } from "../../../src/programs/site/backup/bucket.ts"
 import { Blobs, KeyBusy } from "../../../src/services/platform/Blobs.ts"
 import { hasEnded } from "../../../src/services/platform/Runs.ts"
 import { askToMigrate, askToRewind, everything, rewind, slicesOf } from "../../site/timeTravel/support.ts"
 import { contentOfSite, edit, holdBack, query, run } from "../../support/backup.ts"
-import { act } from "../../support/publishing.ts"
+import { act, subscribe } from "../../support/publishing.ts"
 import { admin, createPost, finish, send, siteTest, visit } from "../../support/site.ts"
 
 /** `finish` would wait for every run, and one of them is being held back. */
@@ -160,8 +159,7 @@ describe("a rewind", () => {
 
 describe("a publish", () => {
   siteTest("still tells plugins when a migration rewrites the document under it", function* () {
-    const sqlite = yield* Sqlite
-    sqlite.exec("INSERT INTO subscriptions VALUES ('published', 'hooks')")
+    yield* subscribe("hooks", "published")
     const { id } = yield* createPost("Sloe", { fields: { body: "*Gin*" } })
     const verify = yield* holdBack(({ detail }) => detail.includes("AS overtaken"))
     const publish = yield* admin("POST", `/documents/${id}/publish`)

@@ -230,7 +230,7 @@ describe("a rewind too large for one commit", () => {
       yield* failSecondSlice
       const failed = yield* finish(yield* askToRewind({ to }))
       yield* (yield* Seam).heal
-      assert.include(yield* closed, "being rewound")
+      assert.strictEqual(yield* closed, "partly-rewound")
       assert.include((yield* finish(yield* askToRewind({ to, collection: "pages" }))).error, "closed the site")
 
       const half = yield* head

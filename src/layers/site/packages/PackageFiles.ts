@@ -2,8 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Blobs } from "../../../services/platform/Blobs.ts"
-import { packagesFolder } from "../../../services/site/backup/Files.ts"
-import type { Package } from "../../../services/site/model/Package.ts"
+import { type Package, packagesFolder } from "../../../services/site/model/Package.ts"
 import { type Files, PackageFiles, packageLimits } from "../../../services/site/packages/PackageFiles.ts"
 
 // A site without packages never evaluates either.

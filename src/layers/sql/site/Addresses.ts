@@ -4,6 +4,7 @@ import { Addresses, type Claim } from "../../../services/site/Addresses.ts"
 import { addressOfPath, hrefOf } from "../../../services/site/public/Address.ts"
 import { Database } from "../Database.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
+import { inCollection, inRedirect } from "./StatePaths.ts"
 
 export const layer: Layer.Layer<Addresses, never, Database> = Layer.effect(
   Addresses,
@@ -16,10 +17,10 @@ export const layer: Layer.Layer<Addresses, never, Database> = Layer.effect(
             SELECT w.path, coalesce(
               (SELECT 'document' FROM documents WHERE path = w.path AND NOT trashed AND id <> ${id}),
               (SELECT 'document' FROM live_documents WHERE path = w.path AND id <> ${id}),
-              (SELECT 'redirect' FROM entities WHERE type = 'redirect' AND id = w.path AND state ->> 'document' IS NOT ${id}
+              (SELECT 'redirect' FROM entities WHERE type = 'redirect' AND id = w.path AND state ->> ${inRedirect("document")} IS NOT ${id}
                  AND NOT EXISTS (SELECT 1 FROM listings WHERE list = 'term:' || substr(w.path, 2))),
               (SELECT 'listing' FROM entities WHERE type = 'term' AND id IN (substr(w.path, 2), substr(w.list, 2))),
-              (SELECT 'listing' FROM entities WHERE type = 'collection' AND state ->> 'listingPath' IN (w.path, w.list)),
+              (SELECT 'listing' FROM entities WHERE type = 'collection' AND state ->> ${inCollection("listingPath")} IN (w.path, w.list)),
               (SELECT 'former' FROM documents WHERE former_path = w.path AND NOT trashed AND id <> ${id})) AS "by"
             FROM (SELECT value ->> 0 AS path, value ->> 1 AS list
                   FROM json_each(${JSON.stringify(paths.map((path) => [path, addressOfPath(path).list.path]))})) w

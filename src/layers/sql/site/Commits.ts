@@ -5,6 +5,7 @@ import { Background } from "../../../services/platform/Background.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
 import { Keeper } from "../../../services/platform/Keeper.ts"
 import { Commits } from "../../../services/site/Commits.ts"
+import { storedState } from "../../../services/site/model/Entity.ts"
 import { purgeDelayMs, purgeTask } from "../../../services/site/public/EdgeCache.ts"
 import { Database } from "../Database.ts"
 import { jsonRows } from "../JsonRows.ts"
@@ -25,7 +26,7 @@ export const layer: Layer.Layer<Commits, never, Database | Blobs | Background | 
         const { changes, contents = [], assumes = [] } = commit
         const newContents = yield* insertContents(sql, blobs, contents, thisCommit(sql))
         const expected = jsonRows([...changes, ...assumes].map(({ type, id, version }) => [type, id, version]))
-        const versions = jsonRows(changes.map(({ type, id, state }) => [type, id, state]))
+        const versions = jsonRows(changes.map((change) => [change.type, change.id, storedState(change)]))
         const results = yield* db
           .guardedWrite([
             ...expected.map((json) =>
@@ -43,8 +44,7 @@ export const layer: Layer.Layer<Commits, never, Database | Blobs | Background | 
                             SELECT value ->> 0, value ->> 1, ${thisCommit(sql)}, value ->> 2 FROM json_each(${json})`,
             ),
             ...project(db, versionsOfThisCommit(sql), {
-              documents: changes.some(({ type }) => type === "document"),
-              others: changes.some(({ type }) => type !== "document"),
+              types: changes.map(({ type }) => type),
               tombstones: changes.some(({ state }) => state === null),
             }),
             sql`SELECT no, EXISTS (SELECT 1 FROM stamps WHERE commit_no = no) AS stamped FROM commits ORDER BY no DESC LIMIT 1`,

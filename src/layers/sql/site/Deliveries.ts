@@ -5,6 +5,7 @@ import type { Fragment, Statement } from "effect/sql/Statement"
 import type { Backlog } from "../../../services/site/api/PackagesApi.ts"
 import { Deliveries, type Delivery } from "../../../services/site/packages/Deliveries.ts"
 import { Database } from "../Database.ts"
+import { inPackage } from "./StatePaths.ts"
 
 /** Gives a row for each plugin that has the event to take, also when it is repeated. */
 export const queueEvent = (
@@ -13,8 +14,9 @@ export const queueEvent = (
   condition: Fragment = sql`true`,
 ): Statement<unknown> => sql`
   INSERT INTO notifications (event_id, plugin, event, payload, at, due_at)
-  SELECT ${id}, plugin, event, ${JSON.stringify(data)}, ${at}, ${at} FROM subscriptions
-  WHERE event = ${type} AND ${condition}
+  SELECT ${id}, p.id, ${type}, ${JSON.stringify(data)}, ${at}, ${at} FROM entities p
+  WHERE p.type = 'package' AND p.state ->> ${inPackage("enabled")}
+    AND ${type} IN (SELECT value FROM json_each(p.state, ${inPackage("manifest.events")})) AND ${condition}
   ON CONFLICT DO UPDATE SET at = at RETURNING plugin`
 
 export const layer: Layer.Layer<Deliveries, never, Database> = Layer.effect(

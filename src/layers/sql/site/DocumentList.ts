@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"
 import type { DocumentFilter, Documents } from "../../../services/site/Documents.ts"
+import { readState } from "../../../services/site/model/Entity.ts"
 import type { Database } from "../Database.ts"
 import { holdsWords, wordsOf } from "../Words.ts"
 
@@ -63,7 +64,7 @@ export const listDocuments = (db: Database["Service"]): Documents["Service"]["li
       id,
       version,
       title,
-      state: JSON.parse(state),
+      state: readState("document", state),
       updatedAt: at,
       updatedBy: actor,
       cursor: `${version}.${n}`,

@@ -8,6 +8,7 @@ import { contentOf, type ContentRow } from "./ContentRows.ts"
 import { listDocuments } from "./DocumentList.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
 import { isShared } from "./public/PreviewLinks.ts"
+import { inCollection, inDocument, inRedirect } from "./StatePaths.ts"
 
 interface OpenRow extends ContentRow {
   readonly version: number
@@ -28,8 +29,8 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
     const holders = (paths: Fragment): Fragment => sql`
       SELECT path, 'document' AS type, id FROM documents WHERE path IN (${paths}) AND NOT trashed
       UNION SELECT path, 'document', id FROM live_documents WHERE path IN (${paths})
-      UNION SELECT state ->> 'listingPath', type, id FROM entities
-        WHERE type = 'collection' AND state ->> 'listingPath' IN (${paths})`
+      UNION SELECT state ->> ${inCollection("listingPath")}, type, id FROM entities
+        WHERE type = 'collection' AND state ->> ${inCollection("listingPath")} IN (${paths})`
 
     const users = (target: string): Fragment => sql`
       SELECT DISTINCT d.id, d.title, d.status FROM content_uses u
@@ -41,10 +42,10 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
       const row = yield* first(sql<OpenRow>`
         SELECT c.*, e.version, e.state, m.at, m.actor,
           (SELECT json_object('id', k.id, 'version', k.version, 'state', k.state) FROM entities k
-           WHERE k.type = 'collection' AND k.id = e.state ->> 'collection') AS collection,
+           WHERE k.type = 'collection' AND k.id = e.state ->> ${inDocument("collection")}) AS collection,
           (SELECT json_group_array(json_object('id', t.id, 'version', t.version, 'state', t.state))
-           FROM json_each(e.state, '$.draft.terms') j CROSS JOIN entities t ON t.type = 'term' AND t.id = j.value) AS terms
-        FROM entities e JOIN commits m ON m.no = e.version JOIN contents c ON c.id = e.state ->> '$.draft.content'
+           FROM json_each(e.state, ${inDocument("draft.terms")}) j CROSS JOIN entities t ON t.type = 'term' AND t.id = j.value) AS terms
+        FROM entities e JOIN commits m ON m.no = e.version JOIN contents c ON c.id = e.state ->> ${inDocument("draft.content")}
         WHERE e.type = 'document' AND e.id = ${id}`)
       if (row === undefined || row.collection === null) return undefined
       return {
@@ -72,11 +73,11 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
         // A redirect that has ever led elsewhere is not the document's alone, and stays.
         const redirects = sql`
           SELECT id FROM entity_versions WHERE type = 'redirect' AND state IS NOT NULL AND NOT EXISTS (
-            SELECT 1 FROM menu_links WHERE path = id) GROUP BY id HAVING min(state ->> 'document' IS ${id})`
+            SELECT 1 FROM menu_links WHERE path = id) GROUP BY id HAVING min(state ->> ${inRedirect("document")} IS ${id})`
         const versions = sql`entity_versions WHERE type = 'document' AND id = ${id} AND state IS NOT NULL`
         return [
           guard("unlocked", sql`SELECT run_id FROM locks`),
-          sql`DELETE FROM stored_pages WHERE path IN (SELECT state ->> '$.live.path' FROM ${versions})`,
+          sql`DELETE FROM stored_pages WHERE path IN (SELECT state ->> ${inDocument("live.path")} FROM ${versions})`,
           sql`DELETE FROM entities WHERE type = 'redirect' AND id IN (${redirects})`,
           sql`DELETE FROM entity_versions WHERE type = 'redirect' AND id IN (${redirects})`,
           sql`DELETE FROM ${versions}`,

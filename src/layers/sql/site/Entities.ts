@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Entities } from "../../../services/site/Entities.ts"
-import type { Entity, EntityType } from "../../../services/site/model/Entity.ts"
+import { type Entity, type EntityType, readState } from "../../../services/site/model/Entity.ts"
 import { Database } from "../Database.ts"
 
 export interface EntityRow {
@@ -19,12 +19,11 @@ interface VersionRow {
   readonly state: string | null
 }
 
-/** States are checked on their way in, so they are not decoded again on every read. */
 export const entityOf = <T extends EntityType>(type: T, { id, version, state }: EntityRow): Entity<T> => ({
   type,
   id,
   version,
-  state: JSON.parse(state),
+  state: readState(type, state),
 })
 
 export const layer: Layer.Layer<Entities, never, Database> = Layer.effect(
@@ -60,7 +59,7 @@ export const layer: Layer.Layer<Entities, never, Database> = Layer.effect(
               actor,
               action,
               ...(run_id !== null && { runId: run_id }),
-              state: state === null ? null : JSON.parse(state),
+              state: state === null ? null : readState(type, state),
             })),
           ),
         ),

@@ -4,6 +4,7 @@ import { type Exposure, MediaLibrary } from "../../../services/site/MediaLibrary
 import { Database } from "../Database.ts"
 import { holdsWords } from "../Words.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
+import { inMedia } from "./StatePaths.ts"
 
 interface ExposureRow extends EntityRow {
   readonly shown_by: string | null
@@ -41,9 +42,11 @@ export const layer: Layer.Layer<MediaLibrary, never, Database> = Layer.effect(
         all(sql<EntityRow>`
           SELECT id, version, state FROM entities WHERE ${sql.and([
             sql`type = 'media' AND id < ${after}`,
-            trashed ? sql`state ->> 'deletedAt' IS NOT NULL` : sql`state ->> 'deletedAt' IS NULL`,
-            sql`instr(state ->> 'contentType', ${type}) = 1`,
-            ...holdsWords(sql, sql`(state ->> 'name') || ' ' || (state ->> 'alt')`, search),
+            trashed
+              ? sql`state ->> ${inMedia("deletedAt")} IS NOT NULL`
+              : sql`state ->> ${inMedia("deletedAt")} IS NULL`,
+            sql`instr(state ->> ${inMedia("contentType")}, ${type}) = 1`,
+            ...holdsWords(sql, sql`(state ->> ${inMedia("name")}) || ' ' || (state ->> ${inMedia("alt")})`, search),
           ])} ORDER BY id DESC LIMIT ${limit}`).pipe(Effect.map((rows) => rows.map((row) => entityOf("media", row)))),
     }),
   ),

@@ -5,9 +5,13 @@
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment, Statement } from "effect/sql/Statement"
 import type { GuardFailed } from "../../../services/platform/Batch.ts"
-import { Unavailable } from "../../../services/platform/Refusals.ts"
+import type { Unavailable } from "../../../services/platform/Refusals.ts"
+import { type Closure, siteClosed } from "../../../services/site/Closure.ts"
 import { type Authorship, Outdated, PathTaken } from "../../../services/site/Commits.ts"
+import { EntityType, entityTypes } from "../../../services/site/model/Entity.ts"
 import type { Database } from "../Database.ts"
+import { projectCollections, projectDocuments, projectMenus } from "./Projectors.ts"
+import { typesWhere } from "./StatePaths.ts"
 
 type Db = Database["Service"]
 type Statements = ReadonlyArray<Statement<unknown>>
@@ -30,7 +34,7 @@ export const commitRefusal = (failed: GuardFailed): Outdated | PathTaken | Unava
     case "path":
       return new PathTaken({ path: failed.detail })
     case "open":
-      return new Unavailable({ message: failed.detail })
+      return siteClosed(failed.detail as Closure)
     default:
       return failed
   }
@@ -39,73 +43,50 @@ export const commitRefusal = (failed: GuardFailed): Outdated | PathTaken | Unava
 export const versionsOfThisCommit = (sql: SqlClient): Fragment =>
   sql`SELECT * FROM entity_versions INDEXED BY entity_versions_by_commit WHERE commit_no = ${thisCommit(sql)}`
 
-/** Which groups of statements a set of versions needs. Leaving one out only saves time. */
-export interface Touches {
-  readonly documents: boolean
-  readonly others: boolean
-  readonly tombstones: boolean
+/** Keeps the tables that are derived from one type of entity. `versions` may hold those of other types too. */
+export type Projector = (db: Db, versions: Fragment) => { readonly before?: Statements; readonly after?: Statements }
+
+const projectors: Partial<Record<EntityType, Projector>> = {
+  collection: projectCollections,
+  document: projectDocuments,
+  menu: projectMenus,
 }
 
-const projectDocuments = ({ sql, guard }: Db, versions: Fragment): Statements => {
-  const documents = sql`(SELECT * FROM (${versions}) WHERE +type = 'document')`
-  const arriving = sql`(SELECT * FROM ${documents} v WHERE state ->> 'live' IS NOT NULL
-                        AND NOT EXISTS (SELECT 1 FROM live_documents WHERE id = v.id))`
-  return [
-    // Without its own `n`, an update would use one up, and leave the sitemap files half empty.
-    sql`INSERT INTO documents (n, id, version, collection, trashed, status, owner, path, title, content_id, scheduled_at,
-          former_path)
-        SELECT (SELECT n FROM documents WHERE id = v.id), v.id, v.commit_no, state ->> 'collection', state ->> 'trashed',
-          iif(state ->> 'trashed', 'trashed',
-            iif(state ->> 'live' IS NOT NULL, 'published', iif(state ->> 'schedule' IS NULL, 'draft', 'scheduled'))),
-          state ->> 'owner', state ->> '$.draft.path',
-          (SELECT title FROM contents WHERE id = state ->> '$.draft.content'),
-          state ->> '$.draft.content', state ->> '$.schedule.at', nullif(state ->> 'publishedPath', state ->> '$.draft.path')
-        FROM ${documents} v WHERE state IS NOT NULL
-        ON CONFLICT (id) DO UPDATE SET version = excluded.version, collection = excluded.collection,
-          trashed = excluded.trashed, status = excluded.status, owner = excluded.owner, path = excluded.path,
-          title = excluded.title, content_id = excluded.content_id, scheduled_at = excluded.scheduled_at,
-          former_path = excluded.former_path`,
-    // A save of the draft leaves the live row alone, and with it every stored page.
-    sql`DELETE FROM live_documents WHERE n IN (
-          SELECT l.n FROM ${documents} v CROSS JOIN live_documents l ON l.id = v.id
-          WHERE l.edition IS NOT v.state ->> 'live')`,
-    guard(
-      "path",
-      sql`SELECT state ->> '$.live.path' AS wanted FROM ${arriving} GROUP BY wanted
-          HAVING count(*) > 1 OR EXISTS (SELECT 1 FROM live_documents WHERE path = wanted)`,
-    ),
-    sql`INSERT INTO live_documents (n, id, path, collection, date, content_id, title, excerpt, edition)
-        SELECT d.n, v.id, state ->> '$.live.path', d.collection, state ->> '$.live.date', c.id, c.title, c.excerpt,
-          state ->> 'live'
-        FROM ${arriving} v CROSS JOIN documents d ON d.id = v.id
-        LEFT JOIN contents c ON c.id = state ->> '$.live.content'`,
-  ]
-}
+const stampedByName = typesWhere(({ stales }) => stales === "pages that name it")
+const stampedByProjector = typesWhere(({ stales }) => stales === "projection")
 
-/** Brings the derived tables up to `versions`, a query for rows of `entity_versions` that are their entities' latest. */
-export const project = (db: Db, versions: Fragment, touches: Touches): Statements => {
+/**
+ * Brings the derived tables up to `versions`, a query for rows of `entity_versions` that are their entities' latest.
+ * Saying which types they have, and that none is a tombstone, only saves statements.
+ */
+export const project = (
+  db: Db,
+  versions: Fragment,
+  {
+    types = EntityType.literals,
+    tombstones = true,
+  }: { readonly types?: ReadonlyArray<EntityType>; readonly tombstones?: boolean } = {},
+): Statements => {
   const { sql } = db
-  const stampOthers = sql`
-    INSERT INTO stamps
-    SELECT iif(type IN ('term', 'media', 'redirect'), type || ':' || id, 'shell'), ${thisCommit(sql)}
-    FROM (${versions}) WHERE +type <> 'document'
-    ON CONFLICT DO UPDATE SET commit_no = excluded.commit_no`
-  const hasMenu = sql`EXISTS (SELECT 1 FROM (${versions}) WHERE +type = 'menu')`
-  const listMenuLinks = [
-    sql`DELETE FROM menu_links WHERE ${hasMenu}`,
-    sql`INSERT INTO new_menu_links SELECT value ->> 'url' FROM entities, json_each(state, '$.items')
-        WHERE entities.type = 'menu' AND ${hasMenu}`,
-  ]
+  const own = EntityType.literals.flatMap((type) =>
+    types.includes(type) ? (projectors[type]?.(db, versions) ?? []) : [],
+  )
   const removals = [
     sql`DELETE FROM entities WHERE (type, id) IN (SELECT type, id FROM (${versions}) WHERE state IS NULL)`,
     sql`DELETE FROM documents WHERE id IN (SELECT id FROM (${versions}) WHERE state IS NULL AND +type = 'document')`,
   ]
+  const stamp = sql`
+    INSERT INTO stamps SELECT iif(type IN ${sql.literal(stampedByName)}, type || ':' || id, 'shell'), ${thisCommit(sql)}
+    FROM (${versions}) WHERE +type NOT IN ${sql.literal(stampedByProjector)}
+    ON CONFLICT DO UPDATE SET commit_no = excluded.commit_no`
   return [
+    ...own.flatMap(({ before = [] }) => before),
     sql`INSERT INTO entities SELECT type, id, commit_no, state FROM (${versions}) WHERE state IS NOT NULL
         ON CONFLICT DO UPDATE SET version = excluded.version, state = excluded.state`,
-    ...(touches.tombstones ? removals : []),
-    ...(touches.documents ? projectDocuments(db, versions) : []),
-    ...(touches.others ? [stampOthers, ...listMenuLinks] : []),
+    ...(tombstones ? removals : []),
+    ...own.flatMap(({ after = [] }) => after),
+    ...(types.some((type) => entityTypes[type].stales !== "projection") ? [stamp] : []),
+    // A document, a redirect, a term or a collection can each decide where a menu's link leads.
     sql`UPDATE menu_links SET withdrawn = NOT withdrawn
         WHERE withdrawn <> (SELECT t.withdrawn FROM menu_link_targets t WHERE t.url = menu_links.url)`,
   ]

@@ -4,6 +4,7 @@ import type { Fragment } from "effect/sql/Statement"
 import { type TakenTermId, Terms } from "../../../services/site/Terms.ts"
 import { Database } from "../Database.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
+import { inTerm } from "./StatePaths.ts"
 
 interface TakenRow extends Omit<EntityRow, "state"> {
   readonly state: string | null
@@ -33,7 +34,7 @@ export const layer: Layer.Layer<Terms, never, Database> = Layer.effect(
           ? Effect.succeed(new Map())
           : all(sql<TakenRow>`
               SELECT wanted.value AS id, t.version, t.state,
-                (SELECT json_group_array(DISTINCT state ->> 'name') FROM entity_versions
+                (SELECT json_group_array(DISTINCT state ->> ${inTerm("name")}) FROM entity_versions
                  WHERE type = 'term' AND id = t.id AND commit_no > coalesce(${lastDeleted}, 0)) AS names
               FROM json_each(${JSON.stringify(ids)}) wanted LEFT JOIN entities t ON t.type = 'term' AND t.id = wanted.value
               WHERE t.id IS NOT NULL

@@ -1,36 +1,41 @@
 /** What a draft points at: media and other documents. */
 import * as Effect from "effect/Effect"
+import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
 import { BadRequest } from "../../../services/platform/Refusals.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import type { Collection } from "../../../services/site/model/Collection.ts"
 import type { Values } from "../../../services/site/model/Content.ts"
-import type { Entity, EntityRef } from "../../../services/site/model/Entity.ts"
+import { type Entity, type EntityRef, entityTypes } from "../../../services/site/model/Entity.ts"
 import { fieldError } from "../../../services/site/model/FieldValues.ts"
 
-/** Checks the media and reference values that the edit changed. The commit must assume what this gives. */
+/** Those of the ids that name an entity outside the trash. */
+export const presentTargets = Effect.fnUntraced(function* (type: "document" | "media", ids: ReadonlyArray<string>) {
+  const found = yield* (yield* Entities).getMany(type, ids)
+  return new Map(
+    found.entries().filter(([, { state }]) => ("trashed" in state ? !state.trashed : state.deletedAt === null)),
+  )
+})
+
+/** Checks the ids that the edit put in fields. The commit must assume what this gives. */
 export const checkTargets = Effect.fnUntraced(function* (collection: Collection, before: Values, after: Values) {
-  const entities = yield* Entities
   const assumes: Array<EntityRef> = []
   for (const field of collection.fields) {
-    const id = after[field.id]
-    if (typeof id !== "string" || id === before[field.id]) continue
-    if (field.type === "media") {
-      const media = yield* entities.get("media", id)
-      if (media?.state.deletedAt !== null)
-        return yield* fieldError(field.name, `There is no media file ${id.slice(0, 200)}`)
-      assumes.push(media)
-    } else if (field.type === "reference") {
-      const target = yield* entities.get("document", id)
-      if (target?.state.trashed !== false)
-        return yield* fieldError(field.name, `There is no document ${id.slice(0, 200)}`)
-      if (field.collection !== undefined && target.state.collection !== field.collection) {
-        return yield* fieldError(
-          field.name,
-          `Expected a document in ${field.collection}, not in ${target.state.collection}`,
-        )
-      }
-      assumes.push(target)
+    const [id, type] = [after[field.id], fieldTypes[field.type].target]
+    if (type === undefined || typeof id !== "string" || id === before[field.id]) continue
+    const target = (yield* presentTargets(type, [id])).get(id)
+    if (target === undefined)
+      return yield* fieldError(field.name, `There is no ${entityTypes[type].noun} ${id.slice(0, 200)}`)
+    if (
+      field.collection !== undefined &&
+      "collection" in target.state &&
+      target.state.collection !== field.collection
+    ) {
+      return yield* fieldError(
+        field.name,
+        `Expected a document in ${field.collection}, not in ${target.state.collection}`,
+      )
     }
+    assumes.push(target)
   }
   return assumes
 })

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
 import type { Converted } from "../../../lib/site/fields/Definition.ts"
-import { Entities } from "../../../services/site/Entities.ts"
+import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
 import {
   examplesListed,
   type Findings,
@@ -16,6 +16,7 @@ import type { Content } from "../../../services/site/model/Content.ts"
 import { convertValue, fitTo, quoteValue } from "../../../services/site/model/Conversions.ts"
 import type { Document } from "../../../services/site/model/Document.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
+import { presentTargets } from "../documents/links.ts"
 import { migratedField, type Plan } from "./plan.ts"
 import { unseenFailures } from "./unseen.ts"
 import type { Visited } from "./walk.ts"
@@ -50,16 +51,6 @@ const asChoice = (choices: Set<string>, converted: Converted): Converted =>
     return converted
   })
 
-/** Those of the values that are the id of a media file or document outside the trash. */
-const presentTargets = Effect.fnUntraced(function* (type: "media" | "reference", ids: ReadonlyArray<string>) {
-  const entities = yield* Entities
-  const present =
-    type === "media"
-      ? [...(yield* entities.getMany("media", ids)).values()].filter(({ state }) => state.deletedAt === null)
-      : [...(yield* entities.getMany("document", ids)).values()].filter(({ state }) => !state.trashed)
-  return new Set<unknown>(present.map(({ id }) => id))
-})
-
 interface Attempt {
   readonly document: Document
   readonly version: number
@@ -86,13 +77,14 @@ const attemptAll = Effect.fnUntraced(function* (
       return [{ document: state, version, content, value, converted: withinSize(content, plan, fitted) }]
     }),
   )
-  if (target.type !== "media" && target.type !== "reference") return attempts
+  const named = fieldTypes[target.type].target
+  if (named === undefined) return attempts
 
   const ids = attempts.map(({ converted }) => Result.getOrUndefined(converted)).filter((id) => typeof id === "string")
-  const present = yield* presentTargets(target.type, ids)
+  const present = yield* presentTargets(named, ids)
   return attempts.map((attempt): Attempt => {
     const id = Result.getOrUndefined(attempt.converted)
-    if (typeof id !== "string" || present.has(id)) return attempt
+    if (typeof id !== "string" || present.has(id as string)) return attempt
     return { ...attempt, target: id, converted: Result.fail("names nothing that the site has") }
   })
 })

@@ -64,8 +64,14 @@ export const requestSchedule = Effect.fn("requestSchedule")(function* (documentI
   yield* requireDraftSeen(open.document, seen)
   yield* requireComplete(open)
   yield* requireMayGoLive(yield* CurrentActor, open, at)
-  const { id: by, token } = yield* CurrentActor
-  const schedule = { at, held: false, by, ...(token !== undefined && { token }) }
+  const { id: by, token, permissions } = yield* CurrentActor
+  const schedule = {
+    at,
+    held: false,
+    by,
+    ...(token !== undefined && { token }),
+    ...(!permissions.includes("organize") && { mayOrganize: false as const }),
+  }
   const changes = [changed(open.document, { ...open.document.state, schedule })]
   return yield* commitWithRun({ action: "schedule", changes }, ScheduledPublish, { documentId, at })
 }, retryOnConflict)

@@ -14,7 +14,7 @@ import { ScheduledRuns } from "../../../services/site/publish/ScheduledRuns.ts"
 import { type Schedule, ScheduledPublish } from "../../../services/site/publish/Workflows.ts"
 import { sleepUntil } from "../../platform/sleepUntil.ts"
 import { implementWorkflow } from "../../platform/workflow.ts"
-import { goingLive, requireComplete } from "../documents/goLive.ts"
+import { goingLive, requireComplete, requireMayGoLive } from "../documents/goLive.ts"
 import { holding } from "./holdSchedules.ts"
 import { publishSteps } from "./publishDocument.ts"
 
@@ -45,10 +45,12 @@ const goLiveIfStillScheduled = Effect.fnUntraced(function* ({ documentId, at }: 
   }
 
   const publish = Effect.gen(function* () {
+    const now = yield* Clock.currentTimeMillis
     yield* requireComplete(open)
-    yield* commit({ action: "publish", runId: run.id }, open, yield* goingLive(open, yield* Clock.currentTimeMillis))
+    if (schedule.mayOrganize === false) yield* requireMayGoLive({ permissions: [] }, open, now)
+    yield* commit({ action: "publish", runId: run.id }, open, yield* goingLive(open, now))
   })
-  yield* Effect.catchTag(publish, ["BadRequest", "PathTaken"], ({ message }) => hold(open, message))
+  yield* Effect.catchTag(publish, ["BadRequest", "Forbidden", "PathTaken"], ({ message }) => hold(open, message))
   return open.document.state.live?.path ?? null
 })
 

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Batch } from "../../../services/platform/Batch.ts"
 import { step } from "../../../services/platform/Steps.ts"
+import { type Closure, siteClosed } from "../../../services/site/Closure.ts"
 import { Review, type RewindParams, RewindStopped, SliceSize } from "../../../services/site/rewind/RestoreVersion.ts"
 import { Key, Staging } from "../../../services/site/rewind/Staging.ts"
 import { Timeline } from "../../../services/site/rewind/Timeline.ts"
@@ -59,7 +60,7 @@ const closeSite = Effect.fnUntraced(
   },
   Effect.mapError((error) =>
     error._tag === "GuardFailed" && error.guard === "open"
-      ? new RewindStopped({ message: `Other work has closed the site: ${error.detail}` })
+      ? new RewindStopped({ message: `Other work has closed the site: ${siteClosed(error.detail as Closure).message}` })
       : error,
   ),
 )

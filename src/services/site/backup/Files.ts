@@ -1,23 +1,24 @@
 /** Which blobs are part of the site's content. Backups carry these, and a restore writes no others. */
 import { dayMs } from "../../platform/Durations.ts"
+import { EntityType, entityTypes } from "../model/Entity.ts"
 
 /** The blob `<folder><name>`, and any under `<folder><name>/`, is named while the log holds something of that name. */
 export interface FileRule {
   readonly folder: string
   /** A spilled content, or a version of an entity of this type. */
-  readonly namedBy: "content" | "media" | "package"
-  /** A JSON path to the name in a version's state. Without it, the name is the id. */
+  readonly namedBy: "content" | EntityType
+  /** The keys that lead to the name in a version's state. Without them, the name is the id. */
   readonly nameAt?: string
   /** Each name is exactly one blob. So a backup can tell when it is missing, and prune removes it when unnamed. */
   readonly single: boolean
 }
 
-export const packagesFolder = "packages/"
-
 export const fileRules: ReadonlyArray<FileRule> = [
   { folder: "contents/", namedBy: "content", single: true },
-  { folder: "media/", namedBy: "media", single: true },
-  { folder: packagesFolder, namedBy: "package", nameAt: "$.archive", single: true },
+  ...EntityType.literals.flatMap((type) => {
+    const { file } = entityTypes[type]
+    return file ? { ...file, namedBy: type, single: true } : []
+  }),
 ]
 
 /** Narrower copies of photos. They can be made again, so no backup holds them, and prune removes them with the photo. */

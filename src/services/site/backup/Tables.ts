@@ -57,7 +57,6 @@ export const derivedTables: ReadonlyArray<Pick<ArchivedTable, "name" | "key">> =
   { name: "search_queue", key: ["n"] },
   { name: "search_index", key: ["rowid"] },
   { name: "stored_pages", key: ["position"] },
-  { name: "subscriptions", key: ["event", "plugin"] },
 ]
 
 /** These belong to one deployment. A backup leaves them out, and a restore leaves them alone. */

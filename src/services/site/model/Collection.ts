@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema"
 import { FieldType } from "../../../lib/site/fields/FieldTypes.ts"
+import type { EntityDefinition } from "./EntityDefinition.ts"
 
 /** What a person said about values that could be read in more than one way. */
 export const Reading = Schema.Struct({
@@ -46,3 +47,13 @@ export type Collection = typeof Collection.Type
 
 export const titleField = ({ fields }: Collection): Field | undefined =>
   fields.find((field) => field.name === "title") ?? fields.find((field) => field.type === "text")
+
+export const collectionEntity: EntityDefinition<Collection> = {
+  schema: Collection,
+  noun: "collection",
+  stales: "every page",
+  label: "label",
+  addresses: ["listingPath"],
+  references: [{ to: "collection", at: "fields", key: "collection", whenMissing: "no-collection" }],
+  portable: true,
+}

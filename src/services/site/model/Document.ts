@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import type { EntityDefinition } from "./EntityDefinition.ts"
 
 /** Everything that a page shows of one document. A document has a draft edition, and may have a live one. */
 export const Edition = Schema.Struct({
@@ -34,6 +35,8 @@ export const Document = Schema.Struct({
       /** The ids of the person who set it, and of the API token that they used. */
       by: Schema.optionalKey(Schema.String),
       token: Schema.optionalKey(Schema.String),
+      /** They lacked `organize`, so it may not hide a redirect that is made before its time. */
+      mayOrganize: Schema.optionalKey(Schema.Literal(false)),
     }),
   ),
   /** Where it was last live, so that a move leaves a redirect even across an unpublish. */
@@ -45,6 +48,22 @@ export const Document = Schema.Struct({
   importHold: Schema.optionalKey(Schema.String),
 })
 export type Document = typeof Document.Type
+
+export const documentEntity: EntityDefinition<Document> = {
+  schema: Document,
+  noun: "document",
+  stales: "projection",
+  addresses: ["draft.path", "live.path"],
+  trash: "trashed",
+  // What its field values refer to is in its contents' `uses`.
+  references: [
+    { to: "collection", at: "collection", whenMissing: "no-collection" },
+    { to: "term", at: "draft.terms" },
+    { to: "term", at: "live.terms" },
+    { to: "document", at: "draft.parent" },
+    { to: "document", at: "live.parent" },
+  ],
+}
 
 export const Status = Schema.Literals(["draft", "scheduled", "published", "trashed"])
 export type Status = typeof Status.Type

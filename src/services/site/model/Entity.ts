@@ -1,28 +1,41 @@
 /** Everything that has a history. A version is the whole state of one entity, numbered by the commit that wrote it. */
 import * as Schema from "effect/Schema"
-import { Collection } from "./Collection.ts"
-import { Document } from "./Document.ts"
-import { Media } from "./Media.ts"
-import { Menu, Redirect } from "./Navigation.ts"
-import { Package } from "./Package.ts"
-import { Setting } from "./Settings.ts"
-import { Term } from "./Term.ts"
+import { fromStored, toStored } from "../../../lib/site/StoredFormat.ts"
+import { collectionEntity } from "./Collection.ts"
+import { documentEntity } from "./Document.ts"
+import type { EntityDefinition } from "./EntityDefinition.ts"
+import { mediaEntity } from "./Media.ts"
+import { menuEntity, redirectEntity } from "./Navigation.ts"
+import { packageEntity } from "./Package.ts"
+import { settingEntity } from "./Settings.ts"
+import { termEntity } from "./Term.ts"
 
-export const states = {
-  collection: Collection,
-  document: Document,
-  media: Media,
-  menu: Menu,
-  package: Package,
-  redirect: Redirect,
-  setting: Setting,
-  term: Term,
+/** In the order of an export, where a type comes after those that it refers to. */
+export const entityTypes = {
+  collection: collectionEntity,
+  package: packageEntity,
+  setting: settingEntity,
+  menu: menuEntity,
+  term: termEntity,
+  redirect: redirectEntity,
+  media: mediaEntity,
+  document: documentEntity,
 }
 
-export type EntityType = keyof typeof states
-export const EntityType = Schema.Literals(Object.keys(states) as Array<EntityType>)
+export type EntityType = keyof typeof entityTypes
+export const EntityType = Schema.Literals(Object.keys(entityTypes) as Array<EntityType>)
 
-export type State<T extends EntityType> = (typeof states)[T]["Type"]
+export type State<T extends EntityType> = (typeof entityTypes)[T]["schema"]["Type"]
+
+export type AnyDefinition = (typeof entityTypes)[EntityType]
+
+export const definitionOf = <T extends EntityType>(type: T) => entityTypes[type] as EntityDefinition<State<T>>
+
+export const readState = <T extends EntityType>(type: T, json: string): State<T> =>
+  fromStored(definitionOf(type), type, json)
+
+export const storedState = <T extends EntityType>({ type, state }: Pick<Change<T>, "type" | "state">): object | null =>
+  state && toStored(definitionOf(type), state)
 
 /** Names one version of an entity. Version 0 says that the entity does not exist. */
 export interface EntityRef<T extends EntityType = EntityType> {

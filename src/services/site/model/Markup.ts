@@ -1,4 +1,5 @@
 /** Markdown and HTML as pure conversions. What comes out is not safe for a page until it has been sanitised. */
+import { footnote } from "@mdit/plugin-footnote"
 import * as Result from "effect/Result"
 import { Parser } from "htmlparser2"
 import MarkdownIt from "markdown-it"
@@ -6,7 +7,11 @@ import { parseBody, toMarkdown } from "../sources/HtmlToMarkdown.ts"
 import { htmlWithinLimits, limited } from "./MarkupLimits.ts"
 
 /** Fails with what the source has too much of. */
-export const markdownToHtml: (source: string) => Result.Result<string, string> = limited(new MarkdownIt({ html: true }))
+export const markdownToHtml: (source: string) => Result.Result<string, string> = limited(
+  new MarkdownIt({ html: true }).use(footnote),
+)
+
+const footnoteBacklink = "\u21A9\uFE0E"
 
 const unseen = new Set(["script", "style", "template"])
 const inline = new Set("a abbr b code del em i ins kbd mark s small span strong sub sup u".split(" "))
@@ -28,7 +33,7 @@ const wordsOf = (html: string): string => {
       if (!inline.has(name)) text += " "
     },
     ontext: (words) => {
-      if (hidden === 0) text += words
+      if (hidden === 0 && words !== footnoteBacklink) text += words
     },
   })
   parser.end(html)

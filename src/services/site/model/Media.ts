@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import type { EntityDefinition } from "./EntityDefinition.ts"
 import { limits } from "./Limits.ts"
 
 /** The bytes are at `media/<id>` in R2, and never change. */
@@ -19,6 +20,15 @@ export const Media = Schema.Struct({
   origin: Schema.optionalKey(Schema.String),
 })
 export type Media = typeof Media.Type
+
+export const mediaEntity: EntityDefinition<Media> = {
+  schema: Media,
+  noun: "media file",
+  stales: "pages that name it",
+  label: "name",
+  trash: "deletedAt",
+  file: { folder: "media/" },
+}
 
 export const mediaKey = (id: string): string => `media/${id}`
 

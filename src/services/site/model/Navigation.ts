@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import type { EntityDefinition } from "./EntityDefinition.ts"
 import { limits } from "./Limits.ts"
 import { isSafeLink, normalizePath } from "./Paths.ts"
 
@@ -17,6 +18,8 @@ export const MenuItem = Schema.Struct({
 /** Themes show the menus `main` and `footer`. */
 export const Menu = Schema.Struct({ items: Schema.Array(MenuItem).check(Schema.isMaxLength(500)) })
 export type Menu = typeof Menu.Type
+
+export const menuEntity: EntityDefinition<Menu> = { schema: Menu, noun: "menu", stales: "every page", portable: true }
 
 /** The children of an item that is left out move up into its place. */
 export const withoutLinks = ({ items }: Menu, isLeftOut: (url: string) => boolean): Menu => {
@@ -37,6 +40,13 @@ export const withoutLinks = ({ items }: Menu, isLeftOut: (url: string) => boolea
  */
 export const Redirect = Schema.Union([Schema.Struct({ document: Schema.String }), Schema.Struct({ url: Link })])
 export type Redirect = typeof Redirect.Type
+
+export const redirectEntity: EntityDefinition<Redirect> = {
+  schema: Redirect,
+  noun: "redirect",
+  stales: "pages that name it",
+  portable: true,
+}
 
 export const maxRedirectHops = 8
 

@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema"
 import { Manifest } from "../packages/Manifest.ts"
+import type { EntityDefinition } from "./EntityDefinition.ts"
 
 /** An installed theme or plugin. Its grant and settings are kept apart, where no history, rewind or backup reaches. */
 export const Package = Schema.Struct({
@@ -14,3 +15,12 @@ export const Package = Schema.Struct({
   enabled: Schema.Boolean,
 })
 export type Package = typeof Package.Type
+
+export const packagesFolder = "packages/"
+
+export const packageEntity: EntityDefinition<Package> = {
+  schema: Package,
+  noun: "package",
+  stales: "every page",
+  file: { folder: packagesFolder, nameAt: "archive" },
+}

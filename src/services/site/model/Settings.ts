@@ -3,6 +3,7 @@ import * as Option from "effect/Option"
 import * as DateTime from "effect/DateTime"
 import * as Schema from "effect/Schema"
 import * as SchemaTransformation from "effect/SchemaTransformation"
+import type { EntityDefinition } from "./EntityDefinition.ts"
 
 const text = (maxLength: number): Schema.String => Schema.String.check(Schema.isMaxLength(maxLength))
 const between = (minimum: number, maximum: number): Schema.Int =>
@@ -73,6 +74,17 @@ export const defaultSettings: Settings = {
 
 export const Setting = Schema.Struct({ value: Schema.Json })
 export type Setting = typeof Setting.Type
+
+export const settingEntity: EntityDefinition<Setting> = {
+  schema: Setting,
+  noun: "setting",
+  stales: "every page",
+  references: [
+    { of: "homeCollection", to: "collection", at: "value", whenMissing: "no-collection" },
+    { of: "theme", to: "package", at: "value", builtIn: defaultSettings.theme, whenMissing: "no-theme" },
+  ],
+  portable: true,
+}
 
 export const settingsOf = (stored: Iterable<{ readonly id: string; readonly state: Setting }>): Settings => ({
   ...defaultSettings,

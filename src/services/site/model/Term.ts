@@ -1,5 +1,6 @@
 import * as Fnv1a from "effect/encoding/Fnv1a"
 import * as Schema from "effect/Schema"
+import type { EntityDefinition } from "./EntityDefinition.ts"
 import { slugify } from "./Paths.ts"
 
 export const TermKind = Schema.Literals(["tags", "categories", "authors"])
@@ -8,6 +9,14 @@ export type TermKind = typeof TermKind.Type
 /** A tag, category or author. Its id is `<kind>/<slug>`, and its listing is at that path. */
 export const Term = Schema.Struct({ name: Schema.String, description: Schema.String })
 export type Term = typeof Term.Type
+
+export const termEntity: EntityDefinition<Term> = {
+  schema: Term,
+  noun: "term",
+  stales: "pages that name it",
+  label: "name",
+  portable: true,
+}
 
 // Without these, C, C++ and C# would be one tag.
 const spellOut = (name: string): string => name.replaceAll("+", " plus ").replace(/(?<=\p{L})#/gu, " sharp ")

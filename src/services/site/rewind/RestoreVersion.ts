@@ -2,6 +2,7 @@ import * as Context from "effect/Context"
 import * as Schema from "effect/Schema"
 import { Instant } from "../../platform/Instant.ts"
 import { defineWorkflow } from "../../platform/Workflow.ts"
+import { EntityType } from "../model/Entity.ts"
 
 /** Each narrows what is rewound. With none, it is the whole site. */
 export const Limits = Schema.Struct({
@@ -52,7 +53,7 @@ const Outcome = Schema.Literals([
   "removed",
 ])
 
-const Subject = { type: Schema.String, id: Schema.String, label: Schema.String }
+const Subject = { type: EntityType, id: Schema.String, label: Schema.String }
 
 export const itemsListed = 200
 
@@ -83,7 +84,7 @@ export const Remarks = listOf(Remark)
 export type Remarks = typeof Remarks.Type
 
 export const Review = Schema.Struct({
-  summary: Schema.Array(Schema.Struct({ type: Schema.String, outcome: Outcome, count: Schema.Int })),
+  summary: Schema.Array(Schema.Struct({ type: EntityType, outcome: Outcome, count: Schema.Int })),
   /** `version` is the one that comes back, for a comparison with the present. */
   changes: listOf(Schema.Struct({ ...Subject, outcome: Outcome, version: Schema.NullOr(Schema.Int) })),
   /** What is left as it is, and why. */

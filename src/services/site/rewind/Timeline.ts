@@ -4,6 +4,7 @@ import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Instant } from "../../platform/Instant.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
+import { EntityType } from "../model/Entity.ts"
 
 export interface Moment {
   readonly commit: number
@@ -23,7 +24,7 @@ export const Activity = Schema.Struct({
   lastCommit: Schema.Int,
   /** How many things it changed, and the first few. */
   count: Schema.Int,
-  items: Schema.Array(Schema.Struct({ type: Schema.String, id: Schema.String, label: Schema.String })),
+  items: Schema.Array(Schema.Struct({ type: EntityType, id: Schema.String, label: Schema.String })),
 })
 export type Activity = typeof Activity.Type
 

@@ -2,19 +2,22 @@
  * The folder that `pawl site export` writes. Other generators can build from `content` and `static`; `pawl` holds
  * what only Pawl reads.
  */
+import * as Record from "effect/Record"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import * as Struct from "effect/Struct"
 import * as Yaml from "yaml"
+import { formatOf, type StoredFormat, upgrade } from "../../../lib/site/StoredFormat.ts"
+import { messageOf } from "../../platform/ErrorMessage.ts"
 import { formatInstant } from "../../platform/Instant.ts"
 import { exportedMediaId } from "./FileNames.ts"
-import { Collection } from "../model/Collection.ts"
+import type { Collection } from "../model/Collection.ts"
 import { type Content, valuesByName } from "../model/Content.ts"
 import type { Edition } from "../model/Document.ts"
-import type { Entity } from "../model/Entity.ts"
-import { mediaUrl } from "../model/Media.ts"
-import { Menu, Redirect } from "../model/Navigation.ts"
-import { Setting } from "../model/Settings.ts"
-import { Term, termId, TermKind, termKindOf } from "../model/Term.ts"
+import { definitionOf, type Entity, EntityType, entityTypes } from "../model/Entity.ts"
+import { Media, mediaEntity, mediaUrl } from "../model/Media.ts"
+import { settingEntity } from "../model/Settings.ts"
+import { termId, TermKind, termKindOf } from "../model/Term.ts"
 import { settings } from "./Furnishings.ts"
 import { type Item, leftOut, type Native } from "./Items.ts"
 
@@ -26,57 +29,54 @@ const fileName = (name: string): string =>
 
 export const exportedMediaPath = (id: string, name: string): string => `static/media/${id}/${fileName(name)}`
 
-const rows = <T extends string, S extends Schema.Top>(type: T, state: S) =>
-  Schema.Struct({
-    format: Schema.Literal(1),
-    type: Schema.Literal(type),
-    entities: Schema.Record(Schema.String, state),
-  })
+/** The rest of a file's state comes from its bytes. */
+const ExportedMedia = Schema.Struct(Struct.pick(Media.fields, ["name", "alt", "shared"]))
 
 const DataFile = Schema.fromJsonString(
-  Schema.Union([
-    rows("collection", Collection),
-    rows("setting", Setting),
-    rows("menu", Menu),
-    rows("term", Term),
-    rows("redirect", Redirect),
-    rows(
-      "media",
-      Schema.Struct({ name: Schema.String, alt: Schema.String, shared: Schema.optionalKey(Schema.Boolean) }),
-    ),
-  ]),
+  Schema.Struct({ format: Schema.Int, type: EntityType, entities: Schema.Record(Schema.String, Schema.Unknown) }),
 )
-export type DataType = (typeof DataFile.Type)["type"]
 
 export const dataFile = (
-  type: DataType,
+  type: EntityType,
   page: number,
   entities: ReadonlyArray<readonly [string, unknown]>,
 ): { readonly path: string; readonly text: string } => ({
   path: `pawl/${type}-${page}.json`,
-  text: `${JSON.stringify({ format: 1, type, entities: Object.fromEntries(entities) }, undefined, 2)}\n`,
+  text: `${JSON.stringify({ format: formatOf(entityTypes[type]), type, entities: Object.fromEntries(entities) }, undefined, 2)}\n`,
 })
+
+const statesIn = <A>(stored: StoredFormat<A>, { format, entities }: typeof DataFile.Type) =>
+  Result.all(Record.map(entities, (state) => upgrade(stored, format, state))).pipe(
+    Result.flatMap((states) =>
+      Result.mapError(Schema.decodeResult(Schema.Record(Schema.String, stored.schema))(states), messageOf),
+    ),
+    Result.map((states) => Object.entries(states)),
+  )
 
 export const exportedItems = (
   json: string,
   root: string,
   paths: ReadonlySet<string>,
 ): Result.Result<Array<Item>, string> =>
-  Result.mapBoth(Schema.decodeResult(DataFile)(json), {
-    onFailure: ({ message }) => `${message.slice(0, 300)}. Was it written by a newer Pawl?`,
-    onSuccess: ({ type, entities }) => {
-      if (type === "setting")
-        return settings(Object.fromEntries(Object.entries(entities).map(([id, { value }]) => [id, value])))
-      if (type !== "media")
-        return Object.entries(entities).map(([id, state]) => ({ _tag: "Furnishing", type, id, state }) as Item)
-      return Object.entries(entities).map(([id, { name, alt, shared }]): Item => {
-        const path = root + exportedMediaPath(id, name)
+  Result.gen(function* () {
+    const file = yield* Result.mapError(Schema.decodeResult(DataFile)(json), messageOf)
+    const { type } = file
+    if (type === "setting") {
+      return settings(Object.fromEntries((yield* statesIn(settingEntity, file)).map(([id, { value }]) => [id, value])))
+    }
+    if (type === "media") {
+      return (yield* statesIn({ ...mediaEntity, schema: ExportedMedia }, file)).map(([id, media]): Item => {
+        const path = root + exportedMediaPath(id, media.name)
         return paths.has(path) && exportedMediaId(path) === id
-          ? { _tag: "MediaFile", key: id, id, name, alt, shared, location: { path } }
-          : leftOut(exportedMediaPath(id, name), "The file is not in the folder.")
+          ? { _tag: "MediaFile", key: id, id, ...media, location: { path } }
+          : leftOut(exportedMediaPath(id, media.name), "The file is not in the folder.")
       })
-    },
-  })
+    }
+    if (!entityTypes[type].portable) return yield* Result.fail(`No export has a list of the type ${type}`)
+    return (yield* statesIn(definitionOf(type), file)).map(
+      ([id, state]) => ({ _tag: "Furnishing", type, id, state }) as Item,
+    )
+  }).pipe(Result.mapError((cause) => `${cause.slice(0, 300)}. Was it written by a newer Pawl?`))
 
 export interface Exporting {
   readonly document: Entity<"document">

@@ -3,6 +3,8 @@
  * commit. A run may be resumed by a later release, so the form of a part is versioned.
  */
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { fromStored, type StoredFormat, toStored } from "../../../lib/site/StoredFormat.ts"
 import { Blobs } from "../../platform/Blobs.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
 import { scratchKey } from "../backup/Files.ts"
@@ -19,6 +21,9 @@ export interface Parts {
   readonly report: ReportPage
 }
 
+// A part's contents are ours and are read back within one run, so only its format is checked.
+const staged: StoredFormat<{ readonly part: unknown }> = { schema: Schema.Struct({ part: Schema.Unknown }) }
+
 export const partKey = (runId: string, kind: keyof Parts, index: number): string =>
   scratchKey(runId, `${kind}-${index}.json`)
 
@@ -28,14 +33,14 @@ export const putPart = <K extends keyof Parts>(
   index: number,
   part: Parts[K],
 ): Effect.Effect<void, StorageError, Blobs> =>
-  Blobs.use((blobs) => blobs.put(partKey(runId, kind, index), JSON.stringify({ format: 1, part }))).pipe(
+  Blobs.use((blobs) => blobs.put(partKey(runId, kind, index), JSON.stringify(toStored(staged, { part })))).pipe(
     // Only another attempt at the same step writes this key, and it wrote the same.
     Effect.catchTag("KeyBusy", () => Effect.void),
   )
 
 export const findPart = Effect.fnUntraced(function* <K extends keyof Parts>(runId: string, kind: K, index: number) {
   const blob = yield* (yield* Blobs).get(partKey(runId, kind, index))
-  return blob && (JSON.parse(yield* blob.text) as { readonly part: Parts[K] }).part
+  return blob && (fromStored(staged, "part of an import", yield* blob.text).part as Parts[K])
 })
 
 export const getPart = <K extends keyof Parts>(

@@ -5,6 +5,7 @@ import { Notice, type Tone } from "../../../shell/Figures.tsx"
 import { useRead } from "../../../shell/requests.ts"
 import { Loaded } from "../../../shell/States.tsx"
 import { counted } from "../../../../../src/services/platform/Counted.ts"
+import { type EntityType, entityTypes } from "../../../../../src/services/site/model/Entity.ts"
 import { inWords } from "../../../shell/words.ts"
 import { site } from "../../api.ts"
 import { Comparison } from "../../editor/History.tsx"
@@ -19,7 +20,7 @@ const colors = {
   removed: "red",
 }
 
-const nounOf = (type: string): string => (type === "media" ? "media file" : type)
+const nounOf = (type: EntityType): string => entityTypes[type].noun
 
 const andMore = ({ count, items }: { count: number; items: ReadonlyArray<unknown> }) =>
   count > items.length && (

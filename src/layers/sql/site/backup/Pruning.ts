@@ -8,6 +8,7 @@ import { Database } from "../../Database.ts"
 import { jsonRows } from "../../JsonRows.ts"
 import { isShared } from "../public/PreviewLinks.ts"
 import { sliceAction } from "../rewind/Fragments.ts"
+import { contentsOf, inDocument, inMedia, typesWhere } from "../StatePaths.ts"
 import { among, entitiesBetween, entityAhead } from "./Keys.ts"
 
 type Db = Database["Service"]
@@ -26,10 +27,10 @@ const successorOfV = (sql: SqlClient): Fragment =>
 const usedAmong = (sql: SqlClient, ids: ReadonlyArray<string>, protection: Protection): Fragment => sql`
   SELECT u.target AS id FROM content_uses u CROSS JOIN contents c ON c.id = u.content_id
   CROSS JOIN entity_versions v ON v.type = 'document' AND v.id = c.document_id
-  WHERE u.target ${among(sql, ids)} AND c.id IN (v.state ->> '$.draft.content', v.state ->> '$.live.content')
+  WHERE u.target ${among(sql, ids)} AND c.id IN (${contentsOf("v.state")})
     AND (${protects(sql, protection, successorOfV(sql))} OR ${isShared(sql, sql`v.id`, sql`v.commit_no`)})
   UNION SELECT wanted.value FROM entity_versions v CROSS JOIN json_each(${JSON.stringify(ids)}) wanted
-  WHERE v.type IN ('collection', 'menu', 'redirect', 'setting', 'term') AND instr(v.state, 'media_')
+  WHERE v.type IN ${sql.literal(typesWhere((_, type) => type !== "document" && type !== "media"))} AND instr(v.state, 'media_')
     AND instr(v.state, wanted.value) AND ${protects(sql, protection, successorOfV(sql))}`
 
 const requireUnused = ({ sql, guard }: Db, ids: ReadonlyArray<string>, protection: Protection) =>
@@ -84,8 +85,8 @@ const oldVersions = Effect.fnUntraced(function* (
   const old = sql`
     SELECT type, id, commit_no AS "from", successor AS "to" FROM (
       SELECT type, id, commit_no, row_number() OVER newer AS age, lag(commit_no) OVER newer AS successor,
-        state ->> 'live' = first_value(state ->> 'live') OVER newer
-          AND state ->> 'live' IS NOT lead(state ->> 'live') OVER newer AS went_live
+        state ->> ${inDocument("live")} = first_value(state ->> ${inDocument("live")}) OVER newer
+          AND state ->> ${inDocument("live")} IS NOT lead(state ->> ${inDocument("live")}) OVER newer AS went_live
       FROM entity_versions WHERE (type, id) IN (
         SELECT type, id FROM entity_versions WHERE ${entitiesBetween(sql, after, last)}
         GROUP BY type, id HAVING count(*) > ${cap})
@@ -107,11 +108,11 @@ const unnamedContents = Effect.fnUntraced(function* ({ sql, first }: Db, after: 
   const ahead = yield* first(sql<{ id: string }>`
     SELECT document_id AS id FROM contents WHERE document_id > ${after} ORDER BY 1 LIMIT 1 OFFSET ${rowsPerStretch}`)
   const last = ahead?.id ?? "\u{10FFFF}"
-  const named = (path: string) => sql`
+  const named = (path: Fragment) => sql`
     SELECT coalesce(state ->> ${path}, '') FROM entity_versions WHERE type = 'document' AND id > ${after} AND id <= ${last}`
   const unnamed = sql`
     FROM contents WHERE document_id > ${after} AND document_id <= ${last} AND +commit_no <= ${protection.backedUpTo}
-      AND id NOT IN (${named("$.draft.content")} UNION ALL ${named("$.live.content")})`
+      AND id NOT IN (${named(inDocument("draft.content"))} UNION ALL ${named(inDocument("live.content"))})`
   const count = (yield* first(sql<{ n: number }>`SELECT count(*) AS n ${unnamed}`))?.n ?? 0
   return { write: count === 0 ? [] : [sql`DELETE ${unnamed}`], count, awaitingBackup: 0, next: ahead?.id }
 })
@@ -158,7 +159,7 @@ const make = Effect.map(Database, (db) => {
     trashedMedia: Effect.fnUntraced(function* (after, protection, trashedBefore) {
       const trashed = yield* all(sql<{ type: "media"; id: string; version: number }>`
         SELECT type, id, version FROM entities WHERE type = 'media' AND id > ${after}
-          AND state ->> 'deletedAt' <= ${trashedBefore} ORDER BY id LIMIT ${mediaPerStretch}`)
+          AND state ->> ${inMedia("deletedAt")} <= ${trashedBefore} ORDER BY id LIMIT ${mediaPerStretch}`)
       return { media: yield* unused(db, trashed, protection), next: nextStretch(trashed) }
     }),
     requireUnused: (ids, protection) => requireUnused(db, ids, protection),

@@ -4,16 +4,18 @@ import type { SqlClient } from "effect/sql/SqlClient"
 import type { Statement } from "effect/sql/Statement"
 import { deploymentSettings, Restores } from "../../../../services/site/backup/Restores.ts"
 import { type ArchivedTable, contentTables, derivedTables } from "../../../../services/site/backup/Tables.ts"
+import type { Closure } from "../../../../services/site/Closure.ts"
 import type { Schedule } from "../../../../services/site/publish/Workflows.ts"
 import { Database } from "../../Database.ts"
 import { jsonRows } from "../../JsonRows.ts"
 import { project } from "../Projection.ts"
+import { inDocument, inSetting } from "../StatePaths.ts"
 import { among, columnList, entitiesBetween, entityAhead } from "./Keys.ts"
 
 const rowsPerRemoval = 2000
 const versionsPerProjection = 2000
 
-const closedMessage = "This site is being restored. Try again in a few minutes."
+const restoring: Closure = "restoring"
 
 const removalOrder = [...derivedTables, ...contentTables.toReversed()]
 
@@ -85,7 +87,7 @@ const make = Effect.map(Database, (db) => {
       })),
     ),
     // A site that a failed rewind has closed keeps that reason, so a restore which fails too does not open half of it.
-    close: (runId) => [sql`UPDATE site_state SET closed = coalesce(closed, ${closedMessage}), closed_by = ${runId}`],
+    close: (runId) => [sql`UPDATE site_state SET closed = coalesce(closed, ${restoring}), closed_by = ${runId}`],
     requireClosedBy: (runId) => [
       guard(
         "closed",
@@ -94,11 +96,11 @@ const make = Effect.map(Database, (db) => {
     ],
     reopenIfWhole: (runId) => [
       sql`UPDATE site_state SET closed = NULL, closed_by = NULL 
-          WHERE closed_by = ${runId} AND closed = ${closedMessage} AND rebuilding IS NULL`,
+          WHERE closed_by = ${runId} AND closed = ${restoring} AND rebuilding IS NULL`,
     ],
     beginRebuilding: [
       sql`UPDATE site_state SET rebuilding = (
-            SELECT json_group_object(id, state -> 'value') FROM entities
+            SELECT json_group_object(id, state -> ${inSetting("value")}) FROM entities
             WHERE type = 'setting' AND id ${among(sql, deploymentSettings)})
           WHERE rebuilding IS NULL`,
     ],
@@ -107,7 +109,7 @@ const make = Effect.map(Database, (db) => {
     insertStarters: [
       sql`INSERT OR IGNORE INTO commits (no, at, actor, action) VALUES (1, 0, 'system', 'install')`,
       sql`INSERT OR IGNORE INTO entity_versions SELECT type, id, 1, state FROM starter_versions`,
-      ...project(db, sql`SELECT * FROM entity_versions`, { documents: false, others: true, tombstones: false }),
+      ...project(db, sql`SELECT * FROM entity_versions`, { types: ["collection"], tombstones: false }),
     ],
     nextProjection: (after) =>
       Effect.map(first(entityAhead(sql, after, versionsPerProjection)), (ahead) => {
@@ -118,7 +120,7 @@ const make = Effect.map(Database, (db) => {
         return {
           last,
           versions: versionsPerProjection,
-          write: project(db, latest, { documents: true, others: true, tombstones: false }),
+          write: project(db, latest, { tombstones: false }),
         }
       }),
     schedulesAfter: ({ at, documentId }, limit) =>
@@ -126,7 +128,7 @@ const make = Effect.map(Database, (db) => {
         SELECT d.id AS documentId, d.scheduled_at AS at FROM documents d
         CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id
         WHERE d.scheduled_at >= ${at} AND (d.scheduled_at, d.id) > (${at}, ${documentId})
-          AND NOT e.state ->> '$.schedule.held'
+          AND NOT e.state ->> ${inDocument("schedule.held")}
         ORDER BY d.scheduled_at, d.id LIMIT ${limit}`),
     finishRebuilding: [
       sql`UPDATE site_state SET epoch = lower(hex(randomblob(8))), closed = NULL, closed_by = NULL, rebuilding = NULL`,

@@ -32,7 +32,7 @@ const existedAt = (sql: SqlClient, table: ArchivedTable, commit: number): Fragme
 const namesOf = (sql: SqlClient, { namedBy, nameAt }: FileRule, commit: number): Fragment =>
   namedBy === "content"
     ? sql`SELECT id AS name FROM contents WHERE fields IS NULL AND +commit_no <= ${commit}`
-    : sql`SELECT ${nameAt === undefined ? sql`id` : sql`state ->> ${nameAt}`} AS name FROM entity_versions
+    : sql`SELECT ${nameAt === undefined ? sql`id` : sql`state ->> ${`$.${nameAt}`}`} AS name FROM entity_versions
           WHERE type = ${namedBy} AND state IS NOT NULL AND +commit_no <= ${commit}`
 
 /** Picks the rows by their sizes, which SQLite knows without reading them, and only then reads them. */

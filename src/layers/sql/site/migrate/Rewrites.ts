@@ -4,6 +4,7 @@ import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
 import { Blobs } from "../../../../services/platform/Blobs.ts"
 import { type Place, Rewrites, type Walk } from "../../../../services/site/migrate/Rewrites.ts"
+import { storedState } from "../../../../services/site/model/Entity.ts"
 import { Database } from "../../Database.ts"
 import { jsonRows } from "../../JsonRows.ts"
 import { insertContents } from "../ContentRows.ts"
@@ -64,7 +65,7 @@ export const layer: Layer.Layer<Rewrites, never, Database | Blobs> = Layer.effec
         return [
           ...beginCommit(db, commit, yield* Clock.currentTimeMillis),
           ...(yield* insertContents(sql, blobs, commit.contents ?? [], thisCommit(sql))),
-          ...jsonRows(commit.changes.map(({ id, version, state }) => [id, version, state])).map(
+          ...jsonRows(commit.changes.map((change) => [change.id, change.version, storedState(change)])).map(
             (json) => sql`
               INSERT INTO entity_versions (type, id, commit_no, state)
               SELECT 'document', d.id, ${thisCommit(sql)}, value ->> 2
@@ -73,7 +74,7 @@ export const layer: Layer.Layer<Rewrites, never, Database | Blobs> = Layer.effec
           sql`DELETE FROM contents WHERE commit_no = ${thisCommit(sql)} AND NOT EXISTS (
                 SELECT 1 FROM entity_versions v
                 WHERE v.type = 'document' AND v.id = contents.document_id AND v.commit_no = contents.commit_no)`,
-          ...project(db, versionsOfThisCommit(sql), { documents: true, others: false, tombstones: false }),
+          ...project(db, versionsOfThisCommit(sql), { types: ["document"], tombstones: false }),
         ]
       }),
 

@@ -3,13 +3,14 @@ import * as Effect from "effect/Effect"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Statement } from "effect/sql/Statement"
 import { Unavailable } from "../../../../services/platform/Refusals.ts"
+import { type Closure, siteClosed } from "../../../../services/site/Closure.ts"
 import { type Address, hrefOf } from "../../../../services/site/public/Address.ts"
 import type { Moved, Page, Subject } from "../../../../services/site/public/Published.ts"
 import * as Queries from "./Queries.ts"
 
 export interface LocatedRow {
   readonly epoch: string
-  readonly closed: string | null
+  readonly closed: Closure | null
   readonly shell: number
   readonly found: string | null
 }
@@ -66,7 +67,7 @@ export const requireOpen = <Row extends Pick<LocatedRow, "closed">>(
 ): Effect.Effect<Row, Unavailable> =>
   row?.closed === null
     ? Effect.succeed(row)
-    : Effect.fail(new Unavailable({ message: row?.closed ?? "The site is not set up." }))
+    : Effect.fail(row ? siteClosed(row.closed) : new Unavailable({ message: "The site is not set up." }))
 
 /** With the keys of its own stamps. */
 const subjectOf = ({ path, list }: Address, found: Found): readonly [Subject, ...Array<string>] => {

@@ -7,6 +7,7 @@ import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"
 import { CurrentActor } from "../../../../services/site/Access.ts"
 import { Outdated } from "../../../../services/site/Commits.ts"
+import { readState } from "../../../../services/site/model/Entity.ts"
 import { newId } from "../../../../services/site/model/Ids.ts"
 import { type PreviewLink, PreviewLinks } from "../../../../services/site/public/PreviewLinks.ts"
 import { Database } from "../../Database.ts"
@@ -65,7 +66,7 @@ export const layer: Layer.Layer<PreviewLinks, never, Database | SecureRandom> = 
         const shared = yield* first(sql<{ state: string }>`
           SELECT state FROM preview_links CROSS JOIN entity_versions v
           ON type = 'document' AND v.id = subject AND commit_no = version WHERE token = ${token} AND ${yield* working}`)
-        return shared && JSON.parse(shared.state)
+        return shared && readState("document", shared.state)
       }),
       list: Effect.fnUntraced(function* (documentId) {
         return yield* all(sql<PreviewLink>`

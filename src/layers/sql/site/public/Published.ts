@@ -5,6 +5,7 @@ import type { Statement } from "effect/sql/Statement"
 import { Blobs } from "../../../../services/platform/Blobs.ts"
 import type { Values } from "../../../../services/site/model/Content.ts"
 import type { LiveEdition } from "../../../../services/site/model/Document.ts"
+import { type EntityType, readState, type State } from "../../../../services/site/model/Entity.ts"
 import { mediaIdsIn } from "../../../../services/site/model/Ids.ts"
 import { settingsOf } from "../../../../services/site/model/Settings.ts"
 import type { Entry, Linked, Material, Shell, SitemapEntry } from "../../../../services/site/public/Material.ts"
@@ -26,13 +27,16 @@ interface EntryRow extends Pick<Entry, "id" | "collection" | "path" | "title" | 
   readonly fields: string | null
 }
 
-const statesOf = <State>(rows: ReadonlyArray<StateRow>, wanted: string): Map<string, State> =>
-  new Map(rows.flatMap(({ type, id, state }) => (type === wanted && state !== null ? [[id, JSON.parse(state)]] : [])))
+const rowsOf = (rows: ReadonlyArray<StateRow>, wanted: string): ReadonlyArray<readonly [id: string, state: string]> =>
+  rows.flatMap(({ type, id, state }) => (type === wanted && state !== null ? [[id, state] as const] : []))
+
+const statesOf = <T extends EntityType>(rows: ReadonlyArray<StateRow>, type: T): Map<string, State<T>> =>
+  new Map(rowsOf(rows, type).map(([id, state]) => [id, readState(type, state)]))
 
 const shellOf = (rows: ReadonlyArray<StateRow>): Shell => ({
-  settings: settingsOf(Array.from(statesOf<{ value: string }>(rows, "setting"), ([id, state]) => ({ id, state }))),
+  settings: settingsOf(Array.from(statesOf(rows, "setting"), ([id, state]) => ({ id, state }))),
   menus: statesOf(rows, "menu"),
-  withdrawnLinks: new Set(statesOf(rows, "withdrawn link").keys()),
+  withdrawnLinks: new Set(rowsOf(rows, "withdrawn link").map(([url]) => url)),
   collections: statesOf(rows, "collection"),
   packages: statesOf(rows, "package"),
 })
@@ -40,7 +44,7 @@ const shellOf = (rows: ReadonlyArray<StateRow>): Shell => ({
 const linkedOf = (rows: ReadonlyArray<StateRow>): Linked => ({
   terms: statesOf(rows, "term"),
   media: statesOf(rows, "media"),
-  documents: statesOf(rows, "document"),
+  documents: new Map(rowsOf(rows, "document").map(([id, link]) => [id, JSON.parse(link)])),
 })
 
 const onlyMedia = (values: Values): Values =>

@@ -6,9 +6,10 @@
 import { defaultSettings, type Settings } from "../../../../services/site/model/Settings.ts"
 import { feedLength, sitemapFileLength } from "../../../../services/site/public/Published.ts"
 import { notFoundPath } from "../../../../services/site/public/StoredPages.ts"
+import { jsonPath, typesWhere } from "../StatePaths.ts"
 
 const setting = (name: keyof Settings, fallback: string | number): string =>
-  `coalesce((SELECT state ->> 'value' FROM entities WHERE type = 'setting' AND id = '${name}'), ${fallback})`
+  `coalesce((SELECT state ->> ${jsonPath("setting", "value")} FROM entities WHERE type = 'setting' AND id = '${name}'), ${fallback})`
 
 export const homeList = `'collection:' || ${setting("homeCollection", `'${defaultSettings.homeCollection}'`)}`
 
@@ -16,7 +17,7 @@ const pageLength = setting("postsPerPage", defaultSettings.postsPerPage)
 
 /** The list that is shown at a path, or NULL. */
 const listAt = (path: string): string => `iif(${path} = '/', ${homeList}, coalesce(
-  (SELECT 'collection:' || id FROM entities WHERE type = 'collection' AND state ->> 'listingPath' = ${path}),
+  (SELECT 'collection:' || id FROM entities WHERE type = 'collection' AND state ->> ${jsonPath("collection", "listingPath")} = ${path}),
   (SELECT 'term:' || id FROM entities WHERE type = 'term' AND id = substr(${path}, 2))))`
 
 /** The ids on one page of a list, and `extra` more. Page 0 is the feed. */
@@ -45,9 +46,9 @@ const namedStamps = (from: string, where = "true"): string => `json((
 
 // A redirect that names a document answers only while that is live.
 const redirectIn = (from: string, byQuery: boolean): string => `(
-  SELECT json_object('url', r.state ->> 'url', 'path', l.path, 'byQuery', ${byQuery})
-  FROM ${from} LEFT JOIN live_documents l ON l.id = r.state ->> 'document'
-  WHERE r.type = 'redirect' AND coalesce(r.state ->> 'url', l.path) IS NOT NULL ${byQuery ? "" : "AND r.id = +?1"})`
+  SELECT json_object('url', r.state ->> ${jsonPath("redirect", "url")}, 'path', l.path, 'byQuery', ${byQuery})
+  FROM ${from} LEFT JOIN live_documents l ON l.id = r.state ->> ${jsonPath("redirect", "document")}
+  WHERE r.type = 'redirect' AND coalesce(r.state ->> ${jsonPath("redirect", "url")}, l.path) IS NOT NULL ${byQuery ? "" : "AND r.id = +?1"})`
 
 const documentAtPath = `(
   SELECT json_object('document', d.id, 'stamp', ${stampOf("'document:' || d.id")},
@@ -102,7 +103,7 @@ export const sitemapEntries = `
   SELECT path, edition ->> 'publishedAt' AS publishedAt FROM live_documents WHERE ${inFile("?1")} ORDER BY +path`
 
 export const shell = `
-  SELECT type, id, state FROM entities WHERE type IN ('setting', 'menu', 'collection', 'package')
+  SELECT type, id, state FROM entities WHERE type IN ${typesWhere(({ stales }) => stales === "every page")}
   UNION ALL SELECT 'withdrawn link', url, 'null' FROM menu_links WHERE withdrawn`
 
 /** The terms, media and live documents among `ids`, a query with the column `id`. */

@@ -6,6 +6,7 @@ import { listsOf, Publications } from "../../../../services/site/publish/Publica
 import { Database } from "../../Database.ts"
 import { queueEvent } from "../Deliveries.ts"
 import { homeList } from "../public/Queries.ts"
+import { inCollection, inDocument } from "../StatePaths.ts"
 
 interface StandingRow {
   readonly committed: number
@@ -26,7 +27,7 @@ export const layer: Layer.Layer<Publications, never, Database> = Layer.effect(
     // A migration also rewrites the live edition, but leaves it the same publication, and tells nobody of it.
     const overtaken = (documentId: string, runId: string): Fragment => sql`(
       ${changedSince(sql`${`document:${documentId}`}`, runId)} AND (
-        SELECT count(DISTINCT coalesce(state ->> '$.live.publishedAt', '')) > 1 OR total(action = 'publish' AND run_id IS NOT ${runId}) > 0
+        SELECT count(DISTINCT coalesce(state ->> ${inDocument("live.publishedAt")}, '')) > 1 OR total(action = 'publish' AND run_id IS NOT ${runId}) > 0
         FROM entity_versions v CROSS JOIN commits ON no = commit_no
         WHERE type = 'document' AND v.id = ${documentId} AND commit_no >= ${commitOf(runId)}))`
 
@@ -49,9 +50,9 @@ export const layer: Layer.Layer<Publications, never, Database> = Layer.effect(
             WHERE NOT ${changedSince(sql`'list:' || value`, runId)})
           SELECT '/' AS path FROM lists WHERE list = ${sql.literal(homeList)}
           UNION SELECT '/' || substr(list, 6) FROM lists WHERE list GLOB 'term:*'
-          UNION SELECT state ->> 'listingPath' FROM lists
+          UNION SELECT state ->> ${inCollection("listingPath")} FROM lists
             CROSS JOIN entities ON type = 'collection' AND id = substr(list, 12)
-            WHERE list GLOB 'collection:*' AND state ->> 'listingPath' IS NOT NULL`).pipe(
+            WHERE list GLOB 'collection:*' AND state ->> ${inCollection("listingPath")} IS NOT NULL`).pipe(
           Effect.map((rows) => rows.map(({ path }) => path)),
         ),
       notify: Effect.fnUntraced(function* (type, documentId, url, runId) {

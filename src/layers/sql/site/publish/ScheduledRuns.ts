@@ -9,6 +9,7 @@ import { type Schedule, ScheduledPublish } from "../../../../services/site/publi
 import { Database } from "../../Database.ts"
 import { jsonRows } from "../../JsonRows.ts"
 import { unfinished } from "../../RunRows.ts"
+import { inDocument } from "../StatePaths.ts"
 
 const make = Effect.gen(function* () {
   const { sql, all, first } = yield* Database
@@ -42,7 +43,7 @@ const make = Effect.gen(function* () {
       all(sql<Schedule>`
         SELECT d.id AS documentId, d.scheduled_at AS at FROM documents d
         CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id
-        WHERE d.scheduled_at <= ${time} AND NOT e.state ->> '$.schedule.held' AND NOT ${hasRun("d.id", "d.scheduled_at")}
+        WHERE d.scheduled_at <= ${time} AND NOT e.state ->> ${inDocument("schedule.held")} AND NOT ${hasRun("d.id", "d.scheduled_at")}
           AND (SELECT closed FROM site_state) IS NULL
         LIMIT ${limit}`),
     overdue: (time) =>
@@ -50,7 +51,7 @@ const make = Effect.gen(function* () {
         SELECT d.title, d.scheduled_at AS at FROM documents d
         CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id
         WHERE d.scheduled_at <= ${time} AND (SELECT at FROM commits WHERE no = d.version) <= ${time}
-          AND NOT e.state ->> '$.schedule.held'
+          AND NOT e.state ->> ${inDocument("schedule.held")}
         ORDER BY at LIMIT 1`),
   })
 })

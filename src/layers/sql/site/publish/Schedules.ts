@@ -5,6 +5,7 @@ import { Schedules, schedulesListed } from "../../../../services/site/publish/Sc
 import { Database } from "../../Database.ts"
 import { entityOf, type EntityRow } from "../Entities.ts"
 import { lostAccess } from "../LostAccess.ts"
+import { inDocument } from "../StatePaths.ts"
 
 interface ListedRow {
   readonly id: string
@@ -19,14 +20,14 @@ export const layer: Layer.Layer<Schedules, never, Database> = Layer.effect(
   Schedules,
   Effect.map(Database, ({ sql, all }) => {
     // One that names nobody was set by an earlier release, where history tells, or came in with its document.
-    const setBy = sql`coalesce(e.state ->> '$.schedule.by', (
+    const setBy = sql`coalesce(e.state ->> ${inDocument("schedule.by")}, (
       SELECT actor FROM entity_versions v CROSS JOIN commits ON no = commit_no
-      WHERE v.type = 'document' AND v.id = d.id AND action = 'schedule' AND v.state ->> '$.schedule.at' = d.scheduled_at
+      WHERE v.type = 'document' AND v.id = d.id AND action = 'schedule' AND v.state ->> ${inDocument("schedule.at")} = d.scheduled_at
       ORDER BY commit_no DESC LIMIT 1), d.owner)`
 
     const schedules = (documentId?: string): Fragment => sql`(
-      SELECT d.id, d.title, d.owner, d.scheduled_at AS at, e.version, e.state, e.state ->> '$.schedule.held' AS held,
-        ${setBy} AS set_by, e.state ->> '$.schedule.token' AS set_with
+      SELECT d.id, d.title, d.owner, d.scheduled_at AS at, e.version, e.state, e.state ->> ${inDocument("schedule.held")} AS held,
+        ${setBy} AS set_by, e.state ->> ${inDocument("schedule.token")} AS set_with
       FROM documents d ${sql.literal(documentId === undefined ? "INDEXED BY documents_by_schedule" : "")}
       CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id
       WHERE d.scheduled_at IS NOT NULL AND ${documentId === undefined ? sql`true` : sql`d.id = ${documentId}`}) s`

@@ -4,8 +4,8 @@
  */
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment, Statement } from "effect/sql/Statement"
-import { defaultThemeId } from "../../../../services/site/public/Themes.ts"
 import { isLimited, type Rewind, toSeveralMoments } from "../../../../services/site/rewind/RestoreVersion.ts"
+import { byType, contentsOf, inCollection, inDocument, isTrashed } from "../StatePaths.ts"
 import { finalState } from "./Fragments.ts"
 
 /** `offenders` is a query for type, id and detail. */
@@ -25,46 +25,49 @@ const staying = (sql: SqlClient, { runId }: Rewind): Fragment => sql`
   SELECT e.type, e.id, e.state FROM staged_versions s INDEXED BY staged_conflicts
   CROSS JOIN entities e ON e.type = s.type AND e.id = s.id WHERE s.run_id = ${runId} AND s.conflict IS NOT NULL`
 
+const addressesOfRow = byType(
+  "x",
+  "'[]'",
+  ({ addresses }, at) => addresses && `json_array(${addresses.map(at).join(", ")})`,
+)
+
 const addresses = (sql: SqlClient, entities: Fragment): Fragment => sql`
-  SELECT x.type, x.id, p.value AS path
-  FROM (${entities}) x,
-    json_each(json_array(x.state ->> '$.draft.path', x.state ->> '$.live.path', x.state ->> 'listingPath')) p
-  WHERE (x.type = 'collection' OR x.type = 'document' AND NOT x.state ->> 'trashed') AND p.value IS NOT NULL`
+  SELECT x.type, x.id, p.value AS path FROM (${entities}) x, json_each(${addressesOfRow}) p
+  WHERE p.value IS NOT NULL AND NOT ${isTrashed("x")}`
 
 /** The documents that would get another parent, and so come to be under themselves. */
 const ownAncestors = (sql: SqlClient, rewind: Rewind): Fragment => sql`
   WITH RECURSIVE ancestors (id, ancestor) AS (
-    SELECT x.id, x.state ->> '$.draft.parent' AS parent FROM (${going(sql, rewind)}) x
+    SELECT x.id, x.state ->> ${inDocument("draft.parent")} AS parent FROM (${going(sql, rewind)}) x
     WHERE x.type = 'document' AND parent IS NOT NULL
-      AND parent IS NOT (SELECT state ->> '$.draft.parent' FROM entities WHERE type = 'document' AND id = x.id)
-    UNION SELECT a.id, ${finalState(sql, rewind, "'document'", "a.ancestor")} ->> '$.draft.parent'
+      AND parent IS NOT (SELECT state ->> ${inDocument("draft.parent")} FROM entities WHERE type = 'document' AND id = x.id)
+    UNION SELECT a.id, ${finalState(sql, rewind, "'document'", "a.ancestor")} ->> ${inDocument("draft.parent")}
     FROM ancestors a WHERE a.ancestor IS NOT NULL)
   SELECT 'document', id, NULL FROM ancestors WHERE ancestor = id`
 
-const collectionsNeeded = (sql: SqlClient, entities: Fragment): Fragment => sql`
-  SELECT x.type, x.id, c.value ->> 'collection' AS needed
-  FROM (${entities}) x, json_each(CASE
-    WHEN x.type = 'document' THEN json_array(json(x.state))
-    WHEN x.type = 'collection' THEN x.state -> 'fields'
-    WHEN x.type = 'setting' AND x.id = 'homeCollection' THEN json_array(json_object('collection', x.state ->> 'value'))
-  END) c WHERE x.state IS NOT NULL AND needed IS NOT NULL`
+/** For each of a row's references: the type referred to, the id or ids, any id that is built in, and `whenMissing`. */
+const referencesOfRow = byType("x", "'[]'", ({ references }) => {
+  const quoted = (text: string | undefined): string => (text === undefined ? "NULL" : `'${text}'`)
+  const entries = references?.map(({ to, at, key, of, builtIn, whenMissing }) => {
+    const ids = `(SELECT json_group_array(${key ? `value ->> '${key}'` : "value"}) FROM json_each(x.state, '$.${at}'))`
+    const own = of === undefined ? ids : `iif(x.id = '${of}', ${ids}, '[]')`
+    return `json_array('${to}', json(${own}), ${quoted(builtIn)}, ${quoted(whenMissing)})`
+  })
+  return entries && `json_array(${entries.join(", ")})`
+})
 
-const themesNeeded = (sql: SqlClient, entities: Fragment): Fragment => sql`
-  SELECT x.type, x.id, x.state ->> 'value' AS needed FROM (${entities}) x
-  WHERE x.type = 'setting' AND x.id = 'theme' AND needed <> ${defaultThemeId}`
+/** Rows of the type and id that is referred to, and the type and id of what refers to it. */
+const references = (sql: SqlClient, entities: Fragment): Fragment => sql`
+  SELECT r.value ->> 0 AS type, target.value AS id, x.type AS user_type, x.id AS user_id, r.value ->> 3 AS when_missing
+  FROM (${entities}) x, json_each(${referencesOfRow}) r, json_each(r.value, '$[1]') target
+  WHERE target.value IS NOT NULL AND target.value IS NOT r.value ->> 2`
 
-/** Rows of the type and id that is needed, and the type and id of what needs it. */
+/** Those, and what documents' field values refer to. */
 const needs = (sql: SqlClient, entities: Fragment): Fragment => sql`
-  WITH editions AS MATERIALIZED (
-    SELECT x.id, edition.value AS edition
-    FROM (${entities}) x, json_each(json_array(x.state -> 'draft', x.state -> 'live')) edition
-    WHERE x.type = 'document' AND edition.value IS NOT NULL)
-  SELECT 'collection' AS type, needed AS id, type AS user_type, id AS user_id FROM (${collectionsNeeded(sql, entities)})
-  UNION ALL SELECT 'package', needed, 'setting', 'theme' FROM (${themesNeeded(sql, entities)})
-  UNION ALL SELECT 'term', t.value, 'document', editions.id FROM editions, json_each(edition, '$.terms') t
-  UNION ALL SELECT 'document', edition ->> 'parent', 'document', id FROM editions
-  UNION ALL SELECT iif(u.value GLOB 'media_*', 'media', 'document'), u.value, 'document', editions.id
-    FROM editions CROSS JOIN contents c ON c.id = edition ->> 'content', json_each(c.uses) u WHERE u.value <> editions.id`
+  ${references(sql, entities)}
+  UNION ALL SELECT iif(u.value GLOB 'media_*', 'media', 'document'), u.value, x.type, x.id, NULL
+  FROM (${entities}) x CROSS JOIN contents c ON c.id IN (${contentsOf("x.state")}), json_each(c.uses) u
+  WHERE x.type = 'document' AND u.value <> x.id`
 
 /** Notes what others have changed. An edit made after the rewind was asked for wins. */
 export const noteOthers = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<unknown>> => [
@@ -92,15 +95,14 @@ export const rules = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<u
   const inUse = (users: Fragment, unless: Fragment = sql`false`): Fragment => sql`
     SELECT s.type, s.id, n.user_type || ' ' || n.user_id FROM (${needs(sql, users)}) n
     CROSS JOIN staged_versions s ON s.run_id = ${rewind.runId} AND s.type = n.type AND s.id = n.id
-    WHERE s.conflict IS NULL AND (s.state IS NULL OR s.state ->> 'deletedAt' IS NOT NULL) AND NOT ${unless}`
+    WHERE s.conflict IS NULL AND (s.state IS NULL OR s.type = 'media' AND ${isTrashed("s")}) AND NOT ${unless}`
   // A document that already lacked its parent or a file before the first change goes back to lacking it.
   const bothToTheStart = sql`(coalesce(s.source, 0) <= ${rewind.to} AND EXISTS (
     SELECT 1 FROM staged_versions u WHERE u.run_id = s.run_id AND u.type = n.user_type AND u.id = n.user_id
       AND u.source <= ${rewind.to}))`
-  const noCollection = sql`
-    SELECT * FROM (${collectionsNeeded(sql, goes)}) n WHERE ${finalState(sql, rewind, "'collection'", "n.needed")} IS NULL`
-  const noTheme = sql`
-    SELECT * FROM (${themesNeeded(sql, goes)}) n WHERE ${finalState(sql, rewind, "'package'", "n.needed")} IS NULL`
+  const missing = (conflict: string): Fragment => sql`
+    SELECT user_type, user_id, id FROM (${references(sql, goes)}) n
+    WHERE when_missing = ${conflict} AND ${finalState(sql, rewind, "n.type", "n.id")} IS NULL`
 
   // What goes back to one moment fitted together then.
   const amongThemselves = toSeveralMoments(rewind)
@@ -113,8 +115,8 @@ export const rules = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<u
     leave(sql, rewind, "address-taken", addressTaken),
     leave(sql, rewind, "in-use", inUse(stays)),
     ...amongThemselves,
-    leave(sql, rewind, "no-collection", noCollection),
-    leave(sql, rewind, "no-theme", noTheme),
+    leave(sql, rewind, "no-collection", missing("no-collection")),
+    leave(sql, rewind, "no-theme", missing("no-theme")),
     leave(sql, rewind, "own-ancestor", ownAncestors(sql, rewind)),
   ]
 }
@@ -125,9 +127,9 @@ export const removedFieldsInUse = (sql: SqlClient, { runId, seen }: Rewind): Sta
     sql.literal(`coalesce(${field} ->> '$.formerly[0].id', ${field} ->> 'id')`)
   return sql`
     SELECT 1 FROM staged_versions s CROSS JOIN entities e ON e.type = s.type AND e.id = s.id
-    CROSS JOIN json_each(e.state, '$.fields') f
+    CROSS JOIN json_each(e.state, ${inCollection("fields")}) f
     WHERE s.run_id = ${runId} AND s.type = 'collection' AND s.conflict IS NULL
-      AND ${firstId("f.value")} NOT IN (SELECT ${firstId("kept.value")} FROM json_each(s.state, '$.fields') kept)
+      AND ${firstId("f.value")} NOT IN (SELECT ${firstId("kept.value")} FROM json_each(s.state, ${inCollection("fields")}) kept)
       AND EXISTS (
         SELECT 1 FROM commits m CROSS JOIN contents c INDEXED BY contents_by_commit ON c.commit_no = m.no
         CROSS JOIN documents d ON d.id = c.document_id

@@ -2,6 +2,7 @@
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"
 import type { Rewind } from "../../../../services/site/rewind/RestoreVersion.ts"
+import { byType, inDocument } from "../StatePaths.ts"
 
 /** The run's staged versions as `s`, each beside the entity as it is now, `e`. */
 export const staged = (sql: SqlClient, { runId }: Rewind): Fragment => sql`
@@ -18,21 +19,22 @@ export const finalState = (sql: SqlClient, { runId }: Rewind, type: string, id: 
 /** An old state as it comes back: a schedule that is overdue waits for a person. */
 export const broughtBack = (sql: SqlClient, { now }: Rewind, column: string): Fragment => {
   const state = sql.literal(column)
-  return sql`iif(${state} ->> '$.schedule.at' <= ${now}, json_set(${state}, '$.schedule.held', json('true')), ${state})`
+  return sql`iif(${state} ->> ${inDocument("schedule.at")} <= ${now}, json_set(${state}, ${inDocument("schedule.held")}, json('true')), ${state})`
 }
 
 /** The collection of a document, even of one that was erased. */
 export const collectionOf = (sql: SqlClient, id: string): Fragment => sql`
-  (SELECT k.state ->> 'collection' FROM entity_versions k
+  (SELECT k.state ->> ${inDocument("collection")} FROM entity_versions k
    WHERE k.type = 'document' AND k.id = ${sql.literal(id)} AND k.state IS NOT NULL LIMIT 1)`
 
 /** What people call the entity that `row` names: its title or name when it last existed, or else its id. */
-export const labelOf = (sql: SqlClient, row: string): Fragment =>
-  sql.literal(`substr(coalesce((
-    SELECT nullif(coalesce((SELECT title FROM contents WHERE id = l.state ->> '$.draft.content'),
-      l.state ->> 'name', l.state ->> 'label'), '')
-    FROM entity_versions l WHERE l.type = ${row}.type AND l.id = ${row}.id AND l.state IS NOT NULL
-    ORDER BY l.commit_no DESC LIMIT 1), ${row}.id), 1, 200)`)
+export const labelOf = (sql: SqlClient, row: string): Fragment => {
+  const title = sql`(SELECT title FROM contents WHERE id = l.state ->> ${inDocument("draft.content")})`
+  return sql`substr(coalesce((
+    SELECT nullif(coalesce(${title}, ${byType("l", "NULL", ({ label }, at) => label && at(label))}), '')
+    FROM entity_versions l WHERE ${sql.literal(`l.type = ${row}.type AND l.id = ${row}.id`)} AND l.state IS NOT NULL
+    ORDER BY l.commit_no DESC LIMIT 1), ${sql.literal(row)}.id), 1, 200)`
+}
 
 /** The person's name, or the id of an actor who is not a person. */
 export const nameOf = (sql: SqlClient, actor: string): Fragment =>

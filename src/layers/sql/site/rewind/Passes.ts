@@ -6,6 +6,7 @@ import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment, Statement } from "effect/sql/Statement"
 import { type Rewind, toSeveralMoments } from "../../../../services/site/rewind/RestoreVersion.ts"
 import type { Pass } from "../../../../services/site/rewind/Staging.ts"
+import { jsonPath } from "../StatePaths.ts"
 import { broughtBack, collectionOf, sliceAction, wholeCommit } from "./Fragments.ts"
 
 const versionsPerStretch = 10_000
@@ -26,14 +27,14 @@ const takenBack = (sql: SqlClient, rewind: Rewind, column: string): Fragment =>
     : sql`true`
 
 /** Whether the entity that `row` names is within the collection that the rewind is limited to. */
-export const inCollection = (sql: SqlClient, { collection }: Rewind, row: string): Fragment => {
+export const isInScope = (sql: SqlClient, { collection }: Rewind, row: string): Fragment => {
   if (collection === undefined) return sql`true`
   const [type, id] = [sql.literal(`${row}.type`), sql.literal(`${row}.id`)]
   return sql`CASE ${type}
     WHEN 'collection' THEN ${id} = ${collection}
     WHEN 'document' THEN ${collectionOf(sql, `${row}.id`)} = ${collection}
     WHEN 'redirect' THEN EXISTS (SELECT 1 FROM entity_versions r WHERE r.type = 'redirect' AND r.id = ${id}
-      AND ${collectionOf(sql, "r.state ->> 'document'")} = ${collection})
+      AND ${collectionOf(sql, `r.state ->> ${jsonPath("redirect", "document")}`)} = ${collection})
     ELSE false END`
 }
 
@@ -52,7 +53,7 @@ const firstTakenBack = (sql: SqlClient, rewind: Rewind, after: number, until: nu
       (SELECT max(commit_no) FROM entity_versions WHERE type = v.type AND id = v.id AND commit_no < v.commit_no) AS source
     FROM entity_versions v INDEXED BY entity_versions_by_commit
     WHERE v.commit_no > ${after} AND v.commit_no <= ${upTo(sql, rewind, until)}
-      AND ${takenBack(sql, rewind, "v.commit_no")} AND ${inCollection(sql, rewind, "v")}
+      AND ${takenBack(sql, rewind, "v.commit_no")} AND ${isInScope(sql, rewind, "v")}
       AND NOT EXISTS (
         SELECT 1 FROM entity_versions p WHERE p.type = v.type AND p.id = v.id
           AND p.commit_no > ${rewind.to} AND p.commit_no < v.commit_no AND ${takenBack(sql, rewind, "p.commit_no")})`

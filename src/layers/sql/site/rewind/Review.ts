@@ -12,20 +12,18 @@ import {
   toSeveralMoments,
 } from "../../../../services/site/rewind/RestoreVersion.ts"
 import type { Database } from "../../Database.ts"
+import { contentsOf, inDocument, inMedia, inPackage, inSetting, isTrashed } from "../StatePaths.ts"
 import { finalState, labelOf, nameOf, staged } from "./Fragments.ts"
-import { inCollection } from "./Passes.ts"
+import { isInScope } from "./Passes.ts"
 
 type Counted<Row> = Row & { readonly count: number }
 
-const outcome = `CASE
+const outcome = (sql: SqlClient): Fragment => sql`CASE
   WHEN s.state IS NULL THEN 'removed'
   WHEN e.state IS NULL THEN 'brought-back'
-  WHEN s.type = 'media' AND (s.state ->> 'deletedAt' IS NULL) <> (e.state ->> 'deletedAt' IS NULL)
-    THEN iif(s.state ->> 'deletedAt' IS NULL, 'recovered', 'trashed')
-  WHEN s.type <> 'document' THEN 'changed'
-  WHEN s.state ->> 'trashed' <> e.state ->> 'trashed' THEN iif(s.state ->> 'trashed', 'trashed', 'recovered')
-  WHEN json_type(s.state, '$.live') <> json_type(e.state, '$.live')
-    THEN iif(s.state ->> 'live' IS NULL, 'unpublished', 'published')
+  WHEN ${isTrashed("s")} <> ${isTrashed("e")} THEN iif(${isTrashed("s")}, 'trashed', 'recovered')
+  WHEN s.type = 'document' AND json_type(s.state, ${inDocument("live")}) <> json_type(e.state, ${inDocument("live")})
+    THEN iif(s.state ->> ${inDocument("live")} IS NULL, 'unpublished', 'published')
   ELSE 'changed' END`
 
 /** `facts` is a query for type, id, kind and detail. */
@@ -46,32 +44,32 @@ const goingDocuments = (sql: SqlClient, { runId }: Rewind): Fragment => sql`
 /** What an admin has switched off or distrusted does not come back unannounced. */
 const packageWarnings = (sql: SqlClient, rewind: Rewind): Fragment => sql`
   SELECT s.type, s.id, 'plugin-back',
-    iif(e.state IS NULL, 'uninstalled', iif(e.state ->> 'enabled', 'in another version', 'disabled'))
+    iif(e.state IS NULL, 'uninstalled', iif(e.state ->> ${inPackage("enabled")}, 'in another version', 'disabled'))
   FROM ${staged(sql, rewind)} AND s.type = 'package' AND s.conflict IS NULL
-    AND s.state ->> '$.manifest.kind' = 'plugin' AND s.state ->> 'enabled'
+    AND s.state ->> ${inPackage("manifest.kind")} = 'plugin' AND s.state ->> ${inPackage("enabled")}
   UNION ALL SELECT type, id, 'untrusted', package FROM (
-    SELECT s.type, s.id, iif(s.type = 'package', s.id, s.state ->> 'value') AS package FROM staged_versions s
+    SELECT s.type, s.id, iif(s.type = 'package', s.id, s.state ->> ${inSetting("value")}) AS package FROM staged_versions s
     WHERE s.run_id = ${rewind.runId} AND s.type IN ('package', 'setting') AND s.conflict IS NULL
       AND (s.type = 'package' OR s.id = 'theme')) p
-  WHERE coalesce(${finalState(sql, rewind, "'package'", "p.package")} ->> 'key', '') NOT IN (
+  WHERE coalesce(${finalState(sql, rewind, "'package'", "p.package")} ->> ${inPackage("key")}, '') NOT IN (
     SELECT key FROM trusted_keys UNION ALL SELECT '')`
 
 const warnings = (sql: SqlClient, rewind: Rewind): Fragment => sql`
-  SELECT type, id, 'held', state ->> '$.schedule.at' FROM (${goingDocuments(sql, rewind)})
-  WHERE state ->> '$.schedule.at' <= ${rewind.now}
+  SELECT type, id, 'held', state ->> ${inDocument("schedule.at")} FROM (${goingDocuments(sql, rewind)})
+  WHERE state ->> ${inDocument("schedule.at")} <= ${rewind.now}
   UNION SELECT d.type, d.id, 'missing-media', u.value FROM (${goingDocuments(sql, rewind)}) d
-  CROSS JOIN contents c ON c.id IN (d.state ->> '$.live.content', d.state ->> '$.draft.content'), json_each(c.uses) u
-  WHERE u.value GLOB 'media_*' AND json_type(${finalState(sql, rewind, "'media'", "u.value")}, '$.deletedAt') IS NOT 'null'`
+  CROSS JOIN contents c ON c.id IN (${contentsOf("d.state")}), json_each(c.uses) u
+  WHERE u.value GLOB 'media_*' AND json_type(${finalState(sql, rewind, "'media'", "u.value")}, ${inMedia("deletedAt")}) IS NOT 'null'`
 
 const obstacles = (sql: SqlClient, rewind: Rewind): Fragment => sql`
   SELECT type, id, 'pruned', NULL FROM staged_versions INDEXED BY staged_conflicts
   WHERE run_id = ${rewind.runId} AND conflict = 'pruned'
   UNION SELECT type, id, 'pruned', NULL FROM pruned_spans p INDEXED BY pruned_spans_by_end
   WHERE ${toSeveralMoments(rewind) ? 0 : 1} AND to_commit > ${rewind.to} AND from_commit <= ${rewind.to}
-    AND ${inCollection(sql, rewind, "p")}
+    AND ${isInScope(sql, rewind, "p")}
   UNION SELECT d.type, d.id, 'pruned', NULL FROM (${goingDocuments(sql, rewind)}) d
-  WHERE NOT EXISTS (SELECT 1 FROM contents WHERE id = d.state ->> '$.draft.content')
-    OR NOT EXISTS (SELECT 1 FROM contents WHERE id = coalesce(d.state ->> '$.live.content', d.state ->> '$.draft.content'))`
+  WHERE NOT EXISTS (SELECT 1 FROM contents WHERE id = d.state ->> ${inDocument("draft.content")})
+    OR NOT EXISTS (SELECT 1 FROM contents WHERE id = coalesce(d.state ->> ${inDocument("live.content")}, d.state ->> ${inDocument("draft.content")}))`
 
 const remarksOf = (rows: ReadonlyArray<Counted<RemarkFacts>>): Remarks => ({
   count: rows[0]?.count ?? 0,
@@ -81,10 +79,10 @@ const remarksOf = (rows: ReadonlyArray<Counted<RemarkFacts>>): Remarks => ({
 export const review = ({ sql, read }: Database["Service"], rewind: Rewind): Effect.Effect<Review, StorageError> =>
   read([
     sql<Review["summary"][number]>`
-      SELECT s.type, ${sql.literal(outcome)} AS outcome, count(*) AS count
+      SELECT s.type, ${outcome(sql)} AS outcome, count(*) AS count
       FROM ${staged(sql, rewind)} AND s.conflict IS NULL GROUP BY 1, 2`,
     sql<Review["changes"]["items"][number]>`
-      SELECT s.type, s.id, ${labelOf(sql, "s")} AS label, ${sql.literal(outcome)} AS outcome,
+      SELECT s.type, s.id, ${labelOf(sql, "s")} AS label, ${outcome(sql)} AS outcome,
         iif(s.state IS NULL, NULL, s.source) AS version
       FROM (SELECT * FROM staged_versions WHERE run_id = ${rewind.runId} AND conflict IS NULL
             ORDER BY type = 'document', type, id LIMIT ${itemsListed}) s

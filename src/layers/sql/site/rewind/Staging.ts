@@ -3,11 +3,13 @@ import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
 import type { Write } from "../../../../services/platform/Batch.ts"
 import { Blobs } from "../../../../services/platform/Blobs.ts"
+import type { Closure } from "../../../../services/site/Closure.ts"
 import type { Schedule } from "../../../../services/site/publish/Workflows.ts"
 import { isLimited, type Rewind } from "../../../../services/site/rewind/RestoreVersion.ts"
 import { type Key, Staging } from "../../../../services/site/rewind/Staging.ts"
 import { Database } from "../../Database.ts"
 import { beginCommit, project, thisCommit, versionsOfThisCommit } from "../Projection.ts"
+import { inDocument } from "../StatePaths.ts"
 import { noteOthers, removedFieldsInUse, rules } from "./Conflicts.ts"
 import { broughtBack, sliceAction } from "./Fragments.ts"
 import { misfitQueries } from "./Misfits.ts"
@@ -18,9 +20,8 @@ type Db = Database["Service"]
 
 const discardedAtOnce = 25_000
 
-// What visitors and editors are told. Only the first may be lifted by a run that fails.
-const aboutToRewind = "The site is about to be rewound. It will be back shortly."
-const partlyRewound = "The site is being rewound. It will be back when that has finished."
+const aboutToRewind: Closure = "about-to-rewind"
+const partlyRewound: Closure = "partly-rewound"
 
 const reconcile = Effect.fnUntraced(function* ({ sql, all, guardedWrite }: Db, rewind: Rewind) {
   const [present] = yield* all(sql<{ head: number; others: number }>`
@@ -49,25 +50,16 @@ const apply = (db: Db, rewind: Rewind, after: Key, until: Key | null): Write => 
   // A document that a later slice moves away may hold an address that this slice needs. It steps aside until then.
   const makeRoom = sql`
     INSERT OR IGNORE INTO entity_versions (type, id, commit_no, state)
-    SELECT e.type, e.id, v.commit_no, json_set(e.state, '$.live', NULL) FROM (${versionsOfThisCommit(sql)}) v
-    CROSS JOIN live_documents l ON l.path = v.state ->> '$.live.path' AND l.id <> v.id
+    SELECT e.type, e.id, v.commit_no, json_set(e.state, ${inDocument("live")}, NULL) FROM (${versionsOfThisCommit(sql)}) v
+    CROSS JOIN live_documents l ON l.path = v.state ->> ${inDocument("live.path")} AND l.id <> v.id
     CROSS JOIN staged_versions s ON s.run_id = ${rewind.runId} AND s.type = 'document' AND s.id = l.id AND s.conflict IS NULL
     CROSS JOIN entities e ON e.type = 'document' AND e.id = l.id`
-  // The values of a field that comes back are still in the documents, but its words have left the search index.
-  const reindex = sql`
-    INSERT INTO search_queue SELECT n, ${thisCommit(sql)} FROM (
-      SELECT v.id FROM (${versionsOfThisCommit(sql)}) v CROSS JOIN entities e ON e.type = v.type AND e.id = v.id
-      WHERE +v.type = 'collection' AND EXISTS (
-        SELECT value ->> 'id' FROM json_each(v.state, '$.fields') EXCEPT SELECT value ->> 'id' FROM json_each(e.state, '$.fields'))
-    ) k CROSS JOIN documents d ON d.collection = k.id AND d.trashed = 0 WHERE d.status = 'published'
-    ON CONFLICT DO UPDATE SET commit_no = excluded.commit_no`
   return [
     sql`INSERT INTO entity_versions (type, id, commit_no, state)
         SELECT type, id, ${thisCommit(sql)}, iif(source IS NULL, state, ${broughtBack(sql, rewind, "state")})
         ${going(db, rewind, after, until)}`,
     ...(until === null ? [] : [makeRoom]),
-    reindex,
-    ...project(db, versionsOfThisCommit(sql), { documents: true, others: true, tombstones: true }),
+    ...project(db, versionsOfThisCommit(sql)),
   ]
 }
 
@@ -121,7 +113,7 @@ export const layer: Layer.Layer<Staging, never, Database | Blobs> = Layer.effect
           SELECT d.id AS documentId, scheduled_at AS at FROM documents d INDEXED BY documents_by_schedule
           CROSS JOIN commits c ON c.no = d.version CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id
           WHERE scheduled_at IS NOT NULL AND (scheduled_at, d.id) > (${after?.at ?? 0}, ${after?.documentId ?? ""})
-            AND c.run_id = ${runId} AND NOT e.state ->> '$.schedule.held'
+            AND c.run_id = ${runId} AND NOT e.state ->> ${inDocument("schedule.held")}
           ORDER BY scheduled_at, d.id LIMIT ${limit}`),
       discardSome: ({ runId }) =>
         db

@@ -2,6 +2,8 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
 import { Blobs } from "../../../../services/platform/Blobs.ts"
+import type { Closure } from "../../../../services/site/Closure.ts"
+import { readState } from "../../../../services/site/model/Entity.ts"
 import type { Hit } from "../../../../services/site/public/Material.ts"
 import { type Queued, SearchIndex } from "../../../../services/site/search/SearchIndex.ts"
 import { indexable, parseQuery, snippetMaker, snippetWindow } from "../../../../services/site/search/Words.ts"
@@ -11,7 +13,7 @@ import { contentOf, type ContentRow } from "../ContentRows.ts"
 import { requireOpen } from "../public/Located.ts"
 
 interface HitRow extends Omit<Hit, "snippet" | "id"> {
-  readonly closed: string | null
+  readonly closed: Closure | null
   readonly id: string | null
   /** On two lines: how the text opens, and the window around the anchor. */
   readonly passages: string
@@ -61,7 +63,9 @@ const make = Effect.gen(function* () {
 
   const queuedOf = Effect.fnUntraced(function* ({ n, queued_at: commit, collection, ...row }: QueuedRow) {
     const live =
-      collection === null ? undefined : { collection: JSON.parse(collection), content: yield* contentOf(blobs, row) }
+      collection === null
+        ? undefined
+        : { collection: readState("collection", collection), content: yield* contentOf(blobs, row) }
     return { n, commit, live } satisfies Queued
   })
 
