@@ -27,11 +27,12 @@ const insideWorkerd = cloudflareTest(async () => ({
   miniflare: { bindings: { MIGRATIONS: await readD1Migrations("migrations") } },
 }))
 
-/** What `npm run test:fast` leaves to `npm test`: simulations, fault injection, and tests that start the CLI. */
+/** What `npm run test:fast` leaves to `npm test`: simulations, fault injection, and tests that start a process. */
 const slow = [
   "test/faults/**",
   "test/platform/tenYears.test.ts",
   "test/site/{nights,timeTravel/properties}.test.ts",
+  "test/sources/heap.test.ts",
   "test/tooling/{cli,deploy,init}.test.ts",
 ]
 
@@ -50,6 +51,8 @@ export default defineConfig(({ mode }) => ({
           exclude: ["test/e2e/**", "test/workerd/**", "test/browser/**", ...(mode === "fast" ? slow : [])],
           // Importing the site costs more than most files' tests, so each worker does it, and migrates, only once.
           isolate: false,
+          // Effects are short-lived garbage, which a larger young generation collects less often.
+          execArgv: ["--max-semi-space-size=64"],
           setupFiles: ["test/support/restoreGlobals.ts"],
           testTimeout: 60_000,
         },
