@@ -2,8 +2,8 @@
 import { globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join, resolve } from "node:path"
 import * as Result from "effect/Result"
-import { parseData } from "../src/services/site/sources/markdown/FrontMatter.ts"
-import { splitFile } from "../src/services/site/sources/markdown/Head.ts"
+import { parseData } from "../src/lib/site/sources/markdown/FrontMatter.ts"
+import { splitFile } from "../src/lib/site/sources/markdown/Head.ts"
 import { temporaryFolder } from "../test/support/cli.ts"
 
 const postCount = 750

@@ -1,9 +1,9 @@
 import { expect } from "@effect/vitest"
-import * as Tables from "../../src/services/site/backup/Tables.ts"
+import * as Tables from "../../src/lib/site/backup/Tables.ts"
 import { query } from "../support/backup.ts"
 import { siteTest } from "../support/site.ts"
 
-siteTest("every table is backed up or left out on purpose: see src/services/site/backup/Tables.ts", function* () {
+siteTest("every table is backed up or left out on purpose: see src/lib/site/backup/Tables.ts", function* () {
   const tables = yield* query(
     "SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT GLOB 'sqlite_*'",
   )

@@ -53,7 +53,7 @@ export const siteBugs: ReadonlyArray<Bug> = [
   },
   {
     name: "A backup counts without its hashes being checked",
-    file: "src/programs/site/backup/archive.ts",
+    file: "src/programs/site/workflows/exportBackup/archive.ts",
     replace: "piece ? result !== `${piece.sha256} ${piece.path}` :",
     with: "piece ? false :",
     caughtBy: "test/backup/backup.test.ts",
@@ -61,7 +61,7 @@ export const siteBugs: ReadonlyArray<Bug> = [
   },
   {
     name: "Prune deletes files that only a kept backup names",
-    file: "src/programs/site/prune/collect.ts",
+    file: "src/programs/site/workflows/prunePolicies/collect.ts",
     replace: "unnamed.filter((key) => !kept.has(key))",
     with: "unnamed",
     caughtBy: "test/backup/prune.test.ts",
@@ -69,7 +69,7 @@ export const siteBugs: ReadonlyArray<Bug> = [
   },
   {
     name: "A rewind commits over an edit made meanwhile",
-    file: "src/programs/site/rewind/committing.ts",
+    file: "src/programs/site/workflows/restoreVersion/committing.ts",
     replace: "staging.requireHead(settled.head),",
     with: "",
     caughtBy: "test/site/timeTravel/rewind.test.ts",
@@ -77,7 +77,7 @@ export const siteBugs: ReadonlyArray<Bug> = [
   },
   {
     name: "A step that sleeping instances have taken is renamed",
-    file: "src/programs/site/publish/scheduledPublish.ts",
+    file: "src/programs/site/workflows/scheduledPublish/scheduledPublish.ts",
     replace: '"confirm and go live"',
     with: '"go live"',
     caughtBy: "test/faults/site/upgrades.test.ts",

@@ -2,10 +2,10 @@ import { assert, describe, it } from "@effect/vitest"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { FieldType } from "../../src/lib/site/fields/FieldTypes.ts"
-import { convertValue, fitTo, targetsOf } from "../../src/services/site/model/Conversions.ts"
-import { carryOver } from "../../src/services/site/model/ConversionsOverTime.ts"
-import { checkValue } from "../../src/services/site/model/FieldValues.ts"
-import { markdownToText } from "../../src/services/site/model/Markup.ts"
+import { convertValue, fitTo, targetsOf } from "../../src/lib/site/values/Conversions.ts"
+import { carryOver } from "../../src/lib/site/values/ConversionsOverTime.ts"
+import { checkValue } from "../../src/lib/site/values/FieldValues.ts"
+import { markdownToText } from "../../src/lib/site/markup/Markup.ts"
 
 const field = (type, more = {}) => ({ id: type, name: "x", label: "X", type, required: false, ...more })
 const convert = (from, to, value, reading = {}) => Result.getOrThrow(convertValue(from, to, value, reading))

@@ -1,6 +1,6 @@
 import * as Result from "effect/Result"
 import { expect, it } from "vitest"
-import { readDate } from "../../src/services/site/sources/Dates.ts"
+import { readDate } from "../../src/lib/site/Dates.ts"
 
 const iso = (text, zone?) =>
   Result.match(readDate(text, zone), { onSuccess: ({ instant }) => new Date(instant).toISOString(), onFailure: String })

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs"
 import { isTag, isText } from "domhandler"
 import MarkdownIt from "markdown-it"
 import { expect, it } from "vitest"
-import { blockTags, parseBody, toMarkdown } from "../../src/services/site/sources/HtmlToMarkdown.ts"
+import { blockTags, parseBody, toMarkdown } from "../../src/lib/site/markup/HtmlToMarkdown.ts"
 import { needsRealContent, realContent } from "./read.ts"
 
 const parse = (html) => parseBody(html, () => {})

@@ -2,8 +2,8 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
-import { valuesOf } from "../../src/services/site/sources/Placement.ts"
-import { readSource } from "../../src/services/site/sources/Source.ts"
+import { valuesOf } from "../../src/lib/site/sources/Placement.ts"
+import { readSource } from "../../src/lib/site/sources/Source.ts"
 import { now, wxr, wxrItem } from "./read.ts"
 
 const row = "<tr><td>Plum</td><td>12</td><td>kg</td></tr>\n"

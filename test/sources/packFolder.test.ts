@@ -5,7 +5,7 @@ import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { expect, it } from "vitest"
 import { packFolder } from "../../src/programs/cli/site/packFolder.ts"
-import { filesOfSource } from "../../src/services/site/sources/Source.ts"
+import { filesOfSource } from "../../src/lib/site/sources/Source.ts"
 import { temporaryFolder } from "../support/cli.ts"
 import { bytesOf } from "./read.ts"
 

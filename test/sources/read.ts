@@ -3,7 +3,7 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Tar from "effect/encoding/Tar"
 import * as Stream from "effect/Stream"
-import { readSource } from "../../src/services/site/sources/Source.ts"
+import { readSource } from "../../src/lib/site/sources/Source.ts"
 
 export const now = Date.UTC(2027, 0, 1)
 

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Clock from "effect/Clock"
 import { fetchHandler, oncePerIsolate } from "../../src/layers/cloudflare/Entrypoints.ts"
 import * as Site from "../../src/layers/cloudflare/site/Site.ts"
-import { publishDocument } from "../../src/programs/site/publish/publishDocument.ts"
+import { publishDocument } from "../../src/programs/site/workflows/publishDocument/publishDocument.ts"
 import { serveSite } from "../../src/programs/site/serve.ts"
 import { StepEngine } from "../../src/services/platform/StepEngine.ts"
 

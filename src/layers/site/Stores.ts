@@ -31,7 +31,7 @@ import * as Themes from "./render/Themes.ts"
 import * as Staging from "../sql/site/rewind/Staging.ts"
 import * as Timeline from "../sql/site/rewind/Timeline.ts"
 import * as Rewrites from "../sql/site/migrate/Rewrites.ts"
-import * as Turns from "../sql/site/Turns.ts"
+import * as Turns from "../sql/site/WritePause.ts"
 
 export const layer = Layer.mergeAll(
   Addresses.layer,

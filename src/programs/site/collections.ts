@@ -7,9 +7,9 @@ import { Documents } from "../../services/site/Documents.ts"
 import { Entities, readSettings } from "../../services/site/Entities.ts"
 import type { Collection, Field } from "../../services/site/model/Collection.ts"
 import { changed, type Entity } from "../../services/site/model/Entity.ts"
-import { fieldError } from "../../services/site/model/FieldValues.ts"
+import { fieldError } from "../../lib/site/values/FieldValues.ts"
 import { newId } from "../../services/site/model/Ids.ts"
-import { fillPattern, isReserved, normalizePath } from "../../services/site/model/Paths.ts"
+import { fillPattern, isReserved, normalizePath } from "../../lib/site/Paths.ts"
 import { commitAsActor, retryOnConflict, existing, requireSeen } from "./commit.ts"
 
 const labelFor = (name: string): string =>

@@ -7,7 +7,7 @@ import { Contents } from "../../services/site/Contents.ts"
 import { Entities } from "../../services/site/Entities.ts"
 import { MediaLibrary } from "../../services/site/MediaLibrary.ts"
 import { type Entity, EntityType, entityTypes } from "../../services/site/model/Entity.ts"
-import { portableSettings } from "../../services/site/sources/Furnishings.ts"
+import { portableSettings } from "../../lib/site/sources/Structure.ts"
 import { retryOnConflict } from "./commit.ts"
 
 const order = EntityType.literals.filter(
@@ -17,7 +17,7 @@ const entitiesPerPage = 2000
 const documentsPerPage = 200
 const contentBytesPerPage = 4_000_000
 
-const loadFormat = Effect.promise(() => import("../../services/site/sources/Exported.ts"))
+const loadFormat = Effect.promise(() => import("../../lib/site/sources/Exported.ts"))
 
 /** As many of the documents, from the first on, as fit in a page. */
 const documentFiles = Effect.fnUntraced(function* (listed: ReadonlyArray<Entity<"document">>) {

@@ -1,7 +1,7 @@
 /** Texts that are within the limit on size, and whose markup would take far more memory or time than a Worker has. */
 import { expect } from "@effect/vitest"
-import { markdownToText } from "../../../src/services/site/model/Markup.ts"
-import { asTyped } from "../../../src/services/site/model/MarkupLimits.ts"
+import { markdownToText } from "../../../src/lib/site/markup/Markup.ts"
+import { asTyped } from "../../../src/lib/site/markup/MarkupLimits.ts"
 import { addField, migrate } from "../../site/timeTravel/support.ts"
 import { found, page, publishPost } from "../../support/publishing.ts"
 import { send, siteTest, visit } from "../../support/site.ts"

@@ -1,7 +1,7 @@
 /** One small case for each Workflow, and for each of its ways. `arrange` gives the request that starts the run. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { tarOf } from "../../../src/services/site/packages/Archive.ts"
+import { tarOf } from "../../../src/lib/site/packages/Archive.ts"
 import { asked, pluginFiles, trustedSigner } from "../../packages/support.ts"
 import { slicesOf } from "../../site/timeTravel/support.ts"
 import { addFile, download, edit, upload } from "../../support/backup.ts"

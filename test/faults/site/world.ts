@@ -16,8 +16,8 @@ import { virtualClock } from "../../support/virtualClock.ts"
 // A module's first import takes real time, which the virtual clock would not wait for.
 await import("../../../src/programs/site/routes.ts")
 await import("../../../src/layers/site/render/Pages.ts")
-await import("../../../src/services/site/sources/Source.ts")
-await import("../../../src/services/site/packages/Archive.ts")
+await import("../../../src/lib/site/sources/Source.ts")
+await import("../../../src/lib/site/packages/Archive.ts")
 await import("../../../src/layers/site/packages/Shipped.ts")
 
 // So does WebCrypto, which works in another thread.

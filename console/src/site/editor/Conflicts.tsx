@@ -1,6 +1,6 @@
 import { Button, Code, Group, Paper, Stack, Text, Title } from "@mantine/core"
 import { useEffect, useRef } from "react"
-import { asText, hunksOf } from "../../../../src/services/site/model/Hunks.ts"
+import { asText, hunksOf } from "../../../../src/lib/site/values/Hunks.ts"
 import { useMe, useNames } from "../api.ts"
 import { Difference } from "./Difference.tsx"
 import type { Editing } from "./Draft.ts"

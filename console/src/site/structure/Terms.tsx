@@ -2,7 +2,7 @@ import { Anchor, Group, SegmentedControl, Stack, Table, Text, Textarea, TextInpu
 import { Pencil, Tags, Trash2 } from "lucide-react"
 import { useState } from "react"
 import type { TermDetail } from "../../../../src/services/site/api/NavigationApi.ts"
-import { slugify } from "../../../../src/services/site/model/Paths.ts"
+import { slugify } from "../../../../src/lib/site/Paths.ts"
 import { TermKind } from "../../../../src/services/site/model/Term.ts"
 import { confirm } from "../../shell/confirm.tsx"
 import { DialogForm, inDialog, openDialog } from "../../shell/Dialog.tsx"

@@ -1,6 +1,6 @@
 /** A plugin's code in a Dynamic Worker. It is given no bindings, and all that it sends passes `PluginOutbound`. */
 import { exports, WorkerEntrypoint } from "cloudflare:workers"
-import { isSecureAddress } from "../../../services/site/HostNames.ts"
+import { isSecureAddress } from "../../../lib/site/HostNames.ts"
 import { type Job, sandboxLimits } from "../../../services/site/packages/Sandbox.ts"
 import { harness, harnessName } from "../../site/packages/Harness.ts"
 

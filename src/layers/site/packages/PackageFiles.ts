@@ -6,7 +6,7 @@ import { type Package, packagesFolder } from "../../../services/site/model/Packa
 import { type Files, PackageFiles, packageLimits } from "../../../services/site/packages/PackageFiles.ts"
 
 // A site without packages never evaluates either.
-const archives = Effect.promise(() => import("../../../services/site/packages/Archive.ts"))
+const archives = Effect.promise(() => import("../../../lib/site/packages/Archive.ts"))
 const shipped = Effect.promise(async () => (await import("./Shipped.ts")).shipped)
 
 const memoryBytes = 1.5 * packageLimits.bytes

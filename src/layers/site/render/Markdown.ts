@@ -2,8 +2,8 @@ import { footnote } from "@mdit/plugin-footnote"
 import { tasklist } from "@mdit/plugin-tasklist"
 import * as Result from "effect/Result"
 import MarkdownIt from "markdown-it"
-import { limited } from "../../../services/site/model/MarkupLimits.ts"
-import { slugify } from "../../../services/site/model/Paths.ts"
+import { limited } from "../../../lib/site/markup/MarkupLimits.ts"
+import { slugify } from "../../../lib/site/Paths.ts"
 
 /** Keeps ids apart between the Markdown texts of one page. */
 export interface Anchors {

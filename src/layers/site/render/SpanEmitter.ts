@@ -1,4 +1,4 @@
-import { escapeHtml } from "../../../services/site/public/Escaping.ts"
+import { escapeHtml } from "../../../lib/site/markup/Escaping.ts"
 
 /** No theme's colours go deeper. Every piece of a block opens again all the spans that the last one left open. */
 const maxDepth = 10

@@ -1,6 +1,6 @@
 /** Liquid, set up so that a theme escapes what it prints, ends, and draws the same page every time. */
 import { Context, Drop, Liquid, type Template, toValue } from "liquidjs"
-import { escapeHtml } from "../../../services/site/public/Escaping.ts"
+import { escapeHtml } from "../../../lib/site/markup/Escaping.ts"
 import { assetsPath, type Theme } from "../../../services/site/public/Themes.ts"
 
 /** Sanitised markup, and the only kind of value that a template prints as it is. A filter makes text of it again. */

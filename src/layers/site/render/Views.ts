@@ -6,17 +6,17 @@ import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { type Field, titleField } from "../../../services/site/model/Collection.ts"
 import type { Menu } from "../../../services/site/model/Navigation.ts"
-import { normalizePath } from "../../../services/site/model/Paths.ts"
+import { normalizePath } from "../../../lib/site/Paths.ts"
 import type { Settings } from "../../../services/site/model/Settings.ts"
 import { termKindOf } from "../../../services/site/model/Term.ts"
-import { feedPath, hrefOf, pagePath } from "../../../services/site/public/Address.ts"
+import { feedPath, hrefOf, pagePath } from "../../../lib/site/public/Address.ts"
 import {
   describeList,
   type Entry,
   type Linked,
   type Shell,
   type Themed,
-} from "../../../services/site/public/Material.ts"
+} from "../../../services/site/public/PageData.ts"
 import type { Stage } from "../../../services/site/public/Renderer.ts"
 import {
   coverField,
@@ -24,7 +24,7 @@ import {
   publicLink,
   publicSummary,
   publicValue,
-} from "../../../services/site/public/Summaries.ts"
+} from "../../../lib/site/public/Summaries.ts"
 import { Html } from "./Templates.ts"
 
 type Of<Tag> = Extract<Themed, { _tag: Tag }>

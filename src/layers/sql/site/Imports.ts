@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { Imports } from "../../../services/site/sources/Imports.ts"
+import { Imports } from "../../../services/site/Imports.ts"
 import { Database } from "../Database.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
 

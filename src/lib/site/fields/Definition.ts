@@ -3,7 +3,7 @@ import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
 import type { Field, Reading } from "../../../services/site/model/Collection.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
-import type * as MarkupModule from "../../../services/site/model/Markup.ts"
+import type * as MarkupModule from "../markup/Markup.ts"
 import type { Block } from "./blocks.ts"
 import type { FieldType } from "./FieldTypes.ts"
 

@@ -1,6 +1,6 @@
 import * as Result from "effect/Result"
 import { formatInstant, instantExpected, parseInstant } from "../../../services/platform/Instant.ts"
-import { readDate } from "../../../services/site/sources/Dates.ts"
+import { readDate } from "../Dates.ts"
 import type { Reading } from "../../../services/site/model/Collection.ts"
 import { type Converted, type Definition, spelled, unlessBlank } from "./Definition.ts"
 

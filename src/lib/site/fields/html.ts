@@ -1,5 +1,5 @@
 import * as Result from "effect/Result"
-import { escapeText } from "../../../services/site/public/Escaping.ts"
+import { escapeText } from "../markup/Escaping.ts"
 import type { Reading } from "../../../services/site/model/Collection.ts"
 import { type Definition, type Markup, same, unlessBlank, via } from "./Definition.ts"
 import { longText } from "./longText.ts"

@@ -1,4 +1,4 @@
-import { isSafeLink } from "../../../services/site/model/Paths.ts"
+import { isSafeLink } from "../Paths.ts"
 import { type Definition, expect, isShortText, same, spelled, unlessBlank } from "./Definition.ts"
 
 export const url: Definition<string> = {

@@ -8,7 +8,7 @@ import * as Option from "effect/Option"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { privateFolderName, Project } from "../../../services/cli/Project.ts"
-import { newSigningKey, publicKeyOf } from "../../../services/site/packages/Signatures.ts"
+import { newSigningKey, publicKeyOf } from "../../site/packages/signatures.ts"
 
 export const defaultKeyFile = `${privateFolderName}/package-key.pem`
 

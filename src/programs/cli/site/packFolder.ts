@@ -5,7 +5,7 @@ import * as FileSystem from "effect/FileSystem"
 import * as Path from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
 import * as Stream from "effect/Stream"
-import { builtFolders, isClutter, packedName, wantedAmong } from "../../../services/site/sources/FileNames.ts"
+import { builtFolders, isClutter, packedName, wantedAmong } from "../../../lib/site/sources/FileNames.ts"
 
 interface Found {
   readonly path: string

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
-import { targetsOf } from "../../../services/site/model/Conversions.ts"
+import { targetsOf } from "../../../lib/site/values/Conversions.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { fieldNamed, requestMigration } from "../migrate/request.ts"
+import { fieldNamed, requestMigration } from "../workflows/migrateField/request.ts"
 
 export const migrations = HttpApiBuilder.group(SiteApi, "migrations", (handlers) =>
   handlers.handleAll({

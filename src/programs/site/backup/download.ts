@@ -10,22 +10,22 @@ import { Batch } from "../../../services/platform/Batch.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
 import { NotFound } from "../../../services/platform/Refusals.ts"
 import { type Backup, Backups } from "../../../services/site/backup/Backups.ts"
-import { archiveKey } from "../../../services/site/backup/Files.ts"
-import { requireSha256 } from "../../../services/site/backup/Hashes.ts"
+import { archiveKey } from "../../../lib/site/backup/Files.ts"
+import { requireSha256 } from "../../../lib/site/backup/Hashes.ts"
 import {
   BadArchive,
   filesFolder,
   filesInventory,
   fromJsonLines,
   ListedFile,
-} from "../../../services/site/backup/Manifest.ts"
+} from "../../../lib/site/backup/Manifest.ts"
 import {
   type ArchiveBytes,
   endOfArchive,
   packSegment,
   type ReadError,
   readSegment,
-} from "../../../services/site/backup/Segments.ts"
+} from "../../../lib/site/backup/Segments.ts"
 import { mediaKey } from "../../../services/site/model/Media.ts"
 import { bytesOf, joined } from "./bucket.ts"
 

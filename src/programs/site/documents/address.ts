@@ -14,7 +14,7 @@ import {
   normalizePath,
   slugify,
   withLastSegment,
-} from "../../../services/site/model/Paths.ts"
+} from "../../../lib/site/Paths.ts"
 
 export type Address = Pick<Edition, "slug" | "path" | "pinned">
 

@@ -5,7 +5,7 @@ import { HttpServerRequest, ParsedSearchParams } from "effect/http/HttpServerReq
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import { Blobs } from "../../../services/platform/Blobs.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
-import { type ByteRange, rangeOf } from "../../../services/site/files/ByteRange.ts"
+import { type ByteRange, rangeOf } from "../../../lib/site/files/ByteRange.ts"
 import { Images, resizedType } from "../../../services/site/Images.ts"
 import { type Exposure, isPublic, MediaLibrary } from "../../../services/site/MediaLibrary.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"

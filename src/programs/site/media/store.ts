@@ -4,9 +4,9 @@ import { Blobs, type UploadedPart } from "../../../services/platform/Blobs.ts"
 import { blobs as blobLimits } from "../../../services/platform/Limits.ts"
 import { BadRequest, TooLarge } from "../../../services/platform/Refusals.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
-import { findingMovie } from "../../../services/site/files/Boxes.ts"
-import { ByteReader, type Chunks } from "../../../services/site/files/ByteReader.ts"
-import { upright } from "../../../services/site/files/Exif.ts"
+import { findingMovie } from "../../../lib/site/files/Boxes.ts"
+import { ByteReader, type Chunks } from "../../../lib/site/files/ByteReader.ts"
+import { upright } from "../../../lib/site/files/Exif.ts"
 import {
   adviceFor,
   cleanerOf,
@@ -14,8 +14,8 @@ import {
   dimensionsOf,
   hasLateMovie,
   typeHeadBytes,
-} from "../../../services/site/files/FileTypes.ts"
-import { CannotClean } from "../../../services/site/files/Location.ts"
+} from "../../../lib/site/files/FileTypes.ts"
+import { CannotClean } from "../../../lib/site/files/Location.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 import { newId } from "../../../services/site/model/Ids.ts"
 import { limits } from "../../../services/site/model/Limits.ts"

@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect"
 import type { Inspection } from "../../../services/site/api/PackagesApi.ts"
 import type { Package } from "../../../services/site/model/Package.ts"
-import { refuse } from "../../../services/site/packages/Archive.ts"
+import { refuse } from "../../../lib/site/packages/Archive.ts"
 import { Grants, noSandboxMessage, type Standing } from "../../../services/site/packages/Grants.ts"
 import type { PackageSource } from "../../../services/site/packages/InstallPackage.ts"
 import { Sandbox } from "../../../services/site/packages/Sandbox.ts"
-import { fetchPackage } from "./fetchPackage.ts"
+import { fetchPackage } from "../workflows/installPackage/fetchPackage.ts"
 import { packageDetails } from "./present.ts"
 
 /** Every page that is drawn reads all of their manifests. */

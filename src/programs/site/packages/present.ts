@@ -8,7 +8,7 @@ import { Deliveries } from "../../../services/site/packages/Deliveries.ts"
 import { granted, Grants, settingValues, whyPaused } from "../../../services/site/packages/Grants.ts"
 import { noPermissions } from "../../../services/site/packages/Manifest.ts"
 import { PackageFiles } from "../../../services/site/packages/PackageFiles.ts"
-import { manifestOf } from "../../../services/site/packages/Reading.ts"
+import { manifestOf } from "./readPackage.ts"
 import { Sandbox } from "../../../services/site/packages/Sandbox.ts"
 import { defaultThemeId } from "../../../services/site/public/Themes.ts"
 

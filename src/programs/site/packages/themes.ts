@@ -4,12 +4,12 @@ import { Conflict } from "../../../services/platform/Refusals.ts"
 import { changed } from "../../../services/site/model/Entity.ts"
 import { Grants } from "../../../services/site/packages/Grants.ts"
 import { PackageFiles } from "../../../services/site/packages/PackageFiles.ts"
-import { themePreviewPrefix } from "../../../services/site/public/Address.ts"
+import { themePreviewPrefix } from "../../../lib/site/public/Address.ts"
 import { PreviewLinks, themeSubject } from "../../../services/site/public/PreviewLinks.ts"
 import { defaultThemeId, laidOver, Themes } from "../../../services/site/public/Themes.ts"
 import { commitAsActor, retryOnConflict } from "../commit.ts"
 import { requireTrusted, standingOf, themeSetting } from "./manage.ts"
-import { tryTheme } from "./trial.ts"
+import { tryTheme } from "../workflows/installPackage/trial.ts"
 
 /** Undefined for the default theme. A theme's scripts run on the console's origin, so its key must still be trusted. */
 const usableTheme = Effect.fnUntraced(function* (id: string) {

@@ -4,7 +4,7 @@ import { BadRequest, NotFound } from "../../../services/platform/Refusals.ts"
 import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
 import type { PublicDocument, PublicList } from "../../../services/site/api/PublicApi.ts"
 import { Published } from "../../../services/site/public/Published.ts"
-import { fieldsOf, publicSummary, publicValue } from "../../../services/site/public/Summaries.ts"
+import { fieldsOf, publicSummary, publicValue } from "../../../lib/site/public/Summaries.ts"
 import { onStage } from "./pages.ts"
 import { fallbackOrigin } from "./replies.ts"
 

@@ -7,8 +7,8 @@ import {
   previewPrefix,
   themeAssetPrefix,
   themePreviewPrefix,
-} from "../../../services/site/public/Address.ts"
-import { escapeHtml } from "../../../services/site/public/Escaping.ts"
+} from "../../../lib/site/public/Address.ts"
+import { escapeHtml } from "../../../lib/site/markup/Escaping.ts"
 import { searchPage } from "../search/searchPage.ts"
 import { previewPage } from "./preview.ts"
 import { htmlType } from "./replies.ts"

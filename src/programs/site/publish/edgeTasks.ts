@@ -2,7 +2,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { Keeper } from "../../../services/platform/Keeper.ts"
-import { feedPath, sitemapPath } from "../../../services/site/public/Address.ts"
+import { feedPath, sitemapPath } from "../../../lib/site/public/Address.ts"
 import {
   aggregatesTask,
   aggregatesTag,

@@ -3,7 +3,7 @@ import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as Schema from "effect/Schema"
 import { Conflict, NotFound } from "../../platform/Refusals.ts"
 import { Access, Needs } from "../Access.ts"
-import { ImportParams, ReportPage } from "../sources/Imports.ts"
+import { ImportParams, ReportPage } from "../Imports.ts"
 import { NextPage } from "./Paging.ts"
 import { RunAccepted } from "./RunsApi.ts"
 

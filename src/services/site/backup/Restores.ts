@@ -8,7 +8,7 @@ import type { Settings } from "../model/Settings.ts"
 import type { Schedule } from "../publish/Workflows.ts"
 import { BackupId } from "./Backups.ts"
 import type { Row, RowKey } from "./Snapshots.ts"
-import type { ArchivedTable } from "./Tables.ts"
+import type { ArchivedTable } from "../../../lib/site/backup/Tables.ts"
 
 export const UploadId = Schema.String.check(
   Schema.isPattern(/^upload_[0-9a-z]{26}$/, { message: "Expected the id that POST /api/admin/uploads gave" }),

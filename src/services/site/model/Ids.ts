@@ -1,6 +1,6 @@
 import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
-import { sha256 } from "../backup/Hashes.ts"
+import { sha256 } from "../../../lib/site/backup/Hashes.ts"
 
 /** These ids sort by age, and their prefix lets a media id be found wherever a document mentions it. */
 export const newId = (

@@ -3,8 +3,8 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { Unavailable } from "../../platform/Refusals.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
-import type { Address } from "./Address.ts"
-import type { Entry, Linked, List, Material, Shell } from "./Material.ts"
+import type { Address } from "../../../lib/site/public/Address.ts"
+import type { Entry, Linked, List, Material, Shell } from "./PageData.ts"
 
 export const feedLength = 20
 

@@ -1,7 +1,7 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Entry, Linked, Shell, Themed } from "./Material.ts"
+import type { Entry, Linked, Shell, Themed } from "./PageData.ts"
 import type { Theme } from "./Themes.ts"
 
 export class RenderFailed extends Schema.TaggedError<RenderFailed>()("RenderFailed", {

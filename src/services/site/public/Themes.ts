@@ -3,7 +3,7 @@ import type * as Effect from "effect/Effect"
 import type { StorageError } from "../../platform/StorageError.ts"
 import type { Package } from "../model/Package.ts"
 import { type Files, textOf } from "../packages/PackageFiles.ts"
-import { themeAssetPrefix } from "./Address.ts"
+import { themeAssetPrefix } from "../../../lib/site/public/Address.ts"
 
 export const defaultThemeId = "default"
 

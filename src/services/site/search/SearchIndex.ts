@@ -4,7 +4,7 @@ import type { Write } from "../../platform/Batch.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
 import type { Collection } from "../model/Collection.ts"
 import type { Content } from "../model/Content.ts"
-import type { Hit } from "../public/Material.ts"
+import type { Hit } from "../public/PageData.ts"
 import type { ReadError } from "../public/Published.ts"
 
 /** A row of `search_queue`. */

@@ -4,7 +4,7 @@ import {
   heldGroups,
   type ImportedDocument,
   type ImportReport,
-} from "../../../../../src/services/site/sources/Imports.ts"
+} from "../../../../../src/services/site/Imports.ts"
 import { Figure, Figures, Notice } from "../../../shell/Figures.tsx"
 import { Loaded } from "../../../shell/States.tsx"
 import { counted } from "../../../../../src/services/platform/Counted.ts"

@@ -1,7 +1,7 @@
 import { Stack, Text, Title } from "@mantine/core"
 import * as Effect from "effect/Effect"
 import { useState } from "react"
-import { byKindOfReason, type Skip } from "../../../../../src/services/site/sources/Imports.ts"
+import { byKindOfReason, type Skip } from "../../../../../src/services/site/Imports.ts"
 import { useRead } from "../../../shell/requests.ts"
 import { site } from "../../api.ts"
 

@@ -10,7 +10,7 @@ import {
   isMarkdown,
   packedName,
   wantedAmong,
-} from "../../../../../src/services/site/sources/FileNames.ts"
+} from "../../../../../src/lib/site/sources/FileNames.ts"
 import { site } from "../../api.ts"
 import { blobOf, bytesOf, throughOutages } from "../transfers.tsx"
 

@@ -2,15 +2,15 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"
-import { type FileRule, fileRules } from "../../../../services/site/backup/Files.ts"
-import { pieceTargetBytes } from "../../../../services/site/backup/Manifest.ts"
+import { type FileRule, fileRules } from "../../../../lib/site/backup/Files.ts"
+import { pieceTargetBytes } from "../../../../lib/site/backup/Manifest.ts"
 import { type Row, type Snapshot, Snapshots } from "../../../../services/site/backup/Snapshots.ts"
 import {
   type ArchivedTable,
   documentNumbers,
   identityTables,
   pagedTables,
-} from "../../../../services/site/backup/Tables.ts"
+} from "../../../../lib/site/backup/Tables.ts"
 import { Database } from "../../Database.ts"
 import { thisCommit } from "../Projection.ts"
 import { wholeCommit } from "../rewind/Fragments.ts"

@@ -4,7 +4,7 @@ import type { SqlClient } from "effect/sql/SqlClient"
 import type { Statement } from "effect/sql/Statement"
 import { Unavailable } from "../../../../services/platform/Refusals.ts"
 import { type Closure, siteClosed } from "../../../../services/site/Closure.ts"
-import { type Address, hrefOf } from "../../../../services/site/public/Address.ts"
+import { type Address, hrefOf } from "../../../../lib/site/public/Address.ts"
 import type { Moved, Page, Subject } from "../../../../services/site/public/Published.ts"
 import * as Queries from "./Queries.ts"
 

@@ -12,7 +12,7 @@ import { beginCommit, project, thisCommit, versionsOfThisCommit } from "../Proje
 import { inDocument } from "../StatePaths.ts"
 import { noteOthers, removedFieldsInUse, rules } from "./Conflicts.ts"
 import { broughtBack, sliceAction } from "./Fragments.ts"
-import { misfitQueries } from "./Misfits.ts"
+import { misfitQueries } from "./Conversions.ts"
 import { stagePass, stretchEnd } from "./Passes.ts"
 import { review } from "./Review.ts"
 

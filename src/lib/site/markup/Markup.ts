@@ -1,0 +1,55 @@
+/** Markdown and HTML as pure conversions. What comes out is not safe for a page until it has been sanitised. */
+import { footnote } from "@mdit/plugin-footnote"
+import * as Result from "effect/Result"
+import { Parser } from "htmlparser2"
+import MarkdownIt from "markdown-it"
+import { parseBody, toMarkdown } from "./HtmlToMarkdown.ts"
+import { htmlWithinLimits, limited } from "./MarkupLimits.ts"
+
+/** Fails with what the source has too much of. */
+export const markdownToHtml: (source: string) => Result.Result<string, string> = limited(
+  new MarkdownIt({ html: true }).use(footnote),
+)
+
+const footnoteBacklink = "\u21A9\uFE0E"
+
+const unseen = new Set(["script", "style", "template"])
+const inline = new Set("a abbr b code del em i ins kbd mark s small span strong sub sup u".split(" "))
+
+/** Passing over the single spaces between ASCII words takes a third of the time that replacing them does. */
+export const oneLine = (text: string): string => text.replace(/(?! [!-~])[\p{Cc}\s]+/gu, " ").trim()
+
+/** The words that a reader would see, on one line. */
+const wordsOf = (html: string): string => {
+  let text = ""
+  let hidden = 0
+  const parser = new Parser({
+    onopentagname: (name) => {
+      if (unseen.has(name)) hidden++
+      if (!inline.has(name)) text += " "
+    },
+    onclosetag: (name) => {
+      if (unseen.has(name)) hidden--
+      if (!inline.has(name)) text += " "
+    },
+    ontext: (words) => {
+      if (hidden === 0 && words !== footnoteBacklink) text += words
+    },
+  })
+  parser.end(html)
+  return oneLine(text)
+}
+
+/** Markup that is past a limit is shown as it was typed, so all of it counts as words. */
+const textOf = (source: string, html: Result.Result<string, string>): string =>
+  Result.isSuccess(html) ? wordsOf(html.success) : oneLine(source)
+
+export const htmlToText = (html: string): string => textOf(html, htmlWithinLimits(html))
+
+export const markdownToText = (source: string): string => textOf(source, markdownToHtml(source))
+
+/** With what the Markdown cannot say. */
+export const htmlToMarkdown = (html: string): { readonly markdown: string; readonly losses: ReadonlyArray<string> } => {
+  const losses: Array<string> = []
+  return { markdown: toMarkdown(parseBody(html, (loss) => losses.push(loss))), losses }
+}

@@ -1,0 +1,75 @@
+/** The files that programs read: feeds, sitemaps and robots.txt. They are the same in every theme. */
+import { formatInstant } from "../../../services/platform/Instant.ts"
+import { termKindOf } from "../../../services/site/model/Term.ts"
+import { feedPath, hrefOf, sitemapPath } from "./Address.ts"
+import { escapeHtml, escapeXml } from "../markup/Escaping.ts"
+import { describeList, type Entry, type FeedMaterial, type Linked, type Shell, type SitemapEntry } from "../../../services/site/public/PageData.ts"
+
+const declaration = '<?xml version="1.0" encoding="UTF-8"?>'
+const sitemapNamespace = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
+
+const element = (name: string, text: string): string => `<${name}>${escapeXml(text)}</${name}>`
+const lines = (...parts: ReadonlyArray<string>): string => `${parts.join("\n")}\n`
+const rssDate = (millis: number): string => new Date(millis).toUTCString()
+
+const item = (entry: Entry, { terms }: Linked, origin: string): string =>
+  [
+    "<item>",
+    element("title", entry.title || "Untitled"),
+    element("link", origin + hrefOf(entry.path)),
+    // Not the address, so that readers do not show a post again when it or the site moves.
+    `<guid isPermaLink="false">${escapeXml(entry.id)}</guid>`,
+    element("pubDate", rssDate(entry.date)),
+    // Readers take a description for HTML.
+    element("description", escapeHtml(entry.excerpt)),
+    ...entry.terms.flatMap((id) => {
+      const term = terms.get(id)
+      return term ? [element(termKindOf(id) === "authors" ? "dc:creator" : "category", term.name)] : []
+    }),
+    "</item>",
+  ].join("")
+
+export const feedXml = ({ list, entries, linked }: FeedMaterial, shell: Shell, origin: string): string => {
+  const { name, description } = describeList(list, shell, linked)
+  return lines(
+    declaration,
+    '<rss version="2.0" xmlns:atom="http://www.w3.org/2005/Atom" xmlns:dc="http://purl.org/dc/elements/1.1/">',
+    "<channel>",
+    element("title", list.path === "/" ? name : `${name} · ${shell.settings.title}`),
+    element("link", origin + hrefOf(list.path)),
+    element("description", escapeHtml(description || name)),
+    element("language", shell.settings.language),
+    `<atom:link rel="self" type="application/rss+xml" href="${escapeXml(origin + hrefOf(feedPath(list.path)))}"/>`,
+    ...entries.map((entry) => item(entry, linked, origin)),
+    "</channel>",
+    "</rss>",
+  )
+}
+
+/** The first sitemap file also has these. */
+export const listingEntries = ({ collections }: Shell): ReadonlyArray<SitemapEntry> =>
+  [...new Set(["/", ...Array.from(collections.values(), ({ listingPath }) => listingPath ?? "/")])].map((path) => ({
+    path,
+  }))
+
+export const sitemapXml = (entries: ReadonlyArray<SitemapEntry>, origin: string): string =>
+  lines(
+    declaration,
+    `<urlset ${sitemapNamespace}>`,
+    ...entries.map(({ path, publishedAt }) => {
+      const changed = publishedAt === undefined ? "" : element("lastmod", formatInstant(publishedAt))
+      return `<url>${element("loc", origin + hrefOf(path))}${changed}</url>`
+    }),
+    "</urlset>",
+  )
+
+export const sitemapIndexXml = (files: ReadonlyArray<number>, origin: string): string =>
+  lines(
+    declaration,
+    `<sitemapindex ${sitemapNamespace}>`,
+    ...files.map((file) => `<sitemap>${element("loc", origin + sitemapPath(file))}</sitemap>`),
+    "</sitemapindex>",
+  )
+
+export const robotsTxt = (origin: string): string =>
+  lines("User-agent: *", "Disallow: /admin/", "Disallow: /api/", "Disallow: /search?", `Sitemap: ${origin}/sitemap.xml`)

@@ -1,0 +1,189 @@
+/** From an entry to the values and state of a document. Nothing here reads or writes. */
+import * as Result from "effect/Result"
+import type { Collection } from "../../../services/site/model/Collection.ts"
+import type { Values } from "../../../services/site/model/Content.ts"
+import type { Document, Edition } from "../../../services/site/model/Document.ts"
+import type { Entity } from "../../../services/site/model/Entity.ts"
+import { applyEdits, checkValue } from "../values/FieldValues.ts"
+import { documentIdOfKey } from "../../../services/site/model/Ids.ts"
+import { limits } from "../../../services/site/model/Limits.ts"
+import { mediaUrl } from "../../../services/site/model/Media.ts"
+import { cleanSlug, fillPattern, normalizePath, slugify } from "../Paths.ts"
+import { TermKind } from "../../../services/site/model/Term.ts"
+import { aliasId, idOfTerm } from "./Structure.ts"
+import type { Entry, Term } from "./Items.ts"
+import { rewriteLinks } from "./Links.ts"
+
+/** Made from the key, so that a second import finds the document and a child can name a parent not yet written. */
+export const documentId = ({ key, native }: Entry): string => native?.id ?? documentIdOfKey(key)
+
+/** The id that the term had on the Pawl site that exported the entry, if its name does not give that id. */
+export const exportedTermId = ({ native }: Entry, term: Term): string | undefined =>
+  native?.terms?.[`${term.kind}:${term.name}`] ?? native?.terms?.[idOfTerm(term)]
+
+export const termIdIn = (entry: Entry, term: Term): string => exportedTermId(entry, term) ?? term.id ?? idOfTerm(term)
+
+/** Past the limit, tags give way to authors and categories. */
+const termsOf = (entry: Entry): { readonly kept: Array<string>; readonly cut: Array<string> } => {
+  const ofKinds = (kinds: ReadonlyArray<TermKind>) =>
+    new Map(
+      kinds.flatMap((kind) =>
+        entry.terms.filter((term) => term.kind === kind).map((term) => [termIdIn(entry, term), term.name] as const),
+      ),
+    )
+  const cut = new Map(ofKinds(["authors", "categories", "tags"]).entries().drop(limits.termsPerDocument))
+  return { kept: [...ofKinds(TermKind.literals).keys()].filter((id) => !cut.has(id)), cut: [...cut.values()] }
+}
+
+const oldPath = ({ path }: Entry): string | undefined => path && normalizePath(path.replaceAll("%", "%25"))
+
+/** What the entry loses to this site's limits, for the report. */
+export const lossesOf = (entry: Entry): Array<string> => {
+  const cut = entry.terms.length > limits.termsPerDocument ? termsOf(entry).cut : []
+  return [
+    ...(cut.length > 0
+      ? [
+          `A document has at most ${limits.termsPerDocument} tags, categories and authors, so these were left out: ${cut.join(", ")}.`,
+        ]
+      : []),
+    ...entry.terms
+      .filter(({ name }) => name.length > limits.slugLength)
+      .map(({ name }) => `A tag's, category's or author's name was cut to ${limits.slugLength} characters: ${name}`),
+    ...(entry.path !== undefined && oldPath(entry) === undefined
+      ? [`No document here can have its address, so it has a new one: ${entry.path}`]
+      : []),
+    ...entry.aliases
+      .filter((alias) => aliasId(alias) === undefined)
+      .map((alias) => `No redirect here can start from its old address: ${alias}`),
+  ]
+}
+
+type Note = (reason: string) => void
+
+/** By their keys, the files that are in the library. */
+export type Copied = ReadonlyMap<string, Entity<"media">>
+
+const editsOf = (entry: Entry, copied: Copied, note: Note): Record<string, unknown> => {
+  const fileAt = (link: string) => (Object.hasOwn(entry.files, link) ? copied.get(entry.files[link] ?? "") : undefined)
+  const relink = (link: string) => {
+    const file = fileAt(link)
+    return file === undefined || link.includes(file.id)
+      ? undefined
+      : mediaUrl(file.id, file.state) + (/#.*/.exec(link)?.[0] ?? "")
+  }
+  const cover = entry.image === undefined ? undefined : fileAt(entry.image)
+  if (entry.image !== undefined && cover === undefined) note(`Its cover image, ${entry.image}, was not copied.`)
+  return {
+    title: entry.title || (entry.native ? undefined : "Untitled"),
+    body: (Object.keys(entry.files).length === 0 ? entry.body : rewriteLinks(entry.body, relink)) || undefined,
+    summary: entry.summary,
+    image: cover?.id,
+    ...entry.native?.fields,
+  }
+}
+
+/** A value that has no field to go to is reported, and does not cost the document its others. */
+const fit = (
+  collection: Collection,
+  base: Values,
+  edits: Record<string, unknown>,
+  note: Note,
+): Result.Result<Values, string> => {
+  const fitting = Object.entries(edits).filter(([name, value]) => {
+    if (value === undefined) return false
+    const field = collection.fields.find((candidate) => candidate.name === name)
+    const checked: Result.Result<unknown, string> = field
+      ? value === null
+        ? Result.void
+        : checkValue(field, value)
+      : Result.fail(`${collection.label} has no such field`)
+    if (Result.isFailure(checked)) note(`Its ${name} was left out: ${checked.failure}.`)
+    return Result.isSuccess(checked)
+  })
+  return Result.mapError(applyEdits(collection, base, Object.fromEntries(fitting)), ({ message }) => message)
+}
+
+/** The values that visitors see, and those of the draft. They are one object unless an export had both. */
+export const valuesOf = (
+  entry: Entry,
+  collection: Collection,
+  copied: Copied,
+  note: Note,
+): Result.Result<{ readonly shown: Values; readonly draft: Values }, string> =>
+  Result.flatMap(fit(collection, {}, editsOf(entry, copied, note), note), (shown) => {
+    const edits = entry.native?.draft
+    return Result.map(edits ? fit(collection, shown, edits, note) : Result.succeed(shown), (draft) => ({
+      shown,
+      draft,
+    }))
+  })
+
+export type Address = Pick<Edition, "slug" | "path" | "pinned">
+
+const patterned = (collection: Collection, slug: string, date: number): string =>
+  fillPattern(collection.urlPattern, slug, date)
+
+/** The address that it had or, if it had none that this site can answer, the one that its collection would give it. */
+export const wantedAddress = (entry: Entry, collection: Collection, now: number): Address => {
+  const date = entry.date ?? now
+  const path = oldPath(entry)
+  if (path !== undefined && path !== "/") {
+    // A draft without a title has no slug, and its id stands in.
+    if (entry.native && path === patterned(collection, entry.native.id, date)) return { slug: "", path, pinned: false }
+    const slug = entry.native ? entry.slug : path.slice(path.lastIndexOf("/") + 1)
+    return { slug, path, pinned: path !== patterned(collection, slug, date) }
+  }
+  const slug = cleanSlug(entry.slug.slice(0, limits.slugLength)) || slugify(entry.title) || "untitled"
+  return { slug, path: patterned(collection, slug, date), pinned: false }
+}
+
+/** For when the wanted address is taken. It is the same at every import, and no other document would want it. */
+export const spareAddress = ({ slug, path, pinned }: Address, id: string): Address => {
+  const mark = id.slice(-6)
+  // Everything below /api and /admin is the site's own.
+  const moved = path.replace(/^\/(api|admin|_pawl|media)\//, "/$1-pages/")
+  return moved === path
+    ? { slug: `${slug}-${mark}`, path: `${path}-${mark}`, pinned: pinned || !path.endsWith(slug) }
+    : { slug, path: moved, pinned: true }
+}
+
+export interface Placing {
+  readonly entry: Entry
+  readonly address: Address
+  readonly contents: { readonly shown: string; readonly draft: string }
+  /** False if it lacks a value that its collection requires. */
+  readonly isComplete: boolean
+  readonly before: Document | undefined
+  readonly owner: string
+  readonly now: number
+}
+
+export const stateOf = ({ entry, address, contents, isComplete, before, owner, now }: Placing): Document => {
+  const { native } = entry
+  const isPublic = entry.isPublic && isComplete
+  const date = entry.date ?? (isPublic ? (before?.draft.date ?? now) : null)
+  const isFuture = isPublic && native === undefined && date !== null && date > now
+  const edition: Edition = {
+    content: contents.shown,
+    ...address,
+    date,
+    terms: termsOf(entry).kept,
+    parent: native?.parent ?? (entry.parent === undefined ? null : documentIdOfKey(entry.parent)),
+  }
+  const live =
+    isPublic && !isFuture && date !== null
+      ? { ...edition, date, publishedAt: Math.min(now, Math.max(date, entry.updatedAt ?? 0)) }
+      : null
+  const scheduledAt = isFuture ? date : native?.scheduledAt
+  return {
+    collection: entry.collection,
+    owner: before?.owner ?? owner,
+    draft: { ...edition, content: contents.draft },
+    live,
+    schedule: scheduledAt === undefined ? null : { at: scheduledAt, held: false },
+    publishedPath: live?.path ?? before?.publishedPath ?? null,
+    trashed: false,
+    ...(entry.origin !== undefined && { origin: entry.origin }),
+    ...(entry.held !== undefined && { importHold: entry.held }),
+  }
+}

@@ -1,0 +1,74 @@
+/** Another system's menus, settings and terms, as entities that this site would accept from an editor. */
+import * as Schema from "effect/Schema"
+import { limits } from "../../../services/site/model/Limits.ts"
+import { MenuItem, redirectId } from "../../../services/site/model/Navigation.ts"
+import { isReserved, slugify } from "../Paths.ts"
+import { Settings } from "../../../services/site/model/Settings.ts"
+import { termId } from "../../../services/site/model/Term.ts"
+import { feedPath } from "../public/Address.ts"
+import { type Furnishing, type Item, leftOut, type Term } from "./Items.ts"
+
+/** The settings that describe a publication. The others describe a deployment, and do not travel. */
+export const portableSettings = [
+  "title",
+  "description",
+  "language",
+  "timeZone",
+  "homeCollection",
+  "postsPerPage",
+] as const
+
+export const settings = (values: Readonly<Record<string, unknown>>): Array<Item> =>
+  portableSettings.flatMap((id): Item | [] => {
+    const value = values[id]
+    if (value === undefined) return []
+    return Schema.is(Settings.fields[id])(value)
+      ? { _tag: "Furnishing", type: "setting", id, state: { value } }
+      : leftOut(`setting "${id}"`, `${JSON.stringify(value).slice(0, 100)} is not a value that it can have here.`)
+  })
+
+const maxMenuItems = 500
+const isMenuItem = Schema.is(MenuItem)
+
+export const menu = (name: string, links: ReadonlyArray<Required<typeof MenuItem.Type>>): Array<Item> => {
+  const slug = slugify(name).replace(/[^a-z0-9-]/gu, (letter) => letter.codePointAt(0)?.toString(36) ?? "")
+  const id = (/^[a-z]/.test(slug) ? slug : `menu-${slug}`).slice(0, 64)
+  const fits = (link: (typeof links)[number], index: number) => isMenuItem(link) && index < maxMenuItems
+  const items = links.filter(fits).map(({ label, url, depth }) => ({ label, url, ...(depth > 0 && { depth }) }))
+  return [
+    ...(items.length > 0 ? [{ _tag: "Furnishing", type: "menu", id, state: { items } } as const] : []),
+    ...links
+      .filter((link, index) => !fits(link, index))
+      .map(({ label, url }) =>
+        leftOut(`menu "${name}"`, `The item "${label}" (${url}) is not one that a menu here can hold.`),
+      ),
+  ]
+}
+
+export const idOfTerm = ({ kind, name }: Term): string => termId(kind, name)
+
+/** The id of a redirect from an old address, unless the site answers that address itself. */
+export const aliasId = (alias: string): string | undefined => {
+  const id = redirectId(alias.replaceAll("%", "%25"))
+  return id === undefined || isReserved(id) ? undefined : id
+}
+
+export const redirects = (aliases: ReadonlyArray<string>, url: string): Array<Furnishing> =>
+  aliases.flatMap((alias): Furnishing | [] => {
+    const id = aliasId(alias)
+    return id === undefined || id === url ? [] : { _tag: "Furnishing", type: "redirect", id, state: { url } }
+  })
+
+/** So that the old site's subscribers go on getting posts. */
+export const oldFeeds = (...aliases: ReadonlyArray<string>): Array<Furnishing> => redirects(aliases, feedPath("/"))
+
+/** The term, and a redirect from each of its old listings. */
+export const termFurnishings = (term: Term, id = idOfTerm(term)): Array<Furnishing> => [
+  {
+    _tag: "Furnishing",
+    type: "term",
+    id,
+    state: { name: term.name.slice(0, limits.slugLength).toWellFormed(), description: term.description ?? "" },
+  },
+  ...redirects(term.aliases ?? [], `/${id}`),
+]

@@ -1,0 +1,173 @@
+/** What WordPress does to a post as it shows it: shortcodes are run, and blank lines become paragraphs. */
+import { type ChildNode, Element, isText, Text } from "domhandler"
+import { DomUtils } from "htmlparser2"
+import { escapeHtml, isBlank, htmlToMarkdown, isBlock, playerFor } from "../../markup/HtmlToMarkdown.ts"
+import { readArguments } from "../markdown/Shortcodes.ts"
+
+export interface Picture {
+  readonly url: string
+  readonly alt: string
+  readonly caption: string
+}
+
+export interface Surroundings {
+  /** The pictures with these ids or, given none, those attached to the post. */
+  gallery(ids: ReadonlyArray<string> | undefined): ReadonlyArray<Picture>
+  note(reason: string): void
+}
+
+type Arguments = ReturnType<typeof readArguments>
+type Shortcode = (given: Arguments, inside: string, post: Surroundings) => string | undefined
+
+const figure = (classes: string, content: string, caption: string): string =>
+  `<figure${classes && ` class="${escapeHtml(classes)}"`}>${content}${caption && `<figcaption>${caption}</figcaption>`}</figure>`
+
+const linkTo = (url: string | undefined): string | undefined =>
+  url && /^https?:/.test(url) ? (playerFor(url) ?? `<a href="${escapeHtml(url)}">${escapeHtml(url)}</a>`) : undefined
+
+const caption: Shortcode = (given, inside) => {
+  const [, image, rest = ""] = /^\s*((?:<a [^>]*>\s*)?<img [^>]*>(?:\s*<\/a>)?)([^]*)$/.exec(inside) ?? []
+  const classes = `wp-caption ${given.align ?? ""}`.trim()
+  return figure(classes, image ?? inside, given.caption ?? rest.trim())
+}
+
+const player =
+  (tag: string): Shortcode =>
+  (given) => {
+    const source = given.src ?? Object.values(given).find((value) => /^https?:/.test(value ?? ""))
+    return source && figure("", `<${tag} controls src="${escapeHtml(source)}"></${tag}>`, "")
+  }
+
+const embed: Shortcode = (given, inside) => linkTo(inside.trim() || (given.url ?? given[0])?.replace(/^=/, ""))
+
+const code: Shortcode = (given, inside) => {
+  const language = escapeHtml(given.language ?? given.lang ?? "")
+  return inside && `<pre><code class="language-${language}">${inside.replaceAll("<", "&lt;")}</code></pre>`
+}
+
+const shortcodes = new Map<string, Shortcode>(
+  Object.entries({
+    caption,
+    wp_caption: caption,
+    audio: player("audio"),
+    video: player("video"),
+    code,
+    sourcecode: code,
+    embed,
+    youtube: embed,
+    vimeo: embed,
+    tweet: embed,
+    wpvideo: (given) => linkTo(given[0] && `https://videopress.com/v/${given[0]}`),
+    gallery: (given, _, post) => {
+      const pictures = post.gallery((given.ids ?? given.include)?.split(/\s*,\s*/))
+      const figures = pictures.map(({ url, alt, caption }) =>
+        figure("gallery-item", `<img src="${escapeHtml(url)}" alt="${escapeHtml(alt)}">`, caption),
+      )
+      return figures.length === 0
+        ? undefined
+        : figure(`gallery gallery-columns-${given.columns ?? 3}`, figures.join(""), "")
+    },
+  } satisfies Record<string, Shortcode>),
+)
+
+export const isKnownShortcode = (name: string): boolean => shortcodes.has(name)
+
+// Code is matched first so that it is passed over. Doubled brackets are how a writer shows a shortcode.
+const shortcode = /<(pre|code)[\s>][^]*?(?:<\/\1>|$)|\[(\[?)([a-z][\w-]*)((?:[\s=/][^[\]]{0,2000})?)\](\]?)/g
+
+const runShortcodes = (html: string, post: Surroundings): string => {
+  const closed = new Set(html.matchAll(/\[\/([\w-]+)\]/g).map(([, name]) => name))
+  let [result, from] = ["", 0]
+  for (const found of html.matchAll(shortcode)) {
+    const [whole, , doubled, name, rest = "", redoubled = ""] = found
+    if (name === undefined || found.index < from) continue
+    const after = found.index + whole.length
+    const run = shortcodes.get(name)
+    // "[sic]" and "[see below]" are prose.
+    const looksLikeOne = run !== undefined || closed.has(name) || /[_=-]/.test(name + rest)
+    const next = run === undefined ? -1 : html.indexOf(`[${name}`, after)
+    const close =
+      run === undefined || !closed.has(name) ? -1 : html.slice(after, next < 0 ? undefined : next).indexOf(`[/${name}]`)
+    const isShown = doubled !== "" && redoubled !== ""
+    const output = isShown
+      ? whole.slice(1, -1)
+      : run?.(readArguments(rest), html.slice(after, after + Math.max(close, 0)), post)
+    if (!output) {
+      if (looksLikeOne) post.note(`The shortcode [${name}] is not known, and stays as text.`)
+      continue
+    }
+    result += html.slice(from, found.index) + output
+    from = close < 0 || isShown ? after : after + close + name.length + 3
+  }
+  return result + html.slice(from)
+}
+
+const holdsParagraphs = new Set(["blockquote", "div", "section", "article", "aside"])
+
+/** A blank line ends a paragraph, and any other line end is a break. Only `always` wraps a lone run of text. */
+const addParagraphs = (nodes: ReadonlyArray<ChildNode>, always: boolean): Array<ChildNode> => {
+  const runs: Array<Element | Array<ChildNode>> = [[]]
+  const add = (node: ChildNode) => {
+    const run = runs.at(-1)
+    if (Array.isArray(run)) run.push(node)
+    else runs.push([node])
+  }
+  for (const node of nodes) {
+    if (isBlock(node)) {
+      if (node.name !== "pre") adopt(node, addParagraphs(node.children, holdsParagraphs.has(node.name)))
+      runs.push(node)
+    } else if (isText(node)) {
+      for (const [index, part] of node.data.split(/\n\s*\n/).entries()) {
+        if (index > 0) runs.push([])
+        if (part !== "") add(new Text(part))
+      }
+    } else add(node)
+  }
+  const filled = runs.filter((run) => !Array.isArray(run) || !run.every(isBlank))
+  const wrap = always || filled.filter(Array.isArray).length > 1
+  return filled.flatMap((run) => {
+    if (!Array.isArray(run)) return run
+    return wrap && !DomUtils.existsOne(isBlock, run) ? adopt(new Element("p", {}), addBreaks(run)) : addBreaks(run)
+  })
+}
+
+const addBreaks = (run: ReadonlyArray<ChildNode>): Array<ChildNode> =>
+  run.flatMap((node, index): ChildNode | Array<ChildNode> => {
+    if (!isText(node)) return node
+    const before = run[index - 1]
+    const startsLine = before === undefined || (before instanceof Element && before.name === "br")
+    const text = startsLine ? node.data.trimStart() : node.data
+    const lines = (index === run.length - 1 ? text.trimEnd() : text).split("\n")
+    return lines.flatMap((line, at) => (at === 0 ? new Text(line) : [new Element("br", {}), new Text(line)]))
+  })
+
+const adopt = (parent: Element, nodes: ReadonlyArray<ChildNode>): Element => {
+  parent.children = []
+  for (const node of nodes) {
+    node.parent = node.prev = node.next = null
+    DomUtils.appendChild(parent, node)
+  }
+  return parent
+}
+
+// A block that is only a comment is drawn by WordPress at each visit, so the export holds nothing of it.
+const drawnBlock = /<!-- wp:([a-z0-9/-]+) (?:\{[^\n]{0,5000}?\} )?\/-->/g
+// An address alone on its line, outside preformatted text.
+const embedded = /<pre[\s>][^]*?(?:<\/pre>|(?![^]))|^([ \t]*)(https?:\/\/[^\s<"]+)[ \t]*$/gm
+
+export const bodyToMarkdown = (content: string, post: Surroundings): string => {
+  const drawn = new Set(content.matchAll(drawnBlock).map(([, name]) => name))
+  if (drawn.size > 0)
+    post.note(`WordPress draws these blocks at each visit, so they are not in the export: ${[...drawn].join(", ")}.`)
+  const html = runShortcodes(content.replace(/\r\n?/g, "\n"), post).replace(
+    embedded,
+    (whole, before?: string, url?: string) =>
+      url === undefined ? whole : before + (playerFor(url) ?? `<a href="${url}">${url}</a>`),
+  )
+  const isClassic = !content.includes("<!-- wp:")
+  return htmlToMarkdown(
+    html,
+    (reason) => post.note(reason),
+    (nodes) => (isClassic ? adopt(new Element("div", {}), addParagraphs(nodes, true)).children : nodes),
+  )
+}

@@ -1,0 +1,43 @@
+/** A document's words without their markup, for excerpts and search. */
+import { identity } from "effect/Function"
+import type * as Schema from "effect/Schema"
+import { type FieldType, fieldTypes } from "../fields/FieldTypes.ts"
+import { type Collection, type Field, titleField } from "../../../services/site/model/Collection.ts"
+import { htmlToText, markdownToText, oneLine } from "../markup/Markup.ts"
+
+type Values = Readonly<Record<string, Schema.Json>>
+
+const excerptLength = 240
+
+const toText = { text: identity<string>, markdown: markdownToText, html: htmlToText }
+
+/** Reads at most `sourceLength` characters of the value. */
+const plainTextOf = (type: FieldType, value: Schema.Json | undefined, sourceLength = Infinity): string => {
+  const words = value === undefined ? undefined : fieldTypes[type].words?.(value)
+  return words ? toText[words.format](words.source.slice(0, sourceLength)) : ""
+}
+
+/** The words of every field but the title, from at most `sourceLength` characters of each. */
+export const bodyTextOf = (collection: Collection, values: Values, sourceLength: number): string =>
+  collection.fields
+    .filter((field) => field !== titleField(collection))
+    .map((field) => plainTextOf(field.type, values[field.id], sourceLength))
+    .filter(Boolean)
+    .join(" ")
+
+export const feedsExcerpt = ({ name, type }: Field): boolean => name === "summary" || fieldTypes[type].isProse === true
+
+/** The field named `summary`, or else the opening of the first prose field that has words. */
+export const excerptOf = ({ fields }: Collection, values: Values): string => {
+  const candidates = [
+    ...fields.filter(({ name }) => name === "summary"),
+    ...fields.filter(({ type }) => fieldTypes[type].isProse),
+  ]
+  for (const field of candidates) {
+    const text = oneLine(plainTextOf(field.type, values[field.id], 3_000))
+    if (text.length > excerptLength)
+      return `${text.slice(0, excerptLength).replace(/ \S*$|\p{Cs}$/u, "")}…`.toWellFormed()
+    if (text !== "") return text.toWellFormed()
+  }
+  return ""
+}

@@ -1,0 +1,43 @@
+/** Commits as people remember them: one entry for a run, and one for a stretch of one person's work. */
+import * as Effect from "effect/Effect"
+import type { StorageError } from "../../services/platform/StorageError.ts"
+import { People } from "../../services/site/People.ts"
+import { type CommitRecord, type Stretch, Timeline } from "../../services/site/rewind/Timeline.ts"
+
+const longestPauseMs = 15 * 60_000
+const commitsPerPage = 2_000
+
+/** `commits` are newest first, and so are the stretches. */
+const stretchesOf = (commits: ReadonlyArray<CommitRecord>): ReadonlyArray<Stretch> => {
+  const stretches: Array<Stretch> = []
+  for (const [index, { commit, at, actor, runId }] of commits.entries()) {
+    const later = commits[index - 1]
+    const goesOn = runId === null && later?.runId === null && later.actor === actor && later.at - at <= longestPauseMs
+    stretches.push({ actor, runId, first: commit, last: goesOn ? stretches.pop()!.last : commit })
+  }
+  return stretches
+}
+
+/** A removed person has no email any more, and is named by the id that the timeline gives. */
+export const personId = (emailOrId: string): Effect.Effect<string, StorageError, People> =>
+  People.use((people) =>
+    Effect.map(people.withEmail(emailOrId.trim().toLowerCase()), (found) => found?.id ?? emailOrId),
+  )
+
+export const readTimeline = Effect.fn("readTimeline")(function* (page: {
+  readonly after?: number
+  readonly person?: string
+  readonly limit: number
+}) {
+  const timeline = yield* Timeline
+  const before = page.after ?? Number.MAX_SAFE_INTEGER
+  const commits = yield* timeline.commits({
+    before,
+    actor: page.person && (yield* personId(page.person)),
+    limit: commitsPerPage,
+  })
+  const stretches = stretchesOf(commits)
+  const shown = stretches.slice(0, page.limit)
+  const more = stretches.length > shown.length || commits.length === commitsPerPage
+  return { activity: yield* timeline.describe(shown), next: more ? String(shown.at(-1)!.first) : null }
+})

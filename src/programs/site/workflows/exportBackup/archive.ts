@@ -1,0 +1,100 @@
+/** From pieces to one archive, and back again to be sure. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import * as Stream from "effect/Stream"
+import { Batch } from "../../../../services/platform/Batch.ts"
+import { Blobs } from "../../../../services/platform/Blobs.ts"
+import { formatInstant } from "../../../../services/platform/Instant.ts"
+import { Backups, type BegunBackup, type StoredPiece } from "../../../../services/site/backup/Backups.ts"
+import { archiveKey } from "../../../../lib/site/backup/Files.ts"
+import { sha256OfStream } from "../../../../lib/site/backup/Hashes.ts"
+import * as Format from "../../../../lib/site/backup/Manifest.ts"
+import { endOfArchive, type Entries, readSegment } from "../../../../lib/site/backup/Segments.ts"
+import { Snapshots } from "../../../../services/site/backup/Snapshots.ts"
+import { archivedTables } from "../../../../lib/site/backup/Tables.ts"
+import { inChunks } from "../../../platform/inChunks.ts"
+import { joined, putOnce } from "../../backup/bucket.ts"
+import { segmentKey, storeEntry } from "./pieces.ts"
+
+const piecesPerChunk = 10
+
+const manifestOf = (
+  { id, createdAt, commit, documents }: BegunBackup,
+  pieces: ReadonlyArray<StoredPiece>,
+  missingFiles: ReadonlyArray<string>,
+): Format.Manifest => {
+  const listIn = (folder: string) => Format.listOf(pieces.filter(({ path }) => path.startsWith(folder)))
+  return {
+    format: Format.formatName,
+    version: Format.formatVersion,
+    id,
+    createdAt: formatInstant(createdAt),
+    commit,
+    documents,
+    tables: Object.fromEntries(
+      archivedTables.map(({ name, columns }) => [name, { columns, ...listIn(Format.tableFolder(name)) }]),
+    ),
+    inventory: { files: listIn(Format.filesInventory), pages: listIn(Format.pagesInventory) },
+    missingFiles,
+  }
+}
+
+/** One put of a stream: it compresses nothing, and the archive appears whole or not at all. Gives its size. */
+export const writeArchive = Effect.fnUntraced(function* (backup: BegunBackup) {
+  const backups = yield* Backups
+  const pieces = yield* backups.pieces(backup.id, { from: 1, limit: -1 })
+  const missingFiles = yield* (yield* Snapshots).missingFiles(backup.commit, backup.createdAt)
+  const manifest = yield* storeEntry(
+    backup,
+    { position: 0, path: Format.manifestPath, rows: 0 },
+    `${JSON.stringify(manifestOf(backup, pieces, missingFiles), undefined, 2)}\n`,
+  )
+  const segments = joined(
+    yield* Blobs,
+    [manifest, ...pieces].map((piece) => ({ key: segmentKey(backup, piece), size: piece.packedSize })),
+  )
+  const end = endOfArchive()
+  const size = segments.size + end.length
+  const stream = yield* Stream.toReadableStreamEffect(
+    Stream.concat(segments.read(0, segments.size), Stream.succeed(end)),
+  )
+  yield* putOnce(archiveKey(backup.id), { stream, size })
+  yield* (yield* Batch).write(backups.addPieces(backup.id, [manifest]), backups.describe(backup.id, size, missingFiles))
+  return size
+})
+
+const checksums = (entries: Entries) =>
+  Stream.mkString(
+    Stream.mapEffect(entries, ({ header, body }) =>
+      Effect.map(sha256OfStream(body), (hash) => `${hash} ${header.path}`),
+    ),
+  )
+
+const Place = Schema.Struct({ position: Schema.Int, offset: Schema.Int })
+
+/** Reads the stored archive as a restore would. The backup counts from the batch that commits the last chunk. */
+export const verifyArchive = ({ id }: BegunBackup, size: number) =>
+  inChunks(
+    "verify the archive",
+    { cursor: Place, from: { position: 0, offset: 0 }, errors: Format.BadArchive },
+    Effect.fnUntraced(function* ({ position, offset }) {
+      const backups = yield* Backups
+      const archive = joined(yield* Blobs, [{ key: archiveKey(id), size }])
+      const pieces = yield* backups.pieces(id, { from: position, limit: piecesPerChunk })
+      const done = pieces.length < piecesPerChunk
+      for (const piece of done ? [...pieces, undefined] : pieces) {
+        const { result, end } = yield* readSegment(archive, offset, checksums)
+        if (piece ? result !== `${piece.sha256} ${piece.path}` : result !== "" || end !== size) {
+          return yield* new Format.BadArchive({ message: `${piece?.path ?? "Its end"} did not read back as written.` })
+        }
+        offset = end
+      }
+      return {
+        cursor: { position: position + pieces.length, offset },
+        done,
+        writes: done ? [backups.markVerified(id, yield* Clock.currentTimeMillis)] : [],
+        progress: { done: offset, total: size, unit: "bytes" },
+      }
+    }),
+  )

@@ -1,0 +1,108 @@
+/** Files into the media library. One that cannot be had is reported, and the links to it stay as they are. */
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import * as Schedule from "effect/Schedule"
+import * as Stream from "effect/Stream"
+import { CurrentRun } from "../../../../../services/platform/Steps.ts"
+import type { Change, Entity } from "../../../../../services/site/model/Entity.ts"
+import { mediaUrl } from "../../../../../services/site/model/Media.ts"
+import { redirects } from "../../../../../lib/site/sources/Structure.ts"
+import { importAction, Imports, type ImportParams, type Skip } from "../../../../../services/site/Imports.ts"
+import type { MediaFile } from "../../../../../lib/site/sources/Items.ts"
+import { decodePath, splitLink } from "../../../../../lib/site/sources/Links.ts"
+import { storeMedia } from "../../../media/store.ts"
+import { commitImport } from "./commitImport.ts"
+import { download, NotFetched } from "./download.ts"
+import { uploadedSource } from "./uploadedSource.ts"
+
+type Outcome = Result.Result<{ readonly file: MediaFile; readonly media: Entity<"media"> }, Skip>
+
+const placeOf = ({ location }: MediaFile): string => ("url" in location ? location.url : location.path)
+
+const store = Effect.fnUntraced(function* (file: MediaFile, bytes: Stream.Stream<Uint8Array, unknown>) {
+  const { actor: owner } = yield* CurrentRun
+  const name = file.name ?? ("url" in file.location ? decodePath(splitLink(file.location.url)[0]) : file.location.path)
+  const body = yield* Effect.acquireRelease(
+    Effect.sync(() => Stream.toAsyncIterable(bytes)[Symbol.asyncIterator]()),
+    (chunks) => Effect.promise(async () => chunks.return?.()),
+  )
+  const stored = yield* storeMedia({
+    name,
+    alt: file.alt,
+    id: file.id,
+    owner,
+    body: { [Symbol.asyncIterator]: () => body },
+  })
+  const { id, key, shared } = file
+  const state = { ...stored.state, ...(id === undefined && { origin: key }), ...(shared !== undefined && { shared }) }
+  const media: Entity<"media"> = { ...stored, state }
+  return Result.succeed({ file, media })
+})
+
+const skip =
+  (file: MediaFile) =>
+  ({ message }: { readonly message: string }): Effect.Effect<Outcome> =>
+    Effect.succeed(Result.fail({ source: placeOf(file), reason: `The file was not copied. ${message}` }))
+
+const stillWanted = Effect.fnUntraced(function* (part: ReadonlyArray<MediaFile>) {
+  const present = yield* (yield* Imports).mediaFrom(part.map(({ key }) => key))
+  return part.filter(({ key }) => !present.has(key))
+})
+
+const commitAll = Effect.fnUntraced(function* (outcomes: ReadonlyArray<Outcome>) {
+  const copies = outcomes.flatMap((outcome) => (Result.isSuccess(outcome) ? outcome.success : []))
+  const targets = new Map(
+    copies.flatMap(({ file, media }) =>
+      redirects([file.alias ?? []].flat(), mediaUrl(media.id, media.state)).map(({ id, state }) => [id, state]),
+    ),
+  )
+  // One that leads to an earlier import's copy of the file moves on to the new one. An editor's own stays.
+  const standing = yield* (yield* Imports).standing("redirect", [...targets.keys()])
+  const leads = [...targets].flatMap(([id, state]): Change | [] => {
+    const { version = 0, action = importAction } = standing.get(id) ?? {}
+    return action === importAction ? { type: "redirect", id, version, state } : []
+  })
+  yield* commitImport({ changes: [...copies.map(({ media }) => media), ...leads] })
+  const skipped = outcomes.flatMap((outcome) => (Result.isFailure(outcome) ? outcome.failure : []))
+  return { documents: [], skipped, copied: copies.length }
+})
+
+export const copyFiles = Effect.fn("copyFiles")(function* (part: ReadonlyArray<MediaFile>, { upload }: ImportParams) {
+  const { filesOfSource } = yield* Effect.promise(() => import("../../../../../lib/site/sources/Source.ts"))
+  const wanted = new Map((yield* stillWanted(part)).map((file) => [placeOf(file), file]))
+  const outcomes: Array<Outcome> = []
+  if (wanted.size > 0) {
+    yield* Stream.runForEachWhile(
+      filesOfSource(yield* uploadedSource(upload)),
+      Effect.fnUntraced(function* ({ path, bytes }) {
+        const file = wanted.get(path)
+        if (file === undefined) return true
+        wanted.delete(path)
+        outcomes.push(
+          yield* store(file, bytes).pipe(Effect.scoped, Effect.catchTag(["BadRequest", "TooLarge"], skip(file))),
+        )
+        return wanted.size > 0
+      }),
+    )
+  }
+  return yield* commitAll(outcomes)
+})
+
+const oneMoreTry = {
+  schedule: Schedule.recurs(1),
+  while: (error: unknown) => error instanceof NotFetched && error.passing,
+}
+
+const fetchOne = (file: MediaFile) =>
+  download(placeOf(file)).pipe(
+    Effect.flatMap((bytes) => store(file, bytes)),
+    Effect.scoped,
+    Effect.retry(oneMoreTry),
+    Effect.catchTag(["NotFetched", "BadRequest", "TooLarge"], skip(file)),
+    Effect.timeoutOrElse({ duration: "4 minutes", orElse: () => skip(file)({ message: "It took over 4 minutes." }) }),
+  )
+
+export const copyDownloads = Effect.fn("copyDownloads")(function* (part: ReadonlyArray<MediaFile>) {
+  // A Worker may wait on six connections, and R2 takes one of them for each file.
+  return yield* commitAll(yield* Effect.forEach(yield* stillWanted(part), fetchOne, { concurrency: 4 }))
+})

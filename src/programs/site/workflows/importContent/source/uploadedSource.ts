@@ -1,0 +1,12 @@
+import * as Effect from "effect/Effect"
+import { type Bytes, SourceInvalid } from "../../../../../lib/site/sources/Items.ts"
+import { openSource, partSizesOf } from "../../../backup/uploads.ts"
+
+export const uploadedSource = Effect.fnUntraced(function* (upload: string) {
+  const sizes = yield* partSizesOf({ upload }).pipe(
+    Effect.catchTag(["NotFound", "BadRequest"], ({ message }) => new SourceInvalid({ message })),
+  )
+  const { size, read } = yield* openSource({ upload }, sizes)
+  const bytes: Bytes = read(0, size)
+  return bytes
+})

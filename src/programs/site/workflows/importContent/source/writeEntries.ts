@@ -1,0 +1,244 @@
+/** One part's documents and their redirects, in one commit and a fixed number of round trips. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Equal from "effect/Equal"
+import * as Result from "effect/Result"
+import { CurrentRun } from "../../../../../services/platform/Steps.ts"
+import { sha256 } from "../../../../../lib/site/backup/Hashes.ts"
+import { Contents } from "../../../../../services/site/Contents.ts"
+import { Documents } from "../../../../../services/site/Documents.ts"
+import { Entities } from "../../../../../services/site/Entities.ts"
+import { type Content, makeContent, type Values } from "../../../../../services/site/model/Content.ts"
+import { type Document, sameEdition, statusOf } from "../../../../../services/site/model/Document.ts"
+import type { Change, Entity } from "../../../../../services/site/model/Entity.ts"
+import { firstMissing } from "../../../../../lib/site/values/FieldValues.ts"
+import { isReserved } from "../../../../../lib/site/Paths.ts"
+import { ScheduledRuns } from "../../../../../services/site/publish/ScheduledRuns.ts"
+import { aliasId } from "../../../../../lib/site/sources/Structure.ts"
+import {
+  importAction,
+  type ImportedDocument,
+  Imports,
+  type ImportParams,
+  type Skip,
+  type Standing,
+} from "../../../../../services/site/Imports.ts"
+import type { Entry } from "../../../../../lib/site/sources/Items.ts"
+import {
+  type Address,
+  documentId,
+  lossesOf,
+  spareAddress,
+  stateOf,
+  valuesOf,
+  wantedAddress,
+} from "../../../../../lib/site/sources/Placement.ts"
+import { commitImport } from "./commitImport.ts"
+
+interface Candidate {
+  readonly id: string
+  readonly entry: Entry
+  readonly collection: Entity<"collection">
+  readonly values: { readonly shown: Values; readonly draft: Values }
+  readonly wanted: Address
+  readonly before: Standing<"document"> | undefined
+  note(reason: string): void
+}
+
+interface Decision {
+  readonly candidate: Candidate
+  readonly state: Document
+  readonly contents: ReadonlyArray<Content>
+  readonly outcome: ImportedDocument["outcome"]
+}
+
+const candidatesOf = Effect.fnUntraced(function* (entries: ReadonlyArray<Entry>, skipped: Array<Skip>, now: number) {
+  const imports = yield* Imports
+  const ids = entries.map(documentId)
+  const [collections, standing, media] = yield* Effect.all(
+    [
+      (yield* Entities).getMany("collection", [...new Set(["posts", ...entries.map(({ collection }) => collection)])]),
+      imports.standing("document", ids),
+      imports.mediaFrom([...new Set(entries.flatMap(({ files }) => Object.values(files)))]),
+    ],
+    { concurrency: 3 },
+  )
+  const copied = new Map(media.entries().filter(([, { state }]) => state.deletedAt === null))
+  return entries.flatMap((given, index): Candidate | [] => {
+    const note = (reason: string) => void skipped.push({ source: given.source, reason })
+    const collection = collections.get(given.collection) ?? collections.get("posts")
+    if (collection?.id !== given.collection) {
+      note(`The site has no collection "${given.collection}", so it was ${collection ? "put in posts" : "left out"}.`)
+    }
+    if (collection === undefined) return []
+    const [id = "", entry] = [ids[index], { ...given, collection: collection.id }]
+    const values = valuesOf(entry, collection.state, copied, note)
+    if (Result.isFailure(values)) return (note(`It was left out. ${values.failure}`), [])
+    for (const loss of lossesOf(entry)) note(loss)
+    const wanted = wantedAddress(entry, collection.state, now)
+    return { id, entry, collection, values: values.success, wanted, before: standing.get(id), note }
+  })
+})
+
+const contentsReadBytes = 4_000_000
+
+/** The ids of stored contents that already hold these values. A document whose text is the same keeps its content. */
+const sameContents = Effect.fnUntraced(function* (candidates: ReadonlyArray<Candidate>) {
+  const contents = yield* Contents
+  const same = new Map<Values, string>()
+  let rest = candidates.flatMap(({ before, values }) =>
+    before === undefined
+      ? []
+      : [...new Set([before.state.live?.content ?? [], before.state.draft.content].flat())].map((id) => ({
+          id,
+          values,
+        })),
+  )
+  while (rest.length > 0) {
+    const read = yield* contents.getSome(
+      rest.map(({ id }) => id),
+      contentsReadBytes,
+    )
+    for (const [index, { id, values }] of rest.slice(0, read.length).entries()) {
+      for (const one of [values.shown, values.draft]) if (Equal.equals(read[index]?.values, one)) same.set(one, id)
+    }
+    rest = rest.slice(read.length)
+  }
+  return same
+})
+
+const isSame = (a: Document, b: Document): boolean =>
+  a.collection === b.collection &&
+  a.importHold === b.importHold &&
+  a.trashed === b.trashed &&
+  a.schedule?.at === b.schedule?.at &&
+  sameEdition(a.draft, b.draft) &&
+  (a.live && b.live ? sameEdition(a.live, b.live) : a.live === b.live)
+
+const outcomeOf = (candidate: Candidate, state: Document, overwrite: boolean): Decision["outcome"] => {
+  const { before, entry } = candidate
+  if (before === undefined) return "created"
+  const isForeign = entry.origin !== undefined && entry.origin !== before.state.origin
+  // To overwrite is also how a folder that has moved takes its documents over.
+  if (isSame(before.state, state)) return overwrite && isForeign ? "updated" : "unchanged"
+  const isChangedHere = before.action !== importAction
+  if (overwrite || !(isChangedHere || isForeign)) return "updated"
+  candidate.note(
+    isChangedHere
+      ? "It has been changed here, so it was kept as it is. --overwrite replaces it."
+      : "The document at its address came from another folder, and was kept. --overwrite replaces it.",
+  )
+  return "kept"
+}
+
+const decideAll = Effect.fnUntraced(function* (candidates: ReadonlyArray<Candidate>, overwrite: boolean, now: number) {
+  const run = yield* CurrentRun
+  const same = yield* sameContents(candidates)
+  const held = yield* (yield* Documents).holdersOf(candidates.map(({ wanted }) => wanted.path))
+  const holders = new Map(held.map(({ path, id }) => [path, id]))
+  const decisions: Array<Decision> = []
+  for (const candidate of candidates) {
+    const { id, entry, collection, values, wanted, before } = candidate
+    const isOwn = before?.state.draft.path === wanted.path && !before.state.trashed
+    const isFree = !isReserved(wanted.path) && (isOwn || (holders.get(wanted.path) ?? id) === id)
+    const address = isFree ? wanted : spareAddress(wanted, id)
+    if (!isFree) candidate.note(`Its address, ${wanted.path}, is taken, so it is at ${address.path}.`)
+    holders.set(address.path, id)
+    const missing = firstMissing(collection.state, values.shown)
+    if (missing && entry.isPublic) candidate.note(`It has no ${missing.name}, which is required, so it is a draft.`)
+
+    const made: Array<Content> = []
+    for (const one of new Set([values.shown, values.draft])) {
+      if (!same.has(one)) made.push(yield* makeContent(id, collection, one))
+    }
+    const idOf = (one: Values) => same.get(one) ?? made.find((content) => content.values === one)?.id ?? ""
+    const contents = { shown: idOf(values.shown), draft: idOf(values.draft) }
+    const state = stateOf({
+      entry,
+      address,
+      contents,
+      isComplete: !missing,
+      before: before?.state,
+      owner: run.actor,
+      now,
+    })
+    const outcome = outcomeOf(candidate, state, overwrite)
+    const isWritten = outcome === "created" || outcome === "updated"
+    decisions.push(
+      isWritten || before === undefined
+        ? { candidate, state, contents: made, outcome }
+        : { candidate, state: before.state, contents: [], outcome },
+    )
+  }
+  return decisions
+})
+
+/** From each old address, and from where a document was before this import moved it. */
+const redirectsOf = Effect.fnUntraced(function* (written: ReadonlyArray<Decision>) {
+  const wanted = written.flatMap(({ candidate, state }) => {
+    const movedFrom = candidate.before?.state.publishedPath ?? state.draft.path
+    const aliases = candidate.entry.aliases.flatMap((alias) => aliasId(alias) ?? [])
+    const froms = [...new Set([movedFrom, ...aliases])].filter((from) => from !== state.draft.path)
+    return froms.map((from) => ({ from, candidate, isMove: from === movedFrom }))
+  })
+  const existing = yield* (yield* Entities).getMany(
+    "redirect",
+    wanted.map(({ from }) => from),
+  )
+  const changes = new Map<string, Change<"redirect">>()
+  for (const { from, candidate, isMove } of wanted) {
+    const state = { document: candidate.id }
+    const taken = changes.get(from) ?? existing.get(from)
+    if (taken === undefined || isMove)
+      changes.set(from, { type: "redirect", id: from, version: taken?.version ?? 0, state })
+    else if (!Equal.equals(taken.state, state)) candidate.note(`Its old address, ${from}, already leads elsewhere.`)
+  }
+  return [...changes.values()]
+})
+
+export const writeEntries = Effect.fn("writeEntries")(function* (
+  entries: ReadonlyArray<Entry>,
+  { overwrite }: ImportParams,
+) {
+  const run = yield* CurrentRun
+  const now = yield* Clock.currentTimeMillis
+  const skipped: Array<Skip> = []
+  const decisions = yield* decideAll(yield* candidatesOf(entries, skipped, now), overwrite, now)
+  const written = decisions.filter(({ outcome }) => outcome === "created" || outcome === "updated")
+  const schedules = written.flatMap(({ candidate, state }) =>
+    state.schedule ? { documentId: candidate.id, at: state.schedule.at } : [],
+  )
+  const scheduledRuns = yield* (yield* ScheduledRuns).prepare(schedules, run.actor)
+  const documents = written.map(({ candidate: { id, before }, state }): Change => ({
+    type: "document",
+    id,
+    version: before?.version ?? 0,
+    state,
+  }))
+  const version = yield* commitImport(
+    {
+      changes: [...documents, ...(yield* redirectsOf(written))],
+      contents: written.flatMap(({ contents }) => contents),
+      assumes: [...new Set(written.map(({ candidate }) => candidate.collection))],
+    },
+    scheduledRuns.write,
+  )
+  yield* scheduledRuns.start
+  const listed = decisions.map(({ candidate: { id, entry, before }, state, outcome }): ImportedDocument => ({
+    id,
+    url: (state.live ?? state.draft).path,
+    title: entry.title,
+    status: statusOf(state),
+    // An earlier attempt at this part wrote it, and its reply was lost.
+    outcome: outcome === "unchanged" && before?.runId === run.id ? "created" : outcome,
+    ...(entry.held !== undefined &&
+      outcome !== "kept" && {
+        held: {
+          group: sha256(entry.held).slice(0, 10),
+          reason: entry.held,
+          version: (outcome === "unchanged" ? before?.version : version) ?? 0,
+        },
+      }),
+  }))
+  return { documents: listed, skipped }
+})

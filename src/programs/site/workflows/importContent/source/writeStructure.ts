@@ -1,0 +1,60 @@
+/** Menus, settings, terms, redirects and collections. What the site already has stays, unless the import may overwrite. */
+import * as Effect from "effect/Effect"
+import * as Equal from "effect/Equal"
+import { Documents } from "../../../../../services/site/Documents.ts"
+import type { Collection } from "../../../../../services/site/model/Collection.ts"
+import { type Change, changed } from "../../../../../services/site/model/Entity.ts"
+import { Imports, type ImportParams, type Skip, type Standing } from "../../../../../services/site/Imports.ts"
+import type { Furnishing } from "../../../../../lib/site/sources/Items.ts"
+import { commitImport } from "./commitImport.ts"
+
+/** Stored values hang on a collection's fields, so one that has documents only ever gains fields. */
+const merged = Effect.fnUntraced(function* (
+  { id, state, action }: Standing<"collection">,
+  wanted: Collection,
+  overwrite: boolean,
+) {
+  const documents = yield* Documents
+  const some = yield* Effect.all([
+    documents.list({ collection: id, limit: 1 }),
+    documents.list({ collection: id, status: "trashed", limit: 1 }),
+  ])
+  if (some.flat().length === 0 && (overwrite || action === "install"))
+    return { state: wanted, guard: documents.requireEmpty(id) }
+  const added = wanted.fields.filter(
+    (field) => !state.fields.some((own) => own.name === field.name || own.id === field.id),
+  )
+  return { state: { ...state, fields: [...state.fields, ...added] }, guard: [] }
+})
+
+export const furnish = Effect.fn("furnish")(function* (part: ReadonlyArray<Furnishing>, { overwrite }: ImportParams) {
+  const imports = yield* Imports
+  const changes: Array<Change> = []
+  const guards = []
+  const skipped: Array<Skip> = []
+  for (const [type, group] of Map.groupBy(part, (furnishing) => furnishing.type)) {
+    const standing = yield* imports.standing(
+      type,
+      group.map(({ id }) => id),
+    )
+    for (const wanted of group) {
+      const { id, state } = wanted
+      const current = standing.get(id)
+      if (current === undefined) changes.push({ type, id, version: 0, state })
+      else if (wanted.type === "collection") {
+        const collection = yield* merged(current as Standing<"collection">, wanted.state, overwrite)
+        if (!Equal.equals(collection.state, current.state)) changes.push(changed(current, collection.state))
+        guards.push(collection.guard)
+      } else if (Equal.equals(current.state, state) || (wanted.type === "term" && wanted.state.description === ""))
+        continue
+      else if (overwrite) changes.push(changed(current, state))
+      else
+        skipped.push({
+          source: `${type} "${id}"`,
+          reason: "The site has its own, which was kept. --overwrite replaces it.",
+        })
+    }
+  }
+  yield* commitImport({ changes }, ...guards)
+  return { documents: [], skipped }
+})

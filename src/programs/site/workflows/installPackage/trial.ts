@@ -1,0 +1,103 @@
+/** Drawing pages in a theme, or blocks in a plugin's templates, before any visitor depends on it. */
+import * as Effect from "effect/Effect"
+import type { Block } from "../../../../lib/site/fields/blocks.ts"
+import { fieldTypes } from "../../../../lib/site/fields/FieldTypes.ts"
+import { type BlockDefinition, type BlockField, builtInBlocks } from "../../../../services/site/model/Blocks.ts"
+import type { Collection } from "../../../../services/site/model/Collection.ts"
+import type { Entry, Linked, Shell, Themed } from "../../../../services/site/public/PageData.ts"
+import { Published } from "../../../../services/site/public/Published.ts"
+import { Renderer } from "../../../../services/site/public/Renderer.ts"
+import type { Theme } from "../../../../services/site/public/Themes.ts"
+
+const origin = "https://example.org"
+const terms = ["tags/sample", "categories/sample", "authors/sample"]
+
+const linked: Linked = {
+  terms: new Map(terms.map((id) => [id, { name: "Sample", description: "A sample." }])),
+  media: new Map(),
+  documents: new Map(),
+}
+
+const sampleValues = <F extends BlockField>(
+  fields: ReadonlyArray<F>,
+  keyOf: (field: F) => string,
+  blocks?: ReadonlyArray<Block>,
+) =>
+  Object.fromEntries(
+    fields.flatMap((field) => {
+      const value = field.type === "blocks" ? blocks : (field.options?.[0] ?? fieldTypes[field.type].sample)
+      return value === undefined ? [] : [[keyOf(field), value] as const]
+    }),
+  )
+
+/** Each block filled in, and as an editor has just added it. */
+const sampleBlocks = (definitions: ReadonlyArray<BlockDefinition>): ReadonlyArray<Block> =>
+  definitions.flatMap(({ type, fields }) => [
+    { type, data: sampleValues(fields, ({ name }) => name) },
+    { type, data: {} },
+  ])
+
+const sampleEntry = (collection: string, { fields }: Collection, blocks: ReadonlyArray<Block>): Entry => ({
+  id: "sample",
+  collection,
+  path: "/sample",
+  title: "Sample",
+  excerpt: "A sample.",
+  date: 0,
+  publishedAt: 0,
+  terms,
+  parent: null,
+  values: sampleValues(fields, ({ id }) => id, blocks),
+})
+
+/** A site may have no blocks field yet. */
+const withBlocks: Collection = {
+  label: "Samples",
+  urlPattern: "/{slug}",
+  listingPath: null,
+  fields: [{ id: "body", name: "body", label: "Body", type: "blocks", required: false }],
+}
+
+/** Every kind of page, both full and empty, whatever the site holds. */
+function* samplePages({ collections }: Shell, blocks: ReadonlyArray<Block>): Generator<Themed> {
+  const entries = Array.from(collections, ([id, collection]) => sampleEntry(id, collection, blocks))
+  for (const entry of entries) yield { _tag: "Document", entry, linked, preview: true }
+  const lists = [
+    { id: "collection:sample", path: "/" },
+    { id: "collection:sample", path: "/samples" },
+    ...terms.map((term) => ({ id: `term:${term}`, path: `/${term}` })),
+  ]
+  for (const list of lists) {
+    yield { _tag: "Listing", list, linked, entries: [], page: 1, more: false }
+    yield { _tag: "Listing", list, linked, entries, page: 2, more: true }
+  }
+  const hits = entries.map((entry) => ({ ...entry, snippet: "A <mark>sample</mark>." }))
+  yield { _tag: "Search", query: "", hits: [], page: 1, more: false }
+  yield { _tag: "Search", query: "sample", hits, page: 2, more: true }
+  yield { _tag: "NotFound" }
+}
+
+/** Each costs two round trips. */
+const collectionsTried = 25
+
+/** Fails with the first cause, unless the theme draws the samples, the home page and each collection's newest. */
+export const tryTheme = Effect.fn("tryTheme")(function* (
+  theme: Theme,
+  moreBlocks: ReadonlyArray<BlockDefinition> = [],
+) {
+  const [published, renderer] = [yield* Published, yield* Renderer]
+  const { shell, ...home } = yield* published.entries(undefined, { after: undefined, limit: 10 })
+  const stage = { theme, origin, shell: { ...shell, collections: new Map([...shell.collections, ["~", withBlocks]]) } }
+  yield* renderer.parse(stage)
+  for (const page of samplePages(stage.shell, sampleBlocks([...builtInBlocks, ...moreBlocks]))) {
+    yield* renderer.page(stage, page)
+  }
+  const list = { id: `collection:${shell.settings.homeCollection}`, path: "/" }
+  yield* renderer.page(stage, { _tag: "Listing", list, page: 1, more: true, ...home })
+  for (const id of shell.collections.keys().take(collectionsTried)) {
+    const [newest] = (yield* published.entries(`collection:${id}`, { after: undefined, limit: 1 })).entries
+    const found = newest && (yield* published.document(newest.id))
+    if (found?.entries[0])
+      yield* renderer.page(stage, { _tag: "Document", entry: found.entries[0], linked: found.linked })
+  }
+})

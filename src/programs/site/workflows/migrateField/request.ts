@@ -1,0 +1,45 @@
+import * as DateTime from "effect/DateTime"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { BadRequest, NotFound } from "../../../../services/platform/Refusals.ts"
+import { Runs } from "../../../../services/platform/Runs.ts"
+import { CurrentActor } from "../../../../services/site/Access.ts"
+import { MigrateField, type MigrationRequest } from "../../../../services/site/migrate/MigrateField.ts"
+import { targetsOf } from "../../../../lib/site/values/Conversions.ts"
+import { retryOnConflict, existing } from "../../commit.ts"
+import { lastPreview, presentSite } from "../lastPreview.ts"
+
+export const fieldNamed = Effect.fnUntraced(function* (collection: string, name: string) {
+  const { fields } = (yield* existing("collection", collection)).state
+  const names = fields.map((field) => field.name).join(", ")
+  return (
+    fields.find((field) => field.name === name) ??
+    (yield* new NotFound({ message: `${collection} has no field "${name.slice(0, 200)}". It has: ${names}.` }))
+  )
+})
+
+export const requestMigration = Effect.fn("requestMigration")(function* (
+  collection: string,
+  name: string,
+  request: MigrationRequest,
+) {
+  const field = yield* fieldNamed(collection, name)
+  const targets = targetsOf(field.type)
+  if (!targets.includes(request.to)) {
+    const message = `${collection}.${name} is ${field.type}, which can become: ${targets.join(", ")}.`
+    return yield* new BadRequest({ field: "to", message })
+  }
+  if (request.options && request.to !== "select") {
+    return yield* new BadRequest({ field: "options", message: "Only a select has options." })
+  }
+  if (request.timeZone !== undefined && Option.isNone(DateTime.zoneMakeNamed(request.timeZone))) {
+    return yield* new BadRequest({ field: "timeZone", message: "Expected an IANA time zone, such as Europe/London." })
+  }
+  const origin = { actor: (yield* CurrentActor).id, subject: collection }
+  const subject = { collection, fieldId: field.id }
+  const present = yield* presentSite
+  const { seen } = yield* lastPreview(MigrateField, request, { ...subject, to: request.to }, present)
+  return {
+    runId: yield* (yield* Runs).start(MigrateField, { ...request, ...subject, seen, epoch: present.epoch }, origin),
+  }
+}, retryOnConflict)

@@ -1,0 +1,158 @@
+/** The passes of a migration over its collection. */
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { step } from "../../../../services/platform/Steps.ts"
+import { Commits } from "../../../../services/site/Commits.ts"
+import { Findings, MigrationStopped } from "../../../../services/site/migrate/MigrateField.ts"
+import { Place, Rewrites } from "../../../../services/site/migrate/Rewrites.ts"
+import type { Collection } from "../../../../services/site/model/Collection.ts"
+import {
+  type Content,
+  makeContent,
+  titleOf,
+  usesOf,
+  type Values,
+  valuesFor,
+} from "../../../../services/site/model/Content.ts"
+import { changed } from "../../../../services/site/model/Entity.ts"
+import { newId } from "../../../../services/site/model/Ids.ts"
+import { excerptOf, feedsExcerpt } from "../../../../lib/site/values/PlainText.ts"
+import { inChunks } from "../../../platform/inChunks.ts"
+import { commitLast } from "../commitLast.ts"
+import { convertPage, noFindings } from "./convert.ts"
+import { collectionWith, migratedField, type Plan, withField } from "./plan.ts"
+import { commitOf, nextPage, start, type Visited } from "./walk.ts"
+
+export const Reached = Schema.Struct({
+  after: Place,
+  findings: Findings,
+  /** Some title, excerpt or list of uses will differ under the new type. */
+  stale: Schema.Boolean,
+})
+export type Reached = typeof Reached.Type
+
+export const beginning = (plan: Plan): Reached => ({ after: start, findings: noFindings(plan), stale: false })
+
+// A page of large documents reads and writes up to 100 blobs.
+const chunked = { errors: MigrationStopped, chunksPerStep: 8 }
+
+const progressOf = (plan: Plan, done: number) => ({ done, total: Math.max(done, plan.documents), unit: "documents" })
+
+export const requireConvertible = (
+  plan: Plan,
+  { unconvertible, problems }: Findings,
+): Effect.Effect<void, MigrationStopped> => {
+  if (unconvertible === 0) return Effect.void
+  const listed = problems.slice(0, Math.min(unconvertible, 10))
+  const lines = [
+    `${plan.collection}.${plan.name} is still ${plan.from.type}, with every value as it was.`,
+    `Values that do not convert to ${plan.to.type}: ${unconvertible}`,
+    ...listed.map((it) => `  ${it.value} ${it.reason} (${it.edition} "${it.title}", ${it.document})`),
+    plan.reading.clear
+      ? "Edit them, or start a new dry run to see all that would be dropped now."
+      : "Edit them, say how to read them, or ask for them to be cleared. A dry run lists them.",
+  ]
+  return Effect.fail(new MigrationStopped({ message: lines.join("\n") }))
+}
+
+/** Whether the content would be summed up differently under `collection`. An excerpt is costly, so it is optional. */
+const isStale = (content: Content, collection: Collection, values: Values, withExcerpt: boolean): boolean =>
+  content.title !== titleOf(collection, values) ||
+  content.uses.toSorted().join() !== usesOf(collection, values).toSorted().join() ||
+  (withExcerpt && content.excerpt !== excerptOf(collection, values))
+
+/** Gives each content a successor that holds both values, and that reads exactly as before under the old type. */
+const expand = Effect.fnUntraced(function* (plan: Plan, visited: ReadonlyArray<Visited>, reached: Reached) {
+  const { collection, field } = yield* collectionWith(plan.collection, plan.from.id)
+  const { values, findings } = yield* convertPage(plan, field, visited, reached.findings)
+  yield* requireConvertible(plan, findings)
+
+  const target = migratedField(plan, field, findings.options)
+  const migrated = withField(collection.state, field.id, target)
+  const withExcerpt = feedsExcerpt(field) || feedsExcerpt(target)
+  const replacements = new Map<string, Content>()
+  let { stale } = reached
+  for (const content of visited.flatMap(({ contents }) => contents)) {
+    const value = values.get(content.id)
+    const both = { ...valuesFor(collection.state, content.values), ...(value !== undefined && { [target.id]: value }) }
+    const next = valuesFor(migrated, both)
+    const uses = value === undefined ? content.uses : [...new Set([...content.uses, ...usesOf(migrated, next)])]
+    stale ||= isStale({ ...content, uses }, migrated, next, withExcerpt)
+    if (value === undefined) continue
+    const id = yield* newId("content")
+    replacements.set(content.id, { ...content, id, schemaRevision: collection.version, values: both, uses })
+  }
+  return { commit: yield* commitOf(visited, replacements), flip: changed(collection, migrated), findings, stale }
+})
+
+export const checkValues = (plan: Plan) =>
+  inChunks(
+    "check every value",
+    { ...chunked, cursor: Reached, from: beginning(plan) },
+    Effect.fnUntraced(function* (reached) {
+      const { field } = yield* collectionWith(plan.collection, plan.from.id)
+      const { visited, after, done } = yield* nextPage(plan, reached.after)
+      const { findings } = yield* convertPage(plan, field, visited, reached.findings)
+      return { cursor: { after, findings, stale: false }, done, progress: progressOf(plan, findings.documents) }
+    }),
+  )
+
+export const convertValues = (plan: Plan, from: Reached) =>
+  inChunks(
+    "convert values",
+    { ...chunked, cursor: Reached, from },
+    Effect.fnUntraced(function* (reached) {
+      const { visited, after, done } = yield* nextPage(plan, reached.after)
+      // A collection of one page changes in one commit, together with its type.
+      if (done && reached.findings.documents === 0) return { cursor: reached, done }
+      const { commit, findings, stale } = yield* expand(plan, visited, reached)
+      const writes = [yield* (yield* Rewrites).rewrite(commit)]
+      return { cursor: { after, findings, stale }, done, writes, progress: progressOf(plan, findings.documents) }
+    }),
+  )
+
+const Flipped = Schema.NullOr(Reached)
+
+/** Converts what was edited last and changes the type, in one commit. Null if more than a page was edited. */
+export const changeType = (plan: Plan, reached: Reached) =>
+  step(
+    "change the type",
+    commitLast(
+      Flipped,
+      Effect.fnUntraced(function* (sealed) {
+        const { visited, after, done, head } = yield* nextPage(plan, reached.after)
+        if (!done) return null
+        const { commit, flip, findings, stale } = yield* expand(plan, visited, reached)
+        if (plan.to.type === "select" && findings.options.length === 0) {
+          return yield* new MigrationStopped({ message: "No document has a value, so name the select's options." })
+        }
+        yield* (yield* Commits).commit(
+          { ...commit, changes: [...commit.changes, flip] },
+          yield* sealed({ after, findings, stale }),
+          (yield* Rewrites).requireUnchanged(plan.collection, head),
+        )
+        return { after, findings, stale }
+      }),
+    ),
+    { result: Flipped, errors: MigrationStopped },
+  )
+
+/** Titles, excerpts and uses were the old type's until the type changed. Now they follow it. */
+export const refreshSummaries = (plan: Plan) =>
+  inChunks(
+    "refresh titles and excerpts",
+    { ...chunked, cursor: Schema.Struct({ after: Place, count: Schema.Int }), from: { after: start, count: 0 } },
+    Effect.fnUntraced(function* (reached) {
+      const { collection } = yield* collectionWith(plan.collection, plan.to.id)
+      const { visited, after, done } = yield* nextPage({ ...plan, since: collection.version }, reached.after)
+      const replacements = new Map<string, Content>()
+      for (const content of visited.flatMap(({ contents }) => contents)) {
+        const values = valuesFor(collection.state, content.values)
+        if (!isStale(content, collection.state, values, true)) continue
+        replacements.set(content.id, yield* makeContent(content.documentId, collection, values))
+      }
+      const writes = [yield* (yield* Rewrites).rewrite(yield* commitOf(visited, replacements))]
+      const count = reached.count + visited.length
+      return { cursor: { after, count }, done, writes, progress: progressOf(plan, count) }
+    }),
+  )

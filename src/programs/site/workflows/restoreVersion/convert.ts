@@ -1,0 +1,69 @@
+/**
+ * A limited rewind, or an edit that wins, can leave a document on one side of a migration and its collection on the
+ * other. Such a document's values are converted, which is the only time that a rewind writes a body.
+ */
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import type * as Schema from "effect/Schema"
+import { type Content, makeContent } from "../../../../services/site/model/Content.ts"
+import { carryOver, otherIds } from "../../../../lib/site/values/ConversionsOverTime.ts"
+import { remarkOn } from "../../../../lib/site/rewind/Remarks.ts"
+import type { Remark, Rewind } from "../../../../services/site/rewind/RestoreVersion.ts"
+import { type ChangedCollection, type FinalDocument, Staging } from "../../../../services/site/rewind/Staging.ts"
+import { withContents, withReplaced } from "../../documents/editions.ts"
+
+/** Undefined if the content fits as it is. */
+const refitted = ({ final, revisions }: ChangedCollection, content: Content) => {
+  const values: Record<string, Schema.Json> = {}
+  let converted = false
+  for (const field of final.state.fields) {
+    const value = carryOver(field, content.values, revisions)
+    if (Result.isFailure(value))
+      return Result.fail(`Its field "${field.name}" would be ${field.type}: ${value.failure}`)
+    if (value.success === undefined) continue
+    values[field.id] = value.success
+    converted ||= content.values[field.id] === undefined
+  }
+  return Result.succeed(converted ? values : undefined)
+}
+
+export interface Refit {
+  readonly documents: ReadonlyArray<FinalDocument>
+  readonly contents: ReadonlyArray<Content>
+  readonly obstacles: ReadonlyArray<Remark>
+  readonly next: string | null
+}
+
+/** Works out one page of conversions, and writes nothing. */
+export const refitPage = Effect.fnUntraced(function* (rewind: Rewind, after: string) {
+  const staging = yield* Staging
+  const collections = yield* staging.changedCollections(rewind)
+  const crossings = collections.flatMap(({ final, revisions, backTogether }) => {
+    const ids = final.state.fields.flatMap((field) =>
+      otherIds(field, revisions).map((other) => ({ final: field.id, other })),
+    )
+    return ids.length === 0 ? [] : [{ collection: final.id, backTogether, ids }]
+  })
+  const page = crossings.length === 0 ? { documents: [], next: null } : yield* staging.misfits(rewind, crossings, after)
+  const loaded = yield* withContents(page.documents)
+
+  const documents: Array<FinalDocument> = []
+  const obstacles: Array<Remark> = []
+  const replacements = new Map<string, Content>()
+  for (const { id, state, contents } of loaded) {
+    const collection = collections.find(({ final }) => final.id === state.collection)!
+    for (const content of contents) {
+      const values = refitted(collection, content)
+      if (Result.isFailure(values)) {
+        const label = content.title.slice(0, 200).toWellFormed() || id
+        obstacles.push(remarkOn({ type: "document", id, label, kind: "unconvertible", detail: values.failure }))
+      } else if (values.success) replacements.set(content.id, yield* makeContent(id, collection.final, values.success))
+    }
+    if (contents.some((content) => replacements.has(content.id))) {
+      documents.push({ id, state: withReplaced(state, replacements) })
+    }
+  }
+  const next = loaded.length < page.documents.length ? loaded.at(-1)!.id : page.next
+  const refit: Refit = { documents, contents: [...replacements.values()], obstacles, next }
+  return refit
+})
