@@ -94,7 +94,7 @@ export const siteBugs: ReadonlyArray<Bug> = [
   {
     name: "A menu keeps its link to a withdrawn page",
     file: "src/programs/site/public/pages.ts",
-    replace: "shell.withdrawnLinks.has(url)",
+    replace: "globals.withdrawnLinks.has(url)",
     with: "false",
     caughtBy: "test/faults/site/simulation.test.ts",
     tests: "^seed",

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Fnv1a from "effect/encoding/Fnv1a"
 import * as RendererLayer from "../../src/layers/site/render/Renderer.ts"
 import { renderTemplate } from "../../src/layers/site/render/Templates.ts"
-import { drawThemed } from "../../src/programs/site/public/pages.ts"
+import { renderThemed } from "../../src/programs/site/public/pages.ts"
 import { defaultSettings } from "../../src/services/site/model/Settings.ts"
 import { Themes } from "../../src/services/site/public/Themes.ts"
 import { page, publishPost, uploadPhoto } from "../support/publishing.ts"
@@ -209,7 +209,7 @@ describe("any theme", () => {
   siteTest("that cannot draw a page leaves it to the default theme", function* () {
     const themes = yield* Themes
     const drawnBy = (files) =>
-      drawThemed(
+      renderThemed(
         { settings: { ...defaultSettings, theme: "mine" }, menus: new Map(), collections: new Map() },
         { _tag: "NotFound" },
         origin,

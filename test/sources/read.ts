@@ -37,7 +37,7 @@ export const read = async (bytes, options = {}) => {
   return {
     entries: of("Entry"),
     media: of("MediaFile"),
-    furnishings: Object.fromEntries(of("Furnishing").map(({ type, id, state }) => [`${type} ${id}`, state])),
+    furnishings: Object.fromEntries(of("Entity").map(({ type, id, state }) => [`${type} ${id}`, state])),
     leftOut: of("LeftOut").map(({ source, reason }) => `${source}: ${reason}`),
   }
 }

@@ -1,7 +1,6 @@
 /** Every store of the site, over whichever database and blobs are provided. */
 import * as Layer from "effect/Layer"
 import * as Addresses from "../sql/site/Addresses.ts"
-import * as Terms from "../sql/site/Terms.ts"
 import * as ApiTokens from "../sql/site/ApiTokens.ts"
 import * as ArchiveEntries from "../sql/site/backup/ArchiveEntries.ts"
 import * as Backups from "../sql/site/backup/Backups.ts"
@@ -16,22 +15,23 @@ import * as Entities from "../sql/site/Entities.ts"
 import * as Grants from "../sql/site/Grants.ts"
 import * as Imports from "../sql/site/Imports.ts"
 import * as MediaLibrary from "../sql/site/MediaLibrary.ts"
+import * as Rewrites from "../sql/site/migrate/Rewrites.ts"
 import * as People from "../sql/site/People.ts"
 import * as PreviewLinks from "../sql/site/public/PreviewLinks.ts"
 import * as Published from "../sql/site/public/Published.ts"
 import * as Stamps from "../sql/site/public/Stamps.ts"
 import * as Publications from "../sql/site/publish/Publications.ts"
+import * as ScheduledRuns from "../sql/site/publish/ScheduledRuns.ts"
 import * as Schedules from "../sql/site/publish/Schedules.ts"
+import * as Staging from "../sql/site/rewind/Staging.ts"
+import * as Timeline from "../sql/site/rewind/Timeline.ts"
 import * as SearchIndex from "../sql/site/search/SearchIndex.ts"
 import * as SignIns from "../sql/site/SignIns.ts"
-import * as ScheduledRuns from "../sql/site/publish/ScheduledRuns.ts"
+import * as Terms from "../sql/site/Terms.ts"
+import * as WritePause from "../sql/site/WritePause.ts"
 import * as PackageFiles from "./packages/PackageFiles.ts"
 import * as Renderer from "./render/Renderer.ts"
 import * as Themes from "./render/Themes.ts"
-import * as Staging from "../sql/site/rewind/Staging.ts"
-import * as Timeline from "../sql/site/rewind/Timeline.ts"
-import * as Rewrites from "../sql/site/migrate/Rewrites.ts"
-import * as Turns from "../sql/site/WritePause.ts"
 
 export const layer = Layer.mergeAll(
   Addresses.layer,
@@ -63,5 +63,5 @@ export const layer = Layer.mergeAll(
   Staging.layer,
   Terms.layer,
   Timeline.layer,
-  Turns.layer,
+  WritePause.layer,
 )

@@ -1,15 +1,15 @@
 /** Defining collections. A field's type changes only by migration, and its values are dropped only when asked. */
 import * as Effect from "effect/Effect"
 import { fieldTypes } from "../../lib/site/fields/FieldTypes.ts"
+import { fillPattern, isReserved, normalizePath } from "../../lib/site/Paths.ts"
+import { fieldError } from "../../lib/site/values/FieldValues.ts"
 import { BadRequest, Conflict } from "../../services/platform/Refusals.ts"
 import type { CollectionEdits, FieldDefinition } from "../../services/site/api/CollectionsApi.ts"
 import { Documents } from "../../services/site/Documents.ts"
 import { Entities, readSettings } from "../../services/site/Entities.ts"
 import type { Collection, Field } from "../../services/site/model/Collection.ts"
 import { changed, type Entity } from "../../services/site/model/Entity.ts"
-import { fieldError } from "../../lib/site/values/FieldValues.ts"
 import { newId } from "../../services/site/model/Ids.ts"
-import { fillPattern, isReserved, normalizePath } from "../../lib/site/Paths.ts"
 import { commitAsActor, retryOnConflict, existing, requireSeen } from "./commit.ts"
 
 const labelFor = (name: string): string =>

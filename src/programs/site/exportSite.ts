@@ -1,5 +1,6 @@
 /** The site as the files of a folder, a page at a time. The cursor names a kind of entity, a page number and an id. */
 import * as Effect from "effect/Effect"
+import { portableSettings } from "../../lib/site/sources/Structure.ts"
 import { BadRequest } from "../../services/platform/Refusals.ts"
 import type { ExportPage } from "../../services/site/api/ImportsApi.ts"
 import { Outdated } from "../../services/site/Commits.ts"
@@ -7,7 +8,6 @@ import { Contents } from "../../services/site/Contents.ts"
 import { Entities } from "../../services/site/Entities.ts"
 import { MediaLibrary } from "../../services/site/MediaLibrary.ts"
 import { type Entity, EntityType, entityTypes } from "../../services/site/model/Entity.ts"
-import { portableSettings } from "../../lib/site/sources/Structure.ts"
 import { retryOnConflict } from "./commit.ts"
 
 const order = EntityType.literals.filter(

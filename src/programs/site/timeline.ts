@@ -2,20 +2,20 @@
 import * as Effect from "effect/Effect"
 import type { StorageError } from "../../services/platform/StorageError.ts"
 import { People } from "../../services/site/People.ts"
-import { type CommitRecord, type Stretch, Timeline } from "../../services/site/rewind/Timeline.ts"
+import { type CommitRecord, type CommitRange, Timeline } from "../../services/site/rewind/Timeline.ts"
 
 const longestPauseMs = 15 * 60_000
 const commitsPerPage = 2_000
 
-/** `commits` are newest first, and so are the stretches. */
-const stretchesOf = (commits: ReadonlyArray<CommitRecord>): ReadonlyArray<Stretch> => {
-  const stretches: Array<Stretch> = []
+/** `commits` are newest first, and so are the ranges. */
+const rangesOf = (commits: ReadonlyArray<CommitRecord>): ReadonlyArray<CommitRange> => {
+  const ranges: Array<CommitRange> = []
   for (const [index, { commit, at, actor, runId }] of commits.entries()) {
     const later = commits[index - 1]
     const goesOn = runId === null && later?.runId === null && later.actor === actor && later.at - at <= longestPauseMs
-    stretches.push({ actor, runId, first: commit, last: goesOn ? stretches.pop()!.last : commit })
+    ranges.push({ actor, runId, first: commit, last: goesOn ? ranges.pop()!.last : commit })
   }
-  return stretches
+  return ranges
 }
 
 /** A removed person has no email any more, and is named by the id that the timeline gives. */
@@ -36,8 +36,8 @@ export const readTimeline = Effect.fn("readTimeline")(function* (page: {
     actor: page.person && (yield* personId(page.person)),
     limit: commitsPerPage,
   })
-  const stretches = stretchesOf(commits)
-  const shown = stretches.slice(0, page.limit)
-  const more = stretches.length > shown.length || commits.length === commitsPerPage
+  const ranges = rangesOf(commits)
+  const shown = ranges.slice(0, page.limit)
+  const more = ranges.length > shown.length || commits.length === commitsPerPage
   return { activity: yield* timeline.describe(shown), next: more ? String(shown.at(-1)!.first) : null }
 })

@@ -101,7 +101,7 @@ export type ReportPage = typeof ReportPage.Type
 export const importAction = "import"
 
 /** An entity, with the commit that last wrote it. */
-export interface Standing<T extends EntityType> extends Entity<T> {
+export interface Existing<T extends EntityType> extends Entity<T> {
   readonly action: string
   readonly runId: string | null
 }
@@ -109,10 +109,10 @@ export interface Standing<T extends EntityType> extends Entity<T> {
 export class Imports extends Context.Service<
   Imports,
   {
-    standing<T extends EntityType>(
+    existing<T extends EntityType>(
       type: T,
       ids: ReadonlyArray<string>,
-    ): Effect.Effect<ReadonlyMap<string, Standing<T>>, StorageError>
+    ): Effect.Effect<ReadonlyMap<string, Existing<T>>, StorageError>
     /** The media that these keys were copied to, by key. A key may also be a media id. */
     mediaFrom(keys: ReadonlyArray<string>): Effect.Effect<ReadonlyMap<string, Entity<"media">>, StorageError>
   }

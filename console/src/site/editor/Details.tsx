@@ -1,8 +1,8 @@
 import { Anchor, Stack, TagsInput, Text, TextInput } from "@mantine/core"
 import { useDebouncedValue } from "@mantine/hooks"
 import { type ReactNode, useState } from "react"
-import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
 import { slugify } from "../../../../src/lib/site/Paths.ts"
+import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
 import { TermKind } from "../../../../src/services/site/model/Term.ts"
 import { useRead } from "../../shell/requests.ts"
 import { formatTime, Time } from "../../shell/Time.tsx"
@@ -20,7 +20,7 @@ const Part = ({ title, children }: { title: string; children: ReactNode }) => (
   </Stack>
 )
 
-const Standing = ({ document }: { document: DocumentDetail }) => {
+const PublishState = ({ document }: { document: DocumentDetail }) => {
   const nameOf = useNames()
   const { liveUrl, scheduledAt, held, changed } = document
   return (
@@ -99,7 +99,11 @@ export const Details = (editing: Editing) => {
   return (
     <>
       <Part title="On the site">
-        {state.document ? <Standing document={state.document} /> : <Text size="sm">It saves itself as you write.</Text>}
+        {state.document ? (
+          <PublishState document={state.document} />
+        ) : (
+          <Text size="sm">It saves itself as you write.</Text>
+        )}
         <Slug {...editing} />
         <TimeInput
           label="Date"

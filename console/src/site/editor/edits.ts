@@ -2,11 +2,11 @@
 import * as Equal from "effect/Equal"
 import * as Result from "effect/Result"
 import { fieldTypes } from "../../../../src/lib/site/fields/FieldTypes.ts"
+import { slugify } from "../../../../src/lib/site/Paths.ts"
+import { checkValue } from "../../../../src/lib/site/values/FieldValues.ts"
 import type { CollectionDetail } from "../../../../src/services/site/api/CollectionsApi.ts"
 import type { DocumentDetail, Edits } from "../../../../src/services/site/api/DocumentsApi.ts"
 import { type Field, titleField } from "../../../../src/services/site/model/Collection.ts"
-import { checkValue } from "../../../../src/lib/site/values/FieldValues.ts"
-import { slugify } from "../../../../src/lib/site/Paths.ts"
 import { inWords } from "../../shell/words.ts"
 
 /** `document` is undefined until the first save. */

@@ -59,7 +59,7 @@ const aliases = new Map(
 )
 
 // A grammar colours the languages inside it only if they are loaded. Loading them with it keeps a page the same
-// whatever the isolate has drawn before.
+// whatever the isolate has rendered before.
 const embedded: Record<string, ReadonlyArray<string>> = {
   dockerfile: ["bash"],
   javascript: ["css", "graphql", "xml"],

@@ -3,10 +3,10 @@ import * as Result from "effect/Result"
 import type { Block } from "../../../lib/site/fields/blocks.ts"
 import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
 import { asTyped, htmlWithinLimits, markupLimits } from "../../../lib/site/markup/MarkupLimits.ts"
+import { fieldsOf, publicMedia } from "../../../lib/site/public/Summaries.ts"
 import { blockPath } from "../../../services/site/packages/PackageFiles.ts"
 import type { Entry, Linked, Themed } from "../../../services/site/public/PageData.ts"
-import type { Stage } from "../../../services/site/public/Renderer.ts"
-import { fieldsOf, publicMedia } from "../../../lib/site/public/Summaries.ts"
+import type { RenderContext } from "../../../services/site/public/Renderer.ts"
 import { newAnchors, renderMarkdown } from "./Markdown.ts"
 import { sanitize } from "./Sanitizer.ts"
 import { type Helpers, Html, renderTemplate } from "./Templates.ts"
@@ -37,18 +37,18 @@ const cleaned = (html: string, linked: Linked): string =>
 const highlighted = async (html: string): Promise<string> =>
   html.includes("<code class=") ? (await import("./Highlighter.ts")).highlight(html) : html
 
-export const prose = async (stage: Stage, entry: Entry, linked: Linked): Promise<Record<string, string>> => {
+export const prose = async (context: RenderContext, entry: Entry, linked: Linked): Promise<Record<string, string>> => {
   const helpers = helpersFor(linked)
 
   // A block whose type nothing installed can show keeps its data, and is left out of the page.
   const blockHtml = ({ type, data }: Block): string => {
     const path = blockPath(type)
-    if (!stage.theme.files.has(path)) return ""
+    if (!context.theme.files.has(path)) return ""
     try {
-      return cleaned(renderTemplate(stage.theme, path, { block: data, site: siteView(stage) }, helpers), linked)
+      return cleaned(renderTemplate(context.theme, path, { block: data, site: siteView(context) }, helpers), linked)
     } catch (error) {
       // A plugin's fault costs the page one block, and not its theme.
-      if (stage.theme.pluginBlocks?.has(type)) return `<!-- The block "${type}" could not be drawn. -->`
+      if (context.theme.pluginBlocks?.has(type)) return `<!-- The block "${type}" could not be rendered. -->`
       throw error
     }
   }
@@ -59,7 +59,7 @@ export const prose = async (stage: Stage, entry: Entry, linked: Linked): Promise
     block: blockHtml,
   }
   const rendered: Record<string, string> = {}
-  for (const field of fieldsOf(entry, stage.shell)) {
+  for (const field of fieldsOf(entry, context.globals)) {
     const value = entry.values[field.id]
     const html = value === undefined ? undefined : fieldTypes[field.type].toHtml?.(value, render)
     if (html !== undefined) rendered[field.name] = await highlighted(html)
@@ -67,11 +67,11 @@ export const prose = async (stage: Stage, entry: Entry, linked: Linked): Promise
   return rendered
 }
 
-export const page = async (stage: Stage, material: Themed): Promise<string> => {
-  const linked = "linked" in material ? material.linked : nothingLinked
-  const html = material._tag === "Document" ? await prose(stage, material.entry, linked) : {}
-  const { templates, variables } = viewOf(stage, material, html)
-  const template = templates.find((path) => stage.theme.files.has(path))
+export const page = async (context: RenderContext, data: Themed): Promise<string> => {
+  const linked = "linked" in data ? data.linked : nothingLinked
+  const html = data._tag === "Document" ? await prose(context, data.entry, linked) : {}
+  const { templates, variables } = viewOf(context, data, html)
+  const template = templates.find((path) => context.theme.files.has(path))
   if (template === undefined) throw new Error(`It has no ${templates.at(-1)}`)
-  return renderTemplate(stage.theme, template, variables, helpersFor(linked))
+  return renderTemplate(context.theme, template, variables, helpersFor(linked))
 }

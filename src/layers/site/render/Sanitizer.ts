@@ -1,8 +1,8 @@
 /** Whatever a document says passes through here before it is part of a page. */
 import sanitizeHtml from "sanitize-html"
+import { publicMedia } from "../../../lib/site/public/Summaries.ts"
 import { mediaIdsIn } from "../../../services/site/model/Ids.ts"
 import type { Linked } from "../../../services/site/public/PageData.ts"
-import { publicMedia } from "../../../lib/site/public/Summaries.ts"
 
 /** A frame from any other host becomes a link. */
 const players = [

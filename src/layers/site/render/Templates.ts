@@ -15,7 +15,7 @@ export class Html extends Drop {
   }
 }
 
-/** What the filters need to know of the page that is being drawn. */
+/** What the filters need to know of the page that is being rendered. */
 export interface Helpers {
   markdown(source: string): Html
   media(id: unknown): unknown
@@ -64,7 +64,7 @@ const makeEngine = (theme: Theme): Liquid => {
   liquid.registerFilter("media", function (id) {
     return helpersOf.get(this.context.globals)?.media(id)
   })
-  // A stored page must not depend on when it was drawn, or on chance.
+  // A stored page must not depend on when it was rendered, or on chance.
   delete liquid.filters.sample
   const date = liquid.filters.date as (this: unknown, ...values: Array<unknown>) => string
   liquid.registerFilter("date", function (value, ...format) {

@@ -3,28 +3,22 @@ import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
 import type { Block } from "../../../lib/site/fields/blocks.ts"
 import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
+import { normalizePath } from "../../../lib/site/Paths.ts"
+import { feedPath, hrefOf, pagePath } from "../../../lib/site/public/Address.ts"
+import { coverField, fieldsOf, publicLink, publicSummary, publicValue } from "../../../lib/site/public/Summaries.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { type Field, titleField } from "../../../services/site/model/Collection.ts"
 import type { Menu } from "../../../services/site/model/Navigation.ts"
-import { normalizePath } from "../../../lib/site/Paths.ts"
 import type { Settings } from "../../../services/site/model/Settings.ts"
 import { termKindOf } from "../../../services/site/model/Term.ts"
-import { feedPath, hrefOf, pagePath } from "../../../lib/site/public/Address.ts"
 import {
   describeList,
   type Entry,
   type Linked,
-  type Shell,
+  type Globals,
   type Themed,
 } from "../../../services/site/public/PageData.ts"
-import type { Stage } from "../../../services/site/public/Renderer.ts"
-import {
-  coverField,
-  fieldsOf,
-  publicLink,
-  publicSummary,
-  publicValue,
-} from "../../../lib/site/public/Summaries.ts"
+import type { RenderContext } from "../../../services/site/public/Renderer.ts"
 import { Html } from "./Templates.ts"
 
 type Of<Tag> = Extract<Themed, { _tag: Tag }>
@@ -69,28 +63,28 @@ const menuView = ({ items }: Menu, path: string | undefined): Array<MenuLink> =>
   return top
 }
 
-const entryView = (entry: Entry, shell: Shell, linked: Linked) => ({
-  ...publicSummary(entry, shell, linked),
-  date: dateView(entry.date, shell.settings),
+const entryView = (entry: Entry, globals: Globals, linked: Linked) => ({
+  ...publicSummary(entry, globals, linked),
+  date: dateView(entry.date, globals.settings),
 })
 
-const documentView = ({ entry, linked }: Of<"Document">, shell: Shell, prose: Record<string, string>) => {
+const documentView = ({ entry, linked }: Of<"Document">, globals: Globals, prose: Record<string, string>) => {
   const valueOf = (field: Field): Schema.Json | Html | undefined => {
     const value = publicValue(field, entry, linked)
     if (value === undefined) return undefined
     if (Object.hasOwn(prose, field.name)) return new Html(prose[field.name] ?? "")
-    return fieldTypes[field.type].forTheme?.(value, { time: (at) => dateView(at, shell.settings, "short") }) ?? value
+    return fieldTypes[field.type].forTheme?.(value, { time: (at) => dateView(at, globals.settings, "short") }) ?? value
   }
-  const collection = shell.collections.get(entry.collection)
-  const filled = fieldsOf(entry, shell)
+  const collection = globals.collections.get(entry.collection)
+  const filled = fieldsOf(entry, globals)
     .map((field) => ({ field, value: valueOf(field) }))
     .filter(
       ({ value }) => value !== undefined && value?.valueOf() !== "" && !(Array.isArray(value) && value.length === 0),
     )
   const summary = filled.find(({ field }) => field.name === "summary" && /^(?:long)?text$/i.test(field.type))
-  const apart = [collection && titleField(collection), summary?.field, coverField(entry, shell, linked)]
+  const apart = [collection && titleField(collection), summary?.field, coverField(entry, globals, linked)]
   return {
-    ...entryView(entry, shell, linked),
+    ...entryView(entry, globals, linked),
     summary: summary?.value,
     parent: publicLink(entry.parent, linked),
     listing: collection?.listingPath ? { title: collection.label, url: collection.listingPath } : undefined,
@@ -123,8 +117,8 @@ interface Body {
   readonly variables: object
 }
 
-const listingBody = ({ list, entries, linked, page, more }: Of<"Listing">, shell: Shell): Body => {
-  const { name, description } = describeList(list, shell, linked)
+const listingBody = ({ list, entries, linked, page, more }: Of<"Listing">, globals: Globals): Body => {
+  const { name, description } = describeList(list, globals, linked)
   const home = list.path === "/"
   const kind = list.id.startsWith("term:") ? termKindOf(list.id.slice("term:".length)) : "collection"
   const feed = feedPath(list.path)
@@ -134,13 +128,13 @@ const listingBody = ({ list, entries, linked, page, more }: Of<"Listing">, shell
     head: { title: home ? undefined : name, description, path: pagePath(list.path, page), feed },
     variables: {
       listing,
-      entries: entries.map((entry) => entryView(entry, shell, linked)),
+      entries: entries.map((entry) => entryView(entry, globals, linked)),
       pagination: pagination(page, more, (other) => pagePath(list.path, other)),
     },
   }
 }
 
-const searchBody = ({ query, hits, page, more, problem }: Of<"Search">, { settings }: Shell): Body => ({
+const searchBody = ({ query, hits, page, more, problem }: Of<"Search">, { settings }: Globals): Body => ({
   templates: ["search"],
   head: {},
   variables: {
@@ -159,27 +153,27 @@ const searchBody = ({ query, hits, page, more, problem }: Of<"Search">, { settin
   },
 })
 
-const bodyOf = (material: Themed, shell: Shell, prose: Record<string, string>): Body => {
-  switch (material._tag) {
+const bodyOf = (data: Themed, globals: Globals, prose: Record<string, string>): Body => {
+  switch (data._tag) {
     case "Document": {
-      const document = documentView(material, shell, prose)
+      const document = documentView(data, globals, prose)
       const { title, excerpt, url, image, collection } = document
       return {
         templates: [`document.${collection}`, "document"],
-        head: { title, description: excerpt, path: material.preview ? undefined : url, image },
-        variables: { document, preview: material.preview },
+        head: { title, description: excerpt, path: data.preview ? undefined : url, image },
+        variables: { document, preview: data.preview },
       }
     }
     case "Listing":
-      return listingBody(material, shell)
+      return listingBody(data, globals)
     case "Search":
-      return searchBody(material, shell)
+      return searchBody(data, globals)
     case "NotFound":
       return { templates: ["not-found"], head: {}, variables: {} }
   }
 }
 
-export const siteView = ({ shell: { settings }, origin }: Stage) => ({
+export const siteView = ({ globals: { settings }, origin }: RenderContext) => ({
   title: settings.title,
   description: settings.description,
   language: settings.language,
@@ -189,31 +183,31 @@ export const siteView = ({ shell: { settings }, origin }: Stage) => ({
 })
 
 /** The stylesheets of the plugins whose blocks are on the page. */
-const pluginStyles = ({ theme, shell }: Stage, material: Themed): ReadonlyArray<string> => {
-  if (material._tag !== "Document") return []
-  const { entry } = material
-  const blocks = fieldsOf(entry, shell).flatMap(({ id, type }) =>
+const pluginStyles = ({ theme, globals }: RenderContext, data: Themed): ReadonlyArray<string> => {
+  if (data._tag !== "Document") return []
+  const { entry } = data
+  const blocks = fieldsOf(entry, globals).flatMap(({ id, type }) =>
     type === "blocks" ? ((entry.values[id] ?? []) as ReadonlyArray<Block>) : [],
   )
   return [...new Set(blocks.flatMap(({ type }) => theme.pluginBlocks?.get(type) ?? []))]
 }
 
-export const viewOf = (stage: Stage, material: Themed, prose: Record<string, string>) => {
-  const { shell, origin } = stage
-  const { templates, head, variables } = bodyOf(material, shell, prose)
+export const viewOf = (context: RenderContext, data: Themed, prose: Record<string, string>) => {
+  const { globals, origin } = context
+  const { templates, head, variables } = bodyOf(data, globals, prose)
   return {
     templates: templates.map((name) => `${name}.liquid`),
     variables: {
       ...variables,
-      site: siteView(stage),
-      menus: Object.fromEntries(Array.from(shell.menus, ([id, menu]) => [id, menuView(menu, head.path)])),
+      site: siteView(context),
+      menus: Object.fromEntries(Array.from(globals.menus, ([id, menu]) => [id, menuView(menu, head.path)])),
       page: {
         title: head.title,
-        description: head.description || shell.settings.description,
+        description: head.description || globals.settings.description,
         canonical: head.path && origin + hrefOf(head.path),
         image: head.image ? { ...head.image, url: origin + head.image.url } : undefined,
         feed: head.feed,
-        styles: pluginStyles(stage, material),
+        styles: pluginStyles(context, data),
       },
     },
   }

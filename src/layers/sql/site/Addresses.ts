@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { Addresses, type Claim } from "../../../services/site/Addresses.ts"
 import { addressOfPath, hrefOf } from "../../../lib/site/public/Address.ts"
+import { Addresses, type Claim } from "../../../services/site/Addresses.ts"
 import { Database } from "../Database.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
 import { inCollection, inRedirect } from "./StatePaths.ts"

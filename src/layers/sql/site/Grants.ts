@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { TrustedKey } from "../../../services/site/api/PackagesApi.ts"
-import { Grants, type Standing } from "../../../services/site/packages/Grants.ts"
+import { Grants, type InstalledPackage } from "../../../services/site/packages/Grants.ts"
 import { Database } from "../Database.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
 import { inPackage } from "./StatePaths.ts"
@@ -10,7 +10,7 @@ export const layer: Layer.Layer<Grants, never, Database> = Layer.effect(
   Grants,
   Effect.map(Database, ({ sql, all, guard }) =>
     Grants.of({
-      standings: all(sql<EntityRow & { granted: string }>`
+      installed: all(sql<EntityRow & { granted: string }>`
         SELECT e.id, e.version, e.state, json_object('signer', k.name, 'permissions', json(g.permissions),
           'settings', json(coalesce(g.settings, '{}')), 'memory', json(coalesce(g.memory, '{}'))) AS granted
         FROM entities e
@@ -18,7 +18,7 @@ export const layer: Layer.Layer<Grants, never, Database> = Layer.effect(
         LEFT JOIN plugin_grants g ON g.plugin = e.id AND g.key IS e.state ->> ${inPackage("key")}
         WHERE e.type = 'package' ORDER BY e.id`).pipe(
         Effect.map((rows) =>
-          rows.map((row): Standing => ({ ...entityOf("package", row), ...JSON.parse(row.granted) })),
+          rows.map((row): InstalledPackage => ({ ...entityOf("package", row), ...JSON.parse(row.granted) })),
         ),
       ),
       keys: all(sql<TrustedKey>`SELECT key, name, trusted_at AS trustedAt FROM trusted_keys ORDER BY trusted_at, key`),

@@ -8,7 +8,7 @@ export const layer: Layer.Layer<Imports, never, Database> = Layer.effect(
   Imports,
   Effect.map(Database, ({ sql, all }) =>
     Imports.of({
-      standing: (type, ids) =>
+      existing: (type, ids) =>
         all(sql<EntityRow & { action: string; run_id: string | null }>`
           SELECT e.id, e.version, e.state, c.action, c.run_id
           FROM json_each(${JSON.stringify(ids)}) j

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { type Exposure, MediaLibrary } from "../../../services/site/MediaLibrary.ts"
+import { globalsStamp } from "../../../services/site/public/Stamps.ts"
 import { Database } from "../Database.ts"
 import { holdsWords } from "../Words.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
@@ -35,7 +36,7 @@ export const layer: Layer.Layer<MediaLibrary, never, Database> = Layer.effect(
               (SELECT 'document:' || l.id FROM content_uses u CROSS JOIN contents c ON c.id = u.content_id
                CROSS JOIN live_documents l ON l.id = c.document_id AND l.content_id = c.id
                WHERE u.target = e.id ORDER BY u.content_id DESC),
-              (SELECT 'shell' FROM menu_links WHERE instr(url, e.id))) AS shown_by
+              (SELECT ${globalsStamp} FROM menu_links WHERE instr(url, e.id))) AS shown_by
             FROM entities e WHERE type = 'media' AND id IN (SELECT value FROM json_each(${JSON.stringify(ids)})) LIMIT -1
           ) m`).pipe(Effect.map((rows) => rows.map(exposureOf))),
       list: ({ trashed = false, type = "", search = "", after = "~", limit }) =>

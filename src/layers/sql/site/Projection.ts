@@ -9,6 +9,7 @@ import type { Unavailable } from "../../../services/platform/Refusals.ts"
 import { type Closure, siteClosed } from "../../../services/site/Closure.ts"
 import { type Authorship, Outdated, PathTaken } from "../../../services/site/Commits.ts"
 import { EntityType, entityTypes } from "../../../services/site/model/Entity.ts"
+import { globalsStamp } from "../../../services/site/public/Stamps.ts"
 import type { Database } from "../Database.ts"
 import { projectCollections, projectDocuments, projectMenus } from "./Projectors.ts"
 import { typesWhere } from "./StatePaths.ts"
@@ -76,7 +77,7 @@ export const project = (
     sql`DELETE FROM documents WHERE id IN (SELECT id FROM (${versions}) WHERE state IS NULL AND +type = 'document')`,
   ]
   const stamp = sql`
-    INSERT INTO stamps SELECT iif(type IN ${sql.literal(stampedByName)}, type || ':' || id, 'shell'), ${thisCommit(sql)}
+    INSERT INTO stamps SELECT iif(type IN ${sql.literal(stampedByName)}, type || ':' || id, ${globalsStamp}), ${thisCommit(sql)}
     FROM (${versions}) WHERE +type NOT IN ${sql.literal(stampedByProjector)}
     ON CONFLICT DO UPDATE SET commit_no = excluded.commit_no`
   return [

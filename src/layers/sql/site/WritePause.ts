@@ -1,13 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { Turns } from "../../../services/site/WritePause.ts"
+import { WritePause } from "../../../services/site/WritePause.ts"
 import { Database } from "../Database.ts"
 
-export const layer: Layer.Layer<Turns, never, Database> = Layer.effect(
-  Turns,
+export const layer: Layer.Layer<WritePause, never, Database> = Layer.effect(
+  WritePause,
   Effect.map(Database, ({ sql }) =>
-    Turns.of({
-      take: (runId, until) => [sql`INSERT OR REPLACE INTO commit_turns VALUES (${runId}, ${until})`],
+    WritePause.of({
+      begin: (runId, until) => [sql`INSERT OR REPLACE INTO commit_turns VALUES (${runId}, ${until})`],
       end: [sql`DELETE FROM commit_turns`],
     }),
   ),

@@ -1,7 +1,7 @@
 import * as Result from "effect/Result"
 import { formatInstant, instantExpected, parseInstant } from "../../../services/platform/Instant.ts"
-import { readDate } from "../Dates.ts"
 import type { Reading } from "../../../services/site/model/Collection.ts"
+import { readDate } from "../Dates.ts"
 import { type Converted, type Definition, spelled, unlessBlank } from "./Definition.ts"
 
 const yearLast = /(?<![\d./-])(\d{1,2})([-/.])(\d{1,2})\2(\d{4})/

@@ -1,6 +1,6 @@
 import * as Result from "effect/Result"
-import { escapeText } from "../markup/Escaping.ts"
 import type { Reading } from "../../../services/site/model/Collection.ts"
+import { escapeText } from "../markup/Escaping.ts"
 import { type Definition, type Markup, same, unlessBlank, via } from "./Definition.ts"
 import { longText } from "./longText.ts"
 

@@ -1,7 +1,7 @@
 import * as Result from "effect/Result"
+import type { Reading } from "../../../services/site/model/Collection.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
 import { escapeText } from "../markup/Escaping.ts"
-import type { Reading } from "../../../services/site/model/Collection.ts"
 import { type Converted, type Definition, expect, isShortText, same, via } from "./Definition.ts"
 import { htmlAsMarkdown } from "./html.ts"
 

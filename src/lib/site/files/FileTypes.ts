@@ -1,7 +1,7 @@
 /** What a file is, by its bytes alone, and what follows from that. */
+import * as Option from "effect/Option"
 import { fileTypeFromBuffer } from "file-type"
 import { imageSize } from "image-size"
-import * as Option from "effect/Option"
 import { boxes, hasMovieFirst } from "./Boxes.ts"
 import type { ByteReader, Chunks } from "./ByteReader.ts"
 import type { Orient } from "./Exif.ts"

@@ -3,11 +3,11 @@ import * as Effect from "effect/Effect"
 import * as Tar from "effect/encoding/Tar"
 import * as Stream from "effect/Stream"
 import { messageOf } from "../../../services/platform/ErrorMessage.ts"
+import { PackageRefused } from "../../../services/site/packages/InstallPackage.ts"
+import { type Files, packageLimits, signaturePath } from "../../../services/site/packages/PackageFiles.ts"
 import { sha256 } from "../backup/Hashes.ts"
 import { isClutter } from "../sources/FileNames.ts"
 import { gunzip } from "../sources/Streams.ts"
-import { PackageRefused } from "../../../services/site/packages/InstallPackage.ts"
-import { type Files, packageLimits, signaturePath } from "../../../services/site/packages/PackageFiles.ts"
 
 export const refuse = (message: string): PackageRefused => new PackageRefused({ message })
 

@@ -1,9 +1,16 @@
 /** The files that programs read: feeds, sitemaps and robots.txt. They are the same in every theme. */
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { termKindOf } from "../../../services/site/model/Term.ts"
-import { feedPath, hrefOf, sitemapPath } from "./Address.ts"
+import {
+  describeList,
+  type Entry,
+  type FeedData,
+  type Linked,
+  type Globals,
+  type SitemapEntry,
+} from "../../../services/site/public/PageData.ts"
 import { escapeHtml, escapeXml } from "../markup/Escaping.ts"
-import { describeList, type Entry, type FeedMaterial, type Linked, type Shell, type SitemapEntry } from "../../../services/site/public/PageData.ts"
+import { feedPath, hrefOf, sitemapPath } from "./Address.ts"
 
 const declaration = '<?xml version="1.0" encoding="UTF-8"?>'
 const sitemapNamespace = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
@@ -29,16 +36,16 @@ const item = (entry: Entry, { terms }: Linked, origin: string): string =>
     "</item>",
   ].join("")
 
-export const feedXml = ({ list, entries, linked }: FeedMaterial, shell: Shell, origin: string): string => {
-  const { name, description } = describeList(list, shell, linked)
+export const feedXml = ({ list, entries, linked }: FeedData, globals: Globals, origin: string): string => {
+  const { name, description } = describeList(list, globals, linked)
   return lines(
     declaration,
     '<rss version="2.0" xmlns:atom="http://www.w3.org/2005/Atom" xmlns:dc="http://purl.org/dc/elements/1.1/">',
     "<channel>",
-    element("title", list.path === "/" ? name : `${name} · ${shell.settings.title}`),
+    element("title", list.path === "/" ? name : `${name} · ${globals.settings.title}`),
     element("link", origin + hrefOf(list.path)),
     element("description", escapeHtml(description || name)),
-    element("language", shell.settings.language),
+    element("language", globals.settings.language),
     `<atom:link rel="self" type="application/rss+xml" href="${escapeXml(origin + hrefOf(feedPath(list.path)))}"/>`,
     ...entries.map((entry) => item(entry, linked, origin)),
     "</channel>",
@@ -47,7 +54,7 @@ export const feedXml = ({ list, entries, linked }: FeedMaterial, shell: Shell, o
 }
 
 /** The first sitemap file also has these. */
-export const listingEntries = ({ collections }: Shell): ReadonlyArray<SitemapEntry> =>
+export const listingEntries = ({ collections }: Globals): ReadonlyArray<SitemapEntry> =>
   [...new Set(["/", ...Array.from(collections.values(), ({ listingPath }) => listingPath ?? "/")])].map((path) => ({
     path,
   }))

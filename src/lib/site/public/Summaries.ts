@@ -1,12 +1,12 @@
 /** Documents as outsiders know them, in the JSON API and in themes alike. */
 import type * as Schema from "effect/Schema"
-import { fieldTypes } from "../fields/FieldTypes.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import type { PublicMedia, PublicSummary } from "../../../services/site/api/PublicApi.ts"
 import type { Field } from "../../../services/site/model/Collection.ts"
 import { mediaUrl, widthsOf } from "../../../services/site/model/Media.ts"
 import { type TermKind, termKindOf } from "../../../services/site/model/Term.ts"
-import type { Entry, Linked, Shell } from "../../../services/site/public/PageData.ts"
+import type { Entry, Linked, Globals } from "../../../services/site/public/PageData.ts"
+import { fieldTypes } from "../fields/FieldTypes.ts"
 
 export const publicMedia = (id: unknown, linked: Linked): PublicMedia | undefined => {
   const media = typeof id === "string" ? linked.media.get(id) : undefined
@@ -18,22 +18,22 @@ export const publicMedia = (id: unknown, linked: Linked): PublicMedia | undefine
   return { url, name, contentType, alt, width, height, srcset }
 }
 
-export const fieldsOf = (entry: Entry, { collections }: Shell): ReadonlyArray<Field> =>
+export const fieldsOf = (entry: Entry, { collections }: Globals): ReadonlyArray<Field> =>
   collections.get(entry.collection)?.fields ?? []
 
 /** The first media field that holds a picture. */
-export const coverField = (entry: Entry, shell: Shell, linked: Linked): Field | undefined =>
-  fieldsOf(entry, shell).find(
+export const coverField = (entry: Entry, globals: Globals, linked: Linked): Field | undefined =>
+  fieldsOf(entry, globals).find(
     ({ id, type }) => type === "media" && publicMedia(entry.values[id], linked)?.contentType.startsWith("image/"),
   )
 
-export const publicSummary = (entry: Entry, shell: Shell, linked: Linked): PublicSummary => {
+export const publicSummary = (entry: Entry, globals: Globals, linked: Linked): PublicSummary => {
   const terms = (kind: TermKind): PublicSummary[TermKind] =>
     entry.terms.flatMap((id) => {
       const term = linked.terms.get(id)
       return term && termKindOf(id) === kind ? [{ id, name: term.name, url: `/${id}` }] : []
     })
-  const cover = coverField(entry, shell, linked)
+  const cover = coverField(entry, globals, linked)
   return {
     id: entry.id,
     collection: entry.collection,

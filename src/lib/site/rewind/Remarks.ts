@@ -31,7 +31,7 @@ export const remarkOn = (facts: RemarkFacts): Remark => {
   return { type, id, label, kind, message: messages[kind](facts).slice(0, 400).toWellFormed() }
 }
 
-export const together = (a: Remarks, b: Remarks): Remarks => ({
+export const mergeRemarks = (a: Remarks, b: Remarks): Remarks => ({
   count: a.count + b.count,
   items: [...a.items, ...b.items].slice(0, itemsListed),
 })

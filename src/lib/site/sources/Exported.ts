@@ -7,10 +7,8 @@ import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
 import * as Yaml from "yaml"
-import { formatOf, type StoredFormat, upgrade } from "../StoredFormat.ts"
 import { messageOf } from "../../../services/platform/ErrorMessage.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import { exportedMediaId } from "./FileNames.ts"
 import type { Collection } from "../../../services/site/model/Collection.ts"
 import { type Content, valuesByName } from "../../../services/site/model/Content.ts"
 import type { Edition } from "../../../services/site/model/Document.ts"
@@ -18,8 +16,10 @@ import { definitionOf, type Entity, EntityType, entityTypes } from "../../../ser
 import { Media, mediaEntity, mediaUrl } from "../../../services/site/model/Media.ts"
 import { settingEntity } from "../../../services/site/model/Settings.ts"
 import { termId, TermKind, termKindOf } from "../../../services/site/model/Term.ts"
-import { settings } from "./Structure.ts"
+import { formatOf, type StoredFormat, upgrade } from "../StoredFormat.ts"
+import { exportedMediaId } from "./FileNames.ts"
 import { type Item, leftOut, type Native } from "./Items.ts"
+import { settings } from "./Structure.ts"
 
 /** Safe on every file system, and not hidden. */
 const fileName = (name: string): string =>
@@ -74,7 +74,7 @@ export const exportedItems = (
     }
     if (!entityTypes[type].portable) return yield* Result.fail(`No export has a list of the type ${type}`)
     return (yield* statesIn(definitionOf(type), file)).map(
-      ([id, state]) => ({ _tag: "Furnishing", type, id, state }) as Item,
+      ([id, state]) => ({ _tag: "Entity", type, id, state }) as Item,
     )
   }).pipe(Result.mapError((cause) => `${cause.slice(0, 300)}. Was it written by a newer Pawl?`))
 

@@ -115,17 +115,17 @@ export const withFiles = (entry: Entry, files: ReadonlyArray<MediaFile>, now: nu
   entry,
 ]
 
-export type FurnishingType = Exclude<EntityType, "document" | "media">
+export type PortableType = Exclude<EntityType, "document" | "media">
 
 /** A menu, setting, term, redirect or collection, in the form in which the site keeps it. */
-export type Furnishing = {
-  [T in FurnishingType]: {
-    readonly _tag: "Furnishing"
+export type EntityItem = {
+  [T in PortableType]: {
+    readonly _tag: "Entity"
     readonly type: T
     readonly id: string
     readonly state: State<T>
   }
-}[FurnishingType]
+}[PortableType]
 
 export interface LeftOut {
   readonly _tag: "LeftOut"
@@ -133,6 +133,6 @@ export interface LeftOut {
   readonly reason: string
 }
 
-export type Item = Entry | MediaFile | Furnishing | LeftOut
+export type Item = Entry | MediaFile | EntityItem | LeftOut
 
 export const leftOut = (source: string, reason: string): LeftOut => ({ _tag: "LeftOut", source, reason })

@@ -4,15 +4,15 @@ import type { Collection } from "../../../services/site/model/Collection.ts"
 import type { Values } from "../../../services/site/model/Content.ts"
 import type { Document, Edition } from "../../../services/site/model/Document.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
-import { applyEdits, checkValue } from "../values/FieldValues.ts"
 import { documentIdOfKey } from "../../../services/site/model/Ids.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
 import { mediaUrl } from "../../../services/site/model/Media.ts"
-import { cleanSlug, fillPattern, normalizePath, slugify } from "../Paths.ts"
 import { TermKind } from "../../../services/site/model/Term.ts"
-import { aliasId, idOfTerm } from "./Structure.ts"
+import { cleanSlug, fillPattern, normalizePath, slugify } from "../Paths.ts"
+import { applyEdits, checkValue } from "../values/FieldValues.ts"
 import type { Entry, Term } from "./Items.ts"
 import { rewriteLinks } from "./Links.ts"
+import { aliasId, idOfTerm } from "./Structure.ts"
 
 /** Made from the key, so that a second import finds the document and a child can name a parent not yet written. */
 export const documentId = ({ key, native }: Entry): string => native?.id ?? documentIdOfKey(key)

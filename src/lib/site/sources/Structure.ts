@@ -2,11 +2,11 @@
 import * as Schema from "effect/Schema"
 import { limits } from "../../../services/site/model/Limits.ts"
 import { MenuItem, redirectId } from "../../../services/site/model/Navigation.ts"
-import { isReserved, slugify } from "../Paths.ts"
 import { Settings } from "../../../services/site/model/Settings.ts"
 import { termId } from "../../../services/site/model/Term.ts"
+import { isReserved, slugify } from "../Paths.ts"
 import { feedPath } from "../public/Address.ts"
-import { type Furnishing, type Item, leftOut, type Term } from "./Items.ts"
+import { type EntityItem, type Item, leftOut, type Term } from "./Items.ts"
 
 /** The settings that describe a publication. The others describe a deployment, and do not travel. */
 export const portableSettings = [
@@ -23,7 +23,7 @@ export const settings = (values: Readonly<Record<string, unknown>>): Array<Item>
     const value = values[id]
     if (value === undefined) return []
     return Schema.is(Settings.fields[id])(value)
-      ? { _tag: "Furnishing", type: "setting", id, state: { value } }
+      ? { _tag: "Entity", type: "setting", id, state: { value } }
       : leftOut(`setting "${id}"`, `${JSON.stringify(value).slice(0, 100)} is not a value that it can have here.`)
   })
 
@@ -36,7 +36,7 @@ export const menu = (name: string, links: ReadonlyArray<Required<typeof MenuItem
   const fits = (link: (typeof links)[number], index: number) => isMenuItem(link) && index < maxMenuItems
   const items = links.filter(fits).map(({ label, url, depth }) => ({ label, url, ...(depth > 0 && { depth }) }))
   return [
-    ...(items.length > 0 ? [{ _tag: "Furnishing", type: "menu", id, state: { items } } as const] : []),
+    ...(items.length > 0 ? [{ _tag: "Entity", type: "menu", id, state: { items } } as const] : []),
     ...links
       .filter((link, index) => !fits(link, index))
       .map(({ label, url }) =>
@@ -53,19 +53,19 @@ export const aliasId = (alias: string): string | undefined => {
   return id === undefined || isReserved(id) ? undefined : id
 }
 
-export const redirects = (aliases: ReadonlyArray<string>, url: string): Array<Furnishing> =>
-  aliases.flatMap((alias): Furnishing | [] => {
+export const redirects = (aliases: ReadonlyArray<string>, url: string): Array<EntityItem> =>
+  aliases.flatMap((alias): EntityItem | [] => {
     const id = aliasId(alias)
-    return id === undefined || id === url ? [] : { _tag: "Furnishing", type: "redirect", id, state: { url } }
+    return id === undefined || id === url ? [] : { _tag: "Entity", type: "redirect", id, state: { url } }
   })
 
 /** So that the old site's subscribers go on getting posts. */
-export const oldFeeds = (...aliases: ReadonlyArray<string>): Array<Furnishing> => redirects(aliases, feedPath("/"))
+export const oldFeeds = (...aliases: ReadonlyArray<string>): Array<EntityItem> => redirects(aliases, feedPath("/"))
 
 /** The term, and a redirect from each of its old listings. */
-export const termFurnishings = (term: Term, id = idOfTerm(term)): Array<Furnishing> => [
+export const termItems = (term: Term, id = idOfTerm(term)): Array<EntityItem> => [
   {
-    _tag: "Furnishing",
+    _tag: "Entity",
     type: "term",
     id,
     state: { name: term.name.slice(0, limits.slugLength).toWellFormed(), description: term.description ?? "" },

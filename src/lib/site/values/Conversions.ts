@@ -2,11 +2,11 @@
 import * as Record from "effect/Record"
 import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
+import type { Field, Reading } from "../../../services/site/model/Collection.ts"
 import { type Converted, type Rule, same } from "../fields/Definition.ts"
 import { FieldType, fieldTypes } from "../fields/FieldTypes.ts"
-import type { Field, Reading } from "../../../services/site/model/Collection.ts"
-import { checkValue } from "./FieldValues.ts"
 import * as Markup from "../markup/Markup.ts"
+import { checkValue } from "./FieldValues.ts"
 
 const fromText = Record.map(fieldTypes, (definition) => definition.fromText)
 

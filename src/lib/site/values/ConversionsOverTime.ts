@@ -1,8 +1,8 @@
 /** Values written under one revision of a collection, as another revision would hold them. */
 import * as Result from "effect/Result"
-import type { Converted } from "../fields/Definition.ts"
 import type { Collection, Field } from "../../../services/site/model/Collection.ts"
 import type { Values } from "../../../services/site/model/Content.ts"
+import type { Converted } from "../fields/Definition.ts"
 import { convertValue, fitTo, quoteValue } from "./Conversions.ts"
 
 type Form = NonNullable<Field["formerly"]>[number]

@@ -1,11 +1,11 @@
 /** Checking a document's values against its collection. */
 import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
-import { fieldTypes } from "../fields/FieldTypes.ts"
 import { BadRequest, TooLarge } from "../../../services/platform/Refusals.ts"
 import type { Collection, Field } from "../../../services/site/model/Collection.ts"
 import type { Values } from "../../../services/site/model/Content.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
+import { fieldTypes } from "../fields/FieldTypes.ts"
 import { markdownToHtml } from "../markup/Markup.ts"
 import { htmlWithinLimits } from "../markup/MarkupLimits.ts"
 

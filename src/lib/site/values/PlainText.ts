@@ -1,8 +1,8 @@
 /** A document's words without their markup, for excerpts and search. */
 import { identity } from "effect/Function"
 import type * as Schema from "effect/Schema"
-import { type FieldType, fieldTypes } from "../fields/FieldTypes.ts"
 import { type Collection, type Field, titleField } from "../../../services/site/model/Collection.ts"
+import { type FieldType, fieldTypes } from "../fields/FieldTypes.ts"
 import { htmlToText, markdownToText, oneLine } from "../markup/Markup.ts"
 
 type Values = Readonly<Record<string, Schema.Json>>

@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import type { PlatformError } from "effect/PlatformError"
-import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { tooLarge } from "../../../lib/site/packages/Archive.ts"
+import { isClutter } from "../../../lib/site/sources/FileNames.ts"
+import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import type { PackageRefused } from "../../../services/site/packages/InstallPackage.ts"
 import { type Files, packageLimits, signaturePath } from "../../../services/site/packages/PackageFiles.ts"
-import { isClutter } from "../../../lib/site/sources/FileNames.ts"
 
 const isLeftOut = (path: string): boolean => isClutter(path) || path === signaturePath || /\.tgz$|~$/.test(path)
 

@@ -2,8 +2,8 @@
 import * as Effect from "effect/Effect"
 import { printable } from "../../../services/cli/Printable.ts"
 import { counted } from "../../../services/platform/Counted.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { byKindOfReason, type HeldGroup, type Skip } from "../../../services/site/Imports.ts"
+import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
 
 export const readReport = Effect.fnUntraced(function* (runId: string, reportPages: number) {

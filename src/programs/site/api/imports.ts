@@ -5,10 +5,10 @@ import { Runs } from "../../../services/platform/Runs.ts"
 import { CurrentActor } from "../../../services/site/Access.ts"
 import { ImportContent } from "../../../services/site/ImportContent.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { findPart } from "../workflows/importContent/source/parts.ts"
-import { exportPage } from "../exportSite.ts"
-import { requestPublishHeld } from "../workflows/importContent/source/publishHeld.ts"
 import { partSizesOf } from "../backup/uploads.ts"
+import { exportPage } from "../exportSite.ts"
+import { findPart } from "../workflows/importContent/source/parts.ts"
+import { requestPublishHeld } from "../workflows/importContent/source/publishHeld.ts"
 
 export const imports = HttpApiBuilder.group(SiteApi, "imports", (handlers) =>
   handlers.handleAll({

@@ -2,9 +2,9 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
+import type { ArchiveBytes } from "../../../lib/site/backup/Segments.ts"
 import { type BlobBody, type BlobInfo, Blobs, type StoredBlob } from "../../../services/platform/Blobs.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
-import type { ArchiveBytes } from "../../../lib/site/backup/Segments.ts"
 
 const blobsError = (cause: unknown): StorageError => new StorageError({ store: "blobs", cause })
 

@@ -6,10 +6,6 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Tar from "effect/encoding/Tar"
 import * as Stream from "effect/Stream"
-import { Batch } from "../../../services/platform/Batch.ts"
-import { Blobs } from "../../../services/platform/Blobs.ts"
-import { NotFound } from "../../../services/platform/Refusals.ts"
-import { type Backup, Backups } from "../../../services/site/backup/Backups.ts"
 import { archiveKey } from "../../../lib/site/backup/Files.ts"
 import { requireSha256 } from "../../../lib/site/backup/Hashes.ts"
 import {
@@ -26,6 +22,10 @@ import {
   type ReadError,
   readSegment,
 } from "../../../lib/site/backup/Segments.ts"
+import { Batch } from "../../../services/platform/Batch.ts"
+import { Blobs } from "../../../services/platform/Blobs.ts"
+import { NotFound } from "../../../services/platform/Refusals.ts"
+import { type Backup, Backups } from "../../../services/site/backup/Backups.ts"
 import { mediaKey } from "../../../services/site/model/Media.ts"
 import { bytesOf, joined } from "./bucket.ts"
 

@@ -2,11 +2,11 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
+import { archiveKey, uploadFolder, uploadPartKey } from "../../../lib/site/backup/Files.ts"
+import type { ArchiveBytes } from "../../../lib/site/backup/Segments.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
 import { BadRequest, NotFound } from "../../../services/platform/Refusals.ts"
-import { archiveKey, uploadFolder, uploadPartKey } from "../../../lib/site/backup/Files.ts"
 import type { ArchiveSource } from "../../../services/site/backup/Restores.ts"
-import type { ArchiveBytes } from "../../../lib/site/backup/Segments.ts"
 import { joined, listAll } from "./bucket.ts"
 
 export const PartSizes = Schema.Array(Schema.Int)

@@ -1,20 +1,13 @@
 /** Which address a draft gets. */
 import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
+import { cleanSlug, fillPattern, isReserved, normalizePath, slugify, withLastSegment } from "../../../lib/site/Paths.ts"
 import { BadRequest, Forbidden } from "../../../services/platform/Refusals.ts"
 import type { Actor } from "../../../services/site/Access.ts"
 import { Addresses } from "../../../services/site/Addresses.ts"
 import type { Edits } from "../../../services/site/api/DocumentsApi.ts"
 import type { Collection } from "../../../services/site/model/Collection.ts"
 import type { Edition } from "../../../services/site/model/Document.ts"
-import {
-  cleanSlug,
-  fillPattern,
-  isReserved,
-  normalizePath,
-  slugify,
-  withLastSegment,
-} from "../../../lib/site/Paths.ts"
 
 export type Address = Pick<Edition, "slug" | "path" | "pinned">
 

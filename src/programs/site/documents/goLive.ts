@@ -1,13 +1,13 @@
 import * as Effect from "effect/Effect"
+import { isReserved } from "../../../lib/site/Paths.ts"
+import { fieldError, firstMissing } from "../../../lib/site/values/FieldValues.ts"
+import type { BadRequest } from "../../../services/platform/Refusals.ts"
+import type { Actor } from "../../../services/site/Access.ts"
 import { PathTaken } from "../../../services/site/Commits.ts"
 import { Documents, type OpenDocument } from "../../../services/site/Documents.ts"
 import { Entities } from "../../../services/site/Entities.ts"
-import { Edition, published } from "../../../services/site/model/Document.ts"
+import { type Edition, published } from "../../../services/site/model/Document.ts"
 import { type Change, changed, created } from "../../../services/site/model/Entity.ts"
-import { fieldError, firstMissing } from "../../../lib/site/values/FieldValues.ts"
-import { isReserved } from "../../../lib/site/Paths.ts"
-import type { BadRequest } from "../../../services/platform/Refusals.ts"
-import type { Actor } from "../../../services/site/Access.ts"
 import { addressWith, requireNothingHidden } from "./address.ts"
 
 export const requireComplete = ({ collection, content }: OpenDocument): Effect.Effect<void, BadRequest> => {
@@ -22,10 +22,10 @@ const requireFree = Effect.fnUntraced(function* (id: string, path: string) {
   if (isReserved(path) || holders.some((holder) => holder.id !== id)) yield* new PathTaken({ path })
 })
 
-type Placed = Pick<OpenDocument, "document" | "collection">
+type InCollection = Pick<OpenDocument, "document" | "collection">
 
 /** A new pattern or the date can move it to an address that no save has checked. */
-const draftAt = ({ document: { id, state }, collection }: Placed, now: number): Edition => ({
+const draftAt = ({ document: { id, state }, collection }: InCollection, now: number): Edition => ({
   ...state.draft,
   ...addressWith(state.draft, state.draft.slug, { id, collection: collection.state, date: state.draft.date ?? now }),
 })
@@ -40,7 +40,7 @@ export const requireMayGoLive = (actor: Pick<Actor, "permissions">, open: OpenDo
 }
 
 /** The changes that make the draft live: the document's, and a redirect if it has moved. */
-export const goingLive = Effect.fnUntraced(function* (open: Placed, now: number) {
+export const goingLive = Effect.fnUntraced(function* (open: InCollection, now: number) {
   const { document } = open
   const { id, state } = document
   const draft = draftAt(open, now)

@@ -1,12 +1,12 @@
 /** What a draft points at: media and other documents. */
 import * as Effect from "effect/Effect"
 import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
+import { fieldError } from "../../../lib/site/values/FieldValues.ts"
 import { BadRequest } from "../../../services/platform/Refusals.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import type { Collection } from "../../../services/site/model/Collection.ts"
 import type { Values } from "../../../services/site/model/Content.ts"
 import { type Entity, type EntityRef, entityTypes } from "../../../services/site/model/Entity.ts"
-import { fieldError } from "../../../lib/site/values/FieldValues.ts"
 
 /** Those of the ids that name an entity outside the trash. */
 export const presentTargets = Effect.fnUntraced(function* (type: "document" | "media", ids: ReadonlyArray<string>) {

@@ -2,6 +2,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Equal from "effect/Equal"
+import { applyEdits } from "../../../lib/site/values/FieldValues.ts"
 import { BadRequest, Forbidden } from "../../../services/platform/Refusals.ts"
 import { actingOn, CurrentActor } from "../../../services/site/Access.ts"
 import type { Edits, Save } from "../../../services/site/api/DocumentsApi.ts"
@@ -11,14 +12,13 @@ import { Entities } from "../../../services/site/Entities.ts"
 import { makeContent, valuesFor } from "../../../services/site/model/Content.ts"
 import { type Document, sameEdition } from "../../../services/site/model/Document.ts"
 import { changed, type Entity } from "../../../services/site/model/Entity.ts"
-import { applyEdits } from "../../../lib/site/values/FieldValues.ts"
 import { documentIdOfKey, newId } from "../../../services/site/model/Ids.ts"
 import { commitAsActor, retryOnConflict, requireSeen } from "../commit.ts"
-import { draftAsSeen, requireTypesSeen } from "./openDrafts.ts"
 import { editedTerms } from "../terms.ts"
 import { editedAddress, freeAddress, requireNothingHidden } from "./address.ts"
 import { checkParent, checkTargets } from "./links.ts"
 import { openToChange } from "./open.ts"
+import { draftAsSeen, requireTypesSeen } from "./openDrafts.ts"
 
 /** Autosaves coalesce within one such stretch of the clock, so a long sitting still leaves a trail. */
 const autosaveWindowMs = 5 * 60_000

@@ -3,14 +3,15 @@ import * as Effect from "effect/Effect"
 import * as HttpRouter from "effect/http/HttpRouter"
 import { HttpServerRequest, ParsedSearchParams } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
+import { type ByteRange, rangeOf } from "../../../lib/site/files/ByteRange.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
-import { type ByteRange, rangeOf } from "../../../lib/site/files/ByteRange.ts"
 import { Images, resizedType } from "../../../services/site/Images.ts"
 import { type Exposure, isPublic, MediaLibrary } from "../../../services/site/MediaLibrary.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 import { mediaKey, mediaTag, photoWidths, resizedKey, widthsOf } from "../../../services/site/model/Media.ts"
 import { publicHeaders } from "../../../services/site/public/EdgeCache.ts"
+import { globalsStamp } from "../../../services/site/public/Stamps.ts"
 import { mediaViewer } from "../people/browser.ts"
 import { isAdminToken } from "../people/secrets.ts"
 import { actorOfToken } from "../people/tokens.ts"
@@ -77,7 +78,10 @@ const unresizedLifetimeSeconds = 60
 /** The bytes never change, but a file can be deleted or withdrawn. The edge is told so by these tags. Browsers cannot be. */
 const cachingFor = (exposure: Exposure, seconds: number): Headers => {
   if (!isPublic(exposure)) return { "cache-control": "private, no-store", "x-robots-tag": "noindex" }
-  const keys = [mediaTag(exposure.media.id), ...(exposure.shownBy === undefined ? [] : ["shell", exposure.shownBy])]
+  const keys = [
+    mediaTag(exposure.media.id),
+    ...(exposure.shownBy === undefined ? [] : [globalsStamp, exposure.shownBy]),
+  ]
   return { ...publicHeaders([...new Set(keys)]), "cache-control": `public, max-age=${seconds}` }
 }
 

@@ -1,9 +1,5 @@
 /** One file on its way into R2. It passes through a part at a time, and loses its location data on the way. */
 import * as Effect from "effect/Effect"
-import { Blobs, type UploadedPart } from "../../../services/platform/Blobs.ts"
-import { blobs as blobLimits } from "../../../services/platform/Limits.ts"
-import { BadRequest, TooLarge } from "../../../services/platform/Refusals.ts"
-import { StorageError } from "../../../services/platform/StorageError.ts"
 import { findingMovie } from "../../../lib/site/files/Boxes.ts"
 import { ByteReader, type Chunks } from "../../../lib/site/files/ByteReader.ts"
 import { upright } from "../../../lib/site/files/Exif.ts"
@@ -16,6 +12,10 @@ import {
   typeHeadBytes,
 } from "../../../lib/site/files/FileTypes.ts"
 import { CannotClean } from "../../../lib/site/files/Location.ts"
+import { Blobs, type UploadedPart } from "../../../services/platform/Blobs.ts"
+import { blobs as blobLimits } from "../../../services/platform/Limits.ts"
+import { BadRequest, TooLarge } from "../../../services/platform/Refusals.ts"
+import { StorageError } from "../../../services/platform/StorageError.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 import { newId } from "../../../services/site/model/Ids.ts"
 import { limits } from "../../../services/site/model/Limits.ts"

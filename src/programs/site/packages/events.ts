@@ -9,7 +9,7 @@ import { formatInstant } from "../../../services/platform/Instant.ts"
 import { Keeper } from "../../../services/platform/Keeper.ts"
 import { CurrentRun, step } from "../../../services/platform/Steps.ts"
 import { readSettings } from "../../../services/site/Entities.ts"
-import { Deliveries, type Delivery, pluginsDuty } from "../../../services/site/packages/Deliveries.ts"
+import { Deliveries, type Delivery, pluginsTask } from "../../../services/site/packages/Deliveries.ts"
 import * as Granted from "../../../services/site/packages/Grants.ts"
 import { PackageFiles } from "../../../services/site/packages/PackageFiles.ts"
 import { modulesOf, type Outcome, Sandbox, sandboxLimits } from "../../../services/site/packages/Sandbox.ts"
@@ -17,7 +17,7 @@ import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import { nextRetryAt } from "../../platform/retryBudget.ts"
 import { publishedDocument } from "../public/documents.ts"
 
-export const wakePlugins = Keeper.use((keeper) => keeper.wake(pluginsDuty))
+export const wakePlugins = Keeper.use((keeper) => keeper.wake(pluginsTask))
 
 export const notifyRestored = (by: "rewind" | "restore") =>
   step(
@@ -32,7 +32,7 @@ export const notifyRestored = (by: "rewind" | "restore") =>
 export const maxAttempts = 14
 const backoff = Schedule.exponential("10 seconds").pipe(Schedule.upTo({ times: maxAttempts - 1 }))
 
-const eventFor = Effect.fnUntraced(function* (plugin: Granted.Standing, { id, type, at, data }: Delivery) {
+const eventFor = Effect.fnUntraced(function* (plugin: Granted.InstalledPackage, { id, type, at, data }: Delivery) {
   const settings = yield* readSettings
   const origin = settings.origin || (yield* SiteConfig).origin
   const document =
@@ -50,7 +50,7 @@ const eventFor = Effect.fnUntraced(function* (plugin: Granted.Standing, { id, ty
 })
 
 const call = Effect.fnUntraced(
-  function* (plugin: Granted.Standing, delivery: Delivery) {
+  function* (plugin: Granted.InstalledPackage, delivery: Delivery) {
     const event = yield* eventFor(plugin, delivery)
     const remembers = Granted.granted(plugin).capabilities.includes("memory")
     const { memory, ...outcome } = yield* (yield* Sandbox).run({
@@ -71,7 +71,7 @@ const call = Effect.fnUntraced(
 )
 
 /** Takes out secrets, and addresses too: that of a webhook is often its password. */
-const withoutSettings = ({ settings }: Granted.Standing, text: string): string =>
+const withoutSettings = ({ settings }: Granted.InstalledPackage, text: string): string =>
   Object.entries(settings)
     .filter(([, { value, secret }]) => secret || URL.canParse(value))
     .sort(([, a], [, b]) => b.value.length - a.value.length)
@@ -80,7 +80,7 @@ const withoutSettings = ({ settings }: Granted.Standing, text: string): string =
     .toWellFormed()
 
 /** Says whether the plugin took the event. */
-const attempt = Effect.fn("deliverEvent")(function* (plugin: Granted.Standing, delivery: Delivery) {
+const attempt = Effect.fn("deliverEvent")(function* (plugin: Granted.InstalledPackage, delivery: Delivery) {
   const [batch, deliveries] = [yield* Batch, yield* Deliveries]
   const attempts = delivery.attempts + 1
   const dueAt = (yield* nextRetryAt(backoff, delivery.attempts)) ?? null
@@ -102,15 +102,15 @@ const attempt = Effect.fn("deliverEvent")(function* (plugin: Granted.Standing, d
 })
 
 /** An alarm may make 1,000 round trips to D1, among all tasks. */
-const eventsPerTurn = 60
+const eventsPerRound = 60
 const turnMs = 10_000
 const pauseAfterFailureMs = 1_000
 
-const isReady = (plugin: Granted.Standing, hasSandbox: boolean): boolean =>
+const isReady = (plugin: Granted.InstalledPackage, hasSandbox: boolean): boolean =>
   plugin.state.enabled && plugin.state.manifest.main !== undefined && Granted.whyPaused(plugin, hasSandbox) === null
 
 /** One event at a time, in the order in which they fall due. Gives the time of the plugin's next turn. */
-const takeTurn = Effect.fnUntraced(function* (id: string, share: number) {
+const deliverDue = Effect.fnUntraced(function* (id: string, share: number) {
   const endsAt = (yield* Clock.currentTimeMillis) + turnMs
   for (let taken = 0; ; taken++) {
     const delivery = yield* (yield* Deliveries).next(id)
@@ -118,7 +118,7 @@ const takeTurn = Effect.fnUntraced(function* (id: string, share: number) {
     if (delivery === undefined) return Infinity
     if (delivery.dueAt > now || taken >= share || now >= endsAt) return delivery.dueAt
     // Read for each event, so that a grant which is withdrawn meanwhile is not used again.
-    const plugin = (yield* (yield* Granted.Grants).standings).find((standing) => standing.id === id)
+    const plugin = (yield* (yield* Granted.Grants).installed).find((other) => other.id === id)
     if (plugin === undefined || !isReady(plugin, true)) return Infinity
     if (!(yield* attempt(plugin, delivery))) return (yield* Clock.currentTimeMillis) + pauseAfterFailureMs
   }
@@ -128,13 +128,13 @@ const takeTurn = Effect.fnUntraced(function* (id: string, share: number) {
 const pluginsAtOnce = 4
 
 export const deliverEvents = {
-  name: pluginsDuty,
+  name: pluginsTask,
   every: "1 minute",
   run: Effect.gen(function* () {
     const { available } = yield* Sandbox
-    const ready = (yield* (yield* Granted.Grants).standings).filter((plugin) => isReady(plugin, available))
-    const share = Math.ceil(eventsPerTurn / ready.length)
-    const wanted = yield* Effect.forEach(ready, ({ id }) => takeTurn(id, share), { concurrency: pluginsAtOnce })
+    const ready = (yield* (yield* Granted.Grants).installed).filter((plugin) => isReady(plugin, available))
+    const share = Math.ceil(eventsPerRound / ready.length)
+    const wanted = yield* Effect.forEach(ready, ({ id }) => deliverDue(id, share), { concurrency: pluginsAtOnce })
     const next = Math.min(...wanted)
     return next === Infinity ? undefined : next
   }),

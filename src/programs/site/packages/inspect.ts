@@ -1,27 +1,27 @@
 import * as Effect from "effect/Effect"
+import { refuse } from "../../../lib/site/packages/Archive.ts"
 import type { Inspection } from "../../../services/site/api/PackagesApi.ts"
 import type { Package } from "../../../services/site/model/Package.ts"
-import { refuse } from "../../../lib/site/packages/Archive.ts"
-import { Grants, noSandboxMessage, type Standing } from "../../../services/site/packages/Grants.ts"
+import { Grants, noSandboxMessage, type InstalledPackage } from "../../../services/site/packages/Grants.ts"
 import type { PackageSource } from "../../../services/site/packages/InstallPackage.ts"
 import { Sandbox } from "../../../services/site/packages/Sandbox.ts"
 import { fetchPackage } from "../workflows/installPackage/fetchPackage.ts"
 import { packageDetails } from "./present.ts"
 
-/** Every page that is drawn reads all of their manifests. */
+/** Every page that is rendered reads all of their manifests. */
 const maxPackages = 50
 
 /** What keeps a package from joining those that are installed. */
 export function* obstaclesTo(
   { manifest, key }: Pick<Package, "manifest" | "key">,
-  standings: ReadonlyArray<Standing>,
+  installed: ReadonlyArray<InstalledPackage>,
   hasSandbox: boolean,
 ): Generator<string> {
   const { id, kind, blocks } = manifest
   if (manifest.main !== undefined && !hasSandbox) yield noSandboxMessage
-  const others = standings.filter((standing) => standing.id !== id)
+  const others = installed.filter((other) => other.id !== id)
   if (others.length >= maxPackages) yield `A site may have ${maxPackages} packages. Uninstall one first.`
-  for (const { state } of standings.filter((standing) => standing.id === id)) {
+  for (const { state } of installed.filter((other) => other.id === id)) {
     // Otherwise one signer could take over the grant and the secrets of another's plugin.
     if (state.key !== key) yield `The ${id} that is installed is from another signer. Uninstall it first.`
     else if (state.manifest.kind !== kind) yield `${id} is installed as a ${state.manifest.kind}. Uninstall it first.`
@@ -43,6 +43,6 @@ export const inspectPackage = Effect.fn("inspectPackage")(function* (source: Pac
     digest,
     signer: key === null ? null : { key, name: trusted?.name ?? null },
     installed: (yield* packageDetails).find(({ id }) => id === manifest.id) ?? null,
-    obstacles: [...obstaclesTo(candidate, yield* grants.standings, (yield* Sandbox).available)],
+    obstacles: [...obstaclesTo(candidate, yield* grants.installed, (yield* Sandbox).available)],
   } satisfies Inspection
 })

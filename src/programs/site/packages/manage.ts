@@ -1,13 +1,13 @@
 /** What an admin does with packages once they are installed. */
 import * as Effect from "effect/Effect"
+import { isSecureAddress } from "../../../lib/site/HostNames.ts"
 import { Batch } from "../../../services/platform/Batch.ts"
 import { BadRequest, Conflict, NotFound } from "../../../services/platform/Refusals.ts"
 import type { PluginEdits } from "../../../services/site/api/PackagesApi.ts"
 import { Entities } from "../../../services/site/Entities.ts"
-import { isSecureAddress } from "../../../lib/site/HostNames.ts"
 import { changed, type EntityRef } from "../../../services/site/model/Entity.ts"
 import { Deliveries } from "../../../services/site/packages/Deliveries.ts"
-import { Grants, isTrusted, type Standing, untrustedMessage } from "../../../services/site/packages/Grants.ts"
+import { Grants, isTrusted, type InstalledPackage, untrustedMessage } from "../../../services/site/packages/Grants.ts"
 import { type Manifest, namesIn, notAskedFor } from "../../../services/site/packages/Manifest.ts"
 import { defaultThemeId } from "../../../services/site/public/Themes.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
@@ -15,13 +15,13 @@ import { commitAsActor, retryOnConflict } from "../commit.ts"
 import { wakePlugins } from "./events.ts"
 import { named, packageDetails } from "./present.ts"
 
-export const standingOf = Effect.fnUntraced(function* (id: string) {
+export const installedPackage = Effect.fnUntraced(function* (id: string) {
   if (id === defaultThemeId) return yield* new Conflict({ message: "The default theme is part of Pawl." })
-  return yield* named(id, yield* (yield* Grants).standings)
+  return yield* named(id, yield* (yield* Grants).installed)
 })
 
-export const requireTrusted = (standing: Standing) =>
-  isTrusted(standing) ? Effect.void : Effect.fail(new Conflict({ message: untrustedMessage(standing.state.key) }))
+export const requireTrusted = (installed: InstalledPackage) =>
+  isTrusted(installed) ? Effect.void : Effect.fail(new Conflict({ message: untrustedMessage(installed.state.key) }))
 
 /** The setting, as the version that a commit must assume. */
 export const themeSetting = Effect.gen(function* () {
@@ -49,7 +49,7 @@ const settingEdit = Effect.fnUntraced(function* ({ settings }: Manifest, name: s
 
 export const savePlugin = Effect.fn("savePlugin")(function* (id: string, edits: PluginEdits) {
   const grants = yield* Grants
-  const plugin = yield* standingOf(id)
+  const plugin = yield* installedPackage(id)
   const { manifest, key } = plugin.state
   if (manifest.kind === "theme")
     return yield* new Conflict({ message: `${id} is a theme. To stop using it, activate another.` })
@@ -77,7 +77,7 @@ export const savePlugin = Effect.fn("savePlugin")(function* (id: string, edits: 
 
 /** Its files stay for as long as history names them, and documents keep the data of its blocks. */
 export const uninstallPackage = Effect.fn("uninstallPackage")(function* (id: string) {
-  const [installed, { setting, activeId }] = [yield* standingOf(id), yield* themeSetting]
+  const [installed, { setting, activeId }] = [yield* installedPackage(id), yield* themeSetting]
   if (activeId === id) return yield* new Conflict({ message: `${id} is the site's theme. Activate another first.` })
   yield* commitAsActor(
     { action: "uninstall", changes: [changed(installed, null)], assumes: [setting] },
@@ -92,7 +92,7 @@ export const settleEvents = Effect.fn("settleEvents")(function* (
   atMost?: number,
 ) {
   const deliveries = yield* Deliveries
-  yield* standingOf(id)
+  yield* installedPackage(id)
   yield* (yield* Batch)
     .write(atMost === undefined ? [] : deliveries.requireAtMost(id, atMost), deliveries[how](id))
     .pipe(
@@ -113,7 +113,7 @@ export const distrustKey = Effect.fn("distrustKey")(function* (key: string) {
     return yield* new NotFound({ message: "That key is not trusted." })
   }
   const { setting, activeId } = yield* themeSetting
-  const signed = (yield* grants.standings).filter(({ state }) => state.key === key)
+  const signed = (yield* grants.installed).filter(({ state }) => state.key === key)
   const plugins = signed.filter(({ state }) => state.manifest.kind === "plugin" && state.enabled)
   const themes = signed.filter(({ id }) => id === activeId)
   const changes = [

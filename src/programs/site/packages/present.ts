@@ -8,9 +8,9 @@ import { Deliveries } from "../../../services/site/packages/Deliveries.ts"
 import { granted, Grants, settingValues, whyPaused } from "../../../services/site/packages/Grants.ts"
 import { noPermissions } from "../../../services/site/packages/Manifest.ts"
 import { PackageFiles } from "../../../services/site/packages/PackageFiles.ts"
-import { manifestOf } from "./readPackage.ts"
 import { Sandbox } from "../../../services/site/packages/Sandbox.ts"
 import { defaultThemeId } from "../../../services/site/public/Themes.ts"
+import { manifestOf } from "./readPackage.ts"
 
 const noBacklog: Backlog = { waiting: 0, failed: 0, lastError: null }
 
@@ -37,30 +37,30 @@ const defaultTheme: Omit<PackageDetail, "active"> = {
 
 export const packageDetails = Effect.gen(function* () {
   const { available } = yield* Sandbox
-  const [standings, backlogs, { theme }] = yield* Effect.all(
-    [(yield* Grants).standings, (yield* Deliveries).backlogs, readSettings],
+  const [installed, backlogs, { theme }] = yield* Effect.all(
+    [(yield* Grants).installed, (yield* Deliveries).backlogs, readSettings],
     { concurrency: 3 },
   )
-  const installed = standings.map((standing): PackageDetail => {
-    const { id, state, signer, settings } = standing
+  const details = installed.map((stored): PackageDetail => {
+    const { id, state, signer, settings } = stored
     return {
       id,
       manifest: state.manifest,
       signer: state.key === null ? null : { key: state.key, name: signer },
       active: state.manifest.kind === "theme" ? id === theme : state.enabled,
-      granted: granted(standing),
-      settings: Record.map(settingValues(standing), (value, name) => (settings[name]?.secret ? null : value)),
-      paused: whyPaused(standing, available),
+      granted: granted(stored),
+      settings: Record.map(settingValues(stored), (value, name) => (settings[name]?.secret ? null : value)),
+      paused: whyPaused(stored, available),
       events: backlogs.get(id) ?? noBacklog,
     }
   })
-  const active = !installed.some(({ manifest, active }) => manifest.kind === "theme" && active)
-  return [{ ...defaultTheme, active }, ...installed]
+  const active = !details.some(({ manifest, active }) => manifest.kind === "theme" && active)
+  return [{ ...defaultTheme, active }, ...details]
 })
 
 /** Picks a package out of a list of them. */
 export const named = <A extends { readonly id: string }>(id: string, all: ReadonlyArray<A>) => {
-  const found = all.find((installed) => installed.id === id)
+  const found = all.find((other) => other.id === id)
   return found
     ? Effect.succeed(found)
     : Effect.fail(new NotFound({ message: `No package ${id.slice(0, 100)} is installed.` }))

@@ -3,11 +3,17 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as SchemaIssue from "effect/SchemaIssue"
 import { lineAt, parseJsonc } from "../../../lib/platform/Jsonc.ts"
-import { builtInBlocks } from "../../../services/site/model/Blocks.ts"
-import { defaultThemeId } from "../../../services/site/public/Themes.ts"
 import { digestOf, readArchive, refuse } from "../../../lib/site/packages/Archive.ts"
+import { builtInBlocks } from "../../../services/site/model/Blocks.ts"
 import { Manifest, settingOfHost } from "../../../services/site/packages/Manifest.ts"
-import { blockPath, type Files, manifestPath, packageLimits, textOf } from "../../../services/site/packages/PackageFiles.ts"
+import {
+  blockPath,
+  type Files,
+  manifestPath,
+  packageLimits,
+  textOf,
+} from "../../../services/site/packages/PackageFiles.ts"
+import { defaultThemeId } from "../../../services/site/public/Themes.ts"
 import { signerOf } from "./signatures.ts"
 
 export interface Candidate {
@@ -23,7 +29,7 @@ function* repeats(what: string, names: ReadonlyArray<string>): Generator<string>
     if (names.indexOf(name) < index) yield `The ${what} "${name}" is there twice`
 }
 
-function* misfits(manifest: Manifest, files: Files): Generator<string> {
+function* documentsToConvert(manifest: Manifest, files: Files): Generator<string> {
   const { id, kind, main, events, permissions, settings, blocks } = manifest
   const needsCode = [events, permissions.capabilities, permissions.hosts, settings].some(({ length }) => length > 0)
   if (id === defaultThemeId) yield `The id "${id}" is Pawl's own`
@@ -87,7 +93,7 @@ export const manifestOf = Effect.fnUntraced(function* (files: Files) {
   const manifest = yield* Schema.decodeUnknownEffect(Manifest)(json, { onExcessProperty: "error", errors: "all" }).pipe(
     Effect.mapError((error) => invalid(explain(error))),
   )
-  const [misfit] = misfits(manifest, files)
+  const [misfit] = documentsToConvert(manifest, files)
   return misfit === undefined ? manifest : yield* invalid(misfit)
 })
 

@@ -1,25 +1,25 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { themePreviewPrefix } from "../../../lib/site/public/Address.ts"
 import { Conflict } from "../../../services/platform/Refusals.ts"
 import { changed } from "../../../services/site/model/Entity.ts"
 import { Grants } from "../../../services/site/packages/Grants.ts"
 import { PackageFiles } from "../../../services/site/packages/PackageFiles.ts"
-import { themePreviewPrefix } from "../../../lib/site/public/Address.ts"
 import { PreviewLinks, themeSubject } from "../../../services/site/public/PreviewLinks.ts"
 import { defaultThemeId, laidOver, Themes } from "../../../services/site/public/Themes.ts"
 import { commitAsActor, retryOnConflict } from "../commit.ts"
-import { requireTrusted, standingOf, themeSetting } from "./manage.ts"
 import { tryTheme } from "../workflows/installPackage/trial.ts"
+import { requireTrusted, installedPackage, themeSetting } from "./manage.ts"
 
 /** Undefined for the default theme. A theme's scripts run on the console's origin, so its key must still be trusted. */
 const usableTheme = Effect.fnUntraced(function* (id: string) {
   if (id === defaultThemeId) return undefined
-  const theme = yield* standingOf(id)
+  const theme = yield* installedPackage(id)
   if (theme.state.manifest.kind !== "theme") return yield* new Conflict({ message: `${id} is a plugin, not a theme.` })
   return yield* Effect.as(requireTrusted(theme), theme)
 })
 
-/** One commit, which changes the stamp of every page: each is drawn wholly in the old theme or wholly in the new. */
+/** One commit, which changes the stamp of every page: each is rendered wholly in the old theme or wholly in the new. */
 export const activateTheme = Effect.fn("activateTheme")(
   function* (id: string) {
     const [theme, { setting, activeId }] = [yield* usableTheme(id), yield* themeSetting]

@@ -1,11 +1,11 @@
 /** The public JSON API. */
 import * as Effect from "effect/Effect"
+import { fieldsOf, publicSummary, publicValue } from "../../../lib/site/public/Summaries.ts"
 import { BadRequest, NotFound } from "../../../services/platform/Refusals.ts"
 import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
 import type { PublicDocument, PublicList } from "../../../services/site/api/PublicApi.ts"
 import { Published } from "../../../services/site/public/Published.ts"
-import { fieldsOf, publicSummary, publicValue } from "../../../lib/site/public/Summaries.ts"
-import { onStage } from "./pages.ts"
+import { renderWithFallback } from "./pages.ts"
 import { fallbackOrigin } from "./replies.ts"
 
 interface ListQuery {
@@ -24,26 +24,35 @@ export const listPublished = Effect.fn("listPublished")(function* (query: ListQu
   const list = term === undefined ? collection && `collection:${collection}` : `term:${term}`
   const [date, id] = query.after?.split(".") ?? []
   const after = id === undefined ? undefined : { date: Number(date), id }
-  const { shell, entries, linked } = yield* (yield* Published).entries(list, { after, limit: limit + 1 })
-  if (collection !== undefined && !shell.collections.has(collection)) {
+  const { globals, entries, linked } = yield* (yield* Published).entries(list, { after, limit: limit + 1 })
+  if (collection !== undefined && !globals.collections.has(collection)) {
     return yield* new NotFound({ message: `There is no collection ${collection.slice(0, 200)}.` })
   }
   const { rows, next } = pageOf(entries, limit, (entry) => `${entry.date}.${entry.id}`)
-  return { documents: rows.map((entry) => publicSummary(entry, shell, linked)), next } satisfies typeof PublicList.Type
+  return {
+    documents: rows.map((entry) => publicSummary(entry, globals, linked)),
+    next,
+  } satisfies typeof PublicList.Type
 })
 
 /** Undefined unless it is live. */
 export const publishedDocument = Effect.fnUntraced(
   function* (id: string, origin: string) {
-    const { shell, entries, linked } = yield* (yield* Published).document(id)
+    const { globals, entries, linked } = yield* (yield* Published).document(id)
     const [entry] = entries
     if (entry === undefined) return undefined
-    const html = yield* onStage(shell, origin, (renderer, stage) => renderer.prose(stage, entry, linked))
-    const fields = fieldsOf(entry, shell).flatMap((field) => {
+    const html = yield* renderWithFallback(globals, origin, (renderer, context) =>
+      renderer.prose(context, entry, linked),
+    )
+    const fields = fieldsOf(entry, globals).flatMap((field) => {
       const value = field.type === "html" ? html[field.name] : publicValue(field, entry, linked)
       return value === undefined ? [] : [[field.name, value] as const]
     })
-    return { ...publicSummary(entry, shell, linked), fields: Object.fromEntries(fields), html } satisfies PublicDocument
+    return {
+      ...publicSummary(entry, globals, linked),
+      fields: Object.fromEntries(fields),
+      html,
+    } satisfies PublicDocument
   },
   Effect.catchTag("RenderFailed", Effect.die),
 )

@@ -1,15 +1,15 @@
 /** Drawing and storing pages: what visitors, the publishing Workflows and the keeper have in common. */
 import * as Effect from "effect/Effect"
 import * as Fnv1a from "effect/encoding/Fnv1a"
-import type { StorageError } from "../../../services/platform/StorageError.ts"
-import { readSettings } from "../../../services/site/Entities.ts"
-import { withoutLinks } from "../../../services/site/model/Navigation.ts"
 import { withinSite } from "../../../lib/site/Paths.ts"
 import { addressOfPath } from "../../../lib/site/public/Address.ts"
 import * as Aggregates from "../../../lib/site/public/Aggregates.ts"
-import type { Material, Shell, Themed } from "../../../services/site/public/PageData.ts"
+import type { StorageError } from "../../../services/platform/StorageError.ts"
+import { readSettings } from "../../../services/site/Entities.ts"
+import { withoutLinks } from "../../../services/site/model/Navigation.ts"
+import type { PageData, Globals, Themed } from "../../../services/site/public/PageData.ts"
 import { type Page, Published } from "../../../services/site/public/Published.ts"
-import { Renderer, type RenderFailed, type Stage } from "../../../services/site/public/Renderer.ts"
+import { Renderer, type RenderFailed, type RenderContext } from "../../../services/site/public/Renderer.ts"
 import { StoredPages } from "../../../services/site/public/StoredPages.ts"
 import { defaultThemeId, Themes } from "../../../services/site/public/Themes.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
@@ -23,61 +23,58 @@ export const versionOf = Effect.fnUntraced(function* ({ epoch, subject, stamp }:
   return `${stamp}-${Fnv1a.hash32(`${epoch} ${origin} ${made} ${JSON.stringify(subject)}`).toString(36)}`
 })
 
-export const stageOf = Effect.fnUntraced(function* (shell: Shell, fallbackOrigin: string) {
-  const origin = shell.settings.origin || fallbackOrigin
+export const renderContextOf = Effect.fnUntraced(function* (globals: Globals, fallbackOrigin: string) {
+  const origin = globals.settings.origin || fallbackOrigin
   const isWithdrawn = (url: string): boolean =>
-    shell.withdrawnLinks.has(url) && withinSite(url, [origin, fallbackOrigin]).startsWith("/")
-  const menus = new Map(Array.from(shell.menus, ([id, menu]) => [id, withoutLinks(menu, isWithdrawn)]))
+    globals.withdrawnLinks.has(url) && withinSite(url, [origin, fallbackOrigin]).startsWith("/")
+  const menus = new Map(Array.from(globals.menus, ([id, menu]) => [id, withoutLinks(menu, isWithdrawn)]))
   return {
-    shell: { ...shell, menus },
-    theme: yield* (yield* Themes).load(shell.settings.theme, shell.packages),
+    globals: { ...globals, menus },
+    theme: yield* (yield* Themes).load(globals.settings.theme, globals.packages),
     origin,
   }
 })
 
-/** What the site's theme cannot draw is drawn in the default theme, which a visitor prefers to an error. */
-export const onStage = Effect.fnUntraced(function* <A>(
-  shell: Shell,
+/** What the site's theme cannot render is rendered in the default theme, which a visitor prefers to an error. */
+export const renderWithFallback = Effect.fnUntraced(function* <A>(
+  globals: Globals,
   origin: string,
-  draw: (renderer: Renderer["Service"], stage: Stage) => Effect.Effect<A, RenderFailed>,
+  render: (renderer: Renderer["Service"], context: RenderContext) => Effect.Effect<A, RenderFailed>,
 ) {
   const renderer = yield* Renderer
   const themes = yield* Themes
-  const stage = yield* stageOf(shell, origin)
+  const context = yield* renderContextOf(globals, origin)
   return yield* Effect.catchIf(
-    draw(renderer, stage),
+    render(renderer, context),
     ({ theme }) => theme !== defaultThemeId,
     ({ message }) =>
       Effect.logError(message).pipe(
-        Effect.andThen(themes.load(defaultThemeId, shell.packages)),
-        Effect.flatMap((theme) => draw(renderer, { ...stage, theme })),
+        Effect.andThen(themes.load(defaultThemeId, globals.packages)),
+        Effect.flatMap((theme) => render(renderer, { ...context, theme })),
       ),
   )
 })
 
-export const drawThemed = (
-  shell: Shell,
-  material: Themed,
+export const renderThemed = (
+  globals: Globals,
+  data: Themed,
   origin: string,
 ): Effect.Effect<string, RenderFailed | StorageError, Renderer | Themes> =>
-  onStage(shell, origin, (renderer, stage) => renderer.page(stage, material))
+  renderWithFallback(globals, origin, (renderer, context) => renderer.page(context, data))
 
-const draw = Effect.fnUntraced(function* (shell: Shell, material: Material, fallbackOrigin: string) {
-  const origin = shell.settings.origin || fallbackOrigin
-  switch (material._tag) {
+const render = Effect.fnUntraced(function* (globals: Globals, data: PageData, fallbackOrigin: string) {
+  const origin = globals.settings.origin || fallbackOrigin
+  switch (data._tag) {
     case "Feed":
-      return Aggregates.feedXml(material, shell, origin)
+      return Aggregates.feedXml(data, globals, origin)
     case "Sitemap":
-      return Aggregates.sitemapXml(
-        [...(material.first ? Aggregates.listingEntries(shell) : []), ...material.entries],
-        origin,
-      )
+      return Aggregates.sitemapXml([...(data.first ? Aggregates.listingEntries(globals) : []), ...data.entries], origin)
     case "SitemapIndex":
-      return Aggregates.sitemapIndexXml(material.files, origin)
+      return Aggregates.sitemapIndexXml(data.files, origin)
     case "Robots":
       return Aggregates.robotsTxt(origin)
     default:
-      return yield* drawThemed(shell, material, origin)
+      return yield* renderThemed(globals, data, origin)
   }
 })
 
@@ -85,7 +82,7 @@ const draw = Effect.fnUntraced(function* (shell: Shell, material: Material, fall
 export const renderPage = Effect.fn("renderPage")(function* (located: Page, origin: string) {
   const source = yield* (yield* Published).read(located)
   if (source === undefined) return undefined
-  const body = new TextEncoder().encode(yield* draw(source.shell, source.material, origin))
+  const body = new TextEncoder().encode(yield* render(source.globals, source.data, origin))
   return { page: source.page, version: yield* versionOf(source.page, origin), body }
 })
 

@@ -3,18 +3,18 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import * as Result from "effect/Result"
+import { withinSite } from "../../../lib/site/Paths.ts"
+import { carryOver } from "../../../lib/site/values/ConversionsOverTime.ts"
 import { Contents } from "../../../services/site/Contents.ts"
 import type { OpenDocument } from "../../../services/site/Documents.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import { type Content, usesOf } from "../../../services/site/model/Content.ts"
-import { carryOver } from "../../../lib/site/values/ConversionsOverTime.ts"
 import type { Edition } from "../../../services/site/model/Document.ts"
-import { withinSite } from "../../../lib/site/Paths.ts"
 import type { Linked } from "../../../services/site/public/PageData.ts"
 import { PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"
 import { Published } from "../../../services/site/public/Published.ts"
 import { ownOrigins } from "./origins.ts"
-import { drawThemed } from "./pages.ts"
+import { renderThemed } from "./pages.ts"
 import { fallbackOrigin, htmlType, pageHeaders } from "./replies.ts"
 
 export interface Draft extends Pick<Edition, "path" | "date" | "parent"> {
@@ -24,9 +24,9 @@ export interface Draft extends Pick<Edition, "path" | "date" | "parent"> {
 }
 
 /** `shared` adds the theme's notice that this is not the published page. */
-export const drawDraft = Effect.fn("drawDraft")(function* ({ content, terms, ...draft }: Draft, shared: boolean) {
+export const renderDraft = Effect.fn("drawDraft")(function* ({ content, terms, ...draft }: Draft, shared: boolean) {
   const named = draft.parent === null ? content.uses : [...content.uses, draft.parent]
-  const { shell, ...found } = yield* (yield* Published).surroundings(named)
+  const { globals, ...found } = yield* (yield* Published).surroundings(named)
   const linked: Linked = { ...found.linked, terms: new Map(terms.map(({ id, state }) => [id, state])) }
   const now = yield* Clock.currentTimeMillis
   const { documentId: id, title, excerpt, values } = content
@@ -40,7 +40,7 @@ export const drawDraft = Effect.fn("drawDraft")(function* ({ content, terms, ...
     publishedAt: now,
     terms: [...linked.terms.keys()],
   }
-  return yield* drawThemed(shell, { _tag: "Document", entry, linked, preview: shared }, yield* fallbackOrigin)
+  return yield* renderThemed(globals, { _tag: "Document", entry, linked, preview: shared }, yield* fallbackOrigin)
 })
 
 /** The draft as it was when the link was made, in the types that its fields have now. Undefined unless the link works. */
@@ -84,7 +84,7 @@ const withTokenOnFiles = (html: string, token: string, origins: ReadonlyArray<st
 export const previewPage = Effect.fn("previewPage")(function* (token: string) {
   const draft = yield* sharedDraft(token)
   if (draft === undefined) return undefined
-  const html = withTokenOnFiles(yield* drawDraft(draft, true), token, yield* ownOrigins)
+  const html = withTokenOnFiles(yield* renderDraft(draft, true), token, yield* ownOrigins)
   return HttpServerResponse.text(html, {
     contentType: htmlType,
     // The address is the secret.

@@ -1,17 +1,17 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { previewPrefix } from "../../../lib/site/public/Address.ts"
+import { applyEdits } from "../../../lib/site/values/FieldValues.ts"
 import { hourMs } from "../../../services/platform/Durations.ts"
 import { BadRequest, NotFound } from "../../../services/platform/Refusals.ts"
 import { actingOn, CurrentActor } from "../../../services/site/Access.ts"
 import { defaultPreviewHours, type PreviewLinkDetail, type Unsaved } from "../../../services/site/api/PublishingApi.ts"
 import { makeContent } from "../../../services/site/model/Content.ts"
-import { applyEdits } from "../../../lib/site/values/FieldValues.ts"
-import { previewPrefix } from "../../../lib/site/public/Address.ts"
 import { type PreviewLink, PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"
 import { retryOnConflict, existing } from "../commit.ts"
 import { openDocument, openToChange } from "../documents/open.ts"
 import { editedTerms } from "../terms.ts"
-import { drawDraft } from "./preview.ts"
+import { renderDraft } from "./preview.ts"
 
 const present = ({ token, ...link }: PreviewLink): PreviewLinkDetail => ({ ...link, url: previewPrefix + token })
 
@@ -59,7 +59,7 @@ export const previewUnsaved = Effect.fn("previewUnsaved")(
     const saved = open?.document.state.draft ?? { path: "/", date: null, parent: null }
     const { date = saved.date, parent = saved.parent } = edits
     return {
-      html: yield* drawDraft({ path: saved.path, date, parent, collection: collection.id, content, terms }, false),
+      html: yield* renderDraft({ path: saved.path, date, parent, collection: collection.id, content, terms }, false),
     }
   },
   Effect.catchTag("RenderFailed", ({ message }) => new BadRequest({ message })),

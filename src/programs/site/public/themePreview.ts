@@ -1,15 +1,15 @@
 /** The published site in a theme that is not its own. Nothing here is stored or cached. */
 import * as Effect from "effect/Effect"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
-import { Grants, isTrusted } from "../../../services/site/packages/Grants.ts"
 import { parseAddress, themePreviewPrefix } from "../../../lib/site/public/Address.ts"
-import type { Shell, Themed } from "../../../services/site/public/PageData.ts"
+import { Grants, isTrusted } from "../../../services/site/packages/Grants.ts"
+import type { Globals, Themed } from "../../../services/site/public/PageData.ts"
 import { PreviewLinks, themeOfSubject } from "../../../services/site/public/PreviewLinks.ts"
 import { Published } from "../../../services/site/public/Published.ts"
 import { Renderer } from "../../../services/site/public/Renderer.ts"
 import { defaultThemeId } from "../../../services/site/public/Themes.ts"
 import { searchResults } from "../search/searchPage.ts"
-import { stageOf } from "./pages.ts"
+import { renderContextOf } from "./pages.ts"
 import { fallbackOrigin, htmlType, pageHeaders } from "./replies.ts"
 import { nowhere } from "./servePage.ts"
 
@@ -23,19 +23,20 @@ const themedAt = Effect.fnUntraced(function* (link: string) {
   const page = yield* published.locate(address)
   const source = page._tag === "Page" ? yield* published.read(page) : undefined
   if (source === undefined) return undefined
-  const { shell, material } = source
-  return material._tag === "Document" || material._tag === "Listing" || material._tag === "NotFound"
-    ? { shell, material }
-    : undefined
+  const { globals, data } = source
+  return data._tag === "Document" || data._tag === "Listing" || data._tag === "NotFound" ? { globals, data } : undefined
 })
 
 /** Links and forms that lead to the site's own pages stay in the preview. */
 const rebased = (html: string, base: string): string =>
   html.replace(/(<(?:a|form)\s(?:[^>]*?\s)?(?:href|action)=["'])\/(?!\/|media\/|_pawl\/)/g, `$1${base}/`)
 
-const draw = Effect.fnUntraced(function* (theme: string, shell: Shell, material: Themed) {
-  const stage = yield* stageOf({ ...shell, settings: { ...shell.settings, theme } }, yield* fallbackOrigin)
-  return yield* (yield* Renderer).page(stage, material)
+const render = Effect.fnUntraced(function* (theme: string, globals: Globals, data: Themed) {
+  const context = yield* renderContextOf(
+    { ...globals, settings: { ...globals.settings, theme } },
+    yield* fallbackOrigin,
+  )
+  return yield* (yield* Renderer).page(context, data)
 })
 
 /** `link` is the prefix, a token, and then any address of the site. Undefined unless the token is good. */
@@ -44,12 +45,12 @@ export const themePreview = Effect.fn("themePreview")(
     const [, token = "", rest = ""] = /^(\w*)\/*(.*)/.exec(link.slice(themePreviewPrefix.length)) ?? []
     const theme = themeOfSubject(yield* (yield* PreviewLinks).find(token))
     if (theme === undefined) return undefined
-    const usable = (yield* (yield* Grants).standings).some((standing) => standing.id === theme && isTrusted(standing))
+    const usable = (yield* (yield* Grants).installed).some((other) => other.id === theme && isTrusted(other))
     if (!usable && theme !== defaultThemeId) return undefined
     const found = yield* themedAt(`/${rest}`)
     if (found === undefined) return HttpServerResponse.redirect(`/${rest.replace(/^[/\\]+/, "")}`)
-    const html = rebased(yield* draw(theme, found.shell, found.material), themePreviewPrefix + token)
-    const status = found.material._tag === "NotFound" ? 404 : 200
+    const html = rebased(yield* render(theme, found.globals, found.data), themePreviewPrefix + token)
+    const status = found.data._tag === "NotFound" ? 404 : 200
     return HttpServerResponse.text(html, { status, contentType: htmlType, headers })
   },
   // Its author wants the cause, where a visitor would be given the default theme.

@@ -2,13 +2,8 @@
 import * as Effect from "effect/Effect"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
-import {
-  parseAddress,
-  previewPrefix,
-  themeAssetPrefix,
-  themePreviewPrefix,
-} from "../../../lib/site/public/Address.ts"
 import { escapeHtml } from "../../../lib/site/markup/Escaping.ts"
+import { parseAddress, previewPrefix, themeAssetPrefix, themePreviewPrefix } from "../../../lib/site/public/Address.ts"
 import { searchPage } from "../search/searchPage.ts"
 import { previewPage } from "./preview.ts"
 import { htmlType } from "./replies.ts"

@@ -1,8 +1,8 @@
 /** The keeper's two tasks after a change. Both follow the stamps, so no route that writes has to remember them. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { Keeper } from "../../../services/platform/Keeper.ts"
 import { feedPath, sitemapPath } from "../../../lib/site/public/Address.ts"
+import { Keeper } from "../../../services/platform/Keeper.ts"
 import {
   aggregatesTask,
   aggregatesTag,
@@ -14,7 +14,7 @@ import {
   purgeTask,
   purgesPerMinute,
 } from "../../../services/site/public/EdgeCache.ts"
-import { type Mark, Stamps } from "../../../services/site/public/Stamps.ts"
+import { globalsStamp, type Mark, Stamps } from "../../../services/site/public/Stamps.ts"
 import { refreshPages } from "../public/pages.ts"
 
 /** Spread evenly, so that the last change of a burst waits no longer than the second. */
@@ -25,10 +25,11 @@ const maxKeys = maxTagsPerPurge - 2
 const isAt = (position: Mark | undefined, latest: Mark): boolean =>
   position?.epoch === latest.epoch && position.commit === latest.commit
 
-/** When more has changed than one purge can name. Every page has the tag `shell`; media files have only their own. */
+/** When more has changed than one purge can name. Every page has the globals' tag; a file may have only its own. */
 const widePurge = Effect.gen(function* () {
   const { keys } = yield* (yield* Stamps).changes(purgeTask, { prefix: "media:", limit: maxKeys + 1 })
-  const purge: Purge = keys.length > maxKeys ? { purgeEverything: true } : { tags: [anyChangeTag, "shell", ...keys] }
+  const purge: Purge =
+    keys.length > maxKeys ? { purgeEverything: true } : { tags: [anyChangeTag, globalsStamp, ...keys] }
   return purge
 })
 

@@ -12,7 +12,7 @@ import { refreshPages } from "../public/pages.ts"
 export const Placement = Schema.Struct({ path: Schema.String, lists: Schema.Array(Schema.String) })
 
 export const stillPublished = Effect.fnUntraced(function* (documentId: string) {
-  const { live, overtaken } = yield* (yield* Publications).standing(documentId, (yield* CurrentRun).id)
+  const { live, overtaken } = yield* (yield* Publications).stateOf(documentId, (yield* CurrentRun).id)
   if (live === undefined) return yield* new Skipped({ reason: "The document has been unpublished since." })
   return overtaken ? yield* new Skipped({ reason: "The document has been published again since." }) : live
 })

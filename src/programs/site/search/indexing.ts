@@ -1,12 +1,12 @@
 /** Emptying `search_queue`, which every commit fills. Any number of these may run at once. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { maxIndexedBytes } from "../../../lib/site/search/Words.ts"
+import { bodyTextOf } from "../../../lib/site/values/PlainText.ts"
 import { Batch, type GuardFailed } from "../../../services/platform/Batch.ts"
 import { withoutGuard } from "../../../services/platform/Steps.ts"
 import type { StorageError } from "../../../services/platform/StorageError.ts"
-import { bodyTextOf } from "../../../lib/site/values/PlainText.ts"
 import { type Indexed, type Queued, SearchIndex } from "../../../services/site/search/SearchIndex.ts"
-import { maxIndexedBytes } from "../../../lib/site/search/Words.ts"
 import { inChunks } from "../../platform/inChunks.ts"
 
 /** Of documents' fields. With their text and its copies on the way to D1, several times this is in memory. */

@@ -3,7 +3,7 @@ import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import { limits } from "../../../services/site/model/Limits.ts"
 import { Published } from "../../../services/site/public/Published.ts"
 import { SearchIndex } from "../../../services/site/search/SearchIndex.ts"
-import { drawThemed } from "../public/pages.ts"
+import { renderThemed } from "../public/pages.ts"
 import { fallbackOrigin, htmlType, pageHeaders, unstoredReply } from "../public/replies.ts"
 
 const hitsPerPage = 10
@@ -13,7 +13,7 @@ export const searchResults = Effect.fnUntraced(function* (parameters: URLSearchP
   const problem = typed.length > limits.queryLength ? `A search may have ${limits.queryLength} characters.` : undefined
   const query = problem ? "" : typed
   const page = Number(/^[1-9]\d{0,4}$/.exec(parameters.get("page") ?? "")?.[0] ?? 1)
-  const [{ shell }, found] = yield* Effect.all(
+  const [{ globals }, found] = yield* Effect.all(
     [
       (yield* Published).surroundings([]),
       (yield* SearchIndex).search(query, { offset: (page - 1) * hitsPerPage, limit: hitsPerPage + 1 }),
@@ -21,13 +21,13 @@ export const searchResults = Effect.fnUntraced(function* (parameters: URLSearchP
     { concurrency: 2 },
   )
   const results = { query, problem, page, hits: found.slice(0, hitsPerPage), more: found.length > hitsPerPage }
-  return { shell, material: { _tag: "Search", ...results } as const }
+  return { globals, data: { _tag: "Search", ...results } as const }
 })
 
 export const searchPage = Effect.fn("searchPage")(function* (parameters: URLSearchParams) {
-  const { shell, material } = yield* searchResults(parameters)
-  const html = yield* drawThemed(shell, material, yield* fallbackOrigin)
-  return material.problem
+  const { globals, data } = yield* searchResults(parameters)
+  const html = yield* renderThemed(globals, data, yield* fallbackOrigin)
+  return data.problem
     ? HttpServerResponse.text(html, { status: 400, contentType: htmlType, headers: pageHeaders })
     : yield* unstoredReply(html, htmlType, pageHeaders)
 })

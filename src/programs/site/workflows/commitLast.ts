@@ -5,10 +5,10 @@ import { Batch, GuardFailed, type Write } from "../../../services/platform/Batch
 import { CurrentRun } from "../../../services/platform/Steps.ts"
 import { type Codec, fromJsonText, toJsonText } from "../../../services/platform/Workflow.ts"
 import { Outdated } from "../../../services/site/Commits.ts"
-import { Turns } from "../../../services/site/WritePause.ts"
+import { WritePause } from "../../../services/site/WritePause.ts"
 
-const racesBeforeTurn = 2
-const turnMs = 3_000
+const racesBeforePause = 2
+const pauseMs = 3_000
 
 export const lostRace = (error: unknown): boolean =>
   error instanceof Outdated || (error instanceof GuardFailed && error.guard === "latest")
@@ -23,17 +23,17 @@ export const commitLast = Effect.fnUntraced(function* <A, E, R>(
 ) {
   const run = yield* CurrentRun
   if (run.cursor !== undefined) return yield* fromJsonText(codec, run.cursor, "The result")
-  const [batch, turns] = [yield* Batch, yield* Turns]
+  const [batch, pause] = [yield* Batch, yield* WritePause]
   const sealed = (result: A): Effect.Effect<Write> =>
-    Effect.map(toJsonText(codec, result, "The result"), (text) => [...run.saveCursor(text), ...turns.end])
+    Effect.map(toJsonText(codec, result, "The result"), (text) => [...run.saveCursor(text), ...pause.end])
 
-  const inTurn = Effect.acquireUseRelease(
-    Effect.flatMap(Clock.currentTimeMillis, (now) => batch.write(turns.take(run.id, now + turnMs))),
+  const withWritersPaused = Effect.acquireUseRelease(
+    Effect.flatMap(Clock.currentTimeMillis, (now) => batch.write(pause.begin(run.id, now + pauseMs))),
     () => attempt(sealed),
-    () => Effect.ignore(batch.write(turns.end)),
+    () => Effect.ignore(batch.write(pause.end)),
   )
   return yield* attempt(sealed).pipe(
-    Effect.retry({ times: racesBeforeTurn - 1, while: lostRace }),
-    Effect.catch((error) => (lostRace(error) ? inTurn : Effect.fail(error))),
+    Effect.retry({ times: racesBeforePause - 1, while: lostRace }),
+    Effect.catch((error) => (lostRace(error) ? withWritersPaused : Effect.fail(error))),
   )
 })

@@ -2,11 +2,11 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type { Piece } from "../../../lib/site/backup/Manifest.ts"
 import type { Write } from "../../platform/Batch.ts"
 import { formatInstant, Instant } from "../../platform/Instant.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
 import { defineWorkflow } from "../../platform/Workflow.ts"
-import type { Piece } from "../../../lib/site/backup/Manifest.ts"
 
 export const BackupId = Schema.String.check(
   Schema.isPattern(/^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d\.\d{3}Z$/, {

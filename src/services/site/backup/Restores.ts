@@ -2,13 +2,13 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type { ArchivedTable } from "../../../lib/site/backup/Tables.ts"
 import type { Write } from "../../platform/Batch.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
 import type { Settings } from "../model/Settings.ts"
 import type { Schedule } from "../publish/Workflows.ts"
 import { BackupId } from "./Backups.ts"
 import type { Row, RowKey } from "./Snapshots.ts"
-import type { ArchivedTable } from "../../../lib/site/backup/Tables.ts"
 
 export const UploadId = Schema.String.check(
   Schema.isPattern(/^upload_[0-9a-z]{26}$/, { message: "Expected the id that POST /api/admin/uploads gave" }),

@@ -2,9 +2,9 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { StorageError } from "../../platform/StorageError.ts"
 import type { FileRule } from "../../../lib/site/backup/Files.ts"
 import type { ArchivedTable } from "../../../lib/site/backup/Tables.ts"
+import type { StorageError } from "../../platform/StorageError.ts"
 
 export type Row = Readonly<Record<string, unknown>>
 

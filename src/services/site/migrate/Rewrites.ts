@@ -11,8 +11,8 @@ import type { Commit } from "../Commits.ts"
 import type { Entity, EntityType } from "../model/Entity.ts"
 
 /** Just after the document with this version and number. */
-export const Place = Schema.Struct({ version: Schema.Int, n: Schema.Int })
-export type Place = typeof Place.Type
+export const Position = Schema.Struct({ version: Schema.Int, n: Schema.Int })
+export type Position = typeof Position.Type
 
 export interface Walk {
   readonly collection: string
@@ -22,7 +22,7 @@ export interface Walk {
 }
 
 export interface Page {
-  readonly documents: ReadonlyArray<Entity<"document"> & Place>
+  readonly documents: ReadonlyArray<Entity<"document"> & Position>
   /** The site's last commit when the page was read. */
   readonly head: number
 }
@@ -32,7 +32,7 @@ export class Rewrites extends Context.Service<
   {
     /** The trash is included, here and below. */
     survey(collection: string): Effect.Effect<{ documents: number; head: number }, StorageError>
-    page(walk: Walk, after: Place, limit: number): Effect.Effect<Page, StorageError>
+    page(walk: Walk, after: Position, limit: number): Effect.Effect<Page, StorageError>
     /** Those of the entities that existed at a commit, as they were then. */
     asOf<T extends EntityType>(
       type: T,

@@ -3,10 +3,10 @@ import type { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
 import type * as Schema from "effect/Schema"
 import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
+import { excerptOf } from "../../../lib/site/values/PlainText.ts"
 import { type Collection, titleField } from "./Collection.ts"
 import type { Entity } from "./Entity.ts"
 import { mediaIdsIn, newId } from "./Ids.ts"
-import { excerptOf } from "../../../lib/site/values/PlainText.ts"
 
 /** Keyed by field id. A field without a value has no key. */
 export type Values = Readonly<Record<string, Schema.Json>>

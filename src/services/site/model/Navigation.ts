@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
+import { isSafeLink, normalizePath } from "../../../lib/site/Paths.ts"
 import type { EntityDefinition } from "./EntityDefinition.ts"
 import { limits } from "./Limits.ts"
-import { isSafeLink, normalizePath } from "../../../lib/site/Paths.ts"
 
 export const Link = Schema.String.check(
   Schema.isMaxLength(limits.pathLength),

@@ -1,7 +1,7 @@
 import * as Fnv1a from "effect/encoding/Fnv1a"
 import * as Schema from "effect/Schema"
-import type { EntityDefinition } from "./EntityDefinition.ts"
 import { slugify } from "../../../lib/site/Paths.ts"
+import type { EntityDefinition } from "./EntityDefinition.ts"
 
 export const TermKind = Schema.Literals(["tags", "categories", "authors"])
 export type TermKind = typeof TermKind.Type

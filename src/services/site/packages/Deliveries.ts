@@ -6,7 +6,7 @@ import type { StorageError } from "../../platform/StorageError.ts"
 import type { Backlog } from "../api/PackagesApi.ts"
 import type { EventType } from "./Manifest.ts"
 
-export const pluginsDuty = "plugins"
+export const pluginsTask = "plugins"
 
 export type EventData = { readonly documentId: string; readonly url: string } | { readonly by: "rewind" | "restore" }
 

@@ -17,7 +17,7 @@ export interface SettingValue {
 export type Memory = Readonly<Record<string, Schema.Json>>
 
 /** An installed package, with what it is allowed here. */
-export interface Standing extends Entity<"package"> {
+export interface InstalledPackage extends Entity<"package"> {
   /** The name that its key is trusted under. */
   readonly signer: string | null
   /** Null until an admin has decided, as after a rewind or restore has brought the plugin back. */
@@ -35,7 +35,7 @@ export class Grants extends Context.Service<
   Grants,
   {
     /** In order of id. */
-    readonly standings: Effect.Effect<ReadonlyArray<Standing>, StorageError>
+    readonly installed: Effect.Effect<ReadonlyArray<InstalledPackage>, StorageError>
     readonly keys: Effect.Effect<ReadonlyArray<TrustedKey>, StorageError>
     /** A key that is trusted already only gets the new name. */
     trust(key: TrustedKey): Effect.Effect<TrustedKey, StorageError>
@@ -49,19 +49,19 @@ export class Grants extends Context.Service<
   }
 >()("pawl/site/Grants") {}
 
-export const isTrusted = ({ state, signer }: Standing): boolean => state.key === null || signer !== null
+export const isTrusted = ({ state, signer }: InstalledPackage): boolean => state.key === null || signer !== null
 
-export const granted = ({ state, permissions }: Standing): Permissions =>
+export const granted = ({ state, permissions }: InstalledPackage): Permissions =>
   inBoth(state.manifest.permissions, permissions ?? noPermissions)
 
-export const settingValues = ({ state, settings }: Standing): Record<string, string> =>
+export const settingValues = ({ state, settings }: InstalledPackage): Record<string, string> =>
   Object.fromEntries(
     Object.entries(settings)
       .filter(([name]) => state.manifest.settings.some((setting) => setting.name === name))
       .map(([name, { value }]) => [name, value]),
   )
 
-export const hostsOpenTo = (plugin: Standing): ReadonlyArray<string> =>
+export const hostsOpenTo = (plugin: InstalledPackage): ReadonlyArray<string> =>
   granted(plugin).hosts.flatMap((host) => {
     const setting = settingOfHost(host)
     return setting === undefined ? host : (URL.parse(plugin.settings[setting]?.value ?? "")?.hostname ?? [])
@@ -75,7 +75,7 @@ export const noSandboxMessage =
   "Add [[worker_loaders]] with the binding LOADER to wrangler.site.toml, and deploy."
 
 /** Why the events of an enabled plugin wait. */
-export const whyPaused = (plugin: Standing, hasSandbox: boolean): string | null => {
+export const whyPaused = (plugin: InstalledPackage, hasSandbox: boolean): string | null => {
   const { manifest, enabled, key } = plugin.state
   if (!enabled || manifest.main === undefined) return null
   if (!hasSandbox) return noSandboxMessage

@@ -7,8 +7,8 @@ import type { Package } from "../model/Package.ts"
 import type { Settings } from "../model/Settings.ts"
 import type { Term } from "../model/Term.ts"
 
-/** What every page may show. The stamp `shell` covers it. */
-export interface Shell {
+/** What every page may show. One stamp covers it all. */
+export interface Globals {
   readonly settings: Settings
   readonly menus: ReadonlyMap<string, Menu>
   /** The links in menus whose path is that of something which is not live. Their host may be another site's. */
@@ -78,22 +78,22 @@ export type Themed =
     }
   | { readonly _tag: "NotFound" }
 
-export type FeedMaterial = { readonly _tag: "Feed" } & Entries
+export type FeedData = { readonly _tag: "Feed" } & Entries
 
 export interface SitemapEntry {
   readonly path: string
   readonly publishedAt?: number
 }
 
-export type Material =
+export type PageData =
   | Themed
-  | FeedMaterial
+  | FeedData
   | { readonly _tag: "Sitemap"; readonly entries: ReadonlyArray<SitemapEntry>; readonly first: boolean }
   | { readonly _tag: "SitemapIndex"; readonly files: ReadonlyArray<number> }
   | { readonly _tag: "Robots" }
 
 /** The name and description of a list. The home page has the site's. */
-export const describeList = ({ id, path }: List, { settings, collections }: Shell, { terms }: Linked): Term => {
+export const describeList = ({ id, path }: List, { settings, collections }: Globals, { terms }: Linked): Term => {
   const name = id.slice(id.indexOf(":") + 1)
   if (path === "/") return { name: settings.title, description: settings.description }
   return terms.get(name) ?? { name: collections.get(name)?.label ?? name, description: "" }

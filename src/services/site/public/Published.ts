@@ -1,10 +1,10 @@
 /** The visitors' view of the site. It reads documents from `live_documents` and from nowhere else. */
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
+import type { Address } from "../../../lib/site/public/Address.ts"
 import type { Unavailable } from "../../platform/Refusals.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
-import type { Address } from "../../../lib/site/public/Address.ts"
-import type { Entry, Linked, List, Material, Shell } from "./PageData.ts"
+import type { Entry, Linked, List, PageData, Globals } from "./PageData.ts"
 
 export const feedLength = 20
 
@@ -41,12 +41,12 @@ export interface Moved {
 
 export interface PageSource {
   readonly page: Page
-  readonly shell: Shell
-  readonly material: Material
+  readonly globals: Globals
+  readonly data: PageData
 }
 
 export interface Selection {
-  readonly shell: Shell
+  readonly globals: Globals
   readonly entries: ReadonlyArray<Entry>
   readonly linked: Linked
 }
@@ -62,7 +62,7 @@ export class Published extends Context.Service<
     locate(address: Address): Effect.Effect<Page | Moved, ReadError>
     /** The page as it is now, with all that it is made from. Undefined if its address has since got another subject. */
     read(page: Page): Effect.Effect<PageSource | undefined, ReadError>
-    /** The shell, and those of the terms, media and live documents that exist. */
+    /** The globals, and those of the terms, media and live documents that exist. */
     surroundings(ids: ReadonlyArray<string>): Effect.Effect<Omit<Selection, "entries">, ReadError>
     /** With all its values, or no entry if it is not live. */
     document(id: string): Effect.Effect<Selection, ReadError>

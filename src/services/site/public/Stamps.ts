@@ -3,6 +3,9 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { StorageError } from "../../platform/StorageError.ts"
 
+/** The key of the stamp that covers what every page shows. It is stored, and is a cache tag, so it keeps this name. */
+export const globalsStamp = "shell"
+
 /** Commit numbers can be compared only within one epoch. */
 export interface Mark {
   readonly epoch: string

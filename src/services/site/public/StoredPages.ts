@@ -1,7 +1,7 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
-import type { StorageError } from "../../platform/StorageError.ts"
 import type { Address } from "../../../lib/site/public/Address.ts"
+import type { StorageError } from "../../platform/StorageError.ts"
 import type { Moved, Page, ReadError } from "./Published.ts"
 
 /** In R2, where the pages go that are too large for D1. */

@@ -1,9 +1,9 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
+import { themeAssetPrefix } from "../../../lib/site/public/Address.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
 import type { Package } from "../model/Package.ts"
 import { type Files, textOf } from "../packages/PackageFiles.ts"
-import { themeAssetPrefix } from "../../../lib/site/public/Address.ts"
 
 export const defaultThemeId = "default"
 
@@ -42,7 +42,7 @@ export interface Asset {
 export class Themes extends Context.Service<
   Themes,
   {
-    /** Covers the default theme. A change to any package is a commit, and so changes the stamp `shell`. */
+    /** Covers the default theme. A change to any package is a commit, and so changes the globals' stamp. */
     readonly fingerprint: string
     /** With the blocks of the plugins among `packages`. The default theme takes the place of one that is not there. */
     load(id: string, packages?: ReadonlyMap<string, Package>): Effect.Effect<Theme, StorageError>

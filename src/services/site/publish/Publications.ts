@@ -4,7 +4,7 @@ import type * as Effect from "effect/Effect"
 import type { StorageError } from "../../platform/StorageError.ts"
 import type { LiveEdition } from "../model/Document.ts"
 
-export interface Standing {
+export interface PublishState {
   /** The run has made its commit. */
   readonly committed: boolean
   /** A later commit has published or withdrawn the document. */
@@ -17,7 +17,7 @@ export type PublishEvent = "published" | "unpublished"
 export class Publications extends Context.Service<
   Publications,
   {
-    standing(documentId: string, runId: string): Effect.Effect<Standing, StorageError>
+    stateOf(documentId: string, runId: string): Effect.Effect<PublishState, StorageError>
     /** The paths at which the lists are shown, but for lists that a later commit has changed again. */
     listingPaths(lists: ReadonlyArray<string>, runId: string): Effect.Effect<ReadonlyArray<string>, StorageError>
     /** Queues the event for each plugin that subscribes to it, unless the run has been overtaken. Says whether it did. */

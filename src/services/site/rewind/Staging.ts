@@ -23,13 +23,13 @@ export interface ChangedCollection {
   readonly final: Entity<"collection">
   readonly revisions: ReadonlyArray<Collection>
   /** It and the documents that are rewound all go back to one moment, at which they fitted. */
-  readonly backTogether: boolean
+  readonly sameMoment: boolean
 }
 
 /** A content that has a value under `other` and none under `final` is from across a migration. */
 export interface Crossing {
   readonly collection: string
-  readonly backTogether: boolean
+  readonly sameMoment: boolean
   readonly ids: ReadonlyArray<{ readonly final: string; readonly other: string }>
 }
 
@@ -54,7 +54,7 @@ export class Staging extends Context.Service<
 
     changedCollections(rewind: Rewind): Effect.Effect<ReadonlyArray<ChangedCollection>, StorageError>
     /** Documents that may have such contents once the rewind is done, in order of id. `next` is null at the end. */
-    misfits(
+    documentsToConvert(
       rewind: Rewind,
       crossings: ReadonlyArray<Crossing>,
       after: string,

@@ -34,7 +34,7 @@ export interface CommitRecord extends Moment {
 }
 
 /** All of a run's commits, or the person's commits outside runs between two numbers. */
-export interface Stretch {
+export interface CommitRange {
   readonly actor: string
   readonly runId: string | null
   readonly first: number
@@ -75,6 +75,6 @@ export class Timeline extends Context.Service<
       readonly actor: string | undefined
       readonly limit: number
     }): Effect.Effect<ReadonlyArray<CommitRecord>, StorageError>
-    describe(stretches: ReadonlyArray<Stretch>): Effect.Effect<ReadonlyArray<Activity>, StorageError>
+    describe(ranges: ReadonlyArray<CommitRange>): Effect.Effect<ReadonlyArray<Activity>, StorageError>
   }
 >()("pawl/site/Timeline") {}

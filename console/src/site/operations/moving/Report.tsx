@@ -1,13 +1,9 @@
 import { Anchor, Badge, Pagination, Table } from "@mantine/core"
 import { useState } from "react"
-import {
-  heldGroups,
-  type ImportedDocument,
-  type ImportReport,
-} from "../../../../../src/services/site/Imports.ts"
+import { counted } from "../../../../../src/services/platform/Counted.ts"
+import { heldGroups, type ImportedDocument, type ImportReport } from "../../../../../src/services/site/Imports.ts"
 import { Figure, Figures, Notice } from "../../../shell/Figures.tsx"
 import { Loaded } from "../../../shell/States.tsx"
-import { counted } from "../../../../../src/services/platform/Counted.ts"
 import { inWords } from "../../../shell/words.ts"
 import { UndoButton } from "../timeTravel/TimeTravel.tsx"
 import { Held } from "./Held.tsx"

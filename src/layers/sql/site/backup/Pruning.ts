@@ -13,8 +13,8 @@ import { among, entitiesBetween, entityAhead } from "./Keys.ts"
 
 type Db = Database["Service"]
 
-const rowsPerStretch = 5000
-const mediaPerStretch = 200
+const rowsPerBatch = 5000
+const mediaPerBatch = 200
 
 /** Whether a version must stay, given the commit of the one after it: it is the latest, or a rewind can ask for it. */
 const protects = (sql: SqlClient, { rewindsFrom, lastRewind }: Protection, successor: Fragment): Fragment =>
@@ -78,7 +78,7 @@ const oldVersions = Effect.fnUntraced(function* (
   caps: { readonly document: number; readonly other: number },
 ) {
   const { sql } = db
-  const ahead = yield* db.first(entityAhead(sql, after, rowsPerStretch))
+  const ahead = yield* db.first(entityAhead(sql, after, rowsPerBatch))
   const last = ahead && [ahead.type, ahead.id]
   const cap = sql`iif(type = 'document', ${caps.document}, ${caps.other})`
   // Also kept: the version that published what is live, the one that a later autosave would uncover, and shared ones.
@@ -95,18 +95,18 @@ const oldVersions = Effect.fnUntraced(function* (
       AND NOT (age = 2 AND (SELECT action FROM commits WHERE no = successor) = 'autosave')
       AND NOT ${isShared(sql, sql`v.id`, sql`v.commit_no`)}`
   const [spans, [waiting]] = yield* db.read([
-    sql<Span>`${old} AND commit_no <= ${protection.backedUpTo} ORDER BY commit_no LIMIT ${rowsPerStretch}`,
+    sql<Span>`${old} AND commit_no <= ${protection.backedUpTo} ORDER BY commit_no LIMIT ${rowsPerBatch}`,
     sql<{ n: number }>`SELECT count(*) AS n FROM (${old} AND commit_no > ${protection.backedUpTo})`,
   ])
   const write = yield* removeSpans(db, spans)
-  return spans.length === rowsPerStretch
+  return spans.length === rowsPerBatch
     ? { write, count: spans.length, awaitingBackup: 0, next: after }
     : { write, count: spans.length, awaitingBackup: waiting?.n ?? 0, next: last }
 })
 
 const unnamedContents = Effect.fnUntraced(function* ({ sql, first }: Db, after: string, protection: Protection) {
   const ahead = yield* first(sql<{ id: string }>`
-    SELECT document_id AS id FROM contents WHERE document_id > ${after} ORDER BY 1 LIMIT 1 OFFSET ${rowsPerStretch}`)
+    SELECT document_id AS id FROM contents WHERE document_id > ${after} ORDER BY 1 LIMIT 1 OFFSET ${rowsPerBatch}`)
   const last = ahead?.id ?? "\u{10FFFF}"
   const named = (path: Fragment) => sql`
     SELECT coalesce(state ->> ${path}, '') FROM entity_versions WHERE type = 'document' AND id > ${after} AND id <= ${last}`
@@ -117,8 +117,8 @@ const unnamedContents = Effect.fnUntraced(function* ({ sql, first }: Db, after: 
   return { write: count === 0 ? [] : [sql`DELETE ${unnamed}`], count, awaitingBackup: 0, next: ahead?.id }
 })
 
-const nextStretch = (rows: ReadonlyArray<{ readonly id: string }>): string | undefined =>
-  rows.length === mediaPerStretch ? rows.at(-1)?.id : undefined
+const nextBatch = (rows: ReadonlyArray<{ readonly id: string }>): string | undefined =>
+  rows.length === mediaPerBatch ? rows.at(-1)?.id : undefined
 
 const erasedMedia = Effect.fnUntraced(function* (db: Db, after: string, protection: Protection) {
   const { sql } = db
@@ -127,7 +127,7 @@ const erasedMedia = Effect.fnUntraced(function* (db: Db, after: string, protecti
     FROM entity_versions v WHERE type = 'media' AND id > ${after}
       AND NOT EXISTS (SELECT 1 FROM entities e WHERE e.type = 'media' AND e.id = v.id)
     GROUP BY id HAVING lastState > 0 AND NOT ${protects(sql, protection, sql`"to"`)}
-    ORDER BY id LIMIT ${mediaPerStretch}`)
+    ORDER BY id LIMIT ${mediaPerBatch}`)
   const free = yield* unused(db, erased, protection)
   const spans = free.filter(({ lastState }) => lastState <= protection.backedUpTo)
   return {
@@ -141,7 +141,7 @@ const erasedMedia = Effect.fnUntraced(function* (db: Db, after: string, protecti
     ],
     count: spans.length,
     awaitingBackup: free.length - spans.length,
-    next: nextStretch(erased),
+    next: nextBatch(erased),
   }
 })
 
@@ -159,8 +159,8 @@ const make = Effect.map(Database, (db) => {
     trashedMedia: Effect.fnUntraced(function* (after, protection, trashedBefore) {
       const trashed = yield* all(sql<{ type: "media"; id: string; version: number }>`
         SELECT type, id, version FROM entities WHERE type = 'media' AND id > ${after}
-          AND state ->> ${inMedia("deletedAt")} <= ${trashedBefore} ORDER BY id LIMIT ${mediaPerStretch}`)
-      return { media: yield* unused(db, trashed, protection), next: nextStretch(trashed) }
+          AND state ->> ${inMedia("deletedAt")} <= ${trashedBefore} ORDER BY id LIMIT ${mediaPerBatch}`)
+      return { media: yield* unused(db, trashed, protection), next: nextBatch(trashed) }
     }),
     requireUnused: (ids, protection) => requireUnused(db, ids, protection),
     erasedMedia: (after, protection) => erasedMedia(db, after, protection),

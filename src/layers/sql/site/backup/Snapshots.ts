@@ -4,13 +4,8 @@ import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"
 import { type FileRule, fileRules } from "../../../../lib/site/backup/Files.ts"
 import { pieceTargetBytes } from "../../../../lib/site/backup/Manifest.ts"
+import { type ArchivedTable, documentNumbers, identityTables, pagedTables } from "../../../../lib/site/backup/Tables.ts"
 import { type Row, type Snapshot, Snapshots } from "../../../../services/site/backup/Snapshots.ts"
-import {
-  type ArchivedTable,
-  documentNumbers,
-  identityTables,
-  pagedTables,
-} from "../../../../lib/site/backup/Tables.ts"
 import { Database } from "../../Database.ts"
 import { thisCommit } from "../Projection.ts"
 import { wholeCommit } from "../rewind/Fragments.ts"

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
 import { Blobs } from "../../../../services/platform/Blobs.ts"
-import { type Place, Rewrites, type Walk } from "../../../../services/site/migrate/Rewrites.ts"
+import { type Position, Rewrites, type Walk } from "../../../../services/site/migrate/Rewrites.ts"
 import { storedState } from "../../../../services/site/model/Entity.ts"
 import { Database } from "../../Database.ts"
 import { jsonRows } from "../../JsonRows.ts"
@@ -19,7 +19,7 @@ export const layer: Layer.Layer<Rewrites, never, Database | Blobs> = Layer.effec
     const { sql } = db
 
     // The index is in order only within the trash and outside it, so the two are read apart and merged.
-    const inOrder = ({ collection, runId, since }: Walk, after: Place, trashed: number): Fragment => sql`
+    const inOrder = ({ collection, runId, since }: Walk, after: Position, trashed: number): Fragment => sql`
       SELECT version, n, id FROM documents d INDEXED BY documents_by_collection
       WHERE collection = ${collection} AND trashed = ${trashed} AND (version, n) > (${after.version}, ${after.n})
         AND (version <= ${since} OR (SELECT run_id FROM commits WHERE no = d.version) IS NOT ${runId})`
@@ -36,7 +36,7 @@ export const layer: Layer.Layer<Rewrites, never, Database | Blobs> = Layer.effec
       page: (walk, after, limit) =>
         db
           .read([
-            sql<EntityRow & Place>`
+            sql<EntityRow & Position>`
               SELECT d.*, e.state
               FROM (${inOrder(walk, after, 0)} UNION ALL ${inOrder(walk, after, 1)} ORDER BY 1, 2 LIMIT ${limit}) d
               CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id ORDER BY d.version, d.n`,

@@ -2,16 +2,17 @@
 import * as Effect from "effect/Effect"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Statement } from "effect/sql/Statement"
+import { type Address, hrefOf } from "../../../../lib/site/public/Address.ts"
 import { Unavailable } from "../../../../services/platform/Refusals.ts"
 import { type Closure, siteClosed } from "../../../../services/site/Closure.ts"
-import { type Address, hrefOf } from "../../../../lib/site/public/Address.ts"
 import type { Moved, Page, Subject } from "../../../../services/site/public/Published.ts"
+import { globalsStamp } from "../../../../services/site/public/Stamps.ts"
 import * as Queries from "./Queries.ts"
 
 export interface LocatedRow {
   readonly epoch: string
   readonly closed: Closure | null
-  readonly shell: number
+  readonly globals: number
   readonly found: string | null
 }
 
@@ -38,7 +39,7 @@ const sitemapAt = (path: string): (Subject & { _tag: "Sitemap" }) | undefined =>
 const statement = (locate: string, count: number) => ({ locate, find: Queries.withStoredPage(locate, count) })
 
 const statements = {
-  robots: statement(Queries.locateShell, 0),
+  robots: statement(Queries.locateGlobals, 0),
   sitemap: statement(Queries.locateSitemap, 1),
   other: statement(Queries.locatePath, 4),
 }
@@ -83,13 +84,13 @@ const subjectOf = ({ path, list }: Address, found: Found): readonly [Subject, ..
   return [{ _tag: path === "/robots.txt" ? "Robots" : "NotFound" }]
 }
 
-export const answerOf = (address: Address, { epoch, shell, found: json }: LocatedRow): Page | Moved => {
+export const answerOf = (address: Address, { epoch, globals, found: json }: LocatedRow): Page | Moved => {
   const found: Found = json === null ? {} : JSON.parse(json)
   const to = found.path ? hrefOf(found.path) : found.url
   if (to) return { _tag: "Moved", to, final: Boolean(found.path), byQuery: Boolean(found.byQuery) }
 
   const [subject, ...own] = subjectOf(address, found)
   const [namedStamp, namedKeys = []] = found.named ?? []
-  const stamp = Math.max(shell, found.stamp ?? 0, namedStamp ?? 0)
-  return { _tag: "Page", address, subject, epoch, stamp, keys: ["shell", ...own, ...new Set(namedKeys)] }
+  const stamp = Math.max(globals, found.stamp ?? 0, namedStamp ?? 0)
+  return { _tag: "Page", address, subject, epoch, stamp, keys: [globalsStamp, ...own, ...new Set(namedKeys)] }
 }

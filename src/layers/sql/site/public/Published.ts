@@ -8,7 +8,7 @@ import type { LiveEdition } from "../../../../services/site/model/Document.ts"
 import { type EntityType, readState, type State } from "../../../../services/site/model/Entity.ts"
 import { mediaIdsIn } from "../../../../services/site/model/Ids.ts"
 import { settingsOf } from "../../../../services/site/model/Settings.ts"
-import type { Entry, Linked, Material, Shell, SitemapEntry } from "../../../../services/site/public/PageData.ts"
+import type { Entry, Linked, PageData, Globals, SitemapEntry } from "../../../../services/site/public/PageData.ts"
 import { type Page, Published, type ReadError } from "../../../../services/site/public/Published.ts"
 import { Database } from "../../Database.ts"
 import { spilledValues } from "../ContentRows.ts"
@@ -33,7 +33,7 @@ const rowsOf = (rows: ReadonlyArray<StateRow>, wanted: string): ReadonlyArray<re
 const statesOf = <T extends EntityType>(rows: ReadonlyArray<StateRow>, type: T): Map<string, State<T>> =>
   new Map(rowsOf(rows, type).map(([id, state]) => [id, readState(type, state)]))
 
-const shellOf = (rows: ReadonlyArray<StateRow>): Shell => ({
+const globalsOf = (rows: ReadonlyArray<StateRow>): Globals => ({
   settings: settingsOf(Array.from(statesOf(rows, "setting"), ([id, state]) => ({ id, state }))),
   menus: statesOf(rows, "menu"),
   withdrawnLinks: new Set(rowsOf(rows, "withdrawn link").map(([url]) => url)),
@@ -73,16 +73,20 @@ const make = Effect.gen(function* () {
   const db = yield* Database
   const blobs = yield* Blobs
   const { sql } = db
-  const isOpen = sql.unsafe<LocatedRow>(Queries.locateShell)
+  const isOpen = sql.unsafe<LocatedRow>(Queries.locateGlobals)
 
-  /** Reads `statements` in one batch with the shell and with what is at an address. */
-  const withShell = <const S extends ReadonlyArray<Statement<unknown>>>(
+  /** Reads `statements` in one batch with the globals and with what is at an address. */
+  const withGlobals = <const S extends ReadonlyArray<Statement<unknown>>>(
     where: Statement<LocatedRow>,
     ...statements: S
   ) =>
     Effect.gen(function* () {
-      const [[located], shell, ...rows] = yield* db.read([where, sql.unsafe<StateRow>(Queries.shell), ...statements])
-      return { located: yield* requireOpen(located), shell: shellOf(shell), rows }
+      const [[located], globals, ...rows] = yield* db.read([
+        where,
+        sql.unsafe<StateRow>(Queries.globals),
+        ...statements,
+      ])
+      return { located: yield* requireOpen(located), globals: globalsOf(globals), rows }
     })
 
   const entryOf = ({ edition, content_id, fields, ...row }: EntryRow, values: "all" | "media") =>
@@ -97,50 +101,50 @@ const make = Effect.gen(function* () {
     selection: (typeof selections)["page"],
     params: ReadonlyArray<unknown>,
   ) {
-    const { located, shell, rows } = yield* withShell(
+    const { located, globals, rows } = yield* withGlobals(
       where,
       sql.unsafe<EntryRow>(selection.entries, params),
       sql.unsafe<StateRow>(selection.linked, params),
     )
     const entries = yield* Effect.forEach(rows[0], (row) => entryOf(row, selection.values), { concurrency: 2 })
-    return { located, shell, entries, linked: linkedOf(rows[1]) }
+    return { located, globals, entries, linked: linkedOf(rows[1]) }
   })
 
   const gather = Effect.fnUntraced(function* ({
     address,
     subject,
-  }: Page): Effect.fn.Return<{ located: LocatedRow; shell: Shell; material: Material | undefined }, ReadError> {
+  }: Page): Effect.fn.Return<{ located: LocatedRow; globals: Globals; data: PageData | undefined }, ReadError> {
     const where = locating(sql, address)
     switch (subject._tag) {
       case "Document": {
         const { entries, linked, ...read } = yield* select(where, selections.document, [subject.id])
-        return { ...read, material: entries[0] && { _tag: "Document", entry: entries[0], linked } }
+        return { ...read, data: entries[0] && { _tag: "Document", entry: entries[0], linked } }
       }
       case "Listing": {
         const { entries, linked, ...read } = yield* select(where, selections.page, [subject.list.id, subject.page])
-        const length = read.shell.settings.postsPerPage
+        const length = read.globals.settings.postsPerPage
         return {
           ...read,
-          material: { ...subject, entries: entries.slice(0, length), more: entries.length > length, linked },
+          data: { ...subject, entries: entries.slice(0, length), more: entries.length > length, linked },
         }
       }
       case "Feed": {
         const { entries, linked, ...read } = yield* select(where, selections.page, [subject.list.id, 0])
-        return { ...read, material: { ...subject, entries, linked } }
+        return { ...read, data: { ...subject, entries, linked } }
       }
       case "Sitemap": {
-        const { rows, ...read } = yield* withShell(
+        const { rows, ...read } = yield* withGlobals(
           where,
           sql.unsafe<{ file: number }>(Queries.laterSitemapFiles),
           sql.unsafe<SitemapEntry>(Queries.sitemapEntries, [subject.file ?? 0]),
         )
         const [later, entries] = rows
         return subject.file === undefined && later.length > 0
-          ? { ...read, material: { _tag: "SitemapIndex", files: [0, ...later.map(({ file }) => file)] } }
-          : { ...read, material: { _tag: "Sitemap", entries, first: !subject.file } }
+          ? { ...read, data: { _tag: "SitemapIndex", files: [0, ...later.map(({ file }) => file)] } }
+          : { ...read, data: { _tag: "Sitemap", entries, first: !subject.file } }
       }
       default:
-        return { ...(yield* withShell(where)), material: subject }
+        return { ...(yield* withGlobals(where)), data: subject }
     }
   })
 
@@ -151,14 +155,14 @@ const make = Effect.gen(function* () {
         Effect.map((row) => answerOf(address, row)),
       ),
     read: (wanted) =>
-      Effect.map(gather(wanted), ({ located, shell, material }) => {
+      Effect.map(gather(wanted), ({ located, globals, data }) => {
         const page = answerOf(wanted.address, located)
         const same = page._tag === "Page" && JSON.stringify(page.subject) === JSON.stringify(wanted.subject)
-        return same && material ? { page, shell, material } : undefined
+        return same && data ? { page, globals, data } : undefined
       }),
     surroundings: (ids) =>
-      withShell(isOpen, sql.unsafe<StateRow>(linkedByIds, [JSON.stringify(ids)])).pipe(
-        Effect.map(({ shell, rows }) => ({ shell, linked: linkedOf(rows[0]) })),
+      withGlobals(isOpen, sql.unsafe<StateRow>(linkedByIds, [JSON.stringify(ids)])).pipe(
+        Effect.map(({ globals, rows }) => ({ globals, linked: linkedOf(rows[0]) })),
       ),
     document: (id) => select(isOpen, selections.document, [id]),
     entries: (list, { after = { date: Number.MAX_SAFE_INTEGER, id: "" }, limit }) =>

@@ -5,6 +5,7 @@
  */
 import { defaultSettings, type Settings } from "../../../../services/site/model/Settings.ts"
 import { feedLength, sitemapFileLength } from "../../../../services/site/public/Published.ts"
+import { globalsStamp } from "../../../../services/site/public/Stamps.ts"
 import { notFoundPath } from "../../../../services/site/public/StoredPages.ts"
 import { jsonPath, typesWhere } from "../StatePaths.ts"
 
@@ -63,7 +64,7 @@ const listingAtPath = `(
   WHERE (?3 <= 1 AND x.id GLOB 'collection:*') OR EXISTS (SELECT 1 FROM (${idsOnPage("x.id", "?3")})))`
 
 const located = (found: string): string =>
-  `SELECT epoch, closed, ${stampOf("'shell'")} AS shell, ${found} AS found FROM site_state`
+  `SELECT epoch, closed, ${stampOf(`'${globalsStamp}'`)} AS globals, ${found} AS found FROM site_state`
 
 /**
  * ?1 the path; ?2 and ?3 the listing and page that it may be; ?4 the ids of redirects for its query, or NULL.
@@ -85,7 +86,7 @@ export const locateSitemap = located(`iif(
     (SELECT coalesce(max(+commit_no), 0) FROM ${sitemapStamps}), ${stampOf("'sitemap:' || CAST(?1 AS INTEGER)")})),
   NULL)`)
 
-export const locateShell = located("'{}'")
+export const locateGlobals = located("'{}'")
 
 /**
  * Adds the stored page to a statement that has `count` parameters. The next is the path. The one after holds the
@@ -102,7 +103,7 @@ export const laterSitemapFiles = `
 export const sitemapEntries = `
   SELECT path, edition ->> 'publishedAt' AS publishedAt FROM live_documents WHERE ${inFile("?1")} ORDER BY +path`
 
-export const shell = `
+export const globals = `
   SELECT type, id, state FROM entities WHERE type IN ${typesWhere(({ stales }) => stales === "every page")}
   UNION ALL SELECT 'withdrawn link', url, 'null' FROM menu_links WHERE withdrawn`
 

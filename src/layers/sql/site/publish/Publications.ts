@@ -8,7 +8,7 @@ import { queueEvent } from "../Deliveries.ts"
 import { homeList } from "../public/Queries.ts"
 import { inCollection, inDocument } from "../StatePaths.ts"
 
-interface StandingRow {
+interface PublishStateRow {
   readonly committed: number
   readonly overtaken: number
   readonly path: string | null
@@ -32,8 +32,8 @@ export const layer: Layer.Layer<Publications, never, Database> = Layer.effect(
         WHERE type = 'document' AND v.id = ${documentId} AND commit_no >= ${commitOf(runId)}))`
 
     return Publications.of({
-      standing: (documentId, runId) =>
-        all(sql<StandingRow>`
+      stateOf: (documentId, runId) =>
+        all(sql<PublishStateRow>`
           SELECT ${commitOf(runId)} IS NOT NULL AS committed, ${overtaken(documentId, runId)} AS overtaken,
             path, collection, edition
           FROM (SELECT 1) LEFT JOIN live_documents ON id = ${documentId}`).pipe(

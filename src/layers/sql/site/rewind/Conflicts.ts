@@ -9,7 +9,7 @@ import { byType, contentsOf, inCollection, inDocument, isTrashed } from "../Stat
 import { finalState } from "./Fragments.ts"
 
 /** `offenders` is a query for type, id and detail. */
-const leave = (sql: SqlClient, { runId }: Rewind, conflict: string, offenders: Fragment): Statement<unknown> => sql`
+const exclude = (sql: SqlClient, { runId }: Rewind, conflict: string, offenders: Fragment): Statement<unknown> => sql`
   WITH offenders (type, id, detail) AS MATERIALIZED (${offenders})
   INSERT INTO staged_versions (run_id, type, id, conflict, detail)
   SELECT ${runId}, type, id, ${conflict}, detail FROM offenders o
@@ -71,7 +71,7 @@ const needs = (sql: SqlClient, entities: Fragment): Fragment => sql`
 
 /** Notes what others have changed. An edit made after the rewind was asked for wins. */
 export const noteOthers = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<unknown>> => [
-  leave(
+  exclude(
     sql,
     rewind,
     "edited",
@@ -107,17 +107,17 @@ export const rules = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<u
   // What goes back to one moment fitted together then.
   const amongThemselves = toSeveralMoments(rewind)
     ? [
-        leave(sql, rewind, "address-taken", addressWantedTwice),
-        leave(sql, rewind, "in-use", inUse(goes, bothToTheStart)),
+        exclude(sql, rewind, "address-taken", addressWantedTwice),
+        exclude(sql, rewind, "in-use", inUse(goes, bothToTheStart)),
       ]
     : []
   return [
-    leave(sql, rewind, "address-taken", addressTaken),
-    leave(sql, rewind, "in-use", inUse(stays)),
+    exclude(sql, rewind, "address-taken", addressTaken),
+    exclude(sql, rewind, "in-use", inUse(stays)),
     ...amongThemselves,
-    leave(sql, rewind, "no-collection", missing("no-collection")),
-    leave(sql, rewind, "no-theme", missing("no-theme")),
-    leave(sql, rewind, "own-ancestor", ownAncestors(sql, rewind)),
+    exclude(sql, rewind, "no-collection", missing("no-collection")),
+    exclude(sql, rewind, "no-theme", missing("no-theme")),
+    exclude(sql, rewind, "own-ancestor", ownAncestors(sql, rewind)),
   ]
 }
 

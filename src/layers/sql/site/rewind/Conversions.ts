@@ -14,10 +14,10 @@ import { staged } from "./Fragments.ts"
 
 const documentsPerPage = 1_000
 
-export const misfitQueries = (
+export const conversionQueries = (
   { sql, all }: Database["Service"],
   blobs: Blobs["Service"],
-): Pick<Staging["Service"], "changedCollections" | "misfits" | "restage"> => ({
+): Pick<Staging["Service"], "changedCollections" | "documentsToConvert" | "restage"> => ({
   changedCollections: (rewind) =>
     all(sql<EntityRow & { revisions: string; stays: number }>`
       SELECT s.id, coalesce(iif(s.conflict IS NULL, s.source, e.version), 0) AS version,
@@ -29,13 +29,13 @@ export const misfitQueries = (
         rows.map((row) => ({
           final: entityOf("collection", row),
           revisions: (JSON.parse(row.revisions) as Array<string>).map((state) => readState("collection", state)),
-          backTogether: !row.stays && !isLimited(rewind),
+          sameMoment: !row.stays && !isLimited(rewind),
         })),
       ),
     ),
 
   // Values that are in R2 cannot be looked into here, so their documents are always returned.
-  misfits: (rewind, crossings, after) =>
+  documentsToConvert: (rewind, crossings, after) =>
     all(sql<{ id: string; state: string | null }>`
       WITH crossings AS MATERIALIZED (
         SELECT value ->> 'collection' AS collection, value ->> 'backTogether' AS together, value -> 'ids' AS ids

@@ -9,7 +9,7 @@ import type { Pass } from "../../../../services/site/rewind/Staging.ts"
 import { jsonPath } from "../StatePaths.ts"
 import { broughtBack, collectionOf, sliceAction, wholeCommit } from "./Fragments.ts"
 
-const versionsPerStretch = 10_000
+const versionsPerRange = 10_000
 
 /** A rewind that mended a half-rewound site is undone together with that half, which must never be shown. */
 const ofRun = (sql: SqlClient, run: string): Fragment => {
@@ -42,10 +42,10 @@ export const isInScope = (sql: SqlClient, { collection }: Rewind, row: string): 
 const upTo = (sql: SqlClient, { run }: Rewind, commit: number): Fragment =>
   run === undefined ? sql`${commit}` : sql`min(${commit}, (SELECT max(no) FROM commits WHERE run_id = ${run}))`
 
-export const stretchEnd = (sql: SqlClient, rewind: Rewind, after: number): Statement<{ until: number }> => sql`
+export const rangeEnd = (sql: SqlClient, rewind: Rewind, after: number): Statement<{ until: number }> => sql`
   SELECT coalesce((
     SELECT commit_no FROM entity_versions WHERE commit_no > ${after} AND commit_no < ${upTo(sql, rewind, rewind.seen)}
-    ORDER BY commit_no LIMIT 1 OFFSET ${versionsPerStretch}), ${rewind.seen}) AS until`
+    ORDER BY commit_no LIMIT 1 OFFSET ${versionsPerRange}), ${rewind.seen}) AS until`
 
 /** For each entity whose first version to be taken back lies in the stretch: that version, and the one before it. */
 const firstTakenBack = (sql: SqlClient, rewind: Rewind, after: number, until: number): Fragment => sql`

@@ -2,8 +2,8 @@
 import * as Effect from "effect/Effect"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment, Statement } from "effect/sql/Statement"
-import type { StorageError } from "../../../../services/platform/StorageError.ts"
 import { remarkOn, type RemarkFacts } from "../../../../lib/site/rewind/Remarks.ts"
+import type { StorageError } from "../../../../services/platform/StorageError.ts"
 import {
   itemsListed,
   type Remarks,

@@ -11,9 +11,9 @@ import { Database } from "../../Database.ts"
 import { beginCommit, project, thisCommit, versionsOfThisCommit } from "../Projection.ts"
 import { inDocument } from "../StatePaths.ts"
 import { noteOthers, removedFieldsInUse, rules } from "./Conflicts.ts"
+import { conversionQueries } from "./Conversions.ts"
 import { broughtBack, sliceAction } from "./Fragments.ts"
-import { misfitQueries } from "./Conversions.ts"
-import { stagePass, stretchEnd } from "./Passes.ts"
+import { stagePass, rangeEnd } from "./Passes.ts"
 import { review } from "./Review.ts"
 
 type Db = Database["Service"]
@@ -84,10 +84,10 @@ export const layer: Layer.Layer<Staging, never, Database | Blobs> = Layer.effect
       sql`UPDATE site_state SET closed = NULL, closed_by = NULL WHERE closed_by = ${runId}`
 
     return Staging.of({
-      ...misfitQueries(db, yield* Blobs),
+      ...conversionQueries(db, yield* Blobs),
       stage: (rewind, pass, after) =>
         db
-          .all(stretchEnd(sql, rewind, after))
+          .all(rangeEnd(sql, rewind, after))
           .pipe(
             Effect.map(([row]) => ({ until: row!.until, write: [stagePass(sql, rewind, pass, after, row!.until)] })),
           ),

@@ -25,15 +25,15 @@ export const layer: Layer.Layer<Timeline, never, Database> = Layer.effect(
       FROM members m CROSS JOIN entity_versions v INDEXED BY entity_versions_by_commit ON v.commit_no = m.no
       WHERE m.key = g.key`
 
-    const describe: Timeline["Service"]["describe"] = (stretches) =>
+    const describe: Timeline["Service"]["describe"] = (ranges) =>
       all(sql<ActivityRow>`
-        WITH stretches AS (
+        WITH ranges AS (
           SELECT key, value ->> 'actor' AS actor, value ->> 'runId' AS run_id, value ->> 'first' AS first,
             value ->> 'last' AS last
-          FROM json_each(${JSON.stringify(stretches)})),
+          FROM json_each(${JSON.stringify(ranges)})),
         members AS MATERIALIZED (
-          SELECT key, c.* FROM stretches s CROSS JOIN commits c ON c.run_id = s.run_id
-          UNION ALL SELECT key, c.* FROM stretches s CROSS JOIN commits c ON c.no BETWEEN first AND last
+          SELECT key, c.* FROM ranges s CROSS JOIN commits c ON c.run_id = s.run_id
+          UNION ALL SELECT key, c.* FROM ranges s CROSS JOIN commits c ON c.no BETWEEN first AND last
           WHERE s.run_id IS NULL AND c.run_id IS NULL AND c.actor = s.actor)
         SELECT actor, ${nameOf(sql, "actor")} AS actorName, run_id AS runId,
           json_group_array(DISTINCT iif(action = ${sliceAction}, 'rewind', action)) AS actions, min(at) AS startedAt,

@@ -4,11 +4,10 @@ import * as Option from "effect/Option"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
+import { counted } from "../../../../services/platform/Counted.ts"
 import { isInstant } from "../../../../services/platform/Instant.ts"
 import { readDate } from "../../Dates.ts"
-import { menu, oldFeeds, settings } from "../Structure.ts"
 import { escapeHtml, htmlToMarkdown } from "../../markup/HtmlToMarkdown.ts"
-import { counted } from "../../../../services/platform/Counted.ts"
 import {
   type Bytes,
   type Entry,
@@ -24,6 +23,7 @@ import {
 } from "../Items.ts"
 import { decodePath, OldSite, rewriteLinks, splitLink } from "../Links.ts"
 import { isSwitchedOn } from "../Restrictions.ts"
+import { menu, oldFeeds, settings } from "../Structure.ts"
 import { cardHolds } from "./Access.ts"
 import { Join, Named, Navigation, Post, PostMeta, type Row, rowsOf, Setting } from "./Export.ts"
 

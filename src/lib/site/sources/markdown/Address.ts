@@ -6,14 +6,14 @@ import { decodePath } from "../Links.ts"
 import type { Facts } from "./FrontMatter.ts"
 import type { Layout } from "./Layout.ts"
 
-export interface Place {
+export interface FilePosition {
   /** Below the content root, without a bundle's own folder. */
   readonly folders: ReadonlyArray<string>
   /** Of the file or its bundle, without extension. Empty for the home page. */
   readonly name: string
 }
 
-export const placeOf = (contentPath: string): Place => {
+export const positionOf = (contentPath: string): FilePosition => {
   const folders = contentPath.replace(/\.[^./]+$/, "").split("/")
   if (/^_?index$/i.test(folders.at(-1) ?? "")) folders.pop()
   return { name: folders.pop() ?? "", folders }
@@ -80,7 +80,7 @@ const fill = (pattern: string, tokens: Tokens): string | undefined => {
 }
 
 export interface Subject {
-  readonly place: Place
+  readonly position: FilePosition
   readonly facts: Facts
   readonly title: string
   readonly date: WrittenDate | undefined
@@ -94,13 +94,13 @@ interface Rule {
   readonly tokens: Tokens
 }
 
-const jekyll = ({ config }: Layout, { place, facts, isPost }: Subject): Rule => {
-  const slug = facts.text("slug") ?? place.name.replace(datedName, "").replace(/\s+/g, "-")
+const jekyll = ({ config }: Layout, { position, facts, isPost }: Subject): Rule => {
+  const slug = facts.text("slug") ?? position.name.replace(datedName, "").replace(/\s+/g, "-")
   const style = config.text("permalink") ?? "date"
   const pattern = jekyllStyles[style] ?? style
-  const above = place.folders.slice(0, Math.max(0, place.folders.indexOf("_posts")))
+  const above = position.folders.slice(0, Math.max(0, position.folders.indexOf("_posts")))
   const categories = [...above, ...facts.list(["category"]), ...facts.list(["categories"], /\s+/)]
-  const folders = place.folders.filter((folder) => !/^_(?:pages|posts|drafts)$/.test(folder))
+  const folders = position.folders.filter((folder) => !/^_(?:pages|posts|drafts)$/.test(folder))
   return {
     slug,
     byDefault:
@@ -116,13 +116,13 @@ const jekyll = ({ config }: Layout, { place, facts, isPost }: Subject): Rule => 
   }
 }
 
-const hugo = ({ config }: Layout, { place, facts, title }: Subject): Rule => {
-  const [given, name, [section = ""]] = [facts.text("slug"), urlize(place.name), place.folders]
+const hugo = ({ config }: Layout, { position, facts, title }: Subject): Rule => {
+  const [given, name, [section = ""]] = [facts.text("slug"), urlize(position.name), position.folders]
   const slug = given === undefined ? name : urlize(given)
   const table = config.value("permalinks")
   const patterns = Predicate.hasProperty(table, "page") && Predicate.isObject(table.page) ? table.page : table
   const pattern = Predicate.isObject(patterns) ? patterns[section || "/"] : undefined
-  const sections = urlize(place.folders.join("/"))
+  const sections = urlize(position.folders.join("/"))
   return {
     slug,
     byDefault: `${sections}/${slug}`,
@@ -140,17 +140,17 @@ const hugo = ({ config }: Layout, { place, facts, title }: Subject): Rule => {
   }
 }
 
-const byFilePath = ({ generator }: Layout, { place, facts, title }: Subject): Rule => {
-  const undated = place.name.replace(datedName, "")
-  const own = generator === "zola" ? hyphenate(undated) : generator === "astro" ? urlize(place.name) : place.name
+const byFilePath = ({ generator }: Layout, { position, facts, title }: Subject): Rule => {
+  const undated = position.name.replace(datedName, "")
+  const own = generator === "zola" ? hyphenate(undated) : generator === "astro" ? urlize(position.name) : position.name
   const slug = facts.text("slug") ?? own.replace(/\s+/g, "-")
   return {
     slug,
-    byDefault: [...place.folders, slug].join("/").replace(/\s+/g, "-"),
+    byDefault: [...position.folders, slug].join("/").replace(/\s+/g, "-"),
     tokens: {
       slug,
       "page.fileSlug": undated,
-      "page.filePathStem": [...place.folders, undated].join("/"),
+      "page.filePathStem": [...position.folders, undated].join("/"),
       "title|slug": hyphenate(title),
       "title|slugify": hyphenate(title),
       "page.fileSlug|slugify": hyphenate(undated),

@@ -1,9 +1,9 @@
-/** What one file's front matter and place say about it. */
+/** What one file's front matter and position say about it. */
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { readDate, type WrittenDate } from "../../Dates.ts"
 import { type Entry, Native, type Term } from "../Items.ts"
-import { addressOf, datedName, givenPath, type Place, placeOf, tidyPath } from "./Address.ts"
+import { addressOf, datedName, givenPath, type FilePosition, positionOf, tidyPath } from "./Address.ts"
 import { type Data, type Facts, table } from "./FrontMatter.ts"
 import type { Generator, Layout } from "./Layout.ts"
 import { expiryOf, frontMatterHolds, isUnbuilt, isWithheld } from "./Visibility.ts"
@@ -42,17 +42,17 @@ const dateNames = [
 const updateNames = ["updated", "lastmod", "updatedDate", "updatedAt", "modified", "modDatetime", "lastModifiedAt"]
 const imageNames = ["image", "cover", "coverImage", "heroImage", "featuredImage", "featureImage", "thumbnail", "images"]
 // These choose how a generator draws a page, which is the theme's work here.
-const drawingNames = ["layout", "template", "weight", "toc", "templateEngineOverride", "eleventyNavigation"]
+const layoutNames = ["layout", "template", "weight", "toc", "templateEngineOverride", "eleventyNavigation"]
 
-const dateOf = (facts: Facts, place: Place, config: Facts): WrittenDate | undefined => {
+const dateOf = (facts: Facts, position: FilePosition, config: Facts): WrittenDate | undefined => {
   const timeZone = config.text("timeZone")
   // Hugo's configuration may give the date from which a file is published another name.
   const own = table(config.value("frontmatter"))
     .list(["publishDate"])
     .filter((name) => !facts.isFlag(name))
   const written = facts.date([...own, ...dateNames, ...(facts.isFlag("published") ? [] : ["published"])], timeZone)
-  const path = givenPath(facts) ?? [...place.folders, place.name].join("/")
-  const implied = datedName.exec(place.name)?.[1] ?? /(?:^|\/)(\d{4}\/\d\d\/\d\d)\//.exec(path)?.[1]
+  const path = givenPath(facts) ?? [...position.folders, position.name].join("/")
+  const implied = datedName.exec(position.name)?.[1] ?? /(?:^|\/)(\d{4}\/\d\d\/\d\d)\//.exec(path)?.[1]
   return written ?? (implied === undefined ? undefined : Result.getOrUndefined(readDate(implied, timeZone)))
 }
 
@@ -81,37 +81,42 @@ interface Folder {
   readonly now: number
 }
 
-const isPostFile = (facts: Facts, place: Place, isDated: boolean, { layout, hasPostFolder }: Folder): boolean => {
+const isPostFile = (
+  facts: Facts,
+  position: FilePosition,
+  isDated: boolean,
+  { layout, hasPostFolder }: Folder,
+): boolean => {
   const declared = facts.text("type", "layout")?.toLowerCase()
-  if (declared === "page" || place.folders.some((folder) => /^_?pages$/i.test(folder))) return false
-  if (declared === "post" || place.folders.some((folder) => postFolder.test(folder))) return true
+  if (declared === "page" || position.folders.some((folder) => /^_?pages$/i.test(folder))) return false
+  if (declared === "post" || position.folders.some((folder) => postFolder.test(folder))) return true
   if (postFolder.test(layout.root.slice(0, -1)) && !hasPostFolder) return true
   // Hugo dates every new file, so beside a folder of posts a date does not make one.
-  return isDated && !(hasPostFolder && place.folders.length === 0)
+  return isDated && !(hasPostFolder && position.folders.length === 0)
 }
 
 /** A page, or why the file is not one. */
 export const describe = (source: string, below: string, head: Head, facts: Facts, folder: Folder): Page | string => {
   const { generator, config } = folder.layout
-  const place = placeOf(below)
+  const position = positionOf(below)
   const isSection = /(?:^|\/)_index\.\w+$/.test(below)
   const native = nativeOf(facts)
   // An exported draft may have no title, and is not to be given one.
   const given = facts.text("title") ?? (native && "")
-  if (place.name === "" && givenPath(facts) === undefined) return "The home page is made by the theme."
+  if (position.name === "" && givenPath(facts) === undefined) return "The home page is made by the theme."
   if (isSection && !head.hasBody) return "It describes a section, and is not a post or a page."
-  if (head.data === undefined && projectFile.test(place.name))
+  if (head.data === undefined && projectFile.test(position.name))
     return "It is about the project, and has no front matter."
   if (given === undefined && !head.hasBody) return "It has neither a title nor any text."
   const timeZone = config.text("timeZone")
-  const date = dateOf(facts, place, config)
-  const title = given ?? head.heading ?? place.name.replace(datedName, "").replace(/[-_]+/g, " ")
-  const isPost = !isSection && isPostFile(facts, place, date !== undefined, folder)
-  const { path, slug, unfollowed } = addressOf(folder.layout, { place, facts, title, date, isPost })
+  const date = dateOf(facts, position, config)
+  const title = given ?? head.heading ?? position.name.replace(datedName, "").replace(/[-_]+/g, " ")
+  const isPost = !isSection && isPostFile(facts, position, date !== undefined, folder)
+  const { path, slug, unfollowed } = addressOf(folder.layout, { position, facts, title, date, isPost })
   if (path === "/") return "The home page is made by the theme."
   const isHidden =
     isWithheld(facts, folder.layout, folder.now) || isUnbuilt(folder.layout, below, head.data !== undefined || isPost)
-  facts.value(...drawingNames)
+  facts.value(...layoutNames)
   return {
     _tag: "Entry",
     key: native?.id ?? path,

@@ -8,7 +8,6 @@ import type { StorageError } from "../../../../services/platform/StorageError.ts
 import { sha256 } from "../../backup/Hashes.ts"
 import { exportedItems } from "../Exported.ts"
 import { exportedMediaId, exportedMediaList, isExportedData, isMarkdown, isMediaName } from "../FileNames.ts"
-import { menu, oldFeeds, settings } from "../Structure.ts"
 import {
   type Item,
   leftOut,
@@ -22,7 +21,8 @@ import {
 import { decodePath, leavesSite, rewriteLinks, splitLink } from "../Links.ts"
 import { expiryNote } from "../Restrictions.ts"
 import type { ArchivedFile } from "../Streams.ts"
-import { placeOf } from "./Address.ts"
+import { menu, oldFeeds, settings } from "../Structure.ts"
+import { positionOf } from "./Address.ts"
 import { removeComments, templateHolds } from "./Comments.ts"
 import { Facts } from "./FrontMatter.ts"
 import { splitFile } from "./Head.ts"
@@ -45,7 +45,7 @@ const stem = (path: string): string => path.replace(/(?:\/_?index)?\.(?:md|mdx|m
 
 const makeFinder = ({ layout, pages, paths }: Survey) => {
   const byStem = new Map(pages.entries().map(([file, page]) => [stem(file), page]))
-  const byName = new Map(pages.entries().map(([file, page]) => [placeOf(file).name.toLowerCase(), page]))
+  const byName = new Map(pages.entries().map(([file, page]) => [positionOf(file).name.toLowerCase(), page]))
   // People on macOS and Windows write links in any letter case, and they work.
   const files = new Map(paths.values().map((path) => [path.toLowerCase(), path]))
   return {

@@ -5,6 +5,7 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
+import { counted } from "../../../../services/platform/Counted.ts"
 import type { StorageError } from "../../../../services/platform/StorageError.ts"
 import { sha256OfStream } from "../../backup/Hashes.ts"
 import {
@@ -18,10 +19,9 @@ import {
   mayBeDataFile,
   shortcodeName,
 } from "../FileNames.ts"
-import { counted } from "../../../../services/platform/Counted.ts"
 import { type Bytes, type LeftOut, leftOut, type Reading, type ReadOptions, SourceInvalid } from "../Items.ts"
 import { type ArchivedFile, kept, notUtf8, readWhole } from "../Streams.ts"
-import { placeOf } from "./Address.ts"
+import { positionOf } from "./Address.ts"
 import { type Code, readCode } from "./Code.ts"
 import { type Data, Facts, parseData } from "./FrontMatter.ts"
 import { hasUnreadFlag, splitFile } from "./Head.ts"
@@ -164,7 +164,7 @@ export const surveyFolder = Effect.fn("surveyFolder")(function* (
   }
   const layout = detectLayout(paths, (path) => use(path, dataFiles.get(path)))
   const inPostFolder = (path: string) =>
-    placeOf(contentPath(layout, path) ?? "").folders.some((name) => postFolder.test(name))
+    positionOf(contentPath(layout, path) ?? "").folders.some((name) => postFolder.test(name))
   const folder = { layout, now, hasPostFolder: heads.keys().some(inPostFolder) }
   const inSite = (path: string) => path.slice(layout.root.length)
   const code = new Map(allCode.entries().map(([path, found]) => [inSite(path), found]))

@@ -150,15 +150,15 @@ const adopt = (parent: Element, nodes: ReadonlyArray<ChildNode>): Element => {
   return parent
 }
 
-// A block that is only a comment is drawn by WordPress at each visit, so the export holds nothing of it.
-const drawnBlock = /<!-- wp:([a-z0-9/-]+) (?:\{[^\n]{0,5000}?\} )?\/-->/g
+// A block that is only a comment is rendered by WordPress at each visit, so the export holds nothing of it.
+const dynamicBlock = /<!-- wp:([a-z0-9/-]+) (?:\{[^\n]{0,5000}?\} )?\/-->/g
 // An address alone on its line, outside preformatted text.
 const embedded = /<pre[\s>][^]*?(?:<\/pre>|(?![^]))|^([ \t]*)(https?:\/\/[^\s<"]+)[ \t]*$/gm
 
 export const bodyToMarkdown = (content: string, post: Surroundings): string => {
-  const drawn = new Set(content.matchAll(drawnBlock).map(([, name]) => name))
-  if (drawn.size > 0)
-    post.note(`WordPress draws these blocks at each visit, so they are not in the export: ${[...drawn].join(", ")}.`)
+  const rendered = new Set(content.matchAll(dynamicBlock).map(([, name]) => name))
+  if (rendered.size > 0)
+    post.note(`WordPress draws these blocks at each visit, so they are not in the export: ${[...rendered].join(", ")}.`)
   const html = runShortcodes(content.replace(/\r\n?/g, "\n"), post).replace(
     embedded,
     (whole, before?: string, url?: string) =>

@@ -2,12 +2,11 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
+import { counted } from "../../../../services/platform/Counted.ts"
 import { formatInstant, isInstant } from "../../../../services/platform/Instant.ts"
 import { readDate } from "../../Dates.ts"
-import { isMediaName } from "../FileNames.ts"
-import { oldFeeds, settings } from "../Structure.ts"
 import { plainText } from "../../markup/HtmlToMarkdown.ts"
-import { counted } from "../../../../services/platform/Counted.ts"
+import { isMediaName } from "../FileNames.ts"
 import {
   type Entry,
   isLive,
@@ -24,6 +23,7 @@ import {
 import { decodePath, OldSite, rewriteLinks, splitLink } from "../Links.ts"
 import { expiryNote, hiddenHtml } from "../Restrictions.ts"
 import { type ArchivedFile, kept } from "../Streams.ts"
+import { oldFeeds, settings } from "../Structure.ts"
 import { blockHolds, shortcodeHolds } from "./Access.ts"
 import { bodyToMarkdown } from "./Body.ts"
 import {

@@ -1,14 +1,14 @@
 /** The first pass over an export: what posts refer to by id, which may come before or after them. */
-import * as Effect from "effect/Effect"
+import type * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { StorageError } from "../../../../services/platform/StorageError.ts"
-import { plainText } from "../../markup/HtmlToMarkdown.ts"
 import { limits } from "../../../../services/site/model/Limits.ts"
-import { idOfTerm, menu, termFurnishings } from "../Structure.ts"
+import { plainText } from "../../markup/HtmlToMarkdown.ts"
 import { type Item, leftOut, type Reading, type SourceInvalid, type Term } from "../Items.ts"
-import { decodePath, OldSite, splitLink } from "../Links.ts"
+import { decodePath, type OldSite, splitLink } from "../Links.ts"
 import { restricts } from "../Restrictions.ts"
 import { kept } from "../Streams.ts"
+import { idOfTerm, menu, termItems } from "../Structure.ts"
 import { membershipPlugin, restrictingFields } from "./Access.ts"
 import type { Picture } from "./Body.ts"
 import { children, meta, type Node, text } from "./Wxr.ts"
@@ -224,7 +224,7 @@ export const menusOf = (survey: Survey, site: OldSite): Array<Item> => {
     if (row.type === "custom") return { label: row.url, url: site.inside(row.url) ?? row.url }
     const term = row.type === "taxonomy" ? survey.terms.get(row.target) : undefined
     if (term !== undefined) {
-      items.push(...termFurnishings(term))
+      items.push(...termItems(term))
       // Only its old address, which redirects, tells `F*` from `F`.
       const sharesSlug = bySlug.get(idOfTerm(term))?.some(({ name }) => name !== term.name)
       return { label: term.name, url: (sharesSlug && term.aliases?.[0]) || `/${idOfTerm(term)}` }

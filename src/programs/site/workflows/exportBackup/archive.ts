@@ -3,16 +3,16 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
-import { Batch } from "../../../../services/platform/Batch.ts"
-import { Blobs } from "../../../../services/platform/Blobs.ts"
-import { formatInstant } from "../../../../services/platform/Instant.ts"
-import { Backups, type BegunBackup, type StoredPiece } from "../../../../services/site/backup/Backups.ts"
 import { archiveKey } from "../../../../lib/site/backup/Files.ts"
 import { sha256OfStream } from "../../../../lib/site/backup/Hashes.ts"
 import * as Format from "../../../../lib/site/backup/Manifest.ts"
 import { endOfArchive, type Entries, readSegment } from "../../../../lib/site/backup/Segments.ts"
-import { Snapshots } from "../../../../services/site/backup/Snapshots.ts"
 import { archivedTables } from "../../../../lib/site/backup/Tables.ts"
+import { Batch } from "../../../../services/platform/Batch.ts"
+import { Blobs } from "../../../../services/platform/Blobs.ts"
+import { formatInstant } from "../../../../services/platform/Instant.ts"
+import { Backups, type BegunBackup, type StoredPiece } from "../../../../services/site/backup/Backups.ts"
+import { Snapshots } from "../../../../services/site/backup/Snapshots.ts"
 import { inChunks } from "../../../platform/inChunks.ts"
 import { joined, putOnce } from "../../backup/bucket.ts"
 import { segmentKey, storeEntry } from "./pieces.ts"
@@ -71,13 +71,13 @@ const checksums = (entries: Entries) =>
     ),
   )
 
-const Place = Schema.Struct({ position: Schema.Int, offset: Schema.Int })
+const Cursor = Schema.Struct({ position: Schema.Int, offset: Schema.Int })
 
 /** Reads the stored archive as a restore would. The backup counts from the batch that commits the last chunk. */
 export const verifyArchive = ({ id }: BegunBackup, size: number) =>
   inChunks(
     "verify the archive",
-    { cursor: Place, from: { position: 0, offset: 0 }, errors: Format.BadArchive },
+    { cursor: Cursor, from: { position: 0, offset: 0 }, errors: Format.BadArchive },
     Effect.fnUntraced(function* ({ position, offset }) {
       const backups = yield* Backups
       const archive = joined(yield* Blobs, [{ key: archiveKey(id), size }])

@@ -3,12 +3,12 @@ import * as Arr from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { tableFolder } from "../../../../lib/site/backup/Manifest.ts"
+import { identityTables, pagedTables } from "../../../../lib/site/backup/Tables.ts"
 import { Batch } from "../../../../services/platform/Batch.ts"
 import { CurrentRun, Skipped } from "../../../../services/platform/Steps.ts"
 import { backupIdAt, Backups, type BegunBackup, type StoredPiece } from "../../../../services/site/backup/Backups.ts"
-import { tableFolder } from "../../../../lib/site/backup/Manifest.ts"
 import { RowKey, Snapshots } from "../../../../services/site/backup/Snapshots.ts"
-import { identityTables, pagedTables } from "../../../../lib/site/backup/Tables.ts"
 import { inChunks } from "../../../platform/inChunks.ts"
 import { storeRows } from "./pieces.ts"
 
@@ -38,7 +38,7 @@ export const beginBackup = Effect.gen(function* () {
   return backup
 })
 
-const Place = Schema.Struct({
+const Cursor = Schema.Struct({
   table: Schema.String,
   after: RowKey,
   limit: Schema.Int,
@@ -52,7 +52,7 @@ const startOf = (table = "") => ({ table, after: [], limit: firstPageRows, inFol
 export const dumpTables = (backup: BegunBackup) =>
   inChunks(
     "dump the tables",
-    { cursor: Place, from: { ...startOf(pagedTables[0]?.name), pieces: backup.pieces, rows: 0 } },
+    { cursor: Cursor, from: { ...startOf(pagedTables[0]?.name), pieces: backup.pieces, rows: 0 } },
     Effect.fnUntraced(function* (at) {
       const [table, next] = Arr.dropWhile(pagedTables, ({ name }) => name !== at.table)
       if (table === undefined) return yield* Effect.die(new Error(`There is no table ${at.table}.`))

@@ -2,11 +2,11 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type BlobInfo, Blobs } from "../../../../services/platform/Blobs.ts"
-import { Backups, type BegunBackup } from "../../../../services/site/backup/Backups.ts"
 import { fileRules, nameIn } from "../../../../lib/site/backup/Files.ts"
 import { sha256OfStream } from "../../../../lib/site/backup/Hashes.ts"
 import { filesInventory, type ListedFile, pagesInventory } from "../../../../lib/site/backup/Manifest.ts"
+import { type BlobInfo, Blobs } from "../../../../services/platform/Blobs.ts"
+import { Backups, type BegunBackup } from "../../../../services/site/backup/Backups.ts"
 import { Snapshots } from "../../../../services/site/backup/Snapshots.ts"
 import { StoredPages } from "../../../../services/site/public/StoredPages.ts"
 import { inChunks } from "../../../platform/inChunks.ts"
@@ -18,7 +18,7 @@ type Listed = Omit<BlobInfo, "metadata">
 /** The files of one piece are one part of a download, and one segment for a restore. */
 const filesPerPieceBytes = 128 * 2 ** 20
 
-const Place = Schema.Struct({ after: Schema.String, pieces: Schema.Int, inFolder: Schema.Int, listed: Schema.Int })
+const Cursor = Schema.Struct({ after: Schema.String, pieces: Schema.Int, inFolder: Schema.Int, listed: Schema.Int })
 
 const firstThatFit = (files: ReadonlyArray<Listed>): ReadonlyArray<Listed> => {
   let bytes = 0
@@ -48,7 +48,7 @@ export const listFiles = (backup: BegunBackup, pieces: number) =>
   inChunks(
     "list the files",
     {
-      cursor: Place,
+      cursor: Cursor,
       from: { after: fileRules[0]?.folder ?? "", pieces, inFolder: 0, listed: 0 },
       timeout: "20 minutes",
     },
@@ -82,7 +82,7 @@ const pagesPerPiece = 2000
 export const listPages = (backup: BegunBackup, pieces: number) =>
   inChunks(
     "list the pages",
-    { cursor: Place, from: { after: "", pieces, inFolder: 0, listed: 0 } },
+    { cursor: Cursor, from: { after: "", pieces, inFolder: 0, listed: 0 } },
     Effect.fnUntraced(function* (at) {
       const rows = yield* (yield* StoredPages).list(at.after, pagesPerPiece)
       const { stored, count } = yield* storeRows(backup, pagesInventory, at, rows)

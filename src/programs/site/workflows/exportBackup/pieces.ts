@@ -2,11 +2,11 @@
 import * as Effect from "effect/Effect"
 import * as Tar from "effect/encoding/Tar"
 import * as Stream from "effect/Stream"
-import type { BegunBackup, StoredPiece } from "../../../../services/site/backup/Backups.ts"
 import { scratchKey } from "../../../../lib/site/backup/Files.ts"
 import { sha256 } from "../../../../lib/site/backup/Hashes.ts"
 import { piecePath, toJsonLines } from "../../../../lib/site/backup/Manifest.ts"
 import { packSegment } from "../../../../lib/site/backup/Segments.ts"
+import type { BegunBackup, StoredPiece } from "../../../../services/site/backup/Backups.ts"
 import { putOnce } from "../../backup/bucket.ts"
 
 type Owner = Pick<BegunBackup, "id" | "createdAt">

@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect"
 import { ImportContent } from "../../../../services/site/ImportContent.ts"
 import { implementWorkflow } from "../../../platform/workflow.ts"
-import { importSource } from "./source/importSource.ts"
-import { publishHeld } from "./source/publishHeld.ts"
 import { clearSite } from "./archive/clearSite.ts"
 import { reopenIfWhole } from "./archive/rebuild.ts"
 import { restoreArchive } from "./archive/restoreArchive.ts"
+import { importSource } from "./source/importSource.ts"
+import { publishHeld } from "./source/publishHeld.ts"
 
 export const importContent = implementWorkflow(
   ImportContent,

@@ -4,9 +4,9 @@ import * as Stream from "effect/Stream"
 import { bounded, refuse, tooLarge } from "../../../../lib/site/packages/Archive.ts"
 import type { PackageSource } from "../../../../services/site/packages/InstallPackage.ts"
 import { PackageFiles, packageLimits } from "../../../../services/site/packages/PackageFiles.ts"
+import { openSource, partSizesOf } from "../../backup/uploads.ts"
 import { candidateOf, readPackage } from "../../packages/readPackage.ts"
 import { download, NotFetched } from "../importContent/source/download.ts"
-import { openSource, partSizesOf } from "../../backup/uploads.ts"
 
 const downloadSeconds = 60
 

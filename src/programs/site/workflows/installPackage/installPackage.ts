@@ -3,12 +3,12 @@ import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
-import { CurrentRun, step } from "../../../../services/platform/Steps.ts"
 import { uploadFolder } from "../../../../lib/site/backup/Files.ts"
+import { refuse } from "../../../../lib/site/packages/Archive.ts"
+import { CurrentRun, step } from "../../../../services/platform/Steps.ts"
 import { Commits } from "../../../../services/site/Commits.ts"
 import { readSettings } from "../../../../services/site/Entities.ts"
 import { Package } from "../../../../services/site/model/Package.ts"
-import { refuse } from "../../../../lib/site/packages/Archive.ts"
 import { Deliveries } from "../../../../services/site/packages/Deliveries.ts"
 import { Grants, untrustedMessage } from "../../../../services/site/packages/Grants.ts"
 import {
@@ -19,14 +19,14 @@ import {
 } from "../../../../services/site/packages/InstallPackage.ts"
 import { namesIn, noPermissions, notAskedFor } from "../../../../services/site/packages/Manifest.ts"
 import { PackageFiles } from "../../../../services/site/packages/PackageFiles.ts"
-import type { Candidate } from "../../packages/readPackage.ts"
 import { modulesOf, Sandbox } from "../../../../services/site/packages/Sandbox.ts"
 import { defaultThemeId, laidOver, Themes } from "../../../../services/site/public/Themes.ts"
 import { implementWorkflow } from "../../../platform/workflow.ts"
 import { deleteFolder } from "../../backup/bucket.ts"
 import { wakePlugins } from "../../packages/events.ts"
-import { fetchPackage } from "./fetchPackage.ts"
 import { obstaclesTo } from "../../packages/inspect.ts"
+import type { Candidate } from "../../packages/readPackage.ts"
+import { fetchPackage } from "./fetchPackage.ts"
 import { tryTheme } from "./trial.ts"
 
 const Verified = Package.mapFields(Struct.pick(["manifest", "digest", "key"]))
@@ -45,9 +45,9 @@ const admit = Effect.fnUntraced(function* (verified: Verified) {
   if (key !== null && !(yield* grants.keys).some((trusted) => trusted.key === key)) {
     return yield* refuse(untrustedMessage(key))
   }
-  const standings = yield* grants.standings
-  const [obstacle] = obstaclesTo(verified, standings, (yield* Sandbox).available)
-  return obstacle === undefined ? standings : yield* refuse(obstacle)
+  const installed = yield* grants.installed
+  const [obstacle] = obstaclesTo(verified, installed, (yield* Sandbox).available)
+  return obstacle === undefined ? installed : yield* refuse(obstacle)
 })
 
 /** An upgrade of the active theme is on the site at once. Any other theme is tried when it is activated. */
@@ -58,7 +58,7 @@ const tryTemplates = Effect.fnUntraced(
     const standard = yield* (yield* Themes).load(defaultThemeId)
     yield* tryTheme(laidOver(standard, { id, fingerprint: digest }, templates), blocks)
   },
-  Effect.catchTag("RenderFailed", ({ reason }) => refuse(`Its templates could not draw a page: ${reason}`)),
+  Effect.catchTag("RenderFailed", ({ reason }) => refuse(`Its templates could not render a page: ${reason}`)),
 )
 
 const tryCode = Effect.fnUntraced(function* ({ manifest: { main }, digest, files }: Candidate) {
@@ -88,8 +88,8 @@ const register = Effect.fnUntraced(function* (verified: Verified, archive: strin
   const [run, grants] = [yield* CurrentRun, yield* Grants]
   if (run.cursor !== undefined) return
   const { id, main } = verified.manifest
-  const standings = yield* admit(verified)
-  const former = standings.find((standing) => standing.id === id)
+  const installed = yield* admit(verified)
+  const former = installed.find((other) => other.id === id)
   const state: Package = { ...verified, archive, enabled: former?.state.enabled ?? true }
   yield* (yield* Commits).commit(
     {

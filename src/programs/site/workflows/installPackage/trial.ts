@@ -4,7 +4,7 @@ import type { Block } from "../../../../lib/site/fields/blocks.ts"
 import { fieldTypes } from "../../../../lib/site/fields/FieldTypes.ts"
 import { type BlockDefinition, type BlockField, builtInBlocks } from "../../../../services/site/model/Blocks.ts"
 import type { Collection } from "../../../../services/site/model/Collection.ts"
-import type { Entry, Linked, Shell, Themed } from "../../../../services/site/public/PageData.ts"
+import type { Entry, Linked, Globals, Themed } from "../../../../services/site/public/PageData.ts"
 import { Published } from "../../../../services/site/public/Published.ts"
 import { Renderer } from "../../../../services/site/public/Renderer.ts"
 import type { Theme } from "../../../../services/site/public/Themes.ts"
@@ -59,7 +59,7 @@ const withBlocks: Collection = {
 }
 
 /** Every kind of page, both full and empty, whatever the site holds. */
-function* samplePages({ collections }: Shell, blocks: ReadonlyArray<Block>): Generator<Themed> {
+function* samplePages({ collections }: Globals, blocks: ReadonlyArray<Block>): Generator<Themed> {
   const entries = Array.from(collections, ([id, collection]) => sampleEntry(id, collection, blocks))
   for (const entry of entries) yield { _tag: "Document", entry, linked, preview: true }
   const lists = [
@@ -86,18 +86,22 @@ export const tryTheme = Effect.fn("tryTheme")(function* (
   moreBlocks: ReadonlyArray<BlockDefinition> = [],
 ) {
   const [published, renderer] = [yield* Published, yield* Renderer]
-  const { shell, ...home } = yield* published.entries(undefined, { after: undefined, limit: 10 })
-  const stage = { theme, origin, shell: { ...shell, collections: new Map([...shell.collections, ["~", withBlocks]]) } }
-  yield* renderer.parse(stage)
-  for (const page of samplePages(stage.shell, sampleBlocks([...builtInBlocks, ...moreBlocks]))) {
-    yield* renderer.page(stage, page)
+  const { globals, ...home } = yield* published.entries(undefined, { after: undefined, limit: 10 })
+  const context = {
+    theme,
+    origin,
+    globals: { ...globals, collections: new Map([...globals.collections, ["~", withBlocks]]) },
   }
-  const list = { id: `collection:${shell.settings.homeCollection}`, path: "/" }
-  yield* renderer.page(stage, { _tag: "Listing", list, page: 1, more: true, ...home })
-  for (const id of shell.collections.keys().take(collectionsTried)) {
+  yield* renderer.parse(context)
+  for (const page of samplePages(context.globals, sampleBlocks([...builtInBlocks, ...moreBlocks]))) {
+    yield* renderer.page(context, page)
+  }
+  const list = { id: `collection:${globals.settings.homeCollection}`, path: "/" }
+  yield* renderer.page(context, { _tag: "Listing", list, page: 1, more: true, ...home })
+  for (const id of globals.collections.keys().take(collectionsTried)) {
     const [newest] = (yield* published.entries(`collection:${id}`, { after: undefined, limit: 1 })).entries
     const found = newest && (yield* published.document(newest.id))
     if (found?.entries[0])
-      yield* renderer.page(stage, { _tag: "Document", entry: found.entries[0], linked: found.linked })
+      yield* renderer.page(context, { _tag: "Document", entry: found.entries[0], linked: found.linked })
   }
 })

@@ -4,6 +4,7 @@ import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
 import type { Converted } from "../../../../lib/site/fields/Definition.ts"
 import { fieldTypes } from "../../../../lib/site/fields/FieldTypes.ts"
+import { convertValue, fitTo, quoteValue } from "../../../../lib/site/values/Conversions.ts"
 import {
   examplesListed,
   type Findings,
@@ -13,7 +14,6 @@ import {
 } from "../../../../services/site/migrate/MigrateField.ts"
 import type { Field } from "../../../../services/site/model/Collection.ts"
 import type { Content } from "../../../../services/site/model/Content.ts"
-import { convertValue, fitTo, quoteValue } from "../../../../lib/site/values/Conversions.ts"
 import type { Document } from "../../../../services/site/model/Document.ts"
 import { limits } from "../../../../services/site/model/Limits.ts"
 import { presentTargets } from "../../documents/links.ts"

@@ -17,7 +17,7 @@ import {
   changeType,
   checkValues,
   convertValues,
-  type Reached,
+  type MigrationCursor,
   refreshSummaries,
   requireConvertible,
 } from "./steps.ts"
@@ -49,7 +49,7 @@ export const migrateField = implementWorkflow(
     }
 
     let converted = beginning(plan)
-    let flipped: Reached | null = null
+    let flipped: MigrationCursor | null = null
     while (flipped === null) {
       converted = yield* convertValues(plan, converted)
       flipped = yield* changeType(plan, converted)

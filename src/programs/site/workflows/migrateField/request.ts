@@ -1,11 +1,11 @@
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import { targetsOf } from "../../../../lib/site/values/Conversions.ts"
 import { BadRequest, NotFound } from "../../../../services/platform/Refusals.ts"
 import { Runs } from "../../../../services/platform/Runs.ts"
 import { CurrentActor } from "../../../../services/site/Access.ts"
 import { MigrateField, type MigrationRequest } from "../../../../services/site/migrate/MigrateField.ts"
-import { targetsOf } from "../../../../lib/site/values/Conversions.ts"
 import { retryOnConflict, existing } from "../../commit.ts"
 import { lastPreview, presentSite } from "../lastPreview.ts"
 

@@ -1,10 +1,11 @@
 /** The passes of a migration over its collection. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { excerptOf, feedsExcerpt } from "../../../../lib/site/values/PlainText.ts"
 import { step } from "../../../../services/platform/Steps.ts"
 import { Commits } from "../../../../services/site/Commits.ts"
 import { Findings, MigrationStopped } from "../../../../services/site/migrate/MigrateField.ts"
-import { Place, Rewrites } from "../../../../services/site/migrate/Rewrites.ts"
+import { Position, Rewrites } from "../../../../services/site/migrate/Rewrites.ts"
 import type { Collection } from "../../../../services/site/model/Collection.ts"
 import {
   type Content,
@@ -16,22 +17,21 @@ import {
 } from "../../../../services/site/model/Content.ts"
 import { changed } from "../../../../services/site/model/Entity.ts"
 import { newId } from "../../../../services/site/model/Ids.ts"
-import { excerptOf, feedsExcerpt } from "../../../../lib/site/values/PlainText.ts"
 import { inChunks } from "../../../platform/inChunks.ts"
 import { commitLast } from "../commitLast.ts"
 import { convertPage, noFindings } from "./convert.ts"
 import { collectionWith, migratedField, type Plan, withField } from "./plan.ts"
 import { commitOf, nextPage, start, type Visited } from "./walk.ts"
 
-export const Reached = Schema.Struct({
-  after: Place,
+export const MigrationCursor = Schema.Struct({
+  after: Position,
   findings: Findings,
   /** Some title, excerpt or list of uses will differ under the new type. */
   stale: Schema.Boolean,
 })
-export type Reached = typeof Reached.Type
+export type MigrationCursor = typeof MigrationCursor.Type
 
-export const beginning = (plan: Plan): Reached => ({ after: start, findings: noFindings(plan), stale: false })
+export const beginning = (plan: Plan): MigrationCursor => ({ after: start, findings: noFindings(plan), stale: false })
 
 // A page of large documents reads and writes up to 100 blobs.
 const chunked = { errors: MigrationStopped, chunksPerStep: 8 }
@@ -62,16 +62,16 @@ const isStale = (content: Content, collection: Collection, values: Values, withE
   (withExcerpt && content.excerpt !== excerptOf(collection, values))
 
 /** Gives each content a successor that holds both values, and that reads exactly as before under the old type. */
-const expand = Effect.fnUntraced(function* (plan: Plan, visited: ReadonlyArray<Visited>, reached: Reached) {
+const expand = Effect.fnUntraced(function* (plan: Plan, visited: ReadonlyArray<Visited>, cursor: MigrationCursor) {
   const { collection, field } = yield* collectionWith(plan.collection, plan.from.id)
-  const { values, findings } = yield* convertPage(plan, field, visited, reached.findings)
+  const { values, findings } = yield* convertPage(plan, field, visited, cursor.findings)
   yield* requireConvertible(plan, findings)
 
   const target = migratedField(plan, field, findings.options)
   const migrated = withField(collection.state, field.id, target)
   const withExcerpt = feedsExcerpt(field) || feedsExcerpt(target)
   const replacements = new Map<string, Content>()
-  let { stale } = reached
+  let { stale } = cursor
   for (const content of visited.flatMap(({ contents }) => contents)) {
     const value = values.get(content.id)
     const both = { ...valuesFor(collection.state, content.values), ...(value !== undefined && { [target.id]: value }) }
@@ -88,41 +88,41 @@ const expand = Effect.fnUntraced(function* (plan: Plan, visited: ReadonlyArray<V
 export const checkValues = (plan: Plan) =>
   inChunks(
     "check every value",
-    { ...chunked, cursor: Reached, from: beginning(plan) },
-    Effect.fnUntraced(function* (reached) {
+    { ...chunked, cursor: MigrationCursor, from: beginning(plan) },
+    Effect.fnUntraced(function* (cursor) {
       const { field } = yield* collectionWith(plan.collection, plan.from.id)
-      const { visited, after, done } = yield* nextPage(plan, reached.after)
-      const { findings } = yield* convertPage(plan, field, visited, reached.findings)
+      const { visited, after, done } = yield* nextPage(plan, cursor.after)
+      const { findings } = yield* convertPage(plan, field, visited, cursor.findings)
       return { cursor: { after, findings, stale: false }, done, progress: progressOf(plan, findings.documents) }
     }),
   )
 
-export const convertValues = (plan: Plan, from: Reached) =>
+export const convertValues = (plan: Plan, from: MigrationCursor) =>
   inChunks(
     "convert values",
-    { ...chunked, cursor: Reached, from },
-    Effect.fnUntraced(function* (reached) {
-      const { visited, after, done } = yield* nextPage(plan, reached.after)
+    { ...chunked, cursor: MigrationCursor, from },
+    Effect.fnUntraced(function* (cursor) {
+      const { visited, after, done } = yield* nextPage(plan, cursor.after)
       // A collection of one page changes in one commit, together with its type.
-      if (done && reached.findings.documents === 0) return { cursor: reached, done }
-      const { commit, findings, stale } = yield* expand(plan, visited, reached)
+      if (done && cursor.findings.documents === 0) return { cursor: cursor, done }
+      const { commit, findings, stale } = yield* expand(plan, visited, cursor)
       const writes = [yield* (yield* Rewrites).rewrite(commit)]
       return { cursor: { after, findings, stale }, done, writes, progress: progressOf(plan, findings.documents) }
     }),
   )
 
-const Flipped = Schema.NullOr(Reached)
+const Flipped = Schema.NullOr(MigrationCursor)
 
 /** Converts what was edited last and changes the type, in one commit. Null if more than a page was edited. */
-export const changeType = (plan: Plan, reached: Reached) =>
+export const changeType = (plan: Plan, cursor: MigrationCursor) =>
   step(
     "change the type",
     commitLast(
       Flipped,
       Effect.fnUntraced(function* (sealed) {
-        const { visited, after, done, head } = yield* nextPage(plan, reached.after)
+        const { visited, after, done, head } = yield* nextPage(plan, cursor.after)
         if (!done) return null
-        const { commit, flip, findings, stale } = yield* expand(plan, visited, reached)
+        const { commit, flip, findings, stale } = yield* expand(plan, visited, cursor)
         if (plan.to.type === "select" && findings.options.length === 0) {
           return yield* new MigrationStopped({ message: "No document has a value, so name the select's options." })
         }
@@ -141,10 +141,10 @@ export const changeType = (plan: Plan, reached: Reached) =>
 export const refreshSummaries = (plan: Plan) =>
   inChunks(
     "refresh titles and excerpts",
-    { ...chunked, cursor: Schema.Struct({ after: Place, count: Schema.Int }), from: { after: start, count: 0 } },
-    Effect.fnUntraced(function* (reached) {
+    { ...chunked, cursor: Schema.Struct({ after: Position, count: Schema.Int }), from: { after: start, count: 0 } },
+    Effect.fnUntraced(function* (cursor) {
       const { collection } = yield* collectionWith(plan.collection, plan.to.id)
-      const { visited, after, done } = yield* nextPage({ ...plan, since: collection.version }, reached.after)
+      const { visited, after, done } = yield* nextPage({ ...plan, since: collection.version }, cursor.after)
       const replacements = new Map<string, Content>()
       for (const content of visited.flatMap(({ contents }) => contents)) {
         const values = valuesFor(collection.state, content.values)
@@ -152,7 +152,7 @@ export const refreshSummaries = (plan: Plan) =>
         replacements.set(content.id, yield* makeContent(content.documentId, collection, values))
       }
       const writes = [yield* (yield* Rewrites).rewrite(yield* commitOf(visited, replacements))]
-      const count = reached.count + visited.length
+      const count = cursor.count + visited.length
       return { cursor: { after, count }, done, writes, progress: progressOf(plan, count) }
     }),
   )

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { CurrentRun } from "../../../../services/platform/Steps.ts"
 import type { Commit } from "../../../../services/site/Commits.ts"
-import { type Place, Rewrites, type Walk } from "../../../../services/site/migrate/Rewrites.ts"
+import { type Position, Rewrites, type Walk } from "../../../../services/site/migrate/Rewrites.ts"
 import type { Content } from "../../../../services/site/model/Content.ts"
 import { changed, type Entity } from "../../../../services/site/model/Entity.ts"
 import { withContents, withReplaced } from "../../documents/editions.ts"
@@ -11,9 +11,9 @@ export type Visited = Entity<"document"> & { readonly contents: ReadonlyArray<Co
 
 const pageSize = 1_000
 
-export const start: Place = { version: 0, n: 0 }
+export const start: Position = { version: 0, n: 0 }
 
-export const nextPage = Effect.fnUntraced(function* (walk: Walk, after: Place) {
+export const nextPage = Effect.fnUntraced(function* (walk: Walk, after: Position) {
   const { documents, head } = yield* (yield* Rewrites).page(walk, after, pageSize)
   const visited = yield* withContents(documents)
   const done = visited.length === documents.length && documents.length < pageSize

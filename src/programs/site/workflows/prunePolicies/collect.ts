@@ -4,12 +4,12 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
+import * as Files from "../../../../lib/site/backup/Files.ts"
 import { Batch } from "../../../../services/platform/Batch.ts"
 import { Blobs } from "../../../../services/platform/Blobs.ts"
 import { dayMs } from "../../../../services/platform/Durations.ts"
 import { step } from "../../../../services/platform/Steps.ts"
 import { Backups } from "../../../../services/site/backup/Backups.ts"
-import * as Files from "../../../../lib/site/backup/Files.ts"
 import { Pruning } from "../../../../services/site/backup/Pruning.ts"
 import { Snapshots } from "../../../../services/site/backup/Snapshots.ts"
 import { inChunks } from "../../../platform/inChunks.ts"
@@ -53,13 +53,13 @@ const removeUnnamed = Effect.fnUntraced(function* (rule: Files.FileRule, keys: R
   return doomed.length
 })
 
-const Place = Schema.Struct({ after: Schema.String, removed: Schema.Int })
+const Cursor = Schema.Struct({ after: Schema.String, removed: Schema.Int })
 
 export const collectFiles = Effect.gen(function* () {
   const { from, to } = yield* step("see which files may go", safeWindow, { result: Window })
   const { removed } = yield* inChunks(
     "remove unnamed files",
-    { cursor: Place, from: { after: rules[0]?.folder ?? "", removed: 0 } },
+    { cursor: Cursor, from: { after: rules[0]?.folder ?? "", removed: 0 } },
     Effect.fnUntraced(function* (at) {
       const [rule, next] = Arr.dropWhile(rules, ({ folder }) => !at.after.startsWith(folder))
       if (rule === undefined) return { cursor: at, done: true }

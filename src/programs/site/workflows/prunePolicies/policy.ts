@@ -33,7 +33,7 @@ export const readPolicy = step(
 )
 
 /** Walks a table a stretch at a time, removing what may go, and gives the totals. */
-export const removeInStretches = <Key>(
+export const removeInBatches = <Key>(
   name: string,
   { key, from, unit }: { readonly key: Codec<Key>; readonly from: NoInfer<Key>; readonly unit: string },
   find: (pruning: Pruning["Service"], after: Key) => Effect.Effect<Removal<Key>, StorageError>,

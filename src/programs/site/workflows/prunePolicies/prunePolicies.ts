@@ -6,19 +6,19 @@ import { RowKey } from "../../../../services/site/backup/Snapshots.ts"
 import { takeLock } from "../../../platform/lock.ts"
 import { implementWorkflow } from "../../../platform/workflow.ts"
 import { collectFiles, removeLeftovers } from "./collect.ts"
-import { readPolicy, removeInStretches } from "./policy.ts"
+import { readPolicy, removeInBatches } from "./policy.ts"
 
 export const prunePolicies = implementWorkflow(
   PrunePolicies,
   Effect.fn("prunePolicies")(function* () {
     yield* takeLock()
     const { protection, caps } = yield* readPolicy
-    const versions = yield* removeInStretches(
+    const versions = yield* removeInBatches(
       "remove old versions",
       { key: RowKey, from: [], unit: "versions" },
       (pruning, after) => pruning.oldVersions(after, protection, caps),
     )
-    const contents = yield* removeInStretches(
+    const contents = yield* removeInBatches(
       "remove unnamed contents",
       { key: Schema.String, from: "", unit: "contents" },
       (pruning, after) => pruning.unnamedContents(after, protection),

@@ -7,8 +7,15 @@ import { step } from "../../../../services/platform/Steps.ts"
 import { PublishDocument } from "../../../../services/site/publish/Workflows.ts"
 import { implementWorkflow } from "../../../platform/workflow.ts"
 import { refreshPages } from "../../public/pages.ts"
+import {
+  notifyPlugins,
+  Placement,
+  refreshListings,
+  requestAggregates,
+  requestPurge,
+  stillPublished,
+} from "../../publish/steps.ts"
 import { indexDocument } from "../../search/indexing.ts"
-import { notifyPlugins, Placement, refreshListings, requestAggregates, requestPurge, stillPublished } from "../../publish/steps.ts"
 
 export const publishSteps = Effect.fn("publishSteps")(function* (params: typeof PublishDocument.params.Type) {
   const { documentId, formerPath } = params

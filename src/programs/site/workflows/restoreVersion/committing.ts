@@ -9,7 +9,7 @@ import { Key, Staging } from "../../../../services/site/rewind/Staging.ts"
 import { Timeline } from "../../../../services/site/rewind/Timeline.ts"
 import { inChunks } from "../../../platform/inChunks.ts"
 import { commitLast, lostRace } from "../commitLast.ts"
-import { refitPage } from "./convert.ts"
+import { convertPage } from "./convert.ts"
 import {
   nextReviewed,
   requireNoObstacles,
@@ -17,7 +17,7 @@ import {
   rewindOf,
   settle,
   type Settled,
-  withRefit,
+  withConversions,
 } from "./staging.ts"
 
 const firstKey: Key = ["", ""]
@@ -34,16 +34,16 @@ export const commitAtOnce = (params: RewindParams) =>
         const tooMany = (yield* staging.sliceEnd(rewind, firstKey, yield* SliceSize)) !== null
         if (tooMany || (yield* (yield* Timeline).present).closed) return null
         const settled = yield* settle(rewind)
-        const refit = yield* refitPage(rewind, "")
-        if (refit.next !== null) return null
-        const review = withRefit(settled.review, refit)
+        const conversions = yield* convertPage(rewind, "")
+        if (conversions.next !== null) return null
+        const review = withConversions(settled.review, conversions)
         yield* requireNoObstacles(review)
         if (review.changes.count + review.converted === 0) return review
         yield* (yield* Batch).write(
           yield* sealed(review),
           staging.requireHead(settled.head),
           staging.begin(rewind, { isLast: true }),
-          yield* staging.restage(rewind, refit.documents, refit.contents),
+          yield* staging.restage(rewind, conversions.documents, conversions.contents),
           staging.apply(rewind, firstKey, null),
         )
         return review
@@ -70,11 +70,15 @@ const settleForGood = (params: RewindParams) =>
   inChunks(
     "settle conflicts",
     { ...reviewOptions, errors: RewindStopped },
-    Effect.fnUntraced(function* (reached) {
+    Effect.fnUntraced(function* (at) {
       const rewind = yield* rewindOf(params)
-      const { refit, cursor, done } = yield* nextReviewed(rewind, reached)
+      const { conversions, cursor, done } = yield* nextReviewed(rewind, at)
       yield* requireNoObstacles(cursor.settled.review)
-      return { cursor, done, writes: [yield* (yield* Staging).restage(rewind, refit.documents, refit.contents)] }
+      return {
+        cursor,
+        done,
+        writes: [yield* (yield* Staging).restage(rewind, conversions.documents, conversions.contents)],
+      }
     }),
   ).pipe(Effect.map(({ settled }) => settled!.review))
 

@@ -5,15 +5,15 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
-import { type Content, makeContent } from "../../../../services/site/model/Content.ts"
-import { carryOver, otherIds } from "../../../../lib/site/values/ConversionsOverTime.ts"
 import { remarkOn } from "../../../../lib/site/rewind/Remarks.ts"
+import { carryOver, otherIds } from "../../../../lib/site/values/ConversionsOverTime.ts"
+import { type Content, makeContent } from "../../../../services/site/model/Content.ts"
 import type { Remark, Rewind } from "../../../../services/site/rewind/RestoreVersion.ts"
 import { type ChangedCollection, type FinalDocument, Staging } from "../../../../services/site/rewind/Staging.ts"
 import { withContents, withReplaced } from "../../documents/editions.ts"
 
 /** Undefined if the content fits as it is. */
-const refitted = ({ final, revisions }: ChangedCollection, content: Content) => {
+const convertedValues = ({ final, revisions }: ChangedCollection, content: Content) => {
   const values: Record<string, Schema.Json> = {}
   let converted = false
   for (const field of final.state.fields) {
@@ -27,7 +27,7 @@ const refitted = ({ final, revisions }: ChangedCollection, content: Content) => 
   return Result.succeed(converted ? values : undefined)
 }
 
-export interface Refit {
+export interface Conversions {
   readonly documents: ReadonlyArray<FinalDocument>
   readonly contents: ReadonlyArray<Content>
   readonly obstacles: ReadonlyArray<Remark>
@@ -35,16 +35,17 @@ export interface Refit {
 }
 
 /** Works out one page of conversions, and writes nothing. */
-export const refitPage = Effect.fnUntraced(function* (rewind: Rewind, after: string) {
+export const convertPage = Effect.fnUntraced(function* (rewind: Rewind, after: string) {
   const staging = yield* Staging
   const collections = yield* staging.changedCollections(rewind)
-  const crossings = collections.flatMap(({ final, revisions, backTogether }) => {
+  const crossings = collections.flatMap(({ final, revisions, sameMoment }) => {
     const ids = final.state.fields.flatMap((field) =>
       otherIds(field, revisions).map((other) => ({ final: field.id, other })),
     )
-    return ids.length === 0 ? [] : [{ collection: final.id, backTogether, ids }]
+    return ids.length === 0 ? [] : [{ collection: final.id, sameMoment, ids }]
   })
-  const page = crossings.length === 0 ? { documents: [], next: null } : yield* staging.misfits(rewind, crossings, after)
+  const page =
+    crossings.length === 0 ? { documents: [], next: null } : yield* staging.documentsToConvert(rewind, crossings, after)
   const loaded = yield* withContents(page.documents)
 
   const documents: Array<FinalDocument> = []
@@ -53,7 +54,7 @@ export const refitPage = Effect.fnUntraced(function* (rewind: Rewind, after: str
   for (const { id, state, contents } of loaded) {
     const collection = collections.find(({ final }) => final.id === state.collection)!
     for (const content of contents) {
-      const values = refitted(collection, content)
+      const values = convertedValues(collection, content)
       if (Result.isFailure(values)) {
         const label = content.title.slice(0, 200).toWellFormed() || id
         obstacles.push(remarkOn({ type: "document", id, label, kind: "unconvertible", detail: values.failure }))
@@ -64,6 +65,6 @@ export const refitPage = Effect.fnUntraced(function* (rewind: Rewind, after: str
     }
   }
   const next = loaded.length < page.documents.length ? loaded.at(-1)!.id : page.next
-  const refit: Refit = { documents, contents: [...replacements.values()], obstacles, next }
-  return refit
+  const conversions: Conversions = { documents, contents: [...replacements.values()], obstacles, next }
+  return conversions
 })

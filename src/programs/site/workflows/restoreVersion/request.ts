@@ -10,8 +10,8 @@ import type { RewindRequest } from "../../../../services/site/api/TimeTravelApi.
 import { type Limits, RestoreVersion, RewindReport } from "../../../../services/site/rewind/RestoreVersion.ts"
 import { Timeline } from "../../../../services/site/rewind/Timeline.ts"
 import { retryOnConflict } from "../../commit.ts"
-import { lastPreview, presentSite } from "../lastPreview.ts"
 import { personId } from "../../timeline.ts"
+import { lastPreview, presentSite } from "../lastPreview.ts"
 
 /** The caller's clock may be a little ahead of ours. */
 const clockSkewMs = 60_000

@@ -2,14 +2,19 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { remarkLine, mergeRemarks } from "../../../../lib/site/rewind/Remarks.ts"
 import type { Batch } from "../../../../services/platform/Batch.ts"
 import { CurrentRun, step, type Step } from "../../../../services/platform/Steps.ts"
-import { remarkLine, together } from "../../../../lib/site/rewind/Remarks.ts"
-import { Review, type Rewind, type RewindParams, RewindStopped } from "../../../../services/site/rewind/RestoreVersion.ts"
+import {
+  Review,
+  type Rewind,
+  type RewindParams,
+  RewindStopped,
+} from "../../../../services/site/rewind/RestoreVersion.ts"
 import { type Pass, Staging } from "../../../../services/site/rewind/Staging.ts"
 import { Timeline } from "../../../../services/site/rewind/Timeline.ts"
 import { inChunks } from "../../../platform/inChunks.ts"
-import { type Refit, refitPage } from "./convert.ts"
+import { type Conversions, convertPage } from "./convert.ts"
 
 export const rewindOf = Effect.fnUntraced(function* (params: RewindParams) {
   const { id, actor } = yield* CurrentRun
@@ -70,10 +75,10 @@ export const settle = Effect.fnUntraced(function* (rewind: Rewind) {
   return { head, review }
 })
 
-export const withRefit = (review: Review, { documents, obstacles }: Refit): Review => ({
+export const withConversions = (review: Review, { documents, obstacles }: Conversions): Review => ({
   ...review,
   converted: review.converted + documents.length,
-  obstacles: together(review.obstacles, { count: obstacles.length, items: obstacles }),
+  obstacles: mergeRemarks(review.obstacles, { count: obstacles.length, items: obstacles }),
 })
 
 const Settled = Schema.Struct({ head: Schema.Int, review: Review })
@@ -84,9 +89,9 @@ const Reviewed = Schema.Struct({ settled: Schema.NullOr(Settled), after: Schema.
 
 export const nextReviewed = Effect.fnUntraced(function* (rewind: Rewind, { settled, after }: typeof Reviewed.Type) {
   const { head, review } = settled ?? (yield* settle(rewind))
-  const refit = yield* refitPage(rewind, after)
-  const cursor = { settled: { head, review: withRefit(review, refit) }, after: refit.next ?? "" }
-  return { refit, cursor, done: refit.next === null }
+  const conversions = yield* convertPage(rewind, after)
+  const cursor = { settled: { head, review: withConversions(review, conversions) }, after: conversions.next ?? "" }
+  return { conversions, cursor, done: conversions.next === null }
 })
 
 // A page of large documents reads and writes up to 100 blobs.
@@ -97,8 +102,8 @@ export const reviewChanges = (params: RewindParams) =>
   inChunks(
     "review",
     { ...reviewOptions, errors: RewindStopped },
-    Effect.fnUntraced(function* (reached) {
-      const reviewed = yield* Effect.exit(nextReviewed(yield* rewindOf(params), reached))
+    Effect.fnUntraced(function* (at) {
+      const reviewed = yield* Effect.exit(nextReviewed(yield* rewindOf(params), at))
       yield* requireSameSite(params)
       return yield* reviewed
     }),

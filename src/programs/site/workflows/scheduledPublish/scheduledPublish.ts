@@ -9,8 +9,8 @@ import { Commits } from "../../../../services/site/Commits.ts"
 import { Documents, type OpenDocument } from "../../../../services/site/Documents.ts"
 import type { Change } from "../../../../services/site/model/Entity.ts"
 import { Publications } from "../../../../services/site/publish/Publications.ts"
-import { Schedules } from "../../../../services/site/publish/Schedules.ts"
 import { ScheduledRuns } from "../../../../services/site/publish/ScheduledRuns.ts"
+import { Schedules } from "../../../../services/site/publish/Schedules.ts"
 import { type Schedule, ScheduledPublish } from "../../../../services/site/publish/Workflows.ts"
 import { sleepUntil } from "../../../platform/sleepUntil.ts"
 import { implementWorkflow } from "../../../platform/workflow.ts"
@@ -34,7 +34,7 @@ export const scheduledPublish = implementWorkflow(
 const goLiveIfStillScheduled = Effect.fnUntraced(function* ({ documentId, at }: Schedule) {
   const run = yield* CurrentRun
   // An earlier attempt's commit went through, and only its reply was lost.
-  if ((yield* (yield* Publications).standing(documentId, run.id)).committed) return null
+  if ((yield* (yield* Publications).stateOf(documentId, run.id)).committed) return null
   const open = yield* (yield* Documents).open(documentId)
   const schedule = open?.document.state.schedule
   if (open === undefined || schedule?.at !== at)
@@ -70,7 +70,7 @@ const commit = Effect.fnUntraced(function* (
   yield* (yield* Commits).commit({ ...what, actor, changes, assumes: [collection] })
 })
 
-const schedulesPerTurn = 50
+const schedulesPerRound = 50
 
 /** A schedule is kept even if its sleeping run has failed, or was never started. */
 export const tendSchedules = {
@@ -78,7 +78,7 @@ export const tendSchedules = {
   every: "1 minute",
   run: Effect.gen(function* () {
     const scheduledRuns = yield* ScheduledRuns
-    const overdue = yield* scheduledRuns.unattended(yield* Clock.currentTimeMillis, schedulesPerTurn)
+    const overdue = yield* scheduledRuns.unattended(yield* Clock.currentTimeMillis, schedulesPerRound)
     if (overdue.length === 0) return
     const { write, start } = yield* scheduledRuns.prepare(overdue, systemActor)
     yield* (yield* Batch).write(write)

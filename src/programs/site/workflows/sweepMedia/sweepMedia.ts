@@ -12,7 +12,7 @@ import { changed } from "../../../../services/site/model/Entity.ts"
 import { inChunks } from "../../../platform/inChunks.ts"
 import { takeLock } from "../../../platform/lock.ts"
 import { implementWorkflow } from "../../../platform/workflow.ts"
-import { readPolicy, removeInStretches } from "../prunePolicies/policy.ts"
+import { readPolicy, removeInBatches } from "../prunePolicies/policy.ts"
 
 /** A file that is used or recovered meanwhile fails the chunk's batch, and the step's retry looks again. */
 const emptyTrash = (protection: Protection, trashedBefore: number) =>
@@ -56,7 +56,7 @@ export const sweepMedia = implementWorkflow(
     const { erased } = yield* emptyTrash(before.protection, before.trashedBefore)
     // With `rewindDays` at 0, what was just erased is already out of a rewind's reach.
     const { protection } = erased > 0 ? yield* readPolicy : before
-    const { count, awaitingBackup } = yield* removeInStretches(
+    const { count, awaitingBackup } = yield* removeInBatches(
       "forget erased files",
       { key: Schema.String, from: "", unit: "files" },
       (pruning, after) => pruning.erasedMedia(after, protection),

@@ -4,8 +4,8 @@ import { Skipped, step } from "../../../../services/platform/Steps.ts"
 import { UnpublishDocument } from "../../../../services/site/publish/Workflows.ts"
 import { implementWorkflow } from "../../../platform/workflow.ts"
 import { refreshPage } from "../../public/pages.ts"
-import { indexDocument } from "../../search/indexing.ts"
 import { notifyPlugins, refreshListings, requestAggregates, requestPurge } from "../../publish/steps.ts"
+import { indexDocument } from "../../search/indexing.ts"
 
 export const unpublishDocument = implementWorkflow(
   UnpublishDocument,

@@ -4,9 +4,6 @@ import * as Effect from "effect/Effect"
 import type * as Tar from "effect/encoding/Tar"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
-import type { Batch } from "../../../../../services/platform/Batch.ts"
-import type { Blobs } from "../../../../../services/platform/Blobs.ts"
-import { CurrentRun, type Step } from "../../../../../services/platform/Steps.ts"
 import {
   BadArchive,
   filesFolder,
@@ -14,10 +11,13 @@ import {
   pathInManifest,
   tableFolder,
 } from "../../../../../lib/site/backup/Manifest.ts"
-import { ArchiveEntries, Restores } from "../../../../../services/site/backup/Restores.ts"
 import { type ReadError, readSegment } from "../../../../../lib/site/backup/Segments.ts"
-import type { Row } from "../../../../../services/site/backup/Snapshots.ts"
 import type { ArchivedTable } from "../../../../../lib/site/backup/Tables.ts"
+import type { Batch } from "../../../../../services/platform/Batch.ts"
+import type { Blobs } from "../../../../../services/platform/Blobs.ts"
+import { CurrentRun, type Step } from "../../../../../services/platform/Steps.ts"
+import { ArchiveEntries, Restores } from "../../../../../services/site/backup/Restores.ts"
+import type { Row } from "../../../../../services/site/backup/Snapshots.ts"
 import { inChunks } from "../../../../platform/inChunks.ts"
 import { putOnce } from "../../../backup/bucket.ts"
 import { type OpenArchive, pieceText, segmentTimeout } from "./check.ts"
@@ -54,12 +54,12 @@ export const copyFiles = (open: OpenArchive, from: number): Step<number, BadArch
 
 const AnyRow = Schema.declare((row): row is Row => typeof row === "object" && row !== null)
 
-const Place = Schema.Struct({ table: Schema.String, after: Schema.String, rows: Schema.Int })
+const Cursor = Schema.Struct({ table: Schema.String, after: Schema.String, rows: Schema.Int })
 
 export const insertTables = (name: string, tables: ReadonlyArray<ArchivedTable>, total?: number) =>
   inChunks(
     name,
-    { cursor: Place, from: { table: tables[0]?.name ?? "", after: "", rows: 0 }, errors: BadArchive },
+    { cursor: Cursor, from: { table: tables[0]?.name ?? "", after: "", rows: 0 }, errors: BadArchive },
     Effect.fnUntraced(function* (at) {
       const restores = yield* Restores
       const run = yield* CurrentRun

@@ -6,7 +6,12 @@ import { Batch } from "../../../../../services/platform/Batch.ts"
 import { Keeper } from "../../../../../services/platform/Keeper.ts"
 import { Conflict } from "../../../../../services/platform/Refusals.ts"
 import { CurrentRun, step } from "../../../../../services/platform/Steps.ts"
-import { holdsContent, notEmptyMessage, type RestoreParams, Restores } from "../../../../../services/site/backup/Restores.ts"
+import {
+  holdsContent,
+  notEmptyMessage,
+  type RestoreParams,
+  Restores,
+} from "../../../../../services/site/backup/Restores.ts"
 import { RowKey } from "../../../../../services/site/backup/Snapshots.ts"
 import { Commits } from "../../../../../services/site/Commits.ts"
 import { aggregatesTask, purgeTask } from "../../../../../services/site/public/EdgeCache.ts"
@@ -16,8 +21,8 @@ import { Schedule } from "../../../../../services/site/publish/Workflows.ts"
 import { Timeline } from "../../../../../services/site/rewind/Timeline.ts"
 import { inChunks } from "../../../../platform/inChunks.ts"
 import { deleteFolder } from "../../../backup/bucket.ts"
-import { makeBackup } from "../../exportBackup/exportBackup.ts"
 import { settingChanges } from "../../../settings.ts"
+import { makeBackup } from "../../exportBackup/exportBackup.ts"
 
 type Clearing = Pick<RestoreParams, "replace" | "seen">
 

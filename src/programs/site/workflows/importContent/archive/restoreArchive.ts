@@ -1,27 +1,27 @@
 /** ImportContent's kind `archive`. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { scratchKey, uploadFolder } from "../../../../../lib/site/backup/Files.ts"
+import { BadArchive } from "../../../../../lib/site/backup/Manifest.ts"
+import { identityTables, pagedTables } from "../../../../../lib/site/backup/Tables.ts"
 import { Batch } from "../../../../../services/platform/Batch.ts"
 import { BadRequest, Conflict, NotFound } from "../../../../../services/platform/Refusals.ts"
 import { CurrentRun, step } from "../../../../../services/platform/Steps.ts"
-import { scratchKey, uploadFolder } from "../../../../../lib/site/backup/Files.ts"
-import { BadArchive } from "../../../../../lib/site/backup/Manifest.ts"
 import {
   ArchiveEntries,
   type ArchiveSource,
   type Restored,
   type RestoreParams,
 } from "../../../../../services/site/backup/Restores.ts"
-import { identityTables, pagedTables } from "../../../../../lib/site/backup/Tables.ts"
 import { takeLock } from "../../../../platform/lock.ts"
 import { deleteFolder } from "../../../backup/bucket.ts"
+import { openSource, PartSizes, partSizesOf } from "../../../backup/uploads.ts"
 import { notifyRestored } from "../../../packages/events.ts"
 import { holdBroughtBack } from "../../../publish/holdSchedules.ts"
 import { indexQueued } from "../../../search/indexing.ts"
 import { checkFiles, checkManifest, Summary, unpack } from "./check.ts"
 import { copyFiles, insertTables } from "./load.ts"
 import { closeAndClear, deriveTables, openSite, requireAsConfirmed, requireEmpty, restartSchedules } from "./rebuild.ts"
-import { openSource, PartSizes, partSizesOf } from "../../../backup/uploads.ts"
 
 /** What can be refused at once: by the request, and again by the run once it has the lock. */
 export const admitRestore = Effect.fnUntraced(function* ({ source, replace, seen }: RestoreParams) {

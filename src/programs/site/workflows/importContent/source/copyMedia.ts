@@ -3,13 +3,13 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
-import { CurrentRun } from "../../../../../services/platform/Steps.ts"
-import type { Change, Entity } from "../../../../../services/site/model/Entity.ts"
-import { mediaUrl } from "../../../../../services/site/model/Media.ts"
-import { redirects } from "../../../../../lib/site/sources/Structure.ts"
-import { importAction, Imports, type ImportParams, type Skip } from "../../../../../services/site/Imports.ts"
 import type { MediaFile } from "../../../../../lib/site/sources/Items.ts"
 import { decodePath, splitLink } from "../../../../../lib/site/sources/Links.ts"
+import { redirects } from "../../../../../lib/site/sources/Structure.ts"
+import { CurrentRun } from "../../../../../services/platform/Steps.ts"
+import { importAction, Imports, type ImportParams, type Skip } from "../../../../../services/site/Imports.ts"
+import type { Change, Entity } from "../../../../../services/site/model/Entity.ts"
+import { mediaUrl } from "../../../../../services/site/model/Media.ts"
 import { storeMedia } from "../../../media/store.ts"
 import { commitImport } from "./commitImport.ts"
 import { download, NotFetched } from "./download.ts"
@@ -57,9 +57,9 @@ const commitAll = Effect.fnUntraced(function* (outcomes: ReadonlyArray<Outcome>)
     ),
   )
   // One that leads to an earlier import's copy of the file moves on to the new one. An editor's own stays.
-  const standing = yield* (yield* Imports).standing("redirect", [...targets.keys()])
+  const existing = yield* (yield* Imports).existing("redirect", [...targets.keys()])
   const leads = [...targets].flatMap(([id, state]): Change | [] => {
-    const { version = 0, action = importAction } = standing.get(id) ?? {}
+    const { version = 0, action = importAction } = existing.get(id) ?? {}
     return action === importAction ? { type: "redirect", id, version, state } : []
   })
   yield* commitImport({ changes: [...copies.map(({ media }) => media), ...leads] })

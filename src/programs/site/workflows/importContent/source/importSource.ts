@@ -2,23 +2,23 @@
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
+import { uploadFolder } from "../../../../../lib/site/backup/Files.ts"
+import { SourceInvalid } from "../../../../../lib/site/sources/Items.ts"
 import { Batch } from "../../../../../services/platform/Batch.ts"
 import { Blobs } from "../../../../../services/platform/Blobs.ts"
 import { CurrentRun, step, type Transient } from "../../../../../services/platform/Steps.ts"
-import { uploadFolder } from "../../../../../lib/site/backup/Files.ts"
 import { Outdated, PathTaken } from "../../../../../services/site/Commits.ts"
 import { ImportReport, type ImportParams, type ReportPage } from "../../../../../services/site/Imports.ts"
-import { SourceInvalid } from "../../../../../lib/site/sources/Items.ts"
-import { getPart, partKey, type Parts, putPart } from "./parts.ts"
 import { inChunks } from "../../../../platform/inChunks.ts"
 import { takeLock } from "../../../../platform/lock.ts"
 import { deleteFolder } from "../../../backup/bucket.ts"
 import { requestAggregates, requestPurge } from "../../../publish/steps.ts"
 import { indexQueued } from "../../../search/indexing.ts"
 import { copyDownloads, copyFiles } from "./copyMedia.ts"
-import { furnish } from "./writeStructure.ts"
+import { getPart, partKey, type Parts, putPart } from "./parts.ts"
 import { Inventory, stage } from "./stage.ts"
 import { writeEntries } from "./writeEntries.ts"
+import { writeStructure } from "./writeStructure.ts"
 
 type Kind = keyof Inventory["parts"]
 type Totals = Omit<ImportReport, "kind">
@@ -98,7 +98,7 @@ export const importSource = Effect.fn("importSource")(function* (params: ImportP
   yield* takeLock()
   let totals: Totals = { published: 0, drafts: 0, scheduled: 0, media: 0, reportPages: inventory.reportPages }
   const of = <K extends Kind>(kind: K) => ({ kind, inventory, totals })
-  totals = yield* eachPart("write menus, terms and settings", of("furnishings"), (part) => furnish(part, params))
+  totals = yield* eachPart("write menus, terms and settings", of("furnishings"), (part) => writeStructure(part, params))
   totals = yield* eachPart("copy media", of("files"), (part) => copyFiles(part, params))
   totals = yield* eachPart("download media", of("downloads"), copyDownloads)
   totals = yield* eachPart("write documents", of("entries"), (part) => writeEntries(part, params))

@@ -4,15 +4,15 @@
  */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { scratchKey } from "../../../../../lib/site/backup/Files.ts"
+import type { Entry, EntityItem, MediaFile } from "../../../../../lib/site/sources/Items.ts"
 import { fromStored, type StoredFormat, toStored } from "../../../../../lib/site/StoredFormat.ts"
 import { Blobs } from "../../../../../services/platform/Blobs.ts"
 import type { StorageError } from "../../../../../services/platform/StorageError.ts"
-import { scratchKey } from "../../../../../lib/site/backup/Files.ts"
 import type { ReportPage } from "../../../../../services/site/Imports.ts"
-import type { Entry, Furnishing, MediaFile } from "../../../../../lib/site/sources/Items.ts"
 
 export interface Parts {
-  readonly furnishings: ReadonlyArray<Furnishing>
+  readonly furnishings: ReadonlyArray<EntityItem>
   /** Fetched from the old site. */
   readonly downloads: ReadonlyArray<MediaFile>
   /** Inside the uploaded archive. */

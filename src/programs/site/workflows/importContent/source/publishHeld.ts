@@ -2,6 +2,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { firstMissing } from "../../../../../lib/site/values/FieldValues.ts"
 import type { Write } from "../../../../../services/platform/Batch.ts"
 import { NotFound } from "../../../../../services/platform/Refusals.ts"
 import { Runs } from "../../../../../services/platform/Runs.ts"
@@ -10,10 +11,6 @@ import { CurrentActor, permit } from "../../../../../services/site/Access.ts"
 import { Commits } from "../../../../../services/site/Commits.ts"
 import { Entities } from "../../../../../services/site/Entities.ts"
 import { ImportContent } from "../../../../../services/site/ImportContent.ts"
-import type { Content } from "../../../../../services/site/model/Content.ts"
-import { type Change, changed, type Entity } from "../../../../../services/site/model/Entity.ts"
-import { firstMissing } from "../../../../../lib/site/values/FieldValues.ts"
-import { ScheduledRuns } from "../../../../../services/site/publish/ScheduledRuns.ts"
 import {
   HeldReport,
   type ImportedDocument,
@@ -22,12 +19,15 @@ import {
   type PublishHeldParams,
   type Skip,
 } from "../../../../../services/site/Imports.ts"
-import { findPart, getPart, putPart } from "./parts.ts"
+import type { Content } from "../../../../../services/site/model/Content.ts"
+import { type Change, changed, type Entity } from "../../../../../services/site/model/Entity.ts"
+import { ScheduledRuns } from "../../../../../services/site/publish/ScheduledRuns.ts"
 import { inChunks } from "../../../../platform/inChunks.ts"
 import { takeLock } from "../../../../platform/lock.ts"
 import { withContents } from "../../../documents/editions.ts"
 import { goingLive } from "../../../documents/goLive.ts"
 import { followBulkChange } from "../../followBulkChange.ts"
+import { findPart, getPart, putPart } from "./parts.ts"
 
 /** The page of the import's report, and how many of the group's documents on it are done. */
 const Position = Schema.Struct({ page: Schema.Int, offset: Schema.Int, totals: HeldReport })
@@ -108,7 +108,7 @@ const publishOne = Effect.fnUntraced(function* (
 /** Decides for the first of the listed documents: as many as have contents that fit in memory, and at least one. */
 const decide = Effect.fnUntraced(function* (listed: ReadonlyArray<ImportedDocument>) {
   const now = yield* Clock.currentTimeMillis
-  const current = yield* (yield* Imports).standing(
+  const current = yield* (yield* Imports).existing(
     "document",
     listed.map(({ id }) => id),
   )

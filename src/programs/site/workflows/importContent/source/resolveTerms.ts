@@ -1,16 +1,16 @@
 /** Gives a source's terms their ids. A renamed term keeps its id, and `F*` and `F` have one slug, so a name does not say. */
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { chooseTermId, isSameName, termIdCandidates, termKindOf } from "../../../../../services/site/model/Term.ts"
-import { idOfTerm } from "../../../../../lib/site/sources/Structure.ts"
 import type { Item, Term } from "../../../../../lib/site/sources/Items.ts"
 import { exportedTermId } from "../../../../../lib/site/sources/Placement.ts"
+import { idOfTerm } from "../../../../../lib/site/sources/Structure.ts"
+import { chooseTermId, isSameName, termIdCandidates, termKindOf } from "../../../../../services/site/model/Term.ts"
 import { Terms } from "../../../../../services/site/Terms.ts"
 
 /** Each has the id that the source would like it to have, if any. */
 const termsIn = (item: Item): ReadonlyArray<Term> => {
   if (item._tag === "Entry") return item.terms.map((term) => ({ ...term, id: exportedTermId(item, term) }))
-  if (item._tag !== "Furnishing" || item.type !== "term") return []
+  if (item._tag !== "Entity" || item.type !== "term") return []
   return [{ kind: termKindOf(item.id), name: item.state.name, id: item.id }]
 }
 
@@ -60,7 +60,7 @@ export const makeTermResolver = Effect.map(Terms, (store) => {
       const terms = item.terms.map((term) => ({ ...term, id: ids.get(keyOf(term)) }))
       return { ...item, terms, native: item.native && { ...item.native, terms: {} } }
     }
-    if (item._tag !== "Furnishing") return item
+    if (item._tag !== "Entity") return item
     if (item.type === "redirect") return "url" in item.state ? { ...item, state: relinked(item.state) } : item
     if (item.type === "menu") return { ...item, state: { ...item.state, items: item.state.items.map(relinked) } }
     const [term] = termsIn(item)

@@ -3,12 +3,12 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
-import { CurrentRun } from "../../../../../services/platform/Steps.ts"
-import { limits } from "../../../../../services/site/model/Limits.ts"
-import { termFurnishings } from "../../../../../lib/site/sources/Structure.ts"
-import type { ImportParams } from "../../../../../services/site/Imports.ts"
 import { type Entry, type Item, leftOut, type LeftOut, withFiles } from "../../../../../lib/site/sources/Items.ts"
 import { termIdIn } from "../../../../../lib/site/sources/Placement.ts"
+import { termItems } from "../../../../../lib/site/sources/Structure.ts"
+import { CurrentRun } from "../../../../../services/platform/Steps.ts"
+import type { ImportParams } from "../../../../../services/site/Imports.ts"
+import { limits } from "../../../../../services/site/model/Limits.ts"
 import { type Parts, putPart } from "./parts.ts"
 import { makeTermResolver } from "./resolveTerms.ts"
 import { uploadedSource } from "./uploadedSource.ts"
@@ -51,7 +51,7 @@ const makeBin = <A>(
 
 /** What an entry needs that its reader has not announced: its terms, and its cover from whichever host. */
 const withNeeds = (entry: Entry, now: number): Array<Item> => {
-  const terms = entry.terms.flatMap((term) => termFurnishings(term, termIdIn(entry, term)))
+  const terms = entry.terms.flatMap((term) => termItems(term, termIdIn(entry, term)))
   const { image: url, files } = entry
   if (url === undefined || Object.hasOwn(files, url) || !/^https?:\/\//i.test(url)) return [...terms, entry]
   const cover = { _tag: "MediaFile", key: url, location: { url } } as const
@@ -72,7 +72,7 @@ export const stage = Effect.fn("stage")(function* ({ upload, media, from, folder
   const isNew = (name: string) => seen.size < seen.add(name).size
   const sort = (item: Item) => {
     if (item._tag === "LeftOut") return report.add(item)
-    if (item._tag === "Furnishing") return isNew(`${item.type} ${item.id}`) ? furnishings.add(item) : Effect.void
+    if (item._tag === "Entity") return isNew(`${item.type} ${item.id}`) ? furnishings.add(item) : Effect.void
     if (item._tag === "MediaFile") {
       return media && isNew(`file ${item.key}`) ? ("url" in item.location ? downloads : files).add(item) : Effect.void
     }

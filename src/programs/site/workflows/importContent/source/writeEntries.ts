@@ -3,26 +3,8 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Equal from "effect/Equal"
 import * as Result from "effect/Result"
-import { CurrentRun } from "../../../../../services/platform/Steps.ts"
 import { sha256 } from "../../../../../lib/site/backup/Hashes.ts"
-import { Contents } from "../../../../../services/site/Contents.ts"
-import { Documents } from "../../../../../services/site/Documents.ts"
-import { Entities } from "../../../../../services/site/Entities.ts"
-import { type Content, makeContent, type Values } from "../../../../../services/site/model/Content.ts"
-import { type Document, sameEdition, statusOf } from "../../../../../services/site/model/Document.ts"
-import type { Change, Entity } from "../../../../../services/site/model/Entity.ts"
-import { firstMissing } from "../../../../../lib/site/values/FieldValues.ts"
 import { isReserved } from "../../../../../lib/site/Paths.ts"
-import { ScheduledRuns } from "../../../../../services/site/publish/ScheduledRuns.ts"
-import { aliasId } from "../../../../../lib/site/sources/Structure.ts"
-import {
-  importAction,
-  type ImportedDocument,
-  Imports,
-  type ImportParams,
-  type Skip,
-  type Standing,
-} from "../../../../../services/site/Imports.ts"
 import type { Entry } from "../../../../../lib/site/sources/Items.ts"
 import {
   type Address,
@@ -33,6 +15,24 @@ import {
   valuesOf,
   wantedAddress,
 } from "../../../../../lib/site/sources/Placement.ts"
+import { aliasId } from "../../../../../lib/site/sources/Structure.ts"
+import { firstMissing } from "../../../../../lib/site/values/FieldValues.ts"
+import { CurrentRun } from "../../../../../services/platform/Steps.ts"
+import { Contents } from "../../../../../services/site/Contents.ts"
+import { Documents } from "../../../../../services/site/Documents.ts"
+import { Entities } from "../../../../../services/site/Entities.ts"
+import {
+  importAction,
+  type ImportedDocument,
+  Imports,
+  type ImportParams,
+  type Skip,
+  type Existing,
+} from "../../../../../services/site/Imports.ts"
+import { type Content, makeContent, type Values } from "../../../../../services/site/model/Content.ts"
+import { type Document, sameEdition, statusOf } from "../../../../../services/site/model/Document.ts"
+import type { Change, Entity } from "../../../../../services/site/model/Entity.ts"
+import { ScheduledRuns } from "../../../../../services/site/publish/ScheduledRuns.ts"
 import { commitImport } from "./commitImport.ts"
 
 interface Candidate {
@@ -41,7 +41,7 @@ interface Candidate {
   readonly collection: Entity<"collection">
   readonly values: { readonly shown: Values; readonly draft: Values }
   readonly wanted: Address
-  readonly before: Standing<"document"> | undefined
+  readonly before: Existing<"document"> | undefined
   note(reason: string): void
 }
 
@@ -55,10 +55,10 @@ interface Decision {
 const candidatesOf = Effect.fnUntraced(function* (entries: ReadonlyArray<Entry>, skipped: Array<Skip>, now: number) {
   const imports = yield* Imports
   const ids = entries.map(documentId)
-  const [collections, standing, media] = yield* Effect.all(
+  const [collections, existing, media] = yield* Effect.all(
     [
       (yield* Entities).getMany("collection", [...new Set(["posts", ...entries.map(({ collection }) => collection)])]),
-      imports.standing("document", ids),
+      imports.existing("document", ids),
       imports.mediaFrom([...new Set(entries.flatMap(({ files }) => Object.values(files)))]),
     ],
     { concurrency: 3 },
@@ -76,7 +76,7 @@ const candidatesOf = Effect.fnUntraced(function* (entries: ReadonlyArray<Entry>,
     if (Result.isFailure(values)) return (note(`It was left out. ${values.failure}`), [])
     for (const loss of lossesOf(entry)) note(loss)
     const wanted = wantedAddress(entry, collection.state, now)
-    return { id, entry, collection, values: values.success, wanted, before: standing.get(id), note }
+    return { id, entry, collection, values: values.success, wanted, before: existing.get(id), note }
   })
 })
 

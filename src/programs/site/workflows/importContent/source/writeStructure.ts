@@ -1,16 +1,16 @@
 /** Menus, settings, terms, redirects and collections. What the site already has stays, unless the import may overwrite. */
 import * as Effect from "effect/Effect"
 import * as Equal from "effect/Equal"
+import type { EntityItem } from "../../../../../lib/site/sources/Items.ts"
 import { Documents } from "../../../../../services/site/Documents.ts"
+import { Imports, type ImportParams, type Skip, type Existing } from "../../../../../services/site/Imports.ts"
 import type { Collection } from "../../../../../services/site/model/Collection.ts"
 import { type Change, changed } from "../../../../../services/site/model/Entity.ts"
-import { Imports, type ImportParams, type Skip, type Standing } from "../../../../../services/site/Imports.ts"
-import type { Furnishing } from "../../../../../lib/site/sources/Items.ts"
 import { commitImport } from "./commitImport.ts"
 
 /** Stored values hang on a collection's fields, so one that has documents only ever gains fields. */
 const merged = Effect.fnUntraced(function* (
-  { id, state, action }: Standing<"collection">,
+  { id, state, action }: Existing<"collection">,
   wanted: Collection,
   overwrite: boolean,
 ) {
@@ -27,22 +27,25 @@ const merged = Effect.fnUntraced(function* (
   return { state: { ...state, fields: [...state.fields, ...added] }, guard: [] }
 })
 
-export const furnish = Effect.fn("furnish")(function* (part: ReadonlyArray<Furnishing>, { overwrite }: ImportParams) {
+export const writeStructure = Effect.fn("furnish")(function* (
+  part: ReadonlyArray<EntityItem>,
+  { overwrite }: ImportParams,
+) {
   const imports = yield* Imports
   const changes: Array<Change> = []
   const guards = []
   const skipped: Array<Skip> = []
   for (const [type, group] of Map.groupBy(part, (furnishing) => furnishing.type)) {
-    const standing = yield* imports.standing(
+    const existing = yield* imports.existing(
       type,
       group.map(({ id }) => id),
     )
     for (const wanted of group) {
       const { id, state } = wanted
-      const current = standing.get(id)
+      const current = existing.get(id)
       if (current === undefined) changes.push({ type, id, version: 0, state })
       else if (wanted.type === "collection") {
-        const collection = yield* merged(current as Standing<"collection">, wanted.state, overwrite)
+        const collection = yield* merged(current as Existing<"collection">, wanted.state, overwrite)
         if (!Equal.equals(collection.state, current.state)) changes.push(changed(current, collection.state))
         guards.push(collection.guard)
       } else if (Equal.equals(current.state, state) || (wanted.type === "term" && wanted.state.description === ""))
