@@ -49,7 +49,7 @@ describe("a theme", () => {
     }
     yield* install(signer, themeFiles())
     yield* activate("plain")
-    expect((yield* tryInstall(signer, themeFiles({ "listing.liquid": "{% if %}" }))).error).toMatch(/could not draw/)
+    expect((yield* tryInstall(signer, themeFiles({ "listing.liquid": "{% if %}" }))).error).toMatch(/could not render/)
     expect(yield* page("/")).toContain("<h1>Plain")
   })
 
@@ -166,7 +166,7 @@ describe("a plugin's blocks", () => {
       { type: "odd", data: { n: 1 } },
       { type: "odd", data: {} },
     ])
-    expect(yield* page(url)).toContain('<!-- The block "odd" could not be drawn. -->Even')
+    expect(yield* page(url)).toContain('<!-- The block "odd" could not be rendered. -->Even')
     expect((yield* tryInstall(signer, plugin("second"))).error).toMatch(/first already has a block "odd"/)
   })
 })
