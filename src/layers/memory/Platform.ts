@@ -5,20 +5,14 @@ import * as Background from "./Background.ts"
 import * as Blobs from "./Blobs.ts"
 import * as Database from "./Database.ts"
 import * as Engine from "./Engine.ts"
-import * as FailureAlerts from "./FailureAlerts.ts"
 import * as Keeper from "./Keeper.ts"
 import * as SecureRandom from "./SecureRandom.ts"
+import * as Webhooks from "./Webhooks.ts"
 
 export const layerSeeded = (seed: string | number) =>
   Layer.provideMerge(
     SqlPlatform.layer,
-    Layer.mergeAll(
-      Background.layer,
-      Engine.layer,
-      FailureAlerts.layer,
-      Keeper.layer,
-      SecureRandom.layerSeeded(seed),
-    ).pipe(
+    Layer.mergeAll(Background.layer, Engine.layer, Webhooks.layer, Keeper.layer, SecureRandom.layerSeeded(seed)).pipe(
       // Built first, so that they close after the instances that use them.
       Layer.provideMerge([Database.layer, Blobs.layer]),
     ),

@@ -6,22 +6,9 @@ import { MaxBodySize } from "effect/http/HttpIncomingMessage"
 import { isHttpServerError } from "effect/http/HttpServerError"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
-import { Unavailable } from "../../services/platform/Refusals.ts"
 import { StorageError } from "../../services/platform/StorageError.ts"
 
 type Response = HttpServerResponse.HttpServerResponse
-
-const storageUnavailable = "Storage did not answer. Try again in a moment."
-
-/** For middleware: a storage fault is logged, and the caller learns only that it may try again. */
-export const orUnavailable = <A, E, R>(
-  effect: Effect.Effect<A, E, R>,
-): Effect.Effect<A, Exclude<E, StorageError> | Unavailable, R> =>
-  Effect.catch(effect, (error): Effect.Effect<never, Exclude<E, StorageError> | Unavailable> =>
-    error instanceof StorageError
-      ? Effect.andThen(Effect.logError(error.message), new Unavailable({ message: storageUnavailable }))
-      : Effect.fail(error as Exclude<E, StorageError>),
-  )
 
 const refusal = (status: number, tag: string, message: string): Effect.Effect<Response> =>
   Effect.succeed(HttpServerResponse.jsonUnsafe({ _tag: tag, message }, { status }))
@@ -29,7 +16,10 @@ const refusal = (status: number, tag: string, message: string): Effect.Effect<Re
 const unhandled = (cause: Cause.Cause<unknown>, maxBodyBytes: number): Effect.Effect<Response> => {
   const error = Cause.squash(cause)
   if (error instanceof StorageError) {
-    return Effect.andThen(Effect.logError(error.message), refusal(503, "Unavailable", storageUnavailable))
+    return Effect.andThen(
+      Effect.logError(error.message),
+      refusal(503, "Unavailable", "Storage did not answer. Try again in a moment."),
+    )
   }
   if (isHttpServerError(error) && error.reason._tag === "RouteNotFound") {
     return refusal(404, "NotFound", "No such route.")

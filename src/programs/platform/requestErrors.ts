@@ -9,7 +9,7 @@ import * as Schema from "effect/Schema"
 import * as SchemaIssue from "effect/SchemaIssue"
 import { BadRequest } from "../../services/platform/Refusals.ts"
 import { RequestErrors } from "../../services/platform/RequestErrors.ts"
-import { orUnavailable } from "./answer.ts"
+import { StorageError } from "../../services/platform/StorageError.ts"
 
 const places = { Params: "path", Headers: "headers", Query: "query", Payload: "body" } as const
 const unknownKey = "This route takes no such key"
@@ -39,6 +39,8 @@ const mainIssue = (issue: SchemaIssue.Issue): { readonly path: string; readonly 
 }
 
 const explain = <E>(error: E): Effect.Effect<never, E | BadRequest> => {
+  // HttpApi has no schema for it, and passes a defect on to `answer` as it is.
+  if (error instanceof StorageError) return Effect.die(error)
   if (!HttpApiSchemaError.is(error)) return Effect.fail(error)
   const { kind, cause } = error
   if (kind === "Body" || kind === "ResponseHeaders") return Effect.die(cause)
@@ -75,6 +77,6 @@ export const requestErrors = Layer.succeed(
     // axios and `curl -d ''` call an empty body a form, which a route whose JSON body is optional would refuse.
     const untyped = () => request.modify({ headers: Headers.remove(request.headers, "content-type") })
     const handled = length === "0" ? Effect.provideService(route, HttpServerRequest, untyped()) : route
-    return yield* orUnavailable(Effect.catch(handled, explain))
+    return yield* Effect.catch(handled, explain)
   }),
 )

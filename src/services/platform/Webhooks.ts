@@ -15,3 +15,8 @@ export class Webhooks extends Context.Service<
     post(to: Webhook, id: string, message: unknown): Effect.Effect<number>
   }
 >()("pawl/platform/Webhooks") {}
+
+/** Where failed runs are reported, if anywhere. */
+export const FailureWebhook = Context.Reference<Webhook | undefined>("pawl/platform/FailureWebhook", {
+  defaultValue: () => undefined,
+})

@@ -4,10 +4,10 @@ import * as Mac from "effect/crypto/Mac"
 import * as SecureRandom from "effect/crypto/SecureRandom"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
+import { FailureWebhook } from "../../../services/platform/Webhooks.ts"
 import type { Definition } from "../../../services/platform/Workflow.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import * as Client from "../../http/Client.ts"
-import * as FailureAlerts from "../../http/FailureAlerts.ts"
 import * as Webhooks from "../../http/Webhooks.ts"
 import * as Sandbox from "../../site/packages/Sandbox.ts"
 import * as Passwords from "../../crypto/site/Passwords.ts"
@@ -47,7 +47,7 @@ const pluginRunner = ({ LOADER, PLUGIN_PROCESS }: SiteEnv): Sandbox.Runner | und
     : LOADER && ((job) => runJob(LOADER, job))
 
 export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
-  const local = env.PAWL_LOCAL === "1"
+  const [local, webhook] = [env.PAWL_LOCAL === "1", env.SITE_ALERT_WEBHOOK]
   return Stores.layer.pipe(
     Layer.provideMerge(SqlPlatform.layer),
     Layer.provideMerge(StoredPages.layer()),
@@ -56,10 +56,8 @@ export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
       Blobs.layer(env.BLOBS),
       (local ? LocalDatabase : Database).layer(env.DB),
       local ? EdgeCache.local : EdgeCache.layer,
-      FailureAlerts.layer(env.SITE_ALERT_WEBHOOK).pipe(
-        Layer.provide(Webhooks.layer),
-        Layer.provide(Mac.layerWebCrypto),
-      ),
+      Layer.provide(Webhooks.layer, Mac.layerWebCrypto),
+      Layer.succeed(FailureWebhook, webhook ? { url: Redacted.make(webhook) } : undefined),
       Digest.layerWebCrypto,
       Images.layer(env.IMAGES),
       Passwords.layer(Passwords.productionCost),

@@ -12,7 +12,6 @@ import { Access, type Actor, adminTokenActor, CurrentActor, Needs, permit } from
 import type { ApiTokens } from "../../../services/site/ApiTokens.ts"
 import type { SignIns } from "../../../services/site/SignIns.ts"
 import type { SiteConfig } from "../../../services/site/SiteConfig.ts"
-import { orUnavailable } from "../../platform/answer.ts"
 import { actingSignIn, mediaViewer, requireOwnPage } from "../people/browser.ts"
 import { actorOf } from "../people/present.ts"
 import { isAdminToken } from "../people/secrets.ts"
@@ -41,9 +40,12 @@ const byCookie = Effect.fnUntraced(function* (path: string) {
   return { actor: actorOf(person), by: "cookie" } satisfies Caller
 })
 
-const identify = Effect.fnUntraced(function* (bearer: string, path: string) {
-  return bearer === "" ? yield* byCookie(path) : yield* byBearer(bearer)
-}, orUnavailable)
+const identify = Effect.fnUntraced(
+  function* (bearer: string, path: string) {
+    return bearer === "" ? yield* byCookie(path) : yield* byBearer(bearer)
+  },
+  Effect.catchTag("StorageError", Effect.die),
+)
 
 const admit = ({ actor, by }: Caller, needs: Needs["Service"] | undefined): Effect.Effect<void, Forbidden> => {
   const unless = (allowed: boolean, message: string): Effect.Effect<void, Forbidden> =>
