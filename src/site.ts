@@ -60,6 +60,6 @@ export default class extends WorkerEntrypoint {
   }
 
   purge(purge: Purge): Promise<CachePurgeResult> {
-    return purgeOwnCache(this.ctx.cache, purge)
+    return purgeOwnCache(this.ctx.cache, purge, env.PAWL_LOCAL === "1")
   }
 }

@@ -10,9 +10,16 @@ interface Entrypoints {
 
 const noCache = { code: 0, message: "The Worker has no cache. Its configuration needs [cache] with enabled = true." }
 
-/** For that entrypoint. */
-export const purgeOwnCache = async (cache: CacheContext | undefined, purge: Purge): Promise<CachePurgeResult> =>
-  cache?.purge("tags" in purge ? { tags: [...purge.tags] } : purge) ?? { success: false, errors: [noCache] }
+/** For that entrypoint. Only the local runtime rightly has no cache, and so nothing to purge. */
+export const purgeOwnCache = async (
+  cache: CacheContext | undefined,
+  purge: Purge,
+  local = false,
+): Promise<CachePurgeResult> =>
+  cache?.purge("tags" in purge ? { tags: [...purge.tags] } : purge) ?? {
+    success: local,
+    errors: local ? [] : [noCache],
+  }
 
 export const layer: Layer.Layer<EdgeCache> = Layer.succeed(EdgeCache, {
   purge: (purge) =>
@@ -26,6 +33,3 @@ export const layer: Layer.Layer<EdgeCache> = Layer.succeed(EdgeCache, {
       ),
     ),
 })
-
-/** The local runtime has no cache, and so nothing to purge. */
-export const local: Layer.Layer<EdgeCache> = Layer.succeed(EdgeCache, { purge: () => Effect.void })

@@ -55,7 +55,7 @@ export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
       Background.layer,
       Blobs.layer(env.BLOBS),
       (local ? LocalDatabase : Database).layer(env.DB),
-      local ? EdgeCache.local : EdgeCache.layer,
+      EdgeCache.layer,
       Layer.provide(Webhooks.layer, Mac.layerWebCrypto),
       Layer.succeed(FailureWebhook, webhook ? { url: Redacted.make(webhook) } : undefined),
       Digest.layerWebCrypto,
