@@ -1,7 +1,34 @@
 /** Turns whatever ended a command into a line or two for its user. */
 import * as HttpClientError from "effect/http/HttpClientError"
+import * as Match from "effect/Match"
 import * as PlatformError from "effect/PlatformError"
 import * as Predicate from "effect/Predicate"
+import * as Schema from "effect/Schema"
+import type { Reason } from "../../services/platform/Reason.ts"
+import { Refusal } from "../../services/platform/Refusals.ts"
+
+const adviceFor = Match.type<Reason | undefined>().pipe(
+  Match.tags({
+    SiteNotEmpty: () => "To replace it: pawl site restore --replace",
+    Unsigned: () => "`pawl package pack` signs one.",
+    Untrusted: ({ key }) => `If you know whose it is: pawl site keys trust ${key} --name NAME`,
+    NotGranted: ({ plugin }) => `Review it: pawl site packages grant ${plugin}`,
+    SettingUnset: ({ plugin, setting }) => `Run: pawl site packages set ${plugin} ${setting}=…`,
+    EventsFailed: ({ plugin }) => `Run: pawl site packages retry ${plugin}, or discard ${plugin}`,
+    RunInTrouble: ({ runId }) => `See: pawl site runs ${runId}`,
+    WorkflowOverdue: ({ workflow }) => `See: pawl site runs --workflow ${workflow}`,
+    NoOutsideCopy: () => "Run: pawl site backup --out FILE",
+    RestoreUnfinished: () => "To give it up: pawl site clear",
+    LeftClosed: ({ runId }) => `Run: pawl site runs ${runId} --retry`,
+  }),
+  Match.orElse(() => []),
+)
+
+/** A sentence from the site, followed by the command that deals with each of its reasons. */
+export const withAdvice = (sentence: string, ...reasons: ReadonlyArray<Reason | undefined>): string =>
+  [sentence, ...reasons.flatMap((reason) => adviceFor(reason))].join(" ")
+
+const isRefusal = Schema.is(Refusal)
 
 const rootCause = (error: unknown): unknown =>
   error instanceof Error && error.cause instanceof Error ? rootCause(error.cause) : error
@@ -34,5 +61,5 @@ const explainFile = ({ reason }: PlatformError.PlatformError): string =>
 export const explain = (error: unknown): string => {
   if (HttpClientError.isHttpClientError(error)) return explainHttp(error)
   if (error instanceof PlatformError.PlatformError) return explainFile(error)
-  return messageOf(error)
+  return isRefusal(error) ? withAdvice(messageOf(error), error.reason) : messageOf(error)
 }

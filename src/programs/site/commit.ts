@@ -1,14 +1,14 @@
 /** How a request's commit meets other writers. */
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 import * as Schedule from "effect/Schedule"
-import { GuardFailed } from "../../services/platform/Batch.ts"
-import { Conflict, NotFound, Unavailable } from "../../services/platform/Refusals.ts"
+import { GuardFailed, type Write } from "../../services/platform/Batch.ts"
+import { Conflict, missing, type NotFound, Unavailable } from "../../services/platform/Refusals.ts"
 import { CurrentActor } from "../../services/site/Access.ts"
 import { type Commit, Commits, Outdated, PathTaken } from "../../services/site/Commits.ts"
 import { Entities } from "../../services/site/Entities.ts"
 import type { Entity, EntityRef, EntityType } from "../../services/site/model/Entity.ts"
-import type { Write } from "../../services/platform/Batch.ts"
 import type { StorageError } from "../../services/platform/StorageError.ts"
 
 type Contention = Outdated | PathTaken | GuardFailed
@@ -56,19 +56,12 @@ export const existing = <T extends EntityType>(
   id: string,
 ): Effect.Effect<Entity<T>, NotFound | StorageError, Entities> =>
   Entities.use((entities) => entities.get(type, id)).pipe(
-    Effect.flatMap((entity) =>
-      entity
-        ? Effect.succeed(entity)
-        : Effect.fail(new NotFound({ message: `There is no ${type} ${id.slice(0, 200)}.` })),
-    ),
+    Effect.filterOrFail(Predicate.isNotUndefined, () => missing(type, id)),
   )
 
 /** Refuses an edit of a version that is no longer the latest. A caller that names none edits the latest. */
-export const requireSeen = (entity: EntityRef, seen: number | undefined): Effect.Effect<void, Conflict> =>
-  seen === undefined || seen === entity.version
-    ? Effect.void
-    : Effect.fail(
-        new Conflict({
-          message: `The ${entity.type} ${entity.id} was changed after version ${seen}. Load version ${entity.version} and edit that.`,
-        }),
-      )
+export const requireSeen = ({ type, id, version }: EntityRef, seen = version): Effect.Effect<void, Conflict> => {
+  if (seen === version) return Effect.void
+  const message = `The ${type} ${id} was changed after version ${seen}. Load version ${version} and edit that.`
+  return Effect.fail(new Conflict({ message, reason: { _tag: "Changed", noun: type, seen, version } }))
+}

@@ -1,7 +1,18 @@
-/** The ways in which either API says no. Every message names the place and the cause, and is safe to show. */
+/** The ways in which either API says no. */
 import * as Schema from "effect/Schema"
+import { Reason } from "./Reason.ts"
 
-const fields = { message: Schema.String }
+export const Refusal = Schema.Struct({
+  /** A complete sentence for any reader, and safe to show. */
+  message: Schema.String,
+  reason: Schema.optionalKey(Reason),
+  /** The keys and indexes that lead to the bad input. */
+  path: Schema.optionalKey(Schema.Array(Schema.Union([Schema.String, Schema.Int]))),
+})
+export type Refusal = typeof Refusal.Type
+export type Path = NonNullable<Refusal["path"]>
+
+const { fields } = Refusal
 
 export class BadRequest extends Schema.TaggedError<BadRequest>()(
   "BadRequest",
@@ -21,4 +32,16 @@ export class TooLarge extends Schema.TaggedError<TooLarge>()("TooLarge", fields,
 
 export class Unavailable extends Schema.TaggedError<Unavailable>()("Unavailable", fields, { httpApiStatus: 503 }) {
   readonly transient = true
+}
+
+export const missing = (noun: string, id: string, verb: "is" | "has been" = "is"): NotFound =>
+  new NotFound({
+    message: `There ${verb} no ${noun} ${id.slice(0, 200)}.`,
+    reason: { _tag: "Missing", noun, id: id.slice(0, 200) },
+  })
+
+/** `message` may name keys and ids for the API's callers. `problem` may not: the console shows it. */
+export const invalid = (path: Path, problem: string, message = problem): BadRequest => {
+  const field = path.join(".").slice(0, 300)
+  return new BadRequest({ message, ...(field && { field }), path, reason: { _tag: "Invalid", problem } })
 }

@@ -87,7 +87,12 @@ export const heldGroups = (documents: ReadonlyArray<ImportedDocument>): Array<He
     })
     .toSorted((a, b) => b.documents.length - a.documents.length)
 
-export const Skip = Schema.Struct({ source: Schema.String, reason: Schema.String })
+export const Skip = Schema.Struct({
+  source: Schema.String,
+  reason: Schema.String,
+  /** The parameter of the import that would get past it. */
+  option: Schema.optionalKey(Schema.Literals(["overwrite", "from"])),
+})
 export type Skip = typeof Skip.Type
 
 /** Reasons that differ only in what they name are of one kind. */

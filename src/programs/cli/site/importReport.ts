@@ -16,6 +16,8 @@ export const readReport = Effect.fnUntraced(function* (runId: string, reportPage
   return { skipped: pages.flatMap((page) => page.skipped), documents: pages.flatMap((page) => page.documents) }
 })
 
+const optionAdvice = { overwrite: "--overwrite replaces it.", from: "Give its address with --from." }
+
 const shownOfAKind = 5
 
 const firstFew = (lines: ReadonlyArray<string>, indent: string): Array<string> => [
@@ -28,7 +30,7 @@ const firstFew = (lines: ReadonlyArray<string>, indent: string): Array<string> =
 export const describeSkips = (heading: string, skipped: ReadonlyArray<Skip>): Array<string> => {
   const lines = byKindOfReason(skipped).flatMap((some) =>
     firstFew(
-      some.map(({ source, reason }) => `${source}: ${reason}`),
+      some.map(({ source, reason, option }) => `${source}: ${reason}${option ? ` ${optionAdvice[option]}` : ""}`),
       "  ",
     ),
   )

@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import { Refusal } from "../../platform/Refusals.ts"
 import { defineWorkflow } from "../../platform/Workflow.ts"
 import { UploadId } from "../backup/Restores.ts"
 import { PackageId, Permissions } from "./Manifest.ts"
@@ -28,11 +29,9 @@ export const Installed = Schema.Struct({
 export type Installed = typeof Installed.Type
 
 /** The package cannot be read, or may not be installed here. */
-export class PackageRefused extends Schema.TaggedError<PackageRefused>()(
-  "PackageRefused",
-  { message: Schema.String },
-  { httpApiStatus: 422 },
-) {}
+export class PackageRefused extends Schema.TaggedError<PackageRefused>()("PackageRefused", Refusal.fields, {
+  httpApiStatus: 422,
+}) {}
 
 export const InstallPackage = defineWorkflow({
   name: "InstallPackage",
