@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
-import { inChunks } from "../../src/programs/platform/inChunks.ts"
+import { chunked, inChunks } from "../../src/programs/platform/inChunks.ts"
 import { implementWorkflow } from "../../src/programs/platform/workflow.ts"
 import { Blobs } from "../../src/services/platform/Blobs.ts"
 import type { RunLog } from "../../src/services/platform/RunLog.ts"
@@ -63,3 +63,12 @@ export const declaredInChunks = inChunks("send", { ...chunks, errors: Bounced },
 
 // @ts-expect-error A chunk is held to the same rule.
 export const undeclaredInChunks = inChunks("send", chunks, failing<Bounced>)
+
+export const declaredInChunked = chunked({ ...chunks, errors: Bounced }, function* () {
+  return yield* failing<Bounced | Busy>()
+})
+
+// @ts-expect-error So is a chunk that is named elsewhere.
+export const undeclaredInChunked = chunked(chunks, function* () {
+  return yield* failing<Bounced>()
+})

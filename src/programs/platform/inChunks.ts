@@ -40,24 +40,46 @@ export interface ChunkOptions<Cursor, Expected, Retry extends OwnRetry = OwnRetr
 const defaultChunksPerStep = 25
 const stepTargetMs = 20_000
 
+/** The work of a chunked step, apart from its name. */
+export interface Chunked<Cursor, Expected, R> extends ChunkOptions<Cursor, Expected> {
+  readonly chunk: (cursor: Cursor) => Effect.Effect<Chunk<Cursor, R>, StepError<Expected, OwnRetry>, R>
+}
+
+/** Lets a Workflow name a chunked step as it does any other: `inChunks("dump the tables", dumpTables(backup))`. */
+export const chunked = <
+  Cursor,
+  Yielded extends Effect.Effect<unknown, StepError<NoInfer<Expected>, NoInfer<Retry>>, unknown>,
+  Expected = never,
+  CommitR = never,
+  Retry extends OwnRetry = undefined,
+>(
+  options: ChunkOptions<Cursor, Expected, Retry>,
+  chunk: (cursor: Cursor) => Generator<Yielded, Chunk<NoInfer<Cursor>, CommitR>, never>,
+) => ({ ...options, chunk: Effect.fnUntraced(chunk) }) as Chunked<Cursor, Expected, Effect.Services<Yielded> | CommitR>
+
 /**
  * Calls `chunk` until it says `done`, and gives the last cursor. After a retry, a crash or a hand-over it goes on from
  * the last cursor that was committed, so whatever a chunk does outside its `writes` must be safe to repeat.
  */
-export const inChunks = <Cursor, R, Expected = never, CommitR = never, Retry extends OwnRetry = undefined>(
+export function inChunks<Cursor, Expected, R>(
   name: string,
-  {
-    cursor: cursorCodec,
-    from,
-    chunksPerStep = defaultChunksPerStep,
-    ...options
-  }: ChunkOptions<Cursor, Expected, Retry>,
+  work: Chunked<Cursor, Expected, R>,
+): Step<Cursor, Expected, R | Batch>
+export function inChunks<Cursor, R, Expected = never, CommitR = never, Retry extends OwnRetry = undefined>(
+  name: string,
+  options: ChunkOptions<Cursor, Expected, Retry>,
   chunk: (cursor: Cursor) => Effect.Effect<Chunk<NoInfer<Cursor>, CommitR>, NoInfer<StepError<Expected, Retry>>, R>,
-): Step<Cursor, Expected, R | CommitR | Batch> => {
-  const Position = Schema.Struct({ cursor: cursorCodec, done: Schema.Boolean }) as Codec<{
-    cursor: Cursor
-    done: boolean
-  }>
+): Step<Cursor, Expected, R | CommitR | Batch>
+export function inChunks<Cursor, Expected, R>(
+  name: string,
+  work: ChunkOptions<Cursor, Expected>,
+  givenChunk?: Chunked<Cursor, Expected, R>["chunk"],
+): Step<Cursor, Expected, R | Batch> {
+  const whole = { chunk: givenChunk, ...work } as Chunked<Cursor, Expected, R>
+  const { cursor: cursorCodec, from, chunk, chunksPerStep = defaultChunksPerStep, ...options } = whole
+  const Position = Schema.Struct({ cursor: cursorCodec, done: Schema.Boolean }) as Codec<
+    Pick<Chunk<Cursor>, "cursor" | "done">
+  >
 
   const someChunks = Effect.gen(function* () {
     const run = yield* CurrentRun
@@ -73,12 +95,12 @@ export const inChunks = <Cursor, R, Expected = never, CommitR = never, Retry ext
       if ((yield* Clock.currentTimeMillis) >= stopAt) break
     }
     return position
-  }) as Effect.Effect<typeof Position.Type, StepError<Expected, Retry>, R | CommitR | Batch>
+  }) as Effect.Effect<typeof Position.Type, StepError<Expected, OwnRetry>, R | Batch>
 
   return Effect.gen(function* () {
     const steps = yield* Steps
     for (let continues = false; ; continues = true) {
-      const position = yield* plannedStep(
+      const position = yield* plannedStep<R | Batch, typeof Position.Type, Expected, OwnRetry>(
         { ...options, name, result: Position, repeatable: true, continues },
         someChunks,
       )

@@ -4,8 +4,8 @@ import { forgetOldRuns, tendLoops, tendRuns } from "../platform/tendRuns.ts"
 import { deliverEvents } from "./packages/events.ts"
 import { purgeChanges, rewriteAggregates } from "./publish/edgeTasks.ts"
 import { workflows } from "./workflows.ts"
-import { tendSearch } from "./workflows/rebuildSearchIndex/rebuildSearchIndex.ts"
-import { tendSchedules } from "./workflows/scheduledPublish/scheduledPublish.ts"
+import { tendSearch } from "./workflows/rebuildSearchIndex/tendSearch.ts"
+import { tendSchedules } from "./workflows/scheduledPublish/tendSchedules.ts"
 
 /** What the keeper does. */
 export const tasks = dutyList(

@@ -17,8 +17,7 @@ import { newId } from "../../../services/site/model/Ids.ts"
 import { Timeline } from "../../../services/site/rewind/Timeline.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { downloadPart, downloadWhole, existingBackup, noteCopy } from "../backup/download.ts"
-import { requireAsConfirmed } from "../workflows/importContent/archive/rebuild.ts"
-import { admitRestore } from "../workflows/importContent/archive/restoreArchive.ts"
+import { admitRestore, requireAsConfirmed } from "../workflows/importContent/archive/rebuild.ts"
 
 const start = Effect.fnUntraced(function* <Params>(definition: Definition<Params>, params: NoInfer<Params>) {
   const started = (yield* Runs).start(definition, params, { actor: (yield* CurrentActor).id })

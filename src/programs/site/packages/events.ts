@@ -7,7 +7,7 @@ import { Batch } from "../../../services/platform/Batch.ts"
 import { messageOf } from "../../../services/platform/ErrorMessage.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { Keeper } from "../../../services/platform/Keeper.ts"
-import { CurrentRun, step } from "../../../services/platform/Steps.ts"
+import { CurrentRun } from "../../../services/platform/Steps.ts"
 import { readSettings } from "../../../services/site/Entities.ts"
 import { Deliveries, type Delivery, pluginsTask } from "../../../services/site/packages/Deliveries.ts"
 import * as Granted from "../../../services/site/packages/Grants.ts"
@@ -19,14 +19,10 @@ import { publishedDocument } from "../public/documents.ts"
 
 export const wakePlugins = Keeper.use((keeper) => keeper.wake(pluginsTask))
 
-export const notifyRestored = (by: "rewind" | "restore") =>
-  step(
-    "notify plugins",
-    Effect.gen(function* () {
-      const [{ id }, now] = [yield* CurrentRun, yield* Clock.currentTimeMillis]
-      if (yield* (yield* Deliveries).raise(id, "restored", { by }, now)) yield* wakePlugins
-    }),
-  )
+export const notifyRestored = Effect.fnUntraced(function* (by: "rewind" | "restore") {
+  const [{ id }, now] = [yield* CurrentRun, yield* Clock.currentTimeMillis]
+  if (yield* (yield* Deliveries).raise(id, "restored", { by }, now)) yield* wakePlugins
+})
 
 /** The last attempt comes after about 23 hours. */
 export const maxAttempts = 14

@@ -8,7 +8,7 @@ import { CurrentRun } from "../../../services/platform/Steps.ts"
 import { Commits } from "../../../services/site/Commits.ts"
 import { type Change, changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { Schedules } from "../../../services/site/publish/Schedules.ts"
-import { inChunks } from "../../platform/inChunks.ts"
+import { chunked } from "../../platform/inChunks.ts"
 import { retryOnConflict } from "../commit.ts"
 
 const schedulesPerCommit = 500
@@ -36,16 +36,12 @@ export const holdUnauthorized = retryOnConflict(holdSome).pipe(
 
 /** For a run that brings old schedules back. With `overdue`, also those whose time has passed. Gives how many it held. */
 export const holdBroughtBack = ({ overdue }: { readonly overdue: boolean }) =>
-  inChunks(
-    "hold schedules",
-    { cursor: Schema.Int, from: 0 },
-    Effect.fnUntraced(function* (count) {
-      const [{ id: runId, actor }, commits] = [yield* CurrentRun, yield* Commits]
-      const among = overdue ? { dueBy: yield* Clock.currentTimeMillis } : {}
-      const changes = (yield* (yield* Schedules).toHold(among, schedulesPerCommit)).map(holding)
-      const commit = (...alongside: ReadonlyArray<Write>) =>
-        commits.commit({ actor, action: "hold", runId, changes }, ...alongside)
-      const done = changes.length < schedulesPerCommit
-      return { cursor: count + changes.length, done, ...(changes.length > 0 && { commit }) }
-    }),
-  )
+  chunked({ cursor: Schema.Int, from: 0 }, function* (count) {
+    const [{ id: runId, actor }, commits] = [yield* CurrentRun, yield* Commits]
+    const among = overdue ? { dueBy: yield* Clock.currentTimeMillis } : {}
+    const changes = (yield* (yield* Schedules).toHold(among, schedulesPerCommit)).map(holding)
+    const commit = (...alongside: ReadonlyArray<Write>) =>
+      commits.commit({ actor, action: "hold", runId, changes }, ...alongside)
+    const done = changes.length < schedulesPerCommit
+    return { cursor: count + changes.length, done, ...(changes.length > 0 && { commit }) }
+  })

@@ -7,7 +7,7 @@ import { Batch, type GuardFailed } from "../../../services/platform/Batch.ts"
 import { withoutGuard } from "../../../services/platform/Steps.ts"
 import type { StorageError } from "../../../services/platform/StorageError.ts"
 import { type Indexed, type Queued, SearchIndex } from "../../../services/site/search/SearchIndex.ts"
-import { inChunks } from "../../platform/inChunks.ts"
+import { chunked } from "../../platform/inChunks.ts"
 
 /** Of documents' fields. With their text and its copies on the way to D1, several times this is in memory. */
 const chunkBytes = 2_000_000
@@ -33,11 +33,10 @@ export const indexOneChunk = SearchIndex.use((index) => Effect.flatMap(index.que
 
 const Position = Schema.Struct({ after: Schema.Int, done: Schema.Int, total: Schema.NullOr(Schema.Int) })
 
-/** The step "index for search" of any Workflow that changes many documents. Gives how many it indexed. */
-export const indexQueued = inChunks(
-  "index for search",
+/** For any Workflow that changes many documents. The last cursor's `total` is how many were indexed. */
+export const indexQueued = chunked(
   { cursor: Position, from: { after: 0, done: 0, total: null } },
-  Effect.fnUntraced(function* (position) {
+  function* (position) {
     const index = yield* SearchIndex
     const expected = position.total ?? (yield* index.queueLength)
     const queued = yield* index.queued(position.after, chunkBytes)
@@ -49,5 +48,5 @@ export const indexQueued = inChunks(
       writes: queued.length === 0 ? [] : [index.write(withText(queued))],
       progress: { done: queued.length === 0 ? total : done, total, unit: "documents" },
     }
-  }),
-).pipe(Effect.map(({ total }) => total ?? 0))
+  },
+)

@@ -1,4 +1,4 @@
-/** A bulk change is held to the dry run that led to it, whether or not the request names that. */
+/** A bulk change may do only what its dry run showed, even if the request does not name that dry run. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { dayMs } from "../../../services/platform/Durations.ts"
@@ -12,7 +12,7 @@ interface Asked {
   readonly seen?: number
 }
 
-/** The last commit, and the epoch in which that number holds. */
+/** The last commit's number, and the epoch: a restore starts a new one, with other numbers. */
 export const presentSite = Effect.gen(function* () {
   const { head, epoch } = yield* (yield* Timeline).present
   if (epoch === null) return yield* new Unavailable({ message: "This site is being restored. Try again afterwards." })
@@ -33,7 +33,7 @@ export const lastPreview = Effect.fnUntraced(function* (
   const since = (yield* Clock.currentTimeMillis) - dayMs
   const match = named === undefined ? same : { ...same, seen: named }
   const last = dryRun ? undefined : yield* timeline.lastRun(workflow.name, (yield* CurrentActor).id, since, match)
-  // A change that was carried out has used its preview up.
+  // If the last such run was the change itself, any earlier dry run no longer applies.
   const preview = last?.dryRun ? last : undefined
   if (preview?.epoch && preview.epoch !== epoch) {
     return yield* new Conflict({ message: "The site was replaced from a backup after the preview. Preview it again." })

@@ -38,13 +38,13 @@ export const conversionQueries = (
   documentsToConvert: (rewind, crossings, after) =>
     all(sql<{ id: string; state: string | null }>`
       WITH crossings AS MATERIALIZED (
-        SELECT value ->> 'collection' AS collection, value ->> 'backTogether' AS together, value -> 'ids' AS ids
+        SELECT value ->> 'collection' AS collection, value ->> 'sameMoment' AS same_moment, value -> 'ids' AS ids
         FROM json_each(${JSON.stringify(crossings)})),
       page AS MATERIALIZED (
         SELECT d.id, d.state, ids FROM (
           SELECT s.id, s.conflict, iif(s.conflict IS NULL, s.state, e.state) AS state
           FROM ${staged(sql, rewind)} AND s.type = 'document' AND s.id > ${after}) d
-        CROSS JOIN crossings ON collection = d.state ->> ${inDocument("collection")} AND (d.conflict IS NOT NULL OR NOT together)
+        CROSS JOIN crossings ON collection = d.state ->> ${inDocument("collection")} AND (d.conflict IS NOT NULL OR NOT same_moment)
         ORDER BY d.id LIMIT ${documentsPerPage})
       SELECT id, iif(EXISTS (
         SELECT 1 FROM contents c, json_each(ids) pair

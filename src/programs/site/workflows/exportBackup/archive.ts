@@ -1,9 +1,9 @@
-/** From pieces to one archive, and back again to be sure. */
+/** Joins a backup's pieces into one archive, reads that back to verify it, and deletes what is no longer needed. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
-import { archiveKey } from "../../../../lib/site/backup/Files.ts"
+import { archiveKey, scratchKey } from "../../../../lib/site/backup/Files.ts"
 import { sha256OfStream } from "../../../../lib/site/backup/Hashes.ts"
 import * as Format from "../../../../lib/site/backup/Manifest.ts"
 import { endOfArchive, type Entries, readSegment } from "../../../../lib/site/backup/Segments.ts"
@@ -11,10 +11,11 @@ import { archivedTables } from "../../../../lib/site/backup/Tables.ts"
 import { Batch } from "../../../../services/platform/Batch.ts"
 import { Blobs } from "../../../../services/platform/Blobs.ts"
 import { formatInstant } from "../../../../services/platform/Instant.ts"
-import { Backups, type BegunBackup, type StoredPiece } from "../../../../services/site/backup/Backups.ts"
+import { Backups, BegunBackup, type StoredPiece } from "../../../../services/site/backup/Backups.ts"
 import { Snapshots } from "../../../../services/site/backup/Snapshots.ts"
-import { inChunks } from "../../../platform/inChunks.ts"
-import { joined, putOnce } from "../../backup/bucket.ts"
+import { readSettings } from "../../../../services/site/Entities.ts"
+import { chunked } from "../../../platform/inChunks.ts"
+import { deleteFolder, joined, putOnce } from "../../backup/bucket.ts"
 import { segmentKey, storeEntry } from "./pieces.ts"
 
 const piecesPerChunk = 10
@@ -73,12 +74,11 @@ const checksums = (entries: Entries) =>
 
 const Cursor = Schema.Struct({ position: Schema.Int, offset: Schema.Int })
 
-/** Reads the stored archive as a restore would. The backup counts from the batch that commits the last chunk. */
+/** Reads the stored archive as a restore would. The backup is listed only once the last chunk has committed. */
 export const verifyArchive = ({ id }: BegunBackup, size: number) =>
-  inChunks(
-    "verify the archive",
+  chunked(
     { cursor: Cursor, from: { position: 0, offset: 0 }, errors: Format.BadArchive },
-    Effect.fnUntraced(function* ({ position, offset }) {
+    function* ({ position, offset }) {
       const backups = yield* Backups
       const archive = joined(yield* Blobs, [{ key: archiveKey(id), size }])
       const pieces = yield* backups.pieces(id, { from: position, limit: piecesPerChunk })
@@ -96,5 +96,21 @@ export const verifyArchive = ({ id }: BegunBackup, size: number) =>
         writes: done ? [backups.markVerified(id, yield* Clock.currentTimeMillis)] : [],
         progress: { done: offset, total: size, unit: "bytes" },
       }
-    }),
+    },
   )
+
+export const finishBackup = Effect.fnUntraced(function* (id: string) {
+  yield* deleteFolder(scratchKey(id, ""))
+  return (yield* (yield* Backups).get(id)) ?? (yield* Effect.die(new Error(`The backup ${id} is gone.`)))
+})
+
+/** The row is deleted last, so that every archive in the bucket has one. Prune deletes the files that only these named. */
+export const expireBackups = Effect.gen(function* () {
+  const backups = yield* Backups
+  const batch = yield* Batch
+  const ids = yield* backups.expired((yield* readSettings).backupsKept)
+  if (ids.length === 0) return
+  yield* batch.write(backups.withdraw(ids))
+  yield* (yield* Blobs).delete(ids.map(archiveKey))
+  yield* batch.write(backups.forget(ids))
+})

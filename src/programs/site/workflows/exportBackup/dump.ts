@@ -9,7 +9,7 @@ import { Batch } from "../../../../services/platform/Batch.ts"
 import { CurrentRun, Skipped } from "../../../../services/platform/Steps.ts"
 import { backupIdAt, Backups, type BegunBackup, type StoredPiece } from "../../../../services/site/backup/Backups.ts"
 import { RowKey, Snapshots } from "../../../../services/site/backup/Snapshots.ts"
-import { inChunks } from "../../../platform/inChunks.ts"
+import { chunked } from "../../../platform/inChunks.ts"
 import { storeRows } from "./pieces.ts"
 
 const firstPageRows = 1000
@@ -50,26 +50,25 @@ const Cursor = Schema.Struct({
 const startOf = (table = "") => ({ table, after: [], limit: firstPageRows, inFolder: 0 })
 
 export const dumpTables = (backup: BegunBackup) =>
-  inChunks(
-    "dump the tables",
+  chunked(
     { cursor: Cursor, from: { ...startOf(pagedTables[0]?.name), pieces: backup.pieces, rows: 0 } },
-    Effect.fnUntraced(function* (at) {
+    function* (at) {
       const [table, next] = Arr.dropWhile(pagedTables, ({ name }) => name !== at.table)
       if (table === undefined) return yield* Effect.die(new Error(`There is no table ${at.table}.`))
       const { rows, more } = yield* (yield* Snapshots).rows(table, { ...at, commit: backup.commit })
       const { stored, count } = yield* storeRows(backup, tableFolder(table.name), at, rows)
-      const onward = {
+      const further = {
         table: table.name,
         after: table.key.map((column) => rows.at(-1)?.[column]) as RowKey,
-        // Rows that are weighed and then left for the next piece are billed twice.
+        // Rows that are read but do not fit in the piece are read, and billed, again for the next.
         limit: Math.min(2 * rows.length, maxPageRows),
       }
-      const cursor = { ...count, ...(more ? onward : startOf(next?.name)), rows: at.rows + rows.length }
+      const cursor = { ...count, ...(more ? further : startOf(next?.name)), rows: at.rows + rows.length }
       return {
         cursor,
         done: !more && next === undefined,
         writes: [(yield* Backups).addPieces(backup.id, stored)],
         progress: { done: cursor.rows, total: backup.rows, unit: "rows" },
       }
-    }),
+    },
   )

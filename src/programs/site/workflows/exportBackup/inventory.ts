@@ -9,7 +9,7 @@ import { type BlobInfo, Blobs } from "../../../../services/platform/Blobs.ts"
 import { Backups, type BegunBackup } from "../../../../services/site/backup/Backups.ts"
 import { Snapshots } from "../../../../services/site/backup/Snapshots.ts"
 import { StoredPages } from "../../../../services/site/public/StoredPages.ts"
-import { inChunks } from "../../../platform/inChunks.ts"
+import { chunked } from "../../../platform/inChunks.ts"
 import { bytesOf } from "../../backup/bucket.ts"
 import { storeRows } from "./pieces.ts"
 
@@ -19,6 +19,8 @@ type Listed = Omit<BlobInfo, "metadata">
 const filesPerPieceBytes = 128 * 2 ** 20
 
 const Cursor = Schema.Struct({ after: Schema.String, pieces: Schema.Int, inFolder: Schema.Int, listed: Schema.Int })
+
+const listing = (after: string, pieces: number) => ({ cursor: Cursor, from: { after, pieces, inFolder: 0, listed: 0 } })
 
 const firstThatFit = (files: ReadonlyArray<Listed>): ReadonlyArray<Listed> => {
   let bytes = 0
@@ -45,52 +47,40 @@ const withHashes = Effect.fnUntraced(function* (files: ReadonlyArray<Listed>) {
 })
 
 export const listFiles = (backup: BegunBackup, pieces: number) =>
-  inChunks(
-    "list the files",
-    {
-      cursor: Cursor,
-      from: { after: fileRules[0]?.folder ?? "", pieces, inFolder: 0, listed: 0 },
-      timeout: "20 minutes",
-    },
-    Effect.fnUntraced(function* (at) {
-      const backups = yield* Backups
-      const [rule, next] = Arr.dropWhile(fileRules, ({ folder }) => !at.after.startsWith(folder))
-      if (rule === undefined) return yield* Effect.die(new Error(`No rule covers ${at.after}.`))
-      const page = yield* (yield* Blobs).list(rule.folder, at.after)
-      const names = page.blobs.map(({ key }) => nameIn(rule, key))
-      const named = yield* (yield* Snapshots).named(rule, names, backup.commit)
-      const wanted = page.blobs.filter(({ key }) => named.has(nameIn(rule, key)))
-      const files = yield* withHashes(firstThatFit(wanted))
+  chunked({ ...listing(fileRules[0]?.folder ?? "", pieces), timeout: "20 minutes" }, function* (at) {
+    const backups = yield* Backups
+    const [rule, next] = Arr.dropWhile(fileRules, ({ folder }) => !at.after.startsWith(folder))
+    if (rule === undefined) return yield* Effect.die(new Error(`No rule covers ${at.after}.`))
+    const page = yield* (yield* Blobs).list(rule.folder, at.after)
+    const names = page.blobs.map(({ key }) => nameIn(rule, key))
+    const named = yield* (yield* Snapshots).named(rule, names, backup.commit)
+    const wanted = page.blobs.filter(({ key }) => named.has(nameIn(rule, key)))
+    const files = yield* withHashes(firstThatFit(wanted))
 
-      const rows = files.map(({ key, size, sha256 }): ListedFile => ({ key, size, sha256 }))
-      const { stored, count } = yield* storeRows(backup, filesInventory, at, rows)
-      const last = files.length < wanted.length ? files.at(-1) : page.more ? page.blobs.at(-1) : undefined
-      const after = last?.key ?? next?.folder
-      const bytes = rows.reduce((sum, { size }) => sum + size, 0)
-      return {
-        cursor: { ...count, after: after ?? "", listed: at.listed + rows.length },
-        done: after === undefined,
-        writes: [backups.addPieces(backup.id, stored), backups.addFiles(backup, files, bytes)],
-        progress: { done: at.listed + rows.length, unit: "files" },
-      }
-    }),
-  )
+    const rows = files.map(({ key, size, sha256 }): ListedFile => ({ key, size, sha256 }))
+    const { stored, count } = yield* storeRows(backup, filesInventory, at, rows)
+    const last = files.length < wanted.length ? files.at(-1) : page.more ? page.blobs.at(-1) : undefined
+    const after = last?.key ?? next?.folder
+    const bytes = rows.reduce((sum, { size }) => sum + size, 0)
+    return {
+      cursor: { ...count, after: after ?? "", listed: at.listed + rows.length },
+      done: after === undefined,
+      writes: [backups.addPieces(backup.id, stored), backups.addFiles(backup, files, bytes)],
+      progress: { done: at.listed + rows.length, unit: "files" },
+    }
+  })
 
 const pagesPerPiece = 2000
 
-/** For the record only: a restored site makes its pages again. */
+/** For the record only: a restored site renders its pages again. */
 export const listPages = (backup: BegunBackup, pieces: number) =>
-  inChunks(
-    "list the pages",
-    { cursor: Cursor, from: { after: "", pieces, inFolder: 0, listed: 0 } },
-    Effect.fnUntraced(function* (at) {
-      const rows = yield* (yield* StoredPages).list(at.after, pagesPerPiece)
-      const { stored, count } = yield* storeRows(backup, pagesInventory, at, rows)
-      return {
-        cursor: { ...count, after: rows.at(-1)?.path ?? "", listed: at.listed + rows.length },
-        done: rows.length < pagesPerPiece,
-        writes: [(yield* Backups).addPieces(backup.id, stored)],
-        progress: { done: at.listed + rows.length, unit: "pages" },
-      }
-    }),
-  )
+  chunked(listing("", pieces), function* (at) {
+    const rows = yield* (yield* StoredPages).list(at.after, pagesPerPiece)
+    const { stored, count } = yield* storeRows(backup, pagesInventory, at, rows)
+    return {
+      cursor: { ...count, after: rows.at(-1)?.path ?? "", listed: at.listed + rows.length },
+      done: rows.length < pagesPerPiece,
+      writes: [(yield* Backups).addPieces(backup.id, stored)],
+      progress: { done: at.listed + rows.length, unit: "pages" },
+    }
+  })

@@ -34,7 +34,7 @@ export interface PieceCount {
   readonly inFolder: number
 }
 
-/** No rows make no piece. */
+/** Stores nothing if there are no rows. */
 export const storeRows = Effect.fnUntraced(function* (
   backup: Owner,
   folder: string,

@@ -16,11 +16,11 @@ const downloaded = (url: string) =>
     Effect.scoped,
     Effect.timeoutOrElse({
       duration: `${downloadSeconds} seconds`,
-      orElse: () => new NotFetched({ message: `It took more than ${downloadSeconds} seconds.`, passing: false }),
+      orElse: () => new NotFetched({ message: `It took more than ${downloadSeconds} seconds.`, retryable: false }),
     }),
-    Effect.catchTag("NotFetched", ({ message: cause, passing }) => {
+    Effect.catchTag("NotFetched", ({ message: cause, retryable }) => {
       const message = `The package could not be downloaded. ${cause}`
-      return Effect.fail(passing ? new NotFetched({ message, passing }) : refuse(message))
+      return Effect.fail(retryable ? new NotFetched({ message, retryable }) : refuse(message))
     }),
   )
 

@@ -1,10 +1,10 @@
-/** Drawing pages in a theme, or blocks in a plugin's templates, before any visitor depends on it. */
+/** Rendering pages in a theme, or blocks in a plugin's templates, before any visitor depends on it. */
 import * as Effect from "effect/Effect"
 import type { Block } from "../../../../lib/site/fields/blocks.ts"
 import { fieldTypes } from "../../../../lib/site/fields/FieldTypes.ts"
 import { type BlockDefinition, type BlockField, builtInBlocks } from "../../../../services/site/model/Blocks.ts"
 import type { Collection } from "../../../../services/site/model/Collection.ts"
-import type { Entry, Linked, Globals, Themed } from "../../../../services/site/public/PageData.ts"
+import type { Entry, Globals, Linked, Themed } from "../../../../services/site/public/PageData.ts"
 import { Published } from "../../../../services/site/public/Published.ts"
 import { Renderer } from "../../../../services/site/public/Renderer.ts"
 import type { Theme } from "../../../../services/site/public/Themes.ts"
@@ -80,7 +80,7 @@ function* samplePages({ collections }: Globals, blocks: ReadonlyArray<Block>): G
 /** Each costs two round trips. */
 const collectionsTried = 25
 
-/** Fails with the first cause, unless the theme draws the samples, the home page and each collection's newest. */
+/** Fails with the first cause, unless the theme renders the samples, the home page and each collection's newest. */
 export const tryTheme = Effect.fn("tryTheme")(function* (
   theme: Theme,
   moreBlocks: ReadonlyArray<BlockDefinition> = [],

@@ -4,7 +4,12 @@ import * as Schema from "effect/Schema"
 import { FieldType } from "../../../../lib/site/fields/FieldTypes.ts"
 import { CurrentRun } from "../../../../services/platform/Steps.ts"
 import { Entities, readSettings } from "../../../../services/site/Entities.ts"
-import { type MigrationParams, MigrationStopped } from "../../../../services/site/migrate/MigrateField.ts"
+import {
+  type Findings,
+  type MigrationParams,
+  type MigrationReport,
+  MigrationStopped,
+} from "../../../../services/site/migrate/MigrateField.ts"
 import { Rewrites } from "../../../../services/site/migrate/Rewrites.ts"
 import { type Collection, type Field, Reading } from "../../../../services/site/model/Collection.ts"
 import { Timeline } from "../../../../services/site/rewind/Timeline.ts"
@@ -22,7 +27,7 @@ export const Plan = Schema.Struct({
   reading: Reading,
   /** Null where the choices of a select are whatever the documents hold. */
   options: Schema.NullOr(Schema.Array(Schema.String)),
-  /** An earlier try of this run changed the type, and failed after that. */
+  /** An earlier try of this run changed the type, and failed after that. The name is stored in journals. */
   flipped: Schema.Boolean,
 })
 export type Plan = typeof Plan.Type
@@ -72,4 +77,19 @@ export const migratedField = (plan: Plan, field: Field, options: ReadonlyArray<s
 export const withField = (collection: Collection, id: string, replacement: Field): Collection => ({
   ...collection,
   fields: collection.fields.map((field) => (field.id === id ? replacement : field)),
+})
+
+export const reportOf = (
+  plan: Plan,
+  findings: Findings,
+  { dryRun = false, seen }: MigrationParams,
+): MigrationReport => ({
+  dryRun,
+  ...(seen !== undefined && { seen }),
+  collection: plan.collection,
+  field: plan.name,
+  from: plan.from.type,
+  to: plan.to.type,
+  reading: plan.reading,
+  ...findings,
 })

@@ -6,7 +6,7 @@ import { BadRequest, NotFound } from "../../../../services/platform/Refusals.ts"
 import { Runs } from "../../../../services/platform/Runs.ts"
 import { CurrentActor } from "../../../../services/site/Access.ts"
 import { MigrateField, type MigrationRequest } from "../../../../services/site/migrate/MigrateField.ts"
-import { retryOnConflict, existing } from "../../commit.ts"
+import { existing, retryOnConflict } from "../../commit.ts"
 import { lastPreview, presentSite } from "../lastPreview.ts"
 
 export const fieldNamed = Effect.fnUntraced(function* (collection: string, name: string) {

@@ -2,7 +2,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { excerptOf, feedsExcerpt } from "../../../../lib/site/values/PlainText.ts"
-import { step } from "../../../../services/platform/Steps.ts"
 import { Commits } from "../../../../services/site/Commits.ts"
 import { Findings, MigrationStopped } from "../../../../services/site/migrate/MigrateField.ts"
 import { Position, Rewrites } from "../../../../services/site/migrate/Rewrites.ts"
@@ -17,7 +16,7 @@ import {
 } from "../../../../services/site/model/Content.ts"
 import { changed } from "../../../../services/site/model/Entity.ts"
 import { newId } from "../../../../services/site/model/Ids.ts"
-import { inChunks } from "../../../platform/inChunks.ts"
+import { chunked } from "../../../platform/inChunks.ts"
 import { commitLast } from "../commitLast.ts"
 import { convertPage, noFindings } from "./convert.ts"
 import { collectionWith, migratedField, type Plan, withField } from "./plan.ts"
@@ -34,7 +33,7 @@ export type MigrationCursor = typeof MigrationCursor.Type
 export const beginning = (plan: Plan): MigrationCursor => ({ after: start, findings: noFindings(plan), stale: false })
 
 // A page of large documents reads and writes up to 100 blobs.
-const chunked = { errors: MigrationStopped, chunksPerStep: 8 }
+const perStep = { errors: MigrationStopped, chunksPerStep: 8 }
 
 const progressOf = (plan: Plan, done: number) => ({ done, total: Math.max(done, plan.documents), unit: "documents" })
 
@@ -55,7 +54,7 @@ export const requireConvertible = (
   return Effect.fail(new MigrationStopped({ message: lines.join("\n") }))
 }
 
-/** Whether the content would be summed up differently under `collection`. An excerpt is costly, so it is optional. */
+/** Whether the title, uses or excerpt would differ under `collection`. An excerpt is costly, so it is optional. */
 const isStale = (content: Content, collection: Collection, values: Values, withExcerpt: boolean): boolean =>
   content.title !== titleOf(collection, values) ||
   content.uses.toSorted().join() !== usesOf(collection, values).toSorted().join() ||
@@ -82,77 +81,63 @@ const expand = Effect.fnUntraced(function* (plan: Plan, visited: ReadonlyArray<V
     const id = yield* newId("content")
     replacements.set(content.id, { ...content, id, schemaRevision: collection.version, values: both, uses })
   }
-  return { commit: yield* commitOf(visited, replacements), flip: changed(collection, migrated), findings, stale }
+  return { commit: yield* commitOf(visited, replacements), retyped: changed(collection, migrated), findings, stale }
 })
 
 export const checkValues = (plan: Plan) =>
-  inChunks(
-    "check every value",
-    { ...chunked, cursor: MigrationCursor, from: beginning(plan) },
-    Effect.fnUntraced(function* (cursor) {
-      const { field } = yield* collectionWith(plan.collection, plan.from.id)
-      const { visited, after, done } = yield* nextPage(plan, cursor.after)
-      const { findings } = yield* convertPage(plan, field, visited, cursor.findings)
-      return { cursor: { after, findings, stale: false }, done, progress: progressOf(plan, findings.documents) }
-    }),
-  )
+  chunked({ ...perStep, cursor: MigrationCursor, from: beginning(plan) }, function* (cursor) {
+    const { field } = yield* collectionWith(plan.collection, plan.from.id)
+    const { visited, after, done } = yield* nextPage(plan, cursor.after)
+    const { findings } = yield* convertPage(plan, field, visited, cursor.findings)
+    return { cursor: { after, findings, stale: false }, done, progress: progressOf(plan, findings.documents) }
+  })
 
 export const convertValues = (plan: Plan, from: MigrationCursor) =>
-  inChunks(
-    "convert values",
-    { ...chunked, cursor: MigrationCursor, from },
-    Effect.fnUntraced(function* (cursor) {
-      const { visited, after, done } = yield* nextPage(plan, cursor.after)
-      // A collection of one page changes in one commit, together with its type.
-      if (done && cursor.findings.documents === 0) return { cursor: cursor, done }
-      const { commit, findings, stale } = yield* expand(plan, visited, cursor)
-      const writes = [yield* (yield* Rewrites).rewrite(commit)]
-      return { cursor: { after, findings, stale }, done, writes, progress: progressOf(plan, findings.documents) }
-    }),
-  )
+  chunked({ ...perStep, cursor: MigrationCursor, from }, function* (cursor) {
+    const { visited, after, done } = yield* nextPage(plan, cursor.after)
+    // A collection of one page changes in one commit, together with its type.
+    if (done && cursor.findings.documents === 0) return { cursor, done }
+    const { commit, findings, stale } = yield* expand(plan, visited, cursor)
+    const writes = [yield* (yield* Rewrites).rewrite(commit)]
+    return { cursor: { after, findings, stale }, done, writes, progress: progressOf(plan, findings.documents) }
+  })
 
-const Flipped = Schema.NullOr(MigrationCursor)
+export const TypeChanged = Schema.NullOr(MigrationCursor)
 
 /** Converts what was edited last and changes the type, in one commit. Null if more than a page was edited. */
 export const changeType = (plan: Plan, cursor: MigrationCursor) =>
-  step(
-    "change the type",
-    commitLast(
-      Flipped,
-      Effect.fnUntraced(function* (sealed) {
-        const { visited, after, done, head } = yield* nextPage(plan, cursor.after)
-        if (!done) return null
-        const { commit, flip, findings, stale } = yield* expand(plan, visited, cursor)
-        if (plan.to.type === "select" && findings.options.length === 0) {
-          return yield* new MigrationStopped({ message: "No document has a value, so name the select's options." })
-        }
-        yield* (yield* Commits).commit(
-          { ...commit, changes: [...commit.changes, flip] },
-          yield* sealed({ after, findings, stale }),
-          (yield* Rewrites).requireUnchanged(plan.collection, head),
-        )
-        return { after, findings, stale }
-      }),
-    ),
-    { result: Flipped, errors: MigrationStopped },
-  )
-
-/** Titles, excerpts and uses were the old type's until the type changed. Now they follow it. */
-export const refreshSummaries = (plan: Plan) =>
-  inChunks(
-    "refresh titles and excerpts",
-    { ...chunked, cursor: Schema.Struct({ after: Position, count: Schema.Int }), from: { after: start, count: 0 } },
-    Effect.fnUntraced(function* (cursor) {
-      const { collection } = yield* collectionWith(plan.collection, plan.to.id)
-      const { visited, after, done } = yield* nextPage({ ...plan, since: collection.version }, cursor.after)
-      const replacements = new Map<string, Content>()
-      for (const content of visited.flatMap(({ contents }) => contents)) {
-        const values = valuesFor(collection.state, content.values)
-        if (!isStale(content, collection.state, values, true)) continue
-        replacements.set(content.id, yield* makeContent(content.documentId, collection, values))
+  commitLast(
+    TypeChanged,
+    Effect.fnUntraced(function* (saveResult) {
+      const { visited, after, done, head } = yield* nextPage(plan, cursor.after)
+      if (!done) return null
+      const { commit, retyped, findings, stale } = yield* expand(plan, visited, cursor)
+      if (plan.to.type === "select" && findings.options.length === 0) {
+        return yield* new MigrationStopped({ message: "No document has a value, so name the select's options." })
       }
-      const writes = [yield* (yield* Rewrites).rewrite(yield* commitOf(visited, replacements))]
-      const count = cursor.count + visited.length
-      return { cursor: { after, count }, done, writes, progress: progressOf(plan, count) }
+      yield* (yield* Commits).commit(
+        { ...commit, changes: [...commit.changes, retyped] },
+        yield* saveResult({ after, findings, stale }),
+        (yield* Rewrites).requireUnchanged(plan.collection, head),
+      )
+      return { after, findings, stale }
     }),
   )
+
+const Counted = Schema.Struct({ after: Position, count: Schema.Int })
+
+/** Titles, excerpts and uses were worked out under the old type. This works them out under the new one. */
+export const refreshSummaries = (plan: Plan) =>
+  chunked({ ...perStep, cursor: Counted, from: { after: start, count: 0 } }, function* (cursor) {
+    const { collection } = yield* collectionWith(plan.collection, plan.to.id)
+    const { visited, after, done } = yield* nextPage({ ...plan, since: collection.version }, cursor.after)
+    const replacements = new Map<string, Content>()
+    for (const content of visited.flatMap(({ contents }) => contents)) {
+      const values = valuesFor(collection.state, content.values)
+      if (!isStale(content, collection.state, values, true)) continue
+      replacements.set(content.id, yield* makeContent(content.documentId, collection, values))
+    }
+    const writes = [yield* (yield* Rewrites).rewrite(yield* commitOf(visited, replacements))]
+    const count = cursor.count + visited.length
+    return { cursor: { after, count }, done, writes, progress: progressOf(plan, count) }
+  })

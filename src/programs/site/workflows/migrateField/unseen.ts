@@ -16,7 +16,7 @@ interface Failed {
 
 const keyOf = (documentId: string, value: Schema.Json | undefined): string => JSON.stringify([documentId, value])
 
-/** Those of the values that fail to convert which did not fail at the commit `plan.seen`. */
+/** The failures that are new since the commit `plan.seen`, and so were not in the dry run. */
 export const unseenFailures = Effect.fnUntraced(function* <A extends Failed>(plan: Plan, failed: ReadonlyArray<A>) {
   const { seen } = plan
   if (seen === undefined || !plan.reading.clear) return new Set<A>()

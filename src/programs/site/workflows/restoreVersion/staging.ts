@@ -2,9 +2,8 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { remarkLine, mergeRemarks } from "../../../../lib/site/rewind/Remarks.ts"
-import type { Batch } from "../../../../services/platform/Batch.ts"
-import { CurrentRun, step, type Step } from "../../../../services/platform/Steps.ts"
+import { mergeRemarks, remarkLine } from "../../../../lib/site/rewind/Remarks.ts"
+import { CurrentRun } from "../../../../services/platform/Steps.ts"
 import {
   Review,
   type Rewind,
@@ -13,7 +12,7 @@ import {
 } from "../../../../services/site/rewind/RestoreVersion.ts"
 import { type Pass, Staging } from "../../../../services/site/rewind/Staging.ts"
 import { Timeline } from "../../../../services/site/rewind/Timeline.ts"
-import { inChunks } from "../../../platform/inChunks.ts"
+import { chunked } from "../../../platform/inChunks.ts"
 import { type Conversions, convertPage } from "./convert.ts"
 
 export const rewindOf = Effect.fnUntraced(function* (params: RewindParams) {
@@ -33,21 +32,14 @@ const requireSameSite = Effect.fnUntraced(function* ({ epoch }: RewindParams) {
 })
 
 /** A retry starts over, so it first removes what its earlier try staged. */
-export const prepare = (params: RewindParams): Step<void, RewindStopped, CurrentRun | Staging | Timeline> =>
-  step("prepare", Effect.andThen(requireSameSite(params), discard(params)), { errors: RewindStopped })
+export const prepare = (params: RewindParams) => Effect.andThen(requireSameSite(params), discard(params))
 
-const passNames: Record<Pass, string> = { mint: "mint versions", tombstone: "write tombstones" }
-
-export const stagePass = (params: RewindParams, pass: Pass): Step<number, never, Batch | CurrentRun | Staging> =>
-  inChunks(
-    passNames[pass],
-    { cursor: Schema.Int, from: params.to },
-    Effect.fnUntraced(function* (after) {
-      const { write, until } = yield* (yield* Staging).stage(yield* rewindOf(params), pass, after)
-      const progress = { done: until - params.to, total: params.seen - params.to, unit: "commits" }
-      return { cursor: until, done: until >= params.seen, writes: [write], progress }
-    }),
-  )
+export const stagePass = (params: RewindParams, pass: Pass) =>
+  chunked({ cursor: Schema.Int, from: params.to }, function* (after) {
+    const { write, until } = yield* (yield* Staging).stage(yield* rewindOf(params), pass, after)
+    const progress = { done: until - params.to, total: params.seen - params.to, unit: "commits" }
+    return { cursor: until, done: until >= params.seen, writes: [write], progress }
+  })
 
 /**
  * An edit since the preview can resolve a conflict, and so let the rewind take back what the preview said would stay.
@@ -82,7 +74,6 @@ export const withConversions = (review: Review, { documents, obstacles }: Conver
 })
 
 const Settled = Schema.Struct({ head: Schema.Int, review: Review })
-export type Settled = typeof Settled.Type
 
 /** `settled` is null until the first chunk has run, and `after` is the id of the last document looked at. */
 const Reviewed = Schema.Struct({ settled: Schema.NullOr(Settled), after: Schema.String })
@@ -97,17 +88,13 @@ export const nextReviewed = Effect.fnUntraced(function* (rewind: Rewind, { settl
 // A page of large documents reads and writes up to 100 blobs.
 export const reviewOptions = { cursor: Reviewed, from: { settled: null, after: "" }, chunksPerStep: 8 }
 
-/** A preview holds no lock, so a restore may have begun under it. Whatever it then found, or tripped over, is void. */
+/** A preview holds no lock, so a restore may have begun under it. Then neither its result nor its error counts. */
 export const reviewChanges = (params: RewindParams) =>
-  inChunks(
-    "review",
-    { ...reviewOptions, errors: RewindStopped },
-    Effect.fnUntraced(function* (at) {
-      const reviewed = yield* Effect.exit(nextReviewed(yield* rewindOf(params), at))
-      yield* requireSameSite(params)
-      return yield* reviewed
-    }),
-  ).pipe(Effect.map(({ settled }) => settled!))
+  chunked({ ...reviewOptions, errors: RewindStopped }, function* (at) {
+    const reviewed = yield* Effect.exit(nextReviewed(yield* rewindOf(params), at))
+    yield* requireSameSite(params)
+    return yield* reviewed
+  })
 
 export const requireNoObstacles = ({ obstacles }: Review): Effect.Effect<void, RewindStopped> => {
   if (obstacles.count === 0) return Effect.void

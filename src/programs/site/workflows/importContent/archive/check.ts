@@ -12,15 +12,15 @@ import { Blobs } from "../../../../../services/platform/Blobs.ts"
 import { CurrentRun } from "../../../../../services/platform/Steps.ts"
 import type { StorageError } from "../../../../../services/platform/StorageError.ts"
 import { ambiguous, ArchiveEntries, type FoundEntry } from "../../../../../services/site/backup/Restores.ts"
-import { inChunks } from "../../../../platform/inChunks.ts"
+import { chunked } from "../../../../platform/inChunks.ts"
 import { bytesOf, putOnce, textOf } from "../../../backup/bucket.ts"
 
 const { BadArchive } = Format
 
 export type OpenArchive = Effect.Effect<ArchiveBytes, never, Blobs>
 
-/** An archive that another program has packed cannot be entered halfway, so one step reads all of it. */
-export const segmentTimeout = "29 minutes"
+/** An archive that another program has packed can only be read from its start, so one step may read all of it. */
+export const readingArchive = { errors: BadArchive, timeout: "29 minutes" } as const
 
 const entriesPerWrite = 5000
 
@@ -50,12 +50,11 @@ const Unpacked = Schema.Struct({
 })
 
 export const unpack = (open: OpenArchive) =>
-  inChunks(
-    "read the archive",
-    { cursor: Unpacked, from: { offset: 0, filesFrom: null }, errors: BadArchive, timeout: segmentTimeout },
-    Effect.fnUntraced(function* ({ offset, filesFrom }) {
+  chunked(
+    { cursor: Unpacked, from: { offset: 0, filesFrom: null }, ...readingArchive },
+    function* ({ offset, filesFrom }) {
       const [archive, entries, batch, run] = [yield* open, yield* ArchiveEntries, yield* Batch, yield* CurrentRun]
-      // A run that is retried may find its upload mended.
+      // The upload may have been replaced since an earlier try, so forget what that found.
       if (offset === 0) yield* batch.write(entries.forget(run.id))
       const unwritten: Array<FoundEntry> = []
       const { end } = yield* readSegment(archive, offset, (segment) =>
@@ -72,7 +71,7 @@ export const unpack = (open: OpenArchive) =>
         writes: [entries.add(run.id, unwritten)],
         progress: { done: end, total: archive.size, unit: "bytes" },
       }
-    }),
+    },
   )
 
 export const Summary = Schema.Struct({
@@ -126,37 +125,30 @@ const checkFile = Effect.fnUntraced(function* ({ key, size, sha256 }: Format.Lis
   })
 })
 
+const Checked = Schema.Struct({ after: Schema.String, checked: Schema.Int })
+
 export const checkFiles = ({ files: total }: Summary) =>
-  inChunks(
-    "check the files",
-    {
-      cursor: Schema.Struct({ after: Schema.String, checked: Schema.Int }),
-      from: { after: "", checked: 0 },
-      errors: BadArchive,
-      timeout: segmentTimeout,
-    },
-    Effect.fnUntraced(function* (at) {
-      const entries = yield* ArchiveEntries
-      const run = yield* CurrentRun
-      const piece = yield* entries.next(run.id, Format.filesInventory, at.after)
-      if (piece === undefined) {
-        const unlisted = yield* entries.firstUnlisted(run.id)
-        if (unlisted === undefined) return { cursor: at, done: true }
-        return yield* altered(`it holds ${unlisted}, which the manifest does not list`)
-      }
-      const files = yield* Format.fromJsonLines(Format.ListedFile, piece.path, yield* pieceText(piece))
-      const paths = files.map(({ key }) => Format.filesFolder + key)
-      const carried = yield* entries.hashes(run.id, paths)
-      yield* Effect.forEach(files, (file) => checkFile(file, carried.get(Format.filesFolder + file.key)), {
-        concurrency: 4,
-        discard: true,
-      })
-      const checked = at.checked + files.length
-      return {
-        cursor: { after: piece.path, checked },
-        done: false,
-        writes: [entries.markListed(run.id, paths)],
-        progress: { done: checked, total, unit: "files" },
-      }
-    }),
-  )
+  chunked({ cursor: Checked, from: { after: "", checked: 0 }, ...readingArchive }, function* (at) {
+    const entries = yield* ArchiveEntries
+    const run = yield* CurrentRun
+    const piece = yield* entries.next(run.id, Format.filesInventory, at.after)
+    if (piece === undefined) {
+      const unlisted = yield* entries.firstUnlisted(run.id)
+      if (unlisted === undefined) return { cursor: at, done: true }
+      return yield* altered(`it holds ${unlisted}, which the manifest does not list`)
+    }
+    const files = yield* Format.fromJsonLines(Format.ListedFile, piece.path, yield* pieceText(piece))
+    const paths = files.map(({ key }) => Format.filesFolder + key)
+    const carried = yield* entries.hashes(run.id, paths)
+    yield* Effect.forEach(files, (file) => checkFile(file, carried.get(Format.filesFolder + file.key)), {
+      concurrency: 4,
+      discard: true,
+    })
+    const checked = at.checked + files.length
+    return {
+      cursor: { after: piece.path, checked },
+      done: false,
+      writes: [entries.markListed(run.id, paths)],
+      progress: { done: checked, total, unit: "files" },
+    }
+  })

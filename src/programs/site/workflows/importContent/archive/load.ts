@@ -13,14 +13,12 @@ import {
 } from "../../../../../lib/site/backup/Manifest.ts"
 import { type ReadError, readSegment } from "../../../../../lib/site/backup/Segments.ts"
 import type { ArchivedTable } from "../../../../../lib/site/backup/Tables.ts"
-import type { Batch } from "../../../../../services/platform/Batch.ts"
-import type { Blobs } from "../../../../../services/platform/Blobs.ts"
-import { CurrentRun, type Step } from "../../../../../services/platform/Steps.ts"
+import { CurrentRun } from "../../../../../services/platform/Steps.ts"
 import { ArchiveEntries, Restores } from "../../../../../services/site/backup/Restores.ts"
 import type { Row } from "../../../../../services/site/backup/Snapshots.ts"
-import { inChunks } from "../../../../platform/inChunks.ts"
+import { chunked } from "../../../../platform/inChunks.ts"
 import { putOnce } from "../../../backup/bucket.ts"
-import { type OpenArchive, pieceText, segmentTimeout } from "./check.ts"
+import { type OpenArchive, pieceText, readingArchive } from "./check.ts"
 
 const smallFileBytes = 2 * 2 ** 20
 
@@ -35,47 +33,41 @@ const readFile = Effect.fnUntraced(function* ({ header, body }: Tar.Entry<ReadEr
 })
 
 /** Nothing names these files until the tables are in, so the site can stay open meanwhile. */
-export const copyFiles = (open: OpenArchive, from: number): Step<number, BadArchive, Batch | Blobs> =>
-  inChunks(
-    "copy the files",
-    { cursor: Schema.Int, from, errors: BadArchive, timeout: segmentTimeout },
-    Effect.fnUntraced(function* (offset) {
-      const archive = yield* open
-      const { end } = yield* readSegment(archive, offset, (entries) =>
-        entries.pipe(
-          Stream.mapEffect(readFile),
-          Stream.mapEffect((put) => put, { concurrency: 4 }),
-          Stream.runDrain,
-        ),
-      )
-      return { cursor: end, done: end >= archive.size, progress: { done: end, total: archive.size, unit: "bytes" } }
-    }),
-  )
+export const copyFiles = (open: OpenArchive, from: number) =>
+  chunked({ cursor: Schema.Int, from, ...readingArchive }, function* (offset) {
+    const archive = yield* open
+    const { end } = yield* readSegment(archive, offset, (entries) =>
+      entries.pipe(
+        Stream.mapEffect(readFile),
+        Stream.mapEffect((put) => put, { concurrency: 4 }),
+        Stream.runDrain,
+      ),
+    )
+    return { cursor: end, done: end >= archive.size, progress: { done: end, total: archive.size, unit: "bytes" } }
+  })
 
 const AnyRow = Schema.declare((row): row is Row => typeof row === "object" && row !== null)
 
 const Cursor = Schema.Struct({ table: Schema.String, after: Schema.String, rows: Schema.Int })
 
-export const insertTables = (name: string, tables: ReadonlyArray<ArchivedTable>, total?: number) =>
-  inChunks(
-    name,
-    { cursor: Cursor, from: { table: tables[0]?.name ?? "", after: "", rows: 0 }, errors: BadArchive },
-    Effect.fnUntraced(function* (at) {
-      const restores = yield* Restores
-      const run = yield* CurrentRun
-      for (const table of Arr.dropWhile(tables, ({ name }) => name !== at.table)) {
-        const after = table.name === at.table ? at.after : ""
-        const piece = yield* (yield* ArchiveEntries).next(run.id, tableFolder(table.name), after)
-        if (piece === undefined) continue
-        const rows = yield* fromJsonLines(AnyRow, piece.path, yield* pieceText(piece))
-        const cursor = { table: table.name, after: piece.path, rows: at.rows + rows.length }
-        return {
-          cursor,
-          done: false,
-          writes: [restores.requireClosedBy(run.id), restores.insert(table, rows)],
-          progress: { done: cursor.rows, ...(total !== undefined && { total }), unit: "rows" },
-        }
+const startOf = ([first]: ReadonlyArray<ArchivedTable>) => ({ table: first?.name ?? "", after: "", rows: 0 })
+
+export const insertTables = (tables: ReadonlyArray<ArchivedTable>, total?: number) =>
+  chunked({ cursor: Cursor, from: startOf(tables), errors: BadArchive }, function* (at) {
+    const restores = yield* Restores
+    const run = yield* CurrentRun
+    for (const table of Arr.dropWhile(tables, ({ name }) => name !== at.table)) {
+      const after = table.name === at.table ? at.after : ""
+      const piece = yield* (yield* ArchiveEntries).next(run.id, tableFolder(table.name), after)
+      if (piece === undefined) continue
+      const rows = yield* fromJsonLines(AnyRow, piece.path, yield* pieceText(piece))
+      const cursor = { table: table.name, after: piece.path, rows: at.rows + rows.length }
+      return {
+        cursor,
+        done: false,
+        writes: [restores.requireClosedBy(run.id), restores.insert(table, rows)],
+        progress: { done: cursor.rows, ...(total !== undefined && { total }), unit: "rows" },
       }
-      return { cursor: at, done: true }
-    }),
-  )
+    }
+    return { cursor: at, done: true }
+  })

@@ -1,4 +1,4 @@
-/** Files into the media library. One that cannot be had is reported, and the links to it stay as they are. */
+/** Files into the media library. One that cannot be fetched is reported, and the links to it stay as they are. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schedule from "effect/Schedule"
@@ -7,17 +7,17 @@ import type { MediaFile } from "../../../../../lib/site/sources/Items.ts"
 import { decodePath, splitLink } from "../../../../../lib/site/sources/Links.ts"
 import { redirects } from "../../../../../lib/site/sources/Structure.ts"
 import { CurrentRun } from "../../../../../services/platform/Steps.ts"
-import { importAction, Imports, type ImportParams, type Skip } from "../../../../../services/site/Imports.ts"
+import { importAction, type ImportParams, Imports, type Skip } from "../../../../../services/site/Imports.ts"
 import type { Change, Entity } from "../../../../../services/site/model/Entity.ts"
 import { mediaUrl } from "../../../../../services/site/model/Media.ts"
 import { storeMedia } from "../../../media/store.ts"
-import { commitImport } from "./commitImport.ts"
+import { commitAsRun } from "../../commitAsRun.ts"
 import { download, NotFetched } from "./download.ts"
 import { uploadedSource } from "./uploadedSource.ts"
 
 type Outcome = Result.Result<{ readonly file: MediaFile; readonly media: Entity<"media"> }, Skip>
 
-const placeOf = ({ location }: MediaFile): string => ("url" in location ? location.url : location.path)
+const locationOf = ({ location }: MediaFile): string => ("url" in location ? location.url : location.path)
 
 const store = Effect.fnUntraced(function* (file: MediaFile, bytes: Stream.Stream<Uint8Array, unknown>) {
   const { actor: owner } = yield* CurrentRun
@@ -42,7 +42,7 @@ const store = Effect.fnUntraced(function* (file: MediaFile, bytes: Stream.Stream
 const skip =
   (file: MediaFile) =>
   ({ message }: { readonly message: string }): Effect.Effect<Outcome> =>
-    Effect.succeed(Result.fail({ source: placeOf(file), reason: `The file was not copied. ${message}` }))
+    Effect.succeed(Result.fail({ source: locationOf(file), reason: `The file was not copied. ${message}` }))
 
 const stillWanted = Effect.fnUntraced(function* (part: ReadonlyArray<MediaFile>) {
   const present = yield* (yield* Imports).mediaFrom(part.map(({ key }) => key))
@@ -56,20 +56,23 @@ const commitAll = Effect.fnUntraced(function* (outcomes: ReadonlyArray<Outcome>)
       redirects([file.alias ?? []].flat(), mediaUrl(media.id, media.state)).map(({ id, state }) => [id, state]),
     ),
   )
-  // One that leads to an earlier import's copy of the file moves on to the new one. An editor's own stays.
+  // A redirect that an earlier import made is pointed at the new copy. One that an editor made is kept.
   const existing = yield* (yield* Imports).existing("redirect", [...targets.keys()])
-  const leads = [...targets].flatMap(([id, state]): Change | [] => {
+  const repointed = [...targets].flatMap(([id, state]): Change | [] => {
     const { version = 0, action = importAction } = existing.get(id) ?? {}
     return action === importAction ? { type: "redirect", id, version, state } : []
   })
-  yield* commitImport({ changes: [...copies.map(({ media }) => media), ...leads] })
+  yield* commitAsRun({ action: importAction, changes: [...copies.map(({ media }) => media), ...repointed] })
   const skipped = outcomes.flatMap((outcome) => (Result.isFailure(outcome) ? outcome.failure : []))
   return { documents: [], skipped, copied: copies.length }
 })
 
-export const copyFiles = Effect.fn("copyFiles")(function* (part: ReadonlyArray<MediaFile>, { upload }: ImportParams) {
+export const copyUploaded = Effect.fn("copyUploaded")(function* (
+  part: ReadonlyArray<MediaFile>,
+  { upload }: ImportParams,
+) {
   const { filesOfSource } = yield* Effect.promise(() => import("../../../../../lib/site/sources/Source.ts"))
-  const wanted = new Map((yield* stillWanted(part)).map((file) => [placeOf(file), file]))
+  const wanted = new Map((yield* stillWanted(part)).map((file) => [locationOf(file), file]))
   const outcomes: Array<Outcome> = []
   if (wanted.size > 0) {
     yield* Stream.runForEachWhile(
@@ -90,11 +93,11 @@ export const copyFiles = Effect.fn("copyFiles")(function* (part: ReadonlyArray<M
 
 const oneMoreTry = {
   schedule: Schedule.recurs(1),
-  while: (error: unknown) => error instanceof NotFetched && error.passing,
+  while: (error: unknown) => error instanceof NotFetched && error.retryable,
 }
 
 const fetchOne = (file: MediaFile) =>
-  download(placeOf(file)).pipe(
+  download(locationOf(file)).pipe(
     Effect.flatMap((bytes) => store(file, bytes)),
     Effect.scoped,
     Effect.retry(oneMoreTry),

@@ -10,13 +10,13 @@ import { SiteConfig } from "../../../../../services/site/SiteConfig.ts"
 export class NotFetched extends Schema.TaggedError<NotFetched>()("NotFetched", {
   message: Schema.String,
   /** Asking again may help. */
-  passing: Schema.Boolean,
+  retryable: Schema.Boolean,
 }) {}
 
 const maxRedirects = 5
 /** A Worker's fetch sends none, and many hosts refuse a request without one. */
 const userAgent = "pawl-site/1.0"
-const refuse = (message: string, passing = false) => new NotFetched({ message, passing })
+const refuse = (message: string, retryable = false) => new NotFetched({ message, retryable })
 
 export const download = Effect.fnUntraced(function* (address: string, { secureOnly = false } = {}) {
   const client = HttpClient.withScope(yield* HttpClient.HttpClient)

@@ -5,13 +5,14 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { scratchKey } from "../../../../../lib/site/backup/Files.ts"
-import type { Entry, EntityItem, MediaFile } from "../../../../../lib/site/sources/Items.ts"
+import type { EntityItem, Entry, MediaFile } from "../../../../../lib/site/sources/Items.ts"
 import { fromStored, type StoredFormat, toStored } from "../../../../../lib/site/StoredFormat.ts"
 import { Blobs } from "../../../../../services/platform/Blobs.ts"
 import type { StorageError } from "../../../../../services/platform/StorageError.ts"
 import type { ReportPage } from "../../../../../services/site/Imports.ts"
 
 export interface Parts {
+  /** Menus, settings, terms, redirects and collections. The name is stored in R2 keys and journals. */
   readonly furnishings: ReadonlyArray<EntityItem>
   /** Fetched from the old site. */
   readonly downloads: ReadonlyArray<MediaFile>

@@ -8,7 +8,6 @@ import { NotFound } from "../../../../../services/platform/Refusals.ts"
 import { Runs } from "../../../../../services/platform/Runs.ts"
 import { CurrentRun } from "../../../../../services/platform/Steps.ts"
 import { CurrentActor, permit } from "../../../../../services/site/Access.ts"
-import { Commits } from "../../../../../services/site/Commits.ts"
 import { Entities } from "../../../../../services/site/Entities.ts"
 import { ImportContent } from "../../../../../services/site/ImportContent.ts"
 import {
@@ -22,11 +21,10 @@ import {
 import type { Content } from "../../../../../services/site/model/Content.ts"
 import { type Change, changed, type Entity } from "../../../../../services/site/model/Entity.ts"
 import { ScheduledRuns } from "../../../../../services/site/publish/ScheduledRuns.ts"
-import { inChunks } from "../../../../platform/inChunks.ts"
-import { takeLock } from "../../../../platform/lock.ts"
+import { chunked } from "../../../../platform/inChunks.ts"
 import { withContents } from "../../../documents/editions.ts"
 import { goingLive } from "../../../documents/goLive.ts"
-import { followBulkChange } from "../../followBulkChange.ts"
+import { commitAsRun } from "../../commitAsRun.ts"
 import { findPart, getPart, putPart } from "./parts.ts"
 
 /** The page of the import's report, and how many of the group's documents on it are done. */
@@ -55,18 +53,6 @@ export const requestPublishHeld = Effect.fn("requestPublishHeld")(function* (imp
     }
   }
   return yield* new NotFound({ message: "That import's report has no such group of held documents." })
-})
-
-export const publishHeld = Effect.fn("publishHeld")(function* (params: PublishHeldParams) {
-  yield* takeLock()
-  const totals = { kind: "held", published: 0, scheduled: 0, already: 0, skipped: 0, reportPages: 0 } as const
-  const end = yield* inChunks(
-    "publish documents",
-    { cursor: Position, from: { page: 0, offset: 0, totals }, chunksPerStep },
-    (position) => publishChunk(params, position),
-  )
-  yield* followBulkChange
-  return end.totals
 })
 
 type Outcome =
@@ -130,47 +116,51 @@ const decide = Effect.fnUntraced(function* (listed: ReadonlyArray<ImportedDocume
   return { outcomes, assumes: [...collections.values()] }
 })
 
-const publishChunk = Effect.fnUntraced(function* (params: PublishHeldParams, { page, offset, totals }: Position) {
-  const run = yield* CurrentRun
-  const { documents } = yield* getPart(params.importRun, "report", page)
-  const group = documents.filter(({ held }) => held?.group === params.group)
-  const { outcomes, assumes } = yield* decide(group.slice(offset, offset + documentsPerChunk))
-  const count = (tag: Outcome["_tag"]) => totals[tag] + outcomes.filter(({ _tag }) => _tag === tag).length
+const noTotals = { kind: "held", published: 0, scheduled: 0, already: 0, skipped: 0, reportPages: 0 } as const
+const from = { page: 0, offset: 0, totals: noTotals }
 
-  const skips = outcomes.flatMap((outcome): Skip | [] =>
-    outcome._tag === "skipped"
-      ? { source: `"${outcome.listed.title}" (${outcome.listed.url})`, reason: outcome.reason }
-      : [],
-  )
-  if (skips.length > 0) yield* putPart(run.id, "report", totals.reportPages, { documents: [], skipped: skips })
+export const publishGroup = (params: PublishHeldParams) =>
+  chunked({ cursor: Position, from, chunksPerStep }, function* ({ page, offset, totals }) {
+    const run = yield* CurrentRun
+    const { documents } = yield* getPart(params.importRun, "report", page)
+    const group = documents.filter(({ held }) => held?.group === params.group)
+    const { outcomes, assumes } = yield* decide(group.slice(offset, offset + documentsPerChunk))
+    const count = (tag: Outcome["_tag"]) => totals[tag] + outcomes.filter(({ _tag }) => _tag === tag).length
 
-  const changes = outcomes.flatMap((outcome) => ("changes" in outcome ? outcome.changes : []))
-  const schedules = outcomes.flatMap((outcome) =>
-    outcome._tag === "scheduled" ? { documentId: outcome.listed.id, at: outcome.at! } : [],
-  )
-  const scheduledRuns = yield* (yield* ScheduledRuns).prepare(schedules, run.actor)
-  const commits = yield* Commits
-  const isPageDone = offset + outcomes.length >= group.length
-  const cursor: Position = {
-    page: isPageDone ? page + 1 : page,
-    offset: isPageDone ? 0 : offset + outcomes.length,
-    totals: {
-      kind: "held",
-      published: count("published"),
-      scheduled: count("scheduled"),
-      already: count("already"),
-      skipped: count("skipped"),
-      reportPages: totals.reportPages + Math.min(skips.length, 1),
-    },
-  }
-  const commit = { actor: run.actor, action: "publish", runId: run.id, changes, assumes }
-  return {
-    cursor,
-    done: cursor.page === params.reportPages,
-    progress: { done: cursor.page, total: params.reportPages },
-    ...(changes.length > 0 && {
-      commit: (...alongside: ReadonlyArray<Write>) =>
-        Effect.andThen(commits.commit(commit, ...alongside, scheduledRuns.write), scheduledRuns.start),
-    }),
-  }
-})
+    const skips = outcomes.flatMap((outcome): Skip | [] =>
+      outcome._tag === "skipped"
+        ? { source: `"${outcome.listed.title}" (${outcome.listed.url})`, reason: outcome.reason }
+        : [],
+    )
+    if (skips.length > 0) yield* putPart(run.id, "report", totals.reportPages, { documents: [], skipped: skips })
+
+    const changes = outcomes.flatMap((outcome) => ("changes" in outcome ? outcome.changes : []))
+    const schedules = outcomes.flatMap((outcome) =>
+      outcome._tag === "scheduled" ? { documentId: outcome.listed.id, at: outcome.at! } : [],
+    )
+    const scheduledRuns = yield* (yield* ScheduledRuns).prepare(schedules, run.actor)
+    const isPageDone = offset + outcomes.length >= group.length
+    const cursor: Position = {
+      page: isPageDone ? page + 1 : page,
+      offset: isPageDone ? 0 : offset + outcomes.length,
+      totals: {
+        kind: "held",
+        published: count("published"),
+        scheduled: count("scheduled"),
+        already: count("already"),
+        skipped: count("skipped"),
+        reportPages: totals.reportPages + Math.min(skips.length, 1),
+      },
+    }
+    const commit = (...alongside: ReadonlyArray<Write>) =>
+      Effect.andThen(
+        commitAsRun({ action: "publish", changes, assumes }, ...alongside, scheduledRuns.write),
+        scheduledRuns.start,
+      )
+    return {
+      cursor,
+      done: cursor.page === params.reportPages,
+      progress: { done: cursor.page, total: params.reportPages },
+      ...(changes.length > 0 && { commit }),
+    }
+  })

@@ -30,7 +30,7 @@ const sizeOf = (item: Item): number =>
   item._tag === "Entry" ? item.body.length + JSON.stringify(item.native ?? "").length : 0
 
 /** Collects items, and stores them when there are enough. */
-const makeBin = <A>(
+const makeBuffer = <A>(
   maxItems: number,
   store: (index: number, items: ReadonlyArray<A>) => ReturnType<typeof putPart>,
 ) => {
@@ -49,8 +49,8 @@ const makeBin = <A>(
   return { counts, add, flush }
 }
 
-/** What an entry needs that its reader has not announced: its terms, and its cover from whichever host. */
-const withNeeds = (entry: Entry, now: number): Array<Item> => {
+/** Adds the items that readers do not emit for an entry: its terms, and its cover image, on whichever host. */
+const withDependencies = (entry: Entry, now: number): Array<Item> => {
   const terms = entry.terms.flatMap((term) => termItems(term, termIdIn(entry, term)))
   const { image: url, files } = entry
   if (url === undefined || Object.hasOwn(files, url) || !/^https?:\/\//i.test(url)) return [...terms, entry]
@@ -61,18 +61,19 @@ const withNeeds = (entry: Entry, now: number): Array<Item> => {
 export const stage = Effect.fn("stage")(function* ({ upload, media, from, folder }: ImportParams) {
   const { id } = yield* CurrentRun
   const { readSource } = yield* Effect.promise(() => import("../../../../../lib/site/sources/Source.ts"))
-  const bin = <K extends keyof Inventory["parts"]>(kind: K) =>
-    makeBin<Parts[K][number]>(itemsPerPart[kind], (index, items) => putPart(id, kind, index, items as Parts[K]))
-  const [furnishings, files, downloads, entries] = [bin("furnishings"), bin("files"), bin("downloads"), bin("entries")]
-  const report = makeBin<LeftOut>(itemsPerPart.report, (index, items) =>
+  const buffer = <K extends keyof Inventory["parts"]>(kind: K) =>
+    makeBuffer<Parts[K][number]>(itemsPerPart[kind], (index, items) => putPart(id, kind, index, items as Parts[K]))
+  const [structure, entries] = [buffer("furnishings"), buffer("entries")]
+  const [files, downloads] = [buffer("files"), buffer("downloads")]
+  const report = makeBuffer<LeftOut>(itemsPerPart.report, (index, items) =>
     putPart(id, "report", index, { documents: [], skipped: items.map(({ source, reason }) => ({ source, reason })) }),
   )
 
   const seen = new Set<string>()
   const isNew = (name: string) => seen.size < seen.add(name).size
-  const sort = (item: Item) => {
+  const route = (item: Item) => {
     if (item._tag === "LeftOut") return report.add(item)
-    if (item._tag === "Entity") return isNew(`${item.type} ${item.id}`) ? furnishings.add(item) : Effect.void
+    if (item._tag === "Entity") return isNew(`${item.type} ${item.id}`) ? structure.add(item) : Effect.void
     if (item._tag === "MediaFile") {
       return media && isNew(`file ${item.key}`) ? ("url" in item.location ? downloads : files).add(item) : Effect.void
     }
@@ -94,11 +95,11 @@ export const stage = Effect.fn("stage")(function* ({ upload, media, from, folder
   const now = yield* Clock.currentTimeMillis
   const resolveTerms = yield* makeTermResolver
   // Items wait here so that one query finds the terms of many.
-  const unresolved = makeBin<Item>(itemsPerLookUp, (_, items) =>
+  const unresolved = makeBuffer<Item>(itemsPerLookUp, (_, items) =>
     Effect.flatMap(resolveTerms(items), (resolved) =>
       Effect.forEach(
-        resolved.flatMap((item) => (item._tag === "Entry" ? withNeeds(item, now) : item)),
-        sort,
+        resolved.flatMap((item) => (item._tag === "Entry" ? withDependencies(item, now) : item)),
+        route,
         { discard: true },
       ),
     ),
@@ -107,16 +108,11 @@ export const stage = Effect.fn("stage")(function* ({ upload, media, from, folder
   yield* Stream.runForEach(items, (item) => unresolved.add(item, sizeOf(item)))
   yield* unresolved.flush
   yield* Effect.all(
-    [furnishings, files, downloads, entries, report].map(({ flush }) => flush),
+    [structure, files, downloads, entries, report].map(({ flush }) => flush),
     { concurrency: 5 },
   )
   const inventory: Inventory = {
-    parts: {
-      furnishings: furnishings.counts,
-      files: files.counts,
-      downloads: downloads.counts,
-      entries: entries.counts,
-    },
+    parts: { furnishings: structure.counts, files: files.counts, downloads: downloads.counts, entries: entries.counts },
     reportPages: report.counts.count,
   }
   return inventory

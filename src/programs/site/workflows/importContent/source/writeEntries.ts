@@ -22,18 +22,18 @@ import { Contents } from "../../../../../services/site/Contents.ts"
 import { Documents } from "../../../../../services/site/Documents.ts"
 import { Entities } from "../../../../../services/site/Entities.ts"
 import {
+  type Existing,
   importAction,
   type ImportedDocument,
-  Imports,
   type ImportParams,
+  Imports,
   type Skip,
-  type Existing,
 } from "../../../../../services/site/Imports.ts"
 import { type Content, makeContent, type Values } from "../../../../../services/site/model/Content.ts"
 import { type Document, sameEdition, statusOf } from "../../../../../services/site/model/Document.ts"
 import type { Change, Entity } from "../../../../../services/site/model/Entity.ts"
 import { ScheduledRuns } from "../../../../../services/site/publish/ScheduledRuns.ts"
-import { commitImport } from "./commitImport.ts"
+import { commitAsRun } from "../../commitAsRun.ts"
 
 interface Candidate {
   readonly id: string
@@ -119,7 +119,7 @@ const outcomeOf = (candidate: Candidate, state: Document, overwrite: boolean): D
   const { before, entry } = candidate
   if (before === undefined) return "created"
   const isForeign = entry.origin !== undefined && entry.origin !== before.state.origin
-  // To overwrite is also how a folder that has moved takes its documents over.
+  // Overwriting also records the new origin, which is how a folder that has moved keeps its documents.
   if (isSame(before.state, state)) return overwrite && isForeign ? "updated" : "unchanged"
   const isChangedHere = before.action !== importAction
   if (overwrite || !(isChangedHere || isForeign)) return "updated"
@@ -215,8 +215,9 @@ export const writeEntries = Effect.fn("writeEntries")(function* (
     version: before?.version ?? 0,
     state,
   }))
-  const version = yield* commitImport(
+  const version = yield* commitAsRun(
     {
+      action: importAction,
       changes: [...documents, ...(yield* redirectsOf(written))],
       contents: written.flatMap(({ contents }) => contents),
       assumes: [...new Set(written.map(({ candidate }) => candidate.collection))],

@@ -3,12 +3,18 @@ import * as Effect from "effect/Effect"
 import * as Equal from "effect/Equal"
 import type { EntityItem } from "../../../../../lib/site/sources/Items.ts"
 import { Documents } from "../../../../../services/site/Documents.ts"
-import { Imports, type ImportParams, type Skip, type Existing } from "../../../../../services/site/Imports.ts"
+import {
+  type Existing,
+  importAction,
+  type ImportParams,
+  Imports,
+  type Skip,
+} from "../../../../../services/site/Imports.ts"
 import type { Collection } from "../../../../../services/site/model/Collection.ts"
 import { type Change, changed } from "../../../../../services/site/model/Entity.ts"
-import { commitImport } from "./commitImport.ts"
+import { commitAsRun } from "../../commitAsRun.ts"
 
-/** Stored values hang on a collection's fields, so one that has documents only ever gains fields. */
+/** Stored values depend on a collection's fields, so one that has documents only ever gains fields. */
 const merged = Effect.fnUntraced(function* (
   { id, state, action }: Existing<"collection">,
   wanted: Collection,
@@ -27,7 +33,7 @@ const merged = Effect.fnUntraced(function* (
   return { state: { ...state, fields: [...state.fields, ...added] }, guard: [] }
 })
 
-export const writeStructure = Effect.fn("furnish")(function* (
+export const writeStructure = Effect.fn("writeStructure")(function* (
   part: ReadonlyArray<EntityItem>,
   { overwrite }: ImportParams,
 ) {
@@ -35,7 +41,7 @@ export const writeStructure = Effect.fn("furnish")(function* (
   const changes: Array<Change> = []
   const guards = []
   const skipped: Array<Skip> = []
-  for (const [type, group] of Map.groupBy(part, (furnishing) => furnishing.type)) {
+  for (const [type, group] of Map.groupBy(part, (item) => item.type)) {
     const existing = yield* imports.existing(
       type,
       group.map(({ id }) => id),
@@ -58,6 +64,6 @@ export const writeStructure = Effect.fn("furnish")(function* (
         })
     }
   }
-  yield* commitImport({ changes }, ...guards)
+  yield* commitAsRun({ action: importAction, changes }, ...guards)
   return { documents: [], skipped }
 })
