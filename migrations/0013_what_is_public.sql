@@ -46,13 +46,13 @@ END;
 CREATE VIEW menu_link_targets (url, withdrawn) AS SELECT url, coalesce(
   (SELECT 0 FROM live_documents WHERE path = m.path),
   (SELECT 0 FROM entities WHERE type = 'collection' AND state ->> 'listingPath' = m.path),
-  (SELECT 0 FROM listings WHERE list = 'term:' || substr(m.path, 2)),
+  (SELECT 0 FROM listings WHERE list = 'term:' || m.term),
   (SELECT state ->> 'url' IS NULL AND NOT EXISTS (SELECT 1 FROM live_documents WHERE id = state ->> 'document')
    FROM entities WHERE type = 'redirect' AND id IN (m.url, m.path)),
   (SELECT 1 FROM documents WHERE path = m.path),
   (SELECT 1 FROM documents WHERE former_path = m.path),
-  (SELECT 1 FROM entities WHERE type = 'term' AND id = substr(m.path, 2)),
-  0) FROM menu_links m;
+  (SELECT 1 FROM entities WHERE type = 'term' AND id = m.term),
+  0) FROM (SELECT *, replace(substr(path, 2), '/feed.xml', '') AS term FROM menu_links) m;
 
 CREATE TRIGGER menu_link_changed AFTER UPDATE OF withdrawn ON menu_links
 BEGIN

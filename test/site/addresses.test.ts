@@ -30,7 +30,18 @@ const claimedAddresses = Effect.gen(function* () {
   const { id } = yield* publishPost("Withdrawn", { path: "/once" })
   yield* act(id, "unpublish")
   yield* admin("PATCH", `/documents/${id}`, { path: "/later" })
-  return ["/offer", "/was", "/once", "/tags/jam", "/tags/jam/feed.xml", "/tags/jam/page/2", "/recipes/page/2"]
+  yield* admin("DELETE", `/documents/${(yield* publishPost("Trashed", { path: "/binned" })).id}`)
+  return [
+    "/offer",
+    "/was",
+    "/once",
+    "/binned",
+    "/authors/future",
+    "/tags/jam",
+    "/tags/jam/feed.xml",
+    "/tags/jam/page/2",
+    "/recipes/page/2",
+  ]
 })
 
 describe("an author", () => {
@@ -47,6 +58,14 @@ describe("an author", () => {
     }
     expect((yield* ask("PATCH", id, "", { slug: "offer" })).status).toBe(403)
     expect((yield* send("POST", "/documents", { collection: "pages", path: "/offer" })).status).toBe(201)
+  })
+
+  siteTest("gets a numbered slug for a page of another's in the trash, and the plain one for their own", function* () {
+    const { create, ask } = yield* anAuthor
+    yield* claimedAddresses
+    expect((yield* create({ fields: { title: "Binned" } })).json.url).toBe("/binned-2")
+    yield* ask("DELETE", (yield* create()).json.id, "")
+    expect((yield* create()).json.url).toBe("/mine")
   })
 
   siteTest("can move their own page back to its old address", function* () {
@@ -134,7 +153,15 @@ describe("a chain of redirects", () => {
   siteTest("cannot lead back to its start by a full URL, a query or a fragment", function* () {
     yield* admin("PATCH", "/settings", { origin: "https://www.example.org" })
     yield* redirect("/b", `${origin}/a`)
-    for (const to of [`${origin}/a`, "http://WWW.example.org/a/", "/a?again", "#top", "https://www.example.org/b"]) {
+    for (const to of [
+      `${origin}/a`,
+      "http://WWW.example.org/a/",
+      "/a?again",
+      "/x/../a",
+      "/x/%2E%2e/./a/",
+      "#top",
+      "https://www.example.org/b",
+    ]) {
       expect((yield* redirect("/a", to)).json.message, to).toMatch(/loop/)
     }
     expect((yield* redirect("/a", "https://other.example/a")).status).toBe(200)

@@ -44,10 +44,10 @@ siteTest("it stays out through a move, the trash, a removal and an erasure, and 
 
 siteTest("so is a link to a draft, or to a tag with nothing live", function* () {
   const { id } = yield* createPost("Launch", { path: "/launch", tags: ["Soon"] })
-  yield* menuOf("/launch", "/tags/soon")
+  yield* menuOf("/launch", "/tags/soon", "/tags/soon/feed.xml")
   expect(yield* shown).toEqual([])
   yield* act(id, "publish")
-  expect(yield* shown).toEqual([0, 1])
+  expect(yield* shown).toEqual([0, 1, 2])
 })
 
 siteTest("other pages stay as they are while the menu's links do", function* () {

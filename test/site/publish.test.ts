@@ -149,3 +149,15 @@ describe("unpublishing", () => {
     })
   }
 })
+
+siteTest("a request that is repeated with its version does not undo a withdrawal made in between", function* () {
+  const { id, url, version } = yield* createPost("Sloe")
+  const repeat = (action, more) =>
+    Effect.map(send("POST", `/documents/${id}/${action}`, { version, ...more }), ({ status }) => status)
+  expect([yield* repeat("publish"), yield* repeat("publish")]).toEqual([202, 202])
+  yield* act(id, "unpublish")
+  expect([yield* repeat("publish"), yield* repeat("schedule", { at: "2030-01-01T00:00Z" })]).toEqual([409, 409])
+  expect((yield* visit(url)).status).toBe(404)
+  yield* act(id, "publish", { version: (yield* admin("GET", `/documents/${id}`)).version })
+  expect((yield* visit(url)).status).toBe(200)
+})

@@ -54,9 +54,15 @@ export const isSafeLink = (link: string): boolean =>
   !/[\p{Cc}\p{Cs}\\]/u.test(link) &&
   (/^(?:\/(?!\/)|#)/.test(link) || (/^(?:https?:\/\/|mailto:|tel:)/i.test(link) && URL.canParse(link)))
 
-/** A link to one of the site's own hosts as a path. Any other link stays as it is. */
+const dotSegment = /^(?=\/(?!\/))[^?#]*\/(?:\.|%2e){1,2}(?:[/?#]|$)/i
+
+/** A link to one of the site's own hosts as the path that a browser would ask for. Any other link stays as it is. */
 export const withinSite = (link: string, origins: ReadonlyArray<string>): string => {
-  const url = /^https?:/i.test(link) ? URL.parse(link) : null
-  const isOwn = url !== null && origins.some((origin) => URL.parse(origin)?.host === url.host)
+  const url = dotSegment.test(link)
+    ? URL.parse(link, "https://localhost")
+    : /^https?:/i.test(link)
+      ? URL.parse(link)
+      : null
+  const isOwn = url !== null && (link.startsWith("/") || origins.some((origin) => URL.parse(origin)?.host === url.host))
   return isOwn ? url.pathname.replace(/^\/+/, "/") + url.search + url.hash : link
 }

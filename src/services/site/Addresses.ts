@@ -1,12 +1,12 @@
 import * as Context from "effect/Context"
-import * as Effect from "effect/Effect"
-import { StorageError } from "../platform/StorageError.ts"
+import type * as Effect from "effect/Effect"
+import type { StorageError } from "../platform/StorageError.ts"
 import type { Entity } from "./model/Entity.ts"
 
 /** Something that answers at a path, or that would again: a page put there would hide it. */
 export interface Claim {
   readonly path: string
-  /** "former" is where a withdrawn document was last live, before its draft was moved. */
+  /** "former" is where a withdrawn document was last live, or where another owner's document in the trash belongs. */
   readonly by: "document" | "former" | "listing" | "redirect"
 }
 
@@ -14,7 +14,10 @@ export class Addresses extends Context.Service<
   Addresses,
   {
     /** Leaves out what is the document's own: its addresses, and the redirects to it. */
-    claimsOn(documentId: string, paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Claim>, StorageError>
+    claimsOn(
+      document: { readonly id: string; readonly owner: string },
+      paths: ReadonlyArray<string>,
+    ): Effect.Effect<ReadonlyArray<Claim>, StorageError>
     /** The redirects whose target has one of these paths, with any query or fragment. */
     redirectsTo(paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Entity<"redirect">>, StorageError>
   }

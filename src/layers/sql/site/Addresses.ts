@@ -11,7 +11,7 @@ export const layer: Layer.Layer<Addresses, never, Database> = Layer.effect(
   Effect.map(Database, ({ sql, all }) =>
     Addresses.of({
       // A listing also claims its later pages and its feed. A redirect that a term's listing hides answers nothing.
-      claimsOn: (id, paths) =>
+      claimsOn: ({ id, owner }, paths) =>
         all(sql<Claim>`
           SELECT * FROM (
             SELECT w.path, coalesce(
@@ -21,7 +21,8 @@ export const layer: Layer.Layer<Addresses, never, Database> = Layer.effect(
                  AND NOT EXISTS (SELECT 1 FROM listings WHERE list = 'term:' || substr(w.path, 2))),
               (SELECT 'listing' FROM entities WHERE type = 'term' AND id IN (substr(w.path, 2), substr(w.list, 2))),
               (SELECT 'listing' FROM entities WHERE type = 'collection' AND state ->> ${inCollection("listingPath")} IN (w.path, w.list)),
-              (SELECT 'former' FROM documents WHERE former_path = w.path AND NOT trashed AND id <> ${id})) AS "by"
+              (SELECT 'former' FROM documents WHERE (path = w.path OR former_path = w.path) AND id <> ${id}
+                 AND (NOT trashed OR owner <> ${owner}))) AS "by"
             FROM (SELECT value ->> 0 AS path, value ->> 1 AS list
                   FROM json_each(${JSON.stringify(paths.map((path) => [path, addressOfPath(path).list.path]))})) w
           ) WHERE "by" IS NOT NULL`),

@@ -8,6 +8,8 @@ import { Addresses } from "../../../services/site/Addresses.ts"
 import type { Edits } from "../../../services/site/api/DocumentsApi.ts"
 import type { Collection } from "../../../services/site/model/Collection.ts"
 import type { Edition } from "../../../services/site/model/Document.ts"
+import type { Entity } from "../../../services/site/model/Entity.ts"
+import { TermKind } from "../../../services/site/model/Term.ts"
 
 export type Address = Pick<Edition, "slug" | "path" | "pinned">
 
@@ -47,13 +49,17 @@ export const editedAddress = Effect.fnUntraced(function* (current: Address, edit
 })
 
 /** The title's slug, with a number after it if anything else has or had that address. */
-export const freeAddress = Effect.fnUntraced(function* (address: Address, title: string, placing: Placing) {
+export const freeAddress = Effect.fnUntraced(function* (
+  address: Address,
+  title: string,
+  placing: Placing & { readonly owner: string },
+) {
   const slug = slugify(title)
   if (slug === "") return address
   const numbered = Array.from({ length: 20 }, (_, index) => (index === 0 ? slug : `${slug}-${index + 1}`))
   const wanted = numbered.map((candidate) => addressWith(address, candidate, placing))
   const claims = yield* (yield* Addresses).claimsOn(
-    placing.id,
+    placing,
     wanted.map(({ path }) => path),
   )
   const free = wanted.find(({ path }) => !isReserved(path) && !claims.some((claim) => claim.path === path))
@@ -66,12 +72,12 @@ export const freeAddress = Effect.fnUntraced(function* (address: Address, title:
  */
 export const requireNothingHidden = Effect.fnUntraced(function* (
   actor: Pick<Actor, "permissions">,
-  id: string,
+  { id, state }: Entity<"document">,
   { path, terms = [] }: { readonly path: string | undefined; readonly terms?: ReadonlyArray<string> },
 ) {
   const paths = [...(path === undefined ? [] : [path]), ...terms.map((term) => `/${term}`)]
   if (paths.length === 0 || actor.permissions.includes("organize")) return
-  const claims = yield* (yield* Addresses).claimsOn(id, paths)
+  const claims = yield* (yield* Addresses).claimsOn({ id, owner: state.owner }, paths)
   // Two documents at one path are refused to everyone, by the commit.
   const claim = claims.find((found) => (found.path === path ? found.by !== "document" : found.by === "redirect"))
   if (claim === undefined) return
@@ -79,3 +85,18 @@ export const requireNothingHidden = Effect.fnUntraced(function* (
   const advice = claim.path === path ? "Choose another address" : "Take that tag, category or author off"
   return yield* new Forbidden({ message: `${claim.path} is the ${what}. ${advice}, or ask an editor.` })
 })
+
+/** A collection's own pattern may lie there, but a path that someone types must leave room for terms yet to be made. */
+export const requireOutsideTerms = (
+  actor: Pick<Actor, "permissions">,
+  { path, pinned }: Address,
+): Effect.Effect<void, Forbidden> => {
+  const kind = TermKind.literals.find((name) => path.startsWith(`/${name}/`))
+  return pinned && kind !== undefined && !actor.permissions.includes("organize")
+    ? Effect.fail(
+        new Forbidden({
+          message: `${path} is kept for the listings of ${kind}. Choose another address, or ask an editor.`,
+        }),
+      )
+    : Effect.void
+}

@@ -33,7 +33,7 @@ const draftAt = ({ document: { id, state }, collection }: InCollection, now: num
 /** A redirect may have been made since the draft got its address and terms. */
 export const requireMayGoLive = (actor: Pick<Actor, "permissions">, open: OpenDocument, now: number) => {
   const [{ path, terms }, { live }] = [draftAt(open, now), open.document.state]
-  return requireNothingHidden(actor, open.document.id, {
+  return requireNothingHidden(actor, open.document, {
     path: path === live?.path ? undefined : path,
     terms: terms.filter((term) => !live?.terms.includes(term)),
   })

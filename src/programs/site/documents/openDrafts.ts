@@ -7,7 +7,7 @@ import type { Edition } from "../../../services/site/model/Document.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 
 /** Further back than this, a draft counts as changed. */
-const versionsLookedAt = 100
+export const versionsLookedAt = 100
 
 /** The draft of version `seen`, with the content that migrations alone have given it since, and whether any has. */
 export const draftAsSeen = Effect.fnUntraced(function* (id: string, seen: number) {

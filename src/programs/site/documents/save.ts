@@ -15,7 +15,7 @@ import { changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { documentIdOfKey, newId } from "../../../services/site/model/Ids.ts"
 import { commitAsActor, retryOnConflict, requireSeen } from "../commit.ts"
 import { editedTerms } from "../terms.ts"
-import { editedAddress, freeAddress, requireNothingHidden } from "./address.ts"
+import { editedAddress, freeAddress, requireNothingHidden, requireOutsideTerms } from "./address.ts"
 import { checkParent, checkTargets } from "./links.ts"
 import { openToChange } from "./open.ts"
 import { draftAsSeen, requireTypesSeen } from "./openDrafts.ts"
@@ -41,7 +41,12 @@ const editedDraft = Effect.fnUntraced(function* (
   const content = unchanged ? before : yield* makeContent(id, collection, values)
 
   const date = edits.date === undefined ? state.draft.date : edits.date
-  const placing = { id, collection: collection.state, date: date ?? (yield* Clock.currentTimeMillis) }
+  const placing = {
+    id,
+    owner: state.owner,
+    collection: collection.state,
+    date: date ?? (yield* Clock.currentTimeMillis),
+  }
   const asked = yield* editedAddress(state.draft, edits, placing)
   const derived = asked.slug === "" || edits.slug === null
   const address = derived ? yield* freeAddress(asked, content.title, placing) : asked
@@ -62,7 +67,8 @@ export const writeDraft = Effect.fnUntraced(function* (start: Start, edits: Edit
   const { id: actor, permissions } = yield* CurrentActor
   const moved = draft.path !== document.state.draft.path
   if (moved && !derived && draft.path !== state.live?.path) {
-    yield* requireNothingHidden({ permissions }, document.id, { path: draft.path })
+    yield* requireOutsideTerms({ permissions }, draft)
+    yield* requireNothingHidden({ permissions }, document, { path: draft.path })
   }
   if (state.schedule?.held === false && !permissions.includes("publish")) {
     return yield* new Forbidden({

@@ -33,7 +33,7 @@ export const recoverDocument = Effect.fn("recoverDocument")(function* (id: strin
   if (!document.state.trashed) return
   const before = document.state.draft
   const taken = (yield* documents.holdersOf([before.path])).length > 0
-  const placing = { id, collection: collection.state, date: before.date ?? updatedAt }
+  const placing = { id, owner: document.state.owner, collection: collection.state, date: before.date ?? updatedAt }
   const draft = taken ? { ...before, ...(yield* freeAddress(before, before.slug, placing)) } : before
   yield* commitAsActor(
     { action: "recover", changes: [changed(document, { ...document.state, draft, trashed: false })] },

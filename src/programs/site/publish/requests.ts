@@ -2,10 +2,12 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { Batch } from "../../../services/platform/Batch.ts"
+import { Conflict } from "../../../services/platform/Refusals.ts"
 import { Runs } from "../../../services/platform/Runs.ts"
 import type { Definition } from "../../../services/platform/Workflow.ts"
 import { CurrentActor } from "../../../services/site/Access.ts"
 import type { Commit } from "../../../services/site/Commits.ts"
+import { Entities } from "../../../services/site/Entities.ts"
 import { type Document, withdrawn } from "../../../services/site/model/Document.ts"
 import { changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { listsOf } from "../../../services/site/publish/Publications.ts"
@@ -13,6 +15,7 @@ import { PublishDocument, ScheduledPublish, UnpublishDocument } from "../../../s
 import { commitAsActor, retryOnConflict } from "../commit.ts"
 import { goingLive, requireComplete, requireMayGoLive } from "../documents/goLive.ts"
 import { openToChange } from "../documents/open.ts"
+import { versionsLookedAt } from "../documents/openDrafts.ts"
 import { requireDraftSeen } from "../documents/save.ts"
 
 const commitWithRun = Effect.fnUntraced(function* <Params extends { readonly documentId: string }>(
@@ -30,13 +33,27 @@ const commitWithRun = Effect.fnUntraced(function* <Params extends { readonly doc
   return { runId: run.id }
 })
 
-/** Refused if the draft has changed since any of the versions in `seen`. */
+const withdrawals = ["unpublish", "unschedule", "trash"]
+
+/** Or else a request that is repeated after a lost reply would undo what someone did in between. */
+const requireNotWithdrawnSince = Effect.fnUntraced(function* (document: Entity<"document">, seen: number | undefined) {
+  yield* requireDraftSeen(document, seen)
+  if (seen === undefined || seen === document.version) return
+  const versions = yield* (yield* Entities).history("document", document.id, { limit: versionsLookedAt })
+  if (versions.some(({ version, action }) => version > seen && withdrawals.includes(action))) {
+    yield* new Conflict({
+      message: "Someone has taken the document down, or cancelled its schedule, since you loaded it.",
+    })
+  }
+})
+
+/** Refused if the draft has changed, or was withdrawn, since any of the versions in `seen`. */
 export const requestPublish = Effect.fn("requestPublish")(function* (
   documentId: string,
   ...seen: ReadonlyArray<number | undefined>
 ) {
   const open = yield* openToChange(documentId)
-  for (const version of seen) yield* requireDraftSeen(open.document, version)
+  for (const version of seen) yield* requireNotWithdrawnSince(open.document, version)
   yield* requireComplete(open)
   const now = yield* Clock.currentTimeMillis
   yield* requireMayGoLive(yield* CurrentActor, open, now)
@@ -61,7 +78,7 @@ export const requestUnpublish = Effect.fn("requestUnpublish")(function* (documen
 /** A time that has passed publishes at once. */
 export const requestSchedule = Effect.fn("requestSchedule")(function* (documentId: string, at: number, seen?: number) {
   const open = yield* openToChange(documentId)
-  yield* requireDraftSeen(open.document, seen)
+  yield* requireNotWithdrawnSince(open.document, seen)
   yield* requireComplete(open)
   yield* requireMayGoLive(yield* CurrentActor, open, at)
   const { id: by, token, permissions } = yield* CurrentActor
