@@ -150,6 +150,16 @@ describe("a limited rewind", () => {
     assert.strictEqual(yield* titleOf(edited), "Edited")
   })
 
+  siteTest("converts a value that it brings back from before a migration which stays", function* () {
+    yield* addField({ name: "price", type: "text" })
+    const [id, to] = [yield* post("A", { fields: { price: "1" } }), yield* moment]
+    yield* as("mallory", saveDocument(id, { fields: { price: null } }))
+    yield* migrate("price", { to: "number" })
+
+    assert.strictEqual((yield* rewind({ to, person: "mallory" })).converted, 1)
+    assert.strictEqual((yield* fieldsOf(id)).price, 1)
+  })
+
   siteTest("of a person takes back their work alone, and shows where others came after", function* () {
     const [first, second, to] = [yield* post("First"), yield* post("Second"), yield* moment]
     yield* edit(first, { title: "Improved" })
