@@ -1,6 +1,7 @@
 /** Imports into the in-memory site, through its API. */
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import { skipLine } from "../../src/programs/cli/site/importReport.ts"
 import { run, upload } from "../support/backup.ts"
 import { admin, adminToken, finish, visit } from "../support/site.ts"
 import { folder } from "./read.ts"
@@ -16,7 +17,7 @@ export const reportOf = Effect.fnUntraced(function* ({ runId }) {
   if (error !== null) return { runId, error }
   const numbers = Array.from({ length: result.reportPages }, (_, page) => page)
   const pages = yield* Effect.forEach(numbers, (page) => admin("GET", `/imports/${runId}/report/${page}`))
-  const skipped = pages.flatMap((page) => page.skipped).map(({ source, reason }) => `${source}: ${reason}`)
+  const skipped = pages.flatMap((page) => page.skipped).map(skipLine)
   return { runId, ...(result as object), documents: pages.flatMap((page) => page.documents), skipped }
 })
 

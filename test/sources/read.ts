@@ -1,9 +1,10 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs"
-import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Tar from "effect/encoding/Tar"
 import * as Stream from "effect/Stream"
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs"
+import { join } from "node:path"
 import { readSource } from "../../src/lib/site/sources/Source.ts"
+import { skipLine } from "../../src/programs/cli/site/importReport.ts"
 
 export const now = Date.UTC(2027, 0, 1)
 
@@ -38,7 +39,7 @@ export const read = async (bytes, options = {}) => {
     entries: of("Entry"),
     media: of("MediaFile"),
     furnishings: Object.fromEntries(of("Entity").map(({ type, id, state }) => [`${type} ${id}`, state])),
-    leftOut: of("LeftOut").map(({ source, reason }) => `${source}: ${reason}`),
+    leftOut: of("LeftOut").map(skipLine),
   }
 }
 

@@ -10,6 +10,7 @@ import { Refusal } from "../../services/platform/Refusals.ts"
 const adviceFor = Match.type<Reason | undefined>().pipe(
   Match.tags({
     SiteNotEmpty: () => "To replace it: pawl site restore --replace",
+    NotAPackage: () => "`pawl package pack` makes one.",
     Unsigned: () => "`pawl package pack` signs one.",
     Untrusted: ({ key }) => `If you know whose it is: pawl site keys trust ${key} --name NAME`,
     NotGranted: ({ plugin }) => `Review it: pawl site packages grant ${plugin}`,

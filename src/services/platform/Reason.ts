@@ -13,6 +13,7 @@ export const Reason = Schema.TaggedUnion({
   /** `seen` is 0 if the caller meant to create it. */
   Changed: { noun: text, seen: Schema.Int, version: Schema.Int },
   SiteNotEmpty: {},
+  NotAPackage: {},
   Unsigned: {},
   Untrusted: { key: text },
   NotGranted: { plugin: text },

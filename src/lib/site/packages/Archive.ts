@@ -14,6 +14,12 @@ export const refuse = (message: string): PackageRefused => new PackageRefused({ 
 export const tooLarge = (): PackageRefused =>
   refuse(`A package may have ${packageLimits.bytes / 2 ** 20} MiB, packed or unpacked, and this has more.`)
 
+const notAPackage = (cause: unknown): PackageRefused =>
+  new PackageRefused({
+    message: `This is not a tarball of a package, or it is damaged: ${messageOf(cause)}`,
+    reason: { _tag: "NotAPackage" },
+  })
+
 export const bounded = <E, R>(bytes: Stream.Stream<Uint8Array, E, R>) =>
   Stream.limitBytes(
     bytes as Stream.Stream<Uint8Array, E | PackageRefused, R>,
@@ -51,10 +57,7 @@ export const readArchive = (archive: Uint8Array): Effect.Effect<Files, PackageRe
       Stream.runForEach((entry) => addEntry(files, entry)),
       Effect.mapBoth({
         onSuccess: () => files,
-        onFailure: (cause) =>
-          cause instanceof PackageRefused
-            ? cause
-            : refuse(`This is not a tarball from \`pawl package pack\`, or it is damaged: ${messageOf(cause)}`),
+        onFailure: (cause) => (cause instanceof PackageRefused ? cause : notAPackage(cause)),
       }),
     )
   })

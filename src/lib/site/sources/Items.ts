@@ -2,6 +2,7 @@
 import * as Schema from "effect/Schema"
 import type * as Stream from "effect/Stream"
 import type { StorageError } from "../../../services/platform/StorageError.ts"
+import type { Skip } from "../../../services/site/Imports.ts"
 import type { EntityType, State } from "../../../services/site/model/Entity.ts"
 import type { TermKind } from "../../../services/site/model/Term.ts"
 
@@ -127,10 +128,8 @@ export type EntityItem = {
   }
 }[PortableType]
 
-export interface LeftOut {
+export interface LeftOut extends Skip {
   readonly _tag: "LeftOut"
-  readonly source: string
-  readonly reason: string
 }
 
 export type Item = Entry | MediaFile | EntityItem | LeftOut

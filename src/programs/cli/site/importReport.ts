@@ -18,6 +18,9 @@ export const readReport = Effect.fnUntraced(function* (runId: string, reportPage
 
 const optionAdvice = { overwrite: "--overwrite replaces it.", from: "Give its address with --from." }
 
+export const skipLine = ({ source, reason, option }: Skip): string =>
+  `${source}: ${reason}${option ? ` ${optionAdvice[option]}` : ""}`
+
 const shownOfAKind = 5
 
 const firstFew = (lines: ReadonlyArray<string>, indent: string): Array<string> => [
@@ -28,12 +31,7 @@ const firstFew = (lines: ReadonlyArray<string>, indent: string): Array<string> =
 ]
 
 export const describeSkips = (heading: string, skipped: ReadonlyArray<Skip>): Array<string> => {
-  const lines = byKindOfReason(skipped).flatMap((some) =>
-    firstFew(
-      some.map(({ source, reason, option }) => `${source}: ${reason}${option ? ` ${optionAdvice[option]}` : ""}`),
-      "  ",
-    ),
-  )
+  const lines = byKindOfReason(skipped).flatMap((some) => firstFew(some.map(skipLine), "  "))
   return lines.length > 0 ? [heading, ...lines, ""] : []
 }
 

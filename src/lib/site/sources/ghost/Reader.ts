@@ -122,6 +122,8 @@ const pathOf = (slug: string, pattern: string, date: number | undefined, timeZon
   return slug === "" || path.includes(":") ? undefined : path
 }
 
+const noAddress = "Its files were not copied: the export does not say where the site is."
+
 const readPost = (
   post: typeof Post.Type,
   source: string,
@@ -138,7 +140,7 @@ const readPost = (
     const inside = link.startsWith("__GHOST_URL__") ? link.slice("__GHOST_URL__".length) || "/" : old.inside(link)
     if (!inside?.startsWith("/content/")) return inside
     if (from === undefined) {
-      notes.add("Its files were not copied: the export does not say where the site is. Give its address with --from.")
+      notes.add(noAddress)
       return inside
     }
     const url =
@@ -185,7 +187,11 @@ const readPost = (
     image: post.feature_image ? (follow(post.feature_image) ?? post.feature_image) : undefined,
     files,
   }
-  return [...withFiles(entry, media, now), ...notes.values().map((reason) => leftOut(source, reason))]
+  const noteOf = (reason: string): Item => ({
+    ...leftOut(source, reason),
+    ...(reason === noAddress && { option: "from" }),
+  })
+  return [...withFiles(entry, media, now), ...notes.values().map(noteOf)]
 }
 
 const aboutSite = ({ settings: values, counts, internalTags }: Survey): Array<Item> => {

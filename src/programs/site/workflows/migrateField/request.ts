@@ -2,7 +2,7 @@ import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { targetsOf } from "../../../../lib/site/values/Conversions.ts"
-import { BadRequest, NotFound } from "../../../../services/platform/Refusals.ts"
+import { invalid, NotFound } from "../../../../services/platform/Refusals.ts"
 import { Runs } from "../../../../services/platform/Runs.ts"
 import { CurrentActor } from "../../../../services/site/Access.ts"
 import { MigrateField, type MigrationRequest } from "../../../../services/site/migrate/MigrateField.ts"
@@ -27,13 +27,13 @@ export const requestMigration = Effect.fn("requestMigration")(function* (
   const targets = targetsOf(field.type)
   if (!targets.includes(request.to)) {
     const message = `${collection}.${name} is ${field.type}, which can become: ${targets.join(", ")}.`
-    return yield* new BadRequest({ field: "to", message })
+    return yield* invalid(["to"], "The field cannot be converted to this type.", message)
   }
   if (request.options && request.to !== "select") {
-    return yield* new BadRequest({ field: "options", message: "Only a select has options." })
+    return yield* invalid(["options"], "Only a select has options.")
   }
   if (request.timeZone !== undefined && Option.isNone(DateTime.zoneMakeNamed(request.timeZone))) {
-    return yield* new BadRequest({ field: "timeZone", message: "Expected an IANA time zone, such as Europe/London." })
+    return yield* invalid(["timeZone"], "Expected an IANA time zone, such as Europe/London.")
   }
   const origin = { actor: (yield* CurrentActor).id, subject: collection }
   const subject = { collection, fieldId: field.id }

@@ -3,7 +3,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { formatInstant } from "../../../../services/platform/Instant.ts"
-import { BadRequest, Conflict, NotFound } from "../../../../services/platform/Refusals.ts"
+import { Conflict, invalid, NotFound } from "../../../../services/platform/Refusals.ts"
 import { hasEnded, Runs } from "../../../../services/platform/Runs.ts"
 import { CurrentActor } from "../../../../services/site/Access.ts"
 import type { RewindRequest } from "../../../../services/site/api/TimeTravelApi.ts"
@@ -23,21 +23,20 @@ const requireKnown = Effect.fnUntraced(function* ({ collection, person }: Limits
     return yield* new NotFound({ message: `There has been no collection "${collection}".` })
   }
   if (person !== undefined && !(yield* timeline.hasCommitted(person))) {
-    return yield* new NotFound({ message: `Nobody with the email or id "${person}" has changed anything.` })
+    return yield* new NotFound({ message: "Nobody with that email or id has changed anything." })
   }
 })
 
 const justBefore = Effect.fnUntraced(function* (runId: string) {
   const run = yield* (yield* Runs).get(runId)
-  if (run && !hasEnded(run.status)) return yield* new Conflict({ message: `The run ${runId} has not ended yet.` })
+  if (run && !hasEnded(run.status)) return yield* new Conflict({ message: "That run has not ended yet." })
   const first = yield* (yield* Timeline).firstCommitOf(runId)
-  if (first === undefined)
-    return yield* new NotFound({ message: `No run with the id "${runId}" has changed anything.` })
+  if (first === undefined) return yield* new NotFound({ message: "No run with that id has changed anything." })
   return { commit: first - 1 }
 })
 
 const momentAsked = Effect.fnUntraced(function* ({ to, toCommit, run }: RewindRequest, head: number) {
-  const refuse = (message: string) => new BadRequest({ field: "to", message })
+  const refuse = (message: string) => invalid(["to"], message)
   if (to !== undefined && toCommit !== undefined)
     return yield* refuse("Give a time or a commit to go back to, not both.")
   if (to !== undefined && to > (yield* Clock.currentTimeMillis) + clockSkewMs) {

@@ -121,7 +121,7 @@ const checkFile = Effect.fnUntraced(function* ({ key, size, sha256 }: Format.Lis
     return yield* altered(`${Format.filesFolder}${key} does not have the SHA-256 in its inventory`)
   if ((yield* blobs.head(key))?.size === size && (yield* sha256OfStream(bytesOf(blobs, key))) === sha256) return
   return yield* new BadArchive({
-    message: `The archive names ${key}, but neither it nor this site has that file. It is truncated, or was taken straight from a bucket: "pawl site backup --out FILE" makes one with its files.`,
+    message: `The archive names ${key}, but neither it nor this site has that file. It is truncated, or was taken straight from a bucket. Download the backup from its site to get one with its files.`,
   })
 })
 

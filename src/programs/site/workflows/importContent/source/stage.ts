@@ -66,7 +66,7 @@ export const stage = Effect.fn("stage")(function* ({ upload, media, from, folder
   const [structure, entries] = [buffer("furnishings"), buffer("entries")]
   const [files, downloads] = [buffer("files"), buffer("downloads")]
   const report = makeBuffer<LeftOut>(itemsPerPart.report, (index, items) =>
-    putPart(id, "report", index, { documents: [], skipped: items.map(({ source, reason }) => ({ source, reason })) }),
+    putPart(id, "report", index, { documents: [], skipped: items.map(({ _tag, ...skip }) => skip) }),
   )
 
   const seen = new Set<string>()

@@ -42,7 +42,7 @@ interface Candidate {
   readonly values: { readonly shown: Values; readonly draft: Values }
   readonly wanted: Address
   readonly before: Existing<"document"> | undefined
-  note(reason: string): void
+  note(reason: string, option?: Skip["option"]): void
 }
 
 interface Decision {
@@ -65,7 +65,8 @@ const candidatesOf = Effect.fnUntraced(function* (entries: ReadonlyArray<Entry>,
   )
   const copied = new Map(media.entries().filter(([, { state }]) => state.deletedAt === null))
   return entries.flatMap((given, index): Candidate | [] => {
-    const note = (reason: string) => void skipped.push({ source: given.source, reason })
+    const note: Candidate["note"] = (reason, option) =>
+      void skipped.push({ source: given.source, reason, ...(option && { option }) })
     const collection = collections.get(given.collection) ?? collections.get("posts")
     if (collection?.id !== given.collection) {
       note(`The site has no collection "${given.collection}", so it was ${collection ? "put in posts" : "left out"}.`)
@@ -125,8 +126,9 @@ const outcomeOf = (candidate: Candidate, state: Document, overwrite: boolean): D
   if (overwrite || !(isChangedHere || isForeign)) return "updated"
   candidate.note(
     isChangedHere
-      ? "It has been changed here, so it was kept as it is. --overwrite replaces it."
-      : "The document at its address came from another folder, and was kept. --overwrite replaces it.",
+      ? "It has been changed here, so it was kept as it is."
+      : "The document at its address came from another folder, and was kept.",
+    "overwrite",
   )
   return "kept"
 }

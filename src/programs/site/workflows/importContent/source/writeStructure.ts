@@ -14,6 +14,8 @@ import type { Collection } from "../../../../../services/site/model/Collection.t
 import { type Change, changed } from "../../../../../services/site/model/Entity.ts"
 import { commitAsRun } from "../../commitAsRun.ts"
 
+const keptOwn = "The site has its own, which was kept."
+
 /** Stored values depend on a collection's fields, so one that has documents only ever gains fields. */
 const merged = Effect.fnUntraced(function* (
   { id, state, action }: Existing<"collection">,
@@ -57,11 +59,7 @@ export const writeStructure = Effect.fn("writeStructure")(function* (
       } else if (Equal.equals(current.state, state) || (wanted.type === "term" && wanted.state.description === ""))
         continue
       else if (overwrite) changes.push(changed(current, state))
-      else
-        skipped.push({
-          source: `${type} "${id}"`,
-          reason: "The site has its own, which was kept. --overwrite replaces it.",
-        })
+      else skipped.push({ source: `${type} "${id}"`, reason: keptOwn, option: "overwrite" })
     }
   }
   yield* commitAsRun({ action: importAction, changes }, ...guards)
