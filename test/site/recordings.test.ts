@@ -65,6 +65,18 @@ describe("MP4 and QuickTime", () => {
     expect(positions.filter((text) => file.includes(text))).toEqual([])
   })
 
+  siteTest("the names of tracks, compressors and chapters go, and subtitles stay", function* () {
+    const header = (id) => box("tkhd", u32(0, 0, 0, id))
+    const description = box("stsd", u32(0, 1), box("avc1", Buffer.alloc(42), place.padEnd(32), "depth"))
+    const original = mp4([
+      { ...video, name: place, inTrack: [header(1), box("tref", box("chap", u32(2)))], inTables: [description] },
+      { handler: "text", samples: ["Mill Lane"], inTrack: [header(2)] },
+      { handler: "text", samples: ["Hello"], inTrack: [header(3)] },
+    ])
+    const file = yield* expectBlanked(original, ...video.samples, "depth", "text", "Hello")
+    expect(file.includes("Mill Lane")).toBe(false)
+  })
+
   siteTest("tags, free space, XMP and trailers go, from a video or a voice memo", function* () {
     const inIndex = [box("udta", place), box("gps ", place), box("trak", box("mdia", box("udta", place)))]
     const after = [box("free", place), box("uuid", place), box("inst", place)]
@@ -94,13 +106,19 @@ describe("MP4 and QuickTime", () => {
 })
 
 const matroska = (docType, container) => {
-  const track = (number, type) => element("ae", element("d7", [number]), element("83", [type]))
+  const track = (number, type) =>
+    element("ae", element("d7", [number]), element("536e", place), element("83", [type]), element("86", "V_VP9"))
   const block = (id, number, text) => element(id, [0x80 | number, 0, 0, 0], text)
   return bytes(
     element("1a45dfa3", element("4282", docType)),
     container(
       "18538067",
       element("114d9b74", element("4dbb", element("53ab", Buffer.from("1254c367", "hex")))),
+      element("1549a966", element("bf", "CRC!"), element("7ba9", place), element("2ad7b1", "scale")),
+      element(
+        "1043a770",
+        element("45b9", element("b6", element("91", "start"), element("b6", element("80", element("85", place))))),
+      ),
       element("1654ae6b", track(1, 1), track(2, 17), track(3, 33)),
       element("1941a469", Buffer.alloc(70_000), place),
       container(
@@ -117,9 +135,10 @@ const matroska = (docType, container) => {
   )
 }
 
-siteTest("WebM and Matroska lose tags, attachments and tracks of data, also where sizes are unknown", function* () {
+siteTest("WebM and Matroska lose tags, names, attachments and tracks of data, whatever their sizes", function* () {
   for (const original of [matroska("webm", ofUnknownSize), matroska("matroska", element)]) {
-    const file = yield* expectBlanked(original, ...video.samples, "Hello")
+    const file = yield* expectBlanked(original, ...video.samples, "Hello", "V_VP9", "scale", "start")
+    expect(file.includes("CRC!")).toBe(false)
     expect([file.includes("binary fix"), file.includes("1254c367", "hex")]).toEqual([false, false])
     expect((yield* stored(file)).equals(file)).toBe(true)
   }

@@ -5,16 +5,18 @@ export const u32 = (...numbers) => bytes(...numbers.map((n) => [n >>> 24, n >>> 
 
 export const box = (name, ...parts) => bytes(u32(8 + bytes(...parts).length), name, ...parts)
 
-const trackBox = ({ handler, samples, frames }, offset) =>
+const trackBox = ({ handler, samples, frames, name = "", inTrack = [], inTables = [] }, offset) =>
   box(
     "trak",
+    ...inTrack,
     box(
       "mdia",
-      box("hdlr", u32(0, 0), handler),
+      box("hdlr", u32(0, 0), handler, u32(0, 0, 0), name),
       box(
         "minf",
         box(
           "stbl",
+          ...inTables,
           box("stsc", u32(0, 1, 1, frames ?? samples.length, 1)),
           box("stsz", frames ? u32(0, 1, frames) : u32(0, 0, samples.length, ...samples.map(({ length }) => length))),
           box("stco", u32(0, 1, offset)),

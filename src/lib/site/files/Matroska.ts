@@ -1,5 +1,5 @@
 /**
- * Copies of Matroska and WebM files (RFC 9559, in the EBML of RFC 8794) without tags, attachments and tracks of data.
+ * Copies of Matroska and WebM files (RFC 9559, in the EBML of RFC 8794) without tags, names, attachments and tracks of data.
  * The format points into itself by offset, so what goes becomes a Void element of the same size.
  */
 import type { ByteReader, Chunks } from "./ByteReader.ts"
@@ -25,6 +25,11 @@ const ids = {
   block: 0xa1,
   cues: 0x1c53bb6b,
   chapters: 0x1043a770,
+  editionEntry: 0x45b9,
+  editionDisplay: 0x4520,
+  chapterAtom: 0xb6,
+  chapterDisplay: 0x80,
+  checksum: 0xbf,
   void: 0xec,
 }
 
@@ -33,6 +38,31 @@ const containers = new Set([ids.segment, ids.seekHead, ids.tracks, ids.cluster])
 
 /** A container's CRC-32 is not among these, as it would no longer match. */
 const kept = new Set([ids.header, ids.info, ids.cues, ids.chapters, ids.timestamp, ids.position, ids.previousSize])
+
+/** The elements that have free text below them. */
+const named = new Set([
+  ids.info,
+  ids.trackEntry,
+  ids.chapters,
+  ids.editionEntry,
+  ids.editionDisplay,
+  ids.chapterAtom,
+  ids.chapterDisplay,
+])
+
+const freeText = new Set(
+  Object.values({
+    title: 0x7ba9,
+    segmentFilename: 0x7384,
+    previousFilename: 0x3c83ab,
+    nextFilename: 0x3e83bb,
+    trackName: 0x536e,
+    codecName: 0x258688,
+    editionString: 0x4521,
+    chapterString: 0x85,
+    chapterStringId: 0x5654,
+  }),
+)
 
 /** Video, audio, and both in one. */
 const mediaTypes = new Set([1, 2, 3])
@@ -77,6 +107,19 @@ const voidHead = (length: number): Uint8Array => {
 
 const maxHeadBytes = 12
 
+/** Copies up to `end`. Some names are mandatory, so each stays, as the zeros with which a string may be padded. */
+async function* withoutNames(input: ByteReader, end: number): Chunks {
+  while (input.offset < end && (await input.ahead(1)).length > 0) {
+    const { id, headBytes, length } = elementAt(await input.ahead(maxHeadBytes))
+    if (named.has(id) || freeText.has(id)) {
+      yield await input.take(headBytes)
+      if (freeText.has(id)) yield* input.overwrite(length - headBytes)
+    } else if (input.offset + length > end) throw new RangeError("An element is longer than its parent")
+    else if (id === ids.checksum || id === ids.void) yield* input.overwrite(length, 0, voidHead(length))
+    else yield* input.copy(length)
+  }
+}
+
 /** Enough to hold a track's number and type, which come before its codec's data. */
 const peekBytes = maxSubtitleBytes
 
@@ -113,6 +156,7 @@ export async function* matroska(input: ByteReader): Chunks {
       continue
     }
     const body = (await input.ahead(Math.min(length, peekBytes))).subarray(headBytes, Math.min(length, peekBytes))
-    yield* isKept(id, body, length <= peekBytes) ? input.copy(length) : input.overwrite(length, 0, voidHead(length))
+    if (!isKept(id, body, length <= peekBytes)) yield* input.overwrite(length, 0, voidHead(length))
+    else yield* named.has(id) ? withoutNames(input, input.offset + length) : input.copy(length)
   }
 }

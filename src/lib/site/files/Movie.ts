@@ -24,6 +24,20 @@ const kindOf = (track: Uint8Array): "media" | "text" | "data" => {
   return /^(?:text|sbtl|subt|clcp)$/.test(handler) ? "text" : "data"
 }
 
+/** The ids of the tracks whose samples are the titles of chapters. */
+const chapterTracksOf = (movie: Uint8Array): ReadonlySet<number> =>
+  new Set(
+    tracksOf(movie).flatMap((track) => {
+      const list = viewOf(descendant(track, "tref", "chap") ?? new Uint8Array())
+      return Array.from({ length: list.byteLength / 4 }, (_, index) => list.getUint32(4 * index))
+    }),
+  )
+
+const idOf = (track: Uint8Array): number => {
+  const header = descendant(track, "tkhd")
+  return header ? viewOf(header).getUint32(header[0] === 1 ? 20 : 12) : 0
+}
+
 export const hasOnlySoundAndPictures = (movie: Uint8Array): boolean =>
   tracksOf(movie).every((track) => kindOf(track) === "media")
 
@@ -31,15 +45,26 @@ const containers = /^(?:trak|mdia|minf|stbl|traf)$/
 const annotations = /^(?:udta|meta|uuid|XMP_|free|skip)$/
 const atTheTop = /^(?:mvhd|trak|mvex|iods|pssh|mfhd|traf)$/
 
+/** A handler's name ends its box, and a video's sample description has 32 bytes for the name of its compressor. */
+const blankNames = (track: Uint8Array): void => {
+  const media = descendant(track, "mdia")
+  for (const handler of [descendant(media, "hdlr"), descendant(media, "minf", "hdlr")]) handler?.fill(0, 24)
+  const descriptions = handlerOf(track) === "vide" ? descendant(media, "minf", "stbl", "stsd") : undefined
+  for (const [, description] of childrenOf(descriptions?.subarray(8) ?? new Uint8Array())) description.fill(0, 42, 74)
+}
+
 const freeMetadata = (parent: Uint8Array, isTop: boolean): void => {
   for (const [name, body, whole] of childrenOf(parent)) {
     if (isTop ? !atTheTop.test(name) : annotations.test(name)) free(whole)
     else if (name === "trak" && kindOf(body) === "data") free(whole)
-    else if (containers.test(name)) freeMetadata(body, false)
+    else if (containers.test(name)) {
+      if (name === "trak") blankNames(body)
+      freeMetadata(body, false)
+    }
   }
 }
 
-/** A copy of a `moov` or `moof` box without tags and tracks of data. */
+/** A copy of a `moov` or `moof` box without tags, names and tracks of data. */
 export const withoutMetadata = (box: Uint8Array): Uint8Array => {
   const copy = new Uint8Array(box)
   freeMetadata(bodyOf(copy), true)
@@ -90,8 +115,10 @@ const maxMarks = 4_000_000
 
 /** Each is an offset and a kind in one number, so that millions take little memory and sort quickly. */
 function* marksOf(movie: Uint8Array): Generator<number> {
+  const chapterTracks = chapterTracksOf(movie)
   for (const track of tracksOf(movie)) {
-    const kind = kindOf(track)
+    // A text sample of zeros is an empty title, so a chapter keeps its time.
+    const kind = kindOf(track) === "text" && chapterTracks.has(idOf(track)) ? "data" : kindOf(track)
     for (const [offset, length] of chunksOf(track, kind === "text")) {
       if (kind === "media" && length === undefined) {
         yield offset * markKinds + marks.mediaUntilNext
