@@ -21,6 +21,11 @@ test("the report groups held documents, and one click publishes a group", async 
   await group.getByRole("link", { name: "Grafting" }).click()
   await page.waitForURL(/doc_/)
   await page.getByRole("textbox", { name: "Title" }).waitFor()
+  await page
+    .getByRole("alert")
+    .getByText(/_jetpack_newsletter_access/)
+    .waitFor()
+  await expectAccessible(page, "editor-held")
   const id = /doc_\w+/.exec(page.url())[0]
   await page.goBack()
   await group.waitFor()

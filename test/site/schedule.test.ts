@@ -133,7 +133,11 @@ describe("a schedule", () => {
     yield* pass("4 hours")
     yield* keeper
     expect(yield* run(sleeper)).toMatchObject({ status: "failed", error: expect.stringContaining('The field "title"') })
-    expect(yield* admin("GET", `/documents/${id}`)).toMatchObject({ status: "scheduled", held: true })
+    expect(yield* admin("GET", `/documents/${id}`)).toMatchObject({
+      status: "scheduled",
+      held: true,
+      holdReason: expect.any(String),
+    })
     expect((yield* admin("GET", "/runs?workflow=ScheduledPublish")).runs).toHaveLength(1)
     expect((yield* admin("GET", "/health")).checks).toContainEqual(
       expect.objectContaining({ name: "schedules", status: "warning" }),

@@ -153,7 +153,7 @@ siteTest("reports the tags and addresses that limits cut, and keeps the author",
   const head = `title: A\nauthor: Ada\naliases: [/search]\nurl: /a?b\ntags: [${"x".repeat(201)}, ${tags.join(", ")}]`
   const { skipped } = yield* importSource({ "a.md": `---\n${head}\n---\nText.` })
   expect(skipped.join("\n")).toMatch(
-    /at most 200.*: t198, .*t204\.\n.*cut to 200.*\n.*new one: \/a\?b.*\n.*old address: \/search/,
+    /at most 200.*: t199, .*t204\.\n.*cut to 200.*\n.*new one: \/a\?b.*\n.*old address: \/search/,
   )
   expect(yield* statusAt("/authors/ada")).toBe("200")
 })

@@ -118,6 +118,8 @@ export class Imports extends Context.Service<
       type: T,
       ids: ReadonlyArray<string>,
     ): Effect.Effect<ReadonlyMap<string, Existing<T>>, StorageError>
+    /** Those of the documents that a person removed or erased, and that are still gone. */
+    removed(ids: ReadonlyArray<string>): Effect.Effect<ReadonlySet<string>, StorageError>
     /** The media that these keys were copied to, by key. A key may also be a media id. */
     mediaFrom(keys: ReadonlyArray<string>): Effect.Effect<ReadonlyMap<string, Entity<"media">>, StorageError>
   }

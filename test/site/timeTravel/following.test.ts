@@ -55,6 +55,7 @@ siteTest("a schedule that comes back is kept, and one that is overdue waits for 
   yield* tendRuns.run
   yield* advance("1 day")
   assert.include(yield* admin("GET", `/documents/${soon.id}`), { status: "scheduled", held: true })
+  assert.include((yield* admin("GET", `/documents/${soon.id}`)).holdReason, "a rewind")
   assert.include(yield* admin("GET", `/documents/${later.id}`), { status: "published" })
 })
 

@@ -1,9 +1,16 @@
 import { Badge } from "@mantine/core"
 import type { DocumentSummary } from "../../../../src/services/site/api/DocumentsApi.ts"
 
-const lookOf = ({ status, held, changed, scheduledAt }: DocumentSummary): readonly [label: string, color: string] => {
+const lookOf = ({
+  status,
+  held,
+  holdReason,
+  changed,
+  scheduledAt,
+}: DocumentSummary): readonly [label: string, color: string] => {
   if (status === "trashed") return ["In the trash", "red"]
   if (held) return ["Schedule held", "yellow"]
+  if (holdReason !== null) return ["Held draft", "yellow"]
   if (scheduledAt !== null) return [status === "published" ? "Update scheduled" : "Scheduled", "blue"]
   if (status === "published") return changed ? ["Changed", "yellow"] : ["Published", "pine"]
   return ["Draft", "gray"]

@@ -16,6 +16,7 @@ import { Details } from "./Details.tsx"
 import { Draft, type Editing, openDocument, problemAt, valueAt } from "./Draft.ts"
 import { keyOf, type Saved } from "./edits.ts"
 import { HistoryButton } from "./History.tsx"
+import { HoldNotice } from "./HoldNotice.tsx"
 import { Leftovers, Unstarted } from "./Leftovers.tsx"
 import { keepingLineEnds } from "./lineEnds.ts"
 import { Preview } from "./Preview.tsx"
@@ -117,6 +118,7 @@ const Desk = ({ draft }: { draft: Draft }) => {
       </header>
       <Stack className="editor-fields" gap="lg">
         <Notice {...editing} />
+        <HoldNotice {...editing} />
         <Conflicts {...editing} />
         <Leftovers {...editing} />
         <Unstarted {...editing} />

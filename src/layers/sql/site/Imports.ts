@@ -3,6 +3,7 @@ import * as Layer from "effect/Layer"
 import { Imports } from "../../../services/site/Imports.ts"
 import { Database } from "../Database.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
+import { sliceAction } from "./rewind/Fragments.ts"
 
 export const layer: Layer.Layer<Imports, never, Database> = Layer.effect(
   Imports,
@@ -18,6 +19,17 @@ export const layer: Layer.Layer<Imports, never, Database> = Layer.effect(
             (rows) =>
               new Map(rows.map((row) => [row.id, { ...entityOf(type, row), action: row.action, runId: row.run_id }])),
           ),
+        ),
+      // A rewind that brings a document back takes back its removal. One that undoes an import removes nothing for good.
+      removed: (ids) =>
+        all(sql<{ id: string }>`
+          SELECT j.value AS id FROM json_each(${JSON.stringify(ids)}) j
+          WHERE NOT EXISTS (SELECT 1 FROM entities WHERE type = 'document' AND id = j.value) AND (
+            SELECT c.action FROM entity_versions v CROSS JOIN commits c ON c.no = v.commit_no
+            WHERE v.type = 'document' AND v.id = j.value
+              AND (c.action = 'erase' OR (c.action IN ('rewind', ${sliceAction}) AND v.state IS NOT NULL))
+            ORDER BY v.commit_no DESC LIMIT 1) = 'erase'`).pipe(
+          Effect.map((rows) => new Set(rows.map(({ id }) => id))),
         ),
       mediaFrom: (keys) => {
         if (keys.length === 0) return Effect.succeed(new Map())

@@ -73,6 +73,8 @@ export interface Entry {
   /** Why it is not public, if only because the old site may have restricted who reads it, or a part of it. */
   readonly held?: string | undefined
   readonly date?: number | undefined
+  /** The old site had yet to publish it when the export was made. */
+  readonly isScheduled?: boolean | undefined
   readonly updatedAt?: number | undefined
   readonly terms: ReadonlyArray<Term>
   /** The key of another entry. */
@@ -108,7 +110,8 @@ export interface MediaFile {
   readonly shared?: boolean | undefined
 }
 
-export const isLive = ({ isPublic, date }: Entry, now: number): boolean => isPublic && (date ?? now) <= now
+export const isLive = ({ isPublic, isScheduled, date }: Entry, now: number): boolean =>
+  isPublic && !isScheduled && (date ?? now) <= now
 
 /** A file that no document uses yet is served to anyone, so a hidden entry's files are closed from the start. */
 export const withFiles = (entry: Entry, files: ReadonlyArray<MediaFile>, now: number): Array<Item> => [

@@ -2,7 +2,7 @@
 import * as Result from "effect/Result"
 import type { Collection } from "../../../services/site/model/Collection.ts"
 import type { Values } from "../../../services/site/model/Content.ts"
-import type { Document, Edition } from "../../../services/site/model/Document.ts"
+import { type Document, type Edition, overdueReason } from "../../../services/site/model/Document.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 import { documentIdOfKey } from "../../../services/site/model/Ids.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
@@ -23,16 +23,15 @@ export const exportedTermId = ({ native }: Entry, term: Term): string | undefine
 
 export const termIdIn = (entry: Entry, term: Term): string => exportedTermId(entry, term) ?? term.id ?? idOfTerm(term)
 
-/** Past the limit, tags give way to authors and categories. */
+/** The limit holds for each kind by itself. */
 const termsOf = (entry: Entry): { readonly kept: Array<string>; readonly cut: Array<string> } => {
-  const ofKinds = (kinds: ReadonlyArray<TermKind>) =>
-    new Map(
-      kinds.flatMap((kind) =>
-        entry.terms.filter((term) => term.kind === kind).map((term) => [termIdIn(entry, term), term.name] as const),
-      ),
-    )
-  const cut = new Map(ofKinds(["authors", "categories", "tags"]).entries().drop(limits.termsPerDocument))
-  return { kept: [...ofKinds(TermKind.literals).keys()].filter((id) => !cut.has(id)), cut: [...cut.values()] }
+  const byKind = TermKind.literals.map((kind) => [
+    ...new Map(entry.terms.filter((term) => term.kind === kind).map((term) => [termIdIn(entry, term), term.name])),
+  ])
+  return {
+    kept: byKind.flatMap((terms) => terms.slice(0, limits.termsPerDocument).map(([id]) => id)),
+    cut: byKind.flatMap((terms) => terms.slice(limits.termsPerDocument).map(([, name]) => name)),
+  }
 }
 
 const oldPath = ({ path }: Entry): string | undefined => path && normalizePath(path.replaceAll("%", "%25"))
@@ -43,7 +42,7 @@ export const lossesOf = (entry: Entry): Array<string> => {
   return [
     ...(cut.length > 0
       ? [
-          `A document has at most ${limits.termsPerDocument} tags, categories and authors, so these were left out: ${cut.join(", ")}.`,
+          `A document has at most ${limits.termsPerDocument} each of tags, categories and authors, so these were left out: ${cut.join(", ")}.`,
         ]
       : []),
     ...entry.terms
@@ -158,11 +157,16 @@ export interface Placing {
   readonly now: number
 }
 
+const scheduleAt = (at: number, now: number): Document["schedule"] =>
+  at > now ? { at, held: false } : { at, held: true, reason: overdueReason("an import") }
+
 export const stateOf = ({ entry, address, contents, isComplete, before, owner, now }: Placing): Document => {
   const { native } = entry
   const isPublic = entry.isPublic && isComplete
   const date = entry.date ?? (isPublic ? (before?.draft.date ?? now) : null)
-  const isFuture = isPublic && native === undefined && date !== null && date > now
+  // The source was to publish it at a time that has passed. If that has happened here, it stays published.
+  const isOverdue = entry.isScheduled === true && entry.date !== undefined && !before?.live
+  const isWaiting = isPublic && native === undefined && date !== null && (date > now || isOverdue)
   const edition: Edition = {
     content: contents.shown,
     ...address,
@@ -171,16 +175,16 @@ export const stateOf = ({ entry, address, contents, isComplete, before, owner, n
     parent: native?.parent ?? (entry.parent === undefined ? null : documentIdOfKey(entry.parent)),
   }
   const live =
-    isPublic && !isFuture && date !== null
+    isPublic && !isWaiting && date !== null
       ? { ...edition, date, publishedAt: Math.min(now, Math.max(date, entry.updatedAt ?? 0)) }
       : null
-  const scheduledAt = isFuture ? date : native?.scheduledAt
+  const scheduledAt = isWaiting ? date : native?.scheduledAt
   return {
     collection: entry.collection,
     owner: before?.owner ?? owner,
     draft: { ...edition, content: contents.draft },
     live,
-    schedule: scheduledAt === undefined ? null : { at: scheduledAt, held: false },
+    schedule: scheduledAt === undefined ? null : scheduleAt(scheduledAt, now),
     publishedPath: live?.path ?? before?.publishedPath ?? null,
     trashed: false,
     ...(entry.origin !== undefined && { origin: entry.origin }),

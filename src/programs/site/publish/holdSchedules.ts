@@ -6,6 +6,7 @@ import * as Schema from "effect/Schema"
 import type { Write } from "../../../services/platform/Batch.ts"
 import { CurrentRun } from "../../../services/platform/Steps.ts"
 import { Commits } from "../../../services/site/Commits.ts"
+import { lostAccessReason, overdueReason } from "../../../services/site/model/Document.ts"
 import { type Change, changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { Schedules } from "../../../services/site/publish/Schedules.ts"
 import { chunked } from "../../platform/inChunks.ts"
@@ -13,16 +14,20 @@ import { retryOnConflict } from "../commit.ts"
 
 const schedulesPerCommit = 500
 
-export const holding = (document: Entity<"document">): Change => {
+export const holding = (document: Entity<"document">, reason: string): Change => {
   const { schedule } = document.state
-  return changed(document, { ...document.state, schedule: schedule && { ...schedule, held: true } })
+  return changed(document, { ...document.state, schedule: schedule && { ...schedule, held: true, reason } })
 }
 
 /** History puts the hold down to whoever set the schedule, so that it does not stand in the way of rewinding their work. */
 const holdSome = Effect.gen(function* () {
   const documents = yield* (yield* Schedules).toHold({}, schedulesPerCommit)
   for (const [actor, theirs] of Object.entries(Arr.groupBy(documents, ({ by }) => by))) {
-    yield* (yield* Commits).commit({ actor, action: "hold", changes: theirs.map(holding) })
+    yield* (yield* Commits).commit({
+      actor,
+      action: "hold",
+      changes: theirs.map((document) => holding(document, lostAccessReason)),
+    })
   }
   return documents.length
 })
@@ -38,8 +43,13 @@ export const holdUnauthorized = retryOnConflict(holdSome).pipe(
 export const holdBroughtBack = ({ overdue }: { readonly overdue: boolean }) =>
   chunked({ cursor: Schema.Int, from: 0 }, function* (count) {
     const [{ id: runId, actor }, commits] = [yield* CurrentRun, yield* Commits]
-    const among = overdue ? { dueBy: yield* Clock.currentTimeMillis } : {}
-    const changes = (yield* (yield* Schedules).toHold(among, schedulesPerCommit)).map(holding)
+    const now = yield* Clock.currentTimeMillis
+    const among = overdue ? { dueBy: now } : {}
+    const reasonFor = ({ state }: Entity<"document">) =>
+      overdue && state.schedule!.at <= now ? overdueReason("a restore") : lostAccessReason
+    const changes = (yield* (yield* Schedules).toHold(among, schedulesPerCommit)).map((document) =>
+      holding(document, reasonFor(document)),
+    )
     const commit = (...alongside: ReadonlyArray<Write>) =>
       commits.commit({ actor, action: "hold", runId, changes }, ...alongside)
     const done = changes.length < schedulesPerCommit

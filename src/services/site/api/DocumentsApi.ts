@@ -25,8 +25,10 @@ export const DocumentSummary = Schema.Struct({
   changed: Schema.Boolean,
   date: Schema.NullOr(Instant),
   scheduledAt: Schema.NullOr(Instant),
-  /** The schedule came back overdue with a rewind or restore, and waits for a person. */
+  /** The schedule waits for a person. */
   held: Schema.Boolean,
+  /** Why its schedule is held or, if it has none, why an import held it as a draft. */
+  holdReason: Schema.NullOr(Schema.String),
   owner: Schema.String,
   updatedAt: Instant,
   updatedBy: Schema.String,

@@ -32,6 +32,8 @@ export const Document = Schema.Struct({
     Schema.Struct({
       at: Schema.Int,
       held: Schema.Boolean,
+      /** Why it is held. */
+      reason: Schema.optionalKey(Schema.String),
       /** The ids of the person who set it, and of the API token that they used. */
       by: Schema.optionalKey(Schema.String),
       token: Schema.optionalKey(Schema.String),
@@ -74,6 +76,15 @@ export const statusOf = (document: Document): Status => {
   return document.schedule ? "scheduled" : "draft"
 }
 
+export const overdueReason = (arrival: "an import" | "a restore" | "a rewind"): string =>
+  `Its time had passed when ${arrival} brought it here, and it may have been cancelled in the meantime.`
+
+export const lostAccessReason = "Whoever scheduled it may no longer publish it."
+
+/** Why the document waits for a person, if its schedule or an import has held it. */
+export const holdReasonOf = ({ schedule, importHold, trashed }: Document): string | null =>
+  trashed ? null : ((schedule ? schedule.reason : importHold) ?? null)
+
 export const sameEdition = (a: Edition, b: Edition): boolean =>
   a.content === b.content &&
   a.slug === b.slug &&
@@ -83,7 +94,7 @@ export const sameEdition = (a: Edition, b: Edition): boolean =>
   a.terms.join("\n") === b.terms.join("\n")
 
 /** The document with its draft live. The draft's path must already be the one that it is to have. */
-export const published = (document: Document, now: number): Document => {
+export const published = ({ importHold: _, ...document }: Document, now: number): Document => {
   const draft = { ...document.draft, date: document.draft.date ?? now }
   return { ...document, draft, live: { ...draft, publishedAt: now }, schedule: null, publishedPath: draft.path }
 }

@@ -1,6 +1,7 @@
 /** SQL that several of a rewind's statements share. Arguments that are strings are the names of columns. */
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"
+import { overdueReason } from "../../../../services/site/model/Document.ts"
 import type { Rewind } from "../../../../services/site/rewind/RestoreVersion.ts"
 import { byType, inDocument } from "../StatePaths.ts"
 
@@ -19,7 +20,8 @@ export const finalState = (sql: SqlClient, { runId }: Rewind, type: string, id: 
 /** An old state as it comes back: a schedule that is overdue waits for a person. */
 export const broughtBack = (sql: SqlClient, { now }: Rewind, column: string): Fragment => {
   const state = sql.literal(column)
-  return sql`iif(${state} ->> ${inDocument("schedule.at")} <= ${now}, json_set(${state}, ${inDocument("schedule.held")}, json('true')), ${state})`
+  const held = sql`json_set(${state}, ${inDocument("schedule.held")}, json('true'), ${inDocument("schedule.reason")}, ${overdueReason("a rewind")})`
+  return sql`iif(${state} ->> ${inDocument("schedule.at")} <= ${now} AND NOT ${state} ->> ${inDocument("schedule.held")}, ${held}, ${state})`
 }
 
 /** The collection of a document, even of one that was erased. */

@@ -179,6 +179,7 @@ const readPost = (
     aliases: [],
     ...visibility(withheld === undefined && wordOf(post.status ?? "draft") !== "draft", holdsOf(post, html, site)),
     date,
+    isScheduled: wordOf(post.status ?? "") === "scheduled",
     updatedAt: Result.getOrUndefined(instantOf(post.updated_at)),
     terms: [
       ...tags.filter((tag) => !site.internalTags.has(tag.name)),

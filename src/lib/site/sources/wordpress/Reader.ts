@@ -185,6 +185,7 @@ const makePostReader = (survey: Survey, links: ReturnType<typeof makeLinks>, now
       aliases: aliasesOf(item, path),
       ...visibility(withheld === undefined && /^(?:publish|future)$/i.test(text(item, "wp:status")), holds),
       date,
+      isScheduled: /^future$/i.test(text(item, "wp:status")),
       updatedAt: Result.getOrUndefined(dateOf(item, ["wp:post_modified_gmt"])),
       terms: [
         ...tagsOf(item, survey),

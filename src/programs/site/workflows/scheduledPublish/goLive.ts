@@ -4,6 +4,7 @@ import { Conflict } from "../../../../services/platform/Refusals.ts"
 import { CurrentRun, Skipped } from "../../../../services/platform/Steps.ts"
 import { Commits } from "../../../../services/site/Commits.ts"
 import { Documents, type OpenDocument } from "../../../../services/site/Documents.ts"
+import { lostAccessReason } from "../../../../services/site/model/Document.ts"
 import { Publications } from "../../../../services/site/publish/Publications.ts"
 import { Schedules } from "../../../../services/site/publish/Schedules.ts"
 import type { Schedule } from "../../../../services/site/publish/Workflows.ts"
@@ -22,7 +23,7 @@ export const goLiveIfStillScheduled = Effect.fnUntraced(function* ({ documentId,
     return yield* new Skipped({ reason: "The schedule was changed or cancelled." })
   if (schedule.held) return yield* new Skipped({ reason: "The schedule is held until someone publishes the document." })
   if ((yield* (yield* Schedules).toHold({ documentId }, 1)).length > 0) {
-    return yield* hold(open, "Whoever scheduled it may no longer publish it.")
+    return yield* hold(open, lostAccessReason)
   }
 
   const publish = Effect.gen(function* () {
@@ -39,6 +40,6 @@ export const goLiveIfStillScheduled = Effect.fnUntraced(function* ({ documentId,
 const hold = Effect.fnUntraced(function* ({ document, content, collection }: OpenDocument, cause: string) {
   const { actor } = yield* CurrentRun
   // It does not name the run, or a retry would take it for the publish.
-  yield* (yield* Commits).commit({ action: "hold", actor, changes: [holding(document)], assumes: [collection] })
+  yield* (yield* Commits).commit({ action: "hold", actor, changes: [holding(document, cause)], assumes: [collection] })
   return yield* new Conflict({ message: `"${content.title || "Untitled"}" was not published. ${cause}` })
 })

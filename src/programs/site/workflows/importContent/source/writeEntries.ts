@@ -52,21 +52,35 @@ interface Decision {
   readonly outcome: ImportedDocument["outcome"]
 }
 
-const candidatesOf = Effect.fnUntraced(function* (entries: ReadonlyArray<Entry>, skipped: Array<Skip>, now: number) {
+const candidatesOf = Effect.fnUntraced(function* (
+  entries: ReadonlyArray<Entry>,
+  skipped: Array<Skip>,
+  overwrite: boolean,
+  now: number,
+) {
   const imports = yield* Imports
   const ids = entries.map(documentId)
-  const [collections, existing, media] = yield* Effect.all(
+  const [collections, existing, removed, media] = yield* Effect.all(
     [
       (yield* Entities).getMany("collection", [...new Set(["posts", ...entries.map(({ collection }) => collection)])]),
       imports.existing("document", ids),
+      imports.removed(overwrite ? [] : ids),
       imports.mediaFrom([...new Set(entries.flatMap(({ files }) => Object.values(files)))]),
     ],
-    { concurrency: 3 },
+    { concurrency: 4 },
   )
   const copied = new Map(media.entries().filter(([, { state }]) => state.deletedAt === null))
   return entries.flatMap((given, index): Candidate | [] => {
     const note: Candidate["note"] = (reason, option) =>
       void skipped.push({ source: given.source, reason, ...(option && { option }) })
+    if (removed.has(documentId(given))) {
+      skipped.push({
+        source: given.source,
+        reason: "It has been removed or erased here, so it was left out.",
+        option: "overwrite",
+      })
+      return []
+    }
     const collection = collections.get(given.collection) ?? collections.get("posts")
     if (collection?.id !== given.collection) {
       note(`The site has no collection "${given.collection}", so it was ${collection ? "put in posts" : "left out"}.`)
@@ -165,6 +179,8 @@ const decideAll = Effect.fnUntraced(function* (candidates: ReadonlyArray<Candida
       now,
     })
     const outcome = outcomeOf(candidate, state, overwrite)
+    if (state.schedule?.held && (outcome === "created" || outcome === "updated"))
+      candidate.note("Its schedule is overdue and may have been cancelled, so it is held until someone publishes it.")
     const isWritten = outcome === "created" || outcome === "updated"
     decisions.push(
       isWritten || before === undefined
@@ -205,10 +221,10 @@ export const writeEntries = Effect.fn("writeEntries")(function* (
   const run = yield* CurrentRun
   const now = yield* Clock.currentTimeMillis
   const skipped: Array<Skip> = []
-  const decisions = yield* decideAll(yield* candidatesOf(entries, skipped, now), overwrite, now)
+  const decisions = yield* decideAll(yield* candidatesOf(entries, skipped, overwrite, now), overwrite, now)
   const written = decisions.filter(({ outcome }) => outcome === "created" || outcome === "updated")
   const schedules = written.flatMap(({ candidate, state }) =>
-    state.schedule ? { documentId: candidate.id, at: state.schedule.at } : [],
+    state.schedule?.held === false ? { documentId: candidate.id, at: state.schedule.at } : [],
   )
   const scheduledRuns = yield* (yield* ScheduledRuns).prepare(schedules, run.actor)
   const documents = written.map(({ candidate: { id, before }, state }): Change => ({
