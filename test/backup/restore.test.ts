@@ -107,7 +107,7 @@ describe("a site that is not empty", () => {
   siteTest("is refused", function* () {
     yield* createPost("Mine")
     const reply = yield* send("POST", "/restore", { source: yield* upload(yield* furnishedArchive) })
-    expect([reply.status, reply.json.message]).toEqual([409, expect.stringContaining("--replace")])
+    expect([reply.status, reply.json.reason]).toEqual([409, { _tag: "SiteNotEmpty" }])
   })
 
   siteTest("is refused even if it was empty when the archive was checked", function* () {

@@ -176,7 +176,11 @@ describe("a rewind", () => {
     yield* admin("POST", "/package-keys", { key: signer.key, name: "Again" })
     yield* deliver
     expect(calls).toEqual([])
-    expect(yield* detailOf("echo")).toMatchObject({ paused: expect.stringMatching(/Review it/), settings: {} })
+    expect(yield* detailOf("echo")).toMatchObject({
+      paused: expect.stringMatching(/must be granted again/),
+      pausedBy: { _tag: "NotGranted", plugin: "echo" },
+      settings: {},
+    })
   })
 
   siteTest("never leaves the active theme missing", function* () {

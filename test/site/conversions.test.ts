@@ -99,7 +99,7 @@ describe("other pairs", () => {
     ["text", "textList", "a, b", "say the separator"],
     ["textList", "text", ["a, b", "c"], "inside an item"],
     ["textList", "number", ["1", "2"], "more than one item"],
-    ["text", "url", "javascript:alert(1)", "is not a path"],
+    ["text", "url", "javascript:alert(1)", "is not an address that starts with /"],
     ["blocks", "markdown", [{ type: "gallery", data: {} }], '"gallery"'],
     ["json", "textList", [1], "is not a list"],
     ["dateTime", "number", "2026-01-01T00:00:00.000Z", "cannot become number"],

@@ -83,6 +83,45 @@ describe("collections", () => {
   })
 })
 
+describe("a refusal", () => {
+  siteTest("names a setting that the field's type does not have, and saves nothing", function* () {
+    for (const setting of [
+      { type: "text", options: ["red"] },
+      { type: "media", collection: "posts" },
+      { type: "select", options: ["red"], collection: "posts" },
+      { type: "reference", options: [] },
+    ]) {
+      const fields = [
+        { name: "title", type: "text" },
+        { name: "extra", ...setting },
+      ]
+      const message = `The field "extra": The type ${setting.type} takes no "${Object.keys(setting).at(-1)}"`
+      expect(yield* send("POST", "/collections", { id: "pies", fields })).toMatchObject({
+        status: 400,
+        json: { _tag: "BadRequest", message, field: "extra", path: ["fields", 1] },
+      })
+    }
+    expect((yield* send("GET", "/collections/pies")).status).toBe(404)
+  })
+
+  siteTest("carries the path of the bad input and its reason beside the sentence", function* () {
+    const items = ["/", "www.example.com"].map((url) => ({ label: "Link", url }))
+    const problem = "Expected an address that starts with /, https://, mailto: or tel:"
+    expect((yield* send("PUT", "/menus/main", { items })).json).toEqual({
+      _tag: "BadRequest",
+      message: `"items.1.url" in the body: ${problem}`,
+      field: "items.1.url",
+      path: ["items", 1, "url"],
+      reason: { _tag: "Invalid", problem },
+    })
+    const { version } = yield* admin("PUT", "/menus/main", { items: [] })
+    expect(yield* send("PUT", "/menus/main", { items: [], version: 0 })).toMatchObject({
+      status: 409,
+      json: { _tag: "Conflict", reason: { _tag: "Changed", noun: "menu", seen: 0, version } },
+    })
+  })
+})
+
 describe("menus, terms and settings", () => {
   siteTest("each change is a version with who and when", function* () {
     const { version } = yield* admin("PUT", "/menus/main", { items: [{ label: "About", url: "/about" }] })

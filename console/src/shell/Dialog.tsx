@@ -1,10 +1,11 @@
 import { Button, Group } from "@mantine/core"
 import { modals } from "@mantine/modals"
 import type { ReactNode } from "react"
+import { isShownBeside } from "./failures.ts"
 import { Form } from "./Form.tsx"
 import { Failure } from "./States.tsx"
 
-/** Dialogs are drawn outside the screen that opens them, and so get what they need as props. */
+/** Dialogs are rendered outside the screen that opens them, and so get what they need as props. */
 export const openDialog = (title: string, children: ReactNode, size: string = "md"): void =>
   void modals.open({ title, children, size })
 
@@ -16,13 +17,15 @@ interface Props {
   /** It stops or destroys something, so its button is red. */
   readonly harmful?: boolean
   readonly disabled?: boolean
+  /** The keys of the inputs that show their own errors. */
+  readonly beside?: ReadonlyArray<string>
   readonly children: ReactNode
 }
 
-export const DialogForm = ({ label, action, harmful, disabled, children }: Props) => (
+export const DialogForm = ({ label, action, harmful, disabled, beside, children }: Props) => (
   <Form onSubmit={() => action.mutate()}>
     {children}
-    <Failure error={action.error} />
+    <Failure error={!isShownBeside(action.error, beside) && action.error} />
     <Group justify="flex-end" gap="xs">
       <Button variant="default" onClick={closeDialog}>
         Cancel

@@ -2,7 +2,7 @@
 import { Alert, Group, Paper, SimpleGrid, Stack, Text } from "@mantine/core"
 import { CircleCheck, Info, OctagonAlert, TriangleAlert } from "lucide-react"
 import type { ReactNode } from "react"
-import { messageOf } from "./requests.ts"
+import { messageOf } from "./failures.ts"
 import { formatTime } from "./Time.tsx"
 
 /** Each has a shape as well as a colour. */

@@ -2,7 +2,7 @@
 import { Alert, Button, Paper, Skeleton, Stack, Text, ThemeIcon } from "@mantine/core"
 import { CircleAlert, type LucideIcon } from "lucide-react"
 import type { ReactNode } from "react"
-import { messageOf } from "./requests.ts"
+import { messageOf } from "./failures.ts"
 
 export const Loading = () => (
   <Stack role="status" aria-busy aria-label="Loading" gap="md" py="md">

@@ -17,6 +17,8 @@ import * as HttpClient from "effect/http/HttpClient"
 import { isHttpClientError } from "effect/http/HttpClientError"
 import * as HttpClientRequest from "effect/http/HttpClientRequest"
 import * as Predicate from "effect/Predicate"
+import * as Schema from "effect/Schema"
+import { messageOf } from "./failures.ts"
 
 interface Connection {
   readonly headers?: () => Record<string, string>
@@ -38,6 +40,12 @@ export const clientOf = <Id extends string, Groups extends HttpApiGroup.Constrai
         HttpClient.tap((reply) => Effect.sync(() => onReply?.(reply.headers))),
         HttpClient.tap(({ status, request }) => Effect.sync(() => status === 401 && onUnauthorized(request.url))),
       ),
+    // So a SchemaError that reaches a screen is always about what was typed.
+    transformResponse: Effect.mapError((error) =>
+      Schema.isSchemaError(error)
+        ? new Error("The server's reply could not be read. Reload the page.", { cause: error })
+        : error,
+    ),
   }).pipe(Effect.provide(FetchHttpClient.layer))
 
 /** Rejects with the contract's own error. */
@@ -47,13 +55,6 @@ export const send = <A, E>(call: Effect.Effect<A, E>, signal?: AbortSignal): Pro
 /** The Worker was not reached, or could not serve the request just then. */
 export const isPassing = (error: unknown): boolean =>
   isHttpClientError(error) || Predicate.isTagged(error, "Unavailable")
-
-export const messageOf = (error: unknown): string => {
-  if (!isHttpClientError(error)) return error instanceof Error ? error.message : String(error)
-  return error.response === undefined
-    ? "The server could not be reached. Check your connection."
-    : `The server answered with status ${error.response.status}. Its log has the cause.`
-}
 
 export const queryClient = new QueryClient({
   defaultOptions: {

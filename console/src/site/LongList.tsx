@@ -13,7 +13,7 @@ interface Props<Item> {
   readonly children: (shown: ReadonlyArray<Item>) => ReactNode
 }
 
-/** A list that the API gives whole, drawn a page at a time. One of more than a page can be searched. */
+/** A list that the API gives whole, shown a page at a time. One of more than a page can be searched. */
 export const LongList = <Item,>({ items, searchLabel, textOf, children }: Props<Item>) => {
   const [{ search, count }, setView] = useState({ search: "", count: defaultPageSize })
   const words = search.toLowerCase().split(/\s+/)

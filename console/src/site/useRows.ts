@@ -10,7 +10,7 @@ export interface Rows<Row> {
 
 /**
  * How the rows of a form change their list. It stays the same while the list keeps its length, so that under `memo` a
- * key redraws one row and not all. `onMove` hears of a move or a removal.
+ * key renders one row and not all. `onMove` hears of a move or a removal.
  */
 export const useRows = <Row>(
   rows: ReadonlyArray<Row>,

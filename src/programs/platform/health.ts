@@ -4,6 +4,7 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import {
   type Finding,
+  finding,
   type HealthCheck,
   type HealthReport,
   type RunFacts,
@@ -43,36 +44,31 @@ const ofLoop = ({ run, lastSuccessAt }: RunFacts["loops"][number], now: number):
   const last =
     lastSuccessAt === undefined ? "It has not succeeded yet." : `It last succeeded at ${formatInstant(lastSuccessAt)}.`
   if (now - Math.max(lastSuccessAt ?? 0, Date.parse(run.createdAt)) > maxSuccessAgeMs) {
-    return { status: "failing", detail: `${last} See: pawl site runs --workflow ${run.workflow}` }
+    return finding("failing", last, { _tag: "WorkflowOverdue", workflow: run.workflow })
   }
   return hasEnded(run.status)
-    ? { status: "warning", detail: `Its loop has ended and will be started again. ${last}` }
-    : { status: "ok", detail: last }
+    ? finding("warning", `Its loop has ended and will be started again. ${last}`)
+    : finding("ok", last)
 }
 
 const ofRuns = (runs: ReadonlyArray<RunSummary>, status: Finding["status"]): Finding => {
   const [first, ...others] = runs
-  if (first === undefined) return { status: "ok", detail: "None." }
-  return {
-    status,
-    detail: `${first.workflow}${others.length > 0 ? " and others" : ""}. See: pawl site runs ${first.id}`,
-  }
+  if (first === undefined) return finding("ok", "None.")
+  const detail = `${first.workflow}${others.length > 0 ? " and others" : ""}.`
+  return finding(status, detail, { _tag: "RunInTrouble", runId: first.id })
 }
 
 const ofKeeper = ({ keeperIsLate }: RunFacts): Finding =>
   keeperIsLate
-    ? { status: "failing", detail: "It has not checked on runs for ten minutes. See the Worker's log." }
-    : { status: "ok", detail: "No run is waiting for it." }
+    ? finding("failing", "It has not checked on runs for ten minutes. See the Worker's log.")
+    : finding("ok", "No run is waiting for it.")
 
 const runCheck = <R>({ name, run }: HealthCheck<R>) =>
   run.pipe(
     Effect.catchCause((cause) =>
-      Effect.succeed<Finding>({
-        status: "failing",
-        detail: `The check could not be made: ${explain(Cause.squash(cause))}`,
-      }),
+      Effect.succeed(finding("failing", `The check could not be made: ${explain(Cause.squash(cause))}`)),
     ),
-    Effect.map((finding) => ({ name, ...finding })),
+    Effect.map((found) => ({ name, ...found })),
   )
 
 /** What monitors need. It asks only D1, and never the engine. */

@@ -6,36 +6,16 @@ import { HttpServerRequest, ParsedSearchParams } from "effect/http/HttpServerReq
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import * as SchemaIssue from "effect/SchemaIssue"
-import { BadRequest } from "../../services/platform/Refusals.ts"
-import { RequestErrors } from "../../services/platform/RequestErrors.ts"
+import { type BadRequest, invalid, type Path } from "../../services/platform/Refusals.ts"
+import { mainIssue, RequestErrors, unknownKey } from "../../services/platform/RequestErrors.ts"
 import { StorageError } from "../../services/platform/StorageError.ts"
 
 const places = { Params: "path", Headers: "headers", Query: "query", Payload: "body" } as const
-const unknownKey = "This route takes no such key"
 
-const badRequest = (kind: keyof typeof places, path: string, cause: string): BadRequest => {
-  const field = path.slice(0, 300)
+const badRequest = (kind: keyof typeof places, path: Path, cause: string): BadRequest => {
+  const [field, problem] = [path.join(".").slice(0, 300), cause.slice(0, 300)]
   const place = field === "" ? `The request's ${places[kind]}` : `"${field}" in the ${places[kind]}`
-  return new BadRequest({ message: `${place}: ${cause.slice(0, 300)}`, ...(field && { field }) })
-}
-
-/** Each member of a union reports an issue, often about a key that is right for another member. Those come last. */
-const mainIssue = (issue: SchemaIssue.Issue): { readonly path: string; readonly message: string } | undefined => {
-  const declared = new Set<PropertyKey>()
-  const { issues } = SchemaIssue.makeFormatterStandardSchemaV1({
-    leafHook: (leaf) => {
-      if (leaf._tag !== "UnexpectedKey") return SchemaIssue.defaultLeafHook(leaf)
-      if (leaf.ast._tag === "Objects") for (const { name } of leaf.ast.propertySignatures) declared.add(name)
-      return unknownKey
-    },
-  })(issue)
-  const ranked = issues.map(({ path = [], message }) => {
-    const keys = path.map((key) => String(typeof key === "object" ? key.key : key))
-    const rank = message !== unknownKey ? 0 : declared.has(keys.at(-1) ?? "") ? 2 : 1
-    return { path: keys.join("."), message, rank }
-  })
-  return ranked.toSorted((a, b) => a.rank - b.rank)[0]
+  return invalid(path, problem, `${place}: ${problem}`)
 }
 
 const explain = <E>(error: E): Effect.Effect<never, E | BadRequest> => {
@@ -44,13 +24,13 @@ const explain = <E>(error: E): Effect.Effect<never, E | BadRequest> => {
   if (!HttpApiSchemaError.is(error)) return Effect.fail(error)
   const { kind, cause } = error
   if (kind === "Body" || kind === "ResponseHeaders") return Effect.die(cause)
-  const { path = "", message = "" } = mainIssue(cause.issue) ?? {}
-  return Effect.fail(badRequest(kind, path, message))
+  const { path, problem } = mainIssue(cause.issue)
+  return Effect.fail(badRequest(kind, path, problem))
 }
 
 const refuseKeys = (kind: "Query" | "Payload", input: object): Effect.Effect<void, BadRequest> => {
   const [key] = Object.keys(input)
-  return key === undefined ? Effect.void : Effect.fail(badRequest(kind, key, unknownKey))
+  return key === undefined ? Effect.void : Effect.fail(badRequest(kind, [key.slice(0, 300)], unknownKey))
 }
 
 const parseObject = Schema.decodeUnknownOption(
@@ -61,7 +41,7 @@ const parseObject = Schema.decodeUnknownOption(
 const refuseBody = (text: string): Effect.Effect<void, BadRequest> =>
   Option.match(parseObject(text.trim() || "null"), {
     onSome: (body) => refuseKeys("Payload", body ?? {}),
-    onNone: () => Effect.fail(badRequest("Payload", "", `This route takes none, and was sent: ${text}`)),
+    onNone: () => Effect.fail(badRequest("Payload", [], `This route takes none, and was sent: ${text}`)),
   })
 
 export const requestErrors = Layer.succeed(

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { fieldTypes } from "../../lib/site/fields/FieldTypes.ts"
 import { fillPattern, isReserved, normalizePath } from "../../lib/site/Paths.ts"
 import { fieldError } from "../../lib/site/values/FieldValues.ts"
-import { BadRequest, Conflict } from "../../services/platform/Refusals.ts"
+import { type BadRequest, Conflict, invalid, type Path } from "../../services/platform/Refusals.ts"
 import type { CollectionEdits, FieldDefinition } from "../../services/site/api/CollectionsApi.ts"
 import { Documents } from "../../services/site/Documents.ts"
 import { Entities, readSettings } from "../../services/site/Entities.ts"
@@ -19,20 +19,25 @@ const labelFor = (name: string): string =>
     .replace(/^./, (letter) => letter.toUpperCase())
 
 const defineField = Effect.fnUntraced(function* (
-  { id, name, label, type, required, options, collection }: FieldDefinition,
+  definition: FieldDefinition,
+  path: Path,
   current: ReadonlyArray<Field>,
   collectionIds: ReadonlyArray<string>,
 ) {
+  const { id, name, label, type, required, options, collection } = definition
+  const refuse = (problem: string, forApi = problem) => fieldError(definition, problem, { forApi, path })
   const before = current.find((field) => (id === undefined ? field.name === name : field.id === id))
   if (id !== undefined && before === undefined)
-    return yield* fieldError(name, `The collection has no field with the id ${id}`)
+    return yield* refuse("It has been removed", `The collection has no field with the id ${id}`)
   if (before && before.type !== type) {
-    return yield* fieldError(name, `It is ${before.type}. To make it ${type}, migrate it, which converts its values`)
+    return yield* refuse(`It is ${before.type}. To make it ${type}, migrate it, which converts its values`)
   }
   const [{ setting }, choices] = [fieldTypes[type], options ?? before?.options ?? []]
-  if (setting === "options" && choices.length === 0) return yield* fieldError(name, "A select needs options")
+  const unused = (["options", "collection"] as const).find((key) => key !== setting && definition[key] !== undefined)
+  if (unused) return yield* refuse(`The type ${type} takes no "${unused}"`)
+  if (setting === "options" && choices.length === 0) return yield* refuse("A select needs options")
   if (collection !== undefined && !collectionIds.includes(collection)) {
-    return yield* fieldError(name, `There is no collection ${collection.slice(0, 200)}`)
+    return yield* refuse(`There is no collection ${collection.slice(0, 200)}`)
   }
   const field: Field = {
     id: before?.id ?? (yield* newId("field")),
@@ -41,7 +46,7 @@ const defineField = Effect.fnUntraced(function* (
     type,
     required: required ?? before?.required ?? false,
     ...(setting === "options" && { options: [...new Set(choices)] }),
-    ...(setting === "collection" && collection !== undefined && { collection }),
+    ...(collection !== undefined && { collection }),
     ...(before?.formerly && { formerly: before.formerly }),
   }
   return field
@@ -54,37 +59,29 @@ const defineFields = Effect.fnUntraced(function* (
 ) {
   const collectionIds = [id, ...(yield* (yield* Entities).list("collection")).map((other) => other.id)]
   const fields: Array<Field> = []
-  for (const definition of definitions) {
+  for (const [index, definition] of definitions.entries()) {
     // A name that was freed in this same edit, by a rename or a removal, belongs to a new field.
     const freed = (field: Field): boolean =>
       definition.id === undefined && (remove.includes(field.name) || definitions.some((other) => other.id === field.id))
-    const field = yield* defineField(
-      definition,
-      state.fields.filter((other) => !freed(other)),
-      collectionIds,
-    )
+    const [path, current] = [["fields", index], state.fields.filter((other) => !freed(other))]
+    const field = yield* defineField(definition, path, current, collectionIds)
     if (fields.some((other) => other.name === field.name || other.id === field.id)) {
-      return yield* fieldError(field.name, "It is listed twice")
+      return yield* fieldError(field, "It is listed twice", { path })
     }
     fields.push(field)
   }
   const lost = state.fields.find((old) => !remove.includes(old.name) && !fields.some((field) => field.id === old.id))
   if (lost === undefined) return fields
-  return yield* fieldError(
-    lost.name,
-    `It is left out. To rename it, give its id, ${lost.id}; to drop it, name it in "remove"`,
-  )
+  const forApi = `It is left out. To rename it, give its id, ${lost.id}; to drop it, name it in "remove"`
+  return yield* fieldError(lost, "It is left out", { forApi, path: ["fields"] })
 })
 
 const checkedPath = (field: string, typed: string, sample: string): Effect.Effect<string, BadRequest> => {
   const path = normalizePath(typed)
-  if (path !== undefined && !/[{}]/.test(sample) && !isReserved(normalizePath(sample) ?? "/"))
-    return Effect.succeed(path)
-  const expected =
-    field === "urlPattern"
-      ? "a path with {slug}, and perhaps {year}, {month} and {day}, that the site does not use itself"
-      : "a path that the site does not use itself"
-  return Effect.fail(new BadRequest({ field, message: `The ${field}: Expected ${expected}` }))
+  if (path && !/[{}]/.test(sample) && !isReserved(normalizePath(sample) ?? "/")) return Effect.succeed(path)
+  const tokens = field === "urlPattern" ? " with {slug}, and perhaps {year}, {month} and {day}," : ""
+  const problem = `Expected a path${tokens} that the site does not use itself`
+  return Effect.fail(invalid([field], problem, `The ${field}: ${problem}`))
 }
 
 /** Gives the guard that keeps the address free until the commit. */
@@ -93,7 +90,8 @@ const requireFreeListing = Effect.fnUntraced(function* (id: string, path: string
   const [other] = yield* documents.holdersOf([path])
   if (other === undefined) return documents.requireFreePath(id, path)
   const holder = other.type === "collection" ? `The listing of ${other.id}` : "A document"
-  return yield* new Conflict({ message: `${holder} has the address ${path}. Give another listingPath, or null.` })
+  const message = `${holder} has the address ${path}. Give the listing another, or none.`
+  return yield* new Conflict({ message, path: ["listingPath"] })
 })
 
 const define = Effect.fnUntraced(function* (collection: Entity<"collection">, edits: CollectionEdits) {
@@ -101,7 +99,8 @@ const define = Effect.fnUntraced(function* (collection: Entity<"collection">, ed
   const listingPath = edits.listingPath === undefined ? collection.state.listingPath : edits.listingPath
   const sample = urlPattern.includes("{slug}") ? fillPattern(urlPattern, "slug", 0) : "/"
   const unknown = remove.find((name) => !collection.state.fields.some((field) => field.name === name))
-  if (unknown !== undefined) return yield* fieldError(unknown, "The collection has no such field to remove")
+  if (unknown !== undefined)
+    return yield* fieldError({ name: unknown }, "The collection has no such field to remove", { path: ["remove"] })
   const kept = collection.state.fields.filter(({ name }) => !remove.includes(name))
   const state: Collection = {
     label,
@@ -112,13 +111,8 @@ const define = Effect.fnUntraced(function* (collection: Entity<"collection">, ed
   const isClaimed = collection.version === 0 || state.listingPath !== collection.state.listingPath
   const guard =
     isClaimed && state.listingPath !== null ? yield* requireFreeListing(collection.id, state.listingPath) : []
-  const version = yield* commitAsActor(
-    {
-      action: collection.version === 0 ? "create" : "save",
-      changes: [changed(collection, state)],
-    },
-    guard,
-  )
+  const action = collection.version === 0 ? "create" : "save"
+  const version = yield* commitAsActor({ action, changes: [changed(collection, state)] }, guard)
   return { ...collection, version, state }
 })
 
@@ -128,10 +122,9 @@ const starterFields: ReadonlyArray<FieldDefinition> = [
 ]
 
 export const createCollection = Effect.fn("createCollection")(function* (id: string, edits: CollectionEdits) {
-  const same = (yield* (yield* Entities).list("collection")).find(
-    (other) => other.id.toLowerCase() === id.toLowerCase(),
-  )
-  if (same) return yield* new Conflict({ message: `The collection ${same.id} exists.` })
+  const others = yield* (yield* Entities).list("collection")
+  const same = others.find((other) => other.id.toLowerCase() === id.toLowerCase())
+  if (same) return yield* new Conflict({ message: `The collection ${same.id} exists.`, path: ["id"] })
   const state = { label: labelFor(id), urlPattern: `/${id}/{slug}`, listingPath: `/${id}`, fields: [] }
   return yield* define({ type: "collection", id, version: 0, state }, { fields: starterFields, ...edits })
 }, retryOnConflict)
@@ -145,19 +138,14 @@ export const saveCollection = Effect.fn("saveCollection")(function* (id: string,
 export const deleteCollection = Effect.fn("deleteCollection")(function* (id: string) {
   const collection = yield* existing("collection", id)
   if ((yield* readSettings).homeCollection === id) {
-    return yield* new Conflict({ message: `The home page lists ${id}. Change the setting homeCollection first.` })
+    return yield* new Conflict({ message: `The home page lists ${id}. Change that setting first.` })
   }
   const referrer = (yield* (yield* Entities).list("collection")).find(
     (other) => other.id !== id && other.state.fields.some((field) => field.collection === id),
   )
   if (referrer) return yield* new Conflict({ message: `A field of ${referrer.id} refers to ${id}. Change that first.` })
-  yield* commitAsActor(
-    { action: "delete", changes: [changed(collection, null)] },
-    (yield* Documents).requireEmpty(id),
-  ).pipe(
-    Effect.catchTag(
-      "GuardFailed",
-      () => new Conflict({ message: `${id} still has documents. Remove them first, from the trash too.` }),
-    ),
-  )
+  const notEmpty = () => new Conflict({ message: `${id} still has documents. Remove them first, from the trash too.` })
+  const guard = (yield* Documents).requireEmpty(id)
+  const commit = commitAsActor({ action: "delete", changes: [changed(collection, null)] }, guard)
+  yield* Effect.catchTag(commit, "GuardFailed", notEmpty)
 }, retryOnConflict)

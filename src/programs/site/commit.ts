@@ -1,4 +1,4 @@
-/** How a request's commit meets other writers. */
+/** Committing for a request, with retries when another writer gets in first. */
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
@@ -31,7 +31,7 @@ const racingWriters = Schedule.concat(
 
 const refusalOf = (error: Contention): Conflict | Unavailable =>
   error._tag === "Outdated"
-    ? new Unavailable({ message: `Too many are changing the ${error.entity} at once. Nothing was saved; try again.` })
+    ? new Unavailable({ message: "Too many are changing this at once. Nothing was saved; try again." })
     : new Conflict({ message: error.message })
 
 /** Runs a read, decide and commit again from the start when another writer got in between. */

@@ -1,7 +1,7 @@
 /** The site as the files of a folder, a page at a time. The cursor names a kind of entity, a page number and an id. */
 import * as Effect from "effect/Effect"
 import { portableSettings } from "../../lib/site/sources/Structure.ts"
-import { BadRequest } from "../../services/platform/Refusals.ts"
+import { invalid } from "../../services/platform/Refusals.ts"
 import type { ExportPage } from "../../services/site/api/ImportsApi.ts"
 import { Outdated } from "../../services/site/Commits.ts"
 import { Contents } from "../../services/site/Contents.ts"
@@ -62,8 +62,7 @@ export const exportPage = Effect.fn("exportPage")(function* (cursor: string | un
   const { dataFile, exportedMediaPath } = yield* loadFormat
   const [, name, number, after] = /^(\w+):(\d{1,9}):(.*)$/s.exec(cursor ?? `${order[0]}:1:`) ?? []
   const type = order.find((candidate) => candidate === name)
-  if (type === undefined)
-    return yield* new BadRequest({ field: "after", message: '"after": Expected the last page\'s "next"' })
+  if (type === undefined) return yield* invalid(["after"], '"after": Expected the last page\'s "next"')
   const following = order[order.indexOf(type) + 1]
   const next = (last: { readonly id: string } | undefined) =>
     last ? `${type}:${Number(number) + 1}:${last.id}` : following ? `${following}:1:` : null

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { isReserved, withinSite } from "../../lib/site/Paths.ts"
 import { parseAddress } from "../../lib/site/public/Address.ts"
-import { BadRequest, Conflict } from "../../services/platform/Refusals.ts"
+import { Conflict, invalid } from "../../services/platform/Refusals.ts"
 import { Addresses } from "../../services/site/Addresses.ts"
 import type { RedirectDetail } from "../../services/site/api/NavigationApi.ts"
 import { Documents } from "../../services/site/Documents.ts"
@@ -40,7 +40,7 @@ const chainFrom = Effect.fnUntraced(function* (from: string, url: string, origin
     const found = yield* entities.getMany("redirect", ids)
     const id = ids.find((candidate) => candidate === from || found.has(candidate))
     if (id === from || next.startsWith("#"))
-      return yield* new Conflict({ message: `That would send ${from} round in a loop.` })
+      return yield* new Conflict({ message: `That would send ${from} round in a loop.`, path: ["to"] })
     assumes.push(...ids.map((other) => found.get(other) ?? ({ type: "redirect", id: other, version: 0 } as const)))
     const state = id === undefined ? undefined : found.get(id)?.state
     if (state === undefined || "document" in state) return { assumes, length: state ? length + 1 : length }
@@ -62,17 +62,20 @@ const requireRoomBefore = Effect.fnUntraced(function* (from: string, room: numbe
   }
 })
 
+const badFrom = (problem: string) => invalid(["from"], problem, `"from": ${problem}`)
+
 /** A target on the site's own host is kept as a path. One at a document's address follows that document from then on. */
 export const saveRedirect = Effect.fn("saveRedirect")(function* (typed: string, target: string, seen?: number) {
   const from = typed.startsWith("/") ? redirectId(typed) : undefined
   if (from === undefined || isReserved(from)) {
-    const message = '"from": Expected a path, starting with /, that the site does not use itself'
-    return yield* new BadRequest({ field: "from", message })
+    return yield* badFrom("Expected a path, starting with /, that the site does not use itself")
   }
-  if (from.endsWith("*")) {
-    return yield* new BadRequest({ field: "from", message: '"from": Expected one path. Redirects have no wildcards' })
-  }
-  const current = yield* latest("redirect", from, seen)
+  if (from.endsWith("*")) return yield* badFrom("Expected one path. Redirects have no wildcards")
+  const taken = () =>
+    new Conflict({ message: `${from} has a redirect already. Edit that one instead.`, path: ["from"] })
+  const current = yield* Effect.catchTag(latest("redirect", from, seen), "Conflict", (error) =>
+    seen === 0 ? taken() : error,
+  )
   const origins = yield* ownOrigins
   const to = withinSite(target, origins)
   const path = /^\/[^?#]*$/.test(to) ? redirectId(to) : undefined

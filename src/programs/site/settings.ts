@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { BadRequest } from "../../services/platform/Refusals.ts"
+import { invalid } from "../../services/platform/Refusals.ts"
 import { Entities } from "../../services/site/Entities.ts"
 import type { Change } from "../../services/site/model/Entity.ts"
 import { type Settings, settingsOf } from "../../services/site/model/Settings.ts"
@@ -22,7 +22,7 @@ export const saveSettings = Effect.fn("saveSettings")(function* (edits: Partial<
   const { homeCollection } = edits
   const home = homeCollection === undefined ? undefined : yield* (yield* Entities).get("collection", homeCollection)
   if (homeCollection !== undefined && home === undefined) {
-    return yield* new BadRequest({ field: "homeCollection", message: `There is no collection "${homeCollection}".` })
+    return yield* invalid(["homeCollection"], `There is no collection "${homeCollection}".`)
   }
   const { changes, settings } = yield* settingChanges(edits)
   if (changes.length > 0) yield* commitAsActor({ action: "save", changes, assumes: home ? [home] : [] })

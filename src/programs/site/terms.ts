@@ -50,7 +50,8 @@ export const saveTerm = Effect.fn("saveTerm")(function* (id: string, edits: Part
   const state = { ...term.state, ...edits }
   const namesakes = edits.name === undefined ? [] : yield* (yield* Terms).named([edits.name])
   const namesake = namesakes.find((other) => other.id !== id && isNamed(other, termKindOf(id), state.name))
-  if (namesake) return yield* new Conflict({ message: `/${namesake.id} is already called ${state.name}.` })
+  if (namesake)
+    return yield* new Conflict({ message: `/${namesake.id} is already called ${state.name}.`, path: ["name"] })
   return { ...term, state, version: yield* commitAsActor({ action: "save", changes: [changed(term, state)] }) }
 }, retryOnConflict)
 

@@ -1,4 +1,4 @@
-/** Commits as people remember them: one entry for a run, and one for a stretch of one person's work. */
+/** Commits as people remember them: one entry for a run, and one for consecutive edits by one person. */
 import * as Effect from "effect/Effect"
 import type { StorageError } from "../../services/platform/StorageError.ts"
 import { People } from "../../services/site/People.ts"

@@ -3,16 +3,21 @@ import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { IsoTime } from "./Instant.ts"
 import { LockHolder } from "./Locks.ts"
+import { Reason } from "./Reason.ts"
 import { RunSummary } from "./Runs.ts"
 import type { StorageError } from "./StorageError.ts"
 
 export const Finding = Schema.Struct({
   /** `failing` means overdue or broken, and trips outside monitors. `warning` only asks for a look. */
   status: Schema.Literals(["ok", "warning", "failing"]),
-  /** A sentence that says what was found and, unless all is well, what to do. */
+  /** A sentence that says what was found. A front end adds where to deal with it, by `reasons`. */
   detail: Schema.String,
+  reasons: Schema.optionalKey(Schema.Array(Reason)),
 })
 export type Finding = typeof Finding.Type
+
+export const finding = (status: Finding["status"], detail: string, ...reasons: ReadonlyArray<Reason>): Finding =>
+  reasons.length === 0 ? { status, detail } : { status, detail, reasons }
 
 /** Anyone can make the site run its checks, through the monitors' route, so keep each to an indexed query or two. */
 export interface HealthCheck<R = never> {

@@ -1,6 +1,6 @@
 /**
  * What lies behind a refusal or a finding, as data, for a front end that has advice or other words for its readers.
- * The sentence beside it is written where it is raised, and names no command, flag or screen.
+ * The sentence beside it is written where it is raised, and names no command or flag.
  */
 import * as Schema from "effect/Schema"
 
@@ -10,7 +10,6 @@ export const Reason = Schema.TaggedUnion({
   /** `problem` reads well beside the input, which people know as `label` if it has one. */
   Invalid: { problem: text, label: Schema.optionalKey(text) },
   Missing: { noun: text, id: text },
-  /** `seen` is 0 if the caller meant to create it. */
   Changed: { noun: text, seen: Schema.Int, version: Schema.Int },
   SiteNotEmpty: {},
   NotAPackage: {},

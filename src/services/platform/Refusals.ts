@@ -40,8 +40,9 @@ export const missing = (noun: string, id: string, verb: "is" | "has been" = "is"
     reason: { _tag: "Missing", noun, id: id.slice(0, 200) },
   })
 
-/** `message` may name keys and ids for the API's callers. `problem` may not: the console shows it. */
-export const invalid = (path: Path, problem: string, message = problem): BadRequest => {
+/** Give a `message` where the API's callers need keys or ids named. The console then shows `problem` in its place. */
+export const invalid = (path: Path, problem: string, message?: string): BadRequest => {
   const field = path.join(".").slice(0, 300)
-  return new BadRequest({ message, ...(field && { field }), path, reason: { _tag: "Invalid", problem } })
+  const words = message ? { message, reason: { _tag: "Invalid", problem } as const } : { message: problem }
+  return new BadRequest({ ...words, ...(field && { field }), path })
 }

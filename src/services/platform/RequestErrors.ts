@@ -1,7 +1,8 @@
 import * as HttpApi from "effect/http-api/HttpApi"
 import type * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
-import { BadRequest, TooLarge, Unavailable } from "./Refusals.ts"
+import * as SchemaIssue from "effect/SchemaIssue"
+import { BadRequest, type Path, TooLarge, Unavailable } from "./Refusals.ts"
 import type { StorageError } from "./StorageError.ts"
 
 const sent = [BadRequest, TooLarge, Unavailable] as const
@@ -33,4 +34,22 @@ export const withRequestErrors = <Id extends string, Groups extends HttpApiGroup
       void Object.assign(endpoint, { middlewares: new Set([RequestErrors, ...endpoint.middlewares]) }),
   })
   return strict
+}
+
+export const unknownKey = "This route takes no such key"
+
+/** Each member of a union reports an issue, often about a key that is right for another member. Those come last. */
+export const mainIssue = (issue: SchemaIssue.Issue, checkHook = SchemaIssue.defaultCheckHook) => {
+  const declared = new Set<PropertyKey>()
+  const leafHook: SchemaIssue.LeafHook = (leaf) => {
+    if (leaf._tag !== "UnexpectedKey") return SchemaIssue.defaultLeafHook(leaf)
+    if (leaf.ast._tag === "Objects") for (const { name } of leaf.ast.propertySignatures) declared.add(name)
+    return unknownKey
+  }
+  const { issues } = SchemaIssue.makeFormatterStandardSchemaV1({ leafHook, checkHook })(issue)
+  const ranked = issues.map(({ path: keys = [], message: problem }) => {
+    const path: Path = keys.map((key) => (typeof key === "number" ? key : (key as string).slice(0, 300)))
+    return { path, problem, rank: problem !== unknownKey ? 0 : declared.has(path.at(-1) ?? "") ? 2 : 1 }
+  })
+  return ranked.toSorted((a, b) => a.rank - b.rank)[0] ?? { path: [], problem: "" }
 }

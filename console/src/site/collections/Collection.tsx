@@ -7,6 +7,7 @@ import type { CollectionDetail, FieldDefinition } from "../../../../src/services
 import type { Field } from "../../../../src/services/site/model/Collection.ts"
 import { confirm } from "../../shell/confirm.tsx"
 import { openDialog } from "../../shell/Dialog.tsx"
+import { errorAt } from "../../shell/failures.ts"
 import { Form } from "../../shell/Form.tsx"
 import { Page, Section } from "../../shell/Page.tsx"
 import { useAction, useRead } from "../../shell/requests.ts"
@@ -158,7 +159,12 @@ const CollectionForm = ({ saved }: { saved: CollectionDetail }) => {
   const values = edited ?? formOf(saved)
   const set = (changes: Partial<Values>) => setEdited({ ...values, ...changes })
   const removed = saved.fields.filter(({ id }) => !values.fields.some((field) => field.id === id))
-  const fields = values.fields.map(({ collection, ...field }) => ({ ...field, ...(collection && { collection }) }))
+  // A new field keeps what was typed for each type that was tried. Only its present type's setting is sent.
+  const fields = values.fields.map(({ options, collection, ...field }) => ({
+    ...field,
+    ...(options && fieldTypes[field.type].setting === "options" && { options }),
+    ...(collection && fieldTypes[field.type].setting === "collection" && { collection }),
+  }))
   const call = () =>
     site.collections.save({
       params: { id: saved.id },
@@ -188,12 +194,14 @@ const CollectionForm = ({ saved }: { saved: CollectionDetail }) => {
             label="Address of each document"
             description="With {slug}, and perhaps {year}, {month} and {day}."
             required
+            error={errorAt(save.error, "urlPattern")}
             value={values.urlPattern}
             onChange={({ target }) => set({ urlPattern: target.value })}
           />
           <TextInput
             label="Address of the listing"
             description="Left empty, it has none."
+            error={errorAt(save.error, "listingPath")}
             value={values.listingPath ?? ""}
             onChange={({ target }) => set({ listingPath: target.value || null })}
           />
@@ -205,7 +213,12 @@ const CollectionForm = ({ saved }: { saved: CollectionDetail }) => {
         changed={edited !== undefined}
         onChange={(next) => set({ fields: next })}
       />
-      <SaveBar changed={edited !== undefined} action={save} onDiscard={() => setEdited(undefined)} />
+      <SaveBar
+        changed={edited !== undefined}
+        action={save}
+        beside={["urlPattern", "listingPath"]}
+        onDiscard={() => setEdited(undefined)}
+      />
     </Form>
   )
 }

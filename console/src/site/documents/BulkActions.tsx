@@ -2,14 +2,18 @@ import { Button, Group, Paper, Text } from "@mantine/core"
 import * as Effect from "effect/Effect"
 import type { DocumentSummary } from "../../../../src/services/site/api/DocumentsApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
-import { messageOf, notify } from "../../shell/requests.ts"
+import { messageOf } from "../../shell/failures.ts"
+import { notify } from "../../shell/requests.ts"
 import { counted } from "../../../../src/services/platform/Counted.ts"
+import { Conflict } from "../../../../src/services/platform/Refusals.ts"
 import { Permission } from "../../../../src/services/site/Access.ts"
 import { site, useCan } from "../api.ts"
 
 export interface Refused {
   readonly document: DocumentSummary
   readonly cause: string
+  /** Since it was selected. It must be selected again. */
+  readonly isChanged: boolean
 }
 
 interface BulkAction {
@@ -81,7 +85,13 @@ const carryOut = ({ call }: BulkAction, documents: ReadonlyArray<DocumentSummary
     (document) =>
       Effect.match(call(document), {
         onSuccess: (): Array<Refused> => [],
-        onFailure: (error) => [{ document, cause: messageOf(error) }],
+        onFailure: (error) => [
+          {
+            document,
+            cause: messageOf(error),
+            isChanged: error instanceof Conflict && error.reason?._tag === "Changed",
+          },
+        ],
       }),
     { concurrency: 4 },
   ).pipe(Effect.map((results) => results.flat()))

@@ -44,12 +44,17 @@ const Listing = ({ filter }: { filter: Filter }) => {
     (page) => site.documents.list({ query: { ...filter, ...page } }),
     ({ documents }) => documents,
   )
-  const [ids, set] = useState<ReadonlyArray<string>>([])
+  // The list refreshes itself. Publish must name the version that was ticked, or it would publish words nobody saw.
+  const [ticked, setTicked] = useState<ReadonlyMap<string, number>>(new Map())
   const [refused, setRefused] = useState<ReadonlyArray<Refused>>([])
-  const selected = query.data?.filter(({ id }) => ids.includes(id)) ?? []
+  const rows = query.data?.map((row) => ({ ...row, version: ticked.get(row.id) ?? row.version })) ?? []
+  const selected = rows.filter(({ id }) => ticked.has(id))
+  const ids = [...ticked.keys()]
+  const set = (chosen: ReadonlyArray<string>) =>
+    setTicked(new Map(rows.filter(({ id }) => chosen.includes(id)).map(({ id, version }) => [id, version])))
   const onDone = (left: ReadonlyArray<Refused>) => {
     setRefused(left)
-    set(left.map(({ document }) => document.id))
+    set(left.filter(({ isChanged }) => !isChanged).map(({ document }) => document.id))
   }
   return (
     <>

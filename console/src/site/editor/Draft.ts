@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import { BadRequest, Conflict } from "../../../../src/services/platform/Refusals.ts"
 import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
+import { errorAt } from "../../shell/failures.ts"
 import { isPassing, send } from "../../shell/requests.ts"
 import { site } from "../api.ts"
 import * as Edits from "./edits.ts"
@@ -233,7 +234,7 @@ export class Draft {
     if (refused === undefined) return false
     const isRefused = ({ key, value }: Edits.Edit) => key === refused.key && value === refused.value
     this.#update({
-      edits: this.state.edits.map((edit) => (isRefused(edit) ? { ...edit, refusal: error.message } : edit)),
+      edits: this.state.edits.map((edit) => (isRefused(edit) ? { ...edit, refusal: errorAt(error) } : edit)),
     })
     return true
   }

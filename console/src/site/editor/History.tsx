@@ -62,18 +62,18 @@ const Revert = ({ draft, document, to, onDone }: Props & { to: number; onDone: (
       ),
     { inline: true, done: "That version is the draft now.", onSuccess: onDone },
   )
-  const misfit = draft.state.collection.fields.find(
+  const refused = draft.state.collection.fields.find(
     ({ name }) => revert.error && "field" in revert.error && revert.error.field === name,
   )
   return (
     <>
       <Failure error={revert.error} />
-      {misfit && (
+      {refused && (
         <Checkbox
-          label={`Revert all else, and keep the present “${misfit.label}”`}
-          checked={keep.includes(misfit.name)}
+          label={`Revert all else, and keep the present “${refused.label}”`}
+          checked={keep.includes(refused.name)}
           onChange={({ target }) =>
-            setKeep(target.checked ? [...keep, misfit.name] : keep.filter((name) => name !== misfit.name))
+            setKeep(target.checked ? [...keep, refused.name] : keep.filter((name) => name !== refused.name))
           }
         />
       )}

@@ -33,7 +33,7 @@ const Frame = ({ html }: { html: string }) => {
   )
 }
 
-/** What is on screen, saved or not, drawn by the site in its theme. */
+/** What is on screen, saved or not, rendered by the site in its theme. */
 export const Preview = ({ state }: { state: DraftState }) => {
   const [shown] = useDebouncedValue(state, 200)
   const payload = useMemo(() => {

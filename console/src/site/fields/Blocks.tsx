@@ -81,13 +81,13 @@ export const Blocks = ({ Field, ...control }: Props) => {
     control.onChange(next.length === 0 ? null : next)
   })
   const query = useRead(["blocks"], site.blocks.list())
-  const drawn = useGradually(query.data ? blocks : [])
+  const shown = useGradually(query.data ? blocks : [])
   return (
     <Input.Wrapper {...wrapperOf(control)} labelElement="div">
       <Loaded query={query}>
         {({ blocks: definitions }) => (
           <Stack gap="sm">
-            {drawn.map((block, index) => (
+            {shown.map((block, index) => (
               <BlockCard
                 key={index}
                 definition={definitions.find(({ type }) => type === block.type)}

@@ -22,7 +22,7 @@ export const useFollowing = () => {
   return {
     runId: params.get("run") ?? undefined,
     follow: ({ runId }: { runId: string }) => setParams({ run: runId }),
-    leave: () => setParams({}),
+    close: () => setParams({}),
   }
 }
 
@@ -56,7 +56,7 @@ interface Props {
 }
 
 export const FollowedRun = ({ title, children }: Props) => {
-  const { runId, leave } = useFollowing()
+  const { runId, close } = useFollowing()
   const query = useRun(runId)
   if (runId === undefined) return null
   return (
@@ -71,7 +71,7 @@ export const FollowedRun = ({ title, children }: Props) => {
                 <Anchor component={Link} to={`/health/runs/${run.id}`} size="sm">
                   See its steps
                 </Anchor>
-                <CloseButton onClick={leave} />
+                <CloseButton onClick={close} />
               </>
             )
           }

@@ -22,7 +22,7 @@ const Configure = ({ plugin: { id, manifest, granted, settings: stored } }: Prop
     done: `${manifest.name} is saved.`,
   })
   const set = (name: string, value: string | null) => setSettings({ ...settings, [name]: value })
-  const leave = (name: string) =>
+  const keepSaved = (name: string) =>
     setSettings(Object.fromEntries(Object.entries(settings).filter(([key]) => key !== name)))
   return (
     <DialogForm label="Save" action={save}>
@@ -49,14 +49,14 @@ const Configure = ({ plugin: { id, manifest, granted, settings: stored } }: Prop
               autoComplete="new-password"
               required={required && !isSet}
               placeholder={isSet ? "Saved. Type to replace it." : ""}
-              onChange={({ target }) => (target.value ? set(name, target.value) : leave(name))}
+              onChange={({ target }) => (target.value ? set(name, target.value) : keepSaved(name))}
             />
             {isSet && !required && (
               <Checkbox
                 mt="xs"
                 label={`Remove the saved ${label}`}
                 checked={isCleared}
-                onChange={() => (isCleared ? leave(name) : set(name, null))}
+                onChange={() => (isCleared ? keepSaved(name) : set(name, null))}
               />
             )}
           </div>

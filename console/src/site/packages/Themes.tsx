@@ -70,7 +70,7 @@ const Theme = ({ theme, isDefault }: { theme: PackageDetail; isDefault: boolean 
     confirm({
       title: `Switch the site to ${manifest.name}?`,
       consequence:
-        "It is first tried on every kind of page. If it draws them all, visitors see it at once. No content changes, and you can switch back.",
+        "It is first tried on every kind of page. If it renders them all, visitors see it at once. No content changes, and you can switch back.",
       label: "Activate",
       harmless: true,
       action: site.packages.activateTheme({ params: { id } }),

@@ -23,7 +23,7 @@ const Admin = ({ token, onDone }: { token: string | undefined; onDone: () => voi
         {token === undefined && (
           <PasswordInput
             label="Admin token"
-            description="The Worker's secret SITE_ADMIN_TOKEN, which pawl deploy made. It shows that the site is yours."
+            description="The Worker's secret SITE_ADMIN_TOKEN, made when it was deployed. It shows that the site is yours."
             autoComplete="off"
             required
             {...text("token")}

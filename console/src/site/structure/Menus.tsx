@@ -3,11 +3,12 @@ import * as Effect from "effect/Effect"
 import { IndentDecrease, IndentIncrease, Plus } from "lucide-react"
 import { memo, useState } from "react"
 import type { MenuDetail } from "../../../../src/services/site/api/NavigationApi.ts"
-import type { Menu } from "../../../../src/services/site/model/Navigation.ts"
+import { maxMenuItems, type Menu } from "../../../../src/services/site/model/Navigation.ts"
+import { errorAt } from "../../shell/failures.ts"
 import { Form } from "../../shell/Form.tsx"
 import { Page, Section } from "../../shell/Page.tsx"
 import { useAction, useRead } from "../../shell/requests.ts"
-import { Loaded } from "../../shell/States.tsx"
+import { Failure, Loaded } from "../../shell/States.tsx"
 import { inWords } from "../../shell/words.ts"
 import { site } from "../api.ts"
 import { IconButton, RowButtons } from "../RowButtons.tsx"
@@ -24,19 +25,21 @@ interface ItemProps {
   readonly index: number
   readonly deepest: number
   readonly rows: Rows<Menu["items"][number]>
+  readonly error: unknown
 }
 
-const Item = memo(({ item, index, deepest, rows }: ItemProps) => {
+const Item = memo(({ item, index, deepest, rows, error }: ItemProps) => {
   const { depth = 0 } = item
   const set = (changes: Partial<typeof item>) => rows.replace(index, { ...item, ...changes })
   const name = `link ${index + 1}`
   return (
-    <Group gap={6} pl={Math.min(depth, 5) * 24} justify="flex-end">
+    <Group gap={6} pl={Math.min(depth, 5) * 24} justify="flex-end" align="flex-start">
       <TextInput
         flex="1 1 7rem"
         aria-label={`Label of ${name}`}
         placeholder="Label"
         required
+        error={errorAt(error, "items", index, "label")}
         value={item.label}
         onChange={({ target }) => set({ label: target.value })}
       />
@@ -45,10 +48,11 @@ const Item = memo(({ item, index, deepest, rows }: ItemProps) => {
         aria-label={`Address of ${name}`}
         placeholder="/about"
         required
+        error={errorAt(error, "items", index, "url")}
         value={item.url}
         onChange={({ target }) => set({ url: target.value.trim() })}
       />
-      <Group gap={0} wrap="nowrap">
+      <Group gap={0} wrap="nowrap" h={36}>
         <IconButton
           label={`Outdent ${name}`}
           icon={IndentDecrease}
@@ -67,9 +71,15 @@ const Item = memo(({ item, index, deepest, rows }: ItemProps) => {
   )
 })
 
-const Items = ({ items, onChange }: { items: Menu["items"]; onChange: (items: Menu["items"]) => void }) => {
+interface ItemsProps {
+  readonly items: Menu["items"]
+  readonly error: unknown
+  readonly onChange: (items: Menu["items"]) => void
+}
+
+const Items = ({ items, error, onChange }: ItemsProps) => {
   const rows = useRows(items, onChange)
-  const drawn = useGradually(items)
+  const shown = useGradually(items)
   return (
     <Stack gap="sm">
       {items.length === 0 && (
@@ -77,8 +87,13 @@ const Items = ({ items, onChange }: { items: Menu["items"]; onChange: (items: Me
           No links yet.
         </Text>
       )}
-      {drawn.map((item, index) => (
-        <Item key={index} {...{ item, index, rows }} deepest={index === 0 ? 0 : (items[index - 1]?.depth ?? 0) + 1} />
+      {items.length > maxMenuItems && <Failure error={`A menu may have ${maxMenuItems} links.`} />}
+      {shown.map((item, index) => (
+        <Item
+          key={index}
+          {...{ item, index, rows, error }}
+          deepest={index === 0 ? 0 : (items[index - 1]?.depth ?? 0) + 1}
+        />
       ))}
       <Button
         size="xs"
@@ -95,9 +110,11 @@ const Items = ({ items, onChange }: { items: Menu["items"]; onChange: (items: Me
 
 const MenuForms = ({ menus }: { menus: ReadonlyArray<Detail> }) => {
   const [edited, setEdited] = useState<Record<string, Detail>>({})
+  const [failedId, setFailedId] = useState<string>()
   const saveMenu = ({ id, ...payload }: Detail) =>
-    Effect.map(site.navigation.saveMenu({ params: { id }, payload }), (saved) =>
-      setEdited((all) => ({ ...all, [id]: saved })),
+    site.navigation.saveMenu({ params: { id }, payload }).pipe(
+      Effect.map((saved) => setEdited((all) => ({ ...all, [id]: saved }))),
+      Effect.tapError(() => Effect.sync(() => setFailedId(id))),
     )
   const save = useAction(() => Effect.forEach(Object.values(edited), saveMenu), {
     inline: true,
@@ -108,13 +125,26 @@ const MenuForms = ({ menus }: { menus: ReadonlyArray<Detail> }) => {
     <Form onSubmit={() => save.mutate()}>
       {Array.from(new Set([...Object.keys(places), ...menus.map(({ id }) => id)]), (id) => {
         const menu = edited[id] ?? menus.find((saved) => saved.id === id) ?? { id, version: 0, items: [] }
+        const change = (items: Menu["items"]) => {
+          // The error names a row by its position, which an edit may change.
+          if (save.error) save.reset()
+          setEdited({ ...edited, [id]: { ...menu, items } })
+        }
         return (
           <Section key={id} title={inWords(id)} description={places[id]}>
-            <Items items={menu.items} onChange={(items) => setEdited({ ...edited, [id]: { ...menu, items } })} />
+            <Items items={menu.items} error={id === failedId ? save.error : null} onChange={change} />
           </Section>
         )
       })}
-      <SaveBar changed={Object.keys(edited).length > 0} action={save} onDiscard={() => setEdited({})} />
+      <SaveBar
+        changed={Object.keys(edited).length > 0}
+        action={save}
+        beside={["items"]}
+        onDiscard={() => {
+          save.reset()
+          setEdited({})
+        }}
+      />
     </Form>
   )
 }

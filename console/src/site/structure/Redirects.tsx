@@ -4,6 +4,7 @@ import { useState } from "react"
 import type { RedirectDetail } from "../../../../src/services/site/api/NavigationApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
 import { DialogForm, inDialog, openDialog } from "../../shell/Dialog.tsx"
+import { errorAt } from "../../shell/failures.ts"
 import { useValues } from "../../shell/Form.tsx"
 import { Page } from "../../shell/Page.tsx"
 import { useAction, usePages } from "../../shell/requests.ts"
@@ -18,16 +19,23 @@ const RedirectForm = ({ redirect }: { redirect?: RedirectDetail }) => {
   const payload = { from: values.from.trim(), to: values.to.trim(), version: redirect?.version ?? 0 }
   const save = useAction(() => site.navigation.saveRedirect({ payload }), inDialog)
   return (
-    <DialogForm label="Save" action={save}>
+    <DialogForm label="Save" action={save} beside={["from", "to"]}>
       <TextInput
         label="From"
         placeholder="/old-address"
         required
         readOnly={!!redirect}
         data-autofocus
+        error={errorAt(save.error, "from")}
         {...text("from")}
       />
-      <TextInput label="To" placeholder="/new-address or https://…" required {...text("to")} />
+      <TextInput
+        label="To"
+        placeholder="/new-address or https://…"
+        required
+        error={errorAt(save.error, "to")}
+        {...text("to")}
+      />
     </DialogForm>
   )
 }

@@ -4,7 +4,7 @@ import { type Definition, expect, isShortText, same, spelled, unlessBlank } from
 export const url: Definition<string> = {
   label: "URL",
   check: (value) =>
-    expect(value, isShortText(value) && isSafeLink(value), "a path, or an http, https, mailto or tel address"),
+    expect(value, isShortText(value) && isSafeLink(value), "an address that starts with /, https://, mailto: or tel:"),
   // A pasted link often brings a space along.
   fromForm: (text) => text.trim() || null,
   fromText: unlessBlank(same),

@@ -1,7 +1,7 @@
 /** Checking a document's values against its collection. */
 import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
-import { BadRequest, TooLarge } from "../../../services/platform/Refusals.ts"
+import { BadRequest, type Path, TooLarge } from "../../../services/platform/Refusals.ts"
 import type { Collection, Field } from "../../../services/site/model/Collection.ts"
 import type { Values } from "../../../services/site/model/Content.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
@@ -20,8 +20,15 @@ export const checkValue = (field: Field, value: unknown): Result.Result<Schema.J
     ? Result.fail(`Expected at most ${limits.nestingDepth} levels of nesting`)
     : Result.mapError(fieldTypes[field.type].check(value, field), (expected) => `Expected ${expected}`)
 
-export const fieldError = (name: string, problem: string): BadRequest =>
-  new BadRequest({ field: name, message: `The field "${name}": ${problem}` })
+/** `forApi` replaces `problem` in the message, and may name keys and ids. */
+export const fieldError = (
+  { name, label = name }: { readonly name: string; readonly label?: string | undefined },
+  problem: string,
+  { forApi = problem, path = ["fields", name] }: { readonly forApi?: string; readonly path?: Path } = {},
+): BadRequest => {
+  const reason = { _tag: "Invalid", problem, label } as const
+  return new BadRequest({ message: `The field "${name}": ${forApi}`, field: name, path, reason })
+}
 
 const asMeant = ({ type }: Field, value: unknown): unknown =>
   typeof value === "string" ? (fieldTypes[type].fromForm ?? ((text) => text || null))(value) : value
@@ -48,26 +55,25 @@ export const applyEdits = (
   const names = collection.fields.map((field) => field.name)
   const unknown = Object.keys(edits).find((name) => !names.includes(name))
   if (unknown !== undefined) {
-    return Result.fail(fieldError(unknown.slice(0, 100), `${collection.label} has only ${names.join(", ")}`))
+    return Result.fail(fieldError({ name: unknown.slice(0, 100) }, `${collection.label} has only ${names.join(", ")}`))
   }
   const values: Record<string, Schema.Json> = {}
   for (const field of collection.fields) {
     const value = Object.hasOwn(edits, field.name) ? asMeant(field, edits[field.name]) : current[field.id]
     if (value === null || value === undefined) continue
     const checked = value === current[field.id] ? Result.succeed(value as Schema.Json) : checkValue(field, value)
-    if (Result.isFailure(checked)) return Result.fail(fieldError(field.name, checked.failure))
+    if (Result.isFailure(checked)) return Result.fail(fieldError(field, checked.failure))
     values[field.id] = checked.success
   }
   const bytes = new TextEncoder().encode(JSON.stringify(values)).length
   if (bytes > limits.documentBytes) {
-    return Result.fail(
-      new TooLarge({ message: `The document has ${bytes} bytes; the limit is ${limits.documentBytes}.` }),
-    )
+    const message = `The document has ${bytes} bytes; the limit is ${limits.documentBytes}.`
+    return Result.fail(new TooLarge({ message }))
   }
   for (const field of collection.fields) {
     const value = values[field.id]
     const problem = value !== undefined && value !== current[field.id] && markupProblem(field, value)
-    if (problem) return Result.fail(fieldError(field.name, problem))
+    if (problem) return Result.fail(fieldError(field, problem))
   }
   return Result.succeed(values)
 }

@@ -4,6 +4,7 @@ import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
+import { withAdvice } from "../explain.ts"
 
 const tones = { ok: "good", warning: "warning", failing: "bad" } as const
 
@@ -11,7 +12,11 @@ const show = Effect.gen(function* () {
   const output = yield* Output
   const report = yield* (yield* clientOf("site", SiteApi)).health.report()
 
-  const checks = report.checks.map(({ name, status, detail }) => [name, output.paint(tones[status], status), detail])
+  const checks = report.checks.map(({ name, status, detail, reasons = [] }) => [
+    name,
+    output.paint(tones[status], status),
+    withAdvice(detail, ...reasons),
+  ])
   const loops = report.loops.map(({ workflow, alive, nextWakeAt, instanceId }) => [
     workflow,
     alive ? output.paint("good", "alive") : output.paint("bad", "dead"),

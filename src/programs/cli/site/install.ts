@@ -7,12 +7,13 @@ import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import type { Inspection, PackageDetail } from "../../../services/site/api/PackagesApi.ts"
-import { untrustedMessage } from "../../../services/site/packages/Grants.ts"
-import { Installed, type PackageSource } from "../../../services/site/packages/InstallPackage.ts"
+import { untrusted } from "../../../services/site/packages/Grants.ts"
+import { Installed, PackageRefused, type PackageSource } from "../../../services/site/packages/InstallPackage.ts"
 import { describePermissions, namesIn, noPermissions } from "../../../services/site/packages/Manifest.ts"
 import { manifestPath } from "../../../services/site/packages/PackageFiles.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
+import { withAdvice } from "../explain.ts"
 import { bulleted, titleOf } from "../package/describe.ts"
 import { readPackageFile } from "../package/folder.ts"
 import { askedWithout, except, readSettings, settingHelp, withoutFlag } from "./pluginInput.ts"
@@ -44,8 +45,8 @@ const agreeOnGrant = Effect.fnUntraced(function* (
   return added.length > 0 || without.length > 0 ? { grant } : {}
 })
 
-const nextStep = ({ id, manifest, active, paused }: PackageDetail): string => {
-  if (paused !== null) return `\n${paused}`
+const nextStep = ({ id, manifest, active, paused, pausedBy }: PackageDetail): string => {
+  if (paused !== null) return `\n${withAdvice(paused, pausedBy)}`
   if (active) return ""
   return manifest.kind === "theme"
     ? `\nTo look at it: pawl site packages preview ${id}\nTo switch to it: pawl site packages activate ${id}`
@@ -68,8 +69,8 @@ export const install = Command.make(
     const source: PackageSource = yield* sourceOf(named)
     const inspection = yield* api.inspect({ payload: { source } })
     const { signer, obstacles, digest } = inspection
-    const [obstacle] = signer?.name === null ? [untrustedMessage(signer.key)] : obstacles
-    if (obstacle !== undefined) return yield* new CommandFailed({ message: obstacle })
+    if (signer?.name === null) return yield* new PackageRefused(untrusted(signer.key))
+    if (obstacles[0] !== undefined) return yield* new CommandFailed({ message: obstacles[0] })
 
     const agreed = yield* agreeOnGrant(inspection, without, yes)
     const { runId } = yield* api.install({ payload: { source, digest, ...agreed } })

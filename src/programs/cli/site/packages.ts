@@ -9,6 +9,7 @@ import type { PackageDetail, PluginEdits } from "../../../services/site/api/Pack
 import { describePermissions, namesIn } from "../../../services/site/packages/Manifest.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
+import { withAdvice } from "../explain.ts"
 import { bulleted } from "../package/describe.ts"
 import { askedWithout, readSettings, settingHelp, withoutFlag } from "./pluginInput.ts"
 
@@ -21,8 +22,8 @@ const stateOf = ({ manifest, active, paused }: PackageDetail): string => {
   return paused !== null ? "paused" : active ? "enabled" : "disabled"
 }
 
-const remarksOn = ({ id, paused, events: { waiting, failed, lastError } }: PackageDetail): Array<string> => [
-  ...(paused === null ? [] : [`${id}: ${paused}`]),
+const remarksOn = ({ id, paused, pausedBy, events: { waiting, failed, lastError } }: PackageDetail) => [
+  ...(paused === null ? [] : [`${id}: ${withAdvice(paused, pausedBy)}`]),
   ...(waiting + failed === 0 ? [] : [`${id}: events waiting: ${waiting}; failed: ${failed}. ${lastError ?? ""}`]),
 ]
 
@@ -60,7 +61,7 @@ const activate = Command.make(
 
 const save = Effect.fnUntraced(function* (id: string, payload: PluginEdits) {
   const saved = yield* (yield* client).save({ params: { id }, payload })
-  yield* say(saved, `Saved. ${id} is ${stateOf(saved)}. ${saved.paused ?? ""}`.trim())
+  yield* say(saved, `Saved. ${id} is ${stateOf(saved)}. ${withAdvice(saved.paused ?? "", saved.pausedBy)}`.trim())
 })
 
 const enable = Command.make("enable", { id }, ({ id }) => save(id, { enabled: true })).pipe(

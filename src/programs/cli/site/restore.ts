@@ -10,7 +10,7 @@ import { counted } from "../../../services/platform/Counted.ts"
 import { Endpoints } from "../../../services/cli/Endpoints.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { BackupId } from "../../../services/site/backup/Backups.ts"
-import { Cleared, notEmptyMessage, Restored } from "../../../services/site/backup/Restores.ts"
+import { Cleared, siteNotEmpty, Restored } from "../../../services/site/backup/Restores.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { clientOf } from "../client.ts"
 import { switchFlag } from "../flags.ts"
@@ -74,7 +74,7 @@ export const restore = Command.make(
     }
     const output = yield* Output
     const api = (yield* client).restore
-    if (!replace && !(yield* api.target()).empty) return yield* new CommandFailed({ message: notEmptyMessage })
+    if (!replace && !(yield* api.target()).empty) return yield* siteNotEmpty()
 
     // A file goes up once, after the first yes.
     const uploaded = yield* Effect.cached(

@@ -54,9 +54,7 @@ const storePart = Effect.fnUntraced(function* (key: string, request: HttpServerR
   }
   const { body } = yield* Effect.orDie(HttpServerRequest.toWeb(request))
   if (!(size > 0) || body === null || /^multipart\//i.test(request.headers["content-type"] ?? "")) {
-    return yield* new BadRequest({
-      message: "Send the part itself as the body, with its Content-Length: curl -T FILE.",
-    })
+    return yield* new BadRequest({ message: "Send the part itself as the body, with its Content-Length, not a form." })
   }
   yield* (yield* Blobs)
     .put(key, { stream: body, size })

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
-import { NotFound } from "../../../services/platform/Refusals.ts"
+import { missing } from "../../../services/platform/Refusals.ts"
 import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import type { EntityType } from "../../../services/site/model/Entity.ts"
@@ -17,9 +17,7 @@ const historyOf = Effect.fnUntraced(function* (
     upTo: after === undefined ? undefined : after - 1,
     limit: limit + 1,
   })
-  if (versions.length === 0 && after === undefined) {
-    return yield* new NotFound({ message: `There has been no ${type} ${id.slice(0, 200)}.` })
-  }
+  if (versions.length === 0 && after === undefined) return yield* missing(type, id, "has been")
   const { rows, next } = pageOf(versions, limit, ({ version }) => String(version))
   return { versions: rows, next }
 })

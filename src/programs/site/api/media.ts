@@ -28,7 +28,7 @@ const detailOf = ({ id, version, state }: Entity<"media">): MediaDetail => ({
 const fileIn = Effect.fnUntraced(function* (request: HttpServerRequest.HttpServerRequest, name: string) {
   if (Number(request.headers["content-length"]) > limits.mediaBytes) return yield* fileTooLarge(name)
   if (/^multipart\//i.test(request.headers["content-type"] ?? "")) {
-    return yield* new BadRequest({ message: "Send the file itself as the body, not a form: curl --data-binary @FILE." })
+    return yield* new BadRequest({ message: "Send the file itself as the body, not a form." })
   }
   const { body } = yield* Effect.orDie(HttpServerRequest.toWeb(request))
   return body ?? new Uint8Array()

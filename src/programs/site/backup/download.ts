@@ -24,7 +24,7 @@ import {
 } from "../../../lib/site/backup/Segments.ts"
 import { Batch } from "../../../services/platform/Batch.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
-import { NotFound } from "../../../services/platform/Refusals.ts"
+import { missing, NotFound } from "../../../services/platform/Refusals.ts"
 import { type Backup, Backups } from "../../../services/site/backup/Backups.ts"
 import { mediaKey } from "../../../services/site/model/Media.ts"
 import { bytesOf, joined } from "./bucket.ts"
@@ -33,7 +33,7 @@ type Part = Stream.Stream<Uint8Array, ReadError | Tar.TarError>
 
 export const existingBackup = Effect.fnUntraced(function* (id: string) {
   const backup = yield* (yield* Backups).get(id)
-  return backup ?? (yield* new NotFound({ message: `There is no backup ${id.slice(0, 100)}.` }))
+  return backup ?? (yield* missing("backup", id))
 })
 
 export const noteCopy = Effect.fnUntraced(function* (id: string) {

@@ -1,7 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { hourMs } from "../../../services/platform/Durations.ts"
-import type { Finding, HealthCheck } from "../../../services/platform/Health.ts"
+import { finding, type HealthCheck } from "../../../services/platform/Health.ts"
 import { Backups } from "../../../services/site/backup/Backups.ts"
 import { Restores } from "../../../services/site/backup/Restores.ts"
 
@@ -19,42 +19,40 @@ const ago = (elapsedMs: number): string => {
 /** Whether a backup is overdue is the check of its loop. */
 export const backupCheck: HealthCheck<Backups> = {
   name: "backup",
-  run: Effect.gen(function* (): Effect.fn.Return<Finding, unknown, Backups> {
+  run: Effect.gen(function* () {
     const latest = yield* (yield* Backups).latest
-    if (latest === undefined) return { status: "ok", detail: "None yet. The first is made at 03:00 UTC." }
+    if (latest === undefined) return finding("ok", "None yet. The first is made at 03:00 UTC.")
     const made = `The last was made and verified ${ago((yield* Clock.currentTimeMillis) - latest.createdAt)}.`
     const [missing] = latest.missingFiles
     return missing === undefined
-      ? { status: "ok", detail: made }
-      : { status: "warning", detail: `${made} Some of the site's files were not in the bucket, such as ${missing}.` }
+      ? finding("ok", made)
+      : finding("warning", `${made} Some of the site's files were not in the bucket, such as ${missing}.`)
   }),
 }
 
 export const outsideCopyCheck: HealthCheck<Backups> = {
   name: "outside copy",
-  run: Effect.gen(function* (): Effect.fn.Return<Finding, unknown, Backups> {
+  run: Effect.gen(function* () {
     const madeAt = yield* (yield* Backups).lastCopyMadeAt
-    const advice = "Keep one outside this account: pawl site backup --out FILE"
-    if (madeAt === undefined) return { status: "warning", detail: `No backup has been downloaded. ${advice}` }
+    const stale = (fact: string) =>
+      finding("warning", `${fact} Keep one outside this account.`, { _tag: "NoOutsideCopy" })
+    if (madeAt === undefined) return stale("No backup has been downloaded.")
     const ageMs = (yield* Clock.currentTimeMillis) - madeAt
     const detail = `The newest backup that was downloaded was made ${ago(ageMs)}.`
-    return ageMs < staleCopyMs ? { status: "ok", detail } : { status: "warning", detail: `${detail} ${advice}` }
+    return ageMs < staleCopyMs ? finding("ok", detail) : stale(detail)
   }),
 }
 
 export const restoreCheck: HealthCheck<Restores> = {
   name: "restore",
-  run: Effect.gen(function* (): Effect.fn.Return<Finding, unknown, Restores> {
+  run: Effect.gen(function* () {
     const { rebuilding, leftClosedBy } = yield* (yield* Restores).condition
     if (rebuilding !== undefined) {
-      const detail = "The site is closed until its restore ends. If that has failed, retry it or run: pawl site clear"
-      return { status: "failing", detail }
+      const detail = "The site is closed until its restore ends. If that has failed, retry it."
+      return finding("failing", detail, { _tag: "RestoreUnfinished" })
     }
     return leftClosedBy === undefined
-      ? { status: "ok", detail: "No restore is unfinished." }
-      : {
-          status: "failing",
-          detail: `A failed run has left the site closed. Run: pawl site runs ${leftClosedBy} --retry`,
-        }
+      ? finding("ok", "No restore is unfinished.")
+      : finding("failing", "A failed run has left the site closed.", { _tag: "LeftClosed", runId: leftClosedBy })
   }),
 }

@@ -2,7 +2,7 @@
 import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
 import { cleanSlug, fillPattern, isReserved, normalizePath, slugify, withLastSegment } from "../../../lib/site/Paths.ts"
-import { BadRequest, Forbidden } from "../../../services/platform/Refusals.ts"
+import { Forbidden, invalid } from "../../../services/platform/Refusals.ts"
 import type { Actor } from "../../../services/site/Access.ts"
 import { Addresses } from "../../../services/site/Addresses.ts"
 import type { Edits } from "../../../services/site/api/DocumentsApi.ts"
@@ -25,8 +25,7 @@ export const addressWith = (address: Address, slug: string, { id, collection, da
   return { slug, pinned: true, path: slug === address.slug ? address.path : withLastSegment(address.path, slug) }
 }
 
-const refuse = (field: string, problem: string): Effect.Effect<never, BadRequest> =>
-  Effect.fail(new BadRequest({ field, message: `The ${field}: ${problem}` }))
+const refuse = (key: string, problem: string) => invalid([key], problem, `The ${key}: ${problem}`)
 
 /** The address that the edits ask for. */
 export const editedAddress = Effect.fnUntraced(function* (current: Address, edits: Edits, placing: Placing) {

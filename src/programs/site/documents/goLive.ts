@@ -12,9 +12,7 @@ import { addressWith, requireNothingHidden } from "./address.ts"
 
 export const requireComplete = ({ collection, content }: OpenDocument): Effect.Effect<void, BadRequest> => {
   const missing = firstMissing(collection.state, content.values)
-  return missing
-    ? Effect.fail(fieldError(missing.name, "It needs a value before the document is published"))
-    : Effect.void
+  return missing ? Effect.fail(fieldError(missing, "It needs a value before the document is published")) : Effect.void
 }
 
 const requireFree = Effect.fnUntraced(function* (id: string, path: string) {

@@ -6,7 +6,7 @@ import { carryOver, formHeld } from "../../../lib/site/values/ConversionsOverTim
 import { fieldError } from "../../../lib/site/values/FieldValues.ts"
 import { asText, hunksOf } from "../../../lib/site/values/Hunks.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import { NotFound } from "../../../services/platform/Refusals.ts"
+import { missing } from "../../../services/platform/Refusals.ts"
 import type { Revert } from "../../../services/site/api/HistoryApi.ts"
 import { Contents } from "../../../services/site/Contents.ts"
 import { Entities } from "../../../services/site/Entities.ts"
@@ -22,8 +22,7 @@ const versionOf = Effect.fnUntraced(function* (id: string, version: number) {
   const [found] = yield* entities.history("document", id, { upTo: version, limit: 1 })
   const state = found?.version === version ? found.state : null
   const content = state && (yield* (yield* Contents).get(state.draft.content))
-  if (!state || !content)
-    return yield* new NotFound({ message: `The document has no version ${version}, or no longer.` })
+  if (!state || !content) return yield* missing("version", `${version} of the document`)
   const known = yield* entities.getMany("term", state.draft.terms)
   const [revision] = yield* entities.history("collection", state.collection, { upTo: content.schemaRevision, limit: 1 })
   // It may know a type of a field that a rewind has since taken back.
@@ -69,8 +68,8 @@ const fieldsOf = Effect.fnUntraced(function* (collection: Collection, version: V
   for (const field of collection.fields.filter(({ name }) => !keep.includes(name))) {
     const value = carryOver(field, version.content.values, version.revisions)
     if (Result.isFailure(value)) {
-      const wayOn = `To revert all else and keep its present value, name it in "keep"`
-      return yield* fieldError(field.name, `It is ${field.type} now, and ${value.failure}. ${wayOn}`)
+      const forApi = `It is ${field.type} now, and ${value.failure}. To revert all else and keep its present value, name it in "keep"`
+      return yield* fieldError(field, `Its type has changed since, and ${value.failure}`, { forApi })
     }
     fields[field.name] = value.success ?? null
   }

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
 import { fieldError } from "../../../lib/site/values/FieldValues.ts"
-import { BadRequest } from "../../../services/platform/Refusals.ts"
+import { invalid } from "../../../services/platform/Refusals.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import type { Collection } from "../../../services/site/model/Collection.ts"
 import type { Values } from "../../../services/site/model/Content.ts"
@@ -23,17 +23,12 @@ export const checkTargets = Effect.fnUntraced(function* (collection: Collection,
     const [id, type] = [after[field.id], fieldTypes[field.type].target]
     if (type === undefined || typeof id !== "string" || id === before[field.id]) continue
     const target = (yield* presentTargets(type, [id])).get(id)
-    if (target === undefined)
-      return yield* fieldError(field.name, `There is no ${entityTypes[type].noun} ${id.slice(0, 200)}`)
-    if (
-      field.collection !== undefined &&
-      "collection" in target.state &&
-      target.state.collection !== field.collection
-    ) {
-      return yield* fieldError(
-        field.name,
-        `Expected a document in ${field.collection}, not in ${target.state.collection}`,
-      )
+    if (target === undefined) {
+      const forApi = `There is no ${entityTypes[type].noun} ${id.slice(0, 200)}`
+      return yield* fieldError(field, "What was chosen is gone or in the trash. Choose another", { forApi })
+    }
+    if (field.collection && "collection" in target.state && target.state.collection !== field.collection) {
+      return yield* fieldError(field, `Expected a document in ${field.collection}, not in ${target.state.collection}`)
     }
     assumes.push(target)
   }
@@ -47,9 +42,9 @@ export const checkParent = Effect.fnUntraced(function* (id: string, parent: stri
   for (let next = parent; next !== null;) {
     const ancestor: Entity<"document"> | undefined = yield* entities.get("document", next)
     if (ancestor === undefined && ancestors.length > 0) break
-    if (ancestor === undefined) return yield* new BadRequest({ field: "parent", message: "The parent does not exist." })
+    if (ancestor === undefined) return yield* invalid(["parent"], "The parent does not exist.")
     if (next === id || ancestors.some((seen) => seen.id === ancestor.id)) {
-      return yield* new BadRequest({ field: "parent", message: "A document cannot be its own ancestor." })
+      return yield* invalid(["parent"], "A document cannot be its own ancestor.")
     }
     ancestors.push(ancestor)
     next = ancestor.state.draft.parent

@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect"
-import { Conflict, NotFound } from "../../../services/platform/Refusals.ts"
+import { Conflict, missing } from "../../../services/platform/Refusals.ts"
 import { actingOn } from "../../../services/site/Access.ts"
 import { Documents } from "../../../services/site/Documents.ts"
 
 export const openDocument = Effect.fnUntraced(function* (id: string) {
   const open = yield* (yield* Documents).open(id)
-  return open ?? (yield* new NotFound({ message: `There is no document ${id.slice(0, 200)}.` }))
+  return open ?? (yield* missing("document", id))
 })
 
 /** A document outside the trash that the current actor may change. */

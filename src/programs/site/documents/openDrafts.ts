@@ -39,8 +39,7 @@ export const requireTypesSeen = Effect.fnUntraced(function* (
   for (const { name, type } of collection.state.fields.filter((field) => names.includes(field.name))) {
     const before = then?.state?.fields.find((field) => field.name === name)?.type ?? type
     if (before === type) continue
-    yield* new Conflict({
-      message: `The field "${name}" was ${before} when the document was opened, and is ${type} now. Load it again.`,
-    })
+    const message = `The field "${name}" was ${before} when the document was opened, and is ${type} now. Load it again.`
+    yield* new Conflict({ message, path: ["fields", name] })
   }
 })

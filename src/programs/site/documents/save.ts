@@ -3,7 +3,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Equal from "effect/Equal"
 import { applyEdits } from "../../../lib/site/values/FieldValues.ts"
-import { BadRequest, Forbidden } from "../../../services/platform/Refusals.ts"
+import { Forbidden, invalid } from "../../../services/platform/Refusals.ts"
 import { actingOn, CurrentActor } from "../../../services/site/Access.ts"
 import type { Edits, Save } from "../../../services/site/api/DocumentsApi.ts"
 import { Outdated } from "../../../services/site/Commits.ts"
@@ -20,7 +20,7 @@ import { checkParent, checkTargets } from "./links.ts"
 import { openToChange } from "./open.ts"
 import { draftAsSeen, requireTypesSeen } from "./openDrafts.ts"
 
-/** Autosaves coalesce within one such stretch of the clock, so a long sitting still leaves a trail. */
+/** Autosaves within one window replace each other, so long editing keeps a version for every five minutes. */
 const autosaveWindowMs = 5 * 60_000
 
 /** What edits start from: an open document, or one that has no content yet. */
@@ -71,9 +71,8 @@ export const writeDraft = Effect.fnUntraced(function* (start: Start, edits: Edit
     yield* requireNothingHidden({ permissions }, document, { path: draft.path })
   }
   if (state.schedule?.held === false && !permissions.includes("publish")) {
-    return yield* new Forbidden({
-      message: "This draft is scheduled to go live, so changing it needs permission to publish.",
-    })
+    const message = "This draft is scheduled to go live, so changing it needs permission to publish."
+    return yield* new Forbidden({ message })
   }
   const now = yield* Clock.currentTimeMillis
   const version = yield* commitAsActor(
@@ -108,7 +107,7 @@ const writeFirstDraft = Effect.fnUntraced(function* (id: string, collectionId: s
   if (collection === undefined) {
     const known = (yield* entities.list("collection")).map(({ id }) => id).join(", ")
     const message = `There is no collection "${collectionId.slice(0, 200)}". The site has: ${known}.`
-    return yield* new BadRequest({ field: "collection", message })
+    return yield* invalid(["collection"], message)
   }
   const state: Document = {
     collection: collection.id,

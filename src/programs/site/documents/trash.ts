@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { withinSite } from "../../../lib/site/Paths.ts"
-import { Conflict, NotFound } from "../../../services/platform/Refusals.ts"
+import { Conflict, missing } from "../../../services/platform/Refusals.ts"
 import { actingOn, permit } from "../../../services/site/Access.ts"
 import { InUse } from "../../../services/site/api/DocumentsApi.ts"
 import { Documents } from "../../../services/site/Documents.ts"
@@ -85,7 +85,7 @@ export const eraseDocument = Effect.fn("eraseDocument")(
   function* (id: string) {
     const [entities, documents] = [yield* Entities, yield* Documents]
     const [latest] = yield* entities.history("document", id, { limit: 1 })
-    if (latest === undefined) return yield* new NotFound({ message: `There has been no document ${id.slice(0, 200)}.` })
+    if (latest === undefined) return yield* missing("document", id, "has been")
     const { changes, guard } = latest.state
       ? yield* removalOf({ type: "document", id, version: latest.version, state: latest.state })
       : { changes: [changed({ type: "document", id, version: 0 }, null)], guard: [] }

@@ -2,7 +2,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Equal from "effect/Equal"
-import { Conflict, Forbidden, NotFound } from "../../../services/platform/Refusals.ts"
+import { Conflict, Forbidden, missing } from "../../../services/platform/Refusals.ts"
 import { actingOn, CurrentActor } from "../../../services/site/Access.ts"
 import type { MediaEdits } from "../../../services/site/api/MediaApi.ts"
 import type { Write } from "../../../services/platform/Batch.ts"
@@ -31,16 +31,15 @@ const ownMedia = Effect.fnUntraced(function* (id: string, { sharing = false } = 
   const actor = yield* actingOn(media.state.owner)
   const isPublishing = sharing || shownBy !== undefined || scheduled || media.state.shared === true
   if (isPublishing && !actor.permissions.includes("publish")) {
-    return yield* new Forbidden({
-      message: "That changes what visitors see of this file, so it needs permission to publish.",
-    })
+    const message = "That changes what visitors see of this file, so it needs permission to publish."
+    return yield* new Forbidden({ message })
   }
   return media
 })
 
 export const exposureOf = Effect.fnUntraced(function* (id: string) {
   const [exposure] = yield* (yield* MediaLibrary).exposures([id])
-  return exposure ?? (yield* new NotFound({ message: `There is no media ${id.slice(0, 200)}.` }))
+  return exposure ?? (yield* missing("media", id))
 })
 
 export const uploadMedia = Effect.fn("uploadMedia")(function* (file: Omit<NewMedia, "owner">) {

@@ -14,7 +14,7 @@ import {
 import { CannotClean } from "../../../lib/site/files/Location.ts"
 import { Blobs, type UploadedPart } from "../../../services/platform/Blobs.ts"
 import { blobs as blobLimits } from "../../../services/platform/Limits.ts"
-import { BadRequest, TooLarge } from "../../../services/platform/Refusals.ts"
+import { BadRequest, invalid, TooLarge } from "../../../services/platform/Refusals.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 import { newId } from "../../../services/site/model/Ids.ts"
@@ -44,9 +44,7 @@ async function* bounded(name: string, body: NewMedia["body"]): Chunks {
 }
 
 const cannotClean = (name: string, contentType: string, reason: string): BadRequest =>
-  new BadRequest({
-    message: `${name} ${reason}, from which location data cannot be removed. ${adviceFor(contentType)}`,
-  })
+  invalid([], `${name} ${reason}, from which location data cannot be removed. ${adviceFor(contentType)}`)
 
 type Reading = <A>(read: () => Promise<A>) => Effect.Effect<A, BadRequest | TooLarge>
 

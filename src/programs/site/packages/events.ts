@@ -103,9 +103,9 @@ const turnMs = 10_000
 const pauseAfterFailureMs = 1_000
 
 const isReady = (plugin: Granted.InstalledPackage, hasSandbox: boolean): boolean =>
-  plugin.state.enabled && plugin.state.manifest.main !== undefined && Granted.whyPaused(plugin, hasSandbox) === null
+  plugin.state.enabled && plugin.state.manifest.main !== undefined && !Granted.whyPaused(plugin, hasSandbox)
 
-/** One event at a time, in the order in which they fall due. Gives the time of the plugin's next turn. */
+/** One event at a time, in the order in which they fall due. Gives the time at which the plugin's next one is due. */
 const deliverDue = Effect.fnUntraced(function* (id: string, share: number) {
   const endsAt = (yield* Clock.currentTimeMillis) + turnMs
   for (let taken = 0; ; taken++) {

@@ -2,12 +2,12 @@
 import * as Effect from "effect/Effect"
 import { isSecureAddress } from "../../../lib/site/HostNames.ts"
 import { Batch } from "../../../services/platform/Batch.ts"
-import { BadRequest, Conflict, NotFound } from "../../../services/platform/Refusals.ts"
+import { Conflict, invalid, NotFound } from "../../../services/platform/Refusals.ts"
 import type { PluginEdits } from "../../../services/site/api/PackagesApi.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import { changed, type EntityRef } from "../../../services/site/model/Entity.ts"
 import { Deliveries } from "../../../services/site/packages/Deliveries.ts"
-import { Grants, isTrusted, type InstalledPackage, untrustedMessage } from "../../../services/site/packages/Grants.ts"
+import { Grants, isTrusted, type InstalledPackage, untrusted } from "../../../services/site/packages/Grants.ts"
 import { type Manifest, namesIn, notAskedFor } from "../../../services/site/packages/Manifest.ts"
 import { defaultThemeId } from "../../../services/site/public/Themes.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
@@ -21,7 +21,7 @@ export const installedPackage = Effect.fnUntraced(function* (id: string) {
 })
 
 export const requireTrusted = (installed: InstalledPackage) =>
-  isTrusted(installed) ? Effect.void : Effect.fail(new Conflict({ message: untrustedMessage(installed.state.key) }))
+  isTrusted(installed) ? Effect.void : Effect.fail(new Conflict(untrusted(installed.state.key)))
 
 /** The setting, as the version that a commit must assume. */
 export const themeSetting = Effect.gen(function* () {
@@ -31,12 +31,11 @@ export const themeSetting = Effect.gen(function* () {
 })
 
 const settingEdit = Effect.fnUntraced(function* ({ settings }: Manifest, name: string, typed: string | null) {
-  const refuse = (message: string) => new BadRequest({ field: `settings.${name}`, message })
+  const refuse = (message: string) => invalid(["settings", name.slice(0, 100)], message)
   const setting = settings.find((known) => known.name === name)
   if (setting === undefined) {
-    return yield* refuse(
-      `There is no setting "${name.slice(0, 100)}". It has: ${settings.map(({ name }) => name).join(", ") || "none"}.`,
-    )
+    const known = settings.map(({ name }) => name).join(", ") || "none"
+    return yield* refuse(`There is no setting "${name.slice(0, 100)}". It has: ${known}.`)
   }
   const value = typed?.trim() ?? ""
   if (value === "") return [name, null] as const
@@ -54,7 +53,7 @@ export const savePlugin = Effect.fn("savePlugin")(function* (id: string, edits: 
   if (manifest.kind === "theme")
     return yield* new Conflict({ message: `${id} is a theme. To stop using it, activate another.` })
   const excess = edits.grant && notAskedFor(namesIn(edits.grant), manifest)
-  if (excess) return yield* new BadRequest({ field: "grant", message: excess })
+  if (excess) return yield* invalid(["grant"], excess)
   const settings = yield* Effect.forEach(Object.entries(edits.settings ?? {}), ([name, value]) =>
     settingEdit(manifest, name, value),
   )
@@ -93,17 +92,11 @@ export const settleEvents = Effect.fn("settleEvents")(function* (
 ) {
   const deliveries = yield* Deliveries
   yield* installedPackage(id)
-  yield* (yield* Batch)
-    .write(atMost === undefined ? [] : deliveries.requireAtMost(id, atMost), deliveries[how](id))
-    .pipe(
-      Effect.catchTag(
-        "GuardFailed",
-        ({ detail }) =>
-          new Conflict({
-            message: `Nothing was discarded: by now there are ${detail} events. Ask again to discard them all.`,
-          }),
-      ),
-    )
+  const guard = atMost === undefined ? [] : deliveries.requireAtMost(id, atMost)
+  yield* Effect.catchTag((yield* Batch).write(guard, deliveries[how](id)), "GuardFailed", ({ detail }) => {
+    const message = `Nothing was discarded: by now there are ${detail} events. Ask again to discard them all.`
+    return new Conflict({ message })
+  })
   yield* Effect.ignore(wakePlugins)
 }, retryOnConflict)
 

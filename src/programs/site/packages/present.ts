@@ -1,7 +1,7 @@
 /** What admins and editors are told of packages. No secret gets past this file. */
 import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
-import { NotFound } from "../../../services/platform/Refusals.ts"
+import { missing } from "../../../services/platform/Refusals.ts"
 import type { Backlog, PackageDetail } from "../../../services/site/api/PackagesApi.ts"
 import { readSettings } from "../../../services/site/Entities.ts"
 import { Deliveries } from "../../../services/site/packages/Deliveries.ts"
@@ -43,6 +43,7 @@ export const packageDetails = Effect.gen(function* () {
   )
   const details = installed.map((stored): PackageDetail => {
     const { id, state, signer, settings } = stored
+    const paused = whyPaused(stored, available)
     return {
       id,
       manifest: state.manifest,
@@ -50,7 +51,8 @@ export const packageDetails = Effect.gen(function* () {
       active: state.manifest.kind === "theme" ? id === theme : state.enabled,
       granted: granted(stored),
       settings: Record.map(settingValues(stored), (value, name) => (settings[name]?.secret ? null : value)),
-      paused: whyPaused(stored, available),
+      paused: paused?.message ?? null,
+      ...(paused?.reason && { pausedBy: paused.reason }),
       events: backlogs.get(id) ?? noBacklog,
     }
   })
@@ -61,9 +63,7 @@ export const packageDetails = Effect.gen(function* () {
 /** Picks a package out of a list of them. */
 export const named = <A extends { readonly id: string }>(id: string, all: ReadonlyArray<A>) => {
   const found = all.find((other) => other.id === id)
-  return found
-    ? Effect.succeed(found)
-    : Effect.fail(new NotFound({ message: `No package ${id.slice(0, 100)} is installed.` }))
+  return found ? Effect.succeed(found) : Effect.fail(missing("installed package", id))
 }
 
 export const listPackages = Effect.gen(function* () {

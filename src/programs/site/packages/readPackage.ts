@@ -93,8 +93,8 @@ export const manifestOf = Effect.fnUntraced(function* (files: Files) {
   const manifest = yield* Schema.decodeUnknownEffect(Manifest)(json, { onExcessProperty: "error", errors: "all" }).pipe(
     Effect.mapError((error) => invalid(explain(error))),
   )
-  const [misfit] = documentsToConvert(manifest, files)
-  return misfit === undefined ? manifest : yield* invalid(misfit)
+  const [problem] = documentsToConvert(manifest, files)
+  return problem === undefined ? manifest : yield* invalid(problem)
 })
 
 export const candidateOf = (files: Files, key: string | null) =>

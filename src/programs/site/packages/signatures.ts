@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Hex from "effect/encoding/Hex"
 import * as Schema from "effect/Schema"
 import { hashesOf, listingOf, refuse } from "../../../lib/site/packages/Archive.ts"
+import { PackageRefused } from "../../../services/site/packages/InstallPackage.ts"
 import { PublicKey } from "../../../services/site/packages/Manifest.ts"
 import { type Files, signaturePath, textOf } from "../../../services/site/packages/PackageFiles.ts"
 
@@ -68,7 +69,8 @@ const holds = Effect.fnUntraced(
 
 /** The public key that signed exactly these files. */
 export const signerOf = Effect.fnUntraced(function* (files: Files) {
-  if (!files.has(signaturePath)) return yield* refuse("The package is not signed. `pawl package pack` signs one.")
+  if (!files.has(signaturePath))
+    return yield* new PackageRefused({ message: "The package is not signed.", reason: { _tag: "Unsigned" } })
   const claim = yield* Schema.decodeEffect(SignatureFile)(textOf(files.get(signaturePath))).pipe(
     Effect.mapError(() => refuse(`${signaturePath} cannot be read.`)),
   )

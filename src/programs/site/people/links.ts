@@ -1,7 +1,7 @@
 /** Following a link, and the site's first admin. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { BadRequest, Unauthorized } from "../../../services/platform/Refusals.ts"
+import { BadRequest, invalid, Unauthorized } from "../../../services/platform/Refusals.ts"
 import type { LinkUse, Setup } from "../../../services/site/api/SignInApi.ts"
 import { Commits } from "../../../services/site/Commits.ts"
 import { readSettings } from "../../../services/site/Entities.ts"
@@ -24,9 +24,8 @@ export const readLink = Effect.fnUntraced(function* (token: string) {
   const link = yield* signIns.link(hash, yield* Clock.currentTimeMillis)
   const person = link?.personId ? yield* (yield* People).get(link.personId) : undefined
   if (link === undefined || (link.personId !== null && person === undefined)) {
-    return yield* new Unauthorized({
-      message: "This link has been used, has expired or was replaced. Ask for another.",
-    })
+    const message = "This link has been used, has expired or was replaced. Ask for another."
+    return yield* new Unauthorized({ message })
   }
   return { purpose: link.purpose, person, use: signIns.useLink(hash) }
 })
@@ -35,9 +34,7 @@ export const useLink = Effect.fn("useLink")(function* ({ token, password, name }
   const people = yield* People
   const { purpose, person, use } = yield* readLink(token)
   if (person === undefined) return yield* new BadRequest({ message: "This link is for setup, at /api/auth/setup." })
-  if (password === undefined && purpose !== "sign-in") {
-    return yield* new BadRequest({ field: "password", message: "Choose a password." })
-  }
+  if (password === undefined && purpose !== "sign-in") return yield* invalid(["password"], "Choose a password.")
   const { write, handOver } = yield* newSignIn(person.id)
   yield* writeAll(
     use,
@@ -56,9 +53,7 @@ const setupProof = Effect.fnUntraced(function* (token: string) {
   if (yield* isAdminToken(token)) return []
   const link = yield* Effect.catchTag(readLink(token), "Unauthorized", () => Effect.undefined)
   if (link?.purpose === "setup") return link.use
-  return yield* new Unauthorized({
-    message: "Setup needs the Worker's secret SITE_ADMIN_TOKEN, or a link from `pawl site recover-admin`.",
-  })
+  return yield* new Unauthorized({ message: "Setup needs the Worker's secret SITE_ADMIN_TOKEN, or a setup link." })
 })
 
 export const setUp = Effect.fn("setUp")(function* ({ token, email, name, password, ...settings }: Setup) {

@@ -3,7 +3,7 @@ import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import type { Write } from "../../../services/platform/Batch.ts"
-import { NotFound } from "../../../services/platform/Refusals.ts"
+import { missing, NotFound } from "../../../services/platform/Refusals.ts"
 import { CurrentActor, rolePermissions } from "../../../services/site/Access.ts"
 import type { Invitation, IssuedLink, PersonEdits } from "../../../services/site/api/PeopleApi.ts"
 import { newId } from "../../../services/site/model/Ids.ts"
@@ -21,7 +21,7 @@ import { newSecret } from "./secrets.ts"
 
 export const existingPerson = Effect.fnUntraced(function* (id: string) {
   const person = yield* (yield* People).get(id)
-  return person ?? (yield* new NotFound({ message: `There is no person ${id.slice(0, 200)}.` }))
+  return person ?? (yield* missing("person", id))
 })
 
 export const firstAdmin = People.use(({ list }) =>
@@ -97,7 +97,8 @@ export const recoverAdmin = Effect.fn("recoverAdmin")(function* (email: string |
 
 /** A link that signs the first admin in without a password. A site that has no admin is given one. */
 export const localSignIn = Effect.gen(function* () {
-  if (!(yield* SiteConfig).local) return yield* new NotFound({ message: "This route exists only under `pawl dev`." })
+  if (!(yield* SiteConfig).local)
+    return yield* new NotFound({ message: "This route exists only in local development." })
   const admin = yield* firstAdmin
   if (admin) return yield* issueLink("sign-in", admin)
   const person = yield* newPerson({ email: "admin@localhost", name: "Admin", role: "admin" })

@@ -1,6 +1,6 @@
 import { Password } from "effect/crypto/Password"
 import * as Effect from "effect/Effect"
-import { BadRequest, Unauthorized } from "../../../services/platform/Refusals.ts"
+import { invalid, Unauthorized } from "../../../services/platform/Refusals.ts"
 import { CurrentActor } from "../../../services/site/Access.ts"
 import { People } from "../../../services/site/People.ts"
 import { SignIns } from "../../../services/site/SignIns.ts"
@@ -50,7 +50,7 @@ export const changePassword = Effect.fn("changePassword")(function* (current: st
   const person = yield* existingPerson((yield* CurrentActor).id)
   const refund = yield* spendAttempt(person.email)
   if (person.passwordHash !== null && !(yield* isRight(current, person.passwordHash))) {
-    return yield* new BadRequest({ field: "current", message: "The current password is wrong." })
+    return yield* invalid(["current"], "The current password is wrong.")
   }
   const { write, handOver } = yield* newSignIn(person.id)
   yield* writeAll(

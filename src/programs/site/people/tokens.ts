@@ -3,7 +3,7 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import { Background } from "../../../services/platform/Background.ts"
 import { hourMs } from "../../../services/platform/Durations.ts"
-import { NotFound, Unauthorized } from "../../../services/platform/Refusals.ts"
+import { missing, Unauthorized } from "../../../services/platform/Refusals.ts"
 import { type Actor, adminTokenActor, CurrentActor, permit } from "../../../services/site/Access.ts"
 import type { NewToken } from "../../../services/site/api/TokensApi.ts"
 import { type ApiToken, ApiTokens } from "../../../services/site/ApiTokens.ts"
@@ -17,7 +17,7 @@ import { actorOf } from "./present.ts"
 import { writeAll } from "./refusals.ts"
 import { hashOf, newSecret } from "./secrets.ts"
 
-/** Lets secret scanners, and people, tell what a stray string is. */
+/** Lets secret scanners, and people, recognise a token. */
 const prefix = "pawl_"
 
 const usedAtPrecisionMs = hourMs
@@ -55,9 +55,7 @@ export const createToken = Effect.fn("createToken")(function* ({ name, permissio
 
 /** Invitations, reset links and preview links that were made with it end too, and its schedules are held. */
 export const revokeToken = Effect.fn("revokeToken")(function* (id: string) {
-  if (!(yield* listTokens).some((token) => token.id === id)) {
-    return yield* new NotFound({ message: `You have no token ${id.slice(0, 200)}.` })
-  }
+  if (!(yield* listTokens).some((token) => token.id === id)) return yield* missing("token", id)
   yield* writeAll(
     (yield* ApiTokens).revoke(id, yield* Clock.currentTimeMillis),
     (yield* SignIns).dropLinks(id),

@@ -1,7 +1,7 @@
 /** The public JSON API. */
 import * as Effect from "effect/Effect"
 import { fieldsOf, publicSummary, publicValue } from "../../../lib/site/public/Summaries.ts"
-import { BadRequest, NotFound } from "../../../services/platform/Refusals.ts"
+import { invalid, missing } from "../../../services/platform/Refusals.ts"
 import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
 import type { PublicDocument, PublicList } from "../../../services/site/api/PublicApi.ts"
 import { Published } from "../../../services/site/public/Published.ts"
@@ -15,19 +15,17 @@ interface ListQuery {
   readonly limit?: number
 }
 
-/** The cursor is a place in the order, so documents that come and go meanwhile shift nothing. */
+/** The cursor is a sort key, not an offset, so documents published meanwhile cause no repeat or gap. */
 export const listPublished = Effect.fn("listPublished")(function* (query: ListQuery) {
   const { collection, term, limit = defaultPageSize } = query
   if (collection !== undefined && term !== undefined) {
-    return yield* new BadRequest({ field: "term", message: 'Give "collection" or "term", not both.' })
+    return yield* invalid(["term"], 'Give "collection" or "term", not both.')
   }
   const list = term === undefined ? collection && `collection:${collection}` : `term:${term}`
   const [date, id] = query.after?.split(".") ?? []
   const after = id === undefined ? undefined : { date: Number(date), id }
   const { globals, entries, linked } = yield* (yield* Published).entries(list, { after, limit: limit + 1 })
-  if (collection !== undefined && !globals.collections.has(collection)) {
-    return yield* new NotFound({ message: `There is no collection ${collection.slice(0, 200)}.` })
-  }
+  if (collection !== undefined && !globals.collections.has(collection)) return yield* missing("collection", collection)
   const { rows, next } = pageOf(entries, limit, (entry) => `${entry.date}.${entry.id}`)
   return {
     documents: rows.map((entry) => publicSummary(entry, globals, linked)),
@@ -59,5 +57,5 @@ export const publishedDocument = Effect.fnUntraced(
 
 export const getPublished = Effect.fn("getPublished")(function* (id: string) {
   const document = yield* publishedDocument(id, yield* fallbackOrigin)
-  return document ?? (yield* new NotFound({ message: `No document ${id.slice(0, 200)} is published.` }))
+  return document ?? (yield* missing("published document", id))
 })

@@ -1,4 +1,4 @@
-/** Drawing and storing pages: what visitors, the publishing Workflows and the keeper have in common. */
+/** Rendering and storing pages: what visitors, the publishing Workflows and the keeper have in common. */
 import * as Effect from "effect/Effect"
 import * as Fnv1a from "effect/encoding/Fnv1a"
 import { withinSite } from "../../../lib/site/Paths.ts"
@@ -16,7 +16,7 @@ import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 
 /**
  * Names all that the page's bytes depend on. `origin` is the one to use while the setting is empty; the setting itself
- * is under the stamp. The subject is in it because two pages that take turns at one path may have the same stamp.
+ * is under the stamp. The subject is in it because a page and its successor at one path may have the same stamp.
  */
 export const versionOf = Effect.fnUntraced(function* ({ epoch, subject, stamp }: Page, origin: string) {
   const made = `${(yield* Renderer).fingerprint} ${(yield* Themes).fingerprint}`

@@ -24,7 +24,7 @@ export interface Draft extends Pick<Edition, "path" | "date" | "parent"> {
 }
 
 /** `shared` adds the theme's notice that this is not the published page. */
-export const renderDraft = Effect.fn("drawDraft")(function* ({ content, terms, ...draft }: Draft, shared: boolean) {
+export const renderDraft = Effect.fn("renderDraft")(function* ({ content, terms, ...draft }: Draft, shared: boolean) {
   const named = draft.parent === null ? content.uses : [...content.uses, draft.parent]
   const { globals, ...found } = yield* (yield* Published).surroundings(named)
   const linked: Linked = { ...found.linked, terms: new Map(terms.map(({ id, state }) => [id, state])) }

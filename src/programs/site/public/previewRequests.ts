@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { previewPrefix } from "../../../lib/site/public/Address.ts"
 import { applyEdits } from "../../../lib/site/values/FieldValues.ts"
 import { hourMs } from "../../../services/platform/Durations.ts"
-import { BadRequest, NotFound } from "../../../services/platform/Refusals.ts"
+import { BadRequest, invalid, NotFound } from "../../../services/platform/Refusals.ts"
 import { actingOn, CurrentActor } from "../../../services/site/Access.ts"
 import { defaultPreviewHours, type PreviewLinkDetail, type Unsaved } from "../../../services/site/api/PublishingApi.ts"
 import { makeContent } from "../../../services/site/model/Content.ts"
@@ -49,7 +49,7 @@ export const previewUnsaved = Effect.fn("previewUnsaved")(
     const open = id === undefined ? undefined : yield* openDocument(id)
     const collection = open?.collection ?? (name === undefined ? undefined : yield* existing("collection", name))
     if (collection === undefined) {
-      return yield* new BadRequest({ field: "collection", message: 'Give the "id" of a document, or a "collection".' })
+      return yield* invalid(["collection"], 'Give the "id" of a document, or a "collection".')
     }
     const values = yield* Effect.fromResult(
       applyEdits(collection.state, open?.content.values ?? {}, edits.fields ?? {}),

@@ -15,7 +15,7 @@ import { nowhere } from "./servePage.ts"
 
 const headers = { ...pageHeaders, "x-robots-tag": "noindex", "referrer-policy": "strict-origin" }
 
-/** Undefined for what no theme draws, such as a feed or a redirect. */
+/** Undefined for what no theme renders, such as a feed or a redirect. */
 const themedAt = Effect.fnUntraced(function* (link: string) {
   const published = yield* Published
   const address = parseAddress(link) ?? nowhere

@@ -1,7 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { counted } from "../../../services/platform/Counted.ts"
-import type { Finding, HealthCheck } from "../../../services/platform/Health.ts"
+import { finding, type HealthCheck } from "../../../services/platform/Health.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import type { Entities } from "../../../services/site/Entities.ts"
 import { purgeTask } from "../../../services/site/public/EdgeCache.ts"
@@ -22,13 +22,14 @@ export const schedulesCheck: HealthCheck<Schedules | ScheduledRuns> = {
       `"${title || "Untitled"}" ${at > now ? "is" : "was"} due at ${formatInstant(at)}`
     const late = yield* (yield* ScheduledRuns).overdue(now - graceMs)
     if (late) {
-      return { status: "failing", detail: `${due(late)} and is not published. See: pawl site runs` } satisfies Finding
+      const reason = { _tag: "WorkflowOverdue", workflow: "ScheduledPublish" } as const
+      return finding("failing", `${due(late)} and is not published.`, reason)
     }
     const { count, schedules } = yield* (yield* Schedules).list({ held: true })
-    if (schedules[0] === undefined) return { status: "ok", detail: "None is overdue." } satisfies Finding
+    if (schedules[0] === undefined) return finding("ok", "None is overdue.")
     const others = count > 1 ? `, with ${counted(count - 1, "other")}` : ""
     const detail = `${due(schedules[0])} and is held${others}. Publish it, or change or cancel its schedule.`
-    return { status: "warning", detail } satisfies Finding
+    return finding("warning", detail)
   }),
 }
 
@@ -39,20 +40,19 @@ export const purgeCheck: HealthCheck<Stamps> = {
     const { positions } = yield* (yield* Stamps).changes(purgeTask, { prefix: "", limit: 0 })
     const error = positions.get(purgeTask)?.error
     return error === undefined
-      ? { status: "ok", detail: "None has failed since the last success." }
-      : { status: "warning", detail: `Visitors may see a change up to a minute late. ${error}` }
+      ? finding("ok", "None has failed since the last success.")
+      : finding("warning", `Visitors may see a change up to a minute late. ${error}`)
   }),
 }
 
 export const originCheck: HealthCheck<Entities | SiteConfig> = {
   name: "origin",
-  run: Effect.map(configuredOrigin, (origin): Finding =>
+  run: Effect.map(configuredOrigin, (origin) =>
     origin === ""
-      ? {
-          status: "warning",
-          detail:
-            "None is set, so publishing renders no page ahead of its first visitor. Set the site's address in Settings.",
-        }
-      : { status: "ok", detail: "The site knows its address." },
+      ? finding(
+          "warning",
+          "None is set, so no page is rendered before its first visit. Set the site's address in Settings.",
+        )
+      : finding("ok", "The site knows its address."),
   ),
 }

@@ -27,7 +27,7 @@ export type History = typeof History.Type
 const DiffLine = Schema.Struct({
   kind: Schema.Literals(["same", "removed", "added"]),
   text: Schema.String,
-  /** The start and end of each changed stretch of the line. */
+  /** The start and end of each changed part of the line. */
   ranges: Schema.Array(Schema.Tuple([Schema.Int, Schema.Int])),
 })
 

@@ -3,7 +3,7 @@ import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as HttpApiSchema from "effect/http-api/HttpApiSchema"
 import * as Schema from "effect/Schema"
 import { Instant } from "../../platform/Instant.ts"
-import { Conflict, NotFound } from "../../platform/Refusals.ts"
+import { Conflict, NotFound, Refusal } from "../../platform/Refusals.ts"
 import { Access, Needs } from "../Access.ts"
 import { Name } from "../model/Person.ts"
 import { InstallParams, PackageRefused, PackageSource } from "../packages/InstallPackage.ts"
@@ -35,8 +35,9 @@ export const PackageDetail = Schema.Struct({
   granted: Permissions,
   /** Those that have a value. That of a secret is null. */
   settings: Schema.Record(Schema.String, Schema.NullOr(Schema.String)),
-  /** Why an enabled plugin is given no events, and what to do about it. */
+  /** Why an enabled plugin is given no events. */
   paused: Schema.NullOr(Schema.String),
+  pausedBy: Refusal.fields.reason,
   events: Backlog,
 })
 export type PackageDetail = typeof PackageDetail.Type
@@ -107,7 +108,7 @@ export class PackagesApi extends HttpApiGroup.make("packages")
       success: Schema.Struct({ url: Schema.String, expiresAt: Instant }).pipe(HttpApiSchema.status(201)),
       error,
     }),
-    /** Refused, with the cause, unless the theme draws every kind of page. */
+    /** Refused, with the cause, unless the theme renders every kind of page. */
     HttpApiEndpoint.post("activateTheme", "/themes/:id/activate", { params, error }),
 
     HttpApiEndpoint.get("keys", "/package-keys", { success: Schema.Struct({ keys: Schema.Array(TrustedKey) }) }),

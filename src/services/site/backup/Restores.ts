@@ -4,6 +4,7 @@ import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { ArchivedTable } from "../../../lib/site/backup/Tables.ts"
 import type { Write } from "../../platform/Batch.ts"
+import { Conflict } from "../../platform/Refusals.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
 import type { Settings } from "../model/Settings.ts"
 import type { Schedule } from "../publish/Workflows.ts"
@@ -64,8 +65,10 @@ export interface Condition {
 
 export const holdsContent = ({ empty, rebuilding }: Condition): boolean => !empty && rebuilding === undefined
 
-export const notEmptyMessage =
-  "The site is not empty. Restore into a new site, or replace this one, which backs it up first: pawl site restore --replace"
+export const siteNotEmpty = (): Conflict => {
+  const message = "The site is not empty. Restore into a new site, or replace this one, which backs it up first."
+  return new Conflict({ message, reason: { _tag: "SiteNotEmpty" } })
+}
 
 export interface FoundEntry {
   readonly path: string

@@ -5,7 +5,7 @@ import { limits } from "./Limits.ts"
 
 export const Link = Schema.String.check(
   Schema.isMaxLength(limits.pathLength),
-  Schema.makeFilter((link) => isSafeLink(link) || "Expected a path, or an http, https, mailto or tel address"),
+  Schema.makeFilter((link) => isSafeLink(link) || "Expected an address that starts with /, https://, mailto: or tel:"),
 )
 
 /** Items are listed in reading order. One is a child of the nearest item before it that has a smaller depth. */
@@ -15,8 +15,10 @@ export const MenuItem = Schema.Struct({
   depth: Schema.optionalKey(Schema.Int.check(Schema.isBetween({ minimum: 0, maximum: limits.nestingDepth }))),
 })
 
+export const maxMenuItems = 500
+
 /** Themes show the menus `main` and `footer`. */
-export const Menu = Schema.Struct({ items: Schema.Array(MenuItem).check(Schema.isMaxLength(500)) })
+export const Menu = Schema.Struct({ items: Schema.Array(MenuItem).check(Schema.isMaxLength(maxMenuItems)) })
 export type Menu = typeof Menu.Type
 
 export const menuEntity: EntityDefinition<Menu> = { schema: Menu, noun: "menu", stales: "every page", portable: true }

@@ -3,6 +3,7 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type * as Schema from "effect/Schema"
 import type { Write } from "../../platform/Batch.ts"
+import type { Refusal } from "../../platform/Refusals.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
 import type { TrustedKey } from "../api/PackagesApi.ts"
 import type { Entity } from "../model/Entity.ts"
@@ -67,22 +68,27 @@ export const hostsOpenTo = (plugin: InstalledPackage): ReadonlyArray<string> =>
     return setting === undefined ? host : (URL.parse(plugin.settings[setting]?.value ?? "")?.hostname ?? [])
   })
 
-export const untrustedMessage = (key: string | null): string =>
-  `It is signed by a key that this site does not trust. If you know whose it is: pawl site keys trust ${key} --name NAME`
+export const untrusted = (key: string | null): Refusal => ({
+  message: "It is signed by a key that this site does not trust.",
+  reason: { _tag: "Untrusted", key: String(key) },
+})
 
 export const noSandboxMessage =
   "Its code needs Dynamic Workers, and this deployment has no binding for them. " +
   "Add [[worker_loaders]] with the binding LOADER to wrangler.site.toml, and deploy."
 
 /** Why the events of an enabled plugin wait. */
-export const whyPaused = (plugin: InstalledPackage, hasSandbox: boolean): string | null => {
+export const whyPaused = (plugin: InstalledPackage, hasSandbox: boolean): Refusal | undefined => {
   const { manifest, enabled, key } = plugin.state
-  if (!enabled || manifest.main === undefined) return null
-  if (!hasSandbox) return noSandboxMessage
-  if (!isTrusted(plugin)) return untrustedMessage(key)
+  if (!enabled || manifest.main === undefined) return undefined
+  if (!hasSandbox) return { message: noSandboxMessage }
+  if (!isTrusted(plugin)) return untrusted(key)
   if (plugin.permissions === null) {
-    return `A rewind or restore brought it here, and grants do not travel. Review it: pawl site packages grant ${plugin.id}`
+    const message = "A rewind or restore brought it here, so its permissions must be granted again."
+    return { message, reason: { _tag: "NotGranted", plugin: plugin.id } }
   }
   const unset = manifest.settings.find(({ name, required }) => required && !Object.hasOwn(plugin.settings, name))
-  return unset ? `It needs the setting "${unset.name}": pawl site packages set ${plugin.id} ${unset.name}=…` : null
+  if (unset === undefined) return undefined
+  const reason = { _tag: "SettingUnset", plugin: plugin.id, setting: unset.name } as const
+  return { message: `It needs the setting "${unset.name}".`, reason }
 }

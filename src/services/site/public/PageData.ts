@@ -63,7 +63,7 @@ interface Entries {
   readonly linked: Linked
 }
 
-/** The pages that a theme draws. */
+/** The pages that a theme renders. */
 export type Themed =
   | { readonly _tag: "Document"; readonly entry: Entry; readonly linked: Linked; readonly preview?: boolean }
   | ({ readonly _tag: "Listing"; readonly page: number; readonly more: boolean } & Entries)

@@ -23,7 +23,7 @@ export interface Found {
 }
 
 /**
- * Drawn pages: one for each path, marked with the version of what it was made from. A reader names the version that
+ * Rendered pages: one for each path, marked with the version of what it was made from. A reader names the version that
  * it wants, so a page that is stale, or written late, is never served.
  */
 export class StoredPages extends Context.Service<

@@ -1,7 +1,9 @@
 import { Anchor, Badge, Button, Group, SimpleGrid, Table, Text } from "@mantine/core"
+import * as Match from "effect/Match"
 import { Search } from "lucide-react"
 import { Link } from "react-router"
 import type { HealthReport } from "../../../../../src/services/platform/Health.ts"
+import type { Reason } from "../../../../../src/services/platform/Reason.ts"
 import type { Run } from "../../../../../src/services/platform/Runs.ts"
 import { RebuildSearchIndex } from "../../../../../src/services/site/publish/Workflows.ts"
 import { Notice, Outdated, ToneMark } from "../../../shell/Figures.tsx"
@@ -46,18 +48,39 @@ const Verdict = ({ checks, lock }: HealthReport) => {
   )
 }
 
+const screenFor = Match.type<Reason>().pipe(
+  Match.tag("RunInTrouble", "LeftClosed", ({ runId }) => ({ to: `/health/runs/${runId}`, label: "See the run" })),
+  Match.tag("NoOutsideCopy", "RestoreUnfinished", () => ({ to: "/backups", label: "Go to Backups" })),
+  Match.tag("Untrusted", "NotGranted", "SettingUnset", "EventsFailed", () => ({
+    to: "/plugins",
+    label: "Go to Plugins",
+  })),
+  Match.orElse(() => undefined),
+)
+
+const WhereToGo = ({ reason }: { reason: Reason | undefined }) => {
+  const screen = reason && screenFor(reason)
+  return (
+    screen && (
+      <Anchor component={Link} to={screen.to} inherit underline="always">
+        {screen.label}
+      </Anchor>
+    )
+  )
+}
+
 const Checks = ({ checks }: HealthReport) => (
   <Section title="Checks">
     <SimpleGrid component="ul" cols={{ base: 1, sm: 2 }} verticalSpacing="sm" spacing="xl" m={0} p={0}>
       {checks
         .toSorted((a, b) => ranks.indexOf(a.status) - ranks.indexOf(b.status))
-        .map(({ name, status, detail }) => (
+        .map(({ name, status, detail, reasons }) => (
           <Group component="li" key={name} gap="xs" wrap="nowrap" align="flex-start">
             <ToneMark tone={tones[status]} />
             <div>
               {nameOfCheck(name)}
               <Text size="xs" c="dimmed" style={{ overflowWrap: "anywhere" }}>
-                {withLocalTimes(detail)}
+                {withLocalTimes(detail)} <WhereToGo reason={reasons?.[0]} />
               </Text>
             </div>
           </Group>

@@ -21,11 +21,16 @@ export const useReport = (runId: string, reportPages: number) =>
     { staleTime: "static" },
   )
 
-const SkipLine = ({ source, reason }: Skip) => (
+const optionAdvice = {
+  overwrite: "To replace it, import again with “Overwrite what has been changed here”.",
+  from: "Import again with “The old site's address”.",
+}
+
+const SkipLine = ({ source, reason, option }: Skip) => (
   <Text size="sm" style={{ overflowWrap: "anywhere" }}>
     {source}:{" "}
     <Text span inherit c="dimmed">
-      {reason}
+      {reason} {option && optionAdvice[option]}
     </Text>
   </Text>
 )

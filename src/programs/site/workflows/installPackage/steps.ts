@@ -5,8 +5,12 @@ import { CurrentRun } from "../../../../services/platform/Steps.ts"
 import { readSettings } from "../../../../services/site/Entities.ts"
 import { Package } from "../../../../services/site/model/Package.ts"
 import { Deliveries } from "../../../../services/site/packages/Deliveries.ts"
-import { Grants, untrustedMessage } from "../../../../services/site/packages/Grants.ts"
-import type { InstallParams, PackageSource } from "../../../../services/site/packages/InstallPackage.ts"
+import { Grants, untrusted } from "../../../../services/site/packages/Grants.ts"
+import {
+  type InstallParams,
+  type PackageSource,
+  PackageRefused,
+} from "../../../../services/site/packages/InstallPackage.ts"
 import { namesIn, noPermissions, notAskedFor } from "../../../../services/site/packages/Manifest.ts"
 import { PackageFiles } from "../../../../services/site/packages/PackageFiles.ts"
 import { modulesOf, Sandbox } from "../../../../services/site/packages/Sandbox.ts"
@@ -32,7 +36,7 @@ const admit = Effect.fnUntraced(function* (verified: Verified) {
   const grants = yield* Grants
   const { key } = verified
   if (key !== null && !(yield* grants.keys).some((trusted) => trusted.key === key)) {
-    return yield* refuse(untrustedMessage(key))
+    return yield* new PackageRefused(untrusted(key))
   }
   const installed = yield* grants.installed
   const [obstacle] = obstaclesTo(verified, installed, (yield* Sandbox).available)

@@ -11,7 +11,7 @@ import {
   ArchiveEntries,
   type ArchiveSource,
   holdsContent,
-  notEmptyMessage,
+  siteNotEmpty,
   type RestoreParams,
   Restores,
 } from "../../../../../services/site/backup/Restores.ts"
@@ -28,7 +28,7 @@ import { runSchedules } from "../../runSchedules.ts"
 export type Clearing = Pick<RestoreParams, "replace" | "seen">
 
 const requireEmpty = Effect.gen(function* () {
-  if (holdsContent(yield* (yield* Restores).condition)) yield* new Conflict({ message: notEmptyMessage })
+  if (holdsContent(yield* (yield* Restores).condition)) yield* siteNotEmpty()
 })
 
 export const requireAsConfirmed = Effect.fnUntraced(function* (seen: number | undefined) {

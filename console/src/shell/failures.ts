@@ -1,0 +1,67 @@
+/** The console's words for what went wrong. It shows the site's own sentence, unless that is meant for programmers. */
+import { isHttpClientError } from "effect/http/HttpClientError"
+import * as Match from "effect/Match"
+import * as Schema from "effect/Schema"
+import * as SchemaIssue from "effect/SchemaIssue"
+import { invalid, type Path, Refusal } from "../../../src/services/platform/Refusals.ts"
+import { mainIssue } from "../../../src/services/platform/RequestErrors.ts"
+import { inWords } from "./words.ts"
+
+/** The inputs whose labels are not simply their keys in words. */
+const labels: Partial<Record<string, string>> = {
+  id: "Name",
+  url: "Address",
+  path: "Address",
+  origin: "Site address",
+  urlPattern: "Address of each document",
+  listingPath: "Address of the listing",
+  at: "Time",
+}
+
+const labelOf = (path: Path = []): string | undefined => {
+  const key = path.findLast((step) => typeof step === "string")
+  return key && (labels[key] ?? inWords(key))
+}
+
+const lengthInWords: SchemaIssue.CheckHook = (issue) => {
+  const { minLength, maxLength } = Object(issue.filter.annotations?.representation?.payload)
+  const plain = minLength === 1 ? "This cannot be empty" : maxLength && `This is too long: the limit is ${maxLength}`
+  return SchemaIssue.defaultCheckHook(issue) ?? plain
+}
+
+/** The typed client checks a request before it is sent. What it finds reads as the site's own refusal would. */
+const refusalOf = (error: unknown): Refusal | undefined => {
+  if (!Schema.isSchemaError(error)) return Schema.is(Refusal)(error) ? error : undefined
+  const { path, problem } = mainIssue(error.issue, lengthInWords)
+  return invalid(path, problem, error.message)
+}
+
+const wordsFor = ({ message, reason, path }: Refusal): string =>
+  Match.value(reason).pipe(
+    Match.tags({
+      Invalid: ({ problem, label = labelOf(path) }) => (label ? `${label}: ${problem}` : problem),
+      Missing: ({ noun }) => `That ${noun} does not exist, or no longer does.`,
+      Changed: ({ noun }) => `Someone has changed this ${noun} since you loaded it. Look at it again first.`,
+    }),
+    Match.orElse(() => message),
+  )
+
+export const messageOf = (error: unknown): string => {
+  const refusal = refusalOf(error)
+  if (refusal) return wordsFor(refusal)
+  if (!isHttpClientError(error)) return error instanceof Error ? error.message : String(error)
+  return error.response === undefined
+    ? "The server could not be reached. Check your connection."
+    : `The server answered with status ${error.response.status}. Its log has the cause.`
+}
+
+/** What to show beside the input at `path`, if the error is about that input or a part of it. */
+export const errorAt = (error: unknown, ...path: Path): string | undefined => {
+  const refusal = refusalOf(error)
+  if (!refusal || path.some((step, index) => refusal.path?.[index] !== step)) return undefined
+  return refusal.reason?._tag === "Invalid" ? refusal.reason.problem : wordsFor(refusal)
+}
+
+/** For a form that shows errors beside the inputs with these keys, and must not repeat them at its foot. */
+export const isShownBeside = (error: unknown, keys: ReadonlyArray<string> = []): boolean =>
+  keys.some((key) => errorAt(error, key) !== undefined)

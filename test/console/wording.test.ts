@@ -1,0 +1,26 @@
+/** Any sentence of the site's may reach the console, whose readers have no terminal. Only the CLI advises commands. */
+import * as Schema from "effect/Schema"
+import { expect, it } from "vitest"
+import { messageOf, errorAt } from "../../console/src/shell/failures.ts"
+import { explain } from "../../src/programs/cli/explain.ts"
+import { missing } from "../../src/services/platform/Refusals.ts"
+import { siteNotEmpty } from "../../src/services/site/backup/Restores.ts"
+import { Menu } from "../../src/services/site/model/Navigation.ts"
+
+it("each front end words one refusal for its own readers", () => {
+  expect(explain(siteNotEmpty())).toBe(`${siteNotEmpty().message} To replace it: pawl site restore --replace`)
+  expect(messageOf(siteNotEmpty())).toBe(siteNotEmpty().message)
+  expect(explain(missing("document", "doc_1"))).toBe("There is no document doc_1.")
+  expect(messageOf(missing("document", "doc_1"))).toBe("That document does not exist, or no longer does.")
+})
+
+it.for([
+  [{ url: "www.example.com" }, "url", "Address", "Expected an address that starts with /, https://, mailto: or tel:"],
+  [{ label: "" }, "label", "Label", "This cannot be empty"],
+  [{ label: "x".repeat(501) }, "label", "Label", "This is too long: the limit is 500"],
+])("the console words its own check of a request: %#", ([fault, key, label, problem]) => {
+  const good = { label: "Home", url: "/" }
+  const { failure } = Schema.encodeUnknownResult(Menu)({ items: [good, { ...good, ...fault }] })
+  expect(messageOf(failure)).toBe(`${label}: ${problem}`)
+  expect([0, 1].map((index) => errorAt(failure, "items", index, key))).toEqual([undefined, problem])
+})
