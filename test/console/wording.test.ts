@@ -14,7 +14,7 @@ it("each front end words one refusal for its own readers", () => {
   expect(messageOf(missing("document", "doc_1"))).toBe("That document does not exist, or no longer does.")
 })
 
-it.for([
+it.for<[object, string, string, string]>([
   [{ url: "www.example.com" }, "url", "Address", "Expected an address that starts with /, https://, mailto: or tel:"],
   [{ label: "" }, "label", "Label", "This cannot be empty"],
   [{ label: "x".repeat(501) }, "label", "Label", "This is too long: the limit is 500"],

@@ -1,4 +1,4 @@
-/** Ways to show how things stand. */
+/** Status marks, notices and figures. */
 import { Alert, Group, Paper, SimpleGrid, Stack, Text } from "@mantine/core"
 import { CircleCheck, Info, OctagonAlert, TriangleAlert } from "lucide-react"
 import type { ReactNode } from "react"

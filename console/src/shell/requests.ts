@@ -53,12 +53,12 @@ export const send = <A, E>(call: Effect.Effect<A, E>, signal?: AbortSignal): Pro
   Effect.runPromise(call, { signal })
 
 /** The Worker was not reached, or could not serve the request just then. */
-export const isPassing = (error: unknown): boolean =>
+export const isTransient = (error: unknown): boolean =>
   isHttpClientError(error) || Predicate.isTagged(error, "Unavailable")
 
 export const queryClient = new QueryClient({
   defaultOptions: {
-    queries: { retry: (failures, error) => failures < 2 && isPassing(error), networkMode: "always" },
+    queries: { retry: (failures, error) => failures < 2 && isTransient(error), networkMode: "always" },
     // A change that waited in silence for the network could go out long after it was meant.
     mutations: { networkMode: "always" },
   },

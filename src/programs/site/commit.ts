@@ -1,6 +1,7 @@
 /** Committing for a request, with retries when another writer gets in first. */
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as Match from "effect/Match"
 import * as Predicate from "effect/Predicate"
 import * as Schedule from "effect/Schedule"
 import { GuardFailed, type Write } from "../../services/platform/Batch.ts"
@@ -17,8 +18,8 @@ const isContention = (error: unknown): error is Contention =>
   error instanceof Outdated || error instanceof PathTaken || error instanceof GuardFailed
 
 /**
- * Each round of a race has a winner, so a few writers need no pause. A crowd spreads out, and all wait out a bulk run's
- * last commit, which blocks them for a few seconds.
+ * One writer wins each conflict, so the first retries need no delay. Later ones back off with jitter, for long enough
+ * to outlast a bulk run's final commit, which blocks other writers for a few seconds.
  */
 const racingWriters = Schedule.concat(
   Schedule.recurs(25),
@@ -29,12 +30,13 @@ const racingWriters = Schedule.concat(
   ),
 )
 
-const refusalOf = (error: Contention): Conflict | Unavailable =>
-  error._tag === "Outdated"
-    ? new Unavailable({ message: "Too many are changing this at once. Nothing was saved; try again." })
-    : new Conflict({ message: error.message })
+const refusalOf = Match.typeTags<Contention>()({
+  Outdated: () => new Unavailable({ message: "Too many are changing this at once. Nothing was saved; try again." }),
+  PathTaken: ({ message }) => new Conflict({ message }),
+  GuardFailed: () => new Conflict({ message: "Something that this depends on has just changed. Nothing was saved." }),
+})
 
-/** Runs a read, decide and commit again from the start when another writer got in between. */
+/** Repeats the whole attempt, reads included, when another writer committed first. */
 export const retryOnConflict = <A, E, R>(
   attempt: Effect.Effect<A, E, R>,
 ): Effect.Effect<A, Exclude<E, Contention> | Conflict | Unavailable, R> =>

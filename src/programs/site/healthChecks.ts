@@ -3,7 +3,7 @@ import { backupCheck, outsideCopyCheck, restoreCheck } from "./backup/health.ts"
 import { pluginsCheck } from "./packages/health.ts"
 import { originCheck, purgeCheck, schedulesCheck } from "./publish/health.ts"
 
-/** What features add to the checks of loops and runs. */
+/** The site's own health checks, beside the platform's checks of loops and runs. */
 export const healthChecks = checkList(
   backupCheck,
   outsideCopyCheck,

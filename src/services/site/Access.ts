@@ -40,7 +40,7 @@ export interface Actor {
   readonly token?: string
 }
 
-/** SITE_ADMIN_TOKEN belongs to the deployment, so what it writes is put down to no person. */
+/** SITE_ADMIN_TOKEN belongs to the deployment, so its writes are attributed to no person. */
 export const adminTokenActor: Actor = { id: "admin", name: "Admin token", permissions: rolePermissions.admin }
 
 export class CurrentActor extends Context.Service<CurrentActor, Actor>()("pawl/site/CurrentActor") {}

@@ -3,7 +3,7 @@ import type * as Effect from "effect/Effect"
 import type { StorageError } from "../platform/StorageError.ts"
 import type { Entity } from "./model/Entity.ts"
 
-/** Something that answers at a path, or that would again: a page put there would hide it. */
+/** Something that is served at a path, or would be once republished. A page put there would hide it. */
 export interface Claim {
   readonly path: string
   /** "former" is where a withdrawn document was last live, or where another owner's document in the trash belongs. */

@@ -1,4 +1,4 @@
-/** Who is signed in, and the ways to become so. Secrets arrive here already hashed. */
+/** Sign-ins, sign-in links and password attempts. Secrets arrive here already hashed. */
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { Write } from "../platform/Batch.ts"
@@ -24,7 +24,7 @@ export interface Allowance {
   readonly key: string
   readonly attempts: number
   readonly windowMs: number
-  /** It does not apply while this mark stands. */
+  /** The limit is waived while a row with this key has not expired. */
   readonly waivedBy?: string
 }
 
@@ -47,7 +47,7 @@ export class SignIns extends Context.Service<
 
     /** Has the guard "attempts", whose detail is when the last of the spent allowances is renewed. */
     spend(allowances: ReadonlyArray<Allowance>, now: number): Write
-    /** Gives back an attempt that turned out to be right, and sets a mark. */
+    /** Refunds an attempt whose password was right, and records a key for `waivedBy`. */
     refund(allowances: ReadonlyArray<Allowance>, mark: string, markedUntil: number): Write
   }
 >()("pawl/site/SignIns") {}

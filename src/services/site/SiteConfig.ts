@@ -1,7 +1,7 @@
 import * as Context from "effect/Context"
 import type * as Redacted from "effect/Redacted"
 
-/** What the deployment says, as against the settings that editors keep. None of it is in a backup. */
+/** The Worker's own configuration, as opposed to the settings that editors change. None of it is in a backup. */
 export class SiteConfig extends Context.Service<
   SiteConfig,
   {

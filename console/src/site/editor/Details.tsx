@@ -48,7 +48,7 @@ const PublishState = ({ document }: { document: DocumentDetail }) => {
   )
 }
 
-/** It counts once the box is left, since the site tidies a slug and would do so under the cursor. */
+/** Saved on blur: the site normalises a slug, which would change the text while it is being typed. */
 const Slug = ({ draft, state, readOnly }: Editing) => {
   const [typed, setTyped] = useState<string>()
   const commit = () => {

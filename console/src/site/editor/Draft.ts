@@ -4,7 +4,7 @@ import * as Predicate from "effect/Predicate"
 import { BadRequest, Conflict } from "../../../../src/services/platform/Refusals.ts"
 import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
 import { errorAt } from "../../shell/failures.ts"
-import { isPassing, send } from "../../shell/requests.ts"
+import { isTransient, send } from "../../shell/requests.ts"
 import { site } from "../api.ts"
 import * as Edits from "./edits.ts"
 import { type Note, Recovery, strikeOut } from "./Recovery.ts"
@@ -39,11 +39,11 @@ export const openDocument = Effect.fnUntraced(function* (collectionId: string, i
 
 export class Draft {
   state: DraftState
-  /** Tells one opening of a document from the next. */
+  /** Differs each time that a document is opened. */
   readonly identity = ++openings
   readonly #recovery: Recovery
   #creationKey: string = crypto.randomUUID()
-  /** A save that is to be a version of its own stays one through its retries. */
+  /** An explicit save stays explicit when it is retried, and does not become an autosave. */
   #ownVersion = false
   readonly #listeners = new Set<() => void>()
   #timer: ReturnType<typeof setTimeout> | undefined
@@ -55,7 +55,7 @@ export class Draft {
     this.state = { ...saved, edits: [], error: undefined, kept: true, recovered: false, leftovers: [], unstarted: 0 }
   }
 
-  /** Takes up what an earlier editor left, and keeps other tabs off this one's edits until `signal` aborts. */
+  /** Recovers unsaved edits from a closed tab, and locks this tab's own against others until `signal` aborts. */
   async open(signal: AbortSignal): Promise<void> {
     await this.#recovery.hold(signal)
     const [note, ...others] = await this.#recovery.left(this.state)
@@ -81,7 +81,7 @@ export class Draft {
     this.#saveIn(Math.min(pauseMs, this.#waitingSince + longestWaitMs - Date.now()))
   }
 
-  /** Takes in what the site has now, and saves whatever was waiting. */
+  /** Loads the document's latest state, and saves any pending edits. */
   receive(saved: Edits.Saved): void {
     this.#takeIn(saved)
     this.#saveIn(pauseMs)
@@ -173,7 +173,7 @@ export class Draft {
     const payload = { ...Edits.payloadOf(this.state, edits), collection: collection.id, key: this.#creationKey }
     const { repeated: _, editedSince, ...document } = await send(site.documents.create({ payload }))
     const saved = { collection, document }
-    // The values of a document that has been edited since it was made acknowledge nothing.
+    // If the document was edited after it was created, its values do not show which of our edits arrived.
     this.#acknowledge(saved, editedSince ? [] : edits, Edits.ontoCreated(saved, this.state.edits))
   }
 
@@ -186,7 +186,7 @@ export class Draft {
       this.#update({ error: undefined })
     } catch (error) {
       this.#update({ error })
-      if (isPassing(error) && this.#listeners.size > 0) this.#saveIn(retryMs)
+      if (isTransient(error) && this.#listeners.size > 0) this.#saveIn(retryMs)
     }
   }
 

@@ -1,4 +1,4 @@
-/** What a person has typed and the site does not have yet, and how it stands to what the site has. */
+/** What a person has typed and the site does not have yet, and how it compares with what is saved. */
 import * as Equal from "effect/Equal"
 import * as Result from "effect/Result"
 import { fieldTypes } from "../../../../src/lib/site/fields/FieldTypes.ts"
@@ -62,7 +62,7 @@ export const isOrphan = (saved: Saved, { key }: Edit): boolean => !isProperty(ke
 export const isInConflict = (saved: Saved, edit: Edit): boolean =>
   isOrphan(saved, edit) || !Equal.equals(edit.from, savedValue(saved, edit.key))
 
-/** Drops the edits that the site now has, and moves on those of which it has an earlier state. */
+/** Drops the edits that are now saved, and rebases those of which an earlier value was saved. */
 export const rebased = (saved: Saved, edits: ReadonlyArray<Edit>): ReadonlyArray<Edit> =>
   edits.flatMap((edit) => {
     if (isOrphan(saved, edit)) return [edit]

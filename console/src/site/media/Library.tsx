@@ -45,7 +45,7 @@ const FileForm = ({ media, close }: { media: MediaDetail; close: () => void }) =
   const readOnly = !mayChange || media.deletedAt !== null
   const { values, text } = useValues({ name: media.name, alt: media.alt, version: media.version })
   const [shared, setShared] = useState(media.shared === true)
-  // Left alone, the box says nothing: false would also hide a file that no document has used.
+  // An untouched checkbox sends nothing, since false would also hide a file that no document has used.
   const payload = shared === (media.shared === true) ? values : { ...values, shared }
   const save = useAction(() => site.media.save({ params, payload }), {
     inline: true,

@@ -51,7 +51,7 @@ export const Retry = ({ run, size = "sm" }: { run: RunSummary; size?: "xs" | "sm
 
 interface Props {
   readonly title: (run: Run) => string
-  /** What the run came to. While this gives nothing, its steps are shown. */
+  /** The run's outcome. While this gives nothing, its steps are shown. */
   readonly children: (run: Run) => ReactNode
 }
 

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
 import { useState } from "react"
-import { isPassing } from "../../shell/requests.ts"
+import { isTransient } from "../../shell/requests.ts"
 import { formatBytes } from "../../shell/words.ts"
 import { site } from "../api.ts"
 
@@ -12,7 +12,7 @@ import { site } from "../api.ts"
 const partBytesFor = (size: number): number => Math.max(8 * 2 ** 20, Math.ceil(size / 10_000))
 
 export const throughOutages = <A, E>(call: Effect.Effect<A, E>): Effect.Effect<A, E> =>
-  Effect.retry(call, { while: isPassing, times: 5, schedule: Schedule.exponential("500 millis") })
+  Effect.retry(call, { while: isTransient, times: 5, schedule: Schedule.exponential("500 millis") })
 
 export const bytesOf = (blob: Blob): Effect.Effect<Uint8Array, Error> =>
   Effect.tryPromise({

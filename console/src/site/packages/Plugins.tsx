@@ -149,7 +149,7 @@ const Plugin = ({ plugin }: Props) => {
           "It may not": asked.filter((line) => !allowed.includes(line)).join("; "),
         }}
       />
-      {paused && <Notice tone="warning">{paused.replace(/: pawl .*/, ".")}</Notice>}
+      {paused && <Notice tone="warning">{paused}</Notice>}
       <Backlog plugin={plugin} />
     </Card>
   )

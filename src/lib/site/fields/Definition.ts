@@ -13,7 +13,7 @@ export type Markup = typeof MarkupModule
 /** Undefined is no value. A failure completes a sentence that begins with the value. */
 export type Converted = Result.Result<Schema.Json | undefined, string>
 
-/** A rule keeps all that the value said, or refuses. */
+/** A rule converts a value without losing anything, or fails. */
 export type Rule<From> = (value: From, reading: Reading, markup: Markup) => Converted
 export type Rules<From> = Partial<Record<FieldType, Rule<From>>>
 

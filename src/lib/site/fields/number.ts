@@ -19,7 +19,7 @@ const readNumber = (typed: string, { decimalMark }: Reading): Converted => {
   const text = typed.trim().replace(/\s/g, " ").replaceAll("’", "'").replaceAll("−", "-").toLowerCase()
   const [, sign = "", body = "", exponent = ""] = /^([+-]?)([\d.,' ]{1,400})(e[+-]?\d{1,3})?$/.exec(text) ?? []
   const [point, comma] = [plainDigits(body, "point"), plainDigits(body, "comma")]
-  // One comma among digits may also part two numbers, so it is never taken on trust.
+  // "1,5" may be a decimal or a list of two numbers, so the decimal mark must be given.
   if (decimalMark === undefined && comma !== undefined && comma !== point) {
     if (point !== undefined) return Result.fail(`could be ${Number(point)} or ${Number(comma)}; say the decimal mark`)
     if (/^\d*,\d+$/.test(body)) return Result.fail("may have a decimal comma; say the decimal mark")

@@ -12,7 +12,7 @@ const formsOf = (field: Field): ReadonlyArray<Form> => [...(field.formerly ?? []
 
 const isKin = (a: Field, b: Field): boolean => formsOf(a)[0]?.id === formsOf(b)[0]?.id
 
-/** `revisions` of the collection supply the forms that a rewind has taken back, and those that came later. */
+/** `revisions` of the collection supply the forms that a rewind has undone, and those that came later. */
 const everyForm = (field: Field, revisions: ReadonlyArray<Collection>): ReadonlyArray<Form> =>
   [...revisions.flatMap(({ fields }) => fields.filter((other) => isKin(field, other))), field].flatMap(formsOf)
 

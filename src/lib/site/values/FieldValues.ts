@@ -33,7 +33,7 @@ export const fieldError = (
 const asMeant = ({ type }: Field, value: unknown): unknown =>
   typeof value === "string" ? (fieldTypes[type].fromForm ?? ((text) => text || null))(value) : value
 
-/** Parsing every save would slow them all. A shorter text is past a limit only by design, and is then shown as typed. */
+/** Parsing every save would slow them all. Only a contrived shorter text passes a limit, and it is shown unrendered. */
 const parsedFromLength = 200_000
 
 const markupProblem = ({ type }: Field, value: Schema.Json): string | undefined => {

@@ -8,7 +8,7 @@ const kinds = { Equal: "same", Delete: "removed", Insert: "added" } as const
 // Past this many edits the rest is shown as replaced, which keeps a total rewrite from taking quadratic time.
 const maxEdits = 2_000
 
-/** The lines that differ, with their changed stretches marked and two lines around them. */
+/** The lines that differ, with their changed parts marked and two lines around them. */
 export const hunksOf = (before: string, after: string): Hunks =>
   TextDiff.hunks(TextDiff.lines(before, after, { maxEdits }), { context: 2, inline: true, inlineMaxEdits: 300 }).map(
     (hunk) => ({

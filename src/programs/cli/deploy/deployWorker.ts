@@ -59,7 +59,7 @@ const unsetFor = ({ apps, config }: Target, secrets: ReadonlyArray<string>): Arr
     })
     .filter((name) => !config.variables[name] && !secrets.includes(name))
 
-/** Every step looks before it acts, so a deploy can be repeated, or taken up after a failure. */
+/** Every step first checks whether it is needed, so a deploy can be repeated, or taken up after a failure. */
 export const deployWorker = Effect.fnUntraced(function* (target: Target) {
   const { worker, config, apps, domain, missingFlags } = target
   const wrangler = yield* Wrangler

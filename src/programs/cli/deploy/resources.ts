@@ -7,7 +7,7 @@ const Named = Schema.fromJsonString(Schema.Array(Schema.Struct({ name: Schema.St
 
 /**
  * What wrangler prints, or undefined if it says that the thing asked about is `absent`. Any other failure ends the
- * deploy: not knowing must never pass for not being there.
+ * deploy: a failed lookup must not be mistaken for a missing resource.
  */
 const ask = Effect.fnUntraced(function* (config: WorkerConfig, args: ReadonlyArray<string>, absent?: RegExp) {
   const { ok, stdout, stderr } = yield* (yield* Wrangler).ask([...args, "--config", config.path])

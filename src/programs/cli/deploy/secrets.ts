@@ -11,7 +11,7 @@ import { privateFile } from "../files.ts"
 const Tokens = Schema.Record(Schema.String, Schema.String)
 
 /**
- * Makes up the tokens named. Cloudflare never shows a secret again, so they are on disk before they go up, and a
+ * Generates the named tokens. Cloudflare never shows a secret again, so they are on disk before they go up, and a
  * deploy that fails half way sends the same ones next time.
  */
 export const prepareSecrets = Effect.fnUntraced(function* (config: WorkerConfig, missing: ReadonlyArray<string>) {

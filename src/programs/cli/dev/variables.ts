@@ -4,7 +4,7 @@ import { accessTokenName, type Settings } from "../../../services/cli/Tokens.ts"
 import { namesOf } from "../../../services/cron/Settings.ts"
 import type { DevWorker } from "./chooseWorkers.ts"
 
-/** Only these leave the environment for a Worker: a shell holds other secrets too. */
+/** Only these variables are passed to a Worker, since the environment holds other secrets too. */
 const namesFor = { cron: /^(CRON_|OTEL_)|_ORIGIN$/, site: /^(SITE_|OTEL_)/ }
 
 const [web, site] = [namesOf("web"), namesOf("site")]

@@ -1,4 +1,4 @@
-/** The door of every admin route: who is asking, and whether they have what the route needs. */
+/** Authenticates and authorizes every admin route. */
 import * as Context from "effect/Context"
 import type { Digest } from "effect/crypto/Digest"
 import * as Effect from "effect/Effect"

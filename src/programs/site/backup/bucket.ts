@@ -46,7 +46,7 @@ export const joined = (
   }
 }
 
-/** For a key whose bytes never differ: if it is busy, it holds them already, unless that other write fails. */
+/** Only for a key that always gets the same bytes. If it is busy, another attempt is writing those very bytes. */
 export const putOnce = (key: string, body: BlobBody): Effect.Effect<void, StorageError, Blobs> =>
   Blobs.use((blobs) =>
     Effect.catchTag(blobs.put(key, body), "KeyBusy", (busy) =>

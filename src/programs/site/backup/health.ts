@@ -16,7 +16,7 @@ const ago = (elapsedMs: number): string => {
       : `${Math.floor(hours / 24)} days ago`
 }
 
-/** Whether a backup is overdue is the check of its loop. */
+/** An overdue backup is reported by the check of the nightly loop, not here. */
 export const backupCheck: HealthCheck<Backups> = {
   name: "backup",
   run: Effect.gen(function* () {

@@ -1,4 +1,4 @@
-/** An upload is any number of parts, each a blob of its own, so that a part can be sent again and none needs finishing. */
+/** Each part of an upload is a blob of its own, so a part can be sent again and no request has to complete it. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"

@@ -13,14 +13,14 @@ import { TermKind } from "../../../services/site/model/Term.ts"
 
 export type Address = Pick<Edition, "slug" | "path" | "pinned">
 
-export interface Placing {
+export interface AddressContext {
   readonly id: string
   readonly collection: Collection
   readonly date: number
 }
 
 /** A pinned address keeps all but its last segment; any other follows the collection's pattern. */
-export const addressWith = (address: Address, slug: string, { id, collection, date }: Placing): Address => {
+export const addressWith = (address: Address, slug: string, { id, collection, date }: AddressContext): Address => {
   if (!address.pinned) return { slug, pinned: false, path: fillPattern(collection.urlPattern, slug || id, date) }
   return { slug, pinned: true, path: slug === address.slug ? address.path : withLastSegment(address.path, slug) }
 }
@@ -28,7 +28,7 @@ export const addressWith = (address: Address, slug: string, { id, collection, da
 const refuse = (key: string, problem: string) => invalid([key], problem, `The ${key}: ${problem}`)
 
 /** The address that the edits ask for. */
-export const editedAddress = Effect.fnUntraced(function* (current: Address, edits: Edits, placing: Placing) {
+export const editedAddress = Effect.fnUntraced(function* (current: Address, edits: Edits, context: AddressContext) {
   let address = current
   if (typeof edits.path === "string") {
     if (/^\w+:\/\//.test(edits.path))
@@ -41,7 +41,7 @@ export const editedAddress = Effect.fnUntraced(function* (current: Address, edit
   const typed = edits.slug?.trim() ?? ""
   const slug = typed === "" || typed === current.slug ? address.slug : cleanSlug(typed)
   if (typed !== "" && slug === "") return yield* refuse("slug", "Expected at least one letter or digit")
-  address = addressWith(address, slug, placing)
+  address = addressWith(address, slug, context)
   if (isReserved(address.path))
     return yield* refuse(typeof edits.path === "string" ? "path" : "slug", `The site itself uses ${address.path}`)
   return address
@@ -51,18 +51,18 @@ export const editedAddress = Effect.fnUntraced(function* (current: Address, edit
 export const freeAddress = Effect.fnUntraced(function* (
   address: Address,
   title: string,
-  placing: Placing & { readonly owner: string },
+  context: AddressContext & { readonly owner: string },
 ) {
   const slug = slugify(title)
   if (slug === "") return address
   const numbered = Array.from({ length: 20 }, (_, index) => (index === 0 ? slug : `${slug}-${index + 1}`))
-  const wanted = numbered.map((candidate) => addressWith(address, candidate, placing))
+  const wanted = numbered.map((candidate) => addressWith(address, candidate, context))
   const claims = yield* (yield* Addresses).claimsOn(
-    placing,
+    context,
     wanted.map(({ path }) => path),
   )
   const free = wanted.find(({ path }) => !isReserved(path) && !claims.some((claim) => claim.path === path))
-  return free ?? addressWith(address, `${slug}-${yield* (yield* SecureRandom).intBetween(100_000, 999_999)}`, placing)
+  return free ?? addressWith(address, `${slug}-${yield* (yield* SecureRandom).intBetween(100_000, 999_999)}`, context)
 })
 
 /**

@@ -22,7 +22,7 @@ const requireFree = Effect.fnUntraced(function* (id: string, path: string) {
 
 type InCollection = Pick<OpenDocument, "document" | "collection">
 
-/** A new pattern or the date can move it to an address that no save has checked. */
+/** The draft at its final address, which a new URL pattern or the date may have changed since the last save. */
 const draftAt = ({ document: { id, state }, collection }: InCollection, now: number): Edition => ({
   ...state.draft,
   ...addressWith(state.draft, state.draft.slug, { id, collection: collection.state, date: state.draft.date ?? now }),
@@ -49,7 +49,7 @@ export const goingLive = Effect.fnUntraced(function* (open: InCollection, now: n
   return from === null || from === draft.path ? changes : [...changes, ...(yield* redirectAfterMove(id, from))]
 })
 
-/** A redirect that the page was hiding answers again, and is replaced only if it leads to a document that is gone. */
+/** A redirect that already exists at the old address is kept, unless it leads to a document that is gone. */
 const redirectAfterMove = Effect.fnUntraced(function* (id: string, from: string) {
   const entities = yield* Entities
   const hidden = yield* entities.get("redirect", from)

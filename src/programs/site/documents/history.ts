@@ -25,7 +25,7 @@ const versionOf = Effect.fnUntraced(function* (id: string, version: number) {
   if (!state || !content) return yield* missing("version", `${version} of the document`)
   const known = yield* entities.getMany("term", state.draft.terms)
   const [revision] = yield* entities.history("collection", state.collection, { upTo: content.schemaRevision, limit: 1 })
-  // It may know a type of a field that a rewind has since taken back.
+  // The collection as it was then may hold a field type that a rewind has since undone.
   const revisions = revision?.state ? [revision.state] : []
   return { state, content, revisions, terms: state.draft.terms.flatMap((term) => known.get(term) ?? []) }
 })

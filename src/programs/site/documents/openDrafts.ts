@@ -1,4 +1,4 @@
-/** What a migration means to an editor who had the document open. */
+/** Saves from an editor that was opened before a field was migrated. */
 import * as Effect from "effect/Effect"
 import * as Equal from "effect/Equal"
 import { Conflict } from "../../../services/platform/Refusals.ts"
@@ -9,7 +9,7 @@ import type { Entity } from "../../../services/site/model/Entity.ts"
 /** Further back than this, a draft counts as changed. */
 export const versionsLookedAt = 100
 
-/** The draft of version `seen`, with the content that migrations alone have given it since, and whether any has. */
+/** The draft of version `seen`, with later migrations applied to it. `migrated` says whether there were any. */
 export const draftAsSeen = Effect.fnUntraced(function* (id: string, seen: number) {
   const newestFirst = yield* (yield* Entities).history("document", id, { limit: versionsLookedAt })
   const since = newestFirst.slice(0, newestFirst.findIndex(({ version }) => version === seen) + 1).toReversed()

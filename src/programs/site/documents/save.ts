@@ -41,15 +41,15 @@ const editedDraft = Effect.fnUntraced(function* (
   const content = unchanged ? before : yield* makeContent(id, collection, values)
 
   const date = edits.date === undefined ? state.draft.date : edits.date
-  const placing = {
+  const context = {
     id,
     owner: state.owner,
     collection: collection.state,
     date: date ?? (yield* Clock.currentTimeMillis),
   }
-  const asked = yield* editedAddress(state.draft, edits, placing)
+  const asked = yield* editedAddress(state.draft, edits, context)
   const derived = asked.slug === "" || edits.slug === null
-  const address = derived ? yield* freeAddress(asked, content.title, placing) : asked
+  const address = derived ? yield* freeAddress(asked, content.title, context) : asked
 
   const draft = { ...address, content: content.id, date, terms: named.terms.map((term) => term.id), parent }
   return { draft, derived, content, named, assumes: [collection, ...targets, ...ancestors] }
@@ -138,7 +138,7 @@ export const createDocumentOnce = Effect.fn("createDocumentOnce")(function* (
   const id = documentIdOfKey(JSON.stringify(["create", (yield* CurrentActor).id, key]))
   return yield* writeFirstDraft(id, collectionId, edits).pipe(
     Effect.map((open) => ({ open, repeated: false, editedSince: false })),
-    // Any refusal may hide a repeat: a field or an address that the first one used can have gone since.
+    // A repeat may fail in any way, since a field or an address that the first request used can have gone.
     Effect.catch(
       Effect.fnUntraced(function* (error) {
         const open = yield* (yield* Documents).open(id)

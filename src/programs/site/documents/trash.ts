@@ -33,8 +33,8 @@ export const recoverDocument = Effect.fn("recoverDocument")(function* (id: strin
   if (!document.state.trashed) return
   const before = document.state.draft
   const taken = (yield* documents.holdersOf([before.path])).length > 0
-  const placing = { id, owner: document.state.owner, collection: collection.state, date: before.date ?? updatedAt }
-  const draft = taken ? { ...before, ...(yield* freeAddress(before, before.slug, placing)) } : before
+  const context = { id, owner: document.state.owner, collection: collection.state, date: before.date ?? updatedAt }
+  const draft = taken ? { ...before, ...(yield* freeAddress(before, before.slug, context)) } : before
   yield* commitAsActor(
     { action: "recover", changes: [changed(document, { ...document.state, draft, trashed: false })] },
     documents.requireFreePath(id, draft.path),
@@ -51,7 +51,7 @@ export const requireUnused = Effect.fnUntraced(function* (target: string) {
   return yield* new InUse({ uses, message: `It is used by ${titles.join(", ")}${more}.` })
 })
 
-/** Pages leave out a link to a withdrawn document, but cannot tell one to a document that is gone from any other link. */
+/** Rendering hides menu links to unpublished documents, but cannot know of removed ones. So removal edits menus. */
 const menusWithout = Effect.fnUntraced(function* ({ state }: Entity<"document">) {
   const links = yield* (yield* Documents).menuLinksOnlyTo(state)
   if (links.length === 0) return []

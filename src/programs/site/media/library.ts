@@ -61,7 +61,7 @@ export const trashMedia = Effect.fn("trashMedia")(function* (id: string) {
   const menu = menus.find(({ state }) => state.items.some(({ url }) => url.includes(id)))
   if (menu) return yield* new Conflict({ message: `It is used by the menu ${menu.id}.` })
   return yield* write("trash", media, { deletedAt: yield* Clock.currentTimeMillis }, yield* requireUnused(id)).pipe(
-    // A document took it up meanwhile. The next round says which.
+    // A document began to use the file meanwhile. The retry names that document.
     Effect.catchTag("GuardFailed", () => new Outdated({ entity: `media ${id}` })),
   )
 }, retryOnConflict)

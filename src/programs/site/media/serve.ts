@@ -23,7 +23,7 @@ const inert = /^(?:image\/(?!svg)|audio\/|video\/|application\/pdf$)/
 const readable = /^(?:image\/svg|text\/(?:plain|vtt))/
 const noScript = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
 
-/** Anything that a browser might treat as a page gets no script and no origin, and the rest of that is a download. */
+/** An upload must never run as a page of this site, so risky types are sandboxed or sent as downloads. */
 const safetyHeaders = (contentType: string): Headers => ({
   "x-content-type-options": "nosniff",
   ...(!inert.test(contentType) && { "content-security-policy": noScript }),
@@ -75,7 +75,7 @@ const sendResized = Effect.fnUntraced(function* (id: string, width: number, cach
 const lifetimeSeconds = 3600
 const unresizedLifetimeSeconds = 60
 
-/** The bytes never change, but a file can be deleted or withdrawn. The edge is told so by these tags. Browsers cannot be. */
+/** A file can be deleted or made private. These tags purge it from the edge cache; browsers' caches stay. */
 const cachingFor = (exposure: Exposure, seconds: number): Headers => {
   if (!isPublic(exposure)) return { "cache-control": "private, no-store", "x-robots-tag": "noindex" }
   const keys = [
@@ -110,7 +110,7 @@ const serveMedia = Effect.gen(function* () {
     return yield* sendOriginal(media, cachingFor(exposure, lifetimeSeconds))
   }
   return yield* sendResized(id, width, cachingFor(exposure, lifetimeSeconds)).pipe(
-    // The original has no location data either, and says which way is up.
+    // The original is safe to serve instead: its location data is removed and its orientation is kept.
     Effect.catchTag("NotResized", ({ message }) =>
       Effect.andThen(Effect.logWarning(message), sendOriginal(media, cachingFor(exposure, unresizedLifetimeSeconds))),
     ),

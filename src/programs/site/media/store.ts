@@ -84,8 +84,8 @@ const putInParts = Effect.fnUntraced(function* <E>(key: string, first: Uint8Arra
 })
 
 /**
- * Reads a video to its end for the `moov` box, and gives it again from its start. One that is longer than a part waits
- * meanwhile in a blob that no address and no backup has. Should the Worker die first, SweepMedia collects that.
+ * Reads a video to its end to find the `moov` box, then replays it from the start. One that is longer than a part is
+ * buffered in a temporary blob, which is never served or backed up. If the Worker dies, SweepMedia deletes it.
  */
 const withLateMovie = Effect.fnUntraced(function* (video: ByteReader, reading: Reading) {
   let movie: Uint8Array | undefined

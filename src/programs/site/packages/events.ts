@@ -62,7 +62,7 @@ const call = Effect.fnUntraced(
       ? { ...outcome, memory }
       : { ...outcome, error: `Its memory is over ${sandboxLimits.memoryBytes} bytes` }
   },
-  // An event that cannot be put together spends its own budget, and holds up no other.
+  // Failing to build an event counts as a failed attempt at that event, so it blocks no other.
   Effect.catchCause((cause) => Effect.succeed({ error: messageOf(Cause.squash(cause)) })),
 )
 
@@ -80,7 +80,7 @@ const attempt = Effect.fn("deliverEvent")(function* (plugin: Granted.InstalledPa
   const [batch, deliveries] = [yield* Batch, yield* Deliveries]
   const attempts = delivery.attempts + 1
   const dueAt = (yield* nextRetryAt(backoff, delivery.attempts)) ?? null
-  // Counted first, so that a plugin which takes the keeper down with it spends its budget too.
+  // The attempt is counted beforehand, so that a plugin which crashes the keeper also runs out of attempts.
   yield* batch.write(deliveries.reschedule(delivery, { attempts, dueAt, error: delivery.error }))
 
   const { error, memory, logs = [] }: Outcome = yield* call(plugin, delivery)

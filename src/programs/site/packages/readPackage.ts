@@ -74,7 +74,7 @@ const explain = ({ issue }: Schema.SchemaError): string => {
     place: path.map((key) => String(typeof key === "object" ? key.key : key)).join("."),
     message,
   }))
-  // A later format has keys that this release does not know, and they are not the cause.
+  // The format is checked first, or a newer one would be refused for its unknown keys instead.
   const { place = "", message = "" } = all.find(({ place }) => place === "format") ?? all[0] ?? {}
   return place === "" ? message : `"${place}": ${message}`
 }

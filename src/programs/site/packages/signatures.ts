@@ -21,7 +21,7 @@ export type SigningKey = Signature.PrivateKey<Signature.Ed25519>
 const keyPrefix = "ed25519:"
 const utf8 = (text: string): Uint8Array => new TextEncoder().encode(text)
 
-// A computation with no seam worth faking, whose modules only an install should have to load.
+// Provided here and not in the app's layers: tests never fake it, and only an install should load its modules.
 const withWebCrypto = Effect.provide(Signature.layerWebCrypto)
 
 export const newSigningKey = Signature.Signature.use((signatures) =>

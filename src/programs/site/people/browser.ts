@@ -41,8 +41,8 @@ export const currentSignIn = Effect.gen(function* () {
 })
 
 /**
- * They are the person's and not one sign-in's, so that signing in again in one tab leaves the others working. A new
- * password changes the request key, to shut out whoever had the old one, but leaves unsaved edits readable.
+ * The keys belong to the person, not to one sign-in, so signing in again in one tab keeps the others working. A new
+ * password changes the request key, to shut out whoever had the old one. Unsaved edits stay readable.
  */
 export const consoleKeysOf = Effect.fnUntraced(function* ({ person, consoleSecret }: SignIn) {
   const keys: ConsoleKeys = {
@@ -98,10 +98,10 @@ const refuse = Effect.fnUntraced(function* () {
   return yield* new Forbidden({ message: `Only pages of ${yield* requestOrigin} may make this request.` })
 })
 
-/** For a change that a cookie vouches for. */
+/** Guards a write that is authenticated by the cookie. */
 export const requireOwnPage = Effect.flatMap(requestSource, (source) => (source === "own" ? Effect.void : refuse()))
 
-/** For signing out, which needs no sign-in that is still good. */
+/** Guards signing out, which must also work once the sign-in has expired. */
 export const refuseOtherScripts = Effect.gen(function* () {
   if ((yield* actingSignIn) === undefined && (yield* currentSignIn) !== undefined) {
     return yield* new Forbidden({ message: "Only the console may sign you out. Reload it, and try again." })

@@ -1,4 +1,4 @@
-/** The writes that end what an account has handed out. */
+/** The writes that revoke an account's sign-ins, tokens and links. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { ApiTokens } from "../../../services/site/ApiTokens.ts"

@@ -1,4 +1,4 @@
-/** What admins do with people. Whatever would be an email elsewhere is a link, which the admin passes on. */
+/** Managing people. Pawl sends no mail, so an invitation or a reset is a link that the admin passes on. */
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
@@ -68,7 +68,7 @@ export const invite = Effect.fn("invite")(function* (invitation: Invitation) {
 export const savePerson = Effect.fn("savePerson")(function* (id: string, edits: PersonEdits) {
   const person = yield* existingPerson(id)
   const after = { ...person, ...edits }
-  // A link in the hands of a former admin, or sent to a wrong address, would undo the change.
+  // Links are revoked: a former admin, or whoever has the old email, could use one to get access back.
   const outdatesLinks = after.email !== person.email || (person.role === "admin" && after.role !== "admin")
   const demoted = rolePermissions[person.role].some((held) => !rolePermissions[after.role].includes(held))
   yield* writeAll(

@@ -40,7 +40,7 @@ const settingPassword = Effect.fnUntraced(function* (personId: string, password:
   return (yield* People).change(personId, { passwordHash: yield* hashPassword(password) })
 })
 
-/** The writes of a reset. Somebody else may have had the account, so all that it has handed out ends. */
+/** A reset revokes the account's sign-ins, tokens and links, since somebody else may have had the account. */
 export const replacingPassword = Effect.fnUntraced(function* (personId: string, password: string) {
   return [...(yield* settingPassword(personId, password)), ...(yield* lockingOut(personId))]
 })

@@ -1,6 +1,6 @@
 /**
- * How often passwords may be tried. Strangers can spend an account's allowance, but it is not asked of an address
- * from which that person has signed in before, and links are never throttled. So nobody is locked out for good.
+ * Limits password attempts. Strangers can use up an account's limit, so it does not apply to an IP address from which
+ * that person has signed in before, and links are never throttled. Nobody can be locked out for good.
  */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
@@ -23,7 +23,7 @@ const networkOf = (address: string): string => {
 
 const allowancesFor = Effect.fnUntraced(function* (email: string) {
   const address = yield* hashOf(networkOf((yield* HttpServerRequest).headers["cf-connecting-ip"] ?? ""))
-  // People type passwords into the wrong box.
+  // Hashed, because people sometimes type their password into the email box.
   const account = yield* hashOf(email)
   const known = `known:${account}:${address}`
   const allowances: ReadonlyArray<Allowance> = [

@@ -15,8 +15,8 @@ import { defaultThemeId, Themes } from "../../../services/site/public/Themes.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 
 /**
- * Names all that the page's bytes depend on. `origin` is the one to use while the setting is empty; the setting itself
- * is under the stamp. The subject is in it because a page and its successor at one path may have the same stamp.
+ * The page's cache key: all that its bytes depend on. `origin` is the fallback; the origin setting is covered by the
+ * stamp. The subject is included because a page and its successor at one path may have the same stamp.
  */
 export const versionOf = Effect.fnUntraced(function* ({ epoch, subject, stamp }: Page, origin: string) {
   const made = `${(yield* Renderer).fingerprint} ${(yield* Themes).fingerprint}`
@@ -91,10 +91,7 @@ export const configuredOrigin = Effect.gen(function* () {
   return (yield* SiteConfig).origin || (yield* readSettings).origin
 })
 
-/**
- * Makes what is stored for a path agree with what is at it now, so it is right to call at any time and any number of
- * times.
- */
+/** Brings the stored page at a path up to date. It is idempotent, so it can be called at any time. */
 export const refreshPage = Effect.fn("refreshPage")(function* (path: string) {
   const stored = yield* StoredPages
   const found = yield* stored.find(addressOfPath(path))

@@ -87,7 +87,7 @@ export const previewPage = Effect.fn("previewPage")(function* (token: string) {
   const html = withTokenOnFiles(yield* renderDraft(draft, true), token, yield* ownOrigins)
   return HttpServerResponse.text(html, {
     contentType: htmlType,
-    // The address is the secret.
+    // The address holds the token, so it must not leak through a Referer.
     headers: { ...pageHeaders, "x-robots-tag": "noindex", "referrer-policy": "strict-origin" },
   })
 })

@@ -53,7 +53,7 @@ export const themePreview = Effect.fn("themePreview")(
     const status = found.data._tag === "NotFound" ? 404 : 200
     return HttpServerResponse.text(html, { status, contentType: htmlType, headers })
   },
-  // Its author wants the cause, where a visitor would be given the default theme.
+  // A preview shows the failure, for the theme's author. A visitor would get the default theme instead.
   Effect.catchTag("RenderFailed", ({ message }) =>
     Effect.succeed(HttpServerResponse.text(message, { status: 500, headers })),
   ),

@@ -17,7 +17,7 @@ import {
 import { globalsStamp, type Mark, Stamps } from "../../../services/site/public/Stamps.ts"
 import { refreshPages } from "../public/pages.ts"
 
-/** Spread evenly, so that the last change of a burst waits no longer than the second. */
+/** Purges are evenly spaced under the rate limit, so no change in a burst waits longer than one interval. */
 const purgeGapMs = 60_000 / purgesPerMinute + 500
 
 const maxKeys = maxTagsPerPurge - 2

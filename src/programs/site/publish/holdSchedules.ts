@@ -19,7 +19,7 @@ export const holding = (document: Entity<"document">, reason: string): Change =>
   return changed(document, { ...document.state, schedule: schedule && { ...schedule, held: true, reason } })
 }
 
-/** History puts the hold down to whoever set the schedule, so that it does not stand in the way of rewinding their work. */
+/** The hold is attributed to whoever set the schedule, so that a rewind of their work sees no conflict. */
 const holdSome = Effect.gen(function* () {
   const documents = yield* (yield* Schedules).toHold({}, schedulesPerCommit)
   for (const [actor, theirs] of Object.entries(Arr.groupBy(documents, ({ by }) => by))) {
@@ -32,7 +32,7 @@ const holdSome = Effect.gen(function* () {
   return documents.length
 })
 
-/** Follows a write that takes access away. That write stands even if this fails, as it does while the site is closed. */
+/** Call after revoking access. This fails while the site is closed, and the revocation still holds. */
 export const holdUnauthorized = retryOnConflict(holdSome).pipe(
   Effect.repeat({ while: (held) => held === schedulesPerCommit }),
   Effect.asVoid,

@@ -1,4 +1,4 @@
-/** Each request is one commit with its run beside it. Visitors see the change from that commit on. */
+/** Each request commits its change and queues its run in one batch. Visitors see the change from that commit on. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { Batch } from "../../../services/platform/Batch.ts"
@@ -25,7 +25,7 @@ const commitWithRun = Effect.fnUntraced(function* <Params extends { readonly doc
 ) {
   const { id: actor } = yield* CurrentActor
   const run = yield* (yield* Runs).prepare(workflow, params, { actor, subject: params.documentId })
-  // A sleeping run's own commit is the one that it makes when it wakes.
+  // A scheduled run's id goes on the commit that publishes, not on this one.
   const runId = workflow.name === ScheduledPublish.name ? undefined : run.id
   if (commit.changes.length > 0) yield* commitAsActor({ ...commit, runId }, run.write)
   else yield* (yield* Batch).write(run.write)

@@ -20,7 +20,7 @@ export const stillPublished = Effect.fnUntraced(function* (documentId: string) {
 /** Past these, a listing is rendered for its first visitor. A step may make 1,000 round trips to D1. */
 const maxListings = 25
 
-/** First pages only. In a burst, a listing is left to the last publish that changed it. */
+/** First pages only. In a burst, only the last publish that changed a listing renders it. */
 export const refreshListings = Effect.fnUntraced(function* (lists: ReadonlyArray<string>) {
   const paths = yield* (yield* Publications).listingPaths(lists.slice(0, maxListings), (yield* CurrentRun).id)
   yield* refreshPages(paths)

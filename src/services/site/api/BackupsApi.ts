@@ -35,7 +35,7 @@ export class BackupsApi extends HttpApiGroup.make("backups")
   .middleware(Access)
   .prefix("/api/admin/backups") {}
 
-/** What removes content is asked for by name, so that no default and no stray request can do it. */
+/** A request that removes content must name the action in `confirm`, so that it cannot happen by accident. */
 const confirmation = <const Word extends string>(word: Word) =>
   Schema.Literal(word).annotateKey({ messageMissingKey: `Send "confirm": "${word}" to go ahead` })
 

@@ -16,7 +16,7 @@ export type TrustedKey = typeof TrustedKey.Type
 /** `name` is the one that the key is trusted under, and null while it is not trusted. */
 const Signer = Schema.Struct({ key: Schema.String, name: Schema.NullOr(Schema.String) })
 
-/** Events that a plugin has not yet taken. `failed` ones have spent their budget, and wait for a person. */
+/** Events that a plugin has not yet taken. `failed` ones have run out of attempts, and wait for a person. */
 export const Backlog = Schema.Struct({
   waiting: Schema.Int,
   failed: Schema.Int,
@@ -93,7 +93,7 @@ export class PackagesApi extends HttpApiGroup.make("packages")
     HttpApiEndpoint.post("install", "/packages", { payload: InstallParams, success: RunAccepted }),
     HttpApiEndpoint.patch("save", "/packages/:id", { params, payload: PluginEdits, success: PackageDetail, error }),
     HttpApiEndpoint.delete("uninstall", "/packages/:id", { params, error }),
-    /** Gives every event that has failed a new budget, beginning now. */
+    /** Retries every failed event, with its count of attempts reset. */
     HttpApiEndpoint.post("retryEvents", "/packages/:id/events/retry", { params, error }),
     /** Drops every event that the plugin has not taken. Refused if there are more than `count`. */
     HttpApiEndpoint.delete("discardEvents", "/packages/:id/events", {

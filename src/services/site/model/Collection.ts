@@ -18,7 +18,7 @@ export const Reading = Schema.Struct({
 export type Reading = typeof Reading.Type
 
 export const Field = Schema.Struct({
-  /** Values are stored under this, so a new name keeps them. It names one type for ever. */
+  /** Values are stored under this, so a rename keeps them. A change of type gives the field a new id. */
   id: Schema.String,
   name: Schema.String,
   label: Schema.String,

@@ -44,7 +44,7 @@ export const Document = Schema.Struct({
   /** Where it was last live, so that a move leaves a redirect even across an unpublish. */
   publishedPath: Schema.NullOr(Schema.String),
   trashed: Schema.Boolean,
-  /** Stands for the Markdown folder that it was imported from. */
+  /** Identifies the Markdown folder that it was imported from. */
   origin: Schema.optionalKey(Schema.String),
   /** Why the import that last wrote it made it a draft, if only because the old site may have restricted it. */
   importHold: Schema.optionalKey(Schema.String),

@@ -23,7 +23,7 @@ export interface Reference<State> {
   readonly of?: string
   /** An id that is always there, though no entity has it. */
   readonly builtIn?: string
-  /** The entity is no good without it, so a rewind leaves it as it is, and reports this. */
+  /** The reference is required: if its target is missing, a rewind skips the entity and reports this reason. */
   readonly whenMissing?: "no-collection" | "no-theme"
 }
 

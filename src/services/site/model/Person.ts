@@ -30,7 +30,7 @@ export const Name = tidied(
   Schema.String.check(Schema.isMaxLength(200), Schema.isPattern(/\S/, { message: "Expected a name" })),
 )
 
-/** Its own message keeps what was typed out of the refusal. */
+/** It has its own message, since the default one could quote the password. */
 export const NewPassword = Schema.String.check(
   Schema.isBetweenLength(limits.minPasswordLength, limits.passwordLength, {
     message: `Expected ${limits.minPasswordLength} to ${limits.passwordLength} characters`,

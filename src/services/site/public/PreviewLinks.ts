@@ -42,8 +42,8 @@ export class PreviewLinks extends Context.Service<
     /** Without `id`, all of the document's. */
     revoke(documentId: string, id?: string): Effect.Effect<void, StorageError>
     /**
-     * Goes after a write that takes access away, so that the links stay ended if it is given back. It also ends those
-     * whose maker is unknown, and all that `madeBy` made.
+     * Goes after a write that revokes access, so that the links stay revoked if access is given back. It also ends
+     * those whose maker is unknown, and all that `madeBy` made.
      */
     endUnauthorized(madeBy?: string): Write
   }

@@ -22,7 +22,7 @@ export interface RenderContext {
   readonly origin: string
 }
 
-/** Gives the same bytes for the same arguments: it reads no clock and no chance. */
+/** Deterministic: it uses neither the clock nor randomness. */
 export class Renderer extends Context.Service<
   Renderer,
   {

@@ -35,7 +35,7 @@ export const laidOver = (base: Theme, name: ThemeName, files: Files): Theme => (
 
 export interface Asset {
   readonly file: string | Uint8Array | undefined
-  /** It is the very file that the fingerprint names, and not the nearest that there is. */
+  /** The fingerprint matched. Otherwise this is the theme's current file of that name. */
   readonly current: boolean
 }
 

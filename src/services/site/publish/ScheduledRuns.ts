@@ -10,10 +10,10 @@ export class ScheduledRuns extends Context.Service<
   {
     /**
      * For bulk writers: a run for each of any number of schedules, unless it has one. Put `write` in the batch that
-     * sets the schedules, or a later one. Runs for the times that they replace are called off by themselves.
+     * sets the schedules, or a later one. The runs of schedules that they replace are cancelled automatically.
      */
     prepare(schedules: ReadonlyArray<Schedule>, actor: string): Effect.Effect<Omit<PreparedRun, "id">>
-    /** Schedules due by `time` that are not held and that no run is seeing to. None while the site is closed. */
+    /** Schedules due by `time` that are not held and that have no run. None while the site is closed. */
     unattended(time: number, limit: number): Effect.Effect<ReadonlyArray<Schedule>, StorageError>
     /** The oldest schedule that was both set and due by `time` and is not held. */
     overdue(time: number): Effect.Effect<{ title: string; at: number } | undefined, StorageError>

@@ -80,7 +80,7 @@ const Checks = ({ checks }: HealthReport) => (
             <div>
               {nameOfCheck(name)}
               <Text size="xs" c="dimmed" style={{ overflowWrap: "anywhere" }}>
-                {withLocalTimes(detail)} <WhereToGo reason={reasons?.[0]} />
+                {reasons?.[0]?._tag !== "RunInTrouble" && withLocalTimes(detail)} <WhereToGo reason={reasons?.[0]} />
               </Text>
             </div>
           </Group>
