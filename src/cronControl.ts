@@ -19,14 +19,21 @@ import { openSender } from "./programs/cron/sender.ts"
 import { serveCron } from "./programs/cron/serve.ts"
 import { tick } from "./programs/cron/tick.ts"
 import { Catalog } from "./services/cron/Catalog.ts"
+import { Background as BackgroundService } from "./services/platform/Background.ts"
 import { readJobsFile } from "./lib/cron/ReadJobsFile.ts"
 
 /** Throws on a bad jobs file, which fails the deploy and leaves the running version in place. */
 export const cronControl = (jobsText: string) => {
+  const trace = Telemetry.tracing(env, "pawl-cron")
+  // A sender's calls outlive the invocation that woke it, and so need a trace of their own.
+  const tracedBackground = Layer.effect(
+    BackgroundService,
+    Effect.map(BackgroundService, ({ run }) => BackgroundService.of({ run: (work) => run(trace(work, "background")) })),
+  )
   const layer = Layer.mergeAll(
     Layer.effect(Catalog, makeCatalog(Result.getOrThrow(readJobsFile(jobsText)), env)),
     Objects.layer(env as Objects.ObjectBindings),
-    Background.layer,
+    Layer.provide(tracedBackground, Background.layer),
     Peers.layer,
     Webhooks.layer,
     Telemetry.layer,
@@ -38,7 +45,6 @@ export const cronControl = (jobsText: string) => {
     Layer.provideMerge(SecureRandom.layerWebCrypto),
   )
   const services = oncePerIsolate(layer)
-  const trace = Telemetry.tracing(env, "pawl-cron")
   const runtime = (name: string) => ({
     services,
     run: <A, E>(effect: Effect.Effect<A, E, Layer.Success<typeof layer>>) =>

@@ -20,14 +20,9 @@ const jobs = [
 const aMorning = async () => {
   const cron = await startCron({ start: "03:59:00", jobs })
   const wobble = (modulus: number) => ((cron.now() / minute) ** 2 * 7919) % modulus
-  const runUntil = async (time: string) => {
-    for (let due = (Math.floor(cron.now() / (5 * minute)) + 1) * 5 * minute; due <= at(time); due += 5 * minute) {
-      await cron.waitUntil(due)
-      await cron.wait(Math.round(300 + wobble(1201)))
-      await cron.tick(due)
-    }
-    await cron.waitUntil(time)
-  }
+  const { runUntil } = cron
+  // The app takes a moment to start.
+  cron.app.front = (request, fenced) => cron.sleep(Math.round(30 + wobble(121))).then(() => fenced(request))
   cron.app.handle = async ({ job, slot }) => {
     const isDown = slot === at("10:40") || slot === at("10:45")
     await cron.sleep(isDown ? 9000 : Math.round(2200 + wobble(2311)))
@@ -36,7 +31,10 @@ const aMorning = async () => {
   }
   for (const { id } of jobs) await cron.own(id)
   await runUntil("09:01")
-  await cron.waitUntil("09:09")
+  await cron.inject(({ target }) => (target === "storage" ? "fail" : undefined))
+  await cron.waitUntil("09:09:50")
+  await cron.heal()
+  await cron.waitUntil("09:10:05")
   await runUntil("11:11")
   await cron.post("/jobs/sync-orders/stop?scope=all&note=Warehouse maintenance")
   await runUntil("11:27")
@@ -45,14 +43,48 @@ const aMorning = async () => {
   return cron
 }
 
-test("a job's page tells its morning, and says so when the Worker stops answering", async ({ page, faults }) => {
-  const cron = await aMorning()
+const serve = async (page, cron) => {
   await page.clock.setFixedTime(cron.now())
   await page.route("**/control/**", async (route) => {
     const { pathname, search } = new URL(route.request().url())
     const { http, ...json } = await cron.send(route.request().method(), pathname + search)
     await route.fulfill({ status: http, json })
   })
+}
+
+test("run-time jobs are listed from every shard, shown with their call, and deleted", async ({ page }) => {
+  const cron = await startCron({ jobs: [{ id: "send-digest" }], env: { CRON_CONTROL_SHARD_JOBS: 2 } })
+  const reminder = { path: "/api/remind", headers: { "x-tenant": "acme" }, body: { user: 7, plan: "team" } }
+  await cron.put("remind-7", { ...reminder, at: "2027-01-04T12:01:30Z" })
+  await cron.put("remind-8", { ...reminder, at: "2027-03-01T09:00Z" })
+  await cron.put("report-acme", {
+    path: "/api/report",
+    schedule: "0 9 * * MON",
+    timezone: "Asia/Tokyo",
+    jitterSeconds: 60,
+  })
+  await cron.put("poll-acme", { path: "/api/poll", schedule: "*/15 * * * * *" })
+  await cron.runUntil("12:04:05")
+  await serve(page, cron)
+  await openCron(page, dev())
+  await page.getByRole("row", { name: /remind-7 Once, at .*Finished/ }).waitFor()
+  await page.getByText("4 made at run time").waitFor()
+  await expectAccessible(page, "cron-runtime-jobs")
+  await page.getByRole("link", { name: "poll-acme" }).click()
+  await page.getByRole("row", { name: /12:03:45.* Succeeded/ }).waitFor()
+  await expectAccessible(page, "cron-seconds")
+  await page.goBack()
+  await page.getByRole("link", { name: "remind-7" }).click()
+  await page.getByText('"plan": "team"').waitFor()
+  await page.getByText("The job is cleared on").waitFor()
+  await expectAccessible(page, "cron-single-call")
+  await page.getByRole("button", { name: "Delete" }).click()
+  await page.getByRole("button", { name: "Delete the job" }).click()
+  await page.getByText("3 made at run time").waitFor()
+})
+
+test("a job's page tells its morning, and says so when the Worker stops answering", async ({ page, faults }) => {
+  await serve(page, await aMorning())
   await openCron(page, dev(), "/jobs/sync-orders")
   await page.getByRole("img", { name: "Recent slots: 44 succeeded, 3 skipped, 2 failed, 1 missed" }).waitFor()
   await page.getByRole("img", { name: /^Duration: median [234](\.\d)? s, longest 9/ }).waitFor()

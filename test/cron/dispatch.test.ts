@@ -21,14 +21,19 @@ describe("dispatch in memory", () => {
 describe("the dispatcher", () => {
   it.each([
     ["by default", { CRON_CONTROL_WEB_MODE: undefined }],
-    ["without an allowlist", { CRON_CONTROL_ENABLED_JOBS: undefined }],
     ["with a mistyped mode", { CRON_CONTROL_WEB_MODE: "actve" }],
     ["in shadow", { CRON_CONTROL_WEB_MODE: "shadow" }],
   ])("does no ledger, gate or processor work %s", async (name, env) => {
     const cron = await startCron({ env })
     expect(await cron.callsDuring(() => cron.runUntil("12:01"))).toEqual([])
-    const skipped = { jobs: ["job"], slot: "2027-01-04T12:01:00.000Z", reason: "shadow" }
+    const skipped = { jobs: ["job"], slot: "2027-01-04T12:00:00.000Z", reason: "shadow" }
     expect(cron.logs.map(({ annotations }) => annotations)).toEqual(name === "in shadow" ? [skipped] : [])
+  })
+
+  it("sends and records nothing of the file without an allowlist", async () => {
+    const cron = await startCron({ apps: unfenced, env: { CRON_CONTROL_ENABLED_JOBS: undefined } })
+    const calls = await cron.callsDuring(() => cron.runUntil("12:03"))
+    expect([calls.filter((call) => /^(senders|peers)/.test(call)), await cron.story()]).toEqual([[], []])
   })
 
   it("sends only the jobs on the allowlist, with the app's headers", async () => {
@@ -52,6 +57,7 @@ describe("the dispatcher", () => {
   it("makes one claim, two gate calls and one completion for a dispatch, and nothing for a repeated tick", async () => {
     const cron = await startCron({})
     await cron.own()
+    await cron.get("/jobs")
     const calls = await cron.callsDuring(() => cron.tick())
     expect(cron.app.gateCalls).toEqual(["acquire", "complete"])
     // The tick's own write, the claim, the gate's two, and the completion.
@@ -91,7 +97,7 @@ describe("the dispatcher", () => {
     let replies = 0
     cron.app.front = () => cron.sleep(1 + (replies++ % 6) * 4).then(() => new Response())
     const calls = await cron.callsDuring(() => cron.tick().then(() => cron.wait(second)))
-    expect([replies, count(calls, "senders.work"), count(calls, "ledger.exchange")]).toEqual([480, 8, 8 + 480 / 6])
+    expect([replies, count(calls, "senders.wake"), count(calls, "ledger.exchange")]).toEqual([480, 8, 8 + 480 / 6])
   })
 
   it("lets no long call slow the lanes beside it", async () => {
@@ -107,7 +113,8 @@ describe("the dispatcher", () => {
     await cron.tick()
     await cron.evictLedger()
     const calls = await cron.callsDuring(() => cron.runUntil("12:01"))
-    expect(calls).toEqual(["ledger.tick", "storage.load", "storage.commit"])
+    const reads = ["storage.due", "storage.backlog", "storage.nextDue", "storage.nextDue"]
+    expect(calls).toEqual(["ledger.tick", "storage.load", "storage.commit", ...reads])
   })
 })
 
@@ -214,7 +221,7 @@ describe("the breaker", () => {
     cron.app.front = () => new Response(null, { status: cron.now() === at("12:03") ? 200 : 500 })
     await cron.runUntil("12:10", () => cron.restart())
     await cron.wait(second)
-    expect((await cron.story()).slice(2)).toEqual([
+    expect((await cron.story()).slice(3)).toEqual([
       "12:03 ok",
       ...["04", "05", "06", "07", "08"].map((minute) => `12:${minute} failed`),
       "12:09 skipped stopped",
@@ -315,7 +322,8 @@ describe("concurrency", () => {
     })
     cron.app.front = () => new Promise(() => {})
     cron.hosts.set("https://shop.test", () => new Response())
-    await cron.runUntil("12:03")
+    await cron.tick()
+    await cron.runUntil("12:02:30")
     expect((await cron.history("quick")).map(({ outcome, latenessMs }) => `${outcome} ${latenessMs}`)).toEqual(
       Array(3).fill("ok 0"),
     )
@@ -341,6 +349,6 @@ describe("concurrency", () => {
     expect(Math.max(...turns) - Math.min(...turns)).toBeLessThanOrEqual(2)
     const history = await cron.history("job-3")
     expect(history.length).toBeGreaterThanOrEqual(8)
-    expect(history.at(-1)).toMatchObject({ outcome: "missed", cause: expect.stringMatching(/turn did not come/) })
+    expect(history.at(-1)).toMatchObject({ outcome: "missed", cause: expect.stringMatching(/No lane was free/) })
   })
 })

@@ -175,7 +175,7 @@ it("answers the fence while a report reads the histories of many jobs", async ()
   const calls = await cron.callsDuring(() =>
     Promise.all([cron.get("/shadow"), cron.gate("job-0", { kind: "acquire", owner: "vercel", id: "a" })]),
   )
-  const storage = calls.filter((call) => call.startsWith("storage."))
+  const storage = calls.filter((call) => /storage.(runs|commit)/.test(call))
   expect([storage.at(0), storage.includes("storage.commit"), storage.at(-1)]).toEqual([
     "storage.runs",
     true,

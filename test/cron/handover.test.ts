@@ -182,7 +182,7 @@ describe("handover", () => {
       [0, "cloudflare"],
       [1, "cloudflare"],
     ])
-    expect(cron.alerts).toEqual([])
+    expect(cron.alerts.filter(({ data }) => data.about !== "trigger")).toEqual([])
   })
 })
 

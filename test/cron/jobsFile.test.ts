@@ -30,7 +30,11 @@ describe("the jobs file", () => {
     [{ jobs: [job, job] }, /jobs\[1\]\.id: "digest" is used by an earlier job/],
     [{ apps: { shop: {} }, jobs: [job] }, /"web" is not among the apps \(shop\)/],
     [{ jobs: [{ ...job, drainSeconds: 60 }] }, /at least the timeout/],
-    [{ jobs: [{ ...job, retries: 2 }] }, /idempotent/],
+    [{ apps: { web: { fenced: false } }, jobs: [{ ...job, retries: 2 }] }, /idempotent/],
+    [{ jobs: [job, { ...job, id: "other", formerIds: ["digest"] }] }, /formerIds: "digest" is used/],
+    [{ jobs: [{ ...job, schedule: "* * * * *", jitterSeconds: 60 }] }, /jitterSeconds: must be shorter/],
+    [{ jobs: [{ ...job, method: "GET", body: {} }] }, /a GET has no body/],
+    [{ jobs: [{ ...job, headers: { Host: "elsewhere.example" } }] }, /Host is set by Pawl/],
     [{ apps: { web: { secretHeaders: { Authorization: "X" } } }, jobs: [] }, /carries the cron secret/],
   ])("names the place and cause of fault %#", (file, message) => expect(refusal(file)).toMatch(message))
 })

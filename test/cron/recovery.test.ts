@@ -35,22 +35,22 @@ describe("a sender", () => {
       await cron.inject(({ operation }) => {
         if (operation === overloaded) throw Object.assign(new Error("Overloaded"), { overloaded: true })
       })
-      const calls = await cron.callsDuring(() => cron.tick().then(() => cron.wait(30 * second)))
+      const calls = await cron.callsDuring(() => cron.tick().then(() => cron.wait(2900)))
       expect(calls.filter((call) => call === `ledger.${overloaded}`)).toHaveLength(1)
     }
   })
 })
 
-it("a gate call for a job that the ledger has yet to learn of fails alone", async () => {
+it("a gate call for a job that the ledger has yet to learn of disturbs no other", async () => {
   const cron = await startCron({})
   const command = { kind: "acquire", owner: "vercel", id: "a" } as const
-  const acquire = (job) => Effect.exit(Ledger.use(({ call }) => call("gate", { job, command, origin: "" })))
-  const exits = await cron.run(Effect.all([acquire("newer"), acquire("job")], { concurrency: 2 }))
-  expect(exits.map(({ _tag }) => _tag)).toEqual(["Failure", "Success"])
+  const acquire = (job) => Ledger.use(({ call }) => call("gate", { job, app: "web", command, origin: "" }))
+  const replies = await cron.run(Effect.all([acquire("newer"), acquire("job")], { concurrency: 2 }))
+  expect(replies).toMatchObject([{ absent: true }, { ok: true }])
 })
 
 it("an alert does not wait for the next slot when its alarm fails part of the way", async () => {
-  for (let failing = 0; failing < 6; failing++) {
+  for (let failing = 1; failing < 20; failing++) {
     const cron = await startCron({ jobs: [{ id: "job", schedule: "0 12 * * *" }] })
     cron.app.handle = () => new Response(null, { status: 500 })
     await cron.vercel()

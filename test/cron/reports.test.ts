@@ -59,7 +59,7 @@ describe("what other schedulers got wrong", () => {
     ]
     const cron = await startCron({ start: "2027-01-08T03:00:00Z", jobs })
     await cron.tick()
-    await cron.waitUntil("2027-01-08T15:10:00Z")
+    await cron.runUntil("2027-01-08T15:10:00Z")
     await cron.vercel("daily")
     expect(cron.alerts).toMatchObject([{ type: "cron.missed", data: { job: "weekly" } }])
     expect(await cron.story("daily")).toEqual(["03:17 ok"])
@@ -73,8 +73,10 @@ describe("what other schedulers got wrong", () => {
     await cron.tick()
     await cron.runUntil("12:02")
     await cron.waitUntil("12:30")
-    expect([pings, cron.alertTypes()]).toEqual([["12:00", "12:01", "12:02"].map(at), ["missed"]])
-    expect((await cron.get("/jobs")).problems).toEqual([expect.stringMatching(/trigger has not fired since \S+T12:02/)])
+    expect([pings, cron.alertTypes()]).toEqual([["12:00", "12:00:37", "12:01:37"].map(at), ["silent", "missed"]])
+    expect((await cron.get("/jobs")).problems).toEqual([
+      expect.stringMatching(/trigger has not fired since \S+T12:01:37/),
+    ])
   })
 
   // https://github.com/Smart-AI-Memory/attune-ai/pull/2411

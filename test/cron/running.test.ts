@@ -60,8 +60,17 @@ describe("lost ticks", () => {
       await cron.waitUntil(cron.now() + second)
       await cron.tick()
     }
-    expect(await cron.story()).toEqual(["12:00 ok", "12:01 skipped stopped", "13:00 ok", "14:00 ok"])
+    expect(await cron.story()).toEqual(["12:00 ok", "13:00 ok", "14:00 ok"])
   })
+})
+
+it("a job that was touched under a deploy that no tick saw runs again once that is rolled back", async () => {
+  const cron = await owned({})
+  await cron.restart({ env: { CRON_CONTROL_WEB_MODE: "off" } })
+  await cron.post("/jobs/job/resume")
+  await cron.restart({ env: {} })
+  await cron.runUntil("12:01")
+  expect(slotsRun(cron)).toEqual(["12:00", "12:01"])
 })
 
 describe("run", () => {
@@ -143,7 +152,7 @@ describe("backfill", () => {
     await cron.runUntil("12:30")
     expect((await cron.history()).length).toBeLessThanOrEqual(12)
     const plan = await cron.post("/jobs/job/backfill", range("11:00", "12:30"))
-    expect(plan).toMatchObject({ slots: [], trimmedBefore: expect.stringContaining("T12:1") })
+    expect(plan).toMatchObject({ slots: [], trimmedBefore: expect.stringContaining("T12:20") })
   })
 })
 

@@ -1,7 +1,7 @@
 import { expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
-import { Disk } from "../../src/layers/memory/cron/Objects.ts"
-import { openTransactions } from "../../src/programs/cron/ledger/transactions.ts"
+import { Disks } from "../../src/layers/memory/cron/Objects.ts"
+import { openTransactions } from "../../src/programs/cron/ledger/transact.ts"
 import { Alarm, LedgerStore } from "../../src/services/cron/LedgerStore.ts"
 import { startCron } from "../support/cron.ts"
 
@@ -9,20 +9,20 @@ import { startCron } from "../support/cron.ts"
 it("keeps 50 long read-then-write transactions apart", async () => {
   const cron = await startCron({})
   const counted = Effect.gen(function* () {
-    const { store } = yield* Disk
-    const transact = yield* openTransactions.pipe(
+    const { store } = yield* (yield* Disks).of("ledger")
+    const transact = yield* openTransactions("ledger").pipe(
       Effect.provideService(LedgerStore, store),
       Effect.provideService(Alarm, { get: Effect.undefined, set: () => Effect.void }),
     )
     const increment = transact(
       Effect.fnUntraced(function* (tx) {
-        const { lastTickAt } = tx.summary()
+        const { runtimeRows = 0 } = tx.summary
         for (let step = 0; step < 5000; step++) yield* Effect.sync(() => step)
-        tx.amend({ lastTickAt: lastTickAt + 1 })
+        tx.amend({ runtimeRows: runtimeRows + 1 })
       }),
     )
     yield* Effect.replicateEffect(increment, 50, { concurrency: "unbounded" })
-    return (yield* store.load).summary.lastTickAt
+    return (yield* store.load).summary.runtimeRows
   })
   expect(await cron.run(counted)).toBe(50)
 })

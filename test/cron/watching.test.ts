@@ -1,5 +1,6 @@
 import { describe, expect, it } from "@effect/vitest"
 import { createHmac } from "node:crypto"
+import { Ledger } from "../../src/services/cron/Ledger.ts"
 import { at, hour, minute, second, startCron } from "../support/cron.ts"
 import { secrets } from "../support/cronClient.ts"
 
@@ -17,6 +18,21 @@ const capture = (cron, origin, reply = () => new Response()) => {
 const failUnderVercel = async (cron, job = "job", error = "boom") => {
   await cron.gate(job, { kind: "acquire", owner: "vercel", id: "op" })
   await cron.gate(job, { kind: "fail", id: "op", cause: error })
+}
+
+/** Three jobs in each, which is too few for an outage. */
+const inApps = (count: number) => ({
+  apps: Object.fromEntries(Array.from({ length: count }, (_, index) => [`app-${index}`, {}])),
+  jobs: Array.from({ length: 3 * count }, (_, index) => ({ id: `job-${index}`, app: `app-${index % count}` })),
+})
+
+const failInApp = async (cron, app: string, job: string, cause: string) => {
+  for (const command of [
+    { kind: "acquire", owner: "vercel", id: "op" },
+    { kind: "fail", id: "op", cause },
+  ]) {
+    await cron.run(Ledger.use(({ call }) => call("gate", { job, app, command, origin: "https://cron.test" })))
+  }
 }
 
 describe("alerts", () => {
@@ -84,20 +100,19 @@ describe("alerts", () => {
 
   it.each([
     ["https://hooks.slack.com", { text: expect.stringContaining("`&lt;!channel&gt; @everyone`") }],
-    ["https://discord.com", { content: expect.stringContaining("And 7 more"), allowed_mentions: { parse: [] } }],
+    ["https://discord.com", { content: expect.stringContaining("And 3 more"), allowed_mentions: { parse: [] } }],
   ])("go to %s as one message, in which a cause stays text", async (origin, message) => {
-    const jobs = Array.from({ length: 10 }, (_, index) => ({ id: `job-${index}` }))
-    const cron = await startCron({ jobs, env: { ...dormant, CRON_CONTROL_ALERT_URL: `${origin}/hook` } })
+    const cron = await startCron({ env: { ...dormant, CRON_CONTROL_ALERT_URL: `${origin}/hook` }, ...inApps(2) })
     const posts = capture(cron, origin)
-    for (const { id } of jobs) await failUnderVercel(cron, id, "<!channel> @everyone")
+    for (const { id, app } of inApps(2).jobs) await failInApp(cron, app, id, "<!channel> @everyone")
     await cron.wait(minute)
     expect(posts.map(({ body }) => JSON.parse(body))).toEqual([message])
   })
 
   it("all arrive when there are more than one alarm sends", async () => {
-    const jobs = Array.from({ length: 90 }, (_, index) => ({ id: `job-${index}` }))
-    const cron = await startCron({ jobs, env: dormant })
-    for (const { id } of jobs) await failUnderVercel(cron, id)
+    const { apps, jobs } = inApps(30)
+    const cron = await startCron({ apps, jobs, env: dormant })
+    for (const { id, app } of jobs) await failInApp(cron, app, id, "boom")
     await cron.wait(10 * second)
     expect(cron.alerts.map(({ data }) => data.job)).toEqual(jobs.map(({ id }) => id))
   })
@@ -162,8 +177,8 @@ describe("metrics", () => {
     await cron.runUntil("12:02")
     await cron.restart()
     const { text } = await cron.send("GET", "/control/metrics", undefined, "scraper")
-    expect(text).toContain('pawl_cron_slots_total{app="web",job_id="job",outcome="ok"} 2\n')
-    expect(text).toContain(`pawl_cron_last_tick_timestamp_seconds ${at("12:02") / second}\n`)
+    expect(text).toContain('pawl_cron_slots_total{app="web",job_id="job",outcome="ok"} 3\n')
+    expect(text).toContain(`pawl_cron_last_tick_timestamp_seconds ${at("12:01:37") / second}\n`)
     expect((await cron.send("GET", "/control/jobs", undefined, "scraper")).http).toBe(401)
   })
 })

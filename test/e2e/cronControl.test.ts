@@ -1,5 +1,5 @@
 import { once } from "node:events"
-import { readdirSync } from "node:fs"
+import { readdirSync, writeFileSync } from "node:fs"
 import { createServer } from "node:http"
 import { join } from "node:path"
 import { text } from "node:stream/consumers"
@@ -89,6 +89,26 @@ describe("the commands", () => {
     expect(records.map(({ action }) => action)).toEqual(["run", "resume", "stop", "resolve", "run", "owner"])
   })
 
+  it("put, list, pause and delete run-time jobs, and an alarm sends a single call on time", async () => {
+    await dev.tick()
+    const time = new Date(Date.now() + 8000).toISOString()
+    const single = ["put", "remind-7", "--path", "/remind", "--at", time, "--body", '{"user":7}']
+    expect((await command(...single)).stdout).toMatch(/1 job created, 0 updated/)
+    const jobs = [1, 2].map((team) => ({ id: `team-${team}`, path: "/report", schedule: "@yearly" }))
+    writeFileSync(join(dev.folder, "teams.json"), JSON.stringify({ jobs }))
+    expect((await command("put", "--file", "teams.json", "--json")).json()).toEqual({
+      created: 2,
+      updated: 0,
+      refused: [],
+    })
+    expect((await command("stop", "--prefix", "team-")).stdout).toMatch(/2 run-time jobs stopped/)
+    expect((await command("status", "--prefix", "team-")).stdout).toMatch(/team-1 +cloudflare +stopped.*\n *team-2/)
+    expect((await command("delete", "--prefix", "team-", "--yes", "--json")).json().count).toBe(2)
+    expect(await command("delete", "moved")).toMatchObject({ status: 1, stderr: expect.stringContaining("jobs file") })
+    await soon(async () => expect(await cron.history("remind-7")).toMatchObject([{ slot: time, outcome: "ok" }]))
+    expect((await cron.history("remind-7"))[0].latenessMs).toBeGreaterThanOrEqual(0)
+  })
+
   it("list next slots, and name what is wrong with bad input", async () => {
     const next = await command(
       "next",
@@ -115,8 +135,9 @@ describe("the commands", () => {
 
 describe("a tick", () => {
   it("beats the heartbeat, and exports traces that hold no secret", async () => {
+    const before = posted("/heartbeat").length
     await dev.tick()
-    expect(posted("/heartbeat")).toHaveLength(1)
+    expect(posted("/heartbeat")).toHaveLength(before + 1)
     await soon(() => expect(posted("/v1/traces").join()).toMatch(/"name":"attempt".*"name":"tick"/s))
     for (const secret of Object.values(secrets)) expect(posted("/v1/traces").join() + dev.log()).not.toContain(secret)
   })

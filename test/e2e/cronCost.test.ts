@@ -18,6 +18,9 @@ const wrapper = `
       storage.setAlarm = (time) => (alarms++, setAlarm(time))
       super(ctx, env)
     }
+    alarm() {
+      return (requests++, super.alarm())
+    }
     call(...operation) {
       return (requests++, super.call(...operation))
     }
@@ -63,23 +66,23 @@ const plainApp = async () => {
 it("writes one row for a tick with nothing due, among 10,000 jobs", async () => {
   const cron = await start(10_000, "0 3 * * *", { fenced: false }, (await plainApp()).origin)
   await cron.tick()
-  expect(await cron.costOf(cron.tick)).toEqual({ requests: 1, rowsRead: 10_005, rowsWritten: 1 })
+  expect(await cron.costOf(cron.tick)).toEqual({ requests: 1, rowsRead: 41, rowsWritten: 1 })
 })
 
-it("writes four rows for an unfenced run", async () => {
+it("writes six rows for an unfenced run", async () => {
   const app = await plainApp()
   const one = await start(1, "* * * * *", { fenced: false }, app.origin)
   await one.tick()
-  expect(await one.costOf(one.tick)).toEqual({ requests: 4, rowsRead: 10, rowsWritten: 5 })
+  expect(await one.costOf(one.tick)).toEqual({ requests: 4, rowsRead: 117, rowsWritten: 8 })
 
   const many = await start(300, "* * * * *", { fenced: false, concurrency: 50 }, app.origin)
   await many.tick()
   // How many reports share a request depends on timing. test/cron/dispatch.test.ts counts them on a virtual clock.
-  expect(await many.costOf(many.tick)).toMatchObject({ rowsRead: 5 + 5 * 300, rowsWritten: 1 + 4 * 300 })
+  expect(await many.costOf(many.tick)).toMatchObject({ rowsWritten: 2 + 6 * 300 })
   expect(app.calls).toHaveLength(602)
 })
 
-it("writes four rows for a fenced run from Vercel, and seven for one from Pawl", async () => {
+it("writes six rows for a fenced run from Vercel, and ten for one from Pawl", async () => {
   const passGate = async (job: string, id: string, acquire: object) => {
     const replies = [await cron.client.gate(job, { kind: "acquire", id, ...acquire })]
     replies.push(await cron.client.gate(job, { kind: "complete", id }))
@@ -98,9 +101,32 @@ it("writes four rows for a fenced run from Vercel, and seven for one from Pawl",
   await passGate("job-0", "first", { owner: "vercel" })
   await cron.tick()
   const vercels = await cron.costOf(() => passGate("job-0", "second", { owner: "vercel" }))
-  expect(vercels).toEqual({ requests: 2, rowsRead: 9, rowsWritten: 4 })
+  expect(vercels).toEqual({ requests: 2, rowsRead: 14, rowsWritten: 6 })
 
   await cron.client.own("job-0")
   await cron.tick()
-  expect(await cron.costOf(cron.tick)).toEqual({ requests: 6, rowsRead: 13, rowsWritten: 8 })
+  expect(await cron.costOf(cron.tick)).toEqual({ requests: 6, rowsRead: 120, rowsWritten: 13 })
+})
+
+it("writes two rows to put a job, and reads as few for a run among 5,000 run-time jobs as among ten", async () => {
+  const app = await plainApp()
+  const costAmong = async (count: number) => {
+    const cron = await start(0, "", { fenced: false }, app.origin)
+    const putAll = (jobs) => cron.client.send("PUT", "/control/jobs", { jobs })
+    const rare = Array.from({ length: count }, (_, n) => ({ id: `rare-${n}`, path: "/", schedule: "0 3 * * *" }))
+    await cron.tick()
+    await putAll([{ id: "due", path: "/", schedule: "* * * * *" }])
+    const put = await cron.costOf(async () => {
+      for (let from = 0; from < count; from += 1000) await putAll(rare.slice(from, from + 1000))
+    })
+    await cron.tick()
+    return { put, run: await cron.costOf(cron.tick) }
+  }
+  const [few, many] = [await costAmong(10), await costAmong(5000)]
+  expect(many.run).toEqual(few.run)
+  // The shard's counts are written once for each hundred jobs that are put, and once more for a run.
+  expect(many).toMatchObject({
+    put: { requests: 5, rowsWritten: 2 * 5000 + 50 },
+    run: { rowsRead: 129, rowsWritten: 9 },
+  })
 })

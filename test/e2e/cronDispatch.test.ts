@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs"
 import { resolve } from "node:path"
 import * as Result from "effect/Result"
-import { expect, it, onTestFinished } from "vitest"
+import { expect, it, onTestFinished, vi } from "vitest"
 import { parseCadence, startOfMinute } from "../../src/lib/cron/Cadence.ts"
 import { pawl } from "../support/cli.ts"
 import { cronClient } from "../support/cronClient.ts"
@@ -88,4 +88,32 @@ it("after SIGKILL during a call does not call again, reads unknown, and keeps st
     await dev.tick()
   }
   expect([app.requests.length, app.gateCalls.length]).toEqual([2, 3])
+})
+
+it("after SIGKILL, alarms go on in every shard with no tick, and send no slot of a run-time job twice", async () => {
+  const { app, dev, cron, connect } = await start({ apps: { web: {} }, jobs: [] }, { CRON_CONTROL_SHARD_JOBS: "1" })
+  await dev.tick()
+  const ids = ["held", "a", "b", "c"]
+  const { promise: called, resolve: onCall } = Promise.withResolvers()
+  app.handle = async (run) => (run.job === "held" ? (onCall(run), new Promise(() => {})) : new Response())
+  for (const id of ids.toReversed())
+    await cron.put(id, {
+      path: `/${id}`,
+      schedule: "*/5 * * * * *",
+      idempotent: id !== "held",
+      timeoutSeconds: 5,
+      drainSeconds: 5,
+    })
+  const { slot } = await called
+  const time = Date.now() + 3000
+  await cron.put("once", { path: "/once", at: new Date(time).toISOString(), retries: 5, retryDelaySeconds: 1 })
+
+  await dev.restart()
+  const [after, restartedAt] = [connect(), Date.now()]
+  const hasRun = (id) => app.runs.some((run) => run.job === id && (id === "once" || run.slot > restartedAt))
+  await vi.waitUntil(() => ["a", "b", "c", "once"].every(hasRun), { timeout: 90_000, interval: 200 })
+  const slotsOf = (id) => app.runs.filter(({ job }) => job === id).map((run) => run.slot)
+  expect([slotsOf("held"), slotsOf("once")]).toEqual([[slot], [time]])
+  expect((await after.control("held", { kind: "status" })).state.active).toMatchObject({ slot })
+  expect((await after.get("/jobs")).counts.shards).toBeGreaterThan(2)
 })

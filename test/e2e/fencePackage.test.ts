@@ -44,8 +44,27 @@ it("brings its types, and nothing else", async () => {
     "hono",
     "pawl-fence",
   ])
+  writeFileSync(
+    join(project, "client.ts"),
+    `import { jobsClient } from "pawl-fence/jobs"
+    const jobs = jobsClient({ url: "https://cron.example", token: "t" })
+    void jobs.put("a", { path: "/a", at: new Date() })
+    // @ts-expect-error
+    void jobs.put("a", { path: "/a", at: new Date(), schedule: "@daily" })`,
+  )
   const tsc = join(repository, "node_modules/typescript/bin/tsc")
-  await run(project, process.execPath, tsc, "--noEmit", "--strict", "--module", "nodenext", "hono.ts", "worker.ts")
+  await run(
+    project,
+    process.execPath,
+    tsc,
+    "--noEmit",
+    "--strict",
+    "--module",
+    "nodenext",
+    "hono.ts",
+    "worker.ts",
+    "client.ts",
+  )
 })
 
 it.each(Object.keys(apps))("runs a job once a slot in %s on workerd", async (name) => {

@@ -46,7 +46,7 @@ const hmac = (hash, key, data) => createHmac(hash.replace("-", ""), key).update(
 /** What survives a restart of the Worker. */
 const makeWorld = (clock, hosts, logger, file) =>
   Layer.mergeAll(
-    Objects.layerDisk(file),
+    Objects.layerDisks(file),
     Layer.provideMerge(Peers.layer, [
       Layer.provideMerge(Mac.layerWebCryptoWith({ hmac }), SecureRandom.layer),
       Seam.layer,
@@ -101,7 +101,14 @@ const makeApp = (clock, toGate) => {
   return app
 }
 
-export const startCron = async ({ start = "12:00:00", file, logger, stopsItself = false, ...first }) => {
+export const startCron = async ({
+  start = "12:00:00",
+  file,
+  logger,
+  stopsItself = false,
+  triggerSecond = 37,
+  ...first
+}) => {
   const clock = virtualClock(at(start))
   const [hosts, logs, alerts] = [new Map(), [], []]
   logger ??= Logger.map(Logger.formatJson, (line) => logs.push(JSON.parse(line)))
@@ -139,12 +146,13 @@ export const startCron = async ({ start = "12:00:00", file, logger, stopsItself 
     },
     /** Fires the trigger, and goes on until everything waits for the clock. */
     tick: (scheduledAt = clock.now()) => (cron.fire(scheduledAt), cron.wait(0)),
-    /** Lets time pass with a tick on each minute, after which `alongside` may act. */
+    /** Lets time pass with a tick at the trigger's second of each minute. `alongside` may act on each minute. */
     runUntil: async (time, alongside = async (_minute: number): Promise<unknown> => undefined) => {
-      for (let next = (Math.floor(clock.now() / minute) + 1) * minute; next <= at(time); next += minute) {
-        await clock.advanceTo(next)
-        await cron.tick()
-        await alongside(next)
+      const from = clock.now()
+      for (let start = Math.floor(from / minute) * minute; start <= at(time); start += minute) {
+        const tickAt = start + triggerSecond * second
+        if (start > from) await clock.advanceTo(start).then(() => alongside(start))
+        if (tickAt > from && tickAt <= at(time)) await clock.advanceTo(tickAt).then(() => cron.tick())
       }
       await clock.advanceTo(at(time))
     },
@@ -162,6 +170,7 @@ export const startCron = async ({ start = "12:00:00", file, logger, stopsItself 
       worker = await deploy(world, config)
     },
     evictLedger: () => worker.run(Objects.Eviction.use(({ evictLedger }) => evictLedger)),
+    evictSenders: () => worker.run(Objects.Eviction.use(({ evictSenders }) => evictSenders)),
     inject: (rule) => worker.run(seam.inject(rule)),
     heal: () => worker.run(seam.heal),
     /** The calls to storage, objects and peers that are made while `act` runs, as "target.operation". */

@@ -29,6 +29,8 @@ export const cronClient = (url: string, operatorToken: string, fetch: (request: 
     send,
     get: (path: string) => send("GET", `/control${path}`),
     post: (path: string, body?: unknown) => send("POST", `/control${path}`, body),
+    put: (job: string, definition: object) => send("PUT", `/control/jobs/${job}`, definition),
+    delete: (job: string) => send("DELETE", `/control/jobs/${job}`),
     gate: (job: string, command: object) => send("POST", `/web-crons/${job}`, command, secrets.gate),
     control: (job: string, command: object) => client.post(`/web-crons/${job}`, command),
     own: (job = "job") => client.control(job, { kind: "owner", owner: "cloudflare" }),

@@ -30,9 +30,10 @@ beforeEach(() => {
 
 const deploy = async ({ worker, domain, yes = false } = {}) => {
   let printed
+  const notes = []
   const options = { worker: Option.fromUndefinedOr(worker), domain: Option.fromUndefinedOr(domain), dryRun: false, yes }
   const output = Layer.succeed(Output, {
-    note: () => Effect.void,
+    note: (text) => Effect.sync(() => notes.push(text)),
     result: (value, text) => Effect.sync(() => (printed = { ...value, text })),
   })
   const services = Layer.mergeAll(layer, output, Confirmation.layer, Project.layer, SecureRandom.layerWebCrypto)
@@ -41,10 +42,19 @@ const deploy = async ({ worker, domain, yes = false } = {}) => {
     Effect.updateService(Clock.Clock, (clock) => Object.create(clock, { sleep: { value: () => Effect.yieldNow } })),
   )
   await Effect.runPromise(program)
-  return printed
+  return { ...printed, notes }
 }
 
 const edit = (file, from, to) => writeFileSync(file, readFileSync(file, "utf8").replace(from, to))
+
+it("names a job that has gone beside a new one with its path, unless that has its id among its former ids", async () => {
+  const warningsFor = async (job) => {
+    writeFileSync("jobs.jsonc", JSON.stringify({ jobs: [{ path: "/digest", schedule: "@daily", ...job }] }))
+    return (await deploy({ worker: "cron" })).notes.filter((note) => note.includes("formerIds"))
+  }
+  expect([await warningsFor({ id: "a" }), await warningsFor({ id: "b", formerIds: ["a"] })]).toEqual([[], []])
+  expect(await warningsFor({ id: "c" })).toEqual([expect.stringMatching(/^b left the jobs file as c came/)])
+})
 
 it("makes the resources, migrates before the code goes up, and checks both Workers", async () => {
   const { workers } = await deploy()

@@ -21,10 +21,11 @@ export const schedulers = { cloudflare: "Pawl", vercel: "Vercel" }
 
 export const statuses = {
   idle: { color: "gray", label: "Idle", meaning: "Waits for its next slot." },
-  waiting: { color: "blue", label: "Queued", meaning: "Waits for its turn." },
+  waiting: { color: "blue", label: "Queued", meaning: "Waits for a lane." },
   running: { color: "blue", label: "Running", meaning: "A run is under way." },
   blocked: { color: "red", label: "Blocked", meaning: "Waits for a person." },
   stopped: { color: "yellow", label: "Stopped", meaning: "Skips its slots." },
+  finished: { color: "gray", label: "Finished", meaning: "Its one call is over." },
   dormant: { color: "gray", label: "Dormant", meaning: "Pawl is not watching it." },
 }
 

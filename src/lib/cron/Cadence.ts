@@ -8,6 +8,8 @@ import * as DateTime from "effect/DateTime"
 import * as Option from "effect/Option"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import { minuteMs } from "../../services/platform/Durations.ts"
+import { formatInstant } from "../../services/platform/Instant.ts"
 
 export class InvalidCadence extends Schema.TaggedError<InvalidCadence>()("InvalidCadence", {
   field: Schema.Literals(["schedule", "timezone"]),
@@ -20,9 +22,9 @@ export interface Cadence {
   /** The last slot at or before `time`. */
   latest(time: number): number
   inWords(): string
+  /** The usual time between two slots, or the shorter where it varies. */
+  readonly intervalMs: number
 }
-
-export const minuteMs = 60_000
 
 export const startOfMinute = (time: number): number => Math.floor(time / minuteMs) * minuteMs
 
@@ -36,76 +38,161 @@ interface Answer {
 /** A review asks about the job's cursor, its open slot, the one after and the present. */
 const keptAnswers = 4
 
-/** Each review of a job, and of all that share its expression, asks about the same few moments. */
-const remembering = (find: (minute: number) => Answer): ((time: number) => number) => {
-  let kept: ReadonlyArray<Answer> = []
-  return (time) => {
-    for (const { slot, from, until } of kept) if (from <= time && time < until) return slot
-    const answer = find(startOfMinute(time))
-    kept = [answer, ...kept.slice(0, keptAnswers - 1)]
-    return answer.slot
+const shortestIntervalSeconds = 5
+
+/** Keeps the newest `size` values. */
+const boundedCache = <A>(size: number) => {
+  const values = new Map<string, A>()
+  return (key: string, make: () => A): A => {
+    const known = values.get(key)
+    if (known !== undefined) return known
+    if (values.size >= size) values.delete(values.keys().next().value ?? "")
+    const value = make()
+    values.set(key, value)
+    return value
   }
 }
 
-const fromCron = (cron: Cron, timezone: string): Cadence => {
-  let words: string | undefined
+/** Croner holds over 40 KB for each expression and compiles one in about 30 µs, so few are kept. */
+const compiled = boundedCache<Cron>(64)
+
+const cronOf = (schedule: string, timezone: string): Cron =>
+  compiled(
+    `${timezone} ${schedule}`,
+    () =>
+      new Cron(schedule, {
+        // An offset spares the zone lookups, which are most of the cost.
+        ...(timezone === "UTC" ? { utcOffset: 0 } : { timezone }),
+        mode: hasSeconds(schedule) ? "6-part" : "5-part",
+        sloppyRanges: true,
+        fixedTimeRule: "no-wildcard",
+      }),
+  )
+
+const hasSeconds = (schedule: string): boolean => schedule.split(" ").length === 6
+
+const recall = (answers: ReadonlyArray<Answer>, time: number): Answer | undefined =>
+  answers.find(({ from, until }) => from <= time && time < until)
+
+/** A class, since a jobs file can hold 20,000 of these and closures would triple their size. */
+class Recurring implements Cadence {
+  readonly #schedule: string
+  readonly #timezone: string
+  readonly #stepMs: number
+  #nexts: ReadonlyArray<Answer> = []
+  #latests: ReadonlyArray<Answer> = []
+
+  constructor(schedule: string, timezone: string) {
+    this.#schedule = schedule
+    this.#timezone = timezone
+    this.#stepMs = hasSeconds(schedule) ? 1000 : minuteMs
+  }
+
+  get intervalMs(): number {
+    return Result.getOrThrow(intervalOf(this.#schedule))
+  }
+
+  next(time: number): number {
+    const known = recall(this.#nexts, time)
+    if (known) return known.slot
+    const from = Math.floor(time / this.#stepMs) * this.#stepMs
+    const slot = cronOf(this.#schedule, this.#timezone).nextRun(new Date(from))?.getTime() ?? Infinity
+    this.#nexts = [{ slot, from, until: slot }, ...this.#nexts.slice(0, keptAnswers - 1)]
+    return slot
+  }
+
+  latest(time: number): number {
+    const known = recall(this.#latests, time)
+    if (known) return known.slot
+    const until = (Math.floor(time / this.#stepMs) + 1) * this.#stepMs
+    const slot = cronOf(this.#schedule, this.#timezone).previousRuns(1, new Date(until))[0]?.getTime() ?? -Infinity
+    this.#latests = [{ slot, from: slot, until }, ...this.#latests.slice(0, keptAnswers - 1)]
+    return slot
+  }
+
+  inWords(): string {
+    const words = cronOf(this.#schedule, this.#timezone).describe() ?? ""
+    return `${words.replace(/\.$/, "").replace(/^At every/, "Every")} (${this.#timezone})`
+  }
+}
+
+const smallestGap = (times: ReadonlyArray<Date>): number =>
+  Math.min(...times.slice(1).map((time, index) => time.getTime() - times[index]!.getTime()))
+
+const measure = (schedule: string): Result.Result<number, string> => {
+  // Croner reads anything with a colon as a single date.
+  if (schedule.includes(":") || (!schedule.startsWith("@") && !/^\S+( \S+){4,5}$/.test(schedule))) {
+    return Result.fail(
+      "is not five fields (minute, hour, day, month, weekday), six with seconds first, or a macro such as @daily",
+    )
+  }
+  const from = new Date(Date.UTC(2000, 0))
+  return Result.gen(function* () {
+    const slots = yield* Result.try({
+      try: () => cronOf(schedule, "UTC").nextRuns(3, from),
+      catch: (error) => `is not a cron expression: ${String(error).replace(/^.*CronPattern: /, "")}`,
+    })
+    if (slots.length === 0) return yield* Result.fail("can never fire")
+    const [seconds = ""] = schedule.split(" ")
+    const isTooFrequent =
+      hasSeconds(schedule) &&
+      !/^\d+$/.test(seconds) &&
+      smallestGap(cronOf(`${seconds} * * * * *`, "UTC").nextRuns(14, from)) < shortestIntervalSeconds * 1000
+    if (isTooFrequent) return yield* Result.fail(`has slots less than ${shortestIntervalSeconds} seconds apart`)
+    return smallestGap(slots)
+  })
+}
+
+const intervals = boundedCache<Result.Result<number, string>>(20_000)
+
+/** Also checks the expression, which is valid in every zone or in none. */
+const intervalOf = (schedule: string) => intervals(schedule, () => measure(schedule))
+
+export const tidySchedule = (schedule: string): string => schedule.trim().replace(/\s+/g, " ")
+
+const cadences = boundedCache<Cadence>(2000)
+
+/** A single call's `schedule` is its time in ISO 8601. */
+export const singleCallAt = (schedule: string): number | undefined =>
+  schedule.includes(":") ? Date.parse(schedule) : undefined
+
+/** For a schedule that has been checked. Jobs with the same one share its remembered answers. */
+export const cadenceOf = (schedule: string, timezone: string): Cadence => {
+  const at = singleCallAt(schedule)
+  if (at === undefined)
+    return cadences(`${timezone} ${schedule}`, () => new Recurring(tidySchedule(schedule), timezone))
   return {
-    next: remembering((from) => {
-      const slot = cron.nextRun(new Date(from))?.getTime() ?? Infinity
-      return { slot, from, until: slot }
-    }),
-    latest: remembering((minute) => {
-      const until = minute + minuteMs
-      const slot = cron.previousRuns(1, new Date(until))[0]?.getTime() ?? -Infinity
-      return { slot, from: slot, until }
-    }),
-    inWords: () =>
-      (words ??= `${cron
-        .describe()
-        ?.replace(/\.$/, "")
-        .replace(/^At every/, "Every")} (${timezone})`),
+    next: (time) => (time < at ? at : Infinity),
+    latest: (time) => (time < at ? -Infinity : at),
+    inWords: () => `Once, at ${formatInstant(at)}`,
+    intervalMs: Infinity,
   }
 }
 
-const compile = (schedule: string, timezone: string): Result.Result<Cadence, InvalidCadence> => {
-  const invalid = (cause: string) => new InvalidCadence({ field: "schedule", message: `"${schedule}" ${cause}` })
+export const parseCadence = (schedule: string, timezone = "UTC"): Result.Result<Cadence, InvalidCadence> => {
   if (timezone !== "UTC" && Option.isNone(DateTime.zoneMakeNamed(timezone))) {
     const message = `"${timezone}" is not an IANA time zone, such as Europe/Berlin`
     return Result.fail(new InvalidCadence({ field: "timezone", message }))
   }
-  // Croner reads anything with a colon as a single date.
-  if (schedule.includes(":") || (!schedule.startsWith("@") && schedule.split(" ").length !== 5)) {
-    return Result.fail(invalid("is not five fields (minute, hour, day, month, weekday) or a macro such as @daily"))
-  }
-  return Result.try({
-    try: () =>
-      new Cron(schedule, {
-        // An offset spares the zone lookups, which are most of the cost.
-        ...(timezone === "UTC" ? { utcOffset: 0 } : { timezone }),
-        mode: "5-part",
-        sloppyRanges: true,
-        fixedTimeRule: "no-wildcard",
-      }),
-    catch: (error) => invalid(`is not a cron expression: ${String(error).replace(/^.*CronPattern: /, "")}`),
-  }).pipe(
-    Result.map((cron) => fromCron(cron, timezone)),
-    Result.filterOrFail(
-      (cadence) => Number.isFinite(cadence.next(Date.UTC(2000, 0))),
-      () => invalid("can never fire"),
-    ),
-  )
+  const tidy = tidySchedule(schedule)
+  return Result.mapBoth(intervalOf(tidy), {
+    onSuccess: () => cadenceOf(tidy, timezone),
+    onFailure: (cause) => new InvalidCadence({ field: "schedule", message: `"${tidy}" ${cause}` }),
+  })
 }
 
-export const tidySchedule = (schedule: string): string => schedule.trim().replace(/\s+/g, " ")
-
-const compiled = new Map<string, Cadence>()
-
-/** Each distinct expression is compiled once and kept. */
-export const parseCadence = (schedule: string, timezone = "UTC"): Result.Result<Cadence, InvalidCadence> => {
-  const key = `${timezone} ${schedule}`
-  const known = compiled.get(key)
-  if (known !== undefined) return Result.succeed(known)
-  return Result.tap(compile(tidySchedule(schedule), timezone), (cadence) => compiled.set(key, cadence))
+/** Schedulers disagree on a few forms. This says how Pawl reads one, and how to write the other reading. */
+export const dialectNote = (schedule: string): string | undefined => {
+  const fields = tidySchedule(schedule).split(" ")
+  const [day = "*", , weekday = "*"] = fields.length < 5 ? [] : fields.slice(-3)
+  if (/(^|[,+])7\/\d/.test(weekday)) {
+    return `In "${schedule}" a step from weekday 7 is Sunday alone. To step through the week, start it from 0.`
+  }
+  const areBothRestricted = [day, weekday].every((field) => field !== "*" && field !== "?")
+  if (!areBothRestricted || weekday.startsWith("+") || !(day.startsWith("*") || weekday.startsWith("*")))
+    return undefined
+  const both = fields.with(-1, `+${weekday}`).join(" ")
+  return `"${schedule}" fires when either day field matches, where Vixie cron would need both. For both, write "${both}".`
 }
 
 /** The first `count` slots strictly after `time`. */

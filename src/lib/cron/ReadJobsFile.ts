@@ -2,9 +2,9 @@ import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import * as SchemaIssue from "effect/SchemaIssue"
 import { findNodeAtLocation, parseTree } from "jsonc-parser"
-import { App, AppName, headerName, InvalidJobsFile, type Job, JobsFile } from "../../services/cron/JobsFile.ts"
+import { App, AppName, headerName, InvalidJobsFile, JobsFile } from "../../services/cron/JobsFile.ts"
 import { jsoncOptions, lineAt, parseJsonc } from "../platform/Jsonc.ts"
-import { parseCadence } from "./Cadence.ts"
+import { faultsOfJob, methodOf } from "./CheckJob.ts"
 
 interface Fault {
   readonly path: ReadonlyArray<string | number>
@@ -22,22 +22,15 @@ function* appFaults(file: JobsFile): Generator<Fault> {
   }
 }
 
-function* jobFaults(file: JobsFile): Generator<Fault> {
+function* jobFaults({ apps, jobs }: JobsFile): Generator<Fault> {
   const ids = new Set<string>()
-  const apps = Object.keys(file.apps)
-  for (const [index, job] of file.jobs.entries()) {
-    const fault = (field: keyof Job, problem: string): Fault => ({ path: ["jobs", index, field], problem })
-    if (ids.has(job.id)) yield fault("id", `"${job.id}" is used by an earlier job`)
-    ids.add(job.id)
-    if (apps.length > 0 && !Object.hasOwn(file.apps, job.app)) {
-      yield fault("app", `"${job.app}" is not among the apps (${apps.join(", ")})`)
+  for (const [index, job] of jobs.entries()) {
+    for (const id of [job.id, ...(job.formerIds ?? [])]) {
+      const field = id === job.id ? "id" : "formerIds"
+      if (ids.has(id)) yield { path: ["jobs", index, field], problem: `"${id}" is used by an earlier job` }
+      ids.add(id)
     }
-    const cadence = parseCadence(job.schedule, job.timezone)
-    if (Result.isFailure(cadence)) yield fault(cadence.failure.field, cadence.failure.message)
-    if (job.drainSeconds !== undefined && job.drainSeconds < job.timeoutSeconds) {
-      yield fault("drainSeconds", `must be at least the timeout of ${job.timeoutSeconds} seconds`)
-    }
-    if (job.retries && !job.idempotent) yield fault("retries", 'only a job with "idempotent": true is retried')
+    for (const { field, problem } of faultsOfJob(job, apps)) yield { path: ["jobs", index, field], problem }
   }
 }
 
@@ -74,9 +67,9 @@ export const readJobsFile = (content: string, file = "jobs.jsonc"): Result.Resul
   const decoded = decode(json.success)
   if (Result.isFailure(decoded)) return refuse(shapeFault(decoded.failure))
   const { apps, jobs } = decoded.success
-  const [fault] = [...appFaults(decoded.success), ...jobFaults(decoded.success)]
-  if (fault) return refuse(fault)
-
   const plainApp = Schema.decodeSync(App)({})
-  return Result.succeed({ apps: { ...Object.fromEntries(jobs.map((job) => [job.app, plainApp])), ...apps }, jobs })
+  const implied = Object.keys(apps).length === 0 ? Object.fromEntries(jobs.map((job) => [job.app, plainApp])) : {}
+  const read = { apps: { ...implied, ...apps }, jobs: jobs.map((job) => ({ ...job, method: methodOf(job) })) }
+  const [fault] = [...appFaults(read), ...jobFaults(read)]
+  return fault ? refuse(fault) : Result.succeed(read)
 }

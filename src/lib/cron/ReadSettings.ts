@@ -15,6 +15,8 @@ import {
 } from "../../services/cron/Settings.ts"
 
 const defaultHistoryRuns = 1500
+/** With the largest body and a full history for each, this many stay within an object's 10 GB. */
+const maxShardJobs = 80_000
 
 const readerOf = (env: object) => {
   const problems: Array<string> = []
@@ -97,7 +99,7 @@ const readAlerts = (read: Reader): Settings["alerts"] => {
 }
 
 const readEnabled = (read: Reader, file: JobsFile): Set<string> => {
-  const ids = new Set(file.jobs.map((job) => job.id))
+  const ids = new Set(file.jobs.flatMap((job) => [job.id, ...(job.formerIds ?? [])]))
   const listed: Array<string> = read.raw("CRON_CONTROL_ENABLED_JOBS").match(/[^\s,]+/g) ?? []
   const unknown = listed.filter((id) => id !== "*" && !ids.has(id))
   if (unknown.length > 0) {
@@ -111,9 +113,11 @@ const hasVersion = Schema.is(Schema.Struct({ id: Schema.String }))
 export const readSettings = (env: object, file: JobsFile): Settings => {
   const read = readerOf(env)
   const version: unknown = Reflect.get(env, "WORKER_VERSION")
-  const historyRuns = read.valid("CRON_CONTROL_HISTORY_RUNS", "a whole number from 10 to 100000", (text) =>
-    /^\d+$/.test(text) && Number(text) >= 10 && Number(text) <= 100_000 ? Number(text) : undefined,
-  )
+  const whole = (name: string, least: number, most: number) =>
+    read.valid(name, `a whole number from ${least} to ${most}`, (text) =>
+      /^\d+$/.test(text) && Number(text) >= least && Number(text) <= most ? Number(text) : undefined,
+    )
+  const historyRuns = whole("CRON_CONTROL_HISTORY_RUNS", 10, 100_000)
   return {
     enabledJobs: readEnabled(read, file),
     operatorTokens: tokens(read, "CRON_CONTROL_OPERATOR_TOKEN"),
@@ -122,6 +126,7 @@ export const readSettings = (env: object, file: JobsFile): Settings => {
     heartbeatUrl: secretUrl(read, "CRON_CONTROL_HEARTBEAT_URL"),
     publicUrl: read.valid("CRON_CONTROL_PUBLIC_URL", secure, (text) => secureUrl(text)?.origin),
     historyRuns: historyRuns ?? defaultHistoryRuns,
+    shardJobs: whole("CRON_CONTROL_SHARD_JOBS", 1, maxShardJobs) ?? maxShardJobs,
     workerVersion: hasVersion(version) ? version.id : undefined,
     apps: new Map(Object.entries(file.apps).map(([name, app]) => [name, readApp(read, name, app)])),
     secrets: read.secrets,

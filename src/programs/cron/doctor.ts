@@ -19,13 +19,18 @@ type Finding = Pick<Diagnosis, "cause" | "message" | "fix">
 const fault = (cause: Diagnosis["cause"], message: string, fix: string): Finding => ({ cause, message, fix })
 const well = (message: string): Finding => ({ cause: null, message, fix: null })
 
+const fenced = well("The route is fenced, the secret matches, and the fence reaches the gate.")
+
 const byReceipt = (job: CatalogJob, siblings: ReadonlyArray<CatalogJob>, { result, detail }: Receipt): Finding => {
   const names = namesOf(job.app)
   const gateOrigin = `${settingName(job.app)}_CRON_GATE_ORIGIN`
+  // Only Pawl calls a run-time job, and names it, so the gate need not know its path.
+  const isReached = result === "ready" || (result === "unknown-job" && detail.includes("no job at"))
+  if (job.source === "api" && isReached) return fenced
   switch (result) {
     case "ready":
       return siblings.some(({ id }) => id === detail)
-        ? well("The route is fenced, the secret matches, and the fence reaches the gate.")
+        ? fenced
         : fault(
             "wrong-job",
             `Vercel's calls to this route would count as ${detail}.`,
@@ -114,8 +119,8 @@ const examine = Effect.fnUntraced(function* (job: CatalogJob) {
     function* (path: string) {
       const call = yield* newCallId
       const bearer = yield* Effect.promise(() => probeBearer(Redacted.value(target.secret), call))
-      const slot = job.cadence.next(yield* Clock.currentTimeMillis)
-      const reply = yield* peers.send(requestFor({ job: { ...job, path }, app, target }, { call, slot }, bearer))
+      const slot = job.at ?? job.cadence.next(yield* Clock.currentTimeMillis)
+      const reply = yield* peers.send(requestFor(app, target, { job: { ...job, path }, call, slot }, bearer))
       return { ...reply, call }
     },
     Effect.timeout("20 seconds"),

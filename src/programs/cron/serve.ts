@@ -12,6 +12,8 @@ import { controlHandlers } from "./api/control.ts"
 import { gateHandlers } from "./api/gate.ts"
 
 const maxBodyBytes = 64 * 1024
+/** A thousand jobs with small bodies, or a hundred with the largest. */
+const maxJobsBytes = 8 * 1024 * 1024
 
 const routes = HttpApiBuilder.layer(CronApi, { openapiPath: "/openapi.json" }).pipe(
   Layer.provide([gateHandlers, controlHandlers]),
@@ -27,5 +29,11 @@ const asJson = (request: HttpServerRequest): HttpServerRequest =>
 /** Builds, without I/O, the program that answers each request to the cron Worker. */
 export const serveCron = HttpRouter.toHttpEffect(routes).pipe(
   Effect.provideService(HttpRouter.RouterConfig, { maxParamLength: 200 }),
-  Effect.map((router) => answer(Effect.updateService(router, HttpServerRequest, asJson), maxBodyBytes)),
+  Effect.map((router) => {
+    const json = Effect.updateService(router, HttpServerRequest, asJson)
+    const [small, large] = [answer(json, maxBodyBytes), answer(json, maxJobsBytes)]
+    return HttpServerRequest.use(({ method, url }) =>
+      method === "PUT" || url.endsWith("/control/bulk") ? large : small,
+    )
+  }),
 )

@@ -1,4 +1,4 @@
-/** What the minute trigger does. */
+/** What the minute trigger does: it renews each shard's lease, and makes up for any alarm that was lost. */
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
 import * as Schedule from "effect/Schedule"
@@ -7,16 +7,19 @@ import { Catalog } from "../../services/cron/Catalog.ts"
 import { isWorthRetrying, Ledger } from "../../services/cron/Ledger.ts"
 import { Peers } from "../../services/cron/Peers.ts"
 import { Senders, type Wakeup } from "../../services/cron/Senders.ts"
+import { minuteMs } from "../../services/platform/Durations.ts"
 import { formatInstant } from "../../services/platform/Instant.ts"
+import { StorageError } from "../../services/platform/StorageError.ts"
+import { everyShard } from "./shards.ts"
 
 /** A tick only accounts and wakes, so it is safe to repeat. */
 const tickBudget = { schedule: Schedule.exponential("200 millis"), times: 3, while: isWorthRetrying }
 
-/** A sender that fails takes no other with it. What it left undone waits for the next tick. */
+/** A sender that fails takes no other with it. It is woken again while its work is left. */
 export const wakeSenders = (wakeups: ReadonlyArray<Wakeup>): Effect.Effect<void, never, Senders> =>
   Effect.forEach(
     wakeups,
-    (wakeup) => Senders.use(({ work }) => Effect.catch(work(wakeup), ({ message }) => Effect.logError(message))),
+    (wakeup) => Senders.use(({ wake }) => Effect.catch(wake(wakeup), ({ message }) => Effect.logError(message))),
     { concurrency: "unbounded", discard: true },
   )
 
@@ -30,16 +33,32 @@ const heartbeat = Effect.gen(function* () {
 })
 
 export const tick = Effect.fn("tick")(function* (scheduledAt: number) {
-  const jobs = [...(yield* Catalog).jobs.values()]
-  const slot = startOfMinute(scheduledAt)
-  const shadowed = jobs.filter(({ mode, cadence }) => mode === "shadow" && cadence.next(slot - 1) === slot)
+  const { jobs, apps } = yield* Catalog
+  const { call } = yield* Ledger
+  const minute = startOfMinute(scheduledAt)
+  const shadowed = [...jobs.values()].filter(
+    ({ mode, cadence }) => mode === "shadow" && cadence.next(minute - 1) < minute + minuteMs,
+  )
   if (shadowed.length > 0) {
-    const skipped = { jobs: shadowed.map(({ id }) => id), slot: formatInstant(slot), reason: "shadow" }
+    const skipped = { jobs: shadowed.map(({ id }) => id), slot: formatInstant(minute), reason: "shadow" }
     yield* Effect.annotateLogs(Effect.logInfo("Due jobs skipped"), skipped)
   }
-  const wakeups = jobs.some(({ mode }) => mode === "active")
-    ? yield* Effect.retry((yield* Ledger).call("tick", { scheduledAt }), tickBudget)
-    : []
-  // The heartbeat comes after the ledger's answer, so that it also stops when the ledger does.
-  yield* Effect.all([wakeSenders(wakeups), heartbeat], { concurrency: 2, discard: true })
+  const failures: Array<StorageError> = []
+  const tickShard = (shard: string) =>
+    Effect.catch(Effect.retry(call("tick", {}, shard), tickBudget), (error) =>
+      Effect.sync(() => (failures.push(error), { senders: [], children: [] })),
+    )
+  const shards = [...apps.values()].some(({ mode }) => mode === "active") ? yield* everyShard(tickShard) : []
+  const bySender = Map.groupBy(
+    shards.flatMap(({ shard, senders }) => senders.map((sender) => ({ sender, shard }))),
+    ({ sender }) => sender,
+  )
+  const wakeups = Array.from(bySender, ([sender, some]) => ({
+    sender,
+    shards: some.map(({ shard }) => shard),
+    wait: true,
+  }))
+  // The heartbeat comes after the ledger's answer, so that it also stops when any shard does.
+  yield* Effect.all([wakeSenders(wakeups), failures[0] ? Effect.void : heartbeat], { concurrency: 2, discard: true })
+  if (failures[0]) return yield* failures[0]
 })

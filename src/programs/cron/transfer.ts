@@ -7,17 +7,19 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { CurrentOperator } from "../../services/cron/api/Auth.ts"
 import type { TransferProgress } from "../../services/cron/api/Views.ts"
-import { minuteMs } from "../../lib/cron/Cadence.ts"
+import { minuteMs } from "../../services/platform/Durations.ts"
 import { Catalog, type CatalogJob } from "../../services/cron/Catalog.ts"
 import type { Transfer } from "../../services/cron/JobState.ts"
 import { Ledger, type JobSnapshot } from "../../services/cron/Ledger.ts"
 import type { Action } from "../../lib/cron/rules/Actions.ts"
 import type { Owner } from "../../services/cron/Run.ts"
 import { howToActivate } from "../../services/cron/Settings.ts"
+import { counted } from "../../services/platform/Counted.ts"
 import { formatInstant } from "../../services/platform/Instant.ts"
 import { Conflict } from "../../services/platform/Refusals.ts"
 import { attempt, newCallId } from "./attempt.ts"
 import { doctor } from "./doctor.ts"
+import { askExisting } from "./shards.ts"
 
 type Step = TransferProgress["steps"][number]
 type Check = Omit<Step, "name">
@@ -35,13 +37,15 @@ const pending: Check = { status: "pending", detail: "" }
 const rareIntervalMs = 60 * minuteMs
 
 const act = Effect.fnUntraced(function* (job: CatalogJob, action: Action) {
-  return yield* (yield* Ledger).call("act", { job: job.id, action, operator: yield* CurrentOperator })
+  return yield* askExisting("act", job.id, { action, operator: yield* CurrentOperator })
 })
 
 const snapshotOf = Effect.fnUntraced(function* (job: CatalogJob) {
+  if (job.source === "api")
+    return yield* new Conflict({ message: `${job.id} was made at run time, and only Pawl calls it.` })
   if (!job.fenced)
     return yield* new Conflict({ message: `${job.id} is in an app with no fence, which only Pawl calls.` })
-  return yield* (yield* Ledger).call("snapshot", { job: job.id })
+  return yield* askExisting("snapshot", job.id, {})
 })
 
 const transferTo = ({ state }: JobSnapshot, to: Owner): Transfer | undefined =>
@@ -60,7 +64,7 @@ const checkFence = Effect.fnUntraced(function* (
     return blocked(`${diagnosis.message} ${diagnosis.fix}`)
   if (isSeen) return done(comparison?.message ?? "")
   if (notOnVercel || state.owner === "cloudflare") return done(diagnosis.message)
-  const isRare = job.cadence.next(summary.nextSlot) - summary.nextSlot > rareIntervalMs
+  const isRare = job.cadence.next(summary.nextSlot ?? 0) - (summary.nextSlot ?? 0) > rareIntervalMs
   if (isRare && comparison?.verdict !== "silent")
     return done(`${diagnosis.message} The job is too rare to wait for Vercel's call.`)
   return blocked(`${comparison?.message} Try again after Vercel has called.`, "vercel-unseen")
@@ -78,14 +82,18 @@ const checkSwitch = (transfer: Transfer | undefined): Check =>
   transfer === undefined
     ? pending
     : transfer.switchedAt === undefined
-      ? waiting("A run is under way. The owner changes as it ends.")
-      : done(`Changed at ${formatInstant(transfer.switchedAt)}.`)
+      ? waiting(
+          `A run is under way${transfer.to === "vercel" ? ", or a slot is due that Vercel may have been refused" : ""}. The owner changes as it ends.`,
+        )
+      : done(
+          `Changed at ${formatInstant(transfer.switchedAt)}.${transfer.dropped ? ` This dropped ${counted(transfer.dropped, "queued run")}, which only Pawl can send.` : ""}`,
+        )
 
 const checkFirstRun = ({ job }: JobSnapshot, transfer: Transfer | undefined): Check => {
   if (transfer?.switchedAt === undefined) return pending
   if (transfer.firstRun) return done(`Slot ${formatInstant(transfer.firstRun.slot)}.`)
   const trouble = job.attention?.severity === "warning" ? ` ${job.attention.message}` : ""
-  return waiting(`The next slot is ${formatInstant(job.nextSlot)}.${trouble}`)
+  return waiting(`The next slot is ${formatInstant(job.nextSlot ?? 0)}.${trouble}`)
 }
 
 /** Sends the first run's slot again, with the real bearer. Only a fence that is known to be in place is trusted with that. */
@@ -94,7 +102,7 @@ const tryDuplicate = Effect.fnUntraced(function* (job: CatalogJob, { state }: Jo
   const diagnosis = yield* doctor(job)
   if (!diagnosis.ok && !(isFresh && diagnosis.cause === "middleware"))
     return blocked(`${diagnosis.message} ${diagnosis.fix}`)
-  const outcome = yield* Effect.result(attempt(job, { call: yield* newCallId, slot }, 20_000))
+  const outcome = yield* Effect.result(attempt({ job, call: yield* newCallId, slot }, 20_000))
   const error = Result.isFailure(outcome) ? outcome.failure : undefined
   if (error === undefined || error._tag === "Unguarded") {
     yield* act(job, { kind: "stop", scope: "all", note: "The handover's duplicate call was not refused" })
@@ -122,14 +130,14 @@ const present = Effect.fnUntraced(function* (job: CatalogJob, to: Owner, checks:
           "restore",
           `Make sure that vercel.json has ${entry}. Leave the fence and its settings in place.${zone}`,
         ] as const)
-  const { runs } = yield* (yield* Ledger).call("history", { job: job.id, before: undefined, limit: 20 })
+  const { runs } = yield* askExisting("history", job.id, { before: undefined, limit: 20 })
   return {
     job: job.id,
     to,
     phase,
     steps,
     message: open?.detail || (phase === "ready" ? "Ready." : `${to === "vercel" ? "Vercel" : "Pawl"} runs this job.`),
-    nextSlot: snapshot.job.nextSlot,
+    nextSlot: snapshot.job.nextSlot ?? 0,
     vercelEdit: phase === "done" || to === "vercel" ? { action, text, path: job.path, schedule: job.schedule } : null,
     receipt: transfer
       ? {
@@ -152,7 +160,7 @@ const present = Effect.fnUntraced(function* (job: CatalogJob, to: Owner, checks:
 const arePassed = (...checks: ReadonlyArray<Check>): boolean => checks.every(({ status }) => status === "done")
 
 export const handover = Effect.fn("handover")(function* (job: CatalogJob, { dryRun = false, notOnVercel = false }) {
-  let snapshot = yield* snapshotOf(job)
+  let snapshot: JobSnapshot = yield* snapshotOf(job)
   const mode =
     job.mode === "active" ? done("The app is active and the job is on the allowlist.") : blocked(howToActivate(job))
   const isBegun = transferTo(snapshot, "cloudflare") !== undefined
@@ -179,7 +187,7 @@ export const handover = Effect.fn("handover")(function* (job: CatalogJob, { dryR
 })
 
 export const rollback = Effect.fn("rollback")(function* (job: CatalogJob, { dryRun = false }) {
-  let snapshot = yield* snapshotOf(job)
+  let snapshot: JobSnapshot = yield* snapshotOf(job)
   if (snapshot.state.owner === "vercel" && snapshot.state.transfer === undefined) {
     return {
       ...(yield* present(job, "vercel", { "Vercel owns the job": done("It was not handed over.") })),

@@ -9,6 +9,10 @@ export const ActionRefusal = Schema.Literals([
   "owner",
   "not-active",
   "too-many",
+  "in-file",
+  "run-time",
+  "single-call",
+  "too-late",
 ])
 export type ActionRefusal = typeof ActionRefusal.Type
 

@@ -1,7 +1,8 @@
 /** The jobs file joined with the Worker's settings. It is fixed for the instance of a deployment. */
 import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
 import type { Cadence } from "../../lib/cron/Cadence.ts"
-import type { App, Job } from "./JobsFile.ts"
+import type { App, Definition, Job, Method } from "./JobsFile.ts"
 import type { AppSettings, Mode, Settings } from "./Settings.ts"
 
 export interface CatalogApp extends App, AppSettings {
@@ -9,25 +10,38 @@ export interface CatalogApp extends App, AppSettings {
   readonly jobs: ReadonlyArray<CatalogJob>
 }
 
-export interface CatalogJob extends Job {
+export interface CatalogJob extends Job, Definition {
+  readonly source: "file" | "api"
+  readonly method: Method
+  /** The time of a single call. */
+  readonly at: number | undefined
+  /** How long after each slot Pawl sends it. */
+  readonly jitterMs: number
   readonly cadence: Cadence
   readonly fenced: boolean
-  /** The app's mode if the job is on the allowlist, and otherwise off. */
+  /** The app's mode for a run-time job or one on the allowlist, and otherwise off. */
   readonly mode: Mode
   readonly drainSeconds: number
-  /** The wait before each retry. Empty unless the job is idempotent. */
+  /** The wait before each retry. */
   readonly retryDelaysMs: ReadonlyArray<number>
 }
 
 export class Catalog extends Context.Service<
   Catalog,
   {
+    /** The jobs of the file. */
     readonly jobs: ReadonlyMap<string, CatalogJob>
+    /** The file's job with this id or former id. */
+    inFile(id: string): CatalogJob | undefined
+    resolve(definition: Definition): Effect.Effect<CatalogJob>
+    /** Changes with the jobs file and with the jobs' modes. */
+    fingerprint(): string
     readonly apps: ReadonlyMap<string, CatalogApp>
     readonly settings: Settings
     /** The jobs that a path of an app stands for: more than one if it is listed with several schedules. */
     onRoute(app: string, path: string): ReadonlyArray<CatalogJob>
-    appOf(job: CatalogJob): CatalogApp
+    /** A run-time job can outlive its app, which then reads as off. */
+    appOf(job: { readonly app: string }): CatalogApp
     /** Makes text from outside fit to store and show: no configured secret stays in it. */
     redact(text: string, maxLength?: number): string
   }

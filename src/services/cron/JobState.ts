@@ -22,6 +22,8 @@ export interface GateState {
   readonly released?: { readonly id: string; readonly ok: boolean } | undefined
   /** An idempotent job's slot that did not succeed, and may be admitted again. */
   readonly reopened?: number | undefined
+  /** The newest slot whose call Pawl recorded as never admitted. A late arrival of that call is refused. */
+  readonly abandonedSlot?: number | undefined
   readonly vercelFirstSeenAt?: number | undefined
   readonly vercelSeenAt?: number | undefined
 }
@@ -31,19 +33,25 @@ export interface Claim {
   readonly call: string
   /** The sender that waits for the reply, until it has reported. */
   readonly sender?: string | undefined
+  /** The sender whose lane it holds, even once that sender has stopped waiting. */
+  readonly lane?: string
   /** The exchange in which the sender was given it. */
   readonly exchange: string
   readonly leaseUntil: number
   readonly run: Run
   /** Once the gate has admitted the call, the gate decides its outcome. */
   readonly admitted: boolean
+  /** The app was fenced when the call was made, so the call can run only if the gate admits it. */
+  readonly fenced?: boolean
+  /** No earlier attempt at the slot can have run. */
+  readonly neverRan?: boolean
 }
 
 /** Permission to send a slot outside the schedule: a retry, catch-up, backfill or manual run. */
 export interface Grant {
   readonly slot: number
   readonly trigger: Trigger
-  readonly retry?: { readonly attempts: number; readonly at: number }
+  readonly retry?: { readonly attempts: number; readonly at: number; readonly neverRan?: boolean }
 }
 
 /** Slots in (after, through] that share a verdict and are too many to record one by one. */
@@ -105,15 +113,19 @@ export interface Transfer {
   /** Pawl's first good run, or after a rollback the first call from Vercel. */
   readonly firstRun?: Run
   readonly duplicateRefusedAt?: number
+  /** How many queued backfills, catch-ups, retries and manual runs the change of owner dropped. */
+  readonly dropped?: number
 }
 
 export interface JobState extends GateState, LedgerState {
   readonly incident?: Incident | undefined
   readonly transfer?: Transfer | undefined
+  /** A deleted job keeps its gate for a while, so that putting it again cannot repeat a slot. */
+  readonly deletedAt?: number | undefined
 }
 
-export const initialState = ({ schedule, timezone }: Timing): JobState => ({
-  owner: "vercel",
+export const initialState = ({ schedule, timezone }: Timing, owner: Owner = "vercel"): JobState => ({
+  owner,
   fencingToken: 0,
   failures: 0,
   grants: [],

@@ -1,11 +1,16 @@
-/** `jobs.jsonc`: the apps that Pawl calls and their jobs. It is the only place where a cadence is written. */
+/** `jobs.jsonc`: the apps that Pawl calls and their jobs. A job made at run time has the same fields. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { Instant } from "../platform/Instant.ts"
+import { Owner } from "./Run.ts"
 
 export const defaultApp = "web"
 export const defaultTimeoutSeconds = 120
 const maxTimeoutSeconds = 86_400
 const maxJobs = 20_000
+export const maxJobsPerRequest = 1000
+export const maxJobBodyBytes = 64 * 1024
+export const maxJobHeaderBytes = 8 * 1024
 
 const daySeconds = 86_400
 
@@ -16,7 +21,7 @@ const whole = (minimum: number, maximum: number) => Schema.Int.check(Schema.isBe
 
 const text = (pattern: RegExp, expected: string) => Schema.String.check(Schema.isPattern(pattern, { expected }))
 
-const JobId = text(/^[A-Za-z0-9][\w.-]{0,199}$/, "up to 200 letters, digits, dots, dashes and underscores")
+export const JobId = text(/^[A-Za-z0-9][\w.-]{0,199}$/, "up to 200 letters, digits, dots, dashes and underscores")
 
 export const AppName = text(/^[a-z][a-z0-9-]{0,39}$/, "up to 40 lower-case letters, digits and dashes")
 
@@ -25,6 +30,7 @@ export const headerName = /^[\w-]+$/
 export const App = Schema.Struct({
   fenced: orDefault(Schema.Boolean, true, "Whether its routes use pawl-fence. False is for an app only Pawl calls."),
   concurrency: orDefault(whole(1, 200), 4, "How many of its jobs Pawl runs at once."),
+  defaultOwner: orDefault(Owner, "vercel", "Who owns a fenced job that is new to the file: cloudflare is Pawl."),
   slotHeader: orDefault(text(headerName, "a header name"), "X-Cron-Slot", "Carries the slot in epoch milliseconds."),
   userAgent: orDefault(text(/^[ -~]+$/, "printable ASCII"), "pawl-cron/1.0", "The User-Agent of Pawl's calls."),
   secretHeaders: orDefault(
@@ -35,19 +41,39 @@ export const App = Schema.Struct({
 })
 export type App = typeof App.Type
 
-export const Job = Schema.Struct({
-  id: JobId.annotate({ description: "Names the job's gate and history. A new id is a new job." }),
+export const Method = Schema.Literals(["GET", "POST", "PUT", "PATCH", "DELETE"])
+export type Method = typeof Method.Type
+
+const schedule = Schema.String.check(Schema.isMaxLength(500)).annotate({
+  description: "Five cron fields (0 or 7 is Sunday), six with seconds first, or a macro such as @daily.",
+})
+
+const jobFields = {
+  id: JobId.annotate({ description: "Names the job's gate and history." }),
   app: orDefault(AppName, defaultApp, "The app that serves it."),
   path: text(/^\/(?![/\\])[^\s#]{0,2000}$/, "a path that starts with one slash and has no spaces or #").annotate({
     description: "The route, with its query if it has one.",
   }),
-  schedule: Schema.String.annotate({ description: "Five cron fields (0 or 7 is Sunday), or a macro such as @daily." }),
   timezone: orDefault(Schema.String, "UTC", "The IANA zone in which the schedule is read."),
-  method: orDefault(Schema.Literals(["GET", "POST", "PUT", "PATCH", "DELETE"]), "GET", "The HTTP method."),
+  jitterSeconds: Schema.optionalKey(
+    whole(0, 3600).annotate({
+      description: "Each call comes up to this long after its slot, always by the same delay.",
+    }),
+  ),
+  method: Schema.optionalKey(Method.annotate({ description: "GET by default, or POST if there is a body." })),
+  headers: Schema.optionalKey(
+    Schema.Record(Schema.String, text(/^[ -~]*$/, "printable ASCII")).annotate({ description: "Sent with each call." }),
+  ),
+  body: Schema.optionalKey(
+    Schema.Json.annotate({ description: "JSON, or a string that is sent as it is. Up to 64 KB." }),
+  ),
   timeoutSeconds: orDefault(whole(1, maxTimeoutSeconds), defaultTimeoutSeconds, "How long a run may take."),
   idempotent: orDefault(Schema.Boolean, false, "Safe to repeat: it is retried, and frees itself after its drain."),
   retries: Schema.optionalKey(
-    whole(0, 10).annotate({ description: "Further attempts at a slot, for an idempotent job. 3 by default." }),
+    whole(0, 10).annotate({
+      description:
+        "Further attempts at a slot: 3 by default if idempotent. Otherwise none, and only of calls that the gate never admitted.",
+    }),
   ),
   retryDelaySeconds: orDefault(whole(1, 3600), 5, "The wait before the first retry. Each later one doubles it."),
   drainSeconds: Schema.optionalKey(
@@ -61,8 +87,33 @@ export const Job = Schema.Struct({
   catchUp: orDefault(Schema.Literals(["none", "latest", "all"]), "none", "Which lost slots are run afterwards."),
   catchUpSeconds: orDefault(whole(60, 31 * daySeconds), daySeconds, "The age past which no slot is caught up."),
   description: Schema.optionalKey(Schema.String.annotate({ description: "Shown to whoever is on call." })),
+}
+
+export const Job = Schema.Struct({
+  ...jobFields,
+  schedule,
+  formerIds: Schema.optionalKey(
+    Schema.Array(JobId).annotate({ description: "Earlier ids, oldest first. The job keeps their gate and history." }),
+  ),
 })
 export type Job = typeof Job.Type
+
+/** A job made at run time has a `schedule` or, for a single call, an `at`. */
+export const RuntimeJob = Schema.Struct({
+  ...jobFields,
+  description: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(1000))),
+  schedule: Schema.optionalKey(schedule),
+  at: Schema.optionalKey(Instant),
+})
+export type RuntimeJob = typeof RuntimeJob.Type
+
+/** What a call carries. It is stored apart from the job, and read only when it is sent or shown. */
+export type Payload = Pick<Job, "headers" | "body">
+
+/** A run-time job as it is stored. A single call's `schedule` is its time in ISO 8601. */
+export interface Definition extends Omit<Job, keyof Payload | "formerIds"> {
+  readonly hasPayload?: true
+}
 
 export const JobsFile = Schema.Struct({
   $schema: Schema.optionalKey(Schema.String),

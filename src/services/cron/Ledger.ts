@@ -1,34 +1,56 @@
 /**
- * The one object that holds every job's gate and ledger, as the Worker and the senders see it. Each operation is a
- * transaction, and takes and gives plain data.
+ * The objects that hold the jobs' gates and ledgers, one for each shard, as the Worker and the senders see them. Each
+ * operation takes and gives plain data.
  */
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
+import type { Action } from "../../lib/cron/rules/Actions.ts"
+import type { Report } from "../../lib/cron/rules/Claims.ts"
 import type { StorageError } from "../platform/StorageError.ts"
+import type { ActionRefusal } from "./ActionRefused.ts"
 import type { Operator } from "./api/Auth.ts"
 import type { GateCommand, GateReply, GateView } from "./api/GateApi.ts"
 import type * as Views from "./api/Views.ts"
+import type { CatalogJob } from "./Catalog.ts"
+import type { Definition, Payload } from "./JobsFile.ts"
 import type { JobState } from "./JobState.ts"
-import type { LedgerStore } from "./LedgerStore.ts"
-import type { ActionRefusal } from "./ActionRefused.ts"
-import type { Action } from "../../lib/cron/rules/Actions.ts"
-import type { Report } from "../../lib/cron/rules/Claims.ts"
-import type { Wakeup } from "./Senders.ts"
+import type { AppCounts, JobFilter, ListKey, QueuedAlert } from "./LedgerStore.ts"
+
+export type JobRequest = Pick<CatalogJob, "id" | "app" | "path" | "method" | "fenced" | "timeoutSeconds"> & Payload
 
 /** A claim, as its sender needs it. */
 export interface Call {
-  readonly job: string
+  readonly job: JobRequest
   readonly call: string
   readonly slot: number
 }
 
-export interface Exchange extends Wakeup {
+/** Lanes in use, and how many of them by long calls. */
+export interface LaneUse {
+  readonly all: number
+  readonly long: number
+}
+
+export interface Exchange {
+  readonly app: string
+  readonly sender: string
   /** The same in each attempt, so that a sender that lost the reply gets its claims again. */
   readonly id: string
-  readonly finished: ReadonlyArray<Call & { readonly report: Report }>
-  /** The jobs whose calls are still under way. Any other claim of this sender was lost in a restart. */
+  readonly finished: ReadonlyArray<{ readonly job: string; readonly call: string; readonly report: Report }>
+  /** This shard's jobs whose calls are still under way. Any other claim of this sender was lost in a restart. */
   readonly holding: ReadonlyArray<string>
+  /** The sender's lanes that other shards hold. Undefined if it only reports, and wants no claims. */
+  readonly elsewhere: LaneUse | undefined
+}
+
+export interface Exchanged {
+  readonly calls: ReadonlyArray<Call>
+  /** The sender's lanes that this shard now holds. */
+  readonly held: LaneUse
+  /** More work may be due than the sender had lanes for. */
+  readonly wantsLane: boolean
+  readonly askAgainInMs: number | undefined
 }
 
 export interface JobSnapshot {
@@ -38,30 +60,91 @@ export interface JobSnapshot {
 }
 
 export type Acted =
-  | (JobSnapshot & { readonly ok: true; readonly wakeups: ReadonlyArray<Wakeup> })
+  | (JobSnapshot & { readonly ok: true })
   | (JobSnapshot & { readonly ok: false; readonly reason: ActionRefusal; readonly message: string })
 
-interface Operations {
-  gate: [{ job: string; command: GateCommand; origin: string }, GateReply]
-  unknownRoute: [{ app: string; path: string }, void]
-  /** Accounts for the slots up to now, and says which senders have work. */
-  tick: [{ scheduledAt: number }, ReadonlyArray<Wakeup>]
-  /** Settles a sender's finished calls and claims as many more as it can send now. */
-  exchange: [Exchange, { calls: ReadonlyArray<Call>; askAgainAt: number | undefined }]
-  act: [{ job: string; action: Action; operator: Operator }, Acted]
+export interface Parent {
+  /** The shards to which this one has passed jobs. */
+  readonly children: ReadonlyArray<string>
+}
+
+/** The shard has no such job. One of its children may. */
+export interface Absent extends Parent {
+  readonly absent: true
+}
+
+export interface Put {
+  readonly definition: Definition
+  readonly payload: Payload | undefined
+}
+
+export interface Bulk {
+  readonly action: "read" | "stop" | "resume" | "delete"
+  readonly note: string | undefined
+  readonly operator: Operator
+}
+
+export type BulkDone = Pick<Views.BulkResult, "count" | "jobs" | "refused">
+
+export interface Survey extends Parent {
+  readonly apps: Readonly<Record<string, AppCounts>>
+  readonly attention: number
+  readonly running: number
+}
+
+/** Each is about one job, and gives `Absent` in the wrong shard. */
+export interface JobOperations {
+  gate: [{ app: string; command: GateCommand; origin: string }, GateReply]
+  act: [{ action: Action; operator: Operator }, Acted]
   /** Grants the slots of a range that never ran. Without an operator it only lists them. */
   backfill: [
-    { job: string; from: number; to: number; operator: Operator | undefined },
+    { from: number; to: number; operator: Operator | undefined },
     { plan: Views.BackfillPlan; acted: Acted | undefined },
   ]
-  snapshot: [{ job: string }, JobSnapshot]
-  overview: [Views.OverviewQuery, Views.Overview]
-  detail: [{ job: string }, Views.JobDetail]
-  history: [{ job: string; before: number | undefined; limit: number }, Views.History]
+  snapshot: [{}, JobSnapshot & { definition: Definition | undefined }]
+  detail: [{}, Views.JobDetail]
+  history: [{ before: number | undefined; limit: number }, Views.History]
+}
+
+interface ShardOperations {
+  /** Renews the lease, accounts for what time has done, and says which senders have work. */
+  tick: [{}, Parent & { senders: ReadonlyArray<string> }]
+  /** Settles a sender's finished calls and claims as many more as it can send now. */
+  exchange: [Exchange, Exchanged]
+  /** `passedOn` are the ids that belong in a child, which is given the lease too. */
+  put: [
+    { jobs: ReadonlyArray<Put>; leaseUntil: number; origin: string },
+    Views.PutResult & { passedOn: ReadonlyArray<string>; leaseUntil: number },
+  ]
+  bulkByIds: [Bulk & { ids: ReadonlyArray<string> }, BulkDone & Parent & { absent: ReadonlyArray<string> }]
+  /** One page. `last` is set if there may be more. */
+  bulkByPrefix: [
+    Bulk & Pick<JobFilter, "source"> & { prefix: string; after: string },
+    BulkDone & Parent & { last: string | undefined },
+  ]
+  survey: [{}, Survey]
+  find: [
+    JobFilter & { after: ListKey | undefined; limit: number },
+    Survey & { matching: number; keys: ReadonlyArray<ListKey> },
+  ]
+  list: [{ ids: ReadonlyArray<string> }, ReadonlyArray<Views.ListedJob>]
+}
+
+interface RootOperations {
+  unknownRoute: [{ app: string; path: string }, void]
+  /** Takes another shard's alerts and audit records. Safe to repeat. */
+  relay: [{ shard: string; alerts: ReadonlyArray<QueuedAlert>; audit: ReadonlyArray<Views.AuditRecord> }, void]
+  health: [{}, Pick<Views.Overview, "now" | "lastTickAt" | "problems" | "advice">]
   shadow: [{ job: string | undefined }, Views.Shadow]
   audit: [{ job: string | undefined; before: number | undefined; limit: number }, Views.Audit]
+  /** Of the file's jobs and of the Worker. */
   metrics: [{}, string]
 }
+
+type Operations = ShardOperations &
+  RootOperations & {
+    [Name in keyof JobOperations]: [JobOperations[Name][0] & { job: string }, JobOperations[Name][1] | Absent]
+  }
 
 export type LedgerOperation = keyof Operations
 export type LedgerInput<Name extends LedgerOperation> = Operations[Name][0]
@@ -70,10 +153,14 @@ export type LedgerOutput<Name extends LedgerOperation> = Operations[Name][1]
 export class Ledger extends Context.Service<
   Ledger,
   {
+    /** The root shard, unless another is named. */
     call<Name extends LedgerOperation>(
       operation: Name,
       input: LedgerInput<Name>,
+      shard?: string,
     ): Effect.Effect<LedgerOutput<Name>, StorageError>
+    /** The shards that this isolate has heard of. None is ever removed, so this cannot be wrong, only incomplete. */
+    readonly knownShards: Set<string>
   }
 >()("pawl/cron/Ledger") {}
 
@@ -81,7 +168,8 @@ export class Ledger extends Context.Service<
 export const isWorthRetrying = ({ cause }: StorageError): boolean =>
   !(Predicate.hasProperty(cause, "overloaded") && cause.overloaded === true)
 
-/** What a layer runs inside the ledger object. */
-export type LedgerProgram<R> = Ledger["Service"] & {
-  readonly alarm: Effect.Effect<void, StorageError, R | LedgerStore>
+/** What a layer runs inside each ledger object. */
+export interface LedgerProgram {
+  readonly call: Ledger["Service"]["call"]
+  readonly alarm: Effect.Effect<void, StorageError>
 }

@@ -1,11 +1,14 @@
-/** The storage of the ledger object. Only that object's programs use it. */
+/** The storage of one shard. Only that shard's programs use it. */
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
+import type { Alert } from "../../lib/cron/rules/Entry.ts"
+import type { AppAlerts } from "../../lib/cron/rules/Outages.ts"
+import type { Timekeeping } from "../../lib/cron/rules/Timekeeping.ts"
 import type { StorageError } from "../platform/StorageError.ts"
 import type { AuditRecord } from "./api/Views.ts"
+import type { Definition, Payload } from "./JobsFile.ts"
 import type { JobState } from "./JobState.ts"
-import type { Alert } from "../../lib/cron/rules/Entry.ts"
-import type { Run } from "./Run.ts"
+import type { Outcome, Owner, Run } from "./Run.ts"
 
 /** A route that Vercel calls through the fence, and that no job in the jobs file has. */
 export interface UnknownRoute {
@@ -14,11 +17,55 @@ export interface UnknownRoute {
   readonly seenAt: number
 }
 
+/** The outcomes are of run-time jobs alone: the file's jobs have metrics of their own. */
+export type AppCounts = Readonly<Partial<Record<"jobs" | "runtime" | "vercel" | Outcome, number>>>
+
+/** The shard's one row of facts that belong to no job. */
 export interface Summary {
+  readonly timekeeping: Timekeeping
+  readonly counts?: Readonly<Record<string, AppCounts>>
+  /** Rows of run-time jobs, deleted ones included. */
+  readonly runtimeRows?: number
+  /** Set once the shard is full. From then on it takes no new id, however many jobs leave it. */
+  readonly children?: ReadonlyArray<string>
+  /** The jobs file and the apps' modes for which the index was last brought up to date. */
+  readonly indexedFile?: string
+  readonly indexedApps?: Readonly<Record<string, string>>
+  /** The last audit record that the root has taken from this shard. */
+  readonly auditRelayed?: number
+
+  // The root alone has the rest.
   readonly strays?: ReadonlyArray<UnknownRoute>
-  readonly lastTickAt: number
   /** The origin at which the Worker was last reached, for links in alerts. */
   readonly origin?: string
+  /** The last audit record taken from each shard. */
+  readonly auditTaken?: Readonly<Record<string, number>>
+  readonly alerting?: Readonly<Record<string, AppAlerts>>
+  /** `dueBy` is unset once the trigger's silence has been looked into. */
+  readonly trigger?: { readonly dueBy?: number; readonly silentSince?: number }
+  /** From each former id to the new one, so that a deploy can be rolled back. */
+  readonly renames?: Readonly<Record<string, string>>
+  /** Jobs that left the file as a new one with their path came. */
+  readonly replaced?: ReadonlyArray<{ readonly from: string; readonly to: string; readonly at: number }>
+}
+
+/** See `lib/cron/rules/JobIndex.ts`. `app` is null for a job that is deleted or has left the file. */
+export interface JobIndex {
+  readonly app: string | null
+  readonly path: string | null
+  readonly owner: Owner | null
+  readonly rank: number | null
+  readonly queue: string | null
+  readonly dueAt: number | null
+  readonly reviewAt: number | null
+}
+
+export interface StoredJob {
+  readonly id: string
+  readonly state: JobState
+  /** Only a run-time job has one. */
+  readonly definition: Definition | undefined
+  readonly index: JobIndex
 }
 
 export interface QueuedAlert {
@@ -27,45 +74,81 @@ export interface QueuedAlert {
   readonly alert: Alert
   readonly attempts: number
   readonly dueAt: number
+  /** It has been checked against its app's outage, and is to be sent. */
+  readonly isGrouped?: boolean
 }
 
 export interface Changes {
   summary?: Summary
-  readonly states: Map<string, JobState>
+  /** Undefined clears the job, with its history and payload. */
+  readonly jobs: Map<string, StoredJob | undefined>
+  readonly payloads: Map<string, Payload | undefined>
+  /** Moves a job's history and audit records, and drops its old row. */
+  readonly renames: Array<readonly [from: string, to: string]>
+  /** Apps whose run-time jobs are all to be reviewed. */
+  readonly staleApps: Array<string>
   readonly runs: Array<readonly [job: string, run: Run]>
   readonly alerts: Array<QueuedAlert>
   readonly deliveredAlerts: Array<string>
+  readonly outageJobs: Array<readonly [app: string, job: string, isMember: boolean]>
   readonly audit: Array<Omit<AuditRecord, "id">>
   readonly trims: Array<readonly [job: string, floor: number]>
 }
 
+export interface JobFilter {
+  /** Given, even if empty, the order is by id alone. */
+  readonly prefix: string | undefined
+  readonly q: string
+  readonly source?: "file" | "api" | undefined
+}
+
+export type ListKey = readonly [rank: number, job: string]
+
 type Stored<A> = Effect.Effect<A, StorageError>
+type List<A> = Stored<ReadonlyArray<A>>
 
 export class LedgerStore extends Context.Service<
   LedgerStore,
   {
     /** Brings the tables up to date first. */
     readonly load: Stored<{
-      readonly summary: Summary
-      readonly states: Map<string, JobState>
+      readonly summary: Summary | undefined
+      readonly running: ReadonlyArray<StoredJob>
       readonly hasAlerts: boolean
+      readonly lastAuditId: number
     }>
     /** All or nothing. */
     commit(changes: Changes): Stored<void>
+    jobs(ids: ReadonlyArray<string>): List<StoredJob>
+    payloads(ids: ReadonlyArray<string>): Stored<ReadonlyMap<string, Payload>>
+    /** The jobs that are due by `through`: queue by queue, and in each the longest due first. */
+    due(queues: ReadonlyArray<string>, through: number, limit: number, except: ReadonlyArray<string>): List<string>
+    /** The earliest time in any of these queues, or Infinity. */
+    nextDue(queues: ReadonlyArray<string>, except: ReadonlyArray<string>): Stored<number>
+    /** Jobs that are due in these queues, by when they need a review. It reads the whole backlog. */
+    backlog(queues: ReadonlyArray<string>, now: number, limit: number): List<{ job: string; reviewAt: number }>
+    /** The rows of the file's jobs, as the last deploy left them. */
+    readonly fileJobs: List<{ readonly id: string; readonly app: string | null; readonly path: string | null }>
+    /** When the gate first admitted a call from Vercel, for each app. */
+    readonly vercelFirstSeen: Stored<ReadonlyMap<string, number>>
+    find(filter: JobFilter, after: ListKey | undefined, limit: number): List<ListKey>
+    countMatching(filter: JobFilter): Stored<number>
+    readonly activity: Stored<{ readonly attention: number; readonly running: number }>
     /** Newest first. */
-    runs(job: string, range: { after: number; through: number; limit: number }): Stored<ReadonlyArray<Run>>
+    runs(job: string, range: { after: number; through: number; limit: number }): List<Run>
     /** The newest slots of each job, newest first. */
-    recent(
-      jobs: ReadonlyArray<string>,
-      limit: number,
-    ): Stored<ReadonlyArray<Pick<Run, "slot" | "outcome"> & { job: string }>>
+    recent(jobs: ReadonlyArray<string>, limit: number): List<Pick<Run, "slot" | "outcome"> & { job: string }>
     /** The slot of the job's `rank`th newest run. */
     slotAtRank(job: string, rank: number): Stored<number | undefined>
     /** Newest first. */
-    audit(query: { job?: string | undefined; before: number; limit: number }): Stored<ReadonlyArray<AuditRecord>>
+    audit(query: { job?: string | undefined; before: number; limit: number }): List<AuditRecord>
     /** Oldest first. */
-    alerts(limit: number): Stored<ReadonlyArray<QueuedAlert>>
+    auditAfter(id: number, limit: number): List<AuditRecord>
+    /** Oldest first. */
+    alerts(limit: number): List<QueuedAlert>
     readonly undeliveredAlerts: Stored<number>
+    /** Those of `jobs` that are in the app's outage. */
+    outageJobs(app: string, jobs: ReadonlyArray<string>): List<string>
   }
 >()("pawl/cron/LedgerStore") {}
 

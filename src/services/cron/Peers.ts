@@ -13,6 +13,7 @@ export interface PeerRequest {
   readonly url: string
   readonly method: HttpMethod
   readonly headers: Readonly<Record<string, string>>
+  readonly body?: string | undefined
 }
 
 export interface PeerReply {

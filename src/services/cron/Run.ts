@@ -15,7 +15,7 @@ export const SkipReason = Schema.Literals(["stopped", "owner", "overlap", "unres
 export type SkipReason = typeof SkipReason.Type
 
 export const Run = Schema.Struct({
-  slot: Instant.annotate({ description: "A scheduled slot is on the minute; that of a manual run never is." }),
+  slot: Instant.annotate({ description: "A scheduled slot is on a whole second; that of a manual run never is." }),
   outcome: Outcome,
   trigger: Trigger,
   scheduler: Schema.NullOr(Owner),

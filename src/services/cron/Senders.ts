@@ -4,19 +4,25 @@ import type * as Effect from "effect/Effect"
 import type { StorageError } from "../platform/StorageError.ts"
 
 export interface Wakeup {
-  readonly app: string
   readonly sender: string
-  /** When the invocation must be over. */
-  readonly endsAt: number
+  /** The shards that have work for it, or claims that it holds. */
+  readonly shards: ReadonlyArray<string>
+  /** Whether to answer only once it has no call under way. An open request keeps the object alive. */
+  readonly wait: boolean
 }
 
-export class Senders extends Context.Service<
-  Senders,
+export class Senders extends Context.Service<Senders, { wake(wakeup: Wakeup): Effect.Effect<void, StorageError> }>()(
+  "pawl/cron/Senders",
+) {}
+
+/** All that a sender stores: the shards besides the root that it has served, where claims can outlive its restart. */
+export class SenderStore extends Context.Service<
+  SenderStore,
   {
-    /** Has a sender take and send the app's due jobs, and waits until it finds none. */
-    work(wakeup: Wakeup): Effect.Effect<void, StorageError>
+    readonly shards: Effect.Effect<ReadonlyArray<string>, StorageError>
+    setShards(shards: ReadonlyArray<string>): Effect.Effect<void, StorageError>
   }
->()("pawl/cron/Senders") {}
+>()("pawl/cron/SenderStore") {}
 
 /** What a layer runs inside each sender object. */
-export type SenderProgram<R> = (wakeup: Wakeup) => Effect.Effect<void, StorageError, R>
+export type SenderProgram = Senders["Service"]["wake"]

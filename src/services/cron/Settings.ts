@@ -30,6 +30,8 @@ export interface Settings {
   readonly heartbeatUrl: Secret | undefined
   readonly publicUrl: string | undefined
   readonly historyRuns: number
+  /** How many run-time jobs a shard takes before new ones go to further shards. */
+  readonly shardJobs: number
   readonly workerVersion: string | undefined
   readonly apps: ReadonlyMap<string, AppSettings>
   readonly secrets: ReadonlyArray<Secret>
@@ -43,5 +45,5 @@ export const namesOf = (app: string): Record<"mode" | "origin" | "secret" | "gat
   gateToken: `CRON_CONTROL_${settingName(app)}_GATE_TOKEN`,
 })
 
-export const howToActivate = ({ id, app }: { readonly id: string; readonly app: string }): string =>
-  `On the Worker, set ${namesOf(app).mode} to active and list ${id} in CRON_CONTROL_ENABLED_JOBS.`
+export const howToActivate = ({ id, app, source }: Record<"id" | "app" | "source", string>): string =>
+  `On the Worker, set ${namesOf(app).mode} to active${source === "file" ? ` and list ${id} in CRON_CONTROL_ENABLED_JOBS` : ""}.`

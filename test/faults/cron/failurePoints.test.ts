@@ -1,4 +1,4 @@
-/** Each I/O call of one slot's journey, in turn, under each kind of fault: once, and lasting ten minutes. */
+/** Each I/O call of one slot's journey from its alarm on, in turn, under each kind of fault: once, and lasting ten minutes. */
 import { afterAll, describe, expect, it } from "vitest"
 import { at, startCron } from "../../support/cron.ts"
 import { makeTally } from "../../support/seeds.ts"
@@ -11,16 +11,23 @@ const before = (point: string) => [`${point} fail`, `${point} crash`]
 /** The fence asks once. Behind it the Worker asks again, unless the Worker is what crashed. */
 const unheard = (kind: string) => [...before(`fence.${kind}`), `ledger.${kind} crash`]
 
+const fencedJourney = {
+  clean: "ok, ran 1",
+  unclean: {
+    "failed, ran 0": [...unheard("acquire"), ...before("peers.GET")],
+    "unknown, ran 0, held": ["fence.acquire lose-reply"],
+    "unknown, ran 1, held": unheard("complete"),
+  },
+}
+
 /** `unclean` has each end that is not the clean one, with the single faults that may lead to it. */
 const journeys = {
-  "a fenced job": {
+  "a fenced job": fencedJourney,
+  "a single call, in a child shard": { ...fencedJourney, runtime: { at: "2027-01-04T12:00Z" } },
+  "a fenced job that asks for retries": {
+    job: { retries: 2 },
     clean: "ok, ran 1",
-    unclean: {
-      "failed, ran 0": unheard("acquire"),
-      "unknown, ran 0": [...before("peers.GET"), "fence.acquire crash"],
-      "unknown, ran 0, held": ["fence.acquire lose-reply"],
-      "unknown, ran 1, held": unheard("complete"),
-    },
+    unclean: { "unknown, ran 0, held": ["fence.acquire lose-reply"], "unknown, ran 1, held": unheard("complete") },
   },
   "an idempotent job": { job: { idempotent: true }, clean: "ok, ran 1", unclean: { "ok, ran 2": unheard("complete") } },
   "an unfenced job": {
@@ -61,17 +68,24 @@ const injectEverywhere = (cron, rule) => {
   )
 }
 
-const travel = async ({ job, fenced = true, owner = "cloudflare", handle = ok }, rule) => {
-  const jobs = [{ id: "job", schedule: "0 * * * *", ...job }]
-  const cron = await startCron({ start: "11:00:00", apps: { web: { fenced } }, jobs, stopsItself: true })
-  const begin = () => (owner === "vercel" ? (cron.vercel().catch(() => {}), cron.wait(0)) : cron.tick())
-  if (fenced) await cron.vercel().then(() => cron.control("job", { kind: "owner", owner }))
+const travel = async ({ job, runtime, fenced = true, owner = "cloudflare", handle = ok }, rule) => {
+  const jobs = runtime ? [] : [{ id: "job", schedule: "0 * * * *", ...job }]
+  const env = { CRON_CONTROL_SHARD_JOBS: 1 }
+  const cron = await startCron({ start: "11:00:00", apps: { web: { fenced } }, jobs, env, stopsItself: true })
+  const begin = () => (owner === "vercel" && cron.vercel().catch(() => {}), cron.wait(0))
+  if (runtime)
+    await cron
+      .put("first", { path: "/first", schedule: "@yearly" })
+      .then(() => cron.put("job", { path: "/job", ...runtime }))
+  else if (fenced) await cron.vercel().then(() => cron.control("job", { kind: "owner", owner }))
   else cron.app.front = ({ headers }) => (cron.app.runs.push({ slot: Number(headers.get("x-cron-slot")) }), ok())
   await cron.tick()
-  await cron.waitUntil("12:00")
+  await cron.waitUntil("11:59")
+  await cron.runUntil("11:59:50")
   cron.app.handle = handle
   let isFaulty = true
-  await injectEverywhere(cron, (point) => (isFaulty ? rule(point) : undefined))
+  await injectEverywhere(cron, (point) => (isFaulty ? rule(point, cron.now()) : undefined))
+  await cron.waitUntil("12:00")
   await begin()
   await cron.runUntil("12:01")
   await cron.waitUntil("12:10")
@@ -84,13 +98,16 @@ const travel = async ({ job, fenced = true, owner = "cloudflare", handle = ok },
 
   const { runs, attention, operation } = await cron.get("/jobs/job")
   const timesRun = cron.app.runs.filter(({ slot }) => slot === at("12:00")).length
-  const end = { ...runs[0], timesRun, attention, isHeld: operation !== null, alerts: cron.alertTypes() }
+  const alerts = cron.alerts.filter(({ data }) => data.job === "job")
+  const end = { ...runs[0], timesRun, attention, isHeld: operation !== null, alerts }
 
   if (operation) await cron.post("/jobs/job/resolve", { id: operation.id, note: "Checked" })
   cron.app.handle = ok
-  await cron.waitUntil("13:00")
+  if (runtime) await cron.put("next", { path: "/job", at: "2027-01-04T13:00Z" })
+  await cron.waitUntil("12:59")
+  await cron.runUntil("13:00")
   await begin()
-  const next = (await cron.story()).at(-1)
+  const next = (await cron.story(runtime ? "next" : "job")).at(-1)
   await cron.stop()
   return { ...end, next }
 }
@@ -120,7 +137,9 @@ describe.each(Object.entries(journeys))("%s", (_, journey) => {
     ["a lasting fault ends in a safe state", true],
   ])("after %s", { timeout: 300_000 }, async (_, lasts) => {
     const points = []
-    expect(summaryOf(await travel(journey, (point) => void points.push(point)))).toBe(journey.clean)
+    expect(
+      summaryOf(await travel(journey, (point, time) => (time < at("12:00:10") ? void points.push(point) : undefined))),
+    ).toBe(journey.clean)
     const unclean = new Set()
     for (const { rule, cause, place } of casesOf(points, lasts)) {
       const end = await travel(journey, rule)

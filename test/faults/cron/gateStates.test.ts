@@ -7,8 +7,10 @@ import { readJobsFile } from "../../../src/lib/cron/ReadJobsFile.ts"
 import { initialState } from "../../../src/services/cron/JobState.ts"
 import { act } from "../../../src/lib/cron/rules/Actions.ts"
 import { claimNext, settle } from "../../../src/lib/cron/rules/Claims.ts"
+import { define } from "../../../src/lib/cron/rules/Definitions.ts"
 import { acquire, complete, fail } from "../../../src/lib/cron/rules/Gate.ts"
 import { review } from "../../../src/lib/cron/rules/Review.ts"
+import { neverTicked } from "../../../src/lib/cron/rules/Timekeeping.ts"
 import { settingsFor } from "../../support/cronClient.ts"
 import { makeTally } from "../../support/seeds.ts"
 
@@ -21,8 +23,11 @@ const slots = [2025, 2026, 2027].map((year) => Date.UTC(year, 0))
 const start = Date.UTC(2027, 0, 2, 0, 0, 1)
 const [leaseMs, drainMs] = [150_000, 900_000]
 
+/** Dispatch is allowed throughout, and no sender has been woken. */
+const timekeeping = { ...neverTicked, leaseUntil: Infinity }
+
 const accepted = (entry) => ({ ok: entry !== undefined, entry })
-const operate = (action) => ({ ...action, apply: (entry) => act(entry, action, "operator") })
+const operate = (action) => ({ ...action, isOperators: true, apply: (entry) => act(entry, action, "operator") })
 
 const reports = [
   { _tag: "OutcomeUnknown", cause: "" },
@@ -66,20 +71,59 @@ const ledgerMoves = [
   })),
 ]
 
+/** A run-time job has one owner, and can be put again or deleted in any state. */
+const runtimeMoves = [
+  ...gateMoves.filter(
+    ({ kind, owner, scope }) =>
+      !["owner", "handover", "rollback"].includes(kind) && owner !== "vercel" && (scope ?? "all") === "all",
+  ),
+  ...ledgerMoves.filter(({ kind, slot }) => kind !== "backfill" || slot === slots[2]),
+  { kind: "put", apply: (entry) => define(entry, entry.state.deletedAt !== undefined) },
+  operate({ kind: "delete" }),
+].map((move) => ({
+  // Only the gate and a put reach a deleted job.
+  ...move,
+  apply: (entry) => (entry.state.deletedAt !== undefined && move.isOperators ? accepted(undefined) : move.apply(entry)),
+}))
+
 /** All that a later command can tell of a state. Times count only by which deadlines they have passed. */
-const keyOf = ({ state, now, admitted, completed, mayHaveRun }) => {
-  const { owner, stoppedAt, halt, lastSlot, active, released, reopened, claim, grants, transfer } = state
+const keyOf = ({ state, now, admitted, completed, mayHaveRun, denied }) => {
+  const {
+    owner,
+    stoppedAt,
+    halt,
+    lastSlot,
+    abandonedSlot,
+    deletedAt,
+    active,
+    released,
+    reopened,
+    claim,
+    grants,
+    transfer,
+  } = state
   const age = active && Math.min(now - active.admittedAt, drainMs)
   return [
-    [owner, stoppedAt !== undefined, halt !== undefined, lastSlot, reopened, released?.id, released?.ok],
+    [
+      owner,
+      stoppedAt !== undefined,
+      halt !== undefined,
+      lastSlot,
+      abandonedSlot,
+      deletedAt !== undefined,
+      reopened,
+      released?.id,
+      released?.ok,
+    ],
     [active?.id, active?.run.slot, active?.run.scheduler, active?.stuck, age === drainMs],
     [
       claim?.run.slot,
       claim?.admitted,
       claim?.sender,
-      grants.map(({ slot, retry }) => `${slot}${retry ? retry.at > now : ""}`),
+      claim?.neverRan,
+      grants.map(({ slot, retry }) => `${slot}${retry ? `${retry.at > now}${retry.neverRan}` : ""}`),
     ],
-    [transfer?.switchedAt === undefined && transfer?.to, admitted, completed, mayHaveRun],
+    [transfer?.switchedAt === undefined && transfer?.to, admitted, completed, mayHaveRun, denied],
   ].join()
 }
 
@@ -93,13 +137,20 @@ const breachIn = (job, before, move, after): string | undefined => {
     return "said yes to an operation that is not running"
   }
   if (isAdmission && before.state.stoppedAt !== undefined) return "admitted while stopped"
+  if (isAdmission && before.state.deletedAt !== undefined) return "admitted a deleted job"
+  const isClaimed = before.state.claim?.run.slot === move.slot
+  if (isAdmission && move.owner === "cloudflare" && before.denied & bit(move.slot) && !isClaimed) {
+    return "admitted a call that it had recorded as not run"
+  }
+  if (after.admitted & ~after.mayHaveRun) return "recorded as not run a slot that it had admitted"
   if (isAdmission && held) return "admitted beside an operation"
   if (isAdmission && move.owner !== before.state.owner) return "admitted the other scheduler"
   if (isAdmission && (job.idempotent ? before.completed : before.admitted) & bit(move.slot)) return "admitted twice"
   if ((after.state.lastSlot ?? 0) < (before.state.lastSlot ?? 0)) return "moved the last slot back"
   if (holds && after.state.owner !== before.state.owner) return "changed the owner under an operation"
   const isStopLifted = before.state.stoppedAt !== undefined && after.state.stoppedAt === undefined
-  if (isStopLifted && (holds || !["resume", "reconcile"].includes(move.kind))) return "lifted the stop"
+  const isRevived = move.kind === "put" && before.state.deletedAt !== undefined
+  if (isStopLifted && !isRevived && (holds || !["resume", "reconcile"].includes(move.kind))) return "lifted the stop"
   if (!held || holds?.id === held.id) return undefined
 
   const isDrained = after.now >= held.admittedAt + drainMs
@@ -116,7 +167,7 @@ const breachIn = (job, before, move, after): string | undefined => {
 const step = (job, node, move) => {
   if (move.kind === "backfill" && node.mayHaveRun & bit(move.slot)) return undefined
   const now = node.now + (move.waitMs ?? 0)
-  const decision = move.apply({ job, now, lastTickAt: 0, state: node.state, runs: [], alerts: [] })
+  const decision = move.apply({ job, now, timekeeping, state: node.state, runs: [], alerts: [] })
   if (!decision.ok) return undefined
   const { state, runs } = review(decision.entry)
   const slot = move.kind === "complete" ? node.state.active?.id === move.id && node.state.active.run.slot : undefined
@@ -129,18 +180,28 @@ const step = (job, node, move) => {
       (bits, run) => (run.mayHaveRun ? bits | bit(run.slot) : bits & ~bit(run.slot)),
       node.mayHaveRun,
     ),
+    // The slots whose call Pawl has made, and then recorded as not run.
+    denied: runs.reduce((bits, run) => (run.scheduler && !run.mayHaveRun ? bits | bit(run.slot) : bits), node.denied),
     path: { move, from: node.path },
   }
 }
 
 const pathTo = (path) => (path ? [...pathTo(path.from), JSON.stringify(path.move)] : [])
 
-const explore = (idempotent: boolean, moves) => {
-  const listed = { id: "job", path: "/job", schedule: "@yearly", idempotent, ...(idempotent && { retries: 1 }) }
+const explore = (idempotent: boolean, moves, isRuntime = false) => {
+  const listed = { id: "job", path: "/job", schedule: "@yearly", idempotent, retries: 1 }
   const file = Result.getOrThrow(readJobsFile(JSON.stringify({ jobs: [listed] })))
-  const job = Effect.runSync(makeCatalog(file, settingsFor("https://app.test"))).jobs.get("job")
-  const { state } = review({ job, now: start, lastTickAt: 0, state: initialState(job), runs: [], alerts: [] })
-  const first = { state, now: start, admitted: 0, completed: 0, mayHaveRun: 0 }
+  const catalog = Effect.runSync(makeCatalog(file, settingsFor("https://app.test")))
+  const job = isRuntime ? Effect.runSync(catalog.resolve(file.jobs[0])) : catalog.jobs.get("job")
+  const { state } = review({
+    job,
+    now: start,
+    timekeeping,
+    state: initialState(job, isRuntime ? "cloudflare" : "vercel"),
+    runs: [],
+    alerts: [],
+  })
+  const first = { state, now: start, admitted: 0, completed: 0, mayHaveRun: 0, denied: 0 }
   const reached = new Map([[keyOf(first), first]])
   const taken = new Set()
   for (const node of reached.values()) {
@@ -171,3 +232,13 @@ it.each([
   tally.add(`states of ${name}`, explore(idempotent, withLedger ? [...gateMoves, ...ledgerMoves] : gateMoves))
   tally.report()
 })
+
+it(
+  "the gate of a run-time job keeps its rules in every state, with claims, puts and deletes",
+  { timeout: 3_600_000 },
+  () => {
+    const tally = makeTally()
+    tally.add("states of a run-time job", explore(false, runtimeMoves, true))
+    tally.report()
+  },
+)

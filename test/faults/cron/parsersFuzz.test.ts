@@ -77,7 +77,10 @@ describe.each(seeds(1))("seed %i", (seed) => {
         cadence.next(time),
         `"${schedule}" in ${zone} at ${new Date(time).toISOString()}`,
       ]
-      expect([latest <= time, next > time, next % minuteMs], place).toEqual([true, true, 0])
+      expect(
+        [latest <= time, next > time, next % (schedule.trim().split(/\s+/).length === 6 ? 1000 : minuteMs)],
+        place,
+      ).toEqual([true, true, 0])
       expect([cadence.latest(next), cadence.latest(next - 1), cadence.next(latest)], place).toEqual([
         next,
         latest,

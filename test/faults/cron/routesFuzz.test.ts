@@ -26,6 +26,15 @@ const bodies = {
     { kind: "owner", owner: "cloudflare" },
     { kind: "resolve", id: "a", note: careless },
   ],
+  "/control/jobs/{job}": [
+    { path: "/api/made", schedule: "*/10 * * * * *", headers: { "x-a": "b" }, body: { a: [1] }, jitterSeconds: 3 },
+    { path: "/api/made", at: "2027-01-04T12:05Z", retries: 1 },
+  ],
+  "/control/jobs": [{ jobs: [{ id: "made", path: "/api/made", schedule: "@daily", timezone: "Asia/Tokyo" }] }],
+  "/control/bulk": [
+    { action: "resume", prefix: "", note: careless },
+    { action: "delete", ids: ["made", "job"] },
+  ],
   "/control/jobs/{job}/resolve": [{ id: "a", note: careless, outcome: "ok", resume: true }],
   "/control/jobs/{job}/backfill": [{ from: "2027-01-04T11:58Z", to: "2027-01-04T12:00Z", dryRun: true }],
 }
@@ -37,7 +46,7 @@ const requestTo = (dice, { method, template, parameters = [] }) => {
       : usual
   const path = template
     .replace("{gate}", () => odd("web-crons", 0.1))
-    .replace("{job}", () => odd(dice.pick(["job", "twin", "-"]), 0.15))
+    .replace("{job}", () => odd(dice.pick(["job", "job", "twin", "made", "-"]), 0.15))
   const query = parameters
     .filter((each) => each.in === "query" && dice.chance(0.5))
     .map(({ name }) => `${String(name)}=${odd("1", 0.9)}`)
@@ -47,7 +56,7 @@ const requestTo = (dice, { method, template, parameters = [] }) => {
   return new Request(`https://cron.test${path}?${query.join("&")}`, {
     method: dice.chance(0.03) ? dice.pick(["PUT", "DELETE"]) : method,
     headers: { authorization: `Bearer ${token}`, "x-pawl-operator": dice.pick(["ann", "%", "%ed%a0%80", "a&b"]) },
-    ...(method === "POST" && { body: dice.chance(0.1) ? withTypo(dice, body) : body }),
+    ...((method === "POST" || method === "PUT") && { body: dice.chance(0.1) ? withTypo(dice, body) : body }),
   })
 }
 

@@ -1,8 +1,8 @@
 /** One seed: some minutes of both schedulers, operators, deploys and faults, and then calm until all has settled. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { findJob } from "../../../src/programs/cron/catalog.ts"
-import { wakeSenders } from "../../../src/programs/cron/tick.ts"
+import { overview } from "../../../src/programs/cron/overview.ts"
+import { findJob } from "../../../src/programs/cron/shards.ts"
 import { handover, rollback } from "../../../src/programs/cron/transfer.ts"
 import { CurrentOperator } from "../../../src/services/cron/api/Auth.ts"
 import { parseCadence } from "../../../src/lib/cron/Cadence.ts"
@@ -13,28 +13,33 @@ const start = at("12:00")
 const maxCalmMinutes = 45
 const operator = { name: "operator", origin: "" }
 
-const isDue = ({ schedule }, slot: number) => Result.getOrThrow(parseCadence(schedule)).next(slot - 1) === slot
+export const isDue = ({ schedule }, slot: number) => Result.getOrThrow(parseCadence(schedule)).next(slot - 1) === slot
 
-const act = async (world, job: string, action) => {
-  const acted = await world.ask("act", { job, action, operator })
-  if (acted?.ok) void world.run(wakeSenders(acted.wakeups))
-}
+export const act = (world, job: string, action) => world.ask("act", { job, action, operator })
 
 const mend = async (world, job: string, { operation }) =>
   operation
     ? act(world, job, { kind: "reconcile", id: operation.id, resume: true })
     : act(world, job, { kind: "resume", scope: "all" })
 
-const transfer = (program) => async (world, job: string) => {
+export const transfer = (program) => async (world, job: string) => {
   const steps = Effect.flatMap(findJob(job), (found) => program(found, { notOnVercel: true }))
   const progress = await world.run(Effect.provideService(steps, CurrentOperator, operator))
   if (progress) world.note(`transfer to ${progress.to} ${progress.phase}`, job)
 }
 
+/** A handover is done only if it is taken up again after a good run. */
+const handOverTwice = async (world) => {
+  const { id } = world.dice.pick(world.jobs)
+  await transfer(handover)(world, id)
+  await world.cron.sleep(70 * second)
+  await transfer(handover)(world, id)
+}
+
 /** A rollback drains only if it meets one of Pawl's runs, which a job picked by chance seldom has. */
 const rollBackRunning = async (world) => {
-  const overview = await world.ask("overview", { offset: 0, limit: 10 })
-  const running = overview?.jobs.find(({ status, owner }) => status === "running" && owner === "cloudflare")
+  const listed = await world.run(overview({ limit: 10 }))
+  const running = listed?.jobs.find(({ status, owner }) => status === "running" && owner === "cloudflare")
   if (running) await transfer(rollback)(world, running.id)
 }
 
@@ -46,10 +51,23 @@ const inspect = async (world, job: string) => {
 const backfill = async (world, job: string) => {
   const from = world.cron.now() - world.dice.pick([2, 4]) * minute
   const reply = await world.ask("backfill", { job, from, to: world.cron.now(), operator })
-  if (!reply?.acted?.ok) return
-  world.note("backfill accepted", job)
-  void world.run(wakeSenders(reply.acted.wakeups))
+  if (reply?.acted?.ok) world.note("backfill accepted", job)
 }
+
+/** Puts a run-time job again: as it is, with another schedule for a while, or after deleting it. */
+const redefine = async (world) => {
+  const job = world.dice.pick(world.runtimeJobs)
+  if (job === undefined) return
+  const way = world.dice.pick(["again", "again", "edited", "deleted"])
+  if (way !== "again") world.witness.redefined(job.id, Infinity)
+  if (way === "deleted") await act(world, job.id, { kind: "delete" })
+  if (way === "edited" && job.schedule) await world.put({ ...job, schedule: world.dice.pick(schedules) })
+  await world.cron.sleep(world.dice.pick([0, 0, 40]) * second)
+  if (await putAgain(world, job)) world.note(`put ${way}`, job.id)
+}
+
+/** In place of a deleted job, a put lifts a stop. */
+const putAgain = (world, job) => (world.witness.of(job.id).asked({ kind: "resume", scope: "all" }), world.put(job))
 
 const scopes = ["gate", "ledger", "all"]
 
@@ -60,9 +78,12 @@ const operations = [
   backfill,
   backfill,
   transfer(handover),
-  transfer(handover),
+  handOverTwice,
+  handOverTwice,
   transfer(rollback),
   rollBackRunning,
+  redefine,
+  redefine,
   (world, job) => act(world, job, { kind: world.dice.pick(["run", "run", "cancel"]) }),
   (world, job) => act(world, job, { kind: world.dice.pick(["stop", "resume"]), scope: world.dice.pick(scopes) }),
   (world, job) => act(world, job, { kind: "owner", owner: world.dice.pick(["vercel", "cloudflare"]) }),
@@ -72,6 +93,7 @@ const operations = [
 export const upheavals = {
   restart: (world) => world.cron.restart(),
   "ledger is reset": (world) => world.cron.evictLedger(),
+  "senders are reset": (world) => world.cron.evictSenders(),
   "clock skew": (world) => {
     world.skewMs = world.dice.pick([-8000, -2000, -300, 300, 2000, 8000])
     return world.cron.evictLedger()
@@ -102,13 +124,13 @@ const arrivals = ({ suffers, dice }, name: string, slot: number): Array<number> 
 const planMinute = (world, slot: number) => {
   const { cron, dice } = world
   const when = (time: number, run) => cron.after(Math.max(0, time - cron.now()), run)
-  for (const time of arrivals(world, "tick", slot)) when(time, () => cron.fire(slot))
+  for (const time of arrivals(world, "tick", slot + world.triggerSecond * second)) when(time, () => cron.fire(slot))
   for (const job of world.fenced ? world.jobs.filter((each) => isDue(each, slot)) : []) {
     const named = dice.chance(0.3) ? slot : undefined
     for (const time of arrivals(world, "Vercel's call", slot)) when(time, () => world.vercel(job.id, named))
   }
   for (let count = world.isCalm ? 0 : dice.below(3); count > 0; count--) {
-    const [operation, { id }] = [dice.pick(operations), dice.pick(world.jobs)]
+    const [operation, { id }] = [dice.pick(operations), dice.pick(world.allJobs)]
     when(slot + dice.pick([0, dice.below(minute), dice.below(minute)]), () => operation(world, id))
   }
 }
@@ -125,10 +147,11 @@ const playMinute = async (world, slot: number) => {
 }
 
 const isSettled = ({ status, runs, queued, attention }, calmSince: number) =>
-  status === "idle" &&
-  queued.length === 0 &&
-  attention?.severity !== "critical" &&
-  runs.some(({ slot, outcome, trigger }) => slot >= calmSince && outcome === "ok" && trigger !== "manual")
+  status === "finished" ||
+  (status === "idle" &&
+    queued.length === 0 &&
+    attention?.severity !== "critical" &&
+    runs.some(({ slot, outcome, trigger }) => slot >= calmSince && outcome === "ok" && trigger !== "manual"))
 
 /** An operator mends what is blocked or stopped. Gives the last minute that it took. */
 const settle = async (world, calmSince: number) => {
@@ -138,12 +161,17 @@ const settle = async (world, calmSince: number) => {
   await cron.heal()
   await cron.wait(0)
   if (world.mode !== "active") await cron.restart(world.configure("active"))
+  for (const job of world.runtimeJobs) await putAgain(world, job)
   const blocked = new Set<string>()
-  const isAlerted = (job: string) => cron.alerts.some(({ data }) => data.job === job && data.blocked)
+  const isAlerted = (job: string) =>
+    cron.alerts.some(({ data }) => (data.job === job || data.about === "app") && data.blocked)
   for (let slot = calmSince; slot < calmSince + maxCalmMinutes * minute; slot += minute) {
     let isOver = true
-    for (const { id } of world.jobs) {
+    for (const { id } of world.allJobs) {
       const detail = await world.ask("detail", { job: id })
+      // A command from before the calm may still be on its way, and delete it.
+      if (detail === undefined) isOver = false
+      if (detail === undefined) continue
       witness.of(id).checkHistory(detail.runs)
       if (detail.status === "blocked" && !detail.idempotent) blocked.add(id)
       if (detail.status === "blocked" || detail.status === "stopped") await mend(world, id, detail)
@@ -169,12 +197,14 @@ export const play = async (world) => {
     await cron.waitUntil(slot + 58 * second)
   }
   const last = await settle(world, slot)
-  for (const { id } of world.jobs) {
+  for (const { id, at: time } of world.allJobs) {
     const { runs } = await world.ask("history", { job: id, before: undefined, limit: 200 })
+    if (time && !runs.some(({ slot }) => slot === at(time))) witness.breach(`The single call ${id} vanished`)
     const oldestKept = runs[world.historyRuns - 1]?.slot ?? start
     witness.checkAccounts(id, runs, Math.max(start, Math.ceil(oldestKept / minute) * minute), last)
     for (const { trigger, outcome, reason, attempts } of runs) {
       world.tally.add(`slot ${outcome} ${reason ?? ""}`.trim())
+      if (outcome === "ok" && time) world.tally.add("slot ok by single call")
       if (outcome === "ok") world.tally.add(`slot ok by ${attempts > 1 ? "retry" : trigger}`)
     }
   }

@@ -66,6 +66,21 @@ const goOnFrom = async (saved: string) => {
   ])
   expect(await cron.story("held")).toEqual(["12:00 failed", "13:00 skipped unresolved-run"])
   expect(cron.alerts[0]).toMatchObject({ type: "cron.failed", data: { job: "held" } })
+
+  // The unresolved operation stays with its job as shards are added, and can be resolved.
+  await cron.restart({ env: { CRON_CONTROL_SHARD_JOBS: 1 } })
+  for (const id of ["a", "b", "c"]) await cron.put(id, { path: "/made", at: "2027-01-04T14:00Z" })
+  const held = (await cron.get("/jobs/held")).operation
+  expect((await cron.gate("held", { kind: "acquire", owner: "cloudflare", id: "x" })).reason).toBe("unresolved-run")
+  await cron.post("/jobs/held/resolve", { id: held.id, note: "Checked" })
+  await cron.runUntil("14:00")
+  expect(
+    cron.app.runs
+      .filter((run) => run.at === at("14:00"))
+      .map(({ job }) => job)
+      .sort(),
+  ).toEqual(["a", "b", "busy", "c", "held"])
+  expect((await cron.get("/jobs")).counts).toMatchObject({ jobs: 8, vercel: 1, shards: 3 })
 }
 
 const current = `${fixtures}/${unreleased}/ledger.sqlite`

@@ -63,10 +63,12 @@ export const makeWitness = (jobs, fenced: boolean) => {
   const breach = (text: string) => void breaches.push(text)
   const watches = new Map(jobs.map((job) => [job.id, watchJob(job, fenced, breach)]))
   const deployments: Array<{ isActive: boolean; schedules: Record<string, string> }> = []
+  const redefinedAt = new Map<string, number>()
   const ticks: Array<{ at: number; deployment: number }> = []
 
   /** The Worker learns of a deploy at a tick, so a slot is owed if all the deploys between its ticks agree on it. */
   const isOwed = (job: string, slot: number) => {
+    if (slot <= (redefinedAt.get(job) ?? 0) || deployments[0].schedules[job] === undefined) return false
     const before = ticks.findLast(({ at }) => at <= slot)
     const [first, later] = [slot, slot + minute].map((time) => ticks.find(({ at }) => at >= time))
     if (!before || !first || !later) return false
@@ -80,6 +82,8 @@ export const makeWitness = (jobs, fenced: boolean) => {
     breach,
     of: (job: string) => watches.get(job),
     deployed: (deployment) => void deployments.push(deployment),
+    /** A put or delete that failed may have been carried out, so no slot is owed up to `time`. */
+    redefined: (job: string, time: number) => void redefinedAt.set(job, time),
     ticked: (at: number) => void ticks.push({ at, deployment: deployments.length - 1 }),
     /** Every slot in [from, through], and every slot that ran, has ended with an outcome. */
     checkAccounts: (job: string, runs, from: number, through: number) => {

@@ -1,5 +1,6 @@
 import { Button, Text, TextInput } from "@mantine/core"
-import { History, Pause, Play, Zap } from "lucide-react"
+import { History, Pause, Play, Trash2, Zap } from "lucide-react"
+import { useNavigate } from "react-router"
 import type { JobDetail } from "../../../../src/services/cron/api/Views.ts"
 import { confirm } from "../../shell/confirm.tsx"
 import { DialogForm, inDialog, openDialog } from "../../shell/Dialog.tsx"
@@ -41,6 +42,24 @@ const askToRun = ({ id, method, path }: JobDetail) =>
     done: "The run is queued.",
   })
 
+const Delete = ({ job: { id } }: { job: JobDetail }) => {
+  const navigate = useNavigate()
+  const ask = () =>
+    confirm({
+      title: `Delete ${id}?`,
+      consequence: "No further slot is sent. A run under way goes on. The app that made the job can put it again.",
+      label: "Delete the job",
+      action: cron.jobs.delete({ params: { job: id } }),
+      done: `${id} is deleted.`,
+      onSuccess: () => void navigate("/jobs"),
+    })
+  return (
+    <Button variant="default" leftSection={<Trash2 />} onClick={ask}>
+      Delete
+    </Button>
+  )
+}
+
 /** Why Pawl would refuse to send the job just now. */
 export const whyNotSendable = (job: JobDetail): string | undefined => {
   if (job.mode !== "active") return "Pawl is not active for this job."
@@ -57,9 +76,11 @@ export const Controls = ({ job }: { job: JobDetail }) => {
   const sending = { variant: "default", disabled: hindrance !== undefined, title: hindrance }
   return (
     <>
-      <Button {...sending} leftSection={<Zap />} onClick={() => askToRun(job)}>
-        Run now
-      </Button>
+      {(job.at === null || (job.status === "finished" && job.lastOkAt === null)) && (
+        <Button {...sending} leftSection={<Zap />} onClick={() => askToRun(job)}>
+          Run now
+        </Button>
+      )}
       <Button {...sending} leftSection={<History />} onClick={() => openBackfill(job)}>
         Backfill
       </Button>
@@ -76,6 +97,7 @@ export const Controls = ({ job }: { job: JobDetail }) => {
           Stop
         </Button>
       )}
+      {job.source === "api" && <Delete job={job} />}
     </>
   )
 }

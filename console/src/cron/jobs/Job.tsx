@@ -17,7 +17,7 @@ import { Chart } from "./Chart.tsx"
 import { Controls, whyNotSendable } from "./Controls.tsx"
 import { Resolve } from "./Resolve.tsx"
 import { Runs } from "./Runs.tsx"
-import { Legend, Strip } from "./Slots.tsx"
+import { Legend, SlotTime, Strip } from "./Slots.tsx"
 
 type Props = { readonly job: JobDetail }
 
@@ -75,8 +75,8 @@ const Status = ({ job }: Props) => (
     >
       {statuses[job.status].label}
     </Figure>
-    <Figure label="Next slot" note={formatTime(job.nextSlot)}>
-      <Time at={job.nextSlot} />
+    <Figure label="Next slot" note={job.nextSlot !== null && formatTime(job.nextSlot)}>
+      {job.nextSlot === null ? "None" : <Time at={job.nextSlot} />}
     </Figure>
     <Figure label="Last success" note={job.lastOkAt !== null && formatTime(job.lastOkAt)}>
       {job.lastOkAt === null ? "None yet" : <Time at={job.lastOkAt} />}
@@ -85,7 +85,7 @@ const Status = ({ job }: Props) => (
       label="Owner"
       note={
         <Anchor component={Link} to={`/handover/${job.id}`} inherit>
-          {job.fenced ? "Doctor, handover, rollback" : "Doctor"}
+          {job.fenced && job.source === "file" ? "Doctor, handover, rollback" : "Doctor"}
         </Anchor>
       }
     >
@@ -115,10 +115,16 @@ const Recent = ({ job: { runs } }: Props) => {
 const Definition = ({ job }: Props) => (
   <SimpleGrid cols={{ base: 1, sm: 2 }} spacing="xl">
     <Section title="Next slots" description={`In ${localZone}.`}>
+      {job.nextSlots.length === 0 && (
+        <Text size="sm" c="dimmed">
+          None.{" "}
+          {job.clearedAt !== null && `The job is cleared on ${formatTime(job.clearedAt)}, and its id is then free.`}
+        </Text>
+      )}
       <Stack component="ol" gap={8} m={0} p={0}>
         {job.nextSlots.map((slot) => (
           <Group component="li" key={slot} justify="space-between">
-            <Time at={slot} exact />
+            <SlotTime at={slot} />
             <Text span size="sm" c="dimmed">
               <Time at={slot} />
             </Text>
@@ -126,13 +132,24 @@ const Definition = ({ job }: Props) => (
         ))}
       </Stack>
     </Section>
-    <Section title="Definition" description="From the jobs file.">
+    <Section title="Definition" description={job.source === "file" ? "From the jobs file." : "Made at run time."}>
       <Facts
         facts={{
           Request: <Code>{`${job.method} ${job.path}`}</Code>,
           App: `${job.app}, ${job.fenced ? "fenced" : "no fence"}, mode ${job.mode}`,
+          Headers: Object.keys(job.headers).join(", "),
+          Body: job.body !== undefined && (
+            <Code block mah={160} tabIndex={0} style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
+              {typeof job.body === "string" ? job.body : JSON.stringify(job.body, null, 2)}
+            </Code>
+          ),
+          Jitter: job.jitterSeconds > 0 && `Sent ${job.jitterSeconds} s after each slot`,
           Timeout: `${job.timeoutSeconds} s`,
-          "Safe to repeat": job.idempotent ? `Yes, with ${counted(job.retries, "retry", "retries")}` : "No",
+          "Safe to repeat": job.idempotent
+            ? `Yes, with ${counted(job.retries, "retry", "retries")}`
+            : job.retries > 0
+              ? `No; ${counted(job.retries, "retry", "retries")} of a call that never ran`
+              : "No",
           "Catch-up": inWords(job.catchUp),
         }}
       />
@@ -144,7 +161,7 @@ export default function Job() {
   const { id, query } = useJob()
   const about = query.data && (
     <>
-      {query.data.scheduleInWords} <Code>{query.data.schedule}</Code>
+      {withLocalTimes(query.data.scheduleInWords)} {query.data.schedule && <Code>{query.data.schedule}</Code>}
       {query.data.description && <div>{query.data.description}</div>}
     </>
   )
@@ -166,7 +183,7 @@ export default function Job() {
               <Empty
                 icon={CalendarClock}
                 title="No slots yet"
-                description={`The first is at ${formatTime(job.nextSlot)}.`}
+                description={job.nextSlot === null ? "It is due now." : `The first is at ${formatTime(job.nextSlot)}.`}
               />
             ) : (
               <>

@@ -10,7 +10,6 @@ import { Page } from "../../shell/Page.tsx"
 import { useRead } from "../../shell/requests.ts"
 import { Empty, Loaded } from "../../shell/States.tsx"
 import { Time, withLocalTimes } from "../../shell/Time.tsx"
-import { counted } from "../../../../src/services/platform/Counted.ts"
 import { cron } from "../api.ts"
 import { JobLink, refreshMs, schedulers, StatusBadge } from "../job.tsx"
 import { attentionWords } from "./attention.ts"
@@ -19,15 +18,20 @@ import { Strip } from "./Slots.tsx"
 type Job = Data["jobs"][number]
 
 const pageSize = 50
+/** The Worker pages this far by number. */
+const mostPaged = 20_000
 const stripLength = 15
 
 const Totals = ({ counts, lastTickAt }: Data) => (
   <Figures>
-    <Figure label="Need attention" note={`of ${counted(counts.jobs, "job")}`}>
+    <Figure label="Need attention" note={`of ${counts.jobs.toLocaleString()} ${counts.jobs === 1 ? "job" : "jobs"}`}>
       {counts.attention.toLocaleString()}
     </Figure>
     <Figure label="Running now">{counts.running.toLocaleString()}</Figure>
-    <Figure label="Owned by Pawl" note={`${counts.vercel.toLocaleString()} by Vercel`}>
+    <Figure
+      label="Owned by Pawl"
+      note={`${counts.vercel.toLocaleString()} by Vercel${counts.runtime > 0 ? `; ${counts.runtime.toLocaleString()} made at run time` : ""}`}
+    >
       {counts.cloudflare.toLocaleString()}
     </Figure>
     <Figure label="Last tick">{lastTickAt === null ? "None yet" : <Time at={lastTickAt} />}</Figure>
@@ -87,15 +91,13 @@ const Quiet = ({ jobs }: { jobs: ReadonlyArray<Job> }) => (
             <Table.Td>
               <JobLink id={job.id} />
               <Text size="xs" c="dimmed">
-                {job.scheduleInWords}
+                {withLocalTimes(job.scheduleInWords)}
               </Text>
             </Table.Td>
             <Table.Td visibleFrom="sm">
               <Strip slots={job.recent} length={stripLength} />
             </Table.Td>
-            <Table.Td visibleFrom="xs">
-              <Time at={job.nextSlot} />
-            </Table.Td>
+            <Table.Td visibleFrom="xs">{job.nextSlot !== null && <Time at={job.nextSlot} />}</Table.Td>
             <Table.Td visibleFrom="sm">{schedulers[job.owner]}</Table.Td>
             <Table.Td>
               <StatusBadge status={job.status} />
@@ -111,7 +113,11 @@ const Lists = ({ jobs, counts }: Data) => {
   const quiet = jobs.filter(({ attention }) => attention === null)
   if (counts.jobs === 0) {
     return (
-      <Empty icon={CalendarClock} title="No jobs yet" description="List them in jobs.jsonc and deploy, or start from:">
+      <Empty
+        icon={CalendarClock}
+        title="No jobs yet"
+        description="List them in jobs.jsonc and deploy, put them at run time, or start from:"
+      >
         <Code>pawl cron import vercel.json</Code>
       </Empty>
     )
@@ -169,12 +175,18 @@ export default function Overview() {
             <Totals {...data} />
             <Lists {...data} />
             <Pagination
-              total={Math.ceil(data.counts.matching / pageSize)}
+              total={Math.ceil(Math.min(data.counts.matching, mostPaged) / pageSize)}
               value={view.page}
               onChange={(page) => setView({ ...view, page })}
               withControls={false}
               hideWithOnePage
             />
+            {data.counts.matching > mostPaged && (
+              <Text size="sm" c="dimmed">
+                These pages hold the first {mostPaged.toLocaleString()} of {data.counts.matching.toLocaleString()}.
+                Search for the others.
+              </Text>
+            )}
             {data.advice.length > 0 && (
               <Notice tone="notice" title="Still to set up">
                 {data.advice.map((line) => (

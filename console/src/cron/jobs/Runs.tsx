@@ -5,12 +5,12 @@ import type { JobDetail, RunView } from "../../../../src/services/cron/api/Views
 import { Section } from "../../shell/Page.tsx"
 import { useRead } from "../../shell/requests.ts"
 import { Loaded } from "../../shell/States.tsx"
-import { formatDuration, formatTime, localZone, Time } from "../../shell/Time.tsx"
+import { formatDuration, formatTime, localZone } from "../../shell/Time.tsx"
 import { counted } from "../../../../src/services/platform/Counted.ts"
 import { inWords } from "../../shell/words.ts"
 import { cron } from "../api.ts"
 import { schedulers } from "../job.tsx"
-import { OutcomeLabel } from "./Slots.tsx"
+import { OutcomeLabel, SlotTime } from "./Slots.tsx"
 
 const rowsShown = 15
 
@@ -48,7 +48,7 @@ const Row = ({ group }: { group: RunGroup }) => {
   return (
     <Table.Tr>
       <Table.Td>
-        <Time at={run.slot} exact />
+        <SlotTime at={run.slot} />
         {group.length > 1 && (
           <Text size="xs" c="dimmed">
             {counted(group.length, "slot")}, from {formatTime(group.at(-1)!.slot)}

@@ -2,7 +2,7 @@ import "./slots.css"
 import { Group, Text } from "@mantine/core"
 import { Check, Minus, Play, Slash, X } from "lucide-react"
 import type { Outcome, Run } from "../../../../src/services/cron/Run.ts"
-import { formatTime } from "../../shell/Time.tsx"
+import { formatTime, Time } from "../../shell/Time.tsx"
 
 type Slot = Pick<Run, "slot" | "outcome" | "cause">
 
@@ -15,6 +15,11 @@ export const outcomes = {
   missed: { label: "Missed", glyph: <Slash /> },
   skipped: { label: "Skipped", glyph: <Minus /> },
 }
+
+const toTheSecond = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" })
+
+export const SlotTime = ({ at }: { at: number }) =>
+  at % 60_000 === 0 ? <Time at={at} exact /> : <span>{toTheSecond.format(at)}</span>
 
 const Mark = ({ outcome, title }: { outcome: Outcome; title?: string }) => (
   <span className="slot" data-outcome={outcome} title={title} aria-hidden>

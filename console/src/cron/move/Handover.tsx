@@ -154,7 +154,7 @@ const Rollback = ({ job }: Props) => {
     confirm({
       title: `Give ${job.id} back to Vercel?`,
       consequence:
-        "Pawl stops sending it as soon as no run is under way. If its entry is no longer in vercel.json, nothing runs the job until you restore it and deploy.",
+        "Pawl stops sending it as soon as no run is under way or due, and drops any queued backfill. If its entry is no longer in vercel.json, nothing runs the job until you restore it and deploy.",
       label: "Roll back",
       action: cron.handover.rollback({ params: { job: job.id }, query: {} }),
     })
@@ -171,13 +171,15 @@ const Rollback = ({ job }: Props) => {
   return <Section title="Rollback" description="The way back needs no deploy of the Worker." actions={action} />
 }
 
+const isShared = ({ fenced, source }: JobDetail): boolean => fenced && source === "file"
+
 const Flow = ({ job }: Props) => (
   <>
-    {job.fenced && job.transferTo === "vercel" && <Rollback job={job} />}
-    <Section title={job.fenced ? "Handover to Pawl" : "Doctor"}>
+    {isShared(job) && job.transferTo === "vercel" && <Rollback job={job} />}
+    <Section title={isShared(job) ? "Handover to Pawl" : "Doctor"}>
       <Stack gap="xl">
         <Doctor job={job} />
-        {job.fenced && (
+        {isShared(job) && (
           <>
             <Comparison job={job} />
             <Move job={job} />
@@ -185,7 +187,7 @@ const Flow = ({ job }: Props) => (
         )}
       </Stack>
     </Section>
-    {job.fenced && job.transferTo !== "vercel" && <Rollback job={job} />}
+    {isShared(job) && job.transferTo !== "vercel" && <Rollback job={job} />}
   </>
 )
 

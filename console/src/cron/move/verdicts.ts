@@ -4,8 +4,8 @@ import type { Tone } from "../../shell/Figures.tsx"
 /** Worst first. */
 export const verdicts = {
   drift: { tone: "critical", label: "The schedules differ" },
-  silent: { tone: "critical", label: "Vercel did not call" },
-  gaps: { tone: "warning", label: "Vercel left slots out" },
+  silent: { tone: "critical", label: "No call was admitted" },
+  gaps: { tone: "warning", label: "Some slots had no admitted call" },
   match: { tone: "good", label: "Vercel's calls match" },
   waiting: { tone: "notice", label: "No slot was due yet" },
   "handed-over": { tone: "good", label: "Handed over" },

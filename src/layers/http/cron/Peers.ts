@@ -26,8 +26,10 @@ export const layer: Layer.Layer<Peers, never, HttpClient.HttpClient> = Layer.eff
   Effect.map(HttpClient.HttpClient, (client) =>
     Peers.of({
       send: Effect.fnUntraced(
-        function* ({ method, url, headers }) {
-          const reply = yield* HttpClient.withScope(client).execute(HttpClientRequest.make(method)(url, { headers }))
+        function* ({ method, url, headers, body }) {
+          const bare = HttpClientRequest.make(method)(url, { headers })
+          const request = body === undefined ? bare : HttpClientRequest.bodyText(bare, body, headers["content-type"])
+          const reply = yield* HttpClient.withScope(client).execute(request)
           return { status: reply.status, headers: new Headers(reply.headers), body: yield* textOf(reply) }
         },
         Effect.scoped,

@@ -1,4 +1,4 @@
-/** The ledger and sender objects in this process. Closing the layer is a restart: only the `Disk` outlives it. */
+/** The ledger and sender objects in this process. Closing the layer is a restart: only the `Disks` outlive it. */
 import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient"
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
@@ -7,26 +7,36 @@ import * as Exit from "effect/Exit"
 import * as FiberHandle from "effect/FiberHandle"
 import * as FiberSet from "effect/FiberSet"
 import * as Layer from "effect/Layer"
+import * as Record from "effect/Record"
 import * as References from "effect/References"
+import * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
 import * as Statement from "effect/sql/Statement"
+import { rootShard } from "../../../lib/cron/Shards.ts"
 import { Ledger, type LedgerProgram } from "../../../services/cron/Ledger.ts"
 import { Alarm, LedgerStore } from "../../../services/cron/LedgerStore.ts"
-import { type SenderProgram, Senders } from "../../../services/cron/Senders.ts"
+import { type SenderProgram, Senders, SenderStore } from "../../../services/cron/Senders.ts"
+import { Background } from "../../../services/platform/Background.ts"
 import * as Limits from "../../../services/platform/Limits.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import * as SqlLedgerStore from "../../sql/cron/LedgerStore.ts"
 import { asInvocation, type Call, CurrentInvocation, type Invocation, makeInvocation, Seam } from "../Seam.ts"
 
-export class Disk extends Context.Service<
-  Disk,
+export interface Disk {
+  readonly store: LedgerStore["Service"]
+  alarmAt: number | undefined
+  /** An alarm has rung and its handler has yet to succeed, so a restart rings it again. */
+  isRinging: boolean
+}
+
+export class Disks extends Context.Service<
+  Disks,
   {
-    readonly store: LedgerStore["Service"]
-    alarmAt: number | undefined
-    /** An alarm has rung and its handler has yet to succeed, so a restart rings it again. */
-    isRinging: boolean
+    readonly shards: Map<string, Disk>
+    readonly senders: Map<string, ReadonlyArray<string>>
+    of(shard: string): Effect.Effect<Disk>
   }
->()("pawl/memory/cron/Disk") {}
+>()("pawl/memory/cron/Disks") {}
 
 const withinSqlLimits: Statement.Transformer = (statement) => {
   const [text, values] = statement.compile()
@@ -37,22 +47,34 @@ const withinSqlLimits: Statement.Transformer = (statement) => {
     : Effect.die(new Error("The statement is over a limit of Durable Objects."))
 }
 
-/** SQLite with the real migrations: in memory, or in a file that a test has kept. */
-export const layerDisk = (filename = ":memory:") =>
+/** SQLite with the real migrations for each shard: in memory, or for the root in a file that a test has kept. */
+export const layerDisks = (rootFile = ":memory:") =>
   Layer.effect(
-    Disk,
-    Effect.map(LedgerStore, (store) => ({ store, alarmAt: undefined, isRinging: false })),
-  ).pipe(
-    Layer.provide(SqlLedgerStore.layer),
-    Layer.provideMerge(Layer.orDie(SqliteClient.layer({ filename }))),
-    Layer.merge(Layer.succeed(Statement.CurrentTransformer, withinSqlLimits)),
-  )
+    Disks,
+    Effect.map(Effect.scope, (scope) => {
+      const shards = new Map<string, Disk>()
+      const open = Effect.fnUntraced(function* (shard: string) {
+        const client = Layer.orDie(SqliteClient.layer({ filename: shard === rootShard ? rootFile : ":memory:" }))
+        const built = yield* Scope.provide(Layer.build(Layer.fresh(Layer.provide(SqlLedgerStore.layer, client))), scope)
+        if (!shards.has(shard))
+          shards.set(shard, { store: Context.get(built, LedgerStore), alarmAt: undefined, isRinging: false })
+        return shards.get(shard)!
+      })
+      return {
+        shards,
+        senders: new Map(),
+        of: (shard) => Effect.suspend(() => (shards.has(shard) ? Effect.succeed(shards.get(shard)!) : open(shard))),
+      }
+    }),
+  ).pipe(Layer.merge(Layer.succeed(Statement.CurrentTransformer, withinSqlLimits)))
 
 export class Eviction extends Context.Service<
   Eviction,
   {
-    /** Resets the ledger object: its memory is dropped, and the calls that it was serving fail. The senders go on. */
+    /** Resets the ledger objects: their memory is dropped, and the calls that they were serving fail. The senders go on. */
     readonly evictLedger: Effect.Effect<void>
+    /** Resets the senders. The ledger objects go on. */
+    readonly evictSenders: Effect.Effect<void>
   }
 >()("pawl/memory/cron/Eviction") {}
 
@@ -63,15 +85,30 @@ export const asTimedInvocation = <A, E, R>(effect: Effect.Effect<A, E, R>): Effe
     orElse: () => Effect.die(new Error("The invocation ran for 15 minutes.")),
   })
 
-/** One handler at a time, at least once. An alarm that is set meanwhile takes the place of the retries. */
-const makeAlarm = Effect.fnUntraced(function* <R>(handler: Effect.Effect<void, StorageError, R>) {
-  const disk = yield* Disk
+/**
+ * One handler at a time, at least once. An alarm that is set meanwhile takes the place of the retries. The seam can
+ * hold a ring back, lose it (`fail` or `crash`), or repeat it (`lose-reply`).
+ */
+const makeAlarm = Effect.fnUntraced(function* <R>(
+  shard: string,
+  disk: Disk,
+  handler: Effect.Effect<void, StorageError, R>,
+) {
+  const seam = yield* Seam
   const [timer, handlers, oneAtATime] = [yield* FiberHandle.make(), yield* FiberSet.make(), yield* Semaphore.make(1)]
   const services = yield* Effect.context<R>()
   const ring = Effect.fnUntraced(function* (retries: number) {
     disk.alarmAt = undefined
     disk.isRinging = true
-    const exit = yield* Effect.exit(asTimedInvocation(Effect.provideContext(handler, services)))
+    let isDelivered = false
+    const delivery = Effect.tryPromise(() =>
+      seam.through({ target: "alarm", operation: "ring", detail: shard }, () => (isDelivered = true)),
+    )
+    const isRepeated = Exit.isFailure(yield* Effect.exit(asInvocation(delivery)))
+    const exit = isDelivered
+      ? yield* Effect.exit(asTimedInvocation(Effect.provideContext(handler, services)))
+      : Exit.void
+    if (isDelivered && isRepeated) yield* Effect.exit(asTimedInvocation(Effect.provideContext(handler, services)))
     const isOver = Exit.isSuccess(exit) || disk.alarmAt !== undefined || retries === Limits.objects.maxAlarmRetries
     disk.isRinging = !isOver
     if (!isOver) yield* ringAfter(2000 * 2 ** retries, retries + 1)
@@ -90,26 +127,17 @@ const makeAlarm = Effect.fnUntraced(function* <R>(handler: Effect.Effect<void, S
   return Alarm.of({ get: Effect.sync(() => disk.alarmAt), set })
 })
 
-type Through<R> = <A>(call: Call, effect: Effect.Effect<A, StorageError, R>) => Effect.Effect<A, StorageError>
+type Through = <A>(call: Call, effect: Effect.Effect<A, StorageError>) => Effect.Effect<A, StorageError>
+type Stored = Effect.Effect<unknown, StorageError>
 
-/** Storage as one instance of the object sees it. A crash in any of its invocations ends that instance. */
-const storageOf = <R>(
-  instance: Invocation,
-  through: Through<R>,
-  { store }: Disk["Service"],
-  alarm: Alarm["Service"],
-) => {
-  const storage = <A>(operation: string, effect: Effect.Effect<A, StorageError, R>) =>
-    Effect.provideService(through({ target: "storage", operation, detail: "" }, effect), CurrentInvocation, instance)
-  return Context.make(LedgerStore, {
-    ...store,
-    load: storage("load", store.load),
-    commit: (changes) => storage("commit", store.commit(changes)),
-    alerts: (limit) => storage("alerts", store.alerts(limit)),
-    runs: (job, range) => storage("runs", store.runs(job, range)),
-    slotAtRank: (job, rank) => storage("slotAtRank", store.slotAtRank(job, rank)),
-  }).pipe(Context.add(Alarm, { get: alarm.get, set: (time) => storage("setAlarm", alarm.set(time)) }))
-}
+/** Storage as one instance of an object sees it. A crash in any of its invocations ends that instance. */
+const storageOf = <Service extends object>(instance: Invocation, through: Through, service: Service): Service =>
+  Record.map(service as Record<string, Stored | ((...input: Array<unknown>) => Stored)>, (member, name) => {
+    const operation = name === "set" ? "setAlarm" : name
+    const observed = (effect: Stored) =>
+      Effect.provideService(through({ target: "storage", operation, detail: "" }, effect), CurrentInvocation, instance)
+    return Effect.isEffect(member) ? observed(member) : (...input: Array<unknown>) => observed(member(...input))
+  }) as Service
 
 /** An object starts at its first call, and anew after a crash. */
 const objectOf = <Program, R>(open: (instance: Invocation) => Effect.Effect<Program, never, R>) => {
@@ -135,55 +163,91 @@ const objectOf = <Program, R>(open: (instance: Invocation) => Effect.Effect<Prog
   }
 }
 
+type ObjectServices = Ledger | Senders | Background
+
 export const layer = <R>(programs: {
-  readonly ledger: Effect.Effect<LedgerProgram<R>, never, R | LedgerStore | Alarm>
-  readonly sender: Effect.Effect<SenderProgram<R>, never, Ledger>
-}): Layer.Layer<Ledger | Senders | Eviction, never, R | Disk | Seam> =>
+  readonly ledger: (shard: string) => Effect.Effect<LedgerProgram, never, R | ObjectServices | LedgerStore | Alarm>
+  readonly sender: (name: string) => Effect.Effect<SenderProgram, never, R | ObjectServices | SenderStore>
+}): Layer.Layer<Ledger | Senders | Eviction, never, R | Disks | Seam> =>
   Layer.effectContext(
     Effect.gen(function* () {
-      const disk = yield* Disk
-      const seam = yield* Seam
-      const run = yield* FiberSet.makeRuntimePromise<R>()
-      const through: Through<R> = (call, effect) =>
+      const [disks, seam, scope] = [yield* Disks, yield* Seam, yield* Effect.scope]
+      const outer = yield* Effect.context<R | Seam>()
+      const [run, fibers] = [yield* FiberSet.makeRuntimePromise<never>(), yield* FiberSet.make()]
+      const through: Through = (call, effect) =>
         Effect.tryPromise({
           try: () => seam.through(call, () => run(effect)),
           catch: (cause) => new StorageError({ store: "object", cause }),
         })
 
-      const ledger = objectOf(
-        (instance): Effect.Effect<Ledger["Service"] & { alarm: Effect.Effect<void, StorageError, R> }, never, R> => {
-          const storage = storageOf(instance, through, disk, alarm)
-          return Effect.map(Effect.provideContext(programs.ledger, storage), (program) => ({
-            ...program,
-            alarm: Effect.provideContext(program.alarm, storage),
-          }))
+      const startShard = Effect.fnUntraced(
+        function* (shard: string) {
+          const disk = yield* disks.of(shard)
+          const object = objectOf((instance): Effect.Effect<LedgerProgram> => {
+            const timer = Alarm.of({ get: alarm.get, set: storageOf(instance, through, alarm).set })
+            const stores = Context.make(LedgerStore, storageOf(instance, through, disk.store)).pipe(
+              Context.add(Alarm, timer),
+            )
+            return Effect.provideContext(programs.ledger(shard), Context.merge(services, stores))
+          })
+          const alarm: Alarm["Service"] = yield* makeAlarm(
+            shard,
+            disk,
+            Effect.suspend(() => object.use((program) => program.alarm)),
+          )
+          return shards.set(shard, object).get(shard)!
         },
+        Scope.provide(scope),
+        Effect.provideContext(outer),
+        Effect.provideService(References.PreventSchedulerYield, true),
       )
-      const alarm = yield* makeAlarm(Effect.suspend(() => ledger.use((program) => program.alarm)))
-      const stub = Ledger.of({
-        call: (operation, input) =>
+      const shards = new Map<string, ReturnType<typeof objectOf<LedgerProgram, never>>>()
+      const ledger: Ledger["Service"] = {
+        knownShards: new Set(),
+        call: (operation, input, shard = rootShard) =>
           through(
-            { target: "ledger", operation, detail: JSON.stringify(input) },
-            ledger.use(({ call }) =>
-              Effect.map(call(operation, structuredClone(input)), (reply) => structuredClone(reply)),
+            { target: "ledger", operation, detail: JSON.stringify({ ...input, shard }) },
+            Effect.suspend(() => (shards.has(shard) ? Effect.succeed(shards.get(shard)!) : startShard(shard))).pipe(
+              Effect.flatMap((object) =>
+                object.use(({ call }) =>
+                  Effect.map(call(operation, structuredClone(input)), (reply) => structuredClone(reply)),
+                ),
+              ),
             ),
           ),
-      })
-      // A sender's wakeups share the object's six connections.
-      const makeSender = () => objectOf(() => Effect.provideService(programs.sender, Ledger, stub))
-      const senders = new Map<string, ReturnType<typeof makeSender>>()
-      const work: Senders["Service"]["work"] = (wakeup) => {
-        const sender = senders.get(wakeup.sender) ?? makeSender()
+      }
+
+      const startSender = (name: string) =>
+        objectOf((instance): Effect.Effect<SenderProgram> => {
+          const store = storageOf<SenderStore["Service"]>(instance, through, {
+            shards: Effect.sync(() => disks.senders.get(name) ?? []),
+            setShards: (shards) => Effect.sync(() => void disks.senders.set(name, shards)),
+          })
+          return Effect.provideContext(programs.sender(name), Context.add(services, SenderStore, store))
+        })
+      const senders = new Map<string, ReturnType<typeof startSender>>()
+      const wake: SenderProgram = (wakeup) => {
+        const sender = senders.get(wakeup.sender) ?? startSender(wakeup.sender)
         senders.set(wakeup.sender, sender)
         return through(
-          { target: "senders", operation: "work", detail: wakeup.sender },
-          sender.use((work) => work(wakeup)),
+          { target: "senders", operation: "wake", detail: wakeup.sender },
+          sender.use((program) => program(wakeup)),
         )
       }
-      yield* Effect.addFinalizer(() => Effect.all([ledger.end, ...Array.from(senders.values(), ({ end }) => end)]))
-      return Context.make(Ledger, stub).pipe(
-        Context.add(Senders, { work }),
-        Context.add(Eviction, { evictLedger: ledger.end }),
+
+      const stubs = Context.make(Ledger, ledger).pipe(Context.add(Senders, { wake }))
+      const services: Context.Context<R | ObjectServices> = Context.merge(outer, stubs).pipe(
+        // An object's background work has no time limit.
+        Context.add(Background, {
+          run: (work) => Effect.asVoid(FiberSet.run(fibers, Effect.ignoreCause(work, { log: true }))),
+        }),
       )
+      // A restart rings the alarms that were set.
+      yield* Effect.forEach([...disks.shards.keys()], (shard) => startShard(shard))
+      const evict = (objects: Map<string, { end: Effect.Effect<void> }>) =>
+        Effect.forEach(objects.values(), ({ end }) => end, { discard: true })
+      const [evictLedger, evictSenders] = [Effect.suspend(() => evict(shards)), Effect.suspend(() => evict(senders))]
+      yield* Effect.addFinalizer(() => Effect.andThen(evictLedger, evictSenders))
+      return Context.add(stubs, Eviction, { evictLedger, evictSenders })
     }),
   )

@@ -3,8 +3,17 @@ import * as Layer from "effect/Layer"
 import { SqlClient } from "effect/sql/SqlClient"
 import type { Statement } from "effect/sql/Statement"
 import type { AuditRecord } from "../../../services/cron/api/Views.ts"
-import type { JobState } from "../../../services/cron/JobState.ts"
-import { type Changes, LedgerStore, type QueuedAlert, type Summary } from "../../../services/cron/LedgerStore.ts"
+import { ranks, reviewQueue, runningQueue } from "../../../lib/cron/rules/JobIndex.ts"
+import type { Payload } from "../../../services/cron/JobsFile.ts"
+import {
+  type Changes,
+  type JobFilter,
+  type JobIndex,
+  LedgerStore,
+  type QueuedAlert,
+  type StoredJob,
+  type Summary,
+} from "../../../services/cron/LedgerStore.ts"
 import type { Outcome, Run } from "../../../services/cron/Run.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import { jsonChunks } from "../JsonRows.ts"
@@ -12,11 +21,50 @@ import { migrate } from "./migrations.ts"
 
 const maxAuditRecords = 50_000
 
+const columnsOf = ({ id, state, definition, index: { app, path, owner, rank, queue, dueAt, reviewAt } }: StoredJob) =>
+  [id, app, path, owner, rank, queue, dueAt, reviewAt, definition, state] as const
+
 /** One at a time, since the text of all that an outage leaves to record would not fit in an object's memory. */
 function* statementsFor(sql: SqlClient, changes: Changes): Generator<Statement<unknown>> {
   if (changes.summary) yield sql`REPLACE INTO summary VALUES (1, ${JSON.stringify(changes.summary)})`
-  for (const rows of jsonChunks(changes.states)) {
-    yield sql`REPLACE INTO jobs SELECT value ->> 0, value -> 1 FROM json_each(${rows})`
+  for (const [from, to] of changes.renames) {
+    yield sql`UPDATE OR IGNORE runs SET job = ${to} WHERE job = ${from}`
+    yield sql`UPDATE audit SET job = ${to} WHERE job = ${from}`
+    yield sql`UPDATE OR REPLACE outage_jobs SET job = ${to} WHERE job = ${from}`
+  }
+  for (const app of changes.staleApps) {
+    yield sql`UPDATE jobs SET queue = ${reviewQueue}, due_at = 0
+      WHERE app = ${app} AND definition IS NOT NULL AND queue IS NOT ${runningQueue}`
+  }
+  const [stored, cleared] = [[], []] as [Array<ReturnType<typeof columnsOf>>, Array<string>]
+  for (const [id, job] of changes.jobs) {
+    if (job) stored.push(columnsOf(job))
+    else cleared.push(id)
+  }
+  for (const rows of jsonChunks(stored)) {
+    yield sql`
+      REPLACE INTO jobs (job, app, path, owner, rank, queue, due_at, review_at, definition, state)
+      SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6, value ->> 7,
+        value ->> 8, value -> 9
+      FROM json_each(${rows})`
+  }
+  for (const ids of jsonChunks(cleared)) {
+    for (const table of ["jobs", "runs", "payloads"]) {
+      yield sql`DELETE FROM ${sql(table)} WHERE job IN (SELECT value FROM json_each(${ids}))`
+    }
+  }
+  // As text, since SQLite refuses deeply nested JSON.
+  for (const rows of jsonChunks(Array.from(changes.payloads, ([job, payload]) => [job, JSON.stringify(payload)]))) {
+    yield sql`DELETE FROM payloads WHERE job IN (SELECT value ->> 0 FROM json_each(${rows}) WHERE value ->> 1 IS NULL)`
+    yield sql`
+      INSERT INTO payloads SELECT value ->> 0, value ->> 1 FROM json_each(${rows}) WHERE value ->> 1 IS NOT NULL
+      ON CONFLICT (job) DO UPDATE SET payload = excluded.payload WHERE payload != excluded.payload`
+  }
+  for (const rows of jsonChunks(changes.outageJobs)) {
+    yield sql`REPLACE INTO outage_jobs SELECT value ->> 0, value ->> 1 FROM json_each(${rows}) WHERE value ->> 2`
+    yield sql`
+      DELETE FROM outage_jobs
+      WHERE (app, job) IN (SELECT value ->> 0, value ->> 1 FROM json_each(${rows}) WHERE NOT value ->> 2)`
   }
   for (const rows of jsonChunks(changes.runs)) {
     yield sql`REPLACE INTO runs SELECT value ->> 0, value ->> '$[1].slot', value -> 1 FROM json_each(${rows})`
@@ -47,19 +95,117 @@ const stored = <A, E, R>(effect: Effect.Effect<A, E, R>) =>
 const parsed = <A>(statement: Statement<{ json: string }>) =>
   Effect.map(stored(statement), (rows) => rows.map(({ json }) => JSON.parse(json) as A))
 
+type JobRow = JobIndex & { readonly id: string; readonly state: string; readonly definition: string | null }
+
+const storedJobs = (sql: SqlClient, where: Statement<unknown>) =>
+  Effect.map(
+    stored(sql<JobRow>`
+      SELECT job AS id, state, definition, app, path, owner, rank, queue, due_at AS dueAt, review_at AS reviewAt
+      FROM jobs WHERE ${where}`),
+    (rows) =>
+      rows.map(({ id, state, definition, ...index }): StoredJob => ({
+        id,
+        index,
+        state: JSON.parse(state),
+        definition: definition === null ? undefined : JSON.parse(definition),
+      })),
+  )
+
+const among = (sql: SqlClient, values: ReadonlyArray<string>) =>
+  sql`(SELECT value FROM json_each(${JSON.stringify(values)}))`
+
+/** CROSS JOIN fixes the order of the loops, so rows come queue by queue in the order of the index, with no sort. */
+const dueIn = (sql: SqlClient, queues: ReadonlyArray<string>, through: number) => sql`
+  json_each(${JSON.stringify(queues)}) AS wanted CROSS JOIN jobs INDEXED BY jobs_by_queue
+  WHERE queue = wanted.value AND due_at <= ${through}`
+
+/** Ids are ASCII, so U+007F sorts after every id with the prefix. */
+const matching = (sql: SqlClient, { prefix = "", q, source }: JobFilter, after = "") => sql`
+  app IS NOT NULL AND ${after < prefix ? sql`job >= ${prefix}` : sql`job > ${after}`} AND job < ${`${prefix}\x7f`}
+  ${source === undefined ? sql`` : sql`AND (definition IS NULL) = ${Number(source === "file")}`} AND (${q} = '' OR instr(lower(job || ' ' || path), ${q}))`
+
+const countOf = (statement: Statement<{ count: number }>) => Effect.map(stored(statement), ([row]) => row?.count ?? 0)
+
+const mapOf = <A>(statement: Statement<{ key: string; value: A | null }>) =>
+  Effect.map(
+    stored(statement),
+    (rows) => new Map(rows.flatMap(({ key, value }) => (value === null ? [] : [[key, value]]))),
+  )
+
+const idsOf = (statement: Statement<{ job: string }>) =>
+  Effect.map(stored(statement), (rows) => rows.map(({ job }) => job))
+
 export const layer: Layer.Layer<LedgerStore, never, SqlClient> = Layer.effect(
   LedgerStore,
   Effect.map(SqlClient, (sql) =>
     LedgerStore.of({
       load: Effect.gen(function* () {
         yield* stored(Effect.provideService(migrate, SqlClient, sql))
-        const [summary = { lastTickAt: 0 }] = yield* parsed<Summary>(sql`SELECT summary AS json FROM summary`)
-        const rows = yield* stored(sql<{ job: string; state: string }>`SELECT job, state FROM jobs`)
-        const states = new Map(rows.map(({ job, state }) => [job, JSON.parse(state) as JobState]))
-        return { summary, states, hasAlerts: (yield* stored(sql`SELECT 1 FROM alerts LIMIT 1`)).length > 0 }
+        const [summary] = yield* parsed<Summary>(sql`SELECT summary AS json FROM summary`)
+        return {
+          summary,
+          running: yield* storedJobs(sql, sql`queue = ${runningQueue}`),
+          hasAlerts: (yield* stored(sql`SELECT 1 FROM alerts LIMIT 1`)).length > 0,
+          lastAuditId: yield* countOf(sql`SELECT max(id) AS count FROM audit`),
+        }
       }),
 
       commit: (changes) => stored(sql.withTransaction(write(sql, changes))),
+
+      jobs: (ids) => storedJobs(sql, sql`job IN ${among(sql, ids)}`),
+
+      payloads: (ids) =>
+        stored(sql<{ job: string; payload: string }>`SELECT * FROM payloads WHERE job IN ${among(sql, ids)}`).pipe(
+          Effect.map((rows) => new Map(rows.map(({ job, payload }) => [job, JSON.parse(payload) as Payload]))),
+        ),
+
+      due: (queues, through, limit, except) =>
+        idsOf(sql`SELECT job FROM ${dueIn(sql, queues, through)} AND job NOT IN ${among(sql, except)} LIMIT ${limit}`),
+
+      nextDue: (queues, except) =>
+        stored(sql<{ time: number | null }>`
+          SELECT min((
+            SELECT due_at FROM jobs INDEXED BY jobs_by_queue
+            WHERE queue = wanted.value AND job NOT IN ${among(sql, except)} ORDER BY due_at LIMIT 1)) AS time
+          FROM json_each(${JSON.stringify(queues)}) AS wanted`).pipe(Effect.map(([row]) => row?.time ?? Infinity)),
+
+      backlog: (queues, now, limit) =>
+        stored(sql<{ job: string; reviewAt: number }>`
+          SELECT job, review_at AS reviewAt FROM ${dueIn(sql, queues, now)} AND review_at IS NOT NULL
+          ORDER BY review_at LIMIT ${limit}`),
+
+      // A row from before the index has no app until it is first reviewed.
+      fileJobs: stored(sql<{ id: string; app: string | null; path: string | null }>`
+        SELECT job AS id, app, path FROM jobs WHERE definition IS NULL AND (app IS NOT NULL OR state ->> 'watched')`),
+
+      vercelFirstSeen: mapOf<number>(sql`
+        SELECT app AS key, min(state ->> 'vercelFirstSeenAt') AS value FROM jobs WHERE definition IS NULL GROUP BY app`),
+
+      find: Effect.fnUntraced(function* (filter, [afterRank, afterJob] = [0, ""], limit) {
+        const isById = filter.prefix !== undefined
+        const troubled =
+          isById || afterRank === ranks.none
+            ? []
+            : yield* stored(sql<{ rank: number; job: string }>`
+                SELECT rank, job FROM jobs INDEXED BY jobs_by_rank
+                WHERE rank IS NOT NULL AND (rank, job) > (${afterRank}, ${afterJob}) AND ${matching(sql, filter)}
+                ORDER BY rank, job LIMIT ${limit}`)
+        const rest = yield* idsOf(sql`
+          SELECT job FROM jobs
+          WHERE (${Number(isById)} OR rank IS NULL) AND ${matching(sql, filter, afterRank === ranks.none ? afterJob : "")}
+          ORDER BY job LIMIT ${limit - troubled.length}`)
+        return [
+          ...troubled.map(({ rank, job }) => [rank, job] as const),
+          ...rest.map((job) => [ranks.none, job] as const),
+        ]
+      }),
+
+      countMatching: (filter) => countOf(sql`SELECT count(*) AS count FROM jobs WHERE ${matching(sql, filter)}`),
+
+      activity: Effect.all({
+        attention: countOf(sql`SELECT count(*) AS count FROM jobs WHERE rank IS NOT NULL`),
+        running: countOf(sql`SELECT count(*) AS count FROM jobs WHERE queue = ${runningQueue}`),
+      }),
 
       runs: (job, { after, through, limit }) =>
         parsed<Run>(sql`
@@ -86,10 +232,13 @@ export const layer: Layer.Layer<LedgerStore, never, SqlClient> = Layer.effect(
 
       alerts: (limit) => parsed<QueuedAlert>(sql`SELECT queued AS json FROM alerts ORDER BY position LIMIT ${limit}`),
 
-      undeliveredAlerts: Effect.map(
-        stored(sql<{ count: number }>`SELECT count(*) AS count FROM alerts`),
-        ([row]) => row?.count ?? 0,
-      ),
+      undeliveredAlerts: countOf(sql`SELECT count(*) AS count FROM alerts`),
+
+      auditAfter: (id, limit) =>
+        stored(sql<AuditRecord>`SELECT * FROM audit WHERE id > ${id} ORDER BY id LIMIT ${limit}`),
+
+      outageJobs: (app, jobs) =>
+        idsOf(sql`SELECT job FROM outage_jobs WHERE app = ${app} AND job IN ${among(sql, jobs)}`),
     }),
   ),
 )

@@ -17,6 +17,19 @@ const migrations = {
        action TEXT NOT NULL, operator TEXT NOT NULL, detail TEXT NOT NULL)`,
     "CREATE INDEX audit_by_job ON audit (job, id)",
   ),
+  // The new columns of existing rows are filled in when the shard next compares itself with the jobs file.
+  "2_index_and_runtime_jobs": statements(
+    ...["definition", "app", "path", "owner", "queue"].map((name) => `ALTER TABLE jobs ADD COLUMN ${name} TEXT`),
+    ...["rank", "due_at", "review_at"].map((name) => `ALTER TABLE jobs ADD COLUMN ${name} INTEGER`),
+    "CREATE INDEX jobs_by_queue ON jobs (queue, due_at) WHERE queue IS NOT NULL",
+    "CREATE INDEX jobs_by_rank ON jobs (rank) WHERE rank IS NOT NULL",
+    "CREATE TABLE payloads (job TEXT PRIMARY KEY, payload TEXT NOT NULL)",
+    "CREATE TABLE outage_jobs (app TEXT, job TEXT, PRIMARY KEY (app, job)) WITHOUT ROWID",
+    `UPDATE summary SET summary = json_set(json_remove(summary, '$.lastTickAt'), '$.timekeeping', json_object(
+       'lastTickAt', summary ->> 'lastTickAt', 'wokenThrough', summary ->> 'lastTickAt',
+       'leaseUntil', 0, 'pauses', json_array()))`,
+    "UPDATE jobs SET queue = 'running', due_at = 0 WHERE state -> 'claim' IS NOT NULL",
+  ),
 }
 
 export const migrate = Migrator.make({})({ loader: Migrator.fromRecord(migrations), table: "migrations" })

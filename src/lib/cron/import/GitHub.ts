@@ -49,7 +49,11 @@ export const gitHub: Dialect = (parsed, { stem }) => {
         ...call,
       })),
       notes:
-        call.path === undefined ? [] : [`${call.path} was taken from the curl command. Pawl sends no request body.`],
+        call.path === undefined
+          ? []
+          : [
+              `${call.path} was taken from the curl command. Its headers and body were not: add any that the route needs.`,
+            ],
     }
   })
 }

@@ -4,7 +4,7 @@ import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import * as Toml from "smol-toml"
 import * as Yaml from "yaml"
-import { parseCadence, tidySchedule } from "../Cadence.ts"
+import { dialectNote, parseCadence, tidySchedule } from "../Cadence.ts"
 import { Job } from "../../../services/cron/JobsFile.ts"
 import { parseJsonc } from "../../platform/Jsonc.ts"
 import { gitHub } from "./GitHub.ts"
@@ -80,9 +80,16 @@ const readFile = (file: ConfigFile) =>
         parseCadence(trigger.schedule, trigger.timezone),
         ({ message }) => `${trigger.place}: ${message}`,
       )
+      if (tidySchedule(trigger.schedule).split(" ").length === 6) {
+        return yield* Result.fail(
+          `${trigger.place}: "${trigger.schedule}" is not five fields, which is all that this scheduler takes`,
+        )
+      }
       triggers.push({ ...trigger, schedule: tidySchedule(trigger.schedule), file: file.name })
     }
-    return { triggers, notes: found.notes.map((note) => `${file.name}: ${note}`) }
+    // Cloudflare and GitHub take either day field, as Pawl does, and Vercel refuses an expression with both.
+    const notes = [...found.notes, ...triggers.flatMap(({ schedule }) => dialectNote(schedule) ?? [])]
+    return { triggers, notes: notes.map((note) => `${file.name}: ${note}`) }
   }).pipe(Result.mapError((problem) => new InvalidConfig({ file: file.name, problem })))
 
 const slug = (text: string): string =>

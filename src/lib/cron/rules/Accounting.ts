@@ -1,10 +1,12 @@
 /** No slot vanishes: each one that nobody starts is closed as skipped, with a reason, or as missed. */
+import { minuteMs } from "../../../services/platform/Durations.ts"
 import { startOfMinute } from "../Cadence.ts"
 import { passedOver, type SkipReason, type Verdict } from "../../../services/cron/Run.ts"
-import { count, type Entry, isOurs, ownerOf, update } from "./Entry.ts"
+import { count, type Entry, isOurs, jitterOf, ownerOf, update } from "./Entry.ts"
 import { raise } from "./Incidents.ts"
 import { maxGrants, withGrants, withoutGrants } from "./Outcomes.ts"
-import { deadlineOf, slotsBack, timetableOf } from "./Timetable.ts"
+import { wokenAt } from "./Timekeeping.ts"
+import { deadlineOf, slotsBack, startingCursor, timetableOf } from "./Timetable.ts"
 
 const maxRecordsAtOnce = 20
 /** A run that ends this soon after the next slot costs that slot nothing. */
@@ -44,27 +46,42 @@ export const leftToVercel: Verdict = { outcome: "skipped", reason: "owner", caus
 
 const switchedOff: Verdict = { outcome: "skipped", reason: "stopped", cause: "Pawl was no longer active for the job" }
 
+/** A slot gives way to the next, but not within a minute: that is how long a lost alarm waits for a tick. */
+export const supersededAt = (entry: Entry, slot: number): number =>
+  Math.max(timetableOf(entry).next(slot), slot + minuteMs) + jitterOf(entry)
+
+/** Whether senders were woken for the slot in time, so that only a lane was wanting. */
+const wasQueued = (entry: Entry, slot: number): boolean => {
+  const woken = wokenAt(entry.timekeeping, slot + jitterOf(entry))
+  return isOurs(entry) && woken < deadlineOf(entry, slot) && woken < supersededAt(entry, slot)
+}
+
+/** The gate records no refusal, and hears nothing while it is down, so it cannot tell whether Vercel called. */
+const notAdmitted = "No call from Vercel was admitted"
+
 const verdictOn = (entry: Entry, slot: number): Verdict => {
-  const { state } = entry
+  const { job, state } = entry
   const obstacle = obstacleOf(entry)
   // A stop also explains a slot that was still queued when it came.
   if (
     obstacle &&
-    (obstacle.since <= slot || (obstacle.reason === "stopped" && obstacle.since < deadlineOf(entry, slot)))
+    (obstacle.since <= slot + jitterOf(entry) ||
+      (obstacle.reason === "stopped" && obstacle.since < deadlineOf(entry, slot)))
   ) {
     return { outcome: "skipped", reason: obstacle.reason, cause: obstacle.cause }
   }
   const missed = (cause: string): Verdict => ({ outcome: "missed", cause })
-  if (ownerOf(entry) === "vercel") return missed("Vercel did not call")
-  if (slot < (state.ownerSince ?? 0)) return state.vercelSeenAt ? missed("Vercel did not call") : leftToVercel
-  return missed(entry.lastTickAt >= slot ? "Its turn did not come before the next slot" : "No tick came in time")
+  if (ownerOf(entry) === "vercel") return missed(notAdmitted)
+  if (slot < (state.ownerSince ?? 0)) return state.vercelSeenAt ? missed(notAdmitted) : leftToVercel
+  if (job.mode !== "active") return missed("Pawl was not active for the app")
+  return missed(wasQueued(entry, slot) ? "No lane was free before the next slot" : "No tick came in time")
 }
 
 const catchUp = (entry: Entry, after: number, through: number): Entry => {
   const { job, state, now } = entry
   if (job.catchUp === "none" || !isOurs(entry)) return entry
   const timetable = timetableOf(entry)
-  if (job.catchUp === "latest" && timetable.next(through) <= now) return entry
+  if (job.catchUp === "latest" && timetable.next(through) + jitterOf(entry) <= now) return entry
   const room = job.catchUp === "latest" ? 1 : maxGrants - state.grants.length
   const grants = slotsBack(timetable, Math.max(after, now - job.catchUpSeconds * 1000), through, room)
     .filter((slot) => {
@@ -97,7 +114,7 @@ export const closeSlots = (entry: Entry, through: number, given?: Verdict): Entr
   const missed = runs.filter((run) => run.outcome === "missed")
   const [newest] = missed
   const isBacklog =
-    newest && entry.lastTickAt >= newest.slot && closed.state.grants.some(({ slot }) => slot === newest.slot)
+    newest && wasQueued(entry, newest.slot) && closed.state.grants.some(({ slot }) => slot === newest.slot)
   if (newest === undefined || isBacklog) return closed
   const extent = missed.length === 1 ? "" : ` (${gap.length > 0 ? "over " : ""}${missed.length} slots)`
   return raise(closed, "missed", newest.slot, `${newest.cause}${extent}`)
@@ -105,36 +122,44 @@ export const closeSlots = (entry: Entry, through: number, given?: Verdict): Entr
 
 const isStillOpen = (entry: Entry, slot: number): boolean => {
   const obstacle = obstacleOf(entry)
-  if (obstacle && obstacle.since <= slot && entry.now >= slot + obstacle.graceMs) return false
-  // The window bounds the wait for a scheduler. Once a tick has seen the slot, it may queue until the next is due.
-  const isQueued = isOurs(entry) && entry.lastTickAt >= slot && obstacle?.reason !== "stopped"
-  return isQueued || entry.now < deadlineOf(entry, slot)
+  const dueAt = slot + jitterOf(entry)
+  if (obstacle && obstacle.since <= dueAt && entry.now >= dueAt + obstacle.graceMs) return false
+  if (isOurs(entry) && entry.now >= supersededAt(entry, slot)) return false
+  // The deadline bounds the wait for a scheduler, and not the wait for a lane.
+  return entry.now < deadlineOf(entry, slot) || (obstacle?.reason !== "stopped" && wasQueued(entry, slot))
 }
 
-/** Closes the slots whose time is up. For a job that Pawl sends, at most the newest stays open. */
+/** Closes the slots whose time is up. Several can stay open: Vercel's late calls can come in a burst. */
 export const account = (entry: Entry): Entry => {
   const timetable = timetableOf(entry)
-  if (!entry.state.watched || timetable.next(entry.state.cursor) > entry.now) return entry
-  let slot = timetable.latest(entry.now)
-  // Vercel's late calls can come in a burst, each naming its slot.
-  for (let open = 0; slot > entry.state.cursor && isStillOpen(entry, slot); open++) {
-    if (open === 1 && isOurs(entry)) break
-    slot = timetable.latest(slot - 1)
-  }
+  const reached = entry.now - jitterOf(entry)
+  if (!entry.state.watched || timetable.next(entry.state.cursor) > reached) return entry
+  let slot = timetable.latest(reached)
+  while (slot > entry.state.cursor && isStillOpen(entry, slot)) slot = timetable.latest(slot - 1)
   return closeSlots(entry, slot)
 }
 
-/** A job is watched while Pawl is active for it, or Vercel owns it and has been seen. Earlier slots are not missed. */
+/** For an obstacle that went by itself at `time`: closes the slots that it blocked, while it can be named as the cause. */
+export const accountBefore = (entry: Entry, time: number): Entry => ({
+  ...account({ ...entry, now: time - 1 }),
+  now: entry.now,
+})
+
+/**
+ * A job is watched while Pawl is active for it, or Vercel owns it and has been seen. Earlier slots are not missed. A
+ * single call is watched in every mode, so that its one slot cannot pass unrecorded.
+ */
 export const watch = (entry: Entry): Entry => {
   const { job, state } = entry
-  const watched = job.mode === "active" || (ownerOf(entry) === "vercel" && state.vercelSeenAt !== undefined)
+  const isSeen = ownerOf(entry) === "vercel" && state.vercelSeenAt !== undefined
+  const watched = state.deletedAt === undefined && (job.mode === "active" || job.at !== undefined || isSeen)
   if (watched === state.watched) return entry
-  const cursor = Math.max(state.cursor, startOfMinute(entry.now) - 1)
-  if (watched) return update(entry, { watched, cursor })
+  if (watched) return update(entry, { watched, cursor: Math.max(state.cursor, startingCursor(entry)) })
   const verdict = ownerOf(entry) === "vercel" ? leftToVercel : switchedOff
-  const closed = closeSlots(entry, Math.max(entry.lastTickAt, startOfMinute(entry.now) - 1), verdict)
+  const closed = closeSlots(entry, Math.max(entry.timekeeping.lastTickAt, startOfMinute(entry.now) - 1), verdict)
   const dormant = update(closed, { watched, grants: [] })
-  const isOrphaned = job.fenced && state.owner === "cloudflare" && state.stoppedAt === undefined && !state.halt
+  const isOrphaned =
+    job.source === "file" && job.fenced && state.owner === "cloudflare" && state.stoppedAt === undefined && !state.halt
   const cause = "Neither scheduler runs it: Pawl owns it and is no longer active for it"
   return isOrphaned ? raise(dormant, "missed", timetableOf(entry).next(state.cursor), cause) : dormant
 }

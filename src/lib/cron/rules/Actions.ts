@@ -1,8 +1,9 @@
 /** What an operator can do to a job, and on what conditions. */
 import type { ActionRefusal } from "../../../services/cron/ActionRefused.ts"
-import { minuteMs, startOfMinute } from "../Cadence.ts"
+import { startOfMinute } from "../Cadence.ts"
 import type { Owner } from "../../../services/cron/Run.ts"
 import { closeSlots, leftToVercel } from "./Accounting.ts"
+import { isFinished, remove } from "./Definitions.ts"
 import { accept, type Decision, drainDeadline, type Entry, isOurs, ownerOf, record, refuse, update } from "./Entry.ts"
 import { changeOwner, release, switchIfDrained } from "./Gate.ts"
 import { acknowledge } from "./Incidents.ts"
@@ -26,16 +27,19 @@ export type Action =
   | ({ readonly kind: "reconcile"; readonly resume: boolean } & Resolution)
   | { readonly kind: "run" }
   | { readonly kind: "backfill"; readonly slots: ReadonlyArray<number> }
-  | { readonly kind: "cancel" }
+  | { readonly kind: "cancel" | "delete" }
   | { readonly kind: "handover" | "rollback" | "confirm-handover" }
 
 type Result = Decision<ActionRefusal>
 
-const stop = (entry: Entry, scope: Scope): Entry =>
-  update(entry, {
+const stop = (entry: Entry, scope: Scope): Entry => {
+  // An idempotent job's breaker closes by itself, which must not undo the stop.
+  const halt = entry.state.halt?.by === "breaker" && entry.job.idempotent ? undefined : entry.state.halt
+  return update(entry, {
     ...(scope !== "ledger" && { stoppedAt: entry.state.stoppedAt ?? entry.now }),
-    ...(scope !== "gate" && { halt: entry.state.halt ?? { by: "operator", at: entry.now } }),
+    ...(scope !== "gate" && { halt: halt ?? { by: "operator", at: entry.now } }),
   })
+}
 
 const resume = (entry: Entry, scope: Scope): Result => {
   const { active, stoppedAt } = entry.state
@@ -62,7 +66,7 @@ const resolve = (entry: Entry, { id, note, outcome }: Resolution, by: string): R
 const grant = (entry: Entry, trigger: "manual" | "backfill", slots: ReadonlyArray<number>): Result => {
   const { job, state } = entry
   if (job.mode !== "active") return refuse("not-active")
-  if (!isOurs(entry)) return refuse("owner")
+  if (!isOurs(entry) || (state.transfer?.to === "vercel" && !state.transfer.switchedAt)) return refuse("owner")
   if (state.stoppedAt !== undefined || state.halt) return refuse("stopped")
   if (state.active?.stuck) return refuse("unresolved-run")
   if (state.grants.length + slots.length > maxGrants) return refuse("too-many")
@@ -70,11 +74,11 @@ const grant = (entry: Entry, trigger: "manual" | "backfill", slots: ReadonlyArra
   return accept(withGrants(entry, grants))
 }
 
-/** Never on the minute, so never the key of a scheduled slot. A request made while one waits joins it. */
+/** Never on a whole second, so never the key of a scheduled slot. A request made while one waits joins it. */
 const manualSlot = ({ state, now }: Entry): number => {
   const waiting = state.grants.find(({ trigger, retry }) => trigger === "manual" && !retry)
   const slot = Math.max(now, (state.lastStartedAt ?? 0) + 2)
-  return waiting?.slot ?? (slot % minuteMs === 0 ? slot + 1 : slot)
+  return waiting?.slot ?? (slot % 1000 === 0 ? slot + 1 : slot)
 }
 
 /** If Vercel has never come through the gate, a slot that looks open may have run without it. */
@@ -87,7 +91,7 @@ const setOwner = (entry: Entry, owner: Owner): Result => {
   const { active, transfer } = entry.state
   if (active) return refuse("unresolved-run")
   // The first tick ever may take this minute's slot, so that a new Worker shows a run at once.
-  const isNew = entry.job.mode === "active" && entry.lastTickAt === 0
+  const isNew = entry.job.mode === "active" && entry.timekeeping.lastTickAt === 0
   const closed = owner === "cloudflare" ? closeUnseen(entry, isNew ? startOfMinute(entry.now) - 1 : entry.now) : entry
   return accept(update(changeOwner(closed, owner), { transfer: transfer?.to === owner ? transfer : undefined }))
 }
@@ -109,7 +113,11 @@ const rollBack = (entry: Entry, by: string): Result =>
     : accept(startTransfer(acknowledge(update(entry, { halt: undefined, failures: 0 })), "vercel", by))
 
 export const act = (entry: Entry, action: Action, by: string): Result => {
-  const { transfer } = entry.state
+  const { job, state } = entry
+  const { transfer } = state
+  if (job.source === "api" && ["owner", "handover", "rollback"].includes(action.kind)) {
+    return action.kind === "owner" && action.owner === "cloudflare" ? accept(entry) : refuse("run-time")
+  }
   switch (action.kind) {
     case "stop":
       return accept(stop(entry, action.scope))
@@ -124,11 +132,17 @@ export const act = (entry: Entry, action: Action, by: string): Result => {
       return resolved.ok && action.resume ? resume(resolved.entry, "all") : resolved
     }
     case "run":
+      // An operator may repeat a single call only after it has come, and has not succeeded.
+      if (job.at !== undefined && (!isFinished(entry) || (state.lastOkAt ?? 0) >= job.at)) {
+        return refuse("single-call")
+      }
       return grant(entry, "manual", [manualSlot(entry)])
     case "backfill":
       return grant(entry, "backfill", action.slots)
     case "cancel":
       return accept(update(entry, { grants: [] }))
+    case "delete":
+      return job.source === "file" ? refuse("in-file") : accept(remove(entry))
     case "handover":
       return handOver(entry, by)
     case "rollback":

@@ -1,8 +1,8 @@
 /** The dispatch ledger: a claim before each call, and what the reply, or the lack of one, makes of it. */
 import type { Claim, Grant } from "../../../services/cron/JobState.ts"
 import { ended, type Run, type SkipReason, started } from "../../../services/cron/Run.ts"
-import { dropOutdatedCatchUp, obstacleOf } from "./Accounting.ts"
-import { count, type Entry, isOurs, leaseMs, record, update } from "./Entry.ts"
+import { accountBefore, dropOutdatedCatchUp, obstacleOf } from "./Accounting.ts"
+import { count, type Entry, isOurs, jitterOf, leaseMs, record, update } from "./Entry.ts"
 import { giveUp, succeed, withGrants, withoutGrants } from "./Outcomes.ts"
 import { timetableOf } from "./Timetable.ts"
 
@@ -19,19 +19,23 @@ export type Report =
     }
   | { readonly _tag: "OutcomeUnknown" | "Unguarded"; readonly cause: string }
 
+/** A call that was cut off may be at the app already, and about to ask the gate. */
+const admissionGraceMs = 5000
+
+const nextDueAt = (entry: Entry): number =>
+  entry.state.watched ? timetableOf(entry).next(entry.state.cursor) + jitterOf(entry) : Infinity
+
 const dueSlot = (entry: Entry): Grant | undefined => {
-  const slot = timetableOf(entry).next(entry.state.cursor)
-  return entry.state.watched && slot <= entry.now ? { slot, trigger: "schedule" } : undefined
+  const dueAt = nextDueAt(entry)
+  return dueAt <= entry.now ? { slot: dueAt - jitterOf(entry), trigger: "schedule" } : undefined
 }
 
 const isFree = (entry: Entry): boolean => isOurs(entry) && obstacleOf(entry) === undefined
 
-/** From when the job has something to send. */
+/** From when the job has something to send. A job with a long backfill goes to the back of the queue after each slot. */
 export const readyAt = (entry: Entry): number => {
-  const { grants } = entry.state
-  const isDue = dueSlot(entry) !== undefined
-  if ((!isDue && grants.length === 0) || !isFree(entry)) return Infinity
-  return isDue ? 0 : Math.min(...grants.map(({ retry }) => retry?.at ?? 0))
+  const { grants, lastStartedAt = 0 } = entry.state
+  return isFree(entry) ? Math.min(nextDueAt(entry), ...grants.map(({ retry }) => retry?.at ?? lastStartedAt)) : Infinity
 }
 
 /** The slot that is due goes before a backfill, but after a catch-up that promises order. */
@@ -53,7 +57,17 @@ export const claimNext = (
   const { slot, trigger, retry } = grant
   const run = { ...started(slot, "cloudflare", now), trigger, attempts: (retry?.attempts ?? 0) + 1 }
   const call = [slot, run.attempts, now].map((part) => part.toString(36)).join("-")
-  const claim = { call, sender, exchange, leaseUntil: now + leaseMs(job), run, admitted: false }
+  const claim = {
+    call,
+    sender,
+    lane: sender,
+    exchange,
+    leaseUntil: now + leaseMs(job),
+    run,
+    admitted: false,
+    fenced: job.fenced,
+    neverRan: retry === undefined || retry.neverRan === true,
+  }
   const isScheduled = trigger !== "manual"
   const rest = withoutGrants(isScheduled ? dropOutdatedCatchUp(entry, slot) : entry, (other) => other.slot === slot)
   const claimed = update(record(rest, run), {
@@ -99,9 +113,19 @@ const stopUnguarded = (entry: Entry, run: Run, cause: string): Entry => {
   return giveUp(halted, ended(run, { outcome: "unknown", cause }, entry.now), { retryable: false })
 }
 
+/** Whether an earlier attempt at the claim's slot may have run. */
+const ranBefore = ({ run, neverRan }: Claim): boolean => run.attempts > 1 && !neverRan
+
+/** Drops a claim that the gate never admitted, and closes the gate to its call, which therefore cannot run. */
+const abandon = (entry: Entry, { run }: Claim): Entry =>
+  update(
+    withoutClaim(entry),
+    run.trigger === "manual" ? {} : { abandonedSlot: Math.max(entry.state.abandonedSlot ?? 0, run.slot) },
+  )
+
 const settleUnadmitted = (entry: Entry, claim: Claim, report: Report): Entry => {
   const { run } = claim
-  const wasTried = run.attempts > 1
+  const wasTried = ranBefore(claim)
   switch (report._tag) {
     case "Succeeded":
       return entry.job.fenced
@@ -109,18 +133,21 @@ const settleUnadmitted = (entry: Entry, claim: Claim, report: Report): Entry => 
         : succeed(withoutClaim(entry), ended(run, { outcome: "ok" }, entry.now))
     case "Unguarded":
       return stopUnguarded(entry, run, report.cause)
-    case "OutcomeUnknown":
-      return awaitOutcome(entry, claim, run, report.cause)
+    case "OutcomeUnknown": {
+      const graceEnd = Math.min(entry.now + admissionGraceMs, Math.max(entry.now, nextDueAt(entry) - 1))
+      const leaseUntil = claim.fenced ? Math.min(claim.leaseUntil, graceEnd) : claim.leaseUntil
+      return awaitOutcome(entry, { ...claim, leaseUntil }, run, report.cause)
+    }
     case "Refused": {
       const [outcome, cause] = [wasTried ? "failed" : "skipped", `The gate refused it: ${report.reason}`] as const
       const refused = ended(run, { outcome, reason: report.reason, cause }, entry.now)
       const mayHaveRun = wasTried || report.reason === "duplicate"
-      return count(record(withoutClaim(entry), { ...refused, mayHaveRun }), outcome)
+      return count(record(abandon(entry, claim), { ...refused, mayHaveRun }), outcome)
     }
     case "ProcessorFailed": {
       const failed = ended(run, { outcome: "failed", cause: report.cause }, entry.now)
       const mayHaveRun = wasTried || report.mayHaveRun
-      return giveUp(withoutClaim(entry), { ...failed, mayHaveRun }, { retryable: report.transient })
+      return giveUp(abandon(entry, claim), { ...failed, mayHaveRun }, { retryable: report.transient })
     }
   }
 }
@@ -133,11 +160,17 @@ export const settle = (entry: Entry, call: string, report: Report): Entry => {
   return postponeRetry(settled, claim.run.slot, report)
 }
 
-/** The slot of a lapsed claim stays unknown. Later slots go on. */
-export const reviewClaim = (entry: Entry): Entry => {
-  const { claim } = entry.state
-  if (claim === undefined || entry.now < claim.leaseUntil) return entry
+/** Behind a fence, the slot of a lapsed claim has not run. Without one it stays unknown. Later slots go on. */
+export const reviewClaim = (before: Entry): Entry => {
+  const { claim } = before.state
+  if (claim === undefined || before.now < claim.leaseUntil) return before
+  const entry = accountBefore(before, claim.leaseUntil)
   if (claim.admitted) return withoutClaim(entry)
   const cause = claim.run.cause ?? "Pawl was interrupted during the call"
-  return giveUp(withoutClaim(entry), ended(claim.run, { outcome: "unknown", cause }, null), { retryable: true })
+  if (!claim.fenced) {
+    return giveUp(withoutClaim(entry), ended(claim.run, { outcome: "unknown", cause }, null), { retryable: true })
+  }
+  const verdict = { outcome: "failed", cause: `${cause}. The gate never admitted the call, so it did not run` } as const
+  const failed = { ...ended(claim.run, verdict, null), mayHaveRun: ranBefore(claim) }
+  return giveUp(abandon(entry, claim), failed, { retryable: true })
 }

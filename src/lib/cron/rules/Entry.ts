@@ -5,11 +5,17 @@
 import type { CatalogJob } from "../../../services/cron/Catalog.ts"
 import type { IncidentKind, JobState } from "../../../services/cron/JobState.ts"
 import type { Outcome, Owner, Run } from "../../../services/cron/Run.ts"
+import type { Timekeeping } from "./Timekeeping.ts"
 
 export interface Alert {
-  /** For a route that no job has, its path. */
+  /** The job's id; or the path of a route that no job has, the name of an app, or "trigger". */
   readonly job: string
-  readonly kind: IncidentKind | "recovered" | "stray"
+  /** Set if `job` is not a job. */
+  readonly about?: "app" | "trigger"
+  /** Set for a job's own alerts, which an outage of its app absorbs. */
+  readonly app?: string
+  /** `closed` ends the incident of a job that is gone, and is never sent. */
+  readonly kind: IncidentKind | "recovered" | "closed" | "stray" | "outage" | "silent"
   readonly at: number
   readonly since: number
   readonly slot: number
@@ -21,8 +27,7 @@ export interface Alert {
 export interface Entry {
   readonly job: CatalogJob
   readonly now: number
-  /** When the trigger last fired, before this transaction. */
-  readonly lastTickAt: number
+  readonly timekeeping: Timekeeping
   readonly state: JobState
   /** In order. A later record of a slot replaces an earlier one. */
   readonly runs: ReadonlyArray<Run>
@@ -59,7 +64,11 @@ type Subject = Pick<Entry, "job" | "state">
 export const ownerOf = ({ job, state }: Subject): Owner => (job.fenced ? state.owner : "cloudflare")
 
 /** Whether Pawl is the one to send this job. */
-export const isOurs = (entry: Subject): boolean => entry.job.mode === "active" && ownerOf(entry) === "cloudflare"
+export const isOurs = (entry: Subject): boolean =>
+  entry.job.mode === "active" && ownerOf(entry) === "cloudflare" && entry.state.deletedAt === undefined
+
+/** How long after its slot a call is due. Vercel knows nothing of a job's jitter. */
+export const jitterOf = (entry: Subject): number => (ownerOf(entry) === "cloudflare" ? entry.job.jitterMs : 0)
 
 const leaseMarginMs = 30_000
 

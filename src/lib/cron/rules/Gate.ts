@@ -2,9 +2,20 @@
 import type { Operation } from "../../../services/cron/JobState.ts"
 import { ended, type Owner, started } from "../../../services/cron/Run.ts"
 import { closeSlots } from "./Accounting.ts"
-import { accept, type Decision, drainDeadline, type Entry, leaseMs, record, refuse, update } from "./Entry.ts"
+import {
+  accept,
+  type Decision,
+  drainDeadline,
+  type Entry,
+  isOurs,
+  jitterOf,
+  leaseMs,
+  record,
+  refuse,
+  update,
+} from "./Entry.ts"
 import { giveUp, succeed, withoutGrants } from "./Outcomes.ts"
-import { isValidSlot, slotOfCall } from "./Timetable.ts"
+import { isValidSlot, slotOfCall, timetableOf } from "./Timetable.ts"
 
 export interface Acquire {
   readonly owner: Owner
@@ -53,9 +64,21 @@ const admit = (before: Entry, { id, owner, schedule, deployment }: Acquire, slot
 }
 
 export const acquire = (entry: Entry, command: Acquire): Admission => {
-  const { stoppedAt, owner, active, claim, lastSlot = -1, floor, reopened, released } = entry.state
+  const {
+    stoppedAt,
+    owner,
+    active,
+    claim,
+    lastSlot = -1,
+    abandonedSlot = -1,
+    floor,
+    reopened,
+    released,
+    deletedAt,
+  } = entry.state
   if (active && isRepeat(active, command)) return admitted(entry, active)
   if (stoppedAt !== undefined) return refuse("stopped")
+  if (deletedAt !== undefined) return refuse("stopped")
   if (command.owner !== owner) return refuse("owner")
   if (active) return refuse("unresolved-run")
 
@@ -65,6 +88,7 @@ export const acquire = (entry: Entry, command: Acquire): Admission => {
   if (claimed) return admit(entry, command, slot, true)
   if (!isValidSlot(entry, slot)) return refuse("invalid-slot")
   if (released?.id === command.id && (command.slot === undefined || slot <= lastSlot)) return refuse("duplicate")
+  if (owner === "cloudflare" && slot <= abandonedSlot) return refuse("duplicate")
   const isNew = slot > lastSlot && slot >= floor
   return isNew || (slot === reopened && entry.job.idempotent) ? admit(entry, command, slot, false) : refuse("duplicate")
 }
@@ -72,11 +96,21 @@ export const acquire = (entry: Entry, command: Acquire): Admission => {
 export const changeOwner = (entry: Entry, owner: Owner): Entry =>
   owner === entry.state.owner ? entry : update(entry, { owner, ownerSince: entry.now, grants: [] })
 
+/** Vercel's call for a slot that is due, or nearly, may have been refused already, and Vercel never calls twice. */
+const owesSlot = (entry: Entry): boolean => {
+  const { claim, stoppedAt, halt, cursor } = entry.state
+  if (!isOurs(entry) || stoppedAt !== undefined) return false
+  if (claim && !claim.admitted) return true
+  return !halt && entry.now < entry.timekeeping.leaseUntil && isValidSlot(entry, timetableOf(entry).next(cursor))
+}
+
 /** A handover or rollback takes effect in the transaction that ends the last operation, so no slot falls between. */
 export const switchIfDrained = (entry: Entry): Entry => {
   const { transfer, active, lastSlot } = entry.state
   if (transfer === undefined || transfer.switchedAt !== undefined || active) return entry
-  const switched = { ...transfer, switchedAt: entry.now, lastSlotBefore: lastSlot }
+  if (transfer.to === "vercel" && owesSlot(entry)) return entry
+  const dropped = transfer.to === entry.state.owner ? 0 : entry.state.grants.length
+  const switched = { ...transfer, switchedAt: entry.now, lastSlotBefore: lastSlot, dropped }
   return update(changeOwner(entry, transfer.to), { transfer: switched })
 }
 
@@ -148,7 +182,7 @@ export const reviewOperation = (before: Entry): Entry => {
   const entry = reportOverdue(before)
   const { active } = entry.state
   if (!active?.stuck || entry.now < operationReviewAt(entry)) return entry
-  const next = entry.job.cadence.latest(entry.now)
+  const next = entry.job.cadence.latest(entry.now - jitterOf(entry))
   // Slots that the operation blocked are closed while it is still there to be named as their cause.
   return switchIfDrained(reopen(closeSlots(entry, next - 1), active))
 }

@@ -9,9 +9,9 @@ const repeatMs = 24 * reminderMs
 
 const severity: Record<IncidentKind, number> = { missed: 0, failed: 1, unknown: 2, breaker: 3 }
 
-/** Whether a fault keeps the job from running until someone acts. */
-export const isBlocked = ({ job, state }: Pick<Entry, "job" | "state">): boolean =>
-  (state.active?.stuck !== undefined && !job.idempotent) || (state.halt !== undefined && state.halt.by !== "operator")
+/** Whether a fault keeps the job from running until someone acts. An idempotent job gets past most by itself. */
+export const isBlocked = ({ job, state: { active, halt } }: Pick<Entry, "job" | "state">): boolean =>
+  halt?.by === "unguarded" || (!job.idempotent && (active?.stuck !== undefined || halt?.by === "breaker"))
 
 const alert = (
   entry: Entry,
@@ -19,11 +19,15 @@ const alert = (
   reminder = false,
 ): Entry => ({
   ...entry,
-  alerts: [...entry.alerts, { job: entry.job.id, at: entry.now, kind, since, slot, cause, blocking, reminder }],
+  alerts: [
+    ...entry.alerts,
+    { job: entry.job.id, app: entry.job.app, at: entry.now, kind, since, slot, cause, blocking, reminder },
+  ],
 })
 
 export const raise = (entry: Entry, kind: IncidentKind, slot: number, cause: string): Entry => {
-  const { incident: open } = entry.state
+  const { incident: open, deletedAt } = entry.state
+  if (deletedAt !== undefined) return entry
   const blocking = isBlocked(entry)
   const isNews = !open || open.acknowledged || severity[kind] > severity[open.kind] || (blocking && !open.blocking)
   if (!isNews && entry.now < open.alertedAt + repeatMs) {
@@ -44,6 +48,12 @@ export const recover = (entry: Entry, slot: number): Entry => {
     blocking: false,
   } as const
   return alert(update(entry, { incident: undefined }), recovered)
+}
+
+/** For a job that is deleted or cleared, so that an outage which counts it can end. */
+export const closeIncident = (entry: Entry): Entry => {
+  const { incident } = entry.state
+  return incident ? alert(update(entry, { incident: undefined }), { ...incident, kind: "closed" }) : entry
 }
 
 export const acknowledge = (entry: Entry): Entry =>

@@ -1,10 +1,11 @@
 /** What follows when a run ends: a retry, the breaker, an incident or a recovery. Gate and ledger both end runs here. */
 import type { Grant } from "../../../services/cron/JobState.ts"
-import type { Run } from "../../../services/cron/Run.ts"
+import type { Run, Trigger } from "../../../services/cron/Run.ts"
+import { hourMs, minuteMs } from "../../../services/platform/Durations.ts"
 import { count, type Entry, isOurs, record, update } from "./Entry.ts"
 import { raise, recover } from "./Incidents.ts"
 
-const breakerSlots = 5
+export const breakerSlots = 5
 export const maxGrants = 500
 
 export const withGrants = (entry: Entry, grants: ReadonlyArray<Grant>): Entry => {
@@ -43,18 +44,30 @@ const countAgainstBreaker = (entry: Entry, run: Run): Entry => {
   return raise(halted, "breaker", run.slot, `${failures} slots in a row did not succeed. The last: ${run.cause}`)
 }
 
-/** Ends a run that failed or is unknown. Only Pawl's own calls are retried, and only they trip its breaker. */
+const withRetry = (entry: Entry, { slot, attempts, mayHaveRun }: Run, trigger: Trigger, delayMs: number): Entry =>
+  withGrants(entry, [{ slot, trigger, retry: { attempts, at: entry.now + delayMs, neverRan: !mayHaveRun } }])
+
+/**
+ * Ends a run that failed or is unknown. Only Pawl's own calls are retried, and only they trip its breaker. A slot that
+ * may have run is sent again only if the job is idempotent.
+ */
 export const giveUp = (entry: Entry, run: Run, { retryable }: { readonly retryable: boolean }): Entry => {
+  const { job } = entry
   const kind = run.outcome === "unknown" ? "unknown" : "failed"
   const report = (next: Entry) => raise(next, kind, run.slot, run.cause ?? kind)
   const recorded = update(record(entry, run), { lastDurationMs: entry.now - (run.startedAt ?? entry.now) })
-  const mayRetry = retryable && run.scheduler === "cloudflare" && isOurs(entry)
-  const delayMs = mayRetry ? entry.job.retryDelaysMs[run.attempts - 1] : undefined
-  if (delayMs === undefined) {
-    const counted = count(recorded, kind)
-    return report(run.scheduler === "cloudflare" ? countAgainstBreaker(counted, run) : counted)
+  const mayRetry = retryable && run.scheduler === "cloudflare" && isOurs(entry) && (job.idempotent || !run.mayHaveRun)
+  const delayMs = mayRetry ? job.retryDelaysMs[run.attempts - 1] : undefined
+  if (delayMs !== undefined) {
+    const retrying = withRetry(recorded, run, run.trigger, delayMs)
+    return kind === "unknown" ? report(retrying) : retrying
   }
-  const retry = { attempts: run.attempts, at: entry.now + delayMs }
-  const retrying = withGrants(recorded, [{ slot: run.slot, trigger: run.trigger, retry }])
-  return kind === "unknown" ? report(retrying) : retrying
+  // A slot that never ran is lost as a missed one is, so catch-up keeps trying it. It counts as one failure.
+  const catchesUp = mayRetry && !run.mayHaveRun && job.catchUp !== "none" && run.trigger !== "manual"
+  const waitMs = Math.min(hourMs, run.attempts * minuteMs)
+  const queued =
+    catchesUp && entry.state.grants.length < maxGrants ? withRetry(recorded, run, "catch-up", waitMs) : recorded
+  if (catchesUp && run.attempts > job.retryDelaysMs.length + 1) return report(queued)
+  const counted = count(queued, kind)
+  return report(run.scheduler === "cloudflare" ? countAgainstBreaker(counted, run) : counted)
 }

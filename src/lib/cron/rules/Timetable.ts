@@ -1,18 +1,17 @@
 /** A job's slots, across edits of its schedule, and which of them a call is meant for. */
-import * as Result from "effect/Result"
-import { type Cadence, minuteMs, parseCadence, startOfMinute } from "../Cadence.ts"
-import { type Entry, ownerOf, update } from "./Entry.ts"
+import { type Cadence, cadenceOf, startOfMinute } from "../Cadence.ts"
+import { dayMs, hourMs, minuteMs } from "../../../services/platform/Durations.ts"
+import { type Entry, jitterOf, ownerOf, update } from "./Entry.ts"
 
 export type Timetable = Pick<Cadence, "next" | "latest">
 
-const maxFormerTimings = 10
-const hourMs = 60 * minuteMs
+export const maxFormerTimings = 10
 
 export const timetableOf = ({ job, state }: Pick<Entry, "job" | "state">): Timetable => {
   if (state.formerTimings.length === 0) return job.cadence
   const eras = [
     ...state.formerTimings.map(({ schedule, timezone, until }) => ({
-      cadence: Result.getOrElse(parseCadence(schedule, timezone), () => job.cadence),
+      cadence: cadenceOf(schedule, timezone),
       until,
     })),
     { cadence: job.cadence, until: Infinity },
@@ -50,9 +49,13 @@ const vercelWindowMs = (timetable: Timetable, slot: number): number =>
 
 /** When a slot that nobody has called counts as missed. One that fell to Vercel keeps its window after a handover. */
 export const deadlineOf = (entry: Entry, slot: number): number => {
-  if (entry.job.latenessSeconds !== undefined) return slot + entry.job.latenessSeconds * 1000
+  const { latenessSeconds, at } = entry.job
+  const dueAt = slot + jitterOf(entry)
+  if (latenessSeconds !== undefined) return dueAt + latenessSeconds * 1000
+  // No later slot will do the work of a single call.
+  if (at !== undefined) return dueAt + dayMs
   const fellToVercel = ownerOf(entry) === "vercel" || slot < (entry.state.ownerSince ?? 0)
-  return slot + (fellToVercel ? vercelWindowMs(timetableOf(entry), slot) : 5 * minuteMs)
+  return dueAt + (fellToVercel ? vercelWindowMs(timetableOf(entry), slot) : 5 * minuteMs)
 }
 
 /** A thirtieth of the interval, and a minute at most: two seconds for a job that runs every minute. */
@@ -74,6 +77,10 @@ export const slotOfCall = (entry: Entry): number => {
   return !latestIsOpen && isValidSlot(entry, next) ? next : latest
 }
 
+/** A job that Pawl has just learned of starts with the last slot of this minute, if that has one. */
+export const startingCursor = ({ job, now }: Entry): number =>
+  Math.max(startOfMinute(now), job.cadence.intervalMs < minuteMs ? job.cadence.latest(now) : 0) - 1
+
 /** Notes an edit of the schedule, so that past slots stay those of the schedule that held then. */
 export const noteEdit = (entry: Entry): Entry => {
   const { job, state, now } = entry
@@ -81,7 +88,7 @@ export const noteEdit = (entry: Entry): Entry => {
   const minute = startOfMinute(now)
   // With no ticks the first sign of an edit can be Vercel's late call for a slot of the new schedule.
   const earliest = Math.max(
-    entry.lastTickAt,
+    entry.timekeeping.lastTickAt,
     state.vercelSeenAt ?? 0,
     now - vercelWindowMs(job.cadence, job.cadence.latest(now)),
   )
@@ -97,5 +104,7 @@ export const noteEdit = (entry: Entry): Entry => {
   // The new schedule's slots before this minute may be older than the edit, so nobody is blamed for them, unless the
   // old schedule left a slot open too.
   const owesOldSlots = timetableOf(editedAt(Math.max(until, minute))).next(state.cursor) < minute
-  return owesOldSlots ? editedAt(until) : update(editedAt(until), { cursor: Math.max(state.cursor, minute - 1) })
+  return owesOldSlots
+    ? editedAt(until)
+    : update(editedAt(until), { cursor: Math.max(state.cursor, startingCursor(entry)) })
 }

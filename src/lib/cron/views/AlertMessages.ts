@@ -8,25 +8,29 @@ const headlines: Record<Alert["kind"], string> = {
   unknown: "has a run whose outcome is unknown",
   breaker: "is stopped by its breaker",
   recovered: "has recovered",
+  closed: "is gone",
   stray: "is missing from the jobs file",
+  outage: "has an outage",
+  silent: "has stopped firing",
 }
 
-const linkTo = (origin: string | undefined, { job, kind }: Alert): string | null =>
-  origin ? `${origin}/${kind === "stray" ? "" : `#/jobs/${job}`}` : null
+const linkTo = (origin: string | undefined, { job, kind, about }: Alert): string | null =>
+  origin ? `${origin}/${kind === "stray" || about ? "" : `#/jobs/${job}`}` : null
 
-const commandFor = ({ job, kind, blocking }: Alert): string =>
-  kind === "stray"
+const commandFor = ({ job, kind, blocking, about }: Alert): string =>
+  kind === "stray" || about
     ? "pawl cron status"
     : `pawl cron ${kind === "breaker" ? "resume" : blocking ? "resolve" : "history"} ${job}`
 
 const titleOf = (alert: Alert): string =>
-  `${alert.reminder ? "Reminder: " : ""}${alert.job} ${headlines[alert.kind]}${alert.blocking ? " and waits for a person" : ""}`
+  `${alert.reminder ? "Reminder: " : ""}${alert.about === "app" ? "The app " : alert.about ? "The " : ""}${alert.job} ${headlines[alert.kind]}${alert.blocking ? " and waits for a person" : ""}`
 
 export const webhookEvent = (alert: Alert, origin: string | undefined): object => ({
   type: `cron.${alert.kind}`,
   timestamp: formatInstant(alert.at),
   data: {
     job: alert.job,
+    about: alert.about ?? (alert.kind === "stray" ? "route" : "job"),
     title: titleOf(alert),
     cause: alert.cause,
     slot: formatInstant(alert.slot),
@@ -41,7 +45,7 @@ export const webhookEvent = (alert: Alert, origin: string | undefined): object =
 const toldInFull = 3
 const discordMaxLength = 2000
 
-/** One message for all, since an outage raises an alert for every job and chat webhooks take one post a second. */
+/** One message for all, since chat webhooks take one post a second. */
 const digest = (alerts: ReadonlyArray<Alert>, origin: string | undefined): string => {
   // Inside a code span a cause stays text.
   const told = alerts

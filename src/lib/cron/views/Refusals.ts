@@ -4,13 +4,15 @@ import { maxGrants } from "../rules/Outcomes.ts"
 import { howToActivate } from "../../../services/cron/Settings.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 
+export const inFile = (id: string): string => `${id} is in the jobs file, and changes only by a deploy.`
+
 /** Why an operator's action was refused. */
 export const refusalMessage = ({ job, state: { active } }: Entry, reason: ActionRefusal): string => {
   switch (reason) {
     case "unresolved-run":
       return active?.stuck
         ? `${job.id} has an unresolved operation.`
-        : `${job.id} is running (operation ${active?.id}). Try again when it has ended.`
+        : `${job.id} is running${active ? ` (operation ${active.id})` : ""}. Try again when it has ended.`
     case "operation-mismatch":
       return active ? `The active operation of ${job.id} is ${active.id}.` : `${job.id} has no operation to resolve.`
     case "not-stopped":
@@ -23,6 +25,14 @@ export const refusalMessage = ({ job, state: { active } }: Entry, reason: Action
       return `Vercel owns ${job.id}, so Pawl may not run it.`
     case "not-active":
       return `Pawl is not active for ${job.id}. ${howToActivate(job)}`
+    case "in-file":
+      return inFile(job.id)
+    case "run-time":
+      return `${job.id} was made at run time, so only Pawl can own it.`
+    case "single-call":
+      return `${job.id} is a single call, which runs once, at its time. Another call needs another id.`
+    case "too-late":
+      return `The time of ${job.id} is too far in the past for it to be sent.`
     case "too-many":
       return `${job.id} already has ${maxGrants} slots queued.`
   }

@@ -2,13 +2,15 @@
 import type { GateView } from "../../../services/cron/api/GateApi.ts"
 import type { Attention, JobSummary } from "../../../services/cron/api/Views.ts"
 import type { JobSnapshot } from "../../../services/cron/Ledger.ts"
+import { probeAt } from "../rules/Breaker.ts"
+import { isFinished } from "../rules/Definitions.ts"
 import { readyAt } from "../rules/Claims.ts"
 import { drainDeadline, type Entry, ownerOf } from "../rules/Entry.ts"
 import { isBlocked } from "../rules/Incidents.ts"
 import { howToActivate } from "../../../services/cron/Settings.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 
-const attentionOf = (entry: Entry): Attention | null => {
+export const attentionOf = (entry: Entry): Attention | null => {
   const { job, state } = entry
   const { active, halt, incident, stoppedAt, transfer } = state
   const raise = (
@@ -31,14 +33,20 @@ const attentionOf = (entry: Entry): Attention | null => {
       "resolve",
     )
   }
-  if (halt && halt.by !== "operator") {
+  if (halt && probeAt(entry) < Infinity && stoppedAt === undefined) {
+    const message = `${incident?.cause}. Its first slot from ${formatInstant(probeAt(entry))} is tried again.`
+    return raise("warning", "breaker", halt.at, message, "resume")
+  }
+  if (halt && halt.by !== "operator" && probeAt(entry) === Infinity) {
     const message = `Stopped. ${incident?.cause}.${halt.by === "unguarded" ? " Mend the route, then resume." : ""}`
     return raise("critical", halt.by, halt.at, message, halt.by === "breaker" ? "resume" : "doctor")
   }
+  // Pausing is an everyday matter for a run-time job.
+  if ((stoppedAt !== undefined || halt) && job.source === "api") return null
   if (stoppedAt !== undefined || halt) {
     return raise("notice", "stopped", stoppedAt ?? halt?.at, "Stopped by an operator.", "resume")
   }
-  if (job.fenced && state.owner === "cloudflare" && job.mode !== "active") {
+  if (job.source === "file" && job.fenced && state.owner === "cloudflare" && job.mode !== "active") {
     const message = `Neither scheduler runs it: Pawl owns it and is not active. ${howToActivate(job)} Or give it back.`
     return raise("critical", "unscheduled", undefined, message, "rollback")
   }
@@ -60,19 +68,23 @@ const statusOf = (entry: Entry): JobSummary["status"] => {
   const { active, claim, halt, stoppedAt, watched } = entry.state
   if (isBlocked(entry) || active?.stuck) return "blocked"
   if (active || claim) return "running"
+  if (isFinished(entry)) return "finished"
   if (halt || stoppedAt !== undefined) return "stopped"
-  if (readyAt(entry) < Infinity) return "waiting"
-  return watched ? "idle" : "dormant"
+  if (readyAt(entry) <= entry.now || (entry.state.grants.length > 0 && readyAt(entry) < Infinity)) return "waiting"
+  return watched && (entry.job.source === "file" || entry.job.mode === "active") ? "idle" : "dormant"
 }
 
 export const summaryOf = (entry: Entry): JobSummary => {
   const { job, state, now } = entry
-  const { id, app, path, schedule, timezone, mode, fenced, idempotent } = job
+  const { id, app, path, source, at, timezone, mode, fenced, idempotent } = job
+  const nextSlot = job.cadence.next(now)
   return {
     id,
     app,
     path,
-    schedule,
+    source,
+    schedule: at === undefined ? job.schedule : null,
+    at: at ?? null,
     timezone,
     mode,
     fenced,
@@ -83,7 +95,7 @@ export const summaryOf = (entry: Entry): JobSummary => {
     stopped: state.halt !== undefined,
     gateStopped: state.stoppedAt !== undefined,
     failures: state.failures,
-    nextSlot: job.cadence.next(now),
+    nextSlot: nextSlot < Infinity ? nextSlot : null,
     lastOkAt: state.lastOkAt ?? null,
     attention: attentionOf(entry),
   }

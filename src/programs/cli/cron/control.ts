@@ -1,5 +1,6 @@
 /** What the cron commands share: the Worker's client, and the choice of jobs. */
 import * as Argument from "effect/cli/Argument"
+import * as Flag from "effect/cli/Flag"
 import * as Config from "effect/Config"
 import * as Effect from "effect/Effect"
 import * as HttpApiClient from "effect/http-api/HttpApiClient"
@@ -31,24 +32,36 @@ export const jobArgument = Argument.String("job").pipe(Argument.withDescription(
 
 export const jobOrAll = { job: Argument.optional(jobArgument), all: switchFlag("all", "Every job") }
 
-/** The job named, or under `--all` those of the Worker's that `wanted` takes. */
+export const prefixFlag = Flag.String("prefix").pipe(
+  Flag.withDescription("Every job whose id starts with this"),
+  Flag.optional,
+)
+
+/** The job named, or under `--all` those of the jobs file that `wanted` takes. */
 export const chosenJobs = Effect.fnUntraced(function* (
   { job, all }: { readonly job: Option.Option<string>; readonly all: boolean },
   wanted: (job: JobSummary) => boolean = () => true,
 ) {
   if (Option.isSome(job) === all) return yield* new CommandFailed({ message: "Name one job, or pass --all." })
   if (Option.isSome(job)) return [job.value]
-  return (yield* everyJob).jobs.filter(wanted).map(({ id }) => id)
+  return (yield* listJobs({ source: "file" }, Infinity)).jobs.filter(wanted).map(({ id }) => id)
 })
 
 const pageSize = 2000
 
-export const everyJob = Effect.gen(function* () {
+export const listJobs = Effect.fnUntraced(function* (
+  filter: { prefix?: string | undefined; source?: "file" },
+  most: number,
+) {
   const client = yield* cronClient
-  const first = yield* client.jobs.overview({ query: { limit: pageSize } })
-  const jobs = [...first.jobs]
-  for (let offset = pageSize; offset < first.counts.jobs; offset += pageSize) {
-    jobs.push(...(yield* client.jobs.overview({ query: { offset, limit: pageSize } })).jobs)
+  const first = yield* client.jobs.overview({ query: { ...filter, limit: Math.min(most, pageSize) } })
+  // A job that comes to need attention meanwhile changes its place in the list.
+  const jobs = new Map(first.jobs.map((job) => [job.id, job]))
+  let { next } = first
+  while (next !== null && jobs.size < most) {
+    const page = yield* client.jobs.overview({ query: { ...filter, after: next, limit: pageSize } })
+    for (const job of page.jobs) jobs.set(job.id, job)
+    next = page.next
   }
-  return { ...first, jobs }
+  return { ...first, jobs: [...jobs.values()], next }
 })

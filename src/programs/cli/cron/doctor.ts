@@ -12,7 +12,7 @@ import { shortDuration, show } from "./print.ts"
 const Diagnoses = Schema.Struct({ ok: Schema.Boolean, jobs: Schema.Array(Diagnosis) })
 
 const optionalJob = {
-  job: Argument.optional(Argument.withDescription(jobArgument, "The job's id; every job by default")),
+  job: Argument.optional(Argument.withDescription(jobArgument, "The job's id; every job of the file by default")),
 }
 
 export const doctor = Command.make(

@@ -5,7 +5,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { Output } from "../../../services/cli/Output.ts"
-import { nextSlots, parseCadence } from "../../../lib/cron/Cadence.ts"
+import { dialectNote, nextSlots, parseCadence } from "../../../lib/cron/Cadence.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { countFlag, timeFlag } from "../flags.ts"
 
@@ -20,6 +20,8 @@ export const next = Command.make(
   Effect.fnUntraced(function* ({ expression, zone, from, count }) {
     const output = yield* Output
     const cadence = yield* Effect.fromResult(parseCadence(expression, zone))
+    const note = dialectNote(expression)
+    if (note) yield* output.note(note)
     const slots = nextSlots(cadence, Option.getOrUndefined(from) ?? (yield* Clock.currentTimeMillis), count)
     const iso = (slot: number) => formatInstant(slot).replace(".000", "")
     const local = new Intl.DateTimeFormat("en-GB", { timeZone: zone, dateStyle: "full", timeStyle: "long" })

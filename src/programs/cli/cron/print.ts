@@ -10,6 +10,9 @@ export const show = <A, I>(schema: Schema.Codec<A, I>, value: A, text: string): 
 
 export const shortTime = (time: number): string => `${formatInstant(time).slice(0, 19).replace("T", " ")}Z`
 
+export const nextSlotOf = ({ nextSlot }: { readonly nextSlot: number | null }): string =>
+  nextSlot === null ? "It has no further slot." : `Its next slot is ${shortTime(nextSlot)}.`
+
 export const shortDuration = (millis: number | null): string => {
   if (millis === null) return ""
   const size = Math.abs(millis)

@@ -6,7 +6,7 @@ import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { type JobDetail, JobSummary } from "../../../services/cron/api/Views.ts"
 import { switchFlag } from "../flags.ts"
 import { cronClient, jobArgument } from "./control.ts"
-import { shortTime, show } from "./print.ts"
+import { nextSlotOf, shortTime, show } from "./print.ts"
 
 const guide = (job: string, { run, checklist, drainDeadline }: NonNullable<JobDetail["operation"]>): string =>
   [
@@ -43,7 +43,7 @@ export const resolve = Command.make(
     const found = Option.isSome(outcome) ? { outcome: outcome.value } : {}
     const payload = { id: operation.id, note: note.value, resume: !keepStopped, ...found }
     const done = yield* jobs.resolve({ params: { job }, payload })
-    const next = keepStopped ? "It stays stopped." : `Its next slot is ${shortTime(done.job.nextSlot)}.`
+    const next = keepStopped ? "It stays stopped." : nextSlotOf(done.job)
     yield* show(JobSummary, done.job, `Resolved slot ${shortTime(operation.run.slot)} of ${job}. ${next}`)
   }),
 ).pipe(Command.withDescription("Walk through a failed or unknown run, clear it, and resume the job"))

@@ -1,13 +1,16 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import { Output } from "../../../services/cli/Output.ts"
 import { Overview } from "../../../services/cron/api/Views.ts"
 import type { Outcome } from "../../../services/cron/Run.ts"
 import { switchFlag } from "../flags.ts"
-import { cronClient, everyJob } from "./control.ts"
+import { listJobs, prefixFlag } from "./control.ts"
 import { outcomeTones, shortTime, show } from "./print.ts"
 
 const listedByDefault = 40
+/** As many as a jobs file can hold. */
+const listedAsJson = 20_000
 
 const marks: Record<Outcome, string> = { running: ">", ok: "+", failed: "x", unknown: "?", skipped: "-", missed: "!" }
 const severityTones = { critical: "bad", warning: "warning", notice: "faint" } as const
@@ -27,8 +30,8 @@ const render = ({ paint, table }: Output["Service"], overview: Overview): string
       .map(({ outcome }) => paint(outcomeTones[outcome], marks[outcome]))
       .reverse()
       .join(""),
-    job.schedule,
-    shortTime(job.nextSlot),
+    job.schedule ?? "once",
+    job.nextSlot === null ? "" : shortTime(job.nextSlot),
   ])
   const legend = Object.entries(marks).map(([outcome, mark]) => `${mark} ${outcome}`)
   const isWell = counts.attention === 0 && problems.length === 0
@@ -41,9 +44,11 @@ const render = ({ paint, table }: Output["Service"], overview: Overview): string
     ].join("\n"),
     attention.join("\n"),
     rows.length === 0
-      ? "The jobs file has no jobs."
+      ? counts.jobs === 0
+        ? "There are no jobs yet."
+        : "No job has that prefix."
       : `${table(["Job", "Owner", "Status", "Recent", "Schedule", "Next"], rows)}\n${paint("faint", legend.join("  "))}`,
-    jobs.length < counts.jobs ? `${counts.jobs - jobs.length} more: add --all.` : "",
+    jobs.length < counts.matching ? `${counts.matching - jobs.length} more: add --all.` : "",
     advice.map((line) => paint("faint", line)).join("\n"),
   ]
     .filter(Boolean)
@@ -52,11 +57,11 @@ const render = ({ paint, table }: Output["Service"], overview: Overview): string
 
 export const status = Command.make(
   "status",
-  { all: switchFlag("all", `List every job, not only the first ${listedByDefault}`) },
-  Effect.fnUntraced(function* ({ all }) {
+  { all: switchFlag("all", `List every job, not only the first ${listedByDefault}`), prefix: prefixFlag },
+  Effect.fnUntraced(function* ({ all, prefix }) {
     const output = yield* Output
-    const firstPage = Effect.flatMap(cronClient, ({ jobs }) => jobs.overview({ query: { limit: listedByDefault } }))
-    const overview = yield* all || output.isJson ? everyJob : firstPage
+    const most = all ? Infinity : output.isJson ? listedAsJson : listedByDefault
+    const overview = yield* listJobs({ prefix: Option.getOrUndefined(prefix) }, most)
     yield* show(Overview, overview, render(output, overview))
   }),
 ).pipe(Command.withDescription("Show what needs attention, and the command that mends it"))

@@ -9,6 +9,7 @@ import { Output } from "../../../services/cli/Output.ts"
 import { tokenNamesOf } from "../../../services/cli/Tokens.ts"
 import { Wrangler } from "../../../services/cli/Wrangler.ts"
 import { namesOf } from "../../../services/cron/Settings.ts"
+import { deployedJobs } from "../cron/deployedJobs.ts"
 import { switchFlag } from "../flags.ts"
 import { deployWorker, type Target } from "./deployWorker.ts"
 import { findTargets } from "./targets.ts"
@@ -86,7 +87,11 @@ export const runDeploy = Effect.fnUntraced(function* (options: Command.Command.C
       )
     }
   }
+  const cron = targets.find(({ worker }) => worker === "cron")
+  const jobs = cron && (yield* deployedJobs(cron.config.name))
+  yield* Effect.forEach(jobs?.warnings ?? [], (yield* Output).note)
   const reports = options.dryRun ? yield* Effect.forEach(targets, rehearse) : yield* Effect.forEach(targets, perform)
+  if (jobs && !options.dryRun) yield* jobs.remember
   yield* (yield* Output).result(
     { dryRun: options.dryRun, workers: reports.map(({ result }) => result) },
     reports.flatMap(({ lines }) => lines).join("\n"),

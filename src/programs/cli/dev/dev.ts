@@ -16,7 +16,7 @@ import { ownExampleJobs, signInLink, wakeSite } from "./firstSteps.ts"
 import { chooseWorkers } from "./chooseWorkers.ts"
 import { choosePorts, defaultPort, retryTakenPorts } from "./ports.ts"
 import { claimState } from "./state.ts"
-import { tickEachMinute } from "./tick.ts"
+import { defaultTriggerSecond, tickEachMinute } from "./tick.ts"
 import { exampleTokenNames, variablesOf } from "./variables.ts"
 import { cronRemarks, welcome } from "./welcome.ts"
 
@@ -41,6 +41,17 @@ const flags = {
     Flag.withDescription("Let the Workers fetch from this host, or from any with '*'; may be repeated"),
     Flag.map((host) => URL.parse(host.includes("://") ? host : `http://${host}`)?.hostname ?? host),
     Flag.atLeast(0),
+  ),
+  triggerSecond: Flag.Int("trigger-second").pipe(
+    Flag.withMetavar("S"),
+    Flag.withDescription(
+      `The second of each minute at which the cron trigger fires (${defaultTriggerSecond} by default)`,
+    ),
+    Flag.filter(
+      (second) => second >= 0 && second <= 59,
+      () => "a second from 0 to 59",
+    ),
+    Flag.withDefault(defaultTriggerSecond),
   ),
   manualTicks: switchFlag("manual-ticks", "Never tick; request /cdn-cgi/local/scheduled?time=MILLISECONDS to do so"),
 }
@@ -115,7 +126,7 @@ const run = Effect.fnUntraced(function* (options: Options) {
   const running = { endpoints, ...signIn, jobs, exampleUrl: urls.example, stateDirectory: options.state }
   yield* output.result({ ...endpoints, ...signIn }, welcome(output, running))
   if (jobs) yield* Effect.forEach(cronRemarks(variables.cron, jobs), (remark) => output.note(remark))
-  if (urls.cron && !options.manualTicks) yield* Effect.forkScoped(tickEachMinute(urls.cron))
+  if (urls.cron && !options.manualTicks) yield* Effect.forkScoped(tickEachMinute(urls.cron, options.triggerSecond))
   yield* (yield* LocalRuntime).launcherStopped
 }, Effect.scoped)
 

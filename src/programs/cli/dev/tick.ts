@@ -14,15 +14,17 @@ const tick = Effect.fnUntraced(
   Effect.catch((error) => Output.use((output) => output.note(`A tick failed. ${explain(error)}`))),
 )
 
+/** As on Cloudflare, where each Worker's trigger fires at a second of its own. */
+export const defaultTriggerSecond = 37
+
 /** Stands in for Cloudflare's trigger, which never fires locally. A slow tick does not hold up the next. */
-export const tickEachMinute = Effect.fnUntraced(function* (cronUrl: string) {
-  let ticked = 0
+export const tickEachMinute = Effect.fnUntraced(function* (cronUrl: string, second: number) {
+  let time = yield* Clock.currentTimeMillis
   while (true) {
+    yield* Effect.forkChild(tick(cronUrl, time))
+    // A timer may fire a moment early, still before the time just ticked.
     const now = yield* Clock.currentTimeMillis
-    const minute = now - (now % minuteMs)
-    // A timer may fire a moment early, still inside the minute just ticked.
-    if (minute !== ticked) yield* Effect.forkChild(tick(cronUrl, minute))
-    ticked = minute
-    yield* Effect.sleep(minute + minuteMs - now)
+    time = (Math.floor((Math.max(now, time) - second * 1000) / minuteMs) + 1) * minuteMs + second * 1000
+    yield* Effect.sleep(time - now)
   }
 })

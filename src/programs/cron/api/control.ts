@@ -1,39 +1,71 @@
 import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as Layer from "effect/Layer"
+import * as Schema from "effect/Schema"
+import type { Action } from "../../../lib/cron/rules/Actions.ts"
 import { ActionRefused } from "../../../services/cron/ActionRefused.ts"
 import { CurrentOperator } from "../../../services/cron/api/Auth.ts"
 import { CronApi } from "../../../services/cron/CronApi.ts"
-import { type Acted, Ledger, type LedgerInput, type LedgerOperation } from "../../../services/cron/Ledger.ts"
-import type { Action } from "../../../lib/cron/rules/Actions.ts"
-import { Background } from "../../../services/platform/Background.ts"
+import { JobId } from "../../../services/cron/JobsFile.ts"
+import { type Acted, type JobOperations, Ledger } from "../../../services/cron/Ledger.ts"
 import { BadRequest } from "../../../services/platform/Refusals.ts"
-import { findJob } from "../catalog.ts"
 import { doctor } from "../doctor.ts"
-import { wakeSenders } from "../tick.ts"
+import { metrics, overview } from "../overview.ts"
+import { bulkByIds, bulkByPrefix, putJobs } from "../runtimeJobs.ts"
+import { askExisting, askJob, findJob } from "../shards.ts"
 import { handover, rollback } from "../transfer.ts"
+import { originOf } from "./auth.ts"
 
-const ask = <Name extends LedgerOperation>(operation: Name, input: LedgerInput<Name>) =>
-  Ledger.use(({ call }) => call(operation, input))
+const ask = <Name extends keyof JobOperations>(operation: Name, job: string, input: JobOperations[Name][0]) =>
+  askExisting(operation, job, input)
 
-/** What was queued is sent at once. If that is cut short, the next tick sends it. */
-const carryOut = Effect.fnUntraced(function* (acted: Acted) {
-  if (!acted.ok) return yield* new ActionRefused({ job: acted.job.id, reason: acted.reason, message: acted.message })
-  if (acted.wakeups.length > 0) yield* (yield* Background).run(wakeSenders(acted.wakeups))
-  return acted
-})
+const accepted = (acted: Acted) =>
+  acted.ok
+    ? Effect.succeed(acted)
+    : new ActionRefused({ job: acted.job.id, reason: acted.reason, message: acted.message })
 
 const act = Effect.fnUntraced(function* (job: string, action: Action) {
-  yield* findJob(job)
-  return yield* carryOut(yield* ask("act", { job, action, operator: yield* CurrentOperator }))
+  return yield* accepted(yield* ask("act", job, { action, operator: yield* CurrentOperator }))
 })
+
+const isJobId = Schema.is(JobId)
 
 const jobs = HttpApiBuilder.group(CronApi, "jobs", (handlers) =>
   handlers.handleAll({
-    overview: ({ query: { q, offset = 0, limit = 1000 } }) => ask("overview", { q, offset, limit }),
-    detail: ({ params: { job } }) => Effect.andThen(findJob(job), ask("detail", { job })),
-    history: ({ params: { job }, query: { before, limit = 100 } }) =>
-      Effect.andThen(findJob(job), ask("history", { job, before, limit })),
+    overview: ({ query }) => overview(query),
+    detail: ({ params }) => ask("detail", params.job, {}),
+    history: ({ params, query: { before, limit = 100 } }) => ask("history", params.job, { before, limit }),
+    putMany: ({ payload, request }) =>
+      putJobs(payload.jobs, originOf(request), (index, field) => `jobs.${index}.${field}`),
+    put: Effect.fnUntraced(function* ({ params: { job: id }, payload, request }) {
+      if (!isJobId(id)) {
+        return yield* new BadRequest({
+          message: "A job's id is up to 200 letters, digits, dots, dashes and underscores.",
+          field: "job",
+        })
+      }
+      if ((payload.id ?? id) !== id)
+        return yield* new BadRequest({ message: '"id" in the body is not the id in the path.', field: "id" })
+      const { created, refused } = yield* putJobs([{ ...payload, id }], originOf(request), (_, field) => field)
+      if (refused[0])
+        return yield* new ActionRefused({ job: id, reason: refused[0].reason, message: refused[0].message })
+      return created > 0 ? ({ ok: true, id, created: true } as const) : ({ ok: true, id, created: false } as const)
+    }),
+    delete: Effect.fnUntraced(function* ({ params }) {
+      const acted = yield* askJob("act", params.job, { action: { kind: "delete" }, operator: yield* CurrentOperator })
+      if (acted) yield* accepted(acted)
+      return { ok: true, existed: acted !== undefined } as const
+    }),
+    bulk: Effect.fnUntraced(function* ({ payload: { action, ids, prefix, source, after, note } }) {
+      const bulk = { action, note, operator: yield* CurrentOperator }
+      if (ids !== undefined && prefix === undefined) return yield* bulkByIds(bulk, ids)
+      if (prefix !== undefined && ids === undefined && action !== "read")
+        return yield* bulkByPrefix(bulk, { prefix, source }, after)
+      return yield* new BadRequest({
+        message: 'Give either "ids" or "prefix". To read by prefix, list the jobs.',
+        field: "ids",
+      })
+    }),
     stop: ({ params, query: { scope = "ledger", note } }) => act(params.job, { kind: "stop", scope, note }),
     resume: ({ params, query: { scope = "ledger", note } }) => act(params.job, { kind: "resume", scope, note }),
     resolve: ({ params, payload }) => act(params.job, { kind: "reconcile", resume: true, ...payload }),
@@ -42,30 +74,34 @@ const jobs = HttpApiBuilder.group(CronApi, "jobs", (handlers) =>
       Effect.map(act(params.job, { kind: "run" }), ({ state }) => ({
         slot: state.grants.findLast(({ trigger }) => trigger === "manual")?.slot ?? 0,
       })),
-    backfill: Effect.fnUntraced(function* ({ params: { job }, payload: { from, to, dryRun } }) {
-      yield* findJob(job)
+    backfill: Effect.fnUntraced(function* ({ params, payload: { from, to, dryRun } }) {
       if (from > to) return yield* new BadRequest({ message: '"from" is after "to".', field: "from" })
-      const operator = dryRun ? undefined : yield* CurrentOperator
-      const { plan, acted } = yield* ask("backfill", { job, from, to, operator })
-      if (acted) yield* carryOut(acted)
+      const { plan, acted } = yield* ask("backfill", params.job, {
+        from,
+        to,
+        operator: dryRun ? undefined : yield* CurrentOperator,
+      })
+      if (acted) yield* accepted(acted)
       return plan
     }),
-    audit: ({ query: { job, before, limit = 100 } }) => ask("audit", { job, before, limit }),
+    audit: ({ query: { job, before, limit = 100 } }) => Ledger.use(({ call }) => call("audit", { job, before, limit })),
   }),
 )
 
 const handovers = HttpApiBuilder.group(CronApi, "handover", (handlers) =>
   handlers.handleAll({
     doctor: ({ params }) => Effect.flatMap(findJob(params.job), doctor),
-    shadow: ({ query: { job } }) =>
-      Effect.andThen(job === undefined ? Effect.void : findJob(job), ask("shadow", { job })),
+    shadow: Effect.fnUntraced(function* ({ query }) {
+      const job = query.job === undefined ? undefined : (yield* findJob(query.job)).id
+      return yield* (yield* Ledger).call("shadow", { job })
+    }),
     handover: ({ params, query }) => Effect.flatMap(findJob(params.job), (job) => handover(job, query)),
     rollback: ({ params, query }) => Effect.flatMap(findJob(params.job), (job) => rollback(job, query)),
   }),
 )
 
-const metrics = HttpApiBuilder.group(CronApi, "metrics", (handlers) =>
-  handlers.handleAll({ prometheus: () => ask("metrics", {}) }),
+const prometheus = HttpApiBuilder.group(CronApi, "metrics", (handlers) =>
+  handlers.handleAll({ prometheus: () => metrics }),
 )
 
-export const controlHandlers = Layer.mergeAll(jobs, handovers, metrics)
+export const controlHandlers = Layer.mergeAll(jobs, handovers, prometheus)

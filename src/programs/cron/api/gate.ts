@@ -9,6 +9,7 @@ import { CronApi } from "../../../services/cron/CronApi.ts"
 import { isWorthRetrying, Ledger } from "../../../services/cron/Ledger.ts"
 import { pickJob } from "../../../lib/cron/rules/Routing.ts"
 import { NotFound } from "../../../services/platform/Refusals.ts"
+import { askExisting, askJob } from "../shards.ts"
 import { appOfGate, originOf } from "./auth.ts"
 
 /**
@@ -24,39 +25,52 @@ interface Hints {
   readonly slot?: number
 }
 
-/** A fence that names its job may still serve several, on one route: the query and the schedule tell them apart. */
-const findJob = Effect.fnUntraced(function* ({ gate, job: id }: { gate: string; job: string }, hints: Hints) {
-  const { jobs, onRoute, redact } = yield* Catalog
-  const app = appOfGate(gate) ?? ""
-  const named = jobs.get(id)
-  if (id !== jobByPath && named?.app !== app) {
-    return yield* new NotFound({ message: `The jobs file has no job "${id}" in the app "${app}".` })
-  }
-  if (named && hints.path === undefined) return named
+const noJob = (job: string, app: string) =>
+  Catalog.use(({ redact }) =>
+    Effect.fail(new NotFound({ message: `There is no job "${redact(job)}" in the app "${app}".` })),
+  )
+
+/**
+ * A fence that names a job of the file may still serve several, on one route: the query and the schedule tell them
+ * apart. Any other name is left to the ledger, which has the run-time jobs.
+ */
+const jobMeant = Effect.fnUntraced(function* (app: string, id: string, hints: Hints) {
+  const { inFile, onRoute, redact } = yield* Catalog
+  const named = inFile(id)
+  if (named && named.app !== app) return yield* noJob(id, app)
+  if (id !== jobByPath && (named === undefined || hints.path === undefined)) return named?.id ?? id
   const called = hints.path ?? ""
   const path = named ? named.path.replace(/\?.*/, "") + called.replace(/^[^?]*/, "") : called
   const job = pickJob(onRoute(app, path), hints.schedule, hints.slot ?? (yield* Clock.currentTimeMillis)) ?? named
-  if (job) return job
+  if (job) return job.id
   if (hints.kind === "acquire" && called !== "") yield* (yield* Ledger).call("unknownRoute", { app, path: called })
   return yield* new NotFound({ message: `The jobs file has no job at ${redact(called)} in the app "${app}".` })
+})
+
+const snapshotIn = Effect.fnUntraced(function* (app: string, job: string) {
+  const snapshot = yield* askJob("snapshot", job, {})
+  return snapshot?.job.app === app ? snapshot : yield* noJob(job, app)
 })
 
 export const gateHandlers = HttpApiBuilder.group(CronApi, "gate", (handlers) =>
   handlers.handleAll({
     command: Effect.fnUntraced(function* ({ params, payload, request }) {
-      const { id: job } = yield* findJob(params, payload)
-      if (payload.kind === "probe") return { ok: true, job } as const
-      const command = (yield* Ledger).call("gate", { job, command: payload, origin: originOf(request) })
-      return yield* Effect.retry(command, gateBudget)
+      const app = appOfGate(params.gate) ?? ""
+      const job = yield* jobMeant(app, params.job, payload)
+      if (payload.kind === "probe") {
+        if (!(yield* Catalog).jobs.has(job)) yield* snapshotIn(app, job)
+        return { ok: true, job } as const
+      }
+      const command = askJob("gate", job, { app, command: payload, origin: originOf(request) })
+      return (yield* Effect.retry(command, gateBudget)) ?? (yield* noJob(job, app))
     }),
 
     control: Effect.fnUntraced(function* ({ params, payload }) {
-      const ledger = yield* Ledger
-      const { id: job } = yield* findJob(params, payload)
-      if (payload.kind === "status") return { ok: true, state: (yield* ledger.call("snapshot", { job })).gate } as const
+      const { job, gate } = yield* snapshotIn(appOfGate(params.gate) ?? "", params.job)
+      if (payload.kind === "status") return { ok: true, state: gate } as const
       const action =
         payload.kind === "owner" || payload.kind === "resolve" ? payload : { ...payload, scope: "gate" as const }
-      const acted = yield* ledger.call("act", { job, action, operator: yield* CurrentOperator })
+      const acted = yield* askExisting("act", job.id, { action, operator: yield* CurrentOperator })
       return acted.ok
         ? ({ ok: true, state: acted.gate } as const)
         : ({ ok: false, reason: acted.reason, message: acted.message, state: acted.gate } as const)

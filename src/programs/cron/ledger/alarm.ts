@@ -1,73 +1,148 @@
-/** The ledger's alarm reports what time has done and delivers alerts, in every mode. It never dispatches. */
-import * as Clock from "effect/Clock"
+/** What a tick or an alarm does in a shard: it reviews the jobs that are due, wakes senders, and sets the next alarm. */
 import * as Effect from "effect/Effect"
-import * as Schedule from "effect/Schedule"
-import { minuteMs } from "../../../lib/cron/Cadence.ts"
-import { Catalog } from "../../../services/cron/Catalog.ts"
-import { LedgerStore, type QueuedAlert } from "../../../services/cron/LedgerStore.ts"
-import type { Settings } from "../../../services/cron/Settings.ts"
-import { Webhooks } from "../../../services/platform/Webhooks.ts"
-import { discordMessage, slackMessage, webhookEvent } from "../../../lib/cron/views/AlertMessages.ts"
-import { retryDelaysMs } from "../../platform/retryBudget.ts"
-import type { Transact } from "./transactions.ts"
-import { trimHistory } from "./dispatch.ts"
+import type { Alert } from "../../../lib/cron/rules/Entry.ts"
+import { reviewQueue, runningQueue, sendQueues } from "../../../lib/cron/rules/JobIndex.ts"
+import { dispatchLeaseMs, leadMs, lookaheadMs, noteWaking } from "../../../lib/cron/rules/Timekeeping.ts"
+import { rootShard } from "../../../lib/cron/Shards.ts"
+import { Alarm } from "../../../services/cron/LedgerStore.ts"
+import { Background } from "../../../services/platform/Background.ts"
+import { minuteMs } from "../../../services/platform/Durations.ts"
+import { formatInstant } from "../../../services/platform/Instant.ts"
+import { StorageError } from "../../../services/platform/StorageError.ts"
+import { wakeSenders } from "../tick.ts"
+import type { Dispatch } from "./dispatch.ts"
+import { makeOutbox } from "./outbox.ts"
+import { Transaction } from "./Transaction.ts"
+import { inBatches, type Transact } from "./transact.ts"
 
-type Webhook = NonNullable<Settings["alerts"]>
-type Batch = readonly [QueuedAlert, ...Array<QueuedAlert>]
+/** About 10 ms of work after a long outage. Gate calls are served between batches. */
+const jobsPerBatch = 20
+/** The rest is left to another alarm at once, so that senders are woken in between. */
+const maxReviews = 200
+const triggerSilenceMs = 5 * minuteMs
 
-const alertsPerAlarm = 40
-const giveUpAfterMs = 3 * 24 * 60 * minuteMs
-/** The webhook has read the alert and will never take it. Waiting would hold up those behind it. */
-const rejections = [400, 413, 422]
+const reviewQueues = [runningQueue, reviewQueue]
 
-/** After these, an alert is tried every quarter of an hour. */
-const backoff = Schedule.exponential("5 seconds").pipe(Schedule.upTo({ times: 8 }))
+const allSendQueues = ({ shard: { catalog }, summary }: Transaction): Array<string> =>
+  [...new Set([...catalog.apps.keys(), ...Object.keys(summary.counts ?? {})])].flatMap((app) => sendQueues(app))
 
-const messageFor = ({ format }: Webhook, batch: Batch, origin: string | undefined): unknown => {
-  if (format === "webhook") return webhookEvent(batch[0].alert, origin)
-  const alerts = batch.map(({ alert }) => alert)
-  return format === "slack" ? slackMessage(alerts, origin) : discordMessage(alerts, origin)
+const hasLease = ({ now, summary }: Transaction): boolean => now < summary.timekeeping.leaseUntil
+
+/** Lets alarms dispatch until `leaseUntil`. Only a tick or an operator's command is a reason to. */
+export const extendLease = (tx: Transaction, leaseUntil: number): void => {
+  if (leaseUntil <= tx.summary.timekeeping.leaseUntil) return
+  if (!hasLease(tx)) tx.wakeBy(tx.now)
+  tx.amend({ timekeeping: { ...tx.summary.timekeeping, leaseUntil } })
 }
 
-/** In order, so that "recovered" never overtakes its incident. Says whether the next may follow. */
-const deliver = Effect.fnUntraced(function* (transact: Transact, webhook: Webhook, batch: Batch, origin?: string) {
-  const [{ id, attempts, alert }] = batch
-  const status = yield* (yield* Webhooks).post(webhook, id, messageFor(webhook, batch, origin))
-  const now = yield* Clock.currentTimeMillis
-  const isTaken = status >= 200 && status < 300
-  const isOver = isTaken || (rejections.includes(status) && attempts >= 2) || now - alert.at > giveUpAfterMs
-  if (!isTaken)
-    yield* Effect.annotateLogs(Effect.logError("An alert was not delivered"), { id, status, dropped: isOver })
-  const delayMs = (yield* retryDelaysMs(backoff))[attempts] ?? 15 * minuteMs
-  yield* transact(({ changes }) =>
-    Effect.sync(() => {
-      if (isOver) changes.deliveredAlerts.push(...batch.map((each) => each.id))
-      else changes.alerts.push({ id, alert, attempts: attempts + 1, dueAt: now + delayMs })
-    }),
-  )
-  return isOver
+const triggerAlert = (now: number, kind: "silent" | "recovered", since: number, cause: string): Alert => ({
+  job: "trigger",
+  about: "trigger",
+  kind,
+  at: now,
+  since,
+  slot: since,
+  cause,
+  blocking: false,
+  reminder: false,
 })
 
-export const ringAlarm = Effect.fn("alarm")(function* (transact: Transact) {
-  const { alerts: webhook, publicUrl } = (yield* Catalog).settings
-  const store = yield* LedgerStore
-  const { queued, origin, now } = yield* transact(
+const noteTick = (tx: Transaction): void => {
+  const { timekeeping, trigger } = tx.summary
+  tx.amend({
+    timekeeping: { ...noteWaking(timekeeping, tx.now), lastTickAt: tx.now, leaseUntil: tx.now + dispatchLeaseMs },
+  })
+  if (!tx.shard.isRoot) return
+  if (trigger?.silentSince) tx.alerts.push(triggerAlert(tx.now, "recovered", trigger.silentSince, "It fired again"))
+  tx.amend({ trigger: { dueBy: tx.now + triggerSilenceMs } })
+}
+
+const noteAlarm = (tx: Transaction): void => {
+  const { timekeeping, trigger } = tx.summary
+  tx.cache.alarmAt = undefined
+  // This is stored with the next change of the summary. If it is lost, the last tick stands in for it.
+  if (hasLease(tx)) tx.cache.summary = { ...tx.summary, timekeeping: noteWaking(timekeeping, tx.now) }
+  if (tx.now < (trigger?.dueBy ?? Infinity)) return
+  // With no app active, ticks do not reach the ledger.
+  const isExpected = [...tx.shard.catalog.apps.values()].some(({ mode }) => mode === "active")
+  tx.amend({ trigger: isExpected ? { silentSince: timekeeping.lastTickAt } : {} })
+  const cause = `No tick since ${formatInstant(timekeeping.lastTickAt)}. Nothing is sent after ${formatInstant(timekeeping.leaseUntil)} until one comes`
+  if (isExpected) tx.alerts.push(triggerAlert(tx.now, "silent", timekeeping.lastTickAt, cause))
+}
+
+/** A job that waits to be sent is reviewed when a sender comes to it. `withBacklog` also takes those that none has. */
+const reviewDue = Effect.fnUntraced(function* (transact: Transact, withBacklog: boolean) {
+  const ids = yield* transact(
     Effect.fnUntraced(function* (tx) {
-      tx.alarmRang()
-      yield* trimHistory(tx, tx.reviewAll())
-      const queued = webhook ? yield* store.alerts(alertsPerAlarm) : []
-      // In case this invocation dies while it delivers: once an alarm is set, Cloudflare does not retry the last.
-      if (queued[0]) tx.wakeBy(Math.max(queued[0].dueAt, tx.now + minuteMs))
-      return { queued, origin: publicUrl ?? tx.summary().origin, now: tx.now }
+      const due = yield* tx.due(reviewQueues, tx.now, maxReviews)
+      const backlog =
+        withBacklog || !hasLease(tx) ? yield* tx.shard.store.backlog(allSendQueues(tx), tx.now, maxReviews) : []
+      return [...due, ...backlog.flatMap(({ job, reviewAt }) => (reviewAt <= tx.now ? [job] : []))]
     }),
   )
-  const [first, ...rest] = queued
-  if (webhook === undefined || first === undefined) return
-  const batches: Array<Batch> = webhook.format === "webhook" ? queued.map((each) => [each]) : [[first, ...rest]]
-  for (const batch of batches) {
-    if (batch[0].dueAt > now || !(yield* deliver(transact, webhook, batch, origin))) break
-  }
-  yield* transact((tx) =>
-    Effect.map(store.alerts(1), ([next]) => next && tx.wakeBy(Math.max(next.dueAt, tx.now + 1000))),
+  yield* inBatches(transact, ids, jobsPerBatch, (tx, batch) =>
+    Effect.map(tx.load(batch), () => batch.forEach((id) => tx.review(id))),
   )
 })
+
+/** Without a lease nothing is sent, and the alarm rings only to record the slots that this loses. */
+const wakeToReport = Effect.fnUntraced(function* (tx: Transaction) {
+  const queues = allSendQueues(tx)
+  const dueAt = yield* tx.nextDue(queues)
+  if (dueAt > tx.now) return tx.wakeBy(dueAt)
+  const [first] = yield* tx.shard.store.backlog(queues, tx.now, 1)
+  tx.wakeBy(Math.min(first?.reviewAt ?? Infinity, tx.now + minuteMs))
+})
+
+const plan = Effect.fnUntraced(function* (tx: Transaction, dispatch: Dispatch) {
+  const senders: Array<string> = []
+  if (!hasLease(tx)) yield* wakeToReport(tx)
+  for (const app of hasLease(tx) ? tx.shard.catalog.apps.values() : []) {
+    if (app.mode !== "active") continue
+    const work = yield* dispatch.sendersFor(tx, app)
+    senders.push(...work.senders)
+    // A sender can die before it has claimed anything, so one that is woken is woken again until the work is gone.
+    tx.wakeBy(work.senders.length > 0 ? tx.now + lookaheadMs : work.dueAt - leadMs)
+  }
+  const sendsOutbox = tx.cache.outboxAt <= tx.now
+  // In case the object dies while it sends.
+  if (sendsOutbox) tx.cache.outboxAt = tx.now + minuteMs
+  tx.wakeBy(Math.min(yield* tx.nextDue(reviewQueues), tx.cache.outboxAt, tx.summary.trigger?.dueBy ?? Infinity))
+  // An alarm that is missing or past has been lost, or is the one that is ringing.
+  const alarmAt = yield* (yield* Alarm).get
+  tx.cache.alarmAt = alarmAt !== undefined && alarmAt > tx.now ? alarmAt : undefined
+  const awaited = [...tx.cache.claimed.values()].flatMap(({ state }) => state.claim?.sender ?? [])
+  return { senders, awaited, sendsOutbox, children: tx.children }
+})
+
+export const makeTimers = (
+  shard: string,
+  transact: Transact,
+  dispatch: Dispatch,
+  reindex: Effect.Effect<void, StorageError>,
+) => {
+  const outbox = makeOutbox(transact, shard === rootShard)
+  const advance = Effect.fnUntraced(function* (isTick: boolean) {
+    // An edit of the jobs file is dated by the tick before this one.
+    if (isTick) yield* reindex
+    yield* transact((tx) => Effect.sync(() => (isTick ? noteTick(tx) : noteAlarm(tx))))
+    yield* reindex
+    yield* reviewDue(transact, isTick)
+    const planned = yield* transact((tx) => plan(tx, dispatch))
+    // In the background, since only one alarm runs at a time and a slow webhook must delay no slot.
+    if (planned.sendsOutbox) yield* (yield* Background).run(outbox)
+    return planned
+  })
+  return {
+    // Senders with calls under way are woken too, so that one that has restarted says so.
+    tick: Effect.map(advance(true), ({ senders, awaited, children }) => ({
+      senders: [...new Set([...senders, ...awaited])],
+      children,
+    })),
+    alarm: Effect.gen(function* () {
+      const { senders } = yield* advance(false)
+      const wakeups = senders.map((sender) => ({ sender, shards: [shard], wait: false }))
+      if (wakeups.length > 0) yield* (yield* Background).run(wakeSenders(wakeups))
+    }).pipe(Effect.withSpan("alarm")),
+  }
+}

@@ -1,21 +1,21 @@
 /** The commands of the fence and of operators, each in one transaction. */
 import * as Effect from "effect/Effect"
-import type { GateCommand, GateReply } from "../../../services/cron/api/GateApi.ts"
-import { Catalog } from "../../../services/cron/Catalog.ts"
-import type { Acted, LedgerInput } from "../../../services/cron/Ledger.ts"
-import { LedgerStore } from "../../../services/cron/LedgerStore.ts"
 import { act, type Action } from "../../../lib/cron/rules/Actions.ts"
 import type { Entry } from "../../../lib/cron/rules/Entry.ts"
 import { acquire, complete, fail } from "../../../lib/cron/rules/Gate.ts"
 import { maxGrants } from "../../../lib/cron/rules/Outcomes.ts"
 import { review } from "../../../lib/cron/rules/Review.ts"
+import { dispatchLeaseMs } from "../../../lib/cron/rules/Timekeeping.ts"
 import { timetableOf } from "../../../lib/cron/rules/Timetable.ts"
-import { counted } from "../../../services/platform/Counted.ts"
-import { formatInstant } from "../../../services/platform/Instant.ts"
-import { jobNamed, type Transaction } from "./transactions.ts"
-import { wakeupsOf } from "./dispatch.ts"
 import { refusalMessage } from "../../../lib/cron/views/Refusals.ts"
 import { snapshotOf } from "../../../lib/cron/views/Summary.ts"
+import { GateCommand, type GateReply } from "../../../services/cron/api/GateApi.ts"
+import type { Absent, Acted, JobOperations, LedgerInput } from "../../../services/cron/Ledger.ts"
+import { counted } from "../../../services/platform/Counted.ts"
+import { minuteMs } from "../../../services/platform/Durations.ts"
+import { formatInstant } from "../../../services/platform/Instant.ts"
+import { extendLease } from "./alarm.ts"
+import { Transaction } from "./Transaction.ts"
 
 const decide = (entry: Entry, command: GateCommand, redact: (text: string) => string) => {
   switch (command.kind) {
@@ -29,25 +29,37 @@ const decide = (entry: Entry, command: GateCommand, redact: (text: string) => st
 }
 
 const commit = (tx: Transaction, entry: Entry, origin: string): Entry => {
-  if (tx.summary().origin === undefined) tx.amend({ origin })
+  if (tx.summary.origin === undefined) tx.amend({ origin })
   return tx.put(review(entry))
 }
 
-export const gate = Effect.fnUntraced(function* (tx: Transaction, { job, command, origin }: LedgerInput<"gate">) {
-  const decision = decide(tx.open(yield* jobNamed(job)), command, (yield* Catalog).redact)
-  if (!decision.ok) return decision satisfies GateReply
-  const { entry, ...reply } = decision
-  commit(tx, entry, origin)
-  return command.kind === "acquire" ? { ...reply, job } : reply
-})
+export const absent = ({ children }: Transaction): Absent => ({ absent: true, children })
 
-const detailOf = (action: Action, { state }: Entry): string => {
+/** A deleted job's gate still answers: it takes the end of a run under way, and admits no other. */
+export const gate = (tx: Transaction, { job, app, command, origin }: LedgerInput<"gate">) =>
+  Effect.map(tx.load([job]), (): GateReply | Absent => {
+    const before = tx.open(job)
+    // While a deploy spreads, a Worker of the last release names no app.
+    if (before === undefined || before.job.app !== (app ?? before.job.app)) return absent(tx)
+    const decision = decide(before, command, tx.shard.catalog.redact)
+    if (!decision.ok) return decision
+    const { entry, ...reply } = decision
+    commit(tx, entry, origin)
+    return command.kind === "acquire" ? { ...reply, job } : reply
+  })
+
+const detailOf = (action: Action, before: Entry, { state }: Entry): string => {
   switch (action.kind) {
     case "stop":
     case "resume":
       return [action.scope === "all" ? "gate and ledger" : action.scope, action.note].filter(Boolean).join(": ")
     case "owner":
-      return action.owner
+    case "rollback": {
+      const dropped = before.state.grants.length - (action.kind === "owner" ? state.grants.length : 0)
+      return [action.kind === "owner" && action.owner, dropped > 0 && `drops ${counted(dropped, "queued run")}`]
+        .filter(Boolean)
+        .join(": ")
+    }
     case "resolve":
     case "reconcile":
       return [`operation ${action.id}`, action.outcome && `found ${action.outcome}`, action.note]
@@ -62,35 +74,40 @@ const detailOf = (action: Action, { state }: Entry): string => {
   }
 }
 
-export const operate = Effect.fnUntraced(function* (tx: Transaction, { job, action, operator }: LedgerInput<"act">) {
-  const { appOf, redact } = yield* Catalog
-  const before = tx.open(yield* jobNamed(job))
+export const operate = (
+  tx: Transaction,
+  before: Entry,
+  { action, operator }: JobOperations["act"][0],
+  isAudited = true,
+): Acted => {
+  const { redact } = tx.shard.catalog
   const decision = act(
     before,
     "note" in action ? { ...action, note: action.note && redact(action.note, 1000) } : action,
     operator.name,
   )
-  if (!decision.ok) {
-    return { ...decision, message: refusalMessage(before, decision.reason), ...snapshotOf(before) } satisfies Acted
-  }
+  if (!decision.ok) return { ...decision, message: refusalMessage(before, decision.reason), ...snapshotOf(before) }
   const entry = commit(tx, decision.entry, operator.origin)
-  if (tx.summary().origin !== operator.origin) tx.amend({ origin: operator.origin })
+  if (tx.summary.origin !== operator.origin) tx.amend({ origin: operator.origin })
   const name = action.kind === "reconcile" ? "resolve" : action.kind
-  const detail = redact(detailOf(action, entry), 1500)
-  tx.changes.audit.push({ at: tx.now, job, action: name, operator: operator.name, detail })
-  const sendsNow = action.kind === "run" || action.kind === "backfill"
-  return { ok: true, wakeups: sendsNow ? wakeupsOf(tx, appOf(entry.job)) : [], ...snapshotOf(entry) } satisfies Acted
-})
+  const detail = redact(detailOf(action, before, entry), 1500)
+  if (isAudited) tx.changes.audit.push({ at: tx.now, job: entry.job.id, action: name, operator: operator.name, detail })
+  // A new trigger can take 15 minutes to start, and an operator who asks for a run need not wait for it.
+  if ((action.kind === "run" || action.kind === "backfill") && tx.summary.timekeeping.leaseUntil < tx.now + minuteMs) {
+    extendLease(tx, tx.now + dispatchLeaseMs)
+  }
+  return { ok: true, ...snapshotOf(entry) }
+}
 
 export const backfill = Effect.fnUntraced(function* (
   tx: Transaction,
-  { job, from, to, operator }: LedgerInput<"backfill">,
+  entry: Entry,
+  { from, to, operator }: JobOperations["backfill"][0],
 ) {
-  const entry = tx.open(yield* jobNamed(job))
   const { floor, cursor, grants, gaps, watched, vercelFirstSeenAt, ownerSince } = entry.state
   // Later slots are still the schedule's to send.
   const range = { after: Math.max(from, floor) - 1, through: Math.min(to, watched ? cursor : tx.now) }
-  const stored = yield* (yield* LedgerStore).runs(job, { ...range, limit: Number.MAX_SAFE_INTEGER })
+  const stored = yield* tx.shard.store.runs(entry.job.id, { ...range, limit: Number.MAX_SAFE_INTEGER })
   const taken = new Set([...stored.filter((run) => run.mayHaveRun), ...grants].map(({ slot }) => slot))
 
   const timetable = timetableOf(entry)
@@ -102,7 +119,7 @@ export const backfill = Effect.fnUntraced(function* (
     else slots.push(slot)
   }
   const recorded = new Set(stored.map((run) => run.slot))
-  const fencedSince = entry.job.fenced ? (vercelFirstSeenAt ?? ownerSince ?? 0) : 0
+  const fencedSince = entry.job.fenced && entry.job.source === "file" ? (vercelFirstSeenAt ?? ownerSince ?? 0) : 0
   const isWitnessed = (each: number) =>
     each >= fencedSince && (recorded.has(each) || gaps.some(({ after, through }) => after < each && each <= through))
   const unwitnessed = slots.filter((each) => !isWitnessed(each)).length
@@ -114,5 +131,5 @@ export const backfill = Effect.fnUntraced(function* (
     more: slot <= range.through,
   }
   if (operator === undefined || slots.length === 0) return { plan, acted: undefined }
-  return { plan, acted: yield* operate(tx, { job, action: { kind: "backfill", slots }, operator }) }
+  return { plan, acted: operate(tx, entry, { action: { kind: "backfill", slots }, operator }) }
 })

@@ -1,112 +1,166 @@
 /** The ledger's side of dispatch: it decides what is sent, by whom, and when. The senders make the calls. */
 import * as Effect from "effect/Effect"
-import { Catalog, type CatalogApp, type CatalogJob } from "../../../services/cron/Catalog.ts"
-import { defaultTimeoutSeconds } from "../../../services/cron/JobsFile.ts"
-import type { Exchange, Call } from "../../../services/cron/Ledger.ts"
-import { LedgerStore } from "../../../services/cron/LedgerStore.ts"
+import * as Fnv1a from "effect/encoding/Fnv1a"
+import { lanesOf, senderCount, senderName } from "../../../lib/cron/Lanes.ts"
+import { claimNext, type Report, settle } from "../../../lib/cron/rules/Claims.ts"
+import { isLong, sendQueues } from "../../../lib/cron/rules/JobIndex.ts"
+import { review } from "../../../lib/cron/rules/Review.ts"
+import { lookaheadMs } from "../../../lib/cron/rules/Timekeeping.ts"
+import type { CatalogApp, CatalogJob } from "../../../services/cron/Catalog.ts"
+import type { Payload } from "../../../services/cron/JobsFile.ts"
+import type { Claim, JobState } from "../../../services/cron/JobState.ts"
+import type { Call, Exchange, Exchanged, LaneUse } from "../../../services/cron/Ledger.ts"
 import { maxWaitingCalls } from "../../../services/cron/Peers.ts"
-import { claimNext, readyAt, type Report, settle } from "../../../lib/cron/rules/Claims.ts"
-import { type Entry, update } from "../../../lib/cron/rules/Entry.ts"
-import type { Wakeup } from "../../../services/cron/Senders.ts"
-import type { Transaction } from "./transactions.ts"
+import { type Row, Transaction } from "./Transaction.ts"
 
-/** Cloudflare ends a scheduled invocation after 15 minutes. */
-const wakeupMs = 870_000
-/** A job with a longer timeout is still sent in the first minute of a wakeup, and the gate settles it. */
-const longestWaitMs = 800_000
-/** A retry further off is left to a later tick. */
-const lingerMs = 55_000
-
-const maxTrimsPerTick = 200
-
-export const wakeupsOf = (tx: Transaction, app: CatalogApp): Array<Wakeup> => {
-  const { running, waiting } = tx.lanes.of(app.name)
-  const wanted = waiting.size === 0 ? 0 : Math.min(app.concurrency, running.size + waiting.size)
-  const senders = new Set([
-    ...Array.from({ length: Math.ceil(wanted / maxWaitingCalls) }, (_, index) => `${app.name}/${index}`),
-    // Those with calls under way are woken too, so that one that has restarted says so.
-    ...[...running].flatMap((job) => tx.state(job).claim?.sender ?? []),
-  ])
-  return [...senders].map((sender) => ({ app: app.name, sender, endsAt: tx.now + wakeupMs }))
-}
-
-/** First the job that is soonest to lose its slot to the next; among equals, the one that has waited longest. */
-const inOrderOfNeed = (tx: Transaction, jobs: Iterable<CatalogJob>): Set<CatalogJob> => {
-  const ranked = Array.from(jobs, (job) => ({
-    job,
-    next: job.cadence.next(tx.now),
-    last: tx.state(job).lastStartedAt ?? 0,
-  }))
-  return new Set(ranked.sort((a, b) => a.next - b.next || a.last - b.last).map(({ job }) => job))
-}
-
-/** Drops old runs, a tenth of the limit at a time, and raises the floor below which no slot is admitted. */
-export const trimHistory = Effect.fnUntraced(function* (tx: Transaction, entries: ReadonlyArray<Entry>) {
-  const { historyRuns } = (yield* Catalog).settings
-  const store = yield* LedgerStore
-  const grown = entries.filter(({ state }) => state.recordsSinceTrim >= historyRuns / 10)
-  for (const entry of grown.slice(0, maxTrimsPerTick)) {
-    const dropped = yield* store.slotAtRank(entry.job.id, historyRuns + 1)
-    const floor = Math.max(entry.state.floor, dropped === undefined ? 0 : dropped + 1)
-    const gaps = entry.state.gaps.filter(({ through }) => through >= floor)
-    tx.put(update(entry, { floor, gaps, recordsSinceTrim: 0 }))
-    if (dropped !== undefined) tx.changes.trims.push([entry.job.id, floor])
-  }
-})
-
-export const tick = Effect.fnUntraced(function* (tx: Transaction) {
-  const { apps } = yield* Catalog
-  yield* trimHistory(tx, tx.reviewAll())
-  tx.amend({ lastTickAt: tx.now })
-  return [...apps.values()].flatMap((app) => {
-    const lanes = tx.lanes.of(app.name)
-    lanes.waiting = inOrderOfNeed(tx, lanes.waiting)
-    return wakeupsOf(tx, app)
-  })
-})
-
-const isLong = (tx: Transaction, job: CatalogJob): boolean =>
-  job.timeoutSeconds > defaultTimeoutSeconds || (tx.state(job).lastDurationMs ?? 0) > 60_000
-
-/** Long calls leave one lane free, if the app has short jobs that they could starve. */
-const lanesForLong = (tx: Transaction, app: CatalogApp): number => {
-  const hasShort = app.concurrency > 1 && app.jobs.some((job) => job.mode === "active" && !isLong(tx, job))
-  const taken = [...tx.lanes.of(app.name).running].filter((job) => isLong(tx, job)).length
-  return app.concurrency - Number(hasShort) - taken
-}
+/** After an outage a queue is full of slots that are only to be closed, and gate calls wait meanwhile. */
+const maxExamined = 25
+/** How many due jobs are read into memory before their slot. */
+const preloadedJobs = 1000
 
 const lost: Report = { _tag: "OutcomeUnknown", cause: "Pawl was restarted during the call" }
 
-export const exchange = Effect.fnUntraced(function* (tx: Transaction, request: Exchange) {
-  const { apps, jobs } = yield* Catalog
-  const { sender, holding, endsAt } = request
-  const { running, waiting } = tx.lanes.of(request.app)
-  for (const { job: id, call, report } of request.finished) {
-    const job = jobs.get(id)
-    if (job) tx.put(settle(tx.open(job), call, report))
-  }
-  const calls: Array<Call> = []
-  for (const job of running) {
-    const { claim } = tx.state(job)
-    if (claim?.sender !== sender || holding.includes(job.id)) continue
-    if (claim.exchange === request.id) calls.push({ job: job.id, call: claim.call, slot: claim.run.slot })
-    else tx.put(settle(tx.open(job), claim.call, lost))
-  }
+type Claimed = { readonly job: CatalogJob; readonly state: JobState & { readonly claim: Claim } }
 
-  const app = apps.get(request.app)
-  let askAgainAt = Infinity
-  let longLanes: number | undefined
-  for (const job of waiting) {
-    if (!app || running.size >= app.concurrency || holding.length + calls.length >= maxWaitingCalls) break
-    const fits = tx.now + Math.min(job.timeoutSeconds * 1000, longestWaitMs) <= endsAt
-    const long = isLong(tx, job)
-    if (!fits || holding.includes(job.id) || (long && (longLanes ??= lanesForLong(tx, app)) <= 0)) continue
-    const entry = tx.open(job)
-    const claimed = claimNext(entry, sender, request.id)
-    tx.put(claimed?.entry ?? entry)
-    if (claimed && long) longLanes = undefined
-    if (claimed) calls.push({ job: job.id, call: claimed.claim.call, slot: claimed.claim.run.slot })
-    else askAgainAt = Math.min(askAgainAt, readyAt(entry))
+const claimsOf = (tx: Transaction, app: string): Array<Claimed> =>
+  [...tx.cache.claimed.values()].filter((row): row is Row & Claimed => row.job?.app === app)
+
+/** A claim from before lanes were recorded counts against the first sender. */
+const laneOf = ({ job, state: { claim } }: Claimed): string => claim.lane ?? claim.sender ?? senderName(job.app, 0)
+
+const callOf = ({ job, state: { claim } }: Claimed, payload: Payload = job): Call => {
+  const { id, app, path, method, fenced, timeoutSeconds } = job
+  const { headers, body } = payload
+  return {
+    job: {
+      id,
+      app,
+      path,
+      method,
+      fenced,
+      timeoutSeconds,
+      ...(headers && { headers }),
+      ...(body !== undefined && { body }),
+    },
+    call: claim.call,
+    slot: claim.run.slot,
   }
-  return { calls, askAgainAt: askAgainAt <= tx.now + lingerMs ? askAgainAt : undefined }
+}
+
+/** Long calls leave one of the first sender's lanes free, if the app may have short jobs that they could starve. */
+const lanesForLong = Effect.fnUntraced(function* (tx: Transaction, app: CatalogApp, sender: string) {
+  if (sender !== senderName(app.name, 0) || app.concurrency === 1) return Infinity
+  const hasShort =
+    !tx.shard.isRoot ||
+    tx.children.length > 0 ||
+    claimsOf(tx, app.name).some((claimed) => !isLong(claimed)) ||
+    (yield* tx.nextDue(sendQueues(app.name, { withLong: false }))) < Infinity
+  return lanesOf(app, sender) - Number(hasShort)
 })
+
+const settleReports = Effect.fnUntraced(function* (tx: Transaction, { app, sender, id, finished, holding }: Exchange) {
+  const end = (job: string, call: string, report: Report) => {
+    const entry = tx.open(job)
+    if (entry) tx.put(review(settle(entry, call, report)))
+  }
+  yield* tx.load(finished.map(({ job }) => job))
+  for (const { job, call, report } of finished) end(job, call, report)
+  for (const { job, state } of claimsOf(tx, app)) {
+    const isLost = state.claim.sender === sender && state.claim.exchange !== id && !holding.includes(job.id)
+    if (isLost) end(job.id, state.claim.call, lost)
+  }
+})
+
+/** Claims what is due, as far as the sender has lanes. Says what stopped it, if there was more. */
+const claimDue = Effect.fnUntraced(function* (tx: Transaction, app: CatalogApp, request: Exchange, used: LaneUse) {
+  let free = Math.min(lanesOf(app, request.sender) - used.all, app.concurrency - claimsOf(tx, app.name).length)
+  let [long, withLong, examined] = [used.long, true, 0]
+  const result = (isLeftOver: boolean) => ({ free, withLong, isLeftOver: isLeftOver || !withLong })
+  while (examined < maxExamined) {
+    const limit = Math.max(free, 0) + 1
+    const ids = yield* tx.due(sendQueues(app.name, { withLong }), tx.now, limit)
+    const hadLong: boolean = withLong
+    for (const id of ids) {
+      if (free <= 0) return result(true)
+      examined++
+      const entry = tx.open(id)
+      if (entry && isLong(entry) && long >= (yield* lanesForLong(tx, app, request.sender))) {
+        withLong = false
+        break
+      }
+      const claimed = entry && !request.holding.includes(id) ? claimNext(entry, request.sender, request.id) : undefined
+      if (claimed === undefined) tx.review(id)
+      else [free, long] = [free - 1, long + Number(isLong(tx.put(claimed.entry)))]
+    }
+    if (ids.length < limit && withLong === hadLong) break
+  }
+  return result(false)
+})
+
+export const makeDispatch = () => {
+  /** Apps for which a sender found work that it could not take, since other shards or long calls held its lanes. */
+  const shortOfLanes = new Set<string>()
+
+  /** The senders that the app's work needs. Each shard starts from another, so that they do not all wake the first. */
+  const sendersFor = Effect.fnUntraced(function* (tx: Transaction, app: CatalogApp) {
+    const queues = sendQueues(app.name)
+    const dueAt = yield* tx.nextDue(queues)
+    if (dueAt > tx.now) shortOfLanes.delete(app.name)
+    if (dueAt > tx.now + lookaheadMs) return { dueAt, senders: [] }
+    const { length: due } = yield* tx.due(
+      queues,
+      tx.now + lookaheadMs,
+      dueAt > tx.now ? preloadedJobs : app.concurrency,
+    )
+    const all = senderCount(app)
+    const needed = shortOfLanes.has(app.name) ? all : Math.ceil((claimsOf(tx, app.name).length + due) / maxWaitingCalls)
+    const first = tx.shard.isRoot ? 0 : Fnv1a.hash32(tx.shard.name)
+    // The last sender may have few lanes, so a shard that does not start from the first takes one more.
+    const length = Math.min(all, needed + Number(first > 0 && due > 1))
+    return { dueAt, senders: Array.from({ length }, (_, index) => senderName(app.name, (first + index) % all)) }
+  })
+
+  const exchange = Effect.fnUntraced(function* (tx: Transaction, request: Exchange) {
+    const { sender, holding, elsewhere } = request
+    const app = tx.shard.catalog.appOf(request)
+    tx.attendedApps.add(app.name)
+    yield* settleReports(tx, request)
+    const own = () => claimsOf(tx, app.name).filter((claimed) => laneOf(claimed) === sender)
+    const heldBy = (claims: ReadonlyArray<Claimed>): LaneUse => ({
+      all: new Set([...holding, ...claims.map(({ job }) => job.id)]).size,
+      long: claims.filter(isLong).length,
+    })
+
+    const mayClaim = tx.now < tx.summary.timekeeping.leaseUntil
+    const before = heldBy(own())
+    const { free, withLong, isLeftOver } =
+      mayClaim && elsewhere
+        ? yield* claimDue(tx, app, request, { all: before.all + elsewhere.all, long: before.long + elsewhere.long })
+        : { free: 0, withLong: true, isLeftOver: false }
+    const claims = own()
+    const held = heldBy(claims)
+    if (isLeftOver && held.all < lanesOf(app, sender) && senderCount(app) > 1 && !shortOfLanes.has(app.name)) {
+      shortOfLanes.add(app.name)
+      tx.wakeBy(tx.now)
+    }
+
+    // These include the claims of an earlier attempt at this exchange, whose reply was lost.
+    const given = claims.filter(({ job, state: { claim } }) => claim.sender === sender && !holding.includes(job.id))
+    const withPayload = given.flatMap(({ job }) => (job.hasPayload ? [job.id] : []))
+    const payloads = withPayload.length === 0 ? undefined : yield* tx.shard.store.payloads(withPayload)
+    const isFull = free <= 0 && (isLeftOver || elsewhere !== undefined)
+    const dueAt = mayClaim && !isFull ? yield* tx.nextDue(sendQueues(app.name, { withLong })) : Infinity
+    // Work that is due and could not be moved must not be asked for in a tight loop.
+    const waitMs = dueAt > tx.now ? dueAt - tx.now : tx.changes.jobs.size > 0 || !elsewhere ? 0 : 100
+    return {
+      calls: given.map((claimed) => callOf(claimed, payloads?.get(claimed.job.id))),
+      held,
+      wantsLane: mayClaim && (isFull || isLeftOver),
+      askAgainInMs: waitMs <= lookaheadMs ? waitMs : undefined,
+    } satisfies Exchanged
+  })
+
+  return { sendersFor, exchange }
+}
+
+export type Dispatch = ReturnType<typeof makeDispatch>

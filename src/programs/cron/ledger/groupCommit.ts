@@ -1,11 +1,11 @@
 /** Group commit: commands that arrive during one commit share the next. */
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
-import type { Catalog } from "../../../services/cron/Catalog.ts"
 import type { StorageError } from "../../../services/platform/StorageError.ts"
-import type { Transact, Transaction } from "./transactions.ts"
+import type { Transaction } from "./Transaction.ts"
+import type { Transact } from "./transact.ts"
 
-type Body<A> = (tx: Transaction) => Effect.Effect<A, StorageError, Catalog>
+type Body<A> = (tx: Transaction) => Effect.Effect<A, StorageError>
 
 interface Group {
   readonly bodies: Array<Body<unknown>>
@@ -25,7 +25,7 @@ const gather = Effect.fnUntraced(function* ({ bodies }: Group) {
 
 /**
  * Bodies run in order of arrival, in one transaction, and none is answered before the commit. They succeed or fail as one,
- * and the store does not yet show what earlier bodies changed.
+ * and must read through the transaction, since the store does not yet show what earlier bodies changed.
  */
 export const groupCommit = (transact: Transact) => {
   let forming: Group | undefined
@@ -38,13 +38,13 @@ export const groupCommit = (transact: Transact) => {
           return Effect.forEach(group.bodies, (body) => body(tx))
         }),
       ),
-      // The states may fail to load before any body has run.
+      // The summary may fail to load before any body has run.
       Effect.ensuring(Effect.sync(() => forming === group && (forming = undefined))),
       Deferred.into(group.results),
       Effect.uninterruptible,
     )
 
-  return <A>(body: Body<A>): Effect.Effect<A, StorageError, Catalog> =>
+  return <A>(body: Body<A>): Effect.Effect<A, StorageError> =>
     Effect.suspend(() => {
       const group = (forming ??= { bodies: [], results: Deferred.makeUnsafe() })
       const index = group.bodies.push(body) - 1

@@ -4,15 +4,19 @@ import type { History, JobDetail, RunView } from "../../../services/cron/api/Vie
 import { nextSlots } from "../../../lib/cron/Cadence.ts"
 import type { Operation } from "../../../services/cron/JobState.ts"
 import { LedgerStore } from "../../../services/cron/LedgerStore.ts"
+import { clearedAt } from "../../../lib/cron/rules/Definitions.ts"
 import { drainDeadline, type Entry, ownerOf } from "../../../lib/cron/rules/Entry.ts"
 import { slotsBack, timetableOf } from "../../../lib/cron/rules/Timetable.ts"
 import { passedOver, type Run } from "../../../services/cron/Run.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { summaryOf } from "../../../lib/cron/views/Summary.ts"
 
-const viewOf = (run: Run): RunView => ({
+const viewOf = ({ job }: Entry, run: Run): RunView => ({
   ...run,
-  latenessMs: run.startedAt === null || run.trigger === "manual" ? null : run.startedAt - run.slot,
+  latenessMs:
+    run.startedAt === null || run.trigger === "manual"
+      ? null
+      : run.startedAt - run.slot - (run.scheduler === "cloudflare" ? job.jitterMs : 0),
   durationMs: run.startedAt === null || run.endedAt === null ? null : run.endedAt - run.startedAt,
 })
 
@@ -20,7 +24,7 @@ const viewOf = (run: Run): RunView => ({
 const unrecorded = (entry: Entry) => {
   const { gaps, cursor } = entry.state
   if (entry.job.mode !== "active" || ownerOf(entry) !== "vercel") return gaps
-  const cause = "Vercel owns the job and has not called yet"
+  const cause = "Vercel owns the job, and no call has been admitted yet"
   return [...gaps, { after: cursor, through: entry.now, outcome: "skipped", reason: "owner", cause } as const]
 }
 
@@ -34,7 +38,7 @@ export const historyOf = Effect.fnUntraced(function* (entry: Entry, limit: numbe
   )
   const bySlot = new Map([...implied, ...stored, ...entry.runs].map((run) => [run.slot, run]))
   const all = [...bySlot.values()].filter(({ slot }) => slot <= through).sort((a, b) => b.slot - a.slot)
-  const runs = all.slice(0, limit).map(viewOf)
+  const runs = all.slice(0, limit).map((run) => viewOf(entry, run))
   return { runs, next: all.length > limit ? (runs.at(-1)?.slot ?? null) : null } satisfies History
 })
 
@@ -50,10 +54,16 @@ const checklistOf = ({ job }: Entry, { id, admittedAt, stuck }: Operation): Arra
 export const detailOf = Effect.fnUntraced(function* (entry: Entry) {
   const { job, state, now } = entry
   const { active } = state
+  const stored = job.hasPayload ? yield* (yield* LedgerStore).payloads([job.id]) : undefined
+  const { headers = {}, body } = stored?.get(job.id) ?? job
   return {
     ...summaryOf(entry),
     description: job.description ?? null,
     method: job.method,
+    headers,
+    ...(body !== undefined && { body }),
+    jitterSeconds: job.jitterMs / 1000,
+    clearedAt: clearedAt(entry) < Infinity ? clearedAt(entry) : null,
     timeoutSeconds: job.timeoutSeconds,
     drainSeconds: job.drainSeconds,
     retries: job.retryDelaysMs.length,
@@ -68,7 +78,7 @@ export const detailOf = Effect.fnUntraced(function* (entry: Entry) {
           state: active.stuck ?? "running",
           fencingToken: active.fencingToken,
           drainDeadline: drainDeadline(job, active),
-          run: viewOf(active.run),
+          run: viewOf(entry, active.run),
           checklist: checklistOf(entry, active),
         }
       : null,

@@ -1,40 +1,38 @@
-/** The ledger object's program: each operation of the `Ledger` service, and its alarm. */
-import * as Clock from "effect/Clock"
+/** A ledger object's program: each operation of the `Ledger` service, and its alarm. */
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import { Catalog } from "../../../services/cron/Catalog.ts"
-import type { Ledger, LedgerInput, LedgerOperation, LedgerOutput } from "../../../services/cron/Ledger.ts"
-import { LedgerStore } from "../../../services/cron/LedgerStore.ts"
-import type { StorageError } from "../../../services/platform/StorageError.ts"
-import { ringAlarm } from "./alarm.ts"
-import { jobNamed, openTransactions, type Transaction } from "./transactions.ts"
-import { backfill, gate, operate } from "./commands.ts"
-import { exchange, tick } from "./dispatch.ts"
-import { detailOf, historyOf } from "./history.ts"
-import { metrics } from "./metrics.ts"
-import { overview } from "./overview.ts"
-import { shadow } from "./shadow.ts"
+import { type Entry } from "../../../lib/cron/rules/Entry.ts"
+import { fileJobMetrics } from "../../../lib/cron/views/Metrics.ts"
 import { snapshotOf } from "../../../lib/cron/views/Summary.ts"
-import { noteUnknownRoute } from "./unknownRoutes.ts"
+import { Catalog } from "../../../services/cron/Catalog.ts"
+import {
+  type Absent,
+  Ledger,
+  type LedgerInput,
+  type LedgerOperation,
+  type LedgerOutput,
+  type LedgerProgram,
+} from "../../../services/cron/Ledger.ts"
+import { Alarm, LedgerStore } from "../../../services/cron/LedgerStore.ts"
+import { Senders } from "../../../services/cron/Senders.ts"
+import { Background } from "../../../services/platform/Background.ts"
+import { StorageError } from "../../../services/platform/StorageError.ts"
+import { Webhooks } from "../../../services/platform/Webhooks.ts"
+import { makeTimers } from "./alarm.ts"
+import { absent, backfill, gate, operate } from "./commands.ts"
+import { bulkByIds, bulkByPrefix, put } from "./definitions.ts"
+import { makeDispatch } from "./dispatch.ts"
 import { groupCommit } from "./groupCommit.ts"
+import { detailOf, historyOf } from "./history.ts"
+import { takeRelayed } from "./outbox.ts"
+import { find, health, list, survey } from "./overview.ts"
+import { makeReindex } from "./reindex.ts"
+import { shadow } from "./shadow.ts"
+import { Transaction } from "./Transaction.ts"
+import { inBatches, openTransactions, type Transact } from "./transact.ts"
+import { noteUnknownRoute } from "./unknownRoutes.ts"
 
-const opened = (tx: Transaction, job: string) => Effect.map(jobNamed(job), tx.open)
-
-const audit = Effect.fnUntraced(function* ({ job, before = Number.MAX_SAFE_INTEGER, limit }: LedgerInput<"audit">) {
-  const found = yield* (yield* LedgerStore).audit({ job, before, limit: limit + 1 })
-  const records = found.slice(0, limit)
-  return { records, next: found.length > limit ? (records.at(-1)?.id ?? null) : null }
-})
-
-const maxSkewMs = 5000
-
-/** A trigger can fire a moment before this object's clock has reached its minute. */
-const catchUpWith = Effect.fnUntraced(function* (scheduledAt: number) {
-  const earlyMs = scheduledAt - (yield* Clock.currentTimeMillis)
-  if (earlyMs > 0 && earlyMs <= maxSkewMs) yield* Effect.sleep(earlyMs)
-})
-
-type Services = Catalog | LedgerStore
+type Services = Alarm | Background | Catalog | Ledger | LedgerStore | Senders | Webhooks
 
 type Operations = {
   readonly [Name in LedgerOperation]: (
@@ -44,41 +42,90 @@ type Operations = {
 
 type Body<Input, A, R> = (tx: Transaction, input: Input) => Effect.Effect<A, StorageError, R>
 
-export const openLedger = Effect.gen(function* () {
-  const transact = yield* openTransactions
-  const services = Context.pick(Catalog, LedgerStore)(yield* Effect.context<Services>())
-  const { jobs } = yield* Catalog
+const audit = Effect.fnUntraced(function* (
+  tx: Transaction,
+  { job, before = Number.MAX_SAFE_INTEGER, limit }: LedgerInput<"audit">,
+) {
+  const found = yield* tx.shard.store.audit({ job, before, limit: limit + 1 })
+  const records = found.slice(0, limit)
+  return { records, next: found.length > limit ? (records.at(-1)?.id ?? null) : null }
+})
+
+const metrics = Effect.fnUntraced(function* (transact: Transact) {
+  const batches = yield* inBatches(transact, (yield* Catalog).jobs.keys(), 100, (tx, ids) =>
+    Effect.map(tx.load(ids), () => ids.flatMap((id) => tx.open(id) ?? []).map((entry) => ({ ...entry, runs: [] }))),
+  )
+  const [lastTickAt, undelivered] = yield* transact((tx) =>
+    Effect.map(tx.shard.store.undeliveredAlerts, (count) => [tx.summary.timekeeping.lastTickAt, count] as const),
+  )
+  return fileJobMetrics(batches.flat(), lastTickAt, undelivered)
+})
+
+const onJob =
+  <Input, A, R>(
+    body: (tx: Transaction, entry: Entry, input: Input) => Effect.Effect<A, StorageError, R>,
+  ): Body<Input & { job: string }, A | Absent, R> =>
+  (tx, input) =>
+    Effect.flatMap(tx.find(input.job), (entry): Effect.Effect<A | Absent, StorageError, R> =>
+      entry ? body(tx, entry, input) : Effect.succeed(absent(tx)),
+    )
+
+export const openLedger = Effect.fnUntraced(function* (shard: string) {
+  const services = Context.pick(
+    Alarm,
+    Background,
+    Catalog,
+    Ledger,
+    LedgerStore,
+    Senders,
+    Webhooks,
+  )(yield* Effect.context<Services>())
+  const transact = yield* openTransactions(shard)
   const grouped = groupCommit(transact)
+  const dispatch = makeDispatch()
+  const reindex = makeReindex(transact)
+  const timers = makeTimers(shard, transact, dispatch, reindex)
 
   const alone =
     <Input, A, R>(body: Body<Input, A, R>) =>
     (input: Input) =>
       transact((tx) => body(tx, input))
-
-  /** One defect fails the whole group, so a job that this deployment lacks must not join one. */
   const inGroup =
-    <Input extends object, A>(body: Body<Input, A, Catalog>) =>
+    <Input, A>(body: Body<Input, A, never>) =>
     (input: Input) =>
-      "job" in input && !jobs.has(String(input.job)) ? alone(body)(input) : grouped((tx) => body(tx, input))
+      grouped((tx) => body(tx, input))
+  /** For what reads the index. */
+  const indexed =
+    <Input, A, R>(operation: (input: Input) => Effect.Effect<A, StorageError, R>) =>
+    (input: Input) =>
+      Effect.andThen(reindex, operation(input))
 
   const operations: Operations = {
     gate: inGroup(gate),
-    exchange: inGroup(exchange),
-    act: inGroup(operate),
-    unknownRoute: alone(noteUnknownRoute),
-    tick: ({ scheduledAt }) => Effect.andThen(catchUpWith(scheduledAt), transact(tick)),
-    backfill: alone(backfill),
-    overview: alone(overview),
-    metrics: alone(metrics),
-    snapshot: alone((tx, { job }) => Effect.map(opened(tx, job), snapshotOf)),
-    detail: alone((tx, { job }) => Effect.flatMap(opened(tx, job), detailOf)),
-    history: alone((tx, { job, limit, before }) =>
-      Effect.flatMap(opened(tx, job), (entry) => historyOf(entry, limit, before)),
+    exchange: inGroup(dispatch.exchange),
+    act: inGroup(onJob((tx, entry, input) => Effect.sync(() => operate(tx, entry, input)))),
+    tick: () => timers.tick,
+    put: indexed((input) => put(transact, input)),
+    bulkByIds: (input) => bulkByIds(transact, input),
+    bulkByPrefix: indexed((input) => bulkByPrefix(transact, input)),
+    backfill: alone(onJob(backfill)),
+    snapshot: alone(
+      onJob((tx, entry) => Effect.sync(() => ({ ...snapshotOf(entry), definition: tx.row(entry.job.id)?.definition }))),
     ),
-    shadow: ({ job }) => shadow(transact, job),
-    audit: alone((_, query) => audit(query)),
+    detail: alone(onJob((_, entry) => detailOf(entry))),
+    history: alone(onJob((_, entry, { limit, before }) => historyOf(entry, limit, before))),
+    survey: indexed(alone(survey)),
+    find: indexed(alone(find)),
+    list: (input) => list(transact, input),
+    unknownRoute: alone((tx, input) => Effect.sync(() => noteUnknownRoute(tx, input))),
+    relay: alone(takeRelayed),
+    health: alone(health),
+    shadow: indexed(({ job }) => shadow(transact, job)),
+    audit: alone(audit),
+    metrics: () => metrics(transact),
   }
-  const call: Ledger["Service"]["call"] = (operation, input) =>
-    Effect.provideContext(operations[operation](input), services)
-  return { call, alarm: ringAlarm(transact) }
+  return {
+    call: (operation, input) => Effect.provideContext(operations[operation](input), services),
+    alarm: Effect.provideContext(timers.alarm, services),
+  } satisfies LedgerProgram as LedgerProgram
 })

@@ -1,26 +1,60 @@
+/** One shard's part of the list of jobs, and what the root knows of the Worker's own health. */
 import * as Effect from "effect/Effect"
-import * as Result from "effect/Result"
-import type { JobSummary, Overview, OverviewQuery } from "../../../services/cron/api/Views.ts"
-import { minuteMs } from "../../../lib/cron/Cadence.ts"
-import { Catalog } from "../../../services/cron/Catalog.ts"
-import { LedgerStore } from "../../../services/cron/LedgerStore.ts"
-import { formatInstant } from "../../../services/platform/Instant.ts"
-import type { Transaction } from "./transactions.ts"
+import { dialectNote } from "../../../lib/cron/Cadence.ts"
 import { summaryOf } from "../../../lib/cron/views/Summary.ts"
+import type { ListedJob } from "../../../services/cron/api/Views.ts"
+import type { LedgerInput, Survey } from "../../../services/cron/Ledger.ts"
+import { minuteMs } from "../../../services/platform/Durations.ts"
+import { formatInstant } from "../../../services/platform/Instant.ts"
+import { StorageError } from "../../../services/platform/StorageError.ts"
+import { replacedWarnings } from "./reindex.ts"
+import { Transaction } from "./Transaction.ts"
+import { inBatches, type Transact } from "./transact.ts"
 import { unknownRouteWarnings } from "./unknownRoutes.ts"
 
 const recentSlots = 15
-const ranks = { critical: 0, warning: 1, notice: 2 }
+const jobsPerBatch = 100
 
-const rankOf = ({ attention }: JobSummary): number => (attention ? ranks[attention.severity] : 3)
+export const survey = (tx: Transaction): Effect.Effect<Survey, StorageError> =>
+  Effect.map(tx.shard.store.activity, (activity) => ({
+    ...activity,
+    apps: tx.summary.counts ?? {},
+    children: tx.children,
+  }))
 
-const troubleOf = Effect.fnUntraced(function* (tx: Transaction, isActive: boolean) {
-  const { settings, apps } = yield* Catalog
-  const [oldestAlert] = yield* (yield* LedgerStore).alerts(1)
-  const { lastTickAt } = tx.summary()
+export const find = Effect.fnUntraced(function* (tx: Transaction, { after, limit, ...filter }: LedgerInput<"find">) {
+  const { store } = tx.shard
+  const surveyed = yield* survey(tx)
+  const all = Object.values(surveyed.apps).reduce((total, { jobs = 0 }) => total + jobs, 0)
+  const matching = filter.q || filter.prefix || filter.source ? yield* store.countMatching(filter) : all
+  return { ...surveyed, matching, keys: yield* store.find(filter, after, limit) }
+})
+
+const listBatch = Effect.fnUntraced(function* (tx: Transaction, ids: ReadonlyArray<string>) {
+  yield* tx.load(ids)
+  const stored = Map.groupBy(yield* tx.shard.store.recent(ids, recentSlots), ({ job }) => job)
+  return ids.flatMap((id): Array<ListedJob> => {
+    const entry = tx.open(id)
+    if (entry === undefined) return []
+    const bySlot = new Map(
+      [...(stored.get(id) ?? []), ...entry.runs].map(({ slot, outcome }) => [slot, { slot, outcome }]),
+    )
+    return [{ ...summaryOf(entry), recent: [...bySlot.values()].sort((a, b) => b.slot - a.slot).slice(0, recentSlots) }]
+  })
+})
+
+export const list = (transact: Transact, { ids }: LedgerInput<"list">) =>
+  Effect.map(inBatches(transact, ids, jobsPerBatch, listBatch), (batches) => batches.flat())
+
+export const health = Effect.fnUntraced(function* (tx: Transaction) {
+  const { settings, apps, jobs } = tx.shard.catalog
+  const [oldestAlert] = yield* tx.shard.store.alerts(1)
+  const { lastTickAt } = tx.summary.timekeeping
+  const isActive = [...apps.values()].some(({ mode }) => mode === "active")
   const problems = [
     ...settings.problems,
-    ...(yield* unknownRouteWarnings(tx)),
+    ...unknownRouteWarnings(tx),
+    ...replacedWarnings(tx),
     isActive &&
       lastTickAt > 0 &&
       tx.now - lastTickAt > 3 * minuteMs &&
@@ -29,42 +63,13 @@ const troubleOf = Effect.fnUntraced(function* (tx: Transaction, isActive: boolea
   ]
   const advice = [
     ...[...apps.values()].flatMap(({ warnings }) => warnings),
+    ...[...new Set(Array.from(jobs.values(), ({ schedule }) => schedule))]
+      .flatMap((each) => dialectNote(each) ?? [])
+      .slice(0, 10),
     isActive && lastTickAt === 0 && "The trigger has not fired yet. A new one can take 15 minutes to start.",
     !settings.alerts && "Set CRON_CONTROL_ALERT_URL to be told when a job needs attention.",
-    isActive && !settings.heartbeatUrl && "Set CRON_CONTROL_HEARTBEAT_URL to be told if the trigger itself stops.",
+    isActive && !settings.heartbeatUrl && "Set CRON_CONTROL_HEARTBEAT_URL to be told if the whole Worker stops.",
   ]
   const texts = (list: ReadonlyArray<unknown>) => list.filter((each) => typeof each === "string")
-  return { problems: texts(problems), advice: texts(advice) }
-})
-
-export const overview = Effect.fnUntraced(function* (tx: Transaction, { q = "", offset, limit }: OverviewQuery) {
-  const { apps } = yield* Catalog
-  const all = tx.reviewAll().map(summaryOf)
-  const wanted = q.trim().toLowerCase()
-  const matching = all.filter(({ id, path }) => `${id} ${path}`.toLowerCase().includes(wanted))
-  const page = matching.sort((a, b) => rankOf(a) - rankOf(b)).slice(offset, offset + limit)
-  const ids = page.map(({ id }) => id)
-  const recent = Map.groupBy(yield* (yield* LedgerStore).recent(ids, recentSlots), ({ job }) => job)
-  const count = (test: (job: JobSummary) => unknown) => all.filter(test).length
-  return {
-    now: tx.now,
-    lastTickAt: tx.summary().lastTickAt || null,
-    ...(yield* troubleOf(tx, count(({ mode }) => mode === "active") > 0)),
-    apps: Array.from(apps.values(), ({ name, mode, fenced, concurrency, target }) => ({
-      name,
-      mode,
-      fenced,
-      concurrency,
-      origin: Result.getOrUndefined(target)?.origin ?? null,
-    })),
-    counts: {
-      jobs: all.length,
-      matching: matching.length,
-      attention: count(({ attention }) => attention),
-      running: count(({ status }) => status === "running"),
-      vercel: count(({ owner }) => owner === "vercel"),
-      cloudflare: count(({ owner }) => owner === "cloudflare"),
-    },
-    jobs: page.map((job) => ({ ...job, recent: recent.get(job.id) ?? [] })),
-  } satisfies Overview
+  return { now: tx.now, lastTickAt: lastTickAt || null, problems: texts(problems), advice: texts(advice) }
 })

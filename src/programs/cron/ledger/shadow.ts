@@ -1,5 +1,4 @@
 /** Compares the calls that the gate admitted from Vercel with the slots of the jobs file. */
-import { chunksOf } from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type { RunView, Shadow, ShadowJob } from "../../../services/cron/api/Views.ts"
@@ -8,7 +7,7 @@ import { Catalog } from "../../../services/cron/Catalog.ts"
 import type { Entry } from "../../../lib/cron/rules/Entry.ts"
 import { deadlineOf } from "../../../lib/cron/rules/Timetable.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import type { Transact } from "./transactions.ts"
+import { inBatches, type Transact } from "./transact.ts"
 import { historyOf } from "./history.ts"
 import { unknownRouteWarnings } from "./unknownRoutes.ts"
 
@@ -53,7 +52,10 @@ const judge = (entry: Entry, runs: ReadonlyArray<RunView>, appSeenSince: number)
   const drift = last?.callerSchedule && driftFrom(entry, last.callerSchedule)
   if (drift) return { verdict: "drift", message: drift }
   if (runs[0]?.outcome === "missed") {
-    return { verdict: "silent", message: `Vercel did not call for ${short(runs[0].slot)}, the last slot that was due.` }
+    return {
+      verdict: "silent",
+      message: `No call from Vercel was admitted for ${short(runs[0].slot)}, the last slot that was due.`,
+    }
   }
   if (last === undefined) return unseen(entry, appSeenSince)
   if ((last.startedAt ?? 0) > deadlineOf(entry, last.slot)) {
@@ -65,7 +67,10 @@ const judge = (entry: Entry, runs: ReadonlyArray<RunView>, appSeenSince: number)
   }
   const missed = runs.filter(({ outcome }) => outcome === "missed").length
   return missed > 0
-    ? { verdict: "gaps", message: `The schedules agree, but Vercel left out ${missed} of ${runs.length} slots.` }
+    ? {
+        verdict: "gaps",
+        message: `The schedules agree, but no call from Vercel was admitted for ${missed} of ${runs.length} slots.`,
+      }
     : { verdict: "match", message: "Vercel has called for every slot." }
 }
 
@@ -86,18 +91,20 @@ const compare = Effect.fnUntraced(function* (entry: Entry, appSeenSince: number)
 })
 
 export const shadow = Effect.fnUntraced(function* (transact: Transact, only: string | undefined) {
-  const jobs: Array<ShadowJob> = []
-  for (const app of (yield* Catalog).apps.values()) {
-    const seenSince = yield* transact((tx) =>
-      Effect.succeed(app.jobs.reduce((time, job) => Math.min(time, tx.state(job).vercelFirstSeenAt ?? time), Infinity)),
-    )
-    const wanted = app.jobs.filter(({ id, fenced }) => fenced && id === (only ?? id))
-    for (const some of chunksOf(wanted, jobsPerBatch)) {
-      jobs.push(...(yield* transact((tx) => Effect.forEach(some, (job) => compare(tx.open(job), seenSince)))))
-      yield* Effect.yieldNow
-    }
-  }
-  const strays = only === undefined ? yield* transact(unknownRouteWarnings) : []
+  const seenSince = yield* transact((tx) => tx.shard.store.vercelFirstSeen)
+  const wanted = [...(yield* Catalog).jobs.values()].flatMap(({ id, fenced }) =>
+    fenced && id === (only ?? id) ? [id] : [],
+  )
+  const batches = yield* inBatches(transact, wanted, jobsPerBatch, (tx, ids) =>
+    Effect.flatMap(tx.load(ids), () =>
+      Effect.forEach(
+        ids.flatMap((id) => tx.open(id) ?? []),
+        (entry) => compare(entry, seenSince.get(entry.job.app) ?? Infinity),
+      ),
+    ),
+  )
+  const jobs = batches.flat()
+  const strays = only === undefined ? yield* transact((tx) => Effect.succeed(unknownRouteWarnings(tx))) : []
   const ok = strays.length === 0 && jobs.every(({ verdict }) => verdict !== "drift" && verdict !== "silent")
   return { ok, jobs, strays } satisfies Shadow
 })

@@ -7,11 +7,12 @@ import * as Schema from "effect/Schema"
 import { Instant } from "../../platform/Instant.ts"
 import { Conflict, NotFound } from "../../platform/Refusals.ts"
 import { ActionRefused } from "../ActionRefused.ts"
+import { maxJobsPerRequest, RuntimeJob } from "../JobsFile.ts"
 import { MetricsAuth, OperatorAuth } from "./Auth.ts"
 import { Note, OperationId } from "./GateApi.ts"
 import * as Views from "./Views.ts"
 
-const { get, post } = HttpApiEndpoint
+const { get, post, put } = HttpApiEndpoint
 const { optional } = Schema
 
 const params = { job: Schema.String }
@@ -19,6 +20,11 @@ const error = [NotFound, ActionRefused] as const
 const count = (minimum: number, maximum: number) => optional(Schema.Int.check(Schema.isBetween({ minimum, maximum })))
 
 const Done = Schema.Struct({ ok: Schema.Literal(true), job: Views.JobSummary })
+
+const Stored = <const Created extends boolean>(created: Created) =>
+  Schema.Struct({ ok: Schema.Literal(true), id: Schema.String, created: Schema.Literal(created) })
+
+const text = Schema.String.check(Schema.isMaxLength(2000))
 
 const stopping = {
   scope: optional(
@@ -30,9 +36,45 @@ const stopping = {
 export class JobsApi extends HttpApiGroup.make("jobs")
   .add(
     get("overview", "/jobs", {
-      query: { q: optional(Schema.String), offset: count(0, 1_000_000), limit: count(0, 2000) },
+      query: {
+        q: optional(text),
+        prefix: optional(text),
+        source: optional(Views.JobSummary.fields.source),
+        after: optional(text),
+        offset: count(0, 20_000),
+        limit: count(0, 2000),
+      },
       success: Views.Overview,
-    }).annotate(OpenApi.Summary, "Jobs whose id or path holds `q`, 1,000 at a time unless `limit` says otherwise."),
+    }).annotate(
+      OpenApi.Summary,
+      "Jobs whose id starts with `prefix`, and whose id or path holds `q`. 1,000 at a time by default.",
+    ),
+    put("putMany", "/jobs", {
+      payload: Schema.Struct({ jobs: Schema.Array(RuntimeJob).check(Schema.isMaxLength(maxJobsPerRequest)) }),
+      success: Views.PutResult,
+    }).annotate(OpenApi.Summary, "Make or replace run-time jobs. If any is not valid, none is stored."),
+    put("put", "/jobs/:job", {
+      params,
+      payload: Schema.Struct({ ...RuntimeJob.fields, id: Schema.optionalKey(Schema.String) }),
+      success: [Stored(false), Stored(true).pipe(HttpApiSchema.status(201))],
+      error: ActionRefused,
+    }).annotate(OpenApi.Summary, "Make or replace a run-time job."),
+    HttpApiEndpoint.delete("delete", "/jobs/:job", {
+      params,
+      success: Schema.Struct({ ok: Schema.Literal(true), existed: Schema.Boolean }),
+      error: ActionRefused,
+    }),
+    post("bulk", "/bulk", {
+      payload: Schema.Struct({
+        action: Schema.Literals(["read", "stop", "resume", "delete"]),
+        ids: Schema.optionalKey(Schema.Array(text).check(Schema.isMaxLength(maxJobsPerRequest))),
+        prefix: Schema.optionalKey(text.annotate({ description: "In place of `ids`. Empty for every job." })),
+        source: Schema.optionalKey(Views.JobSummary.fields.source),
+        after: Schema.optionalKey(Schema.String),
+        note: Schema.optionalKey(Note),
+      }),
+      success: Views.BulkResult,
+    }).annotate(OpenApi.Summary, "Do one thing to many jobs. A stop or resume covers gate and ledger."),
     get("detail", "/jobs/:job", { params, success: Views.JobDetail, error: NotFound }),
     get("history", "/jobs/:job/history", {
       params,

@@ -1,6 +1,7 @@
 /** What the CLI and the console are shown. */
 import * as Schema from "effect/Schema"
 import { Instant } from "../../platform/Instant.ts"
+import { ActionRefusal } from "../ActionRefused.ts"
 import { Outcome, Owner, Run, Trigger } from "../Run.ts"
 import { Mode } from "../Settings.ts"
 
@@ -29,43 +30,52 @@ export type Attention = typeof Attention.Type
 export const JobSummary = Struct({
   id: Text,
   app: Text,
+  source: Literals(["file", "api"]).annotate({ description: "`api` for a job made at run time." }),
   path: Text,
-  schedule: Text,
+  schedule: NullOr(Text),
+  at: NullOr(Instant).annotate({ description: "The time of a single call, which has no schedule." }),
   timezone: Text,
   scheduleInWords: Text,
   mode: Mode.annotate({ description: "Off for a job that is not on the allowlist." }),
   fenced: Flag,
   idempotent: Flag,
   owner: Owner,
-  status: Literals(["idle", "waiting", "running", "blocked", "stopped", "dormant"]),
+  status: Literals(["idle", "waiting", "running", "blocked", "stopped", "dormant", "finished"]),
   stopped: Flag.annotate({ description: "Whether the dispatch ledger is stopped, by an operator or a fault." }),
   gateStopped: Flag,
   failures: Int.annotate({ description: "Slots in a row. The breaker opens at five." }),
-  nextSlot: Instant,
+  nextSlot: NullOr(Instant),
   lastOkAt: NullOr(Instant),
   attention: NullOr(Attention),
 })
 export type JobSummary = typeof JobSummary.Type
 
-export interface OverviewQuery {
-  readonly q: string | undefined
-  readonly offset: number
-  readonly limit: number
-}
+const ListedJob = Struct({
+  ...JobSummary.fields,
+  recent: List(Struct({ slot: Instant, outcome: Outcome })).annotate({ description: "Newest first." }),
+})
+export type ListedJob = typeof ListedJob.Type
 
 export const Overview = Struct({
   now: Instant,
-  lastTickAt: NullOr(Instant).annotate({ description: "Ticks are recorded only while some job is active." }),
+  lastTickAt: NullOr(Instant).annotate({ description: "Ticks are recorded only while some app is active." }),
   problems: List(Text).annotate({ description: "What is wrong with the Worker itself: settings, trigger, alerts." }),
   advice: List(Text),
   apps: List(Struct({ name: Text, mode: Mode, fenced: Flag, concurrency: Int, origin: NullOr(Text) })),
-  counts: Struct({ jobs: Int, matching: Int, attention: Int, running: Int, vercel: Int, cloudflare: Int }),
-  jobs: List(
-    Struct({
-      ...JobSummary.fields,
-      recent: List(Struct({ slot: Instant, outcome: Outcome })).annotate({ description: "Newest first." }),
-    }),
-  ).annotate({ description: "What needs attention comes first." }),
+  counts: Struct({
+    jobs: Int,
+    runtime: Int,
+    shards: Int,
+    matching: Int,
+    attention: Int,
+    running: Int,
+    vercel: Int,
+    cloudflare: Int,
+  }),
+  jobs: List(ListedJob).annotate({
+    description: "What needs attention comes first, except under `prefix`; then by id.",
+  }),
+  next: NullOr(Text).annotate({ description: "Pass as `after` for the next page." }),
 })
 export type Overview = typeof Overview.Type
 
@@ -82,6 +92,10 @@ export const JobDetail = Struct({
   ...JobSummary.fields,
   description: NullOr(Text),
   method: Text,
+  headers: Schema.Record(Text, Text),
+  body: Schema.optionalKey(Schema.Json),
+  jitterSeconds: Int.annotate({ description: "How long after each slot this job is sent." }),
+  clearedAt: NullOr(Instant).annotate({ description: "When a finished single call is removed." }),
   timeoutSeconds: Int,
   drainSeconds: Int,
   retries: Int,
@@ -104,6 +118,21 @@ export const JobDetail = Struct({
   runs: List(RunView).annotate({ description: "The newest hundred." }),
 })
 export type JobDetail = typeof JobDetail.Type
+
+const Refusal = Struct({ id: Text, reason: ActionRefusal, message: Text })
+export type Refusal = typeof Refusal.Type
+
+export const PutResult = Struct({ created: Int, updated: Int, refused: List(Refusal) })
+export type PutResult = typeof PutResult.Type
+
+export const BulkResult = Struct({
+  count: Int.annotate({ description: "How many jobs it was done to." }),
+  jobs: List(JobSummary).annotate({ description: "Those of them that were named, or that are in the jobs file." }),
+  missing: List(Text),
+  refused: List(Refusal),
+  next: NullOr(Text).annotate({ description: "Repeat the request with this as `after` until it is null." }),
+})
+export type BulkResult = typeof BulkResult.Type
 
 export const BackfillPlan = Struct({
   slots: List(Instant).annotate({ description: "Those that never ran, oldest first." }),
@@ -128,7 +157,9 @@ export const ShadowJob = Struct({
   vercelSchedules: List(Text),
   expected: Int,
   arrived: Int,
-  missing: List(Instant).annotate({ description: "The newest twenty slots for which Vercel did not call." }),
+  missing: List(Instant).annotate({
+    description: "The newest twenty slots for which no call from Vercel was admitted.",
+  }),
   maxLatenessMs: NullOr(Int),
 })
 export type ShadowJob = typeof ShadowJob.Type

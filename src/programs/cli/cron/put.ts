@@ -1,0 +1,86 @@
+import * as Argument from "effect/cli/Argument"
+import * as Command from "effect/cli/Command"
+import * as Effect from "effect/Effect"
+import * as FileSystem from "effect/FileSystem"
+import * as Flag from "effect/cli/Flag"
+import * as Option from "effect/Option"
+import * as Record from "effect/Record"
+import * as Result from "effect/Result"
+import * as Schema from "effect/Schema"
+import { chunksOf } from "effect/Array"
+import { lineAt, parseJsonc } from "../../../lib/platform/Jsonc.ts"
+import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
+import { PutResult } from "../../../services/cron/api/Views.ts"
+import { maxJobsPerRequest, RuntimeJob } from "../../../services/cron/JobsFile.ts"
+import { counted } from "../../../services/platform/Counted.ts"
+import { formatInstant } from "../../../services/platform/Instant.ts"
+import { timeFlag } from "../flags.ts"
+import { cronClient, jobArgument } from "./control.ts"
+import { show } from "./print.ts"
+
+const text = (name: string, description: string) =>
+  Flag.String(name).pipe(Flag.withDescription(description), Flag.optional)
+
+const flags = {
+  job: Argument.optional(jobArgument),
+  path: text("path", "The route to call"),
+  schedule: text("schedule", "A cron expression"),
+  timezone: text("tz", "The schedule's IANA time zone (UTC by default)"),
+  at: Flag.optional(timeFlag("at", "In place of a schedule, the time of a single call")),
+  app: text("app", "The app that serves it (web by default)"),
+  body: text("body", "JSON to post"),
+  file: text("file", 'In place of the rest, a JSON file of any number of jobs: {"jobs":[…]}'),
+}
+
+const Jobs = Schema.Struct({ jobs: Schema.Array(RuntimeJob) })
+
+/** Fifty jobs with the largest body still fit in one request. */
+const jobsPerRequest = (jobs: ReadonlyArray<RuntimeJob>): number =>
+  jobs.some(({ body, headers }) => body ?? headers) ? 50 : maxJobsPerRequest
+
+const readJson = (source: string, name: string) =>
+  Effect.fromResult(
+    Result.mapError(
+      parseJsonc(source),
+      ({ offset, problem }) => new CommandFailed({ message: `${name}, line ${lineAt(source, offset)}: ${problem}` }),
+    ),
+  )
+
+const given = Effect.fnUntraced(function* ({
+  job,
+  file,
+  at,
+  body,
+  ...fields
+}: Command.Command.Config.Infer<typeof flags>) {
+  const named = Record.getSomes<string, unknown>({ ...fields, id: job, at: Option.map(at, formatInstant) })
+  if (Option.isSome(body)) named.body = yield* readJson(body.value, "--body")
+  if (Option.isSome(file) ? Object.keys(named).length > 0 : Option.isNone(job)) {
+    return yield* new CommandFailed({ message: "Describe one job, or pass --file alone." })
+  }
+  if (Option.isNone(file)) return { jobs: [named] }
+  return yield* readJson(yield* (yield* FileSystem.FileSystem).readFileString(file.value), file.value)
+})
+
+export const put = Command.make(
+  "put",
+  flags,
+  Effect.fnUntraced(function* (options) {
+    const { jobs } = yield* Schema.decodeUnknownEffect(Jobs)(yield* given(options), { onExcessProperty: "error" }).pipe(
+      Effect.mapError(({ message }) => new CommandFailed({ message: message.replace(/\s*\n\s*/g, " ") })),
+    )
+    const client = yield* cronClient
+    const results = yield* Effect.forEach(chunksOf(jobs, jobsPerRequest(jobs)), (some) =>
+      client.jobs.putMany({ payload: { jobs: some } }),
+    )
+    const total = (name: "created" | "updated") => results.reduce((sum, result) => sum + result[name], 0)
+    const done = {
+      created: total("created"),
+      updated: total("updated"),
+      refused: results.flatMap(({ refused }) => refused),
+    }
+    yield* show(PutResult, done, `${counted(done.created, "job")} created, ${done.updated} updated.`)
+    if (done.refused.length > 0)
+      return yield* new CommandFailed({ message: done.refused.map(({ message }) => message).join("\n") })
+  }),
+).pipe(Command.withDescription("Make or replace jobs at run time, with no deploy"))

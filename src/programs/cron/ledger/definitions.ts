@@ -1,0 +1,163 @@
+/** Puts run-time jobs, and does one thing to many jobs. */
+import * as Effect from "effect/Effect"
+import { define } from "../../../lib/cron/rules/Definitions.ts"
+import { refuse } from "../../../lib/cron/rules/Entry.ts"
+import { ranks } from "../../../lib/cron/rules/JobIndex.ts"
+import { review } from "../../../lib/cron/rules/Review.ts"
+import { childFor } from "../../../lib/cron/Shards.ts"
+import { inFile, refusalMessage } from "../../../lib/cron/views/Refusals.ts"
+import { summaryOf } from "../../../lib/cron/views/Summary.ts"
+import { JobSummary, type Refusal } from "../../../services/cron/api/Views.ts"
+import { initialState } from "../../../services/cron/JobState.ts"
+import type { Bulk, LedgerInput, Put } from "../../../services/cron/Ledger.ts"
+import { counted } from "../../../services/platform/Counted.ts"
+import { extendLease } from "./alarm.ts"
+import { operate } from "./commands.ts"
+import { appFingerprint } from "./deploys.ts"
+import { Transaction } from "./Transaction.ts"
+import { inBatches, type Transact } from "./transact.ts"
+
+const jobsPerBatch = 100
+const jobsPerPage = 1000
+
+const sum = <A>(items: ReadonlyArray<A>, count: (item: A) => number): number =>
+  items.reduce((total, item) => total + count(item), 0)
+
+const passOn = (tx: Transaction, id: string): void => {
+  const child = childFor(tx.shard.name, id)
+  if (!tx.children.includes(child)) tx.amend({ children: [...tx.children, child].sort() })
+}
+
+const putOne = Effect.fnUntraced(function* (tx: Transaction, { definition, payload }: Put) {
+  const { catalog } = tx.shard
+  const { id, app } = definition
+  const [row, before] = [tx.row(id), tx.open(id)]
+  if (catalog.inFile(id)) return { id, reason: "in-file", message: inFile(id) } satisfies Refusal
+  if (row === undefined && (tx.children.length > 0 || (tx.summary.runtimeRows ?? 0) >= catalog.settings.shardJobs)) {
+    passOn(tx, id)
+    return "passed on"
+  }
+  const job = yield* catalog.resolve(definition)
+  const isNew = before === undefined || before.state.deletedAt !== undefined
+  const entry = before ? { ...before, job } : tx.entry(job, row?.state ?? initialState(job, "cloudflare"))
+  // Another app's gate could not end the run that is under way.
+  const isMovedMidRun =
+    before !== undefined && before.job.app !== app && (before.state.active ?? before.state.claim) !== undefined
+  const decision = isMovedMidRun ? refuse("unresolved-run") : define(entry, isNew)
+  if (!decision.ok)
+    return { id, reason: decision.reason, message: refusalMessage(entry, decision.reason) } satisfies Refusal
+
+  if (payload || row?.definition?.hasPayload) tx.changes.payloads.set(id, payload)
+  const isSame = row?.definition !== undefined && JSON.stringify(row.definition) === JSON.stringify(definition)
+  tx.put(review(decision.entry), isSame ? row.definition : definition)
+  if (tx.summary.indexedApps?.[app] === undefined) {
+    tx.amend({ indexedApps: { ...tx.summary.indexedApps, [app]: appFingerprint(tx, app) } })
+  }
+  return isNew ? "created" : "updated"
+})
+
+export const put = Effect.fnUntraced(function* (transact: Transact, request: LedgerInput<"put">) {
+  let { leaseUntil } = request
+  const batches = yield* inBatches(
+    transact,
+    request.jobs,
+    jobsPerBatch,
+    Effect.fnUntraced(function* (tx, jobs) {
+      if (tx.summary.origin === undefined) tx.amend({ origin: request.origin })
+      extendLease(tx, leaseUntil)
+      leaseUntil = tx.summary.timekeeping.leaseUntil
+      yield* tx.load(jobs.map(({ definition }) => definition.id))
+      return yield* Effect.forEach(jobs, (job) => putOne(tx, job))
+    }),
+  )
+  const results = batches.flat()
+  return {
+    created: sum(results, (result) => Number(result === "created")),
+    updated: sum(results, (result) => Number(result === "updated")),
+    refused: results.filter((result) => typeof result === "object"),
+    passedOn: request.jobs.filter((_, index) => results[index] === "passed on").map(({ definition }) => definition.id),
+    leaseUntil,
+  }
+})
+
+/** With a `prefix`, run-time jobs share one audit record and are only counted, since there may be a million. */
+const applyToBatch = Effect.fnUntraced(function* (
+  tx: Transaction,
+  ids: ReadonlyArray<string>,
+  bulk: Bulk,
+  prefix?: string,
+) {
+  const { action: kind, note, operator } = bulk
+  yield* tx.load(ids)
+  const [jobs, refused, absent]: [Array<JobSummary>, Array<Refusal>, Array<string>] = [[], [], []]
+  let unlisted = 0
+  for (const id of ids) {
+    const entry = tx.open(id)
+    if (entry === undefined || entry.state.deletedAt !== undefined) {
+      absent.push(id)
+      continue
+    }
+    const isListed = prefix === undefined || entry.job.source === "file" || kind === "read"
+    const acted =
+      kind === "read"
+        ? ({ ok: true, job: summaryOf(entry) } as const)
+        : operate(
+            tx,
+            entry,
+            { action: kind === "delete" ? { kind } : { kind, scope: "all", note }, operator },
+            isListed,
+          )
+    if (!acted.ok) refused.push({ id, reason: acted.reason, message: acted.message })
+    else if (isListed) jobs.push(acted.job)
+    else unlisted++
+  }
+  return { jobs, refused, absent, unlisted }
+})
+
+const applyToAll = Effect.fnUntraced(function* (
+  transact: Transact,
+  ids: ReadonlyArray<string>,
+  bulk: Bulk,
+  prefix?: string,
+) {
+  const batches = yield* inBatches(transact, ids, jobsPerBatch, (tx, batch) => applyToBatch(tx, batch, bulk, prefix))
+  const jobs = batches.flatMap((batch) => batch.jobs)
+  const unlisted = sum(batches, (batch) => batch.unlisted)
+  const children = yield* transact((tx) =>
+    Effect.sync(() => {
+      const detail = tx.shard.catalog.redact(
+        [counted(unlisted, "run-time job"), bulk.note].filter(Boolean).join(": "),
+        1500,
+      )
+      if (unlisted > 0)
+        tx.changes.audit.push({
+          at: tx.now,
+          job: `${prefix}*`,
+          action: bulk.action,
+          operator: bulk.operator.name,
+          detail,
+        })
+      return tx.children
+    }),
+  )
+  const [refused, absent] = [batches.flatMap((batch) => batch.refused), batches.flatMap((batch) => batch.absent)]
+  return { count: jobs.length + unlisted, jobs, refused, absent, children }
+})
+
+export const bulkByIds = (transact: Transact, { ids, ...bulk }: LedgerInput<"bulkByIds">) =>
+  applyToAll(transact, ids, bulk)
+
+export const bulkByPrefix = Effect.fnUntraced(function* (
+  transact: Transact,
+  { prefix, source, after, ...bulk }: LedgerInput<"bulkByPrefix">,
+) {
+  const keys = yield* transact((tx) =>
+    tx.shard.store.find(
+      { prefix, q: "", source: bulk.action === "delete" ? "api" : source },
+      [ranks.none, after],
+      jobsPerPage,
+    ),
+  )
+  const ids = keys.map(([, id]) => id)
+  return { ...(yield* applyToAll(transact, ids, bulk, prefix)), last: ids[jobsPerPage - 1] }
+})

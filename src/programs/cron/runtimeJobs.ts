@@ -1,0 +1,113 @@
+/** Jobs made at run time, and commands for many jobs at once. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { tidySchedule } from "../../lib/cron/Cadence.ts"
+import { faultsOfJob, methodOf } from "../../lib/cron/CheckJob.ts"
+import { childFor } from "../../lib/cron/Shards.ts"
+import { BulkResult, PutResult } from "../../services/cron/api/Views.ts"
+import { Catalog } from "../../services/cron/Catalog.ts"
+import { RuntimeJob } from "../../services/cron/JobsFile.ts"
+import { type Bulk, type BulkDone, Ledger, type LedgerOutput, type Put } from "../../services/cron/Ledger.ts"
+import type { JobFilter } from "../../services/cron/LedgerStore.ts"
+import { dayMs } from "../../services/platform/Durations.ts"
+import { formatInstant } from "../../services/platform/Instant.ts"
+import { BadRequest } from "../../services/platform/Refusals.ts"
+import { downTheTree, everyShard } from "./shards.ts"
+
+const furthestMs = 366 * dayMs
+
+const putOf = ({ headers, body, at, schedule, ...job }: RuntimeJob): Put => {
+  const hasPayload = headers !== undefined || body !== undefined
+  return {
+    definition: {
+      ...job,
+      schedule: at === undefined ? tidySchedule(schedule ?? "") : formatInstant(at),
+      method: methodOf({ ...job, ...(body !== undefined && { body }) }),
+      ...(hasPayload && { hasPayload }),
+    },
+    payload: hasPayload ? { ...(headers && { headers }), ...(body !== undefined && { body }) } : undefined,
+  }
+}
+
+/** `placeOf` names a job's field as the request has it. */
+export const putJobs = Effect.fnUntraced(function* (
+  jobs: ReadonlyArray<RuntimeJob>,
+  origin: string,
+  placeOf: (index: number, field: string) => string,
+) {
+  const { call } = yield* Ledger
+  const catalog = yield* Catalog
+  const now = yield* Clock.currentTimeMillis
+  const apps = Object.fromEntries(catalog.apps)
+  const ids = new Set<string>()
+  for (const [index, job] of jobs.entries()) {
+    const [fault] = [
+      ...faultsOfJob(job, apps),
+      ...(ids.has(job.id) ? [{ field: "id", problem: "used by an earlier job" }] : []),
+      ...((job.at ?? 0) > now + furthestMs ? [{ field: "at", problem: "more than a year ahead" }] : []),
+    ]
+    ids.add(job.id)
+    if (fault === undefined) continue
+    const field = placeOf(index, fault.field)
+    return yield* new BadRequest({ message: `"${field}" in the body: ${catalog.redact(fault.problem)}`, field })
+  }
+  const replies = yield* downTheTree(
+    jobs.map(putOf),
+    ({ definition }) => definition.id,
+    (shard, some, above: (LedgerOutput<"put"> & { below: ReadonlyArray<Put> }) | undefined) =>
+      Effect.map(call("put", { jobs: some, leaseUntil: above?.leaseUntil ?? 0, origin }, shard), (reply) => {
+        const passedOn = new Set(reply.passedOn)
+        return { ...reply, below: some.filter(({ definition }) => passedOn.has(definition.id)) }
+      }),
+  )
+  return {
+    created: replies.reduce((total, { created }) => total + created, 0),
+    updated: replies.reduce((total, { updated }) => total + updated, 0),
+    refused: replies.flatMap(({ refused }) => refused),
+  } satisfies PutResult
+})
+
+const combined = (replies: ReadonlyArray<BulkDone>): BulkDone => ({
+  count: replies.reduce((total, { count }) => total + count, 0),
+  jobs: replies.flatMap(({ jobs }) => jobs),
+  refused: replies.flatMap(({ refused }) => refused),
+})
+
+export const bulkByIds = Effect.fnUntraced(function* (bulk: Bulk, given: ReadonlyArray<string>) {
+  const { call } = yield* Ledger
+  const { inFile } = yield* Catalog
+  const ids = [...new Set(given.map((id) => inFile(id)?.id ?? id))]
+  const replies = yield* downTheTree(ids, String, (shard, some) =>
+    Effect.map(call("bulkByIds", { ...bulk, ids: some }, shard), (reply) => {
+      const mayBeBelow = (id: string) => reply.children.includes(childFor(shard, id))
+      return { ...reply, missing: reply.absent.filter((id) => !mayBeBelow(id)), below: reply.absent.filter(mayBeBelow) }
+    }),
+  )
+  return { ...combined(replies), missing: replies.flatMap(({ missing }) => missing), next: null } satisfies BulkResult
+})
+
+/** For each shard that has more, the last id that it has done. */
+const Cursor = Schema.fromJsonString(Schema.Record(Schema.String, Schema.String))
+
+/** One page in every shard. */
+export const bulkByPrefix = Effect.fnUntraced(function* (
+  bulk: Bulk,
+  filter: { prefix: string } & Pick<JobFilter, "source">,
+  after: string | undefined,
+) {
+  const { call } = yield* Ledger
+  const badCursor = new BadRequest({ message: '"after" is not the "next" of an earlier reply.', field: "after" })
+  const cursor =
+    after === undefined ? undefined : yield* Effect.mapError(Schema.decodeEffect(Cursor)(after), () => badCursor)
+  // No id sorts after U+007F, so a shard that is done only names its children.
+  const replies = yield* everyShard((shard) =>
+    call("bulkByPrefix", { ...bulk, ...filter, after: cursor ? (cursor[shard] ?? "\x7f") : "" }, shard),
+  )
+  const left = replies.flatMap(({ shard, last }) => (last === undefined ? [] : [[shard, last]]))
+  return {
+    ...combined(replies),
+    missing: [],
+    next: left.length === 0 ? null : JSON.stringify(Object.fromEntries(left)),
+  } satisfies BulkResult
+})

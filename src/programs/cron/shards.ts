@@ -1,0 +1,81 @@
+/** How the Worker reaches a job, or every job, among the shards. */
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import { childFor, deepestFor, rootShard } from "../../lib/cron/Shards.ts"
+import { Catalog } from "../../services/cron/Catalog.ts"
+import { type Absent, type JobOperations, Ledger, type LedgerInput, type Parent } from "../../services/cron/Ledger.ts"
+import { NotFound } from "../../services/platform/Refusals.ts"
+import { StorageError } from "../../services/platform/StorageError.ts"
+
+const isAbsent = (reply: unknown): reply is Absent => Predicate.hasProperty(reply, "absent") && reply.absent === true
+
+/** Undefined if no shard has the job. The deepest known shard is tried first, so that the root is seldom asked. */
+export const askJob = Effect.fnUntraced(function* <Name extends keyof JobOperations>(
+  operation: Name,
+  id: string,
+  input: JobOperations[Name][0],
+) {
+  const { call, knownShards } = yield* Ledger
+  const inFile = (yield* Catalog).inFile(id)
+  const ask = (shard: string) =>
+    call(operation, { ...input, job: inFile?.id ?? id } as LedgerInput<Name>, shard) as Effect.Effect<
+      JobOperations[Name][1] | Absent,
+      StorageError
+    >
+  const likely = inFile ? rootShard : deepestFor(id, knownShards)
+  const first = yield* ask(likely)
+  if (!isAbsent(first)) return first
+  // The Worker has the file's job and the ledger does not, so a deploy is under way.
+  if (inFile)
+    return yield* new StorageError({ store: "object", cause: new Error(`The ledger has yet to learn of ${id}.`) })
+  for (let shard = rootShard; ; shard = childFor(shard, id)) {
+    const reply = shard === likely ? first : yield* ask(shard)
+    if (!isAbsent(reply)) return reply
+    for (const child of reply.children) knownShards.add(child)
+    if (!reply.children.includes(childFor(shard, id))) return undefined
+  }
+})
+
+export const noSuchJob = (id: string): Effect.Effect<never, NotFound, Catalog> =>
+  Catalog.use(({ redact }) => Effect.fail(new NotFound({ message: `There is no job "${redact(id)}".` })))
+
+export const askExisting = <Name extends keyof JobOperations>(
+  operation: Name,
+  id: string,
+  input: JobOperations[Name][0],
+) =>
+  Effect.flatMap(askJob(operation, id, input), (reply) =>
+    reply === undefined ? noSuchJob(id) : Effect.succeed(reply as JobOperations[Name][1]),
+  )
+
+export const findJob = Effect.fnUntraced(function* (id: string) {
+  const catalog = yield* Catalog
+  return catalog.inFile(id) ?? (yield* catalog.resolve((yield* askExisting("snapshot", id, {})).definition!))
+})
+
+/** Visits the tree from the root, each level side by side. */
+export const everyShard = <A extends Parent, E, R>(
+  visit: (shard: string) => Effect.Effect<A, E, R>,
+  shard = rootShard,
+): Effect.Effect<Array<A & { readonly shard: string }>, E, R> =>
+  Effect.flatMap(visit(shard), (reply) =>
+    Effect.forEach(reply.children, (child) => everyShard(visit, child), { concurrency: "unbounded" }).pipe(
+      Effect.map((below) => [{ ...reply, shard }, ...below.flat()]),
+    ),
+  )
+
+/** Takes items down the tree. `visit` gives those that belong below the shard, with what else it learned. */
+export const downTheTree = <Item, A extends { readonly below: ReadonlyArray<Item> }, E, R>(
+  items: ReadonlyArray<Item>,
+  idOf: (item: Item) => string,
+  visit: (shard: string, items: ReadonlyArray<Item>, above: A | undefined) => Effect.Effect<A, E, R>,
+  shard = rootShard,
+  above?: A,
+): Effect.Effect<Array<A>, E, R> =>
+  Effect.flatMap(visit(shard, items, above), (reply) =>
+    Effect.forEach(
+      Map.groupBy(reply.below, (item) => childFor(shard, idOf(item))),
+      ([child, some]) => downTheTree(some, idOf, visit, child, reply),
+      { concurrency: "unbounded" },
+    ).pipe(Effect.map((below) => [reply, ...below.flat()])),
+  )
