@@ -40,6 +40,12 @@ export class Database extends Context.Service<
   }
 >()("pawl/sql/Database") {}
 
+/** The layer of a store that needs only the database. */
+export const storeLayer = <Id, Store>(
+  store: Context.Key<Id, Store>,
+  make: (db: Database["Service"]) => NoInfer<Store>,
+): Layer.Layer<Id, never, Database> => Layer.effect(store, Effect.map(Database, make))
+
 const storageError = (error: SqlError): StorageError =>
   new StorageError({ store: "database", cause: error.reason.cause })
 
@@ -72,9 +78,8 @@ const database = Layer.effect(
   ),
 )
 
-export const batch = Layer.effect(
-  Batch,
-  Effect.map(Database, (db) => Batch.of({ write: (...writes) => Effect.asVoid(db.guardedWrite(writes.flat())) })),
-)
+export const batch = storeLayer(Batch, (db) => ({
+  write: (...writes) => Effect.asVoid(db.guardedWrite(writes.flat())),
+}))
 
 export const layer: Layer.Layer<Database | Batch, never, D1Client> = Layer.provideMerge(batch, database)

@@ -54,7 +54,7 @@ const readDay = (text: string): Result.Result<Day, string> => {
   if ((found = monthNameSecond.exec(text))) return day(found[3], monthNumber(found[2] ?? ""), found[1])
   if (!(found = yearLast.exec(text))) return Result.fail(notADate)
   const [, first, separator, second, year] = found
-  // Those who write dots put the day first.
+  // Dates written with dots have the day first.
   if (separator === "." || Number(first) > 12 || Number(first) === Number(second))
     return day(year, Number(second), first)
   if (Number(second) > 12) return day(year, Number(first), second)

@@ -2,7 +2,7 @@
 
 export const isLoopback = (hostname: string): boolean => /^(?:localhost|127\.[\d.]+|\[::1\])$/.test(hostname)
 
-/** A bare address, or a name of one label, is somebody's own network. */
+/** An IP address, or a name of one label, may be on a private network. */
 export const isPublicName = (hostname: string): boolean =>
   /\.[a-z][a-z0-9-]*\.?$/.test(hostname) && !/\.(?:localhost|local|internal)\.?$/.test(hostname)
 

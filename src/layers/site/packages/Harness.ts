@@ -1,7 +1,7 @@
-/** The module that calls a plugin inside its isolate. It guards nothing: the plugin can change all that is there. */
+/** Calls a plugin inside its isolate. It is no security boundary: the plugin can change anything in there. */
 import { sandboxLimits } from "../../../services/site/packages/Sandbox.ts"
 
-/** No package can hold a file of this name. */
+/** A name that no package's own file can have. */
 export const harnessName = "~pawl.js"
 
 // What a plugin logs is handed to the site, which takes the secrets out of it.

@@ -5,7 +5,7 @@ import { Blobs } from "../../../services/platform/Blobs.ts"
 import { type Package, packagesFolder } from "../../../services/site/model/Package.ts"
 import { type Files, PackageFiles, packageLimits } from "../../../services/site/packages/PackageFiles.ts"
 
-// A site without packages never evaluates either.
+// Imported lazily, so that a site without packages never loads these modules.
 const archives = Effect.promise(() => import("../../../lib/site/packages/Archive.ts"))
 const shipped = Effect.promise(async () => (await import("./Shipped.ts")).shipped)
 

@@ -72,10 +72,10 @@ const embedded: Record<string, ReadonlyArray<string>> = {
 
 const maxPieceLength = 2_000
 
-/** Such as a key or a dump in hexadecimal. It is the usual cause of slow colouring, and is left plain. */
+/** A very long word, such as a key or a hex dump, is the usual cause of slow colouring, so it is left plain. */
 const longWord = "[\\w$]{200}"
 
-/** By preference: with the code, before a new top-level line, after a blank line, after any line, anywhere. */
+/** Where a piece ends, best first: with the code, before a top-level line, after a blank line, any line, anywhere. */
 const pieceEnds = ["(?![^])", "(?<=\\n\\n)(?=\\S)", "(?<=\\n\\n)", "(?<=\\n)", ""]
 
 const piece = pieceEnds.map((end) => `(?:(?!${longWord})[^]){1,${maxPieceLength}}${end}`).join("|")

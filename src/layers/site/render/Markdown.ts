@@ -5,8 +5,8 @@ import MarkdownIt from "markdown-it"
 import { limited } from "../../../lib/site/markup/MarkupLimits.ts"
 import { slugify } from "../../../lib/site/Paths.ts"
 
-/** Keeps ids apart between the Markdown texts of one page. */
-export interface Anchors {
+/** Keeps heading and footnote ids unique across the Markdown texts of one page. */
+interface Anchors {
   /** How often each heading id has been asked for. */
   readonly headings: Map<string, number>
   texts: number

@@ -47,7 +47,7 @@ export const prose = async (context: RenderContext, entry: Entry, linked: Linked
     try {
       return cleaned(renderTemplate(context.theme, path, { block: data, site: siteView(context) }, helpers), linked)
     } catch (error) {
-      // A plugin's fault costs the page one block, and not its theme.
+      // A plugin's broken block is left out, so that the rest of the page still renders in its theme.
       if (context.theme.pluginBlocks?.has(type)) return `<!-- The block "${type}" could not be rendered. -->`
       throw error
     }

@@ -1,4 +1,4 @@
-/** Whatever a document says passes through here before it is part of a page. */
+/** All of a document's HTML passes through here before it becomes part of a page. */
 import sanitizeHtml from "sanitize-html"
 import { publicMedia } from "../../../lib/site/public/Summaries.ts"
 import { mediaIdsIn } from "../../../services/site/model/Ids.ts"
@@ -76,7 +76,7 @@ const input: sanitizeHtml.Transformer = (tagName, attribs) => ({
   attribs: { "aria-label": "Done", ...attribs, disabled: "disabled" },
 })
 
-// What scrolls sideways must be within reach of the keyboard.
+// Makes an element that scrolls sideways focusable, so that it can be scrolled by keyboard.
 const scrolling: sanitizeHtml.Transformer = (tagName, attribs) => ({ tagName, attribs: { ...attribs, tabindex: "0" } })
 
 const iframe = (tagName: string, attribs: sanitizeHtml.Attributes): sanitizeHtml.Tag => {
@@ -90,7 +90,7 @@ const iframe = (tagName: string, attribs: sanitizeHtml.Attributes): sanitizeHtml
 
 const columnWidth = 736
 
-/** A `srcset` is many times as long as the tag that asks for it. */
+/** Limited, because a `srcset` is many times as long as the tag that it is added to. */
 const maxSrcsets = 2_000
 
 const libraryImage = (linked: Linked): sanitizeHtml.Transformer => {

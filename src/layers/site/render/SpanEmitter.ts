@@ -1,6 +1,6 @@
 import { escapeHtml } from "../../../lib/site/markup/Escaping.ts"
 
-/** No theme's colours go deeper. Every piece of a block opens again all the spans that the last one left open. */
+/** No theme styles deeper spans, and depth is costly: each piece reopens all the spans that the last left open. */
 const maxDepth = 10
 
 /** The scope "title.class.inherited" has the classes "hljs-title class_ inherited__", as highlight.js names them. */

@@ -1,9 +1,9 @@
-/** Liquid, set up so that a theme escapes what it prints, ends, and draws the same page every time. */
+/** Liquid, set up so that a template escapes its output, always terminates, and renders the same page every time. */
 import { Context, Drop, Liquid, type Template, toValue } from "liquidjs"
 import { escapeHtml } from "../../../lib/site/markup/Escaping.ts"
 import { assetsPath, type Theme } from "../../../services/site/public/Themes.ts"
 
-/** Sanitised markup, and the only kind of value that a template prints as it is. A filter makes text of it again. */
+/** Sanitised markup: the only value that a template prints unescaped. Passing it through a filter makes it text. */
 export class Html extends Drop {
   readonly #html: string
   constructor(html: string) {

@@ -8,7 +8,7 @@ import type { Package } from "../../../services/site/model/Package.ts"
 import { blockPath, blockStylesName, PackageFiles, textOf } from "../../../services/site/packages/PackageFiles.ts"
 import { assetsPath, defaultThemeId, laidOver, type Theme, Themes } from "../../../services/site/public/Themes.ts"
 
-/** Far longer than any cache keeps a page that names the files of a package's former version. */
+/** An upgraded package's old assets are served this long, since cached pages may still link to them. */
 const formerAssetsKeptMs = 60 * 60_000
 const versionsSearched = 20
 

@@ -14,8 +14,8 @@ import { termKindOf } from "../../../services/site/model/Term.ts"
 import {
   describeList,
   type Entry,
-  type Linked,
   type Globals,
+  type Linked,
   type Themed,
 } from "../../../services/site/public/PageData.ts"
 import type { RenderContext } from "../../../services/site/public/Renderer.ts"
@@ -104,7 +104,7 @@ const pagination = (page: number, more: boolean, link: (page: number) => string)
 interface Head {
   readonly title?: string
   readonly description?: string
-  /** Pages without one are not for search engines. */
+  /** A page without a path is not to be indexed by search engines. */
   readonly path?: string
   readonly image?: { readonly url: string; readonly alt: string } | null
   readonly feed?: string

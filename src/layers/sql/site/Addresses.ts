@@ -1,40 +1,34 @@
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
 import { addressOfPath, hrefOf } from "../../../lib/site/public/Address.ts"
 import { Addresses, type Claim } from "../../../services/site/Addresses.ts"
-import { Database } from "../Database.ts"
+import { storeLayer } from "../Database.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
 import { inCollection, inRedirect } from "./StatePaths.ts"
 
-export const layer: Layer.Layer<Addresses, never, Database> = Layer.effect(
-  Addresses,
-  Effect.map(Database, ({ sql, all }) =>
-    Addresses.of({
-      // A listing also claims its later pages and its feed. A redirect that a term's listing hides answers nothing.
-      claimsOn: ({ id, owner }, paths) =>
-        all(sql<Claim>`
-          SELECT * FROM (
-            SELECT w.path, coalesce(
-              (SELECT 'document' FROM documents WHERE path = w.path AND NOT trashed AND id <> ${id}),
-              (SELECT 'document' FROM live_documents WHERE path = w.path AND id <> ${id}),
-              (SELECT 'redirect' FROM entities WHERE type = 'redirect' AND id = w.path AND state ->> ${inRedirect("document")} IS NOT ${id}
-                 AND NOT EXISTS (SELECT 1 FROM listings WHERE list = 'term:' || substr(w.path, 2))),
-              (SELECT 'listing' FROM entities WHERE type = 'term' AND id IN (substr(w.path, 2), substr(w.list, 2))),
-              (SELECT 'listing' FROM entities WHERE type = 'collection' AND state ->> ${inCollection("listingPath")} IN (w.path, w.list)),
-              (SELECT 'former' FROM documents WHERE (path = w.path OR former_path = w.path) AND id <> ${id}
-                 AND (NOT trashed OR owner <> ${owner}))) AS "by"
-            FROM (SELECT value ->> 0 AS path, value ->> 1 AS list
-                  FROM json_each(${JSON.stringify(paths.map((path) => [path, addressOfPath(path).list.path]))})) w
-          ) WHERE "by" IS NOT NULL`),
-      redirectsTo: (paths) => {
-        const spellings = paths.flatMap((path) => (path === "/" ? "" : [path, hrefOf(path)]))
-        return all(sql<EntityRow>`
-          SELECT id, version, state FROM entities INDEXED BY redirects_by_target WHERE type GLOB 'redirect'
-            AND rtrim(substr(state ->> 'url', 1, instr(replace(state ->> 'url', '#', '?') || '?', '?') - 1), '/')
-              IN (SELECT value FROM json_each(${JSON.stringify(spellings)}))`).pipe(
-          Effect.map((rows) => rows.map((row) => entityOf("redirect", row))),
-        )
-      },
-    }),
-  ),
-)
+export const layer = storeLayer(Addresses, ({ sql, all }) => ({
+  // A listing also claims its later pages and its feed. A redirect that a term's listing hides claims nothing.
+  claimsOn: ({ id, owner }, paths) =>
+    all(sql<Claim>`
+      SELECT * FROM (
+        SELECT w.path, coalesce(
+          (SELECT 'document' FROM documents WHERE path = w.path AND NOT trashed AND id <> ${id}),
+          (SELECT 'document' FROM live_documents WHERE path = w.path AND id <> ${id}),
+          (SELECT 'redirect' FROM entities WHERE type = 'redirect' AND id = w.path AND state ->> ${inRedirect("document")} IS NOT ${id}
+             AND NOT EXISTS (SELECT 1 FROM listings WHERE list = 'term:' || substr(w.path, 2))),
+          (SELECT 'listing' FROM entities WHERE type = 'term' AND id IN (substr(w.path, 2), substr(w.list, 2))),
+          (SELECT 'listing' FROM entities WHERE type = 'collection' AND state ->> ${inCollection("listingPath")} IN (w.path, w.list)),
+          (SELECT 'former' FROM documents WHERE (path = w.path OR former_path = w.path) AND id <> ${id}
+             AND (NOT trashed OR owner <> ${owner}))) AS "by"
+        FROM (SELECT value ->> 0 AS path, value ->> 1 AS list
+              FROM json_each(${JSON.stringify(paths.map((path) => [path, addressOfPath(path).list.path]))})) w
+      ) WHERE "by" IS NOT NULL`),
+  redirectsTo: (paths) => {
+    const spellings = paths.flatMap((path) => (path === "/" ? "" : [path, hrefOf(path)]))
+    return all(sql<EntityRow>`
+      SELECT id, version, state FROM entities INDEXED BY redirects_by_target WHERE type GLOB 'redirect'
+        AND rtrim(substr(state ->> 'url', 1, instr(replace(state ->> 'url', '#', '?') || '?', '?') - 1), '/')
+          IN (SELECT value FROM json_each(${JSON.stringify(spellings)}))`).pipe(
+      Effect.map((rows) => rows.map((row) => entityOf("redirect", row))),
+    )
+  },
+}))

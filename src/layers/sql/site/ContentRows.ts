@@ -34,7 +34,7 @@ export const contentOf = (blobs: Blobs["Service"], row: ContentRow): Effect.Effe
     values: JSON.parse(fields),
   }))
 
-/** Spills first, so that no row ever names a blob which is not there. Prune collects the blobs of failed commits. */
+/** Writes to R2 first, so that no row names a missing blob. Prune deletes the blobs of commits that failed. */
 export const insertContents = Effect.fnUntraced(function* (
   sql: SqlClient,
   blobs: Blobs["Service"],

@@ -1,13 +1,12 @@
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment, Statement } from "effect/sql/Statement"
 import type { Backlog } from "../../../services/site/api/PackagesApi.ts"
 import { Deliveries, type Delivery } from "../../../services/site/packages/Deliveries.ts"
-import { Database } from "../Database.ts"
+import { storeLayer } from "../Database.ts"
 import { inPackage } from "./StatePaths.ts"
 
-/** Gives a row for each plugin that has the event to take, also when it is repeated. */
+/** Returns a row for each plugin that subscribes to the event, even if the event was already queued. */
 export const queueEvent = (
   sql: SqlClient,
   { id, type, data, at }: Pick<Delivery, "id" | "type" | "data" | "at">,
@@ -19,38 +18,31 @@ export const queueEvent = (
     AND ${type} IN (SELECT value FROM json_each(p.state, ${inPackage("manifest.events")})) AND ${condition}
   ON CONFLICT DO UPDATE SET at = at RETURNING plugin`
 
-export const layer: Layer.Layer<Deliveries, never, Database> = Layer.effect(
-  Deliveries,
-  Effect.map(Database, ({ sql, all, first, guard }) =>
-    Deliveries.of({
-      raise: (id, type, data, at) =>
-        Effect.map(all(queueEvent(sql, { id, type, data, at })), ({ length }) => length > 0),
-      next: (plugin) =>
-        first(sql<Omit<Delivery, "data"> & { payload: string }>`
-          SELECT plugin, event_id AS id, event AS type, payload, at, attempts, error, due_at AS dueAt FROM notifications
-          WHERE plugin = ${plugin} AND due_at IS NOT NULL ORDER BY due_at, at LIMIT 1`).pipe(
-          Effect.map((row) => row && { ...row, data: JSON.parse(row.payload) }),
-        ),
-      reschedule: ({ id, plugin }, { attempts, dueAt, error }) => [
-        sql`UPDATE notifications SET attempts = ${attempts}, due_at = ${dueAt}, error = ${error}
-            WHERE event_id = ${id} AND plugin = ${plugin}`,
-      ],
-      complete: ({ id, plugin }) => [sql`DELETE FROM notifications WHERE event_id = ${id} AND plugin = ${plugin}`],
-      // With max(), SQLite takes `error` from the row that has the maximum.
-      backlogs: all(sql<Backlog & { plugin: string }>`
-        SELECT plugin, count(due_at) AS waiting, count(*) - count(due_at) AS failed, error AS lastError,
-          max(iif(error IS NULL, -1, at))
-        FROM notifications GROUP BY plugin`).pipe(
-        Effect.map(
-          (rows) =>
-            new Map(rows.map(({ plugin, waiting, failed, lastError }) => [plugin, { waiting, failed, lastError }])),
-        ),
-      ),
-      retry: (plugin) => [sql`UPDATE notifications SET attempts = 0, due_at = at WHERE plugin = ${plugin}`],
-      requireAtMost: (plugin, count) => [
-        guard("backlog", sql`SELECT count(*) AS n FROM notifications WHERE plugin = ${plugin} HAVING n > ${count}`),
-      ],
-      discard: (plugin) => [sql`DELETE FROM notifications WHERE plugin = ${plugin}`],
-    }),
+export const layer = storeLayer(Deliveries, ({ sql, all, first, guard }) => ({
+  raise: (id, type, data, at) => Effect.map(all(queueEvent(sql, { id, type, data, at })), ({ length }) => length > 0),
+  next: (plugin) =>
+    first(sql<Omit<Delivery, "data"> & { payload: string }>`
+      SELECT plugin, event_id AS id, event AS type, payload, at, attempts, error, due_at AS dueAt FROM notifications
+      WHERE plugin = ${plugin} AND due_at IS NOT NULL ORDER BY due_at, at LIMIT 1`).pipe(
+      Effect.map((row) => row && { ...row, data: JSON.parse(row.payload) }),
+    ),
+  reschedule: ({ id, plugin }, { attempts, dueAt, error }) => [
+    sql`UPDATE notifications SET attempts = ${attempts}, due_at = ${dueAt}, error = ${error}
+        WHERE event_id = ${id} AND plugin = ${plugin}`,
+  ],
+  complete: ({ id, plugin }) => [sql`DELETE FROM notifications WHERE event_id = ${id} AND plugin = ${plugin}`],
+  // With max(), SQLite takes `error` from the row that has the maximum.
+  backlogs: all(sql<Backlog & { plugin: string }>`
+    SELECT plugin, count(due_at) AS waiting, count(*) - count(due_at) AS failed, error AS lastError,
+      max(iif(error IS NULL, -1, at))
+    FROM notifications GROUP BY plugin`).pipe(
+    Effect.map(
+      (rows) => new Map(rows.map(({ plugin, waiting, failed, lastError }) => [plugin, { waiting, failed, lastError }])),
+    ),
   ),
-)
+  retry: (plugin) => [sql`UPDATE notifications SET attempts = 0, due_at = at WHERE plugin = ${plugin}`],
+  requireAtMost: (plugin, count) => [
+    guard("backlog", sql`SELECT count(*) AS n FROM notifications WHERE plugin = ${plugin} HAVING n > ${count}`),
+  ],
+  discard: (plugin) => [sql`DELETE FROM notifications WHERE plugin = ${plugin}`],
+}))

@@ -1,4 +1,4 @@
-/** The editors' list of documents. Each filter is led to the index that narrows it most. */
+/** The editors' list of documents. Each filter is made to use the index that narrows it most. */
 import * as Effect from "effect/Effect"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"
@@ -17,7 +17,7 @@ interface ListRow {
   readonly actor: string
 }
 
-/** Words that more documents hold than this fill a page sooner by reading from the newest on. */
+/** With more matches than this, scanning from the newest document fills a page faster than the index does. */
 const maxCandidates = 500
 
 /** The index cannot find fewer than three characters, and a NUL would end its query. */

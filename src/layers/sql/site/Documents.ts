@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
 import { Blobs } from "../../../services/platform/Blobs.ts"
-import { type Holder, Documents, type Use } from "../../../services/site/Documents.ts"
+import { Documents, type Holder, type Use } from "../../../services/site/Documents.ts"
 import { Database } from "../Database.ts"
 import { contentOf, type ContentRow } from "./ContentRows.ts"
 import { listDocuments } from "./DocumentList.ts"
@@ -70,7 +70,7 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
           Effect.map((rows) => rows.map(({ url }) => url)),
         ),
       eraseHistory: (id) => {
-        // A redirect that has ever led elsewhere is not the document's alone, and stays.
+        // A redirect that has ever led elsewhere has other history too, so it is kept.
         const redirects = sql`
           SELECT id FROM entity_versions WHERE type = 'redirect' AND state IS NOT NULL AND NOT EXISTS (
             SELECT 1 FROM menu_links WHERE path = id) GROUP BY id HAVING min(state ->> ${inRedirect("document")} IS ${id})`

@@ -1,8 +1,7 @@
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
 import { type Exposure, MediaLibrary } from "../../../services/site/MediaLibrary.ts"
 import { globalsStamp } from "../../../services/site/public/Stamps.ts"
-import { Database } from "../Database.ts"
+import { storeLayer } from "../Database.ts"
 import { holdsWords } from "../Words.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
 import { inMedia } from "./StatePaths.ts"
@@ -20,35 +19,28 @@ const exposureOf = (row: ExposureRow): Exposure => ({
   used: Boolean(row.used),
 })
 
-export const layer: Layer.Layer<MediaLibrary, never, Database> = Layer.effect(
-  MediaLibrary,
-  Effect.map(Database, ({ sql, all }) =>
-    MediaLibrary.of({
-      // Content ids sort by age, and the newest are the likeliest to be live.
-      exposures: (ids) =>
-        all(sql<ExposureRow>`
-          SELECT *, shown_by IS NULL AND EXISTS (
-            SELECT 1 FROM content_uses u CROSS JOIN contents c ON c.id = u.content_id
-            CROSS JOIN documents d ON d.id = c.document_id AND d.content_id = c.id
-            WHERE u.target = m.id AND d.scheduled_at IS NOT NULL) AS scheduled
-          FROM (
-            SELECT e.id, version, state, EXISTS (SELECT 1 FROM used_media WHERE id = e.id) AS used, coalesce(
-              (SELECT 'document:' || l.id FROM content_uses u CROSS JOIN contents c ON c.id = u.content_id
-               CROSS JOIN live_documents l ON l.id = c.document_id AND l.content_id = c.id
-               WHERE u.target = e.id ORDER BY u.content_id DESC),
-              (SELECT ${globalsStamp} FROM menu_links WHERE instr(url, e.id))) AS shown_by
-            FROM entities e WHERE type = 'media' AND id IN (SELECT value FROM json_each(${JSON.stringify(ids)})) LIMIT -1
-          ) m`).pipe(Effect.map((rows) => rows.map(exposureOf))),
-      list: ({ trashed = false, type = "", search = "", after = "~", limit }) =>
-        all(sql<EntityRow>`
-          SELECT id, version, state FROM entities WHERE ${sql.and([
-            sql`type = 'media' AND id < ${after}`,
-            trashed
-              ? sql`state ->> ${inMedia("deletedAt")} IS NOT NULL`
-              : sql`state ->> ${inMedia("deletedAt")} IS NULL`,
-            sql`instr(state ->> ${inMedia("contentType")}, ${type}) = 1`,
-            ...holdsWords(sql, sql`(state ->> ${inMedia("name")}) || ' ' || (state ->> ${inMedia("alt")})`, search),
-          ])} ORDER BY id DESC LIMIT ${limit}`).pipe(Effect.map((rows) => rows.map((row) => entityOf("media", row)))),
-    }),
-  ),
-)
+export const layer = storeLayer(MediaLibrary, ({ sql, all }) => ({
+  // Content ids sort by age, and the newest are the likeliest to be live.
+  exposures: (ids) =>
+    all(sql<ExposureRow>`
+      SELECT *, shown_by IS NULL AND EXISTS (
+        SELECT 1 FROM content_uses u CROSS JOIN contents c ON c.id = u.content_id
+        CROSS JOIN documents d ON d.id = c.document_id AND d.content_id = c.id
+        WHERE u.target = m.id AND d.scheduled_at IS NOT NULL) AS scheduled
+      FROM (
+        SELECT e.id, version, state, EXISTS (SELECT 1 FROM used_media WHERE id = e.id) AS used, coalesce(
+          (SELECT 'document:' || l.id FROM content_uses u CROSS JOIN contents c ON c.id = u.content_id
+           CROSS JOIN live_documents l ON l.id = c.document_id AND l.content_id = c.id
+           WHERE u.target = e.id ORDER BY u.content_id DESC),
+          (SELECT ${globalsStamp} FROM menu_links WHERE instr(url, e.id))) AS shown_by
+        FROM entities e WHERE type = 'media' AND id IN (SELECT value FROM json_each(${JSON.stringify(ids)})) LIMIT -1
+      ) m`).pipe(Effect.map((rows) => rows.map(exposureOf))),
+  list: ({ trashed = false, type = "", search = "", after = "~", limit }) =>
+    all(sql<EntityRow>`
+      SELECT id, version, state FROM entities WHERE ${sql.and([
+        sql`type = 'media' AND id < ${after}`,
+        trashed ? sql`state ->> ${inMedia("deletedAt")} IS NOT NULL` : sql`state ->> ${inMedia("deletedAt")} IS NULL`,
+        sql`instr(state ->> ${inMedia("contentType")}, ${type}) = 1`,
+        ...holdsWords(sql, sql`(state ->> ${inMedia("name")}) || ' ' || (state ->> ${inMedia("alt")})`, search),
+      ])} ORDER BY id DESC LIMIT ${limit}`).pipe(Effect.map((rows) => rows.map((row) => entityOf("media", row)))),
+}))

@@ -1,54 +1,49 @@
-import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment, Statement } from "effect/sql/Statement"
 import type { Person } from "../../../services/site/model/Person.ts"
 import { People } from "../../../services/site/People.ts"
-import { Database } from "../Database.ts"
+import { storeLayer } from "../Database.ts"
 
 export const peopleWhere = (sql: SqlClient, condition: Fragment): Statement<Person> => sql<Person>`
   SELECT id, email, name, role, password_hash AS passwordHash, created_at AS createdAt FROM users
   WHERE removed_at IS NULL AND ${condition} ORDER BY created_at, id`
 
-export const layer: Layer.Layer<People, never, Database> = Layer.effect(
-  People,
-  Effect.map(Database, ({ sql, all, first, guard }) => {
-    const admins = sql`SELECT * FROM users WHERE role = 'admin' AND removed_at IS NULL`
-    const freeEmail = (id: string, email: string | null): Statement<unknown> =>
-      guard("email", sql`SELECT email FROM users WHERE email = ${email} AND id <> ${id}`)
-    // An invitation that nobody may ever follow does not stand in for an admin who can sign in.
-    const anotherAdmin = (id: string): Statement<unknown> =>
-      guard(
-        "last-admin",
-        sql`SELECT name FROM (${admins}) leaving WHERE id = ${id} AND NOT EXISTS (
-              SELECT 1 FROM (${admins}) WHERE id <> ${id} AND (password_hash NOTNULL OR leaving.password_hash ISNULL))`,
-      )
+export const layer = storeLayer(People, ({ sql, all, first, guard }) => {
+  const admins = sql`SELECT * FROM users WHERE role = 'admin' AND removed_at IS NULL`
+  const freeEmail = (id: string, email: string | null): Statement<unknown> =>
+    guard("email", sql`SELECT email FROM users WHERE email = ${email} AND id <> ${id}`)
+  // An invited admin may never sign in, so only another admin with a password counts.
+  const anotherAdmin = (id: string): Statement<unknown> =>
+    guard(
+      "last-admin",
+      sql`SELECT name FROM (${admins}) leaving WHERE id = ${id} AND NOT EXISTS (
+            SELECT 1 FROM (${admins}) WHERE id <> ${id} AND (password_hash NOTNULL OR leaving.password_hash ISNULL))`,
+    )
 
-    return People.of({
-      get: (id) => first(peopleWhere(sql, sql`id = ${id}`)),
-      withEmail: (email) => first(peopleWhere(sql, sql`email = ${email}`)),
-      list: all(peopleWhere(sql, sql`true`)),
-      names: all(sql<Pick<Person, "id" | "name">>`SELECT id, name FROM users`),
-      add: ({ id, email, name, role, passwordHash, createdAt }) => [
-        freeEmail(id, email),
-        sql`INSERT INTO users (id, email, name, role, password_hash, created_at)
-            VALUES (${id}, ${email}, ${name}, ${role}, ${passwordHash}, ${createdAt})`,
-      ],
-      change: (id, { email = null, name = null, role = null, passwordHash = null }) => [
-        freeEmail(id, email),
-        ...(role === null || role === "admin" ? [] : [anotherAdmin(id)]),
-        sql`UPDATE users SET email = coalesce(${email}, email), name = coalesce(${name}, name),
-              role = coalesce(${role}, role), password_hash = coalesce(${passwordHash}, password_hash)
-            WHERE id = ${id} AND removed_at IS NULL`,
-      ],
-      remove: (id, now) => [
-        anotherAdmin(id),
-        sql`UPDATE users SET email = NULL, password_hash = NULL, removed_at = ${now} WHERE id = ${id}`,
-      ],
-      requireNoAdmin: [guard("set-up", sql`SELECT id FROM (${admins})`)],
-      requirePassword: ({ id, passwordHash }) => [
-        guard("password", sql`SELECT id FROM users WHERE id = ${id} AND password_hash IS NOT ${passwordHash}`),
-      ],
-    })
-  }),
-)
+  return People.of({
+    get: (id) => first(peopleWhere(sql, sql`id = ${id}`)),
+    withEmail: (email) => first(peopleWhere(sql, sql`email = ${email}`)),
+    list: all(peopleWhere(sql, sql`true`)),
+    names: all(sql<Pick<Person, "id" | "name">>`SELECT id, name FROM users`),
+    add: ({ id, email, name, role, passwordHash, createdAt }) => [
+      freeEmail(id, email),
+      sql`INSERT INTO users (id, email, name, role, password_hash, created_at)
+          VALUES (${id}, ${email}, ${name}, ${role}, ${passwordHash}, ${createdAt})`,
+    ],
+    change: (id, { email = null, name = null, role = null, passwordHash = null }) => [
+      freeEmail(id, email),
+      ...(role === null || role === "admin" ? [] : [anotherAdmin(id)]),
+      sql`UPDATE users SET email = coalesce(${email}, email), name = coalesce(${name}, name),
+            role = coalesce(${role}, role), password_hash = coalesce(${passwordHash}, password_hash)
+          WHERE id = ${id} AND removed_at IS NULL`,
+    ],
+    remove: (id, now) => [
+      anotherAdmin(id),
+      sql`UPDATE users SET email = NULL, password_hash = NULL, removed_at = ${now} WHERE id = ${id}`,
+    ],
+    requireNoAdmin: [guard("set-up", sql`SELECT id FROM (${admins})`)],
+    requirePassword: ({ id, passwordHash }) => [
+      guard("password", sql`SELECT id FROM users WHERE id = ${id} AND password_hash IS NOT ${passwordHash}`),
+    ],
+  })
+})

@@ -20,14 +20,14 @@ type Statements = ReadonlyArray<Statement<unknown>>
 /** Inside a batch, the number of the commit that it has begun. */
 export const thisCommit = (sql: SqlClient): Fragment => sql.literal("(SELECT max(no) FROM commits)")
 
-/** Takes the next number, unless the site is closed to this writer. */
+/** Inserts the commit's row, unless the site is closed to this writer. */
 export const beginCommit = ({ sql, guard }: Db, { actor, action, runId }: Authorship, now: number): Statements => [
   guard("open", sql`SELECT closed FROM site_state WHERE closed IS NOT NULL AND closed_by IS NOT ${runId ?? ""}`),
   sql`INSERT INTO commits (at, actor, action, run_id)
       SELECT max(${now}, coalesce((SELECT max(at) FROM commits), 0)), ${actor}, ${action}, ${runId ?? null}`,
 ]
 
-/** The guards of a commit as its typed errors. Any other guard is its owner's to explain. */
+/** Maps a commit's own guards to typed errors. The failure of a guard that the caller added is passed on. */
 export const commitRefusal = (failed: GuardFailed): Outdated | PathTaken | Unavailable | GuardFailed => {
   switch (failed.guard) {
     case "latest":

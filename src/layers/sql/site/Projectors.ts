@@ -8,7 +8,7 @@ export const projectDocuments: Projector = ({ sql, guard }, versions) => {
   const arriving = sql`(SELECT * FROM ${documents} v WHERE state ->> ${inDocument("live")} IS NOT NULL
                         AND NOT EXISTS (SELECT 1 FROM live_documents WHERE id = v.id))`
   const after = [
-    // Without its own `n`, an update would use one up, and leave the sitemap files half empty.
+    // Passing the existing `n` keeps an update from using up a number, which would leave gaps in the sitemap files.
     sql`INSERT INTO documents (n, id, version, collection, trashed, status, owner, path, title, content_id, scheduled_at,
           former_path)
         SELECT (SELECT n FROM documents WHERE id = v.id), v.id, v.commit_no, state ->> ${inDocument("collection")}, state ->> ${inDocument("trashed")},
@@ -22,7 +22,7 @@ export const projectDocuments: Projector = ({ sql, guard }, versions) => {
           trashed = excluded.trashed, status = excluded.status, owner = excluded.owner, path = excluded.path,
           title = excluded.title, content_id = excluded.content_id, scheduled_at = excluded.scheduled_at,
           former_path = excluded.former_path`,
-    // A save of the draft leaves the live row alone, and with it every stored page.
+    // Only if the live edition changed, so that saving a draft makes no stored page stale.
     sql`DELETE FROM live_documents WHERE n IN (
           SELECT l.n FROM ${documents} v CROSS JOIN live_documents l ON l.id = v.id
           WHERE l.edition IS NOT v.state ->> ${inDocument("live")})`,
@@ -40,7 +40,7 @@ export const projectDocuments: Projector = ({ sql, guard }, versions) => {
   return { after }
 }
 
-/** The words of a field that is gone must not be found, and those of one that a rewind brings back must. */
+/** Reindexes a collection that loses a field or gets an old one back, so that search finds only current fields. */
 export const projectCollections: Projector = ({ sql }, versions) => {
   const fieldIds = (row: string): Fragment =>
     sql`SELECT value ->> 'id' AS field FROM json_each(${sql.literal(row)}.state, ${inCollection("fields")})`

@@ -2,7 +2,7 @@
 import { dayMs } from "../../../services/platform/Durations.ts"
 import { EntityType, entityTypes } from "../../../services/site/model/Entity.ts"
 
-/** The blob `<folder><name>`, and any under `<folder><name>/`, is named while the log holds something of that name. */
+/** The blob `<folder><name>`, and any under `<folder><name>/`, is in use while the log refers to that name. */
 export interface FileRule {
   readonly folder: string
   /** A spilled content, or a version of an entity of this type. */

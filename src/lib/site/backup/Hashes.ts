@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import { createHash } from "node:crypto"
 
 export const sha256 = (data: string | Uint8Array): string => createHash("sha256").update(data).digest("hex")
 
-/** Web Crypto hashes only what is all in memory. */
+/** Uses node:crypto, since Web Crypto cannot hash a stream. */
 export const sha256OfStream = <E, R>(bytes: Stream.Stream<Uint8Array, E, R>): Effect.Effect<string, E, R> =>
   Stream.runFold(
     bytes,

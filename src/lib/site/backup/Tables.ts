@@ -29,7 +29,7 @@ export const contentTables: ReadonlyArray<ArchivedTable> = [
   { name: "pruned_spans", key: ["type", "id", "from_commit"], columns: ["type", "id", "from_commit", "to_commit"] },
 ]
 
-/** The one thing in a derived table that the log does not give: the number that places a document in the sitemap. */
+/** The only derived data that cannot be rebuilt from the log: the number that decides a document's sitemap file. */
 export const documentNumbers: ArchivedTable = { name: "documents", key: ["n"], columns: ["n", "id"] }
 
 export const pagedTables: ReadonlyArray<ArchivedTable> = [...contentTables, documentNumbers]

@@ -1,6 +1,6 @@
 /**
- * Copies of MP4, QuickTime, HEIC and AVIF files without their notes and tracks of where they were made. These formats
- * point into themselves by offset, so nothing is left out: it is blanked where it lies.
+ * Copies of MP4, QuickTime, HEIC and AVIF files without the metadata and tracks that may hold a location. These formats
+ * refer to their own parts by offset, so nothing can be left out: it is overwritten in place.
  */
 import { concatUint8Arrays } from "uint8array-extras"
 import { boxAt, childrenOf, free } from "./Box.ts"
@@ -45,7 +45,7 @@ function* notesIn(iloc: Uint8Array, types: ReadonlyMap<number, string>, inlineOf
     next(2)
     const base = next(moreWidths >> 4) + (isInline ? inlineOffset : 0)
     const extents = next(2)
-    if (extents > 1 && widths === 0) throw new RangeError("An item's pieces have no places")
+    if (extents > 1 && widths === 0) throw new RangeError("An item's pieces have no offsets")
     for (let extent = 0; extent < extents; extent++) {
       next(version > 0 ? moreWidths & 15 : 0)
       const [offset, length] = [base + next(widths >> 4), next(widths & 15) || Infinity]
@@ -77,7 +77,7 @@ async function* copyAround(input: ByteReader, end: number, notes: Array<Note>): 
   yield* input.copy(end - input.offset)
 }
 
-/** The whole of the box that comes next, which is left to be taken. */
+/** The whole of the next box, without consuming it. */
 const indexAhead = async (input: ByteReader, length: number): Promise<Uint8Array> => {
   const index = (await input.ahead(Math.min(length, maxIndexBytes + 1))).subarray(0, length)
   if (index.length > maxIndexBytes) throw new CannotClean("has too long an index")
@@ -94,7 +94,7 @@ async function* topBoxes(input: ByteReader): AsyncGenerator<{ name: string; head
   }
 }
 
-/** A plain copy, which shows `found` the `moov` box on the way. */
+/** A plain copy, which also calls `found` with the `moov` box. */
 export async function* findingMovie(input: ByteReader, found: (movie: Uint8Array) => void): Chunks {
   for await (const { name, length } of topBoxes(input)) {
     if (name === "moov") {

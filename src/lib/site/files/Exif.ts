@@ -1,10 +1,10 @@
-/** Of all that Exif says, a picture keeps only which way is up. Makers' notes can name a place as well as GPS does. */
+/** Only the orientation is kept of a picture's Exif data. Makers' notes can hold a location as well as GPS tags. */
 import { tagAt, viewOf } from "./ByteReader.ts"
 
-/** Exif's numbering: 1 is upright; 3, 6 and 8 need a turn; 2, 4, 5 and 7 are mirrored too. */
+/** Exif's numbering: 1 is upright; 3, 6 and 8 are rotated; 2, 4, 5 and 7 are mirrored too. */
 export const upright = 1
 
-/** Is told the orientation that a file has, as its copy is made. */
+/** Called with the file's orientation while it is copied. */
 export type Orient = (found: number) => void
 
 export const exifPrefix = "Exif\0\0"

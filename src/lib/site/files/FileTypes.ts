@@ -14,7 +14,7 @@ export const typeHeadBytes = 64 * 1024
 
 const svgType = "image/svg+xml"
 
-/** HTML and scripts are this too, so that no browser runs them. */
+/** HTML and scripts get this type too, so that no browser runs them. */
 const textType = "text/plain; charset=utf-8"
 
 const isSvg = (text: string): boolean => /^<(?:svg:)?svg[\s>]/.test(/<[a-z].{0,8}/is.exec(text)?.[0] ?? "")
@@ -27,7 +27,7 @@ export const contentTypeOf = async (head: Uint8Array): Promise<string> => {
   return known ?? (head.includes(0) ? "application/octet-stream" : textType)
 }
 
-export type Cleaner = (input: ByteReader, orient: Orient, lateMovie?: Uint8Array) => Chunks
+type Cleaner = (input: ByteReader, orient: Orient, lateMovie?: Uint8Array) => Chunks
 
 const moviesInBoxes = /^(?:video\/(?:mp4|quicktime|x-m4v|3gpp)|audio\/(?:mp4|x-m4a))/
 
@@ -47,7 +47,7 @@ const cleaners: ReadonlyArray<readonly [RegExp, Cleaner]> = [
 
 const recordings = /^(?:(?:image|video|audio)\/|application\/(?:mxf|vnd\.ms-asf|vnd\.rn-realmedia))/
 
-/** Drawings, scores and bare streams of sound. No camera or recorder writes a place into them. */
+/** Drawings, scores and bare streams of sound. No camera or recorder writes a location into them. */
 const placeless = /^(?:image\/(?:svg|bmp|x-icon)|audio\/(?:amr|midi|vnd\.dolby|x-(?:it|s3m|xm)$))/
 
 /** How to copy a file without its location data. There is no way for TIFF, camera raw, AVI and other rare recordings. */

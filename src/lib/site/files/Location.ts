@@ -1,7 +1,7 @@
 /** The file may say where it was made, and that cannot be taken out. `message` completes "The file …". */
 export class CannotClean extends Error {}
 
-/** Past this, a subtitle is not one, and is blanked unread. */
+/** A subtitle longer than this is assumed to be data, and is blanked unread. */
 export const maxSubtitleBytes = 64 * 1024
 
 const spellings = [

@@ -33,7 +33,7 @@ const ids = {
   void: 0xec,
 }
 
-/** Their children are read as if they came after them, since a recording may leave their sizes unknown. */
+/** Their children are read as if they were siblings, since a recording may leave a container's size unknown. */
 const containers = new Set([ids.segment, ids.seekHead, ids.tracks, ids.cluster])
 
 /** A container's CRC-32 is not among these, as it would no longer match. */

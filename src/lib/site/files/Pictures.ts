@@ -1,6 +1,6 @@
 /**
- * Copies of pictures with only what is needed to show them. Each format has a list of what stays, since a place can
- * be named in Exif, XMP, IPTC, a comment, or a second picture or video after the first. No pixel changes.
+ * Copies of pictures with only what is needed to show them. Each format has an allowlist, since a location can be in
+ * Exif, XMP, IPTC, a comment, or a second picture or video after the first. No pixel changes.
  */
 import * as Crc32 from "effect/encoding/Crc32"
 import { concatUint8Arrays } from "uint8array-extras"
@@ -72,7 +72,7 @@ export async function* png(input: ByteReader, orient: Orient): Chunks {
 
 const webpChunks = /^(?:VP8[ LX]|ALPH|ANIM|ANMF|ICCP)$/
 
-/** The file's length stands at its start, so chunks are blanked where they lie. */
+/** The header gives the file's length, so chunks are overwritten in place and not removed. */
 export async function* webp(input: ByteReader, orient: Orient): Chunks {
   const riff = await input.take(12)
   yield riff

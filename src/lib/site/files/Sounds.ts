@@ -1,11 +1,11 @@
-/** Copies of WAV, AIFF, FLAC and Ogg files without their tags, in which field recorders and phones name the place. */
+/** Copies of WAV, AIFF, FLAC and Ogg files without their tags, in which recorders and phones write the location. */
 import { type ByteReader, bytesOf, type Chunks, tagAt, viewOf } from "./ByteReader.ts"
 import { id3Tags, untilEndTags } from "./Id3.ts"
 import { CannotClean } from "./Location.ts"
 
 const soundChunks = /^(?:fmt |fact|data|cue |smpl|COMM|SSND|FVER|MARK|INST|CHAN)$/
 
-/** WAV and AIFF differ in byte order. The file's length stands at its start, so chunks are blanked where they lie. */
+/** WAV and AIFF differ in byte order. The header gives the file's length, so chunks are overwritten in place. */
 export async function* wavOrAiff(input: ByteReader): Chunks {
   yield* id3Tags(input)
   const start = await input.take(12)
@@ -51,7 +51,7 @@ const oggChecksum = (page: Uint8Array): number =>
 
 const noVendorOrComments = new Uint8Array(8)
 
-/** By the name in a stream's first packet: its second, the comments, with none. Skeleton only indexes the others. */
+/** An empty comments packet for each codec, by the name in a stream's first packet. Skeleton has no comments. */
 const emptyComments = new Map([
   ["\x01vorbis", Uint8Array.of(3, ...bytesOf("vorbis"), ...noVendorOrComments, 1)],
   ["\x80theora", Uint8Array.of(0x81, ...bytesOf("theora"), ...noVendorOrComments)],

@@ -1,4 +1,4 @@
-/** For text, and for attributes in double quotes. */
+/** For text, and for attributes in double quotes. It leaves apostrophes, which suits HTML that a person will edit. */
 export const escapeText = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll('"', "&quot;")
 

@@ -17,10 +17,6 @@ export const blockTags: ReadonlySet<string> = new Set(
 export const isBlock = (node: ChildNode): node is Element => isTag(node) && blockTags.has(node.name)
 export const isBlank = (node: ChildNode): boolean => isText(node) && /^[ \t\n]*$/.test(node.data)
 
-/** For HTML that a person goes on to edit, so an apostrophe stays as it is. */
-export const escapeHtml = (text: string): string =>
-  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll('"', "&quot;")
-
 export const plainText = (html: string): string =>
   (/[<&]/.test(html) ? DomUtils.textContent(parseDocument(html)) : html).replace(/\s+/g, " ").trim()
 
@@ -37,7 +33,7 @@ const html = (node: ChildNode): string => render(node, { encodeEntities: "utf8" 
 const has = (element: Element, ...allowed: ReadonlyArray<string>): boolean =>
   Object.keys(element.attribs).every((name) => allowed.includes(name))
 
-const escapeText = (text: string): string =>
+const escapeMarkdown = (text: string): string =>
   text.replace(/[ \t\n]+/g, " ").replace(/[\\`*[\]<~|]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|&(?=#?\w+;)/gu, "\\$&")
 
 const destination = ({ title }: Element["attribs"], url: string): string =>
@@ -45,7 +41,7 @@ const destination = ({ title }: Element["attribs"], url: string): string =>
 
 const emphasis: Readonly<Record<string, string>> = { em: "*", i: "*", strong: "**", b: "**" }
 
-/** Asterisks mark emphasis only in some company. This is a part of it that is simple to be sure of. */
+/** Whether asterisks mark emphasis depends on the characters around them. This allows only the sure cases. */
 const takesAsterisks = (element: Element, inside: string): boolean =>
   /^[\p{L}\p{N}](?:[^*]*[^\s*\\])?$/u.test(inside) &&
   (element.prev === null || (isText(element.prev) && /[\s("“]$/.test(element.prev.data))) &&
@@ -53,12 +49,12 @@ const takesAsterisks = (element: Element, inside: string): boolean =>
 
 const inlineNode = (node: ChildNode): string => {
   // Before a link, an exclamation mark would make it an image.
-  if (isText(node)) return escapeText(node.data).replace(/!$/, node.next === null ? "!" : "\\!")
+  if (isText(node)) return escapeMarkdown(node.data).replace(/!$/, node.next === null ? "!" : "\\!")
   if (!isTag(node)) return ""
   const { name, attribs, children } = node
   if (name === "br") return "<br>"
   if (name === "img" && attribs.src && has(node, "src", "alt", "title")) {
-    return `![${escapeText(attribs.alt ?? "")}]${destination(attribs, attribs.src)}`
+    return `![${escapeMarkdown(attribs.alt ?? "")}]${destination(attribs, attribs.src)}`
   }
   if (name === "code" && has(node) && children.every(isText)) {
     const text = DomUtils.textContent(node)
@@ -108,7 +104,7 @@ const list = (element: Element): string | undefined => {
   for (const [index, item] of items.entries()) {
     if (!isTag(item) || item.name !== "li" || !has(item)) return undefined
     const parts = blocks(item.children)
-    // Only a line of text, and perhaps a list below it, can do without blank lines.
+    // An item needs blank lines unless it is one line of text, perhaps with a list below it.
     const [text = "", ...below] = parts
     if (
       text === "" ||
@@ -171,17 +167,18 @@ const blocks = (nodes: ReadonlyArray<ChildNode>): Array<string> => {
 const maxHtmlDepth = 200
 
 // Classes that only repeat the name of their element, and would keep it from being Markdown.
-const idleClass = /^(?:wp-block-(?:heading|list|paragraph|quote|separator)|has-alpha-channel-opacity|kg-card-markdown)$/
-const idleAttributes = ["srcset", "sizes", "loading", "decoding", "target"]
+const redundantClass =
+  /^(?:wp-block-(?:heading|list|paragraph|quote|separator)|has-alpha-channel-opacity|kg-card-markdown)$/
+const droppedAttributes = ["srcset", "sizes", "loading", "decoding", "target"]
 
-/** Takes out, and tells `note` of, what a page here will not run. */
+/** Removes what a page here will not run, and reports it through `note`. */
 const tidy = (element: Element, note: (reason: string) => void): void => {
   const { name, attribs } = element
-  for (const idle of idleAttributes) delete attribs[idle]
-  const classes = (attribs.class ?? "").split(/\s+/).filter((word) => word !== "" && !idleClass.test(word))
+  for (const dropped of droppedAttributes) delete attribs[dropped]
+  const classes = (attribs.class ?? "").split(/\s+/).filter((word) => word !== "" && !redundantClass.test(word))
   if (classes.length > 0) attribs.class = classes.join(" ")
   else delete attribs.class
-  // Pages have no background pictures, so one that matters enough to be in a post is shown above its text.
+  // Pages have no background images, so one is shown as an image above its element's text.
   const background = /background-image:\s*url\(["']?([^"')]+)/.exec(attribs.style ?? "")?.[1]
   if (background !== undefined) {
     delete attribs.style

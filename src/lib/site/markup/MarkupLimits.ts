@@ -1,6 +1,6 @@
 /**
- * What parsing takes follows the number of pieces in a text and not its size: five megabytes of one-letter paragraphs
- * would need a gigabyte. These keep any text well inside a Worker's memory. Each refusal says what there is too much of.
+ * The memory that parsing takes depends on the number of tokens, not the size: five megabytes of one-letter paragraphs
+ * would need a gigabyte. These limits keep any text well inside a Worker's memory.
  */
 import * as Result from "effect/Result"
 import { Parser } from "htmlparser2"
@@ -58,7 +58,7 @@ const checkHtml = (html: string): string => {
 
 export const htmlWithinLimits = (html: string): Html => caught(() => checkHtml(html))
 
-/** Takes `markdown` over, and gives the function to render with. */
+/** Installs the limits in `markdown`, and gives the function to render with. */
 export const limited = (markdown: InstanceType<typeof MarkdownIt>): ((source: string, env?: object) => Html) => {
   let pieces = 0
   let quotedLines = 0
@@ -111,8 +111,8 @@ const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;
 const escapedAtOnce = 64 * 1024
 
 /**
- * What stands in for markup that is past a limit, which a restore or a migration may have let in. It is safe as it is,
- * and may have more entities than the sanitiser has memory for.
+ * Shows as plain text the markup past a limit, which a restore or a migration may have let in. The result is safe, and
+ * must skip the sanitiser, which may not have the memory for all its entities.
  */
 export const asTyped = (source: string): string => {
   let html = ""

@@ -5,8 +5,8 @@ import {
   describeList,
   type Entry,
   type FeedData,
-  type Linked,
   type Globals,
+  type Linked,
   type SitemapEntry,
 } from "../../../services/site/public/PageData.ts"
 import { escapeHtml, escapeXml } from "../markup/Escaping.ts"
@@ -24,10 +24,10 @@ const item = (entry: Entry, { terms }: Linked, origin: string): string =>
     "<item>",
     element("title", entry.title || "Untitled"),
     element("link", origin + hrefOf(entry.path)),
-    // Not the address, so that readers do not show a post again when it or the site moves.
+    // The id and not the address, so that feed readers do not show a post again when it or the site moves.
     `<guid isPermaLink="false">${escapeXml(entry.id)}</guid>`,
     element("pubDate", rssDate(entry.date)),
-    // Readers take a description for HTML.
+    // Feed readers parse a description as HTML, so it is escaped twice.
     element("description", escapeHtml(entry.excerpt)),
     ...entry.terms.flatMap((id) => {
       const term = terms.get(id)

@@ -1,11 +1,11 @@
-/** Documents as outsiders know them, in the JSON API and in themes alike. */
+/** The public form of documents, the same in the JSON API and in themes. */
 import type * as Schema from "effect/Schema"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import type { PublicMedia, PublicSummary } from "../../../services/site/api/PublicApi.ts"
 import type { Field } from "../../../services/site/model/Collection.ts"
 import { mediaUrl, widthsOf } from "../../../services/site/model/Media.ts"
 import { type TermKind, termKindOf } from "../../../services/site/model/Term.ts"
-import type { Entry, Linked, Globals } from "../../../services/site/public/PageData.ts"
+import type { Entry, Globals, Linked } from "../../../services/site/public/PageData.ts"
 import { fieldTypes } from "../fields/FieldTypes.ts"
 
 export const publicMedia = (id: unknown, linked: Linked): PublicMedia | undefined => {

@@ -1,4 +1,4 @@
-/** What a rewind says about an entity that it leaves alone, doubts or cannot bring back. */
+/** What a rewind reports about an entity that it keeps as it is, warns of, or cannot bring back. */
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { itemsListed, type Remark, type Remarks } from "../../../services/site/rewind/RestoreVersion.ts"
 

@@ -28,8 +28,8 @@ export const indexable = (text: string): string => {
   if (whole.length * 3 <= maxIndexedBytes) return whole
   // The text travels as JSON, where each of these takes two bytes.
   const spare = whole.match(/["\\\t]/g)?.length ?? 0
-  const room = new Uint8Array(Math.max(maxIndexedBytes - spare, maxIndexedBytes / 2))
-  return whole.slice(0, new TextEncoder().encodeInto(whole, room).read)
+  const buffer = new Uint8Array(Math.max(maxIndexedBytes - spare, maxIndexedBytes / 2))
+  return whole.slice(0, new TextEncoder().encodeInto(whole, buffer).read)
 }
 
 export interface Query {

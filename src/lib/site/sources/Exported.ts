@@ -78,7 +78,7 @@ export const exportedItems = (
     )
   }).pipe(Result.mapError((cause) => `${cause.slice(0, 300)}. Was it written by a newer Pawl?`))
 
-export interface Exporting {
+interface Exporting {
   readonly document: Entity<"document">
   readonly collection: Collection
   /** Of the live edition if there is one, and of the draft. */

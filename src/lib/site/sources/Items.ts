@@ -1,4 +1,4 @@
-/** What every reader makes of its source, in words that belong to no one system. */
+/** The items that every reader produces, whichever system its source came from. */
 import * as Schema from "effect/Schema"
 import type * as Stream from "effect/Stream"
 import type { StorageError } from "../../../services/platform/StorageError.ts"
@@ -16,7 +16,7 @@ export type Bytes = Reading<Uint8Array>
 
 export interface ReadOptions {
   readonly now: number
-  /** False when no file is to be copied, so that none is missed. */
+  /** False when no file is to be copied, so a missing file is not reported. */
   readonly media: boolean
   /** Where the old site answers, if the source does not say or it has moved. */
   readonly from?: string | undefined
@@ -57,7 +57,7 @@ export interface Entry {
   readonly key: string
   /** Where it is in the source, in words for the report. */
   readonly source: string
-  /** Stands for its folder, if its key is only an address, which another folder may have too. */
+  /** Identifies its folder. Set if its key is only an address, which another folder may have too. */
   readonly origin?: string | undefined
   readonly collection: string
   readonly title: string
@@ -113,13 +113,13 @@ export interface MediaFile {
 export const isLive = ({ isPublic, isScheduled, date }: Entry, now: number): boolean =>
   isPublic && !isScheduled && (date ?? now) <= now
 
-/** A file that no document uses yet is served to anyone, so a hidden entry's files are closed from the start. */
+/** A file that no document uses yet is served to anyone, so a hidden entry's files are imported as not shared. */
 export const withFiles = (entry: Entry, files: ReadonlyArray<MediaFile>, now: number): Array<Item> => [
   ...files.map((file) => (isLive(entry, now) ? file : { ...file, shared: false })),
   entry,
 ]
 
-export type PortableType = Exclude<EntityType, "document" | "media">
+type PortableType = Exclude<EntityType, "document" | "media">
 
 /** A menu, setting, term, redirect or collection, in the form in which the site keeps it. */
 export type EntityItem = {

@@ -81,7 +81,7 @@ const editsOf = (entry: Entry, copied: Copied, note: Note): Record<string, unkno
   }
 }
 
-/** A value that has no field to go to is reported, and does not cost the document its others. */
+/** A value for which there is no field is reported, and the document keeps its other values. */
 const fit = (
   collection: Collection,
   base: Values,

@@ -1,6 +1,6 @@
 /**
- * No list of plugins and themes is ever whole, but they name their settings in much the same words. These rules go by
- * those words, for front matter, custom fields, blocks and shortcodes alike.
+ * No list of plugins and themes could be complete, but they name their settings in much the same words. These rules
+ * match those words, in front matter, custom fields, blocks and shortcodes alike.
  */
 import * as Predicate from "effect/Predicate"
 

@@ -22,7 +22,7 @@ const failure =
       ? cause
       : new SourceInvalid({ message: `${what}: ${messageOf(cause)}` })
 
-/** A copy to keep: a part of a string holds the whole of it in memory. A bare string would not be cloned. */
+/** A copy that is safe to keep: a substring holds its whole parent in memory. Wrapped, or a string is not copied. */
 export const kept = <A>(value: A): A => structuredClone({ value }).value
 
 export const notUtf8 = "is not UTF-8 text; save it as UTF-8"

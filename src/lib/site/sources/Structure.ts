@@ -8,7 +8,7 @@ import { isReserved, slugify } from "../Paths.ts"
 import { feedPath } from "../public/Address.ts"
 import { type EntityItem, type Item, leftOut, type Term } from "./Items.ts"
 
-/** The settings that describe a publication. The others describe a deployment, and do not travel. */
+/** The settings that describe a publication. The others describe a deployment, and are not exported or imported. */
 export const portableSettings = [
   "title",
   "description",

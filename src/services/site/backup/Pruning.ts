@@ -66,7 +66,7 @@ export const mergeSpans = (spans: ReadonlyArray<Span>): ReadonlyArray<Span> =>
     return merged
   })
 
-/** What can go from one stretch of a table. `next` is where the following stretch begins, if there is one. */
+/** What can be removed from one page of a table. `next` is where the following page begins, if there is one. */
 export interface Removal<Next> {
   readonly write: Write
   readonly count: number
@@ -95,7 +95,7 @@ export class Pruning extends Context.Service<
       trashedBefore: number,
     ): Read<{ readonly media: ReadonlyArray<EntityRef<"media">>; readonly next: string | undefined }>
     /** A guard named "unused". */
-    requireUnused(mediaIds: ReadonlyArray<string>, protection: Protection): Write
+    requireUnused(media: ReadonlyArray<EntityRef<"media">>, protection: Protection): Write
     /** The history of erased media that no rewind can need. The write is guarded against a new use. */
     erasedMedia(after: string, protection: Protection): Read<Removal<string>>
     /** Those of the keys that a kept backup names. */

@@ -7,7 +7,6 @@ import type { Write } from "../../platform/Batch.ts"
 import { Conflict } from "../../platform/Refusals.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
 import type { Settings } from "../model/Settings.ts"
-import type { Schedule } from "../publish/Workflows.ts"
 import { BackupId } from "./Backups.ts"
 import type { Row, RowKey } from "./Snapshots.ts"
 
@@ -51,10 +50,10 @@ export type Restored = typeof Restored.Type
 export const Cleared = Schema.Struct({ kind: Schema.Literal("clear"), previous })
 export type Cleared = typeof Cleared.Type
 
-/** They say where this deployment is and what its bucket keeps, so one that has set them keeps its own. */
+/** These describe the deployment and not its content, so a restore keeps the values that it already has. */
 export const deploymentSettings = ["origin", "backupsKept"] as const satisfies ReadonlyArray<keyof Settings>
 
-export interface Condition {
+interface Condition {
   /** It has nothing but the starter collections and settings, and never had. */
   readonly empty: boolean
   /** Set while it holds only part of a site: the `deploymentSettings` that it had before. */
@@ -75,7 +74,7 @@ export interface FoundEntry {
   readonly sha256: string
 }
 
-/** Stands for the hash of a path that was found twice, with different bytes. */
+/** Stored in place of a hash when a path was found twice, with different bytes. */
 export const ambiguous = "ambiguous"
 
 type Read<A> = Effect.Effect<A, StorageError>
@@ -99,7 +98,7 @@ export class Restores extends Context.Service<
   Restores,
   {
     readonly condition: Read<Condition>
-    /** Turns away visitors, and every writer but this run. */
+    /** Closes the site to visitors, and to every writer but this run. */
     close(runId: string): Write
     /** A guard: the site is still closed, and for this run. */
     requireClosedBy(runId: string): Write
@@ -114,8 +113,6 @@ export class Restores extends Context.Service<
     nextProjection(
       after: RowKey,
     ): Read<{ readonly write: Write; readonly versions: number; readonly last: RowKey | undefined }>
-    /** Schedules that are not held, in order of time and document. */
-    schedulesAfter(after: Schedule, limit: number): Read<ReadonlyArray<Schedule>>
     /** Opens the site under a new epoch, so that no page stored before is served. */
     readonly finishRebuilding: Write
   }

@@ -1,4 +1,4 @@
-/** The site as of one commit. Only the holder of the lock can rely on it, since then nothing is removed from the log. */
+/** The site as of one commit. Reliable only under the lock, which keeps anything from being removed from the log. */
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"

@@ -13,6 +13,8 @@ export class ScheduledRuns extends Context.Service<
      * sets the schedules, or a later one. The runs of schedules that they replace are cancelled automatically.
      */
     prepare(schedules: ReadonlyArray<Schedule>, actor: string): Effect.Effect<Omit<PreparedRun, "id">>
+    /** Schedules that are not held, in order of time and document: all, or those that one run wrote. */
+    list(after: Schedule, limit: number, runId?: string): Effect.Effect<ReadonlyArray<Schedule>, StorageError>
     /** Schedules due by `time` that are not held and that have no run. None while the site is closed. */
     unattended(time: number, limit: number): Effect.Effect<ReadonlyArray<Schedule>, StorageError>
     /** The oldest schedule that was both set and due by `time` and is not held. */

@@ -24,7 +24,7 @@ export const RewindParams = Schema.Struct({
   epoch: Schema.String,
   ...Limits.fields,
   dryRun: Schema.Boolean,
-  /** From its preview: how many changes that showed, and the type and id of each that a later edit could add to them. */
+  /** From its preview: the number of changes, and the type and id of each conflict that a later edit could resolve. */
   previewed: Schema.optionalKey(Schema.Struct({ changes: Schema.Int, spared: Schema.Array(Schema.String) })),
 })
 export type RewindParams = typeof RewindParams.Type

@@ -8,10 +8,9 @@ import type { Collection } from "../model/Collection.ts"
 import type { Content } from "../model/Content.ts"
 import type { Document } from "../model/Document.ts"
 import type { Entity } from "../model/Entity.ts"
-import type { Schedule } from "../publish/Workflows.ts"
 import type { Review, Rewind } from "./RestoreVersion.ts"
 
-/** The first pass mints a version of what existed then. The second gives a tombstone to what did not. */
+/** The first pass stages a version of each entity that existed then. The second, a tombstone for each that did not. */
 export type Pass = "mint" | "tombstone"
 
 /** The type and id of a staged version. They are committed in this order. */
@@ -22,12 +21,12 @@ export type Key = typeof Key.Type
 export interface ChangedCollection {
   readonly final: Entity<"collection">
   readonly revisions: ReadonlyArray<Collection>
-  /** It and the documents that are rewound all go back to one moment, at which they fitted. */
+  /** It and the rewound documents all go back to one moment, so their fields already agree. */
   readonly sameMoment: boolean
 }
 
-/** A content that has a value under `other` and none under `final` is from across a migration. */
-export interface Crossing {
+/** A content with a value under `other` and none under `final` is from the other side of a migration. */
+interface Crossing {
   readonly collection: string
   readonly sameMoment: boolean
   readonly ids: ReadonlyArray<{ readonly final: string; readonly other: string }>
@@ -41,7 +40,7 @@ export interface FinalDocument {
 export class Staging extends Context.Service<
   Staging,
   {
-    /** Stages one pass for a stretch of the commits after `after`, and says where the stretch ends. */
+    /** Stages one pass for a range of the commits after `after`, and says where the range ends. */
     stage(rewind: Rewind, pass: Pass, after: number): Effect.Effect<{ write: Write; until: number }, StorageError>
     /**
      * Leaves as it is whatever was edited meanwhile, and whatever could not go back without making the site invalid.
@@ -81,12 +80,6 @@ export class Staging extends Context.Service<
     keepClosed(rewind: Rewind): Write
     open(rewind: Rewind): Write
     openUnlessPartlyRewound(rewind: Rewind): Write
-    /** Those that are not held, in order of time. */
-    schedulesWrittenBy(
-      runId: string,
-      after: Schedule | null,
-      limit: number,
-    ): Effect.Effect<ReadonlyArray<Schedule>, StorageError>
     /** Removes some of the run's staged versions, and says whether any are left. */
     discardSome(rewind: Rewind): Effect.Effect<boolean, GuardFailed | StorageError>
   }

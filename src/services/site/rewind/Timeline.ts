@@ -11,7 +11,7 @@ export interface Moment {
   readonly at: number
 }
 
-/** One run, or a stretch of one person's work. */
+/** One run, or one person's consecutive commits. */
 export const Activity = Schema.Struct({
   actor: Schema.String,
   actorName: Schema.String,

@@ -1,15 +1,14 @@
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
 import { filesInventory } from "../../../../lib/site/backup/Manifest.ts"
 import { type Backup, Backups, type HashedFile, type StoredPiece } from "../../../../services/site/backup/Backups.ts"
-import { Database } from "../../Database.ts"
+import { storeLayer } from "../../Database.ts"
 import { jsonRows } from "../../JsonRows.ts"
 import { among } from "./Keys.ts"
 
 type BackupRow = Omit<Backup, "missingFiles"> & { readonly missingFiles: string }
 
-const make = Effect.map(Database, ({ sql, all }) => {
+export const layer = storeLayer(Backups, ({ sql, all }) => {
   const verified = (condition: Fragment, limit = -1) =>
     all(sql<BackupRow>`
       SELECT id, created_at AS createdAt, commit_no AS "commit", documents, size, files, file_bytes AS fileBytes,
@@ -76,5 +75,3 @@ const make = Effect.map(Database, ({ sql, all }) => {
     forget: (ids) => [sql`DELETE FROM backups WHERE id ${among(sql, ids)}`],
   })
 })
-
-export const layer: Layer.Layer<Backups, never, Database> = Layer.effect(Backups, make)

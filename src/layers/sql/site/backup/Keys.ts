@@ -5,7 +5,7 @@ import type { RowKey } from "../../../../services/site/backup/Snapshots.ts"
 
 export const columnList = (sql: SqlClient, columns: ReadonlyArray<string>): Fragment => sql.literal(columns.join(", "))
 
-/** An empty key bounds nothing. */
+/** An empty key means no bound. */
 export const compareKey = (
   sql: SqlClient,
   columns: ReadonlyArray<string>,
@@ -22,7 +22,7 @@ export const among = (sql: SqlClient, values: ReadonlyArray<string>): Fragment =
 
 const entityKey = ["type", "id"]
 
-/** The entity that the next so many versions end in. Undefined if fewer are left. */
+/** The entity reached by skipping this many versions. There is no row if fewer are left. */
 export const entityAhead = (sql: SqlClient, after: RowKey, versions: number) =>
   sql<{ type: string; id: string }>`
     SELECT type, id FROM entity_versions WHERE ${compareKey(sql, entityKey, ">", after)}

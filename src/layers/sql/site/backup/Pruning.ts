@@ -1,10 +1,9 @@
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"
 import { mergeSpans, type Protection, Pruning, type Span } from "../../../../services/site/backup/Pruning.ts"
 import type { RowKey } from "../../../../services/site/backup/Snapshots.ts"
-import { Database } from "../../Database.ts"
+import { type Database, storeLayer } from "../../Database.ts"
 import { jsonRows } from "../../JsonRows.ts"
 import { isShared } from "../public/PreviewLinks.ts"
 import { sliceAction } from "../rewind/Fragments.ts"
@@ -12,6 +11,7 @@ import { contentsOf, inDocument, inMedia, typesWhere } from "../StatePaths.ts"
 import { among, entitiesBetween, entityAhead } from "./Keys.ts"
 
 type Db = Database["Service"]
+type Identified = ReadonlyArray<{ readonly id: string }>
 
 const rowsPerBatch = 5000
 const mediaPerBatch = 200
@@ -24,30 +24,29 @@ const successorOfV = (sql: SqlClient): Fragment =>
   sql`(SELECT min(commit_no) FROM entity_versions s WHERE s.type = v.type AND s.id = v.id AND s.commit_no > v.commit_no)`
 
 /** Those of the media that a protected version uses: a document's fields, or an address in a menu or the like. */
-const usedAmong = (sql: SqlClient, ids: ReadonlyArray<string>, protection: Protection): Fragment => sql`
-  SELECT u.target AS id FROM content_uses u CROSS JOIN contents c ON c.id = u.content_id
-  CROSS JOIN entity_versions v ON v.type = 'document' AND v.id = c.document_id
-  WHERE u.target ${among(sql, ids)} AND c.id IN (${contentsOf("v.state")})
-    AND (${protects(sql, protection, successorOfV(sql))} OR ${isShared(sql, sql`v.id`, sql`v.commit_no`)})
-  UNION SELECT wanted.value FROM entity_versions v CROSS JOIN json_each(${JSON.stringify(ids)}) wanted
-  WHERE v.type IN ${sql.literal(typesWhere((_, type) => type !== "document" && type !== "media"))} AND instr(v.state, 'media_')
-    AND instr(v.state, wanted.value) AND ${protects(sql, protection, successorOfV(sql))}`
+const usedAmong = (sql: SqlClient, media: Identified, protection: Protection): Fragment => {
+  const ids = media.map(({ id }) => id)
+  return sql`
+    SELECT u.target AS id FROM content_uses u CROSS JOIN contents c ON c.id = u.content_id
+    CROSS JOIN entity_versions v ON v.type = 'document' AND v.id = c.document_id
+    WHERE u.target ${among(sql, ids)} AND c.id IN (${contentsOf("v.state")})
+      AND (${protects(sql, protection, successorOfV(sql))} OR ${isShared(sql, sql`v.id`, sql`v.commit_no`)})
+    UNION SELECT wanted.value FROM entity_versions v CROSS JOIN json_each(${JSON.stringify(ids)}) wanted
+    WHERE v.type IN ${sql.literal(typesWhere((_, type) => type !== "document" && type !== "media"))} AND instr(v.state, 'media_')
+      AND instr(v.state, wanted.value) AND ${protects(sql, protection, successorOfV(sql))}`
+}
 
-const requireUnused = ({ sql, guard }: Db, ids: ReadonlyArray<string>, protection: Protection) =>
-  ids.length === 0 ? [] : [guard("unused", usedAmong(sql, ids, protection))]
+const requireUnused = ({ sql, guard }: Db, media: Identified, protection: Protection) =>
+  media.length === 0 ? [] : [guard("unused", usedAmong(sql, media, protection))]
 
 const unused = <A extends { readonly id: string }>({ sql, all }: Db, media: ReadonlyArray<A>, protection: Protection) =>
   media.length === 0
     ? Effect.succeed(media)
-    : all(
-        sql<{ id: string }>`${usedAmong(
-          sql,
-          media.map(({ id }) => id),
-          protection,
-        )}`,
-      ).pipe(Effect.map((used) => media.filter(({ id }) => !used.some((row) => row.id === id))))
+    : all(sql<{ id: string }>`${usedAmong(sql, media, protection)}`).pipe(
+        Effect.map((used) => media.filter(({ id }) => !used.some((row) => row.id === id))),
+      )
 
-/** Removes the versions in these spans, and says so in the same batch. */
+/** Removes the versions in these spans, and records the spans in `pruned_spans` in the same batch. */
 const removeSpans = Effect.fnUntraced(function* ({ sql, all }: Db, spans: ReadonlyArray<Span>) {
   if (spans.length === 0) return []
   const entities = (json: string) =>
@@ -81,7 +80,8 @@ const oldVersions = Effect.fnUntraced(function* (
   const ahead = yield* db.first(entityAhead(sql, after, rowsPerBatch))
   const last = ahead && [ahead.type, ahead.id]
   const cap = sql`iif(type = 'document', ${caps.document}, ${caps.other})`
-  // Also kept: the version that published what is live, the one that a later autosave would uncover, and shared ones.
+  // Also kept: the version that published what is live, any with a preview link, and the one before a latest autosave,
+  // since the next autosave deletes that latest version.
   const old = sql`
     SELECT type, id, commit_no AS "from", successor AS "to" FROM (
       SELECT type, id, commit_no, row_number() OVER newer AS age, lag(commit_no) OVER newer AS successor,
@@ -117,7 +117,7 @@ const unnamedContents = Effect.fnUntraced(function* ({ sql, first }: Db, after: 
   return { write: count === 0 ? [] : [sql`DELETE ${unnamed}`], count, awaitingBackup: 0, next: ahead?.id }
 })
 
-const nextBatch = (rows: ReadonlyArray<{ readonly id: string }>): string | undefined =>
+const nextBatch = (rows: Identified): string | undefined =>
   rows.length === mediaPerBatch ? rows.at(-1)?.id : undefined
 
 const erasedMedia = Effect.fnUntraced(function* (db: Db, after: string, protection: Protection) {
@@ -131,21 +131,14 @@ const erasedMedia = Effect.fnUntraced(function* (db: Db, after: string, protecti
   const free = yield* unused(db, erased, protection)
   const spans = free.filter(({ lastState }) => lastState <= protection.backedUpTo)
   return {
-    write: [
-      ...requireUnused(
-        db,
-        spans.map(({ id }) => id),
-        protection,
-      ),
-      ...(yield* removeSpans(db, spans)),
-    ],
+    write: [...requireUnused(db, spans, protection), ...(yield* removeSpans(db, spans))],
     count: spans.length,
     awaitingBackup: free.length - spans.length,
     next: nextBatch(erased),
   }
 })
 
-const make = Effect.map(Database, (db) => {
+export const layer = storeLayer(Pruning, (db) => {
   const { sql, all } = db
   return Pruning.of({
     protection: (time) =>
@@ -162,7 +155,7 @@ const make = Effect.map(Database, (db) => {
           AND state ->> ${inMedia("deletedAt")} <= ${trashedBefore} ORDER BY id LIMIT ${mediaPerBatch}`)
       return { media: yield* unused(db, trashed, protection), next: nextBatch(trashed) }
     }),
-    requireUnused: (ids, protection) => requireUnused(db, ids, protection),
+    requireUnused: (media, protection) => requireUnused(db, media, protection),
     erasedMedia: (after, protection) => erasedMedia(db, after, protection),
     inKeptBackups: (keys) =>
       all(sql<{ key: string }>`
@@ -173,5 +166,3 @@ const make = Effect.map(Database, (db) => {
     forgetFiles: (keys) => [sql`DELETE FROM backup_files WHERE key ${among(sql, keys)}`],
   })
 })
-
-export const layer: Layer.Layer<Pruning, never, Database> = Layer.effect(Pruning, make)

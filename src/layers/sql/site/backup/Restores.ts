@@ -1,15 +1,13 @@
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Statement } from "effect/sql/Statement"
 import { type ArchivedTable, contentTables, derivedTables } from "../../../../lib/site/backup/Tables.ts"
 import { deploymentSettings, Restores } from "../../../../services/site/backup/Restores.ts"
 import type { Closure } from "../../../../services/site/Closure.ts"
-import type { Schedule } from "../../../../services/site/publish/Workflows.ts"
-import { Database } from "../../Database.ts"
+import { type Database, storeLayer } from "../../Database.ts"
 import { jsonRows } from "../../JsonRows.ts"
 import { project } from "../Projection.ts"
-import { inDocument, inSetting } from "../StatePaths.ts"
+import { inSetting } from "../StatePaths.ts"
 import { among, columnList, entitiesBetween, entityAhead } from "./Keys.ts"
 
 const rowsPerRemoval = 2000
@@ -19,6 +17,8 @@ const restoring: Closure = "restoring"
 
 const removalOrder = [...derivedTables, ...contentTables.toReversed()]
 
+const fromJson = (column: string): string => `value ->> '${column}'`
+
 const insertRows = (sql: SqlClient, { name, columns }: ArchivedTable, json: string): Statement<unknown> => {
   switch (name) {
     // The projection fills in the rest.
@@ -26,9 +26,9 @@ const insertRows = (sql: SqlClient, { name, columns }: ArchivedTable, json: stri
       return sql`
         INSERT INTO documents (n, id, version, collection, trashed, status, owner, path, title, content_id)
         SELECT value ->> 'n', value ->> 'id', 0, '', 0, '', '', '', '', '' FROM json_each(${json})`
-    // Whoever can sign in here keeps their account, and nobody who was removed here comes back. Where the archive has
-    // their email under another id, that row is kept only so that history can name it, and counts as removed at
-    // time 0: its schedules stand.
+    // Existing accounts are kept, and removed ones stay removed. If the archive has an existing email under another id,
+    // that row is added only so that history can name it. Its `removed_at` is 0, which does not count as losing access,
+    // so its schedules still run.
     case "users":
       return sql`
         INSERT INTO users (id, email, name, role, password_hash, created_at, removed_at)
@@ -40,10 +40,7 @@ const insertRows = (sql: SqlClient, { name, columns }: ArchivedTable, json: stri
     default:
       return sql`
         INSERT INTO ${sql.literal(name)} (${columnList(sql, columns)})
-        SELECT ${columnList(
-          sql,
-          columns.map((column) => `value ->> '${column}'`),
-        )} FROM json_each(${json})`
+        SELECT ${columnList(sql, columns.map(fromJson))} FROM json_each(${json})`
   }
 }
 
@@ -67,10 +64,10 @@ const nextRemoval = Effect.fnUntraced(function* ({ sql, read }: Database["Servic
   return rows === 0 ? undefined : { write, rows }
 })
 
-const make = Effect.map(Database, (db) => {
+export const layer = storeLayer(Restores, (db) => {
   const { sql, first, guard } = db
   return Restores.of({
-    // Each range is one seek in the key.
+    // Written as ranges, since each takes one seek in the primary key where `NOT IN` would scan.
     condition: first(sql<{ used: number; rebuilding: string | null; left_closed_by: string | null }>`
       SELECT rebuilding,
         iif(closed IS NULL OR closed_by IN (SELECT run_id FROM locks), NULL, closed_by) AS left_closed_by,
@@ -86,7 +83,7 @@ const make = Effect.map(Database, (db) => {
         rebuilding: row?.rebuilding ? JSON.parse(row.rebuilding) : undefined,
       })),
     ),
-    // A site that a failed rewind has closed keeps that reason, so a restore which fails too does not open half of it.
+    // Keeps the reason of a failed rewind, so that a restore which also fails cannot reopen a partly rewound site.
     close: (runId) => [sql`UPDATE site_state SET closed = coalesce(closed, ${restoring}), closed_by = ${runId}`],
     requireClosedBy: (runId) => [
       guard(
@@ -117,23 +114,10 @@ const make = Effect.map(Database, (db) => {
         // With max(), SQLite takes the other columns from the row that has the maximum.
         const latest = sql`SELECT type, id, max(commit_no) AS commit_no, state FROM entity_versions
                            WHERE ${entitiesBetween(sql, after, last)} GROUP BY type, id`
-        return {
-          last,
-          versions: versionsPerProjection,
-          write: project(db, latest, { tombstones: false }),
-        }
+        return { last, versions: versionsPerProjection, write: project(db, latest, { tombstones: false }) }
       }),
-    schedulesAfter: ({ at, documentId }, limit) =>
-      db.all(sql<Schedule>`
-        SELECT d.id AS documentId, d.scheduled_at AS at FROM documents d
-        CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id
-        WHERE d.scheduled_at >= ${at} AND (d.scheduled_at, d.id) > (${at}, ${documentId})
-          AND NOT e.state ->> ${inDocument("schedule.held")}
-        ORDER BY d.scheduled_at, d.id LIMIT ${limit}`),
     finishRebuilding: [
       sql`UPDATE site_state SET epoch = lower(hex(randomblob(8))), closed = NULL, closed_by = NULL, rebuilding = NULL`,
     ],
   })
 })
-
-export const layer: Layer.Layer<Restores, never, Database> = Layer.effect(Restores, make)

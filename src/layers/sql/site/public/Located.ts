@@ -70,7 +70,7 @@ export const requireOpen = <Row extends Pick<LocatedRow, "closed">>(
     ? Effect.succeed(row)
     : Effect.fail(row ? siteClosed(row.closed) : new Unavailable({ message: "The site is not set up." }))
 
-/** With the keys of its own stamps. */
+/** The page's subject, followed by the keys of the stamps that belong to it. */
 const subjectOf = ({ path, list }: Address, found: Found): readonly [Subject, ...Array<string>] => {
   if (found.document !== undefined) return [{ _tag: "Document", id: found.document }, `document:${found.document}`]
   if (found.list !== undefined) {

@@ -15,7 +15,7 @@ import { lostAccess } from "../LostAccess.ts"
 
 const tokenBytes = 20
 
-/** Whether a link shows this version. The last commit's time stands in for now, which errs toward keeping it. */
+/** Whether a preview link shows this version. The last commit's time is used for now, which errs toward yes. */
 export const isShared = (sql: SqlClient, documentId: Fragment, version: Fragment): Fragment => sql`EXISTS (
   SELECT 1 FROM preview_links link WHERE link.subject = ${documentId} AND link.version = ${version}
     AND link.expires_at > (SELECT max(at) FROM commits))`

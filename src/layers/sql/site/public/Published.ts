@@ -8,7 +8,7 @@ import type { LiveEdition } from "../../../../services/site/model/Document.ts"
 import { type EntityType, readState, type State } from "../../../../services/site/model/Entity.ts"
 import { mediaIdsIn } from "../../../../services/site/model/Ids.ts"
 import { settingsOf } from "../../../../services/site/model/Settings.ts"
-import type { Entry, Linked, PageData, Globals, SitemapEntry } from "../../../../services/site/public/PageData.ts"
+import type { Entry, Globals, Linked, PageData, SitemapEntry } from "../../../../services/site/public/PageData.ts"
 import { type Page, Published, type ReadError } from "../../../../services/site/public/Published.ts"
 import { Database } from "../../Database.ts"
 import { spilledValues } from "../ContentRows.ts"
@@ -58,7 +58,7 @@ const selecting = (ids: string, values: "all" | "media") => ({
 
 const selections = {
   document: selecting("SELECT +?1 AS document_id", "all"),
-  // One more than the page holds tells whether there is another, so no list is ever counted.
+  // Reads one entry more than a page holds, which tells whether there is a next page without counting the list.
   page: selecting(Queries.idsOnPage("+?1", "?2", 1), "media"),
   after: selecting(
     `SELECT document_id FROM listings WHERE list = coalesce(?1, ${Queries.homeList}) AND (date, document_id) < (?2, ?3)

@@ -114,7 +114,7 @@ export const linked = (ids: string): string => `
     (SELECT state FROM entities WHERE type = ${typeOf("x.id")} AND id = x.id)) AS state
   FROM (SELECT DISTINCT id FROM (${ids})) x`
 
-// NULL still says that the values are in R2.
+// NULL means that the values are in R2, as it does in `contents.fields`.
 const mediaValues = `iif(instr(c.uses, '"media_') = 0, '{}', iif(c.fields IS NULL, NULL,
   (SELECT json_group_object(key, value) FROM json_each(c.fields) WHERE type = 'text' AND value GLOB 'media_*')))`
 

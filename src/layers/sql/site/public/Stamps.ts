@@ -1,31 +1,26 @@
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
 import { type Mark, Stamps } from "../../../../services/site/public/Stamps.ts"
-import { Database } from "../../Database.ts"
+import { storeLayer } from "../../Database.ts"
 
-export const layer: Layer.Layer<Stamps, never, Database> = Layer.effect(
-  Stamps,
-  Effect.map(Database, ({ sql, all, read }) =>
-    Stamps.of({
-      changes: (task, { prefix, limit }) =>
-        read([
-          sql<{ duty: string; position: string }>`SELECT duty, position FROM stamp_cursors`,
-          sql<Mark>`SELECT epoch, (SELECT coalesce(max(commit_no), 0) FROM stamps) AS "commit" FROM site_state`,
-          sql<{ key: string }>`
-            SELECT key FROM stamps INDEXED BY stamps_by_commit
-            WHERE commit_no > coalesce((SELECT position ->> 'commit' FROM stamp_cursors, site_state
-                                        WHERE duty = ${task} AND position ->> 'epoch' = epoch), 0)
-              AND instr(key, ${prefix}) = 1
-            LIMIT ${limit}`,
-        ]).pipe(
-          Effect.map(([positions, [latest = { epoch: "", commit: 0 }], keys]) => ({
-            positions: new Map(positions.map((row) => [row.duty, JSON.parse(row.position)])),
-            latest,
-            keys: keys.map(({ key }) => key),
-          })),
-        ),
-      advance: (task, position) =>
-        Effect.asVoid(all(sql`INSERT OR REPLACE INTO stamp_cursors VALUES (${task}, ${JSON.stringify(position)})`)),
-    }),
-  ),
-)
+// `duty` is the stored name of the column that holds the task.
+export const layer = storeLayer(Stamps, ({ sql, all, read }) => ({
+  changes: (task, { prefix, limit }) =>
+    read([
+      sql<{ duty: string; position: string }>`SELECT duty, position FROM stamp_cursors`,
+      sql<Mark>`SELECT epoch, (SELECT coalesce(max(commit_no), 0) FROM stamps) AS "commit" FROM site_state`,
+      sql<{ key: string }>`
+        SELECT key FROM stamps INDEXED BY stamps_by_commit
+        WHERE commit_no > coalesce((SELECT position ->> 'commit' FROM stamp_cursors, site_state
+                                    WHERE duty = ${task} AND position ->> 'epoch' = epoch), 0)
+          AND instr(key, ${prefix}) = 1
+        LIMIT ${limit}`,
+    ]).pipe(
+      Effect.map(([positions, [latest = { epoch: "", commit: 0 }], keys]) => ({
+        positions: new Map(positions.map((row) => [row.duty, JSON.parse(row.position)])),
+        latest,
+        keys: keys.map(({ key }) => key),
+      })),
+    ),
+  advance: (task, position) =>
+    Effect.asVoid(all(sql`INSERT OR REPLACE INTO stamp_cursors VALUES (${task}, ${JSON.stringify(position)})`)),
+}))

@@ -1,31 +1,31 @@
 /**
- * Pages in D1, or in R2 if they are large. They are stored gzipped, which takes a third of the room, and in D1 as
- * base64, since its BLOBs travel as lists of numbers.
+ * Pages in D1, or in R2 if they are large. They are stored gzipped, at a third of their size, and in D1 as base64,
+ * since D1 sends a BLOB as a list of numbers.
  */
-import { Buffer } from "node:buffer"
-import { gunzipSync, gzipSync } from "node:zlib"
 import * as Effect from "effect/Effect"
 import * as Fnv1a from "effect/encoding/Fnv1a"
 import * as Layer from "effect/Layer"
+import { Buffer } from "node:buffer"
+import { gunzipSync, gzipSync } from "node:zlib"
 import { Blobs } from "../../../../services/platform/Blobs.ts"
-import { type Found, pagesPrefix, storedPathOf, StoredPages } from "../../../../services/site/public/StoredPages.ts"
 import type { Page } from "../../../../services/site/public/Published.ts"
+import { type Found, pagesPrefix, StoredPages, storedPathOf } from "../../../../services/site/public/StoredPages.ts"
 import { Database } from "../../Database.ts"
 import { answerOf, finding, type FoundRow, requireOpen } from "./Located.ts"
 
-export interface Room {
+interface Capacity {
   /** D1 answers one query at a time, so a larger page would hold up the rest. */
   readonly rowBytes: number
-  /** A page gives way once this much has been written after it. A database may have 10 GB. */
+  /** A page is evicted once this much has been written after it. A database may have 10 GB. */
   readonly totalBytes: number
 }
 
-const defaultRoom: Room = { rowBytes: 64 * 2 ** 10, totalBytes: 2 * 10 ** 9 }
+const defaultCapacity: Capacity = { rowBytes: 64 * 2 ** 10, totalBytes: 2 * 10 ** 9 }
 
-// Two paths with one hash would only take turns, since their versions differ.
+// A hash collision is harmless: the blob's version is checked, so each page would only evict the other.
 const keyOf = (path: string): string => pagesPrefix + Fnv1a.hash64(path).toString(36)
 
-const make = Effect.fnUntraced(function* ({ rowBytes, totalBytes }: Room) {
+const make = Effect.fnUntraced(function* ({ rowBytes, totalBytes }: Capacity) {
   const { sql, all, first, write } = yield* Database
   const blobs = yield* Blobs
 
@@ -47,7 +47,7 @@ const make = Effect.fnUntraced(function* ({ rowBytes, totalBytes }: Room) {
   const insert = (path: string, version: string, size: number, body: string | null) => {
     const last = sql`(SELECT coalesce(max(position), 0) FROM stored_pages)`
     return write([
-      // Visitors who miss together write once.
+      // Of several visitors who miss the same page at once, only the first writes it.
       sql`INSERT OR REPLACE INTO stored_pages
           SELECT ${last} + ${body?.length ?? 1}, ${path}, ${version}, ${size}, ${body}
           WHERE NOT EXISTS (SELECT 1 FROM stored_pages WHERE path = ${path} AND version = ${version})`,
@@ -71,7 +71,7 @@ const make = Effect.fnUntraced(function* ({ rowBytes, totalBytes }: Room) {
         if (!fits) yield* blobs.put(keyOf(path), packed, { version })
         yield* insert(path, version, body.length, fits ? packed.toString("base64") : null)
       },
-      // Whoever next finds the page stale draws it and writes it.
+      // Another write of this key is under way. If it is older, the next visitor renders and stores the page again.
       Effect.catchTag("KeyBusy", () => Effect.void),
     ),
     remove: Effect.fnUntraced(function* (path) {
@@ -84,5 +84,5 @@ const make = Effect.fnUntraced(function* ({ rowBytes, totalBytes }: Room) {
   })
 })
 
-export const layer = (room: Partial<Room> = {}): Layer.Layer<StoredPages, never, Blobs | Database> =>
-  Layer.effect(StoredPages, make({ ...defaultRoom, ...room }))
+export const layer = (capacity: Partial<Capacity> = {}): Layer.Layer<StoredPages, never, Blobs | Database> =>
+  Layer.effect(StoredPages, make({ ...defaultCapacity, ...capacity }))

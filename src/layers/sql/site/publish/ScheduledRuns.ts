@@ -20,6 +20,9 @@ const make = Effect.gen(function* () {
     SELECT 1 FROM runs r INDEXED BY runs_by_subject WHERE r.subject = ${sql.literal(documentId)}
       AND r.workflow = ${ScheduledPublish.name} AND ${sql.literal(unfinished)} AND r.params ->> 'at' = ${sql.literal(at)})`
 
+  const notHeld = sql`documents d INDEXED BY documents_by_schedule
+    CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id WHERE NOT e.state ->> ${inDocument("schedule.held")}`
+
   return ScheduledRuns.of({
     prepare: Effect.fnUntraced(function* (schedules, actor) {
       const now = yield* Clock.currentTimeMillis
@@ -39,19 +42,21 @@ const make = Effect.gen(function* () {
         start: rows.length === 0 ? Effect.void : Effect.ignore(keeper.wake("runs")),
       }
     }),
+    list: ({ at, documentId }, limit, runId) =>
+      all(sql<Schedule>`
+        SELECT d.id AS documentId, d.scheduled_at AS at FROM ${notHeld}
+          AND d.scheduled_at >= ${at} AND (d.scheduled_at, d.id) > (${at}, ${documentId})
+          AND ${runId === undefined ? sql`true` : sql`(SELECT run_id FROM commits WHERE no = d.version) = ${runId}`}
+        ORDER BY d.scheduled_at, d.id LIMIT ${limit}`),
     unattended: (time, limit) =>
       all(sql<Schedule>`
-        SELECT d.id AS documentId, d.scheduled_at AS at FROM documents d
-        CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id
-        WHERE d.scheduled_at <= ${time} AND NOT e.state ->> ${inDocument("schedule.held")} AND NOT ${hasRun("d.id", "d.scheduled_at")}
-          AND (SELECT closed FROM site_state) IS NULL
+        SELECT d.id AS documentId, d.scheduled_at AS at FROM ${notHeld} AND d.scheduled_at <= ${time}
+          AND NOT ${hasRun("d.id", "d.scheduled_at")} AND (SELECT closed FROM site_state) IS NULL
         LIMIT ${limit}`),
     overdue: (time) =>
       first(sql<{ title: string; at: number }>`
-        SELECT d.title, d.scheduled_at AS at FROM documents d
-        CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id
-        WHERE d.scheduled_at <= ${time} AND (SELECT at FROM commits WHERE no = d.version) <= ${time}
-          AND NOT e.state ->> ${inDocument("schedule.held")}
+        SELECT d.title, d.scheduled_at AS at FROM ${notHeld} AND d.scheduled_at <= ${time}
+          AND (SELECT at FROM commits WHERE no = d.version) <= ${time}
         ORDER BY at LIMIT 1`),
   })
 })

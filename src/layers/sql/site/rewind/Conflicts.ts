@@ -1,6 +1,6 @@
 /**
- * Where only a part of the site goes back, that part must fit with the rest. Each rule leaves a staged entity as it
- * is. That can set off another rule, so they are applied until none applies.
+ * When only part of the site is rewound, that part must stay consistent with the rest. Each rule excludes staged
+ * entities from the rewind. An exclusion can trigger another rule, so they are applied until nothing changes.
  */
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment, Statement } from "effect/sql/Statement"
@@ -16,12 +16,12 @@ const exclude = (sql: SqlClient, { runId }: Rewind, conflict: string, offenders:
   WHERE EXISTS (SELECT 1 FROM staged_versions WHERE run_id = ${runId} AND type = o.type AND id = o.id)
   ON CONFLICT DO UPDATE SET conflict = excluded.conflict, detail = excluded.detail WHERE conflict IS NULL`
 
-/** The entities that go back, with the states that they go back to. */
-const going = (sql: SqlClient, { runId }: Rewind): Fragment => sql`
+/** The entities that will be rewound, with the states that they will get. */
+const rewound = (sql: SqlClient, { runId }: Rewind): Fragment => sql`
   SELECT type, id, state FROM staged_versions WHERE run_id = ${runId} AND conflict IS NULL`
 
-/** The entities that stay as they are although they have changed since. */
-const staying = (sql: SqlClient, { runId }: Rewind): Fragment => sql`
+/** The entities that have changed since the moment, and will be kept as they are. */
+const kept = (sql: SqlClient, { runId }: Rewind): Fragment => sql`
   SELECT e.type, e.id, e.state FROM staged_versions s INDEXED BY staged_conflicts
   CROSS JOIN entities e ON e.type = s.type AND e.id = s.id WHERE s.run_id = ${runId} AND s.conflict IS NOT NULL`
 
@@ -35,10 +35,10 @@ const addresses = (sql: SqlClient, entities: Fragment): Fragment => sql`
   SELECT x.type, x.id, p.value AS path FROM (${entities}) x, json_each(${addressesOfRow}) p
   WHERE p.value IS NOT NULL AND NOT ${isTrashed("x")}`
 
-/** The documents that would get another parent, and so come to be under themselves. */
+/** The documents that the rewind would make their own ancestors. */
 const ownAncestors = (sql: SqlClient, rewind: Rewind): Fragment => sql`
   WITH RECURSIVE ancestors (id, ancestor) AS (
-    SELECT x.id, x.state ->> ${inDocument("draft.parent")} AS parent FROM (${going(sql, rewind)}) x
+    SELECT x.id, x.state ->> ${inDocument("draft.parent")} AS parent FROM (${rewound(sql, rewind)}) x
     WHERE x.type = 'document' AND parent IS NOT NULL
       AND parent IS NOT (SELECT state ->> ${inDocument("draft.parent")} FROM entities WHERE type = 'document' AND id = x.id)
     UNION SELECT a.id, ${finalState(sql, rewind, "'document'", "a.ancestor")} ->> ${inDocument("draft.parent")}
@@ -62,14 +62,17 @@ const references = (sql: SqlClient, entities: Fragment): Fragment => sql`
   FROM (${entities}) x, json_each(${referencesOfRow}) r, json_each(r.value, '$[1]') target
   WHERE target.value IS NOT NULL AND target.value IS NOT r.value ->> 2`
 
-/** Those, and what documents' field values refer to. */
+/** Those references, and the ones in documents' field values. */
 const needs = (sql: SqlClient, entities: Fragment): Fragment => sql`
   ${references(sql, entities)}
   UNION ALL SELECT iif(u.value GLOB 'media_*', 'media', 'document'), u.value, x.type, x.id, NULL
   FROM (${entities}) x CROSS JOIN contents c ON c.id IN (${contentsOf("x.state")}), json_each(c.uses) u
   WHERE x.type = 'document' AND u.value <> x.id`
 
-/** Notes what others have changed. An edit made after the rewind was asked for wins. */
+/**
+ * Marks what others have changed. An edit made after the rewind was asked for wins. 'bystander' is the stored name for
+ * an entity that has changed but is outside the rewind.
+ */
 export const noteOthers = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<unknown>> => [
   exclude(
     sql,
@@ -85,7 +88,7 @@ export const noteOthers = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statem
 ]
 
 export const rules = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<unknown>> => {
-  const [goes, stays] = [going(sql, rewind), staying(sql, rewind)]
+  const [goes, stays] = [rewound(sql, rewind), kept(sql, rewind)]
 
   const addressTaken = sql`
     SELECT * FROM (${addresses(sql, goes)}) WHERE path IN (SELECT path FROM (${addresses(sql, stays)}))`
@@ -96,7 +99,7 @@ export const rules = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<u
     SELECT s.type, s.id, n.user_type || ' ' || n.user_id FROM (${needs(sql, users)}) n
     CROSS JOIN staged_versions s ON s.run_id = ${rewind.runId} AND s.type = n.type AND s.id = n.id
     WHERE s.conflict IS NULL AND (s.state IS NULL OR s.type = 'media' AND ${isTrashed("s")}) AND NOT ${unless}`
-  // A document that already lacked its parent or a file before the first change goes back to lacking it.
+  // No conflict if a document already lacked its parent or file at the moment that both go back to.
   const bothToTheStart = sql`(coalesce(s.source, 0) <= ${rewind.to} AND EXISTS (
     SELECT 1 FROM staged_versions u WHERE u.run_id = s.run_id AND u.type = n.user_type AND u.id = n.user_id
       AND u.source <= ${rewind.to}))`
@@ -104,8 +107,8 @@ export const rules = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<u
     SELECT user_type, user_id, id FROM (${references(sql, goes)}) n
     WHERE when_missing = ${conflict} AND ${finalState(sql, rewind, "n.type", "n.id")} IS NULL`
 
-  // What goes back to one moment fitted together then.
-  const amongThemselves = toSeveralMoments(rewind)
+  // Entities that all go back to one moment were consistent then, and need no check against each other.
+  const amongRewound = toSeveralMoments(rewind)
     ? [
         exclude(sql, rewind, "address-taken", addressWantedTwice),
         exclude(sql, rewind, "in-use", inUse(goes, bothToTheStart)),
@@ -114,14 +117,14 @@ export const rules = (sql: SqlClient, rewind: Rewind): ReadonlyArray<Statement<u
   return [
     exclude(sql, rewind, "address-taken", addressTaken),
     exclude(sql, rewind, "in-use", inUse(stays)),
-    ...amongThemselves,
+    ...amongRewound,
     exclude(sql, rewind, "no-collection", missing("no-collection")),
     exclude(sql, rewind, "no-theme", missing("no-theme")),
     exclude(sql, rewind, "own-ancestor", ownAncestors(sql, rewind)),
   ]
 }
 
-/** A field is the same through its migrations if its first id is. Values that are in R2 are taken to include it. */
+/** A field is identified across migrations by its first id. Values in R2 are assumed to use the field. */
 export const removedFieldsInUse = (sql: SqlClient, { runId, seen }: Rewind): Statement<unknown> => {
   const firstId = (field: string): Fragment =>
     sql.literal(`coalesce(${field} ->> '$.formerly[0].id', ${field} ->> 'id')`)

@@ -11,7 +11,7 @@ import { broughtBack, collectionOf, sliceAction, wholeCommit } from "./Fragments
 
 const versionsPerRange = 10_000
 
-/** A rewind that mended a half-rewound site is undone together with that half, which must never be shown. */
+/** Undoing a rewind that repaired a failed one also undoes the failed one's slices, which nobody must see. */
 const ofRun = (sql: SqlClient, run: string): Fragment => {
   const first = sql`(SELECT min(no) FROM commits WHERE run_id = ${run})`
   return sql`(run_id = ${run} OR action = ${sliceAction} AND no < ${first} AND no > ${wholeCommit(sql, sql`${first} - 1`)})`
@@ -38,7 +38,7 @@ export const isInScope = (sql: SqlClient, { collection }: Rewind, row: string): 
     ELSE false END`
 }
 
-/** Nothing after a run's last commit is the run's. */
+/** Undoing a run need not look past the run's last commit. */
 const upTo = (sql: SqlClient, { run }: Rewind, commit: number): Fragment =>
   run === undefined ? sql`${commit}` : sql`min(${commit}, (SELECT max(no) FROM commits WHERE run_id = ${run}))`
 
@@ -47,7 +47,7 @@ export const rangeEnd = (sql: SqlClient, rewind: Rewind, after: number): Stateme
     SELECT commit_no FROM entity_versions WHERE commit_no > ${after} AND commit_no < ${upTo(sql, rewind, rewind.seen)}
     ORDER BY commit_no LIMIT 1 OFFSET ${versionsPerRange}), ${rewind.seen}) AS until`
 
-/** For each entity whose first version to be taken back lies in the stretch: that version, and the one before it. */
+/** For each entity whose first version to be taken back is in this range: that version, and the one before it. */
 const firstTakenBack = (sql: SqlClient, rewind: Rewind, after: number, until: number): Fragment => sql`
     SELECT v.type, v.id, v.commit_no AS first,
       (SELECT max(commit_no) FROM entity_versions WHERE type = v.type AND id = v.id AND commit_no < v.commit_no) AS source
@@ -58,7 +58,7 @@ const firstTakenBack = (sql: SqlClient, rewind: Rewind, after: number, until: nu
         SELECT 1 FROM entity_versions p WHERE p.type = v.type AND p.id = v.id
           AND p.commit_no > ${rewind.to} AND p.commit_no < v.commit_no AND ${takenBack(sql, rewind, "p.commit_no")})`
 
-/** A preview holds no lock, so prune may change an entity's history between the passes. The later one then counts. */
+/** A preview holds no lock, so prune may change an entity's history between the passes. The later pass wins. */
 export const stagePass = (
   sql: SqlClient,
   rewind: Rewind,

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment, Statement } from "effect/sql/Statement"
-import { remarkOn, type RemarkFacts } from "../../../../lib/site/rewind/Remarks.ts"
+import { type RemarkFacts, remarkOn } from "../../../../lib/site/rewind/Remarks.ts"
 import type { StorageError } from "../../../../services/platform/StorageError.ts"
 import {
   itemsListed,
@@ -37,11 +37,11 @@ const conflicts = (sql: SqlClient, { runId }: Rewind): Fragment => sql`
   SELECT type, id, conflict, detail FROM staged_versions INDEXED BY staged_conflicts
   WHERE run_id = ${runId} AND conflict IS NOT NULL AND conflict NOT IN ('bystander', 'pruned')`
 
-const goingDocuments = (sql: SqlClient, { runId }: Rewind): Fragment => sql`
+const rewoundDocuments = (sql: SqlClient, { runId }: Rewind): Fragment => sql`
   SELECT type, id, state FROM staged_versions
   WHERE run_id = ${runId} AND type = 'document' AND conflict IS NULL AND state IS NOT NULL`
 
-/** What an admin has switched off or distrusted does not come back unannounced. */
+/** Warns when the rewind would bring back a package that an admin has since disabled, removed or distrusted. */
 const packageWarnings = (sql: SqlClient, rewind: Rewind): Fragment => sql`
   SELECT s.type, s.id, 'plugin-back',
     iif(e.state IS NULL, 'uninstalled', iif(e.state ->> ${inPackage("enabled")}, 'in another version', 'disabled'))
@@ -55,9 +55,9 @@ const packageWarnings = (sql: SqlClient, rewind: Rewind): Fragment => sql`
     SELECT key FROM trusted_keys UNION ALL SELECT '')`
 
 const warnings = (sql: SqlClient, rewind: Rewind): Fragment => sql`
-  SELECT type, id, 'held', state ->> ${inDocument("schedule.at")} FROM (${goingDocuments(sql, rewind)})
+  SELECT type, id, 'held', state ->> ${inDocument("schedule.at")} FROM (${rewoundDocuments(sql, rewind)})
   WHERE state ->> ${inDocument("schedule.at")} <= ${rewind.now}
-  UNION SELECT d.type, d.id, 'missing-media', u.value FROM (${goingDocuments(sql, rewind)}) d
+  UNION SELECT d.type, d.id, 'missing-media', u.value FROM (${rewoundDocuments(sql, rewind)}) d
   CROSS JOIN contents c ON c.id IN (${contentsOf("d.state")}), json_each(c.uses) u
   WHERE u.value GLOB 'media_*' AND json_type(${finalState(sql, rewind, "'media'", "u.value")}, ${inMedia("deletedAt")}) IS NOT 'null'`
 
@@ -67,7 +67,7 @@ const obstacles = (sql: SqlClient, rewind: Rewind): Fragment => sql`
   UNION SELECT type, id, 'pruned', NULL FROM pruned_spans p INDEXED BY pruned_spans_by_end
   WHERE ${toSeveralMoments(rewind) ? 0 : 1} AND to_commit > ${rewind.to} AND from_commit <= ${rewind.to}
     AND ${isInScope(sql, rewind, "p")}
-  UNION SELECT d.type, d.id, 'pruned', NULL FROM (${goingDocuments(sql, rewind)}) d
+  UNION SELECT d.type, d.id, 'pruned', NULL FROM (${rewoundDocuments(sql, rewind)}) d
   WHERE NOT EXISTS (SELECT 1 FROM contents WHERE id = d.state ->> ${inDocument("draft.content")})
     OR NOT EXISTS (SELECT 1 FROM contents WHERE id = coalesce(d.state ->> ${inDocument("live.content")}, d.state ->> ${inDocument("draft.content")}))`
 

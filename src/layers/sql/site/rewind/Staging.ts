@@ -4,7 +4,6 @@ import type { Fragment } from "effect/sql/Statement"
 import type { Write } from "../../../../services/platform/Batch.ts"
 import { Blobs } from "../../../../services/platform/Blobs.ts"
 import type { Closure } from "../../../../services/site/Closure.ts"
-import type { Schedule } from "../../../../services/site/publish/Workflows.ts"
 import { isLimited, type Rewind } from "../../../../services/site/rewind/RestoreVersion.ts"
 import { type Key, Staging } from "../../../../services/site/rewind/Staging.ts"
 import { Database } from "../../Database.ts"
@@ -13,7 +12,7 @@ import { inDocument } from "../StatePaths.ts"
 import { noteOthers, removedFieldsInUse, rules } from "./Conflicts.ts"
 import { conversionQueries } from "./Conversions.ts"
 import { broughtBack, sliceAction } from "./Fragments.ts"
-import { stagePass, rangeEnd } from "./Passes.ts"
+import { rangeEnd, stagePass } from "./Passes.ts"
 import { review } from "./Review.ts"
 
 type Db = Database["Service"]
@@ -41,14 +40,14 @@ const reconcile = Effect.fnUntraced(function* ({ sql, all, guardedWrite }: Db, r
   }
 })
 
-const going = ({ sql }: Db, { runId }: Rewind, after: Key, until: Key | null): Fragment => sql`
+const inSlice = ({ sql }: Db, { runId }: Rewind, after: Key, until: Key | null): Fragment => sql`
   FROM staged_versions WHERE run_id = ${runId} AND conflict IS NULL AND (type, id) > (${after[0]}, ${after[1]})
   ${until === null ? sql`` : sql`AND (type, id) <= (${until[0]}, ${until[1]})`}`
 
 const apply = (db: Db, rewind: Rewind, after: Key, until: Key | null): Write => {
   const { sql } = db
-  // A document that a later slice moves away may hold an address that this slice needs. It steps aside until then.
-  const makeRoom = sql`
+  // This slice may need the address of a document that a later slice moves. That one is unpublished until then.
+  const freeAddresses = sql`
     INSERT OR IGNORE INTO entity_versions (type, id, commit_no, state)
     SELECT e.type, e.id, v.commit_no, json_set(e.state, ${inDocument("live")}, NULL) FROM (${versionsOfThisCommit(sql)}) v
     CROSS JOIN live_documents l ON l.path = v.state ->> ${inDocument("live.path")} AND l.id <> v.id
@@ -57,8 +56,8 @@ const apply = (db: Db, rewind: Rewind, after: Key, until: Key | null): Write => 
   return [
     sql`INSERT INTO entity_versions (type, id, commit_no, state)
         SELECT type, id, ${thisCommit(sql)}, iif(source IS NULL, state, ${broughtBack(sql, rewind, "state")})
-        ${going(db, rewind, after, until)}`,
-    ...(until === null ? [] : [makeRoom]),
+        ${inSlice(db, rewind, after, until)}`,
+    ...(until === null ? [] : [freeAddresses]),
     ...project(db, versionsOfThisCommit(sql)),
   ]
 }
@@ -100,7 +99,7 @@ export const layer: Layer.Layer<Staging, never, Database | Blobs> = Layer.effect
         db
           .all(
             sql<{ type: string; id: string }>`
-              SELECT type, id ${going(db, rewind, after, null)} ORDER BY type, id LIMIT 2 OFFSET ${size - 1}`,
+              SELECT type, id ${inSlice(db, rewind, after, null)} ORDER BY type, id LIMIT 2 OFFSET ${size - 1}`,
           )
           .pipe(Effect.map(([last, next]) => (last && next ? [last.type, last.id] : null))),
       apply: (rewind, after, until) => apply(db, rewind, after, until),
@@ -108,13 +107,6 @@ export const layer: Layer.Layer<Staging, never, Database | Blobs> = Layer.effect
       keepClosed: ({ runId }) => [sql`UPDATE site_state SET closed = ${partlyRewound} WHERE closed_by = ${runId}`],
       open: (rewind) => [sql`${open(rewind)}`],
       openUnlessPartlyRewound: (rewind) => [sql`${open(rewind)} AND closed = ${aboutToRewind}`],
-      schedulesWrittenBy: (runId, after, limit) =>
-        db.all(sql<Schedule>`
-          SELECT d.id AS documentId, scheduled_at AS at FROM documents d INDEXED BY documents_by_schedule
-          CROSS JOIN commits c ON c.no = d.version CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id
-          WHERE scheduled_at IS NOT NULL AND (scheduled_at, d.id) > (${after?.at ?? 0}, ${after?.documentId ?? ""})
-            AND c.run_id = ${runId} AND NOT e.state ->> ${inDocument("schedule.held")}
-          ORDER BY scheduled_at, d.id LIMIT ${limit}`),
       discardSome: ({ runId }) =>
         db
           .guardedWrite([

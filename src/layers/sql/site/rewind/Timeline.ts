@@ -1,5 +1,4 @@
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
 import {
   type Activity,
   type CommitRecord,
@@ -7,89 +6,86 @@ import {
   type PastRun,
   Timeline,
 } from "../../../../services/site/rewind/Timeline.ts"
-import { Database } from "../../Database.ts"
+import { storeLayer } from "../../Database.ts"
 import { thisCommit } from "../Projection.ts"
 import { labelOf, nameOf, sliceAction, wholeCommit } from "./Fragments.ts"
 
 const itemsListed = 5
 
-/** A run may have written a whole site. Past this, its versions are counted without asking which are of one entity. */
+/** A run may have written a whole site. Past this many, versions are counted in place of distinct entities. */
 const maxCompared = 10_000
 
 type ActivityRow = Omit<Activity, "actions" | "items"> & { readonly actions: string; readonly items: string }
 
-export const layer: Layer.Layer<Timeline, never, Database> = Layer.effect(
-  Timeline,
-  Effect.map(Database, ({ sql, all, first }) => {
-    const versions = sql`
-      FROM members m CROSS JOIN entity_versions v INDEXED BY entity_versions_by_commit ON v.commit_no = m.no
-      WHERE m.key = g.key`
+export const layer = storeLayer(Timeline, ({ sql, all, first }) => {
+  const versions = sql`
+    FROM members m CROSS JOIN entity_versions v INDEXED BY entity_versions_by_commit ON v.commit_no = m.no
+    WHERE m.key = g.key`
 
-    const describe: Timeline["Service"]["describe"] = (ranges) =>
-      all(sql<ActivityRow>`
-        WITH ranges AS (
-          SELECT key, value ->> 'actor' AS actor, value ->> 'runId' AS run_id, value ->> 'first' AS first,
-            value ->> 'last' AS last
-          FROM json_each(${JSON.stringify(ranges)})),
-        members AS MATERIALIZED (
-          SELECT key, c.* FROM ranges s CROSS JOIN commits c ON c.run_id = s.run_id
-          UNION ALL SELECT key, c.* FROM ranges s CROSS JOIN commits c ON c.no BETWEEN first AND last
-          WHERE s.run_id IS NULL AND c.run_id IS NULL AND c.actor = s.actor)
-        SELECT actor, ${nameOf(sql, "actor")} AS actorName, run_id AS runId,
-          json_group_array(DISTINCT iif(action = ${sliceAction}, 'rewind', action)) AS actions, min(at) AS startedAt,
-          max(at) AS endedAt, min(no) AS firstCommit, max(no) AS lastCommit,
-          iif((SELECT count(*) FROM (SELECT 1 ${versions} LIMIT ${maxCompared})) < ${maxCompared},
-            (SELECT count(DISTINCT v.type || v.id) ${versions}), (SELECT count(*) ${versions})) AS count,
-          (SELECT json_group_array(json_object('type', type, 'id', id, 'label', ${labelOf(sql, "t")}))
-           FROM (SELECT DISTINCT v.type, v.id ${versions} LIMIT ${itemsListed}) t) AS items
-        FROM members g GROUP BY key ORDER BY key`).pipe(
-        Effect.map((rows) =>
-          rows
-            .filter(({ count }) => count > 0)
-            .map((row) => ({ ...row, actions: JSON.parse(row.actions), items: JSON.parse(row.items) })),
-        ),
-      )
-
-    return Timeline.of({
-      present: all(sql<{ head: number; epoch: string | null; closed: string | null }>`
-        SELECT ${thisCommit(sql)} AS head, iif(rebuilding IS NULL, epoch, NULL) AS epoch, closed FROM site_state`).pipe(
-        Effect.map(([row]) => ({ ...row!, closed: row!.closed !== null })),
+  const describe: Timeline["Service"]["describe"] = (ranges) =>
+    all(sql<ActivityRow>`
+      WITH ranges AS (
+        SELECT key, value ->> 'actor' AS actor, value ->> 'runId' AS run_id, value ->> 'first' AS first,
+          value ->> 'last' AS last
+        FROM json_each(${JSON.stringify(ranges)})),
+      members AS MATERIALIZED (
+        SELECT key, c.* FROM ranges s CROSS JOIN commits c ON c.run_id = s.run_id
+        UNION ALL SELECT key, c.* FROM ranges s CROSS JOIN commits c ON c.no BETWEEN first AND last
+        WHERE s.run_id IS NULL AND c.run_id IS NULL AND c.actor = s.actor)
+      SELECT actor, ${nameOf(sql, "actor")} AS actorName, run_id AS runId,
+        json_group_array(DISTINCT iif(action = ${sliceAction}, 'rewind', action)) AS actions, min(at) AS startedAt,
+        max(at) AS endedAt, min(no) AS firstCommit, max(no) AS lastCommit,
+        iif((SELECT count(*) FROM (SELECT 1 ${versions} LIMIT ${maxCompared})) < ${maxCompared},
+          (SELECT count(DISTINCT v.type || v.id) ${versions}), (SELECT count(*) ${versions})) AS count,
+        (SELECT json_group_array(json_object('type', type, 'id', id, 'label', ${labelOf(sql, "t")}))
+         FROM (SELECT DISTINCT v.type, v.id ${versions} LIMIT ${itemsListed}) t) AS items
+      FROM members g GROUP BY key ORDER BY key`).pipe(
+      Effect.map((rows) =>
+        rows
+          .filter(({ count }) => count > 0)
+          .map((row) => ({ ...row, actions: JSON.parse(row.actions), items: JSON.parse(row.items) })),
       ),
-      momentAt: (upTo) => {
-        const last =
-          "commit" in upTo
-            ? sql`${upTo.commit}`
-            : sql`(SELECT no FROM commits WHERE at <= ${upTo.at} ORDER BY at DESC, no DESC LIMIT 1)`
-        const whole = wholeCommit(sql, sql`max(coalesce(${last}, 0), (SELECT min(no) FROM commits))`)
-        return all(sql<Moment>`SELECT no AS "commit", at FROM commits WHERE no = ${whole}`).pipe(
-          Effect.map(([moment]) => moment!),
-        )
-      },
-      firstCommitOf: (runId) =>
-        first(sql<{ no: number }>`SELECT no FROM commits WHERE run_id = ${runId} ORDER BY no LIMIT 1`).pipe(
-          Effect.map((row) => row?.no),
-        ),
-      lastRun: (workflow, actor, since, params) =>
-        first(sql<Omit<PastRun, "dryRun"> & { dryRun: number | null }>`
-          SELECT id, params ->> 'dryRun' AS dryRun, params ->> 'seen' AS seen, params ->> 'epoch' AS epoch
-          FROM runs INDEXED BY runs_by_workflow
-          WHERE workflow = ${workflow} AND actor = ${actor} AND status = 'complete' AND created_at >= ${since}
-            AND ${sql.and(Object.entries(params).map(([key, value]) => sql`params ->> ${key} IS ${value ?? null}`))}
-          ORDER BY number DESC LIMIT 1`).pipe(Effect.map((row) => row && { ...row, dryRun: Boolean(row.dryRun) })),
-      hasCommitted: (actor) =>
-        Effect.map(first(sql`SELECT 1 FROM commits WHERE actor = ${actor} ORDER BY no DESC LIMIT 1`), Boolean),
-      hasExisted: (collection) =>
-        Effect.map(
-          first(sql`SELECT 1 FROM entity_versions WHERE type = 'collection' AND id = ${collection} LIMIT 1`),
-          Boolean,
-        ),
-      commits: ({ before, actor, limit }) =>
-        all(sql<CommitRecord>`
-          SELECT no AS "commit", at, actor, run_id AS runId FROM commits c
-          WHERE no < ${before} AND no > 1 AND ${actor === undefined ? sql`true` : sql`actor = ${actor}`}
-            AND NOT EXISTS (SELECT 1 FROM commits WHERE run_id = c.run_id AND no > c.no)
-          ORDER BY no DESC LIMIT ${limit}`),
-      describe,
-    })
-  }),
-)
+    )
+
+  return Timeline.of({
+    present: all(sql<{ head: number; epoch: string | null; closed: string | null }>`
+      SELECT ${thisCommit(sql)} AS head, iif(rebuilding IS NULL, epoch, NULL) AS epoch, closed FROM site_state`).pipe(
+      Effect.map(([row]) => ({ ...row!, closed: row!.closed !== null })),
+    ),
+    momentAt: (upTo) => {
+      const last =
+        "commit" in upTo
+          ? sql`${upTo.commit}`
+          : sql`(SELECT no FROM commits WHERE at <= ${upTo.at} ORDER BY at DESC, no DESC LIMIT 1)`
+      const whole = wholeCommit(sql, sql`max(coalesce(${last}, 0), (SELECT min(no) FROM commits))`)
+      return all(sql<Moment>`SELECT no AS "commit", at FROM commits WHERE no = ${whole}`).pipe(
+        Effect.map(([moment]) => moment!),
+      )
+    },
+    firstCommitOf: (runId) =>
+      first(sql<{ no: number }>`SELECT no FROM commits WHERE run_id = ${runId} ORDER BY no LIMIT 1`).pipe(
+        Effect.map((row) => row?.no),
+      ),
+    lastRun: (workflow, actor, since, params) =>
+      first(sql<Omit<PastRun, "dryRun"> & { dryRun: number | null }>`
+        SELECT id, params ->> 'dryRun' AS dryRun, params ->> 'seen' AS seen, params ->> 'epoch' AS epoch
+        FROM runs INDEXED BY runs_by_workflow
+        WHERE workflow = ${workflow} AND actor = ${actor} AND status = 'complete' AND created_at >= ${since}
+          AND ${sql.and(Object.entries(params).map(([key, value]) => sql`params ->> ${key} IS ${value ?? null}`))}
+        ORDER BY number DESC LIMIT 1`).pipe(Effect.map((row) => row && { ...row, dryRun: Boolean(row.dryRun) })),
+    hasCommitted: (actor) =>
+      Effect.map(first(sql`SELECT 1 FROM commits WHERE actor = ${actor} ORDER BY no DESC LIMIT 1`), Boolean),
+    hasExisted: (collection) =>
+      Effect.map(
+        first(sql`SELECT 1 FROM entity_versions WHERE type = 'collection' AND id = ${collection} LIMIT 1`),
+        Boolean,
+      ),
+    commits: ({ before, actor, limit }) =>
+      all(sql<CommitRecord>`
+        SELECT no AS "commit", at, actor, run_id AS runId FROM commits c
+        WHERE no < ${before} AND no > 1 AND ${actor === undefined ? sql`true` : sql`actor = ${actor}`}
+          AND NOT EXISTS (SELECT 1 FROM commits WHERE run_id = c.run_id AND no > c.no)
+        ORDER BY no DESC LIMIT ${limit}`),
+    describe,
+  })
+})

@@ -88,14 +88,14 @@ const make = Effect.gen(function* () {
     queued: (after, maxBytes) =>
       readQueued(sql`
         SELECT n FROM (
-          SELECT q.n, sum(coalesce(size, 0)) OVER (ORDER BY q.n) AS bytes, row_number() OVER (ORDER BY q.n) AS place
+          SELECT q.n, sum(coalesce(size, 0)) OVER (ORDER BY q.n) AS bytes, row_number() OVER (ORDER BY q.n) AS position
           FROM (SELECT n FROM search_queue WHERE n > ${after} ORDER BY n LIMIT ${maxQueuedPerRead}) q
           LEFT JOIN live_documents l ON l.n = q.n LEFT JOIN contents c ON c.id = l.content_id
-        ) WHERE place = 1 OR bytes <= ${maxBytes}`),
+        ) WHERE position = 1 OR bytes <= ${maxBytes}`),
     queuedDocument: (id) => readQueued(sql`SELECT n FROM documents WHERE id = ${id}`),
     write: (documents) => {
-      const tickets = JSON.stringify(documents.map(({ n, commit }) => [n, commit]))
-      const current = sql`SELECT value ->> 0 FROM json_each(${tickets}) WHERE ${stillQueued}`
+      const queued = JSON.stringify(documents.map(({ n, commit }) => [n, commit]))
+      const current = sql`SELECT value ->> 0 FROM json_each(${queued}) WHERE ${stillQueued}`
       const texts = documents.flatMap(({ n, commit, text }) =>
         text ? [[n, commit, text.contentId, indexable(text.title), indexable(text.body)]] : [],
       )

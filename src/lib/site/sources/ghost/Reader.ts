@@ -7,13 +7,14 @@ import * as Stream from "effect/Stream"
 import { counted } from "../../../../services/platform/Counted.ts"
 import { isInstant } from "../../../../services/platform/Instant.ts"
 import { readDate } from "../../Dates.ts"
-import { escapeHtml, htmlToMarkdown } from "../../markup/HtmlToMarkdown.ts"
+import { escapeText } from "../../markup/Escaping.ts"
+import { htmlToMarkdown } from "../../markup/HtmlToMarkdown.ts"
 import {
   type Bytes,
   type Entry,
   type Item,
-  type MediaFile,
   leftOut,
+  type MediaFile,
   type Reading,
   type ReadOptions,
   SourceInvalid,
@@ -153,7 +154,7 @@ const readPost = (
     post.html ||
     (post.plaintext ?? "")
       .split(/\n\s*\n/)
-      .map((text) => `<p>${escapeHtml(text)}</p>`)
+      .map((text) => `<p>${escapeText(text)}</p>`)
       .join("")
   if (!post.html && post.plaintext) notes.add("The export holds no HTML for it, so only its text was kept.")
   if (post.codeinjection_head || post.codeinjection_foot) notes.add("Injected code is not imported.")

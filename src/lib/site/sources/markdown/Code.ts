@@ -1,6 +1,6 @@
 /**
- * A site's own code is not run, but it is searched for the places where a generator lets code keep a file from being
- * published. What is found holds documents; what is found and not understood holds all that it could be about.
+ * A site's own code is not run, but it is searched for rules that keep a file from being published. The files that such
+ * a rule matches are held as drafts. A rule that is not understood holds every file that it could apply to.
  */
 import { isDataScript, shortcodeName } from "../FileNames.ts"
 import { restricts } from "../Restrictions.ts"
@@ -96,7 +96,7 @@ const filterTests = (path: string, code: string): Array<Test> => {
   const returned = /filter/i.test(path)
     ? [...code.matchAll(/\breturn\b[^;]*/g)].flatMap(([part]) => testsIn(part, true))
     : []
-  // A page that picks a few files to show says nothing of the rest.
+  // A page that shows only a few chosen files does not mean that the others are private.
   return [...filters, ...returned].filter(({ key, hidesIfTrue }) => hidesIfTrue || (decidesPages && key !== undefined))
 }
 

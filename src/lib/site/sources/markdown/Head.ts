@@ -59,7 +59,7 @@ export const splitFile = (file: string): Result.Result<Split, string> => {
     const rest = text.slice(opening.length)
     const closing = close.exec(rest)
     const head = rest.slice(0, closing?.index)
-    // After a comment, or with more than three dashes, it may be a rule across the page.
+    // After a comment, or with more than three dashes, it may be a horizontal rule.
     const mayBeRule = /\S/.test(before) || opening.startsWith("----")
     if (mayBeRule && !usualName.test(head)) break
     if (closing === null)

@@ -1,4 +1,4 @@
-/** Reasons to hold a file that lie in the rest of its folder: in the site's code, and in what other files say. */
+/** Reasons to hold a file as a draft that come from elsewhere in its folder: the site's code, and other files. */
 import { isDataScript } from "../FileNames.ts"
 import { isSwitchedOn, restricts } from "../Restrictions.ts"
 import type { Code, Test } from "./Code.ts"
@@ -40,7 +40,7 @@ export const folderHolds = ({ generator, code, heads }: Folder): ((path: string,
   const matters = ({ key, literal, hidesIfTrue, isOfDefault }: Test): boolean => {
     if (key === undefined || isOfDefault) return true
     if (sorting.test(key)) return hidesIfTrue && literal !== undefined && restricts(literal, true)
-    // Such a flag is obeyed wherever it stands.
+    // A flag with a restricting name holds its file anyway, whatever the code says.
     return literal !== undefined || !restricts(key, true)
   }
   /** A test applies to the folders in which some file has its key. Without a literal, only a flag counts. */

@@ -23,7 +23,7 @@ const topFolder = (paths: ReadonlySet<string>): string => {
 
 const formats = ["toml", "yaml", "yml", "json"]
 
-const configPlaces = ["", "config/_default/"].flatMap((folder) =>
+const configPaths = ["", "config/_default/"].flatMap((folder) =>
   ["hugo", "zola", "config", "_config"].flatMap((name) => formats.map((format) => `${folder}${name}.${format}`)),
 )
 
@@ -60,7 +60,7 @@ export const detectLayout = (paths: ReadonlySet<string>, data: (path: string) =>
   const some = (test: (path: string) => boolean) => paths.values().some(test)
   const holds = (folder: string) => some((path) => path.startsWith(root + folder) && isMarkdown(path))
   const marked = (name: string) => some((path) => markerName.test(path) && path.startsWith(root + name))
-  const configFile = configPlaces.find((name) => paths.has(root + name))
+  const configFile = configPaths.find((name) => paths.has(root + name))
   const settings = withConfigFolder(
     (configFile === undefined ? undefined : data(root + configFile)) ?? {},
     [...paths].map((path) => path.slice(root.length)),

@@ -3,7 +3,7 @@ import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { readDate, type WrittenDate } from "../../Dates.ts"
 import { type Entry, Native, type Term } from "../Items.ts"
-import { addressOf, datedName, givenPath, type FilePosition, positionOf, tidyPath } from "./Address.ts"
+import { addressOf, datedName, type FilePosition, givenPath, positionOf, tidyPath } from "./Address.ts"
 import { type Data, type Facts, table } from "./FrontMatter.ts"
 import type { Generator, Layout } from "./Layout.ts"
 import { expiryOf, frontMatterHolds, isUnbuilt, isWithheld } from "./Visibility.ts"
@@ -41,7 +41,7 @@ const dateNames = [
 ]
 const updateNames = ["updated", "lastmod", "updatedDate", "updatedAt", "modified", "modDatetime", "lastModifiedAt"]
 const imageNames = ["image", "cover", "coverImage", "heroImage", "featuredImage", "featureImage", "thumbnail", "images"]
-// These choose how a generator draws a page, which is the theme's work here.
+// These choose how a generator renders a page, which is the theme's work here.
 const layoutNames = ["layout", "template", "weight", "toc", "templateEngineOverride", "eleventyNavigation"]
 
 const dateOf = (facts: Facts, position: FilePosition, config: Facts): WrittenDate | undefined => {
@@ -91,7 +91,7 @@ const isPostFile = (
   if (declared === "page" || position.folders.some((folder) => /^_?pages$/i.test(folder))) return false
   if (declared === "post" || position.folders.some((folder) => postFolder.test(folder))) return true
   if (postFolder.test(layout.root.slice(0, -1)) && !hasPostFolder) return true
-  // Hugo dates every new file, so beside a folder of posts a date does not make one.
+  // Hugo dates every new file, so if there is a folder of posts, a dated file outside it is not a post.
   return isDated && !(hasPostFolder && position.folders.length === 0)
 }
 

@@ -1,4 +1,4 @@
-/** The second pass over a folder: each body, with its links led to the addresses and files that the survey found. */
+/** The second pass over a folder: reads each body, and points its links at what the survey found. */
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
@@ -52,8 +52,8 @@ const makeFinder = ({ layout, pages, paths }: Survey) => {
     page(from: string, link: string): Page | undefined {
       const path = link.replace(/^@\//, "")
       const roots = [...layout.contentRoots, layout.root]
-      const places = path === link ? [join(from, ".."), ...roots] : [...roots, join(from, "..")]
-      const found = places.map((folder) => byStem.get(stem(join(folder, path)))).find((page) => page !== undefined)
+      const folders = path === link ? [join(from, ".."), ...roots] : [...roots, join(from, "..")]
+      const found = folders.map((folder) => byStem.get(stem(join(folder, path)))).find((page) => page !== undefined)
       // Hugo's `ref` and Jekyll's `post_url` may give the name alone.
       return found ?? (path === link ? undefined : byName.get(stem(path).split("/").at(-1) ?? ""))
     },
@@ -111,7 +111,7 @@ const readExportedData = (file: ArchivedFile, { layout, paths }: Survey) =>
     ),
   )
 
-/** An upload that does not say which folder it is goes by what a site keeps as it grows. */
+/** An upload that does not name its folder is identified by things that stay the same as a site grows. */
 const originOf = ({ layout, pages }: Survey, { folder }: ReadOptions): string => {
   const firstDate = pages.values().reduce((first, { date = Infinity }) => Math.min(first, date), Infinity)
   return sha256(folder ?? [layout.root, layout.config.text("title"), firstDate].join("\n")).slice(0, 16)

@@ -1,5 +1,6 @@
 /** The template tags that generators allow in Markdown. Those with a plain meaning become Markdown. */
-import { escapeHtml, playerFor } from "../../markup/HtmlToMarkdown.ts"
+import { escapeText } from "../../markup/Escaping.ts"
+import { playerFor } from "../../markup/HtmlToMarkdown.ts"
 import { encodeLink, outsideCode } from "../Links.ts"
 
 /** `name="value"` pairs by name, and bare values by position. */
@@ -24,8 +25,8 @@ const expand = (name: string, rest: string): string | undefined => {
   const first = given[0] ?? given.path ?? given.id
   if (name === "figure" && given.src !== undefined) {
     const caption = given.caption ?? given.title
-    const image = `<img src="${encodeLink(given.src)}" alt="${escapeHtml(given.alt ?? "")}">`
-    return `<figure>${image}${caption === undefined ? "" : `<figcaption>${escapeHtml(caption)}</figcaption>`}</figure>`
+    const image = `<img src="${encodeLink(given.src)}" alt="${escapeText(given.alt ?? "")}">`
+    return `<figure>${image}${caption === undefined ? "" : `<figcaption>${escapeText(caption)}</figcaption>`}</figure>`
   }
   if (first === undefined) return undefined
   if (["ref", "relref", "post_url", "link"].includes(name))

@@ -10,7 +10,7 @@ export const expiryOf = (facts: Facts, { config }: Layout): number | undefined =
     ?.instant
 }
 
-/** By its front matter. */
+/** Hidden by its front matter. */
 export const isWithheld = (facts: Facts, layout: Layout, now: number): boolean =>
   [
     ...["draft", "isDraft", "private", "headless"].map((name) => facts.flag(name)),
@@ -36,7 +36,7 @@ export const frontMatterHolds = (facts: Facts): Array<string> => {
   const computed = table(facts.value("eleventyComputed"))
   const holds = [...facts.entries(), ...computed.entries()].flatMap(([name, value]) => {
     if (!restricts(name, value) || (mayBeSubject.test(name) && !facts.isFlag(name))) return []
-    // Its reason reports it, so it is not also listed as unused.
+    // Marks it as used, since the hold already reports it.
     facts.value(name)
     return /^(?:unlisted|eleventyExcludeFromCollections)$/i.test(name)
       ? unlisted
@@ -53,7 +53,7 @@ export const frontMatterHolds = (facts: Facts): Array<string> => {
   ]
 }
 
-/** By where it is. Jekyll renders only posts and files with front matter, which is what `isMarked` says. */
+/** Hidden by its path. Jekyll renders only posts and files with front matter, which is what `isMarked` says. */
 export const isUnbuilt = ({ generator, config, root }: Layout, below: string, isMarked: boolean): boolean => {
   if (/(?:^|\/)_?drafts\//i.test(root + below)) return true
   if (generator === "astro") return /(?:^|\/)_/.test(below)

@@ -6,7 +6,7 @@ import { isSwitchedOn, mayRestrict, restricts, soundsRestricting } from "../Rest
 import { isKnownShortcode } from "./Body.ts"
 import { children, type Node, text } from "./Wxr.ts"
 
-/** The values in an array as PHP serializes it, where keys and values take turns. */
+/** The values in an array as PHP serializes it, where keys and values alternate. */
 const serializedValues = (value: string): Array<string> =>
   [...value.matchAll(/s:\d+:"([^]*?)";|[ibd]:([^;]*);|N;|[aO]:\d+:[^{]*\{/g)].flatMap(([, string, scalar], index) =>
     index % 2 === 0 ? (string ?? scalar ?? "") : [],

@@ -1,7 +1,8 @@
 /** What WordPress does to a post as it shows it: shortcodes are run, and blank lines become paragraphs. */
 import { type ChildNode, Element, isText, Text } from "domhandler"
 import { DomUtils } from "htmlparser2"
-import { escapeHtml, isBlank, htmlToMarkdown, isBlock, playerFor } from "../../markup/HtmlToMarkdown.ts"
+import { escapeText } from "../../markup/Escaping.ts"
+import { htmlToMarkdown, isBlank, isBlock, playerFor } from "../../markup/HtmlToMarkdown.ts"
 import { readArguments } from "../markdown/Shortcodes.ts"
 
 export interface Picture {
@@ -10,20 +11,20 @@ export interface Picture {
   readonly caption: string
 }
 
-export interface Surroundings {
+export interface PostContext {
   /** The pictures with these ids or, given none, those attached to the post. */
   gallery(ids: ReadonlyArray<string> | undefined): ReadonlyArray<Picture>
   note(reason: string): void
 }
 
 type Arguments = ReturnType<typeof readArguments>
-type Shortcode = (given: Arguments, inside: string, post: Surroundings) => string | undefined
+type Shortcode = (given: Arguments, inside: string, post: PostContext) => string | undefined
 
 const figure = (classes: string, content: string, caption: string): string =>
-  `<figure${classes && ` class="${escapeHtml(classes)}"`}>${content}${caption && `<figcaption>${caption}</figcaption>`}</figure>`
+  `<figure${classes && ` class="${escapeText(classes)}"`}>${content}${caption && `<figcaption>${caption}</figcaption>`}</figure>`
 
 const linkTo = (url: string | undefined): string | undefined =>
-  url && /^https?:/.test(url) ? (playerFor(url) ?? `<a href="${escapeHtml(url)}">${escapeHtml(url)}</a>`) : undefined
+  url && /^https?:/.test(url) ? (playerFor(url) ?? `<a href="${escapeText(url)}">${escapeText(url)}</a>`) : undefined
 
 const caption: Shortcode = (given, inside) => {
   const [, image, rest = ""] = /^\s*((?:<a [^>]*>\s*)?<img [^>]*>(?:\s*<\/a>)?)([^]*)$/.exec(inside) ?? []
@@ -35,13 +36,13 @@ const player =
   (tag: string): Shortcode =>
   (given) => {
     const source = given.src ?? Object.values(given).find((value) => /^https?:/.test(value ?? ""))
-    return source && figure("", `<${tag} controls src="${escapeHtml(source)}"></${tag}>`, "")
+    return source && figure("", `<${tag} controls src="${escapeText(source)}"></${tag}>`, "")
   }
 
 const embed: Shortcode = (given, inside) => linkTo(inside.trim() || (given.url ?? given[0])?.replace(/^=/, ""))
 
 const code: Shortcode = (given, inside) => {
-  const language = escapeHtml(given.language ?? given.lang ?? "")
+  const language = escapeText(given.language ?? given.lang ?? "")
   return inside && `<pre><code class="language-${language}">${inside.replaceAll("<", "&lt;")}</code></pre>`
 }
 
@@ -61,7 +62,7 @@ const shortcodes = new Map<string, Shortcode>(
     gallery: (given, _, post) => {
       const pictures = post.gallery((given.ids ?? given.include)?.split(/\s*,\s*/))
       const figures = pictures.map(({ url, alt, caption }) =>
-        figure("gallery-item", `<img src="${escapeHtml(url)}" alt="${escapeHtml(alt)}">`, caption),
+        figure("gallery-item", `<img src="${escapeText(url)}" alt="${escapeText(alt)}">`, caption),
       )
       return figures.length === 0
         ? undefined
@@ -75,7 +76,7 @@ export const isKnownShortcode = (name: string): boolean => shortcodes.has(name)
 // Code is matched first so that it is passed over. Doubled brackets are how a writer shows a shortcode.
 const shortcode = /<(pre|code)[\s>][^]*?(?:<\/\1>|$)|\[(\[?)([a-z][\w-]*)((?:[\s=/][^[\]]{0,2000})?)\](\]?)/g
 
-const runShortcodes = (html: string, post: Surroundings): string => {
+const runShortcodes = (html: string, post: PostContext): string => {
   const closed = new Set(html.matchAll(/\[\/([\w-]+)\]/g).map(([, name]) => name))
   let [result, from] = ["", 0]
   for (const found of html.matchAll(shortcode)) {
@@ -155,10 +156,12 @@ const dynamicBlock = /<!-- wp:([a-z0-9/-]+) (?:\{[^\n]{0,5000}?\} )?\/-->/g
 // An address alone on its line, outside preformatted text.
 const embedded = /<pre[\s>][^]*?(?:<\/pre>|(?![^]))|^([ \t]*)(https?:\/\/[^\s<"]+)[ \t]*$/gm
 
-export const bodyToMarkdown = (content: string, post: Surroundings): string => {
+export const bodyToMarkdown = (content: string, post: PostContext): string => {
   const rendered = new Set(content.matchAll(dynamicBlock).map(([, name]) => name))
   if (rendered.size > 0)
-    post.note(`WordPress draws these blocks at each visit, so they are not in the export: ${[...rendered].join(", ")}.`)
+    post.note(
+      `WordPress renders these blocks at each visit, so they are not in the export: ${[...rendered].join(", ")}.`,
+    )
   const html = runShortcodes(content.replace(/\r\n?/g, "\n"), post).replace(
     embedded,
     (whole, before?: string, url?: string) =>

@@ -208,8 +208,8 @@ export const inheritedHolds = (
   ]
 }
 
-/** An export does not say where its theme showed each menu, so the name has to. */
-const placeOf = (names: ReadonlyArray<string>): ((name: string) => string) => {
+/** An export does not say where its theme showed each menu, so that is guessed from the menu's name. */
+const menuIdsFor = (names: ReadonlyArray<string>): ((name: string) => string) => {
   const main = names.length === 1 ? names[0] : names.find((name) => /main|primary|header|top|nav/i.test(name))
   const footer = names.find((name) => name !== main && /footer/i.test(name))
   return (name) => (name === main ? "main" : name === footer ? "footer" : name)
@@ -236,7 +236,7 @@ export const menusOf = (survey: Survey, site: OldSite): Array<Item> => {
     survey.menuRows.toSorted((a, b) => a.order - b.order),
     (row) => row.menu,
   )
-  const place = placeOf([...menus.keys()])
+  const menuId = menuIdsFor([...menus.keys()])
   for (const [name, rows] of menus) {
     // The order is the reading order, so a parent comes before its children.
     const depths = new Map<string, number>()
@@ -250,8 +250,8 @@ export const menusOf = (survey: Survey, site: OldSite): Array<Item> => {
         )
       return url ? { label: row.label || label, url, depth } : []
     })
-    items.push(...menu(place(name), links))
-    if (!["main", "footer"].includes(place(name))) {
+    items.push(...menu(menuId(name), links))
+    if (!["main", "footer"].includes(menuId(name))) {
       items.push(leftOut(`menu "${name}"`, 'It was imported, but themes show only the menus "main" and "footer".'))
     }
   }

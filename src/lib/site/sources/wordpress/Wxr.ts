@@ -28,7 +28,7 @@ export const channelNodes = ({ path, bytes }: ArchivedFile): Reading<Node> =>
     const complete: Array<Node> = []
     const open: Array<Node> = []
     let [ended, isWxr, pending] = [false, false, 0]
-    // Escaped HTML comes as a piece for each entity, and a string built from millions keeps them all apart in memory.
+    // Escaped HTML arrives as one piece for each entity, and concatenating millions would keep each in memory.
     const pieces: Array<string> = []
     const addText = () => {
       const node = open.at(-1)

@@ -29,7 +29,7 @@ export const storeEntry = Effect.fnUntraced(function* (
 })
 
 /** How many pieces the archive has so far, and how many of them are in the folder being written. */
-export interface PieceCount {
+interface PieceCount {
   readonly pieces: number
   readonly inFolder: number
 }

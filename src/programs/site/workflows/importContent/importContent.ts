@@ -20,6 +20,7 @@ import { holdBroughtBack } from "../../publish/holdSchedules.ts"
 import { indexQueued } from "../../search/indexing.ts"
 import { makeBackup } from "../exportBackup/exportBackup.ts"
 import { followBulkChange } from "../followBulkChange.ts"
+import { runSchedules } from "../runSchedules.ts"
 import { checkFiles, checkManifest, Summary, unpack } from "./archive/check.ts"
 import { copyFiles, insertTables } from "./archive/load.ts"
 import * as Rebuild from "./archive/rebuild.ts"
@@ -80,7 +81,7 @@ const restoreArchive = Effect.fn("restoreArchive")(function* (params: RestorePar
   yield* inChunks("insert the content", insertTables(pagedTables, summary.rows))
   yield* inChunks("rebuild lists and addresses", Rebuild.deriveTables(summary.versions))
   yield* inChunks("index for search", indexQueued)
-  yield* inChunks("restart the schedules", Rebuild.restartSchedules)
+  yield* inChunks("restart the schedules", runSchedules("in the future"))
   yield* inChunks("add the people", insertTables(identityTables))
   // An overdue schedule may have been cancelled after the backup, or published and then withdrawn.
   const held = yield* inChunks("hold schedules", holdBroughtBack({ overdue: true }))

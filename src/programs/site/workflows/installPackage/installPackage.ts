@@ -1,4 +1,4 @@
-/** One class for themes and plugins. Nothing is written until the package has passed every check. */
+/** Installs a theme or a plugin. Nothing is written until the package has passed every check. */
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"

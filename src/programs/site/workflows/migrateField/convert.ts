@@ -120,10 +120,8 @@ export const convertPage = Effect.fnUntraced(function* (
   const problems: Array<Problem> = []
   const examples = [...before.examples]
   const attempts = yield* attemptAll(plan, field, page, choices)
-  const unseen = yield* unseenFailures(
-    plan,
-    attempts.filter(({ converted }) => Result.isFailure(converted)),
-  )
+  const failed = attempts.filter(({ converted }) => Result.isFailure(converted))
+  const unseen = yield* unseenFailures(plan, failed)
   for (const attempt of attempts) {
     const { converted, content, value } = attempt
     if (Result.isFailure(converted))

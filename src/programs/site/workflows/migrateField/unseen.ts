@@ -1,4 +1,4 @@
-/** Consent to drop values covers those that the dry run found, and no others. */
+/** Asking to clear values covers only those that the dry run listed. This finds the others. */
 import * as Effect from "effect/Effect"
 import type * as Schema from "effect/Schema"
 import { Rewrites } from "../../../../services/site/migrate/Rewrites.ts"

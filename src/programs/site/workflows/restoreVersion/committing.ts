@@ -3,14 +3,12 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Batch } from "../../../../services/platform/Batch.ts"
 import { Keeper } from "../../../../services/platform/Keeper.ts"
-import { CurrentRun } from "../../../../services/platform/Steps.ts"
 import { type Closure, siteClosed } from "../../../../services/site/Closure.ts"
 import { Review, type RewindParams, RewindStopped, SliceSize } from "../../../../services/site/rewind/RestoreVersion.ts"
 import { Key, Staging } from "../../../../services/site/rewind/Staging.ts"
 import { Timeline } from "../../../../services/site/rewind/Timeline.ts"
 import { chunked } from "../../../platform/inChunks.ts"
 import { commitLast, lostRace } from "../commitLast.ts"
-import { runSchedules } from "../runSchedules.ts"
 import { convertPage } from "./convert.ts"
 import {
   discard,
@@ -100,10 +98,5 @@ export const reopenIfWhole = Effect.fnUntraced(function* (params: RewindParams) 
   yield* (yield* Batch).write((yield* Staging).openUnlessPartlyRewound(yield* rewindOf(params)))
   yield* discard(params)
 })
-
-/** The commit has already held the schedules that are overdue. */
-export const resumeSchedules = runSchedules((after, limit) =>
-  CurrentRun.use((run) => Staging.use((staging) => staging.schedulesWrittenBy(run.id, after, limit))),
-)
 
 export const wakeKeeper = Keeper.use((keeper) => keeper.wake("runs"))

@@ -65,12 +65,8 @@ export const requestRewind = Effect.fn("requestRewind")(function* (request: Rewi
   yield* requireKnown(limits)
   const { commit, at } = yield* momentAsked(request, present.head)
   const { collection, person, run } = limits
-  const { seen, previewId } = yield* lastPreview(
-    RestoreVersion,
-    request,
-    { to: commit, collection, person, run },
-    present,
-  )
+  const same = { to: commit, collection, person, run }
+  const { seen, previewId } = yield* lastPreview(RestoreVersion, request, same, present)
   const params = {
     to: commit,
     toTime: at,

@@ -14,15 +14,8 @@ import { implementWorkflow } from "../../../platform/workflow.ts"
 import { notifyRestored } from "../../packages/events.ts"
 import { holdBroughtBack } from "../../publish/holdSchedules.ts"
 import { followBulkChange } from "../followBulkChange.ts"
-import {
-  closeSite,
-  commitAtOnce,
-  commitSlices,
-  reopenIfWhole,
-  resumeSchedules,
-  settleWhileClosed,
-  wakeKeeper,
-} from "./committing.ts"
+import { runSchedules } from "../runSchedules.ts"
+import { closeSite, commitAtOnce, commitSlices, reopenIfWhole, settleWhileClosed, wakeKeeper } from "./committing.ts"
 import { discard, prepare, requireNoObstacles, reviewChanges, stagePass } from "./staging.ts"
 
 export const restoreVersion = implementWorkflow(
@@ -38,8 +31,9 @@ export const restoreVersion = implementWorkflow(
     const report = { dryRun, to: { commit: params.to, at: params.toTime }, seen, ...review }
     if (dryRun) return report
 
-    const lastSchedule = yield* inChunks("resume schedules", resumeSchedules)
+    const lastSchedule = yield* inChunks("resume schedules", runSchedules("written by this run"))
     if (lastSchedule !== null) {
+      // The commit has held the overdue ones. This holds those whose makers have lost access.
       yield* inChunks("hold schedules", holdBroughtBack({ overdue: false }))
       yield* step("wake the keeper", wakeKeeper)
     }

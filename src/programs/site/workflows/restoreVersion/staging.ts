@@ -42,8 +42,8 @@ export const stagePass = (params: RewindParams, pass: Pass) =>
   })
 
 /**
- * An edit since the preview can resolve a conflict, and so let the rewind take back what the preview said would stay.
- * It can also fill in a field that the rewind removes.
+ * Stops a rewind that would now do more than its preview showed. A later edit can resolve a conflict, which frees an
+ * entity to be rewound, or fill in a field that the rewind removes.
  */
 const requireAsPreviewed = Effect.fnUntraced(function* (rewind: Rewind, { changes, conflicts }: Review) {
   const { previewed } = rewind

@@ -13,9 +13,9 @@ export const emptyTrash = ({ protection, trashedBefore }: Policy) =>
   chunked({ cursor: Cursor, from: { after: "", erased: 0 } }, function* (at) {
     const pruning = yield* Pruning
     const { media, next } = yield* pruning.trashedMedia(at.after, protection, trashedBefore)
-    const [ids, changes] = [media.map(({ id }) => id), media.map((file) => changed(file, null))]
+    const changes = media.map((file) => changed(file, null))
     const commit = (...alongside: ReadonlyArray<Write>) =>
-      commitAsRun({ action: "sweep", changes }, ...alongside, pruning.requireUnused(ids, protection))
+      commitAsRun({ action: "sweep", changes }, ...alongside, pruning.requireUnused(media, protection))
     const erased = at.erased + media.length
     return {
       cursor: { after: next ?? "", erased },

@@ -1,4 +1,4 @@
-/** All that can be wrong with an archive is found here, before the site is touched. Entries may come in any order. */
+/** Checks a whole archive before the site is touched. Its entries may come in any order. */
 import * as Effect from "effect/Effect"
 import type * as Tar from "effect/encoding/Tar"
 import * as Schema from "effect/Schema"
@@ -26,7 +26,7 @@ const entriesPerWrite = 5000
 
 const altered = (how: string) => new BadArchive({ message: `The archive was altered: ${how}.` })
 
-/** Files are only hashed. The rest is put aside, to be read in the order that the database needs. */
+/** Files are only hashed. Other entries are saved to R2, to be read later in the order that the database needs. */
 const takeEntry = Effect.fnUntraced(function* ({ header, body }: Tar.Entry<ReadError>) {
   const path = Format.pathInManifest(header.path)
   if (path === undefined) return []

@@ -1,5 +1,4 @@
 /** The work that a restore and a clear share. From `closeSite` to `openSite`, nobody else sees or changes the site. */
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { scratchKey, uploadFolder } from "../../../../../lib/site/backup/Files.ts"
@@ -23,7 +22,6 @@ import { deleteFolder } from "../../../backup/bucket.ts"
 import { partSizesOf } from "../../../backup/uploads.ts"
 import { settingChanges } from "../../../settings.ts"
 import { commitAsRun } from "../../commitAsRun.ts"
-import { runSchedules } from "../../runSchedules.ts"
 
 export type Clearing = Pick<RestoreParams, "replace" | "seen">
 
@@ -82,16 +80,6 @@ export const deriveTables = (total: number) =>
       progress: { done, total, unit: "versions" },
     }
   })
-
-/** Only those that are still to come. */
-export const restartSchedules = runSchedules(
-  Effect.fnUntraced(function* (after, limit) {
-    return yield* (yield* Restores).schedulesAfter(
-      after ?? { at: yield* Clock.currentTimeMillis, documentId: "" },
-      limit,
-    )
-  }),
-)
 
 export const addStarters = Effect.gen(function* () {
   const restores = yield* Restores

@@ -22,8 +22,7 @@ const { kind: _, ...totalFields } = ImportReport.fields
 const Position = Schema.Struct({ part: Schema.Int, done: Schema.Int, totals: Schema.Struct(totalFields) })
 
 const add = (totals: Totals, { documents, copied = 0 }: PartDone): Totals => {
-  const count = (...statuses: ReadonlyArray<string>) =>
-    documents.filter(({ status }) => statuses.includes(status)).length
+  const count = (wanted: string) => documents.filter(({ status }) => status === wanted).length
   return {
     published: totals.published + count("published"),
     drafts: totals.drafts + count("draft"),
@@ -62,7 +61,7 @@ export const inParts = <K extends Kind, R>(
   return count === 0 ? Effect.succeed(totals) : Effect.map(inChunks(name, parts), (end) => end.totals)
 }
 
-/** The report stays, until the sweep clears the scratch folder. */
+/** The report stays, until prune clears the scratch folder. */
 export const finishImport = Effect.fnUntraced(function* ({ upload }: ImportParams, { parts }: Inventory) {
   const { id, noWayBack } = yield* CurrentRun
   yield* (yield* Batch).write(noWayBack)

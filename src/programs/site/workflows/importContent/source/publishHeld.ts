@@ -94,10 +94,8 @@ const publishOne = Effect.fnUntraced(function* (
 /** Decides for the first of the listed documents: as many as have contents that fit in memory, and at least one. */
 const decide = Effect.fnUntraced(function* (listed: ReadonlyArray<ImportedDocument>) {
   const now = yield* Clock.currentTimeMillis
-  const current = yield* (yield* Imports).existing(
-    "document",
-    listed.map(({ id }) => id),
-  )
+  const ids = listed.map(({ id }) => id)
+  const current = yield* (yield* Imports).existing("document", ids)
   const unchanged = listed.flatMap((one) => (outcomeIfChanged(one, current.get(one.id)) ? [] : current.get(one.id)!))
   const loaded = new Map((yield* withContents(unchanged)).map((document) => [document.id, document]))
   const collections = yield* (yield* Entities).getMany("collection", [

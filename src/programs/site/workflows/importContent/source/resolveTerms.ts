@@ -1,4 +1,4 @@
-/** Gives a source's terms their ids. A renamed term keeps its id, and `F*` and `F` have one slug, so a name does not say. */
+/** Looks up terms' ids. A name is not enough: a renamed term keeps its id, and `F*` and `F` share a slug. */
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { Item, Term } from "../../../../../lib/site/sources/Items.ts"
@@ -7,7 +7,7 @@ import { idOfTerm } from "../../../../../lib/site/sources/Structure.ts"
 import { chooseTermId, isSameName, termIdCandidates, termKindOf } from "../../../../../services/site/model/Term.ts"
 import { Terms } from "../../../../../services/site/Terms.ts"
 
-/** Each has the id that the source would like it to have, if any. */
+/** The item's terms, each with the id that the source asks for, if any. */
 const termsIn = (item: Item): ReadonlyArray<Term> => {
   if (item._tag === "Entry") return item.terms.map((term) => ({ ...term, id: exportedTermId(item, term) }))
   if (item._tag !== "Entity" || item.type !== "term") return []

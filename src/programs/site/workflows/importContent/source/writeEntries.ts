@@ -110,10 +110,8 @@ const sameContents = Effect.fnUntraced(function* (candidates: ReadonlyArray<Cand
         })),
   )
   while (rest.length > 0) {
-    const read = yield* contents.getSome(
-      rest.map(({ id }) => id),
-      contentsReadBytes,
-    )
+    const ids = rest.map(({ id }) => id)
+    const read = yield* contents.getSome(ids, contentsReadBytes)
     for (const [index, { id, values }] of rest.slice(0, read.length).entries()) {
       for (const one of [values.shown, values.draft]) if (Equal.equals(read[index]?.values, one)) same.set(one, id)
     }
@@ -199,10 +197,8 @@ const redirectsOf = Effect.fnUntraced(function* (written: ReadonlyArray<Decision
     const froms = [...new Set([movedFrom, ...aliases])].filter((from) => from !== state.draft.path)
     return froms.map((from) => ({ from, candidate, isMove: from === movedFrom }))
   })
-  const existing = yield* (yield* Entities).getMany(
-    "redirect",
-    wanted.map(({ from }) => from),
-  )
+  const ids = wanted.map(({ from }) => from)
+  const existing = yield* (yield* Entities).getMany("redirect", ids)
   const changes = new Map<string, Change<"redirect">>()
   for (const { from, candidate, isMove } of wanted) {
     const state = { document: candidate.id }

@@ -44,10 +44,8 @@ export const writeStructure = Effect.fn("writeStructure")(function* (
   const guards = []
   const skipped: Array<Skip> = []
   for (const [type, group] of Map.groupBy(part, (item) => item.type)) {
-    const existing = yield* imports.existing(
-      type,
-      group.map(({ id }) => id),
-    )
+    const ids = group.map(({ id }) => id)
+    const existing = yield* imports.existing(type, ids)
     for (const wanted of group) {
       const { id, state } = wanted
       const current = existing.get(id)
