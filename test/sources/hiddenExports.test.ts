@@ -25,6 +25,15 @@ describe("WordPress", () => {
     ["_elementor_data", '[{"settings":{"e_display_conditions":["x"]}}]'],
     ["acme_requiresLogin", "yes"],
     ["is_public", "0"],
+    ["wp_protect_post", "abc"],
+    ["_crm_access_tags", "4"],
+    ["_chain_post_locks", '[{"address":"0x1"}]'],
+    ["crm-settings", 'a:2:{s:5:"color";s:3:"red";s:12:"lock_content";s:1:"1";}'],
+    ["acme", '{"rules":[{"who":["subscribers"]}]}'],
+    ["acme_mode", "logged_in"],
+    ["_wp_page_template", "template-members-only.php"],
+    ["nur_mitglieder", "1"],
+    ["_elementor_data", '[{"settings":{"hide_desktop":"hidden-desktop","hide_mobile":"hidden-mobile"}}]'],
   ])("holds a post whose %s is %s", async (key, value) => {
     expect(await withMeta(key, value)).toMatchObject({ isPublic: false, held: expect.stringContaining(key) })
   })
@@ -37,6 +46,16 @@ describe("WordPress", () => {
     ["um_content_restriction", 'a:2:{s:26:"_um_custom_access_settings";b:0;s:14:"_um_accessible";i:0;}'],
     ["_wc_memberships_force_public", "yes"],
     ["_genesis_hide_title", "1"],
+    ["crm-settings", 'a:2:{s:12:"lock_content";i:0;s:10:"allow_tags";a:0:{}}'],
+    ["theme_options", 'a:3:{s:12:"hide_widgets";b:1;s:7:"enabled";b:0;s:5:"title";s:7:"Members";}'],
+    [
+      "_fl_builder_data",
+      'a:1:{s:1:"a";O:8:"stdClass":2:{s:18:"visibility_display";s:0:"";s:16:"visibility_logic";s:2:"[]";}}',
+    ],
+    ["_elementor_data", '[{"settings":{"premium_title":"A","hide_mobile":"hidden-mobile"}}]'],
+    ["_EventStartDate", "2035-01-01 10:00:00"],
+    ["team_member_name", "Ada"],
+    ["_wp_old_slug", "members-only"],
     ["_edit_lock", "1700000000:1"],
     ["_yoast_wpseo_title", "Members"],
   ])("publishes a post whose %s is '%s'", async (key, value) => {
@@ -65,6 +84,28 @@ describe("WordPress", () => {
     "<pre>[restrict]Medlar.[/restrict]</pre>",
     "[level_content]Medlar.[/level_content]",
     "<p hidden>Medlar.</p>",
+    ...[
+      "<!--acme-wall-->",
+      "<!-- paywall starts here -->",
+      "<!--ここから-->",
+      "<p>___ACME_WALL___</p>",
+      "<!-- wp:acme/cutoff /-->",
+    ].map((marker) => `<p>Free.</p>${marker}<p>Medlar.</p>`),
+    block("acme/zone"),
+    block("acme/box", '{"startDate":"2035-01-01"}'),
+    block("paragraph", '{"acme":{"rules":[{"logic":"false"}]}}'),
+    block("paragraph", '{"acmeHideDesktop":true,"acmeHideTab":true,"acmeHideMob":true}'),
+    '[acme_container status="published_until"]Medlar.[/acme_container]',
+    '[acme_box until="31/12/2020"]Medlar.[/acme_box]',
+    '[acme_box mode="members"]Medlar.[/acme_box]',
+    "[note]Medlar.[/note]",
+    "[секрет]Medlar.[/секрет]",
+    "[ここから有料] Medlar.",
+    ...["members-only", "a hidden", "d-none", "is-hidden"].map((name) => `<div class="${name}"><b>Medlar.</b></div>`),
+    '<em style="DISPLAY : none">Medlar.</em>',
+    "<template><p>Medlar.</p></template>",
+    '<style>a { color: red } .post p.a, b { display: none }</style><p class="b a">Medlar.</p>',
+    '<style>#a p { visibility: hidden }</style><div id="a"><p>Medlar.</p></div>',
   ])("holds %s", async (content) => {
     expect(await withContent(content)).toMatchObject({ isPublic: false, held: expect.any(String) })
   })
@@ -77,6 +118,16 @@ describe("WordPress", () => {
     '[vc_row][vc_column hide_on_mobile="yes"]Text.[/vc_column][/vc_row]',
     "[contact-form id=1] [jetpack_subscription_form] [sic] [members of the board agreed]",
     "[[restrict]a[/restrict]] <code>[vault]a[/vault] b[private]</code>",
+    "<!--StartFragment-->A<!--more-->B<!--nextpage-->C<!-- Begin Mailchimp Signup Form -->D<!-- .entry -->E",
+    block("yoast/how-to-block") +
+      block("rank-math/toc-block") +
+      "<!-- wp:envira/envira-gallery /-->" +
+      block("acme/recipe"),
+    block("acme/countdown-box", '{"endDate":"2035-01-01"}'),
+    block("uagb/container", '{"UAGHideMob":true,"label":"Premium"}'),
+    '[fusion_builder_container status="published" publish_date="2020-01-01" hide_on_mobile="small-visibility"]A[/fusion_builder_container]',
+    '<p class="d-none d-md-block">A</p><p class="hidden md:flex overflow-hidden">B</p><p class="screen-reader-text team-members">C</p>',
+    '<style>@media (max-width: 40em) { .a { display: none } } .a::after, .menu p { display: none }</style><p class="a">A</p>',
     '<span aria-hidden="true" class="a hidden b">*</span>',
   ])("publishes %s", async (content) => expect((await withContent(content)).isPublic).toBe(true))
 
@@ -104,6 +155,12 @@ describe("WordPress", () => {
   ])("holds all of a site whose membership rules are not in the export", async (sign) =>
     expect((await readXml(wxrItem(1), sign)).entries[0].held).toContain("membership plugin"),
   )
+
+  it("holds what the site's Additional CSS hid", async () => {
+    const css = wxrItem(3, { post_type: "custom_css", content: ".a { display: none }" })
+    const { entries } = await readXml(wxrItem(1, { content: '<p class="a">Medlar.</p>' }), wxrItem(2), css)
+    expect(entries.map(({ isPublic }) => isPublic)).toEqual([false, true])
+  })
 
   it("does not hold a draft, which no group may publish", async () => {
     const [entry] = (await readXml(wxrItem(1, { status: "draft", content: "[paywall]" }))).entries
@@ -146,6 +203,8 @@ describe("Ghost", () => {
     { ...plain, lexical: lexical({ visibility: { web: { nonMember: false, memberSegment: "status:-free" } } }) },
     { html: "<p>Medlar.</p>", lexical: lexical({ visibility: { showOnWeb: false, showOnEmail: true } }) },
     { ...plain, mobiledoc },
+    { html: "<p>Free.</p><!--members-only--><p>Medlar.</p>" },
+    { html: '<p class="a">Medlar.</p>', codeinjection_foot: "<style>.a{display:none}</style>" },
   ])("holds %j", async (values) =>
     expect(await one(values)).toMatchObject({ isPublic: false, held: expect.any(String) }),
   )
@@ -156,6 +215,12 @@ describe("Ghost", () => {
     { mobiledoc },
     { html: '<div class="kg-signup-card" data-lexical-signup-form style="display: none;"><h2>Join</h2></div>' },
   ])("publishes %j", async (values) => expect((await one(values)).isPublic).toBe(true))
+
+  it("holds what the site's injected styles hid", async () => {
+    const settings = [{ key: "codeinjection_head", value: "<style>.a, .gh-head p { display: none }</style>" }]
+    expect((await one({ html: '<p class="a">Medlar.</p>' }, { settings })).isPublic).toBe(false)
+    expect((await one({ html: '<p class="b">Text.</p>' }, { settings })).isPublic).toBe(true)
+  })
 
   it("makes a draft of a post for email only, whatever its status", async () => {
     for (const status of ["scheduled", "published"]) {

@@ -60,6 +60,8 @@ describe("front matter", () => {
     "params: {access: staff}",
     "encrypt: true",
     "visible: false",
+    "share: false",
+    "plan: premium",
     "stage: review",
     "outputs: [rss]",
     "tags: [plum, private]",
@@ -73,6 +75,8 @@ describe("front matter", () => {
     "role: Baker",
     "access: public",
     "sitemap: false",
+    "share: true",
+    "slug: members",
   ])("publishes a file with %s", async (head) => expect(outcomeOf(await one(post(head)))).toBe("public"))
 
   it("reports an expiry date that is still to come", async () => {
@@ -240,6 +244,46 @@ describe("a site's code", () => {
       },
     ))
 
+  it.each([
+    ["src/pages/[slug].astro", 'await getCollection("blog", ({ data }) => data.phase === "done")', "public"],
+    [
+      "src/pages/index.astro",
+      '(await getCollection("blog")).filter((post) => post.data["phase"] === "done")',
+      "public",
+    ],
+    ["src/lib/posts.ts", 'getCollection("blog", ({ data: { phase } }) => phase !== "idea")', "public"],
+    ["src/lib/posts.ts", 'export const isReady = ({ data }) => data.phase === "done"', "public"],
+    ["src/lib/posts.ts", 'getCollection("blog", ({ data }) => shown.includes(data.phase))', "held"],
+  ])("holds by any key that %s filters on: %s", (path, code, done) =>
+    expectOutcomes(
+      { "astro.config.mjs": "", [path]: code },
+      { "src/content/blog/a.md": [done, "phase: done"], "src/content/blog/b.md": ["held", "phase: idea"] },
+    ),
+  )
+
+  it("publishes what one of several lists has, or what is filtered by its date", () =>
+    expectOutcomes(
+      {
+        "astro.config.mjs": "",
+        "src/pages/news.astro": 'getCollection("blog", ({ data }) => data.desk === "news" && data.pubDate <= now)',
+        "src/pages/arts.astro": 'getCollection("blog", ({ data }) => data.desk === "arts")',
+      },
+      {
+        "src/content/blog/a.md": ["public", "desk: news\npubDate: 2020-01-01"],
+        "src/content/blog/b.md": ["held", "desk: none"],
+      },
+    ))
+
+  it.each([
+    [".vitepress/config.mts", 'export default { srcExclude: ["**/own/*.md"], ignoreDeadLinks: ["a.md"] }', "public"],
+    ["docs/.vuepress/config.js", 'export default { pagePatterns: ["**/*.md", "!own"] }', "public"],
+    ["quartz.config.ts", 'export default { configuration: { ignorePatterns: ["own"] } }', "public"],
+    ["pelicanconf.py", "IGNORE_FILES = ['b*']", "public"],
+    [".vitepress/config.ts", "export default { srcExclude: unfinished }", "held"],
+  ])("holds what %s leaves out: %s", (path, code, other) =>
+    expectOutcomes({ [path]: code }, { "docs/a.md": other, "docs/own/b.md": "held" }),
+  )
+
   it("holds what is a draft unless it says otherwise", async () => {
     await expectOutcomes(
       { "astro.config.mjs": "", "src/content/config.ts": "schema: z.object({ draft: z.boolean().default(true) })" },
@@ -308,6 +352,10 @@ describe("inside a text", () => {
 
   it.each([
     ["any", "%%\nMedlar"],
+    ["any", "Free.\n\n<!-- acme-wall -->\n\nMedlar"],
+    ["any", "Free.\n\n___ACME_WALL___\n\nMedlar"],
+    ["any", '<style>.a { display: none }</style>\n\n<p class="a">Medlar</p>'],
+    ["jekyll", "Medlar\n{: .d-none}"],
     ["any", '<div style="display:none">Medlar</div>'],
     ["hugo", "{{< todo >}}Medlar{{< /todo >}}"],
     ["hugo", '{{% hugo-encryptor "a" %}}Medlar{{% /hugo-encryptor %}}'],

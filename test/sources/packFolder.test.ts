@@ -21,6 +21,8 @@ it("packs a site's content and settings, and none of its secrets or build output
     "keys.json",
     "deploy.js",
     ".git/c.md",
+    ".vitepress/config.ts",
+    ".vitepress/dist/e.png",
     "public/d.png",
   ]) {
     mkdirSync(dirname(join(root, path)), { recursive: true })
@@ -35,6 +37,11 @@ it("packs a site's content and settings, and none of its secrets or build output
       Effect.provide(NodeServices.layer),
       Effect.runPromise,
     )
-  expect(await packed(true)).toEqual(["site/content/A.MD", "site/hugo.toml", "site/static/b.png"])
-  expect(await packed(false)).toEqual(["site/content/A.MD", "site/hugo.toml"])
+  expect(await packed(true)).toEqual([
+    "site/.vitepress/config.ts",
+    "site/content/A.MD",
+    "site/hugo.toml",
+    "site/static/b.png",
+  ])
+  expect(await packed(false)).toEqual(["site/.vitepress/config.ts", "site/content/A.MD", "site/hugo.toml"])
 })

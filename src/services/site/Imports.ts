@@ -18,7 +18,7 @@ export const ImportParams = Schema.Struct({
   upload: UploadId,
   /** False leaves every link to a file as it is. */
   media: Schema.Boolean,
-  /** Also replace what has been changed here since it was imported, or came from another folder. */
+  /** Also replace what has been changed or removed here since it was imported, or came from another folder. */
   overwrite: Schema.Boolean,
   from: Schema.optionalKey(OldAddress),
   /** What tells a Markdown folder from any other, such as where it is kept. */

@@ -2,7 +2,9 @@
 
 /** Editors, version control and macOS leave these beside a person's own files. */
 export const isClutter = (path: string): boolean =>
-  /(?:^|\/)(?:\.(?!eleventy\.|(?:eleventy|git)ignore$)[^/]|(?:node_modules|__MACOSX)(?:\/|$))/.test(path)
+  /(?:^|\/)(?:\.(?!eleventy\.|(?:eleventy|git)ignore$|v(?:ite|ue)press(?:$|\/config\.[cm]?[jt]s$))[^/]|(?:node_modules|__MACOSX)(?:\/|$))/.test(
+    path,
+  )
 
 /** Pictures, sound, film and the usual downloads. */
 const hasMediaExtension = (path: string): boolean =>
@@ -51,11 +53,18 @@ const isScript = (path: string): boolean =>
   /\.(?:[cm]?[jt]s|astro)$/.test(path) &&
   !/(?:^|\/)(?:public|dist|assets|static|vendor|tests?)\/|\.(?:min|d)\.\w+$/.test(path)
 
+/** Of the generators whose folders are read as plain Markdown, but for what these files leave out. */
+export const isConfigScript = (path: string): boolean =>
+  /(?:^|\/)(?:(?:\.v(?:ite|ue)press\/|(?:quartz|docusaurus|contentlayer|nuxt)\.|gatsby-)config\.[cm]?[jt]s|pelicanconf\.py)$/.test(
+    path,
+  )
+
 const isGeneratorCode = (path: string): boolean =>
+  isConfigScript(path) ||
   markerName.test(path) ||
   isDataScript(path) ||
   shortcodeName(path) !== undefined ||
-  /(?:^|\/)(?:_plugins\/.*\.rb|pelicanconf\.py)$/.test(path)
+  /(?:^|\/)_plugins\/.*\.rb$/.test(path)
 
 /** Code that may decide what is published. */
 export const isCode = (path: string): boolean => isGeneratorCode(path) || isScript(path)

@@ -2,7 +2,6 @@
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import { plainText } from "../../markup/HtmlToMarkdown.ts"
-import { hiddenHtml } from "../Restrictions.ts"
 import type { Post } from "./Export.ts"
 
 const emailCards = ["email", "email-cta"]
@@ -39,8 +38,5 @@ export const cardHolds = (post: typeof Post.Type, html: string): Array<string> =
   const shown = hidden.length === 0 ? "" : plainText(html)
   // The plain text spells links and lists in its own way, so a card cannot be looked for in it.
   const hasHiddenCard = hidden.some((text) => !post.html || shown.includes(text))
-  return [
-    ...(isGated || hasHiddenCard ? ["It has a card that only members or email readers saw."] : []),
-    ...hiddenHtml(html),
-  ]
+  return isGated || hasHiddenCard ? ["It has a card that only members or email readers saw."] : []
 }

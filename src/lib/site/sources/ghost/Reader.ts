@@ -9,6 +9,7 @@ import { isInstant } from "../../../../services/platform/Instant.ts"
 import { readDate } from "../../Dates.ts"
 import { escapeText } from "../../markup/Escaping.ts"
 import { htmlToMarkdown } from "../../markup/HtmlToMarkdown.ts"
+import { hiddenHtml, stylesIn } from "../HiddenHtml.ts"
 import {
   type Bytes,
   type Entry,
@@ -23,6 +24,7 @@ import {
   withFiles,
 } from "../Items.ts"
 import { decodePath, OldSite, rewriteLinks, splitLink } from "../Links.ts"
+import { markerHolds } from "../Markers.ts"
 import { isSwitchedOn } from "../Restrictions.ts"
 import { menu, oldFeeds, settings } from "../Structure.ts"
 import { cardHolds } from "./Access.ts"
@@ -73,6 +75,9 @@ const survey = Effect.fnUntraced(function* (rows: Reading<Row>) {
     emailOnly,
     internalTags,
     settings: values,
+    styles: ["codeinjection_head", "codeinjection_foot", "ghost_head", "ghost_foot"].flatMap((key) =>
+      stylesIn(values.get(key) ?? ""),
+    ),
     counts,
     joins: Map.groupBy(joins, (join) => String(join.post_id)),
   }
@@ -103,12 +108,13 @@ const whyWithheld = (post: typeof Post.Type, site: Survey): string | undefined =
     : undefined
 }
 
-const holdsOf = (post: typeof Post.Type, html: string, { settings: values }: Survey): Array<string> => {
+const holdsOf = (post: typeof Post.Type, html: string, { settings: values, styles }: Survey): Array<string> => {
   const readers = wordOf(post.visibility ?? values.get("default_content_visibility") ?? "public")
   return [
     ...(isSwitchedOn(values.get("is_private")) ? ["The site was private."] : []),
-    ...(readers === "public" ? [] : [`Its visibility was "${readers}".`]),
+    ...(readers === "public" ? markerHolds(html) : [`Its visibility was "${readers}".`]),
     ...cardHolds(post, html),
+    ...hiddenHtml(html, [...styles, ...stylesIn(`${post.codeinjection_head} ${post.codeinjection_foot}`)]),
   ]
 }
 

@@ -2,8 +2,8 @@
  * A site's own code is not run, but it is searched for rules that keep a file from being published. The files that such
  * a rule matches are held as drafts. A rule that is not understood holds every file that it could apply to.
  */
-import { isDataScript, shortcodeName } from "../FileNames.ts"
-import { restricts } from "../Restrictions.ts"
+import { isConfigScript, isDataScript, shortcodeName } from "../FileNames.ts"
+import { restricts, soundsRestricting } from "../Restrictions.ts"
 
 /** Code shows a file only if a value in its front matter, or its path, passes this. */
 export interface Test {
@@ -14,6 +14,12 @@ export interface Test {
   readonly hidesIfTrue: boolean
   /** The test is of whether the file lacks the key, and so gets a default. */
   readonly isOfDefault?: boolean
+  /** It is in a filter, where any value counts, and not only a flag. */
+  readonly isFilter?: boolean
+  /** The value is compared with something that only running the code would tell. */
+  readonly isOpaque?: boolean
+  /** It chooses the files for one list, and another list may have the rest. */
+  readonly isOfList?: boolean
 }
 
 export interface Code {
@@ -22,6 +28,8 @@ export interface Code {
   readonly hidesAny: boolean
   /** Globs given to Eleventy's `ignores`. */
   readonly ignores: ReadonlyArray<string>
+  /** Globs that another generator's configuration leaves out. They may start at any folder. */
+  readonly excludes: ReadonlyArray<string>
   readonly usesGitIgnore: boolean
   /** Eleventy's input folder. */
   readonly input: string | undefined
@@ -60,7 +68,12 @@ const testsIn = (code: string, isFilter: boolean): Array<Test> =>
     ({ 0: whole, 1: not, 2: key, 3: sign, 4: flag, 5: equal, 6: part, index }): Array<Test> => {
       const isNegated = ((not === "!") !== (sign === "!")) !== (flag === "false")
       const found = { key, literal: equal ?? part }
-      if (isFilter) return [{ ...found, hidesIfTrue: isNegated }]
+      if (isFilter) {
+        const isCompared = /^\s*(?:[<>]|[!=]=)/.test(code.slice(index + whole.length))
+        const isArgument = /(?<!\bif|Boolean)(?<=\w)\($/.test(code.slice(Math.max(0, index - 10), index))
+        const isOpaque = (flag ?? found.literal) === undefined && (isCompared || isArgument)
+        return [{ ...found, hidesIfTrue: isNegated, isFilter, isOpaque }]
+      }
       const leadsToFalse = /^[^;{}?]*(?:\?\s*false|\)\s*\{?\s*return false)/.test(
         code.slice(index + whole.length, index + whole.length + 300),
       )
@@ -89,15 +102,41 @@ const eleventyRules = (path: string, code: string): Pick<Code, "tests" | "hidesA
   return { tests: tests.flat(), hidesAny: setsHiding || comesFromElsewhere || tests.some((some) => some.length === 0) }
 }
 
+/** Spells `data["a"]`, and an `a` that was taken out of `data`, as `data.a`. */
+const spelledOut = (filter: string): string => {
+  const [taken, list = ""] = /\bdata\s*:\s*\{([\w\s,]+)\}|\{([\w\s,]+)\}\s*=\s*[\w.]*data\b/
+    .exec(filter)
+    ?.filter(Boolean) ?? [""]
+  const names = new Set(list.match(/\w+/g))
+  return filter
+    .replace(taken ?? "", "")
+    .replace(/\bdata(?:\?\.)?\[["'](\w+)["']\]/g, "data.$1")
+    .replace(/(?<![\w."'])\w+/g, (name) => (names.has(name) ? `data.${name}` : name))
+}
+
 const filterTests = (path: string, code: string): Array<Test> => {
-  const decidesPages = !path.endsWith(".astro") || code.includes("getStaticPaths")
-  const filters = calls(code, /\b(?:getCollection(?:<[^<>]*>)?|filter)\(/g).flatMap((filter) => testsIn(filter, true))
-  // A filter may also be a function in a file of its own.
-  const returned = /filter/i.test(path)
-    ? [...code.matchAll(/\breturn\b[^;]*/g)].flatMap(([part]) => testsIn(part, true))
-    : []
-  // A page that shows only a few chosen files does not mean that the others are private.
-  return [...filters, ...returned].filter(({ key, hidesIfTrue }) => hidesIfTrue || (decidesPages && key !== undefined))
+  const testsOf = (filter: string) => testsIn(spelledOut(filter), true)
+  const whenRead = calls(code, /\bgetCollection(?:<[^<>]*>)?\(/g).flatMap(testsOf)
+  const later = calls(code, /\bfilter\(/g).flatMap(testsOf)
+  // A filter may also be a function in a file of its own, or one that is passed by its name.
+  const returned = /filter/i.test(path) ? [...code.matchAll(/\breturn\b[^;]*/g)].flatMap(([part]) => testsOf(part)) : []
+  const named = [
+    ...code.matchAll(
+      /\b(?:function|const)\s+((?:is|should|only|keep)[A-Z]\w*)(?=\s*(?:=\s*)?(?:\(|\w+\s*=>))(.*(?:\n[ \t].*){0,20})/g,
+    ),
+  ].flatMap(([, name = "", body = ""]) =>
+    testsOf(body).map((test) => ({
+      ...test,
+      hidesIfTrue: test.hidesIfTrue !== soundsRestricting(name),
+      isOfList: true,
+    })),
+  )
+  const isList = path.endsWith(".astro") && !path.includes("[") && !code.includes("getStaticPaths")
+  // A page that lists the few files with some flag does not mean that the others are private.
+  const telling = later.filter(({ hidesIfTrue, literal }) => !isList || hidesIfTrue || literal !== undefined)
+  return [...[...whenRead, ...telling, ...returned].map((test) => ({ ...test, isOfList: isList })), ...named].filter(
+    ({ key, hidesIfTrue }) => hidesIfTrue || key !== undefined,
+  )
 }
 
 /** Astro's middleware can ask a visitor to sign in. The paths that it names are taken for those that it guards. */
@@ -119,10 +158,27 @@ const hidingDefaults = (code: string): Array<Test> =>
     return restricts(key, value) ? { key, hidesIfTrue: true, isOfDefault: true } : []
   })
 
+const exclusions = (config: string): Pick<Code, "excludes" | "hidesAny"> => {
+  const lists = [
+    ...config.matchAll(
+      /\b(srcExclude|ignorePatterns|IGNORE_FILES|\w{0,20}excludes?|ignores?|(?:page)?patterns)["']?\s*[:=]\s*(\[(?:"[^"\n]*"|'[^'\n]*'|[^\]"']){0,3000}\]|.*)/gi,
+    ),
+  ]
+  return {
+    excludes: lists.flatMap(([, name = "", list = ""]) =>
+      stringsIn(list).flatMap((glob) => (/^(?:page)?patterns/i.test(name) ? (/^!(.+)/.exec(glob)?.[1] ?? []) : glob)),
+    ),
+    hidesAny: lists.some(
+      ([, name = "", list = ""]) => /^(?:src|ignore.)/i.test(name) && /\w/.test(list.replace(string, "")),
+    ),
+  }
+}
+
 const nothing: Code = {
   tests: [],
   hidesAny: false,
   ignores: [],
+  excludes: [],
   usesGitIgnore: true,
   input: undefined,
   loaders: [],
@@ -138,7 +194,10 @@ export const readCode = (path: string, source: string): Code => {
     const prints = /\{\{-?(?!-?\s*(?:if|\/\*))[^{}]*(?:\.Inner|\bbody\b)|\bset\b[^{}]*\bbody\b/.test(source)
     return { ...nothing, showsEnclosed: prints && !isCommentedOut && !asksWhereItRuns.test(source) }
   }
-  if (path.endsWith(".py")) return { ...nothing, tests: hidingDefaults(source.replace(/^\s*#.*/gm, "")) }
+  if (isConfigScript(path)) {
+    const config = path.endsWith(".py") ? source.replace(/^\s*#.*/gm, "") : withoutComments(source)
+    return { ...nothing, tests: hidingDefaults(config), ...exclusions(config) }
+  }
   if (path.endsWith(".rb")) {
     const removes =
       /\b(?:posts|docs|pages|documents)\.(?:reject!|select!|keep_if|delete)|published["']\]\s*=\s*false|def publish\?/

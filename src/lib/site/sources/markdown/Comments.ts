@@ -1,6 +1,8 @@
 /** What a writer kept from readers inside a file: comments, which are removed, and text that a template may not show. */
+import { hiddenHtml } from "../HiddenHtml.ts"
 import { codeInMarkdown, outsideCode } from "../Links.ts"
-import { hiddenHtml, mayRestrict } from "../Restrictions.ts"
+import { commentHolds, placeholderHolds } from "../Markers.ts"
+import { mayRestrict } from "../Restrictions.ts"
 import type { Generator } from "./Layout.ts"
 import { readArguments } from "./Shortcodes.ts"
 
@@ -85,6 +87,7 @@ export const removeComments = (markdown: string, dialect: Dialect, { note, hold 
       if (!closed.test(whole)) return (hold("It has a comment that never closes."), whole)
       note("Its comments were left out, since anyone can read a published document's Markdown.")
       const index = rest.at(-3) as number
+      for (const reason of commentHolds(whole, text.slice(index + whole.length))) hold(reason)
       // At the start of a line, an HTML comment is a block, which keeps apart the lists around it.
       const isBlock = whole.startsWith("<!--") && /\n[\s>*+-]*$/.test(text.slice(Math.max(0, index - 20), index))
       return isBlock ? "<!-- -->" : ""
@@ -102,13 +105,17 @@ const neverHiding = ["for", "tablerow", "raw", "highlight", "filter"]
 
 /** Why the text, from which the comments are gone, may hold something that the old site did not show. */
 export const templateHolds = (markdown: string, dialect: Dialect, hold: Findings["hold"]): void => {
-  if (!dialect.isMdx && !/\{[{%:]|%%|hidden|display:/i.test(markdown)) return
+  if (!dialect.isMdx && !/\{[{%:]|<[a-z]|^[_%#=~@+-]{2}.*[_%#=~@+-]{2}\s*$|%%/im.test(markdown)) return
   const { generator, isMdx, runsTemplates, shortcodes } = dialect
   const parts: Array<string> = []
   outsideCode(markdown.replace(anyOf([raw, highlighted]), ""), (prose) => (parts.push(prose), ""))
   const prose = parts.join(" ")
   // In kramdown, `{: …}` gives its attributes to the text before it.
-  for (const reason of hiddenHtml(prose.replace(/\{:\s*([^{}]{1,500})\}/g, "<p $1>"))) hold(reason)
+  const html = prose.replace(
+    /\{:\s*([^{}]{1,500})\}/g,
+    (_, attributes: string) => `<p ${attributes.replace(/(?<!\S)\.([\w-]+)/, "class=$1")}>text</p>`,
+  )
+  for (const reason of [...hiddenHtml(html), ...placeholderHolds(prose)]) hold(reason)
   if (/%%[^%]+%%/.test(prose)) hold("It has text between %% marks, which may be a comment.")
 
   const closings = new Set(prose.matchAll(closingTag).map(([, hugo, liquid]) => hugo ?? liquid))

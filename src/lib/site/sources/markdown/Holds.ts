@@ -1,13 +1,13 @@
 /** Reasons to hold a file as a draft that come from elsewhere in its folder: the site's code, and other files. */
 import { isDataScript } from "../FileNames.ts"
-import { isSwitchedOn, restricts } from "../Restrictions.ts"
+import { isPagePart, isSwitchedOn, restricts } from "../Restrictions.ts"
 import type { Code, Test } from "./Code.ts"
 import { type Data, Facts } from "./FrontMatter.ts"
 import type { Generator } from "./Layout.ts"
 
 /** Code sorts files into lists by these, and they say nothing of who may read one. */
 const sorting =
-  /^(?:featured|pinned|sticky|lang(?:uage)?|locale|type|kind|layout|collection|categor(?:y|ies)|series|tags?|authors?|title)$/i
+  /^(?:featured|pinned|sticky|lang(?:uage)?|locale|type|kind|layout|collection|categor(?:y|ies)|series|tags?|authors?|title|slug|id|year|order|weight|parent|topics?|(?:pub\w*|created|updated|mod\w*)(?:At|Date|time)|date)$/i
 
 /** The folder or file that a script applies to: an Eleventy data file's own, and otherwise the whole site. */
 const scopeOf = (file: string): string => {
@@ -16,16 +16,21 @@ const scopeOf = (file: string): string => {
   return `/${folder}`.endsWith(`/${name}/`) ? folder : `${folder}${name}.`
 }
 
-const isHiddenBy = ({ key, literal, hidesIfTrue, isOfDefault }: Test, path: string, facts: Facts): boolean => {
+const isHiddenBy = (
+  { key, literal, hidesIfTrue, isOfDefault, isOpaque }: Test,
+  path: string,
+  facts: Facts,
+): boolean => {
   if (key === undefined) return hidesIfTrue && path.includes(literal?.replace(/^\.?\//, "") ?? "\0")
   if (isOfDefault) return facts.peek(key) === undefined
+  if (isOpaque) return facts.peek(key) !== undefined
   const isTrue =
     literal === undefined ? isSwitchedOn(facts.peek(key)) : [facts.peek(key)].flat().map(String).includes(literal)
   return isTrue === hidesIfTrue
 }
 
 /** In a folder of notes, these mark the few that are published. */
-const optIns = ["publish", "dg-publish", "public", "status"]
+const optIns = ["publish", "dg-publish", "public", "share", "status"]
 
 const privateTag = /^#?(?:private|draft|secret|unlisted|wip|no-?publish)$/i
 
@@ -43,11 +48,12 @@ export const folderHolds = ({ generator, code, heads }: Folder): ((path: string,
     // A flag with a restricting name holds its file anyway, whatever the code says.
     return literal !== undefined || !restricts(key, true)
   }
-  /** A test applies to the folders in which some file has its key. Without a literal, only a flag counts. */
-  const foldersWith = ({ key, literal, isOfDefault }: Test): Array<string> => {
+  /** A test applies to the folders in which some file has its key. Outside a filter, a test without a literal is of a flag. */
+  const foldersWith = ({ key, literal, isOfDefault, isFilter }: Test): Array<string> => {
     if (isOfDefault) return [generator === "astro" ? "src/content/" : ""]
     if (key === undefined) return [""]
-    const using = heads.filter(([, data]) => (literal === undefined ? typeof data[key] === "boolean" : key in data))
+    const isOfFlag = literal === undefined && (!isFilter || isPagePart(key))
+    const using = heads.filter(([, data]) => (isOfFlag ? typeof data[key] === "boolean" : key in data))
     return [...new Set(using.map(([path]) => /^src\/(?:content|data)\/[^/]+\//.exec(path)?.[0] ?? ""))]
   }
   const rules = [...code].flatMap(([file, { tests, hidesAny }]) => {
@@ -63,9 +69,14 @@ export const folderHolds = ({ generator, code, heads }: Folder): ((path: string,
 
   return (path, facts) => {
     const applicable = rules.filter(({ scope }) => path.startsWith(scope))
+    const isListedBy = (key: string | undefined) =>
+      applicable.some(({ applying }) =>
+        applying.some(({ test }) => test.key === key && !test.hidesIfTrue && !isHiddenBy(test, path, facts)),
+      )
     const byKey = applicable.flatMap(({ applying }) =>
       applying.flatMap(({ test, folders }) => {
         if (!folders.some((folder) => path.startsWith(folder)) || !isHiddenBy(test, path, facts)) return []
+        if (test.isOfList && !test.hidesIfTrue && isListedBy(test.key)) return []
         if (test.key === undefined) return `The site's code may hide files whose path has "${test.literal}".`
         const value = test.hidesIfTrue && test.literal !== undefined ? test.literal : facts.peek(test.key)
         return `The site's code may hide files whose "${test.key}" is ${JSON.stringify(value)?.slice(0, 60) ?? "not set"}.`

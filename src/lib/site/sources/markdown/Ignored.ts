@@ -310,6 +310,17 @@ const ignoreFileRules = ({ layout, paths, code, dataAt }: Site): Array<Rule> =>
     return { matches: within(folder, matches), reason: `${name} names it` }
   })
 
+const excludedByCode = ({ code }: Site): Array<Rule> =>
+  [...code].flatMap(([file, { excludes }]): Rule | [] =>
+    excludes.length === 0
+      ? []
+      : {
+          matches: anyOf(excludes.map((pattern) => withContents(`**/${pattern.replace(/^(?:\.?\/|\*\*\/)+/, "")}`))),
+          reason: `The code in ${file} may leave it out.`,
+          isDoubtful: true,
+        },
+  )
+
 const byGenerator: Partial<Record<Generator, (site: Site) => Array<Rule>>> = {
   hugo,
   zola,
@@ -322,4 +333,4 @@ const byGenerator: Partial<Record<Generator, (site: Site) => Array<Rule>>> = {
 export const ignoreRules = (site: Site): Array<Rule> =>
   site.layout.generator === "pawl"
     ? []
-    : [...(byGenerator[site.layout.generator]?.(site) ?? []), ...ignoreFileRules(site)]
+    : [...(byGenerator[site.layout.generator]?.(site) ?? []), ...excludedByCode(site), ...ignoreFileRules(site)]

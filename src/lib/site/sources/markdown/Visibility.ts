@@ -35,7 +35,9 @@ const mayBeSubject = /^(?:role|members?|patreon|tier)$/i
 export const frontMatterHolds = (facts: Facts): Array<string> => {
   const computed = table(facts.value("eleventyComputed"))
   const holds = [...facts.entries(), ...computed.entries()].flatMap(([name, value]) => {
-    if (!restricts(name, value) || (mayBeSubject.test(name) && !facts.isFlag(name))) return []
+    // Tools that publish from a folder of notes go by `share`. For some themes it only turns off the sharing buttons.
+    const isUnshared = /^shared?$/i.test(name) && facts.isFlag(name) && facts.flag(name) === false
+    if (!(isUnshared || restricts(name, value)) || (mayBeSubject.test(name) && !facts.isFlag(name))) return []
     // Marks it as used, since the hold already reports it.
     facts.value(name)
     return /^(?:unlisted|eleventyExcludeFromCollections)$/i.test(name)

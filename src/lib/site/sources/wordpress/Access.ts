@@ -1,29 +1,65 @@
 /** What in an export suggests that WordPress showed a post, or a part of it, to some readers only. */
+import * as Arr from "effect/Array"
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import { readArguments } from "../markdown/Shortcodes.ts"
-import { isSwitchedOn, mayRestrict, restricts, soundsRestricting } from "../Restrictions.ts"
+import {
+  hidesOnEveryScreen,
+  isLayout,
+  isPagePart,
+  isSwitchedOn,
+  limitsTime,
+  mayRestrict,
+  restricts,
+  restrictsReaders,
+  soundsRestricting,
+} from "../Restrictions.ts"
 import { isKnownShortcode } from "./Body.ts"
 import { children, type Node, text } from "./Wxr.ts"
 
-/** The values in an array as PHP serializes it, where keys and values alternate. */
-const serializedValues = (value: string): Array<string> =>
-  [...value.matchAll(/s:\d+:"([^]*?)";|[ibd]:([^;]*);|N;|[aO]:\d+:[^{]*\{/g)].flatMap(([, string, scalar], index) =>
-    index % 2 === 0 ? (string ?? scalar ?? "") : [],
-  )
+const maxDepth = 32
+
+/** An array or object as PHP serializes it, in which keys and values alternate. */
+const unserialize = (value: string): unknown => {
+  const open: Array<Array<unknown>> = [[]]
+  for (const [token, string, scalar] of value.matchAll(
+    /s:\d+:"([^]*?)(?:";|$)|[ibd]:([^;]*);|N;|[aO]:\d+:[^{]{0,200}\{|\}/g,
+  )) {
+    if (string === undefined && token.endsWith("{") && open.length <= maxDepth) open.push([])
+    else if (token === "}" && open.length > 1) {
+      const pairs = Arr.chunksOf(open.pop()!, 2)
+      open.at(-1)!.push(pairs[0]?.[0] === "0" ? pairs.map(([, one]) => one) : Object.fromEntries(pairs))
+    } else open.at(-1)!.push(string ?? scalar ?? "")
+  }
+  return open[0]![0]
+}
+
+const parseJson = (json: string): unknown => Result.getOrUndefined(Result.try((): unknown => JSON.parse(json)))
+
+const hasRestrictingSetting = (name: string, value: unknown, depth = 0): boolean =>
+  depth <= maxDepth &&
+  (restrictsReaders(name, value) ||
+    (Predicate.isObjectOrArray(value) &&
+      Object.entries(value).some(([key, inner]) =>
+        hasRestrictingSetting(Array.isArray(value) ? name : key, inner, depth + 1),
+      )))
 
 /** Search-engine and sharing plugins, WooCommerce's mark on a post that is open to all, and WordPress's own. */
-const harmlessKey = /^_?(?:yoast|rank_math|aioseo|seopress|oembed|publicize|wpas|edit_|wp_|wc_memberships_force_public)/
+const harmlessKey =
+  /^_?(?:yoast|rank_math|aioseo|seopress|oembed|publicize|wpas_|edit_|wp_(?:old|attach|desired|trash)|elementor_controls_usage|wc_memberships_force_public)/
+
+/** Elementor keeps its widgets' settings in one field, and many of its add-ons have "premium" or "member" in theirs. */
+const elementorCondition =
+  /"\w{0,60}(?:condition|visibility|restrict|logged|_logic|protection|user_role)\w{0,60}":(?:"(?:yes|\[\{)|\[[^\]])|"hide_desktop":"hidden[^{}]{0,200}"hide_mobile":"hidden/
 
 const isRestrictingField = (key: string, value: string): boolean => {
   // Advanced Custom Fields keeps the id of each field's definition beside its value.
   if (harmlessKey.test(key) || /^field_\w+$/.test(value)) return false
-  // Elementor keeps its widgets' settings here, and the text of all of them in the post.
-  if (key === "_elementor_data")
-    return /"\w*(?:display_conditions|visibility|restrict)\w*":(?:"(?:yes|\[\{)|\[[^\]])/.test(value)
+  if (key === "_elementor_data") return elementorCondition.test(value)
   if (/^_?groups-read/.test(key)) return isSwitchedOn(value)
-  if (!/^a:\d+:\{/.test(value)) return restricts(key, value)
-  return soundsRestricting(key) && isSwitchedOn(serializedValues(value))
+  const settings = /^[aO]:\d+:/.test(value) ? unserialize(value) : /^[[{]/.test(value) ? parseJson(value) : undefined
+  if (settings === undefined) return restricts(key, value)
+  return hasRestrictingSetting(key, settings) || (soundsRestricting(key) && isSwitchedOn(settings))
 }
 
 /** The names of a post's, a term's or a menu item's custom fields that may restrict it. */
@@ -50,8 +86,9 @@ export const membershipPlugin = (item: Node): string | undefined => {
 const blockComment = /<!--\s+(\/?)wp:([a-z][\w/-]*)\s+(\{(?:(?!-->|<!--)[^])*?\}\s+)?(\/?)-->/g
 
 /** The settings whose names and values suggest a restriction, at any depth. */
-const restrictingSetting = (settings: unknown, depth = 0): string | undefined => {
-  if (!Predicate.isObject(settings) || depth > 3) return undefined
+const restrictingSetting = (block: string, settings: unknown, depth = 0): string | undefined => {
+  if (!Predicate.isObjectOrArray(settings) || depth > 5) return undefined
+  if (hidesOnEveryScreen(settings)) return "to hide it on every screen"
   for (const [name, value] of Object.entries(settings)) {
     // WordPress's own setting is false for a hidden block. The plugin of the same name writes an object of rules.
     if (name === "blockVisibility") {
@@ -59,13 +96,25 @@ const restrictingSetting = (settings: unknown, depth = 0): string | undefined =>
       if (value === false || (Predicate.isObject(value) && !isOnlyByScreen && isSwitchedOn(value))) return name
     } else if (name === "editorskit" || name === "contentControls") {
       if (/"(?:loggedin|loggedout|devices)":false|"logic":"[^"]|"enabled":true/.test(JSON.stringify(value))) return name
-    } else if (name !== "style" && name !== "query") {
-      const found = restricts(name, value) ? name : restrictingSetting(value, depth + 1)
+    } else if (name !== "style" && name !== "query" && name !== "lock") {
+      const found =
+        restricts(name, value) || limitsTime(block, name, value) ? name : restrictingSetting(block, value, depth + 1)
       if (found !== undefined) return found
     }
   }
   return undefined
 }
+
+/** Widely used plugins for search engines, layout, galleries, forms and shops. */
+const ordinaryPlugin =
+  /^(?:yoast|rank-math|aioseo|wpseopress|jetpack|a8c|coblocks|kadence|uagb|generateblocks|stackable|ugb|themeisle|genesis|atomic-blocks|essential-blocks|greenshift|gutenverse|getwid|ub|qubely|elementor|divi|fl-builder|siteorigin|sowb|envira|fooplugins|imagely|modula|meow|metaslider|nextend|contact-form|wpforms|gravityforms|ninja-forms|formidable|fluentfom|mailchimp|mailpoet|woocommerce|tribe|tablepress|wp-recipe|wpzoom|syntaxhighlighter|videopress|crowdsignal)(?:$|-|gallery|blocks)/
+
+const widget =
+  /recipe|rating|review|posts|contents|newsletter|podcast|player|poll|quiz|spacer|separator|pricing|product|footnote/
+
+/** An unknown block may decide whether its own text is shown or, as a paywall does, the text after it. */
+const isUnderstood = (namespace: string, name: string): boolean =>
+  ordinaryPlugin.test(namespace) || isLayout(name) || isPagePart(name) || widget.test(name)
 
 export const blockHolds = (content: string): Set<string> => {
   const holds = new Set<string>()
@@ -74,7 +123,7 @@ export const blockHolds = (content: string): Set<string> => {
     // The blocks of WordPress itself have no namespace. A plugin's namespace says nothing of a block's layout.
     const [namespace = "", own] = name.split("/")
     if (own === undefined || namespace.startsWith("core")) return
-    if (soundsRestricting(namespace) || mayRestrict(own, {}, enclosesBlocks))
+    if (soundsRestricting(namespace) || mayRestrict(own, {}, enclosesBlocks) || !isUnderstood(namespace, own))
       holds.add(`Its block ${namespace === "premium-content" ? namespace : name} may restrict who reads it.`)
   }
   for (const [, closes, name = "", json, isEmpty] of content.matchAll(blockComment)) {
@@ -84,7 +133,7 @@ export const blockHolds = (content: string): Set<string> => {
     }
     check(name, false)
     check(open.at(-1) ?? "", true)
-    const setting = json && restrictingSetting(Result.getOrUndefined(Result.try((): unknown => JSON.parse(json))))
+    const setting = json && restrictingSetting(name, parseJson(json))
     if (setting && !isEmpty) holds.add(`One of its blocks has the setting ${setting}, which may hide it.`)
     if (!isEmpty) open.push(name)
   }
@@ -92,19 +141,21 @@ export const blockHolds = (content: string): Set<string> => {
 }
 
 // Doubled brackets are how a writer shows a shortcode.
-const shortcode = /(?<!\[)\[([a-zA-Z][\w-]*)((?:[\s=/][^[\]]{0,2000})?)\]/g
+const shortcode = /(?<!\[)\[([^\s<>&/=[\]]{1,100})((?:[\s=/][^[\]]{0,2000})?)\]/g
 const code = /<(pre|code)[\s>][^]*?(?:<\/\1>|$)|\[(code|sourcecode)[\s\]][^]*?(?:\[\/\2\]|$)/g
 
 export const shortcodeHolds = (content: string): Array<string> => {
   if (!content.includes("[")) return []
-  const closed = new Set(content.matchAll(/\[\/([\w-]+)\]/g).map(([, name]) => name))
+  const closed = new Set(content.matchAll(/\[\/([^\s<>&/=[\]]{1,100})\]/g).map(([, name]) => name))
   const inProse = content
     .replace(code, "")
     .matchAll(shortcode)
     .filter(([, name = "", rest = ""]) => {
-      if (closed.has(name)) return !isKnownShortcode(name) && mayRestrict(name, readArguments(rest), true)
+      // A much-copied theme function shows `[note]` to editors only.
+      if (closed.has(name))
+        return name === "note" || (!isKnownShortcode(name) && mayRestrict(name, readArguments(rest), true))
       // "[members agreed]" and "[Private]" are prose.
-      return (/[_=]/.test(name + rest) || (rest === "" && /^[a-z]/.test(name))) && soundsRestricting(name)
+      return (/[_=]/.test(name + rest) || (rest === "" && /^[^A-Z]/.test(name))) && soundsRestricting(name)
     })
   // WordPress runs shortcodes inside code too, but other brackets are common there.
   const anywhere = content.matchAll(shortcode).filter(([, name = ""]) => closed.has(name) && soundsRestricting(name))

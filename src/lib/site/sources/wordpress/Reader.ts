@@ -7,6 +7,7 @@ import { formatInstant, isInstant } from "../../../../services/platform/Instant.
 import { readDate } from "../../Dates.ts"
 import { plainText } from "../../markup/HtmlToMarkdown.ts"
 import { isMediaName } from "../FileNames.ts"
+import { hiddenHtml, hidingSelectors } from "../HiddenHtml.ts"
 import {
   type Entry,
   isLive,
@@ -21,7 +22,8 @@ import {
   withFiles,
 } from "../Items.ts"
 import { decodePath, OldSite, rewriteLinks, splitLink } from "../Links.ts"
-import { expiryNote, hiddenHtml } from "../Restrictions.ts"
+import { markerHolds } from "../Markers.ts"
+import { expiryNote } from "../Restrictions.ts"
 import { type ArchivedFile, kept } from "../Streams.ts"
 import { oldFeeds, settings } from "../Structure.ts"
 import { blockHolds, shortcodeHolds } from "./Access.ts"
@@ -118,6 +120,7 @@ const makeLinks = (survey: Survey, { from }: ReadOptions) => {
 
 const makePostReader = (survey: Survey, links: ReturnType<typeof makeLinks>, now: number) => {
   const attached = Map.groupBy(survey.attachments.values(), (file) => file.parent)
+  const siteStyles = survey.styleSheets.flatMap(hidingSelectors)
   const keyOf = (id: string) => `wordpress:${links.siteKey}:${id}`
   const gallery = (post: string, ids: ReadonlyArray<string> | undefined): Array<Attachment> =>
     (
@@ -149,7 +152,8 @@ const makePostReader = (survey: Survey, links: ReturnType<typeof makeLinks>, now
       ...inheritedHolds(survey, item),
       ...blockHolds(content),
       ...shortcodeHolds(content),
-      ...hiddenHtml(content),
+      ...markerHolds(content),
+      ...hiddenHtml(content, siteStyles),
     ])
     const body = bodyToMarkdown(content, {
       gallery: (ids) => gallery(id, ids),

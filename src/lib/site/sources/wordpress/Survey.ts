@@ -49,6 +49,8 @@ export interface Survey {
   readonly categoryParents: Map<string, string>
   /** Signs of membership plugins whose rules an export does not have. */
   readonly plugins: Set<string>
+  /** What was written under Additional CSS. */
+  readonly styleSheets: Array<string>
   /** The menu items that only some visitors saw. */
   readonly restrictedMenuItems: Array<string>
 }
@@ -66,6 +68,7 @@ const noteItem = (survey: Survey, item: Node): void => {
   const [plugin, restricting] = [membershipPlugin(item), restrictingFields(item)]
   if (plugin !== undefined) survey.plugins.add(kept(plugin))
   if (restricting.length > 0) survey.restrictions.set(kept(id), kept(restricting))
+  if (type === "custom_css") survey.styleSheets.push(kept(text(item, "content:encoded")))
   if (type === "attachment") {
     const url = text(item, "wp:attachment_url") || text(item, "guid")
     const [alt = "", caption] = [meta(item, "_wp_attachment_image_alt")[0], text(item, "excerpt:encoded")]
@@ -148,6 +151,7 @@ export const surveyExport = (nodes: Reading<Node>): Effect.Effect<Survey, Source
       restrictions: new Map(),
       categoryParents: new Map(),
       plugins: new Set(),
+      styleSheets: [],
       restrictedMenuItems: [],
     }),
     (survey, node) => (noteNode(survey, node), survey),
