@@ -8,18 +8,16 @@ import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { counted } from "../../../services/platform/Counted.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { Backup } from "../../../services/site/backup/Backups.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
+import { siteClient } from "./client.ts"
 import { download, partialFile } from "./download.ts"
 import { waitForRun } from "./waitForRun.ts"
 
-const client = clientOf("site", SiteApi)
 const encoded = Schema.encodeSync(Backup)
 
 const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`
 
 const makeOrFind = Effect.fnUntraced(function* (id: string | undefined) {
-  const { backups } = yield* client
+  const { backups } = yield* siteClient
   if (id === undefined) return yield* waitForRun((yield* backups.start()).runId, Backup)
   if (id !== "latest") return yield* backups.get({ params: { id } })
   return (yield* backups.list()).backups[0] ?? (yield* new CommandFailed({ message: "The site has no backup yet." }))
@@ -44,7 +42,7 @@ export const backup = Command.make(
 
     const bytes = yield* download(made, target.partial)
     yield* (yield* FileSystem).rename(target.partial, target.file)
-    yield* (yield* client).backups.copied({ params: { id: made.id } })
+    yield* (yield* siteClient).backups.copied({ params: { id: made.id } })
     yield* output.result(
       { ...encoded(made), file: target.file, bytes },
       `${summary}\nWrote ${target.file} (${megabytes(bytes)}).`,
@@ -54,7 +52,7 @@ export const backup = Command.make(
 
 const showBackups = Effect.fnUntraced(function* () {
   const output = yield* Output
-  const backups = (yield* (yield* client).backups.list()).backups.map((backup) => encoded(backup))
+  const backups = (yield* (yield* siteClient).backups.list()).backups.map((backup) => encoded(backup))
   const rows = backups.map(({ id, documents, files, size, fileBytes, copiedAt }) => [
     id,
     String(documents),

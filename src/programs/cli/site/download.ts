@@ -7,8 +7,7 @@ import { type ArchiveBytes, readSegment } from "../../../lib/site/backup/Segment
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Progress } from "../../../services/cli/Progress.ts"
 import type { Backup } from "../../../services/site/backup/Backups.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
+import { siteClient } from "./client.ts"
 
 const partRetries = Schedule.exponential("500 millis").pipe(Schedule.upTo({ times: 6 }))
 
@@ -52,7 +51,7 @@ export const partialFile = Effect.fnUntraced(function* (path: string) {
 /** Fetches each part again until it arrives whole. Gives the file's size. */
 export const download = Effect.fnUntraced(function* (backup: Backup, path: string) {
   const fs = yield* FileSystem
-  const client = yield* clientOf("site", SiteApi)
+  const client = yield* siteClient
   const bar = yield* (yield* Progress).bar
   let [size, storedBytes] = [0, 0]
   for (let part = 1; part <= backup.parts; part++) {

@@ -8,12 +8,11 @@ import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { Progress } from "../../../services/cli/Progress.ts"
 import type { ExportPage } from "../../../services/site/api/ImportsApi.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
+import { siteClient } from "./client.ts"
 
 const run = Effect.fnUntraced(function* ({ folder }: { readonly folder: string }) {
   const [fs, path] = [yield* FileSystem.FileSystem, yield* Path.Path]
-  const client = yield* clientOf("site", SiteApi)
+  const client = yield* siteClient
   if ((yield* fs.exists(folder)) && (yield* fs.readDirectory(folder)).length > 0) {
     return yield* new CommandFailed({ message: `${folder} is not empty. Name a new folder.` })
   }

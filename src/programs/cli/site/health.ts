@@ -2,15 +2,14 @@ import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Output } from "../../../services/cli/Output.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
 import { withAdvice } from "../explain.ts"
+import { siteClient } from "./client.ts"
 
 const tones = { ok: "good", warning: "warning", failing: "bad" } as const
 
 const show = Effect.gen(function* () {
   const output = yield* Output
-  const report = yield* (yield* clientOf("site", SiteApi)).health.report()
+  const report = yield* (yield* siteClient).health.report()
 
   const checks = report.checks.map(({ name, status, detail, reasons = [] }) => [
     name,

@@ -2,14 +2,13 @@ import * as Effect from "effect/Effect"
 import { Output } from "../../../services/cli/Output.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import type { ScheduleFilter } from "../../../services/site/publish/Schedules.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
+import { siteClient } from "./client.ts"
 
 /** Lists the schedules that wait for a person, if the caller may read them. */
 export const noteHeldSchedules = Effect.fnUntraced(
   function* (filter: Pick<ScheduleFilter, "by">) {
     const output = yield* Output
-    const { publishing } = yield* clientOf("site", SiteApi)
+    const { publishing } = yield* siteClient
     const { count, schedules } = yield* publishing.schedules({ query: { ...filter, held: true } })
     if (count === 0) return
     const rows = schedules.map(({ id, title, at }) => [formatInstant(at), title || "Untitled", id])

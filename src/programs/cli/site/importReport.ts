@@ -3,11 +3,10 @@ import * as Effect from "effect/Effect"
 import { printable } from "../../../services/cli/Printable.ts"
 import { counted } from "../../../services/platform/Counted.ts"
 import { byKindOfReason, type HeldGroup, type Skip } from "../../../services/site/Imports.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
+import { siteClient } from "./client.ts"
 
 export const readReport = Effect.fnUntraced(function* (runId: string, reportPages: number) {
-  const { imports } = yield* clientOf("site", SiteApi)
+  const { imports } = yield* siteClient
   const pages = yield* Effect.forEach(
     Array.from({ length: reportPages }, (_, page) => page),
     (page) => imports.report({ params: { runId, page } }),

@@ -8,9 +8,8 @@ import { isMarkdown } from "../../../lib/site/sources/FileNames.ts"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { heldGroups, ImportReport, OldAddress, type ReportPage } from "../../../services/site/Imports.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
 import { switchFlag } from "../flags.ts"
+import { siteClient } from "./client.ts"
 import { describeHeld, describeSkips, readReport } from "./importReport.ts"
 import { packFolder } from "./packFolder.ts"
 import { upload } from "./upload.ts"
@@ -63,7 +62,7 @@ export const importCommand = Command.make(
   "import",
   options,
   Effect.fnUntraced(function* ({ path, media, from, overwrite }) {
-    const { imports } = yield* clientOf("site", SiteApi)
+    const { imports } = yield* siteClient
     const payload = {
       upload: yield* send(path, media),
       folder: yield* (yield* FileSystem.FileSystem).realPath(path),

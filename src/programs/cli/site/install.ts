@@ -11,15 +11,14 @@ import { untrusted } from "../../../services/site/packages/Grants.ts"
 import { Installed, PackageRefused, type PackageSource } from "../../../services/site/packages/InstallPackage.ts"
 import { describePermissions, namesIn, noPermissions } from "../../../services/site/packages/Manifest.ts"
 import { manifestPath } from "../../../services/site/packages/PackageFiles.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
 import { withAdvice } from "../explain.ts"
 import { bulleted, titleOf } from "../package/describe.ts"
 import { readPackageFile } from "../package/folder.ts"
+import { siteClient } from "./client.ts"
 import { askedWithout, except, readSettings, settingHelp, withoutFlag } from "./pluginInput.ts"
 import { waitForRun } from "./waitForRun.ts"
 
-const client = Effect.map(clientOf("site", SiteApi), ({ packages }) => packages)
+const client = Effect.map(siteClient, ({ packages }) => packages)
 
 const sourceOf = Effect.fnUntraced(function* (named: string) {
   if (/^\w+:\/\//.test(named)) return { url: named }

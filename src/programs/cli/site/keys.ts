@@ -6,10 +6,9 @@ import * as Schema from "effect/Schema"
 import { Output } from "../../../services/cli/Output.ts"
 import { TrustedKey } from "../../../services/site/api/PackagesApi.ts"
 import { PublicKey } from "../../../services/site/packages/Manifest.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
+import { siteClient } from "./client.ts"
 
-const client = Effect.map(clientOf("site", SiteApi), ({ packages }) => packages)
+const client = Effect.map(siteClient, ({ packages }) => packages)
 const encoded = Schema.encodeSync(TrustedKey)
 
 const key = Argument.String("key").pipe(

@@ -9,10 +9,9 @@ import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { MigrationReport, type MigrationRequest } from "../../../services/site/migrate/MigrateField.ts"
 import { Reading } from "../../../services/site/model/Collection.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
 import { switchFlag } from "../flags.ts"
 import { afterPreview } from "./afterPreview.ts"
+import { siteClient } from "./client.ts"
 import { waitForRun } from "./waitForRun.ts"
 
 const optional = <A>(flag: Flag.Flag<A>, description: string) =>
@@ -88,7 +87,7 @@ const run = Effect.fnUntraced(function* (given: Command.Command.Config.Infer<typ
   if (to === undefined)
     return yield* new CommandFailed({ message: `--to: Expected one of ${FieldType.literals.join(", ")}.` })
   const output = yield* Output
-  const client = (yield* clientOf("site", SiteApi)).migrations
+  const client = (yield* siteClient).migrations
   const asked = {
     to,
     ...Record.getSomes<string, unknown>(given.reading),

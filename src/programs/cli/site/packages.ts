@@ -7,13 +7,12 @@ import { Endpoints } from "../../../services/cli/Endpoints.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import type { PackageDetail, PluginEdits } from "../../../services/site/api/PackagesApi.ts"
 import { describePermissions, namesIn } from "../../../services/site/packages/Manifest.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
 import { withAdvice } from "../explain.ts"
 import { bulleted } from "../package/describe.ts"
+import { siteClient } from "./client.ts"
 import { askedWithout, readSettings, settingHelp, withoutFlag } from "./pluginInput.ts"
 
-const client = Effect.map(clientOf("site", SiteApi), ({ packages }) => packages)
+const client = Effect.map(siteClient, ({ packages }) => packages)
 const id = Argument.String("id").pipe(Argument.withDescription("As `pawl site packages` lists it"))
 const say = (value: unknown, text: string) => Output.use((output) => output.result(value, text))
 

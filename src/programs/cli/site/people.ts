@@ -10,11 +10,10 @@ import { Output } from "../../../services/cli/Output.ts"
 import { Role } from "../../../services/site/Access.ts"
 import { IssuedLink, PersonDetail } from "../../../services/site/api/PeopleApi.ts"
 import { Email, type LinkPurpose } from "../../../services/site/model/Person.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
+import { siteClient } from "./client.ts"
 import { noteHeldSchedules } from "./heldSchedules.ts"
 
-const client = Effect.map(clientOf("site", SiteApi), ({ people }) => people)
+const client = Effect.map(siteClient, ({ people }) => people)
 
 const email = Argument.String("email").pipe(Argument.withSchema(Email), Argument.withDescription("The person's email"))
 

@@ -3,23 +3,20 @@ import * as Effect from "effect/Effect"
 import { counted } from "../../../services/platform/Counted.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { Pruned, Swept } from "../../../services/site/backup/Pruning.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
+import { siteClient } from "./client.ts"
 import { waitForRun } from "./waitForRun.ts"
-
-const client = clientOf("site", SiteApi)
 
 const awaiting = (count: number, what: string): string =>
   count === 0 ? "" : `\n${counted(count, `more ${what}`)} can go after the next backup: pawl site backup`
 
 const runPrune = Effect.fnUntraced(function* () {
-  const result = yield* waitForRun((yield* (yield* client).restore.prune()).runId, Pruned)
+  const result = yield* waitForRun((yield* (yield* siteClient).restore.prune()).runId, Pruned)
   const removed = `Removed ${counted(result.versions, "version")}, ${counted(result.contents, "content")} and ${counted(result.files, "file")}.`
   yield* (yield* Output).result(result, removed + awaiting(result.awaitingBackup, "version"))
 })
 
 const runSweep = Effect.fnUntraced(function* () {
-  const result = yield* waitForRun((yield* (yield* client).restore.sweep()).runId, Swept)
+  const result = yield* waitForRun((yield* (yield* siteClient).restore.sweep()).runId, Swept)
   const removed = `Erased ${counted(result.erased, "file")} from the trash, and removed the history of ${result.forgotten}.`
   yield* (yield* Output).result(result, removed + awaiting(result.awaitingBackup, "file"))
 })

@@ -3,8 +3,7 @@ import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { Output } from "../../../services/cli/Output.ts"
 import { HeldReport } from "../../../services/site/Imports.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
+import { siteClient } from "./client.ts"
 import { describeSkips, readReport } from "./importReport.ts"
 import { waitForRun } from "./waitForRun.ts"
 
@@ -17,7 +16,7 @@ export const publishHeld = Command.make(
   "publish-held",
   options,
   Effect.fnUntraced(function* ({ run, group }) {
-    const { imports } = yield* clientOf("site", SiteApi)
+    const { imports } = yield* siteClient
     const { runId } = yield* imports.publishHeld({ params: { runId: run, group } })
     const { published, scheduled, already, reportPages } = yield* waitForRun(runId, HeldReport)
     const { skipped } = yield* readReport(runId, reportPages)

@@ -3,12 +3,11 @@ import * as Effect from "effect/Effect"
 import { counted } from "../../../services/platform/Counted.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { RebuildSearchIndex } from "../../../services/site/publish/Workflows.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
+import { siteClient } from "./client.ts"
 import { waitForRun } from "./waitForRun.ts"
 
 const rebuild = Effect.gen(function* () {
-  const { runId } = yield* (yield* clientOf("site", SiteApi)).publishing.rebuildSearch()
+  const { runId } = yield* (yield* siteClient).publishing.rebuildSearch()
   const { indexed } = yield* waitForRun(runId, RebuildSearchIndex.result)
   yield* (yield* Output).result({ runId, indexed }, `Indexed ${counted(indexed, "document")}.`)
 })

@@ -11,15 +11,12 @@ import { Endpoints } from "../../../services/cli/Endpoints.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { BackupId } from "../../../services/site/backup/Backups.ts"
 import { Cleared, siteNotEmpty, Restored } from "../../../services/site/backup/Restores.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
 import { switchFlag } from "../flags.ts"
 import { afterPreview } from "./afterPreview.ts"
+import { siteClient } from "./client.ts"
 import { noteHeldSchedules } from "./heldSchedules.ts"
 import { upload } from "./upload.ts"
 import { waitForRun } from "./waitForRun.ts"
-
-const client = clientOf("site", SiteApi)
 
 /** Unless `yes`, asks first, and again if the site has changed by the time that it would be cleared. */
 const confirmed = Effect.fnUntraced(function* <A, E, R>(
@@ -31,7 +28,7 @@ const confirmed = Effect.fnUntraced(function* <A, E, R>(
   const { url } = yield* (yield* Endpoints).find("site")
   const confirmation = yield* Confirmation
   return yield* afterPreview({
-    preview: Effect.map((yield* client).restore.target(), ({ empty: _, ...seen }) => seen),
+    preview: Effect.map((yield* siteClient).restore.target(), ({ empty: _, ...seen }) => seen),
     losses: ({ seen }) => seen,
     confirm: () => confirmation.confirm(`${verb} all content and history of ${url}? It is backed up first.`, { yes }),
     carryOut,
@@ -73,7 +70,7 @@ export const restore = Command.make(
       return yield* new CommandFailed({ message: "Name either an archive's file or, with --backup, a backup's id." })
     }
     const output = yield* Output
-    const api = (yield* client).restore
+    const api = (yield* siteClient).restore
     if (!replace && !(yield* api.target()).empty) return yield* siteNotEmpty()
 
     // A file goes up once, after the first yes.
@@ -103,7 +100,7 @@ export const clear = Command.make(
   "clear",
   { yes: yesFlag },
   Effect.fnUntraced(function* ({ yes }) {
-    const api = (yield* client).restore
+    const api = (yield* siteClient).restore
     const result = yield* confirmed("Remove", yes, (seen) =>
       Effect.flatMap(api.clear({ payload: { confirm: "clear", ...seen } }), ({ runId }) => waitForRun(runId, Cleared)),
     )

@@ -12,10 +12,9 @@ import { Output, type Tone } from "../../../services/cli/Output.ts"
 import { formatInstant, instantExpected, parseInstant } from "../../../services/platform/Instant.ts"
 import type { RewindRequest } from "../../../services/site/api/TimeTravelApi.ts"
 import { type Remarks, RewindReport } from "../../../services/site/rewind/RestoreVersion.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
 import { switchFlag } from "../flags.ts"
 import { afterPreview } from "./afterPreview.ts"
+import { siteClient } from "./client.ts"
 import { waitForRun } from "./waitForRun.ts"
 
 const text = (name: string, description: string) =>
@@ -76,7 +75,7 @@ const run = Effect.fnUntraced(function* ({ dryRun, yes, to, ...given }: Command.
     return yield* new CommandFailed({ message: "Say how far: --to TIME, --to-commit N or --undo RUN." })
   }
   const output = yield* Output
-  const client = (yield* clientOf("site", SiteApi)).timeTravel
+  const client = (yield* siteClient).timeTravel
   const asked: RewindRequest = {
     ...Record.getSomes<string, unknown>(given),
     ...(Option.isSome(to) && { to: yield* momentOf(to.value) }),

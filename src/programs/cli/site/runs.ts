@@ -6,9 +6,8 @@ import * as Option from "effect/Option"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { type Run, RunStatus, type RunStep, type RunSummary } from "../../../services/platform/Runs.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
 import { switchFlag } from "../flags.ts"
+import { siteClient } from "./client.ts"
 import { followRun } from "./waitForRun.ts"
 
 const options = {
@@ -64,7 +63,7 @@ const show = Effect.fnUntraced(function* ({
   status,
 }: Command.Command.Config.Infer<typeof options>) {
   const output = yield* Output
-  const client = (yield* clientOf("site", SiteApi)).runs
+  const client = (yield* siteClient).runs
   if (Option.isSome(id)) {
     const params = { id: id.value }
     if (retry) yield* client.retry({ params })

@@ -2,12 +2,11 @@ import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { Output } from "../../../services/cli/Output.ts"
 import { Seeded } from "../../../services/site/ExampleSite.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
+import { siteClient } from "./client.ts"
 import { waitForRun } from "./waitForRun.ts"
 
 export const seedExample = Effect.gen(function* () {
-  const { runId } = yield* (yield* clientOf("site", SiteApi)).exampleSite.seed()
+  const { runId } = yield* (yield* siteClient).exampleSite.seed()
   return yield* waitForRun(runId, Seeded)
 })
 

@@ -6,8 +6,7 @@ import * as Schema from "effect/Schema"
 import { Output } from "../../../services/cli/Output.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { Activity } from "../../../services/site/rewind/Timeline.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
+import { siteClient } from "./client.ts"
 
 const options = {
   person: Flag.String("person").pipe(
@@ -28,7 +27,7 @@ const rowOf = ({ endedAt, actorName, actions, items, count, runId, firstCommit }
 
 const show = Effect.fnUntraced(function* ({ limit, ...given }: Command.Command.Config.Infer<typeof options>) {
   const output = yield* Output
-  const client = (yield* clientOf("site", SiteApi)).timeTravel
+  const client = (yield* siteClient).timeTravel
   const { activity, next } = yield* client.timeline({ query: { limit, ...Record.getSomes<string, unknown>(given) } })
   const table = output.table(["When", "Who", "Did", "To", "pawl site rewind"], activity.map(rowOf))
   yield* output.result(

@@ -7,16 +7,14 @@ import * as Schema from "effect/Schema"
 import { Output } from "../../../services/cli/Output.ts"
 import { Permission } from "../../../services/site/Access.ts"
 import { TokenDetail } from "../../../services/site/api/TokensApi.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
+import { siteClient } from "./client.ts"
 import { noteHeldSchedules } from "./heldSchedules.ts"
 
-const client = clientOf("site", SiteApi)
 const encoded = Schema.encodeSync(TokenDetail)
 
 const showTokens = Effect.fnUntraced(function* () {
   const output = yield* Output
-  const api = yield* client
+  const api = yield* siteClient
   const tokens = (yield* api.tokens.list()).tokens.map((token) => encoded(token))
   const { names } = yield* api.people.names()
   const rows = tokens.map(({ id, name, owner, permissions, usedAt, expiresAt }) => [
@@ -44,7 +42,7 @@ const create = Command.make(
   Effect.fnUntraced(function* ({ days, ...wanted }) {
     const output = yield* Output
     const payload = { ...wanted, ...(Option.isSome(days) && { expiresInDays: days.value }) }
-    const { token, ...detail } = yield* (yield* client).tokens.create({ payload })
+    const { token, ...detail } = yield* (yield* siteClient).tokens.create({ payload })
     yield* output.note("Keep this token now: it is not shown again.")
     yield* output.result({ ...encoded(detail), token }, token)
   }),
@@ -54,7 +52,7 @@ const revoke = Command.make(
   "revoke",
   { id: Argument.String("id").pipe(Argument.withDescription("As `pawl site tokens` lists it")) },
   Effect.fnUntraced(function* (params) {
-    yield* (yield* client).tokens.revoke({ params })
+    yield* (yield* siteClient).tokens.revoke({ params })
     yield* noteHeldSchedules({ by: params.id })
     yield* (yield* Output).result({ revoked: params.id }, "The token is revoked.")
   }),

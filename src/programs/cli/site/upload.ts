@@ -1,8 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { Progress } from "../../../services/cli/Progress.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
+import { siteClient } from "./client.ts"
 import { throughOutages } from "./waitForRun.ts"
 
 const inParts = <E, R>(bytes: Stream.Stream<Uint8Array, E, R>, partBytes: number): Stream.Stream<Uint8Array, E, R> =>
@@ -18,7 +17,7 @@ const inParts = <E, R>(bytes: Stream.Stream<Uint8Array, E, R>, partBytes: number
 
 /** Sends the bytes to the site in parts, each of which is sent again if it fails. Gives the upload's id. */
 export const upload = Effect.fnUntraced(function* <E, R>(bytes: Stream.Stream<Uint8Array, E, R>, total?: number) {
-  const client = yield* clientOf("site", SiteApi)
+  const client = yield* siteClient
   const bar = yield* (yield* Progress).bar
   const { id, partBytes } = yield* client.restore.startUpload()
   let [part, done] = [0, 0]

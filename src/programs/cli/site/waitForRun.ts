@@ -6,8 +6,7 @@ import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { type Position, Progress } from "../../../services/cli/Progress.ts"
 import { hasEnded, type Run, wasRefused } from "../../../services/platform/Runs.ts"
 import type { Codec } from "../../../services/platform/Workflow.ts"
-import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { clientOf } from "../client.ts"
+import { siteClient } from "./client.ts"
 
 const polling = Schedule.min([Schedule.exponential("20 millis", 1.2), Schedule.spaced("500 millis")])
 
@@ -29,7 +28,7 @@ const positionOf = ({ steps, status }: Run): Position => {
 
 /** Shows a progress bar until the run ends. A failed run fails the command with its cause. */
 export const followRun = Effect.fnUntraced(function* (id: string) {
-  const client = yield* clientOf("site", SiteApi)
+  const client = yield* siteClient
   const bar = yield* (yield* Progress).bar
   const read = throughOutages(client.runs.get({ params: { id } }))
 

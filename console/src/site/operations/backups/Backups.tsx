@@ -41,7 +41,7 @@ const RestoreButton = ({ id, name, label }: { id: string; name: string; label: s
 }
 
 const lacking = ({ missingFiles }: Pick<Backup, "missingFiles">): string =>
-  missingFiles.length === 0 ? "" : `Some files were not in the bucket, such as ${missingFiles[0]}.`
+  missingFiles.length === 0 ? "" : "Some files were not in the bucket."
 
 const outcomeOf = (run: Run) => {
   const result = run.workflow === ExportBackup.name ? resultOf(Backup, run) : resultOf(Restored, run)
