@@ -140,7 +140,10 @@ siteTest("a file that the bucket has lost is reported, and does not stop backups
   yield* run("/backups")
   yield* (yield* Blobs).delete([`media/${file.id}`])
   expect((yield* run("/backups")).missingFiles).toEqual([`media/${file.id}`])
-  expect(yield* check("backup")).toMatchObject({ status: "warning", detail: expect.stringContaining(file.id) })
+  expect(yield* check("backup")).toMatchObject({
+    status: "warning",
+    reasons: [{ _tag: "FilesMissing", example: `media/${file.id}` }],
+  })
 })
 
 siteTest("an admin and a backup-only token can read a backup, and an editor cannot", function* () {

@@ -4,6 +4,7 @@ import * as Match from "effect/Match"
 import * as PlatformError from "effect/PlatformError"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
+import { messageOf } from "../../services/platform/ErrorMessage.ts"
 import type { Reason } from "../../services/platform/Reason.ts"
 import { Refusal } from "../../services/platform/Refusals.ts"
 
@@ -18,6 +19,7 @@ const adviceFor = Match.type<Reason | undefined>().pipe(
     EventsFailed: ({ plugin }) => `Run: pawl site packages retry ${plugin}, or discard ${plugin}`,
     RunInTrouble: ({ runId }) => `See: pawl site runs ${runId}`,
     WorkflowOverdue: ({ workflow }) => `See: pawl site runs --workflow ${workflow}`,
+    FilesMissing: ({ example }) => `One is ${example}.`,
     NoOutsideCopy: () => "Run: pawl site backup --out FILE",
     RestoreUnfinished: () => "To give it up: pawl site clear",
     LeftClosed: ({ runId }) => `Run: pawl site runs ${runId} --retry`,
@@ -34,18 +36,15 @@ const isRefusal = Schema.is(Refusal)
 const rootCause = (error: unknown): unknown =>
   error instanceof Error && error.cause instanceof Error ? rootCause(error.cause) : error
 
-const messageOf = (error: unknown): string => {
-  if (!Predicate.isObject(error)) return String(error)
-  if (Predicate.isString(error.message) && error.message !== "") return error.message
-  // An error with fields and no message: its tag and fields are the cause.
-  return JSON.stringify({ ...error })
-}
+/** For an error with fields and no message, its tag and fields are the cause. */
+const causeOf = (error: unknown): string =>
+  Predicate.isObject(error) && !error.message ? JSON.stringify({ ...error }) : messageOf(error)
 
 const explainHttp = ({ reason, request, response }: HttpClientError.HttpClientError): string =>
   response === undefined
-    ? `No answer from ${request.url}: ${messageOf(rootCause(reason))}`
+    ? `No answer from ${request.url}: ${causeOf(rootCause(reason))}`
     : response.status < 300
-      ? `The reply of ${request.url} could not be read: ${messageOf(rootCause(reason))}`
+      ? `The reply of ${request.url} could not be read: ${causeOf(rootCause(reason))}`
       : `${request.method} ${request.url} was answered with status ${response.status}.`
 
 const fileCauses: Partial<Record<string, string>> = {
@@ -56,11 +55,11 @@ const fileCauses: Partial<Record<string, string>> = {
 
 const explainFile = ({ reason }: PlatformError.PlatformError): string =>
   "pathOrDescriptor" in reason && reason.pathOrDescriptor !== undefined
-    ? `Cannot use ${reason.pathOrDescriptor}: ${fileCauses[reason._tag] ?? messageOf(rootCause(reason))}.`
+    ? `Cannot use ${reason.pathOrDescriptor}: ${fileCauses[reason._tag] ?? causeOf(rootCause(reason))}.`
     : reason.message
 
 export const explain = (error: unknown): string => {
   if (HttpClientError.isHttpClientError(error)) return explainHttp(error)
   if (error instanceof PlatformError.PlatformError) return explainFile(error)
-  return isRefusal(error) ? withAdvice(messageOf(error), error.reason) : messageOf(error)
+  return isRefusal(error) ? withAdvice(causeOf(error), error.reason) : causeOf(error)
 }

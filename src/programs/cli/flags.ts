@@ -5,6 +5,9 @@ import { instantExpected, parseInstant } from "../../services/platform/Instant.t
 export const switchFlag = (name: string, description: string): Flag.Flag<boolean> =>
   Flag.Boolean(name).pipe(Flag.withDescription(description), Flag.withDefault(false))
 
+export const optionalFlag = <A>(flag: Flag.Flag<A>, description: string): Flag.Flag<Option.Option<A>> =>
+  flag.pipe(Flag.withDescription(description), Flag.optional)
+
 export const timeFlag = (name: string, description: string): Flag.Flag<number> =>
   Flag.String(name).pipe(
     Flag.withMetavar("TIME"),

@@ -20,6 +20,7 @@ export const Reason = Schema.TaggedUnion({
   EventsFailed: { plugin: text },
   RunInTrouble: { runId: text },
   WorkflowOverdue: { workflow: text },
+  FilesMissing: { example: text },
   NoOutsideCopy: {},
   RestoreUnfinished: {},
   LeftClosed: { runId: text },

@@ -13,6 +13,7 @@ import { PublicKey } from "../../../services/site/packages/Manifest.ts"
 import { textOf } from "../../../services/site/packages/PackageFiles.ts"
 import { type Candidate, readPackage } from "../../site/packages/readPackage.ts"
 import { signed } from "../../site/packages/signatures.ts"
+import { optionalFlag } from "../flags.ts"
 import { describe, titleOf } from "./describe.ts"
 import { readFolder, readPackageFile } from "./folder.ts"
 import { defaultKeyFile, readSigningKey } from "./keys.ts"
@@ -29,7 +30,7 @@ export const pack = Command.make(
   {
     folder: Argument.String("folder").pipe(Argument.withDescription("As `pawl package new` made it")),
     key: Flag.String("key").pipe(Flag.withDescription("The private key's file"), Flag.withDefault(defaultKeyFile)),
-    out: Flag.String("out").pipe(Flag.withDescription("In place of <id>-<version>.tgz"), Flag.optional),
+    out: optionalFlag(Flag.String("out"), "In place of <id>-<version>.tgz"),
   },
   Effect.fnUntraced(function* ({ folder, key, out }) {
     const files = yield* readFolder(folder)

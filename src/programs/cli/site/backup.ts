@@ -8,6 +8,7 @@ import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { counted } from "../../../services/platform/Counted.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { Backup } from "../../../services/site/backup/Backups.ts"
+import { optionalFlag } from "../flags.ts"
 import { siteClient } from "./client.ts"
 import { download, partialFile } from "./download.ts"
 import { waitForRun } from "./waitForRun.ts"
@@ -26,11 +27,8 @@ const makeOrFind = Effect.fnUntraced(function* (id: string | undefined) {
 export const backup = Command.make(
   "backup",
   {
-    out: Flag.String("out").pipe(
-      Flag.withDescription("Download the archive, with its media, to this file"),
-      Flag.optional,
-    ),
-    id: Flag.String("id").pipe(Flag.withDescription('Make none: use this backup, or "latest"'), Flag.optional),
+    out: optionalFlag(Flag.String("out"), "Download the archive, with its media, to this file"),
+    id: optionalFlag(Flag.String("id"), 'Make none: use this backup, or "latest"'),
   },
   Effect.fnUntraced(function* ({ out, id }) {
     const output = yield* Output

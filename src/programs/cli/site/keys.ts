@@ -20,10 +20,8 @@ const list = Effect.fnUntraced(function* () {
   const output = yield* Output
   const keys = (yield* (yield* client).keys()).keys.map((trusted) => encoded(trusted))
   const rows = keys.map(({ name, key, trustedAt }) => [name, key, trustedAt])
-  yield* output.result(
-    { keys },
-    rows.length === 0 ? "No key is trusted." : output.table(["Name", "Key", "Since"], rows),
-  )
+  const headings = ["Name", "Key", "Since"]
+  yield* output.result({ keys }, rows.length === 0 ? "No key is trusted." : output.table(headings, rows))
 })
 
 const trust = Command.make(

@@ -9,15 +9,14 @@ import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { MigrationReport, type MigrationRequest } from "../../../services/site/migrate/MigrateField.ts"
 import { Reading } from "../../../services/site/model/Collection.ts"
-import { switchFlag } from "../flags.ts"
+import { optionalFlag, switchFlag } from "../flags.ts"
 import { afterPreview } from "./afterPreview.ts"
 import { siteClient } from "./client.ts"
 import { waitForRun } from "./waitForRun.ts"
 
-const optional = <A>(flag: Flag.Flag<A>, description: string) =>
-  flag.pipe(Flag.withDescription(description), Flag.optional)
-
 const folded = (name: string): string => name.toLowerCase().replace(/[-_ ]/g, "")
+
+const { decimalMark, dateOrder } = Reading.fields
 
 const options = {
   collection: Argument.String("collection").pipe(Argument.withDescription("Such as posts")),
@@ -28,18 +27,12 @@ const options = {
     Flag.atLeast(0),
   ),
   reading: {
-    decimalMark: optional(
-      Flag.Literals("decimal-mark", Reading.fields.decimalMark.schema.literals),
-      "How to read 1,500",
-    ),
-    dateOrder: optional(
-      Flag.Literals("date-order", Reading.fields.dateOrder.schema.literals),
-      "How to read 03/04/2026",
-    ),
-    timeZone: optional(Flag.String("time-zone"), "Of dates that name no offset; by default the site's"),
-    separator: optional(Flag.String("separator"), "What stands between the items of a list in text"),
-    stripMarkup: optional(Flag.Boolean("strip-markup"), "Let HTML lose what the new type cannot hold"),
-    clear: optional(Flag.Boolean("clear"), "Drop the values that do not convert. History keeps them"),
+    decimalMark: optionalFlag(Flag.Literals("decimal-mark", decimalMark.schema.literals), "How to read 1,500"),
+    dateOrder: optionalFlag(Flag.Literals("date-order", dateOrder.schema.literals), "How to read 03/04/2026"),
+    timeZone: optionalFlag(Flag.String("time-zone"), "Of dates that name no offset; by default the site's"),
+    separator: optionalFlag(Flag.String("separator"), "What stands between the items of a list in text"),
+    stripMarkup: optionalFlag(Flag.Boolean("strip-markup"), "Let HTML lose what the new type cannot hold"),
+    clear: optionalFlag(Flag.Boolean("clear"), "Drop the values that do not convert. History keeps them"),
   },
   dryRun: switchFlag("dry-run", "Only show what would happen"),
   yes: yesFlag,
@@ -63,19 +56,12 @@ const describe = (output: Output["Service"], report: MigrationReport): string =>
   const rows = problems
     .slice(0, rowsShown)
     .map((it) => [it.title.slice(0, 40), it.document, it.edition, `${it.value} ${it.reason}`])
+  const samples = examples.map((it) => [it.before, it.after])
   const unlisted = cleared + unconvertible - rows.length
   return [
     dryRun ? `${collection}.${field}, from ${from} to ${to}:` : `${collection}.${field} is now ${to}.`,
     output.table([], counts),
-    ...(dryRun && examples.length > 0
-      ? [
-          "",
-          output.table(
-            ["Before", "After"],
-            examples.map((it) => [it.before, it.after]),
-          ),
-        ]
-      : []),
+    ...(dryRun && samples.length > 0 ? ["", output.table(["Before", "After"], samples)] : []),
     ...(rows.length > 0 ? ["", output.table(["Document", "", "Edition", "Value"], rows)] : []),
     ...(unlisted > 0 ? [`and ${unlisted} more; --json lists more of them`] : []),
     ...(unconvertible > 0 ? ["", waysOn] : []),

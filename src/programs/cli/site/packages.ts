@@ -1,10 +1,10 @@
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
-import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
 import { Endpoints } from "../../../services/cli/Endpoints.ts"
 import { Output } from "../../../services/cli/Output.ts"
+import { missing } from "../../../services/platform/Refusals.ts"
 import type { PackageDetail, PluginEdits } from "../../../services/site/api/PackagesApi.ts"
 import { describePermissions, namesIn } from "../../../services/site/packages/Manifest.ts"
 import { withAdvice } from "../explain.ts"
@@ -82,7 +82,7 @@ const grant = Command.make(
   { id, without: withoutFlag, yes: yesFlag },
   Effect.fnUntraced(function* ({ id, without, yes }) {
     const installed = (yield* (yield* client).list()).packages.find((known) => known.id === id)
-    if (installed === undefined) return yield* new CommandFailed({ message: `No package ${id} is installed.` })
+    if (installed === undefined) return yield* missing("installed package", id)
     const grant = yield* askedWithout(installed.manifest, without)
     const lines = describePermissions(grant)
     if (lines.length > 0)

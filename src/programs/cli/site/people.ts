@@ -10,6 +10,7 @@ import { Output } from "../../../services/cli/Output.ts"
 import { Role } from "../../../services/site/Access.ts"
 import { IssuedLink, PersonDetail } from "../../../services/site/api/PeopleApi.ts"
 import { Email, type LinkPurpose } from "../../../services/site/model/Person.ts"
+import { optionalFlag } from "../flags.ts"
 import { siteClient } from "./client.ts"
 import { noteHeldSchedules } from "./heldSchedules.ts"
 
@@ -41,12 +42,7 @@ const showLink = Effect.fnUntraced(function* (issued: IssuedLink) {
 const showPeople = Effect.fnUntraced(function* () {
   const output = yield* Output
   const people = Schema.encodeSync(Schema.Array(PersonDetail))((yield* (yield* client).list()).people)
-  const rows = people.map((person) => [
-    person.email,
-    person.name,
-    person.role,
-    person.hasPassword ? "" : "no password yet",
-  ])
+  const rows = people.map((it) => [it.email, it.name, it.role, it.hasPassword ? "" : "no password yet"])
   const none = "Nobody yet. `pawl site recover-admin` gives a link that sets the site up."
   yield* output.result({ people }, rows.length === 0 ? none : output.table(["Email", "Name", "Role", ""], rows))
 })
@@ -59,7 +55,7 @@ const invite = Command.make(
       Flag.withDescription("Author unless given"),
       Flag.withDefault("author"),
     ),
-    name: Flag.String("name").pipe(Flag.withDescription("As history shows them"), Flag.optional),
+    name: optionalFlag(Flag.String("name"), "As history shows them"),
   },
   Effect.fnUntraced(function* ({ name, ...invitation }) {
     const payload = { ...invitation, ...(Option.isSome(name) && { name: name.value }) }

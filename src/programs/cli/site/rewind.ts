@@ -12,20 +12,17 @@ import { Output, type Tone } from "../../../services/cli/Output.ts"
 import { formatInstant, instantExpected, parseInstant } from "../../../services/platform/Instant.ts"
 import type { RewindRequest } from "../../../services/site/api/TimeTravelApi.ts"
 import { type Remarks, RewindReport } from "../../../services/site/rewind/RestoreVersion.ts"
-import { switchFlag } from "../flags.ts"
+import { optionalFlag, switchFlag } from "../flags.ts"
 import { afterPreview } from "./afterPreview.ts"
 import { siteClient } from "./client.ts"
 import { waitForRun } from "./waitForRun.ts"
 
-const text = (name: string, description: string) =>
-  Flag.String(name).pipe(Flag.withDescription(description), Flag.optional)
-
 const options = {
-  to: text("to", 'The moment to go back to: 2027-03-01T09:00+01:00, or "2 hours ago"'),
-  toCommit: Flag.Int("to-commit").pipe(Flag.withDescription("The same as a commit, from the timeline"), Flag.optional),
-  run: text("undo", "Take back only what this run did: an import, a migration, another rewind"),
-  collection: text("collection", "Rewind only this collection and its documents"),
-  person: text("person", "Take back only what the person with this email or id did"),
+  to: optionalFlag(Flag.String("to"), 'The moment to go back to: 2027-03-01T09:00+01:00, or "2 hours ago"'),
+  toCommit: optionalFlag(Flag.Int("to-commit"), "The same as a commit, from the timeline"),
+  run: optionalFlag(Flag.String("undo"), "Take back only what this run did: an import, a migration, another rewind"),
+  collection: optionalFlag(Flag.String("collection"), "Rewind only this collection and its documents"),
+  person: optionalFlag(Flag.String("person"), "Take back only what the person with this email or id did"),
   dryRun: switchFlag("dry-run", "Only show what would change"),
   yes: yesFlag,
 }

@@ -3,10 +3,11 @@ import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import * as Record from "effect/Record"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { type Run, RunStatus, type RunStep, type RunSummary } from "../../../services/platform/Runs.ts"
-import { switchFlag } from "../flags.ts"
+import { optionalFlag, switchFlag } from "../flags.ts"
 import { siteClient } from "./client.ts"
 import { followRun } from "./waitForRun.ts"
 
@@ -15,8 +16,8 @@ const options = {
     Argument.withDescription("A run's id; without one, the newest runs"),
     Argument.optional,
   ),
-  workflow: Flag.String("workflow").pipe(Flag.withDescription("List only this Workflow's runs"), Flag.optional),
-  status: Flag.Literals("status", RunStatus.literals).pipe(Flag.withDescription("List only these runs"), Flag.optional),
+  workflow: optionalFlag(Flag.String("workflow"), "List only this Workflow's runs"),
+  status: optionalFlag(Flag.Literals("status", RunStatus.literals), "List only these runs"),
   limit: Flag.Int("limit").pipe(Flag.withDescription("How many runs to list"), Flag.withDefault(20)),
   retry: switchFlag("retry", "Start the failed run again, and wait"),
   wait: switchFlag("wait", "Wait for the run to end"),
@@ -54,14 +55,8 @@ const describe = (output: Output["Service"], run: Run): string =>
     ),
   ].join("\n")
 
-const show = Effect.fnUntraced(function* ({
-  id,
-  retry,
-  wait,
-  limit,
-  workflow,
-  status,
-}: Command.Command.Config.Infer<typeof options>) {
+const show = Effect.fnUntraced(function* (given: Command.Command.Config.Infer<typeof options>) {
+  const { id, retry, wait, limit, ...filter } = given
   const output = yield* Output
   const client = (yield* siteClient).runs
   if (Option.isSome(id)) {
@@ -72,11 +67,7 @@ const show = Effect.fnUntraced(function* ({
   }
   if (retry || wait) return yield* new CommandFailed({ message: "--retry and --wait need a run's id." })
 
-  const filter = {
-    ...(Option.isSome(workflow) && { workflow: workflow.value }),
-    ...(Option.isSome(status) && { status: status.value }),
-  }
-  const page = yield* client.list({ query: { ...filter, limit } })
+  const page = yield* client.list({ query: { ...Record.getSomes<string, unknown>(filter), limit } })
   const rows = page.runs.map((run) => [
     run.id,
     run.workflow,
@@ -84,10 +75,8 @@ const show = Effect.fnUntraced(function* ({
     run.createdAt,
     remarkOn(run),
   ])
-  yield* output.result(
-    page,
-    rows.length === 0 ? "No runs." : output.table(["Run", "Workflow", "Status", "Asked for", ""], rows),
-  )
+  const headings = ["Run", "Workflow", "Status", "Asked for", ""]
+  yield* output.result(page, rows.length === 0 ? "No runs." : output.table(headings, rows))
 })
 
 export const runs = Command.make("runs", options, show).pipe(

@@ -6,14 +6,12 @@ import * as Schema from "effect/Schema"
 import { Output } from "../../../services/cli/Output.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { Activity } from "../../../services/site/rewind/Timeline.ts"
+import { optionalFlag } from "../flags.ts"
 import { siteClient } from "./client.ts"
 
 const options = {
-  person: Flag.String("person").pipe(
-    Flag.withDescription("Only the work of the person with this email or id"),
-    Flag.optional,
-  ),
-  after: Flag.Int("after").pipe(Flag.withDescription("Go on where the last page ended"), Flag.optional),
+  person: optionalFlag(Flag.String("person"), "Only the work of the person with this email or id"),
+  after: optionalFlag(Flag.Int("after"), "Go on where the last page ended"),
   limit: Flag.Int("limit").pipe(Flag.withDescription("How many entries to list"), Flag.withDefault(20)),
 }
 

@@ -7,6 +7,7 @@ import * as Schema from "effect/Schema"
 import { Output } from "../../../services/cli/Output.ts"
 import { Permission } from "../../../services/site/Access.ts"
 import { TokenDetail } from "../../../services/site/api/TokensApi.ts"
+import { optionalFlag } from "../flags.ts"
 import { siteClient } from "./client.ts"
 import { noteHeldSchedules } from "./heldSchedules.ts"
 
@@ -37,7 +38,7 @@ const create = Command.make(
       Flag.withDescription("A permission; may be repeated"),
       Flag.atLeast(1),
     ),
-    days: Flag.Int("days").pipe(Flag.withDescription("How long it works; for ever unless given"), Flag.optional),
+    days: optionalFlag(Flag.Int("days"), "How long it works; for ever unless given"),
   },
   Effect.fnUntraced(function* ({ days, ...wanted }) {
     const output = yield* Output

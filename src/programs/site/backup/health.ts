@@ -23,8 +23,10 @@ export const backupCheck: HealthCheck<Backups> = {
     const latest = yield* (yield* Backups).latest
     if (latest === undefined) return finding("ok", "None yet. The first is made at 03:00 UTC.")
     const made = `The last was made and verified ${ago((yield* Clock.currentTimeMillis) - latest.createdAt)}.`
-    const lacking = `${made} Some of the site's files were not in the bucket.`
-    return latest.missingFiles.length === 0 ? finding("ok", made) : finding("warning", lacking)
+    const [example] = latest.missingFiles
+    if (example === undefined) return finding("ok", made)
+    const detail = `${made} Some of the site's files were not in the bucket.`
+    return finding("warning", detail, { _tag: "FilesMissing", example })
   }),
 }
 
