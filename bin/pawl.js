@@ -21,6 +21,9 @@ void built.then(async () => {
   if (existsSync(build) && process.argv.some((word) => word === "dev" || word === "deploy")) {
     await (await import(new URL("scripts/build-console.ts", root).href)).buildConsole()
   }
+  if (existsSync(build) && process.argv.includes("fence")) {
+    await (await import(new URL("scripts/build-fence.ts", root).href)).buildFence()
+  }
   const { enableCompileCache } = await import("node:module")
   enableCompileCache()
   await import(new URL("dist/cli/cli.js", root).href)

@@ -22,6 +22,7 @@ const halfOf = (path: string): string | undefined =>
 
 const importBreach = (path: string, specifier: string): string | undefined => {
   const target = specifier.startsWith(".") ? posix.join(posix.dirname(path), specifier) : undefined
+  if (path === "fence/src/node.ts" && specifier.startsWith("node:")) return undefined
   if (path.startsWith("fence/")) return target?.startsWith("fence/") ? undefined : "the fence has no dependencies"
   if (target === undefined || !/^(console\/)?src\//.test(target)) return undefined
 

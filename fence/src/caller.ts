@@ -1,8 +1,19 @@
 import { callHeader, jobHeader, type Owner } from "./protocol.ts"
 
+/** The parts of a request that the fence reads, from a `Request` or from Node. */
+export interface Incoming {
+  readonly method: string
+  /** With its query. */
+  readonly path: string
+  header(name: string): string | undefined
+  /** Read only for a signed call. The handler can still read it afterwards. */
+  body(): Promise<string | Uint8Array<ArrayBuffer>>
+}
+
 /** What a request says about itself. None of it grants anything: the bearer and the gate decide. */
 export interface Caller {
-  readonly owner: Owner
+  /** "other" has the marks of neither scheduler: a person, the app itself, or a scheduler such as a workflow. */
+  readonly owner: Owner | "other"
   /** Empty unless Pawl is calling. */
   readonly call: string
   readonly job: string | undefined
@@ -12,14 +23,14 @@ export interface Caller {
   readonly route: { readonly path: string; readonly schedule: string | undefined }
 }
 
-export const callerOf = ({ headers, url }: Request, slotHeader: string): Caller => {
-  const { pathname, search } = new URL(url)
-  const route = { path: pathname + search, schedule: headers.get("x-vercel-cron-schedule") ?? undefined }
-  const [call, slot] = [headers.get(callHeader), headers.get(slotHeader)]
-  if (call === null && slot === null) {
-    const scheduledAt = Date.parse(headers.get("ce-vssscheduledat") ?? "")
-    return { owner: "vercel", call: "", job: undefined, slot: scheduledAt || undefined, route }
+export const callerOf = (incoming: Incoming, slotHeader: string): Caller => {
+  const route = { path: incoming.path, schedule: incoming.header("x-vercel-cron-schedule") }
+  const [call, slot] = [incoming.header(callHeader), incoming.header(slotHeader)]
+  if (call === undefined && slot === undefined) {
+    const scheduledAt = Date.parse(incoming.header("ce-vssscheduledat") ?? "") || undefined
+    const isVercel = route.schedule || scheduledAt || incoming.header("user-agent")?.startsWith("vercel-cron/")
+    return { owner: isVercel ? "vercel" : "other", call: "", job: undefined, slot: scheduledAt, route }
   }
-  const job = headers.get(jobHeader) ?? undefined
+  const job = incoming.header(jobHeader)
   return { owner: "cloudflare", call: call ?? "", job, slot: /^\d{1,15}$/.test(slot ?? "") ? Number(slot) : NaN, route }
 }

@@ -1,4 +1,4 @@
-import type { Result } from "./protocol.ts"
+import type { FailurePattern, Result } from "./protocol.ts"
 
 const deadlineMs = 10_000
 const firstRetryDelayMs = 250
@@ -10,9 +10,15 @@ export interface Gate {
   readonly fetch: (url: string, init: RequestInit) => Promise<Response>
 }
 
-export type Answer =
-  | { readonly ok: true; readonly job: string; readonly slot?: number; readonly fencingToken?: number }
-  | { readonly ok: false; readonly result: Result; readonly detail: string }
+export interface Admission {
+  readonly ok: true
+  readonly job: string
+  readonly slot?: number
+  readonly fencingToken?: number
+  readonly failsWhen?: ReadonlyArray<FailurePattern>
+}
+
+export type Answer = Admission | { readonly ok: false; readonly result: Result; readonly detail: string }
 
 const no = (result: Result, detail: string): Answer => ({ ok: false, result, detail })
 

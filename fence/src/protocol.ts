@@ -5,6 +5,8 @@ export type Owner = "vercel" | "cloudflare"
 /** On Pawl's calls: a fresh id that the receipt must echo, which no cached reply can. */
 export const callHeader = "x-pawl-call"
 export const jobHeader = "x-pawl-job"
+/** On a signed call: the SHA-256 of its body, in hex. */
+export const digestHeader = "x-pawl-digest"
 export const receiptHeader = "x-pawl-receipt"
 export const defaultSlotHeader = "X-Cron-Slot"
 
@@ -14,8 +16,17 @@ export const jobByPath = "-"
 /** Begins the bearer of a doctor's probe, which proves knowledge of the secret and can start nothing. */
 export const probePrefix = "pawl-probe."
 
+/** Begin the bearers of a signed call and of a signed probe. */
+export const signedPrefix = "pawl-signed."
+export const signedProbePrefix = `${probePrefix}signed.`
+
+/** The gate's answer to a call from no known scheduler, at a path or with a method that no job has. */
+export const notAJob = "not-a-job"
+
 export const results = [
   "ok",
+  /** The handler has answered, and its run goes on. The gate will hear how it ends. */
+  "running",
   "failed",
   /** The handler succeeded, but the gate did not confirm the completion. */
   "unacknowledged",
@@ -50,14 +61,25 @@ export const readReceipt = (header: string | null): Receipt | undefined => {
   return result && { call: fields.get("call") ?? "", result, detail: fields.get("detail") ?? "" }
 }
 
-/** Whether a body is JSON with `"ok": false`, which fails a run whatever the status. */
-export const saysNotOk = (body: string): boolean => {
-  if (!/"ok"\s*:\s*false/.test(body)) return false
+/** Matches a JSON object that has all of these values at its top level. */
+export type FailurePattern = Readonly<Record<string, string | number | boolean | null>>
+
+export const parseJson = (text: string): unknown => {
   try {
-    return (JSON.parse(body) as { ok?: unknown }).ok === false
+    return JSON.parse(text)
   } catch {
-    return false
+    return undefined
   }
+}
+
+/** What in a reply's JSON says that the run failed, whatever the status: `"ok": false`, or one of the app's patterns. */
+export const failureIn = (json: unknown, patterns: ReadonlyArray<FailurePattern> = []): string | undefined => {
+  if (typeof json !== "object" || json === null) return undefined
+  return [{ ok: false }, ...patterns]
+    .map((pattern) => Object.entries(pattern))
+    .find((fields) => fields.every(([key, value]) => Reflect.get(json, key) === value))
+    ?.map(([key, value]) => `${JSON.stringify(key)}: ${JSON.stringify(value)}`)
+    .join(", ")
 }
 
 export const isLoopback = (url: URL): boolean => ["localhost", "127.0.0.1", "[::1]"].includes(url.hostname)

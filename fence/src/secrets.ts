@@ -16,13 +16,32 @@ export const isAmong = (given: string, secrets: ReadonlyArray<string>): boolean 
 export const bearerOf = (authorization: string | null | undefined): string =>
   /^Bearer +(.+)$/i.exec(authorization ?? "")?.[1] ?? ""
 
+const encoder = new TextEncoder()
+
+const hex = (bytes: ArrayBuffer): string =>
+  Array.from(new Uint8Array(bytes), (byte) => byte.toString(16).padStart(2, "0")).join("")
+
+const hmac = async (secret: string, message: string): Promise<string> => {
+  const algorithm = { name: "HMAC", hash: "SHA-256" }
+  const key = await crypto.subtle.importKey("raw", encoder.encode(secret), algorithm, false, ["sign"])
+  return hex(await crypto.subtle.sign(algorithm, key, encoder.encode(message)))
+}
+
+export const digestOf = async (body: string | Uint8Array<ArrayBuffer>): Promise<string> =>
+  hex(await crypto.subtle.digest("SHA-256", typeof body === "string" ? encoder.encode(body) : body))
+
 /** The bearer of the probe with this call id. */
-export const probeBearer = async (secret: string, call: string): Promise<string> => {
-  const encoder = new TextEncoder()
-  const hmac = { name: "HMAC", hash: "SHA-256" }
-  const key = await crypto.subtle.importKey("raw", encoder.encode(secret), hmac, false, ["sign"])
-  const proof = new Uint8Array(await crypto.subtle.sign(hmac, key, encoder.encode(probePrefix + call)))
-  return probePrefix + Array.from(proof, (byte) => byte.toString(16).padStart(2, "0")).join("")
+export const probeBearer = async (secret: string, call: string): Promise<string> =>
+  probePrefix + (await hmac(secret, probePrefix + call))
+
+/** What a signature covers. `prefix` is among it, so that a probe's signature cannot start a run. */
+export type Signed = Readonly<
+  Record<"prefix" | "seconds" | "call" | "job" | "slot" | "method" | "path" | "digest", string>
+>
+
+export const signedBearer = async (key: string, signed: Signed): Promise<string> => {
+  const { prefix, seconds, call, job, slot, method, path, digest } = signed
+  return `${prefix}${seconds}.${await hmac(key, [prefix, seconds, call, job, slot, method, path, digest].join("\n"))}`
 }
 
 /** Makes a cause fit to store and show: without the secrets given or a URL's password, on one short line. */

@@ -33,8 +33,10 @@ test("doctor, handover and rollback", async ({ page }) => {
   await expectAccessible(page, "cron-shadow")
   await page.getByRole("link", { name: moved.id }).click()
   await page.getByRole("status").getByText("No slot was due yet").waitFor()
-  expect(app.requests).toEqual([])
   await button(page, "Run the doctor").click()
+  await page.getByText("was not called").waitFor()
+  expect(app.requests).toEqual([])
+  await button(page, "Probe the route").click()
   await page.getByText("The route is fenced").waitFor()
 
   await button(page, "Hand over to Pawl").click()

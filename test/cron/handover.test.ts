@@ -34,19 +34,61 @@ describe("doctor", () => {
   ])("finds %s without running the job or sending the bearer", async (cause, { env, ...changes }) => {
     const cron = await startCron({ jobs: [{ id: "job" }, { id: "other" }] })
     Object.assign(Object.assign(cron.app, changes).env, env)
-    const calls = await cron.callsDuring(async () => {
-      expect(await cron.post("/jobs/job/doctor")).toMatchObject({ ok: cause === null, cause })
-    })
-    expect([cron.app.runs, calls.filter((call) => call.startsWith("storage"))]).toEqual([[], []])
+    const before = await cron.get("/jobs/job")
+    expect(await cron.post("/jobs/job/doctor?probe=true")).toMatchObject({ ok: cause === null, cause })
+    expect([cron.app.runs, await cron.get("/jobs/job")]).toEqual([[], before])
     expect(JSON.stringify(cron.app.requests.map(({ headers }) => [...headers]))).not.toContain(secrets.cron)
   })
 
-  it("leaves the route of an unfenced app alone", async () => {
-    const cron = await startCron({ apps: { web: { fenced: false } } })
-    cron.app.front = () => status(404)
-    expect((await cron.post("/jobs/job/doctor")).ok).toBe(true)
-    expect(cron.app.requests.filter(isRoute)).toEqual([])
+  const checks = ["doctor", "handover?dryRun=true"]
+
+  it.each([true, false])("calls nothing unasked where no fence is known, with fenced %s", async (fenced) => {
+    const cron = await startCron({ apps: { web: { fenced } } })
+    expect(await cron.post("/jobs/job/doctor")).toMatchObject({ ok: false, cause: "untried" })
+    await cron.post("/jobs/job/handover?dryRun=true")
+    await cron.post("/jobs/job/stop?scope=all")
+    for (const check of [...checks, "handover"]) await cron.post(`/jobs/job/${check}`)
+    expect(cron.app.requests).toEqual([])
   })
+
+  it.each([
+    ["a slot has passed without it", (cron) => cron.waitUntil("12:02:01")],
+    ["the path has changed", (cron) => cron.restart({ jobs: [{ id: "job", path: "/api/new" }] })],
+  ])("probes a fence that the gate has just heard from, until %s", async (_, change) => {
+    const cron = await startCron({})
+    await cron.vercel()
+    expect((await cron.post("/jobs/job/doctor")).ok).toBe(true)
+    expect((await cron.post("/jobs/job/handover?dryRun=true")).phase).toBe("ready")
+    await change(cron)
+    cron.app.requests.length = 0
+    for (const check of checks) await cron.post(`/jobs/job/${check}`)
+    expect([cron.app.requests, (await cron.get("/audit")).records]).toEqual([[], []])
+  })
+
+  it("takes a command's admission for no sign of a fence on the route", async () => {
+    const cron = await startCron({})
+    expect((await cron.gate("job", { kind: "acquire", owner: "vercel", id: "a", scheduler: "cron" })).ok).toBe(true)
+    expect((await cron.post("/jobs/job/doctor")).cause).toBe("untried")
+  })
+
+  it.each([
+    [401, null],
+    [404, "no-route"],
+    [200, "no-bearer"],
+  ])("once agreed, tries an unfenced route that answers %i, and records that", async (code, cause) => {
+    const cron = await startCron({ apps: { web: { fenced: false } } })
+    cron.app.front = (request) => status(isRoute(request) ? code : 404)
+    expect(await cron.post("/jobs/job/doctor?probe=true")).toMatchObject({ ok: cause === null, cause })
+    expect((await cron.get("/audit")).records).toMatchObject([{ job: "job", action: "probe" }])
+  })
+})
+
+it("warns of drift in a handover", async () => {
+  const cron = await startCron({})
+  await cron.vercel("job", { "x-vercel-cron-schedule": "*/15 * * * *" })
+  for (const query of ["?dryRun=true", ""]) {
+    expect((await cron.post(`/jobs/job/handover${query}`)).warnings).toEqual([expect.stringMatching(/drift.*\*\/15/)])
+  }
 })
 
 describe("shadow", () => {

@@ -89,7 +89,7 @@ describe("what other schedulers got wrong", () => {
       { outcome: "failed", cause: expect.stringContaining("308 with a redirect to /api/job/") },
       { outcome: "ok" },
     ])
-    expect(await cron.post("/jobs/job/doctor")).toMatchObject({
+    expect(await cron.post("/jobs/job/doctor?probe=true")).toMatchObject({
       cause: "redirect",
       warnings: [expect.stringMatching(/CRON_SECRET_WEB .*whitespace/)],
     })

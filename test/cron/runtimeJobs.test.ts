@@ -35,7 +35,7 @@ describe.each([
       owner: "cloudflare",
       nextSlot: iso("2027-01-05T12:05:00Z"),
     })
-    expect((await cron.post("/jobs/job/doctor")).ok).toBe(true)
+    expect((await cron.post("/jobs/job/doctor?probe=true")).ok).toBe(true)
   })
 
   it.each([

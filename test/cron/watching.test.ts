@@ -133,7 +133,7 @@ describe("secrets", () => {
     await cron.post(`/jobs/a/stop?note=${secrets.operator}`)
     await cron.wait(hour)
     const replies = await Promise.all(["/jobs", "/jobs/a", "/jobs/b", "/audit", "/metrics", "/shadow"].map(cron.get))
-    const shown = JSON.stringify([replies, await cron.post("/jobs/a/doctor"), cron.alerts, cron.logs])
+    const shown = JSON.stringify([replies, await cron.post("/jobs/a/doctor?probe=true"), cron.alerts, cron.logs])
     expect(shown).toContain("[secret]")
     for (const secret of all) expect(shown).not.toContain(secret)
   })

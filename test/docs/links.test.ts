@@ -1,10 +1,8 @@
-import { existsSync, globSync, readFileSync } from "node:fs"
-import { dirname, join } from "node:path"
+import { existsSync, globSync } from "node:fs"
 import { expect, it } from "vitest"
+import { linksOf, proseOf } from "../support/links.ts"
 
 const pages = globSync(["*.md", "docs/*.md", "fence/*.md", "examples/*/*.md"])
-
-const proseOf = (page) => readFileSync(page, "utf8").replace(/^```[^]*?^```/gm, "")
 
 /** As GitHub makes them. */
 const anchorsOf = (page) =>
@@ -14,16 +12,6 @@ const anchorsOf = (page) =>
       .replace(/[^\p{L}\d _-]/gu, "")
       .replaceAll(" ", "-"),
   )
-
-const linksOf = (page) =>
-  [
-    ...proseOf(page)
-      .replace(/`[^`\n]*`/g, "")
-      .matchAll(/\]\((?![a-z]+:)([^)#]*)(?:#([^)]*))?\)/g),
-  ].map(([, path, anchor]) => ({
-    target: path === "" ? page : join(dirname(page), path),
-    anchor,
-  }))
 
 it.each(pages)("every relative link in %s leads somewhere", (page) => {
   const broken = linksOf(page).filter(

@@ -49,7 +49,11 @@ describe("the gate on workerd", () => gateContract(() => cron))
 
 describe("the commands", () => {
   it("take a job through doctor, shadow, handover and rollback", async () => {
-    expect((await command("doctor", "moved")).stdout).toMatch(/^ok moved: The route is fenced/)
+    expect(await command("doctor", "moved")).toMatchObject({
+      status: 1,
+      stdout: expect.stringMatching(/^untried.*--yes/s),
+    })
+    expect((await command("doctor", "moved", "--yes")).stdout).toMatch(/^ok moved: The route is fenced/)
     expect((await command("shadow", "moved", "--json")).json().jobs).toMatchObject([{ job: "moved", arrived: 0 }])
     const handOver = async () => (await command("handover", "moved", "--wait", "0", "--json")).json().jobs[0]
     expect((await handOver()).phase).toBe("awaiting-first-run")

@@ -1,12 +1,12 @@
-/** pawl-fence as an app gets it: packed alone, and calling a real gate. */
-import { cpSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
+/** pawl-fence as an app gets it: from `pawl cron fence`, and calling a real gate. */
+import { readdirSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { Miniflare, convertV4MiniflareOptions } from "miniflare"
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest"
 import { bundleWorker } from "../../src/layers/node/bundleWorker.ts"
-import { repository, temporaryFolder } from "../support/cli.ts"
+import { pawl, repository, temporaryFolder } from "../support/cli.ts"
 import { type Dev, startDev } from "../support/dev.ts"
-import { newProject, pack, run } from "../support/npm.ts"
+import { newProject, run } from "../support/npm.ts"
 
 const apps = {
   hono: `import { type Context, Hono } from "hono"
@@ -14,7 +14,10 @@ const apps = {
     const job = fence((_, run, c: Context) => c.json({ ran: run.job }), { env: (c) => c.env })
     export default new Hono().get("/hono", (c) => job(c.req.raw, c))`,
   worker: `import { fence } from "pawl-fence"
-    const job = fence((_, run, _env: object) => Response.json({ ran: run.job }), { env: (env) => env })
+    const job = fence((_, run, _env: object, _ctx: object) => {
+      run.waitUntil(new Promise((resolve) => setTimeout(resolve, 200)))
+      return Response.json({ ran: run.job }, { status: 202 })
+    }, { env: (env) => env })
     export default { fetch: job }`,
 }
 
@@ -24,9 +27,8 @@ const env = { CRON_CONTROL_WEB_GATE_TOKEN: "g".repeat(32) }
 let dev: Dev
 
 beforeAll(async () => {
-  cpSync(join(repository, "fence"), join(folder, "source/fence"), { recursive: true })
-  symlinkSync(join(repository, "node_modules"), join(folder, "source/node_modules"))
-  await newProject(project, await pack(join(folder, "source/fence"), folder), "hono@5.0.7")
+  const { file } = (await pawl(["cron", "fence", "--out", "vendor/fence.tgz", "--json"], { cwd: folder })).json()
+  await newProject(project, file, "hono@5.0.7")
   for (const [name, source] of Object.entries(apps)) writeFileSync(join(project, `${name}.ts`), source)
 
   // Hourly and half an hour old, so that both calls of a test fall in one slot.
@@ -65,6 +67,11 @@ it("brings its types, and nothing else", async () => {
     "worker.ts",
     "client.ts",
   )
+})
+
+it("gives fenceNode to CommonJS too", async () => {
+  const script = 'typeof require("pawl-fence/node").fenceNode'
+  expect(await run(project, process.execPath, "--input-type=commonjs", "--print", script)).toBe("function\n")
 })
 
 it.each(Object.keys(apps))("runs a job once a slot in %s on workerd", async (name) => {

@@ -1,7 +1,7 @@
 /** Pawl as its users get it: outside this checkout, from a clone, a tarball and from git. */
 import { spawn } from "node:child_process"
 import { once } from "node:events"
-import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { cpSync, existsSync, globSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { createInterface } from "node:readline"
 import { text } from "node:stream/consumers"
@@ -10,6 +10,7 @@ import { devDependencies } from "../../package.json"
 import { startPlainApp } from "../support/app.ts"
 import { pawl, repository, temporaryFolder } from "../support/cli.ts"
 import { startDev } from "../support/dev.ts"
+import { linksOf } from "../support/links.ts"
 import { freshClone, newProject, pack, run, shellEnvironment } from "../support/npm.ts"
 
 const installMs = 400_000
@@ -73,6 +74,20 @@ describe("from npm pack", () => {
     expect(JSON.parse(readFileSync(join(project, $schema), "utf8")).required).toEqual(["jobs"])
     writeFileSync(join(project, "jobs.jsonc"), JSON.stringify(jobs))
     await expectMainJobsToWork(project, { jobs: "example" })
+  })
+
+  it("gives an app the fence", async () => {
+    const { file } = (await pawl(["cron", "fence", "--json"], { cwd: project, bin: binOf(project) })).json()
+    const app = await newProject(join(folder, "app"), file)
+    const script = 'import "pawl-fence"; import "pawl-fence/node"; import "pawl-fence/jobs"'
+    await run(app, process.execPath, "--input-type=module", "--eval", script)
+  })
+
+  it("has no dead link in its docs", () => {
+    const pages = globSync(join(project, "node_modules/pawl/{.,docs,fence,examples/*}/*.md"))
+    const targets = pages.flatMap((page) => linksOf(page).map(({ target }) => target))
+    expect(targets).toContain(join(project, "node_modules/pawl/fence/README.md"))
+    expect(targets.filter((target) => !existsSync(target))).toEqual([])
   })
 
   it("passes a dry run of the real wrangler, with no account", async () => {

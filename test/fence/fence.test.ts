@@ -17,6 +17,7 @@ const call = async ({
   gate = admit,
   env = {},
   headers = {},
+  rest = [],
   ...options
 } = {}) => {
   const [commands, runs] = [[], []]
@@ -32,13 +33,13 @@ const call = async ({
   const request = new Request("https://app.test/api/digest?team=a", {
     headers: { authorization: "Bearer cron-secret", ...headers },
   })
-  const response = await route(request)
+  const response = await route(request, ...rest)
   const receipt = readReceipt(response.headers.get(receiptHeader))
   return { response, receipt, runs, commands, kinds: commands.map(({ kind }) => kind) }
 }
 
 vi.spyOn(console, "error").mockImplementation(() => {})
-afterEach(() => vi.useRealTimers())
+afterEach(() => (vi.useRealTimers(), vi.unstubAllGlobals()))
 
 describe("the fence", () => {
   it("acquires, runs and completes under one operation id, and echoes the call", async () => {
@@ -103,6 +104,72 @@ describe("the fence", () => {
     const { response, receipt } = await call({ gate })
     expect([response.status, receipt.result]).toEqual([500, "unacknowledged"])
   })
+})
+
+it("fails a reply that the route's failsWhen picks", async () => {
+  const failsWhen = (json) => json?.errors.length > 0
+  const resultOf = async (body) => (await call({ failsWhen, handler: () => new Response(body) })).receipt.result
+  expect(await Promise.all(['{"errors":[1]}', '{"errors":[]}', "done", null].map(resultOf))).toEqual([
+    "failed",
+    "ok",
+    "ok",
+    "ok",
+  ])
+})
+
+describe("run.waitUntil", () => {
+  const accepted = (work) => (run) => (run.waitUntil(work), new Response("Accepted", { status: 202 }))
+
+  it.each(["an argument", "@vercel/request-context", "@next/request-context"])(
+    "gives %s the whole run to keep alive, to the gate's last call",
+    async (where) => {
+      const [work, kept] = [Promise.withResolvers(), []]
+      const context = { waitUntil: (promise) => kept.push(promise) }
+      if (where.startsWith("@")) vi.stubGlobal(Symbol.for(where), { get: () => context })
+      const rest = where.startsWith("@") ? [] : [{}, context]
+      const { response, receipt, kinds, commands } = await call({ handler: accepted(work.promise), rest })
+      expect([await response.text(), receipt.result, kinds, kept.length]).toEqual([
+        "Accepted",
+        "running",
+        ["acquire"],
+        1,
+      ])
+      work.resolve()
+      await Promise.all(kept)
+      expect(commands[1].kind).toBe("complete")
+    },
+  )
+
+  it("waits for all of the work before it reports a failure, and takes none afterwards", async () => {
+    let isDone = false
+    const slow = () => new Promise((resolve) => setTimeout(resolve, 20)).then(() => (isDone = true))
+    const handler = (run) => {
+      run.waitUntil(Promise.resolve().then(() => run.waitUntil(slow)))
+      throw new Error("early")
+    }
+    const { kinds, runs } = await call({ handler })
+    expect([kinds, isDone]).toEqual([["acquire", "fail"], true])
+    expect(() => runs[0].waitUntil(slow)).toThrow("after the run had ended")
+  })
+
+  it("keeps the function alive without a gate too", async () => {
+    const waitUntil = vi.fn()
+    await call({ handler: accepted(() => {}), rest: [{ waitUntil }], env: { WEB_CRON_GATE_ORIGIN: undefined } })
+    expect(waitUntil).toHaveBeenCalledOnce()
+  })
+})
+
+it.each([
+  [{ VERCEL_ENV: "preview", VERCEL_TARGET_ENV: "staging" }, "https://staging.test"],
+  [{ VERCEL_ENV: "preview", VERCEL_TARGET_ENV: "preview" }, undefined],
+  [{ VERCEL_ENV: "preview", WEB_CRON_GATE_ORIGIN_PREVIEW: "https://preview.test" }, "https://preview.test"],
+  [{ VERCEL_ENV: "production", VERCEL_TARGET_ENV: "production" }, "https://gate.test"],
+])("in %j, the gate is %s", async (env, origin) => {
+  const { commands } = await call({
+    env: { WEB_CRON_GATE_ORIGIN_STAGING: "https://staging.test", ...env },
+    headers: fromPawl,
+  })
+  expect(commands[0] && new URL(commands[0].url).origin).toBe(origin)
 })
 
 describe("the bearer", () => {

@@ -5,7 +5,7 @@ import { cpSync, readFileSync } from "node:fs"
 import { createServer } from "node:net"
 import { join } from "node:path"
 import { createInterface } from "node:readline"
-import { cleanEnvironment, repository } from "../support/cli.ts"
+import { cleanEnvironment, pawlBin, repository } from "../support/cli.ts"
 
 const environment = (env = {}) => cleanEnvironment({ NEXT_TELEMETRY_DISABLED: "1", ...env })
 
@@ -16,8 +16,8 @@ export const buildApp = (folder: string): void => {
     recursive: true,
     filter: (path) => !/(?:node_modules|\.next)$/.test(path),
   })
-  const packed = npm(join(repository, "fence"), "pack", "--silent", "--pack-destination", folder).trim()
-  npm(folder, "install", "--no-audit", "--no-fund", `./${packed}`)
+  execFileSync(process.execPath, [pawlBin, "cron", "fence"], { cwd: folder })
+  npm(folder, "install", "--no-audit", "--no-fund")
   try {
     npm(folder, "run", "build")
   } catch (error) {

@@ -8,7 +8,7 @@ import { startDev } from "../support/dev.ts"
 import { buildApp, freePort, serveApp, startVercel } from "./app.ts"
 
 const minuteMs = 60_000
-const everyMinute = ["web-digest", "web-sync-shard-1", "web-sync-shard-2"]
+const everyMinute = ["web-digest", "web-report", "web-sync-shard-1", "web-sync-shard-2"]
 const [secret, gateToken] = [crypto.randomUUID(), crypto.randomUUID()]
 
 const say = (text: string) => console.log(`${new Date().toISOString().slice(11, 19)} ${text}`)
@@ -50,11 +50,11 @@ const serve = (settings: object) => serveApp(folder, port, { CRON_SECRET: secret
 
 say("doctor, before the app knows its gate and after")
 const stopUngated = await serve({})
-const ill = await dev.pawl("cron", "doctor", "--json")
+const ill = await dev.pawl("cron", "doctor", "--yes", "--json")
 await stopUngated()
 assert.deepEqual(byJob(JSON.parse(ill.stdout), "cause"), all("gate-not-configured", "gate-not-configured"))
 cleanUp.defer(await serve({ WEB_CRON_GATE_ORIGIN: dev.cronUrl, CRON_CONTROL_WEB_GATE_TOKEN: gateToken }))
-assert.deepEqual(byJob(await cron("doctor"), "cause"), all(null, null))
+assert.deepEqual(byJob(await cron("doctor", "--yes"), "cause"), all(null, null))
 assert.equal((await fetch(`${origin}/api/account`)).status, 401)
 assert.deepEqual(ran, [], "doctor ran a job")
 

@@ -1,6 +1,7 @@
 /** How a job is read, named and linked, on every screen. */
 import { Anchor, Badge } from "@mantine/core"
 import { Link, useParams } from "react-router"
+import type { Owner } from "../../../src/services/cron/Run.ts"
 import type { JobSummary } from "../../../src/services/cron/api/Views.ts"
 import { useRead } from "../shell/requests.ts"
 import { cron } from "./api.ts"
@@ -17,7 +18,8 @@ export const useJob = () => {
   return { id: job, query }
 }
 
-export const schedulers = { cloudflare: "Pawl", vercel: "Vercel" }
+export const schedulerName = (owner: Owner, job: { readonly otherScheduler: string }): string =>
+  owner === "cloudflare" ? "Pawl" : job.otherScheduler
 
 export const statuses = {
   idle: { color: "gray", label: "Idle", meaning: "Waits for its next slot." },

@@ -60,7 +60,11 @@ const readTarget = (read: Reader, name: string, app: App): AppSettings["target"]
     const url = secureUrl(text)
     return url?.href === `${url?.origin}/` ? url.origin : undefined
   })
-  const secret = read.secret(names.secret)
+  const bearer = read.secret(names.secret)
+  const key = read.secret(names.signingKey, "32 characters or more", (text) => text.length >= 32)
+  // Whoever set a key does not want the bearer sent in its place.
+  if (key === undefined && read.raw(names.signingKey).trim() !== "") return unset(names.signingKey)
+  const secret = key ?? bearer
   const headers: Record<string, Secret> = {}
   for (const [header, setting] of Object.entries(app.secretHeaders)) {
     const value = read.secret(setting)
@@ -68,7 +72,9 @@ const readTarget = (read: Reader, name: string, app: App): AppSettings["target"]
     headers[header] = value
   }
   if (origin === undefined) return unset(names.origin)
-  return secret === undefined ? unset(names.secret) : Result.succeed({ origin, secret, headers })
+  return secret === undefined
+    ? unset(names.secret)
+    : Result.succeed({ origin, secret, signs: key !== undefined, headers })
 }
 
 const readApp = (read: Reader, name: string, app: App): AppSettings => {

@@ -13,22 +13,59 @@ import {
   readReceipt,
   type Receipt,
   receiptHeader,
-  saysNotOk,
+  digestHeader,
+  failureIn,
+  parseJson,
+  signedPrefix,
+  signedProbePrefix,
 } from "../../../fence/src/protocol.ts"
+import { digestOf, probeBearer, signedBearer } from "../../../fence/src/secrets.ts"
 import { Catalog, type CatalogApp } from "../../services/cron/Catalog.ts"
 import { bodyText } from "../../lib/cron/CheckJob.ts"
 import type { Call, JobRequest } from "../../services/cron/Ledger.ts"
 import { type PeerReply, type PeerRequest, Peers } from "../../services/cron/Peers.ts"
 import { type CallError, OutcomeUnknown, ProcessorFailed, Refused, Unguarded } from "../../services/cron/Processors.ts"
 import { SkipReason } from "../../services/cron/Run.ts"
+import type { Target } from "../../services/cron/Settings.ts"
 
 const maxRetryAfterMs = 24 * 60 * 60 * 1000
 
-type Target = Result.Result.Success<CatalogApp["target"]>
-
 export const newCallId = SecureRandom.use(({ randomBytes }) => Effect.map(randomBytes(12), Hex.encode))
 
-export const requestFor = (app: CatalogApp, target: Target, { job, call, slot }: Call, bearer: string): PeerRequest => {
+type Purpose = "run" | "probe"
+
+const credentialsFor = async (
+  target: Target,
+  { job, call, slot }: Call,
+  purpose: Purpose,
+  now: number,
+): Promise<Record<string, string>> => {
+  const secret = Redacted.value(target.secret)
+  if (!target.signs) return { authorization: `Bearer ${purpose === "run" ? secret : await probeBearer(secret, call)}` }
+  const { pathname, search } = new URL(target.origin + job.path)
+  const digest = await digestOf(bodyText(job) ?? "")
+  const bearer = await signedBearer(secret, {
+    prefix: purpose === "run" ? signedPrefix : signedProbePrefix,
+    seconds: String(Math.floor(now / 1000)),
+    call,
+    job: job.id,
+    slot: String(slot),
+    method: job.method,
+    path: pathname + search,
+    digest,
+  })
+  return { authorization: `Bearer ${bearer}`, [digestHeader]: digest }
+}
+
+export const requestFor = Effect.fnUntraced(function* (
+  app: CatalogApp,
+  target: Target,
+  claimed: Call,
+  purpose: Purpose,
+) {
+  const { job, call, slot } = claimed
+  const now = yield* Clock.currentTimeMillis
+  const credentials = yield* Effect.promise(() => credentialsFor(target, claimed, purpose, now))
   const headers: Record<string, string> = {
     "user-agent": app.userAgent,
     ...(job.body !== undefined && {
@@ -36,7 +73,7 @@ export const requestFor = (app: CatalogApp, target: Target, { job, call, slot }:
     }),
     ...job.headers,
     ...Record.map(target.headers, Redacted.value),
-    authorization: `Bearer ${bearer}`,
+    ...credentials,
     "cache-control": "no-store",
     [app.slotHeader]: String(slot),
     [jobHeader]: job.id,
@@ -48,8 +85,8 @@ export const requestFor = (app: CatalogApp, target: Target, { job, call, slot }:
     method: job.method,
     headers: Record.mapKeys(headers, (name) => name.toLowerCase()),
     body: bodyText(job),
-  }
-}
+  } satisfies PeerRequest
+})
 
 /** Retry-After is a number of seconds or a date. */
 const retryAtOf = ({ headers }: PeerReply, now: number): number | undefined => {
@@ -59,7 +96,7 @@ const retryAtOf = ({ headers }: PeerReply, now: number): number | undefined => {
 }
 
 const byReceipt = ({ result, detail }: Receipt, retryAt: number | undefined): CallError | undefined => {
-  if (result === "ok") return undefined
+  if (result === "ok" || result === "running") return undefined
   if (result === "failed") return new ProcessorFailed({ cause: detail, mayHaveRun: true, transient: true, retryAt })
   if (result === "unacknowledged") {
     // It ran for certain. If this gate did not admit it, the fence uses another.
@@ -86,7 +123,7 @@ const byStatus = (job: JobRequest, { status, headers }: PeerReply, retryAt: numb
   return new ProcessorFailed({ cause, mayHaveRun: !job.fenced, transient, retryAt })
 }
 
-const faultIn = (job: JobRequest, call: string, reply: PeerReply, now: number): CallError | undefined => {
+const faultIn = (app: CatalogApp, { job, call }: Call, reply: PeerReply, now: number): CallError | undefined => {
   const receipt = job.fenced ? readReceipt(reply.headers.get(receiptHeader)) : undefined
   if (receipt?.call === call) return byReceipt(receipt, retryAtOf(reply, now))
   if (reply.status >= 300) return byStatus(job, reply, retryAtOf(reply, now))
@@ -94,8 +131,9 @@ const faultIn = (job: JobRequest, call: string, reply: PeerReply, now: number): 
     const found = receipt ? "another call's receipt, so from a cache" : "no receipt from the fence"
     return new Unguarded({ cause: `The app answered ${reply.status} with ${found}` })
   }
-  if (!saysNotOk(reply.body)) return undefined
-  const cause = 'The app said "ok": false'
+  const said = failureIn(parseJson(reply.body), app.failsWhen)
+  if (said === undefined) return undefined
+  const cause = `The app said ${said}`
   return new ProcessorFailed({ cause, mayHaveRun: true, transient: true, retryAt: retryAtOf(reply, now) })
 }
 
@@ -107,13 +145,13 @@ export const attempt = Effect.fnUntraced(function* (claimed: Call, waitMs: numbe
     return yield* new ProcessorFailed({ cause: app.target.failure, mayHaveRun: false, transient: false })
   }
   const target = app.target.success
-  const reply = yield* (yield* Peers).send(requestFor(app, target, claimed, Redacted.value(target.secret))).pipe(
+  const reply = yield* (yield* Peers).send(yield* requestFor(app, target, claimed, "run")).pipe(
     Effect.mapError(() => new OutcomeUnknown({ cause: "The connection to the app failed or was lost" })),
     Effect.timeoutOrElse({
       duration: waitMs,
       orElse: () => new OutcomeUnknown({ cause: `No reply within ${Math.round(waitMs / 1000)} s` }),
     }),
   )
-  const fault = faultIn(job, claimed.call, reply, yield* Clock.currentTimeMillis)
+  const fault = faultIn(app, claimed, reply, yield* Clock.currentTimeMillis)
   if (fault) return yield* Effect.fail(fault)
 })

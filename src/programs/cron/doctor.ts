@@ -1,18 +1,21 @@
 /**
- * Checks a job end to end without running it. The probe's bearer is a proof that Pawl knows the secret: the fence
- * checks it and asks the gate, and any other guard refuses it.
+ * Checks a job end to end. The probe's bearer is a proof that Pawl knows the secret: the fence checks it and asks the
+ * gate, and any other guard refuses it. A route with no guard at all would run, so nothing is sent unless the gate
+ * knows that the fence is there, or the operator has agreed.
  */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import * as Redacted from "effect/Redacted"
+
 import * as Result from "effect/Result"
 import { readReceipt, type Receipt, receiptHeader, settingName } from "../../../fence/src/protocol.ts"
-import { probeBearer } from "../../../fence/src/secrets.ts"
+import { isKnownFenced } from "../../lib/cron/rules/FenceSeen.ts"
+import { CurrentOperator } from "../../services/cron/api/Auth.ts"
 import type { Diagnosis } from "../../services/cron/api/Views.ts"
 import { Catalog, type CatalogJob } from "../../services/cron/Catalog.ts"
 import { type PeerReply, Peers } from "../../services/cron/Peers.ts"
 import { howToActivate, namesOf } from "../../services/cron/Settings.ts"
 import { newCallId, requestFor } from "./attempt.ts"
+import { askExisting } from "./shards.ts"
 
 type Finding = Pick<Diagnosis, "cause" | "message" | "fix">
 
@@ -21,7 +24,12 @@ const well = (message: string): Finding => ({ cause: null, message, fix: null })
 
 const fenced = well("The route is fenced, the secret matches, and the fence reaches the gate.")
 
-const byReceipt = (job: CatalogJob, siblings: ReadonlyArray<CatalogJob>, { result, detail }: Receipt): Finding => {
+const byReceipt = (
+  job: CatalogJob,
+  signs: boolean,
+  siblings: ReadonlyArray<CatalogJob>,
+  { result, detail }: Receipt,
+): Finding => {
   const names = namesOf(job.app)
   const gateOrigin = `${settingName(job.app)}_CRON_GATE_ORIGIN`
   // Only Pawl calls a run-time job, and names it, so the gate need not know its path.
@@ -33,7 +41,7 @@ const byReceipt = (job: CatalogJob, siblings: ReadonlyArray<CatalogJob>, { resul
         ? fenced
         : fault(
             "wrong-job",
-            `Vercel's calls to this route would count as ${detail}.`,
+            `Another scheduler's calls to this route would count as ${detail}.`,
             "Correct the fence's `job` option.",
           )
     case "unknown-job":
@@ -47,7 +55,9 @@ const byReceipt = (job: CatalogJob, siblings: ReadonlyArray<CatalogJob>, { resul
       return fault(
         "wrong-secret",
         `${detail}.`,
-        `Give CRON_SECRET on the app and ${names.secret} on the Worker one value.`,
+        signs
+          ? `Give CRON_SIGNING_KEY on the app and ${names.signingKey} on the Worker one value. The fence must be newer than 0.1.0, and nothing may rewrite the path.`
+          : `Give CRON_SECRET on the app and ${names.secret} on the Worker one value.`,
       )
     case "no-slot":
       return fault("slot-header", `${detail}.`, "Give the fence the same `slotHeader` as the jobs file.")
@@ -103,51 +113,71 @@ const withoutReceipt = (job: CatalogJob, reply: PeerReply, elsewhere: PeerReply 
   if (isCached(reply)) return cached
   const turnsAway = status >= 400 || headers.get("content-type")?.includes("html")
   if (turnsAway && elsewhere?.status === status) return middleware(String(status))
+  if (!job.fenced) {
+    if (status === 401 || status === 403)
+      return well("The route is there, and refuses a wrong bearer. Only a run can try the real one.")
+    return status < 300
+      ? fault(
+          "no-bearer",
+          `The route answered ${status} to a wrong bearer, so anyone can run it, and the probe may have.`,
+          "Check the bearer in its handler, or fence it.",
+        )
+      : fault("no-route", `${job.method} ${job.path} answered ${status}.`, "See the app's logs.")
+  }
   const warning = status < 300 ? " It takes any bearer, so it may have run." : ""
   const fix = "Wrap its handler in `fence` from pawl-fence, and redeploy."
   return fault("not-fenced", `The route answered ${status} with no receipt.${warning}`, fix)
 }
 
-const examine = Effect.fnUntraced(function* (job: CatalogJob) {
+const untried = ({ id, method, path, fenced }: CatalogJob): Finding =>
+  fault(
+    "untried",
+    `${method} ${path} was not called: ${fenced ? "no recent call has come through its fence" : "its app has no fence"}, and a route that checks no bearer would run for a probe.`,
+    `If it checks the bearer, or may run now: pawl cron doctor ${id} --yes`,
+  )
+
+const examine = Effect.fnUntraced(function* (job: CatalogJob, isAgreed: boolean) {
   const catalog = yield* Catalog
   const peers = yield* Peers
   const app = catalog.appOf(job)
   if (Result.isFailure(app.target))
     return fault("settings", `${app.target.failure}.`, "Set it and redeploy the Worker.")
   const target = app.target.success
+  const { state } = yield* askExisting("snapshot", job.id, {})
+  if (!isKnownFenced(job, state, yield* Clock.currentTimeMillis)) {
+    if (!isAgreed) return untried(job)
+    yield* askExisting("act", job.id, { action: { kind: "probe" }, operator: yield* CurrentOperator })
+  }
   const probe = Effect.fnUntraced(
     function* (path: string) {
       const call = yield* newCallId
-      const bearer = yield* Effect.promise(() => probeBearer(Redacted.value(target.secret), call))
+
       const slot = job.at ?? job.cadence.next(yield* Clock.currentTimeMillis)
-      const reply = yield* peers.send(requestFor(app, target, { job: { ...job, path }, call, slot }, bearer))
+      const reply = yield* peers.send(yield* requestFor(app, target, { job: { ...job, path }, call, slot }, "probe"))
       return { ...reply, call }
     },
     Effect.timeout("20 seconds"),
     Effect.orElseSucceed(() => undefined),
   )
+  // Even a path that no job has may reach a handler, such as a catch-all route.
   const elsewhere = Effect.flatMap(newCallId, (id) =>
     probe(job.path.replace(/\/?[^/?]*\/?(\?.*)?$/, `/pawl-doctor-${id}`)),
   )
   const unreachable = fault("unreachable", `${target.origin} did not answer.`, `Check ${namesOf(job.app).origin}.`)
 
-  // With no fence to recognise a probe, only the job's own check would stand between it and a run.
-  if (!job.fenced)
-    return (yield* elsewhere) ? well("The app answers. It has no fence, so its route was not called.") : unreachable
-
   const reply = yield* probe(job.path)
   if (reply === undefined) return unreachable
   const receipt = readReceipt(reply.headers.get(receiptHeader))
-  if (receipt === undefined) return withoutReceipt(job, reply, yield* elsewhere)
+  if (receipt === undefined) return withoutReceipt(job, reply, isAgreed ? yield* elsewhere : undefined)
   const again = receipt.result === "ready" ? yield* probe(job.path) : undefined
   const echoes = (each: typeof reply) => (readReceipt(each.headers.get(receiptHeader))?.call ?? each.call) === each.call
   if (!echoes(reply) || (again && !echoes(again))) return cached
-  return byReceipt(job, catalog.onRoute(job.app, job.path), receipt)
+  return byReceipt(job, target.signs, catalog.onRoute(job.app, job.path), receipt)
 })
 
-export const doctor = Effect.fn("doctor")(function* (job: CatalogJob) {
+export const doctor = Effect.fn("doctor")(function* (job: CatalogJob, isAgreed: boolean) {
   const { appOf, redact } = yield* Catalog
-  const { cause, message, fix } = yield* examine(job)
+  const { cause, message, fix } = yield* examine(job, isAgreed)
   const dormant = job.mode === "active" ? [] : [`Pawl is not active for this job. ${howToActivate(job)}`]
   const warnings = [...appOf(job).warnings, ...dormant]
   return { job: job.id, ok: cause === null, cause, message: redact(message), fix, warnings } satisfies Diagnosis

@@ -6,7 +6,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { CurrentOperator } from "../../services/cron/api/Auth.ts"
-import type { TransferProgress } from "../../services/cron/api/Views.ts"
+import type { ShadowJob, TransferProgress } from "../../services/cron/api/Views.ts"
 import { minuteMs } from "../../services/platform/Durations.ts"
 import { Catalog, type CatalogJob } from "../../services/cron/Catalog.ts"
 import type { Transfer } from "../../services/cron/JobState.ts"
@@ -54,10 +54,11 @@ const transferTo = ({ state }: JobSnapshot, to: Owner): Transfer | undefined =>
 const checkFence = Effect.fnUntraced(function* (
   job: CatalogJob,
   { state, job: summary }: JobSnapshot,
-  notOnVercel: boolean,
+  comparison: ShadowJob | undefined,
+  { notOnVercel, mayProbe }: Record<"notOnVercel" | "mayProbe", boolean>,
 ) {
-  const diagnosis = yield* doctor(job)
-  const [comparison] = (yield* (yield* Ledger).call("shadow", { job: job.id })).jobs
+  const diagnosis = yield* doctor(job, mayProbe)
+  if (diagnosis.cause === "untried") return blocked(diagnosis.message, "untried")
   const isSeen = state.vercelSeenAt !== undefined && comparison?.verdict !== "silent"
   // Middleware that lets only the real bearer through turns the probe away, and Vercel's calls prove the way is clear.
   if (!diagnosis.ok && !(isSeen && diagnosis.cause === "middleware"))
@@ -66,8 +67,8 @@ const checkFence = Effect.fnUntraced(function* (
   if (notOnVercel || state.owner === "cloudflare") return done(diagnosis.message)
   const isRare = job.cadence.next(summary.nextSlot ?? 0) - (summary.nextSlot ?? 0) > rareIntervalMs
   if (isRare && comparison?.verdict !== "silent")
-    return done(`${diagnosis.message} The job is too rare to wait for Vercel's call.`)
-  return blocked(`${comparison?.message} Try again after Vercel has called.`, "vercel-unseen")
+    return done(`${diagnosis.message} The job is too rare to wait for ${summary.otherScheduler}'s call.`)
+  return blocked(`${comparison?.message} Try again after ${summary.otherScheduler} has called.`, "vercel-unseen")
 })
 
 const checkUnobstructed = ({ job, state }: JobSnapshot, mindsStops: boolean): Check => {
@@ -83,7 +84,7 @@ const checkSwitch = (transfer: Transfer | undefined): Check =>
     ? pending
     : transfer.switchedAt === undefined
       ? waiting(
-          `A run is under way${transfer.to === "vercel" ? ", or a slot is due that Vercel may have been refused" : ""}. The owner changes as it ends.`,
+          `A run is under way${transfer.to === "vercel" ? ", or a slot is due that the other scheduler may have been refused" : ""}. The owner changes as it ends.`,
         )
       : done(
           `Changed at ${formatInstant(transfer.switchedAt)}.${transfer.dropped ? ` This dropped ${counted(transfer.dropped, "queued run")}, which only Pawl can send.` : ""}`,
@@ -99,7 +100,7 @@ const checkFirstRun = ({ job }: JobSnapshot, transfer: Transfer | undefined): Ch
 /** Sends the first run's slot again, with the real bearer. Only a fence that is known to be in place is trusted with that. */
 const tryDuplicate = Effect.fnUntraced(function* (job: CatalogJob, { state }: JobSnapshot, slot: number) {
   const isFresh = (yield* Clock.currentTimeMillis) - (state.lastOkAt ?? 0) < 10 * minuteMs
-  const diagnosis = yield* doctor(job)
+  const diagnosis = yield* doctor(job, true)
   if (!diagnosis.ok && !(isFresh && diagnosis.cause === "middleware"))
     return blocked(`${diagnosis.message} ${diagnosis.fix}`)
   const outcome = yield* Effect.result(attempt({ job, call: yield* newCallId, slot }, 20_000))
@@ -114,30 +115,43 @@ const tryDuplicate = Effect.fnUntraced(function* (job: CatalogJob, { state }: Jo
   return done("The gate refused it.")
 })
 
-const present = Effect.fnUntraced(function* (job: CatalogJob, to: Owner, checks: Record<string, Check>) {
+const editToMake = ({ id, path, schedule, timezone }: CatalogJob, scheduler: string, to: Owner): string => {
+  if (scheduler !== "Vercel")
+    return to === "cloudflare"
+      ? `Remove ${id} from ${scheduler}.`
+      : `Make sure that ${scheduler} has ${id}, at "${schedule}" in ${timezone}.`
+  const entry = JSON.stringify({ path, schedule })
+  const zone = timezone === "UTC" ? "" : ` Vercel's crons are in UTC, and this schedule is in ${timezone}.`
+  return to === "cloudflare"
+    ? `Remove ${entry} from vercel.json and deploy.`
+    : `Make sure that vercel.json has ${entry}.${zone}`
+}
+
+const present = Effect.fnUntraced(function* (
+  job: CatalogJob,
+  to: Owner,
+  checks: Record<string, Check>,
+  warnings: ReadonlyArray<string> = [],
+) {
   const snapshot = yield* snapshotOf(job)
   const transfer = transferTo(snapshot, to)
   const steps = Object.entries(checks).map(([name, check]) => ({ name, ...check }))
   const open = steps.find(({ status }) => status !== "done")
   const underWay = transfer?.switchedAt === undefined ? "draining" : "awaiting-first-run"
   const phase = open === undefined ? "done" : open.status === "blocked" ? "blocked" : transfer ? underWay : "ready"
-  const entry = JSON.stringify({ path: job.path, schedule: job.schedule })
-  const zone = job.timezone === "UTC" ? "" : ` Vercel's crons are in UTC, and this schedule is in ${job.timezone}.`
-  const [action, text] =
-    to === "cloudflare"
-      ? (["remove", `Remove ${entry} from vercel.json and deploy. Leave the fence and its settings in place.`] as const)
-      : ([
-          "restore",
-          `Make sure that vercel.json has ${entry}. Leave the fence and its settings in place.${zone}`,
-        ] as const)
+  const { otherScheduler } = snapshot.job
+  const action = to === "cloudflare" ? "remove" : "restore"
+  const text = `${editToMake(job, otherScheduler, to)} Leave the fence and its settings in place.`
   const { runs } = yield* askExisting("history", job.id, { before: undefined, limit: 20 })
   return {
     job: job.id,
     to,
     phase,
     steps,
-    message: open?.detail || (phase === "ready" ? "Ready." : `${to === "vercel" ? "Vercel" : "Pawl"} runs this job.`),
+    message:
+      open?.detail || (phase === "ready" ? "Ready." : `${to === "vercel" ? otherScheduler : "Pawl"} runs this job.`),
     nextSlot: snapshot.job.nextSlot ?? 0,
+    warnings,
     vercelEdit: phase === "done" || to === "vercel" ? { action, text, path: job.path, schedule: job.schedule } : null,
     receipt: transfer
       ? {
@@ -159,12 +173,21 @@ const present = Effect.fnUntraced(function* (job: CatalogJob, to: Owner, checks:
 
 const arePassed = (...checks: ReadonlyArray<Check>): boolean => checks.every(({ status }) => status === "done")
 
-export const handover = Effect.fn("handover")(function* (job: CatalogJob, { dryRun = false, notOnVercel = false }) {
+export const handover = Effect.fn("handover")(function* (
+  job: CatalogJob,
+  { dryRun = false, notOnVercel = false, probe = false },
+) {
   let snapshot: JobSnapshot = yield* snapshotOf(job)
   const mode =
     job.mode === "active" ? done("The app is active and the job is on the allowlist.") : blocked(howToActivate(job))
   const isBegun = transferTo(snapshot, "cloudflare") !== undefined
-  const fence = isBegun ? done("Checked when the handover began.") : yield* checkFence(job, snapshot, notOnVercel)
+  const [comparison] = isBegun ? [] : (yield* (yield* Ledger).call("shadow", { job: job.id })).jobs
+  // A handover that can go ahead is the operator's word that Pawl may call the route.
+  const mayProbe = probe || (!dryRun && arePassed(mode, checkUnobstructed(snapshot, true)))
+  const checked = isBegun
+    ? done("Checked when the handover began.")
+    : yield* checkFence(job, snapshot, comparison, { notOnVercel, mayProbe })
+  const fence = !dryRun && checked.reason === "untried" ? pending : checked
   if (!isBegun && !dryRun && arePassed(mode, fence)) snapshot = yield* act(job, { kind: "handover" })
 
   const transfer = transferTo(snapshot, "cloudflare")
@@ -176,21 +199,29 @@ export const handover = Effect.fn("handover")(function* (job: CatalogJob, { dryR
       : dryRun
         ? waiting("Not tried yet.")
         : yield* tryDuplicate(job, snapshot, transfer.firstRun.slot)
-  return yield* present(job, "cloudflare", {
-    "Pawl is active": mode,
-    "Vercel's calls come through the fence": fence,
-    "Nothing is stopped or unresolved": clear,
-    "Pawl owns the job": checkSwitch(transfer),
-    "One run has succeeded": checkFirstRun(snapshot, transfer),
-    "A duplicate is refused": isDone ? done("The gate refused it.") : (tried ?? pending),
-  })
+  return yield* present(
+    job,
+    "cloudflare",
+    {
+      "Pawl is active": mode,
+      [`${snapshot.job.otherScheduler}'s calls come through the fence`]: fence,
+      "Nothing is stopped or unresolved": clear,
+      "Pawl owns the job": checkSwitch(transfer),
+      "One run has succeeded": checkFirstRun(snapshot, transfer),
+      "A duplicate is refused": isDone ? done("The gate refused it.") : (tried ?? pending),
+    },
+    comparison?.verdict === "drift"
+      ? [`Shadow's verdict is drift. ${comparison.message} After the handover, the jobs file decides.`]
+      : [],
+  )
 })
 
 export const rollback = Effect.fn("rollback")(function* (job: CatalogJob, { dryRun = false }) {
   let snapshot: JobSnapshot = yield* snapshotOf(job)
+  const other = snapshot.job.otherScheduler
   if (snapshot.state.owner === "vercel" && snapshot.state.transfer === undefined) {
     return {
-      ...(yield* present(job, "vercel", { "Vercel owns the job": done("It was not handed over.") })),
+      ...(yield* present(job, "vercel", { [`${other} owns the job`]: done("It was not handed over.") })),
       vercelEdit: null,
     }
   }
@@ -201,7 +232,7 @@ export const rollback = Effect.fn("rollback")(function* (job: CatalogJob, { dryR
     "Nothing is unresolved": transfer?.firstRun
       ? done("No operation was unresolved.")
       : checkUnobstructed(snapshot, false),
-    "Vercel owns the job": checkSwitch(transfer),
-    "Vercel has called": isStopped ? checkUnobstructed(snapshot, true) : checkFirstRun(snapshot, transfer),
+    [`${other} owns the job`]: checkSwitch(transfer),
+    [`${other} has called`]: isStopped ? checkUnobstructed(snapshot, true) : checkFirstRun(snapshot, transfer),
   })
 })

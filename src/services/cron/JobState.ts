@@ -26,6 +26,10 @@ export interface GateState {
   readonly abandonedSlot?: number | undefined
   readonly vercelFirstSeenAt?: number | undefined
   readonly vercelSeenAt?: number | undefined
+  /** The name that the other scheduler last gave for itself. Vercel gives none. */
+  readonly scheduler?: string | undefined
+  /** The last admission that came through the fence of the job's route, and a hash of that route. */
+  readonly fenceSeen?: { readonly at: number; readonly route: number } | undefined
 }
 
 /** The ledger's record of a call, written before the call is made. It holds one of the app's lanes. */

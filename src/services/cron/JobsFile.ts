@@ -27,12 +27,25 @@ export const AppName = text(/^[a-z][a-z0-9-]{0,39}$/, "up to 40 lower-case lette
 
 export const headerName = /^[\w-]+$/
 
+export const SchedulerName = text(/^\w[\w .-]{0,39}$/, "up to 40 letters, digits, spaces, dots and dashes")
+
+export const FailurePatterns = Schema.Array(
+  Schema.Record(Schema.String, Schema.Union([Schema.String, Schema.Finite, Schema.Boolean, Schema.Null])).check(
+    Schema.isMinProperties(1),
+  ),
+).check(Schema.isMaxLength(20))
+
 export const App = Schema.Struct({
   fenced: orDefault(Schema.Boolean, true, "Whether its routes use pawl-fence. False is for an app only Pawl calls."),
   concurrency: orDefault(whole(1, 200), 4, "How many of its jobs Pawl runs at once."),
   defaultOwner: orDefault(Owner, "vercel", "Who owns a fenced job that is new to the file: cloudflare is Pawl."),
   slotHeader: orDefault(text(headerName, "a header name"), "X-Cron-Slot", "Carries the slot in epoch milliseconds."),
   userAgent: orDefault(text(/^[ -~]+$/, "printable ASCII"), "pawl-cron/1.0", "The User-Agent of Pawl's calls."),
+  failsWhen: Schema.optionalKey(
+    FailurePatterns.annotate({
+      description: 'A reply whose JSON has all the values of one of these has failed, as with "ok": false.',
+    }),
+  ),
   secretHeaders: orDefault(
     Schema.Record(Schema.String, text(/^[A-Z][A-Z0-9_]*$/, "the name of a secret, not its value")),
     {},
@@ -92,6 +105,9 @@ const jobFields = {
 export const Job = Schema.Struct({
   ...jobFields,
   schedule,
+  scheduler: Schema.optionalKey(
+    SchedulerName.annotate({ description: "What runs the job while Pawl does not, if that is not Vercel." }),
+  ),
   formerIds: Schema.optionalKey(
     Schema.Array(JobId).annotate({ description: "Earlier ids, oldest first. The job keeps their gate and history." }),
   ),

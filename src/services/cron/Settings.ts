@@ -11,10 +11,18 @@ export const AlertFormat = Schema.Literals(["webhook", "slack", "discord"])
 
 export type Secret = Redacted.Redacted
 
+export interface Target {
+  readonly origin: string
+  /** The bearer or, if `signs`, the key that signs each call and is never sent. */
+  readonly secret: Secret
+  readonly signs: boolean
+  readonly headers: Record<string, Secret>
+}
+
 export interface AppSettings {
   readonly mode: Mode
   /** What a call needs, or why none can be made. */
-  readonly target: Result.Result<{ origin: string; secret: Secret; headers: Record<string, Secret> }, string>
+  readonly target: Result.Result<Target, string>
   /** The current token, then the previous one. */
   readonly gateTokens: ReadonlyArray<Secret>
   readonly warnings: ReadonlyArray<string>
@@ -38,10 +46,11 @@ export interface Settings {
   readonly problems: ReadonlyArray<string>
 }
 
-export const namesOf = (app: string): Record<"mode" | "origin" | "secret" | "gateToken", string> => ({
+export const namesOf = (app: string): Record<"mode" | "origin" | "secret" | "signingKey" | "gateToken", string> => ({
   mode: `CRON_CONTROL_${settingName(app)}_MODE`,
   origin: `${settingName(app)}_ORIGIN`,
   secret: `CRON_SECRET_${settingName(app)}`,
+  signingKey: `CRON_SIGNING_KEY_${settingName(app)}`,
   gateToken: `CRON_CONTROL_${settingName(app)}_GATE_TOKEN`,
 })
 

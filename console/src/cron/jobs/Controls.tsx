@@ -18,8 +18,7 @@ const Stop = ({ job }: { job: string }) => {
   return (
     <DialogForm label="Stop the job" action={stop} harmful>
       <Text size="sm">
-        Neither Pawl nor Vercel starts it until someone resumes it. A run under way goes on. The slots meanwhile are
-        skipped.
+        No scheduler starts it until someone resumes it. A run under way goes on. The slots meanwhile are skipped.
       </Text>
       <TextInput
         label="Why"
@@ -63,7 +62,7 @@ const Delete = ({ job: { id } }: { job: JobDetail }) => {
 /** Why Pawl would refuse to send the job just now. */
 export const whyNotSendable = (job: JobDetail): string | undefined => {
   if (job.mode !== "active") return "Pawl is not active for this job."
-  if (job.owner !== "cloudflare") return "Vercel owns this job."
+  if (job.owner !== "cloudflare") return `${job.otherScheduler} owns this job.`
   if (job.stopped || job.gateStopped) return "The job is stopped."
   return job.status === "blocked" ? "A run is unresolved." : undefined
 }

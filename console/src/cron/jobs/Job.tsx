@@ -11,7 +11,7 @@ import { counted } from "../../../../src/services/platform/Counted.ts"
 import { inWords } from "../../shell/words.ts"
 import { cron } from "../api.ts"
 import { Trail } from "../Audit.tsx"
-import { schedulers, statuses, useJob } from "../job.tsx"
+import { schedulerName, statuses, useJob } from "../job.tsx"
 import { attentionWords } from "./attention.ts"
 import { Chart } from "./Chart.tsx"
 import { Controls, whyNotSendable } from "./Controls.tsx"
@@ -89,7 +89,7 @@ const Status = ({ job }: Props) => (
         </Anchor>
       }
     >
-      {schedulers[job.owner]}
+      {schedulerName(job.owner, job)}
     </Figure>
   </Figures>
 )

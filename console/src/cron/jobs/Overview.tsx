@@ -11,7 +11,7 @@ import { useRead } from "../../shell/requests.ts"
 import { Empty, Loaded } from "../../shell/States.tsx"
 import { Time, withLocalTimes } from "../../shell/Time.tsx"
 import { cron } from "../api.ts"
-import { JobLink, refreshMs, schedulers, StatusBadge } from "../job.tsx"
+import { JobLink, refreshMs, schedulerName, StatusBadge } from "../job.tsx"
 import { attentionWords } from "./attention.ts"
 import { Strip } from "./Slots.tsx"
 
@@ -30,7 +30,7 @@ const Totals = ({ counts, lastTickAt }: Data) => (
     <Figure label="Running now">{counts.running.toLocaleString()}</Figure>
     <Figure
       label="Owned by Pawl"
-      note={`${counts.vercel.toLocaleString()} by Vercel${counts.runtime > 0 ? `; ${counts.runtime.toLocaleString()} made at run time` : ""}`}
+      note={`${counts.vercel.toLocaleString()} by other schedulers${counts.runtime > 0 ? `; ${counts.runtime.toLocaleString()} made at run time` : ""}`}
     >
       {counts.cloudflare.toLocaleString()}
     </Figure>
@@ -98,7 +98,7 @@ const Quiet = ({ jobs }: { jobs: ReadonlyArray<Job> }) => (
               <Strip slots={job.recent} length={stripLength} />
             </Table.Td>
             <Table.Td visibleFrom="xs">{job.nextSlot !== null && <Time at={job.nextSlot} />}</Table.Td>
-            <Table.Td visibleFrom="sm">{schedulers[job.owner]}</Table.Td>
+            <Table.Td visibleFrom="sm">{schedulerName(job.owner, job)}</Table.Td>
             <Table.Td>
               <StatusBadge status={job.status} />
             </Table.Td>

@@ -10,7 +10,7 @@ import { useAction } from "../../shell/requests.ts"
 import { Failure } from "../../shell/States.tsx"
 import { formatDuration, formatTime, Time } from "../../shell/Time.tsx"
 import { cron } from "../api.ts"
-import { schedulers } from "../job.tsx"
+import { schedulerName } from "../job.tsx"
 import { Step } from "../Step.tsx"
 
 interface Props {
@@ -46,7 +46,7 @@ const Evidence = ({ job, operation: { id, run } }: Props) => (
     facts={{
       Cause: run.cause,
       Slot: <Time at={run.slot} exact />,
-      Request: `${job.method} ${job.path}${run.scheduler ? `, sent by ${schedulers[run.scheduler]}` : ""}`,
+      Request: `${job.method} ${job.path}${run.scheduler ? `, sent by ${schedulerName(run.scheduler, job)}` : ""}`,
       Started: run.startedAt && <Copyable text={new Date(run.startedAt).toISOString()} label="the start time" />,
       Operation: <Copyable text={id} label="the operation id" />,
       Deployment: run.deployment,

@@ -9,7 +9,7 @@ import { formatDuration, formatTime, localZone } from "../../shell/Time.tsx"
 import { counted } from "../../../../src/services/platform/Counted.ts"
 import { inWords } from "../../shell/words.ts"
 import { cron } from "../api.ts"
-import { schedulers } from "../job.tsx"
+import { schedulerName } from "../job.tsx"
 import { OutcomeLabel, SlotTime } from "./Slots.tsx"
 
 const rowsShown = 15
@@ -38,10 +38,10 @@ const groupsOf = (runs: ReadonlyArray<RunView>): Array<RunGroup> => {
   return groups
 }
 
-const Row = ({ group }: { group: RunGroup }) => {
+const Row = ({ group, job }: { group: RunGroup; job: JobDetail }) => {
   const [run] = group
   const how = [
-    run.scheduler && schedulers[run.scheduler],
+    run.scheduler && schedulerName(run.scheduler, job),
     run.trigger !== "schedule" && inWords(run.trigger).toLowerCase(),
     run.attempts > 1 && `${run.attempts} attempts`,
   ]
@@ -74,7 +74,7 @@ const Row = ({ group }: { group: RunGroup }) => {
   )
 }
 
-const Rows = ({ groups }: { groups: ReadonlyArray<RunGroup> }) => (
+const Rows = ({ groups, job }: { groups: ReadonlyArray<RunGroup>; job: JobDetail }) => (
   <Table aria-label="Runs" verticalSpacing={8} horizontalSpacing="xs" tabularNums>
     <Table.Thead>
       <Table.Tr>
@@ -92,7 +92,7 @@ const Rows = ({ groups }: { groups: ReadonlyArray<RunGroup> }) => (
     </Table.Thead>
     <Table.Tbody>
       {groups.map((group) => (
-        <Row key={group[0].slot} group={group} />
+        <Row key={group[0].slot} group={group} job={job} />
       ))}
     </Table.Tbody>
   </Table>
@@ -116,7 +116,7 @@ export const Runs = ({ job }: { job: JobDetail }) => {
           const older = groups.length > rowsShown ? groups[rowsShown - 1]!.at(-1)!.slot : next
           return (
             <>
-              <Rows groups={groups.slice(0, rowsShown)} />
+              <Rows job={job} groups={groups.slice(0, rowsShown)} />
               {(before !== undefined || older !== null) && (
                 <Group justify="flex-end" gap="xs">
                   <Button

@@ -10,17 +10,19 @@ import { useAction, useRead } from "../../shell/requests.ts"
 import { Failure, Loaded } from "../../shell/States.tsx"
 import { formatDuration, formatTime, withLocalTimes } from "../../shell/Time.tsx"
 import { cron } from "../api.ts"
-import { refreshMs, schedulers, useJob } from "../job.tsx"
+import { refreshMs, schedulerName, useJob } from "../job.tsx"
 import { Step } from "../Step.tsx"
 import { Steps, Transfer, useTransfer } from "./Transfer.tsx"
 import { verdicts } from "./verdicts.ts"
 
 type Props = { readonly job: JobDetail }
 
-/** It waits for a click, because a route that checks no secret at all would run for the probe. */
 const Doctor = ({ job }: Props) => {
-  const doctor = useAction(() => cron.handover.doctor({ params: { job: job.id } }), { inline: true })
+  const doctor = useAction((probe: boolean) => cron.handover.doctor({ params: { job: job.id }, query: { probe } }), {
+    inline: true,
+  })
   const { data } = doctor
+  const isUntried = data?.cause === "untried"
   return (
     <Step
       number={1}
@@ -29,8 +31,8 @@ const Doctor = ({ job }: Props) => {
       done={data?.ok ?? false}
     >
       {data && (
-        <Notice tone={data.ok ? "good" : "critical"} title={data.message}>
-          {data.fix}
+        <Notice tone={data.ok ? "good" : isUntried ? "warning" : "critical"} title={data.message}>
+          {isUntried ? "Probe it if it checks the bearer, or may run now." : data.fix}
         </Notice>
       )}
       {data?.warnings.map((warning) => (
@@ -44,10 +46,15 @@ const Doctor = ({ job }: Props) => {
           variant="default"
           leftSection={<Stethoscope />}
           loading={doctor.isPending}
-          onClick={() => doctor.mutate()}
+          onClick={() => doctor.mutate(false)}
         >
           Run the doctor
         </Button>
+        {isUntried && (
+          <Button variant="default" onClick={() => doctor.mutate(true)}>
+            Probe the route
+          </Button>
+        )}
       </Group>
     </Step>
   )
@@ -61,8 +68,8 @@ const Comparison = ({ job }: Props) => {
   return (
     <Step
       number={2}
-      title="Compare with Vercel"
-      description="The last hundred slots of the jobs file, against the calls that came from Vercel."
+      title={`Compare with ${job.otherScheduler}`}
+      description={`The last hundred slots of the jobs file, against the calls that came from ${job.otherScheduler}.`}
       done={verdict !== undefined && verdicts[verdict].tone === "good"}
     >
       <Loaded query={query}>
@@ -97,8 +104,7 @@ const Begin = ({ job }: Props) => {
   const ask = () =>
     confirm({
       title: `Hand ${job.id} over to Pawl?`,
-      consequence:
-        "If the checks pass, Pawl owns the job as soon as no run is under way, and the gate refuses Vercel's calls. You can roll back at any time.",
+      consequence: `This probes the route. If the checks pass, Pawl owns the job as soon as no run is under way, and the gate refuses ${job.otherScheduler}'s calls. You can roll back at any time.`,
       label: "Hand over",
       harmless: true,
       action: cron.handover.handover({ params: { job: job.id }, query: { notOnVercel } }),
@@ -114,7 +120,7 @@ const Begin = ({ job }: Props) => {
       )}
       {job.vercelSeenAt === null && (
         <Checkbox
-          label="Vercel does not call this job"
+          label={`${job.otherScheduler} does not call this job`}
           checked={notOnVercel}
           onChange={() => setNotOnVercel(!notOnVercel)}
         />
@@ -144,7 +150,7 @@ const Move = ({ job }: Props) => {
 const Rollback = ({ job }: Props) => {
   if (job.transferTo === "vercel") {
     return (
-      <Section title="Rollback to Vercel">
+      <Section title={`Rollback to ${job.otherScheduler}`}>
         <Transfer job={job.id} way="rollback" />
       </Section>
     )
@@ -152,7 +158,7 @@ const Rollback = ({ job }: Props) => {
   if (job.owner === "vercel" && job.transferTo === null) return null
   const ask = () =>
     confirm({
-      title: `Give ${job.id} back to Vercel?`,
+      title: `Give ${job.id} back to ${job.otherScheduler}?`,
       consequence:
         "Pawl stops sending it as soon as no run is under way or due, and drops any queued backfill. If its entry is no longer in vercel.json, nothing runs the job until you restore it and deploy.",
       label: "Roll back",
@@ -165,7 +171,7 @@ const Rollback = ({ job }: Props) => {
     </Button>
   ) : (
     <Button variant="default" leftSection={<Undo2 />} onClick={ask}>
-      Roll back to Vercel
+      Roll back to {job.otherScheduler}
     </Button>
   )
   return <Section title="Rollback" description="The way back needs no deploy of the Worker." actions={action} />
@@ -204,7 +210,7 @@ export default function Handover() {
       narrow
       title={id}
       back={{ to: "/handover", label: "Handover" }}
-      description={job && `${schedulers[job.owner]} owns this job. ${job.scheduleInWords}.`}
+      description={job && `${schedulerName(job.owner, job)} owns this job. ${job.scheduleInWords}.`}
       actions={runs}
     >
       <Outdated query={query} />

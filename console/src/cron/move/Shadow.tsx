@@ -54,7 +54,7 @@ const Comparison = ({ jobs }: { jobs: ReadonlyArray<ShadowJob> }) => {
           <Table.Thead>
             <Table.Tr>
               <Table.Th>Job</Table.Th>
-              <Table.Th>Vercel against the jobs file</Table.Th>
+              <Table.Th>Its calls against the jobs file</Table.Th>
               <Table.Th visibleFrom="sm" ta="right">
                 Slots called
               </Table.Th>

@@ -2,7 +2,7 @@
 import { minuteMs } from "../../../services/platform/Durations.ts"
 import { startOfMinute } from "../Cadence.ts"
 import { passedOver, type SkipReason, type Verdict } from "../../../services/cron/Run.ts"
-import { count, type Entry, isOurs, jitterOf, ownerOf, update } from "./Entry.ts"
+import { count, type Entry, isOurs, jitterOf, otherSchedulerOf, ownerOf, update } from "./Entry.ts"
 import { raise } from "./Incidents.ts"
 import { maxGrants, withGrants, withoutGrants } from "./Outcomes.ts"
 import { wokenAt } from "./Timekeeping.ts"
@@ -42,7 +42,11 @@ export const obstacleOf = (entry: Entry): Obstacle | undefined => {
   return { reason: "overlap", cause, since, graceMs: isOnSchedule ? overlapGraceMs : Infinity }
 }
 
-export const leftToVercel: Verdict = { outcome: "skipped", reason: "owner", cause: "Vercel owned the job" }
+export const leftToOther = (entry: Entry): Verdict => ({
+  outcome: "skipped",
+  reason: "owner",
+  cause: `${otherSchedulerOf(entry)} owned the job`,
+})
 
 const switchedOff: Verdict = { outcome: "skipped", reason: "stopped", cause: "Pawl was no longer active for the job" }
 
@@ -57,7 +61,7 @@ const wasQueued = (entry: Entry, slot: number): boolean => {
 }
 
 /** The gate records no refusal, and hears nothing while it is down, so it cannot tell whether Vercel called. */
-const notAdmitted = "No call from Vercel was admitted"
+const notAdmitted = (entry: Entry): string => `No call from ${otherSchedulerOf(entry)} was admitted`
 
 const verdictOn = (entry: Entry, slot: number): Verdict => {
   const { job, state } = entry
@@ -71,8 +75,8 @@ const verdictOn = (entry: Entry, slot: number): Verdict => {
     return { outcome: "skipped", reason: obstacle.reason, cause: obstacle.cause }
   }
   const missed = (cause: string): Verdict => ({ outcome: "missed", cause })
-  if (ownerOf(entry) === "vercel") return missed(notAdmitted)
-  if (slot < (state.ownerSince ?? 0)) return state.vercelSeenAt ? missed(notAdmitted) : leftToVercel
+  if (ownerOf(entry) === "vercel") return missed(notAdmitted(entry))
+  if (slot < (state.ownerSince ?? 0)) return state.vercelSeenAt ? missed(notAdmitted(entry)) : leftToOther(entry)
   if (job.mode !== "active") return missed("Pawl was not active for the app")
   return missed(wasQueued(entry, slot) ? "No lane was free before the next slot" : "No tick came in time")
 }
@@ -155,7 +159,7 @@ export const watch = (entry: Entry): Entry => {
   const watched = state.deletedAt === undefined && (job.mode === "active" || job.at !== undefined || isSeen)
   if (watched === state.watched) return entry
   if (watched) return update(entry, { watched, cursor: Math.max(state.cursor, startingCursor(entry)) })
-  const verdict = ownerOf(entry) === "vercel" ? leftToVercel : switchedOff
+  const verdict = ownerOf(entry) === "vercel" ? leftToOther(entry) : switchedOff
   const closed = closeSlots(entry, Math.max(entry.timekeeping.lastTickAt, startOfMinute(entry.now) - 1), verdict)
   const dormant = update(closed, { watched, grants: [] })
   const isOrphaned =

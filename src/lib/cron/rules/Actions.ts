@@ -2,10 +2,10 @@
 import type { ActionRefusal } from "../../../services/cron/ActionRefused.ts"
 import { startOfMinute } from "../Cadence.ts"
 import type { Owner } from "../../../services/cron/Run.ts"
-import { closeSlots, leftToVercel } from "./Accounting.ts"
+import { closeSlots, leftToOther } from "./Accounting.ts"
 import { isFinished, remove } from "./Definitions.ts"
 import { accept, type Decision, drainDeadline, type Entry, isOurs, ownerOf, record, refuse, update } from "./Entry.ts"
-import { changeOwner, release, switchIfDrained } from "./Gate.ts"
+import { changeOwner, manualKey, release, switchIfDrained } from "./Gate.ts"
 import { acknowledge } from "./Incidents.ts"
 import { maxGrants, withGrants, withoutGrants } from "./Outcomes.ts"
 
@@ -28,6 +28,8 @@ export type Action =
   | { readonly kind: "run" }
   | { readonly kind: "backfill"; readonly slots: ReadonlyArray<number> }
   | { readonly kind: "cancel" | "delete" }
+  /** Changes nothing. It puts a probe that could run the handler in the audit trail. */
+  | { readonly kind: "probe" }
   | { readonly kind: "handover" | "rollback" | "confirm-handover" }
 
 type Result = Decision<ActionRefusal>
@@ -74,17 +76,14 @@ const grant = (entry: Entry, trigger: "manual" | "backfill", slots: ReadonlyArra
   return accept(withGrants(entry, grants))
 }
 
-/** Never on a whole second, so never the key of a scheduled slot. A request made while one waits joins it. */
-const manualSlot = ({ state, now }: Entry): number => {
-  const waiting = state.grants.find(({ trigger, retry }) => trigger === "manual" && !retry)
-  const slot = Math.max(now, (state.lastStartedAt ?? 0) + 2)
-  return waiting?.slot ?? (slot % 1000 === 0 ? slot + 1 : slot)
-}
+/** A request made while one waits joins it. */
+const manualSlot = (entry: Entry): number =>
+  entry.state.grants.find(({ trigger, retry }) => trigger === "manual" && !retry)?.slot ?? manualKey(entry)
 
 /** If Vercel has never come through the gate, a slot that looks open may have run without it. */
 const closeUnseen = (entry: Entry, through: number): Entry =>
   ownerOf(entry) === "vercel" && entry.state.vercelSeenAt === undefined
-    ? update(closeSlots(entry, through, leftToVercel), { cursor: Math.max(entry.state.cursor, through) })
+    ? update(closeSlots(entry, through, leftToOther(entry)), { cursor: Math.max(entry.state.cursor, through) })
     : entry
 
 const setOwner = (entry: Entry, owner: Owner): Result => {
@@ -141,6 +140,8 @@ export const act = (entry: Entry, action: Action, by: string): Result => {
       return grant(entry, "backfill", action.slots)
     case "cancel":
       return accept(update(entry, { grants: [] }))
+    case "probe":
+      return accept(entry)
     case "delete":
       return job.source === "file" ? refuse("in-file") : accept(remove(entry))
     case "handover":

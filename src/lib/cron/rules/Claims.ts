@@ -100,6 +100,8 @@ const awaitOutcome = (entry: Entry, claim: Claim, run: Run, cause: string): Entr
 const settleAdmitted = (entry: Entry, claim: Claim, report: Report): Entry => {
   const { active } = entry.state
   if (active?.run.slot !== claim.run.slot || active.stuck) return withoutClaim(entry)
+  // The handler has answered and works on, and its fence will tell the gate how that ends.
+  if (report._tag === "Succeeded") return update(entry, { claim: { ...claim, sender: undefined } })
   return awaitOutcome(
     entry,
     claim,

@@ -63,6 +63,9 @@ type Subject = Pick<Entry, "job" | "state">
 /** An app without a fence has no other scheduler. */
 export const ownerOf = ({ job, state }: Subject): Owner => (job.fenced ? state.owner : "cloudflare")
 
+/** The owner `vercel` stands for any scheduler but Pawl. This is its name. */
+export const otherSchedulerOf = ({ job, state }: Subject): string => job.scheduler ?? state.scheduler ?? "Vercel"
+
 /** Whether Pawl is the one to send this job. */
 export const isOurs = (entry: Subject): boolean =>
   entry.job.mode === "active" && ownerOf(entry) === "cloudflare" && entry.state.deletedAt === undefined

@@ -14,6 +14,7 @@ import {
   refuse,
   update,
 } from "./Entry.ts"
+import { fenceSeenAt } from "./FenceSeen.ts"
 import { giveUp, succeed, withoutGrants } from "./Outcomes.ts"
 import { isValidSlot, slotOfCall, timetableOf } from "./Timetable.ts"
 
@@ -23,6 +24,10 @@ export interface Acquire {
   readonly slot?: number | undefined
   readonly schedule?: string | undefined
   readonly deployment?: string | undefined
+  readonly path?: string | undefined
+  readonly scheduler?: string | undefined
+  readonly unmarked?: object | undefined
+  readonly call?: string | undefined
 }
 
 export type AcquireRefusal = "stopped" | "owner" | "unresolved-run" | "invalid-slot" | "duplicate"
@@ -36,13 +41,29 @@ const admitted = (entry: Entry, { run, fencingToken }: Operation): Admission => 
 })
 
 const isRepeat = (active: Operation, { id, owner, slot }: Acquire): boolean =>
-  active.id === id && active.run.scheduler === owner && !active.stuck && (slot ?? active.run.slot) === active.run.slot
+  active.id === id &&
+  (active.run.scheduler ?? "vercel") === owner &&
+  !active.stuck &&
+  (slot ?? active.run.slot) === active.run.slot
 
-const admit = (before: Entry, { id, owner, schedule, deployment }: Acquire, slot: number, claimed: boolean) => {
+/** A scheduler that the jobs file names may call with no marks. For any other job, such a call is made by hand. */
+const isManual = ({ job }: Entry, { owner, unmarked }: Acquire): boolean =>
+  owner === "vercel" && unmarked !== undefined && job.scheduler === undefined
+
+/** Never on a whole second, so never the key of a scheduled slot. */
+export const manualKey = ({ state, now }: Entry): number => {
+  const slot = Math.max(now, (state.lastStartedAt ?? 0) + 2)
+  return slot % 1000 === 0 ? slot + 1 : slot
+}
+
+const admit = (before: Entry, command: Acquire, slot: number, claimed: boolean) => {
+  const { id, owner, schedule, deployment, path, scheduler } = command
+  const byHand = isManual(before, command)
   const { now } = before
   const { claim, lastSlot = 0, transfer } = before.state
   const run = {
     ...(claimed && claim ? { ...claim.run, outcome: "running" as const } : started(slot, owner, now)),
+    ...(byHand && { trigger: "manual" as const, scheduler: null }),
     operationId: id,
     ...(schedule && { callerSchedule: schedule }),
     ...(deployment && { deployment }),
@@ -50,14 +71,20 @@ const admit = (before: Entry, { id, owner, schedule, deployment }: Acquire, slot
   const active = { id, admittedAt: now, fencingToken: before.state.fencingToken + 1, run }
   const isScheduled = run.trigger !== "manual"
   const entry = withoutGrants(isScheduled ? closeSlots(before, slot - 1) : before, (grant) => grant.slot === slot)
-  const confirmsRollback = transfer?.to === "vercel" && owner === "vercel" && !transfer.firstRun
+  const confirmsRollback = transfer?.to === "vercel" && run.scheduler === "vercel" && !transfer.firstRun
   const next = update(record(entry, run), {
     active,
     fencingToken: active.fencingToken,
     reopened: undefined,
     ...(isScheduled && { lastSlot: Math.max(lastSlot, slot), cursor: Math.max(entry.state.cursor, slot) }),
     ...(claim?.run.slot === slot && { claim: { ...claim, admitted: true } }),
-    ...(owner === "vercel" && { vercelFirstSeenAt: entry.state.vercelFirstSeenAt ?? now, vercelSeenAt: now }),
+    ...(run.scheduler === "vercel" && {
+      vercelFirstSeenAt: entry.state.vercelFirstSeenAt ?? now,
+      vercelSeenAt: now,
+      scheduler,
+    }),
+    ...((claimed || path !== undefined) && { fenceSeen: fenceSeenAt(entry.job, now) }),
+    ...(byHand && { lastStartedAt: slot }),
     ...(confirmsRollback && { transfer: { ...transfer, firstRun: run } }),
   })
   return admitted(next, active)
@@ -79,12 +106,18 @@ export const acquire = (entry: Entry, command: Acquire): Admission => {
   if (active && isRepeat(active, command)) return admitted(entry, active)
   if (stoppedAt !== undefined) return refuse("stopped")
   if (deletedAt !== undefined) return refuse("stopped")
+  if (isManual(entry, command)) {
+    // A call that Pawl has just sent must not lose its slot to one made by hand.
+    return active || claim ? refuse("unresolved-run") : admit(entry, command, manualKey(entry), false)
+  }
   if (command.owner !== owner) return refuse("owner")
   if (active) return refuse("unresolved-run")
 
   const slot = command.slot ?? slotOfCall(entry)
   // The ledger claims an old or manual slot only under a grant, and each claim opens the gate once.
   const claimed = owner === "cloudflare" && claim?.run.slot === slot && !claim.admitted
+  // A signed call is good for its own claim alone, so a copy cannot take even a slot that is open again.
+  if (command.call !== undefined && !(claimed && claim.call === command.call)) return refuse("duplicate")
   if (claimed) return admit(entry, command, slot, true)
   if (!isValidSlot(entry, slot)) return refuse("invalid-slot")
   if (released?.id === command.id && (command.slot === undefined || slot <= lastSlot)) return refuse("duplicate")

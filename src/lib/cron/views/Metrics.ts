@@ -43,7 +43,9 @@ export const fileJobMetrics = (
     gauge("running", "1 while a run is under way or unresolved.", ({ state }) =>
       Number(Boolean(state.active ?? state.claim)),
     ),
-    gauge("owned", "1 if Pawl owns the job, 0 if Vercel does.", (entry) => Number(ownerOf(entry) === "cloudflare")),
+    gauge("owned", "1 if Pawl owns the job, 0 if another scheduler does.", (entry) =>
+      Number(ownerOf(entry) === "cloudflare"),
+    ),
     gauge("consecutive_failures", "Slots in a row that did not succeed.", ({ state }) => state.failures),
     gauge("last_success_timestamp_seconds", "When a run last succeeded.", ({ state }) => seconds(state.lastOkAt)),
     gauge("last_duration_seconds", "How long the last run took.", ({ state }) => seconds(state.lastDurationMs)),

@@ -1,5 +1,5 @@
 import type { ActionRefusal } from "../../../services/cron/ActionRefused.ts"
-import { drainDeadline, type Entry } from "../rules/Entry.ts"
+import { drainDeadline, type Entry, otherSchedulerOf } from "../rules/Entry.ts"
 import { maxGrants } from "../rules/Outcomes.ts"
 import { howToActivate } from "../../../services/cron/Settings.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
@@ -7,7 +7,9 @@ import { formatInstant } from "../../../services/platform/Instant.ts"
 export const inFile = (id: string): string => `${id} is in the jobs file, and changes only by a deploy.`
 
 /** Why an operator's action was refused. */
-export const refusalMessage = ({ job, state: { active } }: Entry, reason: ActionRefusal): string => {
+export const refusalMessage = (entry: Entry, reason: ActionRefusal): string => {
+  const { job } = entry
+  const { active } = entry.state
   switch (reason) {
     case "unresolved-run":
       return active?.stuck
@@ -22,7 +24,7 @@ export const refusalMessage = ({ job, state: { active } }: Entry, reason: Action
     case "stopped":
       return `${job.id} is stopped.`
     case "owner":
-      return `Vercel owns ${job.id}, so Pawl may not run it.`
+      return `${otherSchedulerOf(entry)} owns ${job.id}, so Pawl may not run it.`
     case "not-active":
       return `Pawl is not active for ${job.id}. ${howToActivate(job)}`
     case "in-file":

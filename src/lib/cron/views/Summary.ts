@@ -5,7 +5,7 @@ import type { JobSnapshot } from "../../../services/cron/Ledger.ts"
 import { probeAt } from "../rules/Breaker.ts"
 import { isFinished } from "../rules/Definitions.ts"
 import { readyAt } from "../rules/Claims.ts"
-import { drainDeadline, type Entry, ownerOf } from "../rules/Entry.ts"
+import { drainDeadline, type Entry, otherSchedulerOf, ownerOf } from "../rules/Entry.ts"
 import { isBlocked } from "../rules/Incidents.ts"
 import { howToActivate } from "../../../services/cron/Settings.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
@@ -60,7 +60,7 @@ export const attentionOf = (entry: Entry): Attention | null => {
     return raise("notice", "handover", transfer.startedAt, message, "handover")
   }
   return transfer?.to === "vercel" && !transfer.firstRun
-    ? raise("notice", "rollback", transfer.startedAt, "Awaiting a call from Vercel.", "rollback")
+    ? raise("notice", "rollback", transfer.startedAt, `Awaiting a call from ${otherSchedulerOf(entry)}.`, "rollback")
     : null
 }
 
@@ -91,6 +91,7 @@ export const summaryOf = (entry: Entry): JobSummary => {
     idempotent,
     scheduleInWords: job.cadence.inWords(),
     owner: ownerOf(entry),
+    otherScheduler: otherSchedulerOf(entry),
     status: statusOf(entry),
     stopped: state.halt !== undefined,
     gateStopped: state.stoppedAt !== undefined,

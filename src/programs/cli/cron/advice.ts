@@ -8,12 +8,13 @@ const commands: Record<string, string> = {
   stopped: "resume",
   owner: "handover",
   "too-many": "cancel",
+  untried: "handover --dry-run --yes",
   "vercel-unseen": "handover --not-on-vercel",
 }
 
 export const withAdvice = (job: string, message: string, reason = ""): string =>
   reason in commands
-    ? `${message} ${reason === "vercel-unseen" ? "If it never does, run" : "Run"}: pawl cron ${commands[reason]} ${job}`
+    ? `${message} ${reason === "vercel-unseen" ? "If it never does, run" : reason === "untried" ? "To probe it all the same" : "Run"}: pawl cron ${commands[reason]} ${job}`
     : message
 
 export const advised = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E | CommandFailed, R> =>

@@ -14,6 +14,9 @@ export const cron = menu("cron", "Watch and steer scheduled jobs", {
   audit: async () => (await import("./history.ts")).audit,
   next: async () => (await import("./next.ts")).next,
   import: async () => (await import("./importJobs.ts")).importCommand,
+
+  fence: async () => (await import("./fence.ts")).fence,
+  exec: async () => (await import("./exec.ts")).exec,
   doctor: async () => (await import("./doctor.ts")).doctor,
   shadow: async () => (await import("./doctor.ts")).shadow,
   handover: async () => (await import("./handover.ts")).handover,

@@ -1,9 +1,11 @@
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
+import { yesFlag } from "../../../services/cli/Confirmation.ts"
 import { Output, type Tone } from "../../../services/cli/Output.ts"
 import { Diagnosis, Shadow, type ShadowJob } from "../../../services/cron/api/Views.ts"
 import { chosenJobs, cronClient, jobArgument } from "./control.ts"
@@ -15,18 +17,25 @@ const optionalJob = {
   job: Argument.optional(Argument.withDescription(jobArgument, "The job's id; every job of the file by default")),
 }
 
+export const probeFlag = Flag.withDescription(
+  yesFlag,
+  "Also probe routes where no fence is known. One that checks no bearer will run",
+)
+
 export const doctor = Command.make(
   "doctor",
-  optionalJob,
-  Effect.fnUntraced(function* ({ job }) {
+  { ...optionalJob, yes: probeFlag },
+  Effect.fnUntraced(function* ({ job, yes }) {
     const { paint } = yield* Output
     const { handover } = yield* cronClient
     const ids = yield* chosenJobs({ job, all: Option.isNone(job) })
-    const jobs = yield* Effect.forEach(ids, (job) => handover.doctor({ params: { job } }), { concurrency: 4 })
+    const jobs = yield* Effect.forEach(ids, (job) => handover.doctor({ params: { job }, query: { probe: yes } }), {
+      concurrency: 4,
+    })
     const lines = jobs.map(({ job, cause, message, fix }) =>
       cause === null
         ? `${paint("good", "ok")} ${job}: ${message}`
-        : `${paint("bad", cause)} ${job}: ${message}\n  ${fix}`,
+        : `${paint(cause === "untried" ? "warning" : "bad", cause)} ${job}: ${message}\n  ${fix}`,
     )
     const warnings = [...new Set(jobs.flatMap(({ warnings }) => warnings))].map((line) => paint("warning", line))
     const ill = jobs.filter(({ ok }) => !ok)
@@ -35,7 +44,7 @@ export const doctor = Command.make(
     if (ill.length > 0)
       return yield* new CommandFailed({ message: `${ill.length} of ${jobs.length} did not pass: ${causes}.` })
   }),
-).pipe(Command.withDescription("Check jobs end to end without running them"))
+).pipe(Command.withDescription("Check jobs end to end"))
 
 const verdictTones: Record<ShadowJob["verdict"], Tone> = {
   match: "good",
@@ -66,7 +75,7 @@ export const shadow = Command.make(
     )
     if (!report.ok)
       return yield* new CommandFailed({
-        message: ["Vercel and the jobs file do not agree.", ...report.strays].join("\n"),
+        message: ["The other scheduler and the jobs file do not agree.", ...report.strays].join("\n"),
       })
   }),
 ).pipe(Command.withDescription("Compare the calls that Vercel makes with the jobs file"))

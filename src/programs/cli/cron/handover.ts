@@ -14,6 +14,7 @@ import { formatInstant } from "../../../services/platform/Instant.ts"
 import { switchFlag } from "../flags.ts"
 import { withAdvice } from "./advice.ts"
 import { chosenJobs, cronClient, jobOrAll } from "./control.ts"
+import { probeFlag } from "./doctor.ts"
 import { show } from "./print.ts"
 
 const options = {
@@ -42,7 +43,10 @@ const marks = {
   pending: ["faint", "to do"],
 } as const
 
-const render = ({ paint, table }: Output["Service"], { job, phase, steps, vercelEdit }: TransferProgress): string =>
+const render = (
+  { paint, table }: Output["Service"],
+  { job, phase, steps, warnings, vercelEdit }: TransferProgress,
+): string =>
   [
     `${paint("strong", job)}: ${phase.replaceAll("-", " ")}`,
     table(
@@ -54,6 +58,7 @@ const render = ({ paint, table }: Output["Service"], { job, phase, steps, vercel
         withAdvice(job, detail, reason),
       ]),
     ),
+    ...warnings.map((warning) => `  ${paint("warning", warning)}`),
     ...(vercelEdit ? [`  ${paint("strong", vercelEdit.text)}`] : []),
   ].join("\n")
 
@@ -85,7 +90,8 @@ const follow = Effect.fnUntraced(function* <E>(
       total: latest.size,
     })
     yield* Effect.sleep("1 second")
-    for (const { job } of open) latest.set(job, yield* advance(job))
+    // Only the first reply has the warnings, since they are about the time before the change.
+    for (const { job, warnings } of open) latest.set(job, { ...(yield* advance(job)), warnings })
   }
   return [...latest.values()]
 }, Effect.scoped)
@@ -120,10 +126,10 @@ const transfer = Effect.fnUntraced(function* <E>(
 
 export const handover = Command.make(
   "handover",
-  { ...options, notOnVercel: switchFlag("not-on-vercel", "The job is new: Vercel does not call it") },
+  { ...options, yes: probeFlag, notOnVercel: switchFlag("not-on-vercel", "The job is new: Vercel does not call it") },
   Effect.fnUntraced(function* (given) {
     const client = yield* cronClient
-    const query = { dryRun: given.dryRun, notOnVercel: given.notOnVercel }
+    const query = { dryRun: given.dryRun, notOnVercel: given.notOnVercel, probe: given.yes }
     const ids = yield* chosenJobs(given, ({ fenced }) => fenced)
     yield* transfer(ids, (job) => client.handover.handover({ params: { job }, query }), given)
   }),

@@ -7,7 +7,7 @@ import { Output } from "../../../services/cli/Output.ts"
 import { Audit, History } from "../../../services/cron/api/Views.ts"
 import { countFlag, timeFlag } from "../flags.ts"
 import { cronClient, jobArgument } from "./control.ts"
-import { outcomeTones, shortDuration, shortTime, show } from "./print.ts"
+import { outcomeTones, schedulerLabel, shortDuration, shortTime, show } from "./print.ts"
 
 export const history = Command.make(
   "history",
@@ -23,7 +23,11 @@ export const history = Command.make(
     const rows = page.runs.map((run) => [
       shortTime(run.slot),
       paint(outcomeTones[run.outcome], run.outcome),
-      [run.scheduler, run.trigger !== "schedule" && run.trigger, run.attempts > 1 && `${run.attempts} attempts`]
+      [
+        run.scheduler && schedulerLabel(run.scheduler, page),
+        run.trigger !== "schedule" && run.trigger,
+        run.attempts > 1 && `${run.attempts} attempts`,
+      ]
         .filter(Boolean)
         .join(", "),
       shortDuration(run.latenessMs),

@@ -1,12 +1,15 @@
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Output, type Tone } from "../../../services/cli/Output.ts"
-import type { Outcome } from "../../../services/cron/Run.ts"
+import type { Outcome, Owner } from "../../../services/cron/Run.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 
 /** Under `--json` the value is printed as the API has it, with its times in ISO 8601. */
 export const show = <A, I>(schema: Schema.Codec<A, I>, value: A, text: string): Effect.Effect<void, never, Output> =>
   Output.use(({ isJson, result }) => result(isJson && Schema.encodeSync(schema)(value), text))
+
+export const schedulerLabel = (owner: Owner, { otherScheduler }: { readonly otherScheduler: string }): string =>
+  owner === "vercel" ? otherScheduler.toLowerCase() : owner
 
 export const shortTime = (time: number): string => `${formatInstant(time).slice(0, 19).replace("T", " ")}Z`
 

@@ -6,7 +6,7 @@ import { Overview } from "../../../services/cron/api/Views.ts"
 import type { Outcome } from "../../../services/cron/Run.ts"
 import { switchFlag } from "../flags.ts"
 import { listJobs, prefixFlag } from "./control.ts"
-import { outcomeTones, shortTime, show } from "./print.ts"
+import { outcomeTones, schedulerLabel, shortTime, show } from "./print.ts"
 
 const listedByDefault = 40
 /** As many as a jobs file can hold. */
@@ -24,7 +24,7 @@ const render = ({ paint, table }: Output["Service"], overview: Overview): string
   )
   const rows = jobs.map((job) => [
     job.id,
-    job.owner,
+    schedulerLabel(job.owner, job),
     job.status,
     job.recent
       .map(({ outcome }) => paint(outcomeTones[outcome], marks[outcome]))

@@ -54,8 +54,8 @@ const withNewDomain = <A, E, R>(config: WorkerConfig, domain: string, upload: Ef
 const unsetFor = ({ apps, config }: Target, secrets: ReadonlyArray<string>): Array<string> =>
   Object.entries(apps)
     .flatMap(([app, { secretHeaders }]) => {
-      const { origin, secret } = namesOf(app)
-      return [origin, secret, ...Object.values(secretHeaders)]
+      const { origin, secret, signingKey } = namesOf(app)
+      return [origin, secrets.includes(signingKey) ? signingKey : secret, ...Object.values(secretHeaders)]
     })
     .filter((name) => !config.variables[name] && !secrets.includes(name))
 

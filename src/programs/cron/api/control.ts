@@ -90,7 +90,7 @@ const jobs = HttpApiBuilder.group(CronApi, "jobs", (handlers) =>
 
 const handovers = HttpApiBuilder.group(CronApi, "handover", (handlers) =>
   handlers.handleAll({
-    doctor: ({ params }) => Effect.flatMap(findJob(params.job), doctor),
+    doctor: ({ params, query }) => Effect.flatMap(findJob(params.job), (job) => doctor(job, query.probe ?? false)),
     shadow: Effect.fnUntraced(function* ({ query }) {
       const job = query.job === undefined ? undefined : (yield* findJob(query.job)).id
       return yield* (yield* Ledger).call("shadow", { job })

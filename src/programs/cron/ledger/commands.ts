@@ -67,6 +67,8 @@ const detailOf = (action: Action, before: Entry, { state }: Entry): string => {
         .join(": ")
     case "backfill":
       return `${counted(action.slots.length, "slot")} from ${formatInstant(action.slots[0] ?? 0)} to ${formatInstant(action.slots.at(-1) ?? 0)}`
+    case "probe":
+      return `${before.job.method} ${before.job.path}, with no fence known to be there`
     case "confirm-handover":
       return `slot ${formatInstant(state.transfer?.firstRun?.slot ?? 0)} ran, and its duplicate was refused`
     default:

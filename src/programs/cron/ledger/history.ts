@@ -5,7 +5,7 @@ import { nextSlots } from "../../../lib/cron/Cadence.ts"
 import type { Operation } from "../../../services/cron/JobState.ts"
 import { LedgerStore } from "../../../services/cron/LedgerStore.ts"
 import { clearedAt } from "../../../lib/cron/rules/Definitions.ts"
-import { drainDeadline, type Entry, ownerOf } from "../../../lib/cron/rules/Entry.ts"
+import { drainDeadline, type Entry, otherSchedulerOf, ownerOf } from "../../../lib/cron/rules/Entry.ts"
 import { slotsBack, timetableOf } from "../../../lib/cron/rules/Timetable.ts"
 import { passedOver, type Run } from "../../../services/cron/Run.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
@@ -24,7 +24,7 @@ const viewOf = ({ job }: Entry, run: Run): RunView => ({
 const unrecorded = (entry: Entry) => {
   const { gaps, cursor } = entry.state
   if (entry.job.mode !== "active" || ownerOf(entry) !== "vercel") return gaps
-  const cause = "Vercel owns the job, and no call has been admitted yet"
+  const cause = `${otherSchedulerOf(entry)} owns the job, and no call has been admitted yet`
   return [...gaps, { after: cursor, through: entry.now, outcome: "skipped", reason: "owner", cause } as const]
 }
 
@@ -39,7 +39,11 @@ export const historyOf = Effect.fnUntraced(function* (entry: Entry, limit: numbe
   const bySlot = new Map([...implied, ...stored, ...entry.runs].map((run) => [run.slot, run]))
   const all = [...bySlot.values()].filter(({ slot }) => slot <= through).sort((a, b) => b.slot - a.slot)
   const runs = all.slice(0, limit).map((run) => viewOf(entry, run))
-  return { runs, next: all.length > limit ? (runs.at(-1)?.slot ?? null) : null } satisfies History
+  return {
+    runs,
+    otherScheduler: otherSchedulerOf(entry),
+    next: all.length > limit ? (runs.at(-1)?.slot ?? null) : null,
+  } satisfies History
 })
 
 const checklistOf = ({ job }: Entry, { id, admittedAt, stuck }: Operation): Array<string> => [

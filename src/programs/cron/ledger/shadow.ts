@@ -4,7 +4,7 @@ import * as Result from "effect/Result"
 import type { RunView, Shadow, ShadowJob } from "../../../services/cron/api/Views.ts"
 import { nextSlots, parseCadence } from "../../../lib/cron/Cadence.ts"
 import { Catalog } from "../../../services/cron/Catalog.ts"
-import type { Entry } from "../../../lib/cron/rules/Entry.ts"
+import { type Entry, otherSchedulerOf } from "../../../lib/cron/rules/Entry.ts"
 import { deadlineOf } from "../../../lib/cron/rules/Timetable.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { inBatches, type Transact } from "./transact.ts"
@@ -41,9 +41,12 @@ const unseen = (entry: Entry, appSeenSince: number): Finding => {
   return first < now && deadlineOf(entry, first) < now
     ? {
         verdict: "silent",
-        message: `Vercel's call for ${short(first)} did not come through the fence, though the app's other jobs do.`,
+        message: `${otherSchedulerOf(entry)}'s call for ${short(first)} did not come through the fence, though the app's other jobs do.`,
       }
-    : { verdict: "waiting", message: `No call from Vercel yet. The next slot is ${short(job.cadence.next(now))}.` }
+    : {
+        verdict: "waiting",
+        message: `No call from ${otherSchedulerOf(entry)} yet. The next slot is ${short(job.cadence.next(now))}.`,
+      }
 }
 
 const judge = (entry: Entry, runs: ReadonlyArray<RunView>, appSeenSince: number): Finding => {
@@ -54,7 +57,7 @@ const judge = (entry: Entry, runs: ReadonlyArray<RunView>, appSeenSince: number)
   if (runs[0]?.outcome === "missed") {
     return {
       verdict: "silent",
-      message: `No call from Vercel was admitted for ${short(runs[0].slot)}, the last slot that was due.`,
+      message: `No call from ${otherSchedulerOf(entry)} was admitted for ${short(runs[0].slot)}, the last slot that was due.`,
     }
   }
   if (last === undefined) return unseen(entry, appSeenSince)
@@ -62,16 +65,16 @@ const judge = (entry: Entry, runs: ReadonlyArray<RunView>, appSeenSince: number)
     const minutes = Math.round((last.latenessMs ?? 0) / 60_000)
     return {
       verdict: "drift",
-      message: `Vercel's last call came ${minutes} minutes after its slot. Check the time zone.`,
+      message: `${otherSchedulerOf(entry)}'s last call came ${minutes} minutes after its slot. Check the time zone.`,
     }
   }
   const missed = runs.filter(({ outcome }) => outcome === "missed").length
   return missed > 0
     ? {
         verdict: "gaps",
-        message: `The schedules agree, but no call from Vercel was admitted for ${missed} of ${runs.length} slots.`,
+        message: `The schedules agree, but no call from ${otherSchedulerOf(entry)} was admitted for ${missed} of ${runs.length} slots.`,
       }
-    : { verdict: "match", message: "Vercel has called for every slot." }
+    : { verdict: "match", message: `${otherSchedulerOf(entry)} has called for every slot.` }
 }
 
 const compare = Effect.fnUntraced(function* (entry: Entry, appSeenSince: number) {

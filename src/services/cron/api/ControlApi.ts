@@ -120,12 +120,20 @@ export class JobsApi extends HttpApiGroup.make("jobs")
 const transfer = { params, success: Views.TransferProgress, error: [NotFound, Conflict] as const }
 const dryRun = optional(Schema.Boolean.annotate({ description: "Only report where it stands." }))
 
+const probe = optional(
+  Schema.Boolean.annotate({
+    description: "Probe a route where no fence is known. One that checks no bearer will run.",
+  }),
+)
+
 export class HandoverApi extends HttpApiGroup.make("handover")
   .add(
-    post("doctor", "/jobs/:job/doctor", { params, success: Views.Diagnosis, error: NotFound }).annotate(
-      OpenApi.Summary,
-      "Check a job end to end without running it.",
-    ),
+    post("doctor", "/jobs/:job/doctor", {
+      params,
+      query: { probe },
+      success: Views.Diagnosis,
+      error: NotFound,
+    }).annotate(OpenApi.Summary, "Check a job end to end."),
     get("shadow", "/shadow", {
       query: { job: optional(Schema.String) },
       success: Views.Shadow,
@@ -135,6 +143,7 @@ export class HandoverApi extends HttpApiGroup.make("handover")
       ...transfer,
       query: {
         dryRun,
+        probe,
         notOnVercel: optional(Schema.Boolean.annotate({ description: "Vercel does not call this job." })),
       },
     }).annotate(OpenApi.Summary, "Take the handover as far as it can go now. Repeat it until it is done."),

@@ -6,6 +6,7 @@ import * as OpenApi from "effect/http-api/OpenApi"
 import * as Schema from "effect/Schema"
 import { Instant } from "../../platform/Instant.ts"
 import { NotFound } from "../../platform/Refusals.ts"
+import { FailurePatterns, SchedulerName } from "../JobsFile.ts"
 import { Owner } from "../Run.ts"
 import { GateAuth, OperatorAuth } from "./Auth.ts"
 
@@ -30,6 +31,11 @@ export const GateCommand = Schema.Union([
     id: OperationId,
     slot: Schema.optionalKey(Schema.Finite.annotate({ description: "Left out, it is derived from the schedule." })),
     deployment: Schema.optionalKey(upTo(200)),
+    scheduler: Schema.optionalKey(SchedulerName.annotate({ description: "Who is calling, if not Vercel or Pawl." })),
+    unmarked: Schema.optionalKey(
+      Schema.Struct({ method: upTo(20) }).annotate({ description: "The call has the marks of no scheduler." }),
+    ),
+    call: Schema.optionalKey(upTo(200).annotate({ description: "A signed call's id. Only that call is admitted." })),
     ...route,
   }),
   Schema.Struct({ kind: Schema.Literal("complete"), ...operation }),
@@ -49,6 +55,8 @@ const Accepted = Schema.Struct({
   job: Schema.optionalKey(Schema.String),
   slot: Schema.optionalKey(Schema.Int),
   fencingToken: Schema.optionalKey(Schema.Int),
+
+  failsWhen: Schema.optionalKey(FailurePatterns),
 })
 
 const Denied = Schema.Struct({ ok: Schema.Literal(false), reason: Schema.String })

@@ -7,6 +7,8 @@ import { Mode } from "../Settings.ts"
 
 const { Array: List, Boolean: Flag, Int, Literals, NullOr, String: Text, Struct } = Schema
 
+const otherScheduler = Text.annotate({ description: "The name of the scheduler that `vercel` stands for in this job." })
+
 export const Attention = Struct({
   kind: Literals([
     "unresolved",
@@ -40,6 +42,7 @@ export const JobSummary = Struct({
   fenced: Flag,
   idempotent: Flag,
   owner: Owner,
+  otherScheduler,
   status: Literals(["idle", "waiting", "running", "blocked", "stopped", "dormant", "finished"]),
   stopped: Flag.annotate({ description: "Whether the dispatch ledger is stopped, by an operator or a fault." }),
   gateStopped: Flag,
@@ -84,6 +87,7 @@ export type RunView = typeof RunView.Type
 
 export const History = Struct({
   runs: List(RunView).annotate({ description: "Newest first." }),
+  otherScheduler,
   next: NullOr(Instant).annotate({ description: "Pass as `before` for the next page." }),
 })
 export type History = typeof History.Type
@@ -176,6 +180,7 @@ export const Diagnosis = Struct({
   ok: Flag,
   cause: NullOr(
     Literals([
+      "untried",
       "settings",
       "unreachable",
       "redirect",
@@ -183,6 +188,7 @@ export const Diagnosis = Struct({
       "cached",
       "no-route",
       "not-fenced",
+      "no-bearer",
       "wrong-secret",
       "slot-header",
       "gate-not-configured",
@@ -222,10 +228,11 @@ export const TransferProgress = Struct({
       name: Text,
       status: Literals(["done", "waiting", "blocked", "pending"]),
       detail: Text,
-      reason: Schema.optionalKey(Literals(["unresolved-run", "stopped", "vercel-unseen"])),
+      reason: Schema.optionalKey(Literals(["unresolved-run", "stopped", "vercel-unseen", "untried"])),
     }),
   ),
   nextSlot: Instant,
+  warnings: List(Text),
   vercelEdit: NullOr(Struct({ action: Literals(["remove", "restore"]), path: Text, schedule: Text, text: Text })),
   receipt: NullOr(CutoverReceipt),
 })

@@ -1,0 +1,74 @@
+import { spawn } from "node:child_process"
+import { once } from "node:events"
+import { afterAll, expect, it } from "vitest"
+import { cleanEnvironment, pawl, pawlBin } from "../support/cli.ts"
+import { cronClient } from "../support/cronClient.ts"
+import { startDev } from "../support/dev.ts"
+
+// Hourly and half an hour old, so that all calls of a test fall in one slot.
+const schedule = `${(new Date().getUTCMinutes() + 30) % 60} * * * *`
+const jobs = ["shared", "failing", "absent", "killed", "interrupted"].map((id) => ({ id, path: `/${id}`, schedule }))
+const token = { CRON_CONTROL_WEB_GATE_TOKEN: "g".repeat(32) }
+const dev = await startDev({ env: token, jobs: { jobs } })
+afterAll(dev.stop)
+
+const env = { ...token, WEB_CRON_GATE_ORIGIN: dev.cronUrl }
+const cron = cronClient(dev.cronUrl, dev.cronToken, fetch)
+const exec = (job, script, more = {}) =>
+  pawl(["cron", "exec", job, "--", "sh", "-c", script], { env: { ...env, ...more } })
+
+it("runs a command on one of two machines, and never calls it Vercel's", async () => {
+  const both = await Promise.all(
+    [1, 2].map(() => exec("shared", "echo $PAWL_JOB $PAWL_SLOT $PAWL_FENCING_TOKEN --json")),
+  )
+  const [{ slot, outcome }] = await cron.history("shared")
+  expect(both.map(({ status, stdout }) => `${status} ${stdout}`).sort()).toEqual([
+    `0 shared ${Date.parse(slot)} 1 --json\n`,
+    "75 ",
+  ])
+  expect(outcome).toBe("ok")
+  for (const words of [
+    ["history", "shared"],
+    ["shadow", "shared"],
+    ["status", "--prefix", "shared"],
+  ]) {
+    const { stdout } = await dev.pawl("cron", ...words)
+    expect([/\bcron\b/.test(stdout), /vercel/i.test(stdout)], stdout).toEqual([true, false])
+  }
+})
+
+it.each([
+  ["failing", ["sh", "-c", "exit 3"], 3, "exited with 3"],
+  ["killed", ["sh", "-c", "kill -KILL $$"], 137, "SIGKILL"],
+  ["absent", ["no-such-program", "--help"], 127, "could not be started"],
+])("gives the status of a command that is %s, and records it", async (job, command, status, cause) => {
+  expect((await pawl(["cron", "exec", job, "--", ...command], { env })).status).toBe(status)
+  expect((await cron.history(job))[0]).toMatchObject({ outcome: "failed", cause: expect.stringContaining(cause) })
+})
+
+it("ends the command when it is ended itself, and says so to the gate", async () => {
+  const command = [process.execPath, "-e", "console.log(process.pid), setInterval(() => {}, 1000)"]
+  const child = spawn(process.execPath, [pawlBin, "cron", "exec", "interrupted", "--", ...command], {
+    env: cleanEnvironment(env),
+  })
+  const [pid] = await once(child.stdout, "data")
+  child.kill()
+  await once(child, "close")
+  expect(() => process.kill(parseInt(pid), 0)).toThrow("ESRCH")
+  expect((await cron.history("interrupted"))[0]).toMatchObject({
+    outcome: "failed",
+    cause: "The command was interrupted",
+  })
+})
+
+it.each([
+  ["shared", { WEB_CRON_GATE_ORIGIN: "" }, "WEB_CRON_GATE_ORIGIN"],
+  ["shared", { CRON_CONTROL_WEB_GATE_TOKEN: "x".repeat(32) }, "wrong-gate-token"],
+  ["mistyped", {}, "no job"],
+])("runs nothing for %s with %j", async (job, more, cause) => {
+  expect(await exec(job, "echo ran", more)).toMatchObject({
+    status: 1,
+    stdout: "",
+    stderr: expect.stringContaining(cause),
+  })
+})
