@@ -1,7 +1,7 @@
 import * as Result from "effect/Result"
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
-import { join } from "node:path"
-import { describe, expect, it } from "vitest"
+import { dirname, join } from "node:path"
+import { describe, expect, it, onTestFinished } from "vitest"
 import { nextSlots, parseCadence } from "../../src/lib/cron/Cadence.ts"
 import { importJobs } from "../../src/lib/cron/import/ImportedJobs.ts"
 import { readJobsFile } from "../../src/lib/cron/ReadJobsFile.ts"
@@ -136,6 +136,206 @@ it("prints the jobs file alone on standard output, with a timeout from the route
   rmSync(cwd, { recursive: true })
   expect(run.json().jobs).toMatchObject([{ id: "shop-a", app: "shop", timeoutSeconds: 300 }])
   expect(run.stderr).toContain("waits for a person")
+})
+
+const inFolder = (files) => {
+  const cwd = temporaryFolder()
+  onTestFinished(() => rmSync(cwd, { recursive: true }))
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(cwd, name)), { recursive: true })
+    writeFileSync(join(cwd, name), text)
+  }
+  return (...words) => pawl(["cron", ...words], { cwd })
+}
+const daily = (...paths) => paths.map((path) => ({ path, schedule: "0 1 * * *" }))
+
+it("finds routes in groups and under dynamic segments, and names those that work after their reply", async () => {
+  const run = await inFolder({
+    ...vercel({
+      crons: daily("/api/a", "/api/b?x=1", "/api/c/d", "/api/e", "/api/f"),
+      functions: { "app/(ee)/api/f/*.ts": { maxDuration: 50 } },
+    }),
+    "app/(ee)/api/(jobs)/a/route.ts": "export const maxDuration = 10\nafter(() => work())",
+    "app/api/[job]/route.ts": "export const maxDuration = 20\nrun.waitUntil(work())\nreply({ status: 202 })",
+    "app/api/[...rest]/route.ts": "export const maxDuration = 30\n// after(it)",
+    "pages/api/e/index.ts": "export const config = { maxDuration: 40 }\nres.status(202).end()",
+    "app/(ee)/api/f/route.ts": "waitUntil(work())",
+  })("import", "vercel.json")
+  expect(run.json().jobs.map(({ timeoutSeconds }) => timeoutSeconds)).toEqual([10, 20, 30, 40, 50])
+  expect(run.stderr).toContain(
+    "without it: app/(ee)/api/(jobs)/a/route.ts, pages/api/e/index.ts, app/(ee)/api/f/route.ts.",
+  )
+})
+
+describe("a workflow's call", () => {
+  const calling = (script) =>
+    imported(workflow(["0 1 * * *"], `jobs:\n  a:\n    steps:\n      - run: ${JSON.stringify(script)}\n`))
+
+  it("keeps its plain headers and body, and names each that it leaves out", () => {
+    const { jobs, notes } = calling(
+      `set -e\ncurl -fsS \\\n -H 'X-Team: a b' -H "X-Region: \${{ vars.R }}" --header=X-Api-Key:hunter2 -H "Authorization: Bearer $S" ` +
+        `-H 'Content-Type: application/json' -d '{\n"full": true }' https://app.test/api/a?b=1 > /dev/null 2>&1 || exit 1`,
+    )
+    expect(jobs[0]).toMatchObject({
+      path: "/api/a?b=1",
+      method: "POST",
+      body: { full: true },
+      scheduler: "GitHub Actions",
+    })
+    expect(jobs[0].headers).toEqual({ "x-team": "a b", "content-type": "application/json" })
+    expect(notes).toMatch(/X-Region.*X-Api-Key.*Authorization/)
+    expect(JSON.stringify(jobs) + notes).not.toContain("hunter2")
+  })
+
+  it.each(["-d @body.json", '-d "$BODY"', "-d token=hunter2", "-F a=b"])("says that %s was not taken", (data) => {
+    const { jobs, notes } = calling(`curl -sXPUT ${data} $URL/a`)
+    expect([jobs[0].method, jobs[0].body, notes]).toEqual([
+      "PUT",
+      undefined,
+      expect.stringContaining("Its data could not"),
+    ])
+  })
+
+  it.each(["curl $URL/a\nnpm test", "curl $URL/a && curl $URL/b", "curl $URL/$JOB", "echo ${"])(
+    "is not found in %j",
+    (script) => {
+      expect(calling(script).notes).toContain("names no path")
+    },
+  )
+})
+
+describe("a crontab", () => {
+  const crontab = [
+    "# m h dom mon dow command",
+    "MAILTO = ops@example.com",
+    "@reboot /opt/warm",
+    "17 3\t* * *  cd /srv && /usr/bin/python3 bin/backup.py -p hunter2 >> /var/log/backup-$(date +\\%F).log 2>&1",
+    "",
+    "CRON_TZ=Europe/Berlin",
+    "  @midnight www-data curl -s https://app.test/api/cron/digest?n=1\\%20 # daily",
+    "*/5 * * * mon-fri root php artisan schedule:run",
+    "0 4 * * 7 pawl cron exec weekly -- /opt/weekly%input",
+  ]
+
+  it.each([
+    ["crontab", crontab.join("\n")],
+    ["jobs.txt", `\uFEFF${crontab.join(" \r\n")}\r\n`],
+  ])("is read from %s with its zones, users and calls", (name, text) => {
+    const { jobs, notes } = imported({ [name]: text }, { timezone: "Asia/Tokyo" })
+    expect(jobs).toMatchObject([
+      { id: "web-backup", schedule: "17 3 * * *", timezone: "Asia/Tokyo", scheduler: "cron" },
+      { id: "web-digest-n-1-20", path: "/api/cron/digest?n=1%20", schedule: "@daily", timezone: "Europe/Berlin" },
+      { id: "web-artisan-schedule-run", schedule: "*/5 * * * mon-fri" },
+      { id: "weekly", schedule: "0 4 * * 7" },
+    ])
+    expect(notes).toMatch(/line 3: @reboot.*line 4 runs a command. Fence it: pawl cron exec web-backup --/s)
+    expect(JSON.stringify(jobs) + notes).not.toContain("hunter2")
+  })
+
+  it("never makes one job of two commands, or of calls to two hosts", () => {
+    const lines = ["/a/run --x", "/a/run --y", "curl https://a.test/x", "curl https://b.test/x"]
+    const { jobs, notes } = imported({ crontab: lines.map((line) => `0 1 * * * ${line}`).join("\n") })
+    expect([jobs.length, notes]).toEqual([4, expect.stringContaining("a.test, b.test")])
+  })
+
+  it.each([
+    ["0 1 * * /opt/a", /line 1: expected five time fields/],
+    ["\n0 0 1 * * * /opt/a", /line 2: has more than/],
+    ["61 1 * * * /opt/a", /line 1: .* not a cron expression/],
+  ])("refuses %j", (text, cause) => expect(refusal({ crontab: text })).toMatch(cause))
+})
+
+const cronJob = (name, spec, container = { image: "tool" }, job = {}) =>
+  JSON.stringify({
+    apiVersion: "batch/v1",
+    kind: "CronJob",
+    metadata: { name },
+    spec: { ...spec, jobTemplate: { spec: { ...job, template: { spec: { containers: [container] } } } } },
+  })
+
+it("takes the CronJobs among Kubernetes manifests", () => {
+  const { jobs, notes } = imported({
+    "all.yaml": [
+      "# Empty",
+      "apiVersion: v1\nkind: Service",
+      cronJob("backup", { schedule: "0 3 ? * *", timeZone: "Europe/Berlin" }, undefined, {
+        activeDeadlineSeconds: 900,
+      }),
+      cronJob(
+        "ping",
+        { schedule: "CRON_TZ=Asia/Tokyo @hourly" },
+        { image: "curlimages/curl:8", args: ["-X", "POST", "$(URL)/api/ping"] },
+      ),
+      `{"apiVersion":"v1","kind":"List","items":[${cronJob("shell", { schedule: "@daily" }, { command: ["/bin/sh", "-c"], args: ["wget -qO- http://web/api/shell\n"] })}]}`,
+      cronJob("off", { schedule: "@daily", suspend: true }),
+      cronJob("every", { schedule: "@every 90m" }),
+    ].join("\n---\n"),
+  })
+  expect(jobs).toMatchObject([
+    {
+      id: "web-backup",
+      schedule: "0 3 * * *",
+      timezone: "Europe/Berlin",
+      timeoutSeconds: 900,
+      scheduler: "Kubernetes",
+    },
+    { id: "web-ping", path: "/api/ping", method: "POST", timezone: "Asia/Tokyo" },
+    { id: "web-shell", path: "/api/shell", timezone: "UTC" },
+  ])
+  expect(notes).toMatch(/off is suspended.*@every 90m.*controller manager/s)
+})
+
+// January 2027 begins on a Friday.
+it.each([
+  ["0 0 */2 * 1", [11, 25, 1], [1, 3, 4]],
+  ["0 0 1-9 * */3", [2, 3, 6], [1, 2, 3]],
+  ["0 0 */1 * 1", [4, 11, 18], [4, 11, 18]],
+  ["0 0 2 * 1", [2, 4, 11], [2, 4, 11]],
+])("reads the day fields of %s by each scheduler's own rule", (schedule, inCron, inKubernetes) => {
+  const days = (files) =>
+    nextSlots(Result.getOrThrow(parseCadence(imported(files).jobs[0].schedule)), Date.UTC(2027, 0) - 1, 3).map((slot) =>
+      new Date(slot).getUTCDate(),
+    )
+  expect(days({ crontab: `${schedule} /opt/a` })).toEqual(inCron)
+  expect(days({ "a.json": cronJob("a", { schedule }) })).toEqual(inKubernetes)
+})
+
+describe("check", () => {
+  const jobs = (...list) => ({
+    "jobs.jsonc": JSON.stringify({ jobs: list.map((job) => ({ schedule: "0 1 * * *", ...job })) }),
+  })
+
+  it("passes the same times however they are written, and a job that has moved unless --exact", async () => {
+    const cron = inFolder({
+      ...vercel({ crons: [{ path: "/a?x=1&y=2", schedule: "*/30 * * * 1-5" }] }),
+      ...jobs({ id: "a", path: "/a?y=2&x=1", schedule: "0,30 * * * MON-FRI" }, { id: "moved", path: "/b" }),
+    })
+    expect((await cron("check", "--json")).json()).toEqual({ ok: true, problems: [], unlisted: ["moved"] })
+    expect(await cron("check", "--exact")).toMatchObject({ status: 1, stdout: "Only the jobs file has moved.\n" })
+  })
+
+  it("names each difference", async () => {
+    const { status, stdout } = await inFolder({
+      ...vercel({
+        crons: [...daily("/new", "/zone", "/post", "/slow"), { path: "/often", schedule: "* * * * *" }],
+        functions: { "slow.ts": { maxDuration: 300 } },
+      }),
+      crontab: "0 1 * * * curl https://app.test/curl",
+      ...jobs(
+        { id: "zone", path: "/zone", timezone: "Europe/London" },
+        { id: "post", path: "/post", method: "POST" },
+        { id: "slow", path: "/slow" },
+        { id: "often", path: "/often", schedule: "* * * 1-11 *" },
+        { id: "curl", path: "/curl" },
+      ),
+    })("check", "vercel.json", "crontab")
+    expect([status, ...stdout.trim().split("\n")]).toEqual([
+      1,
+      ...[/\/new.*no such job/, /Europe\/London/, /GET, and post POST/, /300 s/, /1-11/, /needs "scheduler"/].map(
+        (pattern) => expect.stringMatching(pattern),
+      ),
+    ])
+  })
 })
 
 describe("real configurations", () => {

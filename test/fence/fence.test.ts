@@ -135,7 +135,7 @@ describe("run.waitUntil", () => {
         1,
       ])
       work.resolve()
-      await Promise.all(kept)
+      await expect(kept[0]).resolves.toBeInstanceOf(Response)
       expect(commands[1].kind).toBe("complete")
     },
   )

@@ -17,7 +17,7 @@ export interface JobFault {
 }
 
 /** These decide where a call goes, who it is from, or how it is framed. */
-const reservedHeader =
+export const reservedHeader =
   /^(authorization|host|cache-control|content-length|connection|keep-alive|transfer-encoding|te|trailer|upgrade|expect|x-pawl-.*)$/
 
 const maxBodyDepth = 100

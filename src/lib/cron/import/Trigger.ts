@@ -22,6 +22,17 @@ export interface Trigger {
   readonly name?: string | undefined
   readonly method?: Job["method"] | undefined
   readonly timeoutSeconds?: number | undefined
+  readonly headers?: Job["headers"] | undefined
+  readonly body?: Job["body"] | undefined
+  /** Where the call goes, if the file says. */
+  readonly host?: string | undefined
+  /** Set if it runs a command in place of a call. It tells triggers apart, and is never printed: it may hold secrets. */
+  readonly command?: string | undefined
+  /** The job's id, if the command names it. */
+  readonly id?: string | undefined
+  /** Left out for Vercel. */
+  readonly scheduler?: string | undefined
+  readonly notes?: ReadonlyArray<string> | undefined
 }
 
 export interface Found {
@@ -35,8 +46,8 @@ export type Dialect = (config: unknown, surroundings: Surroundings) => Result.Re
 export interface Surroundings {
   /** The file's own name, without its extension. */
   readonly stem: string
-  /** The text of a file beside it, if that was read. */
-  source(path: string): string | undefined
+  /** The text of route files beside it, by their relative paths. */
+  readonly sources: ReadonlyMap<string, string>
 }
 
 export const decodeConfig = <A>(schema: Schema.Codec<A, unknown>, config: unknown): Result.Result<A, string> =>

@@ -2,7 +2,8 @@
 import * as Glob from "effect/Glob"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { decodeConfig, type Dialect, type Surroundings, type Trigger } from "./Trigger.ts"
+import { likelyRouteFiles, routeFileFinder } from "./RouteFiles.ts"
+import { decodeConfig, type Dialect, type Trigger } from "./Trigger.ts"
 
 const Text = Schema.optionalKey(Schema.String)
 
@@ -33,39 +34,33 @@ const Config = Schema.Struct({
 /** The longest that any plan allows. */
 const longestDurationSeconds = 1800
 
-/** The files that could serve a path, in Next.js and as a plain Vercel function. */
-export const routeFiles = (path: string): Array<string> => {
-  const route = path.replace(/\/?(?:\?.*)?$/, "")
-  const stems = ["", "src/"].flatMap((src) => [
-    `${src}app${route}/route`,
-    `${src}pages${route}`,
-    `${src}pages${route}/index`,
-  ])
-  return [...stems, route.slice(1), `${route.slice(1)}/index`].flatMap((stem) =>
-    ["ts", "js", "tsx", "mjs", "py", "go", "rb"].map((extension) => `${stem}.${extension}`),
-  )
-}
-
 /** A route's own `maxDuration` beats the one in vercel.json. */
 const durationOf = (
   path: string,
   { functions = {} }: typeof Config.Type,
-  { source }: Surroundings,
+  file: string | undefined,
+  source: string,
 ): number | undefined => {
-  const candidates = routeFiles(path)
-  const file = candidates.find((candidate) => source(candidate) !== undefined)
   const own = /^(?![ \t]*(?:\/\/|\*)).*?\bmaxDuration(?:\s*:\s*number)?\s*[=:]\s*([\d_]+)\s*(?:[;,}]|\/\/|$)/m.exec(
-    source(file ?? "") ?? "",
+    source,
   )?.[1]
   if (own !== undefined) return Number(own.replaceAll("_", ""))
   const [, limits] =
     Object.entries(functions).find(([pattern]) =>
-      (file === undefined ? candidates : [file]).some((name) => Glob.match(Glob.make(pattern), name)),
+      (file === undefined ? likelyRouteFiles(path) : [file]).some((name) => Glob.match(Glob.make(pattern), name)),
     ) ?? []
   return limits?.maxDuration === "max" ? longestDurationSeconds : limits?.maxDuration
 }
 
-export const vercel: Dialect = (parsed, surroundings) =>
+/** `after` of Next.js, a `waitUntil` other than the fence's, or a 202 with none. */
+const worksAfterReply = (source: string): boolean => {
+  const code = source.replace(/^\s*(?:\/\/|\/?\*|#).*/gm, "")
+  const answersEarly =
+    /\bstatus(?:Code)?\s*[:(=]\s*202\b|\bsendStatus\(202/.test(code) && !code.includes("run.waitUntil")
+  return answersEarly || /(?<![.\w])(?:unstable_)?after\(|(?<!\brun\.)\bwaitUntil\(/.test(code)
+}
+
+export const vercel: Dialect = (parsed, { sources }) =>
   Result.map(decodeConfig(Config, parsed), (config) => {
     const notes: Array<string> = []
     const listed: Array<Trigger> = [
@@ -79,6 +74,8 @@ export const vercel: Dialect = (parsed, surroundings) =>
       })),
       ...(config.crons ?? []).map((cron, index) => ({ place: `crons[${index}]`, ...cron })),
     ]
+    const fileFor = routeFileFinder(sources.keys())
+    const early = new Set<string>()
     const triggers = listed.map((trigger) => {
       const { path, place } = trigger
       if (path === undefined) return trigger
@@ -87,8 +84,16 @@ export const vercel: Dialect = (parsed, surroundings) =>
           `${place}: "trailingSlash" makes ${path} answer with a redirect, which no scheduler follows. Mend the path.`,
         )
       }
-      return { ...trigger, timeoutSeconds: durationOf(path, config, surroundings) }
+      const file = fileFor(path)
+      const source = sources.get(file ?? "") ?? ""
+      if (file !== undefined && worksAfterReply(source)) early.add(file)
+      return { ...trigger, timeoutSeconds: durationOf(path, config, file, source) }
     })
+    if (early.size > 0) {
+      notes.push(
+        `These seem to work on after their reply. Give that work to run.waitUntil, or the run ends without it: ${[...early].join(", ")}.`,
+      )
+    }
     const untimed = triggers.filter(({ timeoutSeconds }) => timeoutSeconds === undefined).length
     if (untimed > 0) {
       notes.push(

@@ -77,7 +77,7 @@ export const wrangler: Dialect = (parsed, { stem }) =>
       if (translated === undefined)
         return yield* Result.fail(`${place}: "${written}" is not five fields that end in weekdays`)
       if (translated.note !== undefined) notes.push(`${place}: ${translated.note}`)
-      triggers.push({ place, name: top.name ?? stem, schedule: translated.schedule })
+      triggers.push({ place, name: top.name ?? stem, schedule: translated.schedule, scheduler: "Cron Triggers" })
     }
     return { triggers, notes }
   })

@@ -14,6 +14,7 @@ export const cron = menu("cron", "Watch and steer scheduled jobs", {
   audit: async () => (await import("./history.ts")).audit,
   next: async () => (await import("./next.ts")).next,
   import: async () => (await import("./importJobs.ts")).importCommand,
+  check: async () => (await import("./check.ts")).check,
 
   fence: async () => (await import("./fence.ts")).fence,
   exec: async () => (await import("./exec.ts")).exec,
