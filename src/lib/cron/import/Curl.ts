@@ -1,7 +1,7 @@
 /** Many scheduled commands only call a route with curl or wget. Then the route, its headers and its body are in the file. */
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import { parse } from "shell-quote"
+
 import { parseJson } from "../../../../fence/src/protocol.ts"
 import { Method } from "../../../services/cron/JobsFile.ts"
 import { reservedHeader } from "../CheckJob.ts"
@@ -9,18 +9,26 @@ import type { Trigger } from "./Trigger.ts"
 
 export type Call = Pick<Trigger, "path" | "host" | "method" | "headers" | "body" | "notes">
 
-/** The words of each command of a shell line, without redirections. A variable stays as `$NAME`. */
-export const commandsOf = (line: string): Array<Array<string>> => {
+/** A comment, a redirection, the end of a command, or a word. */
+const token =
+  /#.*|(?<redirection>[\d&]?[<>]+&?)|(?<end>[;&|()\n])|(?<word>(?:'[^']*'|"(?:\\[^]|[^"\\])*"|\$\([^()]*\)|\\.|[^\s'"\\;&|()<>])+)/g
+
+const unquoted = (word: string): string =>
+  word.replace(
+    /'([^']*)'|"((?:\\[^]|[^"\\])*)"|\\(.)/g,
+    (_, single?: string, double?: string, escaped?: string) =>
+      single ?? double?.replace(/\\(["\\$`])/g, "$1") ?? escaped ?? "",
+  )
+
+/** The words of each command of a script, without redirections. Nothing is expanded: a variable stays as `$NAME`. */
+export const commandsOf = (script: string): Array<Array<string>> => {
   const commands: Array<Array<string>> = [[]]
   let isTarget = false
-  // The library throws at a substitution with braces that it cannot read, and only the `$` matters here.
-  const plain = line.replace(/\$\{[^}]*\}*/g, "$$VARIABLE").replace(/(?<=\s)[\d&](?=>)/g, "")
-  for (const token of parse(plain, (name) => `$${name}`)) {
-    const word = Predicate.isString(token) ? token : "pattern" in token ? token.pattern : undefined
-    const operator = word === undefined && Predicate.hasProperty(token, "op") ? String(token.op) : ""
-    if (word !== undefined && !isTarget) commands.at(-1)?.push(word)
-    isTarget = /[<>]/.test(operator)
-    if (operator !== "" && !isTarget) commands.push([])
+  const plain = script.replaceAll("\\\n", " ").replace(/\$\{[^}]*\}*/g, "$$VARIABLE")
+  for (const { groups: { redirection, end, word } = {} } of plain.matchAll(token)) {
+    if (word !== undefined && !isTarget) commands.at(-1)?.push(unquoted(word))
+    if (end !== undefined) commands.push([])
+    isTarget = redirection !== undefined
   }
   return commands.filter((words) => words.length > 0)
 }
@@ -107,13 +115,8 @@ export const callIn = ([program = "", ...words]: ReadonlyArray<string>): Call | 
 
 /** The call, if it is all that a script does. */
 export const onlyCallIn = (script: string): Call | undefined => {
-  const line = script
-    .replaceAll("\\\n", " ")
-    .replace(/^\s*(?:#|set -).*/gm, "")
-    .trim()
-  const [words = [], ...others] = commandsOf(line)
-  const isOneLine = !line.replace(/'[^']*'|"(?:\\.|[^"\\])*"/gs, "").includes("\n")
-  return isOneLine && others.every(([name]) => name === "exit" || name === "true") ? callIn(words) : undefined
+  const [words = [], ...others] = commandsOf(script).filter(([name = ""]) => !["set", "exit", "true"].includes(name))
+  return others.length === 0 ? callIn(words) : undefined
 }
 
 /** The job of a command that `pawl cron exec` already fences. */
