@@ -32,6 +32,7 @@ describe("WordPress", () => {
     ["acme", '{"rules":[{"who":["subscribers"]}]}'],
     ["acme_mode", "logged_in"],
     ["_wp_page_template", "template-members-only.php"],
+    ["_links_to", "https://other.example/"],
     ["nur_mitglieder", "1"],
     ["_elementor_data", '[{"settings":{"hide_desktop":"hidden-desktop","hide_mobile":"hidden-mobile"}}]'],
   ])("holds a post whose %s is %s", async (key, value) => {
@@ -99,6 +100,7 @@ describe("WordPress", () => {
     '[acme_box until="31/12/2020"]Medlar.[/acme_box]',
     '[acme_box mode="members"]Medlar.[/acme_box]',
     "[note]Medlar.[/note]",
+    "<p>Free.</p><p>[acme_wall]</p><p>Medlar.</p>",
     "[секрет]Medlar.[/секрет]",
     "[ここから有料] Medlar.",
     ...["members-only", "a hidden", "d-none", "is-hidden"].map((name) => `<div class="${name}"><b>Medlar.</b></div>`),
@@ -118,6 +120,7 @@ describe("WordPress", () => {
     '[vc_row][vc_column hide_on_mobile="yes"]Text.[/vc_column][/vc_row]',
     "[contact-form id=1] [jetpack_subscription_form] [sic] [members of the board agreed]",
     "[[restrict]a[/restrict]] <code>[vault]a[/vault] b[private]</code>",
+    "[woocommerce_cart] [acme_related_posts] [acme_gallery] Text. <p>[acme_signature]</p>",
     "<!--StartFragment-->A<!--more-->B<!--nextpage-->C<!-- Begin Mailchimp Signup Form -->D<!-- .entry -->E",
     block("yoast/how-to-block") +
       block("rank-math/toc-block") +

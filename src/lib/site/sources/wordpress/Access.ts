@@ -53,6 +53,8 @@ const elementorCondition =
   /"\w{0,60}(?:condition|visibility|restrict|logged|_logic|protection|user_role)\w{0,60}":(?:"(?:yes|\[\{)|\[[^\]])|"hide_desktop":"hidden[^{}]{0,200}"hide_mobile":"hidden/
 
 const isRestrictingField = (key: string, value: string): boolean => {
+  // Visitors were sent to that address, and never saw the text.
+  if (/(?:^_links_to|redirect\w{0,6})$/.test(key) && /^(?:https?:\/)?\//.test(value)) return true
   // Advanced Custom Fields keeps the id of each field's definition beside its value.
   if (harmlessKey.test(key) || /^field_\w+$/.test(value)) return false
   if (key === "_elementor_data") return elementorCondition.test(value)
@@ -150,10 +152,16 @@ export const shortcodeHolds = (content: string): Array<string> => {
   const inProse = content
     .replace(code, "")
     .matchAll(shortcode)
-    .filter(([, name = "", rest = ""]) => {
+    .filter(({ 0: whole, 1: name = "", 2: rest = "", index, input }) => {
       // A much-copied theme function shows `[note]` to editors only.
       if (closed.has(name))
         return name === "note" || (!isKnownShortcode(name) && mayRestrict(name, readArguments(rest), true))
+      // One without settings may mark where a paywall starts.
+      const isMarker =
+        rest === "" &&
+        /^[a-z]+(?:_[a-z]+)+$/.test(name) &&
+        /^[^<]|<(?!\/|!)/.test(input.slice(index + whole.length).trimStart())
+      if (isMarker && !isUnderstood(name.replaceAll("_", "-"), name)) return true
       // "[members agreed]" and "[Private]" are prose.
       return (/[_=]/.test(name + rest) || (rest === "" && /^[^A-Z]/.test(name))) && soundsRestricting(name)
     })
