@@ -97,6 +97,15 @@ describe("from npm pack", () => {
     ).json()
     expect(workers).toMatchObject([{ name: "from-tarball-cron", modes: { web: "off" } }, { name: "from-tarball-site" }])
     expect(existsSync(join(project, ".pawl/from-tarball-cron.secrets.json"))).toBe(false)
+
+    const before = [readFileSync(join(project, "wrangler.toml"), "utf8"), globSync(join(project, "*.toml"))]
+    const staging = await pawl(["deploy", "--env", "staging", "--dry-run", "--json"], {
+      cwd: project,
+      bin: binOf(project),
+      env,
+    })
+    expect(staging.json().workers).toMatchObject([{ name: "from-tarball-cron-staging" }])
+    expect([readFileSync(join(project, "wrangler.toml"), "utf8"), globSync(join(project, "*.toml"))]).toEqual(before)
   })
 
   it("lets a user write, type-check and test a Workflow of their own", async () => {

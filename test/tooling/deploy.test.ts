@@ -28,10 +28,16 @@ beforeEach(() => {
   return () => (process.chdir(repository), rmSync(folder, { recursive: true }))
 })
 
-const deploy = async ({ worker, domain, yes = false } = {}) => {
+const deploy = async ({ worker, domain, env, yes = false } = {}) => {
   let printed
   const notes = []
-  const options = { worker: Option.fromUndefinedOr(worker), domain: Option.fromUndefinedOr(domain), dryRun: false, yes }
+  const options = {
+    worker: Option.fromUndefinedOr(worker),
+    domain: Option.fromUndefinedOr(domain),
+    env: Option.fromUndefinedOr(env),
+    dryRun: false,
+    yes,
+  }
   const output = Layer.succeed(Output, {
     note: (text) => Effect.sync(() => notes.push(text)),
     result: (value, text) => Effect.sync(() => (printed = { ...value, text })),
@@ -200,3 +206,32 @@ it.each([10195, 100328])(
     expect(readConfig("wrangler.site.toml")).toBe(before)
   },
 )
+
+describe("--env", () => {
+  it("deploys a dormant cron Worker with tokens of its own, and leaves production its domain", async () => {
+    edit("wrangler.toml", 'MODE = "off"', 'MODE = "active"')
+    await deploy({ worker: "cron", domain: "cron.acme.test", yes: true })
+    const production = structuredClone(account.workers["acme-cron"])
+    const { workers } = await deploy({ env: "staging" })
+    expect(workers).toMatchObject([
+      { name: "acme-cron-staging", url: "https://acme-cron-staging.workers.test", modes: { web: "off" } },
+    ])
+    const staging = account.workers["acme-cron-staging"]
+    expect(staging.routes).toEqual([])
+    expect(JSON.parse(readFileSync(".pawl/acme-cron-staging.secrets.json", "utf8"))).toEqual(staging.secrets)
+    expect(staging.secrets.CRON_CONTROL_WEB_GATE_TOKEN).not.toBe(production.secrets.CRON_CONTROL_WEB_GATE_TOKEN)
+
+    const again = await deploy({ env: "staging", domain: "staging.acme.test", yes: true })
+    expect(again.workers).toMatchObject([{ url: "https://staging.acme.test", generated: [] }])
+    await deploy({ worker: "cron" })
+    expect(account.workers["acme-cron"]).toEqual(production)
+  })
+
+  it("refuses an environment that would inherit production's domain, or lacks its bindings", async () => {
+    writeFileSync("wrangler.toml", "\n[env.staging]\n", { flag: "a" })
+    await expect(deploy({ env: "staging" })).rejects.toThrow(/\[env.staging\].*lacks the bindings LEDGER/)
+    await deploy({ worker: "cron", domain: "cron.acme.test", yes: true })
+    await expect(deploy({ env: "staging" })).rejects.toThrow("would take cron.acme.test")
+    await expect(deploy({ worker: "site", env: "staging" })).rejects.toThrow("for the cron Worker")
+  })
+})

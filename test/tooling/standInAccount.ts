@@ -11,7 +11,7 @@ import { CommandFailed } from "../../src/services/cli/CommandFailed.ts"
 import { Wrangler } from "../../src/services/cli/Wrangler.ts"
 
 const [text, flag] = [{ type: "string" }, { type: "boolean" }]
-const options = { config: text, format: text, "secrets-file": text, json: flag, remote: flag, force: flag }
+const options = { config: text, env: text, format: text, "secrets-file": text, json: flag, remote: flag, force: flag }
 
 const refuse = (message) => {
   throw new Error(message)
@@ -66,7 +66,10 @@ export const standInAccount = () => {
 
   const call = (args) => {
     const { values, positionals } = parseArgs({ args: [...args], options, allowPositionals: true })
-    const config = values.config && parse(readFileSync(values.config, "utf8"))
+    const top = values.config && parse(readFileSync(values.config, "utf8"))
+    const config = values.env
+      ? { ...top, name: `${top.name}-${String(values.env)}`, vars: {}, ...top.env[values.env] }
+      : top
     const commands = commandsOf(account, config, values, positionals.at(-1))
     const command = Object.keys(commands).find((words) => positionals.join(" ").startsWith(words))
     account.calls.push(command)

@@ -13,12 +13,13 @@ import { CommandFailed } from "../../services/cli/CommandFailed.ts"
 import { type WorkerConfig, Wrangler } from "../../services/cli/Wrangler.ts"
 import { readWranglerConfig } from "./wranglerConfig.ts"
 
-const readConfig = (path: string): WorkerConfig => {
-  const { config, variables = {} } = readWranglerConfig(path)
+const readConfig = (path: string, environment?: string): WorkerConfig => {
+  const { config, variables = {} } = readWranglerConfig(path, environment)
   if (config.name === undefined) throw new Error("It has no `name`.")
   const { d1_databases, r2_buckets, workflows, durable_objects, routes = [] } = config
   return {
     path,
+    environment,
     name: config.name,
     variables: Record.filter(config.vars, Predicate.isString),
     localVariables: Record.filter(variables, Predicate.isString),
@@ -56,9 +57,9 @@ export const layer = Layer.effect(
     const spawner = yield* ChildProcessSpawner
 
     return Wrangler.of({
-      readConfig: (path) =>
+      readConfig: (path, environment) =>
         Effect.try({
-          try: () => readConfig(path),
+          try: () => readConfig(path, environment),
           catch: (error) => new CommandFailed({ message: `${basename(path)}: ${(error as Error).message}` }),
         }),
 

@@ -17,10 +17,10 @@ const quietly = <A>(read: () => A): A => {
   }
 }
 
-export const readWranglerConfig = (path: string) =>
+export const readWranglerConfig = (path: string, env?: string) =>
   quietly(() => {
     const wrangler = loadWrangler()
-    const config = wrangler.unstable_readConfig({ config: path })
+    const config = wrangler.unstable_readConfig({ config: path, env })
     const { workerOptions, externalWorkers } = wrangler.unstable_getMiniflareWorkerOptions(config)
     const variables = workerOptions.bindings as Record<string, Json> | undefined
     return { config, workerOptions, externalWorkers, variables }

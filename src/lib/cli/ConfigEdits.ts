@@ -1,5 +1,7 @@
 /** Edits to the text of a wrangler.toml that keep its comments, which parsing and writing it again would not. */
 
+import * as Toml from "smol-toml"
+
 export const withVariable = (toml: string, name: string, value: string): string => {
   const line = `${name} = ${JSON.stringify(value)}`
   const table = /^\[vars\].*(?:\r?\n(?!\[).*)*/m
@@ -23,8 +25,21 @@ export const withCompatibilityFlag = (toml: string, flag: string): string => {
     : withTopLevel(toml, `compatibility_flags = ["${flag}"]`)
 }
 
-export const withDomain = (toml: string, domain: string): string =>
-  `${toml.trimEnd()}\n\n[[routes]]\npattern = ${JSON.stringify(domain)}\ncustom_domain = true\n`
+export const withDomain = (toml: string, domain: string, environment?: string): string => {
+  const table = environment === undefined ? "routes" : `env.${environment}.routes`
+  // TOML cannot add to an array that is written inline.
+  const open = toml.replace(new RegExp(`^(\\[env\\.${environment}\\]\\r?\\n)routes = \\[\\]\\r?\\n`, "m"), "$1")
+  return `${open.trimEnd()}\n\n[[${table}]]\npattern = ${JSON.stringify(domain)}\ncustom_domain = true\n`
+}
+
+export const hasEnvironment = (toml: string, name: string): boolean => Object.hasOwn(Object(Toml.parse(toml).env), name)
+
+/** Adds an environment of the cron Worker. It would inherit production's routes, and inherits no binding or variable. */
+export const withEnvironment = (toml: string, name: string, vars: Readonly<Record<string, string>>): string => {
+  const { durable_objects, version_metadata } = Toml.parse(toml)
+  const tables = Toml.stringify({ env: { [name]: { vars, version_metadata, durable_objects } } })
+  return `${toml.trimEnd()}\n\n[env.${name}]\nroutes = []\nworkers_dev = true\n\n${tables.trim()}\n`
+}
 
 /**
  * Turns the package's own configuration into a project's. The names of Workers, databases, buckets and Workflows are

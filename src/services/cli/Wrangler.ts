@@ -5,6 +5,8 @@ import type { CommandFailed } from "./CommandFailed.ts"
 /** The parts of a wrangler configuration that Pawl acts on. */
 export interface WorkerConfig {
   readonly path: string
+  /** The `[env.NAME]` that was read, if not the top level. */
+  readonly environment: string | undefined
   readonly name: string
   /** Its `[vars]`, which are deployed. */
   readonly variables: Readonly<Record<string, string>>
@@ -20,6 +22,12 @@ export interface WorkerConfig {
   readonly onWorkersDevByDefault: boolean
 }
 
+export const configFlags = ({ path, environment }: WorkerConfig): Array<string> => [
+  "--config",
+  path,
+  ...(environment === undefined ? [] : ["--env", environment]),
+]
+
 export interface Answer {
   readonly ok: boolean
   readonly stdout: string
@@ -29,7 +37,7 @@ export interface Answer {
 export class Wrangler extends Context.Service<
   Wrangler,
   {
-    readConfig(path: string): Effect.Effect<WorkerConfig, CommandFailed>
+    readConfig(path: string, environment?: string): Effect.Effect<WorkerConfig, CommandFailed>
     /** Runs wrangler out of sight, for what it prints. */
     ask(args: ReadonlyArray<string>): Effect.Effect<Answer, CommandFailed>
     /** Runs wrangler on the user's terminal, where it may ask them things. Gives the addresses of what it deployed. */

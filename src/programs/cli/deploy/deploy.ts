@@ -7,7 +7,7 @@ import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { tokenNamesOf } from "../../../services/cli/Tokens.ts"
-import { Wrangler } from "../../../services/cli/Wrangler.ts"
+import { configFlags, Wrangler } from "../../../services/cli/Wrangler.ts"
 import { namesOf } from "../../../services/cron/Settings.ts"
 import { deployedJobs } from "../cron/deployedJobs.ts"
 import { switchFlag } from "../flags.ts"
@@ -29,6 +29,15 @@ const flags = {
     ),
     Flag.optional,
   ),
+  env: Flag.String("env").pipe(
+    Flag.withMetavar("NAME"),
+    Flag.withDescription("Deploy a separate cron Worker from [env.NAME], which is added if it is missing"),
+    Flag.filter(
+      (name) => /^[a-z][a-z0-9-]*$/.test(name),
+      () => "lower-case letters, digits and dashes",
+    ),
+    Flag.optional,
+  ),
   dryRun: switchFlag("dry-run", "Check and bundle everything, and say what a deploy would do. Needs no account"),
   yes: yesFlag,
 }
@@ -38,7 +47,7 @@ const modesOf = ({ apps, config }: Target) =>
 
 const rehearse = Effect.fnUntraced(function* (target: Target) {
   const { worker, config, apps, domain, missingFlags } = target
-  yield* (yield* Wrangler).run(["deploy", "--dry-run", "--config", config.path])
+  yield* (yield* Wrangler).run(["deploy", "--dry-run", ...configFlags(config)])
   const steps = [
     ...config.buckets.map(({ name }) => `create the bucket ${name}, unless it exists`),
     ...config.databases.map(({ name }) => `create the database ${name}, unless it exists, and migrate it`),
@@ -75,7 +84,12 @@ const requireAccount = Effect.gen(function* () {
 })
 
 export const runDeploy = Effect.fnUntraced(function* (options: Command.Command.Config.Infer<typeof flags>) {
-  const targets = yield* findTargets(Option.getOrUndefined(options.worker), Option.getOrUndefined(options.domain))
+  const environment = Option.getOrUndefined(Option.map(options.env, (name) => ({ name, dryRun: options.dryRun })))
+  const targets = yield* findTargets(
+    Option.getOrUndefined(options.worker),
+    Option.getOrUndefined(options.domain),
+    environment,
+  )
   if (!options.dryRun) {
     yield* requireAccount
     for (const { config, domain } of targets) {
@@ -96,7 +110,7 @@ export const runDeploy = Effect.fnUntraced(function* (options: Command.Command.C
     { dryRun: options.dryRun, workers: reports.map(({ result }) => result) },
     reports.flatMap(({ lines }) => lines).join("\n"),
   )
-})
+}, Effect.scoped)
 
 export const deploy = Command.make("deploy", flags, runDeploy).pipe(
   Command.withDescription("Deploy this project's Workers to Cloudflare"),

@@ -5,7 +5,7 @@ import { withCompatibilityFlag, withDomain, withVariable, withWorkersDev } from 
 import type { WorkerName } from "../../../services/cli/Endpoints.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { accessTokenName, tokenNamesOf } from "../../../services/cli/Tokens.ts"
-import { type WorkerConfig, Wrangler } from "../../../services/cli/Wrangler.ts"
+import { configFlags, type WorkerConfig, Wrangler } from "../../../services/cli/Wrangler.ts"
 import type { JobsFile } from "../../../services/cron/JobsFile.ts"
 import { namesOf } from "../../../services/cron/Settings.ts"
 import { checkHealth } from "./checkHealth.ts"
@@ -45,7 +45,9 @@ const addFlag = Effect.fnUntraced(function* (config: WorkerConfig, flag: string)
  */
 const withNewDomain = <A, E, R>(config: WorkerConfig, domain: string, upload: Effect.Effect<A, E, R>) =>
   Effect.acquireUseRelease(
-    editConfig(config, (toml) => withDomain(config.onWorkersDevByDefault ? withWorkersDev(toml) : toml, domain)),
+    editConfig(config, (toml) =>
+      withDomain(config.onWorkersDevByDefault ? withWorkersDev(toml) : toml, domain, config.environment),
+    ),
     () => upload,
     (before, exit) => (Exit.isSuccess(exit) ? Effect.void : Effect.asVoid(editConfig(config, () => before))),
   )
@@ -63,7 +65,7 @@ const unsetFor = ({ apps, config }: Target, secrets: ReadonlyArray<string>): Arr
 export const deployWorker = Effect.fnUntraced(function* (target: Target) {
   const { worker, config, apps, domain, missingFlags } = target
   const wrangler = yield* Wrangler
-  const upload = (...flags: Array<string>) => wrangler.run(["deploy", "--config", config.path, ...flags])
+  const upload = (...flags: Array<string>) => wrangler.run(["deploy", ...configFlags(config), ...flags])
 
   const existing = yield* secretNames(config)
   const generated = tokenNamesOf(worker, apps).filter((name) => !existing.includes(name) && !config.variables[name])

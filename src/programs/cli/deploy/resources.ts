@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
-import { type WorkerConfig, Wrangler } from "../../../services/cli/Wrangler.ts"
+import { configFlags, type WorkerConfig, Wrangler } from "../../../services/cli/Wrangler.ts"
 
 const Named = Schema.fromJsonString(Schema.Array(Schema.Struct({ name: Schema.String })))
 
@@ -10,7 +10,7 @@ const Named = Schema.fromJsonString(Schema.Array(Schema.Struct({ name: Schema.St
  * deploy: a failed lookup must not be mistaken for a missing resource.
  */
 const ask = Effect.fnUntraced(function* (config: WorkerConfig, args: ReadonlyArray<string>, absent?: RegExp) {
-  const { ok, stdout, stderr } = yield* (yield* Wrangler).ask([...args, "--config", config.path])
+  const { ok, stdout, stderr } = yield* (yield* Wrangler).ask([...args, ...configFlags(config)])
   if (ok) return stdout
   if (absent?.test(stderr)) return undefined
   return yield* new CommandFailed({ message: `\`wrangler ${args.join(" ")}\` failed:\n${(stderr || stdout).trim()}` })
@@ -32,7 +32,7 @@ export const prepareDatabases = Effect.fnUntraced(function* (config: WorkerConfi
   const existing = yield* namesIn(yield* ask(config, ["d1", "list", "--json"]))
   for (const { binding, name, hasId } of config.databases) {
     if (!hasId && !existing.includes(name)) yield* ask(config, ["d1", "create", name])
-    yield* wrangler.run(["d1", "migrations", "apply", binding, "--remote", "--force", "--config", config.path])
+    yield* wrangler.run(["d1", "migrations", "apply", binding, "--remote", "--force", ...configFlags(config)])
   }
 })
 

@@ -7,8 +7,17 @@ import { configFileOf, jobsFileName, Project, workerNames } from "../../../servi
 import { Wrangler } from "../../../services/cli/Wrangler.ts"
 import { loadJobsFile } from "../files.ts"
 import type { Target } from "./deployWorker.ts"
+import { type Environment, readEnvironment } from "./environment.ts"
 
-export const findTargets = Effect.fnUntraced(function* (only: WorkerName | undefined, domain: string | undefined) {
+export const findTargets = Effect.fnUntraced(function* (
+  named: WorkerName | undefined,
+  domain: string | undefined,
+  environment: Environment | undefined,
+) {
+  if (environment && named === "site") {
+    return yield* new CommandFailed({ message: "--env is for the cron Worker. A second site is a project of its own." })
+  }
+  const only = environment ? "cron" : named
   const path = yield* Path.Path
   const wrangler = yield* Wrangler
   const project = yield* Project
@@ -23,14 +32,17 @@ export const findTargets = Effect.fnUntraced(function* (only: WorkerName | undef
   return yield* Effect.forEach(
     workers,
     Effect.fnUntraced(function* (worker) {
-      const config = yield* wrangler.readConfig(configFileOf[worker])
+      const production = yield* wrangler.readConfig(configFileOf[worker])
+      const apps = worker === "cron" ? (yield* loadJobsFile(jobsFileName)).apps : {}
+      const config = environment ? yield* readEnvironment(production, Object.keys(apps), environment) : production
       const packaged = yield* wrangler.readConfig(path.join(project.packageRoot, configFileOf[worker]))
       const lacking = packaged.bindings.filter((binding) => !config.bindings.includes(binding))
       if (lacking.length > 0) {
-        const message = `${config.path} lacks the bindings ${lacking.join(", ")}. Copy their blocks from ${packaged.path}.`
+        const where = environment ? `[env.${environment.name}] in ${config.path}` : config.path
+        const message = `${where} lacks the bindings ${lacking.join(", ")}. Copy their blocks from ${packaged.path}.`
         return yield* new CommandFailed({ message })
       }
-      const apps = worker === "cron" ? (yield* loadJobsFile(jobsFileName)).apps : {}
+
       const missingFlags = packaged.compatibilityFlags.filter((flag) => !config.compatibilityFlags.includes(flag))
       // Of two Workers, the site is the one that people visit.
       const target: Target = {
