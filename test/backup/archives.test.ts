@@ -4,10 +4,11 @@ import { basename, dirname, join } from "node:path"
 import { gunzipSync, gzipSync } from "node:zlib"
 import { describe, expect } from "@effect/vitest"
 import * as Effect from "effect/Effect"
+import { adviceAfter } from "../../src/programs/cli/site/waitForRun.ts"
 import { Blobs } from "../../src/services/platform/Blobs.ts"
 import * as Kit from "../support/backup.ts"
 import { page, publishPost } from "../support/publishing.ts"
-import { admin, adminToken, send, siteTest, visit } from "../support/site.ts"
+import { admin, adminToken, finish, send, siteTest, visit } from "../support/site.ts"
 
 const { contentOfSite, furnishedArchive, keysIn, onNewSite, refusalOf, repacked, restore, tar, unpacked } = Kit
 
@@ -184,4 +185,13 @@ siteTest("an upload with a gap, or that is too large or not raw bytes, is refuse
   expect((yield* put({ "content-length": "100000001" })).status).toBe(413)
   expect((yield* put({ "content-length": "1", "content-type": "multipart/form-data" })).status).toBe(400)
   expect((yield* Kit.sendPart("elsewhere", 1, Buffer.from("a"))).status).toBe(400)
+})
+
+siteTest("only the CLI names the command that makes an archive with its files", function* () {
+  const archive = yield* furnishedArchive
+  const withoutFiles = repacked(archive, (folder) => rmSync(join(folder, "files"), { recursive: true }))
+  const run = yield* finish(yield* admin("POST", "/restore", { source: yield* Kit.upload(withoutFiles) }))
+  expect(run.error).toMatch(/neither it nor this site/)
+  expect(run.error).not.toContain("pawl site")
+  expect(adviceAfter(run)).toContain("pawl site backup --out FILE")
 })

@@ -45,6 +45,8 @@ interface State {
   outcomeLength: number
   /** Steps whose end may not be in D1 yet. */
   ended: ReadonlyArray<StepEnd>
+  /** The latest step ended with one of its declared errors. */
+  lastRefused: boolean
   /** This execution began the run, so none of its steps has been attempted before. */
   isFirstExecution: boolean
   /** When this execution last recorded the run as running. */
@@ -69,6 +71,7 @@ const nextStep = (
   state.occurrences.set(name, occurrence)
   const position = ++state.position
   if (plan.continues) state.continuations++
+  state.lastRefused = false
   const { ended } = state
   const keepsOutcome = plan.repeatable !== true && failure === undefined
   const mayDefer = keepsOutcome && position <= maxDeferredPosition && state.outcomeLength <= maxDeferredLength
@@ -106,6 +109,7 @@ const nextStep = (
     complete: (stored) => {
       if (!mayDefer) forgetEnded()
       state.outcomeLength += stored.length
+      state.lastRefused = readOutcome(stored).kind === "error"
       end({ status: "complete", outcome: keepsOutcome ? stored : undefined })
     },
     fail: (error) => end({ status: "failed", error }),
@@ -124,6 +128,7 @@ export const makeRecorder = Effect.fnUntraced(function* (
     continuations: 0,
     outcomeLength: 0,
     ended: [],
+    lastRefused: false,
     isFirstExecution: false,
     recordedAt: -Infinity,
   }
@@ -133,7 +138,7 @@ export const makeRecorder = Effect.fnUntraced(function* (
     next: (plan, failure) => nextStep(services, state, plan, failure),
     failLastStep: (error) => {
       const last = state.ended.at(-1)
-      if (last?.outcome === undefined || readOutcome(last.outcome).kind !== "error") return
+      if (last === undefined || !state.lastRefused) return
       state.ended = state.ended.with(-1, { ...last, status: "failed", error })
     },
   }

@@ -26,6 +26,13 @@ const positionOf = ({ steps, status }: Run): Position => {
   return { label, done: step.progress?.done, total: step.progress?.total }
 }
 
+/** A run's error is only a sentence, so the advice goes by the step that failed. */
+export const adviceAfter = (run: Run): string => {
+  if (!wasRefused(run)) return `\nTo try again: pawl site runs ${run.id} --retry`
+  const lacksFiles = run.steps.some(({ name, status }) => name === "check the files" && status === "failed")
+  return lacksFiles ? "\nTo download a backup with its files: pawl site backup --out FILE" : ""
+}
+
 /** Shows a progress bar until the run ends. A failed run fails the command with its cause. */
 export const followRun = Effect.fnUntraced(function* (id: string) {
   const client = yield* siteClient
@@ -37,8 +44,7 @@ export const followRun = Effect.fnUntraced(function* (id: string) {
     Effect.repeat({ schedule: polling, until: ({ status }) => hasEnded(status) }),
   )
   if (run.status === "complete") return run
-  const advice = wasRefused(run) ? "" : `\nTo try again: pawl site runs ${id} --retry`
-  return yield* new CommandFailed({ message: `${run.workflow} failed. ${run.error}${advice}` })
+  return yield* new CommandFailed({ message: `${run.workflow} failed. ${run.error}${adviceAfter(run)}` })
 }, Effect.scoped)
 
 /** Follows the run and gives its result. A run that was skipped has none, and fails the command with its reason. */
