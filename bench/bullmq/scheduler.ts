@@ -34,7 +34,7 @@ const startRedis = async (stack: AsyncDisposableStack): Promise<string> => {
   return unixsocket
 }
 
-export const bullMq: Scheduler = async (stack, { count, origin }) => {
+const startWorker = async (stack: AsyncDisposableStack, origin: string) => {
   if (!existsSync(join(folder, "node_modules/.package-lock.json"))) {
     execSync("npm install --no-audit --no-fund --no-package-lock", { cwd: folder, stdio: ["ignore", 2, 2] })
   }
@@ -42,11 +42,14 @@ export const bullMq: Scheduler = async (stack, { count, origin }) => {
   const ended = once(worker, "exit").then(() => Promise.reject(new Error("BullMQ's worker ended.")))
   const answer = async () => (await Promise.race([once(worker, "message"), ended]))[0]
   await answer()
-  return {
-    fire: async () => {
-      worker.send(count)
-      const dueAt: number = await answer()
-      return performance.now() + dueAt - Date.now()
-    },
-  }
+  return (message: object): Promise<number> => (worker.send(message), answer())
 }
+
+export const bullMq: Scheduler = async (stack, { count, origin }) => {
+  const ask = await startWorker(stack, origin)
+  return { fire: async () => (await ask({ due: count })) - Date.now() + performance.now() }
+}
+
+/** How long it takes to store so many job schedulers in an empty Redis. */
+export const bullMqStoreMs = async (stack: AsyncDisposableStack, stored: number): Promise<number> =>
+  (await startWorker(stack, "http://127.0.0.1"))({ stored })

@@ -1,5 +1,6 @@
-/** A BullMQ worker, in a process of its own as workerd is. Sent a count, it answers with when so many jobs fall due. */
+/** A BullMQ worker, in a process of its own as workerd is. It answers each message from the benchmark with a number. */
 import { Queue, Worker } from "bullmq"
+import { inThousands } from "../cron/stored.ts"
 import { send } from "../load.ts"
 
 const [path, origin] = process.argv.slice(2)
@@ -21,7 +22,21 @@ const schedule = async (count: number, leadMs: number): Promise<number> => {
   return dueAt
 }
 
-process.on("message", async (count: number) => process.send?.(await schedule(count, 2 * settleMs + count / 2)))
+/** BullMQ has no call for many schedulers, so thousands are kept in flight, with no worker to compete. */
+const store = async (count: number): Promise<number> => {
+  await worker.pause()
+  const started = performance.now()
+  await inThousands(count, 2, (jobs) =>
+    Promise.all(
+      jobs.map(({ id, schedule, timezone }) => queue.upsertJobScheduler(id, { pattern: schedule, tz: timezone })),
+    ),
+  )
+  return performance.now() - started
+}
+
+process.on("message", async ({ due, stored }: { due?: number; stored: number }) =>
+  process.send?.(await (due ? schedule(due, 2 * settleMs + due / 2) : store(stored))),
+)
 process.on("disconnect", () => process.exit())
 await worker.waitUntilReady()
 process.send?.("ready")

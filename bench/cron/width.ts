@@ -4,19 +4,17 @@ import { secrets } from "../../test/support/cronClient.ts"
 import { send } from "../load.ts"
 import { percentile, millisecondsOf } from "../measure.ts"
 import { askGate } from "./app.ts"
-import { startCron } from "./worker.ts"
-
-const zones = ["UTC", "Europe/Berlin", "America/New_York", "Asia/Tokyo"]
-
-/** Hourly and daily jobs, spread over the day and four zones: 1,500 schedules among 10,000 jobs. */
-const timingOf = (n: number) => ({
-  schedule: `${n % 60} ${n % 7 === 0 ? "*" : Math.floor(n / 60) % 24} * * *`,
-  timezone: zones[n % zones.length],
-})
+import { recover } from "./recovery.ts"
+import { spreadTiming, startCron, withLiveAlarms } from "./worker.ts"
 
 const timesFor = async (count: number): Promise<Record<string, number>> => {
   await using stack = new AsyncDisposableStack()
-  const cron = await startCron(stack, "pawl", { count, fenced: true, origin: "http://127.0.0.1" }, timingOf)
+  const cron = await startCron(
+    stack,
+    "pawl",
+    { count, fenced: true, origin: "http://127.0.0.1" },
+    { timingOf: spreadTiming, wrapper: withLiveAlarms },
+  )
   const headers = { authorization: `Bearer ${secrets.operator}` }
   const api = (path: string, json?: object) => () => send(`${cron.url}/control${path}`, { headers, json })
   const env = { PAWL_CRON_URL: cron.url, PAWL_CRON_TOKEN: secrets.operator }
@@ -36,7 +34,7 @@ const timesFor = async (count: number): Promise<Record<string, number>> => {
 
   await time("first tick of a new Worker", 1, () => cron.tick())
   // Vercel owns the jobs and does not call, which leaves each with a history of missed slots.
-  await time("tick after 20 days of silence", 1, () => cron.tick(20 * 24 * 60))
+  await time("recording 20 days of silence", 1, () => recover(cron, count))
   await time("tick, ledger cold", 3, () => cron.tick(), cron.evict)
   await time("gate call, ledger cold", 3, acquire, cron.evict)
   await time("gate call", 5, acquire)

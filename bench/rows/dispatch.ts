@@ -1,8 +1,10 @@
 import { setTimeout } from "node:timers/promises"
-import { bullMq } from "../bullmq/scheduler.ts"
+import { bullMq, bullMqStoreMs } from "../bullmq/scheduler.ts"
 import { type Scheduler, startApp } from "../cron/app.ts"
+import { heapBytes, onAlarms, startEmpty, store } from "../cron/runtime.ts"
+import { scaled } from "../cron/stored.ts"
 import { onWorkerd } from "../cron/worker.ts"
-import { percentile } from "../measure.ts"
+import { millisecondsOf, percentile } from "../measure.ts"
 import type { Contender, Row } from "../Row.ts"
 
 const giveUpMs = 60_000
@@ -46,6 +48,17 @@ const firstSlot =
     )()
   }
 
+const [many, most] = [scaled(100_000), scaled(1_000_000)]
+
+/** Each round starts with empty storage. */
+const putRate =
+  (millisecondsFor: (stack: AsyncDisposableStack) => Promise<number>): Contender =>
+  async () =>
+  async () => {
+    await using stack = new AsyncDisposableStack()
+    return many / ((await millisecondsFor(stack)) / 1000)
+  }
+
 const [pawl, raw] = [onWorkerd("pawl"), onWorkerd("raw")]
 
 export const rows: ReadonlyArray<Row> = [
@@ -53,10 +66,10 @@ export const rows: ReadonlyArray<Row> = [
     name: `cron: p99 lateness of ${count} unfenced jobs`,
     unit: "ms",
     target: 2,
-    ours: lateness(pawl, count),
+    ours: lateness(onAlarms(), count),
     peer: lateness(bullMq, count),
     beside: {
-      "first slot": firstSlot(pawl, count),
+      "first slot": firstSlot(onAlarms(), count),
       raw: lateness(raw, count),
       "calls alone": lateness(onWorkerd("calls alone"), count),
     },
@@ -68,5 +81,33 @@ export const rows: ReadonlyArray<Row> = [
     target: 0.67,
     ours: lateness(pawl, 1000, { fenced: true }),
     peer: lateness(raw, 1000, { fenced: true }),
+  },
+  {
+    name: `cron: p99 lateness of 100 jobs among ${most} stored, against among 1000`,
+    unit: "ms",
+    target: 0.5,
+    ours: lateness(onAlarms(most), 100),
+    peer: lateness(onAlarms(1000), 100),
+  },
+  {
+    name: `cron: putting ${many} jobs`,
+    unit: "per second",
+    target: 2,
+    ours: putRate(async (stack) => {
+      const cron = await startEmpty(stack, "http://127.0.0.1")
+      return millisecondsOf(() => store(cron, many))
+    }),
+    peer: putRate((stack) => bullMqStoreMs(stack, many)),
+  },
+  {
+    name: `cron: heap with ${most} jobs, against 64 MB`,
+    unit: "KiB",
+    target: 1,
+    ours: async (stack) => {
+      const cron = await startEmpty(stack, "http://127.0.0.1", true)
+      await store(cron, most)
+      return async () => (await cron.client.get("/jobs?limit=50"), (await heapBytes(cron)) / 1024)
+    },
+    peer: async () => async () => 64_000_000 / 1024,
   },
 ]

@@ -18,7 +18,10 @@ const entry = `
   Date.now = () => realNow() + aheadMs
   export default {
     fetch: worker.fetch,
-    scheduled: (tick, ...rest) => ((aheadMs = tick.scheduledTime - realNow()), worker.scheduled(tick, ...rest)),
+    scheduled: (tick, ...rest) => {
+      if (tick.cron !== "now") aheadMs = tick.scheduledTime - realNow()
+      return worker.scheduled(tick, ...rest)
+    },
   }`
 
 export const bundleCron = (jobsFile: object): Promise<string> =>
@@ -29,11 +32,12 @@ interface Options {
   readonly bindings: Record<string, string | number>
   /** A module that stands in for "./worker.js", to watch it. */
   readonly wrapper?: string
+  readonly inspects?: boolean
 }
 
 const unwrapped = 'export { default, CronLedger, CronSender } from "./worker.js"'
 
-export const startCronWorker = async ({ code, bindings, wrapper = unwrapped }: Options) => {
+export const startCronWorker = async ({ code, bindings, wrapper = unwrapped, inspects }: Options) => {
   const { workerOptions } = readWranglerConfig(join(repository, "wrangler.toml"))
   const { compatibilityDate, compatibilityFlags, durableObjects } = workerOptions
   const folder = temporaryFolder()
@@ -43,6 +47,7 @@ export const startCronWorker = async ({ code, bindings, wrapper = unwrapped }: O
       name: "cron",
       host: "127.0.0.1",
       cf: false,
+      ...(inspects && { inspectorPort: 0 }),
       logRequests: false,
       unsafeTriggerHandlers: true,
       stripCfConnectingIp: false,
@@ -58,15 +63,19 @@ export const startCronWorker = async ({ code, bindings, wrapper = unwrapped }: O
   const url = (await miniflare.ready).origin
   // A midnight to come, so that the same jobs are due in every run and no alarm rings.
   let minute = new Date().setUTCHours(48, 0, 0, 0)
+  const fire = async (cron: string, time: number) => {
+    const reply = await fetch(`${url}/cdn-cgi/local/scheduled?cron=${cron}&time=${time}`)
+    const text = await reply.text()
+    if (!reply.ok) throw new Error(`The tick failed: ${text}`)
+  }
   return {
     url,
     client: cronClient(url, secrets.operator, fetch),
     /** Fires the trigger so many minutes after the last, and waits for the handler to return. */
-    tick: async (minutes = 1) => {
-      const reply = await fetch(`${url}/cdn-cgi/local/scheduled?cron=*+*+*+*+*&time=${(minute += minutes * minuteMs)}`)
-      const text = await reply.text()
-      if (!reply.ok) throw new Error(`The tick failed: ${text}`)
-    },
+    tick: (minutes = 1) => fire("*+*+*+*+*", (minute += minutes * minuteMs)),
+    /** Fires it and leaves the clock alone, so that alarms ring. */
+    tickNow: () => fire("now", Date.now()),
+    inspectorUrl: () => miniflare.getInspectorURL(),
     /** Drops every object from memory, as the runtime does in the idle time between two ticks. */
     evict: async () => {
       for (const className of ["CronSender", "CronLedger"]) {

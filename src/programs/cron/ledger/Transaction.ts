@@ -104,6 +104,8 @@ export class Transaction {
   readonly alerts: Array<Alert> = []
   /** The alarm must ring by this time, and for the jobs that were changed. */
   wakeAt = Infinity
+  /** Whether the rows that it reads or writes are worth keeping in memory afterwards. */
+  keepsRows = true
   /** A sender of these apps is being told what is due, so no alarm has to wake one at once. */
   readonly attendedApps = new Set<string>()
   readonly shard: Shard

@@ -49,6 +49,8 @@ const triggerAlert = (now: number, kind: "silent" | "recovered", since: number, 
 
 const noteTick = (tx: Transaction): void => {
   const { timekeeping, trigger } = tx.summary
+  // Several objects can share an isolate, and so its 128 MB.
+  tx.cache.rows.clear()
   tx.amend({
     timekeeping: { ...noteWaking(timekeeping, tx.now), lastTickAt: tx.now, leaseUntil: tx.now + dispatchLeaseMs },
   })

@@ -99,10 +99,6 @@ export const openTransactions = Effect.fnUntraced(function* (name: string) {
       yield* store.commit(changes)
     }
     yield* ringBy(cache, now, tx.wakeAt)
-    for (const id of cache.rows.keys()) {
-      if (cache.rows.size <= cachedRows) break
-      cache.rows.delete(id)
-    }
   })
 
   const load = Effect.gen(function* () {
@@ -125,8 +121,17 @@ export const openTransactions = Effect.fnUntraced(function* (name: string) {
     const cache = loaded ?? (yield* load)
     loaded = undefined
     const tx = new Transaction(shard, cache, yield* Clock.currentTimeMillis)
+    const known = cache.rows.size
     const result = yield* body(tx)
     yield* commit(tx)
+    // A map keeps its keys in the order in which they were added.
+    const excess = cache.rows.size - (tx.keepsRows ? cachedRows : known)
+    if (excess > 0)
+      for (const id of cache.rows
+        .keys()
+        .drop(tx.keepsRows ? 0 : known)
+        .take(excess))
+        cache.rows.delete(id)
     loaded = cache
     if (tx.changes.runs.length + tx.alerts.length > 0) yield* log(tx.changes, tx.alerts)
     return result
@@ -146,6 +151,6 @@ export const inBatches = <Item, A, R>(
   Effect.forEach(chunksOf(items, size), (batch, index) =>
     Effect.andThen(
       index === 0 ? Effect.void : Effect.yieldNow,
-      transact((tx) => body(tx, batch)),
+      transact((tx) => ((tx.keepsRows = false), body(tx, batch))),
     ),
   )
