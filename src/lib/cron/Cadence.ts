@@ -8,7 +8,7 @@ import * as DateTime from "effect/DateTime"
 import * as Option from "effect/Option"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { minuteMs } from "../../services/platform/Durations.ts"
+import { dayMs, hourMs, minuteMs } from "../../services/platform/Durations.ts"
 import { formatInstant } from "../../services/platform/Instant.ts"
 
 export class InvalidCadence extends Schema.TaggedError<InvalidCadence>()("InvalidCadence", {
@@ -22,7 +22,7 @@ export interface Cadence {
   /** The last slot at or before `time`. */
   latest(time: number): number
   inWords(): string
-  /** The usual time between two slots, or the shorter where it varies. */
+  /** About the shortest time between two slots. */
   readonly intervalMs: number
 }
 
@@ -79,6 +79,7 @@ class Recurring implements Cadence {
   readonly #schedule: string
   readonly #timezone: string
   readonly #stepMs: number
+  #intervalMs: number | undefined
   #nexts: ReadonlyArray<Answer> = []
   #latests: ReadonlyArray<Answer> = []
 
@@ -89,7 +90,7 @@ class Recurring implements Cadence {
   }
 
   get intervalMs(): number {
-    return Result.getOrThrow(intervalOf(this.#schedule))
+    return (this.#intervalMs ??= Result.getOrThrow(intervalOf(this.#schedule)))
   }
 
   next(time: number): number {
@@ -116,37 +117,52 @@ class Recurring implements Cadence {
   }
 }
 
-const smallestGap = (times: ReadonlyArray<Date>): number =>
-  Math.min(...times.slice(1).map((time, index) => time.getTime() - times[index]!.getTime()))
+const gaps = boundedCache<Result.Result<number, string>>(2000)
 
-const measure = (schedule: string): Result.Result<number, string> => {
+/** The shortest time between two of an expression's first `count` slots. */
+const gapOf = (schedule: string, count: number): Result.Result<number, string> =>
+  gaps(schedule, () =>
+    Result.try({
+      try: () =>
+        cronOf(schedule, "UTC")
+          .nextRuns(count, new Date(Date.UTC(2000, 0)))
+          .map(Number),
+      catch: (error) => `is not a cron expression: ${String(error).replace(/^.*CronPattern: /, "")}`,
+    }).pipe(
+      Result.filterOrFail(
+        (slots) => slots.length > 0,
+        () => "can never fire",
+      ),
+      Result.map((slots) => Math.min(...slots.slice(1).map((slot, index) => slot - slots[index]!))),
+    ),
+  )
+
+/**
+ * Also checks the expression, which is valid in every zone or in none. It goes part by part, since a million distinct
+ * schedules have few distinct minutes or hours, and so need no compiling here.
+ */
+const intervalOf = (schedule: string): Result.Result<number, string> => {
+  const fields = schedule.split(" ")
   // Croner reads anything with a colon as a single date.
-  if (schedule.includes(":") || (!schedule.startsWith("@") && !/^\S+( \S+){4,5}$/.test(schedule))) {
+  if (schedule.startsWith("@") && !schedule.includes(":")) return gapOf(schedule, 3)
+  if (schedule.includes(":") || fields.length < 5 || fields.length > 6) {
     return Result.fail(
       "is not five fields (minute, hour, day, month, weekday), six with seconds first, or a macro such as @daily",
     )
   }
-  const from = new Date(Date.UTC(2000, 0))
-  return Result.gen(function* () {
-    const slots = yield* Result.try({
-      try: () => cronOf(schedule, "UTC").nextRuns(3, from),
-      catch: (error) => `is not a cron expression: ${String(error).replace(/^.*CronPattern: /, "")}`,
-    })
-    if (slots.length === 0) return yield* Result.fail("can never fire")
-    const [seconds = ""] = schedule.split(" ")
-    const isTooFrequent =
-      hasSeconds(schedule) &&
-      !/^\d+$/.test(seconds) &&
-      smallestGap(cronOf(`${seconds} * * * * *`, "UTC").nextRuns(14, from)) < shortestIntervalSeconds * 1000
-    if (isTooFrequent) return yield* Result.fail(`has slots less than ${shortestIntervalSeconds} seconds apart`)
-    return smallestGap(slots)
-  })
+  const [second, minute, hour, ...date] = fields.length === 6 ? fields : ["0", ...fields]
+  const parts = Result.all([
+    gapOf(`${second} * * * * *`, 61),
+    gapOf(`0 ${minute} * * * *`, 61),
+    gapOf(`0 0 ${hour} * * *`, 25),
+    gapOf(`0 0 0 ${date.join(" ")}`, 3),
+  ])
+  return Result.flatMap(parts, ([seconds, minutes, hours, days]) =>
+    seconds < shortestIntervalSeconds * 1000
+      ? Result.fail(`has slots less than ${shortestIntervalSeconds} seconds apart`)
+      : Result.succeed(seconds < minuteMs ? seconds : minutes < hourMs ? minutes : hours < dayMs ? hours : days),
+  )
 }
-
-const intervals = boundedCache<Result.Result<number, string>>(20_000)
-
-/** Also checks the expression, which is valid in every zone or in none. */
-const intervalOf = (schedule: string) => intervals(schedule, () => measure(schedule))
 
 export const tidySchedule = (schedule: string): string => schedule.trim().replace(/\s+/g, " ")
 

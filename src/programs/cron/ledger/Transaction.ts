@@ -126,6 +126,11 @@ export class Transaction {
     return this.summary.children ?? []
   }
 
+  /** After an outage each job has twenty slots to record, at up to 0.1 ms each, and gate calls wait meanwhile. */
+  get isLarge(): boolean {
+    return this.changes.runs.filter(([, run]) => run.scheduler === null).length >= 40
+  }
+
   amend(summary: Partial<Summary>): void {
     this.changes.summary = this.cache.summary = { ...this.summary, ...summary }
   }

@@ -12,11 +12,9 @@ import { StorageError } from "../../../services/platform/StorageError.ts"
 import { wakeSenders } from "../tick.ts"
 import type { Dispatch } from "./dispatch.ts"
 import { makeOutbox } from "./outbox.ts"
+import { reviewInBatches, type Transact } from "./transact.ts"
 import { Transaction } from "./Transaction.ts"
-import { inBatches, type Transact } from "./transact.ts"
 
-/** About 10 ms of work after a long outage. Gate calls are served between batches. */
-const jobsPerBatch = 20
 /** The rest is left to another alarm at once, so that senders are woken in between. */
 const maxReviews = 200
 const triggerSilenceMs = 5 * minuteMs
@@ -82,9 +80,7 @@ const reviewDue = Effect.fnUntraced(function* (transact: Transact, withBacklog: 
       return [...due, ...backlog.flatMap(({ job, reviewAt }) => (reviewAt <= tx.now ? [job] : []))]
     }),
   )
-  yield* inBatches(transact, ids, jobsPerBatch, (tx, batch) =>
-    Effect.map(tx.load(batch), () => batch.forEach((id) => tx.review(id))),
-  )
+  yield* reviewInBatches(transact, ids, (tx, id) => tx.review(id))
 })
 
 /** Without a lease nothing is sent, and the alarm rings only to record the slots that this loses. */

@@ -13,7 +13,7 @@ import type { Call, Exchange, Exchanged, LaneUse } from "../../../services/cron/
 import { maxWaitingCalls } from "../../../services/cron/Peers.ts"
 import { type Row, Transaction } from "./Transaction.ts"
 
-/** After an outage a queue is full of slots that are only to be closed, and gate calls wait meanwhile. */
+/** After an outage a queue is full of jobs that have nothing left to send. */
 const maxExamined = 25
 /** How many due jobs are read into memory before their slot. */
 const preloadedJobs = 1000
@@ -82,7 +82,7 @@ const claimDue = Effect.fnUntraced(function* (tx: Transaction, app: CatalogApp, 
     const hadLong: boolean = withLong
     for (const id of ids) {
       if (free <= 0) return result(true)
-      examined++
+      if (examined++ > 0 && tx.isLarge) return result(false)
       const entry = tx.open(id)
       if (entry && isLong(entry) && long >= (yield* lanesForLong(tx, app, request.sender))) {
         withLong = false

@@ -5,10 +5,8 @@ import { type JobRoute, replacedJobs, replacedWarning } from "../../../lib/cron/
 import { remove } from "../../../lib/cron/rules/Definitions.ts"
 import { dayMs } from "../../../services/platform/Durations.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
-import { inBatches, type Transact } from "./transact.ts"
+import { reviewInBatches, type Transact } from "./transact.ts"
 import { Transaction } from "./Transaction.ts"
-
-const jobsPerBatch = 25
 
 const noteReplaced = (tx: Transaction, before: ReadonlyArray<JobRoute>): void => {
   const found = replacedJobs(before, [...tx.shard.catalog.jobs.values()]).map((each) => ({ ...each, at: tx.now }))
@@ -20,14 +18,11 @@ export const replacedWarnings = ({ summary, shard: { catalog }, now }: Transacti
     .filter(({ from, to, at }) => now - at < 7 * dayMs && !catalog.inFile(from) && catalog.jobs.has(to))
     .map(replacedWarning)
 
-const reviewFileJobs = Effect.fnUntraced(function* (tx: Transaction, ids: ReadonlyArray<string>) {
-  yield* tx.load(ids)
-  for (const id of ids) {
-    if (tx.shard.isRoot) tx.review(id)
-    // The file has taken the id of a run-time job. Two jobs cannot share one.
-    else if (tx.row(id)?.index.app) tx.put(remove(tx.open(id)!))
-  }
-})
+const reviewFileJob = (tx: Transaction, id: string): void => {
+  if (tx.shard.isRoot) tx.review(id)
+  // The file has taken the id of a run-time job. Two jobs cannot share one.
+  else if (tx.row(id)?.index.app) tx.put(remove(tx.open(id)!))
+}
 
 export const makeReindex = (transact: Transact): Effect.Effect<void, StorageError> => {
   let isDone = false
@@ -43,7 +38,7 @@ export const makeReindex = (transact: Transact): Effect.Effect<void, StorageErro
       }),
     )
     if (ids) {
-      yield* inBatches(transact, ids, jobsPerBatch, reviewFileJobs)
+      yield* reviewInBatches(transact, ids, reviewFileJob)
       yield* transact((tx) => Effect.sync(() => tx.amend({ indexedFile: tx.shard.catalog.fingerprint() })))
     }
     isDone = true

@@ -154,3 +154,26 @@ export const inBatches = <Item, A, R>(
       transact((tx) => ((tx.keepsRows = false), body(tx, batch))),
     ),
   )
+
+const maxReviewsPerBatch = 50
+
+/** As `inBatches`, for reviews, whose cost is in the slots that they close. `review` is given a job that is loaded. */
+export const reviewInBatches = Effect.fnUntraced(function* (
+  transact: Transact,
+  ids: Iterable<string>,
+  review: (tx: Transaction, id: string) => void,
+) {
+  const left = [...ids].reverse()
+  while (left.length > 0) {
+    yield* transact(
+      Effect.fnUntraced(function* (tx) {
+        tx.keepsRows = false
+        for (let count = 0; count < maxReviewsPerBatch && left.length > 0 && !tx.isLarge; count++) {
+          if (count % 10 === 0) yield* tx.load(left.slice(-10))
+          review(tx, left.pop()!)
+        }
+      }),
+    )
+    if (left.length > 0) yield* Effect.yieldNow
+  }
+})
