@@ -109,6 +109,16 @@ describe("run", () => {
   })
 })
 
+it("a refusal tells a run under way from one that needs a person", async () => {
+  const cron = await owned({})
+  cron.app.handle = () => new Promise(() => {})
+  await cron.runUntil("12:01:10")
+  await cron.post("/jobs/job/stop?scope=all")
+  expect((await cron.post("/jobs/job/resume?scope=all")).reason).toBe("running")
+  await cron.runUntil("12:04")
+  expect((await cron.post("/jobs/job/resume?scope=all")).reason).toBe("unresolved-run")
+})
+
 describe("backfill", () => {
   const range = (from, to) => ({ from: iso(from), to: iso(to) })
 

@@ -105,6 +105,10 @@ describe("the commands", () => {
       updated: 0,
       refused: [],
     })
+    expect((await command("put", "bad", "--path", "/a", "--schedule", "61 * * * *")).stderr).toMatch(
+      /^schedule: .*minute: 61/,
+    )
+    expect((await command("put", "bad", "--path", "a", "--schedule", "@daily")).stderr).toMatch(/^path: .*one slash/)
     expect((await command("stop", "--prefix", "team-")).stdout).toMatch(/2 run-time jobs stopped/)
     expect((await command("status", "--prefix", "team-")).stdout).toMatch(/team-1 +cloudflare +stopped.*\n *team-2/)
     expect((await command("delete", "--prefix", "team-", "--yes", "--json")).json().count).toBe(2)

@@ -2,6 +2,7 @@ import * as Schema from "effect/Schema"
 
 export const ActionRefusal = Schema.Literals([
   "unresolved-run",
+  "running",
   "operation-mismatch",
   "not-stopped",
   "draining",

@@ -6,15 +6,14 @@ import { formatInstant } from "../../../services/platform/Instant.ts"
 
 export const inFile = (id: string): string => `${id} is in the jobs file, and changes only by a deploy.`
 
-/** Why an operator's action was refused. */
-export const refusalMessage = (entry: Entry, reason: ActionRefusal): string => {
+const messageOf = (entry: Entry, reason: ActionRefusal): string => {
   const { job } = entry
   const { active } = entry.state
   switch (reason) {
     case "unresolved-run":
-      return active?.stuck
-        ? `${job.id} has an unresolved operation.`
-        : `${job.id} is running${active ? ` (operation ${active.id})` : ""}. Try again when it has ended.`
+      return `${job.id} has an unresolved operation.`
+    case "running":
+      return `${job.id} is running${active ? ` (operation ${active.id})` : ""}. Try again when it has ended.`
     case "operation-mismatch":
       return active ? `The active operation of ${job.id} is ${active.id}.` : `${job.id} has no operation to resolve.`
     case "not-stopped":
@@ -38,4 +37,13 @@ export const refusalMessage = (entry: Entry, reason: ActionRefusal): string => {
     case "too-many":
       return `${job.id} already has ${maxGrants} slots queued.`
   }
+}
+
+/** Why an operator's action was refused. The rules do not tell a healthy run from an unresolved one, but a person must. */
+export const refusalOf = (
+  entry: Entry,
+  given: ActionRefusal,
+): { readonly reason: ActionRefusal; readonly message: string } => {
+  const reason = given === "unresolved-run" && !entry.state.active?.stuck ? "running" : given
+  return { reason, message: messageOf(entry, reason) }
 }

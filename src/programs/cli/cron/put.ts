@@ -7,6 +7,7 @@ import * as Option from "effect/Option"
 import * as Record from "effect/Record"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import * as SchemaIssue from "effect/SchemaIssue"
 import { chunksOf } from "effect/Array"
 import { lineAt, parseJsonc } from "../../../lib/platform/Jsonc.ts"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
@@ -46,13 +47,17 @@ const readJson = (source: string, name: string) =>
     ),
   )
 
-const given = Effect.fnUntraced(function* ({
-  job,
-  file,
-  at,
-  body,
-  ...fields
-}: Command.Command.Config.Infer<typeof flags>) {
+const formatIssues = SchemaIssue.makeFormatterStandardSchemaV1()
+
+type Options = Command.Command.Config.Infer<typeof flags>
+
+/** `place` is as in "jobs.3.schedule". */
+const invalid = ({ file }: Options, place: string, problem: string) =>
+  new CommandFailed({
+    message: `${Option.isSome(file) ? `${file.value}, ${place}` : place.replace("jobs.0.", "")}: ${problem}`,
+  })
+
+const given = Effect.fnUntraced(function* ({ job, file, at, body, ...fields }: Options) {
   const named = Record.getSomes<string, unknown>({ ...fields, id: job, at: Option.map(at, formatInstant) })
   if (Option.isSome(body)) named.body = yield* readJson(body.value, "--body")
   if (Option.isSome(file) ? Object.keys(named).length > 0 : Option.isNone(job)) {
@@ -67,11 +72,19 @@ export const put = Command.make(
   flags,
   Effect.fnUntraced(function* (options) {
     const { jobs } = yield* Schema.decodeUnknownEffect(Jobs)(yield* given(options), { onExcessProperty: "error" }).pipe(
-      Effect.mapError(({ message }) => new CommandFailed({ message: message.replace(/\s*\n\s*/g, " ") })),
+      Effect.mapError(({ issue }) => {
+        const [{ path = [], message } = { message: "" }] = formatIssues(issue).issues
+        return invalid(options, path.map((key) => String(typeof key === "object" ? key.key : key)).join("."), message)
+      }),
     )
     const client = yield* cronClient
-    const results = yield* Effect.forEach(chunksOf(jobs, jobsPerRequest(jobs)), (some) =>
-      client.jobs.putMany({ payload: { jobs: some } }),
+    const size = jobsPerRequest(jobs)
+    const results = yield* Effect.forEach(chunksOf(jobs, size), (some, chunk) =>
+      Effect.catchTag(client.jobs.putMany({ payload: { jobs: some } }), "BadRequest", ({ field = "", message }) => {
+        const place = field.replace(/\d+/, (index) => String(chunk * size + Number(index)))
+        const stored = chunk === 0 ? "" : ` The first ${chunk * size} jobs were put.`
+        return invalid(options, place, `${message.replace(/^".*?" in the body: /, "")}.${stored}`)
+      }),
     )
     const total = (name: "created" | "updated") => results.reduce((sum, result) => sum + result[name], 0)
     const done = {

@@ -89,9 +89,10 @@ export const gateHandlers = HttpApiBuilder.group(CronApi, "gate", (handlers) =>
       const action =
         payload.kind === "owner" || payload.kind === "resolve" ? payload : { ...payload, scope: "gate" as const }
       const acted = yield* askExisting("act", job.id, { action, operator: yield* CurrentOperator })
-      return acted.ok
-        ? ({ ok: true, state: acted.gate } as const)
-        : ({ ok: false, reason: acted.reason, message: acted.message, state: acted.gate } as const)
+      if (acted.ok) return { ok: true, state: acted.gate } as const
+      // This route gives the gate's own reasons.
+      const reason = acted.reason === "running" ? "unresolved-run" : acted.reason
+      return { ok: false, reason, message: acted.message, state: acted.gate } as const
     }),
   }),
 )

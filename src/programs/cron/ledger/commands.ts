@@ -7,7 +7,7 @@ import { maxGrants } from "../../../lib/cron/rules/Outcomes.ts"
 import { review } from "../../../lib/cron/rules/Review.ts"
 import { dispatchLeaseMs } from "../../../lib/cron/rules/Timekeeping.ts"
 import { timetableOf } from "../../../lib/cron/rules/Timetable.ts"
-import { refusalMessage } from "../../../lib/cron/views/Refusals.ts"
+import { refusalOf } from "../../../lib/cron/views/Refusals.ts"
 import { snapshotOf } from "../../../lib/cron/views/Summary.ts"
 import { GateCommand, type GateReply } from "../../../services/cron/api/GateApi.ts"
 import type { Absent, Acted, JobOperations, LedgerInput } from "../../../services/cron/Ledger.ts"
@@ -88,7 +88,7 @@ export const operate = (
     "note" in action ? { ...action, note: action.note && redact(action.note, 1000) } : action,
     operator.name,
   )
-  if (!decision.ok) return { ...decision, message: refusalMessage(before, decision.reason), ...snapshotOf(before) }
+  if (!decision.ok) return { ok: false, ...refusalOf(before, decision.reason), ...snapshotOf(before) }
   const entry = commit(tx, decision.entry, operator.origin)
   if (tx.summary.origin !== operator.origin) tx.amend({ origin: operator.origin })
   const name = action.kind === "reconcile" ? "resolve" : action.kind

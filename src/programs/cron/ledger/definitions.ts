@@ -5,7 +5,7 @@ import { refuse } from "../../../lib/cron/rules/Entry.ts"
 import { ranks } from "../../../lib/cron/rules/JobIndex.ts"
 import { review } from "../../../lib/cron/rules/Review.ts"
 import { childFor } from "../../../lib/cron/Shards.ts"
-import { inFile, refusalMessage } from "../../../lib/cron/views/Refusals.ts"
+import { inFile, refusalOf } from "../../../lib/cron/views/Refusals.ts"
 import { summaryOf } from "../../../lib/cron/views/Summary.ts"
 import { JobSummary, type Refusal } from "../../../services/cron/api/Views.ts"
 import { initialState } from "../../../services/cron/JobState.ts"
@@ -44,8 +44,7 @@ const putOne = Effect.fnUntraced(function* (tx: Transaction, { definition, paylo
   const isMovedMidRun =
     before !== undefined && before.job.app !== app && (before.state.active ?? before.state.claim) !== undefined
   const decision = isMovedMidRun ? refuse("unresolved-run") : define(entry, isNew)
-  if (!decision.ok)
-    return { id, reason: decision.reason, message: refusalMessage(entry, decision.reason) } satisfies Refusal
+  if (!decision.ok) return { id, ...refusalOf(entry, decision.reason) } satisfies Refusal
 
   if (payload || row?.definition?.hasPayload) tx.changes.payloads.set(id, payload)
   const isSame = row?.definition !== undefined && JSON.stringify(row.definition) === JSON.stringify(definition)
