@@ -134,6 +134,7 @@ describe.each([
     await cron.put("job", minutely)
     await cron.runUntil(cron.now() + 2 * minute)
     expect([ran(cron), (await cron.get("/jobs/job")).status]).toEqual([["job 12:01:00"], "blocked"])
+    expect(cron.alerts.filter(({ data }) => data.job === "job")).toMatchObject([{ data: { blocked: true } }])
     expect((await cron.get("/audit?job=job")).records).toMatchObject([{ action: "delete" }])
   })
 

@@ -63,6 +63,11 @@ export const reminderAt = (entry: Entry): number =>
   entry.state.incident && isBlocked(entry) ? entry.state.incident.alertedAt + reminderMs : Infinity
 
 export const remind = (entry: Entry): Entry => {
+  const { run, stuck } = entry.state.active ?? {}
+  // A job that was deleted and put again, or renamed, can have an unresolved operation that nobody has been told of.
+  if (run && stuck && !entry.state.incident && isBlocked(entry)) {
+    return raise(entry, stuck === "failed" ? "failed" : "unknown", run.slot, run.cause ?? stuck)
+  }
   if (entry.state.incident === undefined || entry.now < reminderAt(entry)) return entry
   const incident = { ...entry.state.incident, alertedAt: entry.now, blocking: true }
   return alert(update(entry, { incident }), incident, true)
