@@ -122,5 +122,11 @@ export const fenceNode =
       if (await Promise.race([returned.then(() => false), isWorking])) run.waitUntil(returned)
       return reply
     }
-    await send(res, await guard(incomingOf(req), work, options, rest).finally(() => restore()))
+    // Without a gate a handler's throw comes through, and under Express 4 a rejection would end the process.
+    const reply = await guard(incomingOf(req), work, options, rest).catch((error: unknown) => {
+      console.error(error)
+      return new Response(null, { status: 500 })
+    })
+    restore()
+    await send(res, reply)
   }

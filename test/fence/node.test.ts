@@ -65,3 +65,13 @@ it("counts what the handler awaits after its reply as part of the run", async ()
   work.reject(new Error("late"))
   await expect.poll(ending).toMatchObject({ kind: "fail", cause: "The work after the reply threw Error: late" })
 })
+
+it("answers 500 to a throw without a gate, and leaves no rejection to the framework", async () => {
+  const quiet = vi.spyOn(console, "error").mockImplementation(() => {})
+  const route = fenceNode(() => JSON.parse("{"), { env: { CRON_SECRET: "secret" } })
+  let handled
+  const app = await listen((req, res) => (handled = route(req, res)))
+  onTestFinished(() => (app.stop(), quiet.mockRestore()))
+  expect((await fetch(app.origin, { headers: { authorization: "Bearer secret" } })).status).toBe(500)
+  await expect(handled).resolves.toBeUndefined()
+})

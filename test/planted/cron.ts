@@ -105,9 +105,9 @@ export const cronBugs: ReadonlyArray<Bug> = [
   },
   {
     name: "The fence runs the handler when the gate cannot be reached",
-    file: "fence/src/fence.ts",
-    replace: "if (!admission.ok) return",
-    with: 'if (!admission.ok && admission.result === "gate-unreachable") return work({ slot })\n    if (!admission.ok) return',
+    file: "fence/src/guard.ts",
+    replace: "if (!admission.ok) {",
+    with: 'if (!admission.ok && admission.result === "gate-unreachable") return work({ slot })\n  if (!admission.ok) {',
     caughtBy: failurePoints,
   },
   {
