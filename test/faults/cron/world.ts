@@ -111,9 +111,9 @@ const serveApp = (world) => {
   })
   world.vercel = (job: string, slot?: number) => {
     const named = slot && { "ce-vssscheduledat": new Date(slot).toISOString() }
-    const headers = new Headers({ authorization: `Bearer ${secrets.cron}`, ...named })
+    const headers = new Headers({ authorization: `Bearer ${secrets.cron}`, "user-agent": "vercel-cron/1.0", ...named })
     const url = `https://app.test/api/${job}`
-    void routes.get(url)({ url, headers })
+    void routes.get(url)({ method: "GET", url, headers })
   }
 }
 
