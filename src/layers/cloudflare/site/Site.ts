@@ -1,5 +1,4 @@
 /** All that the site's programs need, from the Worker's bindings. Nothing here may do I/O while it is built. */
-import * as Digest from "effect/crypto/Digest"
 import * as Mac from "effect/crypto/Mac"
 import * as SecureRandom from "effect/crypto/SecureRandom"
 import * as Layer from "effect/Layer"
@@ -58,7 +57,6 @@ export const layer = (env: SiteEnv, workflows: ReadonlyArray<Definition>) => {
       EdgeCache.layer,
       Layer.provide(Webhooks.layer, Mac.layerWebCrypto),
       Layer.succeed(FailureWebhook, webhook ? { url: Redacted.make(webhook) } : undefined),
-      Digest.layerWebCrypto,
       Images.layer(env.IMAGES),
       Passwords.layer(Passwords.productionCost),
       (local ? LocalInstances : Instances).layer(env, workflows),

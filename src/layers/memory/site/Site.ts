@@ -5,7 +5,6 @@ import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import * as Passwords from "../../crypto/site/Passwords.ts"
 import * as StoredPages from "../../sql/site/public/StoredPages.ts"
 import * as Stores from "../../site/Stores.ts"
-import * as Digest from "../Digest.ts"
 import * as Hosts from "../Hosts.ts"
 import * as Platform from "../Platform.ts"
 import * as EdgeCache from "./EdgeCache.ts"
@@ -17,7 +16,6 @@ export const origin = "https://site.example"
 
 export const layer = Stores.layer.pipe(
   Layer.provideMerge([
-    Digest.layer,
     EdgeCache.layer,
     Hosts.layer,
     Images.layer,

@@ -1,6 +1,5 @@
 /** Authenticates and authorizes every admin route. */
 import * as Context from "effect/Context"
-import type { Digest } from "effect/crypto/Digest"
 import * as Effect from "effect/Effect"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as Layer from "effect/Layer"
@@ -66,7 +65,7 @@ const admit = ({ actor, by }: Caller, needs: Needs["Service"] | undefined): Effe
 
 export const access = Layer.effect(
   Access,
-  Effect.map(Effect.context<ApiTokens | Background | Batch | Digest | SignIns | SiteConfig>(), (services) =>
+  Effect.map(Effect.context<ApiTokens | Background | Batch | SignIns | SiteConfig>(), (services) =>
     Access.of({
       bearer: Effect.fnUntraced(function* (route, { credential, endpoint }) {
         const caller = yield* Effect.provideContext(identify(Redacted.value(credential), endpoint.path), services)

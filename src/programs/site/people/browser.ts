@@ -10,11 +10,12 @@ import * as HttpApiSecurity from "effect/http-api/HttpApiSecurity"
 import * as HttpEffect from "effect/http/HttpEffect"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
+import { sha256 } from "../../../lib/site/backup/Hashes.ts"
 import { Forbidden } from "../../../services/platform/Refusals.ts"
 import { type ConsoleKeys, requestKey, storageKey } from "../../../services/site/ConsolePage.ts"
 import { type SignIn, SignIns } from "../../../services/site/SignIns.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
-import { hashOf, isSameSecret, newSecret } from "./secrets.ts"
+import { isSameSecret, newSecret } from "./secrets.ts"
 
 const lifetime = Duration.days(30)
 
@@ -32,7 +33,7 @@ export const clearCookie = setCookie("", Duration.zero)
 /** The hash of this request's cookie, if it has one. */
 export const presentedSignIn = Effect.gen(function* () {
   const secret = (yield* HttpServerRequest).cookies[yield* cookieName]
-  return secret ? yield* hashOf(secret) : undefined
+  return secret ? sha256(secret) : undefined
 })
 
 export const currentSignIn = Effect.gen(function* () {
@@ -44,12 +45,9 @@ export const currentSignIn = Effect.gen(function* () {
  * The keys belong to the person, not to one sign-in, so signing in again in one tab keeps the others working. A new
  * password changes the request key, to shut out whoever had the old one. Unsaved edits stay readable.
  */
-export const consoleKeysOf = Effect.fnUntraced(function* ({ person, consoleSecret }: SignIn) {
-  const keys: ConsoleKeys = {
-    [requestKey]: yield* hashOf(`${requestKey} ${person.passwordHash} ${consoleSecret}`),
-    [storageKey]: yield* hashOf(`${storageKey} ${consoleSecret}`),
-  }
-  return keys
+export const consoleKeysOf = ({ person, consoleSecret }: SignIn): ConsoleKeys => ({
+  [requestKey]: sha256(`${requestKey} ${person.passwordHash} ${consoleSecret}`),
+  [storageKey]: sha256(`${storageKey} ${consoleSecret}`),
 })
 
 /** What a browser will do with the reply, in a header that no script can set or remove. Other clients send none. */
@@ -60,7 +58,7 @@ export const actingSignIn = Effect.gen(function* () {
   const signIn = yield* currentSignIn
   if (signIn === undefined || (yield* fetchDestination) === undefined) return signIn
   const presented = (yield* HttpServerRequest).headers[requestKey] ?? ""
-  return isSameSecret(presented, (yield* consoleKeysOf(signIn))[requestKey]) ? signIn : undefined
+  return isSameSecret(presented, consoleKeysOf(signIn)[requestKey]) ? signIn : undefined
 })
 
 const showsFile = new Set(["audio", "document", "image", "track", "video"])
@@ -78,7 +76,7 @@ export const newSignIn = Effect.fnUntraced(function* (personId: string) {
   const write = signIns.begin(hash, personId, now, now + Duration.toMillis(lifetime))
   const handOver = Effect.gen(function* () {
     const signIn = yield* signIns.find(hash, now)
-    const keys = signIn === undefined ? {} : yield* consoleKeysOf(signIn)
+    const keys = signIn === undefined ? {} : consoleKeysOf(signIn)
     yield* HttpEffect.appendPreResponseHandler((_, reply) => Effect.succeed(HttpServerResponse.setHeaders(reply, keys)))
     yield* setCookie(secret, lifetime)
   })

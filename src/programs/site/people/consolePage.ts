@@ -26,7 +26,7 @@ const pageWith = (meta: string): string => `<!doctype html>
 /** The keys are empty while nobody is signed in. */
 const keyElements = Effect.gen(function* () {
   const signIn = yield* currentSignIn
-  const keys = signIn && (yield* consoleKeysOf(signIn))
+  const keys = signIn && consoleKeysOf(signIn)
   return consoleKeyNames.map((name) => `\n<meta name="${name}" content="${keys?.[name] ?? ""}">`).join("")
 })
 

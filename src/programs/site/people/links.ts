@@ -1,6 +1,7 @@
 /** Following a link, and the site's first admin. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { sha256 } from "../../../lib/site/backup/Hashes.ts"
 import { BadRequest, invalid, Unauthorized } from "../../../services/platform/Refusals.ts"
 import type { LinkUse, Setup } from "../../../services/site/api/SignInApi.ts"
 import { Commits } from "../../../services/site/Commits.ts"
@@ -15,12 +16,12 @@ import { newSignIn, requestOrigin } from "./browser.ts"
 import { newPerson } from "./manage.ts"
 import { hashPassword, replacingPassword } from "./passwords.ts"
 import { explained, writeAll } from "./refusals.ts"
-import { hashOf, isAdminToken } from "./secrets.ts"
+import { isAdminToken } from "./secrets.ts"
 import { knowAddress } from "./throttle.ts"
 
 export const readLink = Effect.fnUntraced(function* (token: string) {
   const signIns = yield* SignIns
-  const hash = yield* hashOf(token)
+  const hash = sha256(token)
   const link = yield* signIns.link(hash, yield* Clock.currentTimeMillis)
   const person = link?.personId ? yield* (yield* People).get(link.personId) : undefined
   if (link === undefined || (link.personId !== null && person === undefined)) {

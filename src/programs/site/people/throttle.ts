@@ -5,11 +5,11 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
+import { sha256 } from "../../../lib/site/backup/Hashes.ts"
 import { Batch } from "../../../services/platform/Batch.ts"
 import { dayMs, minuteMs } from "../../../services/platform/Durations.ts"
 import { TooManyAttempts } from "../../../services/site/api/PeopleApi.ts"
 import { type Allowance, SignIns } from "../../../services/site/SignIns.ts"
-import { hashOf } from "./secrets.ts"
 
 const knownForMs = 90 * dayMs
 
@@ -22,9 +22,9 @@ const networkOf = (address: string): string => {
 }
 
 const allowancesFor = Effect.fnUntraced(function* (email: string) {
-  const address = yield* hashOf(networkOf((yield* HttpServerRequest).headers["cf-connecting-ip"] ?? ""))
+  const address = sha256(networkOf((yield* HttpServerRequest).headers["cf-connecting-ip"] ?? ""))
   // Hashed, because people sometimes type their password into the email box.
-  const account = yield* hashOf(email)
+  const account = sha256(email)
   const known = `known:${account}:${address}`
   const allowances: ReadonlyArray<Allowance> = [
     { key: `pair:${account}:${address}`, attempts: 10, windowMs: 15 * minuteMs },

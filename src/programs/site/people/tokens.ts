@@ -1,6 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import { sha256 } from "../../../lib/site/backup/Hashes.ts"
 import { Background } from "../../../services/platform/Background.ts"
 import { hourMs } from "../../../services/platform/Durations.ts"
 import { missing, Unauthorized } from "../../../services/platform/Refusals.ts"
@@ -15,7 +16,7 @@ import { holdUnauthorized } from "../publish/holdSchedules.ts"
 import { currentSignIn } from "./browser.ts"
 import { actorOf } from "./present.ts"
 import { writeAll } from "./refusals.ts"
-import { hashOf, newSecret } from "./secrets.ts"
+import { newSecret } from "./secrets.ts"
 
 /** Lets secret scanners, and people, recognise a token. */
 const prefix = "pawl_"
@@ -68,7 +69,7 @@ export const revokeToken = Effect.fn("revokeToken")(function* (id: string) {
 export const actorOfToken = Effect.fnUntraced(function* (secret: string) {
   const tokens = yield* ApiTokens
   const now = yield* Clock.currentTimeMillis
-  const found = secret.startsWith(prefix) ? yield* tokens.find(yield* hashOf(secret), now) : undefined
+  const found = secret.startsWith(prefix) ? yield* tokens.find(sha256(secret), now) : undefined
   if (found === undefined) return undefined
   const { token, person } = found
   const owner = token.owner === adminTokenActor.id ? adminTokenActor : person && actorOf({ ...person, id: token.owner })
