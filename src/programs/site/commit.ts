@@ -6,6 +6,8 @@ import * as Predicate from "effect/Predicate"
 import * as Schedule from "effect/Schedule"
 import { GuardFailed, type Write } from "../../services/platform/Batch.ts"
 import { Conflict, missing, type NotFound, Unavailable } from "../../services/platform/Refusals.ts"
+import { Runs } from "../../services/platform/Runs.ts"
+import type { Definition } from "../../services/platform/Workflow.ts"
 import { CurrentActor } from "../../services/site/Access.ts"
 import { type Commit, Commits, Outdated, PathTaken } from "../../services/site/Commits.ts"
 import { Entities } from "../../services/site/Entities.ts"
@@ -51,6 +53,15 @@ export const commitAsActor = Effect.fnUntraced(function* (
 ) {
   const { id } = yield* CurrentActor
   return yield* (yield* Commits).commit({ ...commit, actor: id }, ...alongside)
+})
+
+/** Starts a run in the caller's name. No other write goes with it, so no guard can fail. */
+export const startAsActor = Effect.fnUntraced(function* <Params>(
+  definition: Definition<Params>,
+  params: NoInfer<Params>,
+) {
+  const started = (yield* Runs).start(definition, params, { actor: (yield* CurrentActor).id })
+  return { runId: yield* Effect.catchTag(started, "GuardFailed", Effect.die) }
 })
 
 export const existing = <T extends EntityType>(

@@ -5,9 +5,6 @@ import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import { uploadPartKey } from "../../../lib/site/backup/Files.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
 import { BadRequest, TooLarge, Unavailable } from "../../../services/platform/Refusals.ts"
-import { Runs } from "../../../services/platform/Runs.ts"
-import type { Definition } from "../../../services/platform/Workflow.ts"
-import { CurrentActor } from "../../../services/site/Access.ts"
 import { maxUploadPartBytes, uploadPartBytes } from "../../../services/site/api/BackupsApi.ts"
 import { Backups, ExportBackup } from "../../../services/site/backup/Backups.ts"
 import { PrunePolicies, SweepMedia } from "../../../services/site/backup/Pruning.ts"
@@ -17,12 +14,8 @@ import { newId } from "../../../services/site/model/Ids.ts"
 import { Timeline } from "../../../services/site/rewind/Timeline.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { downloadPart, downloadWhole, existingBackup, noteCopy } from "../backup/download.ts"
+import { startAsActor } from "../commit.ts"
 import { admitRestore, requireAsConfirmed } from "../workflows/importContent/archive/rebuild.ts"
-
-const start = Effect.fnUntraced(function* <Params>(definition: Definition<Params>, params: NoInfer<Params>) {
-  const started = (yield* Runs).start(definition, params, { actor: (yield* CurrentActor).id })
-  return { runId: yield* Effect.catchTag(started, "GuardFailed", Effect.die) }
-})
 
 const download = Effect.fnUntraced(function* (id: string, part: number | undefined) {
   const backup = yield* existingBackup(id)
@@ -36,7 +29,7 @@ const download = Effect.fnUntraced(function* (id: string, part: number | undefin
 export const backups = HttpApiBuilder.group(SiteApi, "backups", (handlers) =>
   handlers.handleAll({
     list: () => Backups.use(({ list }) => Effect.map(list, (backups) => ({ backups }))),
-    start: () => start(ExportBackup, { nightly: false }),
+    start: () => startAsActor(ExportBackup, { nightly: false }),
     get: ({ params }) => existingBackup(params.id),
     download: ({ params, query }) => download(params.id, query.part),
     copied: ({ params }) =>
@@ -63,7 +56,7 @@ const storePart = Effect.fnUntraced(function* (key: string, request: HttpServerR
 
 const startRestore = Effect.fnUntraced(function* (params: RestoreParams) {
   yield* admitRestore(params)
-  return yield* start(ImportContent, params)
+  return yield* startAsActor(ImportContent, params)
 })
 
 export const restore = HttpApiBuilder.group(SiteApi, "restore", (handlers) =>
@@ -78,8 +71,8 @@ export const restore = HttpApiBuilder.group(SiteApi, "restore", (handlers) =>
       restore: ({ payload }) => startRestore({ kind: "archive", replace: false, ...payload }),
       replace: ({ payload: { confirm: _, ...asked } }) => startRestore({ kind: "archive", replace: true, ...asked }),
       clear: ({ payload: { confirm: _, ...asked } }) =>
-        Effect.andThen(requireAsConfirmed(asked.seen), start(ImportContent, { kind: "clear", ...asked })),
-      prune: () => start(PrunePolicies, {}),
-      sweep: () => start(SweepMedia, {}),
+        Effect.andThen(requireAsConfirmed(asked.seen), startAsActor(ImportContent, { kind: "clear", ...asked })),
+      prune: () => startAsActor(PrunePolicies, {}),
+      sweep: () => startAsActor(SweepMedia, {}),
     }),
 )

@@ -1,11 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import { NotFound } from "../../../services/platform/Refusals.ts"
-import { Runs } from "../../../services/platform/Runs.ts"
-import { CurrentActor } from "../../../services/site/Access.ts"
 import { ImportContent } from "../../../services/site/ImportContent.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { partSizesOf } from "../backup/uploads.ts"
+import { startAsActor } from "../commit.ts"
 import { exportPage } from "../exportSite.ts"
 import { findPart } from "../workflows/importContent/source/parts.ts"
 import { requestPublishHeld } from "../workflows/importContent/source/publishHeld.ts"
@@ -14,9 +13,7 @@ export const imports = HttpApiBuilder.group(SiteApi, "imports", (handlers) =>
   handlers.handleAll({
     start: Effect.fnUntraced(function* ({ payload }) {
       yield* partSizesOf(payload)
-      const params = { kind: "content", media: true, overwrite: false, ...payload } as const
-      const started = (yield* Runs).start(ImportContent, params, { actor: (yield* CurrentActor).id })
-      return { runId: yield* Effect.catchTag(started, "GuardFailed", Effect.die) }
+      return yield* startAsActor(ImportContent, { kind: "content", media: true, overwrite: false, ...payload })
     }),
     report: Effect.fnUntraced(function* ({ params }) {
       const page = yield* findPart(params.runId, "report", params.page)

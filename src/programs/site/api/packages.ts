@@ -3,12 +3,11 @@ import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import { uploadPartKey } from "../../../lib/site/backup/Files.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
-import { Runs } from "../../../services/platform/Runs.ts"
-import { CurrentActor } from "../../../services/site/Access.ts"
 import { newId } from "../../../services/site/model/Ids.ts"
 import { Grants } from "../../../services/site/packages/Grants.ts"
 import { InstallPackage } from "../../../services/site/packages/InstallPackage.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { startAsActor } from "../commit.ts"
 import { wakePlugins } from "../packages/events.ts"
 import { inspectPackage } from "../packages/inspect.ts"
 import { distrustKey, savePlugin, settleEvents, uninstallPackage } from "../packages/manage.ts"
@@ -26,10 +25,7 @@ export const packages = HttpApiBuilder.group(SiteApi, "packages", (handlers) =>
       yield* Effect.catchTag((yield* Blobs).put(uploadPartKey(upload, 1), payload), "KeyBusy", Effect.die)
       return { upload }
     }),
-    install: Effect.fnUntraced(function* ({ payload }) {
-      const started = (yield* Runs).start(InstallPackage, payload, { actor: (yield* CurrentActor).id })
-      return { runId: yield* Effect.catchTag(started, "GuardFailed", Effect.die) }
-    }),
+    install: ({ payload }) => startAsActor(InstallPackage, payload),
     save: ({ params, payload }) => savePlugin(params.id, payload),
     uninstall: ({ params }) => uninstallPackage(params.id),
     retryEvents: ({ params }) => settleEvents(params.id, "retry"),

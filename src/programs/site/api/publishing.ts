@@ -1,10 +1,8 @@
-import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
-import { Runs } from "../../../services/platform/Runs.ts"
-import { CurrentActor } from "../../../services/site/Access.ts"
 import { Schedules } from "../../../services/site/publish/Schedules.ts"
 import { RebuildSearchIndex } from "../../../services/site/publish/Workflows.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { startAsActor } from "../commit.ts"
 import { createPreviewLink, listPreviewLinks, previewUnsaved, revokePreviewLinks } from "../public/previewRequests.ts"
 import { cancelSchedule, requestPublish, requestSchedule, requestUnpublish } from "../publish/requests.ts"
 
@@ -20,12 +18,6 @@ export const publishing = HttpApiBuilder.group(SiteApi, "publishing", (handlers)
     revokePreviewLink: ({ params }) => revokePreviewLinks(params.id, params.link),
     revokePreviewLinks: ({ params }) => revokePreviewLinks(params.id),
     preview: ({ payload }) => previewUnsaved(payload),
-    rebuildSearch: Effect.fnUntraced(
-      function* () {
-        const { id: actor } = yield* CurrentActor
-        return { runId: yield* (yield* Runs).start(RebuildSearchIndex, { force: true }, { actor }) }
-      },
-      Effect.catchTag("GuardFailed", Effect.die),
-    ),
+    rebuildSearch: () => startAsActor(RebuildSearchIndex, { force: true }),
   }),
 )

@@ -8,7 +8,7 @@ import { StorageError } from "../../../services/platform/StorageError.ts"
 
 const blobsError = (cause: unknown): StorageError => new StorageError({ store: "blobs", cause })
 
-const requireBlob = (
+export const requireBlob = (
   blobs: Blobs["Service"],
   ...[key, range]: Parameters<Blobs["Service"]["get"]>
 ): Effect.Effect<StoredBlob, StorageError> =>

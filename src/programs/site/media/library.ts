@@ -27,7 +27,8 @@ const write = Effect.fnUntraced(function* (
 
 /** Pages show a file's name and alt text, so changing one that is or will be on a page is publishing. */
 const ownMedia = Effect.fnUntraced(function* (id: string, { sharing = false } = {}) {
-  const { media, shownBy, scheduled } = yield* exposureOf(id)
+  const [exposure] = yield* (yield* MediaLibrary).exposures([id])
+  const { media, shownBy, scheduled } = exposure ?? (yield* missing("media", id))
   const actor = yield* actingOn(media.state.owner)
   const isPublishing = sharing || shownBy !== undefined || scheduled || media.state.shared === true
   if (isPublishing && !actor.permissions.includes("publish")) {
@@ -35,11 +36,6 @@ const ownMedia = Effect.fnUntraced(function* (id: string, { sharing = false } = 
     return yield* new Forbidden({ message })
   }
   return media
-})
-
-export const exposureOf = Effect.fnUntraced(function* (id: string) {
-  const [exposure] = yield* (yield* MediaLibrary).exposures([id])
-  return exposure ?? (yield* missing("media", id))
 })
 
 export const uploadMedia = Effect.fn("uploadMedia")(function* (file: Omit<NewMedia, "owner">) {

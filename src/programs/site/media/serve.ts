@@ -5,17 +5,18 @@ import { HttpServerRequest, ParsedSearchParams } from "effect/http/HttpServerReq
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import { type ByteRange, rangeOf } from "../../../lib/site/files/ByteRange.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
-import { StorageError } from "../../../services/platform/StorageError.ts"
 import { Images, resizedType } from "../../../services/site/Images.ts"
 import { type Exposure, isPublic, MediaLibrary } from "../../../services/site/MediaLibrary.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 import { mediaKey, mediaTag, photoWidths, resizedKey, widthsOf } from "../../../services/site/model/Media.ts"
 import { publicHeaders } from "../../../services/site/public/EdgeCache.ts"
 import { globalsStamp } from "../../../services/site/public/Stamps.ts"
+import { requireBlob } from "../backup/bucket.ts"
 import { mediaViewer } from "../people/browser.ts"
 import { isAdminToken } from "../people/secrets.ts"
 import { actorOfToken } from "../people/tokens.ts"
 import { sharedDraft } from "../public/preview.ts"
+import { hasSeen } from "../public/replies.ts"
 
 type Headers = Readonly<Record<string, string>>
 
@@ -30,19 +31,14 @@ const safetyHeaders = (contentType: string): Headers => ({
   ...(!inert.test(contentType) && !readable.test(contentType) && { "content-disposition": "attachment" }),
 })
 
-const storedBytes = Effect.fnUntraced(function* (id: string, range?: ByteRange) {
-  const blob = yield* (yield* Blobs).get(mediaKey(id), range)
-  return blob?.stream ?? (yield* new StorageError({ store: "blobs", cause: `${mediaKey(id)} is missing` }))
-})
-
-const isHeld = (request: HttpServerRequest, etag: string): boolean =>
-  request.headers["if-none-match"]?.includes(etag) ?? false
+const storedBytes = (id: string, range?: ByteRange) =>
+  Blobs.use((blobs) => Effect.map(requireBlob(blobs, mediaKey(id), range), ({ stream }) => stream))
 
 export const sendOriginal = Effect.fnUntraced(function* ({ id, state }: Entity<"media">, caching: Headers) {
   const request = yield* HttpServerRequest
   const etag = `"${id}"`
   const headers = { ...caching, ...safetyHeaders(state.contentType), etag, "accept-ranges": "bytes" }
-  if (isHeld(request, etag)) return HttpServerResponse.empty({ status: 304, headers })
+  if (hasSeen(request, etag)) return HttpServerResponse.empty({ status: 304, headers })
 
   const range = (request.headers["if-range"] ?? etag) === etag ? rangeOf(request.headers.range, state.size) : "whole"
   if (range === "unsatisfiable") {
@@ -63,7 +59,7 @@ const sendResized = Effect.fnUntraced(function* (id: string, width: number, cach
   const blobs = yield* Blobs
   const etag = `"${id}-${width}"`
   const headers = { ...caching, ...safetyHeaders(resizedType), etag }
-  if (isHeld(yield* HttpServerRequest, etag)) return HttpServerResponse.empty({ status: 304, headers })
+  if (hasSeen(yield* HttpServerRequest, etag)) return HttpServerResponse.empty({ status: 304, headers })
 
   const kept = yield* blobs.get(resizedKey(id, width))
   if (kept) return HttpServerResponse.raw(kept.stream, { contentType: resizedType, contentLength: kept.size, headers })

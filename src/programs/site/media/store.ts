@@ -15,11 +15,11 @@ import { CannotClean } from "../../../lib/site/files/Location.ts"
 import { Blobs, type UploadedPart } from "../../../services/platform/Blobs.ts"
 import { blobs as blobLimits } from "../../../services/platform/Limits.ts"
 import { BadRequest, invalid, TooLarge } from "../../../services/platform/Refusals.ts"
-import { StorageError } from "../../../services/platform/StorageError.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 import { newId } from "../../../services/site/model/Ids.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
 import { cleanFileName, mediaKey } from "../../../services/site/model/Media.ts"
+import { requireBlob } from "../backup/bucket.ts"
 
 export interface NewMedia {
   readonly name: string
@@ -98,8 +98,8 @@ const withLateMovie = Effect.fnUntraced(function* (video: ByteReader, reading: R
   const key = mediaKey(yield* newId("media"))
   yield* Effect.addFinalizer(() => Effect.ignore(blobs.delete([key])))
   yield* putInParts(key, first, nextPart)
-  const blob = (yield* blobs.get(key)) ?? (yield* new StorageError({ store: "blobs", cause: `${key} is missing` }))
-  return { input: new ByteReader(blob.stream), movie }
+  const { stream } = yield* requireBlob(blobs, key)
+  return { input: new ByteReader(stream), movie }
 })
 
 /** Gives the change for the caller to commit. Until then the blob is an orphan, which SweepMedia collects. */

@@ -29,7 +29,7 @@ function* repeats(what: string, names: ReadonlyArray<string>): Generator<string>
     if (names.indexOf(name) < index) yield `The ${what} "${name}" is there twice`
 }
 
-function* documentsToConvert(manifest: Manifest, files: Files): Generator<string> {
+function* problemsIn(manifest: Manifest, files: Files): Generator<string> {
   const { id, kind, main, events, permissions, settings, blocks } = manifest
   const needsCode = [events, permissions.capabilities, permissions.hosts, settings].some(({ length }) => length > 0)
   if (id === defaultThemeId) yield `The id "${id}" is Pawl's own`
@@ -93,7 +93,7 @@ export const manifestOf = Effect.fnUntraced(function* (files: Files) {
   const manifest = yield* Schema.decodeUnknownEffect(Manifest)(json, { onExcessProperty: "error", errors: "all" }).pipe(
     Effect.mapError((error) => invalid(explain(error))),
   )
-  const [problem] = documentsToConvert(manifest, files)
+  const [problem] = problemsIn(manifest, files)
   return problem === undefined ? manifest : yield* invalid(problem)
 })
 

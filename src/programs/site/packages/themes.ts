@@ -1,6 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { themePreviewPrefix } from "../../../lib/site/public/Address.ts"
+import { hourMs } from "../../../services/platform/Durations.ts"
 import { Conflict } from "../../../services/platform/Refusals.ts"
 import { changed } from "../../../services/site/model/Entity.ts"
 import { Grants } from "../../../services/site/packages/Grants.ts"
@@ -37,7 +38,7 @@ export const activateTheme = Effect.fn("activateTheme")(
   retryOnConflict,
 )
 
-const previewMs = 60 * 60_000
+const previewMs = hourMs
 
 export const createThemePreview = Effect.fn("createThemePreview")(function* (id: string) {
   const theme = yield* usableTheme(id)

@@ -15,6 +15,7 @@ import { Forbidden } from "../../../services/platform/Refusals.ts"
 import { type ConsoleKeys, requestKey, storageKey } from "../../../services/site/ConsolePage.ts"
 import { type SignIn, SignIns } from "../../../services/site/SignIns.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
+import { requestOrigin } from "../public/origins.ts"
 import { isSameSecret, newSecret } from "./secrets.ts"
 
 const lifetime = Duration.days(30)
@@ -82,8 +83,6 @@ export const newSignIn = Effect.fnUntraced(function* (personId: string) {
   })
   return { write, handOver }
 })
-
-export const requestOrigin = HttpServerRequest.useSync(({ originalUrl }) => new URL(originalUrl).origin)
 
 /** Browsers say where a request comes from, in headers that no page can set. Other clients say nothing. */
 const requestSource = Effect.gen(function* () {

@@ -5,8 +5,8 @@ import { invalid, missing } from "../../../services/platform/Refusals.ts"
 import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
 import type { PublicDocument, PublicList } from "../../../services/site/api/PublicApi.ts"
 import { Published } from "../../../services/site/public/Published.ts"
+import { fallbackOrigin } from "./origins.ts"
 import { renderWithFallback } from "./pages.ts"
-import { fallbackOrigin } from "./replies.ts"
 
 interface ListQuery {
   readonly collection?: string

@@ -13,9 +13,9 @@ import type { Edition } from "../../../services/site/model/Document.ts"
 import type { Linked } from "../../../services/site/public/PageData.ts"
 import { PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"
 import { Published } from "../../../services/site/public/Published.ts"
-import { ownOrigins } from "./origins.ts"
+import { fallbackOrigin, ownOrigins } from "./origins.ts"
 import { renderThemed } from "./pages.ts"
-import { fallbackOrigin, htmlType, pageHeaders } from "./replies.ts"
+import { htmlType, previewHeaders } from "./replies.ts"
 
 export interface Draft extends Pick<Edition, "path" | "date" | "parent"> {
   readonly collection: string
@@ -85,9 +85,5 @@ export const previewPage = Effect.fn("previewPage")(function* (token: string) {
   const draft = yield* sharedDraft(token)
   if (draft === undefined) return undefined
   const html = withTokenOnFiles(yield* renderDraft(draft, true), token, yield* ownOrigins)
-  return HttpServerResponse.text(html, {
-    contentType: htmlType,
-    // The address holds the token, so it must not leak through a Referer.
-    headers: { ...pageHeaders, "x-robots-tag": "noindex", "referrer-policy": "strict-origin" },
-  })
+  return HttpServerResponse.text(html, { contentType: htmlType, headers: previewHeaders })
 })

@@ -3,7 +3,6 @@ import * as Fnv1a from "effect/encoding/Fnv1a"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import { anyChangeTag, publicHeaders } from "../../../services/site/public/EdgeCache.ts"
-import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 
 export const htmlType = "text/html; charset=utf-8"
 
@@ -13,10 +12,8 @@ export const pageHeaders = {
   "x-content-type-options": "nosniff",
 }
 
-/** The origin to use while the setting is empty. */
-export const fallbackOrigin = Effect.gen(function* () {
-  return (yield* SiteConfig).origin || new URL((yield* HttpServerRequest).originalUrl).origin
-})
+/** A preview's address holds its token, so it must not leak through a Referer. */
+export const previewHeaders = { ...pageHeaders, "x-robots-tag": "noindex", "referrer-policy": "strict-origin" }
 
 // Cloudflare weakens a tag when it compresses the reply, and a browser may list several.
 export const hasSeen = ({ headers }: HttpServerRequest, etag: string): boolean =>

@@ -10,9 +10,9 @@ import { maxRedirectHops } from "../../../services/site/model/Navigation.ts"
 import { aggregatesTag, anyChangeTag, publicHeaders } from "../../../services/site/public/EdgeCache.ts"
 import { type Moved, type Page, Published, type Subject } from "../../../services/site/public/Published.ts"
 import { type Found, notFoundPath, storedPathOf, StoredPages } from "../../../services/site/public/StoredPages.ts"
-import { deployedOrigins } from "./origins.ts"
+import { deployedOrigins, fallbackOrigin } from "./origins.ts"
 import { renderPage, versionOf } from "./pages.ts"
-import { fallbackOrigin, hasSeen, htmlType, pageHeaders } from "./replies.ts"
+import { hasSeen, htmlType, pageHeaders } from "./replies.ts"
 
 const contentTypes: Record<Subject["_tag"], string> = {
   Document: htmlType,

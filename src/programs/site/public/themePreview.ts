@@ -9,17 +9,16 @@ import { Published } from "../../../services/site/public/Published.ts"
 import { Renderer } from "../../../services/site/public/Renderer.ts"
 import { defaultThemeId } from "../../../services/site/public/Themes.ts"
 import { searchResults } from "../search/searchPage.ts"
+import { fallbackOrigin } from "./origins.ts"
 import { renderContextOf } from "./pages.ts"
-import { fallbackOrigin, htmlType, pageHeaders } from "./replies.ts"
+import { htmlType, previewHeaders } from "./replies.ts"
 import { nowhere } from "./servePage.ts"
-
-const headers = { ...pageHeaders, "x-robots-tag": "noindex", "referrer-policy": "strict-origin" }
 
 /** Undefined for what no theme renders, such as a feed or a redirect. */
 const themedAt = Effect.fnUntraced(function* (link: string) {
   const published = yield* Published
   const address = parseAddress(link) ?? nowhere
-  if (address.path === "/search") return yield* searchResults(new URLSearchParams(/\?.*/.exec(link)?.[0]))
+  if (address.path === "/search") return yield* searchResults(link)
   const page = yield* published.locate(address)
   const source = page._tag === "Page" ? yield* published.read(page) : undefined
   if (source === undefined) return undefined
@@ -51,10 +50,10 @@ export const themePreview = Effect.fn("themePreview")(
     if (found === undefined) return HttpServerResponse.redirect(`/${rest.replace(/^[/\\]+/, "")}`)
     const html = rebased(yield* render(theme, found.globals, found.data), themePreviewPrefix + token)
     const status = found.data._tag === "NotFound" ? 404 : 200
-    return HttpServerResponse.text(html, { status, contentType: htmlType, headers })
+    return HttpServerResponse.text(html, { status, contentType: htmlType, headers: previewHeaders })
   },
   // A preview shows the failure, for the theme's author. A visitor would get the default theme instead.
   Effect.catchTag("RenderFailed", ({ message }) =>
-    Effect.succeed(HttpServerResponse.text(message, { status: 500, headers })),
+    Effect.succeed(HttpServerResponse.text(message, { status: 500, headers: previewHeaders })),
   ),
 )

@@ -23,7 +23,7 @@ const apology = (status: 500 | 503, message: string) =>
 const route = Effect.fnUntraced(function* (link: string) {
   const address = parseAddress(link) ?? nowhere
   const { path } = address
-  if (path === "/search") return yield* searchPage(new URLSearchParams(/\?.*/.exec(link)?.[0]))
+  if (path === "/search") return yield* searchPage(link)
   if (!path.startsWith("/_pawl/")) return yield* serveAddress(address, link)
   const own = path.startsWith(themeAssetPrefix)
     ? yield* themeAsset(path.slice(themeAssetPrefix.length))

@@ -3,12 +3,14 @@ import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import { limits } from "../../../services/site/model/Limits.ts"
 import { Published } from "../../../services/site/public/Published.ts"
 import { SearchIndex } from "../../../services/site/search/SearchIndex.ts"
+import { fallbackOrigin } from "../public/origins.ts"
 import { renderThemed } from "../public/pages.ts"
-import { fallbackOrigin, htmlType, pageHeaders, unstoredReply } from "../public/replies.ts"
+import { htmlType, pageHeaders, unstoredReply } from "../public/replies.ts"
 
 const hitsPerPage = 10
 
-export const searchResults = Effect.fnUntraced(function* (parameters: URLSearchParams) {
+export const searchResults = Effect.fnUntraced(function* (link: string) {
+  const parameters = new URLSearchParams(/\?.*/.exec(link)?.[0])
   const typed = parameters.get("q")?.trim() ?? ""
   const problem = typed.length > limits.queryLength ? `A search may have ${limits.queryLength} characters.` : undefined
   const query = problem ? "" : typed
@@ -24,8 +26,8 @@ export const searchResults = Effect.fnUntraced(function* (parameters: URLSearchP
   return { globals, data: { _tag: "Search", ...results } as const }
 })
 
-export const searchPage = Effect.fn("searchPage")(function* (parameters: URLSearchParams) {
-  const { globals, data } = yield* searchResults(parameters)
+export const searchPage = Effect.fn("searchPage")(function* (link: string) {
+  const { globals, data } = yield* searchResults(link)
   const html = yield* renderThemed(globals, data, yield* fallbackOrigin)
   return data.problem
     ? HttpServerResponse.text(html, { status: 400, contentType: htmlType, headers: pageHeaders })

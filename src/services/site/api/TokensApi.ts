@@ -27,19 +27,14 @@ export type NewToken = typeof NewToken.Type
 /** People see and revoke their own tokens, and with the permission `people` everyone's. */
 export class TokensApi extends HttpApiGroup.make("tokens")
   .add(
-    HttpApiEndpoint.get("list", "/", { success: Schema.Struct({ tokens: Schema.Array(TokenDetail) }) }).annotate(
-      Needs,
-      "in-person",
-    ),
+    HttpApiEndpoint.get("list", "/", { success: Schema.Struct({ tokens: Schema.Array(TokenDetail) }) }),
     HttpApiEndpoint.post("create", "/", {
       payload: NewToken,
       success: Schema.Struct({ ...TokenDetail.fields, token: Schema.String }).pipe(HttpApiSchema.status(201)),
       error: Conflict,
-    }).annotate(Needs, "in-person"),
-    HttpApiEndpoint.delete("revoke", "/:id", { params: { id: Schema.String }, error: [NotFound, Conflict] }).annotate(
-      Needs,
-      "in-person",
-    ),
+    }),
+    HttpApiEndpoint.delete("revoke", "/:id", { params: { id: Schema.String }, error: [NotFound, Conflict] }),
   )
+  .annotateEndpoints(Needs, "in-person")
   .middleware(Access)
   .prefix("/api/admin/tokens") {}

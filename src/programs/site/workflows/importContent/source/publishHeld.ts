@@ -22,6 +22,7 @@ import type { Content } from "../../../../../services/site/model/Content.ts"
 import { type Change, changed, type Entity } from "../../../../../services/site/model/Entity.ts"
 import { ScheduledRuns } from "../../../../../services/site/publish/ScheduledRuns.ts"
 import { chunked } from "../../../../platform/inChunks.ts"
+import { startAsActor } from "../../../commit.ts"
 import { withContents } from "../../../documents/editions.ts"
 import { goingLive } from "../../../documents/goLive.ts"
 import { commitAsRun } from "../../commitAsRun.ts"
@@ -36,9 +37,8 @@ const documentsPerChunk = 100
 const chunksPerStep = 4
 
 export const requestPublishHeld = Effect.fn("requestPublishHeld")(function* (importRun: string, group: string) {
-  const [actor, runs] = [yield* CurrentActor, yield* Runs]
-  yield* permit(actor, "publish")
-  const result = (yield* runs.get(importRun))?.result
+  yield* permit(yield* CurrentActor, "publish")
+  const result = (yield* (yield* Runs).get(importRun))?.result
   if (!Schema.is(ImportReport)(result)) return yield* new NotFound({ message: "No finished import has this run id." })
   const { reportPages } = result
   // The documents are on the last pages.
@@ -47,10 +47,7 @@ export const requestPublishHeld = Effect.fn("requestPublishHeld")(function* (imp
     if (part === undefined)
       return yield* new NotFound({ message: "A report is kept for 7 days. Import again for a new one." })
     if (!part.documents.some(({ held }) => held?.group === group)) continue
-    const params = { kind: "held", importRun, reportPages: page + 1, group } as const
-    return {
-      runId: yield* Effect.catchTag(runs.start(ImportContent, params, { actor: actor.id }), "GuardFailed", Effect.die),
-    }
+    return yield* startAsActor(ImportContent, { kind: "held", importRun, reportPages: page + 1, group })
   }
   return yield* new NotFound({ message: "That import's report has no such group of held documents." })
 })

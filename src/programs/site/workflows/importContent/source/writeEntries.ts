@@ -70,15 +70,12 @@ const candidatesOf = Effect.fnUntraced(function* (
     { concurrency: 4 },
   )
   const copied = new Map(media.entries().filter(([, { state }]) => state.deletedAt === null))
-  return entries.flatMap((given, index): Candidate | [] => {
+  return entries.flatMap((given): Candidate | [] => {
     const note: Candidate["note"] = (reason, option) =>
       void skipped.push({ source: given.source, reason, ...(option && { option }) })
-    if (removed.has(documentId(given))) {
-      skipped.push({
-        source: given.source,
-        reason: "It has been removed or erased here, so it was left out.",
-        option: "overwrite",
-      })
+    const id = documentId(given)
+    if (removed.has(id)) {
+      note("It has been removed or erased here, so it was left out.", "overwrite")
       return []
     }
     const collection = collections.get(given.collection) ?? collections.get("posts")
@@ -86,7 +83,7 @@ const candidatesOf = Effect.fnUntraced(function* (
       note(`The site has no collection "${given.collection}", so it was ${collection ? "put in posts" : "left out"}.`)
     }
     if (collection === undefined) return []
-    const [id = "", entry] = [ids[index], { ...given, collection: collection.id }]
+    const entry = { ...given, collection: collection.id }
     const values = valuesOf(entry, collection.state, copied, note)
     if (Result.isFailure(values)) return (note(`It was left out. ${values.failure}`), [])
     for (const loss of lossesOf(entry)) note(loss)
@@ -127,6 +124,8 @@ const isSame = (a: Document, b: Document): boolean =>
   a.schedule?.at === b.schedule?.at &&
   sameEdition(a.draft, b.draft) &&
   (a.live && b.live ? sameEdition(a.live, b.live) : a.live === b.live)
+
+const isWritten = (outcome: Decision["outcome"]): boolean => outcome === "created" || outcome === "updated"
 
 const outcomeOf = (candidate: Candidate, state: Document, overwrite: boolean): Decision["outcome"] => {
   const { before, entry } = candidate
@@ -177,11 +176,10 @@ const decideAll = Effect.fnUntraced(function* (candidates: ReadonlyArray<Candida
       now,
     })
     const outcome = outcomeOf(candidate, state, overwrite)
-    if (state.schedule?.held && (outcome === "created" || outcome === "updated"))
+    if (state.schedule?.held && isWritten(outcome))
       candidate.note("Its schedule is overdue and may have been cancelled, so it is held until someone publishes it.")
-    const isWritten = outcome === "created" || outcome === "updated"
     decisions.push(
-      isWritten || before === undefined
+      isWritten(outcome) || before === undefined
         ? { candidate, state, contents: made, outcome }
         : { candidate, state: before.state, contents: [], outcome },
     )
@@ -218,7 +216,7 @@ export const writeEntries = Effect.fn("writeEntries")(function* (
   const now = yield* Clock.currentTimeMillis
   const skipped: Array<Skip> = []
   const decisions = yield* decideAll(yield* candidatesOf(entries, skipped, overwrite, now), overwrite, now)
-  const written = decisions.filter(({ outcome }) => outcome === "created" || outcome === "updated")
+  const written = decisions.filter(({ outcome }) => isWritten(outcome))
   const schedules = written.flatMap(({ candidate, state }) =>
     state.schedule?.held === false ? { documentId: candidate.id, at: state.schedule.at } : [],
   )
