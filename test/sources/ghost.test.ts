@@ -71,6 +71,8 @@ it("names what is wrong with a file", async () => {
   await expect(read(bytesOf('{"name":"x"}'))).rejects.toThrow("not from Ghost")
   await expect(read(bytesOf('{"db": oops}'))).rejects.toThrow("cannot be read")
   await expect(readData({ posts: [post("a"), { title: [] }] })).rejects.toThrow("Row 2 of posts")
+  const huge = JSON.stringify({ data: { posts: [post("a", { html: "x".repeat(18 * 2 ** 20) })] } })
+  await expect(read(bytesOf(huge, 2 ** 20))).rejects.toThrow("The export holds a row of more than 16 MiB")
 })
 
 it.for([

@@ -128,6 +128,11 @@ it("reads WXR 1.0, control characters, and the zip that WordPress.com gives", as
   expect((await read(folder({ "0.xml": old, "1.xml": wxr(wxrItem(2)) }))).entries).toHaveLength(2)
 })
 
+it("refuses an item that is too large to hold in memory", async () => {
+  const huge = wxr(wxrItem(1, { content: "x".repeat(18 * 2 ** 20) }))
+  await expect(read(bytesOf(huge, 2 ** 20))).rejects.toThrow("The export holds an item of more than 16 MiB")
+})
+
 it("refuses an export that is cut short, a feed, and a date it cannot read", async () => {
   await expect(read(bytesOf(wxr(wxrItem(1)).slice(0, -20)))).rejects.toThrow("cut short")
   await expect(read(bytesOf("<rss><channel><item/></channel></rss>"))).rejects.toThrow("not a WordPress export")

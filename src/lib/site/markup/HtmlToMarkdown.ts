@@ -7,6 +7,7 @@ import { type ChildNode, Element, isTag, isText, Text } from "domhandler"
 import { DomHandler, DomUtils, parseDocument, Parser } from "htmlparser2"
 import { slugify } from "../Paths.ts"
 import { encodeLink } from "../sources/Links.ts"
+import { occursMoreThan } from "./MarkupLimits.ts"
 
 export const blockTags: ReadonlySet<string> = new Set(
   `address article aside blockquote caption center col colgroup dd details div dl dt fieldset figcaption figure footer
@@ -222,14 +223,7 @@ export const htmlToMarkdown = (
   note: (reason: string) => void,
   arrange: (nodes: Array<ChildNode>) => ReadonlyArray<ChildNode> = (nodes) => nodes,
 ): string => {
-  if (
-    source.length < maxConvertedPieces ||
-    source
-      .matchAll(/<(?!\/)|\n/g)
-      .drop(maxConvertedPieces)
-      .next().done
-  )
-    return toMarkdown(arrange(parseBody(source, note)))
+  if (!occursMoreThan(maxConvertedPieces, /<(?!\/)|\n/g, source)) return toMarkdown(arrange(parseBody(source, note)))
   note(`It has more than ${maxConvertedPieces.toLocaleString("en")} tags and lines, so it was kept as HTML.`)
   return `<div>${source.replace(/<!--[^]*?(?:-->|$)/g, "").replace(/\n(?=[ \t\r]*\n)/g, "&#10;")}</div>\n`
 }

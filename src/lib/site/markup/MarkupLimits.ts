@@ -40,7 +40,7 @@ const caught = (make: () => string): Html => {
   }
 }
 
-const occursMoreThan = (times: number, pattern: RegExp, text: string): boolean =>
+export const occursMoreThan = (times: number, pattern: RegExp, text: string): boolean =>
   text.length > times && !text.matchAll(pattern).drop(times).next().done
 
 const checkHtml = (html: string): string => {

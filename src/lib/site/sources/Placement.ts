@@ -119,21 +119,19 @@ export const valuesOf = (
 
 export type Address = Pick<Edition, "slug" | "path" | "pinned">
 
-const patterned = (collection: Collection, slug: string, date: number): string =>
-  fillPattern(collection.urlPattern, slug, date)
-
 /** The address that it had or, if it had none that this site can answer, the one that its collection would give it. */
-export const wantedAddress = (entry: Entry, collection: Collection, now: number): Address => {
+export const wantedAddress = (entry: Entry, { urlPattern }: Collection, now: number): Address => {
   const date = entry.date ?? now
   const path = oldPath(entry)
   if (path !== undefined && path !== "/") {
     // A draft without a title has no slug, and its id stands in.
-    if (entry.native && path === patterned(collection, entry.native.id, date)) return { slug: "", path, pinned: false }
+    if (entry.native && path === fillPattern(urlPattern, entry.native.id, date))
+      return { slug: "", path, pinned: false }
     const slug = entry.native ? entry.slug : path.slice(path.lastIndexOf("/") + 1)
-    return { slug, path, pinned: path !== patterned(collection, slug, date) }
+    return { slug, path, pinned: path !== fillPattern(urlPattern, slug, date) }
   }
   const slug = cleanSlug(entry.slug.slice(0, limits.slugLength)) || slugify(entry.title) || "untitled"
-  return { slug, path: patterned(collection, slug, date), pinned: false }
+  return { slug, path: fillPattern(urlPattern, slug, date), pinned: false }
 }
 
 /** For when the wanted address is taken. It is the same at every import, and no other document would want it. */

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Tar from "effect/encoding/Tar"
 import * as Zip from "effect/encoding/Zip"
+import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
 import { messageOf } from "../../../services/platform/ErrorMessage.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
@@ -25,32 +26,43 @@ const failure =
 /** A copy that is safe to keep: a substring holds its whole parent in memory. Wrapped, or a string is not copied. */
 export const kept = <A>(value: A): A => structuredClone({ value }).value
 
+/** Undefined if it is not JSON. */
+export const parseJson = (json: string): unknown => Result.getOrUndefined(Result.try((): unknown => JSON.parse(json)))
+
 export const notUtf8 = "is not UTF-8 text; save it as UTF-8"
 
-/** Gives the text, piece by piece and then `undefined`, to a parser that returns what it has completed. */
-export const parseText = <A>(
-  bytes: Bytes,
-  what: string,
-  makeParser: () => (text: string | undefined) => Iterable<A>,
-): Reading<A> =>
+interface TextParser<A> {
+  /** Gives the items that this piece completes. */
+  write(piece: string): ReadonlyArray<A>
+  /** What is wrong with the text as a whole, asked once it has ended. */
+  problem(): string | undefined
+}
+
+const maxItemCharacters = 16 * 2 ** 20
+
+/** Gives the text to a parser piece by piece. Errors call the text `what`, and one of its items `item`. */
+export const parseText = <A>(bytes: Bytes, what: string, item: string, makeParser: () => TextParser<A>): Reading<A> =>
   Stream.suspend(() => {
     const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false })
-    const parse = makeParser()
-    const feed = (chunk: Uint8Array) =>
-      Effect.flatMap(
-        Effect.try({
-          try: () => decoder.decode(chunk, { stream: true }),
-          catch: () => new SourceInvalid({ message: `${what} ${notUtf8}` }),
-        }),
-        complete,
-      )
-    const complete = (text: string | undefined) =>
-      Effect.try({ try: () => parse(text), catch: failure(`${what} cannot be read`) })
-    return bytes.pipe(
-      Stream.mapEffect(feed),
-      Stream.concat(Stream.fromEffect(complete(undefined))),
-      Stream.flattenIterable,
-    )
+    const parser = makeParser()
+    const refuse = (problem: string) => new SourceInvalid({ message: `${what} ${problem}` })
+    let pending = 0
+    const feed = Effect.fnUntraced(function* (chunk: Uint8Array) {
+      const piece = yield* Effect.try({
+        try: () => decoder.decode(chunk, { stream: true }),
+        catch: () => refuse(notUtf8),
+      })
+      const items = yield* Effect.try({ try: () => parser.write(piece), catch: failure(`${what} cannot be read`) })
+      pending = items.length > 0 ? 0 : pending + piece.length
+      if (pending > maxItemCharacters)
+        return yield* refuse(`holds ${item} of more than ${maxItemCharacters / 2 ** 20} MiB`)
+      return items
+    })
+    const end = Stream.suspend(() => {
+      const problem = parser.problem()
+      return problem === undefined ? Stream.empty : Stream.fail(refuse(problem))
+    })
+    return bytes.pipe(Stream.mapEffect(feed), Stream.flattenIterable, Stream.concat(end))
   })
 
 export const gunzip = (bytes: Bytes): Bytes =>

@@ -1,7 +1,7 @@
 /** The parts of a public post that Ghost shows only to members, or only in the email. */
 import * as Predicate from "effect/Predicate"
-import * as Result from "effect/Result"
 import { plainText } from "../../markup/HtmlToMarkdown.ts"
+import { parseJson } from "../Streams.ts"
 import type { Post } from "./Export.ts"
 
 const emailCards = ["email", "email-cta"]
@@ -18,7 +18,7 @@ const isHiddenCard = (type: unknown, { visibility }: Readonly<Record<string, unk
 const hiddenTexts = (json: string | null | undefined): Array<string> => {
   if (!json || !/"(?:visibility|email|email-cta)"/.test(json)) return []
   const texts: Array<string> = []
-  const pending = [Result.getOrUndefined(Result.try((): unknown => JSON.parse(json)))]
+  const pending = [parseJson(json)]
   for (const node of pending) {
     const [type, card]: Array<unknown> = Array.isArray(node) ? node : [Predicate.isObject(node) && node.type, node]
     if (Predicate.isObject(card) && isHiddenCard(type, card)) {

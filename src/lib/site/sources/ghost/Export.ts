@@ -1,7 +1,7 @@
 /** The rows of a Ghost export, one at a time: it is a single JSON value, and may be larger than a Worker's memory. */
 import { JSONParser } from "@streamparser/json"
 import * as Schema from "effect/Schema"
-import { type Bytes, type Reading, SourceInvalid } from "../Items.ts"
+import type { Bytes, Reading } from "../Items.ts"
 import { parseText } from "../Streams.ts"
 
 const Id = Schema.Union([Schema.String, Schema.Number])
@@ -62,27 +62,23 @@ export interface Row {
   readonly value: unknown
 }
 
-const maxRowCharacters = 16 * 2 ** 20
-
 export const rowsOf = (bytes: Bytes): Reading<Row> =>
-  parseText(bytes, "The export", () => {
+  parseText(bytes, "The export", "a row", () => {
     // Ghost wraps its exports in `db`; the tools that write files for it do not.
     const parser = new JSONParser({ paths: ["$.db.*.data.*.*", "$.data.*.*"], keepStack: false })
     const complete: Array<Row> = []
-    let [rows, pending] = [0, 0]
+    let rows = 0
     parser.onValue = ({ value, key, stack }) =>
       complete.push({ table: String(stack.at(-1)?.key), index: Number(key), value })
-    const refuse = (cause: string) => new SourceInvalid({ message: `The export ${cause}` })
-    return (piece) => {
-      if (piece === undefined) {
-        if (!parser.isEnded) throw refuse("is cut short: its JSON does not end. Export it again")
-        if (rows === 0) throw refuse("is not from Ghost: it has no rows under db[0].data")
-        return []
-      }
-      parser.write(piece)
-      rows += complete.length
-      pending = complete.length > 0 ? 0 : pending + piece.length
-      if (pending > maxRowCharacters) throw refuse(`holds a row of more than ${maxRowCharacters / 2 ** 20} MiB`)
-      return complete.splice(0)
+    return {
+      write(piece) {
+        parser.write(piece)
+        rows += complete.length
+        return complete.splice(0)
+      },
+      problem() {
+        if (!parser.isEnded) return "is cut short: its JSON does not end. Export it again"
+        return rows === 0 ? "is not from Ghost: it has no rows under db[0].data" : undefined
+      },
     }
   })

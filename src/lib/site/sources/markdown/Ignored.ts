@@ -90,8 +90,8 @@ const bundleResources = (paths: ReadonlyArray<string>, contentRoots: ReadonlyArr
     })
 }
 
-const mkdocs = ({ paths, dataAt }: Site): Array<Rule> => {
-  const config = new Facts((paths.includes("mkdocs.yml") && dataAt("mkdocs.yml")) || {})
+const mkdocs = ({ dataAt }: Site): Array<Rule> => {
+  const config = table(dataAt("mkdocs.yml"))
   const lines = config.list(["exclude_docs", "draft_docs"], /\n/).map((line) => line.replace(/\s+#.*/, ""))
   return [
     {
@@ -297,7 +297,7 @@ const ignoreFileRules = ({ layout, paths, code, dataAt }: Site): Array<Rule> =>
   paths.flatMap((path): Rule | [] => {
     const [, folder = "", name] = /^(.*\/)?(\.gitignore|\.eleventyignore)$/.exec(path) ?? []
     if (name === undefined || !paths.some((other) => other.startsWith(folder) && isMarkdown(other))) return []
-    const lines = new Facts(dataAt(path) ?? {}).list(["patterns"])
+    const lines = table(dataAt(path)).list(["patterns"])
     const obeysGit =
       layout.generator === "eleventy" && folder === "" && code.values().every(({ usesGitIgnore }) => usesGitIgnore)
     if (name === ".gitignore" && !obeysGit) {

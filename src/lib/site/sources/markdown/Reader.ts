@@ -1,4 +1,5 @@
 /** The second pass over a folder: reads each body, and points its links at what the survey found. */
+import { posix } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
@@ -31,14 +32,8 @@ import type { Page } from "./Page.ts"
 import { dropScript, expandShortcodes } from "./Shortcodes.ts"
 import { firstHeading, readText, type Survey } from "./Survey.ts"
 
-const join = (folder: string, relative: string): string => {
-  const parts: Array<string> = []
-  for (const part of `${folder}/${relative}`.split("/")) {
-    if (part === "..") parts.pop()
-    else if (part !== "." && part !== "") parts.push(part)
-  }
-  return parts.join("/")
-}
+/** A path in the archive, which `..` cannot leave. */
+const join = (folder: string, relative: string): string => posix.resolve(`/${folder}/${relative}`).slice(1)
 
 /** One spelling for `a/b.md`, `a/b/index.md` and `a/b`. */
 const stem = (path: string): string => path.replace(/(?:\/_?index)?\.(?:md|mdx|markdown)$/i, "").toLowerCase()

@@ -1,7 +1,6 @@
 /** What in an export suggests that WordPress showed a post, or a part of it, to some readers only. */
 import * as Arr from "effect/Array"
 import * as Predicate from "effect/Predicate"
-import * as Result from "effect/Result"
 import { readArguments } from "../markdown/Shortcodes.ts"
 import {
   hidesOnEveryScreen,
@@ -14,6 +13,7 @@ import {
   restrictsReaders,
   soundsRestricting,
 } from "../Restrictions.ts"
+import { parseJson } from "../Streams.ts"
 import { isKnownShortcode } from "./Body.ts"
 import { children, type Node, text } from "./Wxr.ts"
 
@@ -33,8 +33,6 @@ const unserialize = (value: string): unknown => {
   }
   return open[0]![0]
 }
-
-const parseJson = (json: string): unknown => Result.getOrUndefined(Result.try((): unknown => JSON.parse(json)))
 
 const hasRestrictingSetting = (name: string, value: unknown, depth = 0): boolean =>
   depth <= maxDepth &&

@@ -39,7 +39,7 @@ import {
   surveyExport,
   term,
 } from "./Survey.ts"
-import { channelNodes, children, meta, type Node, text } from "./Wxr.ts"
+import { categoriesOf, channelNodes, children, meta, type Node, text } from "./Wxr.ts"
 
 /** One name for a file in all the sizes that WordPress makes of it, under either scheme. */
 const fileKey = (url: string): string =>
@@ -57,7 +57,7 @@ const dateOf = (item: Node, names: ReadonlyArray<string>): Result.Result<number 
 }
 
 const tagsOf = (item: Node, survey: Survey): Array<Term> =>
-  children(item, "category").flatMap(({ attributes: { domain = "category", nicename = "" }, text: name }) => {
+  categoriesOf(item).flatMap(({ domain, nicename, name }) => {
     const taxonomy = domain === "post_tag" ? "tag" : domain
     // WordPress puts a post there when it has no category.
     if (taxonomy === "post_format" || /^uncategorized$/i.test(name.trim())) return []
@@ -130,11 +130,8 @@ const makePostReader = (survey: Survey, links: ReturnType<typeof makeLinks>, now
     ).filter(({ url }) => /\.(?:png|jpe?g|gif|webp|avif)$/i.test(splitLink(url)[0]))
 
   return (item: Node, source: string, date: number | undefined): Array<Item> => {
-    const [id, link, parent] = [
-      text(item, "wp:post_id"),
-      text(item, "link"),
-      parentOf(survey, text(item, "wp:post_id")),
-    ]
+    const [id, link] = [text(item, "wp:post_id"), text(item, "link")]
+    const parent = parentOf(survey, id)
     const withheld = whyWithheld(item)
     const notes = new Set(withheld === undefined ? [] : [withheld])
     const files: Record<string, string> = {}

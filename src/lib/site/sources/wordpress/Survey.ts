@@ -11,7 +11,7 @@ import { kept } from "../Streams.ts"
 import { idOfTerm, menu, termItems } from "../Structure.ts"
 import { membershipPlugin, restrictingFields } from "./Access.ts"
 import type { Picture } from "./Body.ts"
-import { children, meta, type Node, text } from "./Wxr.ts"
+import { categoriesOf, children, meta, type Node, text } from "./Wxr.ts"
 
 export interface Attachment extends Picture {
   readonly id: string
@@ -186,10 +186,7 @@ export const inheritedHolds = (
   { posts, restrictions, categoryParents, plugins }: Survey,
   item: Node,
 ): Array<string> => {
-  const terms = children(item, "category").map(({ attributes: { domain = "category", nicename = "" } }) => ({
-    domain,
-    nicename,
-  }))
+  const terms = categoriesOf(item)
   const ofTerms = terms.flatMap(({ domain, nicename }) =>
     lineage(nicename, (slug) => (domain === "category" ? categoryParents.get(slug) : undefined)).flatMap(
       (slug) => restrictions.get(`${domain}/${slug}`) ?? [],

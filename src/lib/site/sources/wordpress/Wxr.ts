@@ -3,7 +3,7 @@
  * exports are often not well-formed XML; the parser is a forgiving one, and only a missing end is refused.
  */
 import { Parser } from "htmlparser2"
-import { type Reading, SourceInvalid } from "../Items.ts"
+import type { Reading } from "../Items.ts"
 import { type ArchivedFile, parseText } from "../Streams.ts"
 
 export interface Node {
@@ -13,8 +13,6 @@ export interface Node {
   text: string
 }
 
-const maxItemCharacters = 16 * 2 ** 20
-
 export const children = (node: Node, name: string): Array<Node> => node.children.filter((child) => child.name === name)
 
 export const text = (node: Node, name: string): string =>
@@ -23,11 +21,18 @@ export const text = (node: Node, name: string): string =>
 export const meta = (item: Node, key: string): Array<string> =>
   children(item, "wp:postmeta").flatMap((row) => (text(row, "wp:meta_key") === key ? text(row, "wp:meta_value") : []))
 
+export const categoriesOf = (item: Node) =>
+  children(item, "category").map(({ attributes: { domain = "category", nicename = "" }, text }) => ({
+    domain,
+    nicename,
+    name: text,
+  }))
+
 export const channelNodes = ({ path, bytes }: ArchivedFile): Reading<Node> =>
-  parseText(bytes, path, () => {
+  parseText(bytes, path, "an item", () => {
     const complete: Array<Node> = []
     const open: Array<Node> = []
-    let [ended, isWxr, pending] = [false, false, 0]
+    let [ended, isWxr] = [false, false]
     // Escaped HTML arrives as one piece for each entity, and concatenating millions would keep each in memory.
     const pieces: Array<string> = []
     const addText = () => {
@@ -57,16 +62,14 @@ export const channelNodes = ({ path, bytes }: ArchivedFile): Reading<Node> =>
       },
       { xmlMode: true },
     )
-    const refuse = (cause: string) => new SourceInvalid({ message: `${path} ${cause}` })
-    return (piece) => {
-      if (piece === undefined) {
-        if (!isWxr) throw refuse("is not a WordPress export: it has no wp: elements. Make one with Tools > Export")
-        if (!ended) throw refuse("is cut short: it ends before </rss>. Export it again")
-        return []
-      }
-      parser.write(piece)
-      pending = complete.length > 0 ? 0 : pending + piece.length
-      if (pending > maxItemCharacters) throw refuse(`holds an item of more than ${maxItemCharacters / 2 ** 20} MiB`)
-      return complete.splice(0)
+    return {
+      write(piece) {
+        parser.write(piece)
+        return complete.splice(0)
+      },
+      problem() {
+        if (!isWxr) return "is not a WordPress export: it has no wp: elements. Make one with Tools > Export"
+        return ended ? undefined : "is cut short: it ends before </rss>. Export it again"
+      },
     }
   })

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { type Bytes, SourceInvalid } from "../../../../../lib/site/sources/Items.ts"
+import { SourceInvalid } from "../../../../../lib/site/sources/Items.ts"
 import { openSource, partSizesOf } from "../../../backup/uploads.ts"
 
 export const uploadedSource = Effect.fnUntraced(function* (upload: string) {
@@ -7,6 +7,5 @@ export const uploadedSource = Effect.fnUntraced(function* (upload: string) {
     Effect.catchTag(["NotFound", "BadRequest"], ({ message }) => new SourceInvalid({ message })),
   )
   const { size, read } = yield* openSource({ upload }, sizes)
-  const bytes: Bytes = read(0, size)
-  return bytes
+  return read(0, size)
 })
