@@ -4,10 +4,10 @@
  */
 import { dirname } from "node:path"
 import { fileURLToPath } from "node:url"
-import { convertV4MiniflareOptions, Miniflare, type Request, Response, type V4WorkerOptions } from "miniflare"
-import { loopbackHost } from "../../services/cli/LocalRuntime.ts"
+import { type Miniflare, type Request, Response, type V4WorkerOptions } from "miniflare"
 import { type Job, sandboxLimits } from "../../services/site/packages/Sandbox.ts"
 import { bundleWorker } from "./bundleWorker.ts"
+import { startWorkerd } from "./startWorkerd.ts"
 
 const idleMs = 30_000
 
@@ -17,26 +17,20 @@ const bundle = (): Promise<string> => {
 }
 
 const start = (contents: string, outbound: V4WorkerOptions): Miniflare =>
-  new Miniflare(
-    convertV4MiniflareOptions({
-      host: loopbackHost,
-      port: 0,
-      cf: false,
-      logRequests: false,
-      handleStructuredLogs: ({ message }) => void process.stderr.write(`${message}\n`),
-      workers: [
-        {
-          name: "plugin",
-          compatibilityDate: outbound.compatibilityDate,
-          modules: [{ type: "ESModule", path: "worker.js", contents }],
-          bindings: { PAWL_LOCAL: "1" },
-          workerLoaders: { LOADER: {} },
-          outboundService: outbound.name,
-        },
-        outbound,
-      ],
-    }),
-  )
+  startWorkerd({
+    port: 0,
+    workers: [
+      {
+        name: "plugin",
+        compatibilityDate: outbound.compatibilityDate,
+        modules: [{ type: "ESModule", path: "worker.js", contents }],
+        bindings: { PAWL_LOCAL: "1" },
+        workerLoaders: { LOADER: {} },
+        outboundService: outbound.name,
+      },
+      outbound,
+    ],
+  })
 
 /** Gives what answers the site's binding PLUGIN_PROCESS. Nothing is started until a plugin is run. */
 export const pluginProcesses = (outbound: V4WorkerOptions): ((request: Request) => Promise<Response>) => {

@@ -1,14 +1,12 @@
 /** Runs one Worker on Miniflare directly, which starts and answers several times faster than `wrangler dev`. */
 import { dirname, resolve } from "node:path"
-import { convertV4MiniflareOptions, Miniflare, type V4WorkerOptions } from "miniflare"
-import { type LocalWorker, loopbackHost } from "../../services/cli/LocalRuntime.ts"
+import type { Miniflare, V4WorkerOptions } from "miniflare"
+import type { LocalWorker } from "../../services/cli/LocalRuntime.ts"
 import { bundleWorker } from "./bundleWorker.ts"
 import { migrateLocally } from "./migrateLocally.ts"
 import { pluginProcesses } from "./pluginProcesses.ts"
-import { tetherWorkerd } from "./tetherWorkerd.ts"
+import { startWorkerd } from "./startWorkerd.ts"
 import { readWranglerConfig } from "./wranglerConfig.ts"
-
-tetherWorkerd()
 
 /** Every fetch of the Worker passes through this one. A redirect goes back to the caller, and so comes here again. */
 const outbound = (allowedHosts: ReadonlyArray<string>, compatibilityDate: string | undefined): V4WorkerOptions => ({
@@ -60,33 +58,27 @@ export const runWorker = async (worker: LocalWorker): Promise<Miniflare> => {
   const apart = assetsWorker(workerOptions.assets as V4WorkerOptions["assets"], config.compatibility_date)
   const gateway = outbound(worker.allowedHosts, config.compatibility_date)
   const plugins = config.worker_loaders.length > 0 && { PLUGIN_PROCESS: pluginProcesses(gateway) }
-  const miniflare = new Miniflare(
-    convertV4MiniflareOptions({
-      host: loopbackHost,
-      port: worker.port,
-      cf: false,
-      logRequests: false,
-      unsafeTriggerHandlers: true,
-      resourcePersistencePath: worker.stateDirectory,
-      handleStructuredLogs: ({ message }) => void process.stderr.write(`${message}\n`),
-      workers: [
-        {
-          ...workerOptions,
-          name: config.name,
-          ...(apart.length > 0 && { assets: undefined }),
-          routeHostname: undefined,
-          modulesRules: undefined,
-          modules: [{ type: "ESModule", path: "worker.js", contents }],
-          bindings: { ...variables, ...worker.variables },
-          serviceBindings: { ...(workerOptions.serviceBindings as V4WorkerOptions["serviceBindings"]), ...plugins },
-          outboundService: "outbound",
-        },
-        gateway,
-        ...apart,
-        ...externalWorkers,
-      ],
-    }),
-  )
+  const miniflare = startWorkerd({
+    port: worker.port,
+    unsafeTriggerHandlers: true,
+    resourcePersistencePath: worker.stateDirectory,
+    workers: [
+      {
+        ...workerOptions,
+        name: config.name,
+        ...(apart.length > 0 && { assets: undefined }),
+        routeHostname: undefined,
+        modulesRules: undefined,
+        modules: [{ type: "ESModule", path: "worker.js", contents }],
+        bindings: { ...variables, ...worker.variables },
+        serviceBindings: { ...(workerOptions.serviceBindings as V4WorkerOptions["serviceBindings"]), ...plugins },
+        outboundService: "outbound",
+      },
+      gateway,
+      ...apart,
+      ...externalWorkers,
+    ],
+  })
   try {
     await miniflare.ready
     for (const { binding, migrations_dir = "migrations" } of config.d1_databases) {
