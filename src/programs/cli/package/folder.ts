@@ -5,7 +5,7 @@ import { tooLarge } from "../../../lib/site/packages/Archive.ts"
 import { isClutter } from "../../../lib/site/sources/FileNames.ts"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import type { PackageRefused } from "../../../services/site/packages/InstallPackage.ts"
-import { type Files, packageLimits, signaturePath } from "../../../services/site/packages/PackageFiles.ts"
+import { packageLimits, signaturePath } from "../../../services/site/packages/PackageFiles.ts"
 
 const isLeftOut = (path: string): boolean => isClutter(path) || path === signaturePath || /\.tgz$|~$/.test(path)
 
@@ -32,8 +32,7 @@ export const readFolder = Effect.fnUntraced(function* (folder: string) {
     }
   })
   yield* walk("")
-  const all: Files = files
-  return all
+  return files
 })
 
 export const readPackageFile = Effect.fnUntraced(function* (file: string) {

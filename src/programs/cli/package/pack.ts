@@ -52,11 +52,7 @@ export const verify = Command.make(
   "verify",
   {
     file: Argument.String("file").pipe(Argument.withDescription("A package")),
-    signer: Flag.String("signer").pipe(
-      Flag.withSchema(PublicKey),
-      Flag.withDescription("Fail unless this public key signed it"),
-      Flag.optional,
-    ),
+    signer: optionalFlag(Flag.withSchema(Flag.String("signer"), PublicKey), "Fail unless this public key signed it"),
   },
   Effect.fnUntraced(function* ({ file, signer }) {
     const found = yield* readPackage(yield* readPackageFile(file))

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
+import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
 import { filesFolder } from "../../../lib/site/backup/Manifest.ts"
@@ -8,6 +9,7 @@ import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Progress } from "../../../services/cli/Progress.ts"
 import type { Backup } from "../../../services/site/backup/Backups.ts"
 import { siteClient } from "./client.ts"
+import { isTransient } from "./waitForRun.ts"
 
 const partRetries = Schedule.exponential("500 millis").pipe(Schedule.upTo({ times: 6 }))
 
@@ -33,12 +35,8 @@ const countFiles = Effect.fnUntraced(function* (path: string) {
 /** A place for the download beside `path`, so that a copy which is there is replaced only by a whole one. */
 export const partialFile = Effect.fnUntraced(function* (path: string) {
   const fs = yield* FileSystem
-  if (
-    yield* Effect.orElseSucceed(
-      Effect.map(fs.stat(path), ({ type }) => type !== "File"),
-      () => false,
-    )
-  ) {
+  const info = yield* Effect.option(fs.stat(path))
+  if (Option.exists(info, ({ type }) => type !== "File")) {
     return yield* new CommandFailed({ message: `${path} is not a file. Name one, such as site.tar.gz.` })
   }
   const partial = `${path}.partial`
@@ -56,14 +54,13 @@ export const download = Effect.fnUntraced(function* (backup: Backup, path: strin
   let [size, storedBytes] = [0, 0]
   for (let part = 1; part <= backup.parts; part++) {
     yield* bar.update({ label: "download", done: size, total: backup.size + backup.fileBytes })
-    yield* fs.truncate(path, size).pipe(
-      Effect.andThen(client.backups.download({ params: { id: backup.id }, query: { part } })),
-      Effect.flatMap(Stream.run(fs.sink(path, { flag: "a" }))),
-      Effect.retry({
-        schedule: partRetries,
-        while: ({ _tag }) => _tag === "HttpClientError" || _tag === "Unavailable",
-      }),
-    )
+    yield* fs
+      .truncate(path, size)
+      .pipe(
+        Effect.andThen(client.backups.download({ params: { id: backup.id }, query: { part } })),
+        Effect.flatMap(Stream.run(fs.sink(path, { flag: "a" }))),
+        Effect.retry({ schedule: partRetries, while: isTransient }),
+      )
     const before = size
     size = yield* sizeOf(path)
     if (part === 1 || part === backup.parts) storedBytes += size - before

@@ -11,7 +11,7 @@ import { Endpoints } from "../../../services/cli/Endpoints.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { BackupId } from "../../../services/site/backup/Backups.ts"
 import { Cleared, siteNotEmpty, Restored } from "../../../services/site/backup/Restores.ts"
-import { switchFlag } from "../flags.ts"
+import { optionalFlag, switchFlag } from "../flags.ts"
 import { afterPreview } from "./afterPreview.ts"
 import { siteClient } from "./client.ts"
 import { noteHeldSchedules } from "./heldSchedules.ts"
@@ -57,10 +57,9 @@ export const restore = Command.make(
       Argument.withDescription("An archive from `pawl site backup`"),
       Argument.optional,
     ),
-    backup: Flag.String("backup").pipe(
-      Flag.withSchema(BackupId),
-      Flag.withDescription("In place of a file, one of `pawl site backups`"),
-      Flag.optional,
+    backup: optionalFlag(
+      Flag.withSchema(Flag.String("backup"), BackupId),
+      "In place of a file, one of `pawl site backups`",
     ),
     replace: switchFlag("replace", "Back up and clear a site that is not empty"),
     yes: yesFlag,

@@ -1,6 +1,7 @@
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Clock from "effect/Clock"
+import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Record from "effect/Record"
@@ -27,11 +28,9 @@ const options = {
   yes: yesFlag,
 }
 
-const unitMs = { second: 1_000, minute: 60_000, hour: 3_600_000, day: 86_400_000, week: 604_800_000 }
-
 const momentOf = Effect.fnUntraced(function* (typed: string) {
   const [, count, unit] = /^(\d{1,5}) (second|minute|hour|day|week)s? ago$/.exec(typed.trim().toLowerCase()) ?? []
-  if (unit) return (yield* Clock.currentTimeMillis) - Number(count) * unitMs[unit as keyof typeof unitMs]
+  if (unit) return (yield* Clock.currentTimeMillis) - Duration.toMillis(`${Number(count)} ${unit as Duration.Unit}`)
   return parseInstant(typed) ?? (yield* new CommandFailed({ message: `--to: ${instantExpected}, or "2 hours ago".` }))
 })
 

@@ -12,7 +12,7 @@ const polling = Schedule.min([Schedule.exponential("20 millis", 1.2), Schedule.s
 
 // The run goes on through a restart or a deploy, so the wait for it does too.
 const whileUnreachable = Schedule.spaced("1 second").pipe(Schedule.upTo({ times: 120 }))
-const isTransient = (error: unknown): boolean =>
+export const isTransient = (error: unknown): boolean =>
   Predicate.isTagged(error, "HttpClientError") || Predicate.isTagged(error, "Unavailable")
 
 export const throughOutages = <A, E, R>(request: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>

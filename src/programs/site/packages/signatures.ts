@@ -50,8 +50,7 @@ export const signed = Effect.fnUntraced(
       signature,
       files: hashes,
     })
-    const all: Files = new Map([...files, [signaturePath, utf8(text)]])
-    return all
+    return new Map([...files, [signaturePath, utf8(text)]])
   },
   withWebCrypto,
   Effect.orDie,
