@@ -123,7 +123,7 @@ const keyOf = ({ state, now, admitted, completed, mayHaveRun, denied }) => {
       claim?.neverRan,
       grants.map(({ slot, retry }) => `${slot}${retry ? `${retry.at > now}${retry.neverRan}` : ""}`),
     ],
-    [transfer?.switchedAt === undefined && transfer?.to, admitted, completed, mayHaveRun, denied],
+    [transfer?.switchedAt === undefined && transfer?.to, admitted, completed, mayHaveRun, Math.clz32(denied)],
   ].join()
 }
 

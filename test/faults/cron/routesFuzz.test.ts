@@ -79,6 +79,8 @@ it.each(seeds(3))(
       ...Array(4)
         .fill(routes.filter(({ template }) => template in bodies))
         .flat(),
+      // The gate stores a cause only after two sound calls in a row.
+      ...Array(20).fill(routes.find(({ template }) => template === "/{gate}/{job}")),
     ]
     const statuses = new Set()
     for (let count = 0; count < 400; count++) {
