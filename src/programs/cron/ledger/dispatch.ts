@@ -18,6 +18,9 @@ const maxExamined = 25
 /** How many due jobs are read into memory before their slot. */
 const preloadedJobs = 1000
 
+/** Quick calls free their lanes within this, and waking every sender would only slow them. */
+const moreSendersMs = 250
+
 const lost: Report = { _tag: "OutcomeUnknown", cause: "Pawl was restarted during the call" }
 
 type Claimed = { readonly job: CatalogJob; readonly state: JobState & { readonly claim: Claim } }
@@ -141,7 +144,7 @@ export const makeDispatch = () => {
     const held = heldBy(claims)
     if (isLeftOver && held.all < lanesOf(app, sender) && senderCount(app) > 1 && !shortOfLanes.has(app.name)) {
       shortOfLanes.add(app.name)
-      tx.wakeBy(tx.now)
+      tx.wakeBy(tx.now + moreSendersMs)
     }
 
     // These include the claims of an earlier attempt at this exchange, whose reply was lost.
