@@ -139,7 +139,9 @@ const expectRewindAndUndo = async ({ world, witness, chance, tally }) => {
     ({ commit }) =>
       commit <= past.commit && world.rows("SELECT 1 FROM entity_versions WHERE commit_no = ?", commit).length === 0,
   )
-  const { id, error, result } = await finished(world, "/rewind", { toCommit: past.commit })
+  // Without `seen`, an operator's earlier dry run to the same commit would make it keep all that was edited since.
+  const seen = witness.moments.at(-1).commit
+  const { id, error, result } = await finished(world, "/rewind", { toCommit: past.commit, seen })
   if (error !== null) {
     expect({ error, entities: entitiesInLog(world) }).toEqual({
       error: expect.stringContaining("pruned"),
