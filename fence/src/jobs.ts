@@ -168,11 +168,14 @@ export const jobsClient = ({ url, token, fetch = globalThis.fetch }: JobsOptions
     putMany,
     /** Makes or replaces a job. A run under way goes on, and a pause stays. */
     put: async (id: string, job: JobInput) => ({ created: (await putMany([{ ...job, id }])).created === 1 }),
-    get: (id: string) =>
-      send<JobDetail>("GET", `/jobs/${encodeURIComponent(id)}`).catch((error: unknown) => {
+    get: async (id: string) => {
+      // In a URL these would name the list of jobs, or what is above it.
+      if (["", ".", ".."].includes(id)) return undefined
+      return send<JobDetail>("GET", `/jobs/${encodeURIComponent(id)}`).catch((error: unknown) => {
         if (error instanceof JobsError && error.status === 404) return undefined
         throw error
-      }),
+      })
+    },
     /** Those of them that exist, in no order. */
     getMany: async (ids: Iterable<string>) => {
       const jobs: Array<Job> = []

@@ -23,7 +23,10 @@ describe("a change of owner", () => {
     await cron.tick()
     expect(await cron.vercel()).toBe("owner")
     await cron.post("/jobs/job/backfill", { from: "2027-01-04T10:00Z", to: "2027-01-04T11:00Z" })
-    expect((await cron.post("/jobs/job/rollback")).phase).toBe("draining")
+    expect(await cron.post("/jobs/job/rollback")).toMatchObject({
+      phase: "draining",
+      warnings: [expect.stringContaining("drops 2 queued runs")],
+    })
     await cron.runUntil("12:02")
     expect(ran(cron)).toEqual(["first 12:00 cloudflare", "job 12:00 cloudflare"])
     expect((await cron.post("/jobs/job/rollback")).steps[1]).toMatchObject({
@@ -89,6 +92,12 @@ describe("a call that the gate never admitted", () => {
     expect(await cron.get("/jobs/job")).toMatchObject({ failures: 1, stopped: false })
     await cron.runUntil("2027-01-05T01:00:00Z")
     expect(await cron.story()).toEqual(["00:00 ok"])
+  })
+
+  it.each([{}, { idempotent: true, retries: 0 }])("opens no breaker, however many there are (%j)", async (job) => {
+    const { cron } = await down(job, "12:07:30")
+    await cron.runUntil("12:08:10")
+    expect([ran(cron), cron.alertTypes()]).toEqual([["job 12:08 cloudflare"], ["failed", "recovered"]])
   })
 
   it("stays unknown if the app had no fence when it was made", async () => {
@@ -184,6 +193,14 @@ it("an app's default owner applies to new jobs alone", async () => {
     "job vercel",
     "new cloudflare",
   ])
+})
+
+it("a slot of Vercel's from before the first start is not missed, but the next one is", async () => {
+  const cron = await startCron({ start: "12:00:20", jobs: [{ id: "job", schedule: "0 * * * *" }] })
+  await cron.runUntil("12:59")
+  expect(cron.alerts).toEqual([])
+  await cron.runUntil("13:30")
+  expect([await cron.story(), cron.alertTypes()]).toEqual([["12:00 skipped owner", "13:00 missed"], ["missed"]])
 })
 
 it("a slot for which Vercel was refused is not said to have had no call", async () => {

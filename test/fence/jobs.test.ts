@@ -20,7 +20,7 @@ it("puts a single call, and reads what became of it", async () => {
   ])
   await cron.runUntil("12:01")
   expect(await jobs.get("remind")).toMatchObject({ status: "finished", body: { user: 7 }, runs: [{ outcome: "ok" }] })
-  expect(await jobs.get("other")).toBeUndefined()
+  for (const id of ["other", "", ".", ".."]) expect(await jobs.get(id)).toBeUndefined()
 })
 
 it("takes any number of jobs, and a prefix leaves the file's jobs alone", async () => {

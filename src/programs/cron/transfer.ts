@@ -228,11 +228,17 @@ export const rollback = Effect.fn("rollback")(function* (job: CatalogJob, { dryR
   if (!transferTo(snapshot, "vercel") && !dryRun) snapshot = yield* act(job, { kind: "rollback" })
   const transfer = transferTo(snapshot, "vercel")
   const isStopped = transfer?.switchedAt !== undefined && !transfer.firstRun && snapshot.job.gateStopped
-  return yield* present(job, "vercel", {
-    "Nothing is unresolved": transfer?.firstRun
-      ? done("No operation was unresolved.")
-      : checkUnobstructed(snapshot, false),
-    [`${other} owns the job`]: checkSwitch(transfer),
-    [`${other} has called`]: isStopped ? checkUnobstructed(snapshot, true) : checkFirstRun(snapshot, transfer),
-  })
+  const queued = snapshot.state.grants.length
+  return yield* present(
+    job,
+    "vercel",
+    {
+      "Nothing is unresolved": transfer?.firstRun
+        ? done("No operation was unresolved.")
+        : checkUnobstructed(snapshot, false),
+      [`${other} owns the job`]: checkSwitch(transfer),
+      [`${other} has called`]: isStopped ? checkUnobstructed(snapshot, true) : checkFirstRun(snapshot, transfer),
+    },
+    queued > 0 ? [`The change of owner drops ${counted(queued, "queued run")}, which only Pawl can send.`] : [],
+  )
 })

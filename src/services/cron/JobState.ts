@@ -15,6 +15,8 @@ export interface GateState {
   readonly owner: Owner
   readonly ownerSince?: number | undefined
   readonly stoppedAt?: number | undefined
+  /** The stop came from a stop of every job. So does a `halt` that is `withAll`. */
+  readonly stoppedWithAll?: true | undefined
   readonly lastSlot?: number | undefined
   readonly fencingToken: number
   readonly active?: Operation | undefined
@@ -70,7 +72,9 @@ export interface Timing {
 }
 
 export interface LedgerState {
-  readonly halt?: { readonly by: "operator" | "breaker" | "unguarded"; readonly at: number } | undefined
+  readonly halt?:
+    | { readonly by: "operator" | "breaker" | "unguarded"; readonly at: number; readonly withAll?: true }
+    | undefined
   /** Slots in a row that failed or stayed unknown. */
   readonly failures: number
   readonly claim?: Claim | undefined
@@ -78,6 +82,8 @@ export interface LedgerState {
   readonly grants: ReadonlyArray<Grant>
   /** Whether a slot without a run counts as missed. */
   readonly watched: boolean
+  /** When the watch began, if the job was Vercel's then. Its call for an earlier slot may have come unseen. */
+  readonly watchedSince?: number | undefined
   /** Every slot up to this time is accounted for. */
   readonly cursor: number
   readonly timing: Timing

@@ -5,7 +5,7 @@ import { minute } from "../../support/cron.ts"
 
 export const clockTime = (time: number) => new Date(time).toISOString().slice(11, 23)
 
-const watchJob = ({ id, idempotent }, fenced: boolean, breach: (text: string) => void) => {
+const watchJob = ({ id, idempotent, at }, fenced: boolean, breach: (text: string) => void) => {
   const [started, succeeded, confirmed] = [new Set<number>(), new Set<number>(), new Set<number>()]
   /** Operations that nobody has completed or resolved, and the slots of all. */
   const [unresolved, slots] = [new Set<string>(), new Map<string, number>()]
@@ -28,6 +28,7 @@ const watchJob = ({ id, idempotent }, fenced: boolean, breach: (text: string) =>
     started,
     handlerStarted: (slot: number) => {
       if (confirmed.has(slot) || (started.has(slot) && !idempotent)) wrong(slot, "ran twice")
+      if (at && slot !== Date.parse(at)) wrong(slot, "is not the slot of this single call, which may thus run twice")
       started.add(slot)
     },
     handlerSucceeded: (slot: number) => void succeeded.add(slot),

@@ -33,7 +33,8 @@ const Backfill = ({ job }: { job: JobDetail }) => {
     from: toLocalInput(job.runs.findLast(({ mayHaveRun }) => !mayHaveRun)?.slot ?? Date.now() - dayMs),
     to: toLocalInput(Date.now()),
   })
-  const [params, from, to] = [{ job: job.id }, Date.parse(values.from), Date.parse(values.to)]
+  // The inputs have no seconds, so the range takes in the whole of its last minute.
+  const [params, from, to] = [{ job: job.id }, Date.parse(values.from), Date.parse(values.to) + 59_999]
   // A time that is half typed is NaN, or in a year far off.
   const isRange = from >= 0 && from <= to
   const plan = useRead(

@@ -75,7 +75,7 @@ export const Controls = ({ job }: { job: JobDetail }) => {
   const sending = { variant: "default", disabled: hindrance !== undefined, title: hindrance }
   return (
     <>
-      {(job.at === null || (job.status === "finished" && job.lastOkAt === null)) && (
+      {(job.at === null || (job.status === "finished" && !job.runs.some(({ mayHaveRun }) => mayHaveRun))) && (
         <Button {...sending} leftSection={<Zap />} onClick={() => askToRun(job)}>
           Run now
         </Button>

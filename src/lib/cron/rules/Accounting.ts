@@ -66,6 +66,8 @@ const notAdmitted = (entry: Entry): string => `No call from ${otherSchedulerOf(e
 const verdictOn = (entry: Entry, slot: number): Verdict => {
   const { job, state } = entry
   const obstacle = obstacleOf(entry)
+  const missed = (cause: string): Verdict => ({ outcome: "missed", cause })
+  if (obstacle && slot === job.at) return missed(`${obstacle.cause}, and the time for the call ran out`)
   // A stop also explains a slot that was still queued when it came.
   if (
     obstacle &&
@@ -74,8 +76,8 @@ const verdictOn = (entry: Entry, slot: number): Verdict => {
   ) {
     return { outcome: "skipped", reason: obstacle.reason, cause: obstacle.cause }
   }
-  const missed = (cause: string): Verdict => ({ outcome: "missed", cause })
-  if (ownerOf(entry) === "vercel") return missed(notAdmitted(entry))
+  if (ownerOf(entry) === "vercel")
+    return slot < (state.watchedSince ?? 0) ? leftToOther(entry) : missed(notAdmitted(entry))
   if (slot < (state.ownerSince ?? 0)) return state.vercelSeenAt ? missed(notAdmitted(entry)) : leftToOther(entry)
   if (job.mode !== "active") return missed("Pawl was not active for the app")
   return missed(wasQueued(entry, slot) ? "No lane was free before the next slot" : "No tick came in time")
@@ -118,7 +120,10 @@ export const closeSlots = (entry: Entry, through: number, given?: Verdict): Entr
   const missed = runs.filter((run) => run.outcome === "missed")
   const [newest] = missed
   const isBacklog =
-    newest && wasQueued(entry, newest.slot) && closed.state.grants.some(({ slot }) => slot === newest.slot)
+    newest &&
+    obstacleOf(entry)?.reason !== "stopped" &&
+    wasQueued(entry, newest.slot) &&
+    closed.state.grants.some(({ slot }) => slot === newest.slot)
   if (newest === undefined || isBacklog) return closed
   const extent = missed.length === 1 ? "" : ` (${gap.length > 0 ? "over " : ""}${missed.length} slots)`
   return raise(closed, "missed", newest.slot, `${newest.cause}${extent}`)
@@ -127,7 +132,9 @@ export const closeSlots = (entry: Entry, through: number, given?: Verdict): Entr
 const isStillOpen = (entry: Entry, slot: number): boolean => {
   const obstacle = obstacleOf(entry)
   const dueAt = slot + jitterOf(entry)
-  if (obstacle && obstacle.since <= dueAt && entry.now >= dueAt + obstacle.graceMs) return false
+  // A single call waits for an obstacle to go, since no later slot will do its work.
+  const givesWay = obstacle && slot !== entry.job.at
+  if (givesWay && obstacle.since <= dueAt && entry.now >= dueAt + obstacle.graceMs) return false
   if (isOurs(entry) && entry.now >= supersededAt(entry, slot)) return false
   // The deadline bounds the wait for a scheduler, and not the wait for a lane.
   return entry.now < deadlineOf(entry, slot) || (obstacle?.reason !== "stopped" && wasQueued(entry, slot))
@@ -158,7 +165,10 @@ export const watch = (entry: Entry): Entry => {
   const isSeen = ownerOf(entry) === "vercel" && state.vercelSeenAt !== undefined
   const watched = state.deletedAt === undefined && (job.mode === "active" || job.at !== undefined || isSeen)
   if (watched === state.watched) return entry
-  if (watched) return update(entry, { watched, cursor: Math.max(state.cursor, startingCursor(entry)) })
+  if (watched) {
+    const cursor = Math.max(state.cursor, startingCursor(entry))
+    return update(entry, { watched, cursor, ...(ownerOf(entry) === "vercel" && { watchedSince: entry.now }) })
+  }
   const verdict = ownerOf(entry) === "vercel" ? leftToOther(entry) : switchedOff
   const closed = closeSlots(entry, Math.max(entry.timekeeping.lastTickAt, startOfMinute(entry.now) - 1), verdict)
   const dormant = update(closed, { watched, grants: [] })

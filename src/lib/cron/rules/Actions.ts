@@ -3,7 +3,7 @@ import type { ActionRefusal } from "../../../services/cron/ActionRefused.ts"
 import { startOfMinute } from "../Cadence.ts"
 import type { Owner } from "../../../services/cron/Run.ts"
 import { closeSlots, leftToOther } from "./Accounting.ts"
-import { isFinished, remove } from "./Definitions.ts"
+import { remove } from "./Definitions.ts"
 import { accept, type Decision, drainDeadline, type Entry, isOurs, ownerOf, record, refuse, update } from "./Entry.ts"
 import { changeOwner, manualKey, release, switchIfDrained } from "./Gate.ts"
 import { acknowledge } from "./Incidents.ts"
@@ -21,6 +21,8 @@ interface Resolution {
 
 export type Action =
   | { readonly kind: "stop" | "resume"; readonly scope: Scope; readonly note?: string | undefined }
+  /** One job's part in a stop of every job, and in the resume that undoes just that. */
+  | { readonly kind: "stop-all" | "resume-all"; readonly note?: string | undefined }
   | { readonly kind: "owner"; readonly owner: Owner }
   | ({ readonly kind: "resolve" } & Resolution)
   /** Stops, resolves and, unless told not to, resumes gate and ledger, all or nothing. */
@@ -34,13 +36,37 @@ export type Action =
 
 type Result = Decision<ActionRefusal>
 
+/** An idempotent job's breaker closes by itself, which must not undo a stop. */
+const lastingHalt = ({ job, state: { halt } }: Entry) => (halt?.by === "breaker" && job.idempotent ? undefined : halt)
+
 const stop = (entry: Entry, scope: Scope): Entry => {
-  // An idempotent job's breaker closes by itself, which must not undo the stop.
-  const halt = entry.state.halt?.by === "breaker" && entry.job.idempotent ? undefined : entry.state.halt
+  const halt = lastingHalt(entry)
   return update(entry, {
-    ...(scope !== "ledger" && { stoppedAt: entry.state.stoppedAt ?? entry.now }),
-    ...(scope !== "gate" && { halt: halt ?? { by: "operator", at: entry.now } }),
+    ...(scope !== "ledger" && { stoppedAt: entry.state.stoppedAt ?? entry.now, stoppedWithAll: undefined }),
+    ...(scope !== "gate" && { halt: halt?.withAll || !halt ? { by: "operator", at: halt?.at ?? entry.now } : halt }),
   })
+}
+
+/** Marks the stops that it adds. One that was there before, or is made later, is somebody else's to lift. */
+const stopWithAll = (entry: Entry): Entry => {
+  const { stoppedAt } = entry.state
+  return update(entry, {
+    ...(stoppedAt === undefined && { stoppedAt: entry.now, stoppedWithAll: true }),
+    halt: lastingHalt(entry) ?? { by: "operator", at: entry.now, withAll: true },
+  })
+}
+
+export const isStoppedWithAll = ({ state }: Entry): boolean => (state.stoppedWithAll ?? state.halt?.withAll) === true
+
+const resumeWithAll = (entry: Entry): Result => {
+  const { active, stoppedWithAll, halt } = entry.state
+  if (stoppedWithAll && active) return refuse("unresolved-run")
+  return accept(
+    update(entry, {
+      ...(stoppedWithAll && { stoppedAt: undefined, stoppedWithAll: undefined }),
+      ...(halt?.withAll && { halt: undefined }),
+    }),
+  )
 }
 
 const resume = (entry: Entry, scope: Scope): Result => {
@@ -48,10 +74,11 @@ const resume = (entry: Entry, scope: Scope): Result => {
   const isHeld = scope === "gate" || stoppedAt !== undefined ? active : active?.stuck
   if (scope !== "ledger" && isHeld) return refuse("unresolved-run")
   const resumed = update(entry, {
-    ...(scope !== "ledger" && { stoppedAt: undefined }),
+    ...(scope !== "ledger" && { stoppedAt: undefined, stoppedWithAll: undefined }),
     ...(scope !== "gate" && { halt: undefined, failures: 0 }),
   })
-  return accept(acknowledge(resumed))
+  // No later slot makes up for a single call that failed, so it goes on needing attention.
+  return accept(entry.job.at === undefined ? acknowledge(resumed) : resumed)
 }
 
 const resolve = (entry: Entry, { id, note, outcome }: Resolution, by: string): Result => {
@@ -122,6 +149,10 @@ export const act = (entry: Entry, action: Action, by: string): Result => {
       return accept(stop(entry, action.scope))
     case "resume":
       return resume(entry, action.scope)
+    case "stop-all":
+      return accept(stopWithAll(entry))
+    case "resume-all":
+      return resumeWithAll(entry)
     case "owner":
       return setOwner(entry, action.owner)
     case "resolve":
@@ -131,11 +162,8 @@ export const act = (entry: Entry, action: Action, by: string): Result => {
       return resolved.ok && action.resume ? resume(resolved.entry, "all") : resolved
     }
     case "run":
-      // An operator may repeat a single call only after it has come, and has not succeeded.
-      if (job.at !== undefined && (!isFinished(entry) || (state.lastOkAt ?? 0) >= job.at)) {
-        return refuse("single-call")
-      }
-      return grant(entry, "manual", [manualSlot(entry)])
+      // A manual run has a slot of its own, so the gate could not tell that it repeats a single call.
+      return job.at === undefined ? grant(entry, "manual", [manualSlot(entry)]) : refuse("single-call")
     case "backfill":
       return grant(entry, "backfill", action.slots)
     case "cancel":

@@ -3,6 +3,7 @@ import type { Claim, Grant } from "../../../services/cron/JobState.ts"
 import { ended, type Run, type SkipReason, started } from "../../../services/cron/Run.ts"
 import { accountBefore, dropOutdatedCatchUp, obstacleOf } from "./Accounting.ts"
 import { count, type Entry, isOurs, jitterOf, leaseMs, record, update } from "./Entry.ts"
+import { raise } from "./Incidents.ts"
 import { giveUp, succeed, withGrants, withoutGrants } from "./Outcomes.ts"
 import { timetableOf } from "./Timetable.ts"
 
@@ -144,7 +145,12 @@ const settleUnadmitted = (entry: Entry, claim: Claim, report: Report): Entry => 
       const [outcome, cause] = [wasTried ? "failed" : "skipped", `The gate refused it: ${report.reason}`] as const
       const refused = ended(run, { outcome, reason: report.reason, cause }, entry.now)
       const mayHaveRun = wasTried || report.reason === "duplicate"
-      return count(record(abandon(entry, claim), { ...refused, mayHaveRun }), outcome)
+      const recorded = record(abandon(entry, claim), { ...refused, mayHaveRun })
+      if (run.slot !== entry.job.at || entry.state.deletedAt !== undefined) return count(recorded, outcome)
+      // A single call that a stop overtook is due again. Any other refusal ends it, so somebody must be told.
+      return report.reason === "stopped" && !mayHaveRun
+        ? update(recorded, { cursor: run.slot - 1 })
+        : raise(count(recorded, outcome), "failed", run.slot, cause)
     }
     case "ProcessorFailed": {
       const failed = ended(run, { outcome: "failed", cause: report.cause }, entry.now)

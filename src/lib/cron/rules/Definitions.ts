@@ -36,6 +36,7 @@ const revived: Partial<JobState> = {
   transfer: undefined,
   deletedAt: undefined,
   stoppedAt: undefined,
+  stoppedWithAll: undefined,
   halt: undefined,
   incident: undefined,
   failures: 0,
@@ -56,7 +57,8 @@ export const define = (entry: Entry, isNew: boolean): Decision<"single-call" | "
   if (isNew && state.active && state.owner === "vercel") return refuse("unresolved-run")
   if (isSame && !isNew) return accept(state.timing.timezone === job.timezone ? entry : update(entry, { timing }))
 
-  const fresh = update(entry, isNew ? { ...revived, grants: [] } : {})
+  // A slot that was queued under a schedule would be a second run of a single call.
+  const fresh = update(entry, { ...(isNew && revived), ...((isNew || job.at !== undefined) && { grants: [] }) })
   if (job.at !== undefined && !isSpent) {
     const reached = Math.max(state.lastSlot ?? -1, wasAt === undefined ? state.cursor : -1)
     if (job.at <= reached || now >= deadlineOf(fresh, job.at)) return refuse("too-late")

@@ -107,6 +107,7 @@ export const acquire = (entry: Entry, command: Acquire): Admission => {
   if (stoppedAt !== undefined) return refuse("stopped")
   if (deletedAt !== undefined) return refuse("stopped")
   if (isManual(entry, command)) {
+    if (entry.job.at !== undefined) return refuse("invalid-slot")
     // A call that Pawl has just sent must not lose its slot to one made by hand.
     return active || claim ? refuse("unresolved-run") : admit(entry, command, manualKey(entry), false)
   }

@@ -37,9 +37,10 @@ export const succeed = (entry: Entry, run: Run): Entry => {
   )
 }
 
+/** A call that never ran has done no harm, so it does not open the breaker, and the next slot is tried. */
 const countAgainstBreaker = (entry: Entry, run: Run): Entry => {
   const failures = entry.state.failures + 1
-  if (failures < breakerSlots || entry.state.halt) return update(entry, { failures })
+  if (failures < breakerSlots || entry.state.halt || !run.mayHaveRun) return update(entry, { failures })
   const halted = update(entry, { failures, halt: { by: "breaker", at: entry.now } })
   return raise(halted, "breaker", run.slot, `${failures} slots in a row did not succeed. The last: ${run.cause}`)
 }

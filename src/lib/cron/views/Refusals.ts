@@ -31,7 +31,7 @@ const messageOf = (entry: Entry, reason: ActionRefusal): string => {
     case "run-time":
       return `${job.id} was made at run time, so only Pawl can own it.`
     case "single-call":
-      return `${job.id} is a single call, which runs once, at its time. Another call needs another id.`
+      return `${job.id} is a single call, which runs once at most, and not before its time. Another call needs another id.`
     case "too-late":
       return `The time of ${job.id} is too far in the past for it to be sent.`
     case "too-many":

@@ -41,6 +41,9 @@ export const attentionOf = (entry: Entry): Attention | null => {
     const message = `Stopped. ${incident?.cause}.${halt.by === "unguarded" ? " Mend the route, then resume." : ""}`
     return raise("critical", halt.by, halt.at, message, halt.by === "breaker" ? "resume" : "doctor")
   }
+  if (job.at !== undefined && incident && !incident.acknowledged) {
+    return raise("warning", incident.kind, incident.since, `${incident.cause}.`, "history")
+  }
   // Pausing is an everyday matter for a run-time job.
   if ((stoppedAt !== undefined || halt) && job.source === "api") return null
   if (stoppedAt !== undefined || halt) {

@@ -9,6 +9,7 @@ import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
 import { Progress } from "../../../services/cli/Progress.ts"
 import { BulkResult, JobSummary } from "../../../services/cron/api/Views.ts"
 import { counted } from "../../../services/platform/Counted.ts"
+import { switchFlag } from "../flags.ts"
 import { withAdvice } from "./advice.ts"
 import { cronClient, jobOrAll, prefixFlag } from "./control.ts"
 import { nextSlotOf, show } from "./print.ts"
@@ -25,6 +26,11 @@ type Options = Command.Command.Config.Infer<typeof options> & { readonly all?: b
 const Changed = Schema.Struct({ jobs: Schema.Array(JobSummary), count: Schema.Int })
 
 const pastTense = { stop: "stopped", resume: "resumed", delete: "deleted" }
+
+const reachOfAll = {
+  stop: "A job that is made from now on is not stopped. To hold those too, set the app's mode to off.",
+  resume: "This undoes only `stop --all`. A job that was stopped in another way stays so: name it, or pass --prefix.",
+}
 
 /** One job that refuses does not keep the others as they were. */
 const change = (action: keyof typeof pastTense, say: (job: JobSummary) => string) =>
@@ -58,8 +64,9 @@ const change = (action: keyof typeof pastTense, say: (job: JobSummary) => string
       count > jobs.length || count === 0
         ? [`${counted(count - jobs.length, "run-time job")} ${pastTense[action]}.`]
         : []
+    const reach = all && action !== "delete" ? [reachOfAll[action]] : []
     if (count > 0 || refusals.length === 0)
-      yield* show(Changed, { jobs, count }, [...jobs.map(say), ...unlisted].join("\n"))
+      yield* show(Changed, { jobs, count }, [...jobs.map(say), ...unlisted, ...reach].join("\n"))
     if (refusals.length > 0) return yield* new CommandFailed({ message: refusals.join("\n") })
   })
 
@@ -73,7 +80,7 @@ export const stop = Command.make(
 
 export const resume = Command.make(
   "resume",
-  { ...options, all: jobOrAll.all },
+  { ...options, all: switchFlag("all", "Undo `stop --all`, and no other stop") },
   change("resume", (job) => `${job.id} is resumed. ${nextSlotOf(job)}`),
 ).pipe(Command.withDescription("Clear a stop or an open breaker, at gate and ledger"))
 

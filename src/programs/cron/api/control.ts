@@ -71,8 +71,8 @@ const jobs = HttpApiBuilder.group(CronApi, "jobs", (handlers) =>
     resolve: ({ params, payload }) => act(params.job, { kind: "reconcile", resume: true, ...payload }),
     cancel: ({ params }) => act(params.job, { kind: "cancel" }),
     run: ({ params }) =>
-      Effect.map(act(params.job, { kind: "run" }), ({ state }) => ({
-        slot: state.grants.findLast(({ trigger }) => trigger === "manual")?.slot ?? 0,
+      Effect.map(act(params.job, { kind: "run" }), ({ job, state }) => ({
+        slot: job.at ?? state.grants.findLast(({ trigger }) => trigger === "manual")?.slot ?? 0,
       })),
     backfill: Effect.fnUntraced(function* ({ params, payload: { from, to, dryRun } }) {
       if (from > to) return yield* new BadRequest({ message: '"from" is after "to".', field: "from" })

@@ -53,6 +53,9 @@ const detailOf = (action: Action, before: Entry, { state }: Entry): string => {
     case "stop":
     case "resume":
       return [action.scope === "all" ? "gate and ledger" : action.scope, action.note].filter(Boolean).join(": ")
+    case "stop-all":
+    case "resume-all":
+      return ["with every job", action.note].filter(Boolean).join(": ")
     case "owner":
     case "rollback": {
       const dropped = before.state.grants.length - (action.kind === "owner" ? state.grants.length : 0)
@@ -76,6 +79,12 @@ const detailOf = (action: Action, before: Entry, { state }: Entry): string => {
   }
 }
 
+const auditNames: Partial<Record<Action["kind"], string>> = {
+  reconcile: "resolve",
+  "stop-all": "stop",
+  "resume-all": "resume",
+}
+
 export const operate = (
   tx: Transaction,
   before: Entry,
@@ -91,7 +100,7 @@ export const operate = (
   if (!decision.ok) return { ok: false, ...refusalOf(before, decision.reason), ...snapshotOf(before) }
   const entry = commit(tx, decision.entry, operator.origin)
   if (tx.summary.origin !== operator.origin) tx.amend({ origin: operator.origin })
-  const name = action.kind === "reconcile" ? "resolve" : action.kind
+  const name = auditNames[action.kind] ?? action.kind
   const detail = redact(detailOf(action, before, entry), 1500)
   if (isAudited) tx.changes.audit.push({ at: tx.now, job: entry.job.id, action: name, operator: operator.name, detail })
   // A new trigger can take 15 minutes to start, and an operator who asks for a run need not wait for it.
@@ -108,7 +117,10 @@ export const backfill = Effect.fnUntraced(function* (
 ) {
   const { floor, cursor, grants, gaps, watched, vercelFirstSeenAt, ownerSince } = entry.state
   // Later slots are still the schedule's to send.
-  const range = { after: Math.max(from, floor) - 1, through: Math.min(to, watched ? cursor : tx.now) }
+  const range = {
+    after: Math.max(from, floor, entry.job.at ?? 0) - 1,
+    through: Math.min(to, watched ? cursor : tx.now),
+  }
   const stored = yield* tx.shard.store.runs(entry.job.id, { ...range, limit: Number.MAX_SAFE_INTEGER })
   const taken = new Set([...stored.filter((run) => run.mayHaveRun), ...grants].map(({ slot }) => slot))
 
@@ -134,4 +146,11 @@ export const backfill = Effect.fnUntraced(function* (
   }
   if (operator === undefined || slots.length === 0) return { plan, acted: undefined }
   return { plan, acted: operate(tx, entry, { action: { kind: "backfill", slots }, operator }) }
+})
+
+/** To run a single call is to backfill its one slot, so that it runs only if it never has, and under that slot. */
+export const runNow = Effect.fnUntraced(function* (tx: Transaction, entry: Entry, input: JobOperations["act"][0]) {
+  const { at } = entry.job
+  const sent = at === undefined ? undefined : yield* backfill(tx, entry, { from: at, to: at, operator: input.operator })
+  return sent?.acted ?? operate(tx, entry, input)
 })

@@ -1,5 +1,6 @@
 /** Puts run-time jobs, and does one thing to many jobs. */
 import * as Effect from "effect/Effect"
+import { type Action, isStoppedWithAll } from "../../../lib/cron/rules/Actions.ts"
 import { define } from "../../../lib/cron/rules/Definitions.ts"
 import { refuse } from "../../../lib/cron/rules/Entry.ts"
 import { ranks } from "../../../lib/cron/rules/JobIndex.ts"
@@ -79,6 +80,9 @@ export const put = Effect.fnUntraced(function* (transact: Transact, request: Led
   }
 })
 
+const actionOf = (kind: "stop" | "resume" | "delete", note: string | undefined, prefix: string | undefined): Action =>
+  kind === "delete" ? { kind } : prefix === "" ? { kind: `${kind}-all`, note } : { kind, scope: "all", note }
+
 /** With a `prefix`, run-time jobs share one audit record and are only counted, since there may be a million. */
 const applyToBatch = Effect.fnUntraced(function* (
   tx: Transaction,
@@ -96,16 +100,12 @@ const applyToBatch = Effect.fnUntraced(function* (
       absent.push(id)
       continue
     }
+    if (kind === "resume" && prefix === "" && !isStoppedWithAll(entry)) continue
     const isListed = prefix === undefined || entry.job.source === "file" || kind === "read"
     const acted =
       kind === "read"
         ? ({ ok: true, job: summaryOf(entry) } as const)
-        : operate(
-            tx,
-            entry,
-            { action: kind === "delete" ? { kind } : { kind, scope: "all", note }, operator },
-            isListed,
-          )
+        : operate(tx, entry, { action: actionOf(kind, note, prefix), operator }, isListed)
     if (!acted.ok) refused.push({ id, reason: acted.reason, message: acted.message })
     else if (isListed) jobs.push(acted.job)
     else unlisted++

@@ -8,6 +8,7 @@ import { Catalog } from "../../../services/cron/Catalog.ts"
 import {
   type Absent,
   Ledger,
+  type JobOperations,
   type LedgerInput,
   type LedgerOperation,
   type LedgerOutput,
@@ -19,7 +20,7 @@ import { Background } from "../../../services/platform/Background.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import { Webhooks } from "../../../services/platform/Webhooks.ts"
 import { makeTimers } from "./alarm.ts"
-import { absent, backfill, gate, operate } from "./commands.ts"
+import { absent, backfill, gate, operate, runNow } from "./commands.ts"
 import { bulkByIds, bulkByPrefix, put } from "./definitions.ts"
 import { makeDispatch } from "./dispatch.ts"
 import { groupCommit } from "./groupCommit.ts"
@@ -100,10 +101,16 @@ export const openLedger = Effect.fnUntraced(function* (shard: string) {
     (input: Input) =>
       Effect.andThen(reindex, operation(input))
 
+  const run = alone(onJob(runNow))
+  const act = inGroup(
+    onJob((tx, entry, input: JobOperations["act"][0]) => Effect.sync(() => operate(tx, entry, input))),
+  )
+
   const operations: Operations = {
     gate: inGroup(gate),
     exchange: inGroup(dispatch.exchange),
-    act: inGroup(onJob((tx, entry, input) => Effect.sync(() => operate(tx, entry, input)))),
+    // A backfill reads the stored runs, which lack those of the other commands in a group.
+    act: (input) => (input.action.kind === "run" ? run : act)(input),
     tick: () => timers.tick,
     put: indexed((input) => put(transact, input)),
     bulkByIds: (input) => bulkByIds(transact, input),

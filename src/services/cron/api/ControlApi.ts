@@ -68,7 +68,11 @@ export class JobsApi extends HttpApiGroup.make("jobs")
       payload: Schema.Struct({
         action: Schema.Literals(["read", "stop", "resume", "delete"]),
         ids: Schema.optionalKey(Schema.Array(text).check(Schema.isMaxLength(maxJobsPerRequest))),
-        prefix: Schema.optionalKey(text.annotate({ description: "In place of `ids`. Empty for every job." })),
+        prefix: Schema.optionalKey(
+          text.annotate({
+            description: "In place of `ids`. Empty for every job, when a resume undoes only such a stop.",
+          }),
+        ),
         source: Schema.optionalKey(Views.JobSummary.fields.source),
         after: Schema.optionalKey(Schema.String),
         note: Schema.optionalKey(Note),
@@ -97,7 +101,7 @@ export class JobsApi extends HttpApiGroup.make("jobs")
     }).annotate(OpenApi.Summary, "Clear an unresolved operation, then resume gate and ledger."),
     post("run", "/jobs/:job/run", { params, success: Schema.Struct({ slot: Instant }), error }).annotate(
       OpenApi.Summary,
-      "Queue a run outside the schedule. It shows in the history under `slot`.",
+      "Queue a run outside the schedule. It shows in the history under `slot`. A single call is queued only if it never ran.",
     ),
     post("backfill", "/jobs/:job/backfill", {
       params,

@@ -1,0 +1,43 @@
+import { expect, it } from "@effect/vitest"
+import { startCron } from "../support/cron.ts"
+
+const all = (cron, action: string) => cron.post("/bulk", { action, prefix: "" })
+const statuses = async (cron) =>
+  Object.fromEntries((await cron.get("/jobs")).jobs.map(({ id, status }) => [id, status]))
+
+it("resuming every job lifts no stop that was made before or during the stop of every job", async () => {
+  const cron = await startCron({ jobs: ["file", "gate", "ledger"].map((id) => ({ id })) })
+  for (const id of ["free", "before", "during"]) await cron.put(id, { path: "/report", schedule: "@yearly" })
+  await cron.control("gate", { kind: "stop" })
+  await cron.post("/jobs/ledger/stop")
+  await cron.post("/bulk", { action: "stop", prefix: "before" })
+  await all(cron, "stop")
+  await all(cron, "stop")
+  await cron.post("/bulk", { action: "stop", ids: ["during"] })
+  expect(Object.values(await statuses(cron))).toEqual(Array(6).fill("stopped"))
+  await cron.restart()
+  await all(cron, "resume")
+  const { jobs } = await cron.get("/jobs")
+  expect(Object.fromEntries(jobs.map(({ id, gateStopped, stopped }) => [id, [gateStopped, stopped]]))).toEqual({
+    file: [false, false],
+    free: [false, false],
+    gate: [true, false],
+    ledger: [false, true],
+    before: [true, true],
+    during: [true, true],
+  })
+  expect((await all(cron, "resume")).count).toBe(0)
+})
+
+it("resuming every job leaves an open breaker, and what needs attention", async () => {
+  const cron = await startCron({ apps: { web: { fenced: false } } })
+  await cron.put("once", { path: "/remind", at: "2027-01-04T12:01Z" })
+  cron.app.front = () => new Response(null, { status: 500 })
+  await cron.runUntil("12:06")
+  const attention = async () => (await cron.get("/jobs")).jobs.map(({ attention }) => attention?.kind)
+  await all(cron, "stop")
+  await all(cron, "resume")
+  expect(await attention()).toEqual(["breaker", "failed"])
+  await cron.post("/bulk", { action: "resume", prefix: "o" })
+  expect(await attention()).toEqual(["breaker", "failed"])
+})
