@@ -2,6 +2,8 @@ import type { FailurePattern, Result } from "./protocol.ts"
 
 const deadlineMs = 10_000
 const firstRetryDelayMs = 250
+const laterAttempts = 20
+const laterDelayMs = 3000
 
 export interface Gate {
   readonly url: string
@@ -21,6 +23,10 @@ export interface Admission {
 export type Answer = Admission | { readonly ok: false; readonly result: Result; readonly detail: string }
 
 const no = (result: Result, detail: string): Answer => ({ ok: false, result, detail })
+
+const sleep = (millis: number) => new Promise((resolve) => setTimeout(resolve, millis))
+
+export const isUnheard = (answer: Answer): boolean => !answer.ok && answer.result === "gate-unreachable"
 
 const askOnce = async ({ url, token, fetch }: Gate, job: string, command: object): Promise<Answer> => {
   const deadline = new AbortController()
@@ -50,7 +56,15 @@ const askOnce = async ({ url, token, fetch }: Gate, job: string, command: object
 export const ask = async (gate: Gate, job: string, command: object): Promise<Answer> => {
   for (let retry = 0; ; retry++) {
     const answer = await askOnce(gate, job, command)
-    if (answer.ok || answer.result !== "gate-unreachable" || retry >= gate.retries) return answer
-    await new Promise((resolve) => setTimeout(resolve, firstRetryDelayMs * 2 ** retry))
+    if (!isUnheard(answer) || retry >= gate.retries) return answer
+    await sleep(firstRetryDelayMs * 2 ** retry)
+  }
+}
+
+/** For a minute, so as to outlast a restart of the gate. Until it hears that a run has ended, the run holds a lane. */
+export const keepTelling = async (gate: Gate, job: string, command: object): Promise<void> => {
+  for (let attempt = 0; attempt < laterAttempts; attempt++) {
+    await sleep(laterDelayMs)
+    if (!isUnheard(await askOnce(gate, job, command))) return
   }
 }

@@ -3,7 +3,7 @@ import { authenticate } from "./authenticate.ts"
 import { keepAlive, makeBackground, mustHoldReply, type Work } from "./background.ts"
 import { type Budget, makeBudget } from "./budget.ts"
 import { type Caller, callerOf, type Incoming } from "./caller.ts"
-import { ask, type Gate } from "./gate.ts"
+import { ask, type Gate, isUnheard, keepTelling } from "./gate.ts"
 import { operate } from "./operation.ts"
 import { defaultSlotHeader, failureIn, jobByPath, notAJob } from "./protocol.ts"
 import { answer } from "./replies.ts"
@@ -99,6 +99,10 @@ export const guard = async <Unit extends string, Rest extends Array<unknown>>(
     ...(owner === "other" && { unmarked: { method: incoming.method } }),
     ...(credential.isSigned && { call: caller.call }),
   })
+  if (isUnheard(admission) && caller.job !== undefined) {
+    const cause = "The gate's admission never reached the fence, so the handler did not run"
+    keepAlive(keepTelling(gate, caller.job, { kind: "fail", id, cause }), rest)
+  }
   if (!admission.ok) {
     return admission.detail === notAJob ? workWithoutGate() : answer(caller, admission.result, admission.detail)
   }
@@ -115,6 +119,11 @@ export const guard = async <Unit extends string, Rest extends Array<unknown>>(
       return options.failsWhen?.(json, response) ? "The handler's reply is a failure by `failsWhen`" : undefined
     },
     keepAlive: (conclusion) => keepAlive(conclusion, rest),
-    tell: (command) => ask(gate, admission.job, { ...command, fencingToken: admission.fencingToken }),
+    tell: async (command) => {
+      const ending = { ...command, fencingToken: admission.fencingToken }
+      const told = await ask(gate, admission.job, ending)
+      if (isUnheard(told)) keepAlive(keepTelling(gate, admission.job, ending), rest)
+      return told
+    },
   })
 }

@@ -169,6 +169,7 @@ describe("what a reply proves", () => {
   it("does not call it ok when the gate never heard of the completion", async () => {
     const cron = await startCron({})
     await cron.own()
+    cron.timeTheFence()
     await cron.inject(({ detail }) => (detail.includes('"complete"') ? "fail" : undefined))
     await cron.tick()
     await cron.runUntil("12:03")

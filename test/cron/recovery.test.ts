@@ -41,6 +41,64 @@ describe("a sender", () => {
   })
 })
 
+describe.each([80_000, 4])("after a crash with every lane busy, and %i jobs to a shard", (shardJobs) => {
+  const ids = Array.from({ length: 18 }, (_, index) => `job-${index}`)
+
+  /** The Worker is away for 18 s, from 50 ms into a burst. Gives the calls made by 10 s after it is back. */
+  const crash = async (prepare) => {
+    const cron = await startCron({
+      apps: { web: { concurrency: 6 } },
+      jobs: [],
+      env: { CRON_CONTROL_SHARD_JOBS: shardJobs },
+    })
+    cron.timeTheFence()
+    for (const id of ids) await cron.put(id, { path: "/report", at: "2027-01-04T12:01Z" })
+    const { toGate } = cron.app
+    const isAway = () => cron.now() > at("12:01:00.050") && cron.now() < at("12:01:18")
+    const unlessAway = (value) => (isAway() ? Promise.reject(new Error("Connection lost")) : value())
+    cron.app.toGate = (request) => unlessAway(() => toGate(request))
+    const linger = () => cron.sleep(100)
+    prepare(cron.app, { linger, unlessAway, toGate })
+    await cron.runUntil("12:01:00.050")
+    expect(cron.app.requests).toHaveLength(6)
+    await cron.inject(({ target }) => (target !== "alarm" && isAway() ? "fail" : undefined))
+    await cron.restart()
+    await cron.waitUntil("12:01:18")
+    await cron.tick()
+    await cron.wait(10 * second)
+    const outcomes = (await cron.get("/jobs")).jobs.map(({ recent }) => recent[0]?.outcome ?? "waiting")
+    const counts = Object.entries(Object.groupBy(outcomes, String)).map(([name, { length }]) => [name, length])
+    return { ...Object.fromEntries(counts), runs: cron.app.runs.length }
+  }
+
+  it("runs that ended meanwhile are completed, and free their lanes", async () => {
+    const ended = await crash((app, { linger }) => (app.handle = () => linger().then(() => new Response())))
+    expect(ended).toEqual({ ok: 18, runs: 18 })
+  })
+
+  it("calls that the gate never admitted free their lanes", async () => {
+    const ended = await crash(
+      (app, { linger }) => (app.front = (request, fenced) => linger().then(() => fenced(request))),
+    )
+    expect(ended).toEqual({ ok: 12, failed: 6, runs: 12 })
+  })
+
+  it("calls that never heard of their admission free their lanes", async () => {
+    const ended = await crash((app, { linger, unlessAway, toGate }) => {
+      app.toGate = async (request) => {
+        const reply = await unlessAway(() => toGate(request))
+        return linger().then(() => unlessAway(() => reply))
+      }
+    })
+    expect(ended).toEqual({ ok: 12, failed: 6, runs: 12 })
+  })
+
+  it("runs that may be going on keep their lanes", async () => {
+    const ended = await crash((app) => (app.handle = () => new Promise(() => {})))
+    expect(ended).toEqual({ unknown: 6, waiting: 12, runs: 6 })
+  })
+})
+
 it("a gate call for a job that the ledger has yet to learn of disturbs no other", async () => {
   const cron = await startCron({})
   const command = { kind: "acquire", owner: "vercel", id: "a" } as const

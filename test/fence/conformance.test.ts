@@ -72,6 +72,9 @@ describe.each(Object.keys(apps))("%s", (name) => {
     gate = await listenToFetch(async (request) => {
       const [{ pathname }, body] = [new URL(request.url), await request.json()]
       if (pathname === "/ran") return (runs.push(body), Response.json(script))
+      // A fence may go on saying how a run of an earlier test ended.
+      const isEnding = body.kind === "complete" || body.kind === "fail"
+      if (isEnding && !commands.some(({ id }) => id === body.id)) return Response.json(admission)
       commands.push({ to: pathname, ...body })
       if (request.headers.get("authorization") !== `Bearer ${token}`) return Response.json({}, { status: 401 })
       if (body.kind !== "probe") Schema.decodeUnknownSync(GateCommand, { onExcessProperty: "error" })(body)

@@ -16,7 +16,7 @@ import * as References from "effect/References"
 import * as Result from "effect/Result"
 import * as Scope from "effect/Scope"
 import { createHmac } from "node:crypto"
-import { onTestFinished } from "vitest"
+import { onTestFinished, vi } from "vitest"
 import { fence } from "../../fence/src/fence.ts"
 import * as Background from "../../src/layers/memory/Background.ts"
 import * as Objects from "../../src/layers/memory/cron/Objects.ts"
@@ -171,6 +171,12 @@ export const startCron = async ({
     },
     evictLedger: () => worker.run(Objects.Eviction.use(({ evictLedger }) => evictLedger)),
     evictSenders: () => worker.run(Objects.Eviction.use(({ evictSenders }) => evictSenders)),
+    /** Puts the fence's deadlines and waits on the virtual clock, until the test ends. */
+    timeTheFence: () => {
+      vi.stubGlobal("setTimeout", (fire, millis) => clock.after(millis, fire))
+      vi.stubGlobal("clearTimeout", (cancel) => cancel())
+      onTestFinished(() => void vi.unstubAllGlobals())
+    },
     inject: (rule) => worker.run(seam.inject(rule)),
     heal: () => worker.run(seam.heal),
     /** The calls to storage, objects and peers that are made while `act` runs, as "target.operation". */

@@ -8,14 +8,17 @@ const ok = () => new Response()
 
 const before = (point: string) => [`${point} fail`, `${point} crash`]
 
-/** The fence asks once. Behind it the Worker asks again, unless the Worker is what crashed. */
-const unheard = (kind: string) => [...before(`fence.${kind}`), `ledger.${kind} crash`]
+/** The fence asks for admission once. Behind it the Worker asks again, unless the Worker is what crashed. */
+const unasked = [...before("fence.acquire"), "ledger.acquire crash"]
+
+/** The fence keeps saying how a run ended, unless the app is what crashed. */
+const unheard = (kind: string) => [`fence.${kind} crash`]
 
 const fencedJourney = {
   clean: "ok, ran 1",
   unclean: {
-    "failed, ran 0": [...unheard("acquire"), ...before("peers.GET")],
-    "unknown, ran 0, held": ["fence.acquire lose-reply"],
+    "failed, ran 0": [...unasked, ...before("peers.GET")],
+    "failed, ran 0, held": ["fence.acquire lose-reply"],
     "unknown, ran 1, held": unheard("complete"),
   },
 }
@@ -27,7 +30,7 @@ const journeys = {
   "a fenced job that asks for retries": {
     job: { retries: 2 },
     clean: "ok, ran 1",
-    unclean: { "unknown, ran 0, held": ["fence.acquire lose-reply"], "unknown, ran 1, held": unheard("complete") },
+    unclean: { "failed, ran 0, held": ["fence.acquire lose-reply"], "unknown, ran 1, held": unheard("complete") },
   },
   "an idempotent job": { job: { idempotent: true }, clean: "ok, ran 1", unclean: { "ok, ran 2": unheard("complete") } },
   "an unfenced job": {
@@ -43,7 +46,7 @@ const journeys = {
     handle: () => new Response(null, { status: 500 }),
     clean: "failed, ran 1, held",
     unclean: {
-      "missed, ran 0": unheard("acquire"),
+      "missed, ran 0": unasked,
       "unknown, ran 0, held": ["fence.acquire lose-reply"],
       "unknown, ran 1, held": unheard("fail"),
     },
@@ -72,6 +75,7 @@ const travel = async ({ job, runtime, fenced = true, owner = "cloudflare", handl
   const jobs = runtime ? [] : [{ id: "job", schedule: "0 * * * *", ...job }]
   const env = { CRON_CONTROL_SHARD_JOBS: 1 }
   const cron = await startCron({ start: "11:00:00", apps: { web: { fenced } }, jobs, env, stopsItself: true })
+  cron.timeTheFence()
   const begin = () => (owner === "vercel" && cron.vercel().catch(() => {}), cron.wait(0))
   if (runtime)
     await cron

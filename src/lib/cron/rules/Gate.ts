@@ -1,6 +1,6 @@
 /** The gate: whichever scheduler calls, a job is admitted at most once per slot, and never beside another run. */
 import type { Operation } from "../../../services/cron/JobState.ts"
-import { ended, type Owner, started } from "../../../services/cron/Run.ts"
+import { ended, type Owner, type Run, started } from "../../../services/cron/Run.ts"
 import { closeSlots } from "./Accounting.ts"
 import {
   accept,
@@ -148,12 +148,14 @@ export const switchIfDrained = (entry: Entry): Entry => {
   return update(changeOwner(entry, transfer.to), { transfer: switched })
 }
 
-export const release = (entry: Entry, { id, run }: Operation, ok: boolean): Entry => {
+/** For a run that has ended. A sender that still waits for the reply keeps its lane until it reports. */
+const freeLane = (entry: Entry, { slot }: Run): Entry => {
   const { claim } = entry.state
-  // A sender that still waits for the reply keeps its lane until it reports.
-  const isOver = claim?.run.slot === run.slot && claim.sender === undefined
-  return update(entry, { active: undefined, released: { id, ok }, ...(isOver && { claim: undefined }) })
+  return claim?.run.slot === slot && claim.sender === undefined ? update(entry, { claim: undefined }) : entry
 }
+
+export const release = (entry: Entry, { id, run }: Operation, ok: boolean): Entry =>
+  update(freeLane(entry, run), { active: undefined, released: { id, ok } })
 
 const reopen = (entry: Entry, active: Operation): Entry =>
   update(release(entry, active, false), { reopened: active.run.slot })
@@ -190,7 +192,9 @@ export const fail = (entry: Entry, end: End, cause: string, keep: boolean): Endi
   if (active.stuck === "failed") return accept(entry)
   const run = ended(active.run, { outcome: "failed", cause }, entry.now)
   const frees = entry.job.idempotent && !keep
-  const next = frees ? reopen(entry, active) : update(entry, { active: { ...active, run, stuck: "failed" } })
+  const next = frees
+    ? reopen(entry, active)
+    : update(keep ? entry : freeLane(entry, run), { active: { ...active, run, stuck: "failed" } })
   const wasCounted = active.stuck === "overdue"
   return accept(switchIfDrained(wasCounted ? record(next, run) : giveUp(next, run, { retryable: frees })))
 }
