@@ -1,9 +1,9 @@
 import { Badge, Box, Group, Loader, Progress, Stack, Text } from "@mantine/core"
 import { CircleCheck, CircleX, Clock } from "lucide-react"
+import { counted } from "../../../src/lib/platform/Counted.ts"
 import type { Run, RunStatus, RunStep } from "../../../src/services/platform/Runs.ts"
 import { Failure } from "./States.tsx"
 import { formatDuration } from "./Time.tsx"
-import { counted } from "../../../src/services/platform/Counted.ts"
 import { inWords } from "./words.ts"
 
 const colors = { queued: "gray", running: "blue", waiting: "yellow", complete: "green", failed: "red" }

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
-import { hourMs } from "../../services/platform/Durations.ts"
+import { hourMs } from "../../lib/platform/Durations.ts"
 import { RunHealth } from "../../services/platform/Health.ts"
 import { Database } from "./Database.ts"
 import * as Rows from "./RunRows.ts"

@@ -8,8 +8,8 @@ import * as DateTime from "effect/DateTime"
 import * as Option from "effect/Option"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { dayMs, hourMs, minuteMs } from "../../services/platform/Durations.ts"
 import { formatInstant } from "../../services/platform/Instant.ts"
+import { dayMs, hourMs, minuteMs } from "../platform/Durations.ts"
 
 export class InvalidCadence extends Schema.TaggedError<InvalidCadence>()("InvalidCadence", {
   field: Schema.Literals(["schedule", "timezone"]),

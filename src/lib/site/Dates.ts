@@ -2,7 +2,7 @@
 import * as DateTime from "effect/DateTime"
 import * as Option from "effect/Option"
 import * as Result from "effect/Result"
-import { hourMs } from "../../services/platform/Durations.ts"
+import { hourMs } from "../platform/Durations.ts"
 
 export interface WrittenDate {
   readonly instant: number

@@ -4,7 +4,7 @@ import * as Match from "effect/Match"
 import * as PlatformError from "effect/PlatformError"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import { messageOf } from "../../services/platform/ErrorMessage.ts"
+import { messageOf } from "../../lib/platform/ErrorMessage.ts"
 import type { Reason } from "../../services/platform/Reason.ts"
 import { Refusal } from "../../services/platform/Refusals.ts"
 

@@ -5,7 +5,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { dayMs, hourMs } from "../../services/platform/Durations.ts"
+import { dayMs, hourMs } from "../../lib/platform/Durations.ts"
 import { formatInstant } from "../../services/platform/Instant.ts"
 import { Runs, systemActor } from "../../services/platform/Runs.ts"
 import { plannedStep, Skipped, Steps } from "../../services/platform/Steps.ts"

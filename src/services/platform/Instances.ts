@@ -2,7 +2,7 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { messageOf } from "./ErrorMessage.ts"
+import { messageOf } from "../../lib/platform/ErrorMessage.ts"
 import type { Payload } from "./Workflow.ts"
 
 export class EngineUnavailable extends Schema.TaggedError<EngineUnavailable>()("EngineUnavailable", {

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { messageOf } from "./ErrorMessage.ts"
+import { messageOf } from "../../lib/platform/ErrorMessage.ts"
 
 /** D1, R2 or an object's storage did not answer. A write may or may not have happened. */
 export class StorageError extends Schema.TaggedError<StorageError>()("StorageError", {

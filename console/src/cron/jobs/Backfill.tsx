@@ -1,4 +1,5 @@
 import { SimpleGrid, Text, TextInput } from "@mantine/core"
+import { counted } from "../../../../src/lib/platform/Counted.ts"
 import type { BackfillPlan, JobDetail } from "../../../../src/services/cron/api/Views.ts"
 import { closeDialog, DialogForm, openDialog } from "../../shell/Dialog.tsx"
 import { Notice } from "../../shell/Figures.tsx"
@@ -6,7 +7,6 @@ import { useValues } from "../../shell/Form.tsx"
 import { notify, useAction, useRead } from "../../shell/requests.ts"
 import { Loaded } from "../../shell/States.tsx"
 import { formatTime, localZone, toLocalInput } from "../../shell/Time.tsx"
-import { counted } from "../../../../src/services/platform/Counted.ts"
 import { cron } from "../api.ts"
 
 const dayMs = 86_400_000

@@ -1,12 +1,12 @@
 import { Button, Group, Paper, Text } from "@mantine/core"
 import * as Effect from "effect/Effect"
+import { counted } from "../../../../src/lib/platform/Counted.ts"
+import { Conflict } from "../../../../src/services/platform/Refusals.ts"
+import { Permission } from "../../../../src/services/site/Access.ts"
 import type { DocumentSummary } from "../../../../src/services/site/api/DocumentsApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
 import { messageOf } from "../../shell/failures.ts"
 import { notify } from "../../shell/requests.ts"
-import { counted } from "../../../../src/services/platform/Counted.ts"
-import { Conflict } from "../../../../src/services/platform/Refusals.ts"
-import { Permission } from "../../../../src/services/site/Access.ts"
 import { site, useCan } from "../api.ts"
 
 export interface Refused {

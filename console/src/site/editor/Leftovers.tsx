@@ -1,6 +1,6 @@
 import { Alert, Button, Code, Group, Paper, Stack, Text, Title } from "@mantine/core"
+import { counted } from "../../../../src/lib/platform/Counted.ts"
 import { asText, hunksOf } from "../../../../src/lib/site/values/Hunks.ts"
-import { counted } from "../../../../src/services/platform/Counted.ts"
 import { formatTime } from "../../shell/Time.tsx"
 import { Difference } from "./Difference.tsx"
 import { type Editing, valueAt } from "./Draft.ts"

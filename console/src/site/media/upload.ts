@@ -1,9 +1,9 @@
 import { useState } from "react"
+import { counted } from "../../../../src/lib/platform/Counted.ts"
 import type { MediaDetail } from "../../../../src/services/site/api/MediaApi.ts"
 import { limits } from "../../../../src/services/site/model/Limits.ts"
 import { messageOf } from "../../shell/failures.ts"
 import { notifyFailure, refresh, send } from "../../shell/requests.ts"
-import { counted } from "../../../../src/services/platform/Counted.ts"
 import { formatBytes } from "../../shell/words.ts"
 import { site } from "../api.ts"
 

@@ -1,5 +1,5 @@
 import { Anchor, List } from "@mantine/core"
-import { counted } from "../../../../src/services/platform/Counted.ts"
+import { counted } from "../../../../src/lib/platform/Counted.ts"
 import { useRead } from "../../shell/requests.ts"
 import { Failure } from "../../shell/States.tsx"
 import { formatTime } from "../../shell/Time.tsx"

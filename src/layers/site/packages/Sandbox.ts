@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
-import { messageOf } from "../../../services/platform/ErrorMessage.ts"
+import { messageOf } from "../../../lib/platform/ErrorMessage.ts"
 import { type Job, Outcome, Sandbox, sandboxLimits } from "../../../services/site/packages/Sandbox.ts"
 
 export type Runner = (job: Job) => Promise<Response>

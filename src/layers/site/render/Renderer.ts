@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Fnv1a from "effect/encoding/Fnv1a"
 import * as Layer from "effect/Layer"
 import manifest from "../../../../package.json" with { type: "json" }
-import { messageOf } from "../../../services/platform/ErrorMessage.ts"
+import { messageOf } from "../../../lib/platform/ErrorMessage.ts"
 import { Renderer, RenderFailed, type RenderContext } from "../../../services/site/public/Renderer.ts"
 
 type Pages = typeof import("./Pages.ts")

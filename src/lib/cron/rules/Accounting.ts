@@ -1,7 +1,7 @@
 /** No slot vanishes: each one that nobody starts is closed as skipped, with a reason, or as missed. */
-import { minuteMs } from "../../../services/platform/Durations.ts"
-import { startOfMinute } from "../Cadence.ts"
 import { passedOver, type SkipReason, type Verdict } from "../../../services/cron/Run.ts"
+import { minuteMs } from "../../platform/Durations.ts"
+import { startOfMinute } from "../Cadence.ts"
 import { count, type Entry, isOurs, jitterOf, otherSchedulerOf, ownerOf, update } from "./Entry.ts"
 import { raise } from "./Incidents.ts"
 import { maxGrants, withGrants, withoutGrants } from "./Outcomes.ts"

@@ -1,5 +1,5 @@
 /** An idempotent job's open breaker lets a slot through after a while. If that one fails too, it opens for longer. */
-import { minuteMs } from "../../../services/platform/Durations.ts"
+import { minuteMs } from "../../platform/Durations.ts"
 import { accountBefore } from "./Accounting.ts"
 import { type Entry, update } from "./Entry.ts"
 import { breakerSlots } from "./Outcomes.ts"

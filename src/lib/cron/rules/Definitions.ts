@@ -1,6 +1,6 @@
 /** The life of a job made at run time: it is put, perhaps deleted, and at last cleared from storage. */
 import type { JobState } from "../../../services/cron/JobState.ts"
-import { dayMs } from "../../../services/platform/Durations.ts"
+import { dayMs } from "../../platform/Durations.ts"
 import { singleCallAt } from "../Cadence.ts"
 import { closeSlots } from "./Accounting.ts"
 import { accept, type Decision, type Entry, refuse, update } from "./Entry.ts"

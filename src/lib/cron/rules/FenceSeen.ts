@@ -2,7 +2,7 @@
 import * as Fnv1a from "effect/encoding/Fnv1a"
 import type { CatalogJob } from "../../../services/cron/Catalog.ts"
 import type { JobState } from "../../../services/cron/JobState.ts"
-import { hourMs, minuteMs } from "../../../services/platform/Durations.ts"
+import { hourMs, minuteMs } from "../../platform/Durations.ts"
 
 /** Long enough for a daily job. Any deploy may remove a fence, so older evidence does not count. */
 const longestTrustMs = 25 * hourMs

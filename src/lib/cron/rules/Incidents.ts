@@ -1,6 +1,6 @@
 /** When a person is told: once per incident, again if it gets worse, and each hour while the job waits for them. */
-import { hourMs } from "../../../services/platform/Durations.ts"
 import type { Incident, IncidentKind } from "../../../services/cron/JobState.ts"
+import { hourMs } from "../../platform/Durations.ts"
 import { type Alert, type Entry, update } from "./Entry.ts"
 
 const reminderMs = hourMs

@@ -1,7 +1,7 @@
 /** The columns by which a shard finds a job without reading its state. They follow from the state and the definition. */
 import { defaultTimeoutSeconds } from "../../../services/cron/JobsFile.ts"
 import type { JobIndex } from "../../../services/cron/LedgerStore.ts"
-import { hourMs, minuteMs } from "../../../services/platform/Durations.ts"
+import { hourMs, minuteMs } from "../../platform/Durations.ts"
 import { attentionOf } from "../views/Summary.ts"
 import { readyAt } from "./Claims.ts"
 import { type Entry, ownerOf } from "./Entry.ts"

@@ -1,6 +1,6 @@
 /** When many jobs of an app have faults at once, their alerts become one outage, which lasts until all have recovered. */
-import { counted } from "../../../services/platform/Counted.ts"
-import { hourMs, minuteMs } from "../../../services/platform/Durations.ts"
+import { counted } from "../../platform/Counted.ts"
+import { hourMs, minuteMs } from "../../platform/Durations.ts"
 import type { Alert } from "./Entry.ts"
 
 export interface Outage {

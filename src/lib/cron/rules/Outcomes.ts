@@ -1,7 +1,7 @@
 /** What follows when a run ends: a retry, the breaker, an incident or a recovery. Gate and ledger both end runs here. */
 import type { Grant } from "../../../services/cron/JobState.ts"
 import type { Run, Trigger } from "../../../services/cron/Run.ts"
-import { hourMs, minuteMs } from "../../../services/platform/Durations.ts"
+import { hourMs, minuteMs } from "../../platform/Durations.ts"
 import { count, type Entry, isOurs, record, update } from "./Entry.ts"
 import { raise, recover } from "./Incidents.ts"
 

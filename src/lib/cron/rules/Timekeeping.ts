@@ -1,5 +1,5 @@
 /** Alarms keep time, and ticks give permission. Each shard stores what it knows of both. */
-import { minuteMs } from "../../../services/platform/Durations.ts"
+import { minuteMs } from "../../platform/Durations.ts"
 
 export interface Timekeeping {
   readonly lastTickAt: number

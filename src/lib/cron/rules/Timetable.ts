@@ -1,6 +1,6 @@
 /** A job's slots, across edits of its schedule, and which of them a call is meant for. */
+import { dayMs, hourMs, minuteMs } from "../../platform/Durations.ts"
 import { type Cadence, cadenceOf, startOfMinute } from "../Cadence.ts"
-import { dayMs, hourMs, minuteMs } from "../../../services/platform/Durations.ts"
 import { type Entry, jitterOf, ownerOf, update } from "./Entry.ts"
 
 export type Timetable = Pick<Cadence, "next" | "latest">

@@ -1,6 +1,6 @@
 /** Which blobs are part of the site's content. Backups carry these, and a restore writes no others. */
-import { dayMs } from "../../../services/platform/Durations.ts"
 import { EntityType, entityTypes } from "../../../services/site/model/Entity.ts"
+import { dayMs } from "../../platform/Durations.ts"
 
 /** The blob `<folder><name>`, and any under `<folder><name>/`, is in use while the log refers to that name. */
 export interface FileRule {

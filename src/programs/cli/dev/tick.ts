@@ -1,8 +1,8 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as HttpClient from "effect/http/HttpClient"
+import { minuteMs } from "../../../lib/platform/Durations.ts"
 import { Output } from "../../../services/cli/Output.ts"
-import { minuteMs } from "../../../services/platform/Durations.ts"
 import { explain } from "../explain.ts"
 
 const tick = Effect.fnUntraced(

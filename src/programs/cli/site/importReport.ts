@@ -1,7 +1,7 @@
 /** Fetching and printing the report of an import, or of publishing what it held. */
 import * as Effect from "effect/Effect"
+import { counted } from "../../../lib/platform/Counted.ts"
 import { printable } from "../../../services/cli/Printable.ts"
-import { counted } from "../../../services/platform/Counted.ts"
 import { byKindOfReason, type HeldGroup, type Skip } from "../../../services/site/Imports.ts"
 import { siteClient } from "./client.ts"
 

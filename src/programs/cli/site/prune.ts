@@ -1,6 +1,6 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
-import { counted } from "../../../services/platform/Counted.ts"
+import { counted } from "../../../lib/platform/Counted.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { Pruned, Swept } from "../../../services/site/backup/Pruning.ts"
 import { siteClient } from "./client.ts"

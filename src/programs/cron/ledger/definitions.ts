@@ -8,15 +8,15 @@ import { review } from "../../../lib/cron/rules/Review.ts"
 import { childFor } from "../../../lib/cron/Shards.ts"
 import { inFile, refusalOf } from "../../../lib/cron/views/Refusals.ts"
 import { summaryOf } from "../../../lib/cron/views/Summary.ts"
+import { counted } from "../../../lib/platform/Counted.ts"
 import { JobSummary, type Refusal } from "../../../services/cron/api/Views.ts"
 import { initialState } from "../../../services/cron/JobState.ts"
 import type { Bulk, LedgerInput, Put } from "../../../services/cron/Ledger.ts"
-import { counted } from "../../../services/platform/Counted.ts"
 import { extendLease } from "./alarm.ts"
 import { operate } from "./commands.ts"
 import { appFingerprint } from "./deploys.ts"
-import { Transaction } from "./Transaction.ts"
 import { inBatches, type Transact } from "./transact.ts"
+import { Transaction } from "./Transaction.ts"
 
 const jobsPerBatch = 100
 const jobsPerPage = 1000

@@ -2,14 +2,14 @@
 import * as Effect from "effect/Effect"
 import { dialectNote } from "../../../lib/cron/Cadence.ts"
 import { summaryOf } from "../../../lib/cron/views/Summary.ts"
+import { minuteMs } from "../../../lib/platform/Durations.ts"
 import type { ListedJob } from "../../../services/cron/api/Views.ts"
 import type { LedgerInput, Survey } from "../../../services/cron/Ledger.ts"
-import { minuteMs } from "../../../services/platform/Durations.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import { replacedWarnings } from "./reindex.ts"
-import { Transaction } from "./Transaction.ts"
 import { inBatches, type Transact } from "./transact.ts"
+import { Transaction } from "./Transaction.ts"
 import { unknownRouteWarnings } from "./unknownRoutes.ts"
 
 const recentSlots = 15

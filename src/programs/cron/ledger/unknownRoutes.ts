@@ -1,6 +1,6 @@
 /** A fenced route that the jobs file lacks cannot be admitted. Its work has stopped, and no job's history would say so. */
+import { dayMs } from "../../../lib/platform/Durations.ts"
 import type { LedgerInput } from "../../../services/cron/Ledger.ts"
-import { dayMs } from "../../../services/platform/Durations.ts"
 import { Transaction } from "./Transaction.ts"
 
 const maxRoutes = 20

@@ -1,6 +1,6 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { hourMs } from "../../../services/platform/Durations.ts"
+import { hourMs } from "../../../lib/platform/Durations.ts"
 import { finding, type HealthCheck } from "../../../services/platform/Health.ts"
 import { Backups } from "../../../services/site/backup/Backups.ts"
 import { Restores } from "../../../services/site/backup/Restores.ts"

@@ -1,7 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { hourMs } from "../../../lib/platform/Durations.ts"
 import { themePreviewPrefix } from "../../../lib/site/public/Address.ts"
-import { hourMs } from "../../../services/platform/Durations.ts"
 import { Conflict } from "../../../services/platform/Refusals.ts"
 import { changed } from "../../../services/site/model/Entity.ts"
 import { Grants } from "../../../services/site/packages/Grants.ts"

@@ -5,9 +5,9 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
+import { dayMs, minuteMs } from "../../../lib/platform/Durations.ts"
 import { sha256 } from "../../../lib/site/backup/Hashes.ts"
 import { Batch } from "../../../services/platform/Batch.ts"
-import { dayMs, minuteMs } from "../../../services/platform/Durations.ts"
 import { TooManyAttempts } from "../../../services/site/api/PeopleApi.ts"
 import { type Allowance, SignIns } from "../../../services/site/SignIns.ts"
 

@@ -1,7 +1,7 @@
 /** A bulk change may do only what its dry run showed, even if the request does not name that dry run. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { dayMs } from "../../../services/platform/Durations.ts"
+import { dayMs } from "../../../lib/platform/Durations.ts"
 import { Conflict, Unavailable } from "../../../services/platform/Refusals.ts"
 import type { Definition } from "../../../services/platform/Workflow.ts"
 import { CurrentActor } from "../../../services/site/Access.ts"

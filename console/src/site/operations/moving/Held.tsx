@@ -1,7 +1,7 @@
 import { Anchor, Button, Group, Paper, Stack, Text, Title } from "@mantine/core"
 import { useState } from "react"
 import { Link } from "react-router"
-import { counted } from "../../../../../src/services/platform/Counted.ts"
+import { counted } from "../../../../../src/lib/platform/Counted.ts"
 import { type HeldGroup, HeldReport } from "../../../../../src/services/site/Imports.ts"
 import { confirm } from "../../../shell/confirm.tsx"
 import { Notice } from "../../../shell/Figures.tsx"

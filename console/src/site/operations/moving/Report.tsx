@@ -1,6 +1,6 @@
 import { Anchor, Badge, Pagination, Table } from "@mantine/core"
 import { useState } from "react"
-import { counted } from "../../../../../src/services/platform/Counted.ts"
+import { counted } from "../../../../../src/lib/platform/Counted.ts"
 import { heldGroups, type ImportedDocument, type ImportReport } from "../../../../../src/services/site/Imports.ts"
 import { Figure, Figures, Notice } from "../../../shell/Figures.tsx"
 import { Loaded } from "../../../shell/States.tsx"

@@ -1,6 +1,6 @@
 /** The address at which each generator publishes a file. */
 import * as Predicate from "effect/Predicate"
-import { dayMs } from "../../../../services/platform/Durations.ts"
+import { dayMs } from "../../../platform/Durations.ts"
 import type { WrittenDate } from "../../Dates.ts"
 import { decodePath } from "../Links.ts"
 import type { Facts } from "./FrontMatter.ts"

@@ -5,8 +5,8 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
-import { counted } from "../../../../services/platform/Counted.ts"
 import type { StorageError } from "../../../../services/platform/StorageError.ts"
+import { counted } from "../../../platform/Counted.ts"
 import { sha256OfStream } from "../../backup/Hashes.ts"
 import {
   isCode,

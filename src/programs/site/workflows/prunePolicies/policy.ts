@@ -1,7 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { dayMs } from "../../../../services/platform/Durations.ts"
+import { dayMs } from "../../../../lib/platform/Durations.ts"
 import type { StorageError } from "../../../../services/platform/StorageError.ts"
 import type { Codec } from "../../../../services/platform/Workflow.ts"
 import { Protection, Pruning, type Removal } from "../../../../services/site/backup/Pruning.ts"
