@@ -49,8 +49,9 @@ export default defineConfig(({ mode }) => ({
           name: "memory",
           include: ["test/**/*.test.ts"],
           exclude: ["test/e2e/**", "test/workerd/**", "test/browser/**", ...(mode === "fast" ? slow : [])],
-          // Importing the site costs more than most files' tests, so each worker does it, and migrates, only once.
-          isolate: false,
+          // Importing the site costs more than most files' tests, so the fast run does it once in each worker. The
+          // simulations replace parts of WebCrypto for good, so the full run gives each file globals of its own.
+          isolate: mode !== "fast",
           // Effects are short-lived garbage, which a larger young generation collects less often.
           execArgv: ["--max-semi-space-size=64"],
           setupFiles: ["test/support/restoreGlobals.ts"],
