@@ -108,6 +108,14 @@ export const siteBugs: ReadonlyArray<Bug> = [
     tests: "^seed",
   },
   {
+    name: "A restore leaves an overdue schedule to go live",
+    file: "src/programs/site/workflows/importContent/importContent.ts",
+    replace: "holdBroughtBack({ overdue: true })",
+    with: "holdBroughtBack({ overdue: false })",
+    caughtBy: "test/faults/site/simulation.test.ts",
+    tests: "^seed",
+  },
+  {
     name: "An author publishes over a redirect",
     file: "src/programs/site/publish/requests.ts",
     replace: "yield* requireMayGoLive(yield* CurrentActor, open, now)",

@@ -38,9 +38,20 @@ export const expectNothingUnasked = (before, after) => {
     if (!wasPublished) expect(gained, `${after.action} put terms on ${id}`).toEqual([])
   }
   if (after.action !== "publish") return
+  for (const { id } of after.workflow === "ScheduledPublish"
+    ? before.documents.filter(({ schedule }) => schedule?.held)
+    : []) {
+    expect(stateOf(after, "document", id), "a held schedule was carried out").toEqual(stateOf(before, "document", id))
+  }
   for (const { id, state } of before.entities.filter(({ type }) => type === "redirect")) {
     const { document } = JSON.parse(state)
     if (document !== undefined && stateOf(before, "document", document) === null) continue
     expect(stateOf(after, "redirect", id), `a move replaced the redirect at ${id}`).toEqual(JSON.parse(state))
   }
+}
+
+/** For the first moment after a restore. A schedule that was due before it began may have been cancelled since the backup. */
+export const expectOverdueHeld = ({ documents }, before) => {
+  const unheld = documents.filter(({ schedule }) => schedule && schedule.at < before && !schedule.held)
+  expect(unheld, "a restore left an overdue schedule to go live").toEqual([])
 }

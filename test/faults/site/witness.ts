@@ -1,6 +1,6 @@
 /** Watches a simulated site from outside, commit by commit, and holds what people are told against what happened. */
 import { expect } from "vitest"
-import { expectNothingUnasked, isFilePublic, isLinkWithdrawn } from "./rules.ts"
+import { expectNothingUnasked, expectOverdueHeld, isFilePublic, isLinkWithdrawn } from "./rules.ts"
 import { documentsAmong, entitiesInLog, expectConsistent } from "./soundness.ts"
 
 /** Every save writes a word of its own, such as w17w, as its title and in its body. */
@@ -19,7 +19,8 @@ export const makeWitness = (world) => {
 
   /** Called between any two calls to storage. */
   const observe = () => {
-    const [now] = world.rows(`SELECT epoch, closed, no AS 'commit', action, run_id AS runId FROM site_state
+    const [now] = world.rows(`SELECT epoch, closed, no AS 'commit', action, run_id AS runId,
+                                (SELECT workflow FROM runs WHERE id = run_id) AS workflow FROM site_state
                               LEFT JOIN commits ON no = (SELECT max(no) FROM commits)`)
     const last = moments.at(-1)
     if (last?.epoch === now.epoch && last.commit === now.commit && last.closed === now.closed) return
@@ -40,7 +41,8 @@ export const makeWitness = (world) => {
       earlier?.epoch === now.epoch ? earlier.used : world.rows("SELECT id FROM used_media").map(({ id }) => id),
     )
     for (const { draftUses } of documents) for (const id of JSON.parse(draftUses)) used.add(id)
-    const moment = { ...now, entities, documents, live, used }
+    const moment = { ...now, at: world.clock.now(), entities, documents, live, used }
+    if (earlier && earlier.epoch !== now.epoch) expectOverdueHeld(moment, earlier.at)
     if (earlier?.epoch === now.epoch && earlier.commit + 1 === now.commit) expectNothingUnasked(earlier, moment)
     moments.push(moment)
   }
