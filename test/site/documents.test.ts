@@ -4,7 +4,7 @@ import * as TestClock from "effect/testing/TestClock"
 import { Seam } from "../../src/layers/memory/Seam.ts"
 import { Blobs } from "../../src/services/platform/Blobs.ts"
 import { join } from "../support/people.ts"
-import { admin, adminToken, createPost, send, siteTest, visit } from "../support/site.ts"
+import { admin, adminToken, createPost, finish, send, siteTest, visit } from "../support/site.ts"
 
 const titles = (query = "") =>
   Effect.map(admin("GET", `/documents${query}`), ({ documents }) => documents.map((d) => d.title))
@@ -247,6 +247,19 @@ describe("history", () => {
     expect(reverted).toMatchObject({ url: "/posts/tart", tags: ["Fruit"] })
     expect(reverted.fields).toEqual(first.fields)
     expect(yield* actions(first.id)).toEqual(["revert", "save", "create"])
+  })
+
+  siteTest("compares what was live, apart from the drafts", function* () {
+    const { id, version: unpublished } = yield* createPost("Tart")
+    yield* finish(yield* admin("POST", `/documents/${id}/publish`))
+    const { version } = yield* admin("PATCH", `/documents/${id}`, { fields: { title: "Pie" } })
+    const titles = Effect.fnUntraced(function* (query) {
+      const { differences } = yield* admin("GET", `/documents/${id}/compare?${query}`)
+      return differences[0].hunks[0].lines.filter(({ text }) => text).map(({ kind, text }) => `${kind} ${text}`)
+    })
+    expect(yield* titles(`from=${version}&fromEdition=live`)).toEqual(["removed Tart", "added Pie"])
+    expect(yield* titles(`from=${unpublished}&fromEdition=live&toEdition=live`)).toEqual(["added Tart"])
+    expect(yield* titles(`from=${version}&to=${unpublished}&fromEdition=live&toEdition=live`)).toEqual(["removed Tart"])
   })
 
   siteTest("autosaves coalesce within five minutes, and never swallow a save", function* () {

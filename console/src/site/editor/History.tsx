@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import { History as HistoryIcon } from "lucide-react"
 import { useState } from "react"
 import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
+import type { ComparisonQuery } from "../../../../src/services/site/api/HistoryApi.ts"
 import { useAction, usePages, useRead } from "../../shell/requests.ts"
 import { Failure, Loaded, More } from "../../shell/States.tsx"
 import { formatTime } from "../../shell/Time.tsx"
@@ -32,8 +33,8 @@ const actions: Partial<Record<string, string>> = {
   seed: "Added as an example",
 }
 
-export const Comparison = ({ id, from, to }: { id: string; from: number; to: number }) => (
-  <Loaded query={useRead(["comparison", id, from, to], site.history.compare({ params: { id }, query: { from, to } }))}>
+export const Comparison = ({ id, ...query }: { id: string } & ComparisonQuery) => (
+  <Loaded query={useRead(["comparison", id, query], site.history.compare({ params: { id }, query }))}>
     {({ differences }) =>
       differences.length === 0 ? (
         <Text c="dimmed" size="sm">

@@ -26,7 +26,7 @@ export const history = HttpApiBuilder.group(SiteApi, "history", (handlers) =>
   handlers.handleAll({
     ofEntity: ({ query }) => historyOf(query.type, query.id, query),
     ofDocument: ({ params, query }) => historyOf("document", params.id, query),
-    compare: ({ params, query }) => compareVersions(params.id, query.from, query.to),
+    compare: ({ params, query }) => compareVersions(params.id, query),
     revert: ({ params, payload }) => revertDocument(params.id, payload).pipe(Effect.map(detailOf)),
   }),
 )

@@ -7,56 +7,63 @@ import { fieldError } from "../../../lib/site/values/FieldValues.ts"
 import { asText, hunksOf } from "../../../lib/site/values/Hunks.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { missing } from "../../../services/platform/Refusals.ts"
-import type { Revert } from "../../../services/site/api/HistoryApi.ts"
+import type { ComparisonQuery, Revert } from "../../../services/site/api/HistoryApi.ts"
 import { Contents } from "../../../services/site/Contents.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import type { Collection } from "../../../services/site/model/Collection.ts"
-import { statusOf } from "../../../services/site/model/Document.ts"
+import { type Document, type Edition, statusOf } from "../../../services/site/model/Document.ts"
 import { TermKind, termKindOf } from "../../../services/site/model/Term.ts"
 import { retryOnConflict } from "../commit.ts"
 import { openDocument, openToChange } from "./open.ts"
 import { requireDraftSeen, writeDraft } from "./save.ts"
 
-const versionOf = Effect.fnUntraced(function* (id: string, version: number) {
+const stateAt = Effect.fnUntraced(function* (id: string, version: number) {
+  const [found] = yield* (yield* Entities).history("document", id, { upTo: version, limit: 1 })
+  return (found?.version === version && found.state) || (yield* missing("version", `${version} of the document`))
+})
+
+const openEdition = Effect.fnUntraced(function* (state: Document, edition: Edition, version: number) {
   const entities = yield* Entities
-  const [found] = yield* entities.history("document", id, { upTo: version, limit: 1 })
-  const state = found?.version === version ? found.state : null
-  const content = state && (yield* (yield* Contents).get(state.draft.content))
-  if (!state || !content) return yield* missing("version", `${version} of the document`)
-  const known = yield* entities.getMany("term", state.draft.terms)
+  const content = yield* (yield* Contents).get(edition.content)
+  if (!content) return yield* missing("version", `${version} of the document`)
+  const known = yield* entities.getMany("term", edition.terms)
   const [revision] = yield* entities.history("collection", state.collection, { upTo: content.schemaRevision, limit: 1 })
   // The collection as it was then may hold a field type that a rewind has since undone.
   const revisions = revision?.state ? [revision.state] : []
-  return { state, content, revisions, terms: state.draft.terms.flatMap((term) => known.get(term) ?? []) }
+  return { state, edition, content, revisions, terms: edition.terms.flatMap((term) => known.get(term) ?? []) }
 })
 
-type Version = Effect.Success<ReturnType<typeof versionOf>>
+type Version = Effect.Success<ReturnType<typeof openEdition>>
 
 /** Everything comparable as name, label and text. A migrated field shows whichever form the version holds. */
 const textsOf = (
   collection: Collection,
-  { state, content, revisions, terms }: Version,
+  { state, edition, content, revisions, terms }: Version,
 ): Array<readonly [string, string, string]> => [
   ...collection.fields.map((field) => {
     const { id } = formHeld(field, content.values, revisions) ?? field
     return [field.name, field.label, asText(content.values[id])] as const
   }),
-  ["url", "Address", state.draft.path],
+  ["url", "Address", edition.path],
   ["status", "Status", statusOf(state)],
-  ["date", "Date", state.draft.date === null ? "" : formatInstant(state.draft.date)],
+  ["date", "Date", edition.date === null ? "" : formatInstant(edition.date)],
   ...TermKind.literals.map((kind) => {
     const names = terms.filter(({ id }) => termKindOf(id) === kind).map((term) => term.state.name)
     return [kind, kind.replace(/^./, (letter) => letter.toUpperCase()), names.join(", ")] as const
   }),
 ]
 
-export const compareVersions = Effect.fn("compareVersions")(function* (id: string, from: number, upTo?: number) {
+export const compareVersions = Effect.fn("compareVersions")(function* (id: string, query: ComparisonQuery) {
   const { document, collection } = yield* openDocument(id)
-  const to = upTo ?? document.version
-  const before = textsOf(collection.state, yield* versionOf(id, from))
-  const after = textsOf(collection.state, yield* versionOf(id, to))
-  const differences = after.flatMap(([name, label, text], index) => {
-    const old = before[index]?.[2] ?? ""
+  const { from, to = document.version, fromEdition = "draft", toEdition = "draft" } = query
+  const textsAt = Effect.fnUntraced(function* (version: number, which: "draft" | "live") {
+    const state = yield* stateAt(id, version)
+    const edition = state[which]
+    return edition === null ? [] : textsOf(collection.state, yield* openEdition(state, edition, version))
+  })
+  const [before, after] = yield* Effect.all([textsAt(from, fromEdition), textsAt(to, toEdition)], { concurrency: 2 })
+  const differences = (after.length > 0 ? after : before).flatMap(([name, label], index) => {
+    const [old, text] = [before[index]?.[2] ?? "", after[index]?.[2] ?? ""]
     return old === text ? [] : [{ name, label, hunks: hunksOf(old, text) }]
   })
   return { from, to, differences }
@@ -80,8 +87,9 @@ const fieldsOf = Effect.fnUntraced(function* (collection: Collection, version: V
 export const revertDocument = Effect.fn("revertDocument")(function* (id: string, revert: Revert) {
   const open = yield* openToChange(id)
   yield* requireDraftSeen(open.document, revert.version)
-  const version = yield* versionOf(id, revert.to)
-  const { slug, path, pinned, date, parent } = version.state.draft
+  const state = yield* stateAt(id, revert.to)
+  const version = yield* openEdition(state, state.draft, revert.to)
+  const { slug, path, pinned, date, parent } = version.edition
   const fields = yield* fieldsOf(open.collection.state, version, revert.keep ?? [])
   const edits = { ...(pinned ? { path } : { path: null, slug }), fields, parent, ...(date !== null && { date }) }
   return yield* writeDraft({ ...open, terms: version.terms }, edits, "revert")

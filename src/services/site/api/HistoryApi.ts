@@ -31,6 +31,17 @@ const DiffLine = Schema.Struct({
   ranges: Schema.Array(Schema.Tuple([Schema.Int, Schema.Int])),
 })
 
+const EditionName = Schema.optionalKey(Schema.Literals(["draft", "live"]))
+
+/** Drafts, unless it says otherwise. The live edition of a version that was not live counts as empty. */
+const ComparisonQuery = Schema.Struct({
+  from: Schema.Int,
+  to: Schema.optionalKey(Schema.Int),
+  fromEdition: EditionName,
+  toEdition: EditionName,
+})
+export type ComparisonQuery = typeof ComparisonQuery.Type
+
 export const Comparison = Schema.Struct({
   from: Schema.Int,
   to: Schema.Int,
@@ -72,7 +83,7 @@ export class HistoryApi extends HttpApiGroup.make("history")
     }).annotate(Needs, "read"),
     HttpApiEndpoint.get("compare", "/documents/:id/compare", {
       params,
-      query: { from: Schema.Int, to: Schema.optionalKey(Schema.Int) },
+      query: ComparisonQuery.fields,
       success: Comparison,
       error: NotFound,
     }).annotate(Needs, "read"),
