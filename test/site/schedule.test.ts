@@ -175,7 +175,7 @@ siteTest("a bulk writer enqueues one sleeper for each schedule, however often it
   const schedules = posts.map(({ id }, n) => ({ documentId: id, at: startOfTests + (n + 1) * 3_600_000 }))
   for (const { documentId, at } of schedules) yield* setSchedule(documentId, { at, held: false })
   for (let times = 0; times < 2; times++)
-    yield* (yield* Batch).write((yield* (yield* ScheduledRuns).prepare(schedules, "admin")).write)
+    yield* (yield* Batch).write((yield* (yield* ScheduledRuns).prepare(schedules, { actor: "admin" })).write)
   expect((yield* Sqlite).prepare("SELECT count(*) AS runs FROM runs").get()).toEqual({ runs: 3 })
   yield* keeper
   yield* pass("2 hours")

@@ -30,10 +30,14 @@ export const useCan = (): ((permission: Permission) => boolean) => {
   return (permission) => permissions.includes(permission)
 }
 
-/** Gives the name of an actor, as versions and runs record them. */
-export const useNames = (): ((actor: string) => string) => {
+/** Gives the name of an actor, and of the token that they used, as versions and runs record them. */
+export const useNames = (): ((actor: string, token?: string | null) => string) => {
   const { data } = useRead(["names"], site.people.names(), { staleTime: 60_000 })
-  return (actor) => (data === undefined ? "…" : (data.names[actor] ?? "Someone who has left"))
+  return (actor, token) => {
+    if (data === undefined) return "…"
+    const name = data.names[actor] ?? "Someone who has left"
+    return token ? `${name} via ${data.tokens[token]?.name ?? "a new token"}` : name
+  }
 }
 
 export const useSettings = () => useRead(["settings"], site.settings.get())

@@ -13,6 +13,7 @@ export interface SummaryRow {
   readonly workflow: string
   readonly status: RunStatus
   readonly actor: string
+  readonly token: string | null
   readonly subject: string | null
   readonly attempt: number
   readonly created_at: number
@@ -23,13 +24,14 @@ export interface SummaryRow {
 }
 
 export const summaryColumns =
-  "id, workflow, status, actor, subject, attempt, created_at, changed_at, wake_at, skipped, error"
+  "id, workflow, status, actor, token, subject, attempt, created_at, changed_at, wake_at, skipped, error"
 
 export const toSummary = (row: SummaryRow): RunSummary => ({
   id: row.id,
   workflow: row.workflow,
   status: row.status,
   actor: row.actor,
+  token: row.token,
   subject: row.subject,
   instanceId: instanceId({ runId: row.id, attempt: row.attempt }),
   createdAt: formatInstant(row.created_at),

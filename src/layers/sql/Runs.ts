@@ -88,8 +88,8 @@ const make = Effect.gen(function* () {
       params: yield* toJsonText(definition.params, params, `The params of ${definition.name}`),
     }
     const insert = sql`
-      INSERT INTO runs (id, workflow, params, actor, subject, resumes_on_retry, created_at, changed_at, due_at)
-      VALUES (${id}, ${row.workflow}, ${row.params}, ${row.actor}, ${origin.subject ?? null},
+      INSERT INTO runs (id, workflow, params, actor, token, subject, resumes_on_retry, created_at, changed_at, due_at)
+      VALUES (${id}, ${row.workflow}, ${row.params}, ${row.actor}, ${origin.token ?? null}, ${origin.subject ?? null},
         ${Number(definition.onRetry === "resume")}, ${now}, ${now}, ${now + startGraceMs})
       ON CONFLICT (id) DO NOTHING`
     return { id, write: [insert], start: launch([row]) }

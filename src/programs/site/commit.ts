@@ -47,12 +47,14 @@ export const retryOnConflict = <A, E, R>(
     Effect.mapError((error) => (isContention(error) ? refusalOf(error) : (error as Exclude<E, Contention>))),
   )
 
+/** Who is asking, as a commit or a run records it. */
+export const requester = CurrentActor.useSync(({ id, token }) => ({ actor: id, token }))
+
 export const commitAsActor = Effect.fnUntraced(function* (
   commit: Omit<Commit, "actor">,
   ...alongside: ReadonlyArray<Write>
 ) {
-  const { id } = yield* CurrentActor
-  return yield* (yield* Commits).commit({ ...commit, actor: id }, ...alongside)
+  return yield* (yield* Commits).commit({ ...commit, ...(yield* requester) }, ...alongside)
 })
 
 /** Starts a run in the caller's name. No other write goes with it, so no guard can fail. */
@@ -60,7 +62,7 @@ export const startAsActor = Effect.fnUntraced(function* <Params>(
   definition: Definition<Params>,
   params: NoInfer<Params>,
 ) {
-  const started = (yield* Runs).start(definition, params, { actor: (yield* CurrentActor).id })
+  const started = (yield* Runs).start(definition, params, yield* requester)
   return { runId: yield* Effect.catchTag(started, "GuardFailed", Effect.die) }
 })
 

@@ -38,6 +38,7 @@ export const RunSummary = Schema.Struct({
   workflow: Schema.String,
   status: RunStatus,
   actor: Schema.String,
+  token: Schema.NullOr(Schema.String),
   subject: Schema.NullOr(Schema.String),
   /** The run's id in Cloudflare's dashboard. Each retry, revival and hand-over makes a new one. */
   instanceId: Schema.String,
@@ -80,6 +81,8 @@ export const checkIntervalMs = 60_000
 export interface Origin {
   /** The id of the person who asked, or `systemActor`. */
   readonly actor: string
+  /** The id of the API token with which they asked. */
+  readonly token?: string
   /** What it works on, such as a document's id. Runs can be listed by it. */
   readonly subject?: string
   /** Up to 80 letters, digits, `_` and `-`. While a run with this id is kept, asking again starts nothing. */

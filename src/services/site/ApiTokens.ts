@@ -27,6 +27,8 @@ export class ApiTokens extends Context.Service<
     ): Effect.Effect<{ token: ApiToken; person: Pick<Person, "name" | "role"> | undefined } | undefined, StorageError>
     /** Newest first. Without an owner, everyone's. */
     list(owner?: string): Effect.Effect<ReadonlyArray<ApiToken>, StorageError>
+    /** Also of those that were revoked, or that a restored history names. */
+    readonly names: Effect.Effect<ReadonlyArray<Pick<ApiToken, "id" | "owner" | "name">>, StorageError>
     add(secretHash: string, token: ApiToken): Write
     markUsed(id: string, now: number): Write
     revoke(id: string, now: number): Write

@@ -28,6 +28,8 @@ export class PathTaken extends Schema.TaggedError<PathTaken>()("PathTaken", { pa
 export interface Authorship {
   /** A person's id, or "system". */
   readonly actor: string
+  /** The id of the API token through which they acted. Left out in a run, it is the token that asked for the run. */
+  readonly token?: string
   /** What history calls it: "save", "publish", "import". */
   readonly action: string
   /** The run that it is part of, so that a bulk operation can be rewound as one. */

@@ -3,6 +3,7 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { Write } from "../platform/Batch.ts"
 import type { StorageError } from "../platform/StorageError.ts"
+import type { Authorship } from "./Commits.ts"
 import type { Content } from "./model/Content.ts"
 import type { Document, Status } from "./model/Document.ts"
 import type { Entity } from "./model/Entity.ts"
@@ -76,6 +77,11 @@ export class Documents extends Context.Service<
      * Removes the version that an autosave is about to replace, if it is the same person's autosave from `since` or
      * later. Nothing is removed while a backup or other bulk work may be reading history.
      */
-    coalesce(document: Entity<"document">, next: Document, actor: string, since: number): Write
+    coalesce(
+      document: Entity<"document">,
+      next: Document,
+      by: Pick<Authorship, "actor" | "token">,
+      since: number,
+    ): Write
   }
 >()("pawl/site/Documents") {}

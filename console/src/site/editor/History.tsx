@@ -108,14 +108,14 @@ const Versions = (props: Props & { onDone: () => void }) => {
         return (
           <div className="history">
             <Stack gap={2} component="nav" aria-label="Versions">
-              {versions.map(({ version, at, actor, action }) => (
+              {versions.map(({ version, at, actor, token, action }) => (
                 <NavLink
                   key={version}
                   component="button"
                   active={version === chosen}
                   aria-current={version === chosen}
                   label={`${actions[action] ?? inWords(action)}${version === present ? " · the draft" : ""}`}
-                  description={`${formatTime(at)} · ${nameOf(actor)}`}
+                  description={`${formatTime(at)} · ${nameOf(actor, token)}`}
                   onClick={() => setChosen(version)}
                 />
               ))}

@@ -44,6 +44,7 @@ export const layer = storeLayer(ApiTokens, ({ sql, all, first }) => {
                         WHERE t.revoked_at IS NULL AND t.user_id = coalesce(${owner ?? null}, t.user_id) ORDER BY t.id DESC`).pipe(
         Effect.map((rows) => rows.map(tokenOf)),
       ),
+    names: all(sql<Pick<ApiToken, "id" | "owner" | "name">>`SELECT id, user_id AS owner, name FROM token_names`),
     add: (secretHash, { id, owner, name, permissions, createdAt, expiresAt }) => [
       sql`INSERT INTO api_tokens (id, secret_hash, user_id, name, permissions, created_at, expires_at)
           VALUES (${id}, ${secretHash}, ${owner}, ${name}, ${JSON.stringify(permissions)}, ${createdAt}, ${expiresAt})`,

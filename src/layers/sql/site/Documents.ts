@@ -90,9 +90,10 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
       ],
       requireUnused: (target) => [guard("unused", sql`SELECT id FROM (${users(target)})`)],
       requireEmpty: (collection) => [guard("empty", sql`SELECT id FROM documents WHERE collection = ${collection}`)],
-      coalesce: ({ id, version }, next, actor, since) => {
+      coalesce: ({ id, version }, next, { actor, token = null }, since) => {
         const superseded = sql`
-          EXISTS (SELECT 1 FROM commits WHERE no = ${version} AND action = 'autosave' AND actor = ${actor} AND at >= ${since})
+          EXISTS (SELECT 1 FROM commits WHERE no = ${version} AND action = 'autosave' AND actor = ${actor}
+            AND token IS ${token} AND at >= ${since})
           AND NOT EXISTS (SELECT 1 FROM locks) AND NOT ${isShared(sql, sql`${id}`, sql`${version}`)}`
         return [
           sql`DELETE FROM entity_versions WHERE type = 'document' AND id = ${id} AND commit_no = ${version} AND ${superseded}`,

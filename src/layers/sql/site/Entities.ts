@@ -13,6 +13,7 @@ interface VersionRow {
   readonly no: number
   readonly at: number
   readonly actor: string
+  readonly token: string | null
   readonly action: string
   readonly run_id: string | null
   readonly state: string | null
@@ -47,10 +48,11 @@ export const layer = storeLayer(Entities, ({ sql, all, first }) => ({
                         WHERE v.type = ${type} AND v.id = ${id} AND v.commit_no <= ${upTo}
                         ORDER BY v.commit_no DESC LIMIT ${limit}`).pipe(
       Effect.map((rows) =>
-        rows.map(({ no, at, actor, action, run_id, state }) => ({
+        rows.map(({ no, at, actor, token, action, run_id, state }) => ({
           version: no,
           at,
           actor,
+          ...(token !== null && { token }),
           action,
           ...(run_id !== null && { runId: run_id }),
           state: state === null ? null : readState(type, state),

@@ -21,10 +21,15 @@ type Statements = ReadonlyArray<Statement<unknown>>
 export const thisCommit = (sql: SqlClient): Fragment => sql.literal("(SELECT max(no) FROM commits)")
 
 /** Inserts the commit's row, unless the site is closed to this writer. */
-export const beginCommit = ({ sql, guard }: Db, { actor, action, runId }: Authorship, now: number): Statements => [
+export const beginCommit = (
+  { sql, guard }: Db,
+  { actor, token, action, runId }: Authorship,
+  now: number,
+): Statements => [
   guard("open", sql`SELECT closed FROM site_state WHERE closed IS NOT NULL AND closed_by IS NOT ${runId ?? ""}`),
-  sql`INSERT INTO commits (at, actor, action, run_id)
-      SELECT max(${now}, coalesce((SELECT max(at) FROM commits), 0)), ${actor}, ${action}, ${runId ?? null}`,
+  sql`INSERT INTO commits (at, actor, action, run_id, token)
+      SELECT max(${now}, coalesce((SELECT max(at) FROM commits), 0)), ${actor}, ${action}, ${runId ?? null},
+        coalesce(${token ?? null}, (SELECT token FROM runs WHERE id = ${runId ?? null} AND actor = ${actor}))`,
 ]
 
 /** Maps a commit's own guards to typed errors. The failure of a guard that the caller added is passed on. */

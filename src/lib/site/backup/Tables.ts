@@ -11,7 +11,7 @@ export interface ArchivedTable {
 
 /** Read as of one commit, and restored in this order: parents before children. */
 export const contentTables: ReadonlyArray<ArchivedTable> = [
-  { name: "commits", key: ["no"], columns: ["no", "at", "actor", "action", "run_id"], addedIn: "no" },
+  { name: "commits", key: ["no"], columns: ["no", "at", "actor", "action", "run_id", "token"], addedIn: "no" },
   // Before `contents`, whose trigger fills in what an archive from before this table lacks.
   { name: "used_media", key: ["id"], columns: ["id", "commit_no"], addedIn: "commit_no" },
   {
@@ -41,6 +41,7 @@ export const identityTables: ReadonlyArray<ArchivedTable> = [
     key: ["id"],
     columns: ["id", "email", "name", "role", "password_hash", "created_at", "removed_at"],
   },
+  { name: "token_names", key: ["id"], columns: ["id", "user_id", "name"] },
 ]
 
 export const archivedTables: ReadonlyArray<ArchivedTable> = [...pagedTables, ...identityTables]

@@ -42,7 +42,7 @@ const remarkOnStep = ({ progress, failures, error }: RunStep): string =>
 const describe = (output: Output["Service"], run: Run): string =>
   [
     `${run.workflow}: ${output.paint(tones[run.status], run.status)}. ${remarkOn(run)}`.trim(),
-    `Asked for by ${run.actor} at ${run.createdAt}; instance ${run.instanceId}.`,
+    `Asked for by ${run.actor}${run.token ? ` via ${run.token}` : ""} at ${run.createdAt}; instance ${run.instanceId}.`,
     "",
     output.table(
       ["Step", "Status", "Started", ""],

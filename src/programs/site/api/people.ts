@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import { systemActor } from "../../../services/platform/Runs.ts"
 import { adminTokenActor, CurrentActor } from "../../../services/site/Access.ts"
+import { ApiTokens } from "../../../services/site/ApiTokens.ts"
 import { People } from "../../../services/site/People.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import {
@@ -27,7 +28,11 @@ export const people = HttpApiBuilder.group(SiteApi, "people", (handlers) =>
     changePassword: ({ payload }) => changePassword(payload.current ?? "", payload.password),
     names: Effect.fnUntraced(function* () {
       const actors = [...(yield* (yield* People).names), adminTokenActor, { id: systemActor, name: "Pawl" }]
-      return { names: Object.fromEntries(actors.map(({ id, name }) => [id, name])) }
+      const tokens = yield* (yield* ApiTokens).names
+      return {
+        names: Object.fromEntries(actors.map(({ id, name }) => [id, name])),
+        tokens: Object.fromEntries(tokens.map(({ id, ...token }) => [id, token])),
+      }
     }),
     list: Effect.fnUntraced(function* () {
       return { people: (yield* (yield* People).list).map(detailOf) }

@@ -64,7 +64,7 @@ export const writeDraft = Effect.fnUntraced(function* (start: Start, edits: Edit
   }
 
   const state: Document = { ...document.state, draft }
-  const { id: actor, permissions } = yield* CurrentActor
+  const { id: actor, token, permissions } = yield* CurrentActor
   const moved = draft.path !== document.state.draft.path
   if (moved && !derived && draft.path !== state.live?.path) {
     yield* requireOutsideTerms({ permissions }, draft)
@@ -83,7 +83,7 @@ export const writeDraft = Effect.fnUntraced(function* (start: Start, edits: Edit
       assumes,
     },
     moved ? documents.requireFreePath(document.id, draft.path) : [],
-    action === "autosave" ? documents.coalesce(document, state, actor, now - (now % autosaveWindowMs)) : [],
+    action === "autosave" ? documents.coalesce(document, state, { actor, token }, now - (now % autosaveWindowMs)) : [],
   ).pipe(
     // We chose this address and another writer took it, so we choose again.
     Effect.mapError((error) =>

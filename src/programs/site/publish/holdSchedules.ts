@@ -22,9 +22,10 @@ export const holding = (document: Entity<"document">, reason: string): Change =>
 /** The hold is attributed to whoever set the schedule, so that a rewind of their work sees no conflict. */
 const holdSome = Effect.gen(function* () {
   const documents = yield* (yield* Schedules).toHold({}, schedulesPerCommit)
-  for (const [actor, theirs] of Object.entries(Arr.groupBy(documents, ({ by }) => by))) {
+  for (const theirs of Object.values(Arr.groupBy(documents, ({ by, state }) => state.schedule?.token ?? by))) {
     yield* (yield* Commits).commit({
-      actor,
+      actor: theirs[0].by,
+      token: theirs[0].state.schedule?.token,
       action: "hold",
       changes: theirs.map((document) => holding(document, lostAccessReason)),
     })

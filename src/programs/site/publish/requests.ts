@@ -12,7 +12,7 @@ import { type Document, withdrawn } from "../../../services/site/model/Document.
 import { changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { listsOf } from "../../../services/site/publish/Publications.ts"
 import { PublishDocument, ScheduledPublish, UnpublishDocument } from "../../../services/site/publish/Workflows.ts"
-import { commitAsActor, retryOnConflict } from "../commit.ts"
+import { commitAsActor, requester, retryOnConflict } from "../commit.ts"
 import { goingLive, requireComplete, requireMayGoLive } from "../documents/goLive.ts"
 import { openToChange } from "../documents/open.ts"
 import { versionsLookedAt } from "../documents/openDrafts.ts"
@@ -23,8 +23,7 @@ const commitWithRun = Effect.fnUntraced(function* <Params extends { readonly doc
   workflow: Definition<Params>,
   params: NoInfer<Params>,
 ) {
-  const { id: actor } = yield* CurrentActor
-  const run = yield* (yield* Runs).prepare(workflow, params, { actor, subject: params.documentId })
+  const run = yield* (yield* Runs).prepare(workflow, params, { ...(yield* requester), subject: params.documentId })
   // A scheduled run's id goes on the commit that publishes, not on this one.
   const runId = workflow.name === ScheduledPublish.name ? undefined : run.id
   if (commit.changes.length > 0) yield* commitAsActor({ ...commit, runId }, run.write)

@@ -16,6 +16,6 @@ export const runSchedules = (which: "in the future" | "written by this run") =>
     const [run, scheduledRuns] = [yield* CurrentRun, yield* ScheduledRuns]
     const [at, runId] = which === "in the future" ? [yield* Clock.currentTimeMillis, undefined] : [0, run.id]
     const schedules = yield* scheduledRuns.list(last ?? { at, documentId: "" }, schedulesPerChunk, runId)
-    const { write } = yield* scheduledRuns.prepare(schedules, run.actor)
+    const { write } = yield* scheduledRuns.prepare(schedules, run)
     return { cursor: schedules.at(-1) ?? last, done: schedules.length < schedulesPerChunk, writes: [write] }
   })

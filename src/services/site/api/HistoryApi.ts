@@ -14,6 +14,8 @@ const History = Schema.Struct({
       version: Schema.Int,
       at: Instant,
       actor: Schema.String,
+      /** The id of the API token through which they acted. */
+      token: Schema.optionalKey(Schema.String),
       action: Schema.String,
       runId: Schema.optionalKey(Schema.String),
       /** Null where the entity was deleted. */

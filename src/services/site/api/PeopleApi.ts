@@ -72,9 +72,12 @@ export class PeopleApi extends HttpApiGroup.make("people")
       }),
       error: [...error, TooManyAttempts],
     }).annotate(Needs, "in-person"),
-    /** By id, for every actor that history and runs can name. */
+    /** By id, for every actor and token that history and runs can name. */
     HttpApiEndpoint.get("names", "/names", {
-      success: Schema.Struct({ names: Schema.Record(Schema.String, Schema.String) }),
+      success: Schema.Struct({
+        names: Schema.Record(Schema.String, Schema.String),
+        tokens: Schema.Record(Schema.String, Schema.Struct({ name: Schema.String, owner: Schema.String })),
+      }),
     }).annotate(Needs, "signed-in"),
     HttpApiEndpoint.get("list", "/people", {
       success: Schema.Struct({ people: Schema.Array(PersonDetail) }),

@@ -10,9 +10,13 @@ export class ScheduledRuns extends Context.Service<
   {
     /**
      * For bulk writers: a run for each of any number of schedules, unless it has one. Put `write` in the batch that
-     * sets the schedules, or a later one. The runs of schedules that they replace are cancelled automatically.
+     * sets the schedules, or a later one. The runs of schedules that they replace are cancelled automatically. `by` is the
+     * run that sets them, if one does: they inherit its token.
      */
-    prepare(schedules: ReadonlyArray<Schedule>, actor: string): Effect.Effect<Omit<PreparedRun, "id">>
+    prepare(
+      schedules: ReadonlyArray<Schedule>,
+      by: { readonly actor: string; readonly id?: string },
+    ): Effect.Effect<Omit<PreparedRun, "id">>
     /** Schedules that are not held, in order of time and document: all, or those that one run wrote. */
     list(after: Schedule, limit: number, runId?: string): Effect.Effect<ReadonlyArray<Schedule>, StorageError>
     /** Schedules due by `time` that are not held and that have no run. None while the site is closed. */

@@ -21,7 +21,7 @@ const Details = ({ run }: { run: Data }) => {
       <Section title="Details">
         <Facts
           facts={{
-            "Started by": nameOf(run.actor),
+            "Started by": nameOf(run.actor, run.token),
             Started: <Time at={run.createdAt} exact />,
             Took: run.finishedAt && formatDuration(Date.parse(run.finishedAt) - Date.parse(run.createdAt)),
             Wakes: run.status === "waiting" && run.wakeAt && <Time at={run.wakeAt} exact />,

@@ -28,7 +28,7 @@ export const RunTable = ({ label, runs }: { label: string; runs: ReadonlyArray<R
         </Table.Tr>
       </Table.Thead>
       <Table.Tbody>
-        {runs.map(({ id, workflow, status, actor, createdAt, wakeAt, error, skipped }, index) => (
+        {runs.map(({ id, workflow, status, actor, token, createdAt, wakeAt, error, skipped }, index) => (
           <Table.Tr key={id}>
             <Table.Td w="50%">
               <Anchor component={Link} to={`/health/runs/${id}`} size="sm" fw={550}>
@@ -43,7 +43,7 @@ export const RunTable = ({ label, runs }: { label: string; runs: ReadonlyArray<R
                 {error ?? skipped ?? (status === "waiting" && wakeAt && `Wakes at ${formatTime(wakeAt)}`)}
               </Text>
             </Table.Td>
-            <Table.Td visibleFrom="sm">{nameOf(actor)}</Table.Td>
+            <Table.Td visibleFrom="sm">{nameOf(actor, token)}</Table.Td>
             <Table.Td visibleFrom="xs">
               <Time at={createdAt} />
             </Table.Td>

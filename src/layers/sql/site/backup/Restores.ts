@@ -37,6 +37,10 @@ const insertRows = (sql: SqlClient, { name, columns }: ArchivedTable, json: stri
           coalesce(value ->> 'removed_at', iif(here.id IS NULL, NULL, 0))
         FROM json_each(${json}) LEFT JOIN users here ON here.email = value ->> 'email' WHERE true
         ON CONFLICT DO NOTHING`
+    case "token_names":
+      return sql`
+        INSERT OR IGNORE INTO token_names (id, user_id, name)
+        SELECT value ->> 'id', value ->> 'user_id', value ->> 'name' FROM json_each(${json})`
     default:
       return sql`
         INSERT INTO ${sql.literal(name)} (${columnList(sql, columns)})

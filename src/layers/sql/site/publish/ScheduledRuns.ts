@@ -24,7 +24,7 @@ const make = Effect.gen(function* () {
     CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id WHERE NOT e.state ->> ${inDocument("schedule.held")}`
 
   return ScheduledRuns.of({
-    prepare: Effect.fnUntraced(function* (schedules, actor) {
+    prepare: Effect.fnUntraced(function* (schedules, { actor, id: parent = null }) {
       const now = yield* Clock.currentTimeMillis
       const rows = yield* Effect.forEach(schedules, ({ documentId, at }) =>
         Effect.map(random.uuidV7(), (id) => ({ id, params: { documentId, at } })),
@@ -32,9 +32,9 @@ const make = Effect.gen(function* () {
       return {
         write: jsonRows(rows).map(
           (json) => sql`
-            INSERT INTO runs (id, workflow, params, actor, subject, created_at, changed_at, due_at)
-            SELECT value ->> 'id', ${ScheduledPublish.name}, value -> 'params', ${actor}, value ->> '$.params.documentId',
-              ${now}, ${now}, ${now}
+            INSERT INTO runs (id, workflow, params, actor, token, subject, created_at, changed_at, due_at)
+            SELECT value ->> 'id', ${ScheduledPublish.name}, value -> 'params', ${actor},
+              (SELECT token FROM runs WHERE id = ${parent}), value ->> '$.params.documentId', ${now}, ${now}, ${now}
             FROM json_each(${json}) WHERE NOT ${hasRun("value ->> '$.params.documentId'", "value ->> '$.params.at'")}
             ON CONFLICT (id) DO NOTHING`,
         ),

@@ -4,9 +4,8 @@ import * as Option from "effect/Option"
 import { targetsOf } from "../../../../lib/site/values/Conversions.ts"
 import { invalid, NotFound } from "../../../../services/platform/Refusals.ts"
 import { Runs } from "../../../../services/platform/Runs.ts"
-import { CurrentActor } from "../../../../services/site/Access.ts"
 import { MigrateField, type MigrationRequest } from "../../../../services/site/migrate/MigrateField.ts"
-import { existing, retryOnConflict } from "../../commit.ts"
+import { existing, requester, retryOnConflict } from "../../commit.ts"
 import { lastPreview, presentSite } from "../lastPreview.ts"
 
 export const fieldNamed = Effect.fnUntraced(function* (collection: string, name: string) {
@@ -35,7 +34,7 @@ export const requestMigration = Effect.fn("requestMigration")(function* (
   if (request.timeZone !== undefined && Option.isNone(DateTime.zoneMakeNamed(request.timeZone))) {
     return yield* invalid(["timeZone"], "Expected an IANA time zone, such as Europe/London.")
   }
-  const origin = { actor: (yield* CurrentActor).id, subject: collection }
+  const origin = { ...(yield* requester), subject: collection }
   const subject = { collection, fieldId: field.id }
   const present = yield* presentSite
   const { seen } = yield* lastPreview(MigrateField, request, { ...subject, to: request.to }, present)

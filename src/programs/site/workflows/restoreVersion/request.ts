@@ -5,11 +5,10 @@ import * as Schema from "effect/Schema"
 import { formatInstant } from "../../../../services/platform/Instant.ts"
 import { Conflict, invalid, NotFound } from "../../../../services/platform/Refusals.ts"
 import { hasEnded, Runs } from "../../../../services/platform/Runs.ts"
-import { CurrentActor } from "../../../../services/site/Access.ts"
 import type { RewindRequest } from "../../../../services/site/api/TimeTravelApi.ts"
 import { type Limits, RestoreVersion, RewindReport } from "../../../../services/site/rewind/RestoreVersion.ts"
 import { Timeline } from "../../../../services/site/rewind/Timeline.ts"
-import { retryOnConflict } from "../../commit.ts"
+import { requester, retryOnConflict } from "../../commit.ts"
 import { personId } from "../../timeline.ts"
 import { lastPreview, presentSite } from "../lastPreview.ts"
 
@@ -76,5 +75,5 @@ export const requestRewind = Effect.fn("requestRewind")(function* (request: Rewi
     ...limits,
     ...(previewId !== undefined && { previewed: yield* shownBy(previewId) }),
   }
-  return { runId: yield* (yield* Runs).start(RestoreVersion, params, { actor: (yield* CurrentActor).id }) }
+  return { runId: yield* (yield* Runs).start(RestoreVersion, params, yield* requester) }
 }, retryOnConflict)

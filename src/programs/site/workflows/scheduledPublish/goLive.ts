@@ -40,6 +40,13 @@ export const goLiveIfStillScheduled = Effect.fnUntraced(function* ({ documentId,
 const hold = Effect.fnUntraced(function* ({ document, content, collection }: OpenDocument, cause: string) {
   const { actor } = yield* CurrentRun
   // It does not name the run, or a retry would take it for the publish.
-  yield* (yield* Commits).commit({ action: "hold", actor, changes: [holding(document, cause)], assumes: [collection] })
+  const { token } = document.state.schedule ?? {}
+  yield* (yield* Commits).commit({
+    action: "hold",
+    actor,
+    token,
+    changes: [holding(document, cause)],
+    assumes: [collection],
+  })
   return yield* new Conflict({ message: `"${content.title || "Untitled"}" was not published. ${cause}` })
 })

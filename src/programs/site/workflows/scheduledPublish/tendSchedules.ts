@@ -14,7 +14,7 @@ export const tendSchedules = {
     const scheduledRuns = yield* ScheduledRuns
     const overdue = yield* scheduledRuns.unattended(yield* Clock.currentTimeMillis, schedulesPerRound)
     if (overdue.length === 0) return
-    const { write, start } = yield* scheduledRuns.prepare(overdue, systemActor)
+    const { write, start } = yield* scheduledRuns.prepare(overdue, { actor: systemActor })
     yield* (yield* Batch).write(write)
     yield* start
   }),

@@ -137,7 +137,7 @@ export const writeDocuments = Effect.gen(function* () {
   const schedules = missing.flatMap(({ id, date }) =>
     date !== null && date > now ? [{ documentId: id, at: date }] : [],
   )
-  const scheduledRuns = yield* (yield* ScheduledRuns).prepare(schedules, actor)
+  const scheduledRuns = yield* (yield* ScheduledRuns).prepare(schedules, yield* CurrentRun)
   yield* commit(
     {
       changes: [...made.map(({ change }) => change), ...terms],

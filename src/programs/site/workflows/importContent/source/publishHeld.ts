@@ -133,7 +133,7 @@ export const publishGroup = (params: PublishHeldParams) =>
     const schedules = outcomes.flatMap((outcome) =>
       outcome._tag === "scheduled" ? { documentId: outcome.listed.id, at: outcome.at! } : [],
     )
-    const scheduledRuns = yield* (yield* ScheduledRuns).prepare(schedules, run.actor)
+    const scheduledRuns = yield* (yield* ScheduledRuns).prepare(schedules, run)
     const isPageDone = offset + outcomes.length >= group.length
     const cursor: Position = {
       page: isPageDone ? page + 1 : page,

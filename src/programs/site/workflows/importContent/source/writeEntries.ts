@@ -220,7 +220,7 @@ export const writeEntries = Effect.fn("writeEntries")(function* (
   const schedules = written.flatMap(({ candidate, state }) =>
     state.schedule?.held === false ? { documentId: candidate.id, at: state.schedule.at } : [],
   )
-  const scheduledRuns = yield* (yield* ScheduledRuns).prepare(schedules, run.actor)
+  const scheduledRuns = yield* (yield* ScheduledRuns).prepare(schedules, run)
   const documents = written.map(({ candidate: { id, before }, state }): Change => ({
     type: "document",
     id,
