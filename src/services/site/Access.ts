@@ -12,6 +12,7 @@ export const permissions = {
   write: "write documents and upload media",
   publish: "publish, schedule and unpublish",
   others: "change other people's documents and media",
+  review: "approve drafts and ask for changes",
   organize: "change menus, redirects, tags, categories and authors",
   configure: "change settings, collections, themes and plugins",
   people: "manage people and everyone's tokens",
@@ -23,13 +24,14 @@ export const permissions = {
 export type Permission = keyof typeof permissions
 export const Permission = Schema.Literals(Object.keys(permissions) as Array<Permission>)
 
-export const Role = Schema.Literals(["admin", "editor", "author"])
+export const Role = Schema.Literals(["admin", "editor", "author", "contributor"])
 export type Role = typeof Role.Type
 
 export const rolePermissions: Record<Role, ReadonlyArray<Permission>> = {
   admin: Permission.literals,
-  editor: ["read", "write", "publish", "others", "organize"],
+  editor: ["read", "write", "publish", "others", "review", "organize"],
   author: ["read", "write", "publish"],
+  contributor: ["read", "write"],
 }
 
 export interface Actor {

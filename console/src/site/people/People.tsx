@@ -1,7 +1,7 @@
 import { ActionIcon, Avatar, Badge, Button, Group, Menu, Radio, Stack, Table, Text, TextInput } from "@mantine/core"
 import { Ellipsis, KeyRound, Pencil, Plus, UserRoundX } from "lucide-react"
 import { Link } from "react-router"
-import type { Role } from "../../../../src/services/site/Access.ts"
+import { type Role, rolePermissions } from "../../../../src/services/site/Access.ts"
 import type { IssuedLink, PersonDetail } from "../../../../src/services/site/api/PeopleApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
 import { closeDialog, DialogForm, inDialog, openDialog } from "../../shell/Dialog.tsx"
@@ -17,8 +17,9 @@ import { LongList } from "../LongList.tsx"
 import { TheirSchedules } from "./TheirSchedules.tsx"
 
 const roles: Record<Role, string> = {
+  contributor: "Writes their own drafts and submits them for review. Publishes nothing.",
   author: "Writes and publishes their own documents.",
-  editor: "Also changes everyone's documents, menus, redirects and tags.",
+  editor: "Also reviews and changes everyone's documents, menus, redirects and tags.",
   admin: "Everything, with settings, people, backups and time travel.",
 }
 
@@ -56,7 +57,12 @@ const PersonForm = ({ person }: { person?: PersonDetail }) => {
           ))}
         </Stack>
       </Radio.Group>
-      {person && person.role !== "author" && values.role === "author" && (
+      {person && person.role !== "contributor" && values.role === "contributor" && (
+        <Text component={Stack} gap="xs" size="sm">
+          <TheirSchedules by={person.id} fate="What they scheduled will be held:" />
+        </Text>
+      )}
+      {person && rolePermissions[person.role].includes("others") && values.role === "author" && (
         <Text component={Stack} gap="xs" size="sm">
           <TheirSchedules by={person.id} fate="Of what they scheduled, other people's documents will be held:" />
         </Text>

@@ -38,9 +38,11 @@ const ownMedia = Effect.fnUntraced(function* (id: string, { sharing = false } = 
   return media
 })
 
+/** A file that nothing has used is public, unless whoever uploads it may not publish. */
 export const uploadMedia = Effect.fn("uploadMedia")(function* (file: Omit<NewMedia, "owner">) {
-  const stored = yield* storeMedia({ ...file, owner: (yield* CurrentActor).id })
-  return yield* retryOnConflict(write("upload", stored, {}))
+  const { id: owner, permissions } = yield* CurrentActor
+  const stored = yield* storeMedia({ ...file, owner })
+  return yield* retryOnConflict(write("upload", stored, permissions.includes("publish") ? {} : { shared: false }))
 })
 
 export const saveMedia = Effect.fn("saveMedia")(function* (id: string, { version, ...edits }: MediaEdits) {
