@@ -4,6 +4,8 @@ import * as TestClock from "effect/testing/TestClock"
 import { Seam } from "../../../src/layers/memory/Seam.ts"
 import { deleteCollection } from "../../../src/programs/site/collections.ts"
 import { createDocument, saveDocument } from "../../../src/programs/site/documents/save.ts"
+import { Commits } from "../../../src/services/site/Commits.ts"
+import { created } from "../../../src/services/site/model/Entity.ts"
 import { query } from "../../support/backup.ts"
 import { admin, createPost, finish, send, siteTest } from "../../support/site.ts"
 import {
@@ -52,7 +54,7 @@ describe("rewinding the whole site", () => {
       const preview = yield* rewind({ to, dryRun: true })
       assert.deepStrictEqual(
         preview.changes.items.map(({ outcome, type, label }) => `${outcome} ${type} ${label}`).toSorted(),
-        ["brought-back document Erased", "removed setting title", "removed term spam", "unpublished document Defaced"],
+        ["brought-back document Erased", "removed setting title", "removed term spam", "unpublished document Kept"],
       )
       assert.strictEqual(yield* head, before)
 
@@ -64,6 +66,20 @@ describe("rewinding the whole site", () => {
       assert.isEmpty(yield* query("SELECT * FROM staged_versions"))
     },
   )
+
+  siteTest("a long list has some of each type, documents first, by the titles that come back", function* () {
+    const ids = yield* manyPosts(3, () => ({}))
+    const to = yield* moment
+    yield* edit(ids[0], { title: "Wrecked" })
+    const redirect = (index) => created("redirect", `/old/${index}`, { url: "/new" })
+    const changes = Array.from({ length: 300 }, (_, index) => redirect(index))
+    yield* Commits.use(({ commit }) => commit({ actor: "admin", action: "save", changes }))
+
+    const { count, items } = (yield* rewind({ to, dryRun: true })).changes
+    assert.deepStrictEqual([count, items.length], [301, 200])
+    assert.include(items[0], { type: "document", label: "Post 0", was: "Wrecked" })
+    assert.include(items[1], { type: "redirect", was: null })
+  })
 
   siteTest("a time before the site began gives the new site, and nothing to do commits nothing", function* () {
     const fresh = yield* everything
@@ -172,6 +188,30 @@ describe("a limited rewind", () => {
     assert.match(conflicts.items[0].message, /changed again by admin at 2027-01-04T.* \(save\)/)
     assert.deepStrictEqual([yield* titleOf(first), yield* titleOf(second)], ["Improved", "Spam"])
     assert.strictEqual((yield* send("GET", `/documents/${String(spam)}`)).status, 404)
+  })
+
+  siteTest("of a person is not stopped by a rewind that was undone, nor by an edit that was taken back", function* () {
+    const [first, second, third, to] = [
+      yield* post("First"),
+      yield* post("Second"),
+      yield* post("Third"),
+      yield* moment,
+    ]
+    const ids = [first, second, third]
+    yield* Effect.forEach(ids, (id) => as("mallory", saveDocument(id, { fields: { title: "Spam" } })))
+    const spam = yield* postBy("mallory", "More spam")
+    const spammed = yield* moment
+    yield* edit(second, { body: "A slip" })
+    yield* rewind({ to: spammed })
+    yield* edit(third, { body: "Wanted" })
+    yield* rewind({ run: (yield* rewind({ to })).runId })
+
+    const { changes, conflicts } = yield* rewind({ to, person: "mallory" })
+    assert.strictEqual(changes.count, 3)
+    assert.deepStrictEqual(yield* Effect.forEach(ids, titleOf), ["First", "Second", "Spam"])
+    assert.strictEqual((yield* send("GET", `/documents/${String(spam)}`)).status, 404)
+    assert.deepStrictEqual(kinds(conflicts), ["document edited"])
+    assert.match(conflicts.items[0].message, /\(save\)/)
   })
 
   siteTest("reports a page that comes back showing trashed media", function* () {
@@ -319,4 +359,17 @@ siteTest("the timeline has an entry for each run and each sitting, in pages", fu
   )
   assert.isNull(second.next)
   assert.lengthOf((yield* admin("GET", "/timeline?person=ada")).activity, 1)
+})
+
+siteTest("the timeline calls a document by its title at the time", function* () {
+  const id = yield* post("Lemon tart")
+  yield* as("mallory", saveDocument(id, { fields: { title: "Spam" } }))
+  const { activity } = yield* admin("GET", "/timeline")
+  assert.deepStrictEqual(
+    activity.map(({ items: [{ label, was }] }) => [label, was]),
+    [
+      ["Spam", "Lemon tart"],
+      ["Lemon tart", null],
+    ],
+  )
 })

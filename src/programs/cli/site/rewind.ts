@@ -39,9 +39,9 @@ const linesShown = 25
 const andMore = (count: number): ReadonlyArray<string> =>
   count > linesShown ? [`and ${count - linesShown} more; --json lists more of them`] : []
 
-const describe = (output: Output["Service"], report: RewindReport): string => {
+const describe = (output: Output["Service"], report: RewindReport, asked: RewindRequest): string => {
   const { dryRun, to, summary, changes, converted } = report
-  const moment = to.at === 0 ? "the site's beginning" : `${formatInstant(to.at)} (commit ${to.commit})`
+  const moment = to.at === 0 ? "the site's beginning" : `${formatInstant(asked.to ?? to.at)} (commit ${to.commit})`
   const section = (tone: Tone, heading: string, { count, items }: Remarks): ReadonlyArray<string> =>
     count === 0
       ? []
@@ -51,7 +51,9 @@ const describe = (output: Output["Service"], report: RewindReport): string => {
           ...[...items.slice(0, linesShown).map(remarkLine), ...andMore(count)].map((line) => `  ${line}`),
         ]
   const counts = summary.map(({ type, outcome, count }) => [`  ${count}`, type, outcome])
-  const rows = changes.items.slice(0, linesShown).map(({ outcome, type, label }) => [outcome, type, label])
+  const rows = changes.items
+    .slice(0, linesShown)
+    .map(({ outcome, type, label, was }) => [outcome, type, was ? `${was} → ${label}` : label])
   return [
     changes.count === 0
       ? `Nothing to take back since ${moment}.`
@@ -84,14 +86,14 @@ const run = Effect.fnUntraced(function* ({ dryRun, yes, to, ...given }: Command.
     const changed = !report.dryRun && report.changes.count > 0
     const undo = changed ? `\n\nTo undo this: pawl site rewind --undo ${runId}` : ""
     const json = yield* Schema.encodeEffect(RewindReport)(report)
-    yield* output.result({ runId, ...json }, describe(output, report) + undo)
+    yield* output.result({ runId, ...json }, describe(output, report, asked) + undo)
   })
 
   if (dryRun || yes) return yield* print(yield* request({ dryRun }))
   const confirm = Effect.fnUntraced(function* ({ report }: { report: RewindReport }) {
-    if (report.obstacles.count > 0) return yield* new CommandFailed({ message: describe(output, report) })
+    if (report.obstacles.count > 0) return yield* new CommandFailed({ message: describe(output, report, asked) })
     if (report.changes.count === 0) return
-    yield* output.note(`${describe(output, report)}\n`)
+    yield* output.note(`${describe(output, report, asked)}\n`)
     yield* (yield* Confirmation).confirm("Rewind? It can be undone.", { yes })
   })
   const outcome = yield* afterPreview({

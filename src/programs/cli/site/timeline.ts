@@ -19,7 +19,7 @@ const rowOf = ({ endedAt, actorName, actions, items, count, runId, firstCommit }
   formatInstant(endedAt),
   actorName,
   actions.join(", "),
-  `${items[0]?.label.slice(0, 40)}${count > 1 ? ` and ${count - 1} more` : ""}`,
+  `${items[0]?.was ? `${items[0].was.slice(0, 40)} → ` : ""}${items[0]?.label.slice(0, 40)}${count > 1 ? ` and ${count - 1} more` : ""}`,
   runId === null ? `--to-commit ${firstCommit - 1}` : `--undo ${runId}`,
 ]
 

@@ -85,8 +85,15 @@ export type Remarks = typeof Remarks.Type
 
 export const Review = Schema.Struct({
   summary: Schema.Array(Schema.Struct({ type: EntityType, outcome: Outcome, count: Schema.Int })),
-  /** `version` is the one that comes back, for a comparison with the present. */
-  changes: listOf(Schema.Struct({ ...Subject, outcome: Outcome, version: Schema.NullOr(Schema.Int) })),
+  /** `label` and `version` are those that come back. `was` is the label before the rewind, if that is another. */
+  changes: listOf(
+    Schema.Struct({
+      ...Subject,
+      was: Schema.optionalKey(Schema.NullOr(Schema.String)),
+      outcome: Outcome,
+      version: Schema.NullOr(Schema.Int),
+    }),
+  ),
   /** What is left as it is, and why. */
   conflicts: Remarks,
   /** What comes back and needs a look. */

@@ -22,9 +22,11 @@ export const Activity = Schema.Struct({
   /** A rewind to the commit before `firstCommit` gives the site as it was before this. */
   firstCommit: Schema.Int,
   lastCommit: Schema.Int,
-  /** How many things it changed, and the first few. */
+  /** How many things it changed, and the first few: each as it left it, and with its former label if it changed that. */
   count: Schema.Int,
-  items: Schema.Array(Schema.Struct({ type: EntityType, id: Schema.String, label: Schema.String })),
+  items: Schema.Array(
+    Schema.Struct({ type: EntityType, id: Schema.String, label: Schema.String, was: Schema.NullOr(Schema.String) }),
+  ),
 })
 export type Activity = typeof Activity.Type
 

@@ -1,4 +1,4 @@
-import { Badge, Button, Group, Stack, Table, Text } from "@mantine/core"
+import { Badge, Button, Group, Stack, Table, Text, Title } from "@mantine/core"
 import { counted } from "../../../../../src/lib/platform/Counted.ts"
 import { type EntityType, entityTypes } from "../../../../../src/services/site/model/Entity.ts"
 import type { Remarks, RewindReport } from "../../../../../src/services/site/rewind/RestoreVersion.ts"
@@ -67,14 +67,16 @@ const WayBack = ({ id, version }: { id: string; version: number }) => (
   <Loaded query={useRead(["before a rewind", id], site.documents.get({ params: { id } }))}>
     {(present) => (
       <Stack>
+        <Title order={3}>What visitors see</Title>
+        <Comparison id={id} from={present.version} to={version} fromEdition="live" toEdition="live" />
+        <Title order={3} mt="sm">
+          The draft
+        </Title>
         <Comparison id={id} from={present.version} to={version} />
       </Stack>
     )}
   </Loaded>
 )
-
-const documentsFirst = (items: RewindReport["changes"]["items"]) =>
-  items.toSorted((a, b) => Number(b.type === "document") - Number(a.type === "document"))
 
 export const Changes = ({ changes }: RewindReport) => (
   <Stack gap="xs">
@@ -87,9 +89,16 @@ export const Changes = ({ changes }: RewindReport) => (
         </Table.Tr>
       </Table.Thead>
       <Table.Tbody>
-        {documentsFirst(changes.items).map(({ type, id, label, outcome, version }) => (
+        {changes.items.map(({ type, id, label, was, outcome, version }) => (
           <Table.Tr key={`${type} ${id}`}>
-            <Table.Td style={{ overflowWrap: "anywhere" }}>{label}</Table.Td>
+            <Table.Td style={{ overflowWrap: "anywhere" }}>
+              {label}
+              {was && (
+                <Text size="xs" c="dimmed">
+                  Now “{was}”
+                </Text>
+              )}
+            </Table.Td>
             <Table.Td visibleFrom="xs" c="dimmed">
               {inWords(nounOf(type))}
             </Table.Td>

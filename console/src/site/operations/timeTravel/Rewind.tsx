@@ -28,7 +28,7 @@ const Verdict = ({ request, report }: { request: RewindRequest; report: RewindRe
     return <Empty icon={CircleCheck} title="Nothing to take back" description="The site is already as it was then." />
   }
   const verb = request.run === undefined ? "Rewind" : "Undo"
-  const moment = to.at === 0 ? "when the site was new" : `at ${formatTime(to.at)}`
+  const moment = to.at === 0 ? "when the site was new" : `at ${formatTime(request.to ?? to.at)}`
   const ask = () =>
     confirm({
       title: `${verb} ${counted(changes.count, "change")}?`,

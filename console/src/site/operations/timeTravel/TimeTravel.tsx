@@ -44,7 +44,7 @@ const outcomeOf = (run: Run) => {
 
 const Entry = ({ activity, person }: { activity: Activity; person: string }) => {
   const { actorName, actions, startedAt, endedAt, items, count, runId, firstCommit } = activity
-  const names = items.map(({ label }) => `“${label}”`)
+  const names = items.map(({ label, was }) => (was ? `“${was}” (renamed “${label}”)` : `“${label}”`))
   const more = count > items.length ? [`${(count - items.length).toLocaleString()} more`] : []
   const before = new URLSearchParams({ before: String(firstCommit), ...(person && { person }) })
   return (

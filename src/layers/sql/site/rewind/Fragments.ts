@@ -29,14 +29,19 @@ export const collectionOf = (sql: SqlClient, id: string): Fragment => sql`
   (SELECT k.state ->> ${inDocument("collection")} FROM entity_versions k
    WHERE k.type = 'document' AND k.id = ${sql.literal(id)} AND k.state IS NOT NULL LIMIT 1)`
 
-/** What people call the entity that `row` names: its title or name when it last existed, or else its id. */
-export const labelOf = (sql: SqlClient, row: string): Fragment => {
+/** The title or name of the entity that `row` names, when it last existed up to a commit. NULL if it had none. */
+export const labelAt = (sql: SqlClient, row: string, commit: Fragment): Fragment => {
   const title = sql`(SELECT title FROM contents WHERE id = l.state ->> ${inDocument("draft.content")})`
-  return sql`substr(coalesce((
-    SELECT nullif(coalesce(${title}, ${byType("l", "NULL", ({ label }, at) => label && at(label))}), '')
+  return sql`(
+    SELECT nullif(substr(coalesce(${title}, ${byType("l", "NULL", ({ label }, at) => label && at(label))}), 1, 200), '')
     FROM entity_versions l WHERE ${sql.literal(`l.type = ${row}.type AND l.id = ${row}.id`)} AND l.state IS NOT NULL
-    ORDER BY l.commit_no DESC LIMIT 1), ${sql.literal(row)}.id), 1, 200)`
+      AND l.commit_no <= ${commit}
+    ORDER BY l.commit_no DESC LIMIT 1)`
 }
+
+/** What people call that entity today, or else its id. */
+export const labelOf = (sql: SqlClient, row: string): Fragment =>
+  sql`coalesce(${labelAt(sql, row, sql`${Number.MAX_SAFE_INTEGER}`)}, substr(${sql.literal(row)}.id, 1, 200))`
 
 /** The person's name, or the id of an actor who is not a person. */
 export const nameOf = (sql: SqlClient, actor: string): Fragment =>

@@ -58,6 +58,30 @@ const firstTakenBack = (sql: SqlClient, rewind: Rewind, after: number, until: nu
         SELECT 1 FROM entity_versions p WHERE p.type = v.type AND p.id = v.id
           AND p.commit_no > ${rewind.to} AND p.commit_no < v.commit_no AND ${takenBack(sql, rewind, "p.commit_no")})`
 
+/**
+ * The last edit by someone else that the entity `f` still shows, or NULL. A version that only repeats an earlier state,
+ * as an undo or a revert does, is no edit, and cancels those that were made since that state.
+ */
+const editByOthers = (sql: SqlClient, rewind: Rewind): Fragment => {
+  if (!toSeveralMoments(rewind)) return sql`NULL`
+  const lastByOthers = (until: string): Fragment => sql`(
+    SELECT max(o.commit_no) FROM entity_versions o
+    WHERE o.type = f.type AND o.id = f.id AND o.commit_no > f.first AND o.commit_no <= ${sql.literal(until)}
+      AND NOT ${takenBack(sql, rewind, "o.commit_no")})`
+  const isRepeatOf = (state: string): Fragment =>
+    sql`${broughtBack(sql, rewind, "v.state")} IS ${broughtBack(sql, rewind, state)}`
+  const firstWithThatState = sql`iif(${isRepeatOf("earlier.state")}, 0, (
+    SELECT min(p.commit_no) FROM entity_versions p
+    WHERE p.type = f.type AND p.id = f.id AND p.commit_no >= f.first AND p.commit_no < v.commit_no
+      AND ${isRepeatOf("p.state")}))`
+  return sql`(
+    WITH RECURSIVE walk (until) AS (
+      SELECT ${rewind.seen}
+      UNION ALL SELECT ${firstWithThatState} FROM walk
+      CROSS JOIN entity_versions v ON v.type = f.type AND v.id = f.id AND v.commit_no = ${lastByOthers("walk.until")})
+    SELECT ${lastByOthers("w.until")} FROM (SELECT min(until) AS until FROM walk) w)`
+}
+
 /** A preview holds no lock, so prune may change an entity's history between the passes. The later pass wins. */
 export const stagePass = (
   sql: SqlClient,
@@ -68,9 +92,7 @@ export const stagePass = (
 ): Statement<unknown> => sql`
   WITH wanted AS MATERIALIZED (
     SELECT f.*, earlier.state,
-      (SELECT max(o.commit_no) FROM entity_versions o
-       WHERE o.type = f.type AND o.id = f.id AND o.commit_no > f.first AND o.commit_no <= ${rewind.seen}
-         AND NOT ${takenBack(sql, rewind, "o.commit_no")}) AS edited,
+      ${editByOthers(sql, rewind)} AS edited,
       EXISTS (SELECT 1 FROM pruned_spans WHERE type = f.type AND id = f.id
               AND ${toSeveralMoments(rewind) ? sql`f.first - 1` : sql`${rewind.to}`} BETWEEN from_commit AND to_commit - 1) AS pruned
     FROM (${firstTakenBack(sql, rewind, after, until)}) f

@@ -4,6 +4,7 @@ import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment, Statement } from "effect/sql/Statement"
 import { type RemarkFacts, remarkOn } from "../../../../lib/site/rewind/Remarks.ts"
 import type { StorageError } from "../../../../services/platform/StorageError.ts"
+import { EntityType } from "../../../../services/site/model/Entity.ts"
 import {
   itemsListed,
   type Remarks,
@@ -13,7 +14,7 @@ import {
 } from "../../../../services/site/rewind/RestoreVersion.ts"
 import type { Database } from "../../Database.ts"
 import { contentsOf, inDocument, inMedia, inPackage, inSetting, isTrashed } from "../StatePaths.ts"
-import { finalState, labelOf, nameOf, staged } from "./Fragments.ts"
+import { finalState, labelAt, labelOf, nameOf, staged } from "./Fragments.ts"
 import { isInScope } from "./Passes.ts"
 
 type Counted<Row> = Row & { readonly count: number }
@@ -25,6 +26,21 @@ const outcome = (sql: SqlClient): Fragment => sql`CASE
   WHEN s.type = 'document' AND json_type(s.state, ${inDocument("live")}) <> json_type(e.state, ${inDocument("live")})
     THEN iif(s.state ->> ${inDocument("live")} IS NULL, 'unpublished', 'published')
   ELSE 'changed' END`
+
+/** The types take turns to fill the list, so that a thousand redirects hide no document. */
+const changes = (sql: SqlClient, { runId }: Rewind): Statement<Review["changes"]["items"][number]> => sql`
+  WITH listed AS MATERIALIZED (
+    SELECT s.type, s.id, s.state, s.source FROM json_each(${JSON.stringify(EntityType.literals)}) t
+    CROSS JOIN staged_versions s ON s.run_id = ${runId} AND s.type = t.value AND s.id IN (
+      SELECT id FROM staged_versions WHERE run_id = ${runId} AND type = t.value AND conflict IS NULL
+      ORDER BY id LIMIT ${itemsListed})
+    ORDER BY row_number() OVER (PARTITION BY s.type ORDER BY s.id), s.type LIMIT ${itemsListed})
+  SELECT type, id, coalesce(restored, present) AS label, iif(restored <> present, present, NULL) AS was, outcome, version
+  FROM (
+    SELECT s.type, s.id, ${labelAt(sql, "s", sql`s.source`)} AS restored, ${labelOf(sql, "s")} AS present,
+      ${outcome(sql)} AS outcome, iif(s.state IS NULL, NULL, s.source) AS version
+    FROM listed s LEFT JOIN entities e ON e.type = s.type AND e.id = s.id)
+  ORDER BY type <> 'document', type, id`
 
 /** `facts` is a query for type, id, kind and detail. */
 const remarks = (sql: SqlClient, facts: Fragment): Statement<Counted<RemarkFacts>> => sql`
@@ -81,12 +97,7 @@ export const review = ({ sql, read }: Database["Service"], rewind: Rewind): Effe
     sql<Review["summary"][number]>`
       SELECT s.type, ${outcome(sql)} AS outcome, count(*) AS count
       FROM ${staged(sql, rewind)} AND s.conflict IS NULL GROUP BY 1, 2`,
-    sql<Review["changes"]["items"][number]>`
-      SELECT s.type, s.id, ${labelOf(sql, "s")} AS label, ${outcome(sql)} AS outcome,
-        iif(s.state IS NULL, NULL, s.source) AS version
-      FROM (SELECT * FROM staged_versions WHERE run_id = ${rewind.runId} AND conflict IS NULL
-            ORDER BY type = 'document', type, id LIMIT ${itemsListed}) s
-      LEFT JOIN entities e ON e.type = s.type AND e.id = s.id`,
+    changes(sql, rewind),
     remarks(sql, conflicts(sql, rewind)),
     remarks(sql, sql`${packageWarnings(sql, rewind)} UNION ALL SELECT * FROM (${warnings(sql, rewind)})`),
     remarks(sql, obstacles(sql, rewind)),

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import type { Fragment } from "effect/sql/Statement"
 import {
   type Activity,
   type CommitRecord,
@@ -8,7 +9,7 @@ import {
 } from "../../../../services/site/rewind/Timeline.ts"
 import { storeLayer } from "../../Database.ts"
 import { thisCommit } from "../Projection.ts"
-import { labelOf, nameOf, sliceAction, wholeCommit } from "./Fragments.ts"
+import { labelAt, labelOf, nameOf, sliceAction, wholeCommit } from "./Fragments.ts"
 
 const itemsListed = 5
 
@@ -21,6 +22,13 @@ export const layer = storeLayer(Timeline, ({ sql, all, first }) => {
   const versions = sql`
     FROM members m CROSS JOIN entity_versions v INDEXED BY entity_versions_by_commit ON v.commit_no = m.no
     WHERE m.key = g.key`
+
+  const labelWhen = (commit: string): Fragment =>
+    labelAt(sql, "t", sql`(SELECT ${sql.literal(commit)} FROM members WHERE key = g.key)`)
+  const items = sql`
+    SELECT json_group_array(json_object('type', type, 'id', id, 'label', label, 'was', nullif(was, label))) FROM (
+      SELECT type, id, coalesce(${labelWhen("max(no)")}, ${labelOf(sql, "t")}) AS label, ${labelWhen("min(no) - 1")} AS was
+      FROM (SELECT DISTINCT v.type, v.id ${versions} LIMIT ${itemsListed}) t)`
 
   const describe: Timeline["Service"]["describe"] = (ranges) =>
     all(sql<ActivityRow>`
@@ -37,8 +45,7 @@ export const layer = storeLayer(Timeline, ({ sql, all, first }) => {
         max(at) AS endedAt, min(no) AS firstCommit, max(no) AS lastCommit,
         iif((SELECT count(*) FROM (SELECT 1 ${versions} LIMIT ${maxCompared})) < ${maxCompared},
           (SELECT count(DISTINCT v.type || v.id) ${versions}), (SELECT count(*) ${versions})) AS count,
-        (SELECT json_group_array(json_object('type', type, 'id', id, 'label', ${labelOf(sql, "t")}))
-         FROM (SELECT DISTINCT v.type, v.id ${versions} LIMIT ${itemsListed}) t) AS items
+        (${items}) AS items
       FROM members g GROUP BY key ORDER BY key`).pipe(
       Effect.map((rows) =>
         rows
