@@ -15,18 +15,20 @@ export const settingsFor = (origin: string) => ({
   WEB_ORIGIN: origin,
 })
 
-export const cronClient = (url: string, operatorToken: string, fetch: (request: Request) => Promise<Response>) => {
+export const cronClient = (url: string, operatorToken: string, fetch: (request: Request) => Promise<Response>, more = {}) => {
   /** Gives the reply's JSON, with its status as `http`. */
   const send = async (method: string, path: string, body?: unknown, token = operatorToken) => {
     const text = body ? JSON.stringify(body) : ""
     // workerd may drop a connection, unannounced, on which a long body was refused unread.
-    const headers = { authorization: `Bearer ${token}`, ...(text.length > 60_000 && { connection: "close" }) }
+    const headers = { authorization: `Bearer ${token}`, ...more, ...(text.length > 60_000 && { connection: "close" }) }
     const reply = await fetch(new Request(url + path, { method, headers, ...(text && { body: text }) }))
     const isJson = reply.headers.get("content-type")?.includes("json")
     return { http: reply.status, ...(isJson ? await reply.json() : { text: await reply.text() }) }
   }
   const client = {
     send,
+    /** A client that sends these headers too, or in place of the token. */
+    with: (headers: object) => cronClient(url, operatorToken, fetch, { ...more, ...headers }),
     get: (path: string) => send("GET", `/control${path}`),
     post: (path: string, body?: unknown) => send("POST", `/control${path}`, body),
     put: (job: string, definition: object) => send("PUT", `/control/jobs/${job}`, definition),

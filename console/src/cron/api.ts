@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
-import { useSyncExternalStore } from "react"
-import { operatorHeader } from "../../../src/services/cron/api/Auth.ts"
+import { useReducer, useSyncExternalStore } from "react"
+import { keyHeader, operatorHeader, revisionHeader } from "../../../src/services/cron/api/Auth.ts"
 import { CronApi } from "../../../src/services/cron/CronApi.ts"
 import { clientOf, queryClient } from "../shell/requests.ts"
 
@@ -28,12 +28,13 @@ const onChange = (listener: () => void) => {
 
 export const useOperator = (): Operator | null => useSyncExternalStore(onChange, () => operator)
 
-export const clientFor = (current: () => Operator | null) =>
+export const clientFor = (current: () => Operator | null, headers: Record<string, string> = {}) =>
   Effect.runSync(
     clientOf(CronApi, {
       headers: () => ({
         authorization: `Bearer ${current()?.token ?? ""}`,
         [operatorHeader]: encodeURIComponent(current()?.name ?? ""),
+        ...headers,
       }),
       onUnauthorized: () => setOperator(null),
     }),
@@ -41,3 +42,19 @@ export const clientFor = (current: () => Operator | null) =>
 
 /** The cron Worker's API, as the operator who signed in. */
 export const cron = clientFor(() => operator)
+
+/** For an action that happens once however often it is sent under this key, and only to a job at `revision`. */
+export const keyed = (key: string, revision?: string) =>
+  clientFor(() => operator, { [keyHeader]: key, ...(revision !== undefined && { [revisionHeader]: revision }) })
+
+/** A key, and what to call once its action has been answered. */
+export const useKey = (): readonly [key: string, renew: () => void] =>
+  useReducer(() => crypto.randomUUID(), undefined, () => crypto.randomUUID())
+
+const tabKey = crypto.randomUUID()
+
+/**
+ * For an action on a job as it is on screen. Every press on the same revision has the same key, so a double click, or a
+ * second try after a lost reply, acts once.
+ */
+export const actingOn = ({ revision }: { readonly revision: string }) => keyed(`${tabKey}.${revision}`, revision)

@@ -146,7 +146,11 @@ const examine = Effect.fnUntraced(function* (job: CatalogJob, isAgreed: boolean)
   const { state } = yield* askExisting("snapshot", job.id, {})
   if (!isKnownFenced(job, state, yield* Clock.currentTimeMillis)) {
     if (!isAgreed) return untried(job)
-    yield* askExisting("act", job.id, { action: { kind: "probe" }, operator: yield* CurrentOperator })
+    const acted = yield* askExisting("act", job.id, { action: { kind: "probe" }, operator: yield* CurrentOperator })
+    if (!acted.ok || acted.repeated) {
+      const why = acted.ok ? "This request has probed the route already, and a second probe could run it again." : acted.message
+      return { ...untried(job), message: why }
+    }
   }
   const probe = Effect.fnUntraced(
     function* (path: string) {

@@ -37,8 +37,13 @@ const pending: Check = { status: "pending", detail: "" }
 const rareIntervalMs = 60 * minuteMs
 
 const act = Effect.fnUntraced(function* (job: CatalogJob, action: Action) {
-  return yield* askExisting("act", job.id, { action, operator: yield* CurrentOperator })
+  const acted = yield* askExisting("act", job.id, { action, operator: yield* CurrentOperator })
+  return !acted.ok && acted.reason === "changed" ? yield* new Conflict({ message: acted.message }) : acted
 })
+
+/** For the steps that follow from the job's state, which each repeat of the request must be able to take again. */
+const unkeyed = <A, E, R>(effect: Effect.Effect<A, E, R>) =>
+  Effect.updateService(effect, CurrentOperator, (operator) => ({ ...operator, key: undefined, seen: undefined }))
 
 const snapshotOf = Effect.fnUntraced(function* (job: CatalogJob) {
   if (job.source === "api")
@@ -198,7 +203,7 @@ export const handover = Effect.fn("handover")(function* (
       ? undefined
       : dryRun
         ? waiting("Not tried yet.")
-        : yield* tryDuplicate(job, snapshot, transfer.firstRun.slot)
+        : yield* unkeyed(tryDuplicate(job, snapshot, transfer.firstRun.slot))
   return yield* present(
     job,
     "cloudflare",

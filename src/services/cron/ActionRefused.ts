@@ -14,6 +14,7 @@ export const ActionRefusal = Schema.Literals([
   "run-time",
   "single-call",
   "too-late",
+  "changed",
 ])
 export type ActionRefusal = typeof ActionRefusal.Type
 

@@ -127,7 +127,32 @@ export interface Transfer {
   readonly dropped?: number
 }
 
-export interface JobState extends GateState, LedgerState {
+export interface Stop {
+  readonly by: string
+  readonly at: number
+  readonly note?: string | undefined
+  readonly withAll?: true | undefined
+}
+
+/** An action that was done under an idempotency key. */
+export interface KeyedAction {
+  readonly key: string
+  readonly kind: string
+  readonly at: number
+  /** Those that it queued. */
+  readonly slots?: ReadonlyArray<number> | undefined
+}
+
+/** What operators have done to the job. The gate and the ledger decide nothing by it. */
+export interface OperatorState {
+  /** The stops that hold, oldest first. */
+  readonly stops?: ReadonlyArray<Stop> | undefined
+  /** Oldest first. */
+  readonly keyed?: ReadonlyArray<KeyedAction> | undefined
+  readonly lastAction?: { readonly number: number; readonly kind: string; readonly by: string; readonly at: number }
+}
+
+export interface JobState extends GateState, LedgerState, OperatorState {
   readonly incident?: Incident | undefined
   readonly transfer?: Transfer | undefined
   /** A deleted job keeps its gate for a while, so that putting it again cannot repeat a slot. */

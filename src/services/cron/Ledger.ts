@@ -60,7 +60,8 @@ export interface JobSnapshot {
 }
 
 export type Acted =
-  | (JobSnapshot & { readonly ok: true })
+  /** `slots` are those that it queued. A `repeated` action was done before under the same key, and not again. */
+  | (JobSnapshot & { readonly ok: true; readonly slots: ReadonlyArray<number> | undefined; readonly repeated: boolean })
   | (JobSnapshot & { readonly ok: false; readonly reason: ActionRefusal; readonly message: string })
 
 export interface Parent {

@@ -7,7 +7,7 @@ import { useValues } from "../../shell/Form.tsx"
 import { notify, useAction, useRead } from "../../shell/requests.ts"
 import { Loaded } from "../../shell/States.tsx"
 import { formatTime, localZone, toLocalInput } from "../../shell/Time.tsx"
-import { cron } from "../api.ts"
+import { actingOn, cron } from "../api.ts"
 
 const dayMs = 86_400_000
 
@@ -42,7 +42,7 @@ const Backfill = ({ job }: { job: JobDetail }) => {
     cron.jobs.backfill({ params, payload: { from, to, dryRun: true } }),
     { enabled: isRange, gcTime: 0 },
   )
-  const start = useAction(() => cron.jobs.backfill({ params, payload: { from, to } }), {
+  const start = useAction(() => actingOn(job).jobs.backfill({ params, payload: { from, to } }), {
     inline: true,
     onSuccess: ({ slots }) => {
       closeDialog()

@@ -6,14 +6,14 @@ import { confirm } from "../../shell/confirm.tsx"
 import { DialogForm, inDialog, openDialog } from "../../shell/Dialog.tsx"
 import { useValues } from "../../shell/Form.tsx"
 import { useAction } from "../../shell/requests.ts"
-import { cron } from "../api.ts"
+import { actingOn } from "../api.ts"
 import { openBackfill } from "./Backfill.tsx"
 
-const Stop = ({ job }: { job: string }) => {
+const Stop = ({ job }: { job: JobDetail }) => {
   const { values, text } = useValues({ note: "" })
   const stop = useAction(
-    () => cron.jobs.stop({ params: { job }, query: { scope: "all", note: values.note.trim() || undefined } }),
-    { ...inDialog, done: `${job} is stopped.` },
+    () => actingOn(job).jobs.stop({ params: { job: job.id }, query: { scope: "all", note: values.note.trim() || undefined } }),
+    { ...inDialog, done: `${job.id} is stopped.` },
   )
   return (
     <DialogForm label="Stop the job" action={stop} harmful>
@@ -31,24 +31,24 @@ const Stop = ({ job }: { job: string }) => {
   )
 }
 
-const askToRun = ({ id, method, path }: JobDetail) =>
+const askToRun = ({ id, method, path, revision }: JobDetail) =>
   confirm({
     title: `Run ${id} now?`,
     consequence: `Pawl sends ${method} ${path} once, outside the schedule, and the job does its real work. The next slot runs as usual.`,
     label: "Run it",
     harmless: true,
-    action: cron.jobs.run({ params: { job: id } }),
+    action: actingOn({ revision }).jobs.run({ params: { job: id } }),
     done: "The run is queued.",
   })
 
-const Delete = ({ job: { id } }: { job: JobDetail }) => {
+const Delete = ({ job: { id, revision } }: { job: JobDetail }) => {
   const navigate = useNavigate()
   const ask = () =>
     confirm({
       title: `Delete ${id}?`,
       consequence: "No further slot is sent. A run under way goes on. The app that made the job can put it again.",
       label: "Delete the job",
-      action: cron.jobs.delete({ params: { job: id } }),
+      action: actingOn({ revision }).jobs.delete({ params: { job: id } }),
       done: `${id} is deleted.`,
       onSuccess: () => void navigate("/jobs"),
     })
@@ -68,7 +68,7 @@ export const whyNotSendable = (job: JobDetail): string | undefined => {
 }
 
 export const Controls = ({ job }: { job: JobDetail }) => {
-  const resume = useAction(() => cron.jobs.resume({ params: { job: job.id }, query: { scope: "all" } }), {
+  const resume = useAction(() => actingOn(job).jobs.resume({ params: { job: job.id }, query: { scope: "all" } }), {
     done: `${job.id} runs again from its next slot.`,
   })
   const hindrance = whyNotSendable(job)
@@ -91,7 +91,7 @@ export const Controls = ({ job }: { job: JobDetail }) => {
         <Button
           variant="default"
           leftSection={<Pause />}
-          onClick={() => openDialog(`Stop ${job.id}?`, <Stop job={job.id} />)}
+          onClick={() => openDialog(`Stop ${job.id}?`, <Stop job={job} />)}
         >
           Stop
         </Button>

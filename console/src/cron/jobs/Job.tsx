@@ -9,7 +9,7 @@ import { Page, Section } from "../../shell/Page.tsx"
 import { Empty, Loaded } from "../../shell/States.tsx"
 import { formatTime, localZone, Time, withLocalTimes } from "../../shell/Time.tsx"
 import { inWords } from "../../shell/words.ts"
-import { cron } from "../api.ts"
+import { actingOn } from "../api.ts"
 import { Trail } from "../Audit.tsx"
 import { schedulerName, statuses, useJob } from "../job.tsx"
 import { attentionWords } from "./attention.ts"
@@ -40,7 +40,7 @@ const Trouble = ({ job }: Props) => {
   )
 }
 
-const Queue = ({ job: { id, queued } }: Props) => {
+const Queue = ({ job: { id, queued, revision } }: Props) => {
   if (queued.length === 0) return null
   const kinds = Map.groupBy(queued, ({ trigger, retryAt }) =>
     retryAt === null ? trigger : `retry at ${formatTime(retryAt)}`,
@@ -50,7 +50,7 @@ const Queue = ({ job: { id, queued } }: Props) => {
       title: "Drop what is queued?",
       consequence: `${counted(queued.length, "queued run")} will not be sent. A run under way goes on, and so does the schedule.`,
       label: "Drop the queue",
-      action: cron.jobs.cancel({ params: { job: id } }),
+      action: actingOn({ revision }).jobs.cancel({ params: { job: id } }),
     })
   const action = (
     <Button variant="default" size="xs" onClick={drop}>

@@ -2,6 +2,7 @@
 import { ActionIcon, Button, Checkbox, Code, CopyButton, Group, Radio, Stack, Text, Textarea } from "@mantine/core"
 import { Check, Copy } from "lucide-react"
 import { useEffect, useState } from "react"
+import { stopsInWords } from "../../../../src/lib/cron/views/Stops.ts"
 import type { JobDetail } from "../../../../src/services/cron/api/Views.ts"
 import { Facts, Notice } from "../../shell/Figures.tsx"
 import { Form, useValues } from "../../shell/Form.tsx"
@@ -9,7 +10,7 @@ import { Section } from "../../shell/Page.tsx"
 import { useAction } from "../../shell/requests.ts"
 import { Failure } from "../../shell/States.tsx"
 import { formatDuration, formatTime, Time } from "../../shell/Time.tsx"
-import { cron } from "../api.ts"
+import { actingOn } from "../api.ts"
 import { schedulerName } from "../job.tsx"
 import { Step } from "../Step.tsx"
 
@@ -55,12 +56,15 @@ const Evidence = ({ job, operation: { id, run } }: Props) => (
 )
 
 const Finding = ({ job, operation, isChecked }: Props & { isChecked: boolean }) => {
-  const { values, set, text } = useValues({ found: "unsure", note: "", resume: !job.gateStopped })
-  const { found, note, resume } = values
+  const { values, set, text } = useValues({ found: "unsure", note: "", resume: true, chosenAt: "" })
+  const { found, note } = values
+  // A tick that was made before somebody stopped the job is no decision about their stop.
+  const isStopped = job.gateStopped || job.stops.length > 0
+  const resume = values.chosenAt === job.revision ? values.resume : values.resume && !isStopped
   const leftMs = useMsUntil(operation.drainDeadline)
   const resolve = useAction(
     () =>
-      cron.jobs.resolve({
+      actingOn(job).jobs.resolve({
         params: { job: job.id },
         payload: { id: operation.id, note, resume, ...((found === "ok" || found === "failed") && { outcome: found }) },
       }),
@@ -89,7 +93,12 @@ const Finding = ({ job, operation, isChecked }: Props & { isChecked: boolean }) 
         required
         {...text("note")}
       />
-      <Checkbox label="Resume the job" checked={resume} onChange={() => set({ resume: !resume })} />
+      <Checkbox
+        label="Resume the job"
+        description={isStopped && stopsInWords(job.stops)}
+        checked={resume}
+        onChange={() => set({ resume: !resume, chosenAt: job.revision })}
+      />
       <Failure error={resolve.error} />
       <Group gap="sm">
         <Button type="submit" disabled={Boolean(lacking)} loading={resolve.isPending}>

@@ -9,7 +9,7 @@ import { Page, Section } from "../../shell/Page.tsx"
 import { useAction, useRead } from "../../shell/requests.ts"
 import { Failure, Loaded } from "../../shell/States.tsx"
 import { formatDuration, formatTime, withLocalTimes } from "../../shell/Time.tsx"
-import { cron } from "../api.ts"
+import { actingOn, cron, keyed, useKey } from "../api.ts"
 import { refreshMs, schedulerName, useJob } from "../job.tsx"
 import { Step } from "../Step.tsx"
 import { Steps, Transfer, useTransfer } from "./Transfer.tsx"
@@ -18,9 +18,11 @@ import { verdicts } from "./verdicts.ts"
 type Props = { readonly job: JobDetail }
 
 const Doctor = ({ job }: Props) => {
-  const doctor = useAction((probe: boolean) => cron.handover.doctor({ params: { job: job.id }, query: { probe } }), {
-    inline: true,
-  })
+  const [key, renewKey] = useKey()
+  const doctor = useAction(
+    (probe: boolean) => keyed(key).handover.doctor({ params: { job: job.id }, query: { probe } }),
+    { inline: true, onSuccess: renewKey },
+  )
   const { data } = doctor
   const isUntried = data?.cause === "untried"
   return (
@@ -101,14 +103,16 @@ const Comparison = ({ job }: Props) => {
 const Begin = ({ job }: Props) => {
   const [notOnVercel, setNotOnVercel] = useState(false)
   const [refusal, setRefusal] = useState<TransferProgress>()
+  // A handover that is blocked leaves the revision as it was, and the next try must be able to probe again.
+  const [key, renewKey] = useKey()
   const ask = () =>
     confirm({
       title: `Hand ${job.id} over to Pawl?`,
       consequence: `This probes the route. If the checks pass, Pawl owns the job as soon as no run is under way, and the gate refuses ${job.otherScheduler}'s calls. You can roll back at any time.`,
       label: "Hand over",
       harmless: true,
-      action: cron.handover.handover({ params: { job: job.id }, query: { notOnVercel } }),
-      onSuccess: setRefusal,
+      action: keyed(key, job.revision).handover.handover({ params: { job: job.id }, query: { notOnVercel } }),
+      onSuccess: (progress) => (renewKey(), setRefusal(progress)),
     })
   return (
     <>
@@ -162,7 +166,7 @@ const Rollback = ({ job }: Props) => {
       consequence:
         "Pawl stops sending it as soon as no run is under way or due, and drops any queued backfill. If its entry is no longer in vercel.json, nothing runs the job until you restore it and deploy.",
       label: "Roll back",
-      action: cron.handover.rollback({ params: { job: job.id }, query: {} }),
+      action: actingOn(job).handover.rollback({ params: { job: job.id }, query: {} }),
     })
   const isBlocked = job.operation !== null && job.operation.state !== "running"
   const action = isBlocked ? (

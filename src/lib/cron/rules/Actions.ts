@@ -7,6 +7,7 @@ import { remove } from "./Definitions.ts"
 import { accept, type Decision, drainDeadline, type Entry, isOurs, ownerOf, record, refuse, update } from "./Entry.ts"
 import { changeOwner, manualKey, release, switchIfDrained } from "./Gate.ts"
 import { acknowledge } from "./Incidents.ts"
+import { isStoppedByOthers } from "./Operators.ts"
 import { maxGrants, withGrants, withoutGrants } from "./Outcomes.ts"
 
 /** The gate holds back both schedulers; the ledger, only Pawl. */
@@ -25,8 +26,8 @@ export type Action =
   | { readonly kind: "stop-all" | "resume-all"; readonly note?: string | undefined }
   | { readonly kind: "owner"; readonly owner: Owner }
   | ({ readonly kind: "resolve" } & Resolution)
-  /** Stops, resolves and, unless told not to, resumes gate and ledger, all or nothing. */
-  | ({ readonly kind: "reconcile"; readonly resume: boolean } & Resolution)
+  /** Stops, resolves and resumes gate and ledger, all or nothing. By default it lifts no stop of somebody else's. */
+  | ({ readonly kind: "reconcile"; readonly resume?: boolean } & Resolution)
   | { readonly kind: "run" }
   | { readonly kind: "backfill"; readonly slots: ReadonlyArray<number> }
   | { readonly kind: "cancel" | "delete" }
@@ -159,7 +160,8 @@ export const act = (entry: Entry, action: Action, by: string): Result => {
       return resolve(entry, action, by)
     case "reconcile": {
       const resolved = resolve(stop(entry, "gate"), action, by)
-      return resolved.ok && action.resume ? resume(resolved.entry, "all") : resolved
+      const resumes = action.resume ?? !isStoppedByOthers(entry, by)
+      return resolved.ok && resumes ? resume(resolved.entry, "all") : resolved
     }
     case "run":
       // A manual run has a slot of its own, so the gate could not tell that it repeats a single call.

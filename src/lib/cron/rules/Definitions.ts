@@ -38,6 +38,7 @@ const revived: Partial<JobState> = {
   stoppedAt: undefined,
   stoppedWithAll: undefined,
   halt: undefined,
+  stops: undefined,
   incident: undefined,
   failures: 0,
 }

@@ -7,6 +7,7 @@ import { clearedAt } from "./Definitions.ts"
 import type { Entry } from "./Entry.ts"
 import { operationReviewAt, reviewOperation, switchIfDrained } from "./Gate.ts"
 import { remind, reminderAt } from "./Incidents.ts"
+import { forgetOldKeys } from "./Operators.ts"
 import { withoutGrants } from "./Outcomes.ts"
 import { deadlineOf, noteEdit, timetableOf } from "./Timetable.ts"
 
@@ -33,6 +34,7 @@ export const review = (entry: Entry): Entry =>
     account,
     switchIfDrained,
     remind,
+    forgetOldKeys,
   )
 
 /** When the oldest open slot is given up, if nobody starts it. */

@@ -6,6 +6,11 @@ import { formatInstant } from "../../../services/platform/Instant.ts"
 
 export const inFile = (id: string): string => `${id} is in the jobs file, and changes only by a deploy.`
 
+const actionNames: Partial<Record<string, string>> = { reconcile: "resolve", "stop-all": "stop", "resume-all": "resume" }
+
+/** As operators know it. */
+export const actionName = (kind: string): string => actionNames[kind] ?? kind
+
 const messageOf = (entry: Entry, reason: ActionRefusal): string => {
   const { job } = entry
   const { active } = entry.state
@@ -34,6 +39,11 @@ const messageOf = (entry: Entry, reason: ActionRefusal): string => {
       return `${job.id} is a single call, which runs once at most, and not before its time. Another call needs another id.`
     case "too-late":
       return `The time of ${job.id} is too far in the past for it to be sent.`
+    case "changed": {
+      const { lastAction: last } = entry.state
+      const latest = last ? ` The last action on it was ${actionName(last.kind)}, by ${last.by} at ${formatInstant(last.at)}.` : ""
+      return `${job.id} has changed since you looked at it, so nothing was done.${latest}`
+    }
     case "too-many":
       return `${job.id} already has ${maxGrants} slots queued.`
   }

@@ -7,6 +7,8 @@ import { isFinished } from "../rules/Definitions.ts"
 import { readyAt } from "../rules/Claims.ts"
 import { drainDeadline, type Entry, otherSchedulerOf, ownerOf } from "../rules/Entry.ts"
 import { isBlocked } from "../rules/Incidents.ts"
+import { revisionOf } from "../rules/Operators.ts"
+import { stopsInWords } from "./Stops.ts"
 import { howToActivate } from "../../../services/cron/Settings.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 
@@ -47,7 +49,7 @@ export const attentionOf = (entry: Entry): Attention | null => {
   // Pausing is an everyday matter for a run-time job.
   if ((stoppedAt !== undefined || halt) && job.source === "api") return null
   if (stoppedAt !== undefined || halt) {
-    return raise("notice", "stopped", stoppedAt ?? halt?.at, "Stopped by an operator.", "resume")
+    return raise("notice", "stopped", stoppedAt ?? halt?.at, stopsInWords(state.stops), "resume")
   }
   if (job.source === "file" && job.fenced && state.owner === "cloudflare" && job.mode !== "active") {
     const message = `Neither scheduler runs it: Pawl owns it and is not active. ${howToActivate(job)} Or give it back.`
@@ -98,6 +100,8 @@ export const summaryOf = (entry: Entry): JobSummary => {
     status: statusOf(entry),
     stopped: state.halt !== undefined,
     gateStopped: state.stoppedAt !== undefined,
+    stops: (state.stops ?? []).map(({ by, at, note }) => ({ by, at, ...(note && { note }) })),
+    revision: revisionOf(state),
     failures: state.failures,
     nextSlot: nextSlot < Infinity ? nextSlot : null,
     lastOkAt: state.lastOkAt ?? null,

@@ -2,13 +2,16 @@
 import * as Argument from "effect/cli/Argument"
 import * as Flag from "effect/cli/Flag"
 import * as Config from "effect/Config"
+import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
+import * as Hex from "effect/encoding/Hex"
 import * as HttpApiClient from "effect/http-api/HttpApiClient"
 import * as HttpClient from "effect/http/HttpClient"
 import * as HttpClientRequest from "effect/http/HttpClientRequest"
 import * as Option from "effect/Option"
+import * as Schedule from "effect/Schedule"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
-import { operatorHeader } from "../../../services/cron/api/Auth.ts"
+import { keyHeader, operatorHeader, revisionHeader } from "../../../services/cron/api/Auth.ts"
 import type { JobSummary } from "../../../services/cron/api/Views.ts"
 import { CronApi } from "../../../services/cron/CronApi.ts"
 import { httpClientOf } from "../client.ts"
@@ -19,14 +22,26 @@ const operatorName = Config.String("PAWL_OPERATOR").pipe(
   Config.withDefault(""),
 )
 
-export const cronClient = Effect.gen(function* () {
-  const name = encodeURIComponent(yield* operatorName)
-  const httpClient = HttpClient.mapRequest(
-    yield* httpClientOf("cron"),
-    HttpClientRequest.setHeader(operatorHeader, name),
+export const newKey = Effect.map(
+  SecureRandom.use(({ randomBytes }) => randomBytes(12)),
+  Hex.encode,
+)
+
+/** Every request carries the key, so one whose reply is lost is sent again. With `seen`, actions name that revision. */
+export const cronClientWith = Effect.fnUntraced(function* ({ key, seen }: { key?: string; seen?: string }) {
+  const headers = {
+    [operatorHeader]: encodeURIComponent(yield* operatorName),
+    [keyHeader]: encodeURIComponent(key ?? (yield* newKey)),
+    ...(seen !== undefined && { [revisionHeader]: seen }),
+  }
+  const httpClient = (yield* httpClientOf("cron")).pipe(
+    HttpClient.mapRequest(HttpClientRequest.setHeaders(headers)),
+    HttpClient.retryTransient({ schedule: Schedule.exponential("250 millis"), times: 2 }),
   )
   return yield* HttpApiClient.makeWith(CronApi, { httpClient })
 })
+
+export const cronClient = cronClientWith({})
 
 export const jobArgument = Argument.String("job").pipe(Argument.withDescription("The job's id"))
 

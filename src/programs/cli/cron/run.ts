@@ -1,14 +1,17 @@
 import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { Progress } from "../../../services/cli/Progress.ts"
 import { BackfillPlan, JobSummary, RunView } from "../../../services/cron/api/Views.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import { switchFlag, timeFlag } from "../flags.ts"
+import { explain } from "../explain.ts"
+import { optionalFlag, switchFlag, timeFlag } from "../flags.ts"
 import { advised } from "./advice.ts"
-import { cronClient, jobArgument } from "./control.ts"
+import { cronClient, cronClientWith, jobArgument, newKey } from "./control.ts"
 import { shortDuration, shortTime, show } from "./print.ts"
 
 const awaitRun = Effect.fnUntraced(function* (job: string, slot: number) {
@@ -31,11 +34,25 @@ const awaitRun = Effect.fnUntraced(function* (job: string, slot: number) {
   }
 }, Effect.scoped)
 
+const queueRun = Effect.fnUntraced(function* (job: string, key: string) {
+  const unsure = (error: unknown) =>
+    new CommandFailed({
+      message: `${explain(error)}\nThe run may be queued. To ask again and not run it twice, add: --key ${key}`,
+    })
+  return yield* (yield* cronClientWith({ key })).jobs
+    .run({ params: { job } })
+    .pipe(advised, Effect.catchTag(["HttpClientError", "Unavailable"], unsure))
+})
+
 export const run = Command.make(
   "run",
-  { job: jobArgument, detach: switchFlag("detach", "Do not wait for the outcome") },
-  Effect.fnUntraced(function* ({ job, detach }) {
-    const { slot } = yield* (yield* cronClient).jobs.run({ params: { job } }).pipe(advised)
+  {
+    job: jobArgument,
+    detach: switchFlag("detach", "Do not wait for the outcome"),
+    key: optionalFlag(Flag.String("key"), "Repeated with the same key within a day, it runs once"),
+  },
+  Effect.fnUntraced(function* ({ job, detach, key }) {
+    const { slot } = yield* queueRun(job, Option.getOrUndefined(key) || (yield* newKey))
     if (detach)
       return yield* (yield* Output).result({ slot: formatInstant(slot) }, `Queued. See: pawl cron history ${job}`)
     const run = yield* awaitRun(job, slot)

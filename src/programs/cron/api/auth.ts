@@ -3,13 +3,15 @@ import * as HttpRouter from "effect/http/HttpRouter"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
-import { isAmong } from "../../../../fence/src/secrets.ts"
+import { digestOf, isAmong } from "../../../../fence/src/secrets.ts"
 import {
   CurrentOperator,
   GateAuth,
+  keyHeader,
   MetricsAuth,
   OperatorAuth,
   operatorHeader,
+  revisionHeader,
 } from "../../../services/cron/api/Auth.ts"
 import { Catalog } from "../../../services/cron/Catalog.ts"
 import { namesOf } from "../../../services/cron/Settings.ts"
@@ -27,6 +29,15 @@ export const appOfGate = (gate: string): string | undefined => /^(.+)-crons$/.ex
 
 export const originOf = (request: HttpServerRequest): string => URL.parse(request.originalUrl)?.origin ?? ""
 
+/** A put is idempotent by itself, and its body may be 8 MiB, so it is not hashed. */
+const keyOf = Effect.fnUntraced(function* (request: HttpServerRequest, caller: string) {
+  const { method, url, headers } = request
+  if (!headers[keyHeader] || method === "GET" || method === "PUT") return undefined
+  const body = yield* Effect.orDie(request.text)
+  const digest = yield* Effect.promise(() => digestOf(JSON.stringify([caller, headers[keyHeader], method, url, body])))
+  return digest.slice(0, 24)
+})
+
 const operator = Layer.effect(
   OperatorAuth,
   Effect.map(Catalog, ({ settings }) =>
@@ -36,7 +47,12 @@ const operator = Layer.effect(
         const request = yield* HttpServerRequest
         const given = new URLSearchParams(`name=${request.headers[operatorHeader] ?? ""}`).get("name")
         const name = given?.slice(0, 100) || "an operator"
-        return yield* Effect.provideService(next, CurrentOperator, { name, origin: originOf(request) })
+        return yield* Effect.provideService(next, CurrentOperator, {
+          name,
+          origin: originOf(request),
+          key: yield* keyOf(request, name),
+          seen: request.headers[revisionHeader],
+        })
       }),
     }),
   ),

@@ -68,12 +68,9 @@ const jobs = HttpApiBuilder.group(CronApi, "jobs", (handlers) =>
     }),
     stop: ({ params, query: { scope = "ledger", note } }) => act(params.job, { kind: "stop", scope, note }),
     resume: ({ params, query: { scope = "ledger", note } }) => act(params.job, { kind: "resume", scope, note }),
-    resolve: ({ params, payload }) => act(params.job, { kind: "reconcile", resume: true, ...payload }),
+    resolve: ({ params, payload }) => act(params.job, { kind: "reconcile", ...payload }),
     cancel: ({ params }) => act(params.job, { kind: "cancel" }),
-    run: ({ params }) =>
-      Effect.map(act(params.job, { kind: "run" }), ({ job, state }) => ({
-        slot: job.at ?? state.grants.findLast(({ trigger }) => trigger === "manual")?.slot ?? 0,
-      })),
+    run: ({ params }) => Effect.map(act(params.job, { kind: "run" }), ({ slots }) => ({ slot: slots?.[0] ?? 0 })),
     backfill: Effect.fnUntraced(function* ({ params, payload: { from, to, dryRun } }) {
       if (from > to) return yield* new BadRequest({ message: '"from" is after "to".', field: "from" })
       const { plan, acted } = yield* ask("backfill", params.job, {

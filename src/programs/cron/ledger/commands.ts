@@ -1,13 +1,14 @@
 /** The commands of the fence and of operators, each in one transaction. */
 import * as Effect from "effect/Effect"
 import { act, type Action } from "../../../lib/cron/rules/Actions.ts"
-import type { Entry } from "../../../lib/cron/rules/Entry.ts"
+import { type Entry, refuse } from "../../../lib/cron/rules/Entry.ts"
 import { acquire, complete, fail } from "../../../lib/cron/rules/Gate.ts"
+import { isOutdated, noteAction, repeatOf, slotsQueued } from "../../../lib/cron/rules/Operators.ts"
 import { maxGrants } from "../../../lib/cron/rules/Outcomes.ts"
 import { review } from "../../../lib/cron/rules/Review.ts"
 import { dispatchLeaseMs } from "../../../lib/cron/rules/Timekeeping.ts"
 import { timetableOf } from "../../../lib/cron/rules/Timetable.ts"
-import { refusalOf } from "../../../lib/cron/views/Refusals.ts"
+import { actionName, refusalOf } from "../../../lib/cron/views/Refusals.ts"
 import { snapshotOf } from "../../../lib/cron/views/Summary.ts"
 import { counted } from "../../../lib/platform/Counted.ts"
 import { minuteMs } from "../../../lib/platform/Durations.ts"
@@ -79,35 +80,28 @@ const detailOf = (action: Action, before: Entry, { state }: Entry): string => {
   }
 }
 
-const auditNames: Partial<Record<Action["kind"], string>> = {
-  reconcile: "resolve",
-  "stop-all": "stop",
-  "resume-all": "resume",
-}
-
 export const operate = (
   tx: Transaction,
   before: Entry,
-  { action, operator }: JobOperations["act"][0],
+  { action: given, operator }: JobOperations["act"][0],
   isAudited = true,
 ): Acted => {
   const { redact } = tx.shard.catalog
-  const decision = act(
-    before,
-    "note" in action ? { ...action, note: action.note && redact(action.note, 1000) } : action,
-    operator.name,
-  )
+  const earlier = repeatOf(before, given.kind, operator)
+  if (earlier) return { ok: true, slots: earlier.slots, repeated: true, ...snapshotOf(before) }
+  const action = "note" in given ? { ...given, note: given.note && redact(given.note, 1000) } : given
+  const decision = isOutdated(before, action, operator) ? refuse("changed") : act(before, action, operator.name)
   if (!decision.ok) return { ok: false, ...refusalOf(before, decision.reason), ...snapshotOf(before) }
-  const entry = commit(tx, decision.entry, operator.origin)
+  const entry = commit(tx, noteAction(before, decision.entry, action, operator), operator.origin)
   if (tx.summary.origin !== operator.origin) tx.amend({ origin: operator.origin })
-  const name = auditNames[action.kind] ?? action.kind
+  const name = actionName(action.kind)
   const detail = redact(detailOf(action, before, entry), 1500)
   if (isAudited) tx.changes.audit.push({ at: tx.now, job: entry.job.id, action: name, operator: operator.name, detail })
   // A new trigger can take 15 minutes to start, and an operator who asks for a run need not wait for it.
   if ((action.kind === "run" || action.kind === "backfill") && tx.summary.timekeeping.leaseUntil < tx.now + minuteMs) {
     extendLease(tx, tx.now + dispatchLeaseMs)
   }
-  return { ok: true, ...snapshotOf(entry) }
+  return { ok: true, slots: slotsQueued(decision.entry, action), repeated: false, ...snapshotOf(entry) }
 }
 
 export const backfill = Effect.fnUntraced(function* (
@@ -144,7 +138,9 @@ export const backfill = Effect.fnUntraced(function* (
     trimmedBefore: from < floor ? floor : null,
     more: slot <= range.through,
   }
-  if (operator === undefined || slots.length === 0) return { plan, acted: undefined }
+  const earlier = operator && repeatOf(entry, "backfill", operator)
+  if (earlier?.slots) plan.slots = [...earlier.slots]
+  if (operator === undefined || plan.slots.length === 0) return { plan, acted: undefined }
   return { plan, acted: operate(tx, entry, { action: { kind: "backfill", slots }, operator }) }
 })
 

@@ -2,13 +2,15 @@
 import * as Effect from "effect/Effect"
 import { type Action, isStoppedWithAll } from "../../../lib/cron/rules/Actions.ts"
 import { define } from "../../../lib/cron/rules/Definitions.ts"
-import { refuse } from "../../../lib/cron/rules/Entry.ts"
+import { type Entry, refuse } from "../../../lib/cron/rules/Entry.ts"
 import { ranks } from "../../../lib/cron/rules/JobIndex.ts"
+import { repeatOf } from "../../../lib/cron/rules/Operators.ts"
 import { review } from "../../../lib/cron/rules/Review.ts"
 import { childFor } from "../../../lib/cron/Shards.ts"
 import { inFile, refusalOf } from "../../../lib/cron/views/Refusals.ts"
 import { summaryOf } from "../../../lib/cron/views/Summary.ts"
 import { counted } from "../../../lib/platform/Counted.ts"
+import type { Operator } from "../../../services/cron/api/Auth.ts"
 import { JobSummary, type Refusal } from "../../../services/cron/api/Views.ts"
 import { initialState } from "../../../services/cron/JobState.ts"
 import type { Bulk, LedgerInput, Put } from "../../../services/cron/Ledger.ts"
@@ -83,6 +85,11 @@ export const put = Effect.fnUntraced(function* (transact: Transact, request: Led
 const actionOf = (kind: "stop" | "resume" | "delete", note: string | undefined, prefix: string | undefined): Action =>
   kind === "delete" ? { kind } : prefix === "" ? { kind: `${kind}-all`, note } : { kind, scope: "all", note }
 
+const isTouchedByResumeAll = (entry: Entry, operator: Operator): boolean =>
+  isStoppedWithAll(entry) ||
+  entry.state.stops?.some(({ withAll }) => withAll) === true ||
+  repeatOf(entry, "resume-all", operator) !== undefined
+
 /** With a `prefix`, run-time jobs share one audit record and are only counted, since there may be a million. */
 const applyToBatch = Effect.fnUntraced(function* (
   tx: Transaction,
@@ -93,24 +100,25 @@ const applyToBatch = Effect.fnUntraced(function* (
   const { action: kind, note, operator } = bulk
   yield* tx.load(ids)
   const [jobs, refused, absent]: [Array<JobSummary>, Array<Refusal>, Array<string>] = [[], [], []]
-  let unlisted = 0
+  let [unlisted, repeated] = [0, 0]
   for (const id of ids) {
     const entry = tx.open(id)
     if (entry === undefined || entry.state.deletedAt !== undefined) {
       absent.push(id)
       continue
     }
-    if (kind === "resume" && prefix === "" && !isStoppedWithAll(entry)) continue
+    if (kind === "resume" && prefix === "" && !isTouchedByResumeAll(entry, operator)) continue
     const isListed = prefix === undefined || entry.job.source === "file" || kind === "read"
     const acted =
       kind === "read"
-        ? ({ ok: true, job: summaryOf(entry) } as const)
+        ? ({ ok: true, repeated: false, job: summaryOf(entry) } as const)
         : operate(tx, entry, { action: actionOf(kind, note, prefix), operator }, isListed)
     if (!acted.ok) refused.push({ id, reason: acted.reason, message: acted.message })
     else if (isListed) jobs.push(acted.job)
+    else if (acted.repeated) repeated++
     else unlisted++
   }
-  return { jobs, refused, absent, unlisted }
+  return { jobs, refused, absent, unlisted, repeated }
 })
 
 const applyToAll = Effect.fnUntraced(function* (
@@ -140,7 +148,7 @@ const applyToAll = Effect.fnUntraced(function* (
     }),
   )
   const [refused, absent] = [batches.flatMap((batch) => batch.refused), batches.flatMap((batch) => batch.absent)]
-  return { count: jobs.length + unlisted, jobs, refused, absent, children }
+  return { count: jobs.length + unlisted + sum(batches, ({ repeated }) => repeated), jobs, refused, absent, children }
 })
 
 export const bulkByIds = (transact: Transact, { ids, ...bulk }: LedgerInput<"bulkByIds">) =>

@@ -6,9 +6,17 @@ import { NotFound, Unauthorized } from "../../platform/Refusals.ts"
 /** Names the person in the audit trail, percent-encoded. It is their own word: all operators share one token. */
 export const operatorHeader = "x-pawl-operator"
 
+export const keyHeader = "idempotency-key"
+export const revisionHeader = "x-pawl-revision"
+
+/** Who asks for an action, and on what terms. */
 export interface Operator {
   readonly name: string
   readonly origin: string
+  /** A hash of the caller, their idempotency key and the whole request, so only a true repeat has the same. */
+  readonly key?: string | undefined
+  /** The job's revision as the caller saw it. The action is refused if the job has another by now. */
+  readonly seen?: string | undefined
 }
 
 export class CurrentOperator extends Context.Service<CurrentOperator, Operator>()("pawl/cron/CurrentOperator") {}

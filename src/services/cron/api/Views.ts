@@ -46,6 +46,10 @@ export const JobSummary = Struct({
   status: Literals(["idle", "waiting", "running", "blocked", "stopped", "dormant", "finished"]),
   stopped: Flag.annotate({ description: "Whether the dispatch ledger is stopped, by an operator or a fault." }),
   gateStopped: Flag,
+  stops: List(Struct({ by: Text, at: Instant, note: Schema.optional(Text) })).annotate({
+    description: "Who has stopped it since it was last resumed, oldest first.",
+  }),
+  revision: Text.annotate({ description: "Send it as `X-Pawl-Revision`, and an action is refused if it has changed." }),
   failures: Int.annotate({ description: "Slots in a row. The breaker opens at five." }),
   nextSlot: NullOr(Instant),
   lastOkAt: NullOr(Instant),

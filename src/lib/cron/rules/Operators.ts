@@ -1,0 +1,65 @@
+/** What keeps operators from repeating an action, or from undoing each other's: keys, revisions and named stops. */
+import type { Operator } from "../../../services/cron/api/Auth.ts"
+import type { JobState, KeyedAction, Stop } from "../../../services/cron/JobState.ts"
+import { dayMs } from "../../platform/Durations.ts"
+import type { Action } from "./Actions.ts"
+import { type Entry, update } from "./Entry.ts"
+
+const keyLifetimeMs = dayMs
+const maxKeys = 50
+const maxStops = 5
+
+/** Changes with each operator's action, and when a fault stops the job. A run does not change it. */
+export const revisionOf = ({ lastAction, halt }: JobState): string =>
+  `${lastAction?.number ?? 0}-${(halt?.at ?? 0).toString(36)}`
+
+/** A stop is never refused: whatever else has happened, it does no harm. */
+export const isOutdated = ({ state }: Entry, { kind }: Action, { seen }: Operator): boolean =>
+  seen !== undefined && seen !== revisionOf(state) && kind !== "stop" && kind !== "stop-all"
+
+/** The earlier action that this one repeats. One request may take several kinds of action, as a handover does. */
+export const repeatOf = ({ state }: Entry, kind: Action["kind"], { key }: Operator): KeyedAction | undefined =>
+  state.keyed?.find((each) => each.key === key && each.kind === kind)
+
+export const forgetOldKeys = (entry: Entry): Entry => {
+  const { keyed } = entry.state
+  const isLive = ({ at }: KeyedAction) => entry.now - at < keyLifetimeMs
+  if (keyed === undefined || keyed.every(isLive)) return entry
+  return update(entry, { keyed: keyed.some(isLive) ? keyed.filter(isLive) : undefined })
+}
+
+const isStopped = ({ stoppedAt, halt }: JobState): boolean => stoppedAt !== undefined || halt !== undefined
+
+/** Whether somebody else has stopped the job on purpose. Stops that 0.1.0 stored have no name, and count as such. */
+export const isStoppedByOthers = ({ state: { stops, stoppedAt, halt } }: Entry, name: string): boolean =>
+  stops ? stops.some(({ by }) => by !== name) : stoppedAt !== undefined || halt?.by === "operator"
+
+const stopsAfter = (before: Entry, { state, now }: Entry, action: Action, by: string): JobState["stops"] => {
+  if (!isStopped(state)) return undefined
+  const { stops = [] } = state
+  const add = (stop: Pick<Stop, "note" | "withAll">) =>
+    [...stops.filter((each) => each.by !== by || each.note !== stop.note), { by, at: now, ...stop }].slice(-maxStops)
+  if (action.kind === "stop") return add({ note: action.note })
+  if (action.kind === "stop-all") return add({ note: action.note, withAll: true })
+  if (action.kind === "reconcile" && !isStopped(before.state)) return add({ note: action.note })
+  const left = action.kind === "resume-all" ? stops.filter(({ withAll }) => !withAll) : stops
+  return left.length > 0 ? left : undefined
+}
+
+/** The slots that an action put in the queue. A manual run may have joined one that was waiting. */
+export const slotsQueued = ({ state }: Entry, action: Action): ReadonlyArray<number> | undefined => {
+  if (action.kind === "backfill") return action.slots
+  if (action.kind !== "run") return undefined
+  return state.grants.flatMap(({ slot, trigger, retry }) => (trigger === "manual" && !retry ? [slot] : [])).slice(0, 1)
+}
+
+/** Writes down an action that was accepted, and led from `before` to `after`. */
+export const noteAction = (before: Entry, after: Entry, action: Action, { name, key }: Operator): Entry => {
+  const { keyed = [], lastAction } = after.state
+  const [{ kind }, at] = [action, after.now]
+  return update(after, {
+    stops: stopsAfter(before, after, action, name),
+    ...(key !== undefined && { keyed: [...keyed, { key, kind, at, slots: slotsQueued(after, action) }].slice(-maxKeys) }),
+    ...(kind !== "probe" && { lastAction: { number: (lastAction?.number ?? 0) + 1, kind, by: name, at } }),
+  })
+}
