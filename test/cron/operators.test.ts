@@ -8,7 +8,11 @@ const start = async (options = {}) => {
   await cron.own()
   await cron.runUntil("12:00:40")
   const as = (name, headers = {}) => cron.with({ "x-pawl-operator": name, ...headers })
-  const trail = async () => (await cron.get("/audit")).records.map(({ action }) => action).reverse().slice(1)
+  const trail = async () =>
+    (await cron.get("/audit")).records
+      .map(({ action }) => action)
+      .reverse()
+      .slice(1)
   return { cron, as, trail }
 }
 
@@ -28,7 +32,11 @@ describe("an action under a key", () => {
 
   it("is a new action with another key, from another person, or after a day", async () => {
     const { cron, as } = await start({ jobs: [{ id: "job", schedule: "0 0 1 1 *" }] })
-    for (const [name, key] of [["Ada", "k"], ["Ada", "other"], ["Bo", "k"]]) {
+    for (const [name, key] of [
+      ["Ada", "k"],
+      ["Ada", "other"],
+      ["Bo", "k"],
+    ]) {
       await as(name, { "idempotency-key": key }).post("/jobs/job/run")
       await cron.wait(5000)
     }
@@ -96,7 +104,10 @@ describe("an action that names the revision it saw", () => {
   it("is refused once a colleague has acted, and says who", async () => {
     const { cron, as, revision, resolution } = await failed()
     await as("Bo").post("/jobs/job/stop?scope=all&note=Billing is wrong")
-    const reply = await as("Ada", { "x-pawl-revision": revision }).post("/jobs/job/resolve", { ...resolution, resume: true })
+    const reply = await as("Ada", { "x-pawl-revision": revision }).post("/jobs/job/resolve", {
+      ...resolution,
+      resume: true,
+    })
     expect(reply).toMatchObject({ http: 409, reason: "changed", message: expect.stringContaining("stop, by Bo") })
     expect(await cron.get("/jobs/job")).toMatchObject({ gateStopped: true, operation: { id: resolution.id } })
   })

@@ -15,7 +15,12 @@ export const settingsFor = (origin: string) => ({
   WEB_ORIGIN: origin,
 })
 
-export const cronClient = (url: string, operatorToken: string, fetch: (request: Request) => Promise<Response>, more = {}) => {
+export const cronClient = (
+  url: string,
+  operatorToken: string,
+  fetch: (request: Request) => Promise<Response>,
+  more = {},
+) => {
   /** Gives the reply's JSON, with its status as `http`. */
   const send = async (method: string, path: string, body?: unknown, token = operatorToken) => {
     const text = body ? JSON.stringify(body) : ""

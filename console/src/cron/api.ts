@@ -49,7 +49,11 @@ export const keyed = (key: string, revision?: string) =>
 
 /** A key, and what to call once its action has been answered. */
 export const useKey = (): readonly [key: string, renew: () => void] =>
-  useReducer(() => crypto.randomUUID(), undefined, () => crypto.randomUUID())
+  useReducer(
+    () => crypto.randomUUID(),
+    undefined,
+    () => crypto.randomUUID(),
+  )
 
 const tabKey = crypto.randomUUID()
 

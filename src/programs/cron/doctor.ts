@@ -148,7 +148,9 @@ const examine = Effect.fnUntraced(function* (job: CatalogJob, isAgreed: boolean)
     if (!isAgreed) return untried(job)
     const acted = yield* askExisting("act", job.id, { action: { kind: "probe" }, operator: yield* CurrentOperator })
     if (!acted.ok || acted.repeated) {
-      const why = acted.ok ? "This request has probed the route already, and a second probe could run it again." : acted.message
+      const why = acted.ok
+        ? "This request has probed the route already, and a second probe could run it again."
+        : acted.message
       return { ...untried(job), message: why }
     }
   }

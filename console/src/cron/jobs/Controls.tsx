@@ -12,7 +12,11 @@ import { openBackfill } from "./Backfill.tsx"
 const Stop = ({ job }: { job: JobDetail }) => {
   const { values, text } = useValues({ note: "" })
   const stop = useAction(
-    () => actingOn(job).jobs.stop({ params: { job: job.id }, query: { scope: "all", note: values.note.trim() || undefined } }),
+    () =>
+      actingOn(job).jobs.stop({
+        params: { job: job.id },
+        query: { scope: "all", note: values.note.trim() || undefined },
+      }),
     { ...inDialog, done: `${job.id} is stopped.` },
   )
   return (

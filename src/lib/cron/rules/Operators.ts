@@ -59,7 +59,9 @@ export const noteAction = (before: Entry, after: Entry, action: Action, { name, 
   const [{ kind }, at] = [action, after.now]
   return update(after, {
     stops: stopsAfter(before, after, action, name),
-    ...(key !== undefined && { keyed: [...keyed, { key, kind, at, slots: slotsQueued(after, action) }].slice(-maxKeys) }),
+    ...(key !== undefined && {
+      keyed: [...keyed, { key, kind, at, slots: slotsQueued(after, action) }].slice(-maxKeys),
+    }),
     ...(kind !== "probe" && { lastAction: { number: (lastAction?.number ?? 0) + 1, kind, by: name, at } }),
   })
 }

@@ -6,7 +6,11 @@ import { formatInstant } from "../../../services/platform/Instant.ts"
 
 export const inFile = (id: string): string => `${id} is in the jobs file, and changes only by a deploy.`
 
-const actionNames: Partial<Record<string, string>> = { reconcile: "resolve", "stop-all": "stop", "resume-all": "resume" }
+const actionNames: Partial<Record<string, string>> = {
+  reconcile: "resolve",
+  "stop-all": "stop",
+  "resume-all": "resume",
+}
 
 /** As operators know it. */
 export const actionName = (kind: string): string => actionNames[kind] ?? kind
@@ -41,7 +45,9 @@ const messageOf = (entry: Entry, reason: ActionRefusal): string => {
       return `The time of ${job.id} is too far in the past for it to be sent.`
     case "changed": {
       const { lastAction: last } = entry.state
-      const latest = last ? ` The last action on it was ${actionName(last.kind)}, by ${last.by} at ${formatInstant(last.at)}.` : ""
+      const latest = last
+        ? ` The last action on it was ${actionName(last.kind)}, by ${last.by} at ${formatInstant(last.at)}.`
+        : ""
       return `${job.id} has changed since you looked at it, so nothing was done.${latest}`
     }
     case "too-many":

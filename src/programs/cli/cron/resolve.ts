@@ -44,7 +44,9 @@ export const resolve = Command.make(
     const payload = { id: operation.id, note: note.value, ...(keepStopped && { resume: false }), ...found }
     const { jobs } = yield* cronClientWith({ seen: revision })
     const done = yield* jobs.resolve({ params: { job }, payload })
-    const next = done.job.gateStopped ? `${stopsInWords(done.job.stops)} It stays so until: pawl cron resume ${job}` : nextSlotOf(done.job)
+    const next = done.job.gateStopped
+      ? `${stopsInWords(done.job.stops)} It stays so until: pawl cron resume ${job}`
+      : nextSlotOf(done.job)
     yield* show(JobSummary, done.job, `Resolved slot ${shortTime(operation.run.slot)} of ${job}. ${next}`)
   }),
 ).pipe(Command.withDescription("Walk through a failed or unknown run, clear it, and resume the job"))

@@ -94,7 +94,9 @@ export class JobsApi extends HttpApiGroup.make("jobs")
         id: OperationId,
         note: Note.check(Schema.isPattern(/\S/, { expected: "a note that says what you checked" })),
         outcome: Schema.optionalKey(Schema.Literals(["ok", "failed"])),
-        resume: Schema.optionalKey(Schema.Boolean.annotate({ description: "By default, unless somebody else has stopped the job." })),
+        resume: Schema.optionalKey(
+          Schema.Boolean.annotate({ description: "By default, unless somebody else has stopped the job." }),
+        ),
       }),
       success: Done,
       error,
