@@ -64,6 +64,8 @@ export default defineConfig(({ mode }) => ({
           name: "workerd",
           include: ["test/workerd/**/*.test.ts"],
           setupFiles: ["test/workerd/migrate.ts"],
+          // It requires an ES module, which works in workerd only once bundled, as it is in a deploy.
+          deps: { optimizer: { ssr: { enabled: true, include: ["sanitize-html"] } } },
           testTimeout: 60_000,
           hookTimeout: 60_000,
         },
