@@ -126,6 +126,37 @@ test("a rewind's preview shows what an edit changed", async ({ page }) => {
   await expectAccessible(page, "rewind-comparison")
 })
 
+test("a rewind's preview names the time typed, and compares what visitors will get", async ({ page }) => {
+  const admin = async (method, path, body) => {
+    const headers = { authorization: `Bearer ${dev().siteToken}`, "content-type": "application/json" }
+    const reply = await fetch(`${dev().siteUrl}/api/admin${path}`, { method, headers, body: JSON.stringify(body) })
+    return reply.json()
+  }
+  const { id, url } = await admin("POST", "/documents", { collection: "posts", fields: { title: "Medlars" } })
+  const save = (title) => admin("PATCH", `/documents/${id}`, { fields: { title } })
+  const publish = async (title) => {
+    await admin("POST", `/documents/${id}/publish`, {})
+    await expect.poll(async () => (await fetch(dev().siteUrl + url)).text()).toContain(title)
+  }
+  await publish("Medlars")
+  const { version } = await save("Unfinished draft")
+  await save("Wrecked")
+  await publish("Wrecked")
+
+  await openSite(page, dev(), `/time-travel/rewind?before=${version + 1}`)
+  await expect.poll(() => page.getByRole("row", { name: /Unfinished draft/ }).innerText()).toContain("Now “Wrecked”")
+  await button(page, "Compare Unfinished draft").click()
+  await expect
+    .poll(() => page.getByRole("dialog").innerText())
+    .toMatch(/What visitors see.*Wrecked.*Medlars.*The draft.*Wrecked.*Unfinished draft/s)
+  await expectAccessible(page, "rewind-visitors")
+
+  await openSite(page, dev(), "/time-travel/rewind")
+  const typed = await page.getByLabel("Back to").inputValue()
+  const minute = await page.evaluate((local) => new Date(local).toLocaleTimeString([], { timeStyle: "short" }), typed)
+  await expect.poll(() => page.getByText(/goes back to how it was/).innerText()).toContain(minute)
+})
+
 test("back up, download, and replace the site from that file", async ({ page }) => {
   await openSite(page, dev(), "/backups")
   await page.getByText("No backup yet").waitFor()

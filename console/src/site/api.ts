@@ -30,9 +30,11 @@ export const useCan = (): ((permission: Permission) => boolean) => {
   return (permission) => permissions.includes(permission)
 }
 
+export const useActors = () => useRead(["names"], site.people.names(), { staleTime: 60_000 })
+
 /** Gives the name of an actor, and of the token that they used, as versions and runs record them. */
 export const useNames = (): ((actor: string, token?: string | null) => string) => {
-  const { data } = useRead(["names"], site.people.names(), { staleTime: 60_000 })
+  const { data } = useActors()
   return (actor, token) => {
     if (data === undefined) return "…"
     const name = data.names[actor] ?? "Someone who has left"
@@ -51,5 +53,6 @@ export const useCollections = () =>
 /** Without the permission "others", people change only what they made. */
 export const useMayChange = (): ((made: { readonly owner: string }) => boolean) => {
   const { id, permissions } = useMe()
-  return ({ owner }) => owner === id || permissions.includes("others")
+  const { data } = useActors()
+  return ({ owner }) => (data?.sameAs[owner] ?? owner) === id || permissions.includes("others")
 }

@@ -5,6 +5,7 @@ import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
 import * as HttpApiSecurity from "effect/http-api/HttpApiSecurity"
 import * as Schema from "effect/Schema"
 import { Forbidden, Unauthorized, Unavailable } from "../platform/Refusals.ts"
+import { People } from "./People.ts"
 
 /** Each permission, and what it lets a person or token do. */
 export const permissions = {
@@ -67,5 +68,9 @@ export const permit = (actor: Actor, permission: Permission): Effect.Effect<void
     : Effect.fail(new Forbidden({ message: `You may not ${permissions[permission]}.` }))
 
 /** The current actor, if they may change what `owner` made. */
-export const actingOn = (owner: string): Effect.Effect<Actor, Forbidden, CurrentActor> =>
-  CurrentActor.use((actor) => (actor.id === owner ? Effect.succeed(actor) : Effect.as(permit(actor, "others"), actor)))
+export const actingOn = Effect.fnUntraced(function* (owner: string) {
+  const actor = yield* CurrentActor
+  if (actor.id === owner || actor.permissions.includes("others")) return actor
+  if ((yield* (yield* People).accountOf(owner)) !== actor.id) yield* permit(actor, "others")
+  return actor
+})

@@ -4,6 +4,11 @@ import type { Write } from "../platform/Batch.ts"
 import type { StorageError } from "../platform/StorageError.ts"
 import type { Person } from "./model/Person.ts"
 
+export interface Named extends Pick<Person, "id" | "name"> {
+  /** Of a former account, the id of the person's present one. */
+  readonly sameAs: string | null
+}
+
 /** Only `names` knows of people who were removed. */
 export class People extends Context.Service<
   People,
@@ -12,7 +17,9 @@ export class People extends Context.Service<
     withEmail(email: string): Effect.Effect<Person | undefined, StorageError>
     /** Oldest first. */
     readonly list: Effect.Effect<ReadonlyArray<Person>, StorageError>
-    readonly names: Effect.Effect<ReadonlyArray<Pick<Person, "id" | "name">>, StorageError>
+    readonly names: Effect.Effect<ReadonlyArray<Named>, StorageError>
+    /** The id of the present account of whoever had this id: a restore can bring a person under an earlier one. */
+    accountOf(id: string): Effect.Effect<string, StorageError>
     /** Has the guard "email". */
     add(person: Person): Write
     /** Has the guards "email" and "last-admin". */

@@ -2,6 +2,7 @@
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"
 import { type Permission, Role, rolePermissions } from "../../../services/site/Access.ts"
+import { accountOf } from "./People.ts"
 
 /** Expressions for who made it, with which API token if any, and whose document it is. */
 interface Made {
@@ -19,6 +20,6 @@ export const lostAccess = (sql: SqlClient, { by, token, owner }: Made, permissio
     sql`maker.role NOT IN ${sql.in(Role.literals.filter((role) => rolePermissions[role].includes(needed)))}`
   return sql`(
     EXISTS (SELECT 1 FROM api_tokens made_with WHERE made_with.id = ${token} AND made_with.revoked_at IS NOT NULL)
-    OR EXISTS (SELECT 1 FROM users maker WHERE maker.id = ${by}
-      AND (maker.removed_at > 0 OR ${lacks(permission)} OR (maker.id <> ${owner} AND ${lacks("others")}))))`
+    OR EXISTS (SELECT 1 FROM users maker WHERE maker.id = ${accountOf(sql, by)}
+      AND (maker.removed_at > 0 OR ${lacks(permission)} OR (maker.id <> ${accountOf(sql, owner)} AND ${lacks("others")}))))`
 }

@@ -1,12 +1,21 @@
+import * as Effect from "effect/Effect"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment, Statement } from "effect/sql/Statement"
 import type { Person } from "../../../services/site/model/Person.ts"
-import { People } from "../../../services/site/People.ts"
+import { type Named, People } from "../../../services/site/People.ts"
 import { storeLayer } from "../Database.ts"
 
 export const peopleWhere = (sql: SqlClient, condition: Fragment): Statement<Person> => sql<Person>`
   SELECT id, email, name, role, password_hash AS passwordHash, created_at AS createdAt FROM users
   WHERE removed_at IS NULL AND ${condition} ORDER BY created_at, id`
+
+/** The id of the present account of whoever had this id. */
+export const accountOf = (sql: SqlClient, id: Fragment): Fragment =>
+  sql`coalesce((SELECT former.same_as FROM users former WHERE former.id = ${id}), ${id})`
+
+/** A list for IN, of a person's id and those of their former accounts. */
+export const idsOf = (sql: SqlClient, person: string): Fragment =>
+  sql`(SELECT ${person} UNION ALL SELECT id FROM users WHERE same_as = ${person})`
 
 export const layer = storeLayer(People, ({ sql, all, first, guard }) => {
   const admins = sql`SELECT * FROM users WHERE role = 'admin' AND removed_at IS NULL`
@@ -24,7 +33,11 @@ export const layer = storeLayer(People, ({ sql, all, first, guard }) => {
     get: (id) => first(peopleWhere(sql, sql`id = ${id}`)),
     withEmail: (email) => first(peopleWhere(sql, sql`email = ${email}`)),
     list: all(peopleWhere(sql, sql`true`)),
-    names: all(sql<Pick<Person, "id" | "name">>`SELECT id, name FROM users`),
+    names: all(sql<Named>`
+      SELECT u.id, coalesce(present.name, u.name) AS name, u.same_as AS sameAs FROM users u
+      LEFT JOIN users present ON present.id = u.same_as`),
+    accountOf: (id) =>
+      Effect.map(all(sql<{ id: string }>`SELECT ${accountOf(sql, sql`${id}`)} AS id`), ([account]) => account!.id),
     add: ({ id, email, name, role, passwordHash, createdAt }) => [
       freeEmail(id, email),
       sql`INSERT INTO users (id, email, name, role, password_hash, created_at)

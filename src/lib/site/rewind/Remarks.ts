@@ -4,6 +4,8 @@ import { itemsListed, type Remark, type Remarks } from "../../../services/site/r
 
 export interface RemarkFacts extends Omit<Remark, "message"> {
   readonly detail: string | number | null
+  /** Of the entity that `detail` names, if it names one that exists. */
+  readonly otherLabel?: string | null
   /** Of the commit that is in the way, if one is. */
   readonly actor?: string
   readonly action?: string
@@ -13,7 +15,7 @@ export interface RemarkFacts extends Omit<Remark, "message"> {
 const messages: Record<Remark["kind"], (facts: RemarkFacts) => string> = {
   edited: ({ actor, action, at = 0 }) => `It was changed again by ${actor} at ${formatInstant(at)} (${action}).`,
   "address-taken": ({ detail }) => `Its old address, ${detail}, is taken.`,
-  "in-use": ({ detail }) => `The ${detail} needs it.`,
+  "in-use": ({ otherLabel }) => `${otherLabel ? `"${otherLabel}"` : "Something that comes back"} needs it.`,
   "no-collection": ({ detail }) => `It needs the collection ${detail}, which is gone.`,
   "no-theme": ({ detail }) => `It names the theme ${detail}, which is gone.`,
   "plugin-back": ({ detail }) =>
@@ -21,7 +23,8 @@ const messages: Record<Remark["kind"], (facts: RemarkFacts) => string> = {
   untrusted: ({ detail }) => `It brings back ${detail}, whose signer is not trusted. The key stays distrusted.`,
   "own-ancestor": () => "Its old parent is now under it.",
   held: ({ detail }) => `It was to be published at ${formatInstant(Number(detail))}, and now waits for a person.`,
-  "missing-media": ({ detail }) => `It shows ${detail}, which is in the trash or gone.`,
+  "missing-media": ({ otherLabel }) =>
+    otherLabel ? `It shows "${otherLabel}", which is in the trash.` : "It shows a file that is gone.",
   pruned: ({ type }) => `What it was then has been ${type === "media" ? "swept or " : ""}pruned.`,
   unconvertible: ({ detail }) => `${detail}.`,
 }

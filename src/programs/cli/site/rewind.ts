@@ -24,6 +24,7 @@ const options = {
   run: optionalFlag(Flag.String("undo"), "Take back only what this run did: an import, a migration, another rewind"),
   collection: optionalFlag(Flag.String("collection"), "Rewind only this collection and its documents"),
   person: optionalFlag(Flag.String("person"), "Take back only what the person with this email or id did"),
+  token: optionalFlag(Flag.String("token"), "Take back only what was done with the API token that has this id"),
   dryRun: switchFlag("dry-run", "Only show what would change"),
   yes: yesFlag,
 }

@@ -11,6 +11,7 @@ import { siteClient } from "./client.ts"
 
 const options = {
   person: optionalFlag(Flag.String("person"), "Only the work of the person with this email or id"),
+  token: optionalFlag(Flag.String("token"), "Only what was done with the API token that has this id"),
   after: optionalFlag(Flag.Int("after"), "Go on where the last page ended"),
   limit: Flag.Int("limit").pipe(Flag.withDescription("How many entries to list"), Flag.withDefault(20)),
 }

@@ -27,10 +27,12 @@ export const people = HttpApiBuilder.group(SiteApi, "people", (handlers) =>
     rename: ({ payload }) => CurrentActor.use(({ id }) => savePerson(id, payload)).pipe(Effect.map(meOf)),
     changePassword: ({ payload }) => changePassword(payload.current ?? "", payload.password),
     names: Effect.fnUntraced(function* () {
-      const actors = [...(yield* (yield* People).names), adminTokenActor, { id: systemActor, name: "Pawl" }]
+      const known = yield* (yield* People).names
+      const actors = [...known, adminTokenActor, { id: systemActor, name: "Pawl" }]
       const tokens = yield* (yield* ApiTokens).names
       return {
         names: Object.fromEntries(actors.map(({ id, name }) => [id, name])),
+        sameAs: Object.fromEntries(known.flatMap(({ id, sameAs }) => (sameAs === null ? [] : [[id, sameAs]]))),
         tokens: Object.fromEntries(tokens.map(({ id, ...token }) => [id, token])),
       }
     }),

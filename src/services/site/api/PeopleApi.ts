@@ -76,6 +76,8 @@ export class PeopleApi extends HttpApiGroup.make("people")
     HttpApiEndpoint.get("names", "/names", {
       success: Schema.Struct({
         names: Schema.Record(Schema.String, Schema.String),
+        /** For each former account, the id of the person's present one. */
+        sameAs: Schema.Record(Schema.String, Schema.String),
         tokens: Schema.Record(Schema.String, Schema.Struct({ name: Schema.String, owner: Schema.String })),
       }),
     }).annotate(Needs, "signed-in"),

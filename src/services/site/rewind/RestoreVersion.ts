@@ -10,6 +10,8 @@ export const Limits = Schema.Struct({
   collection: Schema.optionalKey(Schema.String),
   /** The id of the person whose changes are taken back. */
   person: Schema.optionalKey(Schema.String),
+  /** The id of the API token whose changes are taken back. */
+  token: Schema.optionalKey(Schema.String),
   /** The id of the run whose changes are taken back: an import, a migration, another rewind. */
   run: Schema.optionalKey(Schema.String),
 })
@@ -35,10 +37,13 @@ export interface Rewind extends RewindParams {
   readonly now: number
 }
 
-export const isLimited = ({ collection, person, run }: Limits): boolean => (collection ?? person ?? run) !== undefined
+/** Whose commits. A person's include those made through their tokens. */
+export type Author = Pick<Limits, "person" | "token">
 
-/** Each entity goes back to just before the person or run first touched it. Otherwise all go back to one moment. */
-export const toSeveralMoments = ({ person, run }: Limits): boolean => (person ?? run) !== undefined
+export const isLimited = (limits: Limits): boolean => limits.collection !== undefined || toSeveralMoments(limits)
+
+/** Each entity goes back to just before the person, token or run first touched it. Otherwise all go back to one moment. */
+export const toSeveralMoments = ({ person, token, run }: Limits): boolean => (person ?? token ?? run) !== undefined
 
 /** How many versions one commit of a rewind may hold: well within what D1 does in the 30 seconds of a batch. */
 export const SliceSize = Context.Reference<number>("pawl/site/SliceSize", { defaultValue: () => 5_000 })

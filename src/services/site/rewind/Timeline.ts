@@ -5,15 +5,17 @@ import * as Schema from "effect/Schema"
 import { Instant } from "../../platform/Instant.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
 import { EntityType } from "../model/Entity.ts"
+import type { Author } from "./RestoreVersion.ts"
 
 export interface Moment {
   readonly commit: number
   readonly at: number
 }
 
-/** One run, or one person's consecutive commits. */
+/** One run, or consecutive commits of one person, or of one of their tokens. */
 export const Activity = Schema.Struct({
   actor: Schema.String,
+  token: Schema.NullOr(Schema.String),
   actorName: Schema.String,
   runId: Schema.NullOr(Schema.String),
   actions: Schema.Array(Schema.String),
@@ -32,12 +34,14 @@ export type Activity = typeof Activity.Type
 
 export interface CommitRecord extends Moment {
   readonly actor: string
+  readonly token: string | null
   readonly runId: string | null
 }
 
 /** All of a run's commits, or the person's commits outside runs between two numbers. */
 export interface CommitRange {
   readonly actor: string
+  readonly token: string | null
   readonly runId: string | null
   readonly first: number
   readonly last: number
@@ -69,12 +73,12 @@ export class Timeline extends Context.Service<
       since: number,
       params: Readonly<Record<string, string | number | undefined>>,
     ): Effect.Effect<PastRun | undefined, StorageError>
-    hasCommitted(actor: string): Effect.Effect<boolean, StorageError>
+    hasCommitted(author: Author): Effect.Effect<boolean, StorageError>
     hasExisted(collection: string): Effect.Effect<boolean, StorageError>
     /** Newest first. Of a run, only the last commit is listed. */
     commits(page: {
       readonly before: number
-      readonly actor: string | undefined
+      readonly author: Author
       readonly limit: number
     }): Effect.Effect<ReadonlyArray<CommitRecord>, StorageError>
     describe(ranges: ReadonlyArray<CommitRange>): Effect.Effect<ReadonlyArray<Activity>, StorageError>

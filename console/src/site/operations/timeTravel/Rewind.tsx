@@ -16,7 +16,7 @@ import { formatTime, localZone, toLocalInput } from "../../../shell/Time.tsx"
 import { site, useCollections } from "../../api.ts"
 import { useRun } from "../../LiveRun.tsx"
 import { resultOf } from "../FollowedRun.tsx"
-import { PersonSelect } from "./PersonSelect.tsx"
+import { authorOf, AuthorSelect } from "./AuthorSelect.tsx"
 import { Changes, Summary } from "./Report.tsx"
 
 const hourMs = 3_600_000
@@ -28,7 +28,8 @@ const Verdict = ({ request, report }: { request: RewindRequest; report: RewindRe
     return <Empty icon={CircleCheck} title="Nothing to take back" description="The site is already as it was then." />
   }
   const verb = request.run === undefined ? "Rewind" : "Undo"
-  const moment = to.at === 0 ? "when the site was new" : `at ${formatTime(request.to ?? to.at)}`
+  const at = request.to ?? to.at
+  const moment = at === 0 ? "when the site was new" : `at ${formatTime(at)}`
   const ask = () =>
     confirm({
       title: `${verb} ${counted(changes.count, "change")}?`,
@@ -84,13 +85,13 @@ export default function Rewind() {
   const { values, text } = useValues({
     to: toLocalInput(Date.now() - hourMs),
     collection: "",
-    person: params.get("person") ?? "",
+    author: params.get("author") ?? "",
   })
-  const [{ to, collection, person }] = useDebouncedValue(values, 400)
+  const [{ to, collection, author }] = useDebouncedValue(values, 400)
   const collections = (useCollections().data ?? []).map(({ id, label }) => ({ value: id, label }))
   const reach = run ? { run } : before ? { toCommit: Number(before) - 1 } : to && { to: Date.parse(to) }
-  const request = reach && { ...reach, ...(collection && { collection }), ...(person && { person }) }
-  const isTyping = values.to !== to || values.collection !== collection || values.person !== person
+  const request = reach && { ...reach, ...(collection && { collection }), ...authorOf(author) }
+  const isTyping = values.to !== to || values.collection !== collection || values.author !== author
   return (
     <Page
       title={run ? "Undo" : "Rewind"}
@@ -116,7 +117,7 @@ export default function Rewind() {
           data={[{ value: "", label: "The whole site" }, ...collections]}
           {...text("collection")}
         />
-        {!run && <PersonSelect label="Changes by" {...text("person")} />}
+        {!run && <AuthorSelect label="Changes by" {...text("author")} />}
       </SimpleGrid>
       {request && !isTyping && <Preview request={request} />}
     </Page>

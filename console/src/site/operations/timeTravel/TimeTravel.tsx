@@ -14,7 +14,7 @@ import { formatDay } from "../../../shell/Time.tsx"
 import { inWords } from "../../../shell/words.ts"
 import { site } from "../../api.ts"
 import { FollowedRun, resultOf } from "../FollowedRun.tsx"
-import { PersonSelect } from "./PersonSelect.tsx"
+import { authorOf, AuthorSelect } from "./AuthorSelect.tsx"
 import { Summary } from "./Report.tsx"
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" })
@@ -42,11 +42,11 @@ const outcomeOf = (run: Run) => {
   )
 }
 
-const Entry = ({ activity, person }: { activity: Activity; person: string }) => {
+const Entry = ({ activity, author }: { activity: Activity; author: string }) => {
   const { actorName, actions, startedAt, endedAt, items, count, runId, firstCommit } = activity
   const names = items.map(({ label, was }) => (was ? `“${was}” (renamed “${label}”)` : `“${label}”`))
   const more = count > items.length ? [`${(count - items.length).toLocaleString()} more`] : []
-  const before = new URLSearchParams({ before: String(firstCommit), ...(person && { person }) })
+  const before = new URLSearchParams({ before: String(firstCommit), ...(author && { author }) })
   return (
     <Group gap="xs" align="flex-start">
       <Box flex="1 1 18rem" miw={0}>
@@ -68,7 +68,7 @@ const Entry = ({ activity, person }: { activity: Activity; person: string }) => 
   )
 }
 
-const Days = ({ activity, person }: { activity: ReadonlyArray<Activity>; person: string }) =>
+const Days = ({ activity, author }: { activity: ReadonlyArray<Activity>; author: string }) =>
   Array.from(
     Map.groupBy(activity, ({ endedAt }) => formatDay(endedAt)),
     ([day, entries]) => (
@@ -80,7 +80,7 @@ const Days = ({ activity, person }: { activity: ReadonlyArray<Activity>; person:
               key={entry.lastCommit}
               bullet={<Avatar name={entry.actorName} color="pine" size={26} aria-hidden />}
             >
-              <Entry activity={entry} person={person} />
+              <Entry activity={entry} author={author} />
             </Timeline.Item>
           ))}
         </Timeline>
@@ -89,17 +89,17 @@ const Days = ({ activity, person }: { activity: ReadonlyArray<Activity>; person:
   )
 
 export default function TimeTravel() {
-  const { values, text } = useValues({ person: "" })
-  const { person } = values
+  const { values, text } = useValues({ author: "" })
+  const { author } = values
   const query = usePages(
-    ["timeline", person],
+    ["timeline", author],
     ({ after }) =>
-      site.timeTravel.timeline({ query: { ...(person && { person }), ...(after && { after: Number(after) }) } }),
+      site.timeTravel.timeline({ query: { ...authorOf(author), ...(after && { after: Number(after) }) } }),
     ({ activity }) => activity,
   )
   const actions = (
     <>
-      <PersonSelect aria-label="Only the work of" {...text("person")} />
+      <AuthorSelect aria-label="Only the work of" {...text("author")} />
       <Button component={Link} to="/time-travel/rewind" leftSection={<History />}>
         Rewind to a time
       </Button>
@@ -121,7 +121,7 @@ export default function TimeTravel() {
               description="Every save, publish and import will show here."
             />
           ) : (
-            <Days activity={activity} person={person} />
+            <Days activity={activity} author={author} />
           )
         }
       </Loaded>

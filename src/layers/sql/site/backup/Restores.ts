@@ -27,14 +27,13 @@ const insertRows = (sql: SqlClient, { name, columns }: ArchivedTable, json: stri
         INSERT INTO documents (n, id, version, collection, trashed, status, owner, path, title, content_id)
         SELECT value ->> 'n', value ->> 'id', 0, '', 0, '', '', '', '', '' FROM json_each(${json})`
     // Existing accounts are kept, and removed ones stay removed. If the archive has an existing email under another id,
-    // that row is added only so that history can name it. Its `removed_at` is 0, which does not count as losing access,
-    // so its schedules still run.
+    // that row is added as a former account of the same person.
     case "users":
       return sql`
-        INSERT INTO users (id, email, name, role, password_hash, created_at, removed_at)
+        INSERT INTO users (id, email, name, role, password_hash, created_at, removed_at, same_as)
         SELECT value ->> 'id', iif(here.id IS NULL, value ->> 'email', NULL), value ->> 'name', value ->> 'role',
           iif(here.id IS NULL, value ->> 'password_hash', NULL), value ->> 'created_at',
-          coalesce(value ->> 'removed_at', iif(here.id IS NULL, NULL, 0))
+          coalesce(value ->> 'removed_at', iif(here.id IS NULL, NULL, 0)), coalesce(here.id, value ->> 'same_as')
         FROM json_each(${json}) LEFT JOIN users here ON here.email = value ->> 'email' WHERE true
         ON CONFLICT DO NOTHING`
     case "token_names":

@@ -2,7 +2,8 @@
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"
 import { overdueReason } from "../../../../services/site/model/Document.ts"
-import type { Rewind } from "../../../../services/site/rewind/RestoreVersion.ts"
+import type { Author, Rewind } from "../../../../services/site/rewind/RestoreVersion.ts"
+import { accountOf, idsOf } from "../People.ts"
 import { byType, inDocument } from "../StatePaths.ts"
 
 /** The run's staged versions as `s`, each beside the entity as it is now, `e`. */
@@ -43,9 +44,19 @@ export const labelAt = (sql: SqlClient, row: string, commit: Fragment): Fragment
 export const labelOf = (sql: SqlClient, row: string): Fragment =>
   sql`coalesce(${labelAt(sql, row, sql`${Number.MAX_SAFE_INTEGER}`)}, substr(${sql.literal(row)}.id, 1, 200))`
 
-/** The person's name, or the id of an actor who is not a person. */
-export const nameOf = (sql: SqlClient, actor: string): Fragment =>
-  sql.literal(`coalesce((SELECT name FROM users WHERE id = ${actor}), ${actor})`)
+/** Who made the commit `row`: the person's name or another actor's id, and the name of any token that they used. */
+export const authorOf = (sql: SqlClient, row: string): Fragment => {
+  const [actor, token] = [sql.literal(`${row}.actor`), sql.literal(`${row}.token`)]
+  return sql`coalesce((SELECT name FROM users WHERE id = ${accountOf(sql, sql`${actor}`)}), ${actor})
+    || coalesce((SELECT ' via ' || name FROM token_names WHERE id = ${token}), '')`
+}
+
+/** A condition on a commit. */
+export const madeBy = (sql: SqlClient, { person, token }: Author): Fragment =>
+  sql.and([
+    ...(person === undefined ? [] : [sql`actor IN ${idsOf(sql, person)}`]),
+    ...(token === undefined ? [] : [sql`token = ${token}`]),
+  ])
 
 /** The action of a commit after which a large rewind has more to do. Nobody sees the site as such a commit leaves it. */
 export const sliceAction = "rewind slice"

@@ -7,7 +7,7 @@ import type { Fragment, Statement } from "effect/sql/Statement"
 import { type Rewind, toSeveralMoments } from "../../../../services/site/rewind/RestoreVersion.ts"
 import type { Pass } from "../../../../services/site/rewind/Staging.ts"
 import { jsonPath } from "../StatePaths.ts"
-import { broughtBack, collectionOf, sliceAction, wholeCommit } from "./Fragments.ts"
+import { broughtBack, collectionOf, madeBy, sliceAction, wholeCommit } from "./Fragments.ts"
 
 const versionsPerRange = 10_000
 
@@ -21,7 +21,7 @@ const ofRun = (sql: SqlClient, run: string): Fragment => {
 const takenBack = (sql: SqlClient, rewind: Rewind, column: string): Fragment =>
   toSeveralMoments(rewind)
     ? sql`EXISTS (SELECT 1 FROM commits WHERE no = ${sql.literal(column)} AND ${sql.and([
-        ...(rewind.person === undefined ? [] : [sql`actor = ${rewind.person}`]),
+        madeBy(sql, rewind),
         ...(rewind.run === undefined ? [] : [ofRun(sql, rewind.run)]),
       ])})`
     : sql`true`

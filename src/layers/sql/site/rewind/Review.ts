@@ -14,7 +14,7 @@ import {
 } from "../../../../services/site/rewind/RestoreVersion.ts"
 import type { Database } from "../../Database.ts"
 import { contentsOf, inDocument, inMedia, inPackage, inSetting, isTrashed } from "../StatePaths.ts"
-import { finalState, labelAt, labelOf, nameOf, staged } from "./Fragments.ts"
+import { authorOf, finalState, labelAt, labelOf, staged } from "./Fragments.ts"
 import { isInScope } from "./Passes.ts"
 
 type Counted<Row> = Row & { readonly count: number }
@@ -45,8 +45,12 @@ const changes = (sql: SqlClient, { runId }: Rewind): Statement<Review["changes"]
 /** `facts` is a query for type, id, kind and detail. */
 const remarks = (sql: SqlClient, facts: Fragment): Statement<Counted<RemarkFacts>> => sql`
   WITH facts (type, id, kind, detail) AS MATERIALIZED (${facts})
-  SELECT r.*, ${labelOf(sql, "r")} AS label, ${nameOf(sql, "c.actor")} AS actor, c.action, c.at, (SELECT count(*) FROM facts) AS count
+  SELECT r.*, ${labelOf(sql, "r")} AS label, ${labelOf(sql, "other")} AS otherLabel,
+    ${authorOf(sql, "c")} AS actor, c.action, c.at, (SELECT count(*) FROM facts) AS count
   FROM (SELECT * FROM facts LIMIT ${itemsListed}) r
+  LEFT JOIN entities other ON r.kind IN ('in-use', 'missing-media')
+    AND other.type = iif(r.kind = 'in-use', substr(r.detail, 1, instr(r.detail, ' ') - 1), 'media')
+    AND other.id = substr(r.detail, instr(r.detail, ' ') + 1)
   LEFT JOIN commits c ON r.kind = 'edited' AND c.no = CAST(r.detail AS INTEGER)`
 
 const conflicts = (sql: SqlClient, { runId }: Rewind): Fragment => sql`

@@ -9,7 +9,7 @@ import {
 } from "../../../../services/site/rewind/Timeline.ts"
 import { storeLayer } from "../../Database.ts"
 import { thisCommit } from "../Projection.ts"
-import { labelAt, labelOf, nameOf, sliceAction, wholeCommit } from "./Fragments.ts"
+import { authorOf, labelAt, labelOf, madeBy, sliceAction, wholeCommit } from "./Fragments.ts"
 
 const itemsListed = 5
 
@@ -33,14 +33,14 @@ export const layer = storeLayer(Timeline, ({ sql, all, first }) => {
   const describe: Timeline["Service"]["describe"] = (ranges) =>
     all(sql<ActivityRow>`
       WITH ranges AS (
-        SELECT key, value ->> 'actor' AS actor, value ->> 'runId' AS run_id, value ->> 'first' AS first,
+        SELECT key, value ->> 'actor' AS actor, value ->> 'token' AS token, value ->> 'runId' AS run_id, value ->> 'first' AS first,
           value ->> 'last' AS last
         FROM json_each(${JSON.stringify(ranges)})),
       members AS MATERIALIZED (
         SELECT key, c.* FROM ranges s CROSS JOIN commits c ON c.run_id = s.run_id
         UNION ALL SELECT key, c.* FROM ranges s CROSS JOIN commits c ON c.no BETWEEN first AND last
-        WHERE s.run_id IS NULL AND c.run_id IS NULL AND c.actor = s.actor)
-      SELECT actor, ${nameOf(sql, "actor")} AS actorName, run_id AS runId,
+        WHERE s.run_id IS NULL AND c.run_id IS NULL AND c.actor = s.actor AND c.token IS s.token)
+      SELECT actor, token, ${authorOf(sql, "g")} AS actorName, run_id AS runId,
         json_group_array(DISTINCT iif(action = ${sliceAction}, 'rewind', action)) AS actions, min(at) AS startedAt,
         max(at) AS endedAt, min(no) AS firstCommit, max(no) AS lastCommit,
         iif((SELECT count(*) FROM (SELECT 1 ${versions} LIMIT ${maxCompared})) < ${maxCompared},
@@ -80,17 +80,17 @@ export const layer = storeLayer(Timeline, ({ sql, all, first }) => {
         WHERE workflow = ${workflow} AND actor = ${actor} AND status = 'complete' AND created_at >= ${since}
           AND ${sql.and(Object.entries(params).map(([key, value]) => sql`params ->> ${key} IS ${value ?? null}`))}
         ORDER BY number DESC LIMIT 1`).pipe(Effect.map((row) => row && { ...row, dryRun: Boolean(row.dryRun) })),
-    hasCommitted: (actor) =>
-      Effect.map(first(sql`SELECT 1 FROM commits WHERE actor = ${actor} ORDER BY no DESC LIMIT 1`), Boolean),
+    hasCommitted: (author) =>
+      Effect.map(first(sql`SELECT 1 FROM commits WHERE ${madeBy(sql, author)} ORDER BY no DESC LIMIT 1`), Boolean),
     hasExisted: (collection) =>
       Effect.map(
         first(sql`SELECT 1 FROM entity_versions WHERE type = 'collection' AND id = ${collection} LIMIT 1`),
         Boolean,
       ),
-    commits: ({ before, actor, limit }) =>
+    commits: ({ before, author, limit }) =>
       all(sql<CommitRecord>`
-        SELECT no AS "commit", at, actor, run_id AS runId FROM commits c
-        WHERE no < ${before} AND no > 1 AND ${actor === undefined ? sql`true` : sql`actor = ${actor}`}
+        SELECT no AS "commit", at, actor, token, run_id AS runId FROM commits c
+        WHERE no < ${before} AND no > 1 AND ${madeBy(sql, author)}
           AND NOT EXISTS (SELECT 1 FROM commits WHERE run_id = c.run_id AND no > c.no)
         ORDER BY no DESC LIMIT ${limit}`),
     describe,

@@ -9,20 +9,23 @@ import type { RewindRequest } from "../../../../services/site/api/TimeTravelApi.
 import { type Limits, RestoreVersion, RewindReport } from "../../../../services/site/rewind/RestoreVersion.ts"
 import { Timeline } from "../../../../services/site/rewind/Timeline.ts"
 import { requester, retryOnConflict } from "../../commit.ts"
-import { personId } from "../../timeline.ts"
+import { withPersonId } from "../../timeline.ts"
 import { lastPreview, presentSite } from "../lastPreview.ts"
 
 /** The caller's clock may be a little ahead of ours. */
 const clockSkewMs = 60_000
 
 /** A misspelt name would otherwise look like a rewind with nothing to do. */
-const requireKnown = Effect.fnUntraced(function* ({ collection, person }: Limits) {
+const requireKnown = Effect.fnUntraced(function* ({ collection, person, token }: Limits) {
   const timeline = yield* Timeline
   if (collection !== undefined && !(yield* timeline.hasExisted(collection))) {
     return yield* new NotFound({ message: `There has been no collection "${collection}".` })
   }
-  if (person !== undefined && !(yield* timeline.hasCommitted(person))) {
+  if (person !== undefined && !(yield* timeline.hasCommitted({ person }))) {
     return yield* new NotFound({ message: "Nobody with that email or id has changed anything." })
+  }
+  if (token !== undefined && !(yield* timeline.hasCommitted({ token }))) {
+    return yield* new NotFound({ message: "Nothing has been changed with that token." })
   }
 })
 
@@ -59,12 +62,12 @@ const shownBy = Effect.fnUntraced(function* (previewId: string) {
 
 export const requestRewind = Effect.fn("requestRewind")(function* (request: RewindRequest) {
   const { to, toCommit, seen: _, dryRun = false, ...named } = request
-  const limits = named.person === undefined ? named : { ...named, person: yield* personId(named.person) }
+  const limits = yield* withPersonId(named)
   const present = yield* presentSite
   yield* requireKnown(limits)
   const { commit, at } = yield* momentAsked(request, present.head)
-  const { collection, person, run } = limits
-  const same = { to: commit, collection, person, run }
+  const { collection, person, token, run } = limits
+  const same = { to: commit, collection, person, token, run }
   const { seen, previewId } = yield* lastPreview(RestoreVersion, request, same, present)
   const params = {
     to: commit,
