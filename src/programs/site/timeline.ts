@@ -27,10 +27,12 @@ export const withPersonId = Effect.fnUntraced(function* <Given extends Author>(g
   return { ...given, person: found?.id ?? (yield* people.accountOf(given.person)) }
 })
 
-export const readTimeline = Effect.fn("readTimeline")(function* (page: Author & {
-  readonly after?: number
-  readonly limit: number
-}) {
+export const readTimeline = Effect.fn("readTimeline")(function* (
+  page: Author & {
+    readonly after?: number
+    readonly limit: number
+  },
+) {
   const timeline = yield* Timeline
   const before = page.after ?? Number.MAX_SAFE_INTEGER
   const commits = yield* timeline.commits({

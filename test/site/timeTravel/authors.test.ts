@@ -50,7 +50,10 @@ siteTest("someone whom two restores bring under other ids is one person, and own
   yield* restoredBeside(archive, 128, function* (ada) {
     const { names, sameAs } = yield* admin("GET", "/names")
     assert.deepStrictEqual(Object.values(sameAs), [ada.id, ada.id])
-    assert.lengthOf(Object.keys(names).filter((id) => names[id] === "Ada" && !(id in sameAs)), 1)
+    assert.lengthOf(
+      Object.keys(names).filter((id) => names[id] === "Ada" && !(id in sameAs)),
+      1,
+    )
     assert.deepStrictEqual(yield* entries(`?person=${ada.email}`), ["Ada: Second", "Ada: First"])
 
     const edit = ({ ask }) => ask("PATCH", `/api/admin/documents/${first}`, { fields: { body: "More" } })
@@ -59,6 +62,9 @@ siteTest("someone whom two restores bring under other ids is one person, and own
 
     yield* createPost("Not hers")
     yield* rewind({ toCommit: 0, person: ada.email })
-    assert.deepStrictEqual((yield* admin("GET", "/documents")).documents.map(({ title }) => title), ["Not hers"])
+    assert.deepStrictEqual(
+      (yield* admin("GET", "/documents")).documents.map(({ title }) => title),
+      ["Not hers"],
+    )
   })
 })

@@ -25,7 +25,12 @@ export type RewindRequest = typeof RewindRequest.Type
 export class TimeTravelApi extends HttpApiGroup.make("timeTravel")
   .add(
     HttpApiEndpoint.get("timeline", "/timeline", {
-      query: { person: Limits.fields.person, token: Limits.fields.token, after: Schema.optionalKey(Schema.Int), limit: PageSize },
+      query: {
+        person: Limits.fields.person,
+        token: Limits.fields.token,
+        after: Schema.optionalKey(Schema.Int),
+        limit: PageSize,
+      },
       success: Schema.Struct({ activity: Schema.Array(Activity), next: NextPage }),
     }).annotate(Needs, "read"),
     // The run's result is a RewindReport.

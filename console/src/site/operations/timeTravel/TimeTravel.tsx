@@ -93,8 +93,7 @@ export default function TimeTravel() {
   const { author } = values
   const query = usePages(
     ["timeline", author],
-    ({ after }) =>
-      site.timeTravel.timeline({ query: { ...authorOf(author), ...(after && { after: Number(after) }) } }),
+    ({ after }) => site.timeTravel.timeline({ query: { ...authorOf(author), ...(after && { after: Number(after) }) } }),
     ({ activity }) => activity,
   )
   const actions = (

@@ -70,7 +70,7 @@ export const layer: Layer.Layer<PreviewLinks, never, Database | SecureRandom> = 
       }),
       list: Effect.fnUntraced(function* (documentId) {
         return yield* all(sql<PreviewLink>`
-          SELECT id, token, version, at AS savedAt, made_by AS madeBy, expires_at AS expiresAt
+          SELECT id, preview_links.token, version, at AS savedAt, made_by AS madeBy, expires_at AS expiresAt
           FROM preview_links CROSS JOIN commits ON no = version
           WHERE subject = ${documentId} AND ${yield* working} ORDER BY version DESC, id DESC`)
       }),
