@@ -1,38 +1,41 @@
 /** Colours code on the server. A language's grammar is evaluated only when a page first needs it. */
 import hljs from "highlight.js/lib/core"
+import type { Language } from "../../../lib/site/markup/Languages.ts"
 import { SpanEmitter } from "./SpanEmitter.ts"
 
 hljs.configure({ __emitter: SpanEmitter })
 
-const grammars = new Map([
-  ["bash", () => import("highlight.js/lib/languages/bash")],
-  ["c", () => import("highlight.js/lib/languages/c")],
-  ["cpp", () => import("highlight.js/lib/languages/cpp")],
-  ["csharp", () => import("highlight.js/lib/languages/csharp")],
-  ["css", () => import("highlight.js/lib/languages/css")],
-  ["diff", () => import("highlight.js/lib/languages/diff")],
-  ["dockerfile", () => import("highlight.js/lib/languages/dockerfile")],
-  ["go", () => import("highlight.js/lib/languages/go")],
-  ["graphql", () => import("highlight.js/lib/languages/graphql")],
-  ["ini", () => import("highlight.js/lib/languages/ini")],
-  ["java", () => import("highlight.js/lib/languages/java")],
-  ["javascript", () => import("highlight.js/lib/languages/javascript")],
-  ["json", () => import("highlight.js/lib/languages/json")],
-  ["kotlin", () => import("highlight.js/lib/languages/kotlin")],
-  ["lua", () => import("highlight.js/lib/languages/lua")],
-  ["makefile", () => import("highlight.js/lib/languages/makefile")],
-  ["markdown", () => import("highlight.js/lib/languages/markdown")],
-  ["php", () => import("highlight.js/lib/languages/php")],
-  ["python", () => import("highlight.js/lib/languages/python")],
-  ["ruby", () => import("highlight.js/lib/languages/ruby")],
-  ["rust", () => import("highlight.js/lib/languages/rust")],
-  ["shell", () => import("highlight.js/lib/languages/shell")],
-  ["sql", () => import("highlight.js/lib/languages/sql")],
-  ["swift", () => import("highlight.js/lib/languages/swift")],
-  ["typescript", () => import("highlight.js/lib/languages/typescript")],
-  ["xml", () => import("highlight.js/lib/languages/xml")],
-  ["yaml", () => import("highlight.js/lib/languages/yaml")],
-])
+const grammarOf = {
+  bash: () => import("highlight.js/lib/languages/bash"),
+  c: () => import("highlight.js/lib/languages/c"),
+  cpp: () => import("highlight.js/lib/languages/cpp"),
+  csharp: () => import("highlight.js/lib/languages/csharp"),
+  css: () => import("highlight.js/lib/languages/css"),
+  diff: () => import("highlight.js/lib/languages/diff"),
+  dockerfile: () => import("highlight.js/lib/languages/dockerfile"),
+  go: () => import("highlight.js/lib/languages/go"),
+  graphql: () => import("highlight.js/lib/languages/graphql"),
+  ini: () => import("highlight.js/lib/languages/ini"),
+  java: () => import("highlight.js/lib/languages/java"),
+  javascript: () => import("highlight.js/lib/languages/javascript"),
+  json: () => import("highlight.js/lib/languages/json"),
+  kotlin: () => import("highlight.js/lib/languages/kotlin"),
+  lua: () => import("highlight.js/lib/languages/lua"),
+  makefile: () => import("highlight.js/lib/languages/makefile"),
+  markdown: () => import("highlight.js/lib/languages/markdown"),
+  php: () => import("highlight.js/lib/languages/php"),
+  python: () => import("highlight.js/lib/languages/python"),
+  ruby: () => import("highlight.js/lib/languages/ruby"),
+  rust: () => import("highlight.js/lib/languages/rust"),
+  shell: () => import("highlight.js/lib/languages/shell"),
+  sql: () => import("highlight.js/lib/languages/sql"),
+  swift: () => import("highlight.js/lib/languages/swift"),
+  typescript: () => import("highlight.js/lib/languages/typescript"),
+  xml: () => import("highlight.js/lib/languages/xml"),
+  yaml: () => import("highlight.js/lib/languages/yaml"),
+} satisfies Record<Language, unknown>
+
+const grammars = new Map(Object.entries(grammarOf))
 
 const aliases = new Map(
   Object.entries({

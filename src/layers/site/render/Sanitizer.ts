@@ -1,23 +1,9 @@
 /** All of a document's HTML passes through here before it becomes part of a page. */
 import sanitizeHtml from "sanitize-html"
+import { players } from "../../../lib/site/markup/Players.ts"
 import { publicMedia } from "../../../lib/site/public/Summaries.ts"
 import { mediaIdsIn } from "../../../services/site/model/Ids.ts"
 import type { Linked } from "../../../services/site/public/PageData.ts"
-
-/** A frame from any other host becomes a link. */
-const players = [
-  "www.youtube.com",
-  "youtube.com",
-  "www.youtube-nocookie.com",
-  "player.vimeo.com",
-  "videopress.com",
-  "video.wordpress.com",
-  "open.spotify.com",
-  "w.soundcloud.com",
-  "bandcamp.com",
-  "codepen.io",
-  "www.openstreetmap.org",
-]
 
 const length = [/^(?:\d+(?:\.\d+)?(?:px|%|r?em)|auto)$/]
 
@@ -66,7 +52,7 @@ const rules = {
   allowedSchemes: ["http", "https", "mailto", "tel", "ftp"],
   allowedSchemesByTag: { img: ["http", "https", "data"] },
   allowedSchemesAppliedToAttributes: ["href", "src", "cite", "poster"],
-  allowedIframeHostnames: players,
+  allowedIframeHostnames: [...players],
   nonTextTags: ["script", "style", "textarea", "option", "xmp", "template", "svg", "title"],
   exclusiveFilter: ({ tag, attribs }) => tag === "input" && attribs.type !== "checkbox",
 } satisfies sanitizeHtml.IOptions

@@ -21,14 +21,6 @@ export const isBlank = (node: ChildNode): boolean => isText(node) && /^[ \t\n]*$
 export const plainText = (html: string): string =>
   (/[<&]/.test(html) ? DomUtils.textContent(parseDocument(html)) : html).replace(/\s+/g, " ").trim()
 
-/** The frame that WordPress and the generators put in place of a link to a film. */
-export const playerFor = (url: string): string | undefined => {
-  const youtube = /^https?:\/\/(?:(?:www\.)?youtube\.com\/watch\?v=|youtu\.be\/)([\w-]+)/.exec(url)?.[1]
-  const vimeo = /^https?:\/\/vimeo\.com\/(\d+)$/.exec(url)?.[1]
-  const source = youtube ? `www.youtube-nocookie.com/embed/${youtube}` : vimeo && `player.vimeo.com/video/${vimeo}`
-  return source && `<iframe src="https://${source}" width="640" height="360" allowfullscreen></iframe>`
-}
-
 const html = (node: ChildNode): string => render(node, { encodeEntities: "utf8" })
 
 const has = (element: Element, ...allowed: ReadonlyArray<string>): boolean =>

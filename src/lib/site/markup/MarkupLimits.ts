@@ -25,7 +25,7 @@ const weights: Record<string, number> = { heading_open: 3, link_open: 2, image: 
 
 type Html = Result.Result<string, string>
 
-class OverLimit extends Error {}
+export class OverLimit extends Error {}
 
 const overLimit = (limit: keyof typeof markupLimits, unit: string): never => {
   throw new OverLimit(`has more than ${markupLimits[limit].toLocaleString("en")} ${unit}`)
@@ -58,8 +58,8 @@ const checkHtml = (html: string): string => {
 
 export const htmlWithinLimits = (html: string): Html => caught(() => checkHtml(html))
 
-/** Installs the limits in `markdown`, and gives the function to render with. */
-export const limited = (markdown: InstanceType<typeof MarkdownIt>): ((source: string, env?: object) => Html) => {
+/** A plugin for markdown-it, whose `parse` then throws `OverLimit`. */
+export const withinLimits = (markdown: InstanceType<typeof MarkdownIt>): void => {
   let pieces = 0
   let quotedLines = 0
   const count = (more: number): void => {
@@ -96,13 +96,16 @@ export const limited = (markdown: InstanceType<typeof MarkdownIt>): ((source: st
   core.ruler.before("linkify", "count bare links", ({ src }) => {
     for (const _ of src.matchAll(/mailto:/gi)) count(5)
   })
+  core.ruler.before("normalize", "start counting", ({ src }) => {
+    if (occursMoreThan(markupLimits.lines, /\r\n?|\n/g, src)) overLimit("lines", "lines")
+    pieces = quotedLines = 0
+  })
+}
 
-  return (source, env = {}) =>
-    caught(() => {
-      if (occursMoreThan(markupLimits.lines, /\r\n?|\n/g, source)) overLimit("lines", "lines")
-      pieces = quotedLines = 0
-      return checkHtml(markdown.render(source, { ...env }))
-    })
+/** Installs the limits in `markdown`, and gives the function to render with. */
+export const limited = (markdown: InstanceType<typeof MarkdownIt>): ((source: string, env?: object) => Html) => {
+  markdown.use(withinLimits)
+  return (source, env = {}) => caught(() => checkHtml(markdown.render(source, { ...env })))
 }
 
 const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" }

@@ -1,6 +1,6 @@
 /** The template tags that generators allow in Markdown. Those with a plain meaning become Markdown. */
 import { escapeText } from "../../markup/Escaping.ts"
-import { playerFor } from "../../markup/HtmlToMarkdown.ts"
+import { playerFor } from "../../markup/Players.ts"
 import { encodeLink, outsideCode } from "../Links.ts"
 
 /** `name="value"` pairs by name, and bare values by position. */

@@ -2,7 +2,8 @@
 import { type ChildNode, Element, isText, Text } from "domhandler"
 import { DomUtils } from "htmlparser2"
 import { escapeText } from "../../markup/Escaping.ts"
-import { htmlToMarkdown, isBlank, isBlock, playerFor } from "../../markup/HtmlToMarkdown.ts"
+import { htmlToMarkdown, isBlank, isBlock } from "../../markup/HtmlToMarkdown.ts"
+import { playerFor } from "../../markup/Players.ts"
 import { readArguments } from "../markdown/Shortcodes.ts"
 
 export interface Picture {
