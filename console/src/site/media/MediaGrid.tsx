@@ -1,6 +1,6 @@
 import { Button, FileButton, Group, Modal, SegmentedControl, Stack, Text, UnstyledButton } from "@mantine/core"
 import { Images, Upload } from "lucide-react"
-import { useState } from "react"
+import { useLayoutEffect, useRef, useState } from "react"
 import type { MediaDetail } from "../../../../src/services/site/api/MediaApi.ts"
 import { usePages } from "../../shell/requests.ts"
 import { Empty, Loaded, More } from "../../shell/States.tsx"
@@ -48,7 +48,7 @@ export const MediaGrid = ({ onPick, choosing }: Props) => {
     ({ media }) => media,
   )
   const take = (files: ReadonlyArray<File>) =>
-    void upload(files).then(([first]) => choosing && files.length === 1 && first && onPick(first))
+    void upload(files, ([first]) => choosing && files.length === 1 && first && onPick(first))
   const names = (Object.keys(views) as Array<keyof typeof views>).filter((name) => !choosing || name !== "Trash")
   return (
     <Stack
@@ -94,8 +94,13 @@ export const MediaGrid = ({ onPick, choosing }: Props) => {
   )
 }
 
-export const MediaPicker = ({ opened, onClose, onPick }: Props & { opened: boolean; onClose: () => void }) => (
-  <Modal {...{ opened, onClose }} title="Choose a file" size={960}>
-    <MediaGrid choosing onPick={(media) => (onClose(), onPick(media))} />
-  </Modal>
-)
+export const MediaPicker = ({ opened, onClose, onPick }: Props & { opened: boolean; onClose: () => void }) => {
+  // An upload ends long after it began. The callback of that time would put back the values of that time.
+  const latest = useRef(onPick)
+  useLayoutEffect(() => void (latest.current = onPick))
+  return (
+    <Modal {...{ opened, onClose }} title="Choose a file" size={960}>
+      <MediaGrid choosing onPick={(media) => (onClose(), latest.current(media))} />
+    </Modal>
+  )
+}

@@ -1,4 +1,5 @@
-import { useState } from "react"
+import { useWindowEvent } from "@mantine/hooks"
+import { createContext, use, useState } from "react"
 import { counted } from "../../../../src/lib/platform/Counted.ts"
 import type { MediaDetail } from "../../../../src/services/site/api/MediaApi.ts"
 import { limits } from "../../../../src/services/site/model/Limits.ts"
@@ -6,16 +7,28 @@ import { messageOf } from "../../shell/failures.ts"
 import { notifyFailure, refresh, send } from "../../shell/requests.ts"
 import { formatBytes } from "../../shell/words.ts"
 import { site } from "../api.ts"
+import { inTime } from "../inTime.ts"
+
+type Files = ReadonlyArray<MediaDetail>
+
+/** How a screen learns of each upload that begins within it. The promise says whether every file arrived. */
+export const UploadsContext = createContext<(upload: Promise<boolean>) => void>(() => {})
 
 const uploadOne = async (file: File): Promise<MediaDetail> => {
   if (file.size > limits.mediaBytes) throw new Error(`It is over the limit of ${formatBytes(limits.mediaBytes)}.`)
-  return send(site.media.upload({ query: { name: file.name }, payload: new Uint8Array(await file.arrayBuffer()) }))
+  const payload = new Uint8Array(await file.arrayBuffer())
+  return send(site.media.upload({ query: { name: file.name }, payload }).pipe(inTime(file.size)))
 }
 
-/** `upload` gives the files that arrived. One that is refused is reported, and stops no other. */
+/**
+ * `upload` hands the files that arrived to `place`, which puts them where they belong. The editor neither publishes nor
+ * closes until that has returned. A file that is refused is reported, and stops no other.
+ */
 export const useUpload = () => {
   const [left, setLeft] = useState(0)
-  const upload = async (files: ReadonlyArray<File>): Promise<ReadonlyArray<MediaDetail>> => {
+  const announce = use(UploadsContext)
+  useWindowEvent("beforeunload", (event) => left > 0 && event.preventDefault())
+  const uploadAll = async (files: ReadonlyArray<File>, place: (arrived: Files) => void): Promise<Files> => {
     setLeft((count) => count + files.length)
     const arrived: Array<MediaDetail> = []
     for (const file of files) {
@@ -25,8 +38,14 @@ export const useUpload = () => {
       )
       setLeft((count) => count - 1)
     }
+    place(arrived)
     void refresh()
     return arrived
+  }
+  const upload = (files: ReadonlyArray<File>, place: (arrived: Files) => void = () => {}): Promise<Files> => {
+    const uploading = uploadAll(files, place)
+    announce(uploading.then((arrived) => arrived.length === files.length))
+    return uploading
   }
   return { upload, progress: left === 0 ? undefined : `Uploading ${counted(left, "file")}…` }
 }

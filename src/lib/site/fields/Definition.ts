@@ -30,6 +30,8 @@ export interface Definition<Value extends Schema.Json> {
   words?(value: Value): { readonly format: "text" | "markdown" | "html"; readonly source: string }
   /** Its opening can be a document's excerpt. */
   readonly isProse?: boolean
+  /** Two people's changes to different words or items of a value are both kept. Any other value is chosen whole. */
+  readonly mergesInParts?: boolean
   /** Its value is the id of an entity of this kind. */
   readonly target?: "document" | "media"
   /** The key of a field's definition that only this type has. */

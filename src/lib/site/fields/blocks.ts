@@ -48,6 +48,7 @@ export const blocks: Definition<ReadonlyArray<Block>> = {
   }),
   words: (list) => ({ format: "markdown", source: list.map(textsIn).join("\n\n") }),
   isProse: true,
+  mergesInParts: true,
   toHtml: (list, render) => list.map(render.block).join(""),
   notInBlocks: true,
 }

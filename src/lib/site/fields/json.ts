@@ -8,6 +8,7 @@ const isJson = Schema.is(Schema.Json)
 
 export const json: Definition<Schema.Json> = {
   label: "JSON",
+  mergesInParts: true,
   check: (value) => expect(value, isJson(value), "JSON"),
   fromForm: identity,
   fromText: unlessBlank((text) =>

@@ -15,5 +15,6 @@ export const text: Definition<string> = {
   fromText: oneLine,
   conversions: identity,
   words: (source) => ({ format: "text", source }),
+  mergesInParts: true,
   sample: "Sample",
 }

@@ -30,6 +30,7 @@ const bullets = (items: Items): string =>
 
 export const textList: Definition<Items> = {
   label: "List of text",
+  mergesInParts: true,
   check: (value) =>
     expect(
       value,
