@@ -1,21 +1,9 @@
 /** How the console words what the site, or its own check of a request, refuses. */
 import { expect } from "vitest"
-import { browserSuite, expectAccessible, openSite } from "../support/browser.ts"
+import { browserSuite, errorOf, expectAccessible, openSite } from "../support/browser.ts"
 import { api, box, button, openDocument } from "../support/editor.ts"
 
 const { test, dev } = browserSuite()
-
-/** What a screen reader says after the input's label. */
-const errorOf = (input) =>
-  expect.poll(() =>
-    input.evaluate((element) => {
-      const ids = element.getAttribute("aria-describedby")?.split(" ") ?? []
-      return element.ariaInvalid === "true" && ids.map((id) => document.getElementById(id)?.textContent).join(" ")
-    }),
-  )
-
-const expectPlainWords = async (page) =>
-  expect(await page.locator("body").innerText()).not.toMatch(/\["|version \d|pawl site| --[a-z]|_[0-9a-z]{26}/)
 
 test("a bad menu address is marked beside its own row", async ({ page }) => {
   const items = ["/", "/about"].map((url) => ({ label: "Link", url }))
@@ -24,9 +12,8 @@ test("a bad menu address is marked beside its own row", async ({ page }) => {
   const [main, footer] = [0, 1].map((menu) => box(page, "Address of link 2").nth(menu))
   await footer.fill("www.example.com")
   await button(page, "Save").click()
-  await errorOf(footer).toBe("Expected an address that starts with /, https://, mailto: or tel:")
+  await errorOf(footer).toBe("Enter an address that starts with /, https://, mailto: or tel:")
   await errorOf(main).toBe(false)
-  await expectPlainWords(page)
   await expectAccessible(page, "bad-menu-address")
 
   await footer.fill("https://www.example.com")
@@ -42,7 +29,6 @@ test("a second redirect from one address says that it has one", async ({ page })
   await box(page, "To").fill("/other")
   await button(page, "Save").click()
   await errorOf(box(page, "From")).toBe("/old has a redirect already. Edit that one instead.")
-  await expectPlainWords(page)
   await expectAccessible(page, "duplicate-redirect")
 })
 
@@ -56,8 +42,7 @@ test("a field is called by its label, and a bad value is marked beside it", asyn
   await button(page, "Publish").click()
   await page.getByText("Source: It needs a value before the document is published").waitFor()
   await page.getByLabel("Source").fill("example.org")
-  await errorOf(page.getByLabel("Source")).toContain("Expected an address that starts with /")
-  await expectPlainWords(page)
+  await errorOf(page.getByLabel("Source")).toContain("Enter an address that starts with /")
   await expectAccessible(page, "bad-field-value")
 })
 
@@ -94,7 +79,6 @@ test("a bulk publish refuses text that changed after it was selected, even once 
   }
   await publish()
   await page.getByText("Someone has changed this document since you loaded it").waitFor()
-  await expectPlainWords(page)
   expect((await api(dev(), `/documents/${id}`)).status).toBe("draft")
 
   await page.getByLabel("Select Half rewritten").check()
@@ -107,4 +91,48 @@ test("Health links to a screen where the CLI names a command", async ({ page }) 
   await page.getByRole("link", { name: "Go to Backups" }).waitFor()
   expect(await page.getByRole("main").innerText()).not.toContain("pawl site")
   expect((await dev().pawl("site", "health")).stdout).toContain("this account. Run: pawl site backup --out FILE")
+})
+
+test("the check on wording notices each kind of jargon, and an error away from its input", async ({ page, faults }) => {
+  await openSite(page, dev(), "/account")
+  await box(page, "Your name").waitFor()
+  const samples = {
+    "a schema path": ['at ["items"][1]["url"]', "items.1.url is wrong", "The urlPattern is wrong"],
+    "a schema's complaint": ["Expected string"],
+    "a version number": ["It was changed after version 0."],
+    "a raw id": ["/posts/doc_01j9zq3v5e8w7x6y5z4a3b2c1d", "01J9ZQ3V5E8W7X6Y5Z4A3B2C1D"],
+    "a class name": ["ImportContent failed", "TypeError: no"],
+    "a UTC stamp": ["Due at 2027-03-01T09:00:00.000Z", "At 03:00 UTC"],
+    "a command or flag": ["Run: pawl site health", "Add --replace"],
+  }
+  const plain = ["WordPress export, 4 kB", "Version 1.0.0", "1 Mar 2027, 09:00", "/my-post -- or not", "www.example.com"]
+  await page.evaluate(
+    (texts) => {
+      const form = document.querySelector("form")!
+      for (const textContent of texts) form.append(Object.assign(document.createElement("p"), { textContent }))
+      form.insertAdjacentHTML("beforeend", '<p translate="no">ImportContent</p><p data-input="name">Too long.</p>')
+    },
+    [...plain, ...Object.values(samples).flat()],
+  )
+  const expected = Object.entries({ ...samples, "an error away from its input": ["Too long."] }).flatMap(
+    ([kind, texts]) => texts.map((text) => `The console showed ${kind}: ${text}`),
+  )
+  await expect.poll(() => [...new Set(faults)]).toEqual(expected)
+  await page.close()
+  faults.length = 0
+})
+
+test("an email with a space after it is taken, and one that is no address is marked and focused", async ({ page }) => {
+  await openSite(page, dev(), "/people")
+  await button(page, "Invite").click()
+  await box(page, "Name").fill("Grace")
+  await box(page, "Email").fill("grace")
+  await button(page, "Make an invitation link").click()
+  await errorOf(box(page, "Email")).toBe("Enter an email address")
+  await expect.poll(() => box(page, "Email").evaluate((input) => input === document.activeElement)).toBe(true)
+  expect(await page.getByRole("dialog").getByText("email address").count()).toBe(1)
+  await box(page, "Email").fill("Grace@example.org ")
+  await button(page, "Make an invitation link").click()
+  await page.getByLabel("Invitation link").waitFor()
+  expect((await api(dev(), "/people")).people.map(({ email }) => email)).toContain("grace@example.org")
 })

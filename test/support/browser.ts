@@ -4,13 +4,15 @@
  *   const { test, dev } = browserSuite({ empty: false })
  *   test("…", async ({ page }) => { await openSite(page, dev(), "/media") })
  *
- * A test fails if its page logs an error, throws, breaks the content security policy or asks another host for anything.
+ * A test fails if its page logs an error, throws, breaks the content security policy or asks another host for anything,
+ * or if the site's console shows words that are meant for programmers.
  */
 import axe from "axe-core"
-import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core"
+import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core"
 import { afterAll, test as base, beforeAll, expect } from "vitest"
 import { type Dev, type DevOptions, startDev } from "./dev.ts"
 import { browserPath } from "./findBrowser.ts"
+import { watchWords } from "./plainWords.ts"
 
 // Chromium logs each refusal of the API as an error. The console shows those, and tests cause them on purpose.
 const isRefusal = (text: string, url: string) =>
@@ -60,6 +62,7 @@ export const browserSuite = (options: DevOptions | null = {}, contextOptions: Br
       })
       context.setDefaultTimeout(60_000)
       context.on("page", (page) => watch(page, faults))
+      await watchWords(context, faults)
       await context.addInitScript(() =>
         addEventListener("securitypolicyviolation", (event) =>
           console.error(`${event.violatedDirective} refused ${event.blockedURI} at ${event.sourceFile}`),
@@ -132,3 +135,12 @@ export const expectAccessible = async (page: Page, name: string) => {
   })
   await page.setViewportSize(desktop)
 }
+
+/** The error that a screen reader says after the input's label, or false if it has none. */
+export const errorOf = (input: Locator) =>
+  expect.poll(() =>
+    input.evaluate((element) => {
+      const ids = element.getAttribute("aria-describedby")?.split(" ") ?? []
+      return element.ariaInvalid === "true" && ids.map((id) => document.getElementById(id)?.textContent).join(" ")
+    }),
+  )

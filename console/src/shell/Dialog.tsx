@@ -1,7 +1,6 @@
 import { Button, Group } from "@mantine/core"
 import { modals } from "@mantine/modals"
 import type { ReactNode } from "react"
-import { isShownBeside } from "./failures.ts"
 import { Form } from "./Form.tsx"
 import { Failure } from "./States.tsx"
 
@@ -17,15 +16,13 @@ interface Props {
   /** It stops or destroys something, so its button is red. */
   readonly harmful?: boolean
   readonly disabled?: boolean
-  /** The keys of the inputs that show their own errors. */
-  readonly beside?: ReadonlyArray<string>
   readonly children: ReactNode
 }
 
-export const DialogForm = ({ label, action, harmful, disabled, beside, children }: Props) => (
+export const DialogForm = ({ label, action, harmful, disabled, children }: Props) => (
   <Form onSubmit={() => action.mutate()}>
     {children}
-    <Failure error={!isShownBeside(action.error, beside) && action.error} />
+    <Failure error={action.error} />
     <Group justify="flex-end" gap="xs">
       <Button variant="default" onClick={closeDialog}>
         Cancel

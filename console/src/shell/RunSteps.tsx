@@ -3,7 +3,7 @@ import { CircleCheck, CircleX, Clock } from "lucide-react"
 import { counted } from "../../../src/lib/platform/Counted.ts"
 import type { Run, RunStatus, RunStep } from "../../../src/services/platform/Runs.ts"
 import { Failure } from "./States.tsx"
-import { formatDuration } from "./Time.tsx"
+import { formatDuration, withLocalTimes } from "./Time.tsx"
 import { inWords } from "./words.ts"
 
 const colors = { queued: "gray", running: "blue", waiting: "yellow", complete: "green", failed: "red" }
@@ -41,7 +41,7 @@ const Step = ({ step }: { step: RunStep }) => (
       {step.error !== null && (
         <Text size="xs" c={step.status === "complete" ? "dimmed" : "red"} style={{ overflowWrap: "anywhere" }}>
           {step.failures > 0 && `${counted(step.failures, "failed attempt")}: `}
-          {step.error}
+          {withLocalTimes(step.error)}
         </Text>
       )}
     </Box>
@@ -59,7 +59,7 @@ export const RunSteps = ({ run }: { run: Run }) => (
     {run.status === "queued" && <Group gap="xs">{marks.running} Starting…</Group>}
     {run.skipped !== null && (
       <Text size="sm" c="dimmed">
-        Nothing was done: {run.skipped}
+        Nothing was done: {withLocalTimes(run.skipped)}
       </Text>
     )}
     <Failure error={run.status === "failed" && run.error} />

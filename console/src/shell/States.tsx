@@ -2,7 +2,8 @@
 import { Alert, Button, Paper, Skeleton, Stack, Text, ThemeIcon } from "@mantine/core"
 import { CircleAlert, type LucideIcon } from "lucide-react"
 import type { ReactNode } from "react"
-import { messageOf } from "./failures.ts"
+import { messageOf, pathOf } from "./failures.ts"
+import { useIsShownApart } from "./Form.tsx"
 
 export const Loading = () => (
   <Stack role="status" aria-busy aria-label="Loading" gap="md" py="md">
@@ -12,10 +13,10 @@ export const Loading = () => (
   </Stack>
 )
 
-/** Nothing, if there is no error. */
+/** Nothing, if there is no error or it stands beside an input of the form. */
 export const Failure = ({ error, retry }: { error: unknown; retry?: () => unknown }) =>
-  error ? (
-    <Alert color="red" icon={<CircleAlert />}>
+  useIsShownApart(error) ? (
+    <Alert color="red" icon={<CircleAlert />} data-input={pathOf(error)[0]}>
       <Text size="sm" style={{ overflowWrap: "anywhere" }}>
         {messageOf(error)}
       </Text>

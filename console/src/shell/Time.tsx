@@ -9,16 +9,23 @@ export const localZone = Intl.DateTimeFormat().resolvedOptions().timeZone
 const medium = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" })
 const full = new Intl.DateTimeFormat(undefined, { dateStyle: "full", timeStyle: "long" })
 const day = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" })
+const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" })
 const relative = new Intl.RelativeTimeFormat("en")
 
 export const formatTime = (at: Moment): string => medium.format(new Date(at))
 export const formatDay = (at: Moment): string => day.format(new Date(at))
 
-/** The Workers write times into their messages as ISO 8601. */
+/** The time of day here when it is `hoursAndMinutes` in UTC. */
+export const formatDaily = (hoursAndMinutes: string): string =>
+  clock.format(new Date(`${new Date().toISOString().slice(0, 10)}T${hoursAndMinutes}Z`))
+
+/** The Workers write moments into their messages as ISO 8601, and times of day in UTC. */
 export const withLocalTimes = (message: string): string =>
-  message.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z/g, (time) =>
-    Number.isNaN(Date.parse(time)) ? time : formatTime(time),
-  )
+  message
+    .replace(/\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z/g, (time) =>
+      Number.isNaN(Date.parse(time)) ? time : formatTime(time),
+    )
+    .replace(/\b((?:[01]\d|2[0-3]):[0-5]\d) UTC\b/g, (_, time: string) => formatDaily(time))
 
 const units = [
   ["day", 86_400_000],

@@ -5,6 +5,7 @@ import * as Schema from "effect/Schema"
 import * as SchemaIssue from "effect/SchemaIssue"
 import { invalid, type Path, Refusal } from "../../../src/services/platform/Refusals.ts"
 import { mainIssue } from "../../../src/services/platform/RequestErrors.ts"
+import { withLocalTimes } from "./Time.tsx"
 import { inWords } from "./words.ts"
 
 /** The inputs whose labels are not simply their keys in words. */
@@ -23,9 +24,12 @@ const labelOf = (path: Path = []): string | undefined => {
   return key && (labels[key] ?? inWords(key))
 }
 
+/** A check says what it expected. Beside an input, the same words say what to do. */
+export const asAdvice = (problem: string): string => problem.replace(/^Expected /, "Enter ")
+
 const lengthInWords: SchemaIssue.CheckHook = (issue) => {
   const { minLength, maxLength } = Object(issue.filter.annotations?.representation?.payload)
-  const plain = minLength === 1 ? "This cannot be empty" : maxLength && `This is too long: the limit is ${maxLength}`
+  const plain = minLength === 1 ? "Fill this in" : maxLength && `Shorten this: the limit is ${maxLength}`
   return SchemaIssue.defaultCheckHook(issue) ?? plain
 }
 
@@ -39,17 +43,17 @@ const refusalOf = (error: unknown): Refusal | undefined => {
 const wordsFor = ({ message, reason, path }: Refusal): string =>
   Match.value(reason).pipe(
     Match.tags({
-      Invalid: ({ problem, label = labelOf(path) }) => (label ? `${label}: ${problem}` : problem),
+      Invalid: ({ problem, label = labelOf(path) }) => (label ? `${label}: ` : "") + asAdvice(problem),
       Missing: ({ noun }) => `That ${noun} does not exist, or no longer does.`,
       Changed: ({ noun }) => `Someone has changed this ${noun} since you loaded it. Look at it again first.`,
     }),
-    Match.orElse(() => message),
+    Match.orElse(() => withLocalTimes(asAdvice(message))),
   )
 
 export const messageOf = (error: unknown): string => {
   const refusal = refusalOf(error)
   if (refusal) return wordsFor(refusal)
-  if (!isHttpClientError(error)) return error instanceof Error ? error.message : String(error)
+  if (!isHttpClientError(error)) return withLocalTimes(error instanceof Error ? error.message : String(error))
   return error.response === undefined
     ? "The server could not be reached. Check your connection."
     : `The server answered with status ${error.response.status}. Its log has the cause.`
@@ -59,9 +63,8 @@ export const messageOf = (error: unknown): string => {
 export const errorAt = (error: unknown, ...path: Path): string | undefined => {
   const refusal = refusalOf(error)
   if (!refusal || path.some((step, index) => refusal.path?.[index] !== step)) return undefined
-  return refusal.reason?._tag === "Invalid" ? refusal.reason.problem : wordsFor(refusal)
+  return refusal.reason?._tag === "Invalid" ? asAdvice(refusal.reason.problem) : wordsFor(refusal)
 }
 
-/** For a form that shows errors beside the inputs with these keys, and must not repeat them at its foot. */
-export const isShownBeside = (error: unknown, keys: ReadonlyArray<string> = []): boolean =>
-  keys.some((key) => errorAt(error, key) !== undefined)
+/** The keys that lead to the input which the error is about, if it is about one. */
+export const pathOf = (error: unknown): Path => refusalOf(error)?.path ?? []

@@ -1,19 +1,16 @@
 import { Button, Group, Modal, Paper, Stack, Text } from "@mantine/core"
 import { useWindowEvent } from "@mantine/hooks"
 import { useBlocker } from "react-router"
-import { isShownBeside } from "../shell/failures.ts"
 import { Failure } from "../shell/States.tsx"
 
 interface Props {
   readonly changed: boolean
   readonly action: { readonly error: unknown; readonly isPending: boolean }
-  /** The keys of the inputs that show their own errors. */
-  readonly beside?: ReadonlyArray<string>
   readonly onDiscard: () => void
 }
 
 /** Ends a form that is saved as a whole. While it has changes, it stays in view and asks before the screen is left. */
-export const SaveBar = ({ changed, action, beside, onDiscard }: Props) => {
+export const SaveBar = ({ changed, action, onDiscard }: Props) => {
   const blocker = useBlocker(changed)
   useWindowEvent("beforeunload", (event) => changed && event.preventDefault())
   return (
@@ -21,7 +18,7 @@ export const SaveBar = ({ changed, action, beside, onDiscard }: Props) => {
       {changed && (
         <Paper withBorder shadow="lg" p="sm" pl="lg" pos="sticky" bottom={16} style={{ zIndex: 10 }}>
           <Stack gap="xs">
-            <Failure error={isShownBeside(action.error, beside) ? "Correct what is marked above." : action.error} />
+            <Failure error={action.error} />
             <Group gap="xs">
               <Text size="sm" flex={1}>
                 Not saved yet

@@ -216,7 +216,6 @@ const CollectionForm = ({ saved }: { saved: CollectionDetail }) => {
       <SaveBar
         changed={edited !== undefined}
         action={save}
-        beside={["urlPattern", "listingPath"]}
         onDiscard={() => setEdited(undefined)}
       />
     </Form>

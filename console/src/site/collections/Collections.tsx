@@ -35,7 +35,7 @@ const NewCollection = () => {
         label="Name"
         description="In the API and in themes. It cannot be changed later."
         {...nameInput}
-        {...text("id")}
+        {...text("id", create.error)}
       />
     </DialogForm>
   )

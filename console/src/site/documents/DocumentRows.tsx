@@ -76,7 +76,8 @@ export const DocumentRows = ({ documents, selection }: Props) => {
                 </Anchor>
                 <Text size="xs" c="dimmed" truncate>
                   {scheduledAt === null ? (
-                    document.url
+                    // Until it has a title or a slug, its address is made of its id.
+                    !document.url.includes(id) && document.url
                   ) : (
                     <>
                       Due <Time at={scheduledAt} exact />

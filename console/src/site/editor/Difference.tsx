@@ -18,7 +18,7 @@ const Line = ({ kind, text, ranges, whole }: Hunks[number]["lines"][number] & { 
 }
 
 export const Difference = ({ hunks }: { hunks: Hunks }) => (
-  <div className="difference">
+  <div className="difference" translate="no">
     {hunks.map((hunk, index) => (
       <div key={index}>
         {hunk.lines.map((line, at) => (

@@ -1,4 +1,5 @@
 import type { BlockField } from "../../../../src/services/site/model/Blocks.ts"
+import { asAdvice } from "../../shell/failures.ts"
 
 /** A block's data is not checked against its definition, so a control takes any value. Null is empty. */
 export interface Control {
@@ -12,4 +13,4 @@ export interface Control {
 export const textOf = (value: unknown): string => (typeof value === "string" ? value : "")
 
 /** What every Mantine input takes. A draft may leave a required field empty, so that is only said, not enforced. */
-export const wrapperOf = ({ field, error }: Control) => ({ label: field.label, withAsterisk: field.required, error })
+export const wrapperOf = ({ field, error }: Control) => ({ label: field.label, withAsterisk: field.required, error: error && asAdvice(error) })

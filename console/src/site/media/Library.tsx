@@ -72,7 +72,7 @@ const FileForm = ({ media, close }: { media: MediaDetail; close: () => void }) =
       <Text size="xs" c="dimmed">
         {[...facts, nameOf(media.owner)].filter(Boolean).join(" · ")}
       </Text>
-      <TextInput label="Name" required readOnly={readOnly} {...text("name")} />
+      <TextInput label="Name" required readOnly={readOnly} {...text("name", save.error)} />
       {isPicture(media) && (
         <Textarea
           label="Alt text"
@@ -80,7 +80,7 @@ const FileForm = ({ media, close }: { media: MediaDetail; close: () => void }) =
           autosize
           minRows={2}
           readOnly={readOnly}
-          {...text("alt")}
+          {...text("alt", save.error)}
         />
       )}
       {media.deletedAt === null && <Copyable label="Address" value={location.origin + media.url} />}

@@ -22,15 +22,15 @@ export const TrustForm = ({ signer, onDone }: { signer?: string; onDone?: () => 
   return (
     <DialogForm label="Trust this key" action={trust}>
       {signer ? (
-        <Code style={{ overflowWrap: "anywhere" }}>{signer}</Code>
+        <Code translate="no" style={{ overflowWrap: "anywhere" }}>{signer}</Code>
       ) : (
-        <TextInput label="Public key" placeholder="ed25519:…" required data-autofocus {...text("key")} />
+        <TextInput label="Public key" placeholder="ed25519:…" required data-autofocus {...text("key", trust.error)} />
       )}
       <TextInput
         label="Whose key it is"
         description="A theme that it signs can run scripts with your sign-in. Compare it with the key that its owner gave you."
         required
-        {...text("name")}
+        {...text("name", trust.error)}
       />
     </DialogForm>
   )
@@ -70,7 +70,7 @@ export const Keys = () => {
               <Group key={each.key} gap="xs">
                 <Box flex="1 1 16rem" miw={0}>
                   {each.name}, since {formatDay(each.trustedAt)}
-                  <Text size="xs" c="dimmed" ff="monospace" style={{ overflowWrap: "anywhere" }}>
+                  <Text size="xs" c="dimmed" ff="monospace" translate="no" style={{ overflowWrap: "anywhere" }}>
                     {each.key}
                   </Text>
                 </Box>

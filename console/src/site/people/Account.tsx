@@ -8,11 +8,12 @@ import { newPassword } from "./newPassword.ts"
 
 const Name = () => {
   const { values, text } = useValues({ name: useMe().name })
-  const rename = useAction(() => site.people.rename({ payload: values }), { done: "Your name is saved." })
+  const rename = useAction(() => site.people.rename({ payload: values }), { inline: true, done: "Your name is saved." })
   return (
     <Section title="Name" description="History shows it beside your changes.">
       <Form onSubmit={() => rename.mutate()}>
-        <TextInput label="Your name" autoComplete="name" required {...text("name")} />
+        <TextInput label="Your name" autoComplete="name" required {...text("name", rename.error)} />
+        <Failure error={rename.error} />
         <Group>
           <Button type="submit" variant="default" loading={rename.isPending}>
             Save name
@@ -37,9 +38,9 @@ const Password = () => {
     >
       <Form onSubmit={() => change.mutate()}>
         {hasPassword && (
-          <PasswordInput label="Current password" autoComplete="current-password" required {...text("current")} />
+          <PasswordInput label="Current password" autoComplete="current-password" required {...text("current", change.error)} />
         )}
-        <PasswordInput label="New password" {...newPassword} {...text("password")} />
+        <PasswordInput label="New password" {...newPassword} {...text("password", change.error)} />
         <Failure error={change.error} />
         <Group>
           <Button type="submit" variant="default" loading={change.isPending}>

@@ -46,10 +46,11 @@ const PersonForm = ({ person }: { person?: PersonDetail }) => {
   })
   const invite = useAction(() => site.people.invite({ payload: values }), { inline: true, onSuccess: showLink })
   const save = useAction(() => site.people.save({ params: { id: person?.id ?? "" }, payload: values }), inDialog)
+  const action = person ? save : invite
   return (
-    <DialogForm label={person ? "Save" : "Make an invitation link"} action={person ? save : invite}>
-      <TextInput label="Name" required data-autofocus {...text("name")} />
-      <TextInput label="Email" inputMode="email" required {...text("email")} />
+    <DialogForm label={person ? "Save" : "Make an invitation link"} action={action}>
+      <TextInput label="Name" required data-autofocus {...text("name", action.error)} />
+      <TextInput label="Email" inputMode="email" required {...text("email", action.error)} />
       <Radio.Group label="Role" value={values.role} onChange={(role) => set({ role: role as Role })}>
         <Stack gap="xs" mt={4}>
           {Object.entries(roles).map(([role, description]) => (

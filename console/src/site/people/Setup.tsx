@@ -26,12 +26,12 @@ const Admin = ({ token, onDone }: { token: string | undefined; onDone: () => voi
             description="The Worker's secret SITE_ADMIN_TOKEN, made when it was deployed. It shows that the site is yours."
             autoComplete="off"
             required
-            {...text("token")}
+            {...text("token", setUp.error)}
           />
         )}
-        <TextInput label="Your name" autoComplete="name" required {...text("name")} />
-        <TextInput label="Email" inputMode="email" autoComplete="username" required {...text("email")} />
-        <PasswordInput label="Password" {...newPassword} {...text("password")} />
+        <TextInput label="Your name" autoComplete="name" required {...text("name", setUp.error)} />
+        <TextInput label="Email" inputMode="email" autoComplete="username" required {...text("email", setUp.error)} />
+        <PasswordInput label="Password" {...newPassword} {...text("password", setUp.error)} />
         <Failure error={setUp.error} />
         <Button type="submit" loading={setUp.isPending}>
           Continue
@@ -79,7 +79,7 @@ const Site = () => {
   return (
     <Door title="Your site" description="Step 2 of 2. All of this can be changed later.">
       <Form onSubmit={() => finish.mutate()}>
-        <TextInput label="Site title" required={values.start === "blank"} autoFocus {...text("title")} />
+        <TextInput label="Site title" required={values.start === "blank"} autoFocus {...text("title", finish.error)} />
         <Radio.Group label="Start with" value={values.start} onChange={(start) => set({ start })}>
           <Stack gap="xs">
             {starts.map(([value, label, description]) => (

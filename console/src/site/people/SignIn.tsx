@@ -17,9 +17,9 @@ export const SignInForm = ({ email = "" }: { email?: string | undefined }) => {
         autoComplete="username"
         required
         readOnly={email !== ""}
-        {...text("email")}
+        {...text("email", signIn.error)}
       />
-      <PasswordInput label="Password" autoComplete="current-password" required data-autofocus {...text("password")} />
+      <PasswordInput label="Password" autoComplete="current-password" required data-autofocus {...text("password", signIn.error)} />
       <Failure error={signIn.error} />
       <Button type="submit" loading={signIn.isPending}>
         Sign in

@@ -39,7 +39,7 @@ const TokenForm = ({ offered }: { offered: ReadonlyArray<Permission> }) => {
   }
   return (
     <DialogForm label="Make the token" action={create}>
-      <TextInput label="What it is for" required data-autofocus {...text("name")} />
+      <TextInput label="What it is for" required data-autofocus {...text("name", create.error)} />
       <Checkbox.Group
         label="It may"
         value={values.permissions}

@@ -48,8 +48,8 @@ const ChoosePassword = (props: { token: string; invited: boolean; email: string;
     >
       <Form onSubmit={() => follow.mutate(props.invited ? values : { password: values.password })}>
         <TextInput label="Email" autoComplete="username" readOnly value={props.email} />
-        {props.invited && <TextInput label="Your name" autoComplete="name" required {...text("name")} />}
-        <PasswordInput label="Password" {...newPassword} {...text("password")} />
+        {props.invited && <TextInput label="Your name" autoComplete="name" required {...text("name", follow.error)} />}
+        <PasswordInput label="Password" {...newPassword} {...text("password", follow.error)} />
         <Failure error={follow.error} />
         <Button type="submit" loading={follow.isPending}>
           Save and sign in

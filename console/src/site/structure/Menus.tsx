@@ -139,7 +139,6 @@ const MenuForms = ({ menus }: { menus: ReadonlyArray<Detail> }) => {
       <SaveBar
         changed={Object.keys(edited).length > 0}
         action={save}
-        beside={["items"]}
         onDiscard={() => {
           save.reset()
           setEdited({})

@@ -4,7 +4,6 @@ import { useState } from "react"
 import type { RedirectDetail } from "../../../../src/services/site/api/NavigationApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
 import { DialogForm, inDialog, openDialog } from "../../shell/Dialog.tsx"
-import { errorAt } from "../../shell/failures.ts"
 import { useValues } from "../../shell/Form.tsx"
 import { Page } from "../../shell/Page.tsx"
 import { useAction, usePages } from "../../shell/requests.ts"
@@ -19,22 +18,20 @@ const RedirectForm = ({ redirect }: { redirect?: RedirectDetail }) => {
   const payload = { from: values.from.trim(), to: values.to.trim(), version: redirect?.version ?? 0 }
   const save = useAction(() => site.navigation.saveRedirect({ payload }), inDialog)
   return (
-    <DialogForm label="Save" action={save} beside={["from", "to"]}>
+    <DialogForm label="Save" action={save}>
       <TextInput
         label="From"
         placeholder="/old-address"
         required
         readOnly={!!redirect}
         data-autofocus
-        error={errorAt(save.error, "from")}
-        {...text("from")}
+        {...text("from", save.error)}
       />
       <TextInput
         label="To"
         placeholder="/new-address or https://…"
         required
-        error={errorAt(save.error, "to")}
-        {...text("to")}
+        {...text("to", save.error)}
       />
     </DialogForm>
   )

@@ -2,6 +2,7 @@ import { NativeSelect, SimpleGrid, Textarea, TextInput } from "@mantine/core"
 import { type ChangeEvent, useState } from "react"
 import type { SettingsEdits } from "../../../../src/services/site/api/SettingsApi.ts"
 import type { Settings as Values } from "../../../../src/services/site/model/Settings.ts"
+import { errorAt } from "../../shell/failures.ts"
 import { Form } from "../../shell/Form.tsx"
 import { Page, Section } from "../../shell/Page.tsx"
 import { useAction } from "../../shell/requests.ts"
@@ -23,10 +24,6 @@ const kept: ReadonlyArray<readonly [Name, label: string, description: string, le
 const SettingsForm = ({ saved }: { saved: Values }) => {
   const [typed, setTyped] = useState<Partial<Record<Name, string>>>({})
   const collections = useCollections().data ?? []
-  const input = (name: Name) => ({
-    value: typed[name] ?? saved[name],
-    onChange: ({ target }: ChangeEvent<{ value: string }>) => setTyped({ ...typed, [name]: target.value }),
-  })
   const payload = Object.fromEntries(
     Object.entries(typed).map(([name, text]) => [
       name,
@@ -37,6 +34,12 @@ const SettingsForm = ({ saved }: { saved: Values }) => {
     inline: true,
     done: "The settings are saved.",
     onSuccess: () => setTyped({}),
+  })
+  const input = (name: Name) => ({
+    name,
+    error: errorAt(save.error, name),
+    value: typed[name] ?? saved[name],
+    onChange: ({ target }: ChangeEvent<{ value: string }>) => setTyped({ ...typed, [name]: target.value }),
   })
   return (
     <Form onSubmit={() => save.mutate()}>

@@ -25,13 +25,13 @@ const TermForm = ({ kind, term: { slug, url, name, description, version } }: Pro
   const save = useAction(() => site.navigation.saveTerm({ params: { kind, slug }, payload: values }), inDialog)
   return (
     <DialogForm label="Save" action={save}>
-      <TextInput label="Name" description={`Its address stays ${url}.`} required data-autofocus {...text("name")} />
+      <TextInput label="Name" description={`Its address stays ${url}.`} required data-autofocus {...text("name", save.error)} />
       <Textarea
         label="Description"
         description="Shown above its listing."
         autosize
         minRows={3}
-        {...text("description")}
+        {...text("description", save.error)}
       />
     </DialogForm>
   )

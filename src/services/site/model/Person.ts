@@ -13,8 +13,11 @@ export interface Person {
   readonly createdAt: number
 }
 
-const tidied = (tidy: (typed: string) => string, to: Schema.String): Schema.Codec<string, string> =>
-  Schema.String.pipe(Schema.decodeTo(to, SchemaTransformation.transform({ decode: tidy, encode: (text) => text })))
+/** Both ways, since a client checks what it encodes before it sends it. */
+const tidied = (tidy: (typed: string) => string, to: Schema.String): Schema.Codec<string, string> => {
+  const transformation = SchemaTransformation.transform({ decode: tidy, encode: tidy })
+  return Schema.String.pipe(Schema.decodeTo(to, transformation), Schema.decodeTo(Schema.String, transformation))
+}
 
 /** It only names a person at sign-in. Pawl sends no mail. */
 export const Email = tidied(

@@ -13,7 +13,7 @@ import { Page } from "../../../shell/Page.tsx"
 import { useAction, useRead } from "../../../shell/requests.ts"
 import { saveFile } from "../../../shell/saveFile.ts"
 import { Empty, Failure, Loaded } from "../../../shell/States.tsx"
-import { formatTime, Time } from "../../../shell/Time.tsx"
+import { formatDaily, formatTime, Time } from "../../../shell/Time.tsx"
 import { formatBytes } from "../../../shell/words.ts"
 import { site, useCan } from "../../api.ts"
 import { FollowedRun, resultOf, useFollowing } from "../FollowedRun.tsx"
@@ -167,7 +167,7 @@ export default function Backups() {
   )
   const description = (
     <>
-      One is made and verified each night at 03:00 UTC. To take back edits,{" "}
+      One is made and verified each night at {formatDaily("03:00")}. To take back edits,{" "}
       <Anchor component={Link} to="/time-travel" inherit underline="always">
         time travel
       </Anchor>{" "}

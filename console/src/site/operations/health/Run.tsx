@@ -1,4 +1,4 @@
-import { Code } from "@mantine/core"
+import { Button, CopyButton } from "@mantine/core"
 import { useParams } from "react-router"
 import type { Run as Data } from "../../../../../src/services/platform/Runs.ts"
 import { Facts, Outdated } from "../../../shell/Figures.tsx"
@@ -11,6 +11,17 @@ import { useRun } from "../../LiveRun.tsx"
 import { Retry } from "../FollowedRun.tsx"
 import { nameOfWorkflow } from "./workflows.ts"
 
+/** The record has the ids by which Cloudflare's dashboard and the command line know the run. */
+const CopyRecord = ({ run }: { run: Data }) => (
+  <CopyButton value={JSON.stringify(run, null, 2)}>
+    {({ copied, copy }) => (
+      <Button variant="default" size="xs" onClick={copy}>
+        {copied ? "Copied" : "Copy the record for a developer"}
+      </Button>
+    )}
+  </CopyButton>
+)
+
 const Details = ({ run }: { run: Data }) => {
   const nameOf = useNames()
   return (
@@ -18,27 +29,15 @@ const Details = ({ run }: { run: Data }) => {
       <Section title="Steps" actions={<RunBadge status={run.status} />}>
         <RunSteps run={run} />
       </Section>
-      <Section title="Details">
+      <Section title="Details" actions={<CopyRecord run={run} />}>
         <Facts
           facts={{
             "Started by": nameOf(run.actor, run.token),
             Started: <Time at={run.createdAt} exact />,
             Took: run.finishedAt && formatDuration(Date.parse(run.finishedAt) - Date.parse(run.createdAt)),
             Wakes: run.status === "waiting" && run.wakeAt && <Time at={run.wakeAt} exact />,
-            About: run.subject,
-            Workflow: run.workflow,
-            Run: <Code>{run.id}</Code>,
-            "In Cloudflare's dashboard": <Code>{run.instanceId}</Code>,
           }}
         />
-        {run.result !== null && (
-          <details>
-            <summary>Its result</summary>
-            <Code block mt="xs" style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
-              {JSON.stringify(run.result, null, 2)}
-            </Code>
-          </details>
-        )}
       </Section>
     </>
   )

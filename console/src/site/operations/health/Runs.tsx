@@ -7,7 +7,7 @@ import { Section } from "../../../shell/Page.tsx"
 import { usePages } from "../../../shell/requests.ts"
 import { RunBadge } from "../../../shell/RunSteps.tsx"
 import { Loaded, More } from "../../../shell/States.tsx"
-import { formatTime, Time } from "../../../shell/Time.tsx"
+import { Time, withLocalTimes } from "../../../shell/Time.tsx"
 import { inWords } from "../../../shell/words.ts"
 import { site, useNames } from "../../api.ts"
 import { Retry } from "../FollowedRun.tsx"
@@ -40,7 +40,7 @@ export const RunTable = ({ label, runs }: { label: string; runs: ReadonlyArray<R
                 lineClamp={2}
                 style={{ overflowWrap: "anywhere" }}
               >
-                {error ?? skipped ?? (status === "waiting" && wakeAt && `Wakes at ${formatTime(wakeAt)}`)}
+                {withLocalTimes(error ?? skipped ?? (status === "waiting" && wakeAt ? `Wakes at ${wakeAt}` : ""))}
               </Text>
             </Table.Td>
             <Table.Td visibleFrom="sm">{nameOf(actor, token)}</Table.Td>

@@ -86,7 +86,7 @@ const ImportForm = () => {
           label="The old site's address"
           description="Where its pictures are now. A Ghost export does not say; otherwise you can leave it empty."
           placeholder="https://old.example"
-          {...text("from")}
+          {...text("from", start.error)}
         />
         <Checkbox
           label="Copy pictures and files into the library"
