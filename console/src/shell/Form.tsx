@@ -10,6 +10,10 @@ export const Form = ({ onSubmit, children }: { onSubmit: () => void; children: R
   return (
     <form
       ref={setElement}
+      onClick={(event) => {
+        // The second click of a double click may come after a quick reply to the first.
+        if (event.detail > 1 && (event.target as Element).closest('[type="submit"]')) event.preventDefault()
+      }}
       onSubmit={(event) => {
         event.preventDefault()
         // React lets the submit of a dialog's form rise to a form that the dialog was opened from.
@@ -46,7 +50,7 @@ export const useValues = <Values extends object>(initial: Values) => {
   const set = (changes: Partial<Values>) => setValues((before) => ({ ...before, ...changes }))
   const text = (key: TextKey<Values> & string, error?: unknown) => ({
     name: key,
-    error: errorAt(error, key),
+    ...(error !== undefined && { error: errorAt(error, key) }),
     value: values[key] as string,
     onChange: (event: ChangeEvent<{ value: string }>) => set({ [key]: event.target.value } as Partial<Values>),
   })

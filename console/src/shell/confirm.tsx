@@ -33,7 +33,8 @@ const Confirmation = <A, E>({ close, ...question }: Question<A, E> & { close: ()
   })
   const ready = question.typed === undefined || typed.trim() === question.typed
   return (
-    <Form onSubmit={() => action.mutate()}>
+    // The dialog can still be clicked while it fades out.
+    <Form onSubmit={() => action.isSuccess || action.mutate()}>
       <Text component={Stack} gap="xs" size="sm">
         {question.consequence}
       </Text>

@@ -1,6 +1,6 @@
 /** The bridge from a contract's typed client to React. A call of the client is an Effect, which these hooks run. */
 import { notifications } from "@mantine/notifications"
-import {
+import { type MutateOptions,
   QueryClient,
   type QueryKey,
   useInfiniteQuery,
@@ -8,6 +8,7 @@ import {
   useQuery,
   type UseQueryOptions,
 } from "@tanstack/react-query"
+import { useCallback, useRef } from "react"
 import * as Effect from "effect/Effect"
 import type * as HttpApi from "effect/http-api/HttpApi"
 import * as HttpApiClient from "effect/http-api/HttpApiClient"
@@ -101,13 +102,16 @@ interface ActionOptions<Input, A> {
   readonly inline?: boolean
 }
 
-/** A change. Once it succeeds, everything on screen is read again. */
+/** A change. Once it succeeds, everything on screen is read again. Asking again while it is under way does nothing. */
 export const useAction = <A, E, Input = void>(
   call: (input: Input) => Effect.Effect<A, E>,
   { done, onSuccess, inline }: ActionOptions<Input, A> = {},
-) =>
-  useMutation<A, E, Input>({
+) => {
+  // A second click can come before the render that disables the button.
+  const underWay = useRef(new Set<Input>())
+  const mutation = useMutation<A, E, Input>({
     mutationFn: (input) => send(call(input)),
+    onSettled: (_result, _error, input) => void underWay.current.delete(input),
     onSuccess: async (result, input) => {
       await refresh()
       if (done) notify(done)
@@ -119,3 +123,14 @@ export const useAction = <A, E, Input = void>(
       if (Predicate.isTagged(error, "Conflict")) void refresh()
     },
   })
+  const start = mutation.mutate as (input: Input, options?: MutateOptions<A, E, Input>) => void
+  const mutate = useCallback(
+    (input: Input, options?: MutateOptions<A, E, Input>) => {
+      if (underWay.current.has(input)) return
+      underWay.current.add(input)
+      start(input, options)
+    },
+    [start],
+  )
+  return { ...mutation, mutate }
+}

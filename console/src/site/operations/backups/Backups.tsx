@@ -13,18 +13,18 @@ import { Page } from "../../../shell/Page.tsx"
 import { useAction, useRead } from "../../../shell/requests.ts"
 import { saveFile } from "../../../shell/saveFile.ts"
 import { Empty, Failure, Loaded } from "../../../shell/States.tsx"
-import { formatDaily, formatTime, Time } from "../../../shell/Time.tsx"
+import { formatDaily, formatTime, Time, toLocalInput } from "../../../shell/Time.tsx"
 import { formatBytes } from "../../../shell/words.ts"
 import { site, useCan } from "../../api.ts"
 import { FollowedRun, resultOf, useFollowing } from "../FollowedRun.tsx"
 import { blobOf, throughOutages, useUpload } from "../transfers.tsx"
 import { askToRestore } from "./askToRestore.tsx"
 
-const download = Effect.fnUntraced(function* ({ id, parts }: Backup) {
+const download = Effect.fnUntraced(function* ({ id, parts, createdAt }: Backup) {
   const blobs = yield* Effect.forEach(Arr.range(1, parts), (part) =>
     throughOutages(Effect.flatMap(site.backups.download({ params: { id }, query: { part } }), blobOf)),
   )
-  saveFile(`backup-${id}.tar.gz`, new Blob(blobs, { type: "application/gzip" }))
+  saveFile(`backup-${toLocalInput(createdAt).replace("T", "-at-").replace(":", "")}.tar.gz`, new Blob(blobs, { type: "application/gzip" }))
   yield* site.backups.copied({ params: { id } })
 })
 
