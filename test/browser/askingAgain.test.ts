@@ -83,3 +83,18 @@ test("replacing a site that was changed under the question asks again", async ({
   await button(page, "Replace the site").click()
   await page.getByText("The site is restored and open").waitFor()
 })
+
+test("a dry run says that a value which is mended in the draft must be published", async ({ page }) => {
+  await api(dev(), "/collections", { id: "buns", fields: ["title", "weight"].map((name) => ({ name, type: "text" })) })
+  const { id } = await api(dev(), "/documents", { collection: "buns", fields: { title: "Bath", weight: "heavy" } })
+  await api(dev(), `/documents/${id}/publish`, {})
+  await api(dev(), `/documents/${id}`, { fields: { weight: "90" } }, "PATCH")
+  await openSite(page, dev(), "/collections/buns")
+  await page.getByRole("group", { name: "Weight" }).getByRole("button", { name: "change the type" }).click()
+  await page.getByLabel("From Text to").selectOption("number")
+  await button(page, "Start a dry run").click()
+  await page.getByText("The draft is mended, but must be published").waitFor()
+  await api(dev(), `/documents/${id}/publish`, {})
+  await button(page, "Try again").click()
+  await page.getByText("Every value converts").waitFor()
+})

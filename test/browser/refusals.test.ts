@@ -105,7 +105,13 @@ test("the check on wording notices each kind of jargon, and an error away from i
     "a UTC stamp": ["Due at 2027-03-01T09:00:00.000Z", "At 03:00 UTC"],
     "a command or flag": ["Run: pawl site health", "Add --replace"],
   }
-  const plain = ["WordPress export, 4 kB", "Version 1.0.0", "1 Mar 2027, 09:00", "/my-post -- or not", "www.example.com"]
+  const plain = [
+    "WordPress export, 4 kB",
+    "Version 1.0.0",
+    "1 Mar 2027, 09:00",
+    "/my-post -- or not",
+    "www.example.com",
+  ]
   await page.evaluate(
     (texts) => {
       const form = document.querySelector("form")!

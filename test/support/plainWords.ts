@@ -2,7 +2,8 @@
 import type { BrowserContext } from "playwright-core"
 
 /** Names that look like those of classes, and are not. */
-const properNames = /\b(?:WordPress|YouTube|JavaScript|GitHub|IndexNow|LinkedIn|ChatGPT|SoundCloud|CodePen|Antarctica\/\w+)\b/g
+const properNames =
+  /\b(?:WordPress|YouTube|JavaScript|GitHub|IndexNow|LinkedIn|ChatGPT|SoundCloud|CodePen|Antarctica\/\w+)\b/g
 
 const jargon: Record<string, RegExp> = {
   "a schema path": /\["\w+"\]|\b[a-z]+\.\d+\.[a-z]+|\b(?:fields|payload)\.[a-z]|(?<![\w/.{])[a-z]{2,}[A-Z][a-z]+/,

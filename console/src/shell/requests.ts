@@ -1,6 +1,7 @@
 /** The bridge from a contract's typed client to React. A call of the client is an Effect, which these hooks run. */
 import { notifications } from "@mantine/notifications"
-import { type MutateOptions,
+import {
+  type MutateOptions,
   QueryClient,
   type QueryKey,
   useInfiniteQuery,

@@ -44,7 +44,8 @@ const Findings = ({ report }: { report: MigrationReport }) => {
       <Alert color={unconvertible > 0 ? "red" : cleared > 0 ? "yellow" : "pine"} title={verdict}>
         The dry run read {counted(documents, "document")} and could convert {counted(converted, "value")}. Nothing has
         changed yet.
-        {unconvertible > 0 && " Edit the values below, or say above how to treat them, and try again."}
+        {unconvertible > 0 &&
+          " Edit the values below and publish those that are live, or say above how to treat them, and try again."}
         {options.length > 0 && ` The choices would be: ${options.join(", ")}.`}
       </Alert>
       {problems.length > 0 && (

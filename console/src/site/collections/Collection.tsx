@@ -213,11 +213,7 @@ const CollectionForm = ({ saved }: { saved: CollectionDetail }) => {
         changed={edited !== undefined}
         onChange={(next) => set({ fields: next })}
       />
-      <SaveBar
-        changed={edited !== undefined}
-        action={save}
-        onDiscard={() => setEdited(undefined)}
-      />
+      <SaveBar changed={edited !== undefined} action={save} onDiscard={() => setEdited(undefined)} />
     </Form>
   )
 }

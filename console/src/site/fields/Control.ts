@@ -13,4 +13,8 @@ export interface Control {
 export const textOf = (value: unknown): string => (typeof value === "string" ? value : "")
 
 /** What every Mantine input takes. A draft may leave a required field empty, so that is only said, not enforced. */
-export const wrapperOf = ({ field, error }: Control) => ({ label: field.label, withAsterisk: field.required, error: error && asAdvice(error) })
+export const wrapperOf = ({ field, error }: Control) => ({
+  label: field.label,
+  withAsterisk: field.required,
+  error: error && asAdvice(error),
+})

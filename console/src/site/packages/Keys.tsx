@@ -22,7 +22,9 @@ export const TrustForm = ({ signer, onDone }: { signer?: string; onDone?: () => 
   return (
     <DialogForm label="Trust this key" action={trust}>
       {signer ? (
-        <Code translate="no" style={{ overflowWrap: "anywhere" }}>{signer}</Code>
+        <Code translate="no" style={{ overflowWrap: "anywhere" }}>
+          {signer}
+        </Code>
       ) : (
         <TextInput label="Public key" placeholder="ed25519:…" required data-autofocus {...text("key", trust.error)} />
       )}

@@ -38,7 +38,12 @@ const Password = () => {
     >
       <Form onSubmit={() => change.mutate()}>
         {hasPassword && (
-          <PasswordInput label="Current password" autoComplete="current-password" required {...text("current", change.error)} />
+          <PasswordInput
+            label="Current password"
+            autoComplete="current-password"
+            required
+            {...text("current", change.error)}
+          />
         )}
         <PasswordInput label="New password" {...newPassword} {...text("password", change.error)} />
         <Failure error={change.error} />

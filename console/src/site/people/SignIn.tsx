@@ -19,7 +19,13 @@ export const SignInForm = ({ email = "" }: { email?: string | undefined }) => {
         readOnly={email !== ""}
         {...text("email", signIn.error)}
       />
-      <PasswordInput label="Password" autoComplete="current-password" required data-autofocus {...text("password", signIn.error)} />
+      <PasswordInput
+        label="Password"
+        autoComplete="current-password"
+        required
+        data-autofocus
+        {...text("password", signIn.error)}
+      />
       <Failure error={signIn.error} />
       <Button type="submit" loading={signIn.isPending}>
         Sign in

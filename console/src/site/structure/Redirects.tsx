@@ -27,12 +27,7 @@ const RedirectForm = ({ redirect }: { redirect?: RedirectDetail }) => {
         data-autofocus
         {...text("from", save.error)}
       />
-      <TextInput
-        label="To"
-        placeholder="/new-address or https://…"
-        required
-        {...text("to", save.error)}
-      />
+      <TextInput label="To" placeholder="/new-address or https://…" required {...text("to", save.error)} />
     </DialogForm>
   )
 }

@@ -25,7 +25,13 @@ const TermForm = ({ kind, term: { slug, url, name, description, version } }: Pro
   const save = useAction(() => site.navigation.saveTerm({ params: { kind, slug }, payload: values }), inDialog)
   return (
     <DialogForm label="Save" action={save}>
-      <TextInput label="Name" description={`Its address stays ${url}.`} required data-autofocus {...text("name", save.error)} />
+      <TextInput
+        label="Name"
+        description={`Its address stays ${url}.`}
+        required
+        data-autofocus
+        {...text("name", save.error)}
+      />
       <Textarea
         label="Description"
         description="Shown above its listing."

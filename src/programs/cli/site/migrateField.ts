@@ -41,7 +41,7 @@ const options = {
 const rowsShown = 25
 
 const waysOn =
-  "Edit these values; or say how to read them (--decimal-mark, --date-order, --separator, --strip-markup); or --clear them."
+  "Edit these values, and publish those that are live; or say how to read them (--decimal-mark, --date-order, --separator, --strip-markup); or --clear them."
 
 const describe = (output: Output["Service"], report: MigrationReport): string => {
   const { dryRun, collection, field, from, to, reading, cleared, unconvertible, problems, examples } = report

@@ -24,7 +24,10 @@ const download = Effect.fnUntraced(function* ({ id, parts, createdAt }: Backup) 
   const blobs = yield* Effect.forEach(Arr.range(1, parts), (part) =>
     throughOutages(Effect.flatMap(site.backups.download({ params: { id }, query: { part } }), blobOf)),
   )
-  saveFile(`backup-${toLocalInput(createdAt).replace("T", "-at-").replace(":", "")}.tar.gz`, new Blob(blobs, { type: "application/gzip" }))
+  saveFile(
+    `backup-${toLocalInput(createdAt).replace("T", "-at-").replace(":", "")}.tar.gz`,
+    new Blob(blobs, { type: "application/gzip" }),
+  )
   yield* site.backups.copied({ params: { id } })
 })
 

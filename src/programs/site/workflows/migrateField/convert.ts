@@ -89,7 +89,12 @@ const attemptAll = Effect.fnUntraced(function* (
   })
 })
 
-const problemOf = (plan: Plan, field: Field, attempt: Attempt, reason: string, unseen: boolean): Problem => {
+const problemOf = (
+  plan: Plan,
+  field: Field,
+  attempt: Attempt,
+  { reason, unseen, isDraftMended }: { reason: string; unseen: boolean; isDraftMended: boolean },
+): Problem => {
   const { document, content, value } = attempt
   const isLive = document.live?.content === content.id
   const needed = field.required && (isLive || document.schedule !== null)
@@ -98,13 +103,15 @@ const problemOf = (plan: Plan, field: Field, attempt: Attempt, reason: string, u
     : unseen
       ? ", which is new since the dry run"
       : ""
+  const cleared = plan.reading.clear === true && kept === ""
+  const advice = isLive && isDraftMended && !cleared ? ". The draft is mended, but must be published" : ""
   return {
     document: content.documentId,
     title: content.title.slice(0, 200).toWellFormed(),
     edition: document.trashed ? "trashed" : isLive ? "live" : "draft",
     value: quoteValue(value),
-    reason: reason.slice(0, 300).toWellFormed() + (plan.reading.clear ? kept : ""),
-    cleared: plan.reading.clear === true && kept === "",
+    reason: reason.slice(0, 300).toWellFormed() + (plan.reading.clear ? kept : "") + advice,
+    cleared,
   }
 }
 
@@ -121,12 +128,15 @@ export const convertPage = Effect.fnUntraced(function* (
   const examples = [...before.examples]
   const attempts = yield* attemptAll(plan, field, page, choices)
   const failed = attempts.filter(({ converted }) => Result.isFailure(converted))
+  const failedContents = new Set(failed.map(({ content }) => content.id))
   const unseen = yield* unseenFailures(plan, failed)
   for (const attempt of attempts) {
     const { converted, content, value } = attempt
-    if (Result.isFailure(converted))
-      problems.push(problemOf(plan, field, attempt, converted.failure, unseen.has(attempt)))
-    else if (converted.success !== undefined) {
+    if (Result.isFailure(converted)) {
+      const isDraftMended = !failedContents.has(attempt.document.draft.content)
+      const found = { reason: converted.failure, unseen: unseen.has(attempt), isDraftMended }
+      problems.push(problemOf(plan, field, attempt, found))
+    } else if (converted.success !== undefined) {
       values.set(content.id, converted.success)
       if (examples.length === examplesListed || examples.some((seen) => seen.before === quoteValue(value))) continue
       examples.push({ before: quoteValue(value), after: quoteValue(converted.success) })

@@ -1,6 +1,7 @@
 /** The passes of a migration over its collection. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { type FieldType, fieldTypes } from "../../../../lib/site/fields/FieldTypes.ts"
 import { excerptOf, feedsExcerpt } from "../../../../lib/site/values/PlainText.ts"
 import { Commits } from "../../../../services/site/Commits.ts"
 import { Findings, MigrationStopped } from "../../../../services/site/migrate/MigrateField.ts"
@@ -37,6 +38,8 @@ const perStep = { errors: MigrationStopped, chunksPerStep: 8 }
 
 const progressOf = (plan: Plan, done: number) => ({ done, total: Math.max(done, plan.documents), unit: "documents" })
 
+const typeInWords = (type: FieldType): string => fieldTypes[type].label.toLowerCase()
+
 export const requireConvertible = (
   plan: Plan,
   { unconvertible, problems }: Findings,
@@ -44,12 +47,12 @@ export const requireConvertible = (
   if (unconvertible === 0) return Effect.void
   const listed = problems.slice(0, Math.min(unconvertible, 10))
   const lines = [
-    `${plan.collection}.${plan.name} is still ${plan.from.type}, with every value as it was.`,
-    `Values that do not convert to ${plan.to.type}: ${unconvertible}`,
-    ...listed.map((it) => `  ${it.value} ${it.reason} (${it.edition} "${it.title}", ${it.document})`),
+    `The field "${plan.name}" of ${plan.collection} is still ${typeInWords(plan.from.type)}, with every value as it was.`,
+    `Values that do not convert to ${typeInWords(plan.to.type)}: ${unconvertible}`,
+    ...listed.map((it) => `  ${it.value} ${it.reason} (${it.edition} "${it.title}")`),
     plan.reading.clear
-      ? "Edit them, or start a new dry run to see all that would be dropped now."
-      : "Edit them, say how to read them, or ask for them to be cleared. A dry run lists them.",
+      ? "Edit and publish them, or start a new dry run to see all that would be dropped now."
+      : "Edit and publish them, say how to read them, or ask for them to be cleared. A dry run lists them.",
   ]
   return Effect.fail(new MigrationStopped({ message: lines.join("\n") }))
 }
