@@ -59,7 +59,7 @@ describe("the commands", () => {
     expect((await handOver()).phase).toBe("awaiting-first-run")
 
     const range = ["--from", "2020-01-01", "--to", "2021-06-01"]
-    expect((await command("backfill", "moved", ...range)).stderr).toMatch(/never ran: 2.*--yes/s)
+    expect((await command("backfill", "moved", ...range)).stderr).toMatch(/safe to repeat: 2.*--yes/s)
     await command("backfill", "moved", ...range, "--yes")
     await soon(async () => expect(await cron.story("moved")).toEqual(["00:00 ok", "00:00 ok"]))
     expect(await handOver()).toMatchObject({ phase: "done", vercelEdit: { action: "remove" } })
@@ -69,6 +69,16 @@ describe("the commands", () => {
     expect((await command("rollback", "moved", "--json")).json().jobs[0].phase).toBe("done")
     expect(readdirSync(join(dev.folder, ".pawl/receipts"))).toHaveLength(2)
     expect(app.runs.map(({ owner }) => owner)).toEqual(["cloudflare", "cloudflare", "vercel"])
+  })
+
+  it("list the faults of every job, and backfill them", async () => {
+    app.front = (request, fenced) => (request.url.endsWith("/nowhere") ? new Response(null, { status: 404 }) : fenced(request))
+    await command("put", "lost", "--path", "/nowhere", "--at", new Date().toISOString())
+    await soon(async () => expect((await command("faults", "lost")).stdout).toMatch(/lost +failed +backfill/))
+    expect((await command("status")).stdout).toContain("in the last day: pawl cron faults")
+    expect((await command("faults", "--prefix", "lo", "--backfill")).stderr).toMatch(/Send 1 slot.*--yes/s)
+    expect((await command("faults", "--prefix", "lo", "--backfill", "--yes")).stdout).toBe("1 slot queued.\n")
+    await command("delete", "lost")
   })
 
   it("run a job, show its failure, alert, and resolve it", async () => {

@@ -6,8 +6,9 @@ import { Overview } from "../../services/cron/api/Views.ts"
 import { Catalog } from "../../services/cron/Catalog.ts"
 import { Ledger } from "../../services/cron/Ledger.ts"
 import type { AppCounts, ListKey } from "../../services/cron/LedgerStore.ts"
-import { BadRequest } from "../../services/platform/Refusals.ts"
-import { everyShard } from "./shards.ts"
+import { badCursor, everyShard } from "./shards.ts"
+import { sumFaults, sumOf } from "../../lib/cron/Totals.ts"
+import { outagesOf } from "../../lib/cron/views/Outages.ts"
 
 export interface OverviewQuery {
   readonly q?: string | undefined
@@ -30,10 +31,8 @@ export const overview = Effect.fnUntraced(function* ({
 }: OverviewQuery) {
   const { call } = yield* Ledger
   const catalog = yield* Catalog
-  const [, rank, id = ""] = /^([0-3]):(.+)$/.exec(after ?? "") ?? []
-  if (after !== undefined && rank === undefined) {
-    return yield* new BadRequest({ message: '"after" is not the "next" of an earlier reply.', field: "after" })
-  }
+  const [, rank, id = ""] = /^([0-4]):(.+)$/.exec(after ?? "") ?? []
+  if (after !== undefined && rank === undefined) return yield* badCursor()
   const query = {
     q: q.trim().toLowerCase(),
     prefix,
@@ -41,14 +40,19 @@ export const overview = Effect.fnUntraced(function* ({
     after: after ? ([Number(rank), id] as const) : undefined,
     limit: offset + limit + 1,
   }
-  const shards = yield* everyShard((shard) => call("find", query, shard))
+  const [shards, { pauses, appOutages, ...health }] = yield* Effect.all(
+    [everyShard((shard) => call("find", query, shard)), call("health", {})],
+    { concurrency: 2 },
+  )
   const found = shards
     .flatMap(({ shard, keys }) => keys.map((key) => ({ shard, key })))
     .sort((a, b) => inOrder(a.key, b.key))
   const page = found.slice(offset, offset + limit)
-  const [health, listed] = yield* Effect.all(
+  const [lost, listed] = yield* Effect.all(
     [
-      call("health", {}),
+      Effect.forEach(pauses.length > 0 ? shards : [], ({ shard }) => call("countFaults", { ranges: pauses }, shard), {
+        concurrency: "unbounded",
+      }),
       Effect.forEach(
         Map.groupBy(page, ({ shard }) => shard),
         ([shard, some]) => call("list", { ids: some.map(({ key }) => key[1]) }, shard),
@@ -58,10 +62,8 @@ export const overview = Effect.fnUntraced(function* ({
     { concurrency: 2 },
   )
   const byId = new Map(listed.flat().map((job) => [job.id, job]))
-  const total = (count: (shard: (typeof shards)[number]) => number) =>
-    shards.reduce((sum, shard) => sum + count(shard), 0)
   const counts = shards.flatMap(({ apps }) => Object.entries(apps))
-  const counted = (name: keyof AppCounts) => counts.reduce((sum, [, app]) => sum + (app[name] ?? 0), 0)
+  const counted = (name: keyof AppCounts) => sumOf(counts, ([, app]) => app[name] ?? 0)
   const idle = new Set(
     counts.flatMap(([app, { runtime }]) => (runtime && catalog.appOf({ app }).mode !== "active" ? [app] : [])),
   )
@@ -71,6 +73,11 @@ export const overview = Effect.fnUntraced(function* ({
       ...health.problems,
       ...[...idle].map((app) => `The app ${app} is not active, so its run-time jobs are not sent`),
     ],
+    outages: outagesOf(
+      { pauses, appOutages },
+      pauses.map((_, index) => sumFaults(lost.map((counts) => counts[index]!))),
+    ),
+    faults: sumFaults(shards.map(({ faults }) => faults)),
     apps: Array.from(catalog.apps.values(), ({ name, mode, fenced, concurrency, target }) => ({
       name,
       mode,
@@ -82,9 +89,9 @@ export const overview = Effect.fnUntraced(function* ({
       jobs: counted("jobs"),
       runtime: counted("runtime"),
       shards: shards.length,
-      matching: total(({ matching }) => matching),
-      attention: total(({ attention }) => attention),
-      running: total(({ running }) => running),
+      matching: sumOf(shards, ({ matching }) => matching),
+      attention: sumOf(shards, ({ attention }) => attention),
+      running: sumOf(shards, ({ running }) => running),
       vercel: counted("vercel"),
       cloudflare: counted("jobs") - counted("vercel"),
     },

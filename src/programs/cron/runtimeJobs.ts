@@ -4,7 +4,6 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { tidySchedule } from "../../lib/cron/Cadence.ts"
 import { faultsOfJob, methodOf } from "../../lib/cron/CheckJob.ts"
-import { childFor } from "../../lib/cron/Shards.ts"
 import { dayMs } from "../../lib/platform/Durations.ts"
 import { BulkResult, PutResult } from "../../services/cron/api/Views.ts"
 import { Catalog } from "../../services/cron/Catalog.ts"
@@ -13,7 +12,8 @@ import { type Bulk, type BulkDone, Ledger, type LedgerOutput, type Put } from ".
 import type { JobFilter } from "../../services/cron/LedgerStore.ts"
 import { formatInstant } from "../../services/platform/Instant.ts"
 import { BadRequest } from "../../services/platform/Refusals.ts"
-import { downTheTree, everyShard } from "./shards.ts"
+import { downTheTree, pageOfEveryShard, toEachJob } from "./shards.ts"
+import { sumOf } from "../../lib/cron/Totals.ts"
 
 const furthestMs = 366 * dayMs
 
@@ -62,14 +62,14 @@ export const putJobs = Effect.fnUntraced(function* (
       }),
   )
   return {
-    created: replies.reduce((total, { created }) => total + created, 0),
-    updated: replies.reduce((total, { updated }) => total + updated, 0),
+    created: sumOf(replies, ({ created }) => created),
+    updated: sumOf(replies, ({ updated }) => updated),
     refused: replies.flatMap(({ refused }) => refused),
   } satisfies PutResult
 })
 
 const combined = (replies: ReadonlyArray<BulkDone>): BulkDone => ({
-  count: replies.reduce((total, { count }) => total + count, 0),
+  count: sumOf(replies, ({ count }) => count),
   jobs: replies.flatMap(({ jobs }) => jobs),
   refused: replies.flatMap(({ refused }) => refused),
 })
@@ -78,17 +78,11 @@ export const bulkByIds = Effect.fnUntraced(function* (bulk: Bulk, given: Readonl
   const { call } = yield* Ledger
   const { inFile } = yield* Catalog
   const ids = [...new Set(given.map((id) => inFile(id)?.id ?? id))]
-  const replies = yield* downTheTree(ids, String, (shard, some) =>
-    Effect.map(call("bulkByIds", { ...bulk, ids: some }, shard), (reply) => {
-      const mayBeBelow = (id: string) => reply.children.includes(childFor(shard, id))
-      return { ...reply, missing: reply.absent.filter((id) => !mayBeBelow(id)), below: reply.absent.filter(mayBeBelow) }
-    }),
+  const { replies, missing } = yield* toEachJob(ids, String, (shard, some) =>
+    call("bulkByIds", { ...bulk, ids: some }, shard),
   )
-  return { ...combined(replies), missing: replies.flatMap(({ missing }) => missing), next: null } satisfies BulkResult
+  return { ...combined(replies), missing, next: null } satisfies BulkResult
 })
-
-/** For each shard that has more, the last id that it has done. */
-const Cursor = Schema.fromJsonString(Schema.Record(Schema.String, Schema.String))
 
 /** One page in every shard. */
 export const bulkByPrefix = Effect.fnUntraced(function* (
@@ -97,17 +91,9 @@ export const bulkByPrefix = Effect.fnUntraced(function* (
   after: string | undefined,
 ) {
   const { call } = yield* Ledger
-  const badCursor = new BadRequest({ message: '"after" is not the "next" of an earlier reply.', field: "after" })
-  const cursor =
-    after === undefined ? undefined : yield* Effect.mapError(Schema.decodeEffect(Cursor)(after), () => badCursor)
-  // No id sorts after U+007F, so a shard that is done only names its children.
-  const replies = yield* everyShard((shard) =>
-    call("bulkByPrefix", { ...bulk, ...filter, after: cursor ? (cursor[shard] ?? "\x7f") : "" }, shard),
+  // No id sorts after U+007F.
+  const { replies, next } = yield* pageOfEveryShard({ key: Schema.String, end: "\x7f", after }, (shard, last = "") =>
+    call("bulkByPrefix", { ...bulk, ...filter, after: last }, shard),
   )
-  const left = replies.flatMap(({ shard, last }) => (last === undefined ? [] : [[shard, last]]))
-  return {
-    ...combined(replies),
-    missing: [],
-    next: left.length === 0 ? null : JSON.stringify(Object.fromEntries(left)),
-  } satisfies BulkResult
+  return { ...combined(replies), missing: [], next } satisfies BulkResult
 })

@@ -10,13 +10,16 @@ import { requestErrors } from "../platform/requestErrors.ts"
 import { auth } from "./api/auth.ts"
 import { controlHandlers } from "./api/control.ts"
 import { gateHandlers } from "./api/gate.ts"
+import { faultHandlers } from "./api/faults.ts"
 
 const maxBodyBytes = 64 * 1024
 /** A thousand jobs with small bodies, or a hundred with the largest. */
 const maxJobsBytes = 8 * 1024 * 1024
 
+const bulkRoutes = /\/control\/(bulk|backfill)$/
+
 const routes = HttpApiBuilder.layer(CronApi, { openapiPath: "/openapi.json" }).pipe(
-  Layer.provide([gateHandlers, controlHandlers]),
+  Layer.provide([gateHandlers, controlHandlers, faultHandlers]),
   Layer.provide([auth, requestErrors, HttpServer.layerServices]),
 )
 
@@ -32,8 +35,6 @@ export const serveCron = HttpRouter.toHttpEffect(routes).pipe(
   Effect.map((router) => {
     const json = Effect.updateService(router, HttpServerRequest, asJson)
     const [small, large] = [answer(json, maxBodyBytes), answer(json, maxJobsBytes)]
-    return HttpServerRequest.use(({ method, url }) =>
-      method === "PUT" || url.endsWith("/control/bulk") ? large : small,
-    )
+    return HttpServerRequest.use(({ method, url }) => (method === "PUT" || bulkRoutes.test(url) ? large : small))
   }),
 )

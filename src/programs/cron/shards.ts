@@ -4,8 +4,9 @@ import * as Predicate from "effect/Predicate"
 import { childFor, deepestFor, rootShard } from "../../lib/cron/Shards.ts"
 import { Catalog } from "../../services/cron/Catalog.ts"
 import { type Absent, type JobOperations, Ledger, type LedgerInput, type Parent } from "../../services/cron/Ledger.ts"
-import { NotFound } from "../../services/platform/Refusals.ts"
+import { BadRequest, NotFound } from "../../services/platform/Refusals.ts"
 import { StorageError } from "../../services/platform/StorageError.ts"
+import * as Schema from "effect/Schema"
 
 const isAbsent = (reply: unknown): reply is Absent => Predicate.hasProperty(reply, "absent") && reply.absent === true
 
@@ -64,6 +65,24 @@ export const everyShard = <A extends Parent, E, R>(
     ),
   )
 
+export const badCursor = (): BadRequest =>
+  new BadRequest({ message: '"after" is not the "next" of an earlier reply.', field: "after" })
+
+/**
+ * One page of some work in every shard. `next` has, for each shard with more, the key at which it stopped. A shard that
+ * is done is visited with the key `end`, since it must still name its children.
+ */
+export const pageOfEveryShard = Effect.fnUntraced(function* <Key, A extends Parent & { last: Key | undefined }, E, R>(
+  { key, end, after }: { key: Schema.Codec<Key>; end: Key; after: string | undefined },
+  visit: (shard: string, after: Key | undefined) => Effect.Effect<A, E, R>,
+) {
+  const decode = Schema.decodeEffect(Schema.fromJsonString(Schema.Record(Schema.String, key)))
+  const cursor = after === undefined ? undefined : yield* Effect.mapError(decode(after), badCursor)
+  const replies = yield* everyShard((shard) => visit(shard, cursor && (cursor[shard] ?? end)))
+  const left = replies.flatMap(({ shard, last }) => (last === undefined ? [] : [[shard, last]]))
+  return { replies, next: left.length === 0 ? null : JSON.stringify(Object.fromEntries(left)) }
+})
+
 /** Takes items down the tree. `visit` gives those that belong below the shard, with what else it learned. */
 export const downTheTree = <Item, A extends { readonly below: ReadonlyArray<Item> }, E, R>(
   items: ReadonlyArray<Item>,
@@ -79,3 +98,17 @@ export const downTheTree = <Item, A extends { readonly below: ReadonlyArray<Item
       { concurrency: "unbounded" },
     ).pipe(Effect.map((below) => [reply, ...below.flat()])),
   )
+
+/** As `downTheTree`, for jobs that should exist. `missing` has the ids that no shard knows. */
+export const toEachJob = <Item, A extends Parent & { readonly absent: ReadonlyArray<string> }, E, R>(
+  items: ReadonlyArray<Item>,
+  idOf: (item: Item) => string,
+  visit: (shard: string, items: ReadonlyArray<Item>) => Effect.Effect<A, E, R>,
+) =>
+  downTheTree(items, idOf, (shard, some) =>
+    Effect.map(visit(shard, some), (reply) => {
+      const mayBeBelow = new Set(reply.absent.filter((id) => reply.children.includes(childFor(shard, id))))
+      const missing = reply.absent.filter((id) => !mayBeBelow.has(id))
+      return { ...reply, missing, below: some.filter((item) => mayBeBelow.has(idOf(item))) }
+    }),
+  ).pipe(Effect.map((replies) => ({ replies, missing: replies.flatMap(({ missing }) => missing) })))

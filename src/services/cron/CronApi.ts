@@ -4,8 +4,9 @@ import * as OpenApi from "effect/http-api/OpenApi"
 import { withRequestErrors } from "../platform/RequestErrors.ts"
 import { HandoverApi, JobsApi, MetricsApi } from "./api/ControlApi.ts"
 import { GateApi } from "./api/GateApi.ts"
+import { FaultsApi } from "./api/FaultsApi.ts"
 
 export class CronApi extends HttpApi.make("cron")
-  .add(GateApi, JobsApi, HandoverApi, MetricsApi)
+  .add(GateApi, JobsApi, FaultsApi, HandoverApi, MetricsApi)
   .pipe(withRequestErrors)
   .annotateMerge(OpenApi.annotations({ title: "Pawl Cron Control" })) {}

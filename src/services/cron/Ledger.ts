@@ -15,7 +15,10 @@ import type * as Views from "./api/Views.ts"
 import type { CatalogJob } from "./Catalog.ts"
 import type { Definition, Payload } from "./JobsFile.ts"
 import type { JobState } from "./JobState.ts"
-import type { AppCounts, JobFilter, ListKey, QueuedAlert } from "./LedgerStore.ts"
+import type { AppCounts, FaultCount, FaultKey, FaultQuery, JobFilter, ListKey, QueuedAlert } from "./LedgerStore.ts"
+import { Backfilled, type ChosenSlot, type Fault } from "./api/FaultsApi.ts"
+import type { SlotRange } from "../../lib/cron/rules/Backfill.ts"
+import type { KnownOutages } from "../../lib/cron/views/Outages.ts"
 
 export type JobRequest = Pick<CatalogJob, "id" | "app" | "path" | "method" | "fenced" | "timeoutSeconds"> & Payload
 
@@ -87,6 +90,13 @@ export interface Bulk {
 
 export type BulkDone = Pick<Views.BulkResult, "count" | "jobs" | "refused">
 
+export interface BulkBackfill {
+  readonly operator: Operator
+  readonly dryRun: boolean
+}
+
+export type BackfillDone = Pick<Backfilled, "slots" | "jobs" | "leftOut" | "refused">
+
 export interface Survey extends Parent {
   readonly apps: Readonly<Record<string, AppCounts>>
   readonly attention: number
@@ -99,7 +109,7 @@ export interface JobOperations {
   act: [{ action: Action; operator: Operator }, Acted]
   /** Grants the slots of a range that never ran. Without an operator it only lists them. */
   backfill: [
-    { from: number; to: number; operator: Operator | undefined },
+    { from: number | undefined; to: number | undefined; operator: Operator | undefined },
     { plan: Views.BackfillPlan; acted: Acted | undefined },
   ]
   snapshot: [{}, JobSnapshot & { definition: Definition | undefined }]
@@ -126,16 +136,31 @@ interface ShardOperations {
   survey: [{}, Survey]
   find: [
     JobFilter & { after: ListKey | undefined; limit: number },
-    Survey & { matching: number; keys: ReadonlyArray<ListKey> },
+    Survey & { matching: number; faults: FaultCount; keys: ReadonlyArray<ListKey> },
   ]
   list: [{ ids: ReadonlyArray<string> }, ReadonlyArray<Views.ListedJob>]
+  /** `last` is how far the shard has looked, if there may be more. */
+  faults: [
+    { filter: FaultQuery; after: FaultKey | undefined; limit: number },
+    Parent & { faults: ReadonlyArray<Fault>; last: FaultKey | undefined },
+  ]
+  countFaults: [{ ranges: ReadonlyArray<SlotRange> }, ReadonlyArray<FaultCount>]
+  backfillSlots: [
+    BulkBackfill & { slots: ReadonlyArray<ChosenSlot> },
+    BackfillDone & Parent & { absent: ReadonlyArray<string> },
+  ]
+  /** One page, oldest first. */
+  backfillFaults: [
+    BulkBackfill & { filter: FaultQuery; after: FaultKey | undefined },
+    BackfillDone & Parent & { last: FaultKey | undefined },
+  ]
 }
 
 interface RootOperations {
   unknownRoute: [{ app: string; path: string }, void]
   /** Takes another shard's alerts and audit records. Safe to repeat. */
   relay: [{ shard: string; alerts: ReadonlyArray<QueuedAlert>; audit: ReadonlyArray<Views.AuditRecord> }, void]
-  health: [{}, Pick<Views.Overview, "now" | "lastTickAt" | "problems" | "advice">]
+  health: [{}, Pick<Views.Overview, "now" | "lastTickAt" | "problems" | "advice"> & KnownOutages]
   shadow: [{ job: string | undefined }, Views.Shadow]
   audit: [{ job: string | undefined; before: number | undefined; limit: number }, Views.Audit]
   /** Of the file's jobs and of the Worker. */

@@ -9,6 +9,9 @@ import type { AuditRecord } from "./api/Views.ts"
 import type { Definition, Payload } from "./JobsFile.ts"
 import type { JobState } from "./JobState.ts"
 import type { Outcome, Owner, Run } from "./Run.ts"
+import type { AppOutage } from "../../lib/cron/views/Outages.ts"
+import { FaultFilter } from "./api/FaultsApi.ts"
+import type { SlotRange } from "../../lib/cron/rules/Backfill.ts"
 
 /** A route that Vercel calls through the fence, and that no job in the jobs file has. */
 export interface UnknownRoute {
@@ -41,6 +44,7 @@ export interface Summary {
   /** The last audit record taken from each shard. */
   readonly auditTaken?: Readonly<Record<string, number>>
   readonly alerting?: Readonly<Record<string, AppAlerts>>
+  readonly endedOutages?: ReadonlyArray<AppOutage>
   /** `dueBy` is unset once the trigger's silence has been looked into. */
   readonly trigger?: { readonly dueBy?: number; readonly silentSince?: number }
   /** From each former id to the new one, so that a deploy can be rolled back. */
@@ -88,6 +92,8 @@ export interface Changes {
   /** Apps whose run-time jobs are all to be reviewed. */
   readonly staleApps: Array<string>
   readonly runs: Array<readonly [job: string, run: Run]>
+  /** The last slot of each new gap, by which the list of faults finds the gap. It replaces no record. */
+  readonly gapEnds: Array<readonly [job: string, run: Run]>
   readonly alerts: Array<QueuedAlert>
   readonly deliveredAlerts: Array<string>
   readonly outageJobs: Array<readonly [app: string, job: string, isMember: boolean]>
@@ -103,6 +109,19 @@ export interface JobFilter {
 }
 
 export type ListKey = readonly [rank: number, job: string]
+
+export interface FaultQuery extends FaultFilter {
+  /** The apps that the caller may see. */
+  readonly apps?: ReadonlyArray<string> | undefined
+}
+
+export type FaultKey = readonly [slot: number, job: string]
+
+export interface FaultCount {
+  readonly jobs: number
+  /** The count stopped early. */
+  readonly more: boolean
+}
 
 type Stored<A> = Effect.Effect<A, StorageError>
 type List<A> = Stored<ReadonlyArray<A>>
@@ -138,6 +157,12 @@ export class LedgerStore extends Context.Service<
     runs(job: string, range: { after: number; through: number; limit: number }): List<Run>
     /** The newest slots of each job, newest first. */
     recent(jobs: ReadonlyArray<string>, limit: number): List<Pick<Run, "slot" | "outcome"> & { job: string }>
+    /** It reads a bounded part of the index. `last` is where it stopped, if that is not the end. */
+    faults(
+      filter: FaultQuery,
+      page: { order: "asc" | "desc"; after: FaultKey | undefined; limit: number },
+    ): Stored<{ readonly runs: ReadonlyArray<{ job: string; run: Run }>; readonly last: FaultKey | undefined }>
+    countFaults(range: SlotRange): Stored<FaultCount>
     /** The slot of the job's `rank`th newest run. */
     slotAtRank(job: string, rank: number): Stored<number | undefined>
     /** Newest first. */

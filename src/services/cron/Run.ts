@@ -8,6 +8,9 @@ export type Owner = typeof Owner.Type
 export const Outcome = Schema.Literals(["running", "ok", "failed", "unknown", "skipped", "missed"])
 export type Outcome = typeof Outcome.Type
 
+export const FaultOutcome = Schema.Literals(["missed", "failed", "unknown"])
+export const isFault = Schema.is(FaultOutcome)
+
 export const Trigger = Schema.Literals(["schedule", "catch-up", "backfill", "manual"])
 export type Trigger = typeof Trigger.Type
 

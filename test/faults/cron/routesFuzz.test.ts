@@ -35,6 +35,10 @@ const bodies = {
     { action: "resume", prefix: "", note: careless },
     { action: "delete", ids: ["made", "job"] },
   ],
+  "/control/backfill": [
+    { slots: [{ job: "job", slot: "2027-01-04T12:00Z", firstSlot: "2027-01-04T11:58Z" }] },
+    { filter: { outcome: "missed", prefix: "j", from: "2027-01-04T11:58Z" }, dryRun: true },
+  ],
   "/control/jobs/{job}/resolve": [{ id: "a", note: careless, outcome: "ok", resume: true }],
   "/control/jobs/{job}/backfill": [{ from: "2027-01-04T11:58Z", to: "2027-01-04T12:00Z", dryRun: true }],
 }

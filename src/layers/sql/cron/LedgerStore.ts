@@ -17,6 +17,7 @@ import {
 import type { Outcome, Run } from "../../../services/cron/Run.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import { jsonChunks } from "../JsonRows.ts"
+import { countFaults, findFaults } from "./faults.ts"
 import { migrate } from "./migrations.ts"
 
 const maxAuditRecords = 50_000
@@ -68,6 +69,9 @@ function* statementsFor(sql: SqlClient, changes: Changes): Generator<Statement<u
   }
   for (const rows of jsonChunks(changes.runs)) {
     yield sql`REPLACE INTO runs SELECT value ->> 0, value ->> '$[1].slot', value -> 1 FROM json_each(${rows})`
+  }
+  for (const rows of jsonChunks(changes.gapEnds)) {
+    yield sql`INSERT OR IGNORE INTO runs SELECT value ->> 0, value ->> '$[1].slot', value -> 1 FROM json_each(${rows})`
   }
   for (const rows of jsonChunks(changes.alerts)) {
     yield sql`
@@ -219,6 +223,10 @@ export const layer: Layer.Layer<LedgerStore, never, SqlClient> = Layer.effect(
           WHERE job = wanted.value
             AND slot IN (SELECT slot FROM runs WHERE job = wanted.value ORDER BY slot DESC LIMIT ${limit})
           ORDER BY slot DESC`),
+
+      faults: (filter, page) => stored(findFaults(sql, filter, page)),
+
+      countFaults: (range) => stored(countFaults(sql, range)),
 
       slotAtRank: (job, rank) =>
         stored(

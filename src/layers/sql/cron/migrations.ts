@@ -30,6 +30,15 @@ const migrations = {
        'leaseUntil', 0, 'pauses', json_array()))`,
     "UPDATE jobs SET queue = 'running', due_at = 0 WHERE state -> 'claim' IS NOT NULL",
   ),
+  "3_faults": statements(
+    `INSERT OR IGNORE INTO runs
+     SELECT job, value ->> 'through', json_object(
+       'slot', value ->> 'through', 'outcome', 'missed', 'cause', value ->> 'cause', 'trigger', 'schedule',
+       'scheduler', NULL, 'attempts', 0, 'mayHaveRun', json('false'), 'startedAt', NULL, 'endedAt', NULL)
+     FROM jobs, json_each(state, '$.gaps') WHERE value ->> 'outcome' = 'missed'`,
+    "CREATE INDEX runs_at_fault ON runs (slot) WHERE run ->> 'outcome' IN ('missed', 'failed', 'unknown')",
+    "UPDATE jobs SET rank = rank + 1 WHERE rank = 2 OR (rank = 1 AND state ->> '$.incident.kind' = 'missed')",
+  ),
 }
 
 export const migrate = Migrator.make({})({ loader: Migrator.fromRecord(migrations), table: "migrations" })

@@ -29,7 +29,8 @@ export type Action =
   /** Stops, resolves and resumes gate and ledger, all or nothing. By default it lifts no stop of somebody else's. */
   | ({ readonly kind: "reconcile"; readonly resume?: boolean } & Resolution)
   | { readonly kind: "run" }
-  | { readonly kind: "backfill"; readonly slots: ReadonlyArray<number> }
+  /** `tried` has the earlier attempts at those of the slots that may have run. */
+  | { readonly kind: "backfill"; readonly slots: ReadonlyArray<number>; readonly tried?: Record<number, number> }
   | { readonly kind: "cancel" | "delete" }
   /** Changes nothing. It puts a probe that could run the handler in the audit trail. */
   | { readonly kind: "probe" }
@@ -93,14 +94,22 @@ const resolve = (entry: Entry, { id, note, outcome }: Resolution, by: string): R
   return accept(switchIfDrained(acknowledge(withoutGrants(resolved, ({ slot }) => slot === active.run.slot))))
 }
 
-const grant = (entry: Entry, trigger: "manual" | "backfill", slots: ReadonlyArray<number>): Result => {
+const grant = (
+  entry: Entry,
+  trigger: "manual" | "backfill",
+  slots: ReadonlyArray<number>,
+  tried: Record<number, number> = {},
+): Result => {
   const { job, state } = entry
   if (job.mode !== "active") return refuse("not-active")
   if (!isOurs(entry) || (state.transfer?.to === "vercel" && !state.transfer.switchedAt)) return refuse("owner")
   if (state.stoppedAt !== undefined || state.halt) return refuse("stopped")
   if (state.active?.stuck) return refuse("unresolved-run")
   if (state.grants.length + slots.length > maxGrants) return refuse("too-many")
-  const grants = slots.map((slot) => ({ slot, trigger }))
+  const grants = slots.map((slot) => {
+    const attempts = tried[slot]
+    return { slot, trigger, ...(attempts !== undefined && { retry: { attempts, at: entry.now } }) }
+  })
   return accept(withGrants(entry, grants))
 }
 
@@ -167,7 +176,7 @@ export const act = (entry: Entry, action: Action, by: string): Result => {
       // A manual run has a slot of its own, so the gate could not tell that it repeats a single call.
       return job.at === undefined ? grant(entry, "manual", [manualSlot(entry)]) : refuse("single-call")
     case "backfill":
-      return grant(entry, "backfill", action.slots)
+      return grant(entry, "backfill", action.slots, action.tried)
     case "cancel":
       return accept(update(entry, { grants: [] }))
     case "probe":

@@ -6,6 +6,7 @@ import { count, type Entry, isOurs, jitterOf, leaseMs, record, update } from "./
 import { raise } from "./Incidents.ts"
 import { giveUp, succeed, withGrants, withoutGrants } from "./Outcomes.ts"
 import { timetableOf } from "./Timetable.ts"
+import { splitGap } from "./Backfill.ts"
 
 /** What a sender learned from one call. */
 export type Report =
@@ -71,7 +72,7 @@ export const claimNext = (
   }
   const isScheduled = trigger !== "manual"
   const rest = withoutGrants(isScheduled ? dropOutdatedCatchUp(entry, slot) : entry, (other) => other.slot === slot)
-  const claimed = update(record(rest, run), {
+  const claimed = update(record(splitGap(rest, slot), run), {
     claim,
     lastStartedAt: now,
     ...(isScheduled && { cursor: Math.max(state.cursor, slot) }),

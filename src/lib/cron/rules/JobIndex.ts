@@ -28,7 +28,8 @@ export const sendQueues = (app: string, { withLong } = { withLong: true }): Arra
 
 export const isSendQueue = (queue: string | null): boolean => queue?.includes("/") ?? false
 
-export const ranks = { critical: 0, warning: 1, notice: 2, none: 3 }
+/** A job that missed a slot will most likely run its next, and one that fails will not. */
+export const ranks = { critical: 0, warning: 1, missed: 2, notice: 3, none: 4 }
 
 export const unlisted: JobIndex = {
   app: null,
@@ -67,7 +68,7 @@ export const indexOf = (entry: Entry): JobIndex => {
     app: job.app,
     path: job.path,
     owner: ownerOf(entry),
-    rank: attention && ranks[attention.severity],
+    rank: attention && ranks[attention.kind === "missed" ? "missed" : attention.severity],
     ...timing,
   }
 }

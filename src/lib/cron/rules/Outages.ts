@@ -5,6 +5,8 @@ import type { Alert } from "./Entry.ts"
 
 export interface Outage {
   readonly since: number
+  /** The earliest slot that any of its alerts named. */
+  readonly firstSlot?: number
   /** How many jobs are in it now, and how many have been. */
   readonly open: number
   readonly total: number
@@ -89,6 +91,7 @@ export const groupAlerts = (
     members.add(alert.job)
     outage = {
       since,
+      firstSlot: Math.min(outage?.firstSlot ?? Infinity, alert.slot),
       open: open + joined,
       total: total + joined,
       lastFaultAt: isMember ? lastFaultAt : alert.at,

@@ -22,9 +22,12 @@ export const lookaheadMs = 3000
 const longPauseMs = 2 * minuteMs
 const keptPauses = 10
 
+export const longPauses = ({ pauses }: Timekeeping): Timekeeping["pauses"] =>
+  pauses.filter(({ after, until }) => until - after > longPauseMs)
+
 /** Notes that senders are being woken now. Of the short pauses between ticks, only the last is kept. */
 export const noteWaking = (time: Timekeeping, now: number): Timekeeping => {
-  const long = time.pauses.filter(({ after, until }) => until - after > longPauseMs).slice(-keptPauses)
+  const long = longPauses(time).slice(-keptPauses)
   const pauses = now > time.wokenThrough + leadMs ? [...long, { after: time.wokenThrough, until: now }] : time.pauses
   return { ...time, pauses, wokenThrough: now + lookaheadMs }
 }

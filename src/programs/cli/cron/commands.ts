@@ -3,6 +3,7 @@ import { menu } from "../menu.ts"
 export const cron = menu("cron", "Watch and steer scheduled jobs", {
   status: async () => (await import("./status.ts")).status,
   history: async () => (await import("./history.ts")).history,
+  faults: async () => (await import("./faults.ts")).faults,
   run: async () => (await import("./run.ts")).run,
   backfill: async () => (await import("./run.ts")).backfill,
   cancel: async () => (await import("./run.ts")).cancel,

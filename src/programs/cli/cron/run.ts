@@ -69,7 +69,7 @@ const describe = ({ slots, alreadyRan, unwitnessed, trimmedBefore, more }: Backf
   [
     slots.length === 0
       ? "No slot in the range is left to run."
-      : `Slots that never ran: ${slots.length}, from ${shortTime(slots[0] ?? 0)} to ${shortTime(slots.at(-1) ?? 0)}.`,
+      : `Slots that never ran, or are safe to repeat: ${slots.length}, from ${shortTime(slots[0] ?? 0)} to ${shortTime(slots.at(-1) ?? 0)}.`,
     unwitnessed > 0 && `Pawl was not watching for ${unwitnessed} of them, so another scheduler may have run those.`,
     alreadyRan > 0 && `Left out, because they ran, may have run or are queued: ${alreadyRan}.`,
     trimmedBefore !== null &&
@@ -83,17 +83,22 @@ export const backfill = Command.make(
   "backfill",
   {
     job: jobArgument,
-    from: timeFlag("from", "The start of the range"),
-    to: timeFlag("to", "Its end, which is included"),
+    from: Flag.optional(
+      timeFlag("from", "The start of the range. Without it, the last day's slots that no scheduler ran"),
+    ),
+    to: Flag.optional(timeFlag("to", "Its end, which is included (now by default)")),
     dryRun: switchFlag("dry-run", "Only say which slots would run"),
     yes: yesFlag,
   },
-  Effect.fnUntraced(function* ({ job, from, to, dryRun, yes }) {
+  Effect.fnUntraced(function* ({ job, dryRun, yes, ...range }) {
+    const [from, to] = [Option.getOrUndefined(range.from), Option.getOrUndefined(range.to)]
     const { jobs } = yield* cronClient
     const plan = yield* jobs.backfill({ params: { job }, payload: { from, to, dryRun: true } })
     if (dryRun || plan.slots.length === 0) return yield* show(BackfillPlan, plan, describe(plan))
     yield* (yield* Confirmation).confirm(`${describe(plan)}\nRun them, oldest first?`, { yes })
-    const queued = yield* jobs.backfill({ params: { job }, payload: { from, to } }).pipe(advised)
+    const queued = yield* jobs
+      .backfill({ params: { job }, payload: { from, to: to ?? plan.slots.at(-1) } })
+      .pipe(advised)
     yield* show(BackfillPlan, queued, `${describe(queued)}\nThey are queued. See: pawl cron history ${job}`)
   }),
 ).pipe(Command.withDescription("Run the slots of a range that never ran"))

@@ -7,6 +7,7 @@ import type { Outcome } from "../../../services/cron/Run.ts"
 import { switchFlag } from "../flags.ts"
 import { listJobs, prefixFlag } from "./control.ts"
 import { outcomeTones, schedulerLabel, shortTime, show } from "./print.ts"
+import { countedJobs } from "../../../lib/cron/views/Outages.ts"
 
 const listedByDefault = 40
 /** As many as a jobs file can hold. */
@@ -16,7 +17,7 @@ const marks: Record<Outcome, string> = { running: ">", ok: "+", failed: "x", unk
 const severityTones = { critical: "bad", warning: "warning", notice: "faint" } as const
 
 const render = ({ paint, table }: Output["Service"], overview: Overview): string => {
-  const { counts, problems, advice, jobs } = overview
+  const { counts, problems, advice, outages, faults, jobs } = overview
   const attention = jobs.flatMap(({ id, attention }) =>
     attention
       ? `${paint(severityTones[attention.severity], id)}: ${attention.message}\n  ${paint("strong", attention.command)}`
@@ -34,13 +35,19 @@ const render = ({ paint, table }: Output["Service"], overview: Overview): string
     job.nextSlot === null ? "" : shortTime(job.nextSlot),
   ])
   const legend = Object.entries(marks).map(([outcome, mark]) => `${mark} ${outcome}`)
-  const isWell = counts.attention === 0 && problems.length === 0
+  const isWell = counts.attention === 0 && problems.length === 0 && outages.length === 0
   return [
     [
       isWell
         ? paint("good", "Nothing needs attention.")
         : `Jobs that need attention: ${counts.attention} of ${counts.jobs}.`,
       ...problems.map((problem) => paint("bad", `${problem}.`)),
+      ...outages.map(
+        ({ message, until, command }) => `${paint(until ? "warning" : "bad", message)}\n  ${paint("strong", command)}`,
+      ),
+      ...(faults.jobs > 0
+        ? [`${countedJobs(faults)} had missed, failed or unknown slots in the last day: pawl cron faults`]
+        : []),
     ].join("\n"),
     attention.join("\n"),
     rows.length === 0

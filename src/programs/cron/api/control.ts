@@ -72,7 +72,8 @@ const jobs = HttpApiBuilder.group(CronApi, "jobs", (handlers) =>
     cancel: ({ params }) => act(params.job, { kind: "cancel" }),
     run: ({ params }) => Effect.map(act(params.job, { kind: "run" }), ({ slots }) => ({ slot: slots?.[0] ?? 0 })),
     backfill: Effect.fnUntraced(function* ({ params, payload: { from, to, dryRun } }) {
-      if (from > to) return yield* new BadRequest({ message: '"from" is after "to".', field: "from" })
+      if ((from ?? -Infinity) > (to ?? Infinity))
+        return yield* new BadRequest({ message: '"from" is after "to".', field: "from" })
       const { plan, acted } = yield* ask("backfill", params.job, {
         from,
         to,

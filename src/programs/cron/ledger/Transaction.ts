@@ -15,7 +15,7 @@ import {
   type StoredJob,
   type Summary,
 } from "../../../services/cron/LedgerStore.ts"
-import { Outcome } from "../../../services/cron/Run.ts"
+import { isFault, Outcome, passedOver } from "../../../services/cron/Run.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 
 /** `job` is undefined for a job that has left the jobs file. */
@@ -95,6 +95,7 @@ export class Transaction {
     renames: [],
     staleApps: [],
     runs: [],
+    gapEnds: [],
     alerts: [],
     deliveredAlerts: [],
     outageJobs: [],
@@ -198,6 +199,12 @@ export class Transaction {
         definition: job.source === "api" ? definition : undefined,
       }
       const before = this.row(job.id)
+      for (const gap of state.gaps === before?.state.gaps ? [] : state.gaps) {
+        const { after: _, through, ...verdict } = gap
+        if (isFault(gap.outcome) && !before?.state.gaps.some((known) => known.through === through)) {
+          this.changes.gapEnds.push([job.id, passedOver(through, verdict)])
+        }
+      }
       if (before?.state !== state || before.definition !== row.definition || !isSameIndex(before.index, row.index)) {
         this.write(job.id, row)
       }

@@ -4,10 +4,8 @@ import { act, type Action } from "../../../lib/cron/rules/Actions.ts"
 import { type Entry, refuse } from "../../../lib/cron/rules/Entry.ts"
 import { acquire, complete, fail } from "../../../lib/cron/rules/Gate.ts"
 import { isOutdated, noteAction, repeatOf, slotsQueued } from "../../../lib/cron/rules/Operators.ts"
-import { maxGrants } from "../../../lib/cron/rules/Outcomes.ts"
 import { review } from "../../../lib/cron/rules/Review.ts"
 import { dispatchLeaseMs } from "../../../lib/cron/rules/Timekeeping.ts"
-import { timetableOf } from "../../../lib/cron/rules/Timetable.ts"
 import { actionName, refusalOf } from "../../../lib/cron/views/Refusals.ts"
 import { snapshotOf } from "../../../lib/cron/views/Summary.ts"
 import { counted } from "../../../lib/platform/Counted.ts"
@@ -103,50 +101,3 @@ export const operate = (
   }
   return { ok: true, slots: slotsQueued(decision.entry, action), repeated: false, ...snapshotOf(entry) }
 }
-
-export const backfill = Effect.fnUntraced(function* (
-  tx: Transaction,
-  entry: Entry,
-  { from, to, operator }: JobOperations["backfill"][0],
-) {
-  const { floor, cursor, grants, gaps, watched, vercelFirstSeenAt, ownerSince } = entry.state
-  // Later slots are still the schedule's to send.
-  const range = {
-    after: Math.max(from, floor, entry.job.at ?? 0) - 1,
-    through: Math.min(to, watched ? cursor : tx.now),
-  }
-  const stored = yield* tx.shard.store.runs(entry.job.id, { ...range, limit: Number.MAX_SAFE_INTEGER })
-  const taken = new Set([...stored.filter((run) => run.mayHaveRun), ...grants].map(({ slot }) => slot))
-
-  const timetable = timetableOf(entry)
-  const slots: Array<number> = []
-  let alreadyRan = 0
-  let slot = timetable.next(range.after)
-  for (; slot <= range.through && slots.length + grants.length < maxGrants; slot = timetable.next(slot)) {
-    if (taken.has(slot)) alreadyRan++
-    else slots.push(slot)
-  }
-  const recorded = new Set(stored.map((run) => run.slot))
-  const fencedSince = entry.job.fenced && entry.job.source === "file" ? (vercelFirstSeenAt ?? ownerSince ?? 0) : 0
-  const isWitnessed = (each: number) =>
-    each >= fencedSince && (recorded.has(each) || gaps.some(({ after, through }) => after < each && each <= through))
-  const unwitnessed = slots.filter((each) => !isWitnessed(each)).length
-  const plan = {
-    slots,
-    alreadyRan,
-    unwitnessed,
-    trimmedBefore: from < floor ? floor : null,
-    more: slot <= range.through,
-  }
-  const earlier = operator && repeatOf(entry, "backfill", operator)
-  if (earlier?.slots) plan.slots = [...earlier.slots]
-  if (operator === undefined || plan.slots.length === 0) return { plan, acted: undefined }
-  return { plan, acted: operate(tx, entry, { action: { kind: "backfill", slots }, operator }) }
-})
-
-/** To run a single call is to backfill its one slot, so that it runs only if it never has, and under that slot. */
-export const runNow = Effect.fnUntraced(function* (tx: Transaction, entry: Entry, input: JobOperations["act"][0]) {
-  const { at } = entry.job
-  const sent = at === undefined ? undefined : yield* backfill(tx, entry, { from: at, to: at, operator: input.operator })
-  return sent?.acted ?? operate(tx, entry, input)
-})

@@ -19,12 +19,10 @@ import { operate } from "./commands.ts"
 import { appFingerprint } from "./deploys.ts"
 import { inBatches, type Transact } from "./transact.ts"
 import { Transaction } from "./Transaction.ts"
+import { sumOf } from "../../../lib/cron/Totals.ts"
 
 const jobsPerBatch = 100
 const jobsPerPage = 1000
-
-const sum = <A>(items: ReadonlyArray<A>, count: (item: A) => number): number =>
-  items.reduce((total, item) => total + count(item), 0)
 
 const passOn = (tx: Transaction, id: string): void => {
   const child = childFor(tx.shard.name, id)
@@ -74,8 +72,8 @@ export const put = Effect.fnUntraced(function* (transact: Transact, request: Led
   )
   const results = batches.flat()
   return {
-    created: sum(results, (result) => Number(result === "created")),
-    updated: sum(results, (result) => Number(result === "updated")),
+    created: sumOf(results, (result) => Number(result === "created")),
+    updated: sumOf(results, (result) => Number(result === "updated")),
     refused: results.filter((result) => typeof result === "object"),
     passedOn: request.jobs.filter((_, index) => results[index] === "passed on").map(({ definition }) => definition.id),
     leaseUntil,
@@ -129,7 +127,7 @@ const applyToAll = Effect.fnUntraced(function* (
 ) {
   const batches = yield* inBatches(transact, ids, jobsPerBatch, (tx, batch) => applyToBatch(tx, batch, bulk, prefix))
   const jobs = batches.flatMap((batch) => batch.jobs)
-  const unlisted = sum(batches, (batch) => batch.unlisted)
+  const unlisted = sumOf(batches, (batch) => batch.unlisted)
   const children = yield* transact((tx) =>
     Effect.sync(() => {
       const detail = tx.shard.catalog.redact(
@@ -148,7 +146,7 @@ const applyToAll = Effect.fnUntraced(function* (
     }),
   )
   const [refused, absent] = [batches.flatMap((batch) => batch.refused), batches.flatMap((batch) => batch.absent)]
-  return { count: jobs.length + unlisted + sum(batches, ({ repeated }) => repeated), jobs, refused, absent, children }
+  return { count: jobs.length + unlisted + sumOf(batches, ({ repeated }) => repeated), jobs, refused, absent, children }
 })
 
 export const bulkByIds = (transact: Transact, { ids, ...bulk }: LedgerInput<"bulkByIds">) =>

@@ -20,7 +20,7 @@ import { Background } from "../../../services/platform/Background.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import { Webhooks } from "../../../services/platform/Webhooks.ts"
 import { makeTimers } from "./alarm.ts"
-import { absent, backfill, gate, operate, runNow } from "./commands.ts"
+import { absent, gate, operate } from "./commands.ts"
 import { bulkByIds, bulkByPrefix, put } from "./definitions.ts"
 import { makeDispatch } from "./dispatch.ts"
 import { groupCommit } from "./groupCommit.ts"
@@ -32,6 +32,8 @@ import { shadow } from "./shadow.ts"
 import { Transaction } from "./Transaction.ts"
 import { inBatches, openTransactions, type Transact } from "./transact.ts"
 import { noteUnknownRoute } from "./unknownRoutes.ts"
+import { backfill, backfillFaults, backfillSlots, runNow } from "./backfill.ts"
+import { listFaults } from "./faults.ts"
 
 type Services = Alarm | Background | Catalog | Ledger | LedgerStore | Senders | Webhooks
 
@@ -124,6 +126,10 @@ export const openLedger = Effect.fnUntraced(function* (shard: string) {
     survey: indexed(alone(survey)),
     find: indexed(alone(find)),
     list: (input) => list(transact, input),
+    faults: indexed((input) => listFaults(transact, input)),
+    countFaults: alone((tx, { ranges }) => Effect.forEach(ranges, (range) => tx.shard.store.countFaults(range))),
+    backfillSlots: (input) => backfillSlots(transact, input),
+    backfillFaults: indexed((input) => backfillFaults(transact, input)),
     unknownRoute: alone((tx, input) => Effect.sync(() => noteUnknownRoute(tx, input))),
     relay: alone(takeRelayed),
     health: alone(health),

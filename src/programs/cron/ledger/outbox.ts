@@ -21,6 +21,7 @@ type Batch = readonly [QueuedAlert, ...Array<QueuedAlert>]
 
 const alertsPerMessage = 40
 const alertsPerBatch = 200
+const keptOutages = 10
 const giveUpAfterMs = 3 * 24 * 60 * minuteMs
 /** The webhook has read the alert and will never take it. Waiting would hold up those behind it. */
 const rejections = [400, 413, 422]
@@ -92,7 +93,10 @@ const endOutages = (tx: Transaction): number => {
   for (const [app, state] of Object.entries(tx.summary.alerting ?? {})) {
     if (!state.outage || tx.now < outageEndsAt(state)) continue
     tx.alerts.push(outageEnded(app, state.outage, tx.now))
-    tx.amend({ alerting: { ...tx.summary.alerting, [app]: { told: state.told } } })
+    tx.amend({
+      alerting: { ...tx.summary.alerting, [app]: { told: state.told } },
+      endedOutages: [...(tx.summary.endedOutages ?? []), { ...state.outage, app, until: tx.now }].slice(-keptOutages),
+    })
   }
   return Math.min(...Object.values(tx.summary.alerting ?? {}).map(outageEndsAt))
 }

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { dialectNote } from "../../../lib/cron/Cadence.ts"
 import { summaryOf } from "../../../lib/cron/views/Summary.ts"
-import { minuteMs } from "../../../lib/platform/Durations.ts"
+import { dayMs, minuteMs } from "../../../lib/platform/Durations.ts"
 import type { ListedJob } from "../../../services/cron/api/Views.ts"
 import type { LedgerInput, Survey } from "../../../services/cron/Ledger.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
@@ -11,6 +11,7 @@ import { replacedWarnings } from "./reindex.ts"
 import { inBatches, type Transact } from "./transact.ts"
 import { Transaction } from "./Transaction.ts"
 import { unknownRouteWarnings } from "./unknownRoutes.ts"
+import { knownOutages } from "../../../lib/cron/views/Outages.ts"
 
 const recentSlots = 15
 const jobsPerBatch = 100
@@ -27,7 +28,8 @@ export const find = Effect.fnUntraced(function* (tx: Transaction, { after, limit
   const surveyed = yield* survey(tx)
   const all = Object.values(surveyed.apps).reduce((total, { jobs = 0 }) => total + jobs, 0)
   const matching = filter.q || filter.prefix || filter.source ? yield* store.countMatching(filter) : all
-  return { ...surveyed, matching, keys: yield* store.find(filter, after, limit) }
+  const faults = yield* store.countFaults({ from: tx.now - dayMs, to: tx.now })
+  return { ...surveyed, matching, faults, keys: yield* store.find(filter, after, limit) }
 })
 
 const listBatch = Effect.fnUntraced(function* (tx: Transaction, ids: ReadonlyArray<string>) {
@@ -71,5 +73,11 @@ export const health = Effect.fnUntraced(function* (tx: Transaction) {
     isActive && !settings.heartbeatUrl && "Set CRON_CONTROL_HEARTBEAT_URL to be told if the whole Worker stops.",
   ]
   const texts = (list: ReadonlyArray<unknown>) => list.filter((each) => typeof each === "string")
-  return { now: tx.now, lastTickAt: lastTickAt || null, problems: texts(problems), advice: texts(advice) }
+  return {
+    now: tx.now,
+    lastTickAt: lastTickAt || null,
+    problems: texts(problems),
+    advice: texts(advice),
+    ...knownOutages(tx.summary, tx.now),
+  }
 })

@@ -107,10 +107,17 @@ export class JobsApi extends HttpApiGroup.make("jobs")
     ),
     post("backfill", "/jobs/:job/backfill", {
       params,
-      payload: Schema.Struct({ from: Instant, to: Instant, dryRun: Schema.optionalKey(Schema.Boolean) }),
+      payload: Schema.Struct({
+        from: optional(Instant.annotate({ description: "Without it, the last day's slots that no scheduler ran." })),
+        to: optional(Instant),
+        dryRun: Schema.optionalKey(Schema.Boolean),
+      }),
       success: Views.BackfillPlan,
       error,
-    }).annotate(OpenApi.Summary, "Queue the slots of a range, both ends included, that never ran."),
+    }).annotate(
+      OpenApi.Summary,
+      "Queue the slots of a range, both ends included, that never ran, or failed if idempotent.",
+    ),
     post("cancel", "/jobs/:job/cancel", { params, success: Done, error }).annotate(
       OpenApi.Summary,
       "Drop the queued backfills, catch-ups, retries and manual runs.",

@@ -63,11 +63,28 @@ const ListedJob = Struct({
 })
 export type ListedJob = typeof ListedJob.Type
 
+const Outage = Struct({
+  about: Literals(["worker", "app"]),
+  app: NullOr(Text),
+  since: Instant,
+  until: NullOr(Instant).annotate({ description: "Null while it lasts." }),
+  message: Text,
+  command: Text,
+  filter: Struct({ app: Schema.optionalKey(Text), from: Instant, to: Schema.optionalKey(Instant) }).annotate({
+    description: "Finds its slots in /control/faults.",
+  }),
+})
+export type Outage = typeof Outage.Type
+
 export const Overview = Struct({
   now: Instant,
   lastTickAt: NullOr(Instant).annotate({ description: "Ticks are recorded only while some app is active." }),
   problems: List(Text).annotate({ description: "What is wrong with the Worker itself: settings, trigger, alerts." }),
   advice: List(Text),
+  outages: List(Outage).annotate({ description: "Those that last, or ended within a day. Newest first." }),
+  faults: Struct({ jobs: Int, more: Flag }).annotate({
+    description: "How many jobs have a missed, failed or unknown slot in the last day. With `more`, at least so many.",
+  }),
   apps: List(Struct({ name: Text, mode: Mode, fenced: Flag, concurrency: Int, origin: NullOr(Text) })),
   counts: Struct({
     jobs: Int,
@@ -127,7 +144,7 @@ export const JobDetail = Struct({
 })
 export type JobDetail = typeof JobDetail.Type
 
-const Refusal = Struct({ id: Text, reason: ActionRefusal, message: Text })
+export const Refusal = Struct({ id: Text, reason: ActionRefusal, message: Text })
 export type Refusal = typeof Refusal.Type
 
 export const PutResult = Struct({ created: Int, updated: Int, refused: List(Refusal) })
@@ -143,7 +160,7 @@ export const BulkResult = Struct({
 export type BulkResult = typeof BulkResult.Type
 
 export const BackfillPlan = Struct({
-  slots: List(Instant).annotate({ description: "Those that never ran, oldest first." }),
+  slots: List(Instant).annotate({ description: "Those that can be sent, oldest first." }),
   alreadyRan: Int.annotate({ description: "Slots left out because they ran, may have run or are queued." }),
   unwitnessed: Int.annotate({ description: "How many of `slots` fell when Pawl was not watching the job." }),
   trimmedBefore: NullOr(Instant).annotate({ description: "Set if the range starts before the kept history." }),

@@ -1,0 +1,18 @@
+/** Adds up what batches or shards have each done. */
+import type { BackfillDone } from "../../services/cron/Ledger.ts"
+import type { FaultCount } from "../../services/cron/LedgerStore.ts"
+
+export const sumOf = <A>(items: ReadonlyArray<A>, count: (item: A) => number): number =>
+  items.reduce((total, item) => total + count(item), 0)
+
+export const sumBackfills = (parts: ReadonlyArray<BackfillDone>): BackfillDone => ({
+  slots: sumOf(parts, ({ slots }) => slots),
+  jobs: sumOf(parts, ({ jobs }) => jobs),
+  leftOut: sumOf(parts, ({ leftOut }) => leftOut),
+  refused: parts.flatMap(({ refused }) => refused),
+})
+
+export const sumFaults = (parts: ReadonlyArray<FaultCount>): FaultCount => ({
+  jobs: sumOf(parts, ({ jobs }) => jobs),
+  more: parts.some(({ more }) => more),
+})

@@ -1,0 +1,18 @@
+import { backfillFaults, backfillSlots, faults } from "../faults.ts"
+import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import { CronApi } from "../../../services/cron/CronApi.ts"
+import * as Effect from "effect/Effect"
+import { CurrentOperator } from "../../../services/cron/api/Auth.ts"
+import { BadRequest } from "../../../services/platform/Refusals.ts"
+
+export const faultHandlers = HttpApiBuilder.group(CronApi, "faults", (handlers) =>
+  handlers.handleAll({
+    list: ({ query: { after, limit = 100, ...filter } }) => faults(filter, after, limit),
+    backfill: Effect.fnUntraced(function* ({ payload: { slots, filter, after, dryRun = false } }) {
+      const bulk = { dryRun, operator: yield* CurrentOperator }
+      if (slots && !filter) return yield* backfillSlots(bulk, slots)
+      if (filter && !slots) return yield* backfillFaults(bulk, filter, after)
+      return yield* new BadRequest({ message: 'Give either "slots" or "filter".', field: "slots" })
+    }),
+  }),
+)
