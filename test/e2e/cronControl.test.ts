@@ -72,9 +72,11 @@ describe("the commands", () => {
   })
 
   it("list the faults of every job, and backfill them", async () => {
-    app.front = (request, fenced) => (request.url.endsWith("/nowhere") ? new Response(null, { status: 404 }) : fenced(request))
-    await command("put", "lost", "--path", "/nowhere", "--at", new Date().toISOString())
-    await soon(async () => expect((await command("faults", "lost")).stdout).toMatch(/lost +failed +backfill/))
+    app.front = (request, fenced) =>
+      request.url.endsWith("/nowhere") ? new Response(null, { status: 404 }) : fenced(request)
+    expect(await cron.put("lost", { path: "/nowhere", at: new Date().toISOString() })).toMatchObject({ http: 201 })
+    await soon(async () => expect(await cron.history("lost")).toMatchObject([{ outcome: "failed" }]))
+    expect((await command("faults", "lost")).stdout).toMatch(/lost +failed +backfill/)
     expect((await command("status")).stdout).toContain("in the last day: pawl cron faults")
     expect((await command("faults", "--prefix", "lo", "--backfill")).stderr).toMatch(/Send 1 slot.*--yes/s)
     expect((await command("faults", "--prefix", "lo", "--backfill", "--yes")).stdout).toBe("1 slot queued.\n")
