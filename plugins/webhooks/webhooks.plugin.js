@@ -12,10 +12,20 @@ const sign = async (secret, content) => {
   return `v1,${new Uint8Array(tag).toBase64()}`
 }
 
+const restores = ["rewind", "rewind slice", "restore"]
+const publishes = ["publish", "unpublish", "trash"]
+
+/** Whether other events have said it all. A receiver that starts a build would start it twice. */
+const isRepeat = ({ actions, beyondDocuments }) =>
+  actions.every((action) => restores.includes(action) || (!beyondDocuments && publishes.includes(action)))
+
+const subjects = { restored: "site", changed: "site" }
+
 export default {
   async onEvent({ id, type, at, ...data }, { settings }) {
+    if (type === "changed" && isRepeat(data)) return
     const body = JSON.stringify({
-      type: type === "restored" ? "site.restored" : `document.${type}`,
+      type: `${subjects[type] ?? "document"}.${type}`,
       timestamp: at,
       data,
     })

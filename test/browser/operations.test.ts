@@ -155,6 +155,7 @@ test("a rewind's preview names the time typed, and compares what visitors will g
   const typed = await page.getByLabel("Back to").inputValue()
   const minute = await page.evaluate((local) => new Date(local).toLocaleTimeString([], { timeStyle: "short" }), typed)
   await expect.poll(() => page.getByText(/goes back to how it was/).innerText()).toContain(minute)
+  await admin("DELETE", `/documents/${id}`, {})
 })
 
 test("back up, download, and replace the site from that file", async ({ page }) => {

@@ -76,6 +76,10 @@ test("a webhook is signed, and after a 503 comes again with the same id", async 
     expect(headers).toMatchObject({ "webhook-id": runId, "webhook-signature": `v1,${signature.digest("base64")}` })
     expect(JSON.parse(body)).toMatchObject({ type: "document.published", data: { url, document: { title: "Quince" } } })
   }
+
+  await api("/menus/main", { items: [{ label: "Quince", url }] }, "PUT")
+  await eventually(() => at("/hook").length).toBe(3)
+  expect(JSON.parse(at("/hook")[2].body)).toMatchObject({ type: "site.changed", data: { beyondDocuments: true } })
 }, 120_000)
 
 const packPlugin = async (id, code, hosts = []) => {

@@ -141,7 +141,7 @@ describe("a plugin", () => {
     expect(calls).toEqual([])
     yield* admin("PATCH", "/packages/webhooks", { enabled: true })
     yield* deliver
-    expect(calls.map(({ event }) => event.type)).toEqual(["published"])
+    expect(calls.map(({ event }) => event.type)).toEqual(["published", "changed"])
   })
 })
 

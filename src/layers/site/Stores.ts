@@ -17,6 +17,7 @@ import * as Imports from "../sql/site/Imports.ts"
 import * as MediaLibrary from "../sql/site/MediaLibrary.ts"
 import * as Rewrites from "../sql/site/migrate/Rewrites.ts"
 import * as People from "../sql/site/People.ts"
+import * as ChangeFeed from "../sql/site/public/ChangeFeed.ts"
 import * as PreviewLinks from "../sql/site/public/PreviewLinks.ts"
 import * as Published from "../sql/site/public/Published.ts"
 import * as Stamps from "../sql/site/public/Stamps.ts"
@@ -41,6 +42,7 @@ export const layer = Layer.mergeAll(
   Restores.layer,
   Snapshots.layer,
   ApiTokens.layer,
+  ChangeFeed.layer,
   Commits.layer,
   Contents.layer,
   Deliveries.layer,

@@ -7,6 +7,7 @@ import { BlocksApi } from "./api/BlocksApi.ts"
 import { CollectionsApi } from "./api/CollectionsApi.ts"
 import { DocumentsApi } from "./api/DocumentsApi.ts"
 import { ExampleSiteApi } from "./api/ExampleSiteApi.ts"
+import { HeadlessApi } from "./api/HeadlessApi.ts"
 import { HealthApi } from "./api/HealthApi.ts"
 import { HistoryApi } from "./api/HistoryApi.ts"
 import { ImportsApi } from "./api/ImportsApi.ts"
@@ -29,6 +30,7 @@ export class SiteApi extends HttpApi.make("site")
   .add(CollectionsApi)
   .add(DocumentsApi)
   .add(ExampleSiteApi)
+  .add(HeadlessApi)
   .add(HealthApi)
   .add(HistoryApi)
   .add(ImportsApi)

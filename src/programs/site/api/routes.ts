@@ -9,6 +9,7 @@ import { blocks } from "./blocks.ts"
 import { collections } from "./collections.ts"
 import { documents } from "./documents.ts"
 import { exampleSite } from "./exampleSite.ts"
+import { headless } from "./headless.ts"
 import { health } from "./health.ts"
 import { history } from "./history.ts"
 import { imports } from "./imports.ts"
@@ -32,6 +33,7 @@ export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/open
     collections,
     documents,
     exampleSite,
+    headless,
     health,
     history,
     imports,

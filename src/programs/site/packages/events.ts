@@ -16,6 +16,7 @@ import { modulesOf, type Outcome, Sandbox, sandboxLimits } from "../../../servic
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import { nextRetryAt } from "../../platform/retryBudget.ts"
 import { publishedDocument } from "../public/documents.ts"
+import { announceChanges } from "./announceChanges.ts"
 
 export const wakePlugins = Keeper.use((keeper) => keeper.wake(pluginsTask))
 
@@ -128,7 +129,9 @@ export const deliverEvents = {
   every: "1 minute",
   run: Effect.gen(function* () {
     const { available } = yield* Sandbox
-    const ready = (yield* (yield* Granted.Grants).installed).filter((plugin) => isReady(plugin, available))
+    const installed = yield* (yield* Granted.Grants).installed
+    yield* announceChanges(installed)
+    const ready = installed.filter((plugin) => isReady(plugin, available))
     const share = Math.ceil(eventsPerRound / ready.length)
     const wanted = yield* Effect.forEach(ready, ({ id }) => deliverDue(id, share), { concurrency: pluginsAtOnce })
     const next = Math.min(...wanted)

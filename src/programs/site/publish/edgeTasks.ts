@@ -3,6 +3,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { feedPath, sitemapPath } from "../../../lib/site/public/Address.ts"
 import { Keeper } from "../../../services/platform/Keeper.ts"
+import { pluginsTask } from "../../../services/site/packages/Deliveries.ts"
 import {
   aggregatesTask,
   aggregatesTag,
@@ -61,6 +62,8 @@ export const purgeChanges = {
       stamps.advance(purgeTask, { ...attempt, error: message }),
     )
     yield* stamps.advance(purgeTask, { ...latest, at: now, aggregates })
+    // After the purge, so that a front end which is told of a change finds it.
+    yield* (yield* Keeper).wake(pluginsTask)
   }),
 } as const
 

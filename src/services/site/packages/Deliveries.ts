@@ -8,7 +8,10 @@ import type { EventType } from "./Manifest.ts"
 
 export const pluginsTask = "plugins"
 
-export type EventData = { readonly documentId: string; readonly url: string } | { readonly by: "rewind" | "restore" }
+export type EventData =
+  | { readonly documentId: string; readonly url: string }
+  | { readonly by: "rewind" | "restore" }
+  | { readonly since: string; readonly actions: ReadonlyArray<string>; readonly beyondDocuments: boolean }
 
 export interface Delivery {
   readonly plugin: string

@@ -18,7 +18,7 @@ export const PackageId = matching(
 const Name = matching(/^[a-z][a-zA-Z0-9_]{0,49}$/, "Expected one word that begins with a small letter, as in altText")
 const Label = text(100).check(Schema.isMinLength(1))
 
-export const EventType = Schema.Literals(["published", "unpublished", "restored"])
+export const EventType = Schema.Literals(["published", "unpublished", "restored", "changed"])
 export type EventType = typeof EventType.Type
 
 /** Each capability, and what it lets a plugin do. */
@@ -98,7 +98,7 @@ export const Manifest = Schema.Struct({
   blocks: listOf(BlockDefinition, 30),
   /** The module that receives events. A package without one runs no code. */
   main: Schema.optionalKey(text(200)),
-  events: listOf(EventType, 3),
+  events: listOf(EventType, EventType.literals.length),
   permissions: orElse(Permissions, {}),
   settings: listOf(SettingDefinition, 20),
 })
