@@ -29,6 +29,7 @@ import * as Timeline from "../sql/site/rewind/Timeline.ts"
 import * as SearchIndex from "../sql/site/search/SearchIndex.ts"
 import * as SignIns from "../sql/site/SignIns.ts"
 import * as Terms from "../sql/site/Terms.ts"
+import * as TokenLimits from "../sql/site/TokenLimits.ts"
 import * as WritePause from "../sql/site/WritePause.ts"
 import * as PackageFiles from "./packages/PackageFiles.ts"
 import * as Renderer from "./render/Renderer.ts"
@@ -50,6 +51,7 @@ export const layer = Layer.mergeAll(
   Grants.layer,
   Imports.layer,
   MediaLibrary.layer,
+  TokenLimits.layer,
   People.layer,
   PreviewLinks.layer,
   Publications.layer,

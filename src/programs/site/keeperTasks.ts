@@ -2,6 +2,7 @@ import { dutyList } from "../../services/platform/Keeper.ts"
 import { reportFailures } from "../platform/reportFailures.ts"
 import { forgetOldRuns, tendLoops, tendRuns } from "../platform/tendRuns.ts"
 import { deliverEvents } from "./packages/events.ts"
+import { tendAdminToken } from "./people/rotation.ts"
 import { purgeChanges, rewriteAggregates } from "./publish/edgeTasks.ts"
 import { workflows } from "./workflows.ts"
 import { tendSearch } from "./workflows/rebuildSearchIndex/tendSearch.ts"
@@ -15,6 +16,7 @@ export const tasks = dutyList(
   forgetOldRuns,
   purgeChanges,
   rewriteAggregates,
+  tendAdminToken,
   tendSchedules,
   tendSearch,
   deliverEvents,

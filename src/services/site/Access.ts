@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
 import * as HttpApiSecurity from "effect/http-api/HttpApiSecurity"
 import * as Schema from "effect/Schema"
-import { Forbidden, Unauthorized, Unavailable } from "../platform/Refusals.ts"
+import { Forbidden, NotFound, Unauthorized, Unavailable } from "../platform/Refusals.ts"
 import { People } from "./People.ts"
 
 /** Each permission, and what it lets a person or token do. */
@@ -41,6 +41,8 @@ export interface Actor {
   readonly permissions: ReadonlyArray<Permission>
   /** The id of the API token through which they act. */
   readonly token?: string
+  /** The only collections that this token may reach. */
+  readonly collections?: ReadonlyArray<string>
 }
 
 /** SITE_ADMIN_TOKEN belongs to the deployment, so its writes are attributed to no person. */
@@ -59,7 +61,7 @@ export class Needs extends Context.Service<Needs, Permission | "signed-in" | "in
 /** A request without a bearer token is known by its sign-in cookie. */
 export class Access extends HttpApiMiddleware.Service<Access, { provides: CurrentActor }>()("pawl/site/Access", {
   security: { bearer: HttpApiSecurity.bearer },
-  error: [Unauthorized, Forbidden, Unavailable],
+  error: [Unauthorized, Forbidden, NotFound, Unavailable],
 }) {}
 
 export const permit = (actor: Actor, permission: Permission): Effect.Effect<void, Forbidden> =>

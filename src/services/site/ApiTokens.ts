@@ -11,20 +11,26 @@ export interface ApiToken {
   readonly owner: string
   readonly name: string
   readonly permissions: ReadonlyArray<Permission>
+  /** The only ones that it may reach, or null for all. */
+  readonly collections: ReadonlyArray<string> | null
   readonly createdAt: number
   readonly expiresAt: number | null
   /** To within an hour. */
   readonly usedAt: number | null
 }
 
+export interface FoundToken {
+  readonly token: ApiToken
+  /** Its owner, if that is a person. */
+  readonly person: Pick<Person, "name" | "role"> | undefined
+  readonly adminTokenHash: string | null
+}
+
 export class ApiTokens extends Context.Service<
   ApiTokens,
   {
-    /** One that has not expired, with its owner if that is a person. */
-    find(
-      secretHash: string,
-      now: number,
-    ): Effect.Effect<{ token: ApiToken; person: Pick<Person, "name" | "role"> | undefined } | undefined, StorageError>
+    /** One that has not expired. */
+    find(secretHash: string, now: number): Effect.Effect<FoundToken | undefined, StorageError>
     /** Newest first. Without an owner, everyone's. */
     list(owner?: string): Effect.Effect<ReadonlyArray<ApiToken>, StorageError>
     /** Also of those that were revoked, or that a restored history names. */
@@ -33,5 +39,9 @@ export class ApiTokens extends Context.Service<
     markUsed(id: string, now: number): Write
     revoke(id: string, now: number): Write
     revokeAll(owner: string, now: number): Write
+    /** Of SITE_ADMIN_TOKEN as it was last seen. Null until it has been. */
+    readonly adminTokenHash: Effect.Effect<string | null, StorageError>
+    /** Has a guard that the hash is still `from`. */
+    replaceAdminTokenHash(from: string | null, to: string): Write
   }
 >()("pawl/site/ApiTokens") {}

@@ -31,6 +31,8 @@ export interface ListedDocument {
 
 export interface DocumentFilter {
   readonly collection?: string
+  /** The only ones that the caller may reach. */
+  readonly collections?: ReadonlyArray<string>
   /** Without it, everything but the trash. */
   readonly status?: Status
   readonly owner?: string
@@ -62,7 +64,11 @@ export class Documents extends Context.Service<
     list(filter: DocumentFilter): Effect.Effect<ReadonlyArray<ListedDocument>, StorageError>
     holdersOf(paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Holder>, StorageError>
     /** The trash counts, since what is in it can come back. */
-    usesOf(target: string, limit: number): Effect.Effect<ReadonlyArray<Use>, StorageError>
+    usesOf(
+      target: string,
+      limit: number,
+      collections?: ReadonlyArray<string>,
+    ): Effect.Effect<ReadonlyArray<Use>, StorageError>
     /** The withdrawn links in menus that lead to an address of this trashed document, and of no other. */
     menuLinksOnlyTo(document: Document): Effect.Effect<ReadonlyArray<string>, StorageError>
     /** Deletes the document's versions, contents and redirects. The guard "unlocked" fails while bulk work may read them. */

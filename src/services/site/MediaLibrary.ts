@@ -2,6 +2,7 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { StorageError } from "../platform/StorageError.ts"
 import type { Entity } from "./model/Entity.ts"
+import type { Limited } from "./TokenLimits.ts"
 
 export interface MediaFilter {
   /** The trash instead of the library. */
@@ -36,6 +37,6 @@ export class MediaLibrary extends Context.Service<
     /** For those of the files that exist. */
     exposures(ids: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Exposure>, StorageError>
     /** Newest first. */
-    list(filter: MediaFilter): Effect.Effect<ReadonlyArray<Entity<"media">>, StorageError>
+    list(filter: MediaFilter, actor?: Limited): Effect.Effect<ReadonlyArray<Entity<"media">>, StorageError>
   }
 >()("pawl/site/MediaLibrary") {}

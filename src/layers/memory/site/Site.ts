@@ -22,7 +22,7 @@ export const layer = Stores.layer.pipe(
     Passwords.layer({ ln: 4, r: 8, p: 1 }),
     Sandbox.layer,
     StoredPages.layer(),
-    Layer.succeed(SiteConfig, { adminToken: Redacted.make(adminToken), origin, local: false }),
+    Layer.sync(SiteConfig, () => ({ adminToken: Redacted.make(adminToken), origin, local: false })),
   ]),
   Layer.provideMerge(Platform.layer),
 )

@@ -6,6 +6,7 @@ import type { DocumentFilter, Documents } from "../../../services/site/Documents
 import { readState } from "../../../services/site/model/Entity.ts"
 import type { Database } from "../Database.ts"
 import { holdsWords, wordsOf } from "../Words.ts"
+import { within } from "./TokenLimits.ts"
 
 interface ListRow {
   readonly n: number
@@ -59,7 +60,8 @@ export const listDocuments = (db: Database["Service"]): Documents["Service"]["li
     const rows = yield* db.all(sql<ListRow>`
       SELECT d.n, d.id, d.version, d.title, e.state, m.at, m.actor FROM ${documents}
       CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id CROSS JOIN commits m ON m.no = d.version
-      WHERE ${conditions(sql, filter)} ORDER BY d.version DESC, d.n DESC LIMIT ${filter.limit}`)
+      WHERE ${conditions(sql, filter)} AND ${within(sql, sql`d.collection`, filter.collections)}
+      ORDER BY d.version DESC, d.n DESC LIMIT ${filter.limit}`)
     return rows.map(({ n, id, version, title, state, at, actor }) => ({
       id,
       version,

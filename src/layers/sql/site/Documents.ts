@@ -9,6 +9,7 @@ import { listDocuments } from "./DocumentList.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
 import { isShared } from "./public/PreviewLinks.ts"
 import { inCollection, inDocument, inRedirect } from "./StatePaths.ts"
+import { within } from "./TokenLimits.ts"
 
 interface OpenRow extends ContentRow {
   readonly version: number
@@ -62,7 +63,8 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
       open,
       list: listDocuments(db),
       holdersOf: (paths) => all(sql<Holder>`${holders(sql`SELECT value FROM json_each(${JSON.stringify(paths)})`)}`),
-      usesOf: (target, limit) => all(sql<Use>`${users(target)} LIMIT ${limit}`),
+      usesOf: (target, limit, collections) =>
+        all(sql<Use>`${users(target)} AND ${within(sql, sql`d.collection`, collections)} LIMIT ${limit}`),
       menuLinksOnlyTo: ({ draft, publishedPath }) =>
         all(sql<{ url: string }>`
           SELECT url FROM menu_links m WHERE withdrawn AND path IN (${draft.path}, ${publishedPath})

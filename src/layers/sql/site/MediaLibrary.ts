@@ -5,6 +5,7 @@ import { storeLayer } from "../Database.ts"
 import { holdsWords } from "../Words.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
 import { inMedia } from "./StatePaths.ts"
+import { fileWithin } from "./TokenLimits.ts"
 
 interface ExposureRow extends EntityRow {
   readonly shown_by: string | null
@@ -35,12 +36,13 @@ export const layer = storeLayer(MediaLibrary, ({ sql, all }) => ({
           (SELECT ${globalsStamp} FROM menu_links WHERE instr(url, e.id))) AS shown_by
         FROM entities e WHERE type = 'media' AND id IN (SELECT value FROM json_each(${JSON.stringify(ids)})) LIMIT -1
       ) m`).pipe(Effect.map((rows) => rows.map(exposureOf))),
-  list: ({ trashed = false, type = "", search = "", after = "~", limit }) =>
+  list: ({ trashed = false, type = "", search = "", after = "~", limit }, actor) =>
     all(sql<EntityRow>`
-      SELECT id, version, state FROM entities WHERE ${sql.and([
+      SELECT id, version, state FROM entities file WHERE ${sql.and([
         sql`type = 'media' AND id < ${after}`,
         trashed ? sql`state ->> ${inMedia("deletedAt")} IS NOT NULL` : sql`state ->> ${inMedia("deletedAt")} IS NULL`,
         sql`instr(state ->> ${inMedia("contentType")}, ${type}) = 1`,
         ...holdsWords(sql, sql`(state ->> ${inMedia("name")}) || ' ' || (state ->> ${inMedia("alt")})`, search),
+        fileWithin(sql, actor),
       ])} ORDER BY id DESC LIMIT ${limit}`).pipe(Effect.map((rows) => rows.map((row) => entityOf("media", row)))),
 }))

@@ -18,15 +18,16 @@ const showTokens = Effect.fnUntraced(function* () {
   const api = yield* siteClient
   const tokens = (yield* api.tokens.list()).tokens.map((token) => encoded(token))
   const { names } = yield* api.people.names()
-  const rows = tokens.map(({ id, name, owner, permissions, usedAt, expiresAt }) => [
+  const rows = tokens.map(({ id, name, owner, permissions, collections, usedAt, expiresAt }) => [
     id,
     name,
     names[owner] ?? owner,
     permissions.join(" "),
+    collections?.join(" ") ?? "all",
     usedAt ?? "never",
     expiresAt ?? "never",
   ])
-  const headings = ["Token", "Name", "Owner", "May", "Last used", "Expires"]
+  const headings = ["Token", "Name", "Owner", "May", "Collections", "Last used", "Expires"]
   yield* output.result({ tokens }, rows.length === 0 ? "No tokens." : output.table(headings, rows))
 })
 
@@ -38,11 +39,19 @@ const create = Command.make(
       Flag.withDescription("A permission; may be repeated"),
       Flag.atLeast(1),
     ),
+    collections: Flag.String("collection").pipe(
+      Flag.withDescription("Limit it to this collection; may be repeated"),
+      Flag.atLeast(0),
+    ),
     days: optionalFlag(Flag.Int("days"), "How long it works; for ever unless given"),
   },
-  Effect.fnUntraced(function* ({ days, ...wanted }) {
+  Effect.fnUntraced(function* ({ days, collections, ...wanted }) {
     const output = yield* Output
-    const payload = { ...wanted, ...(Option.isSome(days) && { expiresInDays: days.value }) }
+    const payload = {
+      ...wanted,
+      ...(collections.length > 0 && { collections }),
+      ...(Option.isSome(days) && { expiresInDays: days.value }),
+    }
     const { token, ...detail } = yield* (yield* siteClient).tokens.create({ payload })
     yield* output.note("Keep this token now: it is not shown again.")
     yield* output.result({ ...encoded(detail), token }, token)

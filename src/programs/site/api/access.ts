@@ -4,17 +4,14 @@ import * as Effect from "effect/Effect"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
-import type { Background } from "../../../services/platform/Background.ts"
-import type { Batch } from "../../../services/platform/Batch.ts"
 import { Forbidden, Unauthorized } from "../../../services/platform/Refusals.ts"
 import { Access, type Actor, adminTokenActor, CurrentActor, Needs, permit } from "../../../services/site/Access.ts"
-import type { ApiTokens } from "../../../services/site/ApiTokens.ts"
-import type { SignIns } from "../../../services/site/SignIns.ts"
-import type { SiteConfig } from "../../../services/site/SiteConfig.ts"
+import type { TokenLimits } from "../../../services/site/TokenLimits.ts"
 import { actingSignIn, mediaViewer, requireOwnPage } from "../people/browser.ts"
 import { actorOf } from "../people/present.ts"
 import { isAdminToken } from "../people/secrets.ts"
 import { actorOfToken } from "../people/tokens.ts"
+import { admitLimitedToken } from "./limitedRoutes.ts"
 
 interface Caller {
   readonly actor: Actor
@@ -65,13 +62,21 @@ const admit = ({ actor, by }: Caller, needs: Needs["Service"] | undefined): Effe
 
 export const access = Layer.effect(
   Access,
-  Effect.map(Effect.context<ApiTokens | Background | Batch | SignIns | SiteConfig>(), (services) =>
-    Access.of({
-      bearer: Effect.fnUntraced(function* (route, { credential, endpoint }) {
-        const caller = yield* Effect.provideContext(identify(Redacted.value(credential), endpoint.path), services)
-        yield* admit(caller, Context.getOrUndefined(endpoint.annotations, Needs))
-        return yield* Effect.provideService(route, CurrentActor, caller.actor)
+  Effect.map(
+    Effect.context<Exclude<Effect.Services<ReturnType<typeof identify>>, HttpServerRequest> | TokenLimits>(),
+    (services) =>
+      Access.of({
+        bearer: Effect.fnUntraced(function* (route, { credential, endpoint }) {
+          const caller = yield* Effect.provideContext(identify(Redacted.value(credential), endpoint.path), services)
+          yield* admit(caller, Context.getOrUndefined(endpoint.annotations, Needs))
+          if (caller.actor.collections !== undefined) {
+            yield* admitLimitedToken(endpoint.method, endpoint.path).pipe(
+              Effect.provideContext(Context.add(services, CurrentActor, caller.actor)),
+              Effect.catchTag("StorageError", Effect.die),
+            )
+          }
+          return yield* Effect.provideService(route, CurrentActor, caller.actor)
+        }),
       }),
-    }),
   ),
 )

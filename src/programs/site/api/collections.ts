@@ -6,15 +6,16 @@ import type { Entity } from "../../../services/site/model/Entity.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { createCollection, deleteCollection, saveCollection } from "../collections.ts"
 import { existing } from "../commit.ts"
+import { allowedCollections } from "../people/tokenLimits.ts"
 
 const detailOf = ({ id, version, state }: Entity<"collection">): CollectionDetail => ({ id, version, ...state })
 
 export const collections = HttpApiBuilder.group(SiteApi, "collections", (handlers) =>
   handlers.handleAll({
-    list: () =>
-      Entities.use((entities) => entities.list("collection")).pipe(
-        Effect.map((all) => ({ collections: all.map(detailOf) })),
-      ),
+    list: Effect.fnUntraced(function* () {
+      const [all, allowed] = [yield* (yield* Entities).list("collection"), yield* allowedCollections]
+      return { collections: all.filter(({ id }) => allowed?.includes(id) ?? true).map(detailOf) }
+    }),
     get: ({ params }) => existing("collection", params.id).pipe(Effect.map(detailOf)),
     create: ({ payload }) => createCollection(payload.id, payload).pipe(Effect.map(detailOf)),
     save: ({ params, payload }) => saveCollection(params.id, payload).pipe(Effect.map(detailOf)),

@@ -8,11 +8,16 @@ import { openDocument } from "../documents/open.ts"
 import { detailOf, summaryOf } from "../documents/present.ts"
 import { createDocument, createDocumentOnce, saveDocument } from "../documents/save.ts"
 import { eraseDocument, recoverDocument, removeDocument, trashDocument } from "../documents/trash.ts"
+import { allowedCollections } from "../people/tokenLimits.ts"
 
 export const documents = HttpApiBuilder.group(SiteApi, "documents", (handlers) =>
   handlers.handleAll({
     list: Effect.fnUntraced(function* ({ query: { limit = defaultPageSize, ...filter } }) {
-      const listed = yield* (yield* Documents).list({ ...filter, limit: limit + 1 })
+      const listed = yield* (yield* Documents).list({
+        ...filter,
+        collections: yield* allowedCollections,
+        limit: limit + 1,
+      })
       const { rows, next } = pageOf(listed, limit, ({ cursor }) => cursor)
       return { documents: rows.map(summaryOf), next }
     }),
@@ -27,7 +32,8 @@ export const documents = HttpApiBuilder.group(SiteApi, "documents", (handlers) =
     recover: ({ params: { id } }) => recoverDocument(id).pipe(Effect.andThen(openDocument(id)), Effect.map(detailOf)),
     remove: ({ params }) => removeDocument(params.id),
     erase: ({ params }) => eraseDocument(params.id),
-    uses: ({ params }) =>
-      Documents.use(({ usesOf }) => usesOf(params.id, limits.pageSize)).pipe(Effect.map((uses) => ({ uses }))),
+    uses: Effect.fnUntraced(function* ({ params }) {
+      return { uses: yield* (yield* Documents).usesOf(params.id, limits.pageSize, yield* allowedCollections) }
+    }),
   }),
 )

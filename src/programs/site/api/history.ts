@@ -7,6 +7,7 @@ import type { EntityType } from "../../../services/site/model/Entity.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { compareVersions, revertDocument } from "../documents/history.ts"
 import { detailOf } from "../documents/present.ts"
+import { requireEntityAllowed } from "../people/tokenLimits.ts"
 
 const historyOf = Effect.fnUntraced(function* (
   type: EntityType,
@@ -24,7 +25,8 @@ const historyOf = Effect.fnUntraced(function* (
 
 export const history = HttpApiBuilder.group(SiteApi, "history", (handlers) =>
   handlers.handleAll({
-    ofEntity: ({ query }) => historyOf(query.type, query.id, query),
+    ofEntity: ({ query }) =>
+      Effect.andThen(requireEntityAllowed(query.type, query.id), historyOf(query.type, query.id, query)),
     ofDocument: ({ params, query }) => historyOf("document", params.id, query),
     compare: ({ params, query }) => compareVersions(params.id, query),
     revert: ({ params, payload }) => revertDocument(params.id, payload).pipe(Effect.map(detailOf)),

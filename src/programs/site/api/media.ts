@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as HttpServerRequest from "effect/http/HttpServerRequest"
 import { BadRequest } from "../../../services/platform/Refusals.ts"
+import { CurrentActor } from "../../../services/site/Access.ts"
 import type { MediaDetail } from "../../../services/site/api/MediaApi.ts"
 import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
 import { Documents } from "../../../services/site/Documents.ts"
@@ -15,6 +16,7 @@ import { existing } from "../commit.ts"
 import { recoverMedia, saveMedia, trashMedia, uploadMedia } from "../media/library.ts"
 import { sendOriginal } from "../media/serve.ts"
 import { fileTooLarge } from "../media/store.ts"
+import { allowedCollections } from "../people/tokenLimits.ts"
 
 const detailOf = ({ id, version, state }: Entity<"media">): MediaDetail => ({
   id,
@@ -44,7 +46,7 @@ export const media = HttpApiBuilder.group(SiteApi, "media", (handlers) =>
     )
     .handleAll({
       list: Effect.fnUntraced(function* ({ query: { limit = defaultPageSize, ...filter } }) {
-        const listed = yield* (yield* MediaLibrary).list({ ...filter, limit: limit + 1 })
+        const listed = yield* (yield* MediaLibrary).list({ ...filter, limit: limit + 1 }, yield* CurrentActor)
         const { rows, next } = pageOf(listed, limit, ({ id }) => id)
         return { media: rows.map(detailOf), next }
       }),
@@ -52,7 +54,8 @@ export const media = HttpApiBuilder.group(SiteApi, "media", (handlers) =>
       file: ({ params }) => existing("media", params.id).pipe(Effect.flatMap((found) => sendOriginal(found, {}))),
       uses: Effect.fnUntraced(function* ({ params }) {
         const exposures = yield* (yield* MediaLibrary).exposures([params.id])
-        return { uses: yield* (yield* Documents).usesOf(params.id, limits.pageSize), public: exposures.some(isPublic) }
+        const uses = yield* (yield* Documents).usesOf(params.id, limits.pageSize, yield* allowedCollections)
+        return { uses, public: exposures.some(isPublic) }
       }),
       save: ({ params, payload }) => saveMedia(params.id, payload).pipe(Effect.map(detailOf)),
       trash: ({ params }) => trashMedia(params.id).pipe(Effect.map(detailOf)),

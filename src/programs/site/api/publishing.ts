@@ -1,8 +1,10 @@
+import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import { Schedules } from "../../../services/site/publish/Schedules.ts"
 import { RebuildSearchIndex } from "../../../services/site/publish/Workflows.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { startAsActor } from "../commit.ts"
+import { allowedCollections } from "../people/tokenLimits.ts"
 import { createPreviewLink, listPreviewLinks, previewUnsaved, revokePreviewLinks } from "../public/previewRequests.ts"
 import { cancelSchedule, requestPublish, requestSchedule, requestUnpublish } from "../publish/requests.ts"
 
@@ -12,7 +14,8 @@ export const publishing = HttpApiBuilder.group(SiteApi, "publishing", (handlers)
     unpublish: ({ params }) => requestUnpublish(params.id),
     schedule: ({ params, payload }) => requestSchedule(params.id, payload.at, payload.version),
     cancelSchedule: ({ params }) => cancelSchedule(params.id),
-    schedules: ({ query }) => Schedules.use((schedules) => schedules.list(query)),
+    schedules: ({ query }) =>
+      Effect.flatMap(allowedCollections, (allowed) => Schedules.use(({ list }) => list(query, allowed))),
     createPreviewLink: ({ params, query }) => createPreviewLink(params.id, query.hours),
     previewLinks: ({ params }) => listPreviewLinks(params.id),
     revokePreviewLink: ({ params }) => revokePreviewLinks(params.id, params.link),

@@ -18,7 +18,8 @@ const list = Effect.fnUntraced(function* (filter: RunFilter) {
 const get = Effect.fnUntraced(function* (id: string) {
   const actor = yield* CurrentActor
   const run = yield* (yield* Runs).get(id)
-  if (run === undefined) return yield* new NotFound({ message: "No such run. Runs are kept for 30 days." })
+  const isHidden = actor.collections !== undefined && run?.token !== actor.token
+  if (run === undefined || isHidden) return yield* new NotFound({ message: "No such run. Runs are kept for 30 days." })
   if (run.actor !== actor.id) yield* permit(actor, "operate")
   return run
 })

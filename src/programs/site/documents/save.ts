@@ -14,6 +14,7 @@ import { type Document, sameEdition } from "../../../services/site/model/Documen
 import { changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { documentIdOfKey, newId } from "../../../services/site/model/Ids.ts"
 import { commitAsActor, retryOnConflict, requireSeen } from "../commit.ts"
+import { requireCollectionAllowed, requireLinksAllowed } from "../people/tokenLimits.ts"
 import { editedTerms } from "../terms.ts"
 import { editedAddress, freeAddress, requireNothingHidden, requireOutsideTerms } from "./address.ts"
 import { checkParent, checkTargets } from "./links.ts"
@@ -39,6 +40,7 @@ const editedDraft = Effect.fnUntraced(function* (
   const named = yield* editedTerms(terms, edits)
   const unchanged = before && Equal.equals(valuesFor(collection.state, before.values), values)
   const content = unchanged ? before : yield* makeContent(id, collection, values)
+  yield* requireLinksAllowed([state.draft.parent, ...(before?.uses ?? [])], [parent, ...content.uses])
 
   const date = edits.date === undefined ? state.draft.date : edits.date
   const context = {
@@ -103,6 +105,7 @@ export const writeDraft = Effect.fnUntraced(function* (start: Start, edits: Edit
 
 const writeFirstDraft = Effect.fnUntraced(function* (id: string, collectionId: string, edits: Edits) {
   const entities = yield* Entities
+  yield* requireCollectionAllowed(collectionId)
   const collection = yield* entities.get("collection", collectionId)
   if (collection === undefined) {
     const known = (yield* entities.list("collection")).map(({ id }) => id).join(", ")
@@ -135,7 +138,9 @@ export const createDocumentOnce = Effect.fn("createDocumentOnce")(function* (
   collectionId: string,
   edits: Edits,
 ) {
-  const id = documentIdOfKey(JSON.stringify(["create", (yield* CurrentActor).id, key]))
+  const { id: actor, token, collections } = yield* CurrentActor
+  // A limited token has keys of its own, or a repeat could give it its owner's document in another collection.
+  const id = documentIdOfKey(JSON.stringify(["create", collections === undefined ? actor : token, key]))
   return yield* writeFirstDraft(id, collectionId, edits).pipe(
     Effect.map((open) => ({ open, repeated: false, editedSince: false })),
     // A repeat may fail in any way, since a field or an address that the first request used can have gone.

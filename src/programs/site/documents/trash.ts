@@ -10,6 +10,7 @@ import { type Change, changed, type Entity } from "../../../services/site/model/
 import { limits } from "../../../services/site/model/Limits.ts"
 import { withoutLinks } from "../../../services/site/model/Navigation.ts"
 import { commitAsActor, retryOnConflict } from "../commit.ts"
+import { allowedCollections } from "../people/tokenLimits.ts"
 import { ownOrigins } from "../public/origins.ts"
 import { takeDown } from "../publish/requests.ts"
 import { freeAddress } from "./address.ts"
@@ -44,8 +45,9 @@ export const recoverDocument = Effect.fn("recoverDocument")(function* (id: strin
 /** Refuses, with the list, while documents name the target. Gives the guard that keeps it so until the commit. */
 export const requireUnused = Effect.fnUntraced(function* (target: string) {
   const documents = yield* Documents
-  const uses = yield* documents.usesOf(target, limits.pageSize)
-  if (uses.length === 0) return documents.requireUnused(target)
+  if ((yield* documents.usesOf(target, 1)).length === 0) return documents.requireUnused(target)
+  const uses = yield* documents.usesOf(target, limits.pageSize, yield* allowedCollections)
+  if (uses.length === 0) return yield* new InUse({ uses, message: "It is used in another collection." })
   const titles = uses.slice(0, 5).map(({ title }) => `"${title || "Untitled"}"`)
   const more = uses.length > titles.length ? " and others" : ""
   return yield* new InUse({ uses, message: `It is used by ${titles.join(", ")}${more}.` })

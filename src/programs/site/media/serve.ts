@@ -5,6 +5,7 @@ import { HttpServerRequest, ParsedSearchParams } from "effect/http/HttpServerReq
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import { type ByteRange, rangeOf } from "../../../lib/site/files/ByteRange.ts"
 import { Blobs } from "../../../services/platform/Blobs.ts"
+import { CurrentActor } from "../../../services/site/Access.ts"
 import { Images, resizedType } from "../../../services/site/Images.ts"
 import { type Exposure, isPublic, MediaLibrary } from "../../../services/site/MediaLibrary.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
@@ -14,6 +15,7 @@ import { globalsStamp } from "../../../services/site/public/Stamps.ts"
 import { requireBlob } from "../backup/bucket.ts"
 import { mediaViewer } from "../people/browser.ts"
 import { isAdminToken } from "../people/secrets.ts"
+import { hiddenAmong } from "../people/tokenLimits.ts"
 import { actorOfToken } from "../people/tokens.ts"
 import { sharedDraft } from "../public/preview.ts"
 import { hasSeen } from "../public/replies.ts"
@@ -86,7 +88,10 @@ const maySeeUnpublished = Effect.fnUntraced(function* (id: string, preview: unkn
   if (typeof preview === "string" && (yield* sharedDraft(preview))?.content.uses.includes(id)) return true
   const bearer = /^bearer (.+)/i.exec((yield* HttpServerRequest).headers.authorization ?? "")?.[1]
   if (bearer === undefined) return (yield* mediaViewer) !== undefined
-  return (yield* isAdminToken(bearer)) || ((yield* actorOfToken(bearer))?.permissions.includes("read") ?? false)
+  if (yield* isAdminToken(bearer)) return true
+  const actor = yield* actorOfToken(bearer)
+  if (!actor?.permissions.includes("read")) return false
+  return (yield* Effect.provideService(hiddenAmong([id]), CurrentActor, actor)).length === 0
 })
 
 const serveMedia = Effect.gen(function* () {

@@ -17,12 +17,14 @@ import { newSignIn } from "./browser.ts"
 import { newPerson } from "./manage.ts"
 import { hashPassword, replacingPassword } from "./passwords.ts"
 import { explained, writeAll } from "./refusals.ts"
+import { noticeRotation } from "./rotation.ts"
 import { isAdminToken } from "./secrets.ts"
 import { knowAddress } from "./throttle.ts"
 
 export const readLink = Effect.fnUntraced(function* (token: string) {
   const signIns = yield* SignIns
   const hash = sha256(token)
+  yield* noticeRotation
   const link = yield* signIns.link(hash, yield* Clock.currentTimeMillis)
   const person = link?.personId ? yield* (yield* People).get(link.personId) : undefined
   if (link === undefined || (link.personId !== null && person === undefined)) {

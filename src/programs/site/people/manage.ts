@@ -4,7 +4,7 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import type { Write } from "../../../services/platform/Batch.ts"
 import { missing, NotFound } from "../../../services/platform/Refusals.ts"
-import { CurrentActor, rolePermissions } from "../../../services/site/Access.ts"
+import { adminTokenActor, CurrentActor, rolePermissions } from "../../../services/site/Access.ts"
 import type { Invitation, IssuedLink, PersonEdits } from "../../../services/site/api/PeopleApi.ts"
 import { newId } from "../../../services/site/model/Ids.ts"
 import type { LinkPurpose, Person } from "../../../services/site/model/Person.ts"
@@ -17,6 +17,7 @@ import { holdUnauthorized } from "../publish/holdSchedules.ts"
 import { droppingLinks, lockingOut } from "./lockOut.ts"
 import { detailOf } from "./present.ts"
 import { writeAll } from "./refusals.ts"
+import { noticeRotation } from "./rotation.ts"
 import { newSecret } from "./secrets.ts"
 
 export const existingPerson = Effect.fnUntraced(function* (id: string) {
@@ -49,6 +50,7 @@ const issueLink = Effect.fnUntraced(function* (
   const lifetime = Duration.days(purpose === "invitation" ? 7 : 1)
   const expiresAt = (yield* Clock.currentTimeMillis) + Duration.toMillis(lifetime)
   const actor = yield* CurrentActor
+  if (actor.id === adminTokenActor.id) yield* noticeRotation
   const link = { purpose, personId: person?.id ?? null, issuedBy: actor.token ?? actor.id, expiresAt }
   yield* writeAll(...alongside, (yield* SignIns).issueLink(hash, link))
   // A fragment is never sent, so the secret reaches no log and no Referer.

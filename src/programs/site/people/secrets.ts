@@ -18,3 +18,7 @@ export const isSameSecret = (a: string, b: string): boolean => Mac.timingSafeEqu
 
 export const isAdminToken = (secret: string): Effect.Effect<boolean, never, SiteConfig> =>
   SiteConfig.useSync(({ adminToken }) => adminToken !== undefined && isSameSecret(secret, Redacted.value(adminToken)))
+
+export const adminTokenHash = SiteConfig.useSync(({ adminToken }) =>
+  sha256(adminToken ? Redacted.value(adminToken) : ""),
+)

@@ -4,19 +4,22 @@ import * as Effect from "effect/Effect"
 import { hourMs } from "../../../lib/platform/Durations.ts"
 import { sha256 } from "../../../lib/site/backup/Hashes.ts"
 import { Background } from "../../../services/platform/Background.ts"
-import { missing, Unauthorized } from "../../../services/platform/Refusals.ts"
-import { type Actor, adminTokenActor, CurrentActor, permit } from "../../../services/site/Access.ts"
+import { invalid, missing, Unauthorized } from "../../../services/platform/Refusals.ts"
+import { type Actor, adminTokenActor, CurrentActor, permissions, permit } from "../../../services/site/Access.ts"
 import type { NewToken } from "../../../services/site/api/TokensApi.ts"
 import { type ApiToken, ApiTokens } from "../../../services/site/ApiTokens.ts"
+import { Entities } from "../../../services/site/Entities.ts"
 import { newId } from "../../../services/site/model/Ids.ts"
 import { People } from "../../../services/site/People.ts"
 import { PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"
 import { SignIns } from "../../../services/site/SignIns.ts"
+import { collectionPermissions } from "../../../services/site/TokenLimits.ts"
 import { holdUnauthorized } from "../publish/holdSchedules.ts"
 import { currentSignIn } from "./browser.ts"
 import { actorOf } from "./present.ts"
 import { writeAll } from "./refusals.ts"
-import { newSecret } from "./secrets.ts"
+import { noticeRotation } from "./rotation.ts"
+import { adminTokenHash, newSecret } from "./secrets.ts"
 
 /** Lets secret scanners, and people, recognise a token. */
 const prefix = "pawl_"
@@ -25,6 +28,7 @@ const usedAtPrecisionMs = hourMs
 
 export const listTokens = Effect.gen(function* () {
   const actor = yield* CurrentActor
+  yield* noticeRotation
   return yield* (yield* ApiTokens).list(actor.permissions.includes("people") ? undefined : actor.id)
 })
 
@@ -36,15 +40,30 @@ const requireStillSignedIn = Effect.gen(function* () {
   return (yield* People).requirePassword(signIn.person)
 })
 
-export const createToken = Effect.fn("createToken")(function* ({ name, permissions, expiresInDays }: NewToken) {
+const requireLimitable = Effect.fnUntraced(function* ({ permissions: wanted, collections }: NewToken) {
+  if (collections === undefined) return
+  const wider = wanted.find((permission) => !collectionPermissions.includes(permission))
+  if (wider !== undefined) {
+    return yield* invalid(["permissions"], `A token that is limited to collections cannot ${permissions[wider]}.`)
+  }
+  const known = yield* (yield* Entities).getMany("collection", collections)
+  const unknown = collections.find((id) => !known.has(id))
+  if (unknown !== undefined) return yield* invalid(["collections"], `There is no collection ${unknown}.`)
+})
+
+export const createToken = Effect.fn("createToken")(function* (wanted: NewToken) {
+  const { name, collections, expiresInDays } = wanted
   const actor = yield* CurrentActor
-  for (const permission of permissions) yield* permit(actor, permission)
+  for (const permission of wanted.permissions) yield* permit(actor, permission)
+  yield* requireLimitable(wanted)
+  if (actor.id === adminTokenActor.id) yield* noticeRotation
   const now = yield* Clock.currentTimeMillis
   const token: ApiToken = {
     id: yield* newId("token"),
     owner: actor.id,
     name,
-    permissions: [...new Set(permissions)],
+    permissions: [...new Set(wanted.permissions)],
+    collections: collections === undefined ? null : [...new Set(collections)],
     createdAt: now,
     expiresAt: expiresInDays === undefined ? null : now + Duration.toMillis(Duration.days(expiresInDays)),
     usedAt: null,
@@ -73,7 +92,9 @@ export const actorOfToken = Effect.fnUntraced(function* (secret: string) {
   if (found === undefined) return undefined
   const { token, person } = found
   const owner = token.owner === adminTokenActor.id ? adminTokenActor : person && actorOf({ ...person, id: token.owner })
-  if (owner === undefined) return undefined
+  const present = yield* adminTokenHash
+  const isRotated = owner === adminTokenActor && (found.adminTokenHash ?? present) !== present
+  if (owner === undefined || isRotated) return undefined
 
   if ((token.usedAt ?? 0) + usedAtPrecisionMs <= now) {
     yield* (yield* Background).run(writeAll(tokens.markUsed(token.id, now)))
@@ -82,6 +103,7 @@ export const actorOfToken = Effect.fnUntraced(function* (secret: string) {
     ...owner,
     token: token.id,
     permissions: token.permissions.filter((held) => owner.permissions.includes(held)),
+    ...(token.collections && { collections: token.collections }),
   }
   return actor
 })

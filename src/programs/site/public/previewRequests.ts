@@ -10,6 +10,7 @@ import { makeContent } from "../../../services/site/model/Content.ts"
 import { type PreviewLink, PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"
 import { retryOnConflict, existing } from "../commit.ts"
 import { openDocument, openToChange } from "../documents/open.ts"
+import { requireCollectionAllowed, requireDocumentAllowed, requireLinksAllowed } from "../people/tokenLimits.ts"
 import { editedTerms } from "../terms.ts"
 import { renderDraft } from "./preview.ts"
 
@@ -46,6 +47,7 @@ export const revokePreviewLinks = Effect.fn("revokePreviewLinks")(function* (id:
 
 export const previewUnsaved = Effect.fn("previewUnsaved")(
   function* ({ id, collection: name, ...edits }: Unsaved) {
+    yield* id === undefined ? requireCollectionAllowed(name ?? "") : requireDocumentAllowed(id)
     const open = id === undefined ? undefined : yield* openDocument(id)
     const collection = open?.collection ?? (name === undefined ? undefined : yield* existing("collection", name))
     if (collection === undefined) {
@@ -55,6 +57,7 @@ export const previewUnsaved = Effect.fn("previewUnsaved")(
       applyEdits(collection.state, open?.content.values ?? {}, edits.fields ?? {}),
     )
     const content = yield* makeContent(id ?? "", collection, values)
+    yield* requireLinksAllowed(open?.content.uses ?? [], content.uses)
     const { terms } = yield* editedTerms(open?.terms ?? [], edits)
     const saved = open?.document.state.draft ?? { path: "/", date: null, parent: null }
     const { date = saved.date, parent = saved.parent } = edits

@@ -30,6 +30,8 @@ export const Me = Schema.Struct({
   name: Schema.String,
   /** What this request's cookie or token may do. */
   permissions: Schema.Array(Permission),
+  /** Those to which its token is limited, if it is. */
+  collections: Schema.optionalKey(Schema.Array(Schema.String)),
   /** Null under SITE_ADMIN_TOKEN and the tokens made with it. */
   person: Schema.NullOr(PersonDetail),
 })

@@ -12,6 +12,7 @@ export const TokenDetail = Schema.Struct({
   owner: Schema.String,
   name: Schema.String,
   permissions: Schema.Array(Permission),
+  collections: Schema.NullOr(Schema.Array(Schema.String)),
   createdAt: Instant,
   expiresAt: Schema.NullOr(Instant),
   usedAt: Schema.NullOr(Instant),
@@ -20,6 +21,10 @@ export const TokenDetail = Schema.Struct({
 export const NewToken = Schema.Struct({
   name: Name,
   permissions: Schema.Array(Permission).check(Schema.isMinLength(1)),
+  /** The only ones that it may reach. Left out, it reaches all. */
+  collections: Schema.optionalKey(
+    Schema.Array(Schema.String.check(Schema.isMaxLength(64))).check(Schema.isBetweenLength(1, 100)),
+  ),
   expiresInDays: Schema.optionalKey(Schema.Int.check(Schema.isBetween({ minimum: 1, maximum: 36_500 }))),
 })
 export type NewToken = typeof NewToken.Type

@@ -26,7 +26,7 @@ export interface ScheduleFilter {
 export class Schedules extends Context.Service<
   Schedules,
   {
-    list(filter: ScheduleFilter): Effect.Effect<ScheduleList, StorageError>
+    list(filter: ScheduleFilter, collections?: ReadonlyArray<string>): Effect.Effect<ScheduleList, StorageError>
     /** Documents whose schedule is not held, though whoever set it may no longer publish them, or it was due by `dueBy`. */
     toHold(
       among: { readonly documentId?: string; readonly dueBy?: number },

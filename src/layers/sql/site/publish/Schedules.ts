@@ -5,6 +5,7 @@ import { storeLayer } from "../../Database.ts"
 import { entityOf, type EntityRow } from "../Entities.ts"
 import { lostAccess } from "../LostAccess.ts"
 import { inDocument } from "../StatePaths.ts"
+import { within } from "../TokenLimits.ts"
 
 interface ListedRow {
   readonly id: string
@@ -23,7 +24,7 @@ export const layer = storeLayer(Schedules, ({ sql, all }) => {
     ORDER BY commit_no DESC LIMIT 1), d.owner)`
 
   const schedules = (documentId?: string): Fragment => sql`(
-    SELECT d.id, d.title, d.owner, d.scheduled_at AS at, e.version, e.state, e.state ->> ${inDocument("schedule.held")} AS held,
+    SELECT d.id, d.title, d.owner, d.collection, d.scheduled_at AS at, e.version, e.state, e.state ->> ${inDocument("schedule.held")} AS held,
       ${setBy} AS set_by, e.state ->> ${inDocument("schedule.token")} AS set_with
     FROM documents d ${sql.literal(documentId === undefined ? "INDEXED BY documents_by_schedule" : "")}
     CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id
@@ -32,11 +33,11 @@ export const layer = storeLayer(Schedules, ({ sql, all }) => {
   const unauthorized = lostAccess(sql, { by: sql`s.set_by`, token: sql`s.set_with`, owner: sql`s.owner` }, "publish")
 
   return Schedules.of({
-    list: ({ by, held }) =>
+    list: ({ by, held }, collections) =>
       all(sql<ListedRow>`
         SELECT id, title, at, held, set_by, count(*) OVER () AS count FROM ${schedules()}
         WHERE ${by === undefined ? sql`true` : sql`${by} IN (set_by, set_with)`}
-          AND ${held === undefined ? sql`true` : sql`held = ${Number(held)}`}
+          AND ${held === undefined ? sql`true` : sql`held = ${Number(held)}`} AND ${within(sql, sql`collection`, collections)}
         ORDER BY at, id LIMIT ${schedulesListed}`).pipe(
         Effect.map((rows) => ({
           count: rows[0]?.count ?? 0,
