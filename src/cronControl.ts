@@ -11,6 +11,7 @@ import * as Objects from "./layers/cloudflare/cron/Objects.ts"
 import { fetchHandler, oncePerIsolate } from "./layers/cloudflare/Entrypoints.ts"
 import * as Telemetry from "./layers/cloudflare/Telemetry.ts"
 import * as Client from "./layers/http/Client.ts"
+import * as AccessTokens from "./layers/http/cron/AccessTokens.ts"
 import * as Peers from "./layers/http/cron/Peers.ts"
 import * as Webhooks from "./layers/http/Webhooks.ts"
 import { makeCatalog } from "./programs/cron/catalog.ts"
@@ -34,6 +35,7 @@ export const cronControl = (jobsText: string) => {
     Layer.effect(Catalog, makeCatalog(Result.getOrThrow(readJobsFile(jobsText)), env)),
     Objects.layer(env as Objects.ObjectBindings),
     Layer.provide(tracedBackground, Background.layer),
+    AccessTokens.layer,
     Peers.layer,
     Webhooks.layer,
     Telemetry.layer,

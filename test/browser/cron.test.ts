@@ -47,7 +47,10 @@ test("doctor, handover and rollback", async ({ page }) => {
   await page.getByText("Pawl runs this job.").waitFor()
   await expectAccessible(page, "cron-handover")
   const [receipt] = await Promise.all([page.waitForEvent("download"), button(page, "Receipt").click()])
-  expect(JSON.parse(readFileSync(await receipt.path(), "utf8"))).toMatchObject({ to: "cloudflare", by: "Ada" })
+  expect(JSON.parse(readFileSync(await receipt.path(), "utf8"))).toMatchObject({
+    to: "cloudflare",
+    by: "Ada (operator token)",
+  })
 
   await button(page, "Roll back to Vercel").click()
   await button(page, "Roll back").click()
@@ -113,7 +116,7 @@ test("an alert's link leads through signing in to resolving the unknown run", as
   for (const check of await page.getByRole("checkbox").all()) await check.check()
   await button(page, "Resolve this run").click()
 
-  await page.getByRole("row", { name: /Succeeded.*Resolved by Ada: The provider shows/ }).waitFor()
+  await page.getByRole("row", { name: /Succeeded.*Resolved by Ada.*: The provider shows/ }).waitFor()
   expect(await cron().get("/jobs/send-digest")).toMatchObject({ operation: null, stopped: false, gateStopped: false })
   expect(runsOf("send-digest")).toEqual([])
 })

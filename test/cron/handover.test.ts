@@ -161,7 +161,7 @@ describe("handover", () => {
     [/No call from Vercel yet/, () => {}],
     [/not the app's CRON_SECRET/, (cron) => cron.vercel().then(() => (cron.app.env.CRON_SECRET = "other"))],
     [/unresolved/, (cron) => ((cron.app.handle = () => Response.json({ ok: false })), cron.vercel())],
-    [/Stopped by an operator/, (cron) => cron.vercel().then(() => cron.post("/jobs/job/stop"))],
+    [/Stopped by the operator token/, (cron) => cron.vercel().then(() => cron.post("/jobs/job/stop"))],
   ])("is refused with %s, and changes nothing", async (message, arrange) => {
     const cron = await startCron({})
     await arrange(cron)

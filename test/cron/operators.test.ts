@@ -137,10 +137,12 @@ it("a job says who stopped it and why, until it is resumed", async () => {
   await as("Ada").post("/jobs/job/stop?scope=all&note=Do not resume: it bills twice")
   await as("Bo").post("/bulk", { action: "stop", prefix: "", note: "Migration" })
   const message = async () => (await cron.get("/jobs")).jobs[0].attention?.message
-  expect(await message()).toBe("Stopped by Ada: Do not resume: it bills twice. Stopped by Bo: Migration.")
+  expect(await message()).toBe(
+    "Stopped by Ada (operator token): Do not resume: it bills twice. Stopped by Bo (operator token): Migration.",
+  )
   await as("Bo").post("/bulk", { action: "resume", prefix: "" })
   expect((await cron.get("/jobs/job")).stops).toEqual([
-    { by: "Ada", at: new Date(at("12:00:40")).toISOString(), note: "Do not resume: it bills twice" },
+    { by: "Ada (operator token)", at: new Date(at("12:00:40")).toISOString(), note: "Do not resume: it bills twice" },
   ])
   await cron.post("/jobs/job/resume?scope=all")
   expect((await cron.get("/jobs/job")).stops).toEqual([])

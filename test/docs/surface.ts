@@ -2,6 +2,7 @@
 import * as Context from "effect/Context"
 import * as HttpApi from "effect/http-api/HttpApi"
 import { pawl } from "../../src/programs/cli/commands.ts"
+import { needOf } from "../../src/services/cron/api/Auth.ts"
 import { Needs } from "../../src/services/site/Access.ts"
 
 const withThoseBelow = (command, above: Array<string>) => {
@@ -14,14 +15,20 @@ const withThoseBelow = (command, above: Array<string>) => {
 
 export const listCommands = async () => withThoseBelow(await pawl([]), [])
 
-const cronTokens = { OperatorAuth: "operator", MetricsAuth: "metrics or operator", GateAuth: "gate" }
+const cronNeeds = {
+  OperatorAuth: (endpoint) => `${needOf(endpoint).role}${needOf(endpoint).scheduler ? " or scheduler" : ""}`,
+  MetricsAuth: () => "viewer, or the metrics token",
+  GateAuth: () => "the gate token",
+}
 
 export const routesOf = (api) => {
   const routes = []
   HttpApi.reflect(api, {
     onGroup: () => {},
     onEndpoint: ({ endpoint: { method, path, annotations }, middleware }) => {
-      const token = [...middleware].map(({ key }) => cronTokens[key.split("/").at(-1)]).find(Boolean)
+      const token = [...middleware]
+        .map(({ key }) => cronNeeds[key.split("/").at(-1)]?.({ method, annotations }))
+        .find(Boolean)
       const needs = token ?? Context.getOrUndefined(annotations, Needs) ?? "nothing"
       routes.push({ route: `${method} ${path.replace(/:(\w+)/g, "<$1>")}`, needs })
     },

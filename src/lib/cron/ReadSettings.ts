@@ -104,6 +104,16 @@ const readAlerts = (read: Reader): Settings["alerts"] => {
   return { url, key, format: given ?? (known || "webhook") }
 }
 
+const readAccess = (read: Reader): Settings["access"] => {
+  const issuer = read.valid("CRON_CONTROL_ACCESS_TEAM", "a team domain, such as acme.cloudflareaccess.com", (text) =>
+    text.includes(".") ? secureUrl(text.includes("://") ? text : `https://${text}`)?.origin : undefined,
+  )
+  const audience = read.raw("CRON_CONTROL_ACCESS_AUD").trim()
+  if (issuer && audience) return { issuer, audience }
+  if (issuer || audience) read.problems.push("Access needs both CRON_CONTROL_ACCESS_TEAM and CRON_CONTROL_ACCESS_AUD")
+  return undefined
+}
+
 const readEnabled = (read: Reader, file: JobsFile): Set<string> => {
   const ids = new Set(file.jobs.flatMap((job) => [job.id, ...(job.formerIds ?? [])]))
   const listed: Array<string> = read.raw("CRON_CONTROL_ENABLED_JOBS").match(/[^\s,]+/g) ?? []
@@ -128,6 +138,7 @@ export const readSettings = (env: object, file: JobsFile): Settings => {
     enabledJobs: readEnabled(read, file),
     operatorTokens: tokens(read, "CRON_CONTROL_OPERATOR_TOKEN"),
     metricsTokens: tokens(read, "CRON_CONTROL_METRICS_TOKEN"),
+    access: readAccess(read),
     alerts: readAlerts(read),
     heartbeatUrl: secretUrl(read, "CRON_CONTROL_HEARTBEAT_URL"),
     publicUrl: read.valid("CRON_CONTROL_PUBLIC_URL", secure, (text) => secureUrl(text)?.origin),

@@ -4,6 +4,7 @@ import type { FaultKey, FaultQuery } from "../../services/cron/LedgerStore.ts"
 import { Backfilled, type ChosenSlot, Fault, Faults } from "../../services/cron/api/FaultsApi.ts"
 import * as Effect from "effect/Effect"
 import { BadRequest } from "../../services/platform/Refusals.ts"
+import { CurrentOperator } from "../../services/cron/api/Auth.ts"
 import { Catalog } from "../../services/cron/Catalog.ts"
 import { type BulkBackfill, Ledger } from "../../services/cron/Ledger.ts"
 import { badCursor, everyShard, pageOfEveryShard, toEachJob } from "./shards.ts"
@@ -20,7 +21,8 @@ const checked = Effect.fnUntraced(function* (filter: FaultQuery) {
   if ((filter.from ?? -Infinity) > (filter.to ?? Infinity)) {
     return yield* new BadRequest({ message: '"from" is after "to".', field: "from" })
   }
-  return { ...filter, job: (yield* Catalog).inFile(filter.job ?? "")?.id ?? filter.job }
+  const { apps } = yield* CurrentOperator
+  return { ...filter, apps, job: (yield* Catalog).inFile(filter.job ?? "")?.id ?? filter.job }
 })
 
 export const faults = Effect.fnUntraced(function* (given: FaultQuery, cursor: string | undefined, limit: number) {

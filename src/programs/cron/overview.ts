@@ -1,6 +1,7 @@
 /** The list of jobs and the metrics, gathered from every shard. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
+import { hasApp } from "../../lib/cron/rules/Roles.ts"
 import { shardMetrics } from "../../lib/cron/views/Metrics.ts"
 import { Overview } from "../../services/cron/api/Views.ts"
 import { Catalog } from "../../services/cron/Catalog.ts"
@@ -14,6 +15,7 @@ export interface OverviewQuery {
   readonly q?: string | undefined
   readonly prefix?: string | undefined
   readonly source?: "file" | "api" | undefined
+  readonly apps?: ReadonlyArray<string> | undefined
   readonly after?: string | undefined
   readonly offset?: number | undefined
   readonly limit?: number | undefined
@@ -25,6 +27,7 @@ export const overview = Effect.fnUntraced(function* ({
   q = "",
   prefix,
   source,
+  apps,
   after,
   offset = 0,
   limit = 1000,
@@ -37,11 +40,12 @@ export const overview = Effect.fnUntraced(function* ({
     q: q.trim().toLowerCase(),
     prefix,
     source,
+    apps,
     after: after ? ([Number(rank), id] as const) : undefined,
     limit: offset + limit + 1,
   }
   const [shards, { pauses, appOutages, ...health }] = yield* Effect.all(
-    [everyShard((shard) => call("find", query, shard)), call("health", {})],
+    [everyShard((shard) => call("find", query, shard)), call("health", { apps })],
     { concurrency: 2 },
   )
   const found = shards
@@ -50,9 +54,13 @@ export const overview = Effect.fnUntraced(function* ({
   const page = found.slice(offset, offset + limit)
   const [lost, listed] = yield* Effect.all(
     [
-      Effect.forEach(pauses.length > 0 ? shards : [], ({ shard }) => call("countFaults", { ranges: pauses }, shard), {
-        concurrency: "unbounded",
-      }),
+      Effect.forEach(
+        pauses.length > 0 ? shards : [],
+        ({ shard }) => call("countFaults", { ranges: pauses, apps }, shard),
+        {
+          concurrency: "unbounded",
+        },
+      ),
       Effect.forEach(
         Map.groupBy(page, ({ shard }) => shard),
         ([shard, some]) => call("list", { ids: some.map(({ key }) => key[1]) }, shard),
@@ -74,17 +82,19 @@ export const overview = Effect.fnUntraced(function* ({
       ...[...idle].map((app) => `The app ${app} is not active, so its run-time jobs are not sent`),
     ],
     outages: outagesOf(
-      { pauses, appOutages },
+      { pauses, appOutages: appOutages.filter(({ app }) => hasApp({ apps }, app)) },
       pauses.map((_, index) => sumFaults(lost.map((counts) => counts[index]!))),
     ),
     faults: sumFaults(shards.map(({ faults }) => faults)),
-    apps: Array.from(catalog.apps.values(), ({ name, mode, fenced, concurrency, target }) => ({
-      name,
-      mode,
-      fenced,
-      concurrency,
-      origin: Result.getOrUndefined(target)?.origin ?? null,
-    })),
+    apps: [...catalog.apps.values()]
+      .filter(({ name }) => hasApp({ apps }, name))
+      .map(({ name, mode, fenced, concurrency, target }) => ({
+        name,
+        mode,
+        fenced,
+        concurrency,
+        origin: Result.getOrUndefined(target)?.origin ?? null,
+      })),
     counts: {
       jobs: counted("jobs"),
       runtime: counted("runtime"),

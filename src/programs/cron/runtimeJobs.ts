@@ -4,14 +4,16 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { tidySchedule } from "../../lib/cron/Cadence.ts"
 import { faultsOfJob, methodOf } from "../../lib/cron/CheckJob.ts"
+import { hasApp, outOfReach } from "../../lib/cron/rules/Roles.ts"
 import { dayMs } from "../../lib/platform/Durations.ts"
+import { CurrentOperator } from "../../services/cron/api/Auth.ts"
 import { BulkResult, PutResult } from "../../services/cron/api/Views.ts"
 import { Catalog } from "../../services/cron/Catalog.ts"
 import { RuntimeJob } from "../../services/cron/JobsFile.ts"
 import { type Bulk, type BulkDone, Ledger, type LedgerOutput, type Put } from "../../services/cron/Ledger.ts"
 import type { JobFilter } from "../../services/cron/LedgerStore.ts"
 import { formatInstant } from "../../services/platform/Instant.ts"
-import { BadRequest } from "../../services/platform/Refusals.ts"
+import { BadRequest, Forbidden } from "../../services/platform/Refusals.ts"
 import { downTheTree, pageOfEveryShard, toEachJob } from "./shards.ts"
 import { sumOf } from "../../lib/cron/Totals.ts"
 
@@ -33,15 +35,16 @@ const putOf = ({ headers, body, at, schedule, ...job }: RuntimeJob): Put => {
 /** `placeOf` names a job's field as the request has it. */
 export const putJobs = Effect.fnUntraced(function* (
   jobs: ReadonlyArray<RuntimeJob>,
-  origin: string,
   placeOf: (index: number, field: string) => string,
 ) {
   const { call } = yield* Ledger
   const catalog = yield* Catalog
+  const caller = yield* CurrentOperator
   const now = yield* Clock.currentTimeMillis
   const apps = Object.fromEntries(catalog.apps)
   const ids = new Set<string>()
   for (const [index, job] of jobs.entries()) {
+    if (!hasApp(caller, job.app)) return yield* new Forbidden({ message: outOfReach(caller, `the app ${job.app}`) })
     const [fault] = [
       ...faultsOfJob(job, apps),
       ...(ids.has(job.id) ? [{ field: "id", problem: "used by an earlier job" }] : []),
@@ -56,10 +59,13 @@ export const putJobs = Effect.fnUntraced(function* (
     jobs.map(putOf),
     ({ definition }) => definition.id,
     (shard, some, above: (LedgerOutput<"put"> & { below: ReadonlyArray<Put> }) | undefined) =>
-      Effect.map(call("put", { jobs: some, leaseUntil: above?.leaseUntil ?? 0, origin }, shard), (reply) => {
-        const passedOn = new Set(reply.passedOn)
-        return { ...reply, below: some.filter(({ definition }) => passedOn.has(definition.id)) }
-      }),
+      Effect.map(
+        call("put", { jobs: some, leaseUntil: above?.leaseUntil ?? 0, origin: caller.origin, caller }, shard),
+        (reply) => {
+          const passedOn = new Set(reply.passedOn)
+          return { ...reply, below: some.filter(({ definition }) => passedOn.has(definition.id)) }
+        },
+      ),
   )
   return {
     created: sumOf(replies, ({ created }) => created),

@@ -11,6 +11,7 @@ import { auth } from "./api/auth.ts"
 import { controlHandlers } from "./api/control.ts"
 import { gateHandlers } from "./api/gate.ts"
 import { faultHandlers } from "./api/faults.ts"
+import { memberHandlers } from "./api/members.ts"
 
 const maxBodyBytes = 64 * 1024
 /** A thousand jobs with small bodies, or a hundred with the largest. */
@@ -19,11 +20,11 @@ const maxJobsBytes = 8 * 1024 * 1024
 const bulkRoutes = /\/control\/(bulk|backfill)$/
 
 const routes = HttpApiBuilder.layer(CronApi, { openapiPath: "/openapi.json" }).pipe(
-  Layer.provide([gateHandlers, controlHandlers, faultHandlers]),
+  Layer.provide([gateHandlers, controlHandlers, faultHandlers, memberHandlers]),
   Layer.provide([auth, requestErrors, HttpServer.layerServices]),
 )
 
-/** Every body is JSON, whatever `curl -d` calls it. No route takes cookies, so a form from another site gains nothing. */
+/** Every body is JSON, whatever `curl -d` calls it. A form from another site gains nothing: see `refuseForgery`. */
 const asJson = (request: HttpServerRequest): HttpServerRequest =>
   request.headers["content-type"] === "application/json"
     ? request

@@ -15,6 +15,7 @@ export const ActionRefusal = Schema.Literals([
   "single-call",
   "too-late",
   "changed",
+  "forbidden",
 ])
 export type ActionRefusal = typeof ActionRefusal.Type
 

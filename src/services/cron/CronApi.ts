@@ -4,9 +4,10 @@ import * as OpenApi from "effect/http-api/OpenApi"
 import { withRequestErrors } from "../platform/RequestErrors.ts"
 import { HandoverApi, JobsApi, MetricsApi } from "./api/ControlApi.ts"
 import { GateApi } from "./api/GateApi.ts"
+import { MembersApi } from "./api/MembersApi.ts"
 import { FaultsApi } from "./api/FaultsApi.ts"
 
 export class CronApi extends HttpApi.make("cron")
-  .add(GateApi, JobsApi, FaultsApi, HandoverApi, MetricsApi)
+  .add(GateApi, JobsApi, FaultsApi, HandoverApi, MembersApi, MetricsApi)
   .pipe(withRequestErrors)
   .annotateMerge(OpenApi.annotations({ title: "Pawl Cron Control" })) {}

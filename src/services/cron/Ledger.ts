@@ -9,16 +9,26 @@ import type { Action } from "../../lib/cron/rules/Actions.ts"
 import type { Report } from "../../lib/cron/rules/Claims.ts"
 import type { StorageError } from "../platform/StorageError.ts"
 import type { ActionRefusal } from "./ActionRefused.ts"
-import type { Operator } from "./api/Auth.ts"
+import type { Caller, Operator } from "./api/Auth.ts"
 import type { GateCommand, GateReply, GateView } from "./api/GateApi.ts"
 import type * as Views from "./api/Views.ts"
 import type { CatalogJob } from "./Catalog.ts"
 import type { Definition, Payload } from "./JobsFile.ts"
 import type { JobState } from "./JobState.ts"
-import type { AppCounts, FaultCount, FaultKey, FaultQuery, JobFilter, ListKey, QueuedAlert } from "./LedgerStore.ts"
+import type {
+  AppCounts,
+  FaultCount,
+  FaultKey,
+  FaultQuery,
+  JobFilter,
+  ListKey,
+  MemberQuery,
+  QueuedAlert,
+} from "./LedgerStore.ts"
 import { Backfilled, type ChosenSlot, type Fault } from "./api/FaultsApi.ts"
 import type { SlotRange } from "../../lib/cron/rules/Backfill.ts"
 import type { KnownOutages } from "../../lib/cron/views/Outages.ts"
+import type { Member, StoredMember } from "./Member.ts"
 
 export type JobRequest = Pick<CatalogJob, "id" | "app" | "path" | "method" | "fenced" | "timeoutSeconds"> & Payload
 
@@ -124,7 +134,7 @@ interface ShardOperations {
   exchange: [Exchange, Exchanged]
   /** `passedOn` are the ids that belong in a child, which is given the lease too. */
   put: [
-    { jobs: ReadonlyArray<Put>; leaseUntil: number; origin: string },
+    { jobs: ReadonlyArray<Put>; leaseUntil: number; origin: string; caller?: Caller },
     Views.PutResult & { passedOn: ReadonlyArray<string>; leaseUntil: number },
   ]
   bulkByIds: [Bulk & { ids: ReadonlyArray<string> }, BulkDone & Parent & { absent: ReadonlyArray<string> }]
@@ -133,7 +143,7 @@ interface ShardOperations {
     Bulk & Pick<JobFilter, "source"> & { prefix: string; after: string },
     BulkDone & Parent & { last: string | undefined },
   ]
-  survey: [{}, Survey]
+  survey: [Pick<JobFilter, "apps">, Survey]
   find: [
     JobFilter & { after: ListKey | undefined; limit: number },
     Survey & { matching: number; faults: FaultCount; keys: ReadonlyArray<ListKey> },
@@ -144,7 +154,7 @@ interface ShardOperations {
     { filter: FaultQuery; after: FaultKey | undefined; limit: number },
     Parent & { faults: ReadonlyArray<Fault>; last: FaultKey | undefined },
   ]
-  countFaults: [{ ranges: ReadonlyArray<SlotRange> }, ReadonlyArray<FaultCount>]
+  countFaults: [Pick<JobFilter, "apps"> & { ranges: ReadonlyArray<SlotRange> }, ReadonlyArray<FaultCount>]
   backfillSlots: [
     BulkBackfill & { slots: ReadonlyArray<ChosenSlot> },
     BackfillDone & Parent & { absent: ReadonlyArray<string> },
@@ -156,13 +166,27 @@ interface ShardOperations {
   ]
 }
 
+export interface MemberChange {
+  readonly name: string
+  /** Undefined revokes. A token has a `hash`, and a person none. */
+  readonly grant: Pick<StoredMember, "role" | "apps" | "hash"> | undefined
+  readonly operator: Operator
+}
+
+export type MemberChanged =
+  | { readonly ok: true; readonly member: Member }
+  | { readonly ok: false; readonly reason: "forbidden" | "conflict" | "missing"; readonly message: string }
+
 interface RootOperations {
+  signIn: [MemberQuery, Member | undefined]
+  members: [{}, ReadonlyArray<Member>]
+  changeMember: [MemberChange, MemberChanged]
   unknownRoute: [{ app: string; path: string }, void]
   /** Takes another shard's alerts and audit records. Safe to repeat. */
   relay: [{ shard: string; alerts: ReadonlyArray<QueuedAlert>; audit: ReadonlyArray<Views.AuditRecord> }, void]
-  health: [{}, Pick<Views.Overview, "now" | "lastTickAt" | "problems" | "advice"> & KnownOutages]
-  shadow: [{ job: string | undefined }, Views.Shadow]
-  audit: [{ job: string | undefined; before: number | undefined; limit: number }, Views.Audit]
+  health: [Pick<JobFilter, "apps">, Pick<Views.Overview, "now" | "lastTickAt" | "problems" | "advice"> & KnownOutages]
+  shadow: [Pick<JobFilter, "apps"> & { job: string | undefined }, Views.Shadow]
+  audit: [Pick<JobFilter, "apps"> & { job: string | undefined; before: number | undefined; limit: number }, Views.Audit]
   /** Of the file's jobs and of the Worker. */
   metrics: [{}, string]
 }

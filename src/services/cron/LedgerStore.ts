@@ -8,6 +8,7 @@ import type { StorageError } from "../platform/StorageError.ts"
 import type { AuditRecord } from "./api/Views.ts"
 import type { Definition, Payload } from "./JobsFile.ts"
 import type { JobState } from "./JobState.ts"
+import type { StoredMember } from "./Member.ts"
 import type { Outcome, Owner, Run } from "./Run.ts"
 import type { AppOutage } from "../../lib/cron/views/Outages.ts"
 import { FaultFilter } from "./api/FaultsApi.ts"
@@ -98,6 +99,7 @@ export interface Changes {
   readonly deliveredAlerts: Array<string>
   readonly outageJobs: Array<readonly [app: string, job: string, isMember: boolean]>
   readonly audit: Array<Omit<AuditRecord, "id">>
+  readonly members: Array<StoredMember>
   readonly trims: Array<readonly [job: string, floor: number]>
 }
 
@@ -106,7 +108,10 @@ export interface JobFilter {
   readonly prefix: string | undefined
   readonly q: string
   readonly source?: "file" | "api" | undefined
+  readonly apps?: ReadonlyArray<string> | undefined
 }
+
+export type MemberQuery = { readonly hash: string } | { readonly names: ReadonlyArray<string> }
 
 export type ListKey = readonly [rank: number, job: string]
 
@@ -152,7 +157,7 @@ export class LedgerStore extends Context.Service<
     readonly vercelFirstSeen: Stored<ReadonlyMap<string, number>>
     find(filter: JobFilter, after: ListKey | undefined, limit: number): List<ListKey>
     countMatching(filter: JobFilter): Stored<number>
-    readonly activity: Stored<{ readonly attention: number; readonly running: number }>
+    activity(apps: JobFilter["apps"]): Stored<{ readonly attention: number; readonly running: number }>
     /** Newest first. */
     runs(job: string, range: { after: number; through: number; limit: number }): List<Run>
     /** The newest slots of each job, newest first. */
@@ -162,11 +167,15 @@ export class LedgerStore extends Context.Service<
       filter: FaultQuery,
       page: { order: "asc" | "desc"; after: FaultKey | undefined; limit: number },
     ): Stored<{ readonly runs: ReadonlyArray<{ job: string; run: Run }>; readonly last: FaultKey | undefined }>
-    countFaults(range: SlotRange): Stored<FaultCount>
+    countFaults(range: SlotRange, apps: JobFilter["apps"]): Stored<FaultCount>
     /** The slot of the job's `rank`th newest run. */
     slotAtRank(job: string, rank: number): Stored<number | undefined>
     /** Newest first. */
-    audit(query: { job?: string | undefined; before: number; limit: number }): List<AuditRecord>
+    audit(
+      query: Pick<JobFilter, "apps"> & { job?: string | undefined; before: number; limit: number },
+    ): List<AuditRecord>
+    /** Revoked ones too. In the order of the query's names, or with no query by name. */
+    members(query?: MemberQuery): List<StoredMember>
     /** Oldest first. */
     auditAfter(id: number, limit: number): List<AuditRecord>
     /** Oldest first. */

@@ -3,6 +3,7 @@ import type * as Redacted from "effect/Redacted"
 import type * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { settingName } from "../../../fence/src/protocol.ts"
+import type { AccessApplication } from "./AccessTokens.ts"
 
 export const Mode = Schema.Literals(["off", "shadow", "active"])
 export type Mode = typeof Mode.Type
@@ -32,6 +33,7 @@ export interface Settings {
   readonly enabledJobs: ReadonlySet<string>
   readonly operatorTokens: ReadonlyArray<Secret>
   readonly metricsTokens: ReadonlyArray<Secret>
+  readonly access: AccessApplication | undefined
   readonly alerts:
     | { url: Secret; format: typeof AlertFormat.Type; key: Redacted.Redacted<Uint8Array> | undefined }
     | undefined

@@ -5,9 +5,11 @@ import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as FetchHttpClient from "effect/http/FetchHttpClient"
 import * as Layer from "effect/Layer"
+import type { AccessTokens } from "../../../services/cron/AccessTokens.ts"
 import { maxWaitingCalls, type Peers } from "../../../services/cron/Peers.ts"
 import type { Webhooks } from "../../../services/platform/Webhooks.ts"
 import * as Client from "../../http/Client.ts"
+import * as HttpAccessTokens from "../../http/cron/AccessTokens.ts"
 import * as HttpPeers from "../../http/cron/Peers.ts"
 import * as HttpWebhooks from "../../http/Webhooks.ts"
 import { CurrentInvocation, type Invocation, Seam } from "../Seam.ts"
@@ -34,7 +36,7 @@ const fetch = Layer.effect(
       waiting.set(invocation, (waiting.get(invocation) ?? 0) + change).get(invocation) ?? 0
 
     return async (address, { signal, ...init } = {}) => {
-      const url = (address as URL).href
+      const url = new URL(address as URL | string).href
       const invocation = Fiber.getCurrent()?.getRef(CurrentInvocation)
       try {
         if (count(invocation, 1) > maxWaitingCalls) throw new Error("A seventh call is waiting for its headers.")
@@ -51,7 +53,8 @@ const fetch = Layer.effect(
   }),
 )
 
-export const layer: Layer.Layer<Peers | Webhooks, never, Hosts | Seam | Mac> = Layer.merge(
+export const layer: Layer.Layer<AccessTokens | Peers | Webhooks, never, Hosts | Seam | Mac> = Layer.mergeAll(
+  HttpAccessTokens.layer,
   HttpPeers.layer,
   HttpWebhooks.layer,
 ).pipe(Layer.provide(Client.layer), Layer.provide(fetch))

@@ -14,10 +14,11 @@ import {
   type StoredJob,
   type Summary,
 } from "../../../services/cron/LedgerStore.ts"
+import type { StoredMember } from "../../../services/cron/Member.ts"
 import type { Outcome, Run } from "../../../services/cron/Run.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import { jsonChunks } from "../JsonRows.ts"
-import { countFaults, findFaults } from "./faults.ts"
+import { countFaults, findFaults, ofApps } from "./faults.ts"
 import { migrate } from "./migrations.ts"
 
 const maxAuditRecords = 50_000
@@ -82,7 +83,10 @@ function* statementsFor(sql: SqlClient, changes: Changes): Generator<Statement<u
     yield sql`DELETE FROM alerts WHERE id IN (SELECT value FROM json_each(${ids}))`
   }
   for (const [job, floor] of changes.trims) yield sql`DELETE FROM runs WHERE job = ${job} AND slot < ${floor}`
-  for (const record of changes.audit) yield sql`INSERT INTO audit ${sql.insert(record)}`
+  for (const member of changes.members) {
+    yield sql`REPLACE INTO members VALUES (${member.name}, ${member.hash ?? null}, ${JSON.stringify(member)})`
+  }
+  for (const { app = null, ...record } of changes.audit) yield sql`INSERT INTO audit ${sql.insert({ ...record, app })}`
   if (changes.audit.length > 0) {
     yield sql`DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ${maxAuditRecords}`
   }
@@ -124,8 +128,8 @@ const dueIn = (sql: SqlClient, queues: ReadonlyArray<string>, through: number) =
   WHERE queue = wanted.value AND due_at <= ${through}`
 
 /** Ids are ASCII, so U+007F sorts after every id with the prefix. */
-const matching = (sql: SqlClient, { prefix = "", q, source }: JobFilter, after = "") => sql`
-  app IS NOT NULL AND ${after < prefix ? sql`job >= ${prefix}` : sql`job > ${after}`} AND job < ${`${prefix}\x7f`}
+const matching = (sql: SqlClient, { prefix = "", q, source, apps }: JobFilter, after = "") => sql`
+  app IS NOT NULL ${ofApps(sql, apps)} AND ${after < prefix ? sql`job >= ${prefix}` : sql`job > ${after}`} AND job < ${`${prefix}\x7f`}
   ${source === undefined ? sql`` : sql`AND (definition IS NULL) = ${Number(source === "file")}`} AND (${q} = '' OR instr(lower(job || ' ' || path), ${q}))`
 
 const countOf = (statement: Statement<{ count: number }>) => Effect.map(stored(statement), ([row]) => row?.count ?? 0)
@@ -206,10 +210,11 @@ export const layer: Layer.Layer<LedgerStore, never, SqlClient> = Layer.effect(
 
       countMatching: (filter) => countOf(sql`SELECT count(*) AS count FROM jobs WHERE ${matching(sql, filter)}`),
 
-      activity: Effect.all({
-        attention: countOf(sql`SELECT count(*) AS count FROM jobs WHERE rank IS NOT NULL`),
-        running: countOf(sql`SELECT count(*) AS count FROM jobs WHERE queue = ${runningQueue}`),
-      }),
+      activity: (apps) =>
+        Effect.all({
+          attention: countOf(sql`SELECT count(*) AS count FROM jobs WHERE rank IS NOT NULL ${ofApps(sql, apps)}`),
+          running: countOf(sql`SELECT count(*) AS count FROM jobs WHERE queue = ${runningQueue} ${ofApps(sql, apps)}`),
+        }),
 
       runs: (job, { after, through, limit }) =>
         parsed<Run>(sql`
@@ -226,16 +231,29 @@ export const layer: Layer.Layer<LedgerStore, never, SqlClient> = Layer.effect(
 
       faults: (filter, page) => stored(findFaults(sql, filter, page)),
 
-      countFaults: (range) => stored(countFaults(sql, range)),
+      countFaults: (range, apps) => stored(countFaults(sql, range, apps)),
 
       slotAtRank: (job, rank) =>
         stored(
           sql<{ slot: number }>`SELECT slot FROM runs WHERE job = ${job} ORDER BY slot DESC LIMIT 1 OFFSET ${rank - 1}`,
         ).pipe(Effect.map(([row]) => row?.slot)),
 
-      audit: ({ job, before, limit }) =>
+      members: (query) =>
+        parsed<StoredMember>(
+          query === undefined
+            ? sql`SELECT member AS json FROM members ORDER BY name`
+            : "hash" in query
+              ? sql`SELECT member AS json FROM members WHERE hash = ${query.hash}`
+              : sql`
+                  SELECT member AS json FROM json_each(${JSON.stringify(query.names)}) AS wanted
+                  CROSS JOIN members WHERE name = wanted.value ORDER BY wanted.key`,
+        ),
+
+      // A record that 0.1.0 wrote names no app.
+      audit: ({ job, apps, before, limit }) =>
         stored(sql<AuditRecord>`
           SELECT * FROM audit WHERE id < ${before} ${job === undefined ? sql`` : sql`AND job = ${job}`}
+          ${ofApps(sql, apps, sql`coalesce(app, (SELECT app FROM jobs WHERE jobs.job = audit.job))`)}
           ORDER BY id DESC LIMIT ${limit}`),
 
       alerts: (limit) => parsed<QueuedAlert>(sql`SELECT queued AS json FROM alerts ORDER BY position LIMIT ${limit}`),

@@ -1,5 +1,6 @@
 /** Queries over the runs that were missed, failed or stayed unknown. Only those rows are in their index. */
 import type { SqlClient } from "effect/sql/SqlClient"
+import type { Statement } from "effect/sql/Statement"
 import * as Effect from "effect/Effect"
 import type { FaultCount, FaultKey, FaultQuery, LedgerStore } from "../../../services/cron/LedgerStore.ts"
 import { Run } from "../../../services/cron/Run.ts"
@@ -11,6 +12,9 @@ const maxCounted = 1000
 
 /** SQLite uses a partial index only for a query that repeats its condition. */
 const atFault = "run ->> 'outcome' IN ('missed', 'failed', 'unknown')"
+
+export const ofApps = (sql: SqlClient, apps: FaultQuery["apps"], app: Statement<unknown> = sql`app`) =>
+  apps === undefined ? sql`` : sql`AND ${app} IN (SELECT value FROM json_each(${JSON.stringify(apps)}))`
 
 export const findFaults = Effect.fnUntraced(function* (
   sql: SqlClient,
@@ -39,7 +43,7 @@ export const findFaults = Effect.fnUntraced(function* (
     SELECT slot, runs.job, run FROM ${runs} CROSS JOIN jobs ON jobs.job = runs.job
     WHERE ${between(edge ? [edge.slot, edge.job] : final)} AND substr(runs.job, 1, ${prefix.length}) = ${prefix}
       AND ${app === undefined ? sql`app IS NOT NULL` : sql`app = ${app}`}
-      ${apps === undefined ? sql`` : sql`AND app IN (SELECT value FROM json_each(${JSON.stringify(apps)}))`}
+      ${ofApps(sql, apps)}
       ${outcome === undefined ? sql`` : sql`AND run ->> 'outcome' = ${outcome}`}
     ${inOrder} LIMIT ${limit + 1}`
   const last = rows.length > limit ? rows[limit - 1] : edge
@@ -49,9 +53,9 @@ export const findFaults = Effect.fnUntraced(function* (
   }
 })
 
-export const countFaults = (sql: SqlClient, { from, to }: SlotRange) =>
+export const countFaults = (sql: SqlClient, { from, to }: SlotRange, apps: FaultQuery["apps"]) =>
   sql<{ runs: number; jobs: number }>`
-    SELECT count(*) AS runs, count(DISTINCT job) FILTER (WHERE app IS NOT NULL) AS jobs
+    SELECT count(*) AS runs, count(DISTINCT job) FILTER (WHERE app IS NOT NULL ${ofApps(sql, apps)}) AS jobs
     FROM (
       SELECT job FROM runs INDEXED BY runs_at_fault
       WHERE ${sql.literal(atFault)} AND slot BETWEEN ${from} AND ${to} ORDER BY slot DESC LIMIT ${maxCounted + 1})

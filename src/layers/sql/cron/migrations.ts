@@ -39,6 +39,10 @@ const migrations = {
     "CREATE INDEX runs_at_fault ON runs (slot) WHERE run ->> 'outcome' IN ('missed', 'failed', 'unknown')",
     "UPDATE jobs SET rank = rank + 1 WHERE rank = 2 OR (rank = 1 AND state ->> '$.incident.kind' = 'missed')",
   ),
+  "4_members": statements(
+    "CREATE TABLE members (name TEXT PRIMARY KEY COLLATE NOCASE, hash TEXT UNIQUE, member TEXT NOT NULL)",
+    "ALTER TABLE audit ADD COLUMN app TEXT",
+  ),
 }
 
 export const migrate = Migrator.make({})({ loader: Migrator.fromRecord(migrations), table: "migrations" })

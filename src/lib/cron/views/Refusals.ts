@@ -50,6 +50,8 @@ const messageOf = (entry: Entry, reason: ActionRefusal): string => {
         : ""
       return `${job.id} has changed since you looked at it, so nothing was done.${latest}`
     }
+    case "forbidden":
+      return `Your role or your apps leave out ${job.id}.`
     case "too-many":
       return `${job.id} already has ${maxGrants} slots queued.`
   }

@@ -1,24 +1,30 @@
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as HttpRouter from "effect/http/HttpRouter"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as Layer from "effect/Layer"
-import * as Redacted from "effect/Redacted"
-import { digestOf, isAmong } from "../../../../fence/src/secrets.ts"
+import type * as Redacted from "effect/Redacted"
+import { digestOf } from "../../../../fence/src/secrets.ts"
+import { AccessTokens } from "../../../services/cron/AccessTokens.ts"
 import {
   CurrentOperator,
   GateAuth,
   keyHeader,
   MetricsAuth,
+  needOf,
   OperatorAuth,
-  operatorHeader,
   revisionHeader,
 } from "../../../services/cron/api/Auth.ts"
 import { Catalog } from "../../../services/cron/Catalog.ts"
+import { Ledger } from "../../../services/cron/Ledger.ts"
 import { namesOf } from "../../../services/cron/Settings.ts"
 import { NotFound, Unauthorized } from "../../../services/platform/Refusals.ts"
+import { admit, isOneOf } from "./callers.ts"
+
+type Services = AccessTokens | Catalog | Ledger
 
 const demand = (credential: Redacted.Redacted, tokens: ReadonlyArray<Redacted.Redacted>, setting: string) =>
-  isAmong(Redacted.value(credential), tokens.map(Redacted.value))
+  isOneOf(credential, tokens)
     ? Effect.void
     : new Unauthorized({
         message:
@@ -29,7 +35,7 @@ export const appOfGate = (gate: string): string | undefined => /^(.+)-crons$/.ex
 
 export const originOf = (request: HttpServerRequest): string => URL.parse(request.originalUrl)?.origin ?? ""
 
-/** A put is idempotent by itself, and its body may be 8 MiB, so it is not hashed. */
+/** To put jobs is idempotent by itself, and the body may be 8 MiB, so it is not hashed. */
 const keyOf = Effect.fnUntraced(function* (request: HttpServerRequest, caller: string) {
   const { method, url, headers } = request
   if (!headers[keyHeader] || method === "GET" || method === "PUT") return undefined
@@ -38,19 +44,20 @@ const keyOf = Effect.fnUntraced(function* (request: HttpServerRequest, caller: s
   return digest.slice(0, 24)
 })
 
+const services = Effect.map(Effect.context<Services>(), Context.pick(AccessTokens, Catalog, Ledger))
+
 const operator = Layer.effect(
   OperatorAuth,
-  Effect.map(Catalog, ({ settings }) =>
+  Effect.map(services, (services) =>
     OperatorAuth.of({
-      operatorToken: Effect.fnUntraced(function* (next, { credential }) {
-        yield* demand(credential, settings.operatorTokens, "CRON_CONTROL_OPERATOR_TOKEN")
+      operatorToken: Effect.fnUntraced(function* (next, { credential, endpoint }) {
         const request = yield* HttpServerRequest
-        const given = new URLSearchParams(`name=${request.headers[operatorHeader] ?? ""}`).get("name")
-        const name = given?.slice(0, 100) || "an operator"
+        const { job } = yield* HttpRouter.params
+        const caller = yield* Effect.provideContext(admit(credential, request, needOf(endpoint), job), services)
         return yield* Effect.provideService(next, CurrentOperator, {
-          name,
+          ...caller,
           origin: originOf(request),
-          key: yield* keyOf(request, name),
+          key: yield* keyOf(request, caller.name),
           seen: request.headers[revisionHeader],
         })
       }),
@@ -60,10 +67,14 @@ const operator = Layer.effect(
 
 const metrics = Layer.effect(
   MetricsAuth,
-  Effect.map(Catalog, ({ settings: { metricsTokens, operatorTokens } }) =>
+  Effect.map(services, (services) =>
     MetricsAuth.of({
-      metricsToken: (next, { credential }) =>
-        Effect.andThen(demand(credential, [...metricsTokens, ...operatorTokens], "metrics or operator token"), next),
+      metricsToken: Effect.fnUntraced(function* (next, { credential }) {
+        if (!isOneOf(credential, Context.get(services, Catalog).settings.metricsTokens)) {
+          yield* Effect.provideContext(admit(credential, yield* HttpServerRequest, { role: "viewer" }), services)
+        }
+        return yield* next
+      }),
     }),
   ),
 )

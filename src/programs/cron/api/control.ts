@@ -3,26 +3,27 @@ import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import type { Action } from "../../../lib/cron/rules/Actions.ts"
+import { withinReach } from "../../../lib/cron/rules/Roles.ts"
 import { ActionRefused } from "../../../services/cron/ActionRefused.ts"
 import { CurrentOperator } from "../../../services/cron/api/Auth.ts"
 import { CronApi } from "../../../services/cron/CronApi.ts"
 import { JobId } from "../../../services/cron/JobsFile.ts"
 import { type Acted, type JobOperations, Ledger } from "../../../services/cron/Ledger.ts"
-import { BadRequest } from "../../../services/platform/Refusals.ts"
+import { BadRequest, Forbidden } from "../../../services/platform/Refusals.ts"
 import { doctor } from "../doctor.ts"
 import { metrics, overview } from "../overview.ts"
 import { bulkByIds, bulkByPrefix, putJobs } from "../runtimeJobs.ts"
 import { askExisting, askJob, findJob } from "../shards.ts"
 import { handover, rollback } from "../transfer.ts"
-import { originOf } from "./auth.ts"
+import { demand, demandJob } from "./callers.ts"
 
 const ask = <Name extends keyof JobOperations>(operation: Name, job: string, input: JobOperations[Name][0]) =>
   askExisting(operation, job, input)
 
-const accepted = (acted: Acted) =>
-  acted.ok
-    ? Effect.succeed(acted)
-    : new ActionRefused({ job: acted.job.id, reason: acted.reason, message: acted.message })
+const refusalOf = (job: string, { reason, message }: Pick<ActionRefused, "reason" | "message">) =>
+  Effect.fail(reason === "forbidden" ? new Forbidden({ message }) : new ActionRefused({ job, reason, message }))
+
+const accepted = (acted: Acted) => (acted.ok ? Effect.succeed(acted) : refusalOf(acted.job.id, acted))
 
 const act = Effect.fnUntraced(function* (job: string, action: Action) {
   return yield* accepted(yield* ask("act", job, { action, operator: yield* CurrentOperator }))
@@ -32,12 +33,11 @@ const isJobId = Schema.is(JobId)
 
 const jobs = HttpApiBuilder.group(CronApi, "jobs", (handlers) =>
   handlers.handleAll({
-    overview: ({ query }) => overview(query),
+    overview: ({ query }) => CurrentOperator.use((caller) => overview(withinReach(caller, query))),
     detail: ({ params }) => ask("detail", params.job, {}),
     history: ({ params, query: { before, limit = 100 } }) => ask("history", params.job, { before, limit }),
-    putMany: ({ payload, request }) =>
-      putJobs(payload.jobs, originOf(request), (index, field) => `jobs.${index}.${field}`),
-    put: Effect.fnUntraced(function* ({ params: { job: id }, payload, request }) {
+    putMany: ({ payload }) => putJobs(payload.jobs, (index, field) => `jobs.${index}.${field}`),
+    put: Effect.fnUntraced(function* ({ params: { job: id }, payload }) {
       if (!isJobId(id)) {
         return yield* new BadRequest({
           message: "A job's id is up to 200 letters, digits, dots, dashes and underscores.",
@@ -46,9 +46,8 @@ const jobs = HttpApiBuilder.group(CronApi, "jobs", (handlers) =>
       }
       if ((payload.id ?? id) !== id)
         return yield* new BadRequest({ message: '"id" in the body is not the id in the path.', field: "id" })
-      const { created, refused } = yield* putJobs([{ ...payload, id }], originOf(request), (_, field) => field)
-      if (refused[0])
-        return yield* new ActionRefused({ job: id, reason: refused[0].reason, message: refused[0].message })
+      const { created, refused } = yield* putJobs([{ ...payload, id }], (_, field) => field)
+      if (refused[0]) return yield* refusalOf(id, refused[0])
       return created > 0 ? ({ ok: true, id, created: true } as const) : ({ ok: true, id, created: false } as const)
     }),
     delete: Effect.fnUntraced(function* ({ params }) {
@@ -57,6 +56,7 @@ const jobs = HttpApiBuilder.group(CronApi, "jobs", (handlers) =>
       return { ok: true, existed: acted !== undefined } as const
     }),
     bulk: Effect.fnUntraced(function* ({ payload: { action, ids, prefix, source, after, note } }) {
+      if (action !== "read") yield* demand({ role: action === "delete" ? "admin" : "operator", scheduler: true })
       const bulk = { action, note, operator: yield* CurrentOperator }
       if (ids !== undefined && prefix === undefined) return yield* bulkByIds(bulk, ids)
       if (prefix !== undefined && ids === undefined && action !== "read")
@@ -82,19 +82,27 @@ const jobs = HttpApiBuilder.group(CronApi, "jobs", (handlers) =>
       if (acted) yield* accepted(acted)
       return plan
     }),
-    audit: ({ query: { job, before, limit = 100 } }) => Ledger.use(({ call }) => call("audit", { job, before, limit })),
+    audit: Effect.fnUntraced(function* ({ query: { job, before, limit = 100 } }) {
+      return yield* (yield* Ledger).call("audit", { job, apps: (yield* CurrentOperator).apps, before, limit })
+    }),
   }),
 )
+
+/** A viewer may ask where a handover or a rollback stands. */
+const jobToMove = (id: string, { dryRun, probe }: Partial<Record<"dryRun" | "probe", boolean | undefined>>) =>
+  Effect.andThen(dryRun && !probe ? Effect.void : demand({ role: "operator" }), findJob(id))
 
 const handovers = HttpApiBuilder.group(CronApi, "handover", (handlers) =>
   handlers.handleAll({
     doctor: ({ params, query }) => Effect.flatMap(findJob(params.job), (job) => doctor(job, query.probe ?? false)),
     shadow: Effect.fnUntraced(function* ({ query }) {
+      const caller = yield* CurrentOperator
+      if (query.job !== undefined) yield* demandJob(caller, query.job)
       const job = query.job === undefined ? undefined : (yield* findJob(query.job)).id
-      return yield* (yield* Ledger).call("shadow", { job })
+      return yield* (yield* Ledger).call("shadow", { job, apps: caller.apps })
     }),
-    handover: ({ params, query }) => Effect.flatMap(findJob(params.job), (job) => handover(job, query)),
-    rollback: ({ params, query }) => Effect.flatMap(findJob(params.job), (job) => rollback(job, query)),
+    handover: ({ params, query }) => Effect.flatMap(jobToMove(params.job, query), (job) => handover(job, query)),
+    rollback: ({ params, query }) => Effect.flatMap(jobToMove(params.job, query), (job) => rollback(job, query)),
   }),
 )
 

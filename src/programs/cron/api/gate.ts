@@ -11,6 +11,7 @@ import { pickJob } from "../../../lib/cron/rules/Routing.ts"
 import { NotFound } from "../../../services/platform/Refusals.ts"
 import { askExisting, askJob } from "../shards.ts"
 import { appOfGate, originOf } from "./auth.ts"
+import { demand } from "./callers.ts"
 
 /**
  * The fence asks once, so a restart of the ledger would otherwise leave a good run unresolved. Each command is safe to
@@ -86,6 +87,7 @@ export const gateHandlers = HttpApiBuilder.group(CronApi, "gate", (handlers) =>
     control: Effect.fnUntraced(function* ({ params, payload }) {
       const { job, gate } = yield* snapshotIn(appOfGate(params.gate) ?? "", params.job)
       if (payload.kind === "status") return { ok: true, state: gate } as const
+      yield* demand({ role: "operator" })
       const action =
         payload.kind === "owner" || payload.kind === "resolve" ? payload : { ...payload, scope: "gate" as const }
       const acted = yield* askExisting("act", job.id, { action, operator: yield* CurrentOperator })

@@ -100,6 +100,7 @@ export class Transaction {
     deliveredAlerts: [],
     outageJobs: [],
     audit: [],
+    members: [],
     trims: [],
   }
   readonly alerts: Array<Alert> = []

@@ -15,6 +15,7 @@ import { sumBackfills, sumOf } from "../../../lib/cron/Totals.ts"
 import { counted } from "../../../lib/platform/Counted.ts"
 import { listFaults } from "./faults.ts"
 import { repeatOf } from "../../../lib/cron/rules/Operators.ts"
+import { reaches, soleApp } from "../../../lib/cron/rules/Roles.ts"
 
 const jobsPerBatch = 25
 
@@ -60,6 +61,15 @@ const backfillJob = Effect.fnUntraced(function* (
   { operator, dryRun }: BulkBackfill,
   isAudited: boolean,
 ) {
+  if (!reaches(operator, entry.job)) {
+    return {
+      slots: 0,
+      jobs: 0,
+      leftOut: 0,
+      refused: [{ id: entry.job.id, ...refusalOf(entry, "forbidden") }],
+      unaudited: 0,
+    }
+  }
   const ranges = chosen.map(({ slot, firstSlot }) => ({ from: firstSlot ?? slot, to: slot }))
   const runs = yield* runsIn(tx, entry, ranges)
   const plan = planBackfill(entry, ranges, runs)
@@ -107,7 +117,14 @@ export const backfillSlots = Effect.fnUntraced(function* (
       const job = tx.shard.catalog.redact(filter?.job ?? `${filter?.prefix ?? ""}*`)
       const detail = `${counted(unaudited, "slot")} of run-time jobs`
       if (unaudited > 0)
-        tx.changes.audit.push({ at: tx.now, job, action: "backfill", operator: bulk.operator.name, detail })
+        tx.changes.audit.push({
+          at: tx.now,
+          job,
+          app: filter?.app ?? soleApp(bulk.operator),
+          action: "backfill",
+          operator: bulk.operator.name,
+          detail,
+        })
       return tx.children
     }),
   )

@@ -5,6 +5,7 @@ import { type Entry, refuse } from "../../../lib/cron/rules/Entry.ts"
 import { acquire, complete, fail } from "../../../lib/cron/rules/Gate.ts"
 import { isOutdated, noteAction, repeatOf, slotsQueued } from "../../../lib/cron/rules/Operators.ts"
 import { review } from "../../../lib/cron/rules/Review.ts"
+import { reaches } from "../../../lib/cron/rules/Roles.ts"
 import { dispatchLeaseMs } from "../../../lib/cron/rules/Timekeeping.ts"
 import { actionName, refusalOf } from "../../../lib/cron/views/Refusals.ts"
 import { snapshotOf } from "../../../lib/cron/views/Summary.ts"
@@ -85,6 +86,7 @@ export const operate = (
   isAudited = true,
 ): Acted => {
   const { redact } = tx.shard.catalog
+  if (!reaches(operator, before.job)) return { ok: false, ...refusalOf(before, "forbidden"), ...snapshotOf(before) }
   const earlier = repeatOf(before, given.kind, operator)
   if (earlier) return { ok: true, slots: earlier.slots, repeated: true, ...snapshotOf(before) }
   const action = "note" in given ? { ...given, note: given.note && redact(given.note, 1000) } : given
@@ -94,7 +96,15 @@ export const operate = (
   if (tx.summary.origin !== operator.origin) tx.amend({ origin: operator.origin })
   const name = actionName(action.kind)
   const detail = redact(detailOf(action, before, entry), 1500)
-  if (isAudited) tx.changes.audit.push({ at: tx.now, job: entry.job.id, action: name, operator: operator.name, detail })
+  if (isAudited)
+    tx.changes.audit.push({
+      at: tx.now,
+      job: entry.job.id,
+      app: entry.job.app,
+      action: name,
+      operator: operator.name,
+      detail,
+    })
   // A new trigger can take 15 minutes to start, and an operator who asks for a run need not wait for it.
   if ((action.kind === "run" || action.kind === "backfill") && tx.summary.timekeeping.leaseUntil < tx.now + minuteMs) {
     extendLease(tx, tx.now + dispatchLeaseMs)

@@ -6,11 +6,12 @@ import { type Entry, refuse } from "../../../lib/cron/rules/Entry.ts"
 import { ranks } from "../../../lib/cron/rules/JobIndex.ts"
 import { repeatOf } from "../../../lib/cron/rules/Operators.ts"
 import { review } from "../../../lib/cron/rules/Review.ts"
+import { reaches, withinReach } from "../../../lib/cron/rules/Roles.ts"
 import { childFor } from "../../../lib/cron/Shards.ts"
 import { inFile, refusalOf } from "../../../lib/cron/views/Refusals.ts"
 import { summaryOf } from "../../../lib/cron/views/Summary.ts"
 import { counted } from "../../../lib/platform/Counted.ts"
-import type { Operator } from "../../../services/cron/api/Auth.ts"
+import type { Caller, Operator } from "../../../services/cron/api/Auth.ts"
 import { JobSummary, type Refusal } from "../../../services/cron/api/Views.ts"
 import { initialState } from "../../../services/cron/JobState.ts"
 import type { Bulk, LedgerInput, Put } from "../../../services/cron/Ledger.ts"
@@ -29,10 +30,13 @@ const passOn = (tx: Transaction, id: string): void => {
   if (!tx.children.includes(child)) tx.amend({ children: [...tx.children, child].sort() })
 }
 
-const putOne = Effect.fnUntraced(function* (tx: Transaction, { definition, payload }: Put) {
+const putOne = Effect.fnUntraced(function* (tx: Transaction, { definition, payload }: Put, caller: Caller | undefined) {
   const { catalog } = tx.shard
   const { id, app } = definition
   const [row, before] = [tx.row(id), tx.open(id)]
+  // A deleted job counts too, since its history and its gate would come with the id.
+  if (caller && before && !reaches(caller, before.job))
+    return { id, ...refusalOf(before, "forbidden") } satisfies Refusal
   if (catalog.inFile(id)) return { id, reason: "in-file", message: inFile(id) } satisfies Refusal
   if (row === undefined && (tx.children.length > 0 || (tx.summary.runtimeRows ?? 0) >= catalog.settings.shardJobs)) {
     passOn(tx, id)
@@ -67,7 +71,7 @@ export const put = Effect.fnUntraced(function* (transact: Transact, request: Led
       extendLease(tx, leaseUntil)
       leaseUntil = tx.summary.timekeeping.leaseUntil
       yield* tx.load(jobs.map(({ definition }) => definition.id))
-      return yield* Effect.forEach(jobs, (job) => putOne(tx, job))
+      return yield* Effect.forEach(jobs, (job) => putOne(tx, job, request.caller))
     }),
   )
   const results = batches.flat()
@@ -82,6 +86,11 @@ export const put = Effect.fnUntraced(function* (transact: Transact, request: Led
 
 const actionOf = (kind: "stop" | "resume" | "delete", note: string | undefined, prefix: string | undefined): Action =>
   kind === "delete" ? { kind } : prefix === "" ? { kind: `${kind}-all`, note } : { kind, scope: "all", note }
+
+const read = (entry: Entry, caller: Caller) =>
+  reaches(caller, entry.job)
+    ? ({ ok: true, repeated: false, job: summaryOf(entry) } as const)
+    : ({ ok: false, ...refusalOf(entry, "forbidden") } as const)
 
 const isTouchedByResumeAll = (entry: Entry, operator: Operator): boolean =>
   isStoppedWithAll(entry) ||
@@ -98,7 +107,9 @@ const applyToBatch = Effect.fnUntraced(function* (
   const { action: kind, note, operator } = bulk
   yield* tx.load(ids)
   const [jobs, refused, absent]: [Array<JobSummary>, Array<Refusal>, Array<string>] = [[], [], []]
-  let [unlisted, repeated] = [0, 0]
+  /** The app of each job that is only counted. */
+  const unlisted: Array<string> = []
+  let repeated = 0
   for (const id of ids) {
     const entry = tx.open(id)
     if (entry === undefined || entry.state.deletedAt !== undefined) {
@@ -109,12 +120,12 @@ const applyToBatch = Effect.fnUntraced(function* (
     const isListed = prefix === undefined || entry.job.source === "file" || kind === "read"
     const acted =
       kind === "read"
-        ? ({ ok: true, repeated: false, job: summaryOf(entry) } as const)
+        ? read(entry, operator)
         : operate(tx, entry, { action: actionOf(kind, note, prefix), operator }, isListed)
     if (!acted.ok) refused.push({ id, reason: acted.reason, message: acted.message })
     else if (isListed) jobs.push(acted.job)
     else if (acted.repeated) repeated++
-    else unlisted++
+    else unlisted.push(entry.job.app)
   }
   return { jobs, refused, absent, unlisted, repeated }
 })
@@ -127,26 +138,34 @@ const applyToAll = Effect.fnUntraced(function* (
 ) {
   const batches = yield* inBatches(transact, ids, jobsPerBatch, (tx, batch) => applyToBatch(tx, batch, bulk, prefix))
   const jobs = batches.flatMap((batch) => batch.jobs)
-  const unlisted = sumOf(batches, (batch) => batch.unlisted)
+  const unlisted = batches.flatMap((batch) => batch.unlisted)
   const children = yield* transact((tx) =>
     Effect.sync(() => {
-      const detail = tx.shard.catalog.redact(
-        [counted(unlisted, "run-time job"), bulk.note].filter(Boolean).join(": "),
-        1500,
-      )
-      if (unlisted > 0)
+      for (const [app, { length }] of Map.groupBy(unlisted, String)) {
+        const detail = tx.shard.catalog.redact(
+          [counted(length, "run-time job"), bulk.note].filter(Boolean).join(": "),
+          1500,
+        )
         tx.changes.audit.push({
           at: tx.now,
           job: `${prefix}*`,
+          app,
           action: bulk.action,
           operator: bulk.operator.name,
           detail,
         })
+      }
       return tx.children
     }),
   )
   const [refused, absent] = [batches.flatMap((batch) => batch.refused), batches.flatMap((batch) => batch.absent)]
-  return { count: jobs.length + unlisted + sumOf(batches, ({ repeated }) => repeated), jobs, refused, absent, children }
+  return {
+    count: jobs.length + unlisted.length + sumOf(batches, ({ repeated }) => repeated),
+    jobs,
+    refused,
+    absent,
+    children,
+  }
 })
 
 export const bulkByIds = (transact: Transact, { ids, ...bulk }: LedgerInput<"bulkByIds">) =>
@@ -158,7 +177,7 @@ export const bulkByPrefix = Effect.fnUntraced(function* (
 ) {
   const keys = yield* transact((tx) =>
     tx.shard.store.find(
-      { prefix, q: "", source: bulk.action === "delete" ? "api" : source },
+      withinReach(bulk.operator, { prefix, q: "", source: bulk.action === "delete" ? "api" : source }),
       [ranks.none, after],
       jobsPerPage,
     ),

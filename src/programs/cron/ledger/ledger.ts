@@ -25,6 +25,7 @@ import { bulkByIds, bulkByPrefix, put } from "./definitions.ts"
 import { makeDispatch } from "./dispatch.ts"
 import { groupCommit } from "./groupCommit.ts"
 import { detailOf, historyOf } from "./history.ts"
+import { changeMember, members, signIn } from "./members.ts"
 import { takeRelayed } from "./outbox.ts"
 import { find, health, list, survey } from "./overview.ts"
 import { makeReindex } from "./reindex.ts"
@@ -47,9 +48,9 @@ type Body<Input, A, R> = (tx: Transaction, input: Input) => Effect.Effect<A, Sto
 
 const audit = Effect.fnUntraced(function* (
   tx: Transaction,
-  { job, before = Number.MAX_SAFE_INTEGER, limit }: LedgerInput<"audit">,
+  { job, apps, before = Number.MAX_SAFE_INTEGER, limit }: LedgerInput<"audit">,
 ) {
-  const found = yield* tx.shard.store.audit({ job, before, limit: limit + 1 })
+  const found = yield* tx.shard.store.audit({ job, apps, before, limit: limit + 1 })
   const records = found.slice(0, limit)
   return { records, next: found.length > limit ? (records.at(-1)?.id ?? null) : null }
 })
@@ -127,13 +128,18 @@ export const openLedger = Effect.fnUntraced(function* (shard: string) {
     find: indexed(alone(find)),
     list: (input) => list(transact, input),
     faults: indexed((input) => listFaults(transact, input)),
-    countFaults: alone((tx, { ranges }) => Effect.forEach(ranges, (range) => tx.shard.store.countFaults(range))),
+    countFaults: alone((tx, { ranges, apps }) =>
+      Effect.forEach(ranges, (range) => tx.shard.store.countFaults(range, apps)),
+    ),
     backfillSlots: (input) => backfillSlots(transact, input),
     backfillFaults: indexed((input) => backfillFaults(transact, input)),
     unknownRoute: alone((tx, input) => Effect.sync(() => noteUnknownRoute(tx, input))),
+    signIn: alone(signIn),
+    members: alone(members),
+    changeMember: alone(changeMember),
     relay: alone(takeRelayed),
     health: alone(health),
-    shadow: indexed(({ job }) => shadow(transact, job)),
+    shadow: indexed((input) => shadow(transact, input)),
     audit: alone(audit),
     metrics: () => metrics(transact),
   }

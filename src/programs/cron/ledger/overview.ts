@@ -1,6 +1,8 @@
 /** One shard's part of the list of jobs, and what the root knows of the Worker's own health. */
 import * as Effect from "effect/Effect"
+import * as Record from "effect/Record"
 import { dialectNote } from "../../../lib/cron/Cadence.ts"
+import { hasApp } from "../../../lib/cron/rules/Roles.ts"
 import { summaryOf } from "../../../lib/cron/views/Summary.ts"
 import { dayMs, minuteMs } from "../../../lib/platform/Durations.ts"
 import type { ListedJob } from "../../../services/cron/api/Views.ts"
@@ -16,19 +18,19 @@ import { knownOutages } from "../../../lib/cron/views/Outages.ts"
 const recentSlots = 15
 const jobsPerBatch = 100
 
-export const survey = (tx: Transaction): Effect.Effect<Survey, StorageError> =>
-  Effect.map(tx.shard.store.activity, (activity) => ({
+export const survey = (tx: Transaction, filter: LedgerInput<"survey">): Effect.Effect<Survey, StorageError> =>
+  Effect.map(tx.shard.store.activity(filter.apps), (activity) => ({
     ...activity,
-    apps: tx.summary.counts ?? {},
+    apps: Record.filter(tx.summary.counts ?? {}, (_, app) => hasApp(filter, app)),
     children: tx.children,
   }))
 
 export const find = Effect.fnUntraced(function* (tx: Transaction, { after, limit, ...filter }: LedgerInput<"find">) {
   const { store } = tx.shard
-  const surveyed = yield* survey(tx)
+  const surveyed = yield* survey(tx, filter)
   const all = Object.values(surveyed.apps).reduce((total, { jobs = 0 }) => total + jobs, 0)
   const matching = filter.q || filter.prefix || filter.source ? yield* store.countMatching(filter) : all
-  const faults = yield* store.countFaults({ from: tx.now - dayMs, to: tx.now })
+  const faults = yield* store.countFaults({ from: tx.now - dayMs, to: tx.now }, filter.apps)
   return { ...surveyed, matching, faults, keys: yield* store.find(filter, after, limit) }
 })
 
@@ -48,15 +50,15 @@ const listBatch = Effect.fnUntraced(function* (tx: Transaction, ids: ReadonlyArr
 export const list = (transact: Transact, { ids }: LedgerInput<"list">) =>
   Effect.map(inBatches(transact, ids, jobsPerBatch, listBatch), (batches) => batches.flat())
 
-export const health = Effect.fnUntraced(function* (tx: Transaction) {
+/** Settings and deploys may name the jobs of any app, so only those who have every app hear of them. */
+export const health = Effect.fnUntraced(function* (tx: Transaction, filter: LedgerInput<"health">) {
   const { settings, apps, jobs } = tx.shard.catalog
   const [oldestAlert] = yield* tx.shard.store.alerts(1)
   const { lastTickAt } = tx.summary.timekeeping
   const isActive = [...apps.values()].some(({ mode }) => mode === "active")
   const problems = [
-    ...settings.problems,
-    ...unknownRouteWarnings(tx),
-    ...replacedWarnings(tx),
+    ...(filter.apps ? [] : [...settings.problems, ...replacedWarnings(tx)]),
+    ...unknownRouteWarnings(tx, filter),
     isActive &&
       lastTickAt > 0 &&
       tx.now - lastTickAt > 3 * minuteMs &&
@@ -77,7 +79,7 @@ export const health = Effect.fnUntraced(function* (tx: Transaction) {
     now: tx.now,
     lastTickAt: lastTickAt || null,
     problems: texts(problems),
-    advice: texts(advice),
+    advice: filter.apps ? [] : texts(advice),
     ...knownOutages(tx.summary, tx.now),
   }
 })

@@ -4,6 +4,8 @@ import * as Result from "effect/Result"
 import type { RunView, Shadow, ShadowJob } from "../../../services/cron/api/Views.ts"
 import { nextSlots, parseCadence } from "../../../lib/cron/Cadence.ts"
 import { Catalog } from "../../../services/cron/Catalog.ts"
+import type { LedgerInput } from "../../../services/cron/Ledger.ts"
+import { hasApp } from "../../../lib/cron/rules/Roles.ts"
 import { type Entry, otherSchedulerOf } from "../../../lib/cron/rules/Entry.ts"
 import { deadlineOf } from "../../../lib/cron/rules/Timetable.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
@@ -93,10 +95,10 @@ const compare = Effect.fnUntraced(function* (entry: Entry, appSeenSince: number)
   } satisfies ShadowJob
 })
 
-export const shadow = Effect.fnUntraced(function* (transact: Transact, only: string | undefined) {
+export const shadow = Effect.fnUntraced(function* (transact: Transact, { job: only, apps }: LedgerInput<"shadow">) {
   const seenSince = yield* transact((tx) => tx.shard.store.vercelFirstSeen)
-  const wanted = [...(yield* Catalog).jobs.values()].flatMap(({ id, fenced }) =>
-    fenced && id === (only ?? id) ? [id] : [],
+  const wanted = [...(yield* Catalog).jobs.values()].flatMap(({ id, app, fenced }) =>
+    fenced && hasApp({ apps }, app) && id === (only ?? id) ? [id] : [],
   )
   const batches = yield* inBatches(transact, wanted, jobsPerBatch, (tx, ids) =>
     Effect.flatMap(tx.load(ids), () =>
@@ -107,7 +109,7 @@ export const shadow = Effect.fnUntraced(function* (transact: Transact, only: str
     ),
   )
   const jobs = batches.flat()
-  const strays = only === undefined ? yield* transact((tx) => Effect.succeed(unknownRouteWarnings(tx))) : []
+  const strays = only === undefined ? yield* transact((tx) => Effect.succeed(unknownRouteWarnings(tx, { apps }))) : []
   const ok = strays.length === 0 && jobs.every(({ verdict }) => verdict !== "drift" && verdict !== "silent")
   return { ok, jobs, strays } satisfies Shadow
 })

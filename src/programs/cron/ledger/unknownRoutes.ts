@@ -1,6 +1,8 @@
 /** A fenced route that the jobs file lacks cannot be admitted. Its work has stopped, and no job's history would say so. */
+import { hasApp } from "../../../lib/cron/rules/Roles.ts"
 import { dayMs } from "../../../lib/platform/Durations.ts"
 import type { LedgerInput } from "../../../services/cron/Ledger.ts"
+import type { JobFilter } from "../../../services/cron/LedgerStore.ts"
 import { Transaction } from "./Transaction.ts"
 
 const maxRoutes = 20
@@ -18,7 +20,7 @@ export const noteUnknownRoute = (tx: Transaction, { app, path: called }: LedgerI
   tx.alerts.push({ job: path, kind: "stray", at: now, since: now, slot: now, cause, blocking: true, reminder: false })
 }
 
-export const unknownRouteWarnings = (tx: Transaction): Array<string> =>
+export const unknownRouteWarnings = (tx: Transaction, filter: Pick<JobFilter, "apps">): Array<string> =>
   recentRoutes(tx)
-    .filter(({ app, path }) => tx.shard.catalog.onRoute(app, path).length === 0)
+    .filter(({ app, path }) => hasApp(filter, app) && tx.shard.catalog.onRoute(app, path).length === 0)
     .map(({ app, path }) => `Vercel calls ${path}, which does not run until the app "${app}" has a job with that path`)

@@ -8,7 +8,7 @@ import { Instant } from "../../platform/Instant.ts"
 import { Conflict, NotFound } from "../../platform/Refusals.ts"
 import { ActionRefused } from "../ActionRefused.ts"
 import { maxJobsPerRequest, RuntimeJob } from "../JobsFile.ts"
-import { MetricsAuth, OperatorAuth } from "./Auth.ts"
+import { MetricsAuth, Needs, OperatorAuth } from "./Auth.ts"
 import { Note, OperationId } from "./GateApi.ts"
 import * as Views from "./Views.ts"
 
@@ -33,6 +33,9 @@ const stopping = {
   note: optional(Note),
 }
 
+/** A new job can call any path of its app with the cron secret, which is more than an operator may do. */
+const defining = { role: "admin", scheduler: true, perApp: true } as const
+
 export class JobsApi extends HttpApiGroup.make("jobs")
   .add(
     get("overview", "/jobs", {
@@ -45,25 +48,31 @@ export class JobsApi extends HttpApiGroup.make("jobs")
         limit: count(0, 2000),
       },
       success: Views.Overview,
-    }).annotate(
-      OpenApi.Summary,
-      "Jobs whose id starts with `prefix`, and whose id or path holds `q`. 1,000 at a time by default.",
-    ),
+    })
+      .annotate(Needs, { scheduler: true, perApp: true })
+      .annotate(
+        OpenApi.Summary,
+        "Jobs whose id starts with `prefix`, and whose id or path holds `q`. 1,000 at a time by default.",
+      ),
     put("putMany", "/jobs", {
       payload: Schema.Struct({ jobs: Schema.Array(RuntimeJob).check(Schema.isMaxLength(maxJobsPerRequest)) }),
       success: Views.PutResult,
-    }).annotate(OpenApi.Summary, "Make or replace run-time jobs. If any is not valid, none is stored."),
+    })
+      .annotate(Needs, defining)
+      .annotate(OpenApi.Summary, "Make or replace run-time jobs. If any is not valid, none is stored."),
     put("put", "/jobs/:job", {
       params,
       payload: Schema.Struct({ ...RuntimeJob.fields, id: Schema.optionalKey(Schema.String) }),
       success: [Stored(false), Stored(true).pipe(HttpApiSchema.status(201))],
       error: ActionRefused,
-    }).annotate(OpenApi.Summary, "Make or replace a run-time job."),
+    })
+      .annotate(Needs, defining)
+      .annotate(OpenApi.Summary, "Make or replace a run-time job."),
     HttpApiEndpoint.delete("delete", "/jobs/:job", {
       params,
       success: Schema.Struct({ ok: Schema.Literal(true), existed: Schema.Boolean }),
       error: ActionRefused,
-    }),
+    }).annotate(Needs, { role: "admin", scheduler: true }),
     post("bulk", "/bulk", {
       payload: Schema.Struct({
         action: Schema.Literals(["read", "stop", "resume", "delete"]),
@@ -78,16 +87,24 @@ export class JobsApi extends HttpApiGroup.make("jobs")
         note: Schema.optionalKey(Note),
       }),
       success: Views.BulkResult,
-    }).annotate(OpenApi.Summary, "Do one thing to many jobs. A stop or resume covers gate and ledger."),
-    get("detail", "/jobs/:job", { params, success: Views.JobDetail, error: NotFound }),
+    })
+      .annotate(Needs, { role: "viewer", scheduler: true, perApp: true })
+      .annotate(OpenApi.Summary, "Do one thing to many jobs. A stop or resume covers gate and ledger."),
+    get("detail", "/jobs/:job", { params, success: Views.JobDetail, error: NotFound }).annotate(Needs, {
+      scheduler: true,
+    }),
     get("history", "/jobs/:job/history", {
       params,
       query: { before: optional(Instant), limit: count(1, 2000) },
       success: Views.History,
       error: NotFound,
+    }).annotate(Needs, { scheduler: true }),
+    post("stop", "/jobs/:job/stop", { params, query: stopping, success: Done, error }).annotate(Needs, {
+      scheduler: true,
     }),
-    post("stop", "/jobs/:job/stop", { params, query: stopping, success: Done, error }),
-    post("resume", "/jobs/:job/resume", { params, query: stopping, success: Done, error }),
+    post("resume", "/jobs/:job/resume", { params, query: stopping, success: Done, error }).annotate(Needs, {
+      scheduler: true,
+    }),
     post("resolve", "/jobs/:job/resolve", {
       params,
       payload: Schema.Struct({
@@ -125,7 +142,7 @@ export class JobsApi extends HttpApiGroup.make("jobs")
     get("audit", "/audit", {
       query: { job: optional(Schema.String), before: optional(Schema.Int), limit: count(1, 1000) },
       success: Views.Audit,
-    }),
+    }).annotate(Needs, { perApp: true }),
   )
   .middleware(OperatorAuth)
   .prefix("/control") {}
@@ -151,7 +168,9 @@ export class HandoverApi extends HttpApiGroup.make("handover")
       query: { job: optional(Schema.String) },
       success: Views.Shadow,
       error: NotFound,
-    }).annotate(OpenApi.Summary, "Compare Vercel's calls with the jobs file."),
+    })
+      .annotate(Needs, { perApp: true })
+      .annotate(OpenApi.Summary, "Compare Vercel's calls with the jobs file."),
     post("handover", "/jobs/:job/handover", {
       ...transfer,
       query: {
@@ -159,11 +178,12 @@ export class HandoverApi extends HttpApiGroup.make("handover")
         probe,
         notOnVercel: optional(Schema.Boolean.annotate({ description: "Vercel does not call this job." })),
       },
-    }).annotate(OpenApi.Summary, "Take the handover as far as it can go now. Repeat it until it is done."),
-    post("rollback", "/jobs/:job/rollback", { ...transfer, query: { dryRun } }).annotate(
-      OpenApi.Summary,
-      "Take the rollback as far as it can go now. Repeat it until it is done.",
-    ),
+    })
+      .annotate(Needs, { role: "viewer" })
+      .annotate(OpenApi.Summary, "Take the handover as far as it can go now. Repeat it until it is done."),
+    post("rollback", "/jobs/:job/rollback", { ...transfer, query: { dryRun } })
+      .annotate(Needs, { role: "viewer" })
+      .annotate(OpenApi.Summary, "Take the rollback as far as it can go now. Repeat it until it is done."),
   )
   .middleware(OperatorAuth)
   .prefix("/control") {}

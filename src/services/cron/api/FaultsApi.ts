@@ -6,7 +6,7 @@ import { Refusal } from "./Views.ts"
 import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
 import * as OpenApi from "effect/http-api/OpenApi"
-import { OperatorAuth } from "./Auth.ts"
+import { Needs, OperatorAuth } from "./Auth.ts"
 
 const { Array: List, Boolean: Flag, Int, NullOr, optional, optionalKey, String: Text, Struct } = Schema
 
@@ -65,7 +65,9 @@ export class FaultsApi extends HttpApiGroup.make("faults")
         limit: optional(Int.check(Schema.isBetween({ minimum: 1, maximum: maxFaultsPerRequest }))),
       },
       success: Faults,
-    }).annotate(OpenApi.Summary, "Missed, failed and unknown slots of every job. 100 at a time by default."),
+    })
+      .annotate(Needs, { perApp: true })
+      .annotate(OpenApi.Summary, "Missed, failed and unknown slots of every job. 100 at a time by default."),
     HttpApiEndpoint.post("backfill", "/backfill", {
       payload: Struct({
         slots: optionalKey(List(ChosenSlot).check(Schema.isMaxLength(maxFaultsPerRequest))),
@@ -74,7 +76,9 @@ export class FaultsApi extends HttpApiGroup.make("faults")
         dryRun: optionalKey(Flag),
       }),
       success: Backfilled,
-    }).annotate(OpenApi.Summary, "Backfill slots of many jobs."),
+    })
+      .annotate(Needs, { perApp: true })
+      .annotate(OpenApi.Summary, "Backfill slots of many jobs."),
   )
   .middleware(OperatorAuth)
   .prefix("/control") {}

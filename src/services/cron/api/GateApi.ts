@@ -8,7 +8,7 @@ import { Instant } from "../../platform/Instant.ts"
 import { NotFound } from "../../platform/Refusals.ts"
 import { FailurePatterns, SchedulerName } from "../JobsFile.ts"
 import { Owner } from "../Run.ts"
-import { GateAuth, OperatorAuth } from "./Auth.ts"
+import { GateAuth, Needs, OperatorAuth } from "./Auth.ts"
 
 const upTo = (length: number) => Schema.String.check(Schema.isMaxLength(length))
 
@@ -109,5 +109,6 @@ export class GateApi extends HttpApiGroup.make("gate").add(
     error: NotFound,
   })
     .middleware(OperatorAuth)
+    .annotate(Needs, { role: "viewer" })
     .annotate(OpenApi.Summary, "Inspect or change the gate alone."),
 ) {}

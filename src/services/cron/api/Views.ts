@@ -168,7 +168,15 @@ export const BackfillPlan = Struct({
 })
 export type BackfillPlan = typeof BackfillPlan.Type
 
-export const AuditRecord = Struct({ id: Int, at: Instant, job: Text, action: Text, operator: Text, detail: Text })
+export const AuditRecord = Struct({
+  id: Int,
+  at: Instant,
+  job: Text.annotate({ description: "Empty if the action was on no job." }),
+  app: Schema.optional(NullOr(Text)),
+  action: Text,
+  operator: Text,
+  detail: Text,
+})
 export type AuditRecord = typeof AuditRecord.Type
 
 export const Audit = Struct({ records: List(AuditRecord), next: NullOr(Int) })
