@@ -243,7 +243,7 @@ describe("history", () => {
     expect(differences.map(({ name }) => name)).toEqual(["body", "summary", "url", "tags"])
     expect(differences[0].hunks[0].lines.map(({ kind }) => kind)).toEqual(["same", "removed", "added", "same"])
 
-    const reverted = yield* admin("POST", `/documents/${first.id}/revert`, { to: first.version })
+    const reverted = yield* admin("POST", `/documents/${first.id}/revert`, { to: first.version, address: true })
     expect(reverted).toMatchObject({ url: "/posts/tart", tags: ["Fruit"] })
     expect(reverted.fields).toEqual(first.fields)
     expect(yield* actions(first.id)).toEqual(["revert", "save", "create"])

@@ -17,6 +17,8 @@ export interface OpenDocument {
   readonly terms: ReadonlyArray<Entity<"term">>
   readonly updatedAt: number
   readonly updatedBy: string
+  /** What history calls its latest version. */
+  readonly action: string
 }
 
 export interface ListedDocument {

@@ -16,6 +16,7 @@ interface OpenRow extends ContentRow {
   readonly state: string
   readonly at: number
   readonly actor: string
+  readonly action: string
   readonly collection: string
   readonly terms: string
 }
@@ -41,7 +42,7 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
 
     const open: Documents["Service"]["open"] = Effect.fnUntraced(function* (id) {
       const row = yield* first(sql<OpenRow>`
-        SELECT c.*, e.version, e.state, m.at, m.actor,
+        SELECT c.*, e.version, e.state, m.at, m.actor, m.action,
           (SELECT json_object('id', k.id, 'version', k.version, 'state', k.state) FROM entities k
            WHERE k.type = 'collection' AND k.id = e.state ->> ${inDocument("collection")}) AS collection,
           (SELECT json_group_array(json_object('id', t.id, 'version', t.version, 'state', t.state))
@@ -56,6 +57,7 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
         terms: (JSON.parse(row.terms) as Array<EntityRow>).map((term) => entityOf("term", term)),
         updatedAt: row.at,
         updatedBy: row.actor,
+        action: row.action,
       }
     })
 

@@ -9,7 +9,7 @@ import { fieldTypes } from "../fields/FieldTypes.ts"
 import { markdownToHtml } from "../markup/Markup.ts"
 import { htmlWithinLimits } from "../markup/MarkupLimits.ts"
 
-const nestedDeeperThan = (value: unknown, depth: number): boolean =>
+export const nestedDeeperThan = (value: unknown, depth: number): boolean =>
   typeof value === "object" &&
   value !== null &&
   (depth === 0 || Object.values(value).some((inner) => nestedDeeperThan(inner, depth - 1)))

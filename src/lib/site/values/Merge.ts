@@ -116,13 +116,14 @@ const mergeLines: Merge<List<string>> = ifBothChanged((lines, keep) => {
 
 /** Line by line, and word by word in the lines that both changed. */
 export const mergeText: Merge<string> = ifBothChanged((sides, keep) => {
-  const lineEnd = /\r\n?|\n/.exec(sides.base + sides.theirs + sides.mine)?.[0]
-  // With a blank line before it, the first paragraph can be moved or removed like any other.
-  const blankLine = (lineEnd ?? "\n").repeat(2)
-  const lines = mapSides(sides, (text) => linesOf(/\S/.test(text) ? blankLine + text : text))
+  const all = [sides.base, sides.theirs, sides.mine]
+  // With the same line ends before it as the second has, the first paragraph can be moved or removed like any other.
+  const lead = all.map((text) => /\S([\r\n]+)\S/.exec(text)?.[1]).find(Boolean) ?? "\n\n"
+  const lines = mapSides(sides, (text) => linesOf(/\S/.test(text) ? lead + text : text))
   const { value, overlaps } = concat(regionsOf(lines, forItems).map((region) => mergeLines(region, keep)))
-  const text = value.join("").replace(/^(?:\r\n?|\n){1,2}(?=[^]*\S)/, "")
-  return { value: lineEnd === undefined ? text.replace(/\n+/g, " ") : text, overlaps }
+  const joined = value.join("")
+  const text = joined.startsWith(lead) ? joined.slice(lead.length) : joined.replace(/^[\r\n]+(?=\S)/, "")
+  return { value: all.some((side) => /[\r\n]/.test(side)) ? text : text.replace(/\n+/g, " "), overlaps }
 })
 
 const mergeItems: Merge<List<unknown>> = ifBothChanged((sides, keep) => {

@@ -27,7 +27,10 @@ export const documents = HttpApiBuilder.group(SiteApi, "documents", (handlers) =
       return { ...detailOf(open), ...(repeated && { repeated, editedSince }) }
     }),
     get: ({ params }) => openDocument(params.id).pipe(Effect.map(detailOf)),
-    save: ({ params, payload }) => saveDocument(params.id, payload).pipe(Effect.map(detailOf)),
+    save: ({ params, payload }) =>
+      saveDocument(params.id, payload).pipe(
+        Effect.map(({ mergedWith, ...open }) => ({ ...detailOf(open), ...(mergedWith && { mergedWith }) })),
+      ),
     trash: ({ params: { id } }) => trashDocument(id).pipe(Effect.andThen(openDocument(id)), Effect.map(detailOf)),
     recover: ({ params: { id } }) => recoverDocument(id).pipe(Effect.andThen(openDocument(id)), Effect.map(detailOf)),
     remove: ({ params }) => removeDocument(params.id),

@@ -5,9 +5,10 @@ import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import type { EntityType } from "../../../services/site/model/Entity.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
-import { compareVersions, revertDocument } from "../documents/history.ts"
+import { compareVersions } from "../documents/history.ts"
 import { detailOf } from "../documents/present.ts"
 import { requireEntityAllowed } from "../people/tokenLimits.ts"
+import { revertDocument } from "../documents/revert.ts"
 
 const historyOf = Effect.fnUntraced(function* (
   type: EntityType,

@@ -7,7 +7,7 @@ import type { Actor } from "../../../services/site/Access.ts"
 import { Addresses } from "../../../services/site/Addresses.ts"
 import type { Edits } from "../../../services/site/api/DocumentsApi.ts"
 import type { Collection } from "../../../services/site/model/Collection.ts"
-import type { Edition } from "../../../services/site/model/Document.ts"
+import type { Document, Edition } from "../../../services/site/model/Document.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 import { TermKind } from "../../../services/site/model/Term.ts"
 
@@ -46,6 +46,12 @@ export const editedAddress = Effect.fnUntraced(function* (current: Address, edit
     return yield* refuse(typeof edits.path === "string" ? "path" : "slug", `The site itself uses ${address.path}`)
   return address
 })
+
+/** Nobody chose its slug, and nobody can have been given its address. */
+export const hasSlugOfTitle = ({ draft, publishedPath, schedule, importHold }: Document, title: string): boolean =>
+  !draft.pinned &&
+  (publishedPath ?? schedule ?? importHold) === undefined &&
+  [draft.slug, draft.slug.replace(/-\d+$/, "")].includes(slugify(title))
 
 /** The title's slug, with a number after it if anything else has or had that address. */
 export const freeAddress = Effect.fnUntraced(function* (

@@ -1,28 +1,23 @@
-/** One document's past: comparing two versions, and making an old one the draft. */
+/** One document's past: opening a version, and comparing two. */
 import * as Effect from "effect/Effect"
-import * as Result from "effect/Result"
-import type * as Schema from "effect/Schema"
-import { carryOver, formHeld } from "../../../lib/site/values/ConversionsOverTime.ts"
-import { fieldError } from "../../../lib/site/values/FieldValues.ts"
+import { formHeld } from "../../../lib/site/values/ConversionsOverTime.ts"
 import { asText, hunksOf } from "../../../lib/site/values/Hunks.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { missing } from "../../../services/platform/Refusals.ts"
-import type { ComparisonQuery, Revert } from "../../../services/site/api/HistoryApi.ts"
+import type { ComparisonQuery } from "../../../services/site/api/HistoryApi.ts"
 import { Contents } from "../../../services/site/Contents.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import type { Collection } from "../../../services/site/model/Collection.ts"
 import { type Document, type Edition, statusOf } from "../../../services/site/model/Document.ts"
 import { TermKind, termKindOf } from "../../../services/site/model/Term.ts"
-import { retryOnConflict } from "../commit.ts"
-import { openDocument, openToChange } from "./open.ts"
-import { requireDraftSeen, writeDraft } from "./save.ts"
+import { openDocument } from "./open.ts"
 
-const stateAt = Effect.fnUntraced(function* (id: string, version: number) {
+export const stateAt = Effect.fnUntraced(function* (id: string, version: number) {
   const [found] = yield* (yield* Entities).history("document", id, { upTo: version, limit: 1 })
   return (found?.version === version && found.state) || (yield* missing("version", `${version} of the document`))
 })
 
-const openEdition = Effect.fnUntraced(function* (state: Document, edition: Edition, version: number) {
+export const openEdition = Effect.fnUntraced(function* (state: Document, edition: Edition, version: number) {
   const entities = yield* Entities
   const content = yield* (yield* Contents).get(edition.content)
   if (!content) return yield* missing("version", `${version} of the document`)
@@ -33,7 +28,7 @@ const openEdition = Effect.fnUntraced(function* (state: Document, edition: Editi
   return { state, edition, content, revisions, terms: edition.terms.flatMap((term) => known.get(term) ?? []) }
 })
 
-type Version = Effect.Success<ReturnType<typeof openEdition>>
+export type Version = Effect.Success<ReturnType<typeof openEdition>>
 
 /** Everything comparable as name, label and text. A migrated field shows whichever form the version holds. */
 const textsOf = (
@@ -68,29 +63,3 @@ export const compareVersions = Effect.fn("compareVersions")(function* (id: strin
   })
   return { from, to, differences }
 })
-
-/** The version's values for today's fields, by name. One from across a migration is converted as the migration did. */
-const fieldsOf = Effect.fnUntraced(function* (collection: Collection, version: Version, keep: ReadonlyArray<string>) {
-  const fields: Record<string, Schema.Json> = {}
-  for (const field of collection.fields.filter(({ name }) => !keep.includes(name))) {
-    const value = carryOver(field, version.content.values, version.revisions)
-    if (Result.isFailure(value)) {
-      const forApi = `It is ${field.type} now, and ${value.failure}. To revert all else and keep its present value, name it in "keep"`
-      return yield* fieldError(field, `Its type has changed since, and ${value.failure}`, { forApi })
-    }
-    fields[field.name] = value.success ?? null
-  }
-  return fields
-})
-
-/** The old version becomes the draft through an ordinary save, so it is checked against today's collection. */
-export const revertDocument = Effect.fn("revertDocument")(function* (id: string, revert: Revert) {
-  const open = yield* openToChange(id)
-  yield* requireDraftSeen(open.document, revert.version)
-  const state = yield* stateAt(id, revert.to)
-  const version = yield* openEdition(state, state.draft, revert.to)
-  const { slug, path, pinned, date, parent } = version.edition
-  const fields = yield* fieldsOf(open.collection.state, version, revert.keep ?? [])
-  const edits = { ...(pinned ? { path } : { path: null, slug }), fields, parent, ...(date !== null && { date }) }
-  return yield* writeDraft({ ...open, terms: version.terms }, edits, "revert")
-}, retryOnConflict)

@@ -3,6 +3,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Equal from "effect/Equal"
 import { applyEdits } from "../../../lib/site/values/FieldValues.ts"
+import { removesMuch } from "../../../lib/site/values/Removal.ts"
 import { Forbidden, invalid } from "../../../services/platform/Refusals.ts"
 import { actingOn, CurrentActor } from "../../../services/site/Access.ts"
 import type { Edits, Save } from "../../../services/site/api/DocumentsApi.ts"
@@ -16,8 +17,16 @@ import { documentIdOfKey, newId } from "../../../services/site/model/Ids.ts"
 import { commitAsActor, retryOnConflict, requireSeen } from "../commit.ts"
 import { requireCollectionAllowed, requireLinksAllowed } from "../people/tokenLimits.ts"
 import { editedTerms } from "../terms.ts"
-import { editedAddress, freeAddress, requireNothingHidden, requireOutsideTerms } from "./address.ts"
+import {
+  addressWith,
+  editedAddress,
+  freeAddress,
+  hasSlugOfTitle,
+  requireNothingHidden,
+  requireOutsideTerms,
+} from "./address.ts"
 import { checkParent, checkTargets } from "./links.ts"
+import { mergedEdits } from "./merge.ts"
 import { openToChange } from "./open.ts"
 import { draftAsSeen, requireTypesSeen } from "./openDrafts.ts"
 
@@ -27,10 +36,12 @@ const autosaveWindowMs = 5 * 60_000
 /** What edits start from: an open document, or one that has no content yet. */
 type Start = Pick<OpenDocument, "document" | "collection" | "terms"> & Partial<OpenDocument>
 
+type DraftEdits = Edits & Pick<Save, "slugFollowsTitle">
+
 /** The draft that the edits lead to, with all that its commit needs. */
 const editedDraft = Effect.fnUntraced(function* (
   { document, collection, terms, content: before }: Start,
-  edits: Edits,
+  edits: DraftEdits,
 ) {
   const { id, state } = document
   const values = yield* Effect.fromResult(applyEdits(collection.state, before?.values ?? {}, edits.fields ?? {}))
@@ -50,14 +61,18 @@ const editedDraft = Effect.fnUntraced(function* (
     date: date ?? (yield* Clock.currentTimeMillis),
   }
   const asked = yield* editedAddress(state.draft, edits, context)
-  const derived = asked.slug === "" || edits.slug === null
-  const address = derived ? yield* freeAddress(asked, content.title, context) : asked
+  const retitled = before && before.title !== content.title && edits.slug === undefined && edits.path === undefined
+  const follows = edits.slugFollowsTitle === true && retitled === true && hasSlugOfTitle(state, before.title)
+  const derived = asked.slug === "" || edits.slug === null || follows
+  // Without a title there is no slug, or else that of a deleted title would stay for good.
+  const untitled = asked.pinned || state.publishedPath !== null ? asked : addressWith(asked, "", context)
+  const address = derived ? yield* freeAddress(untitled, content.title, context) : asked
 
   const draft = { ...address, content: content.id, date, terms: named.terms.map((term) => term.id), parent }
   return { draft, derived, content, named, assumes: [collection, ...targets, ...ancestors] }
 })
 
-export const writeDraft = Effect.fnUntraced(function* (start: Start, edits: Edits, action: string) {
+export const writeDraft = Effect.fnUntraced(function* (start: Start, edits: DraftEdits, action: string) {
   const documents = yield* Documents
   const { document, collection } = start
   const { draft, derived, content, named, assumes } = yield* editedDraft(start, edits)
@@ -77,6 +92,7 @@ export const writeDraft = Effect.fnUntraced(function* (start: Start, edits: Edit
     return yield* new Forbidden({ message })
   }
   const now = yield* Clock.currentTimeMillis
+  const replaces = action === "autosave" && !removesMuch(start.content?.values ?? {}, content.values)
   const version = yield* commitAsActor(
     {
       action,
@@ -85,7 +101,7 @@ export const writeDraft = Effect.fnUntraced(function* (start: Start, edits: Edit
       assumes,
     },
     moved ? documents.requireFreePath(document.id, draft.path) : [],
-    action === "autosave" ? documents.coalesce(document, state, { actor, token }, now - (now % autosaveWindowMs)) : [],
+    replaces ? documents.coalesce(document, state, { actor, token }, now - (now % autosaveWindowMs)) : [],
   ).pipe(
     // We chose this address and another writer took it, so we choose again.
     Effect.mapError((error) =>
@@ -99,6 +115,7 @@ export const writeDraft = Effect.fnUntraced(function* (start: Start, edits: Edit
     terms: named.terms,
     updatedAt: now,
     updatedBy: actor,
+    action,
   }
   return saved
 })
@@ -149,8 +166,7 @@ export const createDocumentOnce = Effect.fn("createDocumentOnce")(function* (
         const open = yield* (yield* Documents).open(id)
         if (open === undefined) return yield* Effect.fail(error)
         yield* actingOn(open.document.state.owner)
-        const [latest] = yield* (yield* Entities).history("document", id, { limit: 1 })
-        return { open, repeated: true, editedSince: latest?.action !== "create" }
+        return { open, repeated: true, editedSince: open.action !== "create" }
       }),
     ),
   )
@@ -171,10 +187,24 @@ export const requireDraftSeen = Effect.fnUntraced(function* (document: Entity<"d
   return migrated
 })
 
+/** The next autosave could replace an autosave, so a save of the same draft must add a version that it cannot. */
+const keepAsVersion = Effect.fnUntraced(function* (open: OpenDocument) {
+  const { document } = open
+  const version = yield* commitAsActor({ action: "save", changes: [changed(document, document.state)] })
+  const [updatedAt, { id: updatedBy }] = [yield* Clock.currentTimeMillis, yield* CurrentActor]
+  const kept: OpenDocument = { ...open, document: { ...document, version }, updatedAt, updatedBy, action: "save" }
+  return kept
+})
+
 export const saveDocument = Effect.fn("saveDocument")(function* (id: string, save: Save) {
   const open = yield* openToChange(id)
-  const migrated = yield* requireDraftSeen(open.document, save.version)
-  const typesSeen = save.collectionVersion ?? (migrated ? save.version : undefined)
+  const { version: seen = open.document.version, slugFollowsTitle = false } = save
+  const merges = save.merge === true && seen !== open.document.version
+  const mayBeMigrated = merges || (yield* requireDraftSeen(open.document, seen))
+  const typesSeen = save.collectionVersion ?? (mayBeMigrated ? seen : undefined)
   yield* requireTypesSeen(open.collection, typesSeen, Object.keys(save.fields ?? {}))
-  return yield* writeDraft(open, save, save.autosave ? "autosave" : "save")
+  const edits = merges ? { ...(yield* mergedEdits(open, save, seen)), slugFollowsTitle } : save
+  const written = yield* writeDraft(open, edits, save.autosave ? "autosave" : "save")
+  const saved = !save.autosave && written.action === "autosave" ? yield* keepAsVersion(written) : written
+  return { ...saved, mergedWith: merges ? open.updatedBy : undefined }
 }, retryOnConflict)

@@ -84,16 +84,38 @@ export const Created = Schema.Struct({
 })
 export type Created = typeof Created.Type
 
+/** Stored values, which an import may have left beyond the limits of an edit. */
+const Base = Schema.Struct({
+  ...Edits.fields,
+  slug: Schema.optionalKey(Schema.NullOr(Schema.String)),
+  tags: Schema.optionalKey(Names),
+  categories: Schema.optionalKey(Names),
+  authors: Schema.optionalKey(Names),
+})
+
 export const Save = Schema.Struct({
   ...Edits.fields,
   /** The version that the edits were made to. If someone has changed the draft since, the save is refused. */
   version: Schema.optionalKey(Schema.Int),
+  /** Keeps both the edits and what was changed since `version`, and refuses only if they overlap. */
+  merge: Schema.optionalKey(Schema.Boolean),
+  /** For a merge: the edited values as they were in `version`, which an autosave or prune may have removed by now. */
+  base: Schema.optionalKey(Base),
   /** The version of the collection that the form was made from. A value for a field migrated since is refused. */
   collectionVersion: Schema.optionalKey(Schema.Int),
-  /** Takes the place of the same person's last autosave, within five minutes. */
+  /** Takes the place of the same person's last autosave, within five minutes, unless it removes much of that. */
   autosave: Schema.optionalKey(Schema.Boolean),
+  /** A new title brings a new slug, if nobody chose the slug and the document was never published or scheduled. */
+  slugFollowsTitle: Schema.optionalKey(Schema.Boolean),
 })
 export type Save = typeof Save.Type
+
+export const Saved = Schema.Struct({
+  ...DocumentDetail.fields,
+  /** After a merge: who had last changed the document. */
+  mergedWith: Schema.optionalKey(Schema.String),
+})
+export type Saved = typeof Saved.Type
 
 export const Use = Schema.Struct({ id: Schema.String, title: Schema.String, status: Status })
 
@@ -130,10 +152,7 @@ export class DocumentsApi extends HttpApiGroup.make("documents")
       error: Conflict,
     }).annotate(Needs, "write"),
     HttpApiEndpoint.get("get", "/:id", { params, success: DocumentDetail, error: NotFound }).annotate(Needs, "read"),
-    HttpApiEndpoint.patch("save", "/:id", { params, payload: Save, success: DocumentDetail, error }).annotate(
-      Needs,
-      "write",
-    ),
+    HttpApiEndpoint.patch("save", "/:id", { params, payload: Save, success: Saved, error }).annotate(Needs, "write"),
     HttpApiEndpoint.delete("trash", "/:id", { params, success: DocumentDetail, error }).annotate(Needs, "write"),
     HttpApiEndpoint.post("recover", "/:id/recover", { params, success: DocumentDetail, error }).annotate(
       Needs,

@@ -64,8 +64,19 @@ export const Revert = Schema.Struct({
   version: Schema.optionalKey(Schema.Int),
   /** Names of fields that keep their present values. */
   keep: Schema.optionalKey(Schema.Array(Schema.String)),
+  /** Also goes back to the address that the version had. */
+  address: Schema.optionalKey(Schema.Boolean),
+  /** For files that the version shows and that have been deleted: takes those in the trash out of it, or leaves them. */
+  deletedFiles: Schema.optionalKey(Schema.Literals(["recover", "leave"])),
 })
 export type Revert = typeof Revert.Type
+
+/** The version shows files that would be broken. `trashed` names those in the trash, and `gone` counts the rest. */
+export class FilesDeleted extends Schema.TaggedError<FilesDeleted>()(
+  "FilesDeleted",
+  { message: Schema.String, trashed: Schema.Array(Schema.String), gone: Schema.Int },
+  { httpApiStatus: 409 },
+) {}
 
 const page = { after: Schema.optionalKey(Schema.Int), limit: PageSize }
 const params = { id: Schema.String }
@@ -93,7 +104,7 @@ export class HistoryApi extends HttpApiGroup.make("history")
       params,
       payload: Revert,
       success: DocumentDetail,
-      error: [NotFound, Conflict],
+      error: [NotFound, Conflict, FilesDeleted],
     }).annotate(Needs, "write"),
   )
   .middleware(Access)

@@ -1,0 +1,72 @@
+/** Making an old version the draft. */
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import type * as Schema from "effect/Schema"
+import { counted } from "../../../lib/platform/Counted.ts"
+import { fillPattern } from "../../../lib/site/Paths.ts"
+import { carryOver } from "../../../lib/site/values/ConversionsOverTime.ts"
+import { fieldError } from "../../../lib/site/values/FieldValues.ts"
+import type { Edits } from "../../../services/site/api/DocumentsApi.ts"
+import { FilesDeleted, type Revert } from "../../../services/site/api/HistoryApi.ts"
+import type { OpenDocument } from "../../../services/site/Documents.ts"
+import { Entities } from "../../../services/site/Entities.ts"
+import type { Collection } from "../../../services/site/model/Collection.ts"
+import type { Edition } from "../../../services/site/model/Document.ts"
+import { mediaIdsIn } from "../../../services/site/model/Ids.ts"
+import { retryOnConflict } from "../commit.ts"
+import { recoverMedia } from "../media/library.ts"
+import { openEdition, stateAt, type Version } from "./history.ts"
+import { openToChange } from "./open.ts"
+import { requireDraftSeen, writeDraft } from "./save.ts"
+
+/** The version's values for today's fields, by name. One from across a migration is converted as the migration did. */
+const fieldsOf = Effect.fnUntraced(function* (collection: Collection, version: Version, keep: ReadonlyArray<string>) {
+  const fields: Record<string, Schema.Json> = {}
+  for (const field of collection.fields.filter(({ name }) => !keep.includes(name))) {
+    const value = carryOver(field, version.content.values, version.revisions)
+    if (Result.isFailure(value)) {
+      const forApi = `It is ${field.type} now, and ${value.failure}. To revert all else and keep its present value, name it in "keep"`
+      return yield* fieldError(field, `Its type has changed since, and ${value.failure}`, { forApi })
+    }
+    fields[field.name] = value.success ?? null
+  }
+  return fields
+})
+
+/** A file may have been deleted so that nobody sees it, so it comes back only when that is asked for. */
+const settleDeletedFiles = Effect.fnUntraced(function* (
+  { content }: OpenDocument,
+  fields: Record<string, Schema.Json>,
+  choice: Revert["deletedFiles"],
+) {
+  const ids = [...new Set(mediaIdsIn(JSON.stringify(fields)))].filter((id) => !content.uses.includes(id))
+  const found = [...(yield* (yield* Entities).getMany("media", ids)).values()]
+  const trashed = found.filter(({ state }) => state.deletedAt !== null)
+  const gone = ids.length - found.length
+  if (choice === "recover") yield* Effect.forEach(trashed, ({ id }) => recoverMedia(id))
+  if (choice !== undefined || trashed.length + gone === 0) return
+  const message = `That version shows ${counted(trashed.length + gone, "deleted file")}. Give "deletedFiles" as "recover" or "leave".`
+  yield* new FilesDeleted({ message, trashed: trashed.map(({ state }) => state.name), gone })
+})
+
+/** A date that is part of the address goes back only with the address. */
+const addressOf = ({ document, collection }: OpenDocument, old: Edition, movesBack: boolean): Edits => {
+  const { slug, path, pinned, date } = old
+  if (movesBack) return { ...(pinned ? { path } : { path: null, slug }), ...(date !== null && { date }) }
+  const { draft } = document.state
+  const pathAt = (at: number) => fillPattern(collection.state.urlPattern, draft.slug, at)
+  return date === null || (!draft.pinned && pathAt(date) !== pathAt(draft.date ?? date)) ? {} : { date }
+}
+
+/** The old version becomes the draft through an ordinary save, so it is checked against today's collection. */
+export const revertDocument = Effect.fn("revertDocument")(function* (id: string, revert: Revert) {
+  const open = yield* openToChange(id)
+  yield* requireDraftSeen(open.document, revert.version)
+  const state = yield* stateAt(id, revert.to)
+  const version = yield* openEdition(state, state.draft, revert.to)
+  const fields = yield* fieldsOf(open.collection.state, version, revert.keep ?? [])
+  yield* settleDeletedFiles(open, fields, revert.deletedFiles)
+  const address = addressOf(open, state.draft, revert.address === true)
+  const edits = { ...address, fields, parent: state.draft.parent, slugFollowsTitle: true }
+  return yield* writeDraft({ ...open, terms: version.terms }, edits, "revert")
+}, retryOnConflict)
