@@ -84,9 +84,11 @@ describe("the contract", () => {
 
 describe("other people's work", () => {
   const bodies = { save: { fields: { title: "Mine" } }, revert: { to: 2 }, schedule: { at: "2030-01-01" } }
-  // Only an admin erases history, which erasing.test.ts checks.
+  // Only an admin erases history, which erasing.test.ts checks. Presence changes no document.
   const changing = (prefix) =>
-    adminRoutes.filter(({ method, path }) => method !== "GET" && path.startsWith(prefix) && !path.endsWith("/versions"))
+    adminRoutes.filter(
+      ({ method, path }) => method !== "GET" && path.startsWith(prefix) && !/\/(versions|presence)$/.test(path),
+    )
 
   siteTest("an author may change no document or file of another's, by any route; an editor may", function* () {
     const [author, editor] = [yield* join("Ada", "author"), yield* join("Bea", "editor")]

@@ -1,5 +1,6 @@
 import { describe, expect } from "@effect/vitest"
 import * as Effect from "effect/Effect"
+import * as TestClock from "effect/testing/TestClock"
 import { join } from "../support/people.ts"
 import { admin, createPost, finish, send, siteTest } from "../support/site.ts"
 
@@ -79,4 +80,22 @@ describe("a save with merge", () => {
     const deep = JSON.parse("[".repeat(500) + "]".repeat(500))
     expect((yield* merge(post, { ...replacing("Third", "My"), base: { fields: { body: deep } } })).status).toBe(400)
   })
+})
+
+siteTest("an open editor hears who else is there until they leave or lapse, and of their changes", function* () {
+  const [{ id, version }, other] = [yield* shared, yield* createPost("Another")]
+  const [ada, bea, cy] = [yield* join("Ada", "editor"), yield* join("Bea", "editor"), yield* join("Cy", "author")]
+  const checkIn = ({ ask }, document = id) =>
+    Effect.map(ask("PUT", `/api/admin/documents/${document}/presence`, { version }), ({ json }) => json)
+  yield* checkIn(cy, other.id)
+  expect(yield* checkIn(ada)).toEqual({ others: [], collectionVersion: 1 })
+  expect((yield* checkIn(bea)).others).toEqual([ada.id])
+  yield* checkIn(cy)
+  yield* cy.ask("DELETE", `/api/admin/documents/${id}/presence`)
+  yield* TestClock.adjust("61 seconds")
+  expect((yield* checkIn(ada)).others).toEqual([bea.id])
+  yield* TestClock.adjust("61 seconds")
+  const document = yield* admin("PATCH", `/documents/${id}`, { fields: { summary: "New" } })
+  expect(yield* checkIn(cy)).toEqual({ others: [ada.id], collectionVersion: 1, document })
+  expect((yield* send("PUT", "/documents/nothing/presence", { version })).status).toBe(404)
 })

@@ -37,6 +37,18 @@ describe.each([
     await expectCost(save, { roundTrips: 2, rowsRead: 55, rowsWritten: 15 })
   })
 
+  it("a merge costs what a save does, and an open editor's question is one round trip that seldom writes", async () => {
+    const { id, version, fields } = JSON.parse(await request(`${documents}/${draft.id}`))
+    const checkIn = () => request(`${documents}/${id}/presence`, { version }, "PUT")
+    await expectCost(checkIn, { roundTrips: 1, rowsRead: 12, rowsWritten: 1 })
+    await expectCost(checkIn, { roundTrips: 1, rowsRead: 12 })
+    await request(`${documents}/${id}`, { fields: { body: "Lard and flour." } }, "PATCH")
+    await expectCost(checkIn, { roundTrips: 2, rowsRead: 25 })
+    const edits = { version, merge: true, base: { fields }, fields: { body: "Butter and rye." } }
+    const merge = () => request(`${documents}/${id}`, edits, "PATCH")
+    await expectCost(merge, { roundTrips: 2, rowsRead: 55, rowsWritten: 15 })
+  })
+
   it("a publish, and its run", async () => {
     const publish = () => request(`${documents}/${draft.id}/publish`, {})
     await expectCost(publish, { roundTrips: 2, rowsRead: 60, rowsWritten: 29, objectRequests: 1 })

@@ -18,6 +18,7 @@ import * as MediaLibrary from "../sql/site/MediaLibrary.ts"
 import * as Rewrites from "../sql/site/migrate/Rewrites.ts"
 import * as People from "../sql/site/People.ts"
 import * as ChangeFeed from "../sql/site/public/ChangeFeed.ts"
+import * as Presence from "../sql/site/Presence.ts"
 import * as PreviewLinks from "../sql/site/public/PreviewLinks.ts"
 import * as Published from "../sql/site/public/Published.ts"
 import * as Stamps from "../sql/site/public/Stamps.ts"
@@ -53,6 +54,7 @@ export const layer = Layer.mergeAll(
   MediaLibrary.layer,
   TokenLimits.layer,
   People.layer,
+  Presence.layer,
   PreviewLinks.layer,
   Publications.layer,
   Published.layer,

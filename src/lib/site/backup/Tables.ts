@@ -75,6 +75,7 @@ export const operationalTables: ReadonlyArray<string> = [
   "locks",
   "notifications",
   "plugin_grants",
+  "presence",
   "preview_links",
   "run_steps",
   "runs",

@@ -30,13 +30,17 @@ export interface Rules<A> {
   readonly divide?: (change: Change<ReadonlyArray<A>>) => ReadonlyArray<Change<ReadonlyArray<A>>>
 }
 
-const bare = (item: unknown): unknown => (typeof item === "string" ? item.trim() : item)
+/** A line is known by how it begins, even if it was edited further on. */
+const opening = (item: unknown): unknown => (typeof item === "string" ? item.trim().slice(0, 12) : item)
 
 const groupsOf = <A>(changes: ReadonlyArray<Sided<A>>, { clashes }: Rules<A>) => {
   const clash = (insertion: Sided<A>, { from, to, insert }: Sided<A>) =>
     insertion.from === insertion.to &&
     // If both inserted the same thing there, it must not come out twice.
-    (clashes(insert.length - (to - from)) || insert.some((item) => Equal.equals(bare(item), bare(insertion.insert[0]))))
+    (clashes(insert.length - (to - from)) ||
+      [insertion.insert[0], insertion.insert.at(-1)].some((end) =>
+        insert.map(opening).some(Equal.equals(opening(end))),
+      ))
   const groups: Array<{ readonly from: number; to: number; readonly changes: Array<Sided<A>> }> = []
   const latest: Partial<Record<Sided<A>["side"], Sided<A>>> = {}
   for (const change of changes.toSorted((a, b) => a.from - b.from || a.to - b.to)) {

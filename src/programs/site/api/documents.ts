@@ -5,6 +5,7 @@ import { Documents } from "../../../services/site/Documents.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { openDocument } from "../documents/open.ts"
+import { checkIn, leave } from "../documents/presence.ts"
 import { detailOf, summaryOf } from "../documents/present.ts"
 import { createDocument, createDocumentOnce, saveDocument } from "../documents/save.ts"
 import { eraseDocument, recoverDocument, removeDocument, trashDocument } from "../documents/trash.ts"
@@ -35,6 +36,8 @@ export const documents = HttpApiBuilder.group(SiteApi, "documents", (handlers) =
     recover: ({ params: { id } }) => recoverDocument(id).pipe(Effect.andThen(openDocument(id)), Effect.map(detailOf)),
     remove: ({ params }) => removeDocument(params.id),
     erase: ({ params }) => eraseDocument(params.id),
+    checkIn: ({ params, payload }) => checkIn(params.id, payload.version),
+    leave: ({ params }) => leave(params.id),
     uses: Effect.fnUntraced(function* ({ params }) {
       return { uses: yield* (yield* Documents).usesOf(params.id, limits.pageSize, yield* allowedCollections) }
     }),

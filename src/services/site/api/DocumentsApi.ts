@@ -117,6 +117,15 @@ export const Saved = Schema.Struct({
 })
 export type Saved = typeof Saved.Type
 
+export const News = Schema.Struct({
+  /** The ids of the other people who have the document open. */
+  others: Schema.Array(Schema.String),
+  collectionVersion: Schema.Int,
+  /** Only if it has another version than the caller has. */
+  document: Schema.optionalKey(DocumentDetail),
+})
+export type News = typeof News.Type
+
 export const Use = Schema.Struct({ id: Schema.String, title: Schema.String, status: Status })
 
 /** It cannot be deleted while these documents name it. */
@@ -161,6 +170,14 @@ export class DocumentsApi extends HttpApiGroup.make("documents")
     /** Takes it out of the trash, and keeps its history. */
     HttpApiEndpoint.post("remove", "/:id/erase", { params, error: [...error, InUse] }).annotate(Needs, "write"),
     HttpApiEndpoint.delete("erase", "/:id/versions", { params, error: [...error, InUse] }).annotate(Needs, "restore"),
+    /** Says that the caller has this version open. It lapses unless it is repeated. */
+    HttpApiEndpoint.put("checkIn", "/:id/presence", {
+      params,
+      payload: Schema.Struct({ version: Schema.Int }),
+      success: News,
+      error: NotFound,
+    }).annotate(Needs, "read"),
+    HttpApiEndpoint.delete("leave", "/:id/presence", { params }).annotate(Needs, "read"),
     HttpApiEndpoint.get("uses", "/:id/uses", {
       params,
       success: Schema.Struct({ uses: Schema.Array(Use) }),
