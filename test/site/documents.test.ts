@@ -206,6 +206,20 @@ describe("two editors", () => {
 })
 
 describe("lists", () => {
+  siteTest(
+    "find a title in any script, however its accents are encoded, and no title that only looks like it",
+    function* () {
+      const cases = { "Việt Nam": "viet", "Crème brûlée": "CREME+brulee", "ПИРОГИ дня": "пироги+Дн", 和菓子: "菓子" }
+      for (const title of ["Viêu", "Crème", "Пир", "菓と子"]) yield* createPost(title)
+      for (const title of Object.keys(cases)) yield* createPost(title)
+      for (const [title, search] of Object.entries(cases)) expect(yield* titles(`?search=${search}`)).toEqual([title])
+      const loose = "Pâté".normalize("NFD")
+      yield* admin("POST", "/documents", { collection: "posts", slug: "x", fields: { title: loose } })
+      expect(yield* titles("?search=pate")).toEqual([loose])
+      expect(yield* titles(`?search=${"abcdefghijklmnopqrstuvwxyz".split("").join("é+")}`)).toEqual([])
+    },
+  )
+
   siteTest("page through the last changed first, and filter by words in any case", function* () {
     const { id } = yield* createPost("Éclair notes")
     yield* createPost("Plum tart")
@@ -220,6 +234,9 @@ describe("lists", () => {
     })
     expect(yield* titles("?collection=pages")).toEqual(["100% butter"])
     expect(yield* titles("?search=éCLAIR+NOTES")).toEqual(["Éclair notes"])
+    for (const plain of ["eclair", "ec", "e%CC%81clair", "nótes"]) {
+      expect(yield* titles(`?search=${plain}`)).toEqual(["Éclair notes"])
+    }
     expect(yield* titles("?search=CLAI")).toEqual(["Éclair notes"])
     for (const odd of ['"air', "air*", "air%00", "NOT+air"]) expect(yield* titles(`?search=zz+${odd}`)).toEqual([])
     expect(yield* titles("?search=%25")).toEqual(["100% butter"])

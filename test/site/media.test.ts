@@ -192,6 +192,7 @@ describe("the library", () => {
     expect(media.map(({ uploadedAt }) => uploadedAt)).toEqual(["2027-01-04T09:00:02.000Z", "2027-01-04T09:00:01.000Z"])
     expect(yield* names(`after=${next}`)).toEqual(["one.txt"])
     expect(yield* names("search=PIE+raised")).toEqual(["one.txt"])
+    expect(yield* names("search=eclair")).toEqual(["Éclair.txt"])
     expect(yield* names("search=éclair")).toEqual(["Éclair.txt"])
     expect(yield* names("type=image")).toEqual([])
   })

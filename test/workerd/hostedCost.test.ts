@@ -80,6 +80,8 @@ describe.each([
     ["status=published", 1, 160],
     ["collection=posts&status=draft", 1, 5],
     ["collection=pages&status=published", 1, 5],
+    ["collection=posts&status=scheduled", 1, 5],
+    ["collection=posts&owner=admin", 1, 320],
     ["status=trashed", 1, 5],
     ["collection=posts&owner=nobody", 1, 5],
     ["collection=posts&search=tart", 2, 20],

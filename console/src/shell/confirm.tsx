@@ -1,6 +1,6 @@
-import { Button, Group, Stack, Text, TextInput } from "@mantine/core"
+import { Button, Group, Progress, Stack, Text, TextInput } from "@mantine/core"
 import { modals } from "@mantine/modals"
-import type * as Effect from "effect/Effect"
+import * as Effect from "effect/Effect"
 import { type ReactNode, useState } from "react"
 import { Form } from "./Form.tsx"
 import { useAction } from "./requests.ts"
@@ -16,14 +16,17 @@ interface Question<A, E> {
   readonly typed?: string
   /** It destroys nothing, so its button is not red. */
   readonly harmless?: boolean
-  readonly action: Effect.Effect<A, E>
+  /** Long work is a function, which runs `advance` with each further share of it that is done. */
+  readonly action: Effect.Effect<A, E> | ((advance: (share: number) => Effect.Effect<void>) => Effect.Effect<A, E>)
   readonly done?: string
   readonly onSuccess?: (result: A) => unknown
 }
 
 const Confirmation = <A, E>({ close, ...question }: Question<A, E> & { close: () => void }) => {
   const [typed, setTyped] = useState("")
-  const action = useAction(() => question.action, {
+  const [progress, setProgress] = useState(0)
+  const advance = (share: number) => Effect.sync(() => setProgress((before) => before + share))
+  const action = useAction(() => (Effect.isEffect(question.action) ? question.action : question.action(advance)), {
     inline: true,
     done: question.done,
     onSuccess: (result) => {
@@ -46,6 +49,7 @@ const Confirmation = <A, E>({ close, ...question }: Question<A, E> & { close: ()
           data-autofocus
         />
       )}
+      {progress > 0 && <Progress aria-label="Done so far" value={Math.min(100, 100 * progress)} />}
       <Failure error={action.error} />
       <Group justify="flex-end" gap="xs">
         <Button variant="default" onClick={close} data-autofocus>

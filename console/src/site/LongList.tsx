@@ -1,6 +1,7 @@
 import { Group, Stack } from "@mantine/core"
 import { SearchX } from "lucide-react"
 import { type ReactNode, useState } from "react"
+import { folded } from "../../../src/lib/platform/Folding.ts"
 import { defaultPageSize } from "../../../src/services/site/api/Paging.ts"
 import { Empty, More } from "../shell/States.tsx"
 import { SearchBox } from "./SearchBox.tsx"
@@ -16,8 +17,8 @@ interface Props<Item> {
 /** A list that the API gives whole, shown a page at a time. One of more than a page can be searched. */
 export const LongList = <Item,>({ items, searchLabel, textOf, children }: Props<Item>) => {
   const [{ search, count }, setView] = useState({ search: "", count: defaultPageSize })
-  const words = search.toLowerCase().split(/\s+/)
-  const found = items.filter((item) => words.every((word) => textOf(item).toLowerCase().includes(word)))
+  const words = folded(search).split(/\s+/)
+  const found = items.filter((item) => words.every((word) => folded(textOf(item)).includes(word)))
   const fetchNextPage = () => setView({ search, count: count + defaultPageSize })
   return (
     <Stack>

@@ -35,7 +35,7 @@ export interface DocumentFilter {
   readonly collection?: string
   /** The only ones that the caller may reach. */
   readonly collections?: ReadonlyArray<string>
-  /** Without it, everything but the trash. */
+  /** Without it, everything but the trash. "scheduled" includes the published documents whose update is scheduled. */
   readonly status?: Status
   readonly owner?: string
   /** Words that the draft's title or path must hold. */

@@ -5,6 +5,7 @@ import type { StorageError } from "../platform/StorageError.ts"
 import type { Person } from "./model/Person.ts"
 
 export interface Named extends Pick<Person, "id" | "name"> {
+  readonly isPresent: boolean
   /** Of a former account, the id of the person's present one. */
   readonly sameAs: string | null
 }
@@ -20,7 +21,7 @@ export class People extends Context.Service<
     readonly names: Effect.Effect<ReadonlyArray<Named>, StorageError>
     /** The id of the present account of whoever had this id: a restore can bring a person under an earlier one. */
     accountOf(id: string): Effect.Effect<string, StorageError>
-    /** Has the guard "email". */
+    /** Has the guard "email". Someone who was removed with that email becomes their former account. */
     add(person: Person): Write
     /** Has the guards "email" and "last-admin". */
     change(id: string, edits: Partial<Pick<Person, "email" | "name" | "role" | "passwordHash">>): Write

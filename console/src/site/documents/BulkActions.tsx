@@ -1,5 +1,6 @@
-import { Button, Group, Paper, Text } from "@mantine/core"
+import { Button, Group, Menu, Paper, Text } from "@mantine/core"
 import * as Effect from "effect/Effect"
+import { ChevronDown } from "lucide-react"
 import { counted } from "../../../../src/lib/platform/Counted.ts"
 import { Conflict } from "../../../../src/services/platform/Refusals.ts"
 import { Permission } from "../../../../src/services/site/Access.ts"
@@ -7,7 +8,7 @@ import type { DocumentSummary } from "../../../../src/services/site/api/Document
 import { confirm } from "../../shell/confirm.tsx"
 import { messageOf } from "../../shell/failures.ts"
 import { notify } from "../../shell/requests.ts"
-import { site, useCan } from "../api.ts"
+import { site, useActors, useCan } from "../api.ts"
 
 export interface Refused {
   readonly document: DocumentSummary
@@ -78,8 +79,17 @@ const actions: ReadonlyArray<BulkAction> = [
   },
 ]
 
+const handingOver = (owner: string, name: string): BulkAction => ({
+  label: "Hand over",
+  done: `handed over to ${name}`,
+  consequence: `${name} becomes the owner of each, and can change it. Bylines stay. If the last owner may no longer publish it, a schedule that they set is held.`,
+  harmless: true,
+  fits: () => true,
+  call: ({ id }) => site.documents.changeOwner({ params: { id }, payload: { owner } }),
+})
+
 /** One that is refused stops no other. */
-const carryOut = ({ call }: BulkAction, documents: ReadonlyArray<DocumentSummary>) =>
+const carryOut = ({ call }: BulkAction, documents: ReadonlyArray<DocumentSummary>, onEach: Effect.Effect<void>) =>
   Effect.forEach(
     documents,
     (document) =>
@@ -92,9 +102,30 @@ const carryOut = ({ call }: BulkAction, documents: ReadonlyArray<DocumentSummary
             isChanged: error instanceof Conflict && error.reason?._tag === "Changed",
           },
         ],
-      }),
+      }).pipe(Effect.tap(onEach)),
     { concurrency: 4 },
   ).pipe(Effect.map((results) => results.flat()))
+
+const OwnerMenu = ({ onChoose }: { onChoose: (id: string, name: string) => void }) => {
+  const { present = [], names = {} } = useActors().data ?? {}
+  const people = present.map((id) => ({ id, name: names[id] ?? "" })).toSorted((a, b) => a.name.localeCompare(b.name))
+  return (
+    <Menu position="top-end">
+      <Menu.Target>
+        <Button size="xs" variant="default" rightSection={<ChevronDown />}>
+          Change the owner
+        </Button>
+      </Menu.Target>
+      <Menu.Dropdown mah={320} style={{ overflowY: "auto" }}>
+        {people.map(({ id, name }) => (
+          <Menu.Item key={id} onClick={() => onChoose(id, name)}>
+            {name}
+          </Menu.Item>
+        ))}
+      </Menu.Dropdown>
+    </Menu>
+  )
+}
 
 interface Props {
   readonly selected: ReadonlyArray<DocumentSummary>
@@ -110,7 +141,7 @@ export const BulkActions = ({ selected, onDone }: Props) => {
       consequence: action.consequence,
       label: action.label,
       harmless: action.harmless,
-      action: carryOut(action, documents),
+      action: (advance) => carryOut(action, documents, advance(1 / documents.length)),
       onSuccess: (refused) => {
         const count = documents.length - refused.length
         if (count > 0) notify(`${counted(count, "document")} ${action.done}.`)
@@ -136,6 +167,7 @@ export const BulkActions = ({ selected, onDone }: Props) => {
               {action.label}
             </Button>
           ))}
+        {can("others") && <OwnerMenu onChoose={(id, name) => ask(handingOver(id, name))} />}
       </Group>
     </Paper>
   )

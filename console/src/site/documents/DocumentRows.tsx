@@ -4,16 +4,17 @@ import type { DocumentSummary } from "../../../../src/services/site/api/Document
 import { Time } from "../../shell/Time.tsx"
 import { useMayChange, useNames } from "../api.ts"
 import { StatusBadge } from "./StatusBadge.tsx"
+import type { Selection } from "./useSelection.ts"
 
 interface Props {
   readonly documents: ReadonlyArray<DocumentSummary>
   /** Without it, the rows have neither boxes nor a head. */
-  readonly selection?: { readonly ids: ReadonlyArray<string>; readonly set: (ids: ReadonlyArray<string>) => void }
+  readonly selection?: Selection
 }
 
 const Head = ({ documents, selection }: Required<Props>) => {
   const own = documents.filter(useMayChange()).map(({ id }) => id)
-  const count = own.filter((id) => selection.ids.includes(id)).length
+  const count = own.filter(selection.has).length
   return (
     <Table.Thead>
       <Table.Tr>
@@ -21,9 +22,10 @@ const Head = ({ documents, selection }: Required<Props>) => {
           <Checkbox
             size="xs"
             aria-label="Select all"
-            checked={count > 0 && count === own.length}
+            checked={selection.isSelectingAll || (count > 0 && count === own.length)}
+            disabled={selection.isSelectingAll}
             indeterminate={count > 0 && count < own.length}
-            onChange={() => selection.set(count > 0 ? [] : own)}
+            onChange={() => (selection.documents.length > 0 ? selection.set([]) : selection.selectAll())}
           />
         </Table.Th>
         <Table.Th>Title</Table.Th>
@@ -31,6 +33,7 @@ const Head = ({ documents, selection }: Required<Props>) => {
         <Table.Th visibleFrom="sm" pl="lg">
           Last changed
         </Table.Th>
+        <Table.Th visibleFrom="md">Owner</Table.Th>
       </Table.Tr>
     </Table.Thead>
   )
@@ -39,8 +42,6 @@ const Head = ({ documents, selection }: Required<Props>) => {
 export const DocumentRows = ({ documents, selection }: Props) => {
   const nameOf = useNames()
   const mayChange = useMayChange()
-  const toggle = (id: string) =>
-    selection?.set(selection.ids.includes(id) ? selection.ids.filter((other) => other !== id) : [...selection.ids, id])
   return (
     <Table highlightOnHover highlightOnHoverColor="var(--pawl-canvas)" horizontalSpacing="xs">
       {selection && <Head {...{ documents, selection }} />}
@@ -55,8 +56,8 @@ export const DocumentRows = ({ documents, selection }: Props) => {
                     <Checkbox
                       size="xs"
                       aria-label={`Select ${title || "Untitled"}`}
-                      checked={selection.ids.includes(id)}
-                      onChange={() => toggle(id)}
+                      checked={selection.has(id)}
+                      onChange={() => selection.toggle(document)}
                     />
                   )}
                 </Table.Td>
@@ -94,6 +95,13 @@ export const DocumentRows = ({ documents, selection }: Props) => {
                   {nameOf(document.updatedBy)}
                 </Text>
               </Table.Td>
+              {selection && (
+                <Table.Td visibleFrom="md">
+                  <Text size="sm" truncate maw={140}>
+                    {nameOf(document.owner)}
+                  </Text>
+                </Table.Td>
+              )}
             </Table.Tr>
           )
         })}

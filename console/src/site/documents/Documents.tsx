@@ -11,15 +11,9 @@ import { site, useCollections, useMe } from "../api.ts"
 import { SearchBox } from "../SearchBox.tsx"
 import { BulkActions, type Refused } from "./BulkActions.tsx"
 import { DocumentRows } from "./DocumentRows.tsx"
+import { type Filter, useSelection } from "./useSelection.ts"
 
 const tabs = { all: "All", draft: "Drafts", scheduled: "Scheduled", published: "Published", trashed: "Trash" }
-
-interface Filter {
-  readonly collection: string
-  readonly status?: Status
-  readonly owner?: string
-  readonly search?: string
-}
 
 const Nothing = ({ collection, status, owner, search }: Filter) => {
   if (status === "trashed" && !search) return <Empty icon={Trash2} title="The trash is empty" />
@@ -44,17 +38,11 @@ const Listing = ({ filter }: { filter: Filter }) => {
     (page) => site.documents.list({ query: { ...filter, ...page } }),
     ({ documents }) => documents,
   )
-  // The list refreshes itself. Publish must name the version that was ticked, or it would publish words nobody saw.
-  const [ticked, setTicked] = useState<ReadonlyMap<string, number>>(new Map())
+  const selection = useSelection(filter, query.data ?? [], query.hasNextPage)
   const [refused, setRefused] = useState<ReadonlyArray<Refused>>([])
-  const rows = query.data?.map((row) => ({ ...row, version: ticked.get(row.id) ?? row.version })) ?? []
-  const selected = rows.filter(({ id }) => ticked.has(id))
-  const ids = [...ticked.keys()]
-  const set = (chosen: ReadonlyArray<string>) =>
-    setTicked(new Map(rows.filter(({ id }) => chosen.includes(id)).map(({ id, version }) => [id, version])))
   const onDone = (left: ReadonlyArray<Refused>) => {
     setRefused(left)
-    set(left.filter(({ isChanged }) => !isChanged).map(({ document }) => document.id))
+    selection.set(left.filter(({ isChanged }) => !isChanged).map(({ document }) => document))
   }
   return (
     <>
@@ -78,12 +66,12 @@ const Listing = ({ filter }: { filter: Filter }) => {
           documents.length === 0 ? (
             <Nothing {...filter} />
           ) : (
-            <DocumentRows documents={documents} selection={{ ids, set }} />
+            <DocumentRows documents={documents} selection={selection} />
           )
         }
       </Loaded>
       <More query={query} />
-      {selected.length > 0 && <BulkActions {...{ selected, onDone }} />}
+      {selection.documents.length > 0 && <BulkActions selected={selection.documents} onDone={onDone} />}
     </>
   )
 }

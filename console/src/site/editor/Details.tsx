@@ -1,8 +1,8 @@
 import { Anchor, Stack, TagsInput, Text, TextInput } from "@mantine/core"
 import { useDebouncedValue } from "@mantine/hooks"
 import { type ReactNode, useState } from "react"
-import { slugify } from "../../../../src/lib/site/Paths.ts"
 import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
+import { limits } from "../../../../src/services/site/model/Limits.ts"
 import { TermKind } from "../../../../src/services/site/model/Term.ts"
 import { useRead } from "../../shell/requests.ts"
 import { formatTime, Time } from "../../shell/Time.tsx"
@@ -75,10 +75,10 @@ const Slug = ({ draft, state, readOnly }: Editing) => {
 
 const Terms = ({ draft, state, readOnly, kind }: Editing & { kind: TermKind }) => {
   const [search, setSearch] = useState("")
-  const [prefix] = useDebouncedValue(slugify(search), 150)
+  const [words] = useDebouncedValue(search.slice(0, limits.queryLength), 150)
   const known = useRead(
-    ["terms", kind, prefix],
-    site.navigation.terms({ params: { kind }, query: { prefix, limit: 20 } }),
+    ["terms", kind, words],
+    site.navigation.terms({ params: { kind }, query: { search: words, limit: 20 } }),
   )
   const value = (valueAt(state, kind) ?? []) as Array<string>
   return (
@@ -86,6 +86,7 @@ const Terms = ({ draft, state, readOnly, kind }: Editing & { kind: TermKind }) =
       label={inWords(kind)}
       placeholder={value.length === 0 && !readOnly ? "Type, then press Enter" : undefined}
       data={[...new Set(known.data?.terms.map(({ name }) => name))]}
+      filter={({ options }) => options}
       splitChars={kind === "authors" ? [] : [","]}
       {...{ value, readOnly, error: problemAt(state, kind) }}
       onSearchChange={setSearch}

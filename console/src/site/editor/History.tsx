@@ -26,6 +26,7 @@ const actions: Partial<Record<string, string>> = {
   revert: "Reverted",
   trash: "Moved to the trash",
   recover: "Recovered",
+  "change owner": "Owner changed",
   migrate: "Field type changed",
   rewind: "Rewound",
   "rewind slice": "Rewound",

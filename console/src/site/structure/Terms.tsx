@@ -1,7 +1,6 @@
 import { Anchor, Group, SegmentedControl, Stack, Table, Text, Textarea, TextInput } from "@mantine/core"
 import { Pencil, Tags, Trash2 } from "lucide-react"
 import { useState } from "react"
-import { slugify } from "../../../../src/lib/site/Paths.ts"
 import type { TermDetail } from "../../../../src/services/site/api/NavigationApi.ts"
 import { TermKind } from "../../../../src/services/site/model/Term.ts"
 import { confirm } from "../../shell/confirm.tsx"
@@ -77,10 +76,10 @@ const Row = ({ kind, term }: Props) => {
 
 export default function Terms() {
   const [kind, setKind] = useState<TermKind>("tags")
-  const [prefix, setPrefix] = useState("")
+  const [search, setSearch] = useState("")
   const query = usePages(
-    ["term pages", kind, prefix],
-    (page) => site.navigation.terms({ params: { kind }, query: { prefix, ...page } }),
+    ["term pages", kind, search],
+    (page) => site.navigation.terms({ params: { kind }, query: { search, ...page } }),
     ({ terms }) => terms,
   )
   return (
@@ -96,14 +95,14 @@ export default function Terms() {
             value={kind}
             onChange={setKind}
           />
-          <SearchBox label="Name begins with" onSearch={(words) => setPrefix(slugify(words))} />
+          <SearchBox label="Search names" onSearch={setSearch} />
         </Group>
         <Loaded query={query}>
           {(terms) =>
             terms.length === 0 ? (
               <Empty
                 icon={Tags}
-                title={prefix ? "Nothing matches" : `No ${kind} yet`}
+                title={search ? "Nothing matches" : `No ${kind} yet`}
                 description="Add them beside a document, under “Filed under”."
               />
             ) : (

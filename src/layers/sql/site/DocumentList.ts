@@ -6,6 +6,7 @@ import type { DocumentFilter, Documents } from "../../../services/site/Documents
 import { readState } from "../../../services/site/model/Entity.ts"
 import type { Database } from "../Database.ts"
 import { holdsWords, wordsOf } from "../Words.ts"
+import { idsOf } from "./People.ts"
 import { within } from "./TokenLimits.ts"
 
 interface ListRow {
@@ -35,17 +36,22 @@ const candidatesFor = Effect.fnUntraced(function* ({ sql, all }: Database["Servi
   return rows.length > maxCandidates ? undefined : rows.map(({ n }) => n)
 })
 
+const isRare = (status: DocumentFilter["status"]): boolean => status === "draft" || status === "scheduled"
+
 const conditions = (sql: SqlClient, { collection, status, owner, search = "", after }: DocumentFilter): Fragment => {
   const [version = Number.MAX_SAFE_INTEGER, n = 0] = after?.split(".").map(Number) ?? []
   // Most documents are published and few are drafts. A unary plus keeps SQLite off the wider index.
-  const isRare = status === "draft" || status === "scheduled"
   const plusIf = (wider: boolean): Fragment => sql.literal(wider ? "+" : "")
+  const hasStatus =
+    status === "scheduled" ? sql`d.scheduled_at IS NOT NULL` : sql`${plusIf(!isRare(status))}d.status = ${status}`
   return sql.and([
-    sql`${plusIf(isRare)}d.trashed = ${Number(status === "trashed")}`,
+    sql`${plusIf(isRare(status))}d.trashed = ${Number(status === "trashed")}`,
     sql`(d.version, d.n) < (${version}, ${n})`,
-    ...(status === undefined ? [] : [sql`${plusIf(!isRare)}d.status = ${status}`]),
-    ...(collection === undefined ? [] : [sql`${plusIf(isRare || owner !== undefined)}d.collection = ${collection}`]),
-    ...(owner === undefined ? [] : [sql`${plusIf(isRare)}d.owner = ${owner}`]),
+    ...(status === undefined ? [] : [hasStatus]),
+    ...(collection === undefined
+      ? []
+      : [sql`${plusIf(isRare(status) || owner !== undefined)}d.collection = ${collection}`]),
+    ...(owner === undefined ? [] : [sql`${plusIf(isRare(status))}d.owner = account.id`]),
     ...holdsWords(sql, sql`d.title || ' ' || d.path`, search),
   ])
 }
@@ -57,11 +63,17 @@ export const listDocuments = (db: Database["Service"]): Documents["Service"]["li
     const documents = candidates
       ? sql`json_each(${JSON.stringify(candidates)}) candidate CROSS JOIN documents d ON d.n = candidate.value`
       : sql`documents d`
-    const rows = yield* db.all(sql<ListRow>`
-      SELECT d.n, d.id, d.version, d.title, e.state, m.at, m.actor FROM ${documents}
-      CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id CROSS JOIN commits m ON m.no = d.version
-      WHERE ${conditions(sql, filter)} AND ${within(sql, sql`d.collection`, filter.collections)}
-      ORDER BY d.version DESC, d.n DESC LIMIT ${filter.limit}`)
+    const page = sql`WHERE ${conditions(sql, filter)} AND ${within(sql, sql`d.collection`, filter.collections)}
+      ORDER BY d.version DESC, d.n DESC LIMIT ${filter.limit}`
+    const details = sql`
+      CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id CROSS JOIN commits m ON m.no = d.version`
+    // An owner may have had several accounts. Taking a page of each keeps SQLite from sorting all of their documents.
+    const from =
+      filter.owner === undefined
+        ? sql`${documents} ${details} ${page}`
+        : sql`${idsOf(sql, filter.owner)} account CROSS JOIN documents d ON d.n IN (SELECT d.n FROM ${documents} ${page})
+            ${details} ORDER BY d.version DESC, d.n DESC LIMIT ${filter.limit}`
+    const rows = yield* db.all(sql<ListRow>`SELECT d.n, d.id, d.version, d.title, e.state, m.at, m.actor FROM ${from}`)
     return rows.map(({ n, id, version, title, state, at, actor }) => ({
       id,
       version,

@@ -15,7 +15,7 @@ export const accountOf = (sql: SqlClient, id: Fragment): Fragment =>
 
 /** A list for IN, of a person's id and those of their former accounts. */
 export const idsOf = (sql: SqlClient, person: string): Fragment =>
-  sql`(SELECT ${person} UNION ALL SELECT id FROM users WHERE same_as = ${person})`
+  sql`(SELECT ${person} AS id UNION ALL SELECT id FROM users WHERE same_as = ${person})`
 
 export const layer = storeLayer(People, ({ sql, all, first, guard }) => {
   const admins = sql`SELECT * FROM users WHERE role = 'admin' AND removed_at IS NULL`
@@ -33,15 +33,19 @@ export const layer = storeLayer(People, ({ sql, all, first, guard }) => {
     get: (id) => first(peopleWhere(sql, sql`id = ${id}`)),
     withEmail: (email) => first(peopleWhere(sql, sql`email = ${email}`)),
     list: all(peopleWhere(sql, sql`true`)),
-    names: all(sql<Named>`
-      SELECT u.id, coalesce(present.name, u.name) AS name, u.same_as AS sameAs FROM users u
-      LEFT JOIN users present ON present.id = u.same_as`),
+    names: all(sql<Omit<Named, "isPresent"> & { removedAt: number | null }>`
+      SELECT u.id, coalesce(present.name, u.name) AS name, u.same_as AS sameAs, u.removed_at AS removedAt FROM users u
+      LEFT JOIN users present ON present.id = u.same_as`).pipe(
+      Effect.map((rows) => rows.map(({ removedAt, ...row }) => ({ ...row, isPresent: removedAt === null }))),
+    ),
     accountOf: (id) =>
       Effect.map(all(sql<{ id: string }>`SELECT ${accountOf(sql, sql`${id}`)} AS id`), ([account]) => account!.id),
     add: ({ id, email, name, role, passwordHash, createdAt }) => [
       freeEmail(id, email),
       sql`INSERT INTO users (id, email, name, role, password_hash, created_at)
           VALUES (${id}, ${email}, ${name}, ${role}, ${passwordHash}, ${createdAt})`,
+      sql`UPDATE users SET same_as = ${id}, former_email = NULL
+          WHERE coalesce(same_as, id) IN (SELECT id FROM users WHERE former_email = ${email})`,
     ],
     change: (id, { email = null, name = null, role = null, passwordHash = null }) => [
       freeEmail(id, email),
@@ -52,7 +56,7 @@ export const layer = storeLayer(People, ({ sql, all, first, guard }) => {
     ],
     remove: (id, now) => [
       anotherAdmin(id),
-      sql`UPDATE users SET email = NULL, password_hash = NULL, removed_at = ${now} WHERE id = ${id}`,
+      sql`UPDATE users SET former_email = email, email = NULL, password_hash = NULL, removed_at = ${now} WHERE id = ${id}`,
     ],
     requireNoAdmin: [guard("set-up", sql`SELECT id FROM (${admins})`)],
     requirePassword: ({ id, passwordHash }) => [

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import type { Fragment } from "effect/sql/Statement"
 import { type TakenTermId, Terms } from "../../../services/site/Terms.ts"
 import { storeLayer } from "../Database.ts"
+import { holdsWords } from "../Words.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
 import { inTerm } from "./StatePaths.ts"
 
@@ -18,6 +19,17 @@ export const layer = storeLayer(Terms, ({ sql, all }) => {
     (SELECT max(commit_no) FROM entity_versions WHERE type = 'term' AND id = wanted.value AND state IS NULL)`
 
   return Terms.of({
+    list: (kind, { prefix = "", search = "", after = "", limit }) => {
+      const start = `${kind}/${prefix.toLowerCase()}`
+      const conditions = [
+        sql`type = 'term' AND id >= max(${start}, ${after}) AND id <> ${after} AND id < ${`${start}\u{10FFFF}`}`,
+        ...holdsWords(sql, sql`state ->> ${inTerm("name")}`, search),
+      ]
+      return all(sql<EntityRow>`
+        SELECT id, version, state FROM entities WHERE ${sql.and(conditions)} ORDER BY id LIMIT ${limit}`).pipe(
+        Effect.map((rows) => rows.map((row) => entityOf("term", row))),
+      )
+    },
     named: (names) =>
       names.length === 0
         ? Effect.succeed([])

@@ -39,7 +39,7 @@ export const identityTables: ReadonlyArray<ArchivedTable> = [
   {
     name: "users",
     key: ["id"],
-    columns: ["id", "email", "name", "role", "password_hash", "created_at", "removed_at", "same_as"],
+    columns: ["id", "email", "name", "role", "password_hash", "created_at", "removed_at", "same_as", "former_email"],
   },
   { name: "token_names", key: ["id"], columns: ["id", "user_id", "name"] },
 ]

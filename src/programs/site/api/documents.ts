@@ -6,6 +6,7 @@ import { limits } from "../../../services/site/model/Limits.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { openDocument } from "../documents/open.ts"
 import { checkIn, leave } from "../documents/presence.ts"
+import { changeOwner } from "../documents/owner.ts"
 import { detailOf, summaryOf } from "../documents/present.ts"
 import { createDocument, createDocumentOnce, saveDocument } from "../documents/save.ts"
 import { eraseDocument, recoverDocument, removeDocument, trashDocument } from "../documents/trash.ts"
@@ -34,6 +35,8 @@ export const documents = HttpApiBuilder.group(SiteApi, "documents", (handlers) =
       ),
     trash: ({ params: { id } }) => trashDocument(id).pipe(Effect.andThen(openDocument(id)), Effect.map(detailOf)),
     recover: ({ params: { id } }) => recoverDocument(id).pipe(Effect.andThen(openDocument(id)), Effect.map(detailOf)),
+    changeOwner: ({ params: { id }, payload }) =>
+      changeOwner(id, payload.owner).pipe(Effect.andThen(openDocument(id)), Effect.map(detailOf)),
     remove: ({ params }) => removeDocument(params.id),
     erase: ({ params }) => eraseDocument(params.id),
     checkIn: ({ params, payload }) => checkIn(params.id, payload.version),

@@ -6,6 +6,7 @@ import { Entities } from "../../../services/site/Entities.ts"
 import type { Entity, EntityType } from "../../../services/site/model/Entity.ts"
 import { redirectId } from "../../../services/site/model/Navigation.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
+import { Terms } from "../../../services/site/Terms.ts"
 import { deleteEntity, saveMenu } from "../navigation.ts"
 import { describeRedirects, saveRedirect } from "../redirects.ts"
 import { deleteTerm, saveTerm } from "../terms.ts"
@@ -42,11 +43,9 @@ export const navigation = HttpApiBuilder.group(SiteApi, "navigation", (handlers)
     }),
     saveRedirect: ({ payload }) => saveRedirect(payload.from, payload.to, payload.version),
     deleteRedirect: ({ query }) => deleteEntity("redirect", redirectId(query.from) ?? query.from),
-    terms: Effect.fnUntraced(function* ({ params, query }) {
-      const { rows, next } = yield* listPage("term", {
-        ...query,
-        prefix: `${params.kind}/${query.prefix?.toLowerCase() ?? ""}`,
-      })
+    terms: Effect.fnUntraced(function* ({ params, query: { limit = defaultPageSize, ...filter } }) {
+      const listed = yield* (yield* Terms).list(params.kind, { ...filter, limit: limit + 1 })
+      const { rows, next } = pageOf(listed, limit, ({ id }) => id)
       return { terms: rows.map(termDetailOf), next }
     }),
     saveTerm: ({ params, payload: { version, ...edits } }) =>

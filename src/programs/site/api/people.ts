@@ -32,6 +32,7 @@ export const people = HttpApiBuilder.group(SiteApi, "people", (handlers) =>
       const tokens = yield* (yield* ApiTokens).names
       return {
         names: Object.fromEntries(actors.map(({ id, name }) => [id, name])),
+        present: known.flatMap(({ id, isPresent }) => (isPresent ? id : [])),
         sameAs: Object.fromEntries(known.flatMap(({ id, sameAs }) => (sameAs === null ? [] : [[id, sameAs]]))),
         tokens: Object.fromEntries(tokens.map(({ id, ...token }) => [id, token])),
       }

@@ -167,6 +167,12 @@ export class DocumentsApi extends HttpApiGroup.make("documents")
       Needs,
       "write",
     ),
+    HttpApiEndpoint.put("changeOwner", "/:id/owner", {
+      params,
+      payload: Schema.Struct({ owner: Schema.String }),
+      success: DocumentDetail,
+      error,
+    }).annotate(Needs, "others"),
     /** Takes it out of the trash, and keeps its history. */
     HttpApiEndpoint.post("remove", "/:id/erase", { params, error: [...error, InUse] }).annotate(Needs, "write"),
     HttpApiEndpoint.delete("erase", "/:id/versions", { params, error: [...error, InUse] }).annotate(Needs, "restore"),

@@ -66,7 +66,7 @@ export class NavigationApi extends HttpApiGroup.make("navigation")
     ),
     HttpApiEndpoint.get("terms", "/terms/:kind", {
       params: { kind: TermKind },
-      query: page,
+      query: { ...page, search: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.queryLength))) },
       success: Schema.Struct({ terms: Schema.Array(TermDetail), next: NextPage }),
     }).annotate(Needs, "read"),
     HttpApiEndpoint.patch("saveTerm", "/terms/:kind/:slug", {

@@ -78,6 +78,8 @@ export class PeopleApi extends HttpApiGroup.make("people")
     HttpApiEndpoint.get("names", "/names", {
       success: Schema.Struct({
         names: Schema.Record(Schema.String, Schema.String),
+        /** The ids of the people who have an account now. */
+        present: Schema.Array(Schema.String),
         /** For each former account, the id of the person's present one. */
         sameAs: Schema.Record(Schema.String, Schema.String),
         tokens: Schema.Record(Schema.String, Schema.Struct({ name: Schema.String, owner: Schema.String })),

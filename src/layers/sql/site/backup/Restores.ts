@@ -30,10 +30,11 @@ const insertRows = (sql: SqlClient, { name, columns }: ArchivedTable, json: stri
     // that row is added as a former account of the same person.
     case "users":
       return sql`
-        INSERT INTO users (id, email, name, role, password_hash, created_at, removed_at, same_as)
+        INSERT INTO users (id, email, name, role, password_hash, created_at, removed_at, same_as, former_email)
         SELECT value ->> 'id', iif(here.id IS NULL, value ->> 'email', NULL), value ->> 'name', value ->> 'role',
           iif(here.id IS NULL, value ->> 'password_hash', NULL), value ->> 'created_at',
-          coalesce(value ->> 'removed_at', iif(here.id IS NULL, NULL, 0)), coalesce(here.id, value ->> 'same_as')
+          coalesce(value ->> 'removed_at', iif(here.id IS NULL, NULL, 0)), coalesce(here.id, value ->> 'same_as'),
+          value ->> 'former_email'
         FROM json_each(${json}) LEFT JOIN users here ON here.email = value ->> 'email' WHERE true
         ON CONFLICT DO NOTHING`
     case "token_names":
