@@ -8,6 +8,7 @@ import hmac
 import io
 import json
 import os
+import re
 import time
 import traceback
 import urllib.error
@@ -18,6 +19,7 @@ from http import HTTPStatus
 from urllib.parse import quote, urlencode, urlsplit
 
 STATUSES = {"ready": 200, "no-slot": 400, "wrong-secret": 401, "refused": 409, "failed": 500, "unacknowledged": 500}
+SECRET_NAME = re.compile("SECRET|TOKEN|PASSW|KEY|CREDENTIAL|PRIVATE|DSN|WEBHOOK")
 
 
 class Answer(Exception):
@@ -125,6 +127,14 @@ def fault_in(status, body, patterns):
         return "The handler's reply says that it failed"
 
 
+def excerpt(text):
+    """Without the values of variables that are named like secrets. The gate removes more, and keeps 2 KB."""
+    named = [setting(name) for name in os.environ if SECRET_NAME.search(name)]
+    secrets = keys("CRON_SECRET") + [value for value in named if len(value) >= 8]
+    forms = sorted(secrets + [json.dumps(secret)[1:-1] for secret in secrets], key=len, reverse=True)
+    return re.sub("|".join(map(re.escape, forms)), "[secret]", text)[:2048]
+
+
 def guard(handler, environ, app):
     """Gives the reply's status and body, and the receipt's result and detail."""
     probe, signed = authenticate(environ)
@@ -142,12 +152,16 @@ def guard(handler, environ, app):
         return *handler(environ, {"job": None, "slot": None, "fencingToken": None}), None, None
     try:
         status, body = handler(environ, run)
-        cause = fault_in(status, body, run.get("failsWhen", []))
+        cause, output = fault_in(status, body, run.get("failsWhen", [])), json.dumps(body)
     except Exception as error:
         traceback.print_exc()
-        # Only the type is sent, since an error's text may hold a secret.
         status, body, cause = 500, {"ok": False}, f"The handler threw {type(error).__name__}"
-    ending = {"kind": "fail", "cause": cause, "keep": status == 202} if cause else {"kind": "complete"}
+        output = f"{type(error).__name__}: {error}\n" + "".join(traceback.format_tb(error.__traceback__, -5))
+    ending = {"kind": "complete"}
+    if cause:
+        ending = {"kind": "fail", "cause": cause, "keep": status == 202, "output": excerpt(output)}
+    if report := run.get("report"):
+        ending["report"] = excerpt(report if isinstance(report, str) else json.dumps(report, default=str))
     try:
         ask(app, run["job"], {**ending, "id": operation, "fencingToken": run["fencingToken"]})
     except Answer as answer:
@@ -157,7 +171,10 @@ def guard(handler, environ, app):
 
 
 def fence(handler, app="web"):
-    """`handler(environ, run)` gives a status and a JSON value. `run` has `job`, `slot` and `fencingToken`."""
+    """`handler(environ, run)` gives a status and a JSON value. `run` has `job`, `slot` and `fencingToken`.
+
+    What the handler sets as `run["report"]` is shown beside the run in its history.
+    """
 
     def application(environ, start_response):
         try:

@@ -7,6 +7,7 @@ import { ask, type Gate, isUnheard, keepTelling } from "./gate.ts"
 import { operate } from "./operation.ts"
 import { defaultSlotHeader, failureIn, jobByPath, notAJob } from "./protocol.ts"
 import { answer } from "./replies.ts"
+import { secretsIn } from "./secrets.ts"
 import { readSettings } from "./settings.ts"
 
 /** What a handler is told. `job`, `slot` and `fencingToken` come from the gate, and are undefined without one. */
@@ -20,6 +21,8 @@ export interface Run<Unit extends string = string> extends Budget<Unit> {
   readonly fencingToken: number | undefined
   /** Work that goes on after the reply. The run ends when it does, and fails if it throws. */
   readonly waitUntil: (work: Work) => void
+  /** Shows up to 500 bytes beside the run in its history, such as `{ sent: 412 }`. The last call counts. */
+  readonly report: (summary: string | object) => void
 }
 
 export interface FenceOptions<Unit extends string = string, Rest extends Array<unknown> = []> {
@@ -44,6 +47,16 @@ export interface FenceOptions<Unit extends string = string, Rest extends Array<u
 
 const processEnv = (): object => (globalThis as { process?: { env: object } }).process?.env ?? {}
 
+/** Never throws: a report must not fail a run whose work is done. */
+const textOf = (summary: string | object): string => {
+  try {
+    const withBigInts = (_: string, value: unknown) => (typeof value === "bigint" ? String(value) : value)
+    return typeof summary === "string" ? summary : JSON.stringify(summary, withBigInts)
+  } catch {
+    return "The report could not be written as JSON"
+  }
+}
+
 export const guard = async <Unit extends string, Rest extends Array<unknown>>(
   incoming: Incoming,
   handler: (run: Run<Unit>) => Response | Promise<Response>,
@@ -51,7 +64,8 @@ export const guard = async <Unit extends string, Rest extends Array<unknown>>(
   rest: Rest,
 ): Promise<Response> => {
   const { app = "web", slotHeader = defaultSlotHeader, env = processEnv() } = options
-  const settings = readSettings(typeof env === "function" ? env(...rest) : env, app, options.secretFallback)
+  const variables = typeof env === "function" ? env(...rest) : env
+  const settings = readSettings(variables, app, options.secretFallback)
   const caller = callerOf(incoming, slotHeader)
   const { owner, slot, route } = caller
   const credential = await authenticate(incoming, caller, settings)
@@ -60,8 +74,10 @@ export const guard = async <Unit extends string, Rest extends Array<unknown>>(
   const id = crypto.randomUUID()
   const budget = makeBudget<Unit>((owner === "cloudflare" && options.budget) || {})
   const background = makeBackground()
+  let reported: string | undefined
+  const report = (summary: string | object) => void (reported = textOf(summary))
   const work = ({ job, slot, fencingToken }: Partial<Run>) =>
-    handler({ ...budget, waitUntil: background.waitUntil, owner, operationId: id, job, slot, fencingToken })
+    handler({ ...budget, waitUntil: background.waitUntil, report, owner, operationId: id, job, slot, fencingToken })
   const workWithoutGate = async () => {
     try {
       return await work({})
@@ -111,7 +127,8 @@ export const guard = async <Unit extends string, Rest extends Array<unknown>>(
     caller,
     budget,
     background,
-    secrets: [...settings.secrets, ...settings.signingKeys, token],
+    secrets: () => [...settings.secrets, ...settings.signingKeys, token, ...secretsIn(variables)],
+    report: () => reported,
     work: () => work(admission),
     faultIn: (json, response) => {
       const said = failureIn(json, admission.failsWhen)

@@ -8,7 +8,13 @@ export const jobHeader = "x-pawl-job"
 /** On a signed call: the SHA-256 of its body, in hex. */
 export const digestHeader = "x-pawl-digest"
 export const receiptHeader = "x-pawl-receipt"
+/** On the reply of an app that has no fence: the run's report, percent-encoded. */
+export const reportHeader = "x-pawl-report"
 export const defaultSlotHeader = "X-Cron-Slot"
+
+/** How much is kept of a failed run's reply or error, and of any run's report. */
+export const maxOutputBytes = 2048
+export const maxReportBytes = 500
 
 /** In the gate's route, in place of a job id: find the job by the path that was called. */
 export const jobByPath = "-"

@@ -44,12 +44,72 @@ export const signedBearer = async (key: string, signed: Signed): Promise<string>
   return `${prefix}${seconds}.${await hmac(key, [prefix, seconds, call, job, slot, method, path, digest].join("\n"))}`
 }
 
+const mask = "[secret]"
+
+/** Also as each would stand in a query or in JSON. The longest goes first, since it may hold another. */
+const without = (text: string, secrets: ReadonlyArray<string>): string => {
+  const found = secrets
+    .flatMap((secret) => [
+      secret,
+      new URLSearchParams({ secret }).toString().slice("secret=".length),
+      JSON.stringify(secret).slice(1, -1),
+    ])
+    .filter((secret) => secret !== "" && text.includes(secret))
+    .sort((a, b) => b.length - a.length)
+  const pieces = found.reduce((rest, secret) => rest.flatMap((piece) => piece.split(secret)), [text])
+  return pieces.join(mask).replace(/:\/\/[^\s/@]{1,500}@/g, `://${mask}@`)
+}
+
 /** Makes a cause fit to store and show: without the secrets given or a URL's password, on one short line. */
 export const redact = (text: string, secrets: ReadonlyArray<string>, maxLength = 300): string =>
-  secrets
-    .filter((secret) => secret !== "")
-    .flatMap((secret) => [secret, new URLSearchParams({ secret }).toString().slice("secret=".length)])
-    .reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text)
-    .replace(/:\/\/[^\s/@]{1,500}@/g, "://[secret]@")
-    .replace(/\s+/g, " ")
-    .slice(0, maxLength)
+  without(text, secrets).replace(/\s+/g, " ").slice(0, maxLength)
+
+const secretName = /SECRET|TOKEN|PASSW|PWD$|KEY|CREDENTIAL|PRIVATE|DSN|WEBHOOK/i
+
+/** The values of the variables that are named like secrets. A short one, such as "true", would mask ordinary words. */
+export const secretsIn = (env: object): Array<string> =>
+  Object.entries(env).flatMap(([name, value]: [string, unknown]) =>
+    name !== "PWD" &&
+    name !== "OLDPWD" &&
+    secretName.test(name) &&
+    typeof value === "string" &&
+    value.trim().length >= 8
+      ? [value.trim()]
+      : [],
+  )
+
+const label = "(?:secret|token|password|passwd|credentials?|signature|(?:api|access|private|secret)[ _-]?key)"
+
+/** What is a secret by its look. The first group, if any, stays. */
+const secretShapes = [
+  /()-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[^]*?(?:-----END [A-Z ]{0,30}-----|$)/g,
+  /(\b(?:authorization|cookie)\\?["']?\s?[:=]\s?\\?["']?)[^\n"'\\]+/gi,
+  /(\bBearer )[\w.~+/=-]{16,}/g,
+  new RegExp(`(${label}\\\\?["']?\\s?[:=]\\s?\\\\?")(?:[^"\\\\\\n]|\\\\[^\\n])+`, "gi"),
+  new RegExp(`(${label}["']?\\s?[:=]\\s?')[^'\\n]+`, "gi"),
+  new RegExp(`(${label}=|${label}: (?=\\S*\\d))[^\\s"'&,;]+`, "gi"),
+  // JSON Web Tokens, and the keys of Stripe, OpenAI, Anthropic, GitHub, Slack, AWS and Pawl.
+  /()\b(?:eyJ[\w-]{10}|[rs]k_(?:live|test)_|whsec_|sk-|gh[opsur]_|github_pat_|xox[a-z]-|AKIA|pawl_cron_)[\w.+/=-]{12,}/g,
+]
+
+/** Secrets are looked for this far, so that the shapes take little time on a long text. */
+const searchedLength = 16_384
+
+/** For text that an app wrote: without secrets, terminal codes or control characters, and with its lines kept. */
+export const sanitize = (text: string, secrets: ReadonlyArray<string>): string =>
+  secretShapes
+    .reduce(
+      (rest, shape) => rest.replace(shape, `$1${mask}`),
+      without(text, secrets)
+        .slice(0, searchedLength)
+        // oxlint-disable-next-line no-control-regex -- They are what it removes.
+        .replace(/\x1b\[[\d;]*[A-Za-z]|[^\P{Cc}\n\t]/gu, ""),
+    )
+    .trim()
+
+/** The start of the text, cut only once the secrets are out, so that no part of one is left. Undefined if empty. */
+export const excerpt = (text: string, secrets: ReadonlyArray<string>, maxBytes: number): string | undefined => {
+  const bytes = new Uint8Array(maxBytes)
+  const { written } = encoder.encodeInto(sanitize(text, secrets), bytes)
+  return new TextDecoder().decode(bytes.subarray(0, written)) || undefined
+}

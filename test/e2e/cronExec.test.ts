@@ -7,7 +7,11 @@ import { startDev } from "../support/dev.ts"
 
 // Hourly and half an hour old, so that all calls of a test fall in one slot.
 const schedule = `${(new Date().getUTCMinutes() + 30) % 60} * * * *`
-const jobs = ["shared", "failing", "absent", "killed", "interrupted"].map((id) => ({ id, path: `/${id}`, schedule }))
+const jobs = ["shared", "failing", "absent", "killed", "interrupted", "noisy", "reporting"].map((id) => ({
+  id,
+  path: `/${id}`,
+  schedule,
+}))
 const token = { CRON_CONTROL_WEB_GATE_TOKEN: "g".repeat(32) }
 const dev = await startDev({ env: token, jobs: { jobs } })
 afterAll(dev.stop)
@@ -71,4 +75,23 @@ it.each([
     stdout: "",
     stderr: expect.stringContaining(cause),
   })
+})
+
+it("passes standard error on, and keeps its end if the command fails", async () => {
+  const script = 'seq 5000 >&2; echo "Refused $DB_PASSWORD" >&2; echo "3 of 9" > $PAWL_REPORT; exit 1'
+  const { stderr } = await exec("noisy", script, { DB_PASSWORD: "correct-horse" })
+  expect(stderr).toMatch(/^1\n2\n[^]*5000\nRefused correct-horse/)
+  expect((await cron.history("noisy"))[0]).toMatchObject({
+    output: expect.stringMatching(/5000\nRefused \[secret\]$/),
+    report: "3 of 9",
+  })
+  expect((await dev.pawl("cron", "history", "noisy")).stdout).toContain("  Refused [secret]")
+})
+
+it("keeps only the report of a command that succeeds, and waits for no process that it left behind", async () => {
+  const script = 'echo Working >&2; echo "Sent 412" > $PAWL_REPORT; sleep 600 >/dev/null & echo $!'
+  const { stdout } = await exec("reporting", script)
+  process.kill(parseInt(stdout))
+  const [{ outcome, output, report }] = await cron.history("reporting")
+  expect([outcome, output, report]).toEqual(["ok", undefined, "Sent 412"])
 })

@@ -17,9 +17,10 @@ import { listen, listenToFetch } from "../support/listen.ts"
 
 const [token, key, oldKey] = ["g", "k", "o"].map((letter) => letter.repeat(32))
 
-const follow = async (env, { job = null, slot = null, fencingToken = null }, body) => {
+const follow = async (env, { job = null, slot = null, fencingToken = null, report }, body) => {
   const init = { method: "POST", body: JSON.stringify({ job, slot, fencingToken, body }) }
   const script = await (await fetch(`${env.WEB_CRON_GATE_ORIGIN}/ran`, init)).json()
+  if (script.report) report(script.report)
   if (script.throws) throw new Error(script.throws)
   return script
 }
@@ -82,6 +83,7 @@ describe.each(Object.keys(apps))("%s", (name) => {
     })
     app = await apps[name]({
       CRON_SECRET: "secret\n",
+      STRIPE_KEY: "an-app-s-own-key",
       CRON_SECRET_PREVIOUS: "old-secret",
       CRON_SIGNING_KEY: key,
       CRON_SIGNING_KEY_PREVIOUS: oldKey,
@@ -168,6 +170,29 @@ describe.each(Object.keys(apps))("%s", (name) => {
       fencingToken: 7,
       cause: expect.not.stringContaining(token),
     })
+  })
+
+  it.each([
+    [{ status: 500, body: { error: "No stock for an-app-s-own-key", rows: "x".repeat(5000) } }],
+    [{ status: 200, body: { ok: false, error: "No stock for an-app-s-own-key" } }],
+    [{ throws: "No stock for an-app-s-own-key" }],
+  ])("sends the start of a failure's reply or error, without the app's secrets (%#)", async (given) => {
+    script = { ...given, report: "Sent 3 of 9" }
+    await call(pawl)
+    expect(kinds()).toEqual(["acquire", "fail"])
+    expect(commands[1]).toMatchObject({
+      output: expect.stringContaining("No stock for [secret]"),
+      report: "Sent 3 of 9",
+    })
+    expect(commands[1].output.length).toBeLessThanOrEqual(2048)
+    expect(JSON.stringify(commands)).not.toContain("an-app-s-own-key")
+  })
+
+  it("sends a good run's report in its `complete`, and none of its reply", async () => {
+    script = { status: 200, body: { customers: ["Ada"] }, report: { sent: 412 } }
+    await call(pawl)
+    expect(kinds()).toEqual(["acquire", "complete"])
+    expect([JSON.parse(commands[1].report), commands[1].output]).toEqual([{ sent: 412 }, undefined])
   })
 
   it("matches a failure's values exactly, and at the top level alone", async () => {

@@ -11,6 +11,7 @@ def handler(environ, run):
     body = environ["wsgi.input"].read(int(environ.get("CONTENT_LENGTH") or 0)).decode()
     seen = {"job": run["job"], "slot": run["slot"], "fencingToken": run["fencingToken"], "body": body}
     script = json.load(urllib.request.urlopen(setting("WEB_CRON_GATE_ORIGIN") + "/ran", json.dumps(seen).encode()))
+    run["report"] = script.get("report")
     if "throws" in script:
         raise RuntimeError(script["throws"])
     return script["status"], script["body"]

@@ -13,6 +13,7 @@ import {
   readReceipt,
   type Receipt,
   receiptHeader,
+  reportHeader,
   digestHeader,
   failureIn,
   parseJson,
@@ -25,7 +26,7 @@ import { bodyText } from "../../lib/cron/CheckJob.ts"
 import type { Call, JobRequest } from "../../services/cron/Ledger.ts"
 import { type PeerReply, type PeerRequest, Peers } from "../../services/cron/Peers.ts"
 import { type CallError, OutcomeUnknown, ProcessorFailed, Refused, Unguarded } from "../../services/cron/Processors.ts"
-import { SkipReason } from "../../services/cron/Run.ts"
+import { type RunText, SkipReason } from "../../services/cron/Run.ts"
 import type { Target } from "../../services/cron/Settings.ts"
 
 const maxRetryAfterMs = 24 * 60 * 60 * 1000
@@ -107,10 +108,15 @@ const byReceipt = ({ result, detail }: Receipt, retryAt: number | undefined): Ca
   return new ProcessorFailed({ cause, mayHaveRun: false, transient: result === "gate-unreachable" })
 }
 
-const byStatus = (job: JobRequest, { status, headers }: PeerReply, retryAt: number | undefined): CallError => {
+const byStatus = (
+  job: JobRequest,
+  { status, headers }: PeerReply,
+  retryAt: number | undefined,
+  text: RunText,
+): CallError => {
   // A proxy gives up on a long call this way, while the job runs on behind it.
   if (status === 502 || status === 504 || (status >= 520 && status <= 529)) {
-    return new OutcomeUnknown({ cause: `A proxy answered ${status} in the app's place` })
+    return new OutcomeUnknown({ cause: `A proxy answered ${status} in the app's place`, text })
   }
   const cause =
     status < 400
@@ -120,13 +126,19 @@ const byStatus = (job: JobRequest, { status, headers }: PeerReply, retryAt: numb
         : `The app answered ${status}`
   const transient = status >= 500 || status === 408 || status === 429
   // Behind a fence, the gate knows whether the call was admitted.
-  return new ProcessorFailed({ cause, mayHaveRun: !job.fenced, transient, retryAt })
+  return new ProcessorFailed({ cause, mayHaveRun: !job.fenced, transient, retryAt, text })
 }
 
-const faultIn = (app: CatalogApp, { job, call }: Call, reply: PeerReply, now: number): CallError | undefined => {
+const faultIn = (
+  app: CatalogApp,
+  { job, call }: Call,
+  reply: PeerReply,
+  now: number,
+  text: () => RunText,
+): CallError | undefined => {
   const receipt = job.fenced ? readReceipt(reply.headers.get(receiptHeader)) : undefined
   if (receipt?.call === call) return byReceipt(receipt, retryAtOf(reply, now))
-  if (reply.status >= 300) return byStatus(job, reply, retryAtOf(reply, now))
+  if (reply.status >= 300) return byStatus(job, reply, retryAtOf(reply, now), text())
   if (job.fenced) {
     const found = receipt ? "another call's receipt, so from a cache" : "no receipt from the fence"
     return new Unguarded({ cause: `The app answered ${reply.status} with ${found}` })
@@ -134,13 +146,25 @@ const faultIn = (app: CatalogApp, { job, call }: Call, reply: PeerReply, now: nu
   const said = failureIn(parseJson(reply.body), app.failsWhen)
   if (said === undefined) return undefined
   const cause = `The app said ${said}`
-  return new ProcessorFailed({ cause, mayHaveRun: true, transient: true, retryAt: retryAtOf(reply, now) })
+  return new ProcessorFailed({ cause, mayHaveRun: true, transient: true, retryAt: retryAtOf(reply, now), text: text() })
 }
 
-/** `waitMs` ends our wait, not the processor's work. */
+/** Behind a fence the report goes to the gate. */
+const reportIn = ({ fenced }: JobRequest, { headers }: PeerReply): string | undefined => {
+  const report = fenced ? null : headers.get(reportHeader)
+  return report === null
+    ? undefined
+    : Result.getOrElse(
+        Result.try(() => decodeURIComponent(report)),
+        () => report,
+      )
+}
+
+/** Gives a good run's report. `waitMs` ends our wait, not the processor's work. */
 export const attempt = Effect.fnUntraced(function* (claimed: Call, waitMs: number) {
   const { job } = claimed
-  const app = (yield* Catalog).appOf(job)
+  const catalog = yield* Catalog
+  const app = catalog.appOf(job)
   if (Result.isFailure(app.target)) {
     return yield* new ProcessorFailed({ cause: app.target.failure, mayHaveRun: false, transient: false })
   }
@@ -152,6 +176,7 @@ export const attempt = Effect.fnUntraced(function* (claimed: Call, waitMs: numbe
       orElse: () => new OutcomeUnknown({ cause: `No reply within ${Math.round(waitMs / 1000)} s` }),
     }),
   )
-  const fault = faultIn(app, claimed, reply, yield* Clock.currentTimeMillis)
-  if (fault) return yield* Effect.fail(fault)
+  const text = () => catalog.keptOf({ output: reply.body, report: reportIn(job, reply) })
+  const fault = faultIn(app, claimed, reply, yield* Clock.currentTimeMillis, text)
+  return fault ? yield* Effect.fail(fault) : catalog.keptOf({ report: reportIn(job, reply) })
 })

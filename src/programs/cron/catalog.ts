@@ -4,7 +4,8 @@ import * as Redacted from "effect/Redacted"
 import * as Result from "effect/Result"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
-import { redact } from "../../../fence/src/secrets.ts"
+import { maxOutputBytes, maxReportBytes } from "../../../fence/src/protocol.ts"
+import { excerpt, redact } from "../../../fence/src/secrets.ts"
 import { cadenceOf, singleCallAt } from "../../lib/cron/Cadence.ts"
 import { readSettings } from "../../lib/cron/ReadSettings.ts"
 import { routeKey } from "../../lib/cron/rules/Routing.ts"
@@ -91,5 +92,10 @@ export const makeCatalog = Effect.fnUntraced(function* (file: JobsFile, env: obj
       return routes.get(app + routeKey(path)) ?? []
     },
     redact: (text, maxLength) => redact(text, secrets, maxLength),
+    keptOf: (text) => {
+      const output = text.output && excerpt(text.output, secrets, maxOutputBytes)
+      const report = text.report && excerpt(text.report, secrets, maxReportBytes)
+      return { ...(output && { output }), ...(report && { report }) }
+    },
   })
 })

@@ -28,8 +28,17 @@ const reportBudget = { schedule: Schedule.exponential("100 millis"), times: 7, w
 const reportOf = (error: CallError, redact: (text: string) => string): Report => {
   if (error._tag === "Refused") return { _tag: error._tag, reason: error.reason }
   const cause = redact(error.cause)
-  if (error._tag !== "ProcessorFailed") return { _tag: error._tag, cause }
-  return { _tag: error._tag, cause, mayHaveRun: error.mayHaveRun, transient: error.transient, retryAt: error.retryAt }
+  if (error._tag === "Unguarded") return { _tag: error._tag, cause }
+  const { text = {} } = error
+  if (error._tag === "OutcomeUnknown") return { _tag: error._tag, cause, text }
+  return {
+    _tag: error._tag,
+    cause,
+    text,
+    mayHaveRun: error.mayHaveRun,
+    transient: error.transient,
+    retryAt: error.retryAt,
+  }
 }
 
 /** Cloudflare ends a scheduled invocation after 15 minutes. The gate settles a job that runs longer. */
@@ -43,7 +52,10 @@ const send = Effect.fnUntraced(function* (claimed: Call) {
       { attributes: { job: claimed.job.id, slot: claimed.slot } },
       { captureStackTrace: false },
     ),
-    Effect.match({ onSuccess: (): Report => ({ _tag: "Succeeded" }), onFailure: (error) => reportOf(error, redact) }),
+    Effect.match({
+      onSuccess: (text): Report => ({ _tag: "Succeeded", text }),
+      onFailure: (error) => reportOf(error, redact),
+    }),
     Effect.catchDefect((defect) =>
       Effect.as(Effect.logError(defect), {
         _tag: "OutcomeUnknown",

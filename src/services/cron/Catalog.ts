@@ -3,6 +3,7 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { Cadence } from "../../lib/cron/Cadence.ts"
 import type { App, Definition, Job, Method } from "./JobsFile.ts"
+import type { RunText } from "./Run.ts"
 import type { AppSettings, Mode, Settings } from "./Settings.ts"
 
 export interface CatalogApp extends App, AppSettings {
@@ -44,5 +45,7 @@ export class Catalog extends Context.Service<
     appOf(job: { readonly app: string }): CatalogApp
     /** Makes text from outside fit to store and show: no configured secret stays in it. */
     redact(text: string, maxLength?: number): string
+    /** Cuts an app's text to size, without configured secrets or anything that looks like one. */
+    keptOf(text: { readonly [Key in keyof RunText]?: string | undefined }): RunText
   }
 >()("pawl/cron/Catalog") {}

@@ -93,6 +93,8 @@ export interface LedgerState {
   /** History before this time has been trimmed, so nobody can tell whether a slot there ran. */
   readonly floor: number
   readonly recordsSinceTrim: number
+  /** Records with an output or a report. */
+  readonly textsSinceTrim?: number | undefined
   readonly lastStartedAt?: number | undefined
   readonly lastDurationMs?: number | undefined
   readonly lastOkAt?: number | undefined

@@ -101,6 +101,8 @@ export interface Changes {
   readonly audit: Array<Omit<AuditRecord, "id">>
   readonly members: Array<StoredMember>
   readonly trims: Array<readonly [job: string, floor: number]>
+  /** Keeps only so many of the job's newest outputs, and as many reports. */
+  readonly textTrims: Array<readonly [job: string, kept: number]>
 }
 
 export interface JobFilter {

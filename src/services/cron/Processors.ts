@@ -1,9 +1,14 @@
 /** The app's routes, and the ways in which a call to one can go wrong. */
 import * as Schema from "effect/Schema"
-import { SkipReason } from "./Run.ts"
+import { Run, SkipReason } from "./Run.ts"
+
+const text = Schema.optionalKey(Schema.Struct({ output: Run.fields.output, report: Run.fields.report }))
 
 /** The request may have been acted on. Sending it again could run the job twice. */
-export class OutcomeUnknown extends Schema.TaggedError<OutcomeUnknown>()("OutcomeUnknown", { cause: Schema.String }) {}
+export class OutcomeUnknown extends Schema.TaggedError<OutcomeUnknown>()("OutcomeUnknown", {
+  cause: Schema.String,
+  text,
+}) {}
 
 export class ProcessorFailed extends Schema.TaggedError<ProcessorFailed>()("ProcessorFailed", {
   cause: Schema.String,
@@ -11,6 +16,7 @@ export class ProcessorFailed extends Schema.TaggedError<ProcessorFailed>()("Proc
   /** Whether trying again could help. */
   transient: Schema.Boolean,
   retryAt: Schema.optional(Schema.Finite),
+  text,
 }) {}
 
 /** The fence asked the gate, and the gate said no. */

@@ -28,11 +28,16 @@ export const Run = Schema.Struct({
   endedAt: Schema.NullOr(Instant),
   reason: Schema.optionalKey(SkipReason),
   cause: Schema.optionalKey(Schema.String),
+  output: Schema.optionalKey(Schema.String.annotate({ description: "The start of a failure's reply or error." })),
+  report: Schema.optionalKey(Schema.String.annotate({ description: "What the handler said of its run." })),
   operationId: Schema.optionalKey(Schema.String),
   callerSchedule: Schema.optionalKey(Schema.String.annotate({ description: "The expression that Vercel sent." })),
   deployment: Schema.optionalKey(Schema.String.annotate({ description: "The app's deployment, if it said." })),
 })
 export type Run = typeof Run.Type
+
+/** The text that an app gave for a run. */
+export type RunText = Pick<Run, "output" | "report">
 
 export type Verdict = Pick<Run, "outcome" | "reason" | "cause">
 
@@ -59,8 +64,10 @@ export const started = (slot: number, scheduler: Owner, now: number): Run => ({
   endedAt: null,
 })
 
-export const ended = ({ cause: _, ...run }: Run, verdict: Verdict, endedAt: number | null): Run => ({
+/** A proxy's error page is dropped if the run turns out to have succeeded behind it. */
+export const ended = ({ cause: _, output, ...run }: Run, verdict: Verdict & RunText, endedAt: number | null): Run => ({
   ...run,
+  ...(output !== undefined && verdict.outcome !== "ok" && { output }),
   ...verdict,
   endedAt,
 })

@@ -83,6 +83,14 @@ function* statementsFor(sql: SqlClient, changes: Changes): Generator<Statement<u
     yield sql`DELETE FROM alerts WHERE id IN (SELECT value FROM json_each(${ids}))`
   }
   for (const [job, floor] of changes.trims) yield sql`DELETE FROM runs WHERE job = ${job} AND slot < ${floor}`
+  for (const [job, kept] of changes.textTrims) {
+    for (const path of ["$.output", "$.report"]) {
+      yield sql`
+        UPDATE runs SET run = json_remove(run, ${path}) WHERE job = ${job} AND slot IN (
+          SELECT slot FROM runs WHERE job = ${job} AND run ->> ${path} IS NOT NULL
+          ORDER BY slot DESC LIMIT -1 OFFSET ${kept})`
+    }
+  }
   for (const member of changes.members) {
     yield sql`REPLACE INTO members VALUES (${member.name}, ${member.hash ?? null}, ${JSON.stringify(member)})`
   }

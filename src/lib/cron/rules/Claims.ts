@@ -1,6 +1,6 @@
 /** The dispatch ledger: a claim before each call, and what the reply, or the lack of one, makes of it. */
 import type { Claim, Grant } from "../../../services/cron/JobState.ts"
-import { ended, type Run, type SkipReason, started } from "../../../services/cron/Run.ts"
+import { ended, type Run, type RunText, type SkipReason, started } from "../../../services/cron/Run.ts"
 import { accountBefore, dropOutdatedCatchUp, obstacleOf } from "./Accounting.ts"
 import { count, type Entry, isOurs, jitterOf, leaseMs, record, update } from "./Entry.ts"
 import { raise } from "./Incidents.ts"
@@ -9,7 +9,7 @@ import { timetableOf } from "./Timetable.ts"
 import { splitGap } from "./Backfill.ts"
 
 /** What a sender learned from one call. */
-export type Report =
+export type Report = { readonly text?: RunText } & (
   | { readonly _tag: "Succeeded" }
   | { readonly _tag: "Refused"; readonly reason: SkipReason }
   | {
@@ -20,6 +20,7 @@ export type Report =
       readonly retryAt?: number | undefined
     }
   | { readonly _tag: "OutcomeUnknown" | "Unguarded"; readonly cause: string }
+)
 
 /** A call that was cut off may be at the app already, and about to ask the gate. */
 const admissionGraceMs = 5000
@@ -90,8 +91,8 @@ const postponeRetry = (entry: Entry, slot: number, report: Report): Entry => {
 }
 
 /** The job may be running still. Until its timeout has passed that is no failure, and the gate may yet settle it. */
-const awaitOutcome = (entry: Entry, claim: Claim, run: Run, cause: string): Entry => {
-  const unknown = ended(run, { outcome: "unknown", cause }, null)
+const awaitOutcome = (entry: Entry, claim: Claim, run: Run, cause: string, text?: RunText): Entry => {
+  const unknown = ended(run, { outcome: "unknown", cause, ...text }, null)
   const { active } = entry.state
   return update(record(entry, unknown), {
     claim: { ...claim, sender: undefined, run: unknown },
@@ -109,6 +110,7 @@ const settleAdmitted = (entry: Entry, claim: Claim, report: Report): Entry => {
     claim,
     active.run,
     "cause" in report ? report.cause : "The gate has not heard how it ended",
+    report.text,
   )
 }
 
@@ -134,13 +136,13 @@ const settleUnadmitted = (entry: Entry, claim: Claim, report: Report): Entry => 
     case "Succeeded":
       return entry.job.fenced
         ? stopUnguarded(entry, run, "The route ran without this gate admitting it: its fence uses another gate")
-        : succeed(withoutClaim(entry), ended(run, { outcome: "ok" }, entry.now))
+        : succeed(withoutClaim(entry), ended(run, { outcome: "ok", ...report.text }, entry.now))
     case "Unguarded":
       return stopUnguarded(entry, run, report.cause)
     case "OutcomeUnknown": {
       const graceEnd = Math.min(entry.now + admissionGraceMs, Math.max(entry.now, nextDueAt(entry) - 1))
       const leaseUntil = claim.fenced ? Math.min(claim.leaseUntil, graceEnd) : claim.leaseUntil
-      return awaitOutcome(entry, { ...claim, leaseUntil }, run, report.cause)
+      return awaitOutcome(entry, { ...claim, leaseUntil }, run, report.cause, report.text)
     }
     case "Refused": {
       const [outcome, cause] = [wasTried ? "failed" : "skipped", `The gate refused it: ${report.reason}`] as const
@@ -154,7 +156,7 @@ const settleUnadmitted = (entry: Entry, claim: Claim, report: Report): Entry => 
         : raise(count(recorded, outcome), "failed", run.slot, cause)
     }
     case "ProcessorFailed": {
-      const failed = ended(run, { outcome: "failed", cause: report.cause }, entry.now)
+      const failed = ended(run, { outcome: "failed", cause: report.cause, ...report.text }, entry.now)
       const mayHaveRun = wasTried || report.mayHaveRun
       return giveUp(abandon(entry, claim), { ...failed, mayHaveRun }, { retryable: report.transient })
     }

@@ -48,7 +48,11 @@ export const update = (entry: Entry, changes: Partial<JobState>): Entry => ({
   state: { ...entry.state, ...changes },
 })
 
-export const record = (entry: Entry, run: Run): Entry => ({ ...entry, runs: [...entry.runs, run] })
+export const record = (entry: Entry, run: Run): Entry => {
+  const recorded = { ...entry, runs: [...entry.runs, run] }
+  if (run.output === undefined && run.report === undefined) return recorded
+  return update(recorded, { textsSinceTrim: (entry.state.textsSinceTrim ?? 0) + 1 })
+}
 
 export const count = (entry: Entry, outcome: Outcome, slots = 1): Entry => {
   const { totals, recordsSinceTrim } = entry.state

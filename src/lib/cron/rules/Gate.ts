@@ -1,6 +1,6 @@
 /** The gate: whichever scheduler calls, a job is admitted at most once per slot, and never beside another run. */
 import type { Operation } from "../../../services/cron/JobState.ts"
-import { ended, type Owner, type Run, started } from "../../../services/cron/Run.ts"
+import { ended, type Owner, type Run, type RunText, started } from "../../../services/cron/Run.ts"
 import { closeSlots } from "./Accounting.ts"
 import {
   accept,
@@ -177,20 +177,20 @@ const repeatOf = (entry: Entry, { id }: End, ok: boolean): Ending => {
 }
 
 /** Allowed while stopped, and however late: only the handler knows how its run ended. */
-export const complete = (entry: Entry, end: End): Ending => {
+export const complete = (entry: Entry, end: End, text: RunText = {}): Ending => {
   const active = operationEnded(entry, end)
   if (active === undefined) return repeatOf(entry, end, true)
   if (active.stuck === "failed") return refuse("operation-mismatch")
-  const run = ended(active.run, { outcome: "ok" }, entry.now)
+  const run = ended(active.run, { outcome: "ok", ...text }, entry.now)
   return accept(switchIfDrained(succeed(release(entry, active, true), run)))
 }
 
 /** Keeps the operation, since half of the work may be done. Only an idempotent job lets go of it. */
-export const fail = (entry: Entry, end: End, cause: string, keep: boolean): Ending => {
+export const fail = (entry: Entry, end: End, cause: string, keep: boolean, text: RunText = {}): Ending => {
   const active = operationEnded(entry, end)
   if (active === undefined) return repeatOf(entry, end, false)
   if (active.stuck === "failed") return accept(entry)
-  const run = ended(active.run, { outcome: "failed", cause }, entry.now)
+  const run = ended(active.run, { outcome: "failed", cause, ...text }, entry.now)
   const frees = entry.job.idempotent && !keep
   const next = frees
     ? reopen(entry, active)

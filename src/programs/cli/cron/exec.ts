@@ -7,13 +7,18 @@ import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
 import * as Hex from "effect/encoding/Hex"
 import * as Exit from "effect/Exit"
+import * as Fiber from "effect/Fiber"
+import * as FileSystem from "effect/FileSystem"
 import * as Option from "effect/Option"
 import * as ChildProcess from "effect/process/ChildProcess"
 import { ChildProcessSpawner } from "effect/process/ChildProcessSpawner"
 import * as Runtime from "effect/Runtime"
 import * as Schema from "effect/Schema"
-import { constants } from "node:os"
+import * as Stream from "effect/Stream"
+import { constants, devNull } from "node:os"
 import { type Admission, ask } from "../../../../fence/src/gate.ts"
+import { maxOutputBytes, maxReportBytes } from "../../../../fence/src/protocol.ts"
+import { excerpt, sanitize, secretsIn } from "../../../../fence/src/secrets.ts"
 import { readSettings } from "../../../../fence/src/settings.ts"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Output } from "../../../services/cli/Output.ts"
@@ -33,12 +38,52 @@ class Exited extends Schema.TaggedError<Exited>()("Exited", { status: Schema.Int
   }
 }
 
+/** Enough that a secret which this cuts in two lies far before the part that is sent. */
+const tailLength = 16_000
+
+/** What the command says of its run: the end of its standard error, where a failure's reason is, and a report. */
+const makeRunText = Effect.gen(function* () {
+  const fs = yield* FileSystem.FileSystem
+  // A container's file system is often read-only. The command runs all the same, and has no report.
+  const reportFile = Option.getOrUndefined(yield* Effect.option(fs.makeTempFileScoped({ prefix: "pawl-report-" })))
+  const decoder = new TextDecoder()
+  let tail = ""
+  const pass = (chunk: Uint8Array) =>
+    Effect.callback<void>((resume) => {
+      tail = (tail + decoder.decode(chunk, { stream: true })).slice(-tailLength)
+      process.stderr.write(chunk, () => resume(Effect.void))
+    })
+  const read = Effect.fnUntraced(function* (hasFailed: boolean) {
+    const secrets = secretsIn(process.env)
+    const written = reportFile === undefined ? "" : yield* Effect.orElseSucceed(fs.readFileString(reportFile), () => "")
+    const end = Buffer.from(sanitize(tail, secrets)).subarray(-maxOutputBytes).toString()
+    return {
+      report: excerpt(written, secrets, maxReportBytes),
+      output: (hasFailed && end.replace(/^\uFFFD+/, "")) || undefined,
+    }
+  })
+  return { reportFile, pass, read }
+})
+
 const run = Effect.fnUntraced(
-  function* ([program = "", ...args]: ReadonlyArray<string>, { job, slot, fencingToken }: Admission) {
-    const env = { PAWL_JOB: job, PAWL_SLOT: String(slot), PAWL_FENCING_TOKEN: String(fencingToken) }
-    const streams = { stdin: "inherit", stdout: "inherit", stderr: "inherit" } as const
+  function* (
+    [program = "", ...args]: ReadonlyArray<string>,
+    { job, slot, fencingToken }: Admission,
+    { reportFile, pass }: Effect.Success<typeof makeRunText>,
+  ) {
+    const env = {
+      PAWL_JOB: job,
+      PAWL_SLOT: String(slot),
+      PAWL_FENCING_TOKEN: String(fencingToken),
+      PAWL_REPORT: reportFile ?? devNull,
+    }
+    const streams = { stdin: "inherit", stdout: "inherit", stderr: "pipe" } as const
     const command = ChildProcess.make(program, args, { env, extendEnv: true, detached: false, ...streams })
-    const end = yield* (yield* (yield* ChildProcessSpawner).spawn(command)).exitStatus
+    const child = yield* (yield* ChildProcessSpawner).spawn(command)
+    const passing = yield* Effect.forkScoped(Stream.runForEach(child.stderr, pass), { startImmediately: true })
+    const end = yield* child.exitStatus
+    // A process that the command left behind may hold the pipe open.
+    yield* Effect.timeoutOption(Fiber.await(passing), "1 second")
     if (end._tag === "Signaled") {
       const status = 128 + Number(Reflect.get(constants.signals, end.signal))
       return yield* new Exited({ status, message: `The command was ended by ${end.signal}` })
@@ -91,6 +136,7 @@ export const exec = Command.make(
     const gate = { url: `${settings.origin}/${app}-crons`, token: settings.token, retries: gateRetries, fetch }
     const id = Hex.encode(yield* (yield* SecureRandom).randomBytes(16))
 
+    const text = yield* makeRunText
     const acquire = Effect.filterOrFail(
       Effect.promise(() => ask(gate, job, { kind: "acquire", owner: "vercel", id, scheduler })),
       (answer) => answer.ok,
@@ -103,11 +149,12 @@ export const exec = Command.make(
     )
     yield* Effect.acquireUseRelease(
       acquire,
-      (admission) => run(command, admission),
+      (admission) => run(command, admission, text),
       Effect.fnUntraced(function* ({ job, fencingToken }, exit) {
-        const told = yield* Effect.promise(() => ask(gate, job, { ...endingOf(exit), id, fencingToken }))
+        const ending = { ...endingOf(exit), ...(yield* text.read(Exit.isFailure(exit))), id, fencingToken }
+        const told = yield* Effect.promise(() => ask(gate, job, ending))
         if (!told.ok) yield* note(`The gate did not confirm how ${job} ended, so it may need resolving: ${told.detail}`)
       }),
     )
-  }),
+  }, Effect.scoped),
 ).pipe(Command.withDescription("Run a command behind a job's gate. Exits with its status, or with 75 if refused"))

@@ -7,7 +7,7 @@ import { Output } from "../../../services/cli/Output.ts"
 import { Audit, History } from "../../../services/cron/api/Views.ts"
 import { countFlag, timeFlag } from "../flags.ts"
 import { cronClient, jobArgument } from "./control.ts"
-import { outcomeTones, schedulerLabel, shortDuration, shortTime, show } from "./print.ts"
+import { outcomeTones, outputOf, schedulerLabel, shortDuration, shortTime, show } from "./print.ts"
 
 export const history = Command.make(
   "history",
@@ -32,10 +32,12 @@ export const history = Command.make(
         .join(", "),
       shortDuration(run.latenessMs),
       shortDuration(run.durationMs),
-      run.cause ?? "",
+      [run.cause, run.report?.replace(/\s+/g, " ")].filter(Boolean).join(". "),
     ])
-    const headings = ["Slot", "Outcome", "By", "Late", "Took", "Cause"]
-    yield* show(History, page, rows.length === 0 ? `${job} has no runs yet.` : table(headings, rows))
+    const headings = ["Slot", "Outcome", "By", "Late", "Took", "Cause and report"]
+    const failed = page.runs.find(({ output }) => output !== undefined)
+    const text = [table(headings, rows), ...(failed ? outputOf(failed) : [])].join("\n")
+    yield* show(History, page, rows.length === 0 ? `${job} has no runs yet.` : text)
   }),
 ).pipe(Command.withDescription("List what became of a job's slots, newest first"))
 

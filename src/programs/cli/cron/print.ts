@@ -1,7 +1,7 @@
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Output, type Tone } from "../../../services/cli/Output.ts"
-import type { Outcome, Owner } from "../../../services/cron/Run.ts"
+import type { Outcome, Owner, Run } from "../../../services/cron/Run.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 
 /** Under `--json` the value is printed as the API has it, with its times in ISO 8601. */
@@ -34,3 +34,7 @@ export const outcomeTones: Record<Outcome, Tone> = {
   skipped: "faint",
   missed: "warning",
 }
+
+/** The lines that show what a failed run answered or threw, if that was kept. */
+export const outputOf = ({ slot, output }: Pick<Run, "slot" | "output">): Array<string> =>
+  output === undefined ? [] : ["", `The output of slot ${shortTime(slot)}:`, output.replace(/^/gm, "  ")]

@@ -7,11 +7,13 @@ import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { type JobDetail, JobSummary } from "../../../services/cron/api/Views.ts"
 import { switchFlag } from "../flags.ts"
 import { cronClient, cronClientWith, jobArgument } from "./control.ts"
-import { nextSlotOf, shortTime, show } from "./print.ts"
+import { nextSlotOf, outputOf, shortTime, show } from "./print.ts"
 
 const guide = (job: string, { run, checklist, drainDeadline }: NonNullable<JobDetail["operation"]>): string =>
   [
     `Slot ${shortTime(run.slot)} of ${job} is ${run.outcome}${run.cause ? `: ${run.cause}` : ""}.`,
+    ...(run.report ? [`Its report: ${run.report}`] : []),
+    ...outputOf(run),
     "",
     ...checklist.map((line) => `- ${line}`),
     "",

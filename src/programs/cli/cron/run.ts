@@ -12,7 +12,7 @@ import { explain } from "../explain.ts"
 import { optionalFlag, switchFlag, timeFlag } from "../flags.ts"
 import { advised } from "./advice.ts"
 import { cronClient, cronClientWith, jobArgument, newKey } from "./control.ts"
-import { shortDuration, shortTime, show } from "./print.ts"
+import { outputOf, shortDuration, shortTime, show } from "./print.ts"
 
 const awaitRun = Effect.fnUntraced(function* (job: string, slot: number) {
   const { jobs } = yield* cronClient
@@ -59,9 +59,10 @@ export const run = Command.make(
     yield* show(
       RunView,
       run,
-      `${job}: ${run.outcome}${run.durationMs === null ? "" : ` in ${shortDuration(run.durationMs)}`}`,
+      `${job}: ${run.outcome}${run.durationMs === null ? "" : ` in ${shortDuration(run.durationMs)}`}${run.report ? `\n${run.report}` : ""}`,
     )
-    if (run.outcome !== "ok") return yield* new CommandFailed({ message: `${run.cause}.` })
+    if (run.outcome !== "ok")
+      return yield* new CommandFailed({ message: [`${run.cause}.`, ...outputOf(run)].join("\n") })
   }),
 ).pipe(Command.withDescription("Run a job now, through its gate, without using up a slot"))
 

@@ -102,6 +102,7 @@ export class Transaction {
     audit: [],
     members: [],
     trims: [],
+    textTrims: [],
   }
   readonly alerts: Array<Alert> = []
   /** The alarm must ring by this time, and for the jobs that were changed. */

@@ -15,16 +15,16 @@ import { GateCommand, type GateReply } from "../../../services/cron/api/GateApi.
 import type { Absent, Acted, JobOperations, LedgerInput } from "../../../services/cron/Ledger.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { extendLease } from "./alarm.ts"
-import { Transaction } from "./Transaction.ts"
+import type { Shard, Transaction } from "./Transaction.ts"
 
-const decide = (entry: Entry, command: GateCommand, redact: (text: string) => string) => {
+const decide = (entry: Entry, command: GateCommand, { redact, keptOf }: Shard["catalog"]) => {
   switch (command.kind) {
     case "acquire":
       return acquire(entry, command)
     case "complete":
-      return complete(entry, command)
+      return complete(entry, command, keptOf(command))
     case "fail":
-      return fail(entry, command, redact(command.cause ?? "The handler failed"), command.keep ?? false)
+      return fail(entry, command, redact(command.cause ?? "The handler failed"), command.keep ?? false, keptOf(command))
   }
 }
 
@@ -41,7 +41,7 @@ export const gate = (tx: Transaction, { job, app, command, origin }: LedgerInput
     const before = tx.open(job)
     // While a deploy spreads, a Worker of the last release names no app.
     if (before === undefined || before.job.app !== (app ?? before.job.app)) return absent(tx)
-    const decision = decide(before, command, tx.shard.catalog.redact)
+    const decision = decide(before, command, tx.shard.catalog)
     if (!decision.ok) return decision
     const { entry, ...reply } = decision
     commit(tx, entry, origin)

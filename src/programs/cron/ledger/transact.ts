@@ -62,6 +62,20 @@ const trimHistory = Effect.fnUntraced(function* (tx: Transaction) {
   }
 })
 
+/** With more, a full shard of jobs that all fail would pass an object's 10 GB. */
+const keptTexts = { file: 100, runtime: 5 }
+
+/** Drops the oldest outputs and reports, once twice as many have gathered as are kept. */
+const trimTexts = (tx: Transaction): void => {
+  for (const id of tx.changes.jobs.keys()) {
+    const row = tx.row(id)
+    const kept = row?.definition ? keptTexts.runtime : keptTexts.file
+    if (row === undefined || (row.state.textsSinceTrim ?? 0) < kept) continue
+    tx.write(id, { ...row, state: { ...row.state, textsSinceTrim: undefined } })
+    tx.changes.textTrims.push([id, kept])
+  }
+}
+
 const wakeForChanges = (tx: Transaction): void => {
   for (const row of tx.changes.jobs.values()) {
     const { app, queue, dueAt } = row?.index ?? unlisted
@@ -89,6 +103,7 @@ export const openTransactions = Effect.fnUntraced(function* (name: string) {
   const commit = Effect.fnUntraced(function* (tx: Transaction) {
     const { cache, changes, now } = tx
     yield* trimHistory(tx)
+    trimTexts(tx)
     for (const alert of tx.alerts) {
       changes.alerts.push({ id: `msg_${Hex.encode(yield* random.randomBytes(12))}`, alert, attempts: 0, dueAt: now })
     }

@@ -4,6 +4,7 @@ import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as HttpApiSchema from "effect/http-api/HttpApiSchema"
 import * as OpenApi from "effect/http-api/OpenApi"
 import * as Schema from "effect/Schema"
+import { maxOutputBytes, maxReportBytes } from "../../../../fence/src/protocol.ts"
 import { Instant } from "../../platform/Instant.ts"
 import { NotFound } from "../../platform/Refusals.ts"
 import { FailurePatterns, SchedulerName } from "../JobsFile.ts"
@@ -17,8 +18,13 @@ export const Note = upTo(1000)
 
 const route = { path: Schema.optionalKey(upTo(4000)), schedule: Schema.optionalKey(upTo(200)) }
 
+/** Too long a text is cut and not refused, since a refusal would leave the run unresolved. */
+const cutTo = (bytes: number, what: string) =>
+  Schema.optionalKey(Schema.String.annotate({ description: `${what} The first ${bytes} bytes are kept.` }))
+
 const operation = {
   id: OperationId,
+  report: cutTo(maxReportBytes, "What the handler says of its run."),
   fencingToken: Schema.optionalKey(
     Schema.Int.annotate({ description: "As `acquire` gave it. With it, a late copy of this cannot end another run." }),
   ),
@@ -43,6 +49,7 @@ export const GateCommand = Schema.Union([
     kind: Schema.Literal("fail"),
     ...operation,
     cause: Schema.optionalKey(Note),
+    output: cutTo(maxOutputBytes, "The reply or the error."),
     keep: Schema.optionalKey(Schema.Boolean.annotate({ description: "Keep the operation of an idempotent job too." })),
   }),
 ])
