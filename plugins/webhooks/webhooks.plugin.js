@@ -13,7 +13,7 @@ const sign = async (secret, content) => {
 }
 
 const restores = ["rewind", "rewind slice", "restore"]
-const publishes = ["publish", "unpublish", "trash"]
+const publishes = ["publish", "unpublish", "trash", "release", "undo release"]
 
 /** Whether other events have said it all. A receiver that starts a build would start it twice. */
 const isRepeat = ({ actions, beyondDocuments }) =>
@@ -25,7 +25,7 @@ export default {
   async onEvent({ id, type, at, ...data }, { settings }) {
     if (type === "changed" && isRepeat(data)) return
     const body = JSON.stringify({
-      type: `${subjects[type] ?? "document"}.${type}`,
+      type: type.includes(".") ? type : `${subjects[type] ?? "document"}.${type}`,
       timestamp: at,
       data,
     })

@@ -39,7 +39,7 @@ describe("a schedule is held", () => {
     yield* act(again.id, "schedule", { at })
     expect(yield* admin("GET", "/schedules?held=true")).toEqual({
       count: 1,
-      schedules: [{ id: hers.id, title: "Hers", at, held: true, by: ada.id }],
+      schedules: [{ type: "document", id: hers.id, title: "Hers", at, held: true, by: ada.id }],
     })
     expect((yield* admin("GET", "/health")).checks).toContainEqual(
       expect.objectContaining({ name: "schedules", status: "warning", detail: expect.stringContaining("Hers") }),

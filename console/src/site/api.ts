@@ -42,7 +42,7 @@ export const useNames = (): ((actor: string, token?: string | null) => string) =
   }
 }
 
-export const useSettings = () => useRead(["settings"], site.settings.get())
+export const useSettings = () => useRead(["settings"], site.settings.get({ query: {} }))
 
 export const useCollections = () =>
   useRead(

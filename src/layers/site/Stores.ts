@@ -15,6 +15,7 @@ import * as Entities from "../sql/site/Entities.ts"
 import * as Grants from "../sql/site/Grants.ts"
 import * as Imports from "../sql/site/Imports.ts"
 import * as MediaLibrary from "../sql/site/MediaLibrary.ts"
+import * as Releases from "../sql/site/releases/Releases.ts"
 import * as Rewrites from "../sql/site/migrate/Rewrites.ts"
 import * as People from "../sql/site/People.ts"
 import * as ChangeFeed from "../sql/site/public/ChangeFeed.ts"
@@ -58,6 +59,7 @@ export const layer = Layer.mergeAll(
   PreviewLinks.layer,
   Publications.layer,
   Published.layer,
+  Releases.layer,
   Renderer.layer,
   Schedules.layer,
   SearchIndex.layer,

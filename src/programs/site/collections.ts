@@ -107,6 +107,7 @@ const define = Effect.fnUntraced(function* (collection: Entity<"collection">, ed
     urlPattern: yield* checkedPath("urlPattern", urlPattern, sample),
     listingPath: listingPath === null ? null : yield* checkedPath("listingPath", listingPath, listingPath),
     fields: yield* defineFields(collection, edits.fields ?? kept, remove),
+    ...((edits.requiresApproval ?? collection.state.requiresApproval) && { requiresApproval: true }),
   }
   const isClaimed = collection.version === 0 || state.listingPath !== collection.state.listingPath
   const guard =

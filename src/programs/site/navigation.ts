@@ -16,7 +16,7 @@ export const latest = Effect.fnUntraced(function* <T extends EntityType>(
   return entity
 })
 
-export const deleteEntity = Effect.fn("deleteEntity")(function* (type: "menu" | "redirect", id: string) {
+export const deleteEntity = Effect.fn("deleteEntity")(function* (type: "menu" | "redirect" | "term", id: string) {
   yield* commitAsActor({ action: "delete", changes: [changed(yield* existing(type, id), null)] })
 }, retryOnConflict)
 

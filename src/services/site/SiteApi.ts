@@ -1,4 +1,5 @@
 /** The site's one contract: the server, the OpenAPI document, the CLI's client and the console's come from it. */
+import { ReleasesApi } from "./api/ReleasesApi.ts"
 import * as HttpApi from "effect/http-api/HttpApi"
 import * as OpenApi from "effect/http-api/OpenApi"
 import { withRequestErrors } from "../platform/RequestErrors.ts"
@@ -41,6 +42,7 @@ export class SiteApi extends HttpApi.make("site")
   .add(PeopleApi)
   .add(PublicApi)
   .add(PublishingApi)
+  .add(ReleasesApi)
   .add(RestoreApi)
   .add(RunsApi)
   .add(SettingsApi)

@@ -18,6 +18,7 @@ const sharedLists = {
   followBulkChange: `${folder}/followBulkChange.ts`,
   makeBackup: mainFileOf("ExportBackup"),
   publishSteps: mainFileOf("PublishDocument"),
+  releaseSteps: mainFileOf("PublishDocument"),
 }
 
 test.each(scenarios)("each step of $name is named in the main file of $workflow", async ({ workflow, arrange }) => {

@@ -43,7 +43,7 @@ const actions: ReadonlyArray<BulkAction> = [
     done: "unpublished",
     consequence: "Each leaves the site at once, and stays here as a draft.",
     fits: ({ status }) => status === "published",
-    call: ({ id }) => site.publishing.unpublish({ params: { id } }),
+    call: ({ id }) => site.publishing.unpublish({ params: { id }, payload: {} }),
   },
   {
     label: "Trash",

@@ -98,7 +98,7 @@ const WithdrawItems = ({ draft, document, onRun }: ItemsProps) => {
       title: "Unpublish this?",
       consequence: `Visitors will no longer find ${document.liveUrl}. It stays here as a draft.`,
       label: "Unpublish",
-      action: site.publishing.unpublish({ params }),
+      action: site.publishing.unpublish({ params, payload: {} }),
       onSuccess: onRun,
     })
   const trash = () =>

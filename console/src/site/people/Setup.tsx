@@ -67,7 +67,7 @@ const Site = () => {
   const finish = useAction(
     Effect.fnUntraced(function* () {
       const title = values.title.trim()
-      yield* site.settings.save({ payload: { timeZone: localZone, ...(title && { title }) } })
+      yield* site.settings.save({ query: {}, payload: { timeZone: localZone, ...(title && { title }) } })
       return values.start === "example" ? yield* site.exampleSite.seed() : undefined
     }),
     { inline: true },

@@ -15,9 +15,9 @@ export const TheirSchedules = ({ by, fate }: { by: string; fate: string }) => {
     <>
       <span>{fate}</span>
       <List size="sm" spacing={4} aria-label="Schedules">
-        {data.schedules.slice(0, shown).map(({ id, title, at }) => (
+        {data.schedules.slice(0, shown).map(({ type, id, title, at }) => (
           <List.Item key={id}>
-            <Anchor href={`#/documents/${id}`} target="_blank" inherit underline="always">
+            <Anchor href={`#/${type}s/${id}`} target="_blank" inherit underline="always">
               {title || "Untitled"}
             </Anchor>
             , due {formatTime(at)}

@@ -112,7 +112,7 @@ const MenuForms = ({ menus }: { menus: ReadonlyArray<Detail> }) => {
   const [edited, setEdited] = useState<Record<string, Detail>>({})
   const [failedId, setFailedId] = useState<string>()
   const saveMenu = ({ id, ...payload }: Detail) =>
-    site.navigation.saveMenu({ params: { id }, payload }).pipe(
+    site.navigation.saveMenu({ params: { id }, query: {}, payload }).pipe(
       Effect.map((saved) => setEdited((all) => ({ ...all, [id]: saved }))),
       Effect.tapError(() => Effect.sync(() => setFailedId(id))),
     )
@@ -155,7 +155,9 @@ export default function Menus() {
       title="Menus"
       description="Visitors see a change as soon as it is saved. A link to a page that is not live is left out until it is."
     >
-      <Loaded query={useRead(["menus"], site.navigation.menus())}>{({ menus }) => <MenuForms menus={menus} />}</Loaded>
+      <Loaded query={useRead(["menus"], site.navigation.menus({ query: {} }))}>
+        {({ menus }) => <MenuForms menus={menus} />}
+      </Loaded>
     </Page>
   )
 }

@@ -16,7 +16,7 @@ const RedirectForm = ({ redirect }: { redirect?: RedirectDetail }) => {
   const { values, text } = useValues({ from: redirect?.from ?? "", to: redirect?.to ?? "" })
   // Version 0 is that of a redirect that does not exist, so a new one replaces none unseen.
   const payload = { from: values.from.trim(), to: values.to.trim(), version: redirect?.version ?? 0 }
-  const save = useAction(() => site.navigation.saveRedirect({ payload }), inDialog)
+  const save = useAction(() => site.navigation.saveRedirect({ query: {}, payload }), inDialog)
   return (
     <DialogForm label="Save" action={save}>
       <TextInput

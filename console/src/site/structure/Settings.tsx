@@ -30,7 +30,7 @@ const SettingsForm = ({ saved }: { saved: Values }) => {
       typeof saved[name as Name] === "number" ? Number(text) : text.trim(),
     ]),
   )
-  const save = useAction(() => site.settings.save({ payload }), {
+  const save = useAction(() => site.settings.save({ query: {}, payload }), {
     inline: true,
     done: "The settings are saved.",
     onSuccess: () => setTyped({}),

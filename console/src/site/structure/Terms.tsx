@@ -21,7 +21,10 @@ interface Props {
 
 const TermForm = ({ kind, term: { slug, url, name, description, version } }: Props) => {
   const { values, text } = useValues({ name, description, version })
-  const save = useAction(() => site.navigation.saveTerm({ params: { kind, slug }, payload: values }), inDialog)
+  const save = useAction(
+    () => site.navigation.saveTerm({ params: { kind, slug }, query: {}, payload: values }),
+    inDialog,
+  )
   return (
     <DialogForm label="Save" action={save}>
       <TextInput
@@ -48,7 +51,7 @@ const Row = ({ kind, term }: Props) => {
       title: `Delete “${term.name}”?`,
       consequence: `It comes off every document that has it, published ones too, and ${term.url} is no longer found.`,
       label: "Delete",
-      action: site.navigation.deleteTerm({ params: { kind, slug: term.slug } }),
+      action: site.navigation.deleteTerm({ params: { kind, slug: term.slug }, query: {} }),
     })
   return (
     <Table.Tr>

@@ -1,25 +1,27 @@
+import { jsonRows } from "../JsonRows.ts"
 import * as Effect from "effect/Effect"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment, Statement } from "effect/sql/Statement"
 import type { Backlog } from "../../../services/site/api/PackagesApi.ts"
-import { Deliveries, type Delivery } from "../../../services/site/packages/Deliveries.ts"
+import { Deliveries, type Delivery, type PluginEvent } from "../../../services/site/packages/Deliveries.ts"
 import { storeLayer } from "../Database.ts"
 import { inPackage } from "./StatePaths.ts"
 
-/** Returns a row for each plugin that subscribes to the event, even if the event was already queued. */
-export const queueEvent = (
-  sql: SqlClient,
-  { id, type, data, at }: Pick<Delivery, "id" | "type" | "data" | "at">,
-  condition: Fragment = sql`true`,
-): Statement<unknown> => sql`
+/** `events` is a JSON list. Returns a row for each plugin that subscribes to one, even if it was already queued. */
+const queueEvents = (sql: SqlClient, events: string, condition: Fragment = sql`true`): Statement<unknown> => sql`
   INSERT INTO notifications (event_id, plugin, event, payload, at, due_at)
-  SELECT ${id}, p.id, ${type}, ${JSON.stringify(data)}, ${at}, ${at} FROM entities p
+  SELECT e.value ->> 'id', p.id, e.value ->> 'type', e.value -> 'data', e.value ->> 'at', e.value ->> 'at'
+  FROM entities p CROSS JOIN json_each(${events}) e
   WHERE p.type = 'package' AND p.state ->> ${inPackage("enabled")}
-    AND ${type} IN (SELECT value FROM json_each(p.state, ${inPackage("manifest.events")})) AND ${condition}
+    AND e.value ->> 'type' IN (SELECT value FROM json_each(p.state, ${inPackage("manifest.events")})) AND ${condition}
   ON CONFLICT DO UPDATE SET at = at RETURNING plugin`
+
+export const queueEvent = (sql: SqlClient, event: PluginEvent, condition?: Fragment): Statement<unknown> =>
+  queueEvents(sql, JSON.stringify([event]), condition)
 
 export const layer = storeLayer(Deliveries, ({ sql, all, first, guard }) => ({
   raise: (id, type, data, at) => Effect.map(all(queueEvent(sql, { id, type, data, at })), ({ length }) => length > 0),
+  queue: (events) => jsonRows(events).map((json) => queueEvents(sql, json)),
   next: (plugin) =>
     first(sql<Omit<Delivery, "data"> & { payload: string }>`
       SELECT plugin, event_id AS id, event AS type, payload, at, attempts, error, due_at AS dueAt FROM notifications

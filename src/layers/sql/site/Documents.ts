@@ -38,7 +38,9 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
       SELECT DISTINCT d.id, d.title, d.status FROM content_uses u
       CROSS JOIN contents c ON c.id = u.content_id CROSS JOIN documents d ON d.id = c.document_id
       WHERE u.target = ${target} AND d.id <> ${target}
-        AND c.id IN (d.content_id, (SELECT content_id FROM live_documents WHERE n = d.n))`
+        AND (c.id IN (d.content_id, (SELECT content_id FROM live_documents WHERE n = d.n))
+          OR c.id IN (SELECT content_id FROM release_documents p CROSS JOIN releases r ON r.id = p.release
+                      WHERE p.id = d.id AND r.published_at IS NULL))`
 
     const open: Documents["Service"]["open"] = Effect.fnUntraced(function* (id) {
       const row = yield* first(sql<OpenRow>`
@@ -87,6 +89,10 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
           sql`DELETE FROM ${versions}`,
           sql`DELETE FROM pruned_spans WHERE type = 'document' AND id = ${id}`,
           sql`DELETE FROM contents WHERE document_id = ${id}`,
+          ...["entities", "entity_versions"].map(
+            (table) =>
+              sql`DELETE FROM ${sql.literal(table)} WHERE type = 'note' AND id > ${`${id}/`} AND id < ${`${id}0`}`,
+          ),
         ]
       },
       requireFreePath: (id, path) => [

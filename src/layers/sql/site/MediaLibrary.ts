@@ -26,8 +26,10 @@ export const layer = storeLayer(MediaLibrary, ({ sql, all }) => ({
     all(sql<ExposureRow>`
       SELECT *, shown_by IS NULL AND EXISTS (
         SELECT 1 FROM content_uses u CROSS JOIN contents c ON c.id = u.content_id
-        CROSS JOIN documents d ON d.id = c.document_id AND d.content_id = c.id
-        WHERE u.target = m.id AND d.scheduled_at IS NOT NULL) AS scheduled
+        CROSS JOIN documents d ON d.id = c.document_id
+        WHERE u.target = m.id AND (d.content_id = c.id AND d.scheduled_at IS NOT NULL OR EXISTS (
+          SELECT 1 FROM release_documents p CROSS JOIN releases r ON r.id = p.release
+          WHERE p.id = d.id AND p.content_id = c.id AND r.scheduled_at IS NOT NULL))) AS scheduled
       FROM (
         SELECT e.id, version, state, EXISTS (SELECT 1 FROM used_media WHERE id = e.id) AS used, coalesce(
           (SELECT 'document:' || l.id FROM content_uses u CROSS JOIN contents c ON c.id = u.content_id

@@ -8,10 +8,10 @@ import type { GuardFailed } from "../../../services/platform/Batch.ts"
 import type { Unavailable } from "../../../services/platform/Refusals.ts"
 import { type Closure, siteClosed } from "../../../services/site/Closure.ts"
 import { type Authorship, Outdated, PathTaken } from "../../../services/site/Commits.ts"
-import { EntityType, entityTypes } from "../../../services/site/model/Entity.ts"
+import { type AnyDefinition, EntityType, entityTypes } from "../../../services/site/model/Entity.ts"
 import { globalsStamp } from "../../../services/site/public/Stamps.ts"
 import type { Database } from "../Database.ts"
-import { projectCollections, projectDocuments, projectMenus } from "./Projectors.ts"
+import { projectCollections, projectDocuments, projectMenus, projectReleases } from "./Projectors.ts"
 import { typesWhere } from "./StatePaths.ts"
 
 type Db = Database["Service"]
@@ -56,10 +56,11 @@ const projectors: Partial<Record<EntityType, Projector>> = {
   collection: projectCollections,
   document: projectDocuments,
   menu: projectMenus,
+  release: projectReleases,
 }
 
 const stampedByName = typesWhere(({ stales }) => stales === "pages that name it")
-const stampedByProjector = typesWhere(({ stales }) => stales === "projection")
+const isStampedHere = ({ stales }: AnyDefinition): boolean => stales === "every page" || stales === "pages that name it"
 
 /**
  * Brings the derived tables up to `versions`, a query for rows of `entity_versions` that are their entities' latest.
@@ -83,7 +84,7 @@ export const project = (
   ]
   const stamp = sql`
     INSERT INTO stamps SELECT iif(type IN ${sql.literal(stampedByName)}, type || ':' || id, ${globalsStamp}), ${thisCommit(sql)}
-    FROM (${versions}) WHERE +type NOT IN ${sql.literal(stampedByProjector)}
+    FROM (${versions}) WHERE +type IN ${sql.literal(typesWhere(isStampedHere))}
     ON CONFLICT DO UPDATE SET commit_no = excluded.commit_no`
   return [
     ...own.flatMap(({ before = [] }) => before),
@@ -91,7 +92,7 @@ export const project = (
         ON CONFLICT DO UPDATE SET version = excluded.version, state = excluded.state`,
     ...(tombstones ? removals : []),
     ...own.flatMap(({ after = [] }) => after),
-    ...(types.some((type) => entityTypes[type].stales !== "projection") ? [stamp] : []),
+    ...(types.some((type) => isStampedHere(entityTypes[type])) ? [stamp] : []),
     // A document, a redirect, a term or a collection can each decide where a menu's link leads.
     sql`UPDATE menu_links SET withdrawn = NOT withdrawn
         WHERE withdrawn <> (SELECT t.withdrawn FROM menu_link_targets t WHERE t.url = menu_links.url)`,

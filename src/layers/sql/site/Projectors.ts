@@ -1,7 +1,19 @@
 /** The derived tables of each type of entity that has any. Triggers on `live_documents` keep listings, stamps and the search queue. */
 import type { Fragment } from "effect/sql/Statement"
 import type { Projector } from "./Projection.ts"
-import { inCollection, inDocument, inMenu } from "./StatePaths.ts"
+import { inCollection, inDocument, inMenu, inRelease, jsonPath, literal } from "./StatePaths.ts"
+
+/** What `sameEdition` compares. */
+const compared = (edition: "draft" | "live"): Fragment => {
+  const keys = ["content", "slug", "path", "date", "parent", "terms"] as const
+  return literal(`json_extract(state, ${keys.map((key) => jsonPath("document", `${edition}.${key}`)).join(", ")})`)
+}
+
+// Until a release goes live, its editions are dated by when they were added.
+const pins = literal(`(
+  SELECT json_group_array(json_array(p.value ->> 'release', p.value ->> 'version', json_set(p.value -> 'edition',
+    '$.date', coalesce(p.value ->> '$.edition.date', p.value ->> 'at'), '$.publishedAt', p.value ->> 'at')))
+  FROM json_each(state, ${jsonPath("document", "pins")}) p)`)
 
 export const projectDocuments: Projector = ({ sql, guard }, versions) => {
   const documents = sql`(SELECT * FROM (${versions}) WHERE +type = 'document')`
@@ -10,18 +22,24 @@ export const projectDocuments: Projector = ({ sql, guard }, versions) => {
   const after = [
     // Passing the existing `n` keeps an update from using up a number, which would leave gaps in the sitemap files.
     sql`INSERT INTO documents (n, id, version, collection, trashed, status, owner, path, title, content_id, scheduled_at,
-          former_path)
+          former_path, pins, review, changed, takedown_at)
         SELECT (SELECT n FROM documents WHERE id = v.id), v.id, v.commit_no, state ->> ${inDocument("collection")}, state ->> ${inDocument("trashed")},
           iif(state ->> ${inDocument("trashed")}, 'trashed',
             iif(state ->> ${inDocument("live")} IS NOT NULL, 'published', iif(state ->> ${inDocument("schedule")} IS NULL, 'draft', 'scheduled'))),
           state ->> ${inDocument("owner")}, state ->> ${inDocument("draft.path")},
           (SELECT title FROM contents WHERE id = state ->> ${inDocument("draft.content")}),
-          state ->> ${inDocument("draft.content")}, state ->> ${inDocument("schedule.at")}, nullif(state ->> ${inDocument("publishedPath")}, state ->> ${inDocument("draft.path")})
+          state ->> ${inDocument("draft.content")}, state ->> ${inDocument("schedule.at")}, nullif(state ->> ${inDocument("publishedPath")}, state ->> ${inDocument("draft.path")}),
+          ${pins},
+          iif(state ->> ${inDocument("trashed")} OR state ->> ${inDocument("review")} IS NULL, NULL,
+            iif(state ->> ${inDocument("draft.approval")} IS NULL, state ->> ${inDocument("review")}, 'approved')),
+          NOT state ->> ${inDocument("trashed")} AND ${compared("draft")} <> ${compared("live")},
+          state ->> ${inDocument("takedownAt")}
         FROM ${documents} v WHERE state IS NOT NULL
         ON CONFLICT (id) DO UPDATE SET version = excluded.version, collection = excluded.collection,
           trashed = excluded.trashed, status = excluded.status, owner = excluded.owner, path = excluded.path,
           title = excluded.title, content_id = excluded.content_id, scheduled_at = excluded.scheduled_at,
-          former_path = excluded.former_path`,
+          former_path = excluded.former_path, pins = excluded.pins, review = excluded.review, changed = excluded.changed,
+          takedown_at = excluded.takedown_at`,
     // Only if the live edition changed, so that saving a draft makes no stored page stale.
     sql`DELETE FROM live_documents WHERE n IN (
           SELECT l.n FROM ${documents} v CROSS JOIN live_documents l ON l.id = v.id
@@ -61,6 +79,20 @@ export const projectMenus: Projector = ({ sql }, versions) => {
     sql`DELETE FROM menu_links WHERE ${hasMenu}`,
     sql`INSERT INTO new_menu_links SELECT value ->> 'url' FROM entities, json_each(state, ${inMenu("items")})
         WHERE entities.type = 'menu' AND ${hasMenu}`,
+  ]
+  return { after }
+}
+
+export const projectReleases: Projector = ({ sql }, versions) => {
+  const releases = sql`(SELECT * FROM (${versions}) WHERE +type = 'release')`
+  const after = [
+    sql`DELETE FROM releases WHERE id IN (SELECT id FROM ${releases} WHERE state IS NULL)`,
+    sql`INSERT INTO releases (id, revision, scheduled_at, published_at, run_id)
+        SELECT id, commit_no, state ->> ${inRelease("schedule.at")}, state ->> ${inRelease("published.at")},
+          state ->> ${inRelease("published.runId")}
+        FROM ${releases} WHERE state IS NOT NULL
+        ON CONFLICT DO UPDATE SET revision = excluded.revision, scheduled_at = excluded.scheduled_at,
+          published_at = excluded.published_at, run_id = excluded.run_id`,
   ]
   return { after }
 }

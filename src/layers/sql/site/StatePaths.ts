@@ -18,7 +18,9 @@ export const inDocument = pathsIn("document")
 export const inMedia = pathsIn("media")
 export const inMenu = pathsIn("menu")
 export const inPackage = pathsIn("package")
+export const inPending = pathsIn("pending")
 export const inRedirect = pathsIn("redirect")
+export const inRelease = pathsIn("release")
 export const inSetting = pathsIn("setting")
 export const inTerm = pathsIn("term")
 
@@ -45,6 +47,8 @@ export const typesWhere = (test: (definition: AnyDefinition, type: EntityType) =
 export const isTrashed = (row: string): Fragment =>
   byType(row, "false", ({ trash }, at) => trash && `coalesce(${at(trash)}, false) <> false`)
 
-/** The ids of the contents that a document's state names, as a list for `IN`. */
+/** The ids of the contents that a document's state names, as a query for `IN`. */
 export const contentsOf = (state: string): Fragment =>
-  literal(`${state} ->> ${jsonPath("document", "draft.content")}, ${state} ->> ${jsonPath("document", "live.content")}`)
+  literal(`SELECT ${state} ->> ${jsonPath("document", "draft.content")}
+    UNION ALL SELECT ${state} ->> ${jsonPath("document", "live.content")}
+    UNION ALL SELECT pin.value ->> '$.edition.content' FROM json_each(${state}, ${jsonPath("document", "pins")}) pin`)

@@ -51,6 +51,8 @@ export const derivedTables: ReadonlyArray<Pick<ArchivedTable, "name" | "key">> =
   { name: "live_documents", key: ["n"] },
   { name: "listings", key: ["list", "date", "document_id"] },
   documentNumbers,
+  { name: "release_documents", key: ["release", "id"] },
+  { name: "releases", key: ["id"] },
   { name: "entities", key: ["type", "id"] },
   { name: "content_uses", key: ["target", "content_id"] },
   { name: "menu_links", key: ["url"] },

@@ -1,8 +1,9 @@
 /** From an entry to the values and state of a document. Nothing here reads or writes. */
+import * as Struct from "effect/Struct"
 import * as Result from "effect/Result"
 import type { Collection } from "../../../services/site/model/Collection.ts"
 import type { Values } from "../../../services/site/model/Content.ts"
-import { type Document, type Edition, overdueReason } from "../../../services/site/model/Document.ts"
+import { type Document, type Edition, overdueReason, overtaking } from "../../../services/site/model/Document.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 import { documentIdOfKey } from "../../../services/site/model/Ids.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
@@ -185,6 +186,7 @@ export const stateOf = ({ entry, address, contents, isComplete, before, owner, n
     schedule: scheduledAt === undefined ? null : scheduleAt(scheduledAt, now),
     publishedPath: live?.path ?? before?.publishedPath ?? null,
     trashed: false,
+    ...(before && Struct.pick(overtaking(before, live), ["pins", "takedownAt"])),
     ...(entry.origin !== undefined && { origin: entry.origin }),
     ...(entry.held !== undefined && { importHold: entry.held }),
   }

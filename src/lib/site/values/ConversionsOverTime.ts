@@ -1,4 +1,5 @@
 /** Values written under one revision of a collection, as another revision would hold them. */
+import * as Schema from "effect/Schema"
 import * as Result from "effect/Result"
 import type { Collection, Field } from "../../../services/site/model/Collection.ts"
 import type { Values } from "../../../services/site/model/Content.ts"
@@ -45,4 +46,23 @@ export const carryOver = (field: Field, values: Values, revisions: ReadonlyArray
       ? migratedAgain(formsOf(field).slice(index), Result.succeed(value), field)
       : fitTo(field, convertValue(held.type, field.type, value, {}))
   return Result.mapError(converted, (reason) => `${quoteValue(value)} ${reason}`)
+}
+
+/** The values as the collection would hold them, or undefined if they fit as they are. */
+export const convertedValues = (
+  { fields }: Collection,
+  old: Values,
+  revisions: ReadonlyArray<Collection>,
+): Result.Result<Values | undefined, string> => {
+  const values: Record<string, Schema.Json> = {}
+  let converted = false
+  for (const field of fields) {
+    const value = carryOver(field, old, revisions)
+    if (Result.isFailure(value))
+      return Result.fail(`Its field "${field.name}" would be ${field.type}: ${value.failure}`)
+    if (value.success === undefined) continue
+    values[field.id] = value.success
+    converted ||= old[field.id] === undefined
+  }
+  return Result.succeed(converted ? values : undefined)
 }

@@ -12,7 +12,7 @@ export const noteHeldSchedules = Effect.fnUntraced(
     const { count, schedules } = yield* publishing.schedules({ query: { ...filter, held: true } })
     if (count === 0) return
     const rows = schedules.map(({ id, title, at }) => [formatInstant(at), title || "Untitled", id])
-    const table = output.table(["Due", "Document", ""], rows)
+    const table = output.table(["Due", "Document or release", ""], rows)
     yield* output.note(`Held until someone publishes or schedules them again: ${count}\n${table}`)
   },
   Effect.catchTag("Forbidden", () => Effect.void),

@@ -1,3 +1,4 @@
+import { changingRelease, readingRelease } from "../releases/pending.ts"
 import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import type { TermDetail } from "../../../services/site/api/NavigationApi.ts"
@@ -31,25 +32,40 @@ const termDetailOf = ({ id, version, state }: Entity<"term">): typeof TermDetail
 
 export const navigation = HttpApiBuilder.group(SiteApi, "navigation", (handlers) =>
   handlers.handleAll({
-    menus: Effect.fnUntraced(function* () {
-      const menus = yield* (yield* Entities).list("menu")
+    menus: Effect.fnUntraced(function* ({ query }) {
+      const menus = yield* readingRelease(
+        query.release,
+        Entities.use((entities) => entities.list("menu")),
+      )
       return { menus: menus.map(({ id, version, state }) => ({ id, version, ...state })) }
     }),
-    saveMenu: ({ params, payload: { version, ...menu } }) => saveMenu(params.id, menu, version),
-    deleteMenu: ({ params }) => deleteEntity("menu", params.id),
+    saveMenu: ({ params, query, payload: { version, ...menu } }) =>
+      changingRelease(query.release, saveMenu(params.id, menu, version)),
+    deleteMenu: ({ params, query }) => changingRelease(query.release, deleteEntity("menu", params.id)),
     redirects: Effect.fnUntraced(function* ({ query }) {
-      const { rows, next } = yield* listPage("redirect", query)
+      const { rows, next } = yield* readingRelease(query.release, listPage("redirect", query))
       return { redirects: yield* describeRedirects(rows), next }
     }),
-    saveRedirect: ({ payload }) => saveRedirect(payload.from, payload.to, payload.version),
-    deleteRedirect: ({ query }) => deleteEntity("redirect", redirectId(query.from) ?? query.from),
-    terms: Effect.fnUntraced(function* ({ params, query: { limit = defaultPageSize, ...filter } }) {
+    saveRedirect: ({ query, payload }) =>
+      changingRelease(query.release, saveRedirect(payload.from, payload.to, payload.version)),
+    deleteRedirect: ({ query }) =>
+      changingRelease(query.release, deleteEntity("redirect", redirectId(query.from) ?? query.from)),
+    terms: Effect.fnUntraced(function* ({ params, query: { limit = defaultPageSize, release, ...filter } }) {
       const listed = yield* (yield* Terms).list(params.kind, { ...filter, limit: limit + 1 })
-      const { rows, next } = pageOf(listed, limit, ({ id }) => id)
-      return { terms: rows.map(termDetailOf), next }
+      const page = pageOf(listed, limit, ({ id }) => id)
+      const ids = page.rows.map(({ id }) => id)
+      const planned = Entities.use((entities) => entities.getMany("term", ids))
+      const rows = release === undefined ? page.rows : [...(yield* readingRelease(release, planned)).values()]
+      return { terms: rows.map(termDetailOf), next: page.next }
     }),
-    saveTerm: ({ params, payload: { version, ...edits } }) =>
-      saveTerm(`${params.kind}/${params.slug}`, edits, version).pipe(Effect.map(termDetailOf)),
-    deleteTerm: ({ params }) => deleteTerm(`${params.kind}/${params.slug}`),
+    saveTerm: ({ params, query, payload: { version, ...edits } }) =>
+      changingRelease(query.release, saveTerm(`${params.kind}/${params.slug}`, edits, version)).pipe(
+        Effect.map(termDetailOf),
+      ),
+    // In a release the documents keep the term's id, which shows nowhere, so that an undo brings it back on all of them.
+    deleteTerm: ({ params: { kind, slug }, query: { release } }) =>
+      release === undefined
+        ? deleteTerm(`${kind}/${slug}`)
+        : changingRelease(release, deleteEntity("term", `${kind}/${slug}`)),
   }),
 )

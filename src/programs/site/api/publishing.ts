@@ -6,12 +6,21 @@ import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { startAsActor } from "../commit.ts"
 import { allowedCollections } from "../people/tokenLimits.ts"
 import { createPreviewLink, listPreviewLinks, previewUnsaved, revokePreviewLinks } from "../public/previewRequests.ts"
-import { cancelSchedule, requestPublish, requestSchedule, requestUnpublish } from "../publish/requests.ts"
+import {
+  cancelSchedule,
+  cancelTakedown,
+  requestPublish,
+  requestSchedule,
+  requestTakedown,
+  requestUnpublish,
+} from "../publish/requests.ts"
 
 export const publishing = HttpApiBuilder.group(SiteApi, "publishing", (handlers) =>
   handlers.handleAll({
     publish: ({ params, query, payload }) => requestPublish(params.id, query.version, payload?.version),
-    unpublish: ({ params }) => requestUnpublish(params.id),
+    unpublish: ({ params, payload }) =>
+      payload?.at === undefined ? requestUnpublish(params.id) : requestTakedown(params.id, payload.at),
+    cancelTakedown: ({ params }) => cancelTakedown(params.id),
     schedule: ({ params, payload }) => requestSchedule(params.id, payload.at, payload.version),
     cancelSchedule: ({ params }) => cancelSchedule(params.id),
     schedules: ({ query }) =>

@@ -20,6 +20,7 @@ import { packages } from "./packages.ts"
 import { people } from "./people.ts"
 import { published } from "./published.ts"
 import { publishing } from "./publishing.ts"
+import { releases } from "./releases.ts"
 import { runs } from "./runs.ts"
 import { settings } from "./settings.ts"
 import { signIn } from "./signIn.ts"
@@ -44,6 +45,7 @@ export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/open
     people,
     published,
     publishing,
+    releases,
     restore,
     runs,
     settings,

@@ -1,3 +1,4 @@
+import { changingRelease, readingRelease } from "../releases/pending.ts"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import { readSettings } from "../../../services/site/Entities.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
@@ -5,7 +6,7 @@ import { saveSettings } from "../settings.ts"
 
 export const settings = HttpApiBuilder.group(SiteApi, "settings", (handlers) =>
   handlers.handleAll({
-    get: () => readSettings,
-    save: ({ payload }) => saveSettings(payload),
+    get: ({ query }) => readingRelease(query.release, readSettings),
+    save: ({ query, payload }) => changingRelease(query.release, saveSettings(payload)),
   }),
 )

@@ -1,12 +1,13 @@
+import { Collection } from "../../../services/site/model/Collection.ts"
 import * as Effect from "effect/Effect"
 import { isReserved } from "../../../lib/site/Paths.ts"
 import { fieldError, firstMissing } from "../../../lib/site/values/FieldValues.ts"
-import type { BadRequest } from "../../../services/platform/Refusals.ts"
+import { type BadRequest, Conflict } from "../../../services/platform/Refusals.ts"
 import type { Actor } from "../../../services/site/Access.ts"
 import { PathTaken } from "../../../services/site/Commits.ts"
 import { Documents, type OpenDocument } from "../../../services/site/Documents.ts"
 import { Entities } from "../../../services/site/Entities.ts"
-import { type Edition, published } from "../../../services/site/model/Document.ts"
+import { type Edition, type FinalAddress, published } from "../../../services/site/model/Document.ts"
 import { type Change, changed, created } from "../../../services/site/model/Entity.ts"
 import { addressWith, requireNothingHidden } from "./address.ts"
 
@@ -15,6 +16,16 @@ export const requireComplete = ({ collection, content }: OpenDocument): Effect.E
   return missing ? Effect.fail(fieldError(missing, "It needs a value before the document is published")) : Effect.void
 }
 
+export const approvalNeeded = "It needs approval by someone other than who last edited it."
+
+export const lacksApproval = ({ requiresApproval }: Collection, { approval }: Pick<Edition, "approval">): boolean =>
+  requiresApproval === true && approval?.own !== false
+
+export const requireApproved = ({ document, collection }: InCollection): Effect.Effect<void, Conflict> =>
+  lacksApproval(collection.state, document.state.draft)
+    ? Effect.fail(new Conflict({ message: approvalNeeded }))
+    : Effect.void
+
 const requireFree = Effect.fnUntraced(function* (id: string, path: string) {
   const holders = yield* (yield* Documents).holdersOf([path])
   if (isReserved(path) || holders.some((holder) => holder.id !== id)) yield* new PathTaken({ path })
@@ -22,18 +33,28 @@ const requireFree = Effect.fnUntraced(function* (id: string, path: string) {
 
 type InCollection = Pick<OpenDocument, "document" | "collection">
 
-/** The draft at its final address, which a new URL pattern or the date may have changed since the last save. */
-const draftAt = ({ document: { id, state }, collection }: InCollection, now: number): Edition => ({
-  ...state.draft,
-  ...addressWith(state.draft, state.draft.slug, { id, collection: collection.state, date: state.draft.date ?? now }),
-})
+/** The edition's final address, which a new URL pattern or the date may have changed since it was saved. */
+export const placementOf = (
+  { document: { id }, collection }: InCollection,
+  edition: Edition,
+  now: number,
+): FinalAddress => {
+  const date = edition.date ?? now
+  const { slug, path, pinned } = addressWith(edition, edition.slug, { id, collection: collection.state, date })
+  return { slug, path, pinned, date }
+}
 
-/** A redirect may have been made since the draft got its address and terms. */
-export const requireMayGoLive = (actor: Pick<Actor, "permissions">, open: OpenDocument, now: number) => {
-  const [{ path, terms }, { live }] = [draftAt(open, now), open.document.state]
+/** A redirect may have been made since the edition got its address and terms. */
+export const requireMayGoLive = (
+  actor: Pick<Actor, "permissions">,
+  open: InCollection,
+  now: number,
+  edition = open.document.state.draft,
+) => {
+  const [{ path }, { live }] = [placementOf(open, edition, now), open.document.state]
   return requireNothingHidden(actor, open.document, {
     path: path === live?.path ? undefined : path,
-    terms: terms.filter((term) => !live?.terms.includes(term)),
+    terms: edition.terms.filter((term) => !live?.terms.includes(term)),
   })
 }
 
@@ -41,19 +62,26 @@ export const requireMayGoLive = (actor: Pick<Actor, "permissions">, open: OpenDo
 export const goingLive = Effect.fnUntraced(function* (open: InCollection, now: number) {
   const { document } = open
   const { id, state } = document
-  const draft = draftAt(open, now)
-  if (draft.path !== state.draft.path) yield* requireFree(id, draft.path)
-  const changes: Array<Change> = [changed(document, published({ ...state, draft }, now))]
-
-  const from = state.publishedPath
-  return from === null || from === draft.path ? changes : [...changes, ...(yield* redirectAfterMove(id, from))]
+  yield* requireApproved(open)
+  const placement = placementOf(open, state.draft, now)
+  if (placement.path !== state.draft.path) yield* requireFree(id, placement.path)
+  const redirects = yield* redirectsAfterMoves([{ id, from: state.publishedPath, to: placement.path }])
+  const changes: ReadonlyArray<Change> = [changed(document, published(state, now, placement)), ...redirects]
+  return changes
 })
 
-/** A redirect that already exists at the old address is kept, unless it leads to a document that is gone. */
-const redirectAfterMove = Effect.fnUntraced(function* (id: string, from: string) {
+/** A redirect that already exists at an old address is kept, unless it leads to a document that is gone. */
+export const redirectsAfterMoves = Effect.fnUntraced(function* (
+  documents: ReadonlyArray<{ readonly id: string; readonly from: string | null; readonly to: string }>,
+) {
   const entities = yield* Entities
-  const hidden = yield* entities.get("redirect", from)
-  if (hidden === undefined) return [created("redirect", from, { document: id })]
-  const isDead = "document" in hidden.state && (yield* entities.get("document", hidden.state.document)) === undefined
-  return isDead ? [changed(hidden, { document: id })] : []
+  const moves = new Map(documents.flatMap(({ id, from, to }) => (from === null || from === to ? [] : [[from, id]])))
+  const existing = yield* entities.getMany("redirect", [...moves.keys()])
+  const targets = [...existing.values()].flatMap(({ state }) => ("document" in state ? state.document : []))
+  const present = yield* entities.getMany("document", targets)
+  return [...moves].flatMap(([from, document]): ReadonlyArray<Change<"redirect">> => {
+    const hidden = existing.get(from)
+    if (hidden === undefined) return [created("redirect", from, { document })]
+    return "document" in hidden.state && !present.has(hidden.state.document) ? [changed(hidden, { document })] : []
+  })
 })

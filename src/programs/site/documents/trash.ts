@@ -1,3 +1,4 @@
+import { releasesHolding } from "../releases/open.ts"
 import * as Effect from "effect/Effect"
 import { withinSite } from "../../../lib/site/Paths.ts"
 import { Conflict, missing } from "../../../services/platform/Refusals.ts"
@@ -5,7 +6,7 @@ import { actingOn, permit } from "../../../services/site/Access.ts"
 import { InUse } from "../../../services/site/api/DocumentsApi.ts"
 import { Documents } from "../../../services/site/Documents.ts"
 import { Entities } from "../../../services/site/Entities.ts"
-import { withdrawn } from "../../../services/site/model/Document.ts"
+import { Document, withdrawn } from "../../../services/site/model/Document.ts"
 import { type Change, changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
 import { withoutLinks } from "../../../services/site/model/Navigation.ts"
@@ -64,9 +65,16 @@ const menusWithout = Effect.fnUntraced(function* ({ state }: Entity<"document">)
     .map((menu) => changed(menu, withoutLinks(menu.state, isGone)))
 })
 
+/** Or else the release would go live without it, and nobody would be told. */
+const requireInNoRelease = Effect.fnUntraced(function* (document: Document) {
+  const [release] = (yield* releasesHolding(document)).values()
+  if (release) yield* new Conflict({ message: `It is in the release "${release.state.name}". Take it out first.` })
+})
+
 const removalOf = Effect.fnUntraced(function* (document: Entity<"document">) {
   if (!document.state.trashed)
     return yield* new Conflict({ message: "The document is not in the trash. Move it there first." })
+  yield* requireInNoRelease(document.state)
   const changes: ReadonlyArray<Change> = [changed(document, null), ...(yield* menusWithout(document))]
   return { changes, guard: yield* requireUnused(document.id) }
 })

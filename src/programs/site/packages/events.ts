@@ -1,4 +1,5 @@
 /** The keeper hands events to plugins, apart from any run: no publish waits for one. */
+import { Background } from "../../../services/platform/Background.ts"
 import * as Cause from "effect/Cause"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
@@ -19,6 +20,11 @@ import { publishedDocument } from "../public/documents.ts"
 import { announceChanges } from "./announceChanges.ts"
 
 export const wakePlugins = Keeper.use((keeper) => keeper.wake(pluginsTask))
+
+/** After a commit that queued events. Should the call be lost, the keeper finds them within a minute. */
+export const wakePluginsSoon = Effect.gen(function* () {
+  yield* (yield* Background).run((yield* Keeper).wake(pluginsTask))
+})
 
 export const notifyRestored = Effect.fnUntraced(function* (by: "rewind" | "restore") {
   const [{ id }, now] = [yield* CurrentRun, yield* Clock.currentTimeMillis]

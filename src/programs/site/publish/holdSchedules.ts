@@ -7,17 +7,18 @@ import type { Write } from "../../../services/platform/Batch.ts"
 import { CurrentRun } from "../../../services/platform/Steps.ts"
 import { Commits } from "../../../services/site/Commits.ts"
 import { lostAccessReason, overdueReason } from "../../../services/site/model/Document.ts"
-import { type Change, changed, type Entity } from "../../../services/site/model/Entity.ts"
-import { Schedules } from "../../../services/site/publish/Schedules.ts"
+import { type Change, changed } from "../../../services/site/model/Entity.ts"
+import { type Scheduled, Schedules } from "../../../services/site/publish/Schedules.ts"
 import { chunked } from "../../platform/inChunks.ts"
 import { retryOnConflict } from "../commit.ts"
 
 const schedulesPerCommit = 500
 
-export const holding = (document: Entity<"document">, reason: string): Change => {
-  const { schedule } = document.state
-  return changed(document, { ...document.state, schedule: schedule && { ...schedule, held: true, reason } })
-}
+export const holding = (scheduled: Scheduled, reason: string): Change =>
+  changed(scheduled, {
+    ...scheduled.state,
+    schedule: { ...scheduled.state.schedule, held: true, reason },
+  } as Scheduled["state"])
 
 /** The hold is attributed to whoever set the schedule, so that a rewind of their work sees no conflict. */
 const holdSome = Effect.gen(function* () {
@@ -46,7 +47,7 @@ export const holdBroughtBack = ({ overdue }: { readonly overdue: boolean }) =>
     const [{ id: runId, actor }, commits] = [yield* CurrentRun, yield* Commits]
     const now = yield* Clock.currentTimeMillis
     const among = overdue ? { dueBy: now } : {}
-    const reasonFor = ({ state }: Entity<"document">) =>
+    const reasonFor = ({ state }: Scheduled) =>
       overdue && state.schedule!.at <= now ? overdueReason("a restore") : lostAccessReason
     const changes = (yield* (yield* Schedules).toHold(among, schedulesPerCommit)).map((document) =>
       holding(document, reasonFor(document)),

@@ -1,32 +1,38 @@
 /** Each request commits its change and queues its run in one batch. Visitors see the change from that commit on. */
+import { formerPlaceOf } from "../../../services/site/publish/Publications.ts"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { Batch } from "../../../services/platform/Batch.ts"
+import { Batch, type Write } from "../../../services/platform/Batch.ts"
 import { Conflict } from "../../../services/platform/Refusals.ts"
 import { Runs } from "../../../services/platform/Runs.ts"
 import type { Definition } from "../../../services/platform/Workflow.ts"
 import { CurrentActor } from "../../../services/site/Access.ts"
 import type { Commit } from "../../../services/site/Commits.ts"
 import { Entities } from "../../../services/site/Entities.ts"
-import { type Document, withdrawn } from "../../../services/site/model/Document.ts"
+import { type Document, scheduleBy, withdrawn } from "../../../services/site/model/Document.ts"
 import { changed, type Entity } from "../../../services/site/model/Entity.ts"
-import { listsOf } from "../../../services/site/publish/Publications.ts"
 import { PublishDocument, ScheduledPublish, UnpublishDocument } from "../../../services/site/publish/Workflows.ts"
 import { commitAsActor, requester, retryOnConflict } from "../commit.ts"
-import { goingLive, requireComplete, requireMayGoLive } from "../documents/goLive.ts"
+import { goingLive, requireApproved, requireComplete, requireMayGoLive } from "../documents/goLive.ts"
 import { openToChange } from "../documents/open.ts"
 import { versionsLookedAt } from "../documents/openDrafts.ts"
 import { requireDraftSeen } from "../documents/save.ts"
 
-const commitWithRun = Effect.fnUntraced(function* <Params extends { readonly documentId: string }>(
+type About = { readonly documentId: string } | { readonly releaseId: string }
+
+const subjectOf = (params: About): string => ("releaseId" in params ? params.releaseId : params.documentId)
+
+export const commitWithRun = Effect.fnUntraced(function* <Params extends About, Result>(
   commit: Omit<Commit, "actor">,
-  workflow: Definition<Params>,
+  workflow: Definition<Params, Result>,
   params: NoInfer<Params>,
+  ...alongside: ReadonlyArray<Write>
 ) {
-  const run = yield* (yield* Runs).prepare(workflow, params, { ...(yield* requester), subject: params.documentId })
-  // A scheduled run's id goes on the commit that publishes, not on this one.
-  const runId = workflow.name === ScheduledPublish.name ? undefined : run.id
-  if (commit.changes.length > 0) yield* commitAsActor({ ...commit, runId }, run.write)
+  const subject = subjectOf(params)
+  const run = yield* (yield* Runs).prepare(workflow, params, { ...(yield* requester), subject })
+  // A scheduled run's id goes on the commit that it makes at its time, not on this one.
+  const runId = "at" in params ? undefined : run.id
+  if (commit.changes.length > 0) yield* commitAsActor({ ...commit, runId }, ...alongside, run.write)
   else yield* (yield* Batch).write(run.write)
   yield* run.start
   return { runId: run.id }
@@ -63,10 +69,10 @@ export const requestPublish = Effect.fn("requestPublish")(function* (
 
 /** Commits `next`, a state of the document that is neither live nor scheduled, and starts UnpublishDocument. */
 export const takeDown = (document: Entity<"document">, next: Document, action: string) => {
-  const { live, schedule, collection } = document.state
-  const former = live && { path: live.path, lists: listsOf(collection, live) }
-  const changes = live || schedule ? [changed(document, next)] : []
-  return commitWithRun({ action, changes }, UnpublishDocument, { documentId: document.id, former })
+  const { live, schedule, takedownAt } = document.state
+  const changes = live || schedule || takedownAt !== undefined ? [changed(document, next)] : []
+  const params = { documentId: document.id, former: formerPlaceOf(document.state) }
+  return commitWithRun({ action, changes }, UnpublishDocument, params)
 }
 
 export const requestUnpublish = Effect.fn("requestUnpublish")(function* (documentId: string) {
@@ -79,15 +85,9 @@ export const requestSchedule = Effect.fn("requestSchedule")(function* (documentI
   const open = yield* openToChange(documentId)
   yield* requireNotWithdrawnSince(open.document, seen)
   yield* requireComplete(open)
+  yield* requireApproved(open)
   yield* requireMayGoLive(yield* CurrentActor, open, at)
-  const { id: by, token, permissions } = yield* CurrentActor
-  const schedule = {
-    at,
-    held: false,
-    by,
-    ...(token !== undefined && { token }),
-    ...(!permissions.includes("organize") && { mayOrganize: false as const }),
-  }
+  const schedule = scheduleBy(yield* CurrentActor, at)
   const changes = [changed(open.document, { ...open.document.state, schedule })]
   return yield* commitWithRun({ action: "schedule", changes }, ScheduledPublish, { documentId, at })
 }, retryOnConflict)
@@ -97,4 +97,17 @@ export const cancelSchedule = Effect.fn("cancelSchedule")(function* (documentId:
   const { document } = yield* openToChange(documentId)
   if (document.state.schedule === null) return
   yield* commitAsActor({ action: "unschedule", changes: [changed(document, { ...document.state, schedule: null })] })
+}, retryOnConflict)
+
+/** Whatever is live at that time comes down. A time that has passed means now. */
+export const requestTakedown = Effect.fn("requestTakedown")(function* (documentId: string, at: number) {
+  const { document } = yield* openToChange(documentId)
+  const changes = [changed(document, { ...document.state, takedownAt: at })]
+  return yield* commitWithRun({ action: "schedule takedown", changes }, UnpublishDocument, { documentId, at })
+}, retryOnConflict)
+
+export const cancelTakedown = Effect.fn("cancelTakedown")(function* (documentId: string) {
+  const { document } = yield* openToChange(documentId)
+  const { takedownAt, ...state } = document.state
+  if (takedownAt !== undefined) yield* commitAsActor({ action: "cancel takedown", changes: [changed(document, state)] })
 }, retryOnConflict)

@@ -30,6 +30,7 @@ export const CollectionEdits = Schema.Struct({
   urlPattern: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(500))),
   listingPath: Schema.optionalKey(Schema.NullOr(Schema.String)),
   fields: Schema.optionalKey(Schema.Array(FieldDefinition).check(Schema.isMaxLength(limits.fieldsPerCollection))),
+  requiresApproval: Schema.optionalKey(Schema.Boolean),
   /** Names of the fields that `fields` leaves out on purpose. */
   remove: Schema.optionalKey(Schema.Array(Schema.String)),
   version: Schema.optionalKey(Schema.Int),

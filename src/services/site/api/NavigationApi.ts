@@ -1,3 +1,4 @@
+import { releaseQuery } from "./ReleasesApi.ts"
 import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
 import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as Schema from "effect/Schema"
@@ -12,7 +13,7 @@ import { NextPage, PageSize } from "./Paging.ts"
 /** The version that was edited, if the caller wants to be refused when it is no longer the latest. */
 const version = Schema.optionalKey(Schema.Int)
 const Short = Schema.String.check(Schema.isMaxLength(limits.pathLength))
-const page = { prefix: Schema.optionalKey(Short), after: Schema.optionalKey(Short), limit: PageSize }
+const page = { prefix: Schema.optionalKey(Short), after: Schema.optionalKey(Short), limit: PageSize, ...releaseQuery }
 const error = [NotFound, Conflict] as const
 
 export const MenuDetail = Schema.Struct({ id: Schema.String, version: Schema.Int, ...Menu.fields })
@@ -42,25 +43,33 @@ const term = { kind: TermKind, slug: Schema.String }
 export class NavigationApi extends HttpApiGroup.make("navigation")
   .add(
     HttpApiEndpoint.get("menus", "/menus", {
+      query: releaseQuery,
       success: Schema.Struct({ menus: Schema.Array(MenuDetail) }),
+      error: NotFound,
     }).annotate(Needs, "read"),
     HttpApiEndpoint.put("saveMenu", "/menus/:id", {
       params: menu,
+      query: releaseQuery,
       payload: Schema.Struct({ ...Menu.fields, version }),
       success: MenuDetail,
-      error: Conflict,
+      error,
     }).annotate(Needs, "organize"),
-    HttpApiEndpoint.delete("deleteMenu", "/menus/:id", { params: menu, error }).annotate(Needs, "organize"),
+    HttpApiEndpoint.delete("deleteMenu", "/menus/:id", { params: menu, query: releaseQuery, error }).annotate(
+      Needs,
+      "organize",
+    ),
     HttpApiEndpoint.get("redirects", "/redirects", {
       query: page,
       success: Schema.Struct({ redirects: Schema.Array(RedirectDetail), next: NextPage }),
+      error: NotFound,
     }).annotate(Needs, "read"),
     HttpApiEndpoint.put("saveRedirect", "/redirects", {
+      query: releaseQuery,
       payload: Schema.Struct({ from: Short, to: Link, version }),
       success: RedirectDetail,
-      error: Conflict,
+      error,
     }).annotate(Needs, "organize"),
-    HttpApiEndpoint.delete("deleteRedirect", "/redirects", { query: { from: Short }, error }).annotate(
+    HttpApiEndpoint.delete("deleteRedirect", "/redirects", { query: { from: Short, ...releaseQuery }, error }).annotate(
       Needs,
       "organize",
     ),
@@ -68,9 +77,11 @@ export class NavigationApi extends HttpApiGroup.make("navigation")
       params: { kind: TermKind },
       query: { ...page, search: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.queryLength))) },
       success: Schema.Struct({ terms: Schema.Array(TermDetail), next: NextPage }),
+      error: NotFound,
     }).annotate(Needs, "read"),
     HttpApiEndpoint.patch("saveTerm", "/terms/:kind/:slug", {
       params: term,
+      query: releaseQuery,
       payload: Schema.Struct({
         name: Schema.optionalKey(Name),
         description: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.textLength))),
@@ -79,7 +90,10 @@ export class NavigationApi extends HttpApiGroup.make("navigation")
       success: TermDetail,
       error,
     }).annotate(Needs, "organize"),
-    HttpApiEndpoint.delete("deleteTerm", "/terms/:kind/:slug", { params: term, error }).annotate(Needs, "organize"),
+    HttpApiEndpoint.delete("deleteTerm", "/terms/:kind/:slug", { params: term, query: releaseQuery, error }).annotate(
+      Needs,
+      "organize",
+    ),
   )
   .middleware(Access)
   .prefix("/api/admin") {}

@@ -45,10 +45,13 @@ export class PublishingApi extends HttpApiGroup.make("publishing")
       success: RunAccepted,
       error,
     }).annotate(Needs, "publish"),
-    HttpApiEndpoint.post("unpublish", "/documents/:id/unpublish", { params, success: RunAccepted, error }).annotate(
-      Needs,
-      "publish",
-    ),
+    HttpApiEndpoint.post("unpublish", "/documents/:id/unpublish", {
+      params,
+      payload: [Schema.Struct({ at: Schema.optionalKey(Instant) }), HttpApiSchema.NoContent],
+      success: RunAccepted,
+      error,
+    }).annotate(Needs, "publish"),
+    HttpApiEndpoint.delete("cancelTakedown", "/documents/:id/unpublish", { params, error }).annotate(Needs, "publish"),
     HttpApiEndpoint.post("schedule", "/documents/:id/schedule", {
       params,
       payload: Schema.Struct({ at: Instant, ...seen }),

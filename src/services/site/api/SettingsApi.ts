@@ -1,8 +1,9 @@
+import { releaseQuery } from "./ReleasesApi.ts"
 import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
 import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
-import { Conflict } from "../../platform/Refusals.ts"
+import { Conflict, NotFound } from "../../platform/Refusals.ts"
 import { Access, Needs } from "../Access.ts"
 import { Settings } from "../model/Settings.ts"
 
@@ -12,11 +13,16 @@ export type SettingsEdits = typeof SettingsEdits.Type
 
 export class SettingsApi extends HttpApiGroup.make("settings")
   .add(
-    HttpApiEndpoint.get("get", "/", { success: Settings }).annotate(Needs, "read"),
-    HttpApiEndpoint.patch("save", "/", { payload: SettingsEdits, success: Settings, error: Conflict }).annotate(
+    HttpApiEndpoint.get("get", "/", { query: releaseQuery, success: Settings, error: NotFound }).annotate(
       Needs,
-      "configure",
+      "read",
     ),
+    HttpApiEndpoint.patch("save", "/", {
+      query: releaseQuery,
+      payload: SettingsEdits,
+      success: Settings,
+      error: [NotFound, Conflict],
+    }).annotate(Needs, "configure"),
   )
   .middleware(Access)
   .prefix("/api/admin/settings") {}

@@ -42,6 +42,8 @@ export const Collection = Schema.Struct({
   /** Where visitors find a listing of the collection, if anywhere. */
   listingPath: Schema.NullOr(Schema.String),
   fields: Schema.Array(Field),
+  /** Nothing goes live in it unless someone other than its last writer has approved that version. */
+  requiresApproval: Schema.optionalKey(Schema.Boolean),
 })
 export type Collection = typeof Collection.Type
 

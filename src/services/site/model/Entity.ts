@@ -1,4 +1,6 @@
 /** Everything that has a history. A version is the whole state of one entity, numbered by the commit that wrote it. */
+import { pendingEntity, releaseEntity } from "./Release.ts"
+import { noteEntity } from "./Note.ts"
 import * as Schema from "effect/Schema"
 import { fromStored, toStored } from "../../../lib/site/StoredFormat.ts"
 import { collectionEntity } from "./Collection.ts"
@@ -20,6 +22,9 @@ export const entityTypes = {
   redirect: redirectEntity,
   media: mediaEntity,
   document: documentEntity,
+  note: noteEntity,
+  release: releaseEntity,
+  pending: pendingEntity,
 }
 
 export type EntityType = keyof typeof entityTypes

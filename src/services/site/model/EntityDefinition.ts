@@ -31,7 +31,7 @@ export interface EntityDefinition<State> extends StoredFormat<State> {
   /** What people call one. */
   readonly noun: string
   /** Which stored pages a change makes stale. For documents, their projection decides. */
-  readonly stales: "every page" | "pages that name it" | "projection"
+  readonly stales: "every page" | "pages that name it" | "projection" | "no page"
   /** What lists call it, if not by its id. */
   readonly label?: KeyPath<State>
   /** Paths on the site that no other entity may have. */

@@ -4,7 +4,7 @@ import { sha256 } from "../../../lib/site/backup/Hashes.ts"
 
 /** These ids sort by age, and their prefix lets a media id be found wherever a document mentions it. */
 export const newId = (
-  prefix: "doc" | "content" | "field" | "link" | "media" | "upload" | "user" | "token",
+  prefix: "doc" | "content" | "field" | "link" | "media" | "upload" | "user" | "token" | "release" | "note" | "event",
 ): Effect.Effect<string, never, SecureRandom> =>
   SecureRandom.use((random) => Effect.map(random.ulid, (ulid) => `${prefix}_${ulid.toLowerCase()}`))
 

@@ -12,6 +12,9 @@ export const limits = {
   nestingDepth: 32,
   fieldsPerCollection: 200,
   termsPerDocument: 200,
+  /** Documents, menus, redirects, terms and settings together. With a redirect for each move, one D1 batch holds them. */
+  changesPerRelease: 2_000,
+  releasesPerDocument: 10,
   slugLength: 200,
   pathLength: 2_000,
   queryLength: 500,

@@ -9,13 +9,15 @@ import type { EventType } from "./Manifest.ts"
 export const pluginsTask = "plugins"
 
 export type EventData =
-  | { readonly documentId: string; readonly url: string }
+  | { readonly documentId: string; readonly url: string; readonly releaseId?: string }
+  | { readonly documentId: string; readonly title: string; readonly by: string; readonly note: string }
+  | { readonly releaseId: string; readonly name: string; readonly scheduledAt?: string; readonly reason?: string }
   | { readonly by: "rewind" | "restore" }
   | { readonly since: string; readonly actions: ReadonlyArray<string>; readonly beyondDocuments: boolean }
 
 export interface Delivery {
   readonly plugin: string
-  /** That of the run which raised the event. */
+  /** That of the run or the note that raised the event. */
   readonly id: string
   readonly type: EventType
   readonly data: EventData
@@ -26,11 +28,15 @@ export interface Delivery {
   readonly error: string | null
 }
 
+export type PluginEvent = Pick<Delivery, "id" | "type" | "data" | "at">
+
 export class Deliveries extends Context.Service<
   Deliveries,
   {
     /** Queues the event for each plugin that subscribes to it. Says whether any does. */
     raise(id: string, type: EventType, data: EventData, at: number): Effect.Effect<boolean, StorageError>
+    /** The same for any number of events, in the batch of the commit that they tell of. */
+    queue(events: ReadonlyArray<PluginEvent>): Write
     /** The plugin's event that is due first, which may be later than now. */
     next(plugin: string): Effect.Effect<Delivery | undefined, StorageError>
     /** A null `dueAt` leaves the event to a person. */

@@ -18,7 +18,21 @@ export const PackageId = matching(
 const Name = matching(/^[a-z][a-zA-Z0-9_]{0,49}$/, "Expected one word that begins with a small letter, as in altText")
 const Label = text(100).check(Schema.isMinLength(1))
 
-export const EventType = Schema.Literals(["published", "unpublished", "restored", "changed"])
+export const EventType = Schema.Literals([
+  "published",
+  "unpublished",
+  "restored",
+  "changed",
+  "submitted",
+  "approved",
+  "approval-voided",
+  "changes-requested",
+  "commented",
+  "release.scheduled",
+  "release.held",
+  "release.published",
+  "release.undone",
+])
 export type EventType = typeof EventType.Type
 
 /** Each capability, and what it lets a plugin do. */

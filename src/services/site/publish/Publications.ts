@@ -1,8 +1,9 @@
 /** What became of the commit that a publishing run was started with. */
+import { FormerPlace } from "./Workflows.ts"
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { StorageError } from "../../platform/StorageError.ts"
-import type { LiveEdition } from "../model/Document.ts"
+import { Document, type LiveEdition } from "../model/Document.ts"
 
 export interface PublishState {
   /** The run has made its commit. */
@@ -29,3 +30,6 @@ export const listsOf = (collection: string, { terms }: Pick<LiveEdition, "terms"
   `collection:${collection}`,
   ...terms.map((term) => `term:${term}`),
 ]
+
+export const formerPlaceOf = ({ collection, live }: Document): typeof FormerPlace.Type =>
+  live && { path: live.path, lists: listsOf(collection, live) }

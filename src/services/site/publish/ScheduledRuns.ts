@@ -3,7 +3,7 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { PreparedRun } from "../../platform/Runs.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
-import type { Schedule } from "./Workflows.ts"
+import { ReleaseSchedule, type Schedule } from "./Workflows.ts"
 
 export class ScheduledRuns extends Context.Service<
   ScheduledRuns,
@@ -21,6 +21,9 @@ export class ScheduledRuns extends Context.Service<
     list(after: Schedule, limit: number, runId?: string): Effect.Effect<ReadonlyArray<Schedule>, StorageError>
     /** Schedules due by `time` that are not held and that have no run. None while the site is closed. */
     unattended(time: number, limit: number): Effect.Effect<ReadonlyArray<Schedule>, StorageError>
+    /** The same for releases, and for documents that are to come down. */
+    unattendedReleases(time: number, limit: number): Effect.Effect<ReadonlyArray<ReleaseSchedule>, StorageError>
+    unattendedTakedowns(time: number, limit: number): Effect.Effect<ReadonlyArray<Schedule>, StorageError>
     /** The oldest schedule that was both set and due by `time` and is not held. */
     overdue(time: number): Effect.Effect<{ title: string; at: number } | undefined, StorageError>
   }

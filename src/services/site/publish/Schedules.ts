@@ -1,4 +1,4 @@
-/** Who set each schedule, and which ones must wait for a person. */
+/** Who set each schedule of a document or a release, and which ones must wait for a person. */
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
@@ -12,10 +12,19 @@ export const schedulesListed = 200
 export const ScheduleList = Schema.Struct({
   count: Schema.Int,
   schedules: Schema.Array(
-    Schema.Struct({ id: Schema.String, title: Schema.String, at: Instant, held: Schema.Boolean, by: Schema.String }),
+    Schema.Struct({
+      type: Schema.Literals(["document", "release"]),
+      id: Schema.String,
+      title: Schema.String,
+      at: Instant,
+      held: Schema.Boolean,
+      by: Schema.String,
+    }),
   ),
 })
 export type ScheduleList = typeof ScheduleList.Type
+
+export type Scheduled = Entity<"document" | "release">
 
 export interface ScheduleFilter {
   /** The id of the person who set it, or of the API token that they set it with. */
@@ -27,10 +36,10 @@ export class Schedules extends Context.Service<
   Schedules,
   {
     list(filter: ScheduleFilter, collections?: ReadonlyArray<string>): Effect.Effect<ScheduleList, StorageError>
-    /** Documents whose schedule is not held, though whoever set it may no longer publish them, or it was due by `dueBy`. */
+    /** Those whose schedule is not held, though whoever set it may no longer publish them, or it was due by `dueBy`. */
     toHold(
-      among: { readonly documentId?: string; readonly dueBy?: number },
+      among: { readonly id?: string; readonly dueBy?: number },
       limit: number,
-    ): Effect.Effect<ReadonlyArray<Entity<"document"> & { readonly by: string }>, StorageError>
+    ): Effect.Effect<ReadonlyArray<Scheduled & { readonly by: string }>, StorageError>
   }
 >()("pawl/site/Schedules") {}

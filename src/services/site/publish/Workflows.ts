@@ -1,31 +1,46 @@
+import { UndoReport } from "../releases/Problems.ts"
 import * as Schema from "effect/Schema"
 import { defineWorkflow } from "../../platform/Workflow.ts"
+
+export const DocumentPublished = Schema.Struct({
+  documentId: Schema.String,
+  /** Where it was live until this publish. */
+  formerPath: Schema.NullOr(Schema.String),
+})
 
 export const PublishDocument = defineWorkflow({
   name: "PublishDocument",
   binding: "PUBLISH",
-  params: Schema.Struct({
-    documentId: Schema.String,
-    /** Where it was live until this publish. */
-    formerPath: Schema.NullOr(Schema.String),
-  }),
+  params: Schema.Union([DocumentPublished, Schema.Struct({ releaseId: Schema.String })]),
 })
 
-export const UnpublishDocument = defineWorkflow({
-  name: "UnpublishDocument",
-  binding: "UNPUBLISH",
-  params: Schema.Struct({
-    documentId: Schema.String,
-    /** Null if it was not live. */
-    former: Schema.NullOr(Schema.Struct({ path: Schema.String, lists: Schema.Array(Schema.String) })),
-  }),
-})
-
-/** The trigger `schedule_changed` reads `at` from the params. */
+/** The trigger `sleep_changed` reads `at` from the params. */
 export const Schedule = Schema.Struct({ documentId: Schema.String, at: Schema.Int })
 export type Schedule = typeof Schedule.Type
 
-export const ScheduledPublish = defineWorkflow({ name: "ScheduledPublish", binding: "SCHEDULE", params: Schedule })
+export const ReleaseSchedule = Schema.Struct({ releaseId: Schema.String, at: Schema.Int })
+export type ReleaseSchedule = typeof ReleaseSchedule.Type
+
+/** Null if the document was not live. */
+export const FormerPlace = Schema.NullOr(Schema.Struct({ path: Schema.String, lists: Schema.Array(Schema.String) }))
+
+/** Follows a document that has come down or a release that has been undone, or takes a document down at a time. */
+export const UnpublishDocument = defineWorkflow({
+  name: "UnpublishDocument",
+  binding: "UNPUBLISH",
+  params: Schema.Union([
+    Schema.Struct({ documentId: Schema.String, former: FormerPlace }),
+    Schedule,
+    Schema.Struct({ releaseId: Schema.String, report: UndoReport }),
+  ]),
+  result: Schema.NullOr(UndoReport),
+})
+
+export const ScheduledPublish = defineWorkflow({
+  name: "ScheduledPublish",
+  binding: "SCHEDULE",
+  params: Schema.Union([Schedule, ReleaseSchedule]),
+})
 
 export const RebuildSearchIndex = defineWorkflow({
   name: "RebuildSearchIndex",

@@ -16,9 +16,15 @@ type Identified = ReadonlyArray<{ readonly id: string }>
 const rowsPerBatch = 5000
 const mediaPerBatch = 200
 
-/** Whether a version must stay, given the commit of the one after it: it is the latest, or a rewind can ask for it. */
+const releaseCommits = "(SELECT no FROM releases r CROSS JOIN commits c ON c.run_id = r.run_id)"
+
+/**
+ * Whether the version `v` must stay, given the commit of the one after it: it is the latest, a rewind can ask for it,
+ * or a release that can still be undone wrote or replaced it.
+ */
 const protects = (sql: SqlClient, { rewindsFrom, lastRewind }: Protection, successor: Fragment): Fragment =>
-  sql`coalesce(${successor} > ${rewindsFrom} OR ${successor} IN (SELECT no FROM commits WHERE run_id = ${lastRewind ?? ""}), true)`
+  sql`coalesce(${successor} > ${rewindsFrom} OR ${successor} IN (SELECT no FROM commits WHERE run_id = ${lastRewind ?? ""})
+    OR ${successor} IN ${sql.literal(releaseCommits)} OR v.commit_no IN ${sql.literal(releaseCommits)}, true)`
 
 const successorOfV = (sql: SqlClient): Fragment =>
   sql`(SELECT min(commit_no) FROM entity_versions s WHERE s.type = v.type AND s.id = v.id AND s.commit_no > v.commit_no)`
@@ -80,8 +86,8 @@ const oldVersions = Effect.fnUntraced(function* (
   const ahead = yield* db.first(entityAhead(sql, after, rowsPerBatch))
   const last = ahead && [ahead.type, ahead.id]
   const cap = sql`iif(type = 'document', ${caps.document}, ${caps.other})`
-  // Also kept: the version that published what is live, any with a preview link, and the one before a latest autosave,
-  // since the next autosave deletes that latest version.
+  // Also kept: the version that published what is live, any with a preview link or a pin, and the one before a latest
+  // autosave, since the next autosave deletes that latest version.
   const old = sql`
     SELECT type, id, commit_no AS "from", successor AS "to" FROM (
       SELECT type, id, commit_no, row_number() OVER newer AS age, lag(commit_no) OVER newer AS successor,
@@ -93,7 +99,8 @@ const oldVersions = Effect.fnUntraced(function* (
       WINDOW newer AS (PARTITION BY type, id ORDER BY commit_no DESC)
     ) v WHERE age > ${cap} AND NOT ${protects(sql, protection, sql`successor`)} AND went_live IS NOT 1
       AND NOT (age = 2 AND (SELECT action FROM commits WHERE no = successor) = 'autosave')
-      AND NOT ${isShared(sql, sql`v.id`, sql`v.commit_no`)}`
+      AND NOT ${isShared(sql, sql`v.id`, sql`v.commit_no`)}
+      AND NOT EXISTS (SELECT 1 FROM release_documents r WHERE r.id = v.id AND r.version = v.commit_no)`
   const [spans, [waiting]] = yield* db.read([
     sql<Span>`${old} AND commit_no <= ${protection.backedUpTo} ORDER BY commit_no LIMIT ${rowsPerBatch}`,
     sql<{ n: number }>`SELECT count(*) AS n FROM (${old} AND commit_no > ${protection.backedUpTo})`,
@@ -108,11 +115,12 @@ const unnamedContents = Effect.fnUntraced(function* ({ sql, first }: Db, after: 
   const ahead = yield* first(sql<{ id: string }>`
     SELECT document_id AS id FROM contents WHERE document_id > ${after} ORDER BY 1 LIMIT 1 OFFSET ${rowsPerBatch}`)
   const last = ahead?.id ?? "\u{10FFFF}"
-  const named = (path: Fragment) => sql`
-    SELECT coalesce(state ->> ${path}, '') FROM entity_versions WHERE type = 'document' AND id > ${after} AND id <= ${last}`
+  const named = sql`
+    SELECT c.id FROM entity_versions v CROSS JOIN contents c ON c.id IN (${contentsOf("v.state")})
+    WHERE v.type = 'document' AND v.id > ${after} AND v.id <= ${last}`
   const unnamed = sql`
     FROM contents WHERE document_id > ${after} AND document_id <= ${last} AND +commit_no <= ${protection.backedUpTo}
-      AND id NOT IN (${named(inDocument("draft.content"))} UNION ALL ${named(inDocument("live.content"))})`
+      AND id NOT IN (${named})`
   const count = (yield* first(sql<{ n: number }>`SELECT count(*) AS n ${unnamed}`))?.n ?? 0
   return { write: count === 0 ? [] : [sql`DELETE ${unnamed}`], count, awaitingBackup: 0, next: ahead?.id }
 })

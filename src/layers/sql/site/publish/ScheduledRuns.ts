@@ -5,23 +5,33 @@ import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
 import { Keeper } from "../../../../services/platform/Keeper.ts"
 import { ScheduledRuns } from "../../../../services/site/publish/ScheduledRuns.ts"
-import { type Schedule, ScheduledPublish } from "../../../../services/site/publish/Workflows.ts"
+import {
+  ReleaseSchedule,
+  type Schedule,
+  ScheduledPublish,
+  UnpublishDocument,
+} from "../../../../services/site/publish/Workflows.ts"
 import { Database } from "../../Database.ts"
 import { jsonRows } from "../../JsonRows.ts"
 import { unfinished } from "../../RunRows.ts"
-import { inDocument } from "../StatePaths.ts"
+import { inDocument, inRelease } from "../StatePaths.ts"
 
 const make = Effect.gen(function* () {
   const { sql, all, first } = yield* Database
   const random = yield* SecureRandom
   const keeper = yield* Keeper
 
-  const hasRun = (documentId: string, at: string): Fragment => sql`EXISTS (
-    SELECT 1 FROM runs r INDEXED BY runs_by_subject WHERE r.subject = ${sql.literal(documentId)}
-      AND r.workflow = ${ScheduledPublish.name} AND ${sql.literal(unfinished)} AND r.params ->> 'at' = ${sql.literal(at)})`
+  const hasRun = (subject: string, at: string, workflow = ScheduledPublish.name): Fragment => sql`EXISTS (
+    SELECT 1 FROM runs r INDEXED BY runs_by_subject WHERE r.subject = ${sql.literal(subject)}
+      AND r.workflow = ${workflow} AND ${sql.literal(unfinished)} AND r.params ->> 'at' = ${sql.literal(at)})`
 
   const notHeld = sql`documents d INDEXED BY documents_by_schedule
     CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id WHERE NOT e.state ->> ${inDocument("schedule.held")}`
+
+  const releasesNotHeld = sql`releases s CROSS JOIN entities e ON e.type = 'release' AND e.id = s.id
+    WHERE NOT e.state ->> ${inRelease("schedule.held")}`
+
+  const isOpen = sql`(SELECT closed FROM site_state) IS NULL`
 
   return ScheduledRuns.of({
     prepare: Effect.fnUntraced(function* (schedules, { actor, id: parent = null }) {
@@ -51,12 +61,22 @@ const make = Effect.gen(function* () {
     unattended: (time, limit) =>
       all(sql<Schedule>`
         SELECT d.id AS documentId, d.scheduled_at AS at FROM ${notHeld} AND d.scheduled_at <= ${time}
-          AND NOT ${hasRun("d.id", "d.scheduled_at")} AND (SELECT closed FROM site_state) IS NULL
+          AND NOT ${hasRun("d.id", "d.scheduled_at")} AND ${isOpen}
         LIMIT ${limit}`),
+    unattendedReleases: (time, limit) =>
+      all(sql<ReleaseSchedule>`
+        SELECT s.id AS releaseId, s.scheduled_at AS at FROM ${releasesNotHeld} AND s.scheduled_at <= ${time}
+          AND NOT ${hasRun("s.id", "s.scheduled_at")} AND ${isOpen} LIMIT ${limit}`),
+    unattendedTakedowns: (time, limit) =>
+      all(sql<Schedule>`
+        SELECT d.id AS documentId, d.takedown_at AS at FROM documents d WHERE d.takedown_at <= ${time}
+          AND NOT ${hasRun("d.id", "d.takedown_at", UnpublishDocument.name)} AND ${isOpen} LIMIT ${limit}`),
     overdue: (time) =>
       first(sql<{ title: string; at: number }>`
         SELECT d.title, d.scheduled_at AS at FROM ${notHeld} AND d.scheduled_at <= ${time}
           AND (SELECT at FROM commits WHERE no = d.version) <= ${time}
+        UNION ALL SELECT e.state ->> ${inRelease("name")}, s.scheduled_at FROM ${releasesNotHeld}
+          AND s.scheduled_at <= ${time} AND (SELECT at FROM commits WHERE no = e.version) <= ${time}
         ORDER BY at LIMIT 1`),
   })
 })

@@ -4,28 +4,12 @@
  */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import type * as Schema from "effect/Schema"
 import { remarkOn } from "../../../../lib/site/rewind/Remarks.ts"
-import { carryOver, otherIds } from "../../../../lib/site/values/ConversionsOverTime.ts"
+import { convertedValues, otherIds } from "../../../../lib/site/values/ConversionsOverTime.ts"
 import { type Content, makeContent } from "../../../../services/site/model/Content.ts"
 import type { Remark, Rewind } from "../../../../services/site/rewind/RestoreVersion.ts"
-import { type ChangedCollection, type FinalDocument, Staging } from "../../../../services/site/rewind/Staging.ts"
+import { type FinalDocument, Staging } from "../../../../services/site/rewind/Staging.ts"
 import { withContents, withReplaced } from "../../documents/editions.ts"
-
-/** Undefined if the content fits as it is. */
-const convertedValues = ({ final, revisions }: ChangedCollection, content: Content) => {
-  const values: Record<string, Schema.Json> = {}
-  let converted = false
-  for (const field of final.state.fields) {
-    const value = carryOver(field, content.values, revisions)
-    if (Result.isFailure(value))
-      return Result.fail(`Its field "${field.name}" would be ${field.type}: ${value.failure}`)
-    if (value.success === undefined) continue
-    values[field.id] = value.success
-    converted ||= content.values[field.id] === undefined
-  }
-  return Result.succeed(converted ? values : undefined)
-}
 
 export interface Conversions {
   readonly documents: ReadonlyArray<FinalDocument>
@@ -54,7 +38,7 @@ export const convertPage = Effect.fnUntraced(function* (rewind: Rewind, after: s
   for (const { id, state, contents } of loaded) {
     const collection = collections.find(({ final }) => final.id === state.collection)!
     for (const content of contents) {
-      const values = convertedValues(collection, content)
+      const values = convertedValues(collection.final.state, content.values, collection.revisions)
       if (Result.isFailure(values)) {
         const label = content.title.slice(0, 200).toWellFormed() || id
         obstacles.push(remarkOn({ type: "document", id, label, kind: "unconvertible", detail: values.failure }))

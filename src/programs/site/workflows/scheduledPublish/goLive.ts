@@ -22,7 +22,7 @@ export const goLiveIfStillScheduled = Effect.fnUntraced(function* ({ documentId,
   if (open === undefined || schedule?.at !== at)
     return yield* new Skipped({ reason: "The schedule was changed or cancelled." })
   if (schedule.held) return yield* new Skipped({ reason: "The schedule is held until someone publishes the document." })
-  if ((yield* (yield* Schedules).toHold({ documentId }, 1)).length > 0) {
+  if ((yield* (yield* Schedules).toHold({ id: documentId }, 1)).length > 0) {
     return yield* hold(open, lostAccessReason)
   }
 
@@ -32,7 +32,9 @@ export const goLiveIfStillScheduled = Effect.fnUntraced(function* ({ documentId,
     if (schedule.mayOrganize === false) yield* requireMayGoLive({ permissions: [] }, open, now)
     yield* commitAsRun({ action: "publish", changes: yield* goingLive(open, now), assumes: [open.collection] })
   })
-  yield* Effect.catchTag(publish, ["BadRequest", "Forbidden", "PathTaken"], ({ message }) => hold(open, message))
+  yield* Effect.catchTag(publish, ["BadRequest", "Conflict", "Forbidden", "PathTaken"], ({ message }) =>
+    hold(open, message),
+  )
   return open.document.state.live?.path ?? null
 })
 

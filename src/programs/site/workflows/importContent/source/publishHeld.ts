@@ -24,7 +24,7 @@ import { ScheduledRuns } from "../../../../../services/site/publish/ScheduledRun
 import { chunked } from "../../../../platform/inChunks.ts"
 import { startAsActor } from "../../../commit.ts"
 import { withContents } from "../../../documents/editions.ts"
-import { goingLive } from "../../../documents/goLive.ts"
+import { approvalNeeded, goingLive, lacksApproval } from "../../../documents/goLive.ts"
 import { commitAsRun } from "../../commitAsRun.ts"
 import { findPart, getPart, putPart } from "./parts.ts"
 
@@ -76,6 +76,7 @@ const publishOne = Effect.fnUntraced(function* (
 ) {
   const missing = firstMissing(collection.state, content.values)
   if (missing) return skipped(`It has no ${missing.name}, which is required.`)
+  if (lacksApproval(collection.state, document.state.draft)) return skipped(approvalNeeded)
   const { importHold: _, ...state } = document.state
   const at = state.draft.date ?? now
   if (at > now) {
@@ -84,7 +85,7 @@ const publishOne = Effect.fnUntraced(function* (
   }
   return yield* goingLive({ document: { ...document, state }, collection }, now).pipe(
     Effect.map((changes): Outcome => ({ _tag: "published", changes })),
-    Effect.catchTag("PathTaken", ({ message }) => Effect.succeed(skipped(message))),
+    Effect.catchTag(["PathTaken", "Conflict"], ({ message }) => Effect.succeed(skipped(message))),
   )
 })
 

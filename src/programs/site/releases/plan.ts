@@ -1,0 +1,186 @@
+/** Works out the one commit that makes a release live, and all that stands in its way. Nothing is written here. */
+import { settingEntity } from "../../../services/site/model/Settings.ts"
+import { mapContents } from "../documents/editions.ts"
+import { isReserved } from "../../../lib/site/Paths.ts"
+import { firstMissing } from "../../../lib/site/values/FieldValues.ts"
+import { changeOf, digestOf } from "./pending.ts"
+import { approvalNeeded, lacksApproval, placementOf, redirectsAfterMoves } from "../documents/goLive.ts"
+import { maxRedirectHops, Redirect, redirectId } from "../../../services/site/model/Navigation.ts"
+import { PathTaken } from "../../../services/site/Commits.ts"
+import {
+  Part,
+  type ProblemKind,
+  problemLine,
+  problemWith,
+  ReleaseProblem,
+} from "../../../services/site/releases/Problems.ts"
+import type { OpenRelease, PendingChange, PinnedDocument } from "../../../services/site/releases/Releases.ts"
+import { Entities } from "../../../services/site/Entities.ts"
+import { published } from "../../../services/site/model/Document.ts"
+import type { Setting } from "../../../services/site/model/Settings.ts"
+import * as Effect from "effect/Effect"
+import { Documents } from "../../../services/site/Documents.ts"
+import { Document, withdrawn } from "../../../services/site/model/Document.ts"
+import type { Change, EntityRef } from "../../../services/site/model/Entity.ts"
+
+export const partOf = ({ document, title }: PinnedDocument): Part => ({
+  type: "document",
+  id: document.id,
+  label: title.slice(0, 200).toWellFormed() || "Untitled",
+})
+
+export const pendingPartOf = ({ pending: { state } }: PendingChange): Part => ({
+  type: state.type,
+  id: state.id,
+  label: state.id.slice(0, 200).toWellFormed(),
+})
+
+/** A document that a commit is about to change, as it would then be. */
+export interface Outcome {
+  readonly part: Part
+  /** Where it is live until then. */
+  readonly formerPath: string | undefined
+  readonly change: Change<"document"> & { readonly state: Document }
+}
+
+const outcomeOf = (pinned: PinnedDocument, now: number): Outcome => {
+  const { document, pin } = pinned
+  const state = pin.edition
+    ? published(document.state, now, placementOf(pinned, pin.edition, now), pin.release)
+    : withdrawn(document.state, pin.release)
+  return { part: partOf(pinned), formerPath: document.state.live?.path, change: { ...document, state } }
+}
+
+/** The outcomes that would go live at an address which the site, a listing or another document has afterwards. */
+export const takenAddresses = Effect.fnUntraced(function* (outcomes: ReadonlyArray<Outcome>) {
+  const arriving = outcomes.filter(({ change }) => change.state.live !== null)
+  const pathOf = ({ change }: Outcome): string => change.state.live!.path
+  const changing = new Set(outcomes.map(({ change }) => change.id))
+  const staying = (yield* (yield* Documents).holdersOf(arriving.map(pathOf))).filter(
+    ({ type, id }) => type !== "document" || !changing.has(id),
+  )
+  const moving = outcomes.flatMap(({ change: { id, state } }) =>
+    [state.live, state.trashed ? null : state.draft].flatMap((edition) => (edition ? { id, path: edition.path } : [])),
+  )
+  const holders = Map.groupBy([...staying, ...moving], ({ path }) => path)
+  return arriving.flatMap((outcome) => {
+    const path = pathOf(outcome)
+    const isTaken = isReserved(path) || holders.get(path)!.some(({ id }) => id !== outcome.change.id)
+    return isTaken ? problemWith(outcome.part, "address-taken", new PathTaken({ path }).message) : []
+  })
+})
+
+/** Reads only the bodies of those that were incomplete when added, or whose collection has changed since. */
+const missingValues = (documents: ReadonlyArray<PinnedDocument>) =>
+  mapContents(
+    documents.filter(({ pin, collection }) => pin.edition && pin.completeIn !== collection.version),
+    ({ pin }) => pin.edition!.content,
+    (pinned, { values }) => {
+      const field = firstMissing(pinned.collection.state, values)
+      const message = `Its field "${field?.label}" needs a value. Fill it in, and add the document again.`
+      return Effect.succeed(field ? [problemWith(partOf(pinned), "incomplete", message)] : [])
+    },
+  ).pipe(Effect.map((found) => found.flat()))
+
+const overtakenMessage = ({ live }: Document): string =>
+  live ? "The draft that was added is older than what is live." : "It has been taken down since it was added."
+
+const problemsOfPin = (pinned: PinnedDocument): ReadonlyArray<ReleaseProblem> => {
+  const { document, collection, pin } = pinned
+  const found = (kind: ProblemKind, message: string): ReleaseProblem => problemWith(partOf(pinned), kind, message)
+  if (pin.edition === null) return []
+  if (document.state.trashed) return [found("trashed", "It is in the trash.")]
+  return [
+    ...(pin.overtaken ? [found("overtaken", overtakenMessage(document.state))] : []),
+    ...(lacksApproval(collection.state, pin.edition) ? [found("not-approved", approvalNeeded)] : []),
+  ]
+}
+
+const isOvertaken = (change: PendingChange): boolean =>
+  ![change.pending.state.replaces, digestOf(changeOf(change))].includes(digestOf(change.current))
+
+/** Redirects that were made on the live site meanwhile may close a loop with the release's own. */
+const loopingRedirects = Effect.fnUntraced(function* (changes: ReadonlyArray<PendingChange>) {
+  const own = changes.filter(({ pending }) => pending.state.type === "redirect")
+  const known = new Map(own.map(changeOf).map(({ id, state }) => [id, state as Redirect | null]))
+  const next = (id: string | undefined): string | undefined => {
+    const state = id === undefined ? undefined : known.get(id)
+    return state && "url" in state && state.url.startsWith("/") ? redirectId(state.url) : undefined
+  }
+  let chains = own.map((change) => ({ change, at: next(change.pending.state.id) }))
+  for (let hops = 1; hops <= maxRedirectHops; hops++) {
+    chains = chains.filter(({ at }) => at !== undefined)
+    const unknown = chains.flatMap(({ at }) => (known.has(at!) ? [] : at!))
+    const found = yield* (yield* Entities).getMany("redirect", unknown)
+    for (const id of unknown) known.set(id, found.get(id)?.state ?? null)
+    if (hops < maxRedirectHops) chains = chains.map(({ change, at }) => ({ change, at: next(at) }))
+  }
+  const message = `It would start a loop, or a chain of more than ${maxRedirectHops} redirects.`
+  return chains.flatMap(({ change, at }) => (known.get(at!) ? problemWith(pendingPartOf(change), "loop", message) : []))
+})
+
+/** What a setting refers to may have been deleted meanwhile. The commit must assume the targets that are there. */
+export const settingTargets = Effect.fnUntraced(function* (changes: ReadonlyArray<Change>) {
+  const [problems, assumes]: [Array<ReleaseProblem>, Array<EntityRef>] = [[], []]
+  for (const { type, id, state } of changes) {
+    const reference = type === "setting" ? settingEntity.references?.find(({ of }) => of === id) : undefined
+    const value = (state as Setting | null)?.value
+    if (reference === undefined || typeof value !== "string" || value === reference.builtIn) continue
+    const target = yield* (yield* Entities).get(reference.to, value)
+    if (target) assumes.push(target)
+    else
+      problems.push(problemWith({ type: "setting", id, label: id }, "missing", `The ${reference.to} ${value} is gone.`))
+  }
+  return { problems, assumes }
+})
+
+export const planRelease = Effect.fnUntraced(function* ({ documents, changes }: OpenRelease, now: number) {
+  const outcomes = documents.map((pinned) => outcomeOf(pinned, now))
+  const pending = changes.map(changeOf)
+  const moves = outcomes.flatMap(({ change: { id, state } }, index) =>
+    state.live ? { id, from: documents[index]!.document.state.publishedPath, to: state.live.path } : [],
+  )
+  const [taken, incomplete, loops, settings, redirects] = yield* Effect.all(
+    [
+      takenAddresses(outcomes),
+      missingValues(documents),
+      loopingRedirects(changes),
+      settingTargets(pending),
+      redirectsAfterMoves(moves),
+    ],
+    { concurrency: "unbounded" },
+  )
+  const ownRedirects = new Set(pending.flatMap(({ type, id }) => (type === "redirect" ? id : [])))
+  const overtaken = "It has been changed on the site since it was changed in the release."
+  return {
+    outcomes,
+    changes: [
+      ...outcomes.map(({ change }) => change),
+      ...pending,
+      ...redirects.filter(({ id }) => !ownRedirects.has(id)),
+    ] satisfies ReadonlyArray<Change>,
+    assumes: [
+      ...new Set(documents.map(({ collection }) => collection)),
+      ...changes.map((change) => change.pending),
+      ...settings.assumes,
+    ],
+    problems: [
+      ...documents.flatMap(problemsOfPin),
+      ...incomplete,
+      ...taken,
+      ...changes.filter(isOvertaken).map((change) => problemWith(pendingPartOf(change), "overtaken", overtaken)),
+      ...loops,
+      ...settings.problems,
+    ],
+  }
+})
+
+export type Plan = Effect.Success<ReturnType<typeof planRelease>>
+
+const linesShown = 5
+
+export const summaryOfProblems = (problems: ReadonlyArray<ReleaseProblem>): string =>
+  [
+    ...problems.slice(0, linesShown).map(problemLine),
+    ...(problems.length > linesShown ? [`There are ${problems.length - linesShown} more.`] : []),
+  ].join(" ")
