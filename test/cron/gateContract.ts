@@ -58,8 +58,11 @@ export const gateContract = (connect) => {
     expect(await operate("resume")).toBe("unresolved-run")
     expect(await operate("owner", { owner: "cloudflare" })).toBe("unresolved-run")
     expect(await operate("resolve", { id: "b" })).toBe("operation-mismatch")
-    expect(await operate("resolve", { id: "a" })).toBe("draining")
     expect(await state()).toMatchObject({ owner: "vercel", stopped: true, lastSlot: slot(1), active: { id: "a" } })
+    expect([await operate("resolve", { id: "a" }), await operate("resume")]).toEqual(["ok", "ok"])
+    await acquire("b", slot(2))
+    await operate("stop")
+    expect(await operate("resolve", { id: "b" })).toBe("draining")
   })
 
   it("keeps a completed slot across changes of owner", async () => {

@@ -41,3 +41,20 @@ it("resuming every job leaves an open breaker, and what needs attention", async 
   await cron.post("/bulk", { action: "resume", prefix: "o" })
   expect(await attention()).toEqual(["breaker", "failed"])
 })
+
+it("a job that is put or deployed while every job is stopped starts stopped, in a new shard too", async () => {
+  const cron = await startCron({ apps: { web: { defaultOwner: "cloudflare" } }, env: { CRON_CONTROL_SHARD_JOBS: 1 } })
+  await cron.post("/bulk", { action: "stop", prefix: "", note: "An incident" })
+  for (const id of ["a", "b"]) await cron.put(id, { path: "/report", schedule: "* * * * *" })
+  await cron.restart({ jobs: [{ id: "job" }, { id: "new" }] })
+  await cron.runUntil("12:01:30")
+  const { jobs, problems } = await cron.get("/jobs")
+  expect(jobs.map(({ stops }) => stops[0].note)).toEqual(Array(4).fill("An incident"))
+  expect([cron.app.runs, problems]).toEqual([[], [expect.stringContaining("each new one starts stopped")]])
+
+  await all(cron, "resume")
+  await cron.put("c", { path: "/report", schedule: "* * * * *" })
+  await cron.runUntil("12:02:30")
+  expect(cron.app.runs.map(({ job }) => job).sort()).toEqual(["a", "b", "c", "job", "new"])
+  expect((await cron.get("/jobs")).problems).toEqual([])
+})

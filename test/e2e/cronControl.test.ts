@@ -71,10 +71,32 @@ describe("the commands", () => {
     expect(app.runs.map(({ owner }) => owner)).toEqual(["cloudflare", "cloudflare", "vercel"])
   })
 
+  it("plan a maintenance window, list it and call it off", async () => {
+    const times = ["--from", "2099-01-01", "--until", "2099-01-02"]
+    expect((await command("maintenance", ...times)).stderr).toContain("--app or --all")
+    const { id } = (await command("maintenance", "--app", "web", ...times, "--catch-up", "all", "--json")).json()
+    expect((await command("status")).stdout).toMatch(new RegExp(`of the app web from 2099.*\n.*--end ${id}`))
+    await command("maintenance", "--end", id)
+    expect((await command("maintenance")).stdout).toBe("No maintenance window is open or planned.\n")
+  })
+
+  it("resolve many runs at once", async () => {
+    for (const job of ["many-1", "many-2"]) {
+      await cron.put(job, { path: "/many", schedule: "@yearly" })
+      await cron.gate(job, { kind: "acquire", owner: "cloudflare", id: job })
+      await cron.gate(job, { kind: "fail", id: job, cause: "No database" })
+    }
+    expect((await command("resolve", "--prefix", "many")).stderr).toMatch(/many-1: No database.*many-2.*--note/s)
+    expect((await command("resolve", "--prefix", "many", "--note", "Checked", "--yes")).stdout).toBe(
+      "2 runs resolved.\n",
+    )
+  })
+
   it("list the faults of every job, and backfill them", async () => {
     app.front = (request, fenced) =>
       request.url.endsWith("/nowhere") ? new Response(null, { status: 404 }) : fenced(request)
     expect(await cron.put("lost", { path: "/nowhere", at: new Date().toISOString() })).toMatchObject({ http: 201 })
+    await dev.tick()
     await soon(async () => expect(await cron.history("lost")).toMatchObject([{ outcome: "failed" }]))
     expect((await command("faults", "lost")).stdout).toMatch(/lost +failed +backfill/)
     expect((await command("status")).stdout).toContain("in the last day: pawl cron faults")

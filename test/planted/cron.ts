@@ -39,9 +39,9 @@ export const cronBugs: ReadonlyArray<Bug> = [
   },
   {
     name: "A backfill takes slots whose outcome is unknown",
-    file: "src/programs/cron/ledger/commands.ts",
-    replace: "(run) => run.mayHaveRun",
-    with: '(run) => run.mayHaveRun && run.outcome !== "unknown"',
+    file: `${rules}/Backfill.ts`,
+    replace: "(!run.mayHaveRun ||",
+    with: '(!run.mayHaveRun || run.outcome === "unknown" ||',
     caughtBy: simulation,
   },
   {

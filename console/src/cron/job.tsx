@@ -27,6 +27,7 @@ export const statuses = {
   running: { color: "blue", label: "Running", meaning: "A run is under way." },
   blocked: { color: "red", label: "Blocked", meaning: "Waits for a person." },
   stopped: { color: "yellow", label: "Stopped", meaning: "Skips its slots." },
+  maintenance: { color: "yellow", label: "Maintenance", meaning: "Skips its slots until the window ends." },
   finished: { color: "gray", label: "Finished", meaning: "Its one call is over." },
   dormant: { color: "gray", label: "Dormant", meaning: "Pawl is not watching it." },
 }

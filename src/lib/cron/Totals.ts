@@ -1,5 +1,5 @@
 /** Adds up what batches or shards have each done. */
-import type { BackfillDone } from "../../services/cron/Ledger.ts"
+import type { BackfillDone, BulkDone } from "../../services/cron/Ledger.ts"
 import type { FaultCount } from "../../services/cron/LedgerStore.ts"
 
 export const sumOf = <A>(items: ReadonlyArray<A>, count: (item: A) => number): number =>
@@ -15,4 +15,10 @@ export const sumBackfills = (parts: ReadonlyArray<BackfillDone>): BackfillDone =
 export const sumFaults = (parts: ReadonlyArray<FaultCount>): FaultCount => ({
   jobs: sumOf(parts, ({ jobs }) => jobs),
   more: parts.some(({ more }) => more),
+})
+
+export const sumBulks = (parts: ReadonlyArray<BulkDone>): BulkDone => ({
+  count: sumOf(parts, ({ count }) => count),
+  jobs: parts.flatMap(({ jobs }) => jobs),
+  refused: parts.flatMap(({ refused }) => refused),
 })

@@ -1,14 +1,17 @@
-/** The list of missed, failed and unknown slots, gathered from every shard, and backfills of many jobs. */
-import * as Schema from "effect/Schema"
-import type { FaultKey, FaultQuery } from "../../services/cron/LedgerStore.ts"
-import { Backfilled, type ChosenSlot, Fault, Faults } from "../../services/cron/api/FaultsApi.ts"
+/** The list of missed, failed and unknown slots, gathered from every shard, and backfills and resolves of many jobs. */
 import * as Effect from "effect/Effect"
-import { BadRequest } from "../../services/platform/Refusals.ts"
+import * as Schema from "effect/Schema"
+import { sumBackfills, sumBulks } from "../../lib/cron/Totals.ts"
 import { CurrentOperator } from "../../services/cron/api/Auth.ts"
+import { Finding } from "../../services/cron/api/ControlApi.ts"
+import { Backfilled, type ChosenOperation, type ChosenSlot, Fault, Faults } from "../../services/cron/api/FaultsApi.ts"
+import { BulkResult } from "../../services/cron/api/Views.ts"
 import { Catalog } from "../../services/cron/Catalog.ts"
-import { type BulkBackfill, Ledger } from "../../services/cron/Ledger.ts"
+import { type BulkBackfill, Ledger, type Parent } from "../../services/cron/Ledger.ts"
+import type { FaultKey, FaultQuery } from "../../services/cron/LedgerStore.ts"
+import { BadRequest } from "../../services/platform/Refusals.ts"
+import type { StorageError } from "../../services/platform/StorageError.ts"
 import { badCursor, everyShard, pageOfEveryShard, toEachJob } from "./shards.ts"
-import { sumBackfills } from "../../lib/cron/Totals.ts"
 
 const Key = Schema.Tuple([Schema.Int, Schema.String])
 
@@ -42,13 +45,28 @@ export const faults = Effect.fnUntraced(function* (given: FaultQuery, cursor: st
   return { faults: found.slice(0, limit), next: last?.join(":") ?? null } satisfies Faults
 })
 
+/** Takes each item to its job's shard, under the job's present id. */
+const toTheirJobs = Effect.fnUntraced(function* <
+  Item extends { readonly job: string },
+  A extends Parent & { readonly absent: ReadonlyArray<string> },
+>(items: ReadonlyArray<Item>, visit: (shard: string, items: ReadonlyArray<Item>) => Effect.Effect<A, StorageError>) {
+  const { inFile } = yield* Catalog
+  const renamed = items.map((item) => ({ ...item, job: inFile(item.job)?.id ?? item.job }))
+  return yield* toEachJob(renamed, ({ job }) => job, visit)
+})
+
+export const resolveMany = Effect.fnUntraced(function* (chosen: ReadonlyArray<ChosenOperation>, finding: Finding) {
+  const [{ call }, operator] = [yield* Ledger, yield* CurrentOperator]
+  const { replies, missing } = yield* toTheirJobs(chosen, (shard, operations) =>
+    call("resolveMany", { operations, finding, operator }, shard),
+  )
+  return { ...sumBulks(replies), missing, next: null } satisfies BulkResult
+})
+
 export const backfillSlots = Effect.fnUntraced(function* (bulk: BulkBackfill, chosen: ReadonlyArray<ChosenSlot>) {
   const { call } = yield* Ledger
-  const { inFile } = yield* Catalog
-  const { replies, missing } = yield* toEachJob(
-    chosen.map((each) => ({ ...each, job: inFile(each.job)?.id ?? each.job })),
-    ({ job }) => job,
-    (shard, slots) => call("backfillSlots", { ...bulk, slots }, shard),
+  const { replies, missing } = yield* toTheirJobs(chosen, (shard, slots) =>
+    call("backfillSlots", { ...bulk, slots }, shard),
   )
   return { ...sumBackfills(replies), missing, next: null } satisfies Backfilled
 })

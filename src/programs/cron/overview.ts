@@ -2,14 +2,14 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { hasApp } from "../../lib/cron/rules/Roles.ts"
+import { sumFaults, sumOf } from "../../lib/cron/Totals.ts"
 import { shardMetrics } from "../../lib/cron/views/Metrics.ts"
+import { outagesOf } from "../../lib/cron/views/Outages.ts"
 import { Overview } from "../../services/cron/api/Views.ts"
 import { Catalog } from "../../services/cron/Catalog.ts"
 import { Ledger } from "../../services/cron/Ledger.ts"
 import type { AppCounts, ListKey } from "../../services/cron/LedgerStore.ts"
 import { badCursor, everyShard } from "./shards.ts"
-import { sumFaults, sumOf } from "../../lib/cron/Totals.ts"
-import { outagesOf } from "../../lib/cron/views/Outages.ts"
 
 export interface OverviewQuery {
   readonly q?: string | undefined

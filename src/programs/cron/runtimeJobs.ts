@@ -5,17 +5,18 @@ import * as Schema from "effect/Schema"
 import { tidySchedule } from "../../lib/cron/Cadence.ts"
 import { faultsOfJob, methodOf } from "../../lib/cron/CheckJob.ts"
 import { hasApp, outOfReach } from "../../lib/cron/rules/Roles.ts"
+import { sumBulks, sumOf } from "../../lib/cron/Totals.ts"
 import { dayMs } from "../../lib/platform/Durations.ts"
 import { CurrentOperator } from "../../services/cron/api/Auth.ts"
 import { BulkResult, PutResult } from "../../services/cron/api/Views.ts"
 import { Catalog } from "../../services/cron/Catalog.ts"
 import { RuntimeJob } from "../../services/cron/JobsFile.ts"
-import { type Bulk, type BulkDone, Ledger, type LedgerOutput, type Put } from "../../services/cron/Ledger.ts"
+import { type Bulk, Ledger, type LedgerOutput, type Put } from "../../services/cron/Ledger.ts"
 import type { JobFilter } from "../../services/cron/LedgerStore.ts"
 import { formatInstant } from "../../services/platform/Instant.ts"
 import { BadRequest, Forbidden } from "../../services/platform/Refusals.ts"
+import { changeHolds } from "./holds.ts"
 import { downTheTree, pageOfEveryShard, toEachJob } from "./shards.ts"
-import { sumOf } from "../../lib/cron/Totals.ts"
 
 const furthestMs = 366 * dayMs
 
@@ -60,7 +61,11 @@ export const putJobs = Effect.fnUntraced(function* (
     ({ definition }) => definition.id,
     (shard, some, above: (LedgerOutput<"put"> & { below: ReadonlyArray<Put> }) | undefined) =>
       Effect.map(
-        call("put", { jobs: some, leaseUntil: above?.leaseUntil ?? 0, origin: caller.origin, caller }, shard),
+        call(
+          "put",
+          { jobs: some, leaseUntil: above?.leaseUntil ?? 0, holds: above?.holds, origin: caller.origin, caller },
+          shard,
+        ),
         (reply) => {
           const passedOn = new Set(reply.passedOn)
           return { ...reply, below: some.filter(({ definition }) => passedOn.has(definition.id)) }
@@ -74,12 +79,6 @@ export const putJobs = Effect.fnUntraced(function* (
   } satisfies PutResult
 })
 
-const combined = (replies: ReadonlyArray<BulkDone>): BulkDone => ({
-  count: sumOf(replies, ({ count }) => count),
-  jobs: replies.flatMap(({ jobs }) => jobs),
-  refused: replies.flatMap(({ refused }) => refused),
-})
-
 export const bulkByIds = Effect.fnUntraced(function* (bulk: Bulk, given: ReadonlyArray<string>) {
   const { call } = yield* Ledger
   const { inFile } = yield* Catalog
@@ -87,7 +86,7 @@ export const bulkByIds = Effect.fnUntraced(function* (bulk: Bulk, given: Readonl
   const { replies, missing } = yield* toEachJob(ids, String, (shard, some) =>
     call("bulkByIds", { ...bulk, ids: some }, shard),
   )
-  return { ...combined(replies), missing, next: null } satisfies BulkResult
+  return { ...sumBulks(replies), missing, next: null } satisfies BulkResult
 })
 
 /** One page in every shard. */
@@ -97,9 +96,14 @@ export const bulkByPrefix = Effect.fnUntraced(function* (
   after: string | undefined,
 ) {
   const { call } = yield* Ledger
+  const { action: kind, note } = bulk
+  // First, so that a job that is put while the pages are done is not left out.
+  if (filter.prefix === "" && after === undefined && (kind === "stop" || kind === "resume")) {
+    yield* changeHolds({ kind, note, source: filter.source }, bulk.operator)
+  }
   // No id sorts after U+007F.
   const { replies, next } = yield* pageOfEveryShard({ key: Schema.String, end: "\x7f", after }, (shard, last = "") =>
     call("bulkByPrefix", { ...bulk, ...filter, after: last }, shard),
   )
-  return { ...combined(replies), missing: [], next } satisfies BulkResult
+  return { ...sumBulks(replies), missing: [], next } satisfies BulkResult
 })

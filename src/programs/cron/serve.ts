@@ -9,18 +9,19 @@ import { answer } from "../platform/answer.ts"
 import { requestErrors } from "../platform/requestErrors.ts"
 import { auth } from "./api/auth.ts"
 import { controlHandlers } from "./api/control.ts"
-import { gateHandlers } from "./api/gate.ts"
 import { faultHandlers } from "./api/faults.ts"
+import { gateHandlers } from "./api/gate.ts"
 import { memberHandlers } from "./api/members.ts"
+import { windowHandlers } from "./api/windows.ts"
 
 const maxBodyBytes = 64 * 1024
 /** A thousand jobs with small bodies, or a hundred with the largest. */
 const maxJobsBytes = 8 * 1024 * 1024
 
-const bulkRoutes = /\/control\/(bulk|backfill)$/
+const bulkRoutes = /\/control\/(bulk|backfill|resolve)$/
 
 const routes = HttpApiBuilder.layer(CronApi, { openapiPath: "/openapi.json" }).pipe(
-  Layer.provide([gateHandlers, controlHandlers, faultHandlers, memberHandlers]),
+  Layer.provide([gateHandlers, controlHandlers, faultHandlers, windowHandlers, memberHandlers]),
   Layer.provide([auth, requestErrors, HttpServer.layerServices]),
 )
 

@@ -1,12 +1,12 @@
 /** How the Worker reaches a job, or every job, among the shards. */
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
+import * as Schema from "effect/Schema"
 import { childFor, deepestFor, rootShard } from "../../lib/cron/Shards.ts"
 import { Catalog } from "../../services/cron/Catalog.ts"
 import { type Absent, type JobOperations, Ledger, type LedgerInput, type Parent } from "../../services/cron/Ledger.ts"
 import { BadRequest, NotFound } from "../../services/platform/Refusals.ts"
 import { StorageError } from "../../services/platform/StorageError.ts"
-import * as Schema from "effect/Schema"
 
 const isAbsent = (reply: unknown): reply is Absent => Predicate.hasProperty(reply, "absent") && reply.absent === true
 
@@ -56,11 +56,12 @@ export const findJob = Effect.fnUntraced(function* (id: string) {
 
 /** Visits the tree from the root, each level side by side. */
 export const everyShard = <A extends Parent, E, R>(
-  visit: (shard: string) => Effect.Effect<A, E, R>,
+  visit: (shard: string, above: A | undefined) => Effect.Effect<A, E, R>,
   shard = rootShard,
+  above?: A,
 ): Effect.Effect<Array<A & { readonly shard: string }>, E, R> =>
-  Effect.flatMap(visit(shard), (reply) =>
-    Effect.forEach(reply.children, (child) => everyShard(visit, child), { concurrency: "unbounded" }).pipe(
+  Effect.flatMap(visit(shard, above), (reply) =>
+    Effect.forEach(reply.children, (child) => everyShard(visit, child, reply), { concurrency: "unbounded" }).pipe(
       Effect.map((below) => [{ ...reply, shard }, ...below.flat()]),
     ),
   )

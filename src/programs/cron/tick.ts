@@ -5,7 +5,7 @@ import * as Schedule from "effect/Schedule"
 import { startOfMinute } from "../../lib/cron/Cadence.ts"
 import { minuteMs } from "../../lib/platform/Durations.ts"
 import { Catalog } from "../../services/cron/Catalog.ts"
-import { isWorthRetrying, Ledger } from "../../services/cron/Ledger.ts"
+import { isWorthRetrying, Ledger, type LedgerOutput } from "../../services/cron/Ledger.ts"
 import { Peers } from "../../services/cron/Peers.ts"
 import { Senders, type Wakeup } from "../../services/cron/Senders.ts"
 import { formatInstant } from "../../services/platform/Instant.ts"
@@ -44,9 +44,9 @@ export const tick = Effect.fn("tick")(function* (scheduledAt: number) {
     yield* Effect.annotateLogs(Effect.logInfo("Due jobs skipped"), skipped)
   }
   const failures: Array<StorageError> = []
-  const tickShard = (shard: string) =>
-    Effect.catch(Effect.retry(call("tick", {}, shard), tickBudget), (error) =>
-      Effect.sync(() => (failures.push(error), { senders: [], children: [] })),
+  const tickShard = (shard: string, above: LedgerOutput<"tick"> | undefined) =>
+    Effect.catch(Effect.retry(call("tick", { holds: above?.holds }, shard), tickBudget), (error) =>
+      Effect.sync((): LedgerOutput<"tick"> => (failures.push(error), { senders: [], children: [] })),
     )
   const shards = [...apps.values()].some(({ mode }) => mode === "active") ? yield* everyShard(tickShard) : []
   const bySender = Map.groupBy(

@@ -7,6 +7,7 @@ export const ActionRefusal = Schema.Literals([
   "not-stopped",
   "draining",
   "stopped",
+  "maintenance",
   "owner",
   "not-active",
   "too-many",

@@ -3,11 +3,12 @@ import * as HttpApi from "effect/http-api/HttpApi"
 import * as OpenApi from "effect/http-api/OpenApi"
 import { withRequestErrors } from "../platform/RequestErrors.ts"
 import { HandoverApi, JobsApi, MetricsApi } from "./api/ControlApi.ts"
+import { FaultsApi } from "./api/FaultsApi.ts"
 import { GateApi } from "./api/GateApi.ts"
 import { MembersApi } from "./api/MembersApi.ts"
-import { FaultsApi } from "./api/FaultsApi.ts"
+import { WindowsApi } from "./api/WindowsApi.ts"
 
 export class CronApi extends HttpApi.make("cron")
-  .add(GateApi, JobsApi, FaultsApi, HandoverApi, MembersApi, MetricsApi)
+  .add(GateApi, JobsApi, FaultsApi, WindowsApi, HandoverApi, MembersApi, MetricsApi)
   .pipe(withRequestErrors)
   .annotateMerge(OpenApi.annotations({ title: "Pawl Cron Control" })) {}

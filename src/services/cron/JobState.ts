@@ -9,6 +9,8 @@ export interface Operation {
   readonly run: Run
   /** Set once it has failed or outlived its timeout. */
   readonly stuck?: "failed" | "overdue"
+  /** When the handler said that it had failed and left nothing running. */
+  readonly endedAt?: number
 }
 
 export interface GateState {
@@ -57,6 +59,8 @@ export interface Claim {
 export interface Grant {
   readonly slot: number
   readonly trigger: Trigger
+  /** It makes up for the latest slot of a maintenance window, so a newer slot takes its place. */
+  readonly isLatest?: true
   readonly retry?: { readonly attempts: number; readonly at: number; readonly neverRan?: boolean }
 }
 

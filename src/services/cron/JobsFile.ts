@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Instant } from "../platform/Instant.ts"
+import { CatchUp } from "./Holds.ts"
 import { Owner } from "./Run.ts"
 
 export const defaultApp = "web"
@@ -97,7 +98,7 @@ const jobFields = {
   latenessSeconds: Schema.optionalKey(
     whole(1, 7 * daySeconds).annotate({ description: "How long a slot waits for its scheduler before it is missed." }),
   ),
-  catchUp: orDefault(Schema.Literals(["none", "latest", "all"]), "none", "Which lost slots are run afterwards."),
+  catchUp: orDefault(CatchUp, "none", "Which lost slots are run afterwards."),
   catchUpSeconds: orDefault(whole(60, 31 * daySeconds), daySeconds, "The age past which no slot is caught up."),
   description: Schema.optionalKey(Schema.String.annotate({ description: "Shown to whoever is on call." })),
 }

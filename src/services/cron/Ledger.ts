@@ -6,13 +6,18 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import type { Action } from "../../lib/cron/rules/Actions.ts"
+import type { SlotRange } from "../../lib/cron/rules/Backfill.ts"
 import type { Report } from "../../lib/cron/rules/Claims.ts"
+import type { KnownOutages } from "../../lib/cron/views/Outages.ts"
 import type { StorageError } from "../platform/StorageError.ts"
 import type { ActionRefusal } from "./ActionRefused.ts"
 import type { Caller, Operator } from "./api/Auth.ts"
+import type { Finding } from "./api/ControlApi.ts"
+import { Backfilled, type ChosenOperation, type ChosenSlot, type Fault } from "./api/FaultsApi.ts"
 import type { GateCommand, GateReply, GateView } from "./api/GateApi.ts"
 import type * as Views from "./api/Views.ts"
 import type { CatalogJob } from "./Catalog.ts"
+import { type Holds, MaintenanceWindow } from "./Holds.ts"
 import type { Definition, Payload } from "./JobsFile.ts"
 import type { JobState } from "./JobState.ts"
 import type {
@@ -25,9 +30,6 @@ import type {
   MemberQuery,
   QueuedAlert,
 } from "./LedgerStore.ts"
-import { Backfilled, type ChosenSlot, type Fault } from "./api/FaultsApi.ts"
-import type { SlotRange } from "../../lib/cron/rules/Backfill.ts"
-import type { KnownOutages } from "../../lib/cron/views/Outages.ts"
 import type { Member, StoredMember } from "./Member.ts"
 
 export type JobRequest = Pick<CatalogJob, "id" | "app" | "path" | "method" | "fenced" | "timeoutSeconds"> & Payload
@@ -87,6 +89,11 @@ export interface Absent extends Parent {
   readonly absent: true
 }
 
+/** Ticks and puts carry the holds down the tree, so that a shard that is new, or was away, has them too. */
+interface FromRoot {
+  readonly holds?: Holds | undefined
+}
+
 export interface Put {
   readonly definition: Definition
   readonly payload: Payload | undefined
@@ -129,13 +136,14 @@ export interface JobOperations {
 
 interface ShardOperations {
   /** Renews the lease, accounts for what time has done, and says which senders have work. */
-  tick: [{}, Parent & { senders: ReadonlyArray<string> }]
+  tick: [FromRoot, Parent & FromRoot & { senders: ReadonlyArray<string> }]
+  takeHolds: [{ holds: Holds }, Parent]
   /** Settles a sender's finished calls and claims as many more as it can send now. */
   exchange: [Exchange, Exchanged]
   /** `passedOn` are the ids that belong in a child, which is given the lease too. */
   put: [
-    { jobs: ReadonlyArray<Put>; leaseUntil: number; origin: string; caller?: Caller },
-    Views.PutResult & { passedOn: ReadonlyArray<string>; leaseUntil: number },
+    FromRoot & { jobs: ReadonlyArray<Put>; leaseUntil: number; origin: string; caller?: Caller },
+    Views.PutResult & FromRoot & { passedOn: ReadonlyArray<string>; leaseUntil: number },
   ]
   bulkByIds: [Bulk & { ids: ReadonlyArray<string> }, BulkDone & Parent & { absent: ReadonlyArray<string> }]
   /** One page. `last` is set if there may be more. */
@@ -159,6 +167,10 @@ interface ShardOperations {
     BulkBackfill & { slots: ReadonlyArray<ChosenSlot> },
     BackfillDone & Parent & { absent: ReadonlyArray<string> },
   ]
+  resolveMany: [
+    { operations: ReadonlyArray<ChosenOperation>; finding: Finding; operator: Operator },
+    BulkDone & Parent & { absent: ReadonlyArray<string> },
+  ]
   /** One page, oldest first. */
   backfillFaults: [
     BulkBackfill & { filter: FaultQuery; after: FaultKey | undefined },
@@ -173,18 +185,36 @@ export interface MemberChange {
   readonly operator: Operator
 }
 
-export type MemberChanged =
-  | { readonly ok: true; readonly member: Member }
-  | { readonly ok: false; readonly reason: "forbidden" | "conflict" | "missing"; readonly message: string }
+export interface NotChanged {
+  readonly ok: false
+  readonly reason: "forbidden" | "conflict" | "missing"
+  readonly message: string
+}
+
+export type MemberChanged = { readonly ok: true; readonly member: Member } | NotChanged
+
+export type HoldsChange =
+  | { readonly kind: "open-window"; readonly window: MaintenanceWindow }
+  | { readonly kind: "end-window"; readonly id: string }
+  | ({ readonly kind: "stop" | "resume"; readonly note: string | undefined } & Pick<JobFilter, "source">)
+
+export type HoldsChanged =
+  | { readonly ok: true; readonly holds: Holds; readonly window: MaintenanceWindow | undefined }
+  | NotChanged
 
 interface RootOperations {
+  changeHolds: [{ change: HoldsChange; operator: Operator }, HoldsChanged]
+  windows: [Pick<JobFilter, "apps">, ReadonlyArray<MaintenanceWindow>]
   signIn: [MemberQuery, Member | undefined]
   members: [{}, ReadonlyArray<Member>]
   changeMember: [MemberChange, MemberChanged]
   unknownRoute: [{ app: string; path: string }, void]
   /** Takes another shard's alerts and audit records. Safe to repeat. */
   relay: [{ shard: string; alerts: ReadonlyArray<QueuedAlert>; audit: ReadonlyArray<Views.AuditRecord> }, void]
-  health: [Pick<JobFilter, "apps">, Pick<Views.Overview, "now" | "lastTickAt" | "problems" | "advice"> & KnownOutages]
+  health: [
+    Pick<JobFilter, "apps">,
+    Pick<Views.Overview, "now" | "lastTickAt" | "problems" | "advice" | "windows"> & KnownOutages,
+  ]
   shadow: [Pick<JobFilter, "apps"> & { job: string | undefined }, Views.Shadow]
   audit: [Pick<JobFilter, "apps"> & { job: string | undefined; before: number | undefined; limit: number }, Views.Audit]
   /** Of the file's jobs and of the Worker. */

@@ -1,18 +1,19 @@
 /** The storage of one shard. Only that shard's programs use it. */
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
+import type { SlotRange } from "../../lib/cron/rules/Backfill.ts"
 import type { Alert } from "../../lib/cron/rules/Entry.ts"
 import type { AppAlerts } from "../../lib/cron/rules/Outages.ts"
 import type { Timekeeping } from "../../lib/cron/rules/Timekeeping.ts"
+import type { AppOutage } from "../../lib/cron/views/Outages.ts"
 import type { StorageError } from "../platform/StorageError.ts"
+import { FaultFilter } from "./api/FaultsApi.ts"
 import type { AuditRecord } from "./api/Views.ts"
+import type { Holds } from "./Holds.ts"
 import type { Definition, Payload } from "./JobsFile.ts"
 import type { JobState } from "./JobState.ts"
 import type { StoredMember } from "./Member.ts"
 import type { Outcome, Owner, Run } from "./Run.ts"
-import type { AppOutage } from "../../lib/cron/views/Outages.ts"
-import { FaultFilter } from "./api/FaultsApi.ts"
-import type { SlotRange } from "../../lib/cron/rules/Backfill.ts"
 
 /** A route that Vercel calls through the fence, and that no job in the jobs file has. */
 export interface UnknownRoute {
@@ -27,6 +28,7 @@ export type AppCounts = Readonly<Partial<Record<"jobs" | "runtime" | "vercel" | 
 /** The shard's one row of facts that belong to no job. */
 export interface Summary {
   readonly timekeeping: Timekeeping
+  readonly holds?: Holds
   readonly counts?: Readonly<Record<string, AppCounts>>
   /** Rows of run-time jobs, deleted ones included. */
   readonly runtimeRows?: number
@@ -92,6 +94,8 @@ export interface Changes {
   readonly renames: Array<readonly [from: string, to: string]>
   /** Apps whose run-time jobs are all to be reviewed. */
   readonly staleApps: Array<string>
+  /** Queues whose jobs are all to be reviewed now. */
+  readonly staleQueues: Array<string>
   readonly runs: Array<readonly [job: string, run: Run]>
   /** The last slot of each new gap, by which the list of faults finds the gap. It replaces no record. */
   readonly gapEnds: Array<readonly [job: string, run: Run]>

@@ -87,7 +87,7 @@ const runtimeMoves = [
 }))
 
 /** All that a later command can tell of a state. Times count only by which deadlines they have passed. */
-const keyOf = ({ state, now, admitted, completed, mayHaveRun, denied }) => {
+const keyOf = ({ state, now, admitted, completed, mayHaveRun, denied, hasEnded }) => {
   const {
     owner,
     stoppedAt,
@@ -115,7 +115,7 @@ const keyOf = ({ state, now, admitted, completed, mayHaveRun, denied }) => {
       released?.id,
       released?.ok,
     ],
-    [active?.id, active?.run.slot, active?.run.scheduler, active?.stuck, age === drainMs],
+    [active?.id, active?.run.slot, active?.run.scheduler, active?.stuck, age === drainMs, hasEnded],
     [
       claim?.run.slot,
       claim?.admitted,
@@ -153,7 +153,7 @@ const breachIn = (job, before, move, after): string | undefined => {
   if (isStopLifted && !isRevived && (holds || !["resume", "reconcile"].includes(move.kind))) return "lifted the stop"
   if (!held || holds?.id === held.id) return undefined
 
-  const isDrained = after.now >= held.admittedAt + drainMs
+  const isDrained = before.hasEnded || after.now >= held.admittedAt + drainMs
   const mayClear = {
     complete: move.id === held.id && held.stuck !== "failed",
     resolve: move.id === held.id && isDrained && before.state.stoppedAt !== undefined,
@@ -182,6 +182,11 @@ const step = (job, node, move) => {
     ),
     // The slots whose call Pawl has made, and then recorded as not run.
     denied: runs.reduce((bits, run) => (run.scheduler && !run.mayHaveRun ? bits | bit(run.slot) : bits), node.denied),
+    // The handler of the operation that is held has said that it is over.
+    hasEnded:
+      state.active !== undefined &&
+      (node.hasEnded ||
+        (move.kind === "fail" && !move.keep && node.state.active?.stuck !== "failed" && move.id === state.active.id)),
     path: { move, from: node.path },
   }
 }
@@ -201,7 +206,7 @@ const explore = (idempotent: boolean, moves, isRuntime = false) => {
     runs: [],
     alerts: [],
   })
-  const first = { state, now: start, admitted: 0, completed: 0, mayHaveRun: 0, denied: 0 }
+  const first = { state, now: start, admitted: 0, completed: 0, mayHaveRun: 0, denied: 0, hasEnded: false }
   const reached = new Map([[keyOf(first), first]])
   const taken = new Set()
   for (const node of reached.values()) {

@@ -35,6 +35,8 @@ const bodies = {
     { action: "resume", prefix: "", note: careless },
     { action: "delete", ids: ["made", "job"] },
   ],
+  "/control/resolve": [{ operations: [{ job: "job", id: "a" }], note: careless }],
+  "/control/windows": [{ job: "twin", until: "2027-01-04T12:30Z", catchUp: "all", note: careless }],
   "/control/backfill": [
     { slots: [{ job: "job", slot: "2027-01-04T12:00Z", firstSlot: "2027-01-04T11:58Z" }] },
     { filter: { outcome: "missed", prefix: "j", from: "2027-01-04T11:58Z" }, dryRun: true },

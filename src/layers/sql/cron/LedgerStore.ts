@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { SqlClient } from "effect/sql/SqlClient"
 import type { Statement } from "effect/sql/Statement"
-import type { AuditRecord } from "../../../services/cron/api/Views.ts"
 import { ranks, reviewQueue, runningQueue } from "../../../lib/cron/rules/JobIndex.ts"
+import type { AuditRecord } from "../../../services/cron/api/Views.ts"
 import type { Payload } from "../../../services/cron/JobsFile.ts"
 import {
   type Changes,
@@ -38,6 +38,7 @@ function* statementsFor(sql: SqlClient, changes: Changes): Generator<Statement<u
     yield sql`UPDATE jobs SET queue = ${reviewQueue}, due_at = 0
       WHERE app = ${app} AND definition IS NOT NULL AND queue IS NOT ${runningQueue}`
   }
+  for (const queue of changes.staleQueues) yield sql`UPDATE jobs SET due_at = 0 WHERE queue = ${queue}`
   const [stored, cleared] = [[], []] as [Array<ReturnType<typeof columnsOf>>, Array<string>]
   for (const [id, job] of changes.jobs) {
     if (job) stored.push(columnsOf(job))

@@ -1,10 +1,10 @@
 /** Queries over the runs that were missed, failed or stayed unknown. Only those rows are in their index. */
+import * as Effect from "effect/Effect"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Statement } from "effect/sql/Statement"
-import * as Effect from "effect/Effect"
+import type { SlotRange } from "../../../lib/cron/rules/Backfill.ts"
 import type { FaultCount, FaultKey, FaultQuery, LedgerStore } from "../../../services/cron/LedgerStore.ts"
 import { Run } from "../../../services/cron/Run.ts"
-import type { SlotRange } from "../../../lib/cron/rules/Backfill.ts"
 
 /** A filter that finds little must not read a whole shard while gate calls wait. */
 const maxScanned = 10_000

@@ -1,8 +1,10 @@
 /** No slot vanishes: each one that nobody starts is closed as skipped, with a reason, or as missed. */
+import { MaintenanceWindow } from "../../../services/cron/Holds.ts"
 import { passedOver, type SkipReason, type Verdict } from "../../../services/cron/Run.ts"
 import { minuteMs } from "../../platform/Durations.ts"
 import { startOfMinute } from "../Cadence.ts"
 import { count, type Entry, isOurs, jitterOf, otherSchedulerOf, ownerOf, update } from "./Entry.ts"
+import { grantAfter, windowAt } from "./Holds.ts"
 import { raise } from "./Incidents.ts"
 import { maxGrants, withGrants, withoutGrants } from "./Outcomes.ts"
 import { wokenAt } from "./Timekeeping.ts"
@@ -18,6 +20,7 @@ export interface Obstacle {
   readonly since: number
   /** How long a slot waits for the obstacle to go. */
   readonly graceMs: number
+  readonly window?: MaintenanceWindow
 }
 
 const haltCauses = {
@@ -26,6 +29,14 @@ const haltCauses = {
   unguarded: "Stopped because the route answered without the fence's receipt",
 } as const
 
+const maintenance = (window: MaintenanceWindow): Obstacle => ({
+  reason: "stopped",
+  cause: `Maintenance by ${window.by}${window.note ? `: ${window.note}` : ""}`,
+  since: window.from,
+  graceMs: 0,
+  window,
+})
+
 /** What keeps the job from starting now. */
 export const obstacleOf = (entry: Entry): Obstacle | undefined => {
   const { stoppedAt, halt, active, claim } = entry.state
@@ -33,6 +44,8 @@ export const obstacleOf = (entry: Entry): Obstacle | undefined => {
   if (stoppedAt !== undefined) return firm("stopped", "An operator stopped the gate", stoppedAt)
   if (halt && ownerOf(entry) === "cloudflare") return firm("stopped", haltCauses[halt.by], halt.at)
   if (active?.stuck) return firm("unresolved-run", `Operation ${active.id} is unresolved`, active.admittedAt)
+  const window = windowAt(entry, entry.now)
+  if (window) return maintenance(window)
   const run = (active ?? claim)?.run
   if (run === undefined) return undefined
   const since = run.startedAt ?? 0
@@ -63,19 +76,30 @@ const wasQueued = (entry: Entry, slot: number): boolean => {
 /** The gate records no refusal, and hears nothing while it is down, so it cannot tell whether Vercel called. */
 const notAdmitted = (entry: Entry): string => `No call from ${otherSchedulerOf(entry)} was admitted`
 
+/** A single call waits for a window to end, since no later slot will do its work. */
+const windowOver = (entry: Entry, slot: number): MaintenanceWindow | undefined =>
+  slot === entry.job.at ? undefined : windowAt(entry, slot + jitterOf(entry))
+
+/** Why a slot that nobody started was skipped, if it was. A window may have ended before anyone asks. */
+const obstacleTo = (entry: Entry, slot: number): Obstacle | undefined => {
+  const obstacle = obstacleOf(entry)
+  // A stop also explains a slot that was still queued when it came.
+  const explains =
+    obstacle &&
+    (obstacle.since <= slot + jitterOf(entry) ||
+      (obstacle.reason === "stopped" && obstacle.since < deadlineOf(entry, slot)))
+  if (explains && obstacle.reason !== "overlap" && !obstacle.window) return obstacle
+  const window = windowOver(entry, slot)
+  return window ? maintenance(window) : explains ? obstacle : undefined
+}
+
 const verdictOn = (entry: Entry, slot: number): Verdict => {
   const { job, state } = entry
   const obstacle = obstacleOf(entry)
   const missed = (cause: string): Verdict => ({ outcome: "missed", cause })
   if (obstacle && slot === job.at) return missed(`${obstacle.cause}, and the time for the call ran out`)
-  // A stop also explains a slot that was still queued when it came.
-  if (
-    obstacle &&
-    (obstacle.since <= slot + jitterOf(entry) ||
-      (obstacle.reason === "stopped" && obstacle.since < deadlineOf(entry, slot)))
-  ) {
-    return { outcome: "skipped", reason: obstacle.reason, cause: obstacle.cause }
-  }
+  const skipping = obstacleTo(entry, slot)
+  if (skipping) return { outcome: "skipped", reason: skipping.reason, cause: skipping.cause }
   if (ownerOf(entry) === "vercel")
     return slot < (state.watchedSince ?? 0) ? leftToOther(entry) : missed(notAdmitted(entry))
   if (slot < (state.ownerSince ?? 0)) return state.vercelSeenAt ? missed(notAdmitted(entry)) : leftToOther(entry)
@@ -98,9 +122,27 @@ const catchUp = (entry: Entry, after: number, through: number): Entry => {
   return withGrants(entry, grants)
 }
 
+const catchUpOnWindows = (entry: Entry, after: number, through: number): Entry => {
+  const { job, state, windows = [] } = entry
+  if (job.at !== undefined || !isOurs(entry) || windows.every(({ catchUp }) => catchUp === "none")) return entry
+  const grants = slotsBack(timetableOf(entry), after, through, maxGrants - state.grants.length).flatMap((slot) => {
+    const window = obstacleTo(entry, slot)?.window
+    return window ? grantAfter(window, slot) : []
+  })
+  const newest = timetableOf(entry).latest(through)
+  return withGrants(
+    entry,
+    grants.filter(({ slot, isLatest }) => !isLatest || slot === newest),
+  )
+}
+
 /** With the policy `latest`, a newer slot takes the place of one that is still to be caught up. */
 export const dropOutdatedCatchUp = (entry: Entry, newest: number): Entry =>
-  withoutGrants(entry, ({ slot, trigger }) => trigger === "catch-up" && entry.job.catchUp !== "all" && slot < newest)
+  withoutGrants(
+    entry,
+    ({ slot, trigger, isLatest }) =>
+      (isLatest ?? (trigger === "catch-up" && entry.job.catchUp !== "all")) && slot < newest,
+  )
 
 /** Closes every open slot up to `through`. */
 export const closeSlots = (entry: Entry, through: number, given?: Verdict): Entry => {
@@ -115,7 +157,9 @@ export const closeSlots = (entry: Entry, through: number, given?: Verdict): Entr
     overflow === undefined ? [] : [{ after: cursor, through: overflow, ...(given ?? verdictOn(entry, overflow)) }]
   const recorded = update({ ...entry, runs: [...entry.runs, ...runs] }, { cursor: through, gaps: [...gaps, ...gap] })
   const counted = runs.reduce((next, run) => count(next, run.outcome), recorded)
-  const closed = given ? counted : catchUp(dropOutdatedCatchUp(counted, through), cursor, through)
+  const closed = given
+    ? counted
+    : catchUpOnWindows(catchUp(dropOutdatedCatchUp(counted, through), cursor, through), cursor, through)
 
   const missed = runs.filter((run) => run.outcome === "missed")
   const [newest] = missed
@@ -130,6 +174,7 @@ export const closeSlots = (entry: Entry, through: number, given?: Verdict): Entr
 }
 
 const isStillOpen = (entry: Entry, slot: number): boolean => {
+  if (windowOver(entry, slot)) return false
   const obstacle = obstacleOf(entry)
   const dueAt = slot + jitterOf(entry)
   // A single call waits for an obstacle to go, since no later slot will do its work.

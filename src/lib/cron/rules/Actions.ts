@@ -1,11 +1,12 @@
 /** What an operator can do to a job, and on what conditions. */
 import type { ActionRefusal } from "../../../services/cron/ActionRefused.ts"
-import { startOfMinute } from "../Cadence.ts"
 import type { Owner } from "../../../services/cron/Run.ts"
+import { startOfMinute } from "../Cadence.ts"
 import { closeSlots, leftToOther } from "./Accounting.ts"
 import { remove } from "./Definitions.ts"
 import { accept, type Decision, drainDeadline, type Entry, isOurs, ownerOf, record, refuse, update } from "./Entry.ts"
 import { changeOwner, manualKey, release, switchIfDrained } from "./Gate.ts"
+import { windowAt } from "./Holds.ts"
 import { acknowledge } from "./Incidents.ts"
 import { isStoppedByOthers } from "./Operators.ts"
 import { maxGrants, withGrants, withoutGrants } from "./Outcomes.ts"
@@ -105,6 +106,7 @@ const grant = (
   if (!isOurs(entry) || (state.transfer?.to === "vercel" && !state.transfer.switchedAt)) return refuse("owner")
   if (state.stoppedAt !== undefined || state.halt) return refuse("stopped")
   if (state.active?.stuck) return refuse("unresolved-run")
+  if (windowAt(entry, entry.now)) return refuse("maintenance")
   if (state.grants.length + slots.length > maxGrants) return refuse("too-many")
   const grants = slots.map((slot) => {
     const attempts = tried[slot]

@@ -1,10 +1,10 @@
 /** Which slots a backfill may send. */
-import { type Entry, update } from "./Entry.ts"
-import { isFault, passedOver, Run } from "../../../services/cron/Run.ts"
-import { timetableOf } from "./Timetable.ts"
-import { dayMs } from "../../platform/Durations.ts"
 import type { BackfillPlan } from "../../../services/cron/api/Views.ts"
+import { isFault, passedOver, Run } from "../../../services/cron/Run.ts"
+import { dayMs } from "../../platform/Durations.ts"
+import { type Entry, update } from "./Entry.ts"
 import { maxGrants } from "./Outcomes.ts"
+import { timetableOf } from "./Timetable.ts"
 
 /** Both ends are included. */
 export interface SlotRange {

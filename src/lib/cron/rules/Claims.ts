@@ -2,11 +2,12 @@
 import type { Claim, Grant } from "../../../services/cron/JobState.ts"
 import { ended, type Run, type RunText, type SkipReason, started } from "../../../services/cron/Run.ts"
 import { accountBefore, dropOutdatedCatchUp, obstacleOf } from "./Accounting.ts"
+import { splitGap } from "./Backfill.ts"
 import { count, type Entry, isOurs, jitterOf, leaseMs, record, update } from "./Entry.ts"
+import { grantAfter, windowAt } from "./Holds.ts"
 import { raise } from "./Incidents.ts"
 import { giveUp, succeed, withGrants, withoutGrants } from "./Outcomes.ts"
 import { timetableOf } from "./Timetable.ts"
-import { splitGap } from "./Backfill.ts"
 
 /** What a sender learned from one call. */
 export type Report = { readonly text?: RunText } & (
@@ -25,7 +26,7 @@ export type Report = { readonly text?: RunText } & (
 /** A call that was cut off may be at the app already, and about to ask the gate. */
 const admissionGraceMs = 5000
 
-const nextDueAt = (entry: Entry): number =>
+export const nextDueAt = (entry: Entry): number =>
   entry.state.watched ? timetableOf(entry).next(entry.state.cursor) + jitterOf(entry) : Infinity
 
 const dueSlot = (entry: Entry): Grant | undefined => {
@@ -149,7 +150,12 @@ const settleUnadmitted = (entry: Entry, claim: Claim, report: Report): Entry => 
       const refused = ended(run, { outcome, reason: report.reason, cause }, entry.now)
       const mayHaveRun = wasTried || report.reason === "duplicate"
       const recorded = record(abandon(entry, claim), { ...refused, mayHaveRun })
-      if (run.slot !== entry.job.at || entry.state.deletedAt !== undefined) return count(recorded, outcome)
+      if (entry.state.deletedAt !== undefined) return count(recorded, outcome)
+      if (run.slot !== entry.job.at) {
+        // A window can begin between the claim and the call's arrival.
+        const window = mayHaveRun || run.trigger === "manual" ? undefined : windowAt(entry, entry.now)
+        return withGrants(count(recorded, outcome), window ? grantAfter(window, run.slot) : [])
+      }
       // A single call that a stop overtook is due again. Any other refusal ends it, so somebody must be told.
       return report.reason === "stopped" && !mayHaveRun
         ? update(recorded, { cursor: run.slot - 1 })

@@ -3,7 +3,8 @@
  * gathers the new state and whatever else is to be written with it.
  */
 import type { CatalogJob } from "../../../services/cron/Catalog.ts"
-import type { IncidentKind, JobState } from "../../../services/cron/JobState.ts"
+import type { MaintenanceWindow } from "../../../services/cron/Holds.ts"
+import type { IncidentKind, JobState, Operation } from "../../../services/cron/JobState.ts"
 import type { Outcome, Owner, Run } from "../../../services/cron/Run.ts"
 import type { Timekeeping } from "./Timekeeping.ts"
 
@@ -28,6 +29,8 @@ export interface Entry {
   readonly job: CatalogJob
   readonly now: number
   readonly timekeeping: Timekeeping
+  /** Those that cover this job. */
+  readonly windows?: ReadonlyArray<MaintenanceWindow>
   readonly state: JobState
   /** In order. A later record of a slot replaces an earlier one. */
   readonly runs: ReadonlyArray<Run>
@@ -81,5 +84,6 @@ const leaseMarginMs = 30_000
 
 export const leaseMs = (job: CatalogJob): number => job.timeoutSeconds * 1000 + leaseMarginMs
 
-export const drainDeadline = (job: CatalogJob, { admittedAt }: { admittedAt: number }): number =>
-  admittedAt + job.drainSeconds * 1000
+/** From when an operation cannot be running any more. */
+export const drainDeadline = (job: CatalogJob, { admittedAt, endedAt }: Operation): number =>
+  endedAt ?? admittedAt + job.drainSeconds * 1000

@@ -15,6 +15,7 @@ import {
   update,
 } from "./Entry.ts"
 import { fenceSeenAt } from "./FenceSeen.ts"
+import { windowAt } from "./Holds.ts"
 import { giveUp, succeed, withoutGrants } from "./Outcomes.ts"
 import { isValidSlot, slotOfCall, timetableOf } from "./Timetable.ts"
 
@@ -105,7 +106,7 @@ export const acquire = (entry: Entry, command: Acquire): Admission => {
   } = entry.state
   if (active && isRepeat(active, command)) return admitted(entry, active)
   if (stoppedAt !== undefined) return refuse("stopped")
-  if (deletedAt !== undefined) return refuse("stopped")
+  if (deletedAt !== undefined || windowAt(entry, entry.now)) return refuse("stopped")
   if (isManual(entry, command)) {
     if (entry.job.at !== undefined) return refuse("invalid-slot")
     // A call that Pawl has just sent must not lose its slot to one made by hand.
@@ -194,7 +195,9 @@ export const fail = (entry: Entry, end: End, cause: string, keep: boolean, text:
   const frees = entry.job.idempotent && !keep
   const next = frees
     ? reopen(entry, active)
-    : update(keep ? entry : freeLane(entry, run), { active: { ...active, run, stuck: "failed" } })
+    : update(keep ? entry : freeLane(entry, run), {
+        active: { ...active, run, stuck: "failed", ...(!keep && { endedAt: entry.now }) },
+      })
   const wasCounted = active.stuck === "overdue"
   return accept(switchIfDrained(wasCounted ? record(next, run) : giveUp(next, run, { retryable: frees })))
 }

@@ -3,13 +3,16 @@ import { defaultTimeoutSeconds } from "../../../services/cron/JobsFile.ts"
 import type { JobIndex } from "../../../services/cron/LedgerStore.ts"
 import { hourMs, minuteMs } from "../../platform/Durations.ts"
 import { attentionOf } from "../views/Summary.ts"
-import { readyAt } from "./Claims.ts"
+import { nextDueAt, readyAt } from "./Claims.ts"
 import { type Entry, ownerOf } from "./Entry.ts"
+import { windowAt } from "./Holds.ts"
 import { nextReviewAt } from "./Review.ts"
 
-/** Every job with something ahead of it is in one queue: one of these two, or one of its app's send queues. */
+/** Every job with something ahead of it is in one queue: one of these three, or one of its app's send queues. */
 export const runningQueue = "running"
 export const reviewQueue = "review"
+/** Jobs that would be sent but for a maintenance window. All are reviewed when the windows change. */
+export const heldQueue = "held"
 
 /** The more often a job runs, the sooner it loses its slot to the next, so the sooner it is sent. */
 const intervalLimits = [minuteMs, 15 * minuteMs, 6 * hourMs, Infinity]
@@ -41,26 +44,28 @@ export const unlisted: JobIndex = {
   reviewAt: null,
 }
 
+const queueOf = (entry: Entry, reviewAt: number): readonly [queue: string | null, dueAt: number | null] => {
+  const { job, state, now } = entry
+  const window = windowAt(entry, now)
+  const sendAt = readyAt(window ? { ...entry, windows: [] } : entry)
+  if (window && sendAt < window.until) {
+    const slotAt = nextDueAt(entry)
+    return [heldQueue, Math.min(window.until, reviewAt, slotAt > now ? slotAt : Infinity)]
+  }
+  if (sendAt < Infinity && sendAt <= reviewAt) {
+    const priority = intervalLimits.findIndex((limit) => job.cadence.intervalMs <= limit)
+    return [sendQueue(job.app, priority, isLong(entry)), sendAt]
+  }
+  const isRunning = state.claim !== undefined || (state.active !== undefined && !state.active.stuck)
+  return reviewAt < Infinity ? [isRunning ? runningQueue : reviewQueue, reviewAt] : [null, null]
+}
+
 export const indexOf = (entry: Entry): JobIndex => {
   const { job, state, now } = entry
   const next = nextReviewAt(entry)
   // A review that is overdue and changed nothing must not be repeated in a tight loop.
   const reviewAt = next > now ? next : now + minuteMs
-  const sendAt = readyAt(entry)
-  const isRunning = state.claim !== undefined || (state.active !== undefined && !state.active.stuck)
-  const [queue, dueAt] =
-    sendAt < Infinity && sendAt <= reviewAt
-      ? [
-          sendQueue(
-            job.app,
-            intervalLimits.findIndex((limit) => job.cadence.intervalMs <= limit),
-            isLong(entry),
-          ),
-          sendAt,
-        ]
-      : reviewAt < Infinity
-        ? [isRunning ? runningQueue : reviewQueue, reviewAt]
-        : [null, null]
+  const [queue, dueAt] = queueOf(entry, reviewAt)
   const timing = { queue, dueAt, reviewAt: reviewAt < Infinity ? reviewAt : null }
   if (state.deletedAt !== undefined) return { ...unlisted, ...timing }
   const attention = attentionOf(entry)

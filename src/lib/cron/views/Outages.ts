@@ -1,12 +1,12 @@
 /** The outages that the overview shows: those of an app, and times in which the Worker itself did nothing. */
 import type * as Views from "../../../services/cron/api/Views.ts"
-import type { Outage } from "../rules/Outages.ts"
-import type { SlotRange } from "../rules/Backfill.ts"
 import type { FaultCount, Summary } from "../../../services/cron/LedgerStore.ts"
-import { longPauses } from "../rules/Timekeeping.ts"
-import { dayMs } from "../../platform/Durations.ts"
-import { counted } from "../../platform/Counted.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
+import { counted } from "../../platform/Counted.ts"
+import { dayMs } from "../../platform/Durations.ts"
+import type { SlotRange } from "../rules/Backfill.ts"
+import type { Outage } from "../rules/Outages.ts"
+import { longPauses } from "../rules/Timekeeping.ts"
 
 export interface AppOutage extends Outage {
   readonly app: string

@@ -1,8 +1,9 @@
 import type { ActionRefusal } from "../../../services/cron/ActionRefused.ts"
-import { drainDeadline, type Entry, otherSchedulerOf } from "../rules/Entry.ts"
-import { maxGrants } from "../rules/Outcomes.ts"
 import { howToActivate } from "../../../services/cron/Settings.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
+import { drainDeadline, type Entry, otherSchedulerOf } from "../rules/Entry.ts"
+import { windowAt } from "../rules/Holds.ts"
+import { maxGrants } from "../rules/Outcomes.ts"
 
 export const inFile = (id: string): string => `${id} is in the jobs file, and changes only by a deploy.`
 
@@ -31,6 +32,8 @@ const messageOf = (entry: Entry, reason: ActionRefusal): string => {
       return `The operation may still be running. It can be resolved from ${formatInstant(active ? drainDeadline(job, active) : 0)}.`
     case "stopped":
       return `${job.id} is stopped.`
+    case "maintenance":
+      return `${job.id} is in a maintenance window until ${formatInstant(windowAt(entry, entry.now)?.until ?? 0)}.`
     case "owner":
       return `${otherSchedulerOf(entry)} owns ${job.id}, so Pawl may not run it.`
     case "not-active":

@@ -2,15 +2,16 @@
 import type { GateView } from "../../../services/cron/api/GateApi.ts"
 import type { Attention, JobSummary } from "../../../services/cron/api/Views.ts"
 import type { JobSnapshot } from "../../../services/cron/Ledger.ts"
+import { howToActivate } from "../../../services/cron/Settings.ts"
+import { formatInstant } from "../../../services/platform/Instant.ts"
 import { probeAt } from "../rules/Breaker.ts"
-import { isFinished } from "../rules/Definitions.ts"
 import { readyAt } from "../rules/Claims.ts"
+import { isFinished } from "../rules/Definitions.ts"
 import { drainDeadline, type Entry, otherSchedulerOf, ownerOf } from "../rules/Entry.ts"
+import { windowAt } from "../rules/Holds.ts"
 import { isBlocked } from "../rules/Incidents.ts"
 import { revisionOf } from "../rules/Operators.ts"
 import { stopsInWords } from "./Stops.ts"
-import { howToActivate } from "../../../services/cron/Settings.ts"
-import { formatInstant } from "../../../services/platform/Instant.ts"
 
 export const attentionOf = (entry: Entry): Attention | null => {
   const { job, state } = entry
@@ -27,13 +28,14 @@ export const attentionOf = (entry: Entry): Attention | null => {
     const next = job.idempotent
       ? `It frees itself at ${formatInstant(drainDeadline(job, active))}`
       : "Nothing runs until it is resolved"
-    return raise(
+    const attention = raise(
       job.idempotent ? "warning" : "critical",
       "unresolved",
       active.admittedAt,
       `${active.run.cause}. ${next}.`,
       "resolve",
     )
+    return { ...attention, operation: { id: active.id, resolvableAt: drainDeadline(job, active) } }
   }
   if (halt && probeAt(entry) < Infinity && stoppedAt === undefined) {
     const message = `${incident?.cause}. Its first slot from ${formatInstant(probeAt(entry))} is tried again.`
@@ -75,6 +77,7 @@ const statusOf = (entry: Entry): JobSummary["status"] => {
   if (active || claim) return "running"
   if (isFinished(entry)) return "finished"
   if (halt || stoppedAt !== undefined) return "stopped"
+  if (windowAt(entry, entry.now)) return "maintenance"
   if (readyAt(entry) <= entry.now || (entry.state.grants.length > 0 && readyAt(entry) < Infinity)) return "waiting"
   return watched && (entry.job.source === "file" || entry.job.mode === "active") ? "idle" : "dormant"
 }
@@ -102,6 +105,7 @@ export const summaryOf = (entry: Entry): JobSummary => {
     gateStopped: state.stoppedAt !== undefined,
     stops: (state.stops ?? []).map(({ by, at, note }) => ({ by, at, ...(note && { note }) })),
     revision: revisionOf(state),
+    window: windowAt(entry, now) ?? null,
     failures: state.failures,
     nextSlot: nextSlot < Infinity ? nextSlot : null,
     lastOkAt: state.lastOkAt ?? null,

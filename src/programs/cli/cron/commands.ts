@@ -11,6 +11,7 @@ export const cron = menu("cron", "Watch and steer scheduled jobs", {
   delete: async () => (await import("./stop.ts")).deleteJobs,
   stop: async () => (await import("./stop.ts")).stop,
   resume: async () => (await import("./stop.ts")).resume,
+  maintenance: async () => (await import("./maintenance.ts")).maintenance,
   resolve: async () => (await import("./resolve.ts")).resolve,
   audit: async () => (await import("./history.ts")).audit,
   tokens: async () => (await import("./members.ts")).tokens,

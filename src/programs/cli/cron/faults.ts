@@ -1,22 +1,22 @@
 import * as Argument from "effect/cli/Argument"
-import { cronClient, jobArgument, prefixFlag } from "./control.ts"
-import { countFlag, optionalFlag, switchFlag, timeFlag } from "../flags.ts"
-import * as Flag from "effect/cli/Flag"
-import { FaultOutcome } from "../../../services/cron/Run.ts"
-import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
-import { Backfilled, Fault, FaultFilter, Faults, maxFaultsPerRequest } from "../../../services/cron/api/FaultsApi.ts"
+import * as Clock from "effect/Clock"
+import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
-import { Output } from "../../../services/cli/Output.ts"
-import { outcomeTones, shortTime, show } from "./print.ts"
-import { Progress } from "../../../services/cli/Progress.ts"
+import * as Flag from "effect/cli/Flag"
+import * as Option from "effect/Option"
 import { sumBackfills, sumOf } from "../../../lib/cron/Totals.ts"
 import { counted } from "../../../lib/platform/Counted.ts"
-import { withAdvice } from "./advice.ts"
-import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
-import * as Command from "effect/cli/Command"
-import * as Option from "effect/Option"
-import * as Clock from "effect/Clock"
 import { dayMs } from "../../../lib/platform/Durations.ts"
+import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
+import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
+import { Output } from "../../../services/cli/Output.ts"
+import { Progress } from "../../../services/cli/Progress.ts"
+import { Backfilled, Fault, FaultFilter, Faults, maxFaultsPerRequest } from "../../../services/cron/api/FaultsApi.ts"
+import { FaultOutcome } from "../../../services/cron/Run.ts"
+import { countFlag, optionalFlag, switchFlag, timeFlag } from "../flags.ts"
+import { withAdvice } from "./advice.ts"
+import { cronClient, jobArgument, prefixFlag } from "./control.ts"
+import { firstLines, outcomeTones, shortTime, show } from "./print.ts"
 
 const flags = {
   job: Argument.optional(jobArgument),
@@ -29,8 +29,6 @@ const flags = {
   backfill: switchFlag("backfill", "Queue all of them that can be sent, however many are listed"),
   yes: yesFlag,
 }
-
-const shownRefusals = 20
 
 const remedyOf = ({ canBackfill, queued, operation }: Fault): string =>
   operation ? "resolve" : queued ? "queued" : canBackfill ? "backfill" : ""
@@ -91,9 +89,7 @@ const backfill = Effect.fnUntraced(function* (filter: FaultFilter, yes: boolean)
   const refusals = done.refused.map(({ id, message, reason }) =>
     reason === "too-many" ? `${message} Repeat this when they are done.` : withAdvice(id, message, reason),
   )
-  const rest = refusals.length > shownRefusals ? [`And ${refusals.length - shownRefusals} more.`] : []
-  if (refusals.length > 0)
-    return yield* new CommandFailed({ message: [...refusals.slice(0, shownRefusals), ...rest].join("\n") })
+  if (refusals.length > 0) return yield* new CommandFailed({ message: firstLines(refusals) })
 })
 
 export const faults = Command.make(

@@ -1,6 +1,7 @@
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Output, type Tone } from "../../../services/cli/Output.ts"
+import { MaintenanceWindow } from "../../../services/cron/Holds.ts"
 import type { Outcome, Owner, Run } from "../../../services/cron/Run.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 
@@ -38,3 +39,17 @@ export const outcomeTones: Record<Outcome, Tone> = {
 /** The lines that show what a failed run answered or threw, if that was kept. */
 export const outputOf = ({ slot, output }: Pick<Run, "slot" | "output">): Array<string> =>
   output === undefined ? [] : ["", `The output of slot ${shortTime(slot)}:`, output.replace(/^/gm, "  ")]
+
+const shownLines = 20
+
+/** For a list that may have a line for each of a million jobs. */
+export const firstLines = (lines: ReadonlyArray<string>): string =>
+  [
+    ...lines.slice(0, shownLines),
+    ...(lines.length > shownLines ? [`And ${lines.length - shownLines} more.`] : []),
+  ].join("\n")
+
+const caughtUp = { none: "", latest: " The latest slot runs afterwards.", all: " Its slots run afterwards." }
+
+export const windowInWords = ({ id, app, job, from, until, catchUp, note, by }: MaintenanceWindow): string =>
+  `Maintenance of ${job ?? (app ? `the app ${app}` : "every app")} from ${shortTime(from)} until ${shortTime(until)}, by ${by}${note ? ` (${note})` : ""}.${caughtUp[catchUp]}\n  pawl cron maintenance --end ${id}`

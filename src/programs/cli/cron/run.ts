@@ -1,6 +1,6 @@
 import * as Command from "effect/cli/Command"
-import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
+import * as Flag from "effect/cli/Flag"
 import * as Option from "effect/Option"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
@@ -23,9 +23,9 @@ const awaitRun = Effect.fnUntraced(function* (job: string, slot: number) {
     const isQueued = queued.some((each) => each.slot === slot)
     const isOpen = run?.outcome === "running" || (run?.outcome === "unknown" && status === "running")
     if (run && !isOpen && !isQueued) return run
-    if (!isOpen && (!isQueued || status === "blocked" || status === "stopped")) {
+    if (!isOpen && (!isQueued || ["blocked", "stopped", "maintenance"].includes(status))) {
       const message = isQueued
-        ? `The run is queued, and cannot start yet. ${attention?.message}`
+        ? `The run is queued, and cannot start yet. ${attention?.message ?? `Its status is ${status}.`}`
         : "The run was cancelled."
       return yield* new CommandFailed({ message })
     }

@@ -1,13 +1,13 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import { countedJobs } from "../../../lib/cron/views/Outages.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { Overview } from "../../../services/cron/api/Views.ts"
 import type { Outcome } from "../../../services/cron/Run.ts"
 import { switchFlag } from "../flags.ts"
 import { listJobs, prefixFlag } from "./control.ts"
-import { outcomeTones, schedulerLabel, shortTime, show } from "./print.ts"
-import { countedJobs } from "../../../lib/cron/views/Outages.ts"
+import { outcomeTones, schedulerLabel, shortTime, show, windowInWords } from "./print.ts"
 
 const listedByDefault = 40
 /** As many as a jobs file can hold. */
@@ -49,6 +49,7 @@ const render = ({ paint, table }: Output["Service"], overview: Overview): string
         ? [`${countedJobs(faults)} had missed, failed or unknown slots in the last day: pawl cron faults`]
         : []),
     ].join("\n"),
+    overview.windows.map(windowInWords).join("\n"),
     attention.join("\n"),
     rows.length === 0
       ? counts.jobs === 0

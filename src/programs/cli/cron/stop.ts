@@ -1,7 +1,7 @@
 /** The commands that take one job, a prefix or every job. */
 import * as Command from "effect/cli/Command"
-import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
+import * as Flag from "effect/cli/Flag"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { counted } from "../../../lib/platform/Counted.ts"
@@ -28,7 +28,7 @@ const Changed = Schema.Struct({ jobs: Schema.Array(JobSummary), count: Schema.In
 const pastTense = { stop: "stopped", resume: "resumed", delete: "deleted" }
 
 const reachOfAll = {
-  stop: "A job that is made from now on is not stopped. To hold those too, set the app's mode to off.",
+  stop: "Each job that is made from now on starts stopped, until `resume --all`.",
   resume: "This undoes only `stop --all`. A job that was stopped in another way stays so: name it, or pass --prefix.",
 }
 

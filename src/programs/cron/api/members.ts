@@ -1,7 +1,7 @@
-import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
 import * as Hex from "effect/encoding/Hex"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import { SecureRandom } from "effect/crypto/SecureRandom"
 import { digestOf } from "../../../../fence/src/secrets.ts"
 import { hasApps } from "../../../lib/cron/rules/Roles.ts"
 import { CurrentOperator } from "../../../services/cron/api/Auth.ts"
@@ -9,13 +9,12 @@ import { Catalog } from "../../../services/cron/Catalog.ts"
 import { CronApi } from "../../../services/cron/CronApi.ts"
 import { Ledger, type MemberChange } from "../../../services/cron/Ledger.ts"
 import { isPerson, type Role, tokenPrefix } from "../../../services/cron/Member.ts"
-import { Conflict, Forbidden, invalid, missing, NotFound } from "../../../services/platform/Refusals.ts"
-
-const refusals = { forbidden: Forbidden, conflict: Conflict, missing: NotFound }
+import { invalid, missing } from "../../../services/platform/Refusals.ts"
+import { notChanged } from "../notChanged.ts"
 
 const change = Effect.fnUntraced(function* (name: string, grant: MemberChange["grant"]) {
   const changed = yield* (yield* Ledger).call("changeMember", { name, grant, operator: yield* CurrentOperator })
-  return changed.ok ? changed.member : yield* new refusals[changed.reason]({ message: changed.message })
+  return changed.ok ? changed.member : yield* notChanged(changed)
 })
 
 const grantOf = Effect.fnUntraced(function* ({ role, apps }: { role: Role; apps?: ReadonlyArray<string> }) {

@@ -2,10 +2,12 @@
 import * as Effect from "effect/Effect"
 import { clearedAt } from "../../../lib/cron/rules/Definitions.ts"
 import type { Alert, Entry } from "../../../lib/cron/rules/Entry.ts"
+import { joining, windowsOf } from "../../../lib/cron/rules/Holds.ts"
 import { closeIncident } from "../../../lib/cron/rules/Incidents.ts"
 import { indexOf, unlisted } from "../../../lib/cron/rules/JobIndex.ts"
 import { review } from "../../../lib/cron/rules/Review.ts"
 import { Catalog, type CatalogJob } from "../../../services/cron/Catalog.ts"
+import { type Holds, noHolds } from "../../../services/cron/Holds.ts"
 import { initialState, type JobState } from "../../../services/cron/JobState.ts"
 import {
   type AppCounts,
@@ -94,6 +96,7 @@ export class Transaction {
     payloads: new Map(),
     renames: [],
     staleApps: [],
+    staleQueues: [],
     runs: [],
     gapEnds: [],
     alerts: [],
@@ -123,6 +126,10 @@ export class Transaction {
 
   get summary(): Summary {
     return this.cache.summary
+  }
+
+  get holds(): Holds {
+    return this.summary.holds ?? noHolds
   }
 
   get children(): ReadonlyArray<string> {
@@ -155,7 +162,8 @@ export class Transaction {
   }
 
   entry(job: CatalogJob, state: JobState): Entry {
-    return { job, state, now: this.now, timekeeping: this.summary.timekeeping, runs: [], alerts: [] }
+    const windows = windowsOf(this.holds, job)
+    return { job, state, now: this.now, timekeeping: this.summary.timekeeping, windows, runs: [], alerts: [] }
   }
 
   /** The job's entry, with all that time has done to it. Nothing is stored until it is `put`. */
@@ -166,7 +174,8 @@ export class Transaction {
     if (job === undefined) return undefined
     // A run-time job in another shard may have had this id until now, and have run this minute's slot.
     const cursor = this.children.length > 0 ? this.now : 0
-    const state = row?.state ?? { ...initialState(job, catalog.appOf(job).defaultOwner), cursor }
+    const stored = row?.state ?? { ...initialState(job, catalog.appOf(job).defaultOwner), cursor }
+    const state = job.source === "file" && !row?.index.app ? joining(this.holds, job, stored) : stored
     // The file has taken a run-time job's id, and goes on from its gate.
     const isTakenOver = job.source === "file" && row?.definition !== undefined
     return review(

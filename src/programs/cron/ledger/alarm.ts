@@ -1,7 +1,7 @@
 /** What a tick or an alarm does in a shard: it reviews the jobs that are due, wakes senders, and sets the next alarm. */
 import * as Effect from "effect/Effect"
 import type { Alert } from "../../../lib/cron/rules/Entry.ts"
-import { reviewQueue, runningQueue, sendQueues } from "../../../lib/cron/rules/JobIndex.ts"
+import { heldQueue, reviewQueue, runningQueue, sendQueues } from "../../../lib/cron/rules/JobIndex.ts"
 import { dispatchLeaseMs, leadMs, lookaheadMs, noteWaking } from "../../../lib/cron/rules/Timekeeping.ts"
 import { rootShard } from "../../../lib/cron/Shards.ts"
 import { minuteMs } from "../../../lib/platform/Durations.ts"
@@ -19,7 +19,7 @@ import { Transaction } from "./Transaction.ts"
 const maxReviews = 200
 const triggerSilenceMs = 5 * minuteMs
 
-const reviewQueues = [runningQueue, reviewQueue]
+const reviewQueues = [runningQueue, reviewQueue, heldQueue]
 
 const allSendQueues = ({ shard: { catalog }, summary }: Transaction): Array<string> =>
   [...new Set([...catalog.apps.keys(), ...Object.keys(summary.counts ?? {})])].flatMap((app) => sendQueues(app))
@@ -110,7 +110,7 @@ const plan = Effect.fnUntraced(function* (tx: Transaction, dispatch: Dispatch) {
   const alarmAt = yield* (yield* Alarm).get
   tx.cache.alarmAt = alarmAt !== undefined && alarmAt > tx.now ? alarmAt : undefined
   const awaited = [...tx.cache.claimed.values()].flatMap(({ state }) => state.claim?.sender ?? [])
-  return { senders, awaited, sendsOutbox, children: tx.children }
+  return { senders, awaited, sendsOutbox, children: tx.children, holds: tx.summary.holds }
 })
 
 export const makeTimers = (
@@ -133,9 +133,10 @@ export const makeTimers = (
   })
   return {
     // Senders with calls under way are woken too, so that one that has restarted says so.
-    tick: Effect.map(advance(true), ({ senders, awaited, children }) => ({
+    tick: Effect.map(advance(true), ({ senders, awaited, children, holds }) => ({
       senders: [...new Set([...senders, ...awaited])],
       children,
+      holds,
     })),
     alarm: Effect.gen(function* () {
       const { senders } = yield* advance(false)

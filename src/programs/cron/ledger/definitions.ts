@@ -3,11 +3,13 @@ import * as Effect from "effect/Effect"
 import { type Action, isStoppedWithAll } from "../../../lib/cron/rules/Actions.ts"
 import { define } from "../../../lib/cron/rules/Definitions.ts"
 import { type Entry, refuse } from "../../../lib/cron/rules/Entry.ts"
+import { joining, windowsOf } from "../../../lib/cron/rules/Holds.ts"
 import { ranks } from "../../../lib/cron/rules/JobIndex.ts"
 import { repeatOf } from "../../../lib/cron/rules/Operators.ts"
 import { review } from "../../../lib/cron/rules/Review.ts"
 import { reaches, withinReach } from "../../../lib/cron/rules/Roles.ts"
 import { childFor } from "../../../lib/cron/Shards.ts"
+import { sumOf } from "../../../lib/cron/Totals.ts"
 import { inFile, refusalOf } from "../../../lib/cron/views/Refusals.ts"
 import { summaryOf } from "../../../lib/cron/views/Summary.ts"
 import { counted } from "../../../lib/platform/Counted.ts"
@@ -18,9 +20,9 @@ import type { Bulk, LedgerInput, Put } from "../../../services/cron/Ledger.ts"
 import { extendLease } from "./alarm.ts"
 import { operate } from "./commands.ts"
 import { appFingerprint } from "./deploys.ts"
+import { takeHolds } from "./holds.ts"
 import { inBatches, type Transact } from "./transact.ts"
 import { Transaction } from "./Transaction.ts"
-import { sumOf } from "../../../lib/cron/Totals.ts"
 
 const jobsPerBatch = 100
 const jobsPerPage = 1000
@@ -44,7 +46,9 @@ const putOne = Effect.fnUntraced(function* (tx: Transaction, { definition, paylo
   }
   const job = yield* catalog.resolve(definition)
   const isNew = before === undefined || before.state.deletedAt !== undefined
-  const entry = before ? { ...before, job } : tx.entry(job, row?.state ?? initialState(job, "cloudflare"))
+  const entry = before
+    ? { ...before, job, windows: windowsOf(tx.holds, job) }
+    : tx.entry(job, row?.state ?? initialState(job, "cloudflare"))
   // Another app's gate could not end the run that is under way.
   const isMovedMidRun =
     before !== undefined && before.job.app !== app && (before.state.active ?? before.state.claim) !== undefined
@@ -53,7 +57,8 @@ const putOne = Effect.fnUntraced(function* (tx: Transaction, { definition, paylo
 
   if (payload || row?.definition?.hasPayload) tx.changes.payloads.set(id, payload)
   const isSame = row?.definition !== undefined && JSON.stringify(row.definition) === JSON.stringify(definition)
-  tx.put(review(decision.entry), isSame ? row.definition : definition)
+  const state = isNew ? joining(tx.holds, job, decision.entry.state) : decision.entry.state
+  tx.put(review({ ...decision.entry, state }), isSame ? row.definition : definition)
   if (tx.summary.indexedApps?.[app] === undefined) {
     tx.amend({ indexedApps: { ...tx.summary.indexedApps, [app]: appFingerprint(tx, app) } })
   }
@@ -61,7 +66,8 @@ const putOne = Effect.fnUntraced(function* (tx: Transaction, { definition, paylo
 })
 
 export const put = Effect.fnUntraced(function* (transact: Transact, request: LedgerInput<"put">) {
-  let { leaseUntil } = request
+  let { leaseUntil, holds } = request
+  if (holds) yield* takeHolds(transact, holds)
   const batches = yield* inBatches(
     transact,
     request.jobs,
@@ -70,6 +76,7 @@ export const put = Effect.fnUntraced(function* (transact: Transact, request: Led
       if (tx.summary.origin === undefined) tx.amend({ origin: request.origin })
       extendLease(tx, leaseUntil)
       leaseUntil = tx.summary.timekeeping.leaseUntil
+      holds = tx.summary.holds
       yield* tx.load(jobs.map(({ definition }) => definition.id))
       return yield* Effect.forEach(jobs, (job) => putOne(tx, job, request.caller))
     }),
@@ -81,6 +88,7 @@ export const put = Effect.fnUntraced(function* (transact: Transact, request: Led
     refused: results.filter((result) => typeof result === "object"),
     passedOn: request.jobs.filter((_, index) => results[index] === "passed on").map(({ definition }) => definition.id),
     leaseUntil,
+    holds,
   }
 })
 

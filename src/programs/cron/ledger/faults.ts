@@ -1,11 +1,13 @@
-/** One shard's part of the list of missed, failed and unknown slots. */
-import { drainDeadline, type Entry, isOurs } from "../../../lib/cron/rules/Entry.ts"
-import { isFault, Run } from "../../../services/cron/Run.ts"
-import type { Fault } from "../../../services/cron/api/FaultsApi.ts"
-import { canBackfill, gapStart } from "../../../lib/cron/rules/Backfill.ts"
+/** One shard's part of the list of missed, failed and unknown slots, and of resolving many at once. */
 import * as Effect from "effect/Effect"
-import { inBatches, type Transact } from "./transact.ts"
+import { canBackfill, gapStart } from "../../../lib/cron/rules/Backfill.ts"
+import { drainDeadline, type Entry, isOurs } from "../../../lib/cron/rules/Entry.ts"
+import type { Fault } from "../../../services/cron/api/FaultsApi.ts"
+import type { JobSummary, Refusal } from "../../../services/cron/api/Views.ts"
 import type { LedgerInput } from "../../../services/cron/Ledger.ts"
+import { isFault, Run } from "../../../services/cron/Run.ts"
+import { operate } from "./commands.ts"
+import { inBatches, type Transact } from "./transact.ts"
 
 const faultsPerBatch = 100
 
@@ -48,4 +50,29 @@ export const listFaults = Effect.fnUntraced(function* (
     ),
   )
   return { faults: batches.flat(), last, children }
+})
+
+export const resolveMany = Effect.fnUntraced(function* (
+  transact: Transact,
+  { operations, finding, operator }: LedgerInput<"resolveMany">,
+) {
+  const [jobs, refused, absent]: [Array<JobSummary>, Array<Refusal>, Array<string>] = [[], [], []]
+  const children = yield* inBatches(
+    transact,
+    operations,
+    faultsPerBatch,
+    Effect.fnUntraced(function* (tx, some) {
+      yield* tx.load(some.map(({ job }) => job))
+      for (const { job, id, revision: seen } of some) {
+        const entry = yield* tx.find(job)
+        const action = { kind: "reconcile", id, ...finding } as const
+        const acted = entry && operate(tx, entry, { action, operator: { ...operator, seen } })
+        if (acted === undefined) absent.push(job)
+        else if (acted.ok) jobs.push(acted.job)
+        else refused.push({ id: job, reason: acted.reason, message: acted.message })
+      }
+      return tx.children
+    }),
+  )
+  return { count: jobs.length, jobs, refused, absent, children: children.at(-1) ?? [] }
 })

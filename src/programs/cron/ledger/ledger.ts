@@ -20,21 +20,22 @@ import { Background } from "../../../services/platform/Background.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import { Webhooks } from "../../../services/platform/Webhooks.ts"
 import { makeTimers } from "./alarm.ts"
+import { backfill, backfillFaults, backfillSlots, runNow } from "./backfill.ts"
 import { absent, gate, operate } from "./commands.ts"
 import { bulkByIds, bulkByPrefix, put } from "./definitions.ts"
 import { makeDispatch } from "./dispatch.ts"
+import { listFaults, resolveMany } from "./faults.ts"
 import { groupCommit } from "./groupCommit.ts"
 import { detailOf, historyOf } from "./history.ts"
+import { changeHolds, takeHolds, windowsFor } from "./holds.ts"
 import { changeMember, members, signIn } from "./members.ts"
 import { takeRelayed } from "./outbox.ts"
 import { find, health, list, survey } from "./overview.ts"
 import { makeReindex } from "./reindex.ts"
 import { shadow } from "./shadow.ts"
-import { Transaction } from "./Transaction.ts"
 import { inBatches, openTransactions, type Transact } from "./transact.ts"
+import { Transaction } from "./Transaction.ts"
 import { noteUnknownRoute } from "./unknownRoutes.ts"
-import { backfill, backfillFaults, backfillSlots, runNow } from "./backfill.ts"
-import { listFaults } from "./faults.ts"
 
 type Services = Alarm | Background | Catalog | Ledger | LedgerStore | Senders | Webhooks
 
@@ -114,7 +115,7 @@ export const openLedger = Effect.fnUntraced(function* (shard: string) {
     exchange: inGroup(dispatch.exchange),
     // A backfill reads the stored runs, which lack those of the other commands in a group.
     act: (input) => (input.action.kind === "run" ? run : act)(input),
-    tick: () => timers.tick,
+    tick: ({ holds }) => Effect.andThen(holds ? takeHolds(transact, holds) : Effect.void, timers.tick),
     put: indexed((input) => put(transact, input)),
     bulkByIds: (input) => bulkByIds(transact, input),
     bulkByPrefix: indexed((input) => bulkByPrefix(transact, input)),
@@ -133,6 +134,10 @@ export const openLedger = Effect.fnUntraced(function* (shard: string) {
     ),
     backfillSlots: (input) => backfillSlots(transact, input),
     backfillFaults: indexed((input) => backfillFaults(transact, input)),
+    resolveMany: (input) => resolveMany(transact, input),
+    changeHolds: alone((tx, input) => Effect.sync(() => changeHolds(tx, input))),
+    takeHolds: ({ holds }) => takeHolds(transact, holds),
+    windows: alone((tx, caller) => Effect.sync(() => windowsFor(tx, caller))),
     unknownRoute: alone((tx, input) => Effect.sync(() => noteUnknownRoute(tx, input))),
     signIn: alone(signIn),
     members: alone(members),

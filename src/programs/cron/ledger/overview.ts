@@ -3,17 +3,18 @@ import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
 import { dialectNote } from "../../../lib/cron/Cadence.ts"
 import { hasApp } from "../../../lib/cron/rules/Roles.ts"
+import { knownOutages } from "../../../lib/cron/views/Outages.ts"
 import { summaryOf } from "../../../lib/cron/views/Summary.ts"
 import { dayMs, minuteMs } from "../../../lib/platform/Durations.ts"
 import type { ListedJob } from "../../../services/cron/api/Views.ts"
 import type { LedgerInput, Survey } from "../../../services/cron/Ledger.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
+import { stopOfAllWarnings, windowsFor } from "./holds.ts"
 import { replacedWarnings } from "./reindex.ts"
 import { inBatches, type Transact } from "./transact.ts"
 import { Transaction } from "./Transaction.ts"
 import { unknownRouteWarnings } from "./unknownRoutes.ts"
-import { knownOutages } from "../../../lib/cron/views/Outages.ts"
 
 const recentSlots = 15
 const jobsPerBatch = 100
@@ -59,6 +60,7 @@ export const health = Effect.fnUntraced(function* (tx: Transaction, filter: Ledg
   const problems = [
     ...(filter.apps ? [] : [...settings.problems, ...replacedWarnings(tx)]),
     ...unknownRouteWarnings(tx, filter),
+    ...stopOfAllWarnings(tx, filter),
     isActive &&
       lastTickAt > 0 &&
       tx.now - lastTickAt > 3 * minuteMs &&
@@ -79,6 +81,7 @@ export const health = Effect.fnUntraced(function* (tx: Transaction, filter: Ledg
     now: tx.now,
     lastTickAt: lastTickAt || null,
     problems: texts(problems),
+    windows: windowsFor(tx, filter),
     advice: filter.apps ? [] : texts(advice),
     ...knownOutages(tx.summary, tx.now),
   }

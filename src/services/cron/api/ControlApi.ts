@@ -36,6 +36,16 @@ const stopping = {
 /** A new job can call any path of its app with the cron secret, which is more than an operator may do. */
 const defining = { role: "admin", scheduler: true, perApp: true } as const
 
+/** What an operator says of an unresolved operation. */
+export const Finding = Schema.Struct({
+  note: Note.check(Schema.isPattern(/\S/, { expected: "a note that says what you checked" })),
+  outcome: Schema.optionalKey(Schema.Literals(["ok", "failed"])),
+  resume: Schema.optionalKey(
+    Schema.Boolean.annotate({ description: "By default, unless somebody else has stopped the job." }),
+  ),
+})
+export type Finding = typeof Finding.Type
+
 export class JobsApi extends HttpApiGroup.make("jobs")
   .add(
     get("overview", "/jobs", {
@@ -107,14 +117,7 @@ export class JobsApi extends HttpApiGroup.make("jobs")
     }),
     post("resolve", "/jobs/:job/resolve", {
       params,
-      payload: Schema.Struct({
-        id: OperationId,
-        note: Note.check(Schema.isPattern(/\S/, { expected: "a note that says what you checked" })),
-        outcome: Schema.optionalKey(Schema.Literals(["ok", "failed"])),
-        resume: Schema.optionalKey(
-          Schema.Boolean.annotate({ description: "By default, unless somebody else has stopped the job." }),
-        ),
-      }),
+      payload: Schema.Struct({ id: OperationId, ...Finding.fields }),
       success: Done,
       error,
     }).annotate(OpenApi.Summary, "Clear an unresolved operation, then resume gate and ledger."),

@@ -1,12 +1,14 @@
 /** The slots of all jobs that were missed, failed or stayed unknown, and what can be done about many at once. */
-import * as Schema from "effect/Schema"
-import { FaultOutcome } from "../Run.ts"
-import { Instant } from "../../platform/Instant.ts"
-import { Refusal } from "./Views.ts"
-import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
+import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as OpenApi from "effect/http-api/OpenApi"
+import * as Schema from "effect/Schema"
+import { Instant } from "../../platform/Instant.ts"
+import { FaultOutcome } from "../Run.ts"
 import { Needs, OperatorAuth } from "./Auth.ts"
+import { Finding } from "./ControlApi.ts"
+import { OperationId } from "./GateApi.ts"
+import { BulkResult, Refusal, Unresolved } from "./Views.ts"
 
 const { Array: List, Boolean: Flag, Int, NullOr, optional, optionalKey, String: Text, Struct } = Schema
 
@@ -33,7 +35,7 @@ export const Fault = Struct({
   cause: NullOr(Text),
   canBackfill: Flag,
   queued: Flag.annotate({ description: "It waits to be sent again." }),
-  operation: NullOr(Struct({ id: Text, resolvableAt: Instant })).annotate({ description: "Set while unresolved." }),
+  operation: NullOr(Unresolved).annotate({ description: "Set while unresolved." }),
 })
 export type Fault = typeof Fault.Type
 
@@ -45,6 +47,13 @@ export type Faults = typeof Faults.Type
 
 export const ChosenSlot = Struct({ job: text, slot: Instant, firstSlot: optionalKey(NullOr(Instant)) })
 export type ChosenSlot = typeof ChosenSlot.Type
+
+export const ChosenOperation = Struct({
+  job: text,
+  id: OperationId,
+  revision: optionalKey(text.annotate({ description: "The job's, as you saw it." })),
+})
+export type ChosenOperation = typeof ChosenOperation.Type
 
 export const Backfilled = Struct({
   slots: Int.annotate({ description: "How many were queued, or in a dry run would be." }),
@@ -79,6 +88,15 @@ export class FaultsApi extends HttpApiGroup.make("faults")
     })
       .annotate(Needs, { perApp: true })
       .annotate(OpenApi.Summary, "Backfill slots of many jobs."),
+    HttpApiEndpoint.post("resolve", "/resolve", {
+      payload: Struct({
+        operations: List(ChosenOperation).check(Schema.isMaxLength(maxFaultsPerRequest)),
+        ...Finding.fields,
+      }),
+      success: BulkResult,
+    })
+      .annotate(Needs, { perApp: true })
+      .annotate(OpenApi.Summary, "Resolve operations of many jobs. One that is refused holds back no other."),
   )
   .middleware(OperatorAuth)
   .prefix("/control") {}

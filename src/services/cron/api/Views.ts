@@ -2,12 +2,15 @@
 import * as Schema from "effect/Schema"
 import { Instant } from "../../platform/Instant.ts"
 import { ActionRefusal } from "../ActionRefused.ts"
+import { MaintenanceWindow } from "../Holds.ts"
 import { Outcome, Owner, Run, Trigger } from "../Run.ts"
 import { Mode } from "../Settings.ts"
 
 const { Array: List, Boolean: Flag, Int, Literals, NullOr, String: Text, Struct } = Schema
 
 const otherScheduler = Text.annotate({ description: "The name of the scheduler that `vercel` stands for in this job." })
+
+export const Unresolved = Struct({ id: Text, resolvableAt: Instant })
 
 export const Attention = Struct({
   kind: Literals([
@@ -26,6 +29,7 @@ export const Attention = Struct({
   message: Text,
   since: NullOr(Instant),
   command: Text.annotate({ description: "The command that mends it, or shows more." }),
+  operation: Schema.optionalKey(Unresolved),
 })
 export type Attention = typeof Attention.Type
 
@@ -43,13 +47,14 @@ export const JobSummary = Struct({
   idempotent: Flag,
   owner: Owner,
   otherScheduler,
-  status: Literals(["idle", "waiting", "running", "blocked", "stopped", "dormant", "finished"]),
+  status: Literals(["idle", "waiting", "running", "blocked", "stopped", "maintenance", "dormant", "finished"]),
   stopped: Flag.annotate({ description: "Whether the dispatch ledger is stopped, by an operator or a fault." }),
   gateStopped: Flag,
   stops: List(Struct({ by: Text, at: Instant, note: Schema.optional(Text) })).annotate({
     description: "Who has stopped it since it was last resumed, oldest first.",
   }),
   revision: Text.annotate({ description: "Send it as `X-Pawl-Revision`, and an action is refused if it has changed." }),
+  window: NullOr(MaintenanceWindow).annotate({ description: "The maintenance window that it is in." }),
   failures: Int.annotate({ description: "Slots in a row. The breaker opens at five." }),
   nextSlot: NullOr(Instant),
   lastOkAt: NullOr(Instant),
@@ -81,6 +86,7 @@ export const Overview = Struct({
   lastTickAt: NullOr(Instant).annotate({ description: "Ticks are recorded only while some app is active." }),
   problems: List(Text).annotate({ description: "What is wrong with the Worker itself: settings, trigger, alerts." }),
   advice: List(Text),
+  windows: List(MaintenanceWindow).annotate({ description: "Open and planned ones, the earliest first." }),
   outages: List(Outage).annotate({ description: "Those that last, or ended within a day. Newest first." }),
   faults: Struct({ jobs: Int, more: Flag }).annotate({
     description: "How many jobs have a missed, failed or unknown slot in the last day. With `more`, at least so many.",
