@@ -67,7 +67,7 @@ describe("into a new site", () => {
     })
   })
 
-  siteTest("people can sign in, and the new site keeps its admin, tokens and origin", function* () {
+  siteTest("people can sign in once admitted, and the new site keeps its admin, tokens and origin", function* () {
     const [ada, old] = [yield* join("Ada", "editor"), yield* join("Root", "author")]
     const lost = yield* admin("POST", "/tokens", { name: "Old", permissions: ["read"] })
     yield* admin("PATCH", "/settings", { origin: "https://old.example", title: "Old" })
@@ -78,6 +78,7 @@ describe("into a new site", () => {
       yield* admin("PATCH", "/settings", { origin: "https://new.example", title: "New" })
       yield* restore(archive)
 
+      yield* admin("PATCH", `/people/${ada.id}`, { suspended: false })
       expect([yield* signIn(ada.email), yield* signIn(root.email)]).toEqual([200, 200])
       expect((yield* root.ask("GET", "/api/admin/backups")).status).toBe(200)
       expect(yield* admin("GET", "/settings", undefined, token)).toMatchObject({

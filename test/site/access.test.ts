@@ -40,7 +40,9 @@ describe("the contract", () => {
   it("lets a stranger do nothing but read, set up and sign in", () => {
     const open = routes.filter(({ guarded, method }) => !guarded && method !== "GET").map(({ name }) => name)
     expect(open.sort()).toEqual(
-      ["link", "link/read", "setup", "sign-in", "sign-out"].map((path) => `POST /api/auth/${path}`),
+      ["link", "link/read", "passkey", "passkey/options", "setup", "sign-in", "sign-out"].map(
+        (path) => `POST /api/auth/${path}`,
+      ),
     )
   })
 

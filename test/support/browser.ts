@@ -26,7 +26,7 @@ const watch = (page: Page, faults: Array<string>) => {
     }
   })
   page.on("request", (request) => {
-    if (/^https?:\/\/(?!127\.0\.0\.1[:/])/.test(request.url())) faults.push(`Asked for ${request.url()}`)
+    if (/^https?:\/\/(?!(?:127\.0\.0\.1|localhost)[:/])/.test(request.url())) faults.push(`Asked for ${request.url()}`)
   })
 }
 

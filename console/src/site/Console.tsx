@@ -1,6 +1,7 @@
 import { Button, Menu, Modal, Text } from "@mantine/core"
 import * as Predicate from "effect/Predicate"
 import { ArrowUpRight, FileText, KeyRound, Lock, UserRound } from "lucide-react"
+import { useState } from "react"
 import { Link, Outlet, useMatches } from "react-router"
 import { permissions } from "../../../src/services/site/Access.ts"
 import { Frame } from "../shell/Frame.tsx"
@@ -9,6 +10,7 @@ import { notifyFailure, send, useRead } from "../shell/requests.ts"
 import { destinationsOf } from "../shell/screens.tsx"
 import { Empty, Failure } from "../shell/States.tsx"
 import { MeContext, meKey, site, useCan, useCollections, useMe, useSettings } from "./api.ts"
+import { AddPasskey } from "./people/Passkeys.tsx"
 import { SignIn, SignInForm } from "./people/SignIn.tsx"
 import { screens, type SiteScreen } from "./screens.ts"
 
@@ -63,6 +65,9 @@ const Workspace = () => {
 export const Console = () => {
   const me = useRead(meKey, site.people.me())
   const signedOut = Predicate.isTagged(me.error, "Unauthorized")
+  const mustAddPasskey = !signedOut && me.data?.mustAddPasskey === true
+  const [hasEntered, setEntered] = useState(false)
+  if (me.data !== undefined && !me.data.mustAddPasskey && !hasEntered) setEntered(true)
   if (me.data === undefined) {
     // A refresh clears the error of a query without data, which must not clear the form.
     if (me.errorUpdateCount === 0) return null
@@ -76,7 +81,22 @@ export const Console = () => {
   }
   return (
     <MeContext value={me.data}>
-      <Workspace key={me.data.id} />
+      {hasEntered && <Workspace key={me.data.id} />}
+      <Modal
+        opened={mustAddPasskey}
+        onClose={() => {}}
+        withCloseButton={false}
+        title="Add a passkey to go on"
+        zIndex={300}
+      >
+        <Text size="sm" c="dimmed" mb="md">
+          This site requires a passkey. From now on you sign in with it, and not with your password.
+        </Text>
+        <AddPasskey email={me.data.person?.email} />
+        <Button variant="subtle" color="gray" fullWidth mt="xs" onClick={signOut}>
+          Sign out
+        </Button>
+      </Modal>
       <Modal opened={signedOut} onClose={() => {}} withCloseButton={false} title="Sign in again" zIndex={300}>
         <Text size="sm" c="dimmed" mb="md">
           Your sign-in has ended. What you typed is still here.

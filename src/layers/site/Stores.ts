@@ -1,5 +1,6 @@
 /** Every store of the site, over whichever database and blobs are provided. */
 import * as Layer from "effect/Layer"
+import * as WebAuthn from "../crypto/site/WebAuthn.ts"
 import * as Addresses from "../sql/site/Addresses.ts"
 import * as ApiTokens from "../sql/site/ApiTokens.ts"
 import * as ArchiveEntries from "../sql/site/backup/ArchiveEntries.ts"
@@ -17,6 +18,7 @@ import * as Imports from "../sql/site/Imports.ts"
 import * as MediaLibrary from "../sql/site/MediaLibrary.ts"
 import * as Releases from "../sql/site/releases/Releases.ts"
 import * as Rewrites from "../sql/site/migrate/Rewrites.ts"
+import * as Passkeys from "../sql/site/Passkeys.ts"
 import * as People from "../sql/site/People.ts"
 import * as ChangeFeed from "../sql/site/public/ChangeFeed.ts"
 import * as Presence from "../sql/site/Presence.ts"
@@ -54,6 +56,8 @@ export const layer = Layer.mergeAll(
   Imports.layer,
   MediaLibrary.layer,
   TokenLimits.layer,
+  Passkeys.layer,
+  WebAuthn.layer,
   People.layer,
   Presence.layer,
   PreviewLinks.layer,

@@ -11,6 +11,7 @@ export const Reason = Schema.TaggedUnion({
   Invalid: { problem: text, label: Schema.optionalKey(text) },
   Missing: { noun: text, id: text },
   Changed: { noun: text, seen: Schema.Int, version: Schema.Int },
+  SignInAgain: {},
   SiteNotEmpty: {},
   NotAPackage: {},
   Unsigned: {},

@@ -43,6 +43,7 @@ export interface Actor {
   readonly token?: string
   /** The only collections that this token may reach. */
   readonly collections?: ReadonlyArray<string>
+  readonly mustAddPasskey?: boolean
 }
 
 /** SITE_ADMIN_TOKEN belongs to the deployment, so its writes are attributed to no person. */
@@ -57,6 +58,9 @@ export class CurrentActor extends Context.Service<CurrentActor, Actor>()("pawl/s
 export class Needs extends Context.Service<Needs, Permission | "signed-in" | "in-person" | "admin-token">()(
   "pawl/site/Needs",
 ) {}
+
+/** Marks the endpoints that are open to someone who must add a passkey before all else. */
+export class BeforePasskey extends Context.Service<BeforePasskey, true>()("pawl/site/BeforePasskey") {}
 
 /** A request without a bearer token is known by its sign-in cookie. */
 export class Access extends HttpApiMiddleware.Service<Access, { provides: CurrentActor }>()("pawl/site/Access", {

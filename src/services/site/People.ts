@@ -27,6 +27,10 @@ export class People extends Context.Service<
     change(id: string, edits: Partial<Pick<Person, "email" | "name" | "role" | "passwordHash">>): Write
     /** Has the guard "last-admin". */
     remove(id: string, now: number): Write
+    /** Ends their suspension. */
+    admit(id: string): Write
+    /** Removes those of these people who are suspended. */
+    removeSuspended(ids: ReadonlyArray<string>, now: number): Write
     /** The guard "set-up": the site has no admin. */
     readonly requireNoAdmin: Write
     /** The guard "password": the person still has the password that was checked. */

@@ -1,15 +1,44 @@
 /** Sign-ins, sign-in links and password attempts. Secrets arrive here already hashed. */
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { hourMs } from "../../lib/platform/Durations.ts"
 import type { Write } from "../platform/Batch.ts"
 import type { StorageError } from "../platform/StorageError.ts"
 import type { LinkPurpose, Person } from "./model/Person.ts"
 
-export interface SignIn {
+/** An invitation, a reset and setup all count as a password. "local" is the link that `pawl dev` prints. */
+export const SignInMethod = Schema.Literals(["password", "passkey", "local"])
+
+/** How and when the person showed who they are. */
+export interface Proof {
+  readonly method: typeof SignInMethod.Type
+  readonly passkeyId: string | null
+  readonly createdAt: number
+}
+
+export interface ListedSignIn extends Proof {
+  readonly id: string
+  readonly userAgent: string
+  readonly address: string
+  /** To within an hour. */
+  readonly usedAt: number
+}
+
+export interface SignIn extends ListedSignIn {
   readonly person: Person
   /** The same for all of the person's sign-ins. It opens nothing by itself, so it is not hashed. */
   readonly consoleSecret: string
+  readonly mustAddPasskey: boolean
 }
+
+export interface NewSignIn extends Omit<ListedSignIn, "id"> {
+  readonly personId: string
+  readonly expiresAt: number
+}
+
+/** For this long after signing in, a person may add a passkey. A cookie that was stolen later cannot. */
+export const recentSignInMs = hourMs
 
 export interface Link {
   readonly purpose: LinkPurpose
@@ -31,10 +60,25 @@ export interface Allowance {
 export class SignIns extends Context.Service<
   SignIns,
   {
+    /**
+     * While passkeys are required, a sign-in by password works only while it is recent and its person has no passkey,
+     * so that they can add their first.
+     */
     find(secretHash: string, now: number): Effect.Effect<SignIn | undefined, StorageError>
-    /** Also clears away those that have expired, and gives a person who has none a console secret. */
-    begin(secretHash: string, personId: string, now: number, expiresAt: number): Write
-    end(secretHash: string): Write
+    /** Those that work, last used first. */
+    list(personId: string, now: number): Effect.Effect<ReadonlyArray<ListedSignIn>, StorageError>
+    /**
+     * Also clears away those that have expired, and gives a person who has none a console secret. Has the guard
+     * "passkey-required".
+     */
+    begin(secretHash: string, signIn: NewSignIn): Write
+    markUsed(id: string, now: number): Write
+    /** From now on it counts as made with this passkey. Has the guard "signed-in": it still works. */
+    usePasskey(id: string, passkeyId: string, now: number): Write
+    /** By its id, which is the hash of its secret. */
+    end(id: string): Write
+    /** The person's sign-ins but one: all of them, or those that were made with one passkey. */
+    endOthers(personId: string, keptId: string, passkeyId?: string): Write
     endAll(personId: string): Write
 
     link(secretHash: string, now: number): Effect.Effect<Link | undefined, StorageError>

@@ -3,6 +3,7 @@ import { ReleasesApi } from "./api/ReleasesApi.ts"
 import * as HttpApi from "effect/http-api/HttpApi"
 import * as OpenApi from "effect/http-api/OpenApi"
 import { withRequestErrors } from "../platform/RequestErrors.ts"
+import { AccountApi } from "./api/AccountApi.ts"
 import { BackupsApi, RestoreApi } from "./api/BackupsApi.ts"
 import { BlocksApi } from "./api/BlocksApi.ts"
 import { CollectionsApi } from "./api/CollectionsApi.ts"
@@ -26,6 +27,7 @@ import { TimeTravelApi } from "./api/TimeTravelApi.ts"
 import { TokensApi } from "./api/TokensApi.ts"
 
 export class SiteApi extends HttpApi.make("site")
+  .add(AccountApi)
   .add(BackupsApi)
   .add(BlocksApi)
   .add(CollectionsApi)

@@ -5,6 +5,8 @@ import { useAction } from "../../shell/requests.ts"
 import { Failure } from "../../shell/States.tsx"
 import { site, useMe } from "../api.ts"
 import { newPassword } from "./newPassword.ts"
+import { Passkeys } from "./Passkeys.tsx"
+import { SignIns } from "./SignIns.tsx"
 
 const Name = () => {
   const { values, text } = useValues({ name: useMe().name })
@@ -34,7 +36,7 @@ const Password = () => {
   return (
     <Section
       title="Password"
-      description="Changing it signs you out everywhere else. If someone else had it, revoke your API tokens too."
+      description="Changing it signs you out everywhere else. If someone else had it, check your passkeys and revoke your API tokens too."
     >
       <Form onSubmit={() => change.mutate()}>
         {hasPassword && (
@@ -62,7 +64,9 @@ export default function Account() {
   return (
     <Page narrow title="Your account" description={person && `${person.email}, ${person.role}`}>
       <Name />
+      <Passkeys email={person?.email} />
       <Password />
+      <SignIns />
     </Page>
   )
 }

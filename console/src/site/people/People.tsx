@@ -1,5 +1,5 @@
 import { ActionIcon, Avatar, Badge, Button, Group, Menu, Radio, Stack, Table, Text, TextInput } from "@mantine/core"
-import { Ellipsis, KeyRound, Pencil, Plus, UserRoundX } from "lucide-react"
+import { Ellipsis, KeyRound, LogOut, Pencil, Plus, UserRoundX } from "lucide-react"
 import { Link } from "react-router"
 import { type Role, rolePermissions } from "../../../../src/services/site/Access.ts"
 import type { IssuedLink, PersonDetail } from "../../../../src/services/site/api/PeopleApi.ts"
@@ -14,6 +14,7 @@ import { inWords } from "../../shell/words.ts"
 import { site, useMe } from "../api.ts"
 import { Copyable } from "../Copyable.tsx"
 import { LongList } from "../LongList.tsx"
+import { PasskeyPolicy, usePasskeyPolicy } from "./PasskeyPolicy.tsx"
 import { TheirSchedules } from "./TheirSchedules.tsx"
 
 const roles: Record<Role, string> = {
@@ -75,6 +76,9 @@ const PersonForm = ({ person }: { person?: PersonDetail }) => {
 const PersonMenu = ({ person }: { person: PersonDetail }) => {
   const params = { id: person.id }
   const link = useAction(() => site.people.link({ params }), { onSuccess: showLink })
+  const signOut = useAction(() => site.account.endSignInsOf({ params }), {
+    done: `${person.name} is signed out on other devices.`,
+  })
   const remove = () =>
     confirm({
       title: `Remove ${person.name}?`,
@@ -107,6 +111,9 @@ const PersonMenu = ({ person }: { person: PersonDetail }) => {
         <Menu.Item leftSection={<KeyRound />} onClick={() => link.mutate()}>
           {person.hasPassword ? "Make a reset link" : "Make a new invitation link"}
         </Menu.Item>
+        <Menu.Item leftSection={<LogOut />} onClick={() => signOut.mutate()}>
+          Sign out everywhere
+        </Menu.Item>
         <Menu.Item color="red" leftSection={<UserRoundX />} onClick={remove}>
           Remove…
         </Menu.Item>
@@ -116,6 +123,10 @@ const PersonMenu = ({ person }: { person: PersonDetail }) => {
 }
 
 const Row = ({ person }: { person: PersonDetail }) => {
+  const hasPasskey = usePasskeyPolicy()?.holders.includes(person.id)
+  const admit = useAction(() => site.people.save({ params: { id: person.id }, payload: { suspended: false } }), {
+    done: `${person.name} can sign in.`,
+  })
   const me = useMe()
   return (
     <Table.Tr>
@@ -130,8 +141,15 @@ const Row = ({ person }: { person: PersonDetail }) => {
             <Text size="xs" c="dimmed" truncate>
               {person.email}
               {!person.hasPassword && " · has chosen no password yet"}
+              {hasPasskey && " · has a passkey"}
+              {person.suspended && " · came with a restore, and cannot sign in yet"}
             </Text>
           </Stack>
+          {person.suspended && (
+            <Button size="xs" ml="auto" flex="none" loading={admit.isPending} onClick={() => admit.mutate()}>
+              Let in
+            </Button>
+          )}
         </Group>
       </Table.Td>
       <Table.Td>
@@ -181,6 +199,7 @@ export default function People() {
           </LongList>
         )}
       </Loaded>
+      <PasskeyPolicy />
     </Page>
   )
 }

@@ -1,6 +1,6 @@
-import { Badge, Button, Checkbox, Group, NativeSelect, Stack, Table, Text, TextInput } from "@mantine/core"
+import { Badge, Button, Group, NativeSelect, Stack, Table, Text, TextInput } from "@mantine/core"
 import { KeyRound, Plus } from "lucide-react"
-import { type Permission, permissions } from "../../../../src/services/site/Access.ts"
+import type { Permission } from "../../../../src/services/site/Access.ts"
 import type { TokenDetail } from "../../../../src/services/site/api/TokensApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
 import { closeDialog, DialogForm, openDialog } from "../../shell/Dialog.tsx"
@@ -9,10 +9,10 @@ import { Page } from "../../shell/Page.tsx"
 import { useAction, useRead } from "../../shell/requests.ts"
 import { Empty, Loaded } from "../../shell/States.tsx"
 import { formatDay, Time, useNow } from "../../shell/Time.tsx"
-import { inWords } from "../../shell/words.ts"
-import { site, useMe, useNames } from "../api.ts"
+import { site, useCollections, useMe, useNames } from "../api.ts"
 import { Copyable } from "../Copyable.tsx"
 import { LongList } from "../LongList.tsx"
+import { type Rights, RightsInput } from "./Rights.tsx"
 import { TheirSchedules } from "./TheirSchedules.tsx"
 
 const lifetimes = [
@@ -23,10 +23,10 @@ const lifetimes = [
 ]
 
 const TokenForm = ({ offered }: { offered: ReadonlyArray<Permission> }) => {
-  const { values, text, set } = useValues({ name: "", permissions: ["read"] as Array<Permission>, days: "90" })
-  const { days, ...payload } = values
+  const { values, text, set } = useValues({ name: "", rights: { permissions: ["read"] } as Rights, days: "90" })
+  const { name, rights, days } = values
   const create = useAction(
-    () => site.tokens.create({ payload: { ...payload, ...(days && { expiresInDays: Number(days) }) } }),
+    () => site.tokens.create({ payload: { name, ...rights, ...(days && { expiresInDays: Number(days) }) } }),
     { inline: true },
   )
   if (create.data) {
@@ -40,17 +40,7 @@ const TokenForm = ({ offered }: { offered: ReadonlyArray<Permission> }) => {
   return (
     <DialogForm label="Make the token" action={create}>
       <TextInput label="What it is for" required data-autofocus {...text("name", create.error)} />
-      <Checkbox.Group
-        label="It may"
-        value={values.permissions}
-        onChange={(chosen) => set({ permissions: chosen as Array<Permission> })}
-      >
-        <Stack gap={8} mt={4}>
-          {offered.map((permission) => (
-            <Checkbox key={permission} value={permission} label={inWords(permissions[permission])} />
-          ))}
-        </Stack>
-      </Checkbox.Group>
+      <RightsInput offered={offered} value={rights} onChange={(chosen) => set({ rights: chosen })} />
       <NativeSelect label="Expires" data={lifetimes} {...text("days")} />
     </DialogForm>
   )
@@ -59,6 +49,8 @@ const TokenForm = ({ offered }: { offered: ReadonlyArray<Permission> }) => {
 const Row = ({ token }: { token: typeof TokenDetail.Type }) => {
   const nameOf = useNames()
   const now = useNow()
+  const collections = useCollections().data
+  const labelOf = (id: string) => collections?.find((one) => one.id === id)?.label ?? id
   const revoke = () =>
     confirm({
       title: `Revoke “${token.name}”?`,
@@ -91,7 +83,7 @@ const Row = ({ token }: { token: typeof TokenDetail.Type }) => {
           ))}
         </Group>
         <Text size="xs" c="dimmed" mt={2}>
-          {nameOf(token.owner)} ·{" "}
+          {nameOf(token.owner)} · {token.collections && `only in ${token.collections.map(labelOf).join(", ")} · `}
           {usedAt === null ? (
             "never used"
           ) : (

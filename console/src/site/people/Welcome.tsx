@@ -43,7 +43,7 @@ const ChoosePassword = (props: { token: string; invited: boolean; email: string;
       description={
         props.invited
           ? `You are invited to write for ${location.host}.`
-          : "You will be signed out everywhere else, and your API tokens and preview links will stop working."
+          : "You will be signed out everywhere else, and your passkeys, API tokens and preview links will stop working."
       }
     >
       <Form onSubmit={() => follow.mutate(props.invited ? values : { password: values.password })}>

@@ -4,9 +4,14 @@ import type { Fragment, Statement } from "effect/sql/Statement"
 import type { Person } from "../../../services/site/model/Person.ts"
 import { type Named, People } from "../../../services/site/People.ts"
 import { storeLayer } from "../Database.ts"
+import { among } from "./backup/Keys.ts"
 
-export const peopleWhere = (sql: SqlClient, condition: Fragment): Statement<Person> => sql<Person>`
-  SELECT id, email, name, role, password_hash AS passwordHash, created_at AS createdAt FROM users
+type PersonRow = Omit<Person, "suspended"> & { readonly suspended: number }
+
+export const personOf = (row: PersonRow): Person => ({ ...row, suspended: row.suspended === 1 })
+
+const peopleWhere = (sql: SqlClient, condition: Fragment): Statement<PersonRow> => sql<PersonRow>`
+  SELECT id, email, name, role, password_hash AS passwordHash, created_at AS createdAt, suspended FROM users
   WHERE removed_at IS NULL AND ${condition} ORDER BY created_at, id`
 
 /** The id of the present account of whoever had this id. */
@@ -18,21 +23,25 @@ export const idsOf = (sql: SqlClient, person: string): Fragment =>
   sql`(SELECT ${person} AS id UNION ALL SELECT id FROM users WHERE same_as = ${person})`
 
 export const layer = storeLayer(People, ({ sql, all, first, guard }) => {
+  const one = (condition: Fragment) => Effect.map(first(peopleWhere(sql, condition)), (row) => row && personOf(row))
   const admins = sql`SELECT * FROM users WHERE role = 'admin' AND removed_at IS NULL`
   const freeEmail = (id: string, email: string | null): Statement<unknown> =>
     guard("email", sql`SELECT email FROM users WHERE email = ${email} AND id <> ${id}`)
-  // An invited admin may never sign in, so only another admin with a password counts.
+  // An invited admin may never sign in, so only another admin who can counts.
   const anotherAdmin = (id: string): Statement<unknown> =>
     guard(
       "last-admin",
       sql`SELECT name FROM (${admins}) leaving WHERE id = ${id} AND NOT EXISTS (
-            SELECT 1 FROM (${admins}) WHERE id <> ${id} AND (password_hash NOTNULL OR leaving.password_hash ISNULL))`,
+            SELECT 1 FROM (${admins}) WHERE id <> ${id}
+              AND (password_hash NOTNULL OR leaving.password_hash ISNULL) AND suspended <= leaving.suspended)`,
     )
+  const removeWhere = (condition: Fragment, now: number): Statement<unknown> =>
+    sql`UPDATE users SET former_email = email, email = NULL, password_hash = NULL, removed_at = ${now} WHERE ${condition}`
 
   return People.of({
-    get: (id) => first(peopleWhere(sql, sql`id = ${id}`)),
-    withEmail: (email) => first(peopleWhere(sql, sql`email = ${email}`)),
-    list: all(peopleWhere(sql, sql`true`)),
+    get: (id) => one(sql`id = ${id}`),
+    withEmail: (email) => one(sql`email = ${email}`),
+    list: Effect.map(all(peopleWhere(sql, sql`true`)), (rows) => rows.map(personOf)),
     names: all(sql<Omit<Named, "isPresent"> & { removedAt: number | null }>`
       SELECT u.id, coalesce(present.name, u.name) AS name, u.same_as AS sameAs, u.removed_at AS removedAt FROM users u
       LEFT JOIN users present ON present.id = u.same_as`).pipe(
@@ -54,9 +63,11 @@ export const layer = storeLayer(People, ({ sql, all, first, guard }) => {
             role = coalesce(${role}, role), password_hash = coalesce(${passwordHash}, password_hash)
           WHERE id = ${id} AND removed_at IS NULL`,
     ],
-    remove: (id, now) => [
-      anotherAdmin(id),
-      sql`UPDATE users SET former_email = email, email = NULL, password_hash = NULL, removed_at = ${now} WHERE id = ${id}`,
+    remove: (id, now) => [anotherAdmin(id), removeWhere(sql`id = ${id}`, now)],
+    admit: (id) => [sql`UPDATE users SET suspended = 0 WHERE id = ${id}`],
+    removeSuspended: (ids, now) => [
+      removeWhere(sql`suspended AND removed_at IS NULL AND id ${among(sql, ids)}`, now),
+      sql`DELETE FROM passkeys WHERE user_id IN (SELECT id FROM users WHERE removed_at IS NOT NULL)`,
     ],
     requireNoAdmin: [guard("set-up", sql`SELECT id FROM (${admins})`)],
     requirePassword: ({ id, passwordHash }) => [

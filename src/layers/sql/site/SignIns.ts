@@ -1,33 +1,68 @@
 import * as Effect from "effect/Effect"
 import type { Fragment } from "effect/sql/Statement"
-import type { Person } from "../../../services/site/model/Person.ts"
-import { type Allowance, type Link, type SignIn, SignIns } from "../../../services/site/SignIns.ts"
+import {
+  type Allowance,
+  type Link,
+  type ListedSignIn,
+  recentSignInMs,
+  type SignIn,
+  SignIns,
+} from "../../../services/site/SignIns.ts"
 import { storeLayer } from "../Database.ts"
-import { peopleWhere } from "./People.ts"
+import { personOf } from "./People.ts"
 
-type Row = Person & Pick<SignIn, "consoleSecret">
+type Row = Omit<SignIn, "person" | "mustAddPasskey"> & { readonly person: string; readonly mustAddPasskey: number }
 
-const signInOf = ({ consoleSecret, ...person }: Row): SignIn => ({ person, consoleSecret })
+const signInOf = ({ person, mustAddPasskey, ...signIn }: Row): SignIn => ({
+  ...signIn,
+  person: personOf(JSON.parse(person)),
+  mustAddPasskey: mustAddPasskey === 1,
+})
 
-export const layer = storeLayer(SignIns, ({ sql, first, guard }) => {
+export const layer = storeLayer(SignIns, ({ sql, all, first, guard }) => {
   const inForce = (allowances: ReadonlyArray<Allowance>): Fragment => sql`
     SELECT value ->> 'key' AS key, value ->> 'attempts' AS attempts, value ->> 'windowMs' AS millis
     FROM json_each(${JSON.stringify(allowances)})
     WHERE NOT EXISTS (SELECT 1 FROM sign_in_attempts mark WHERE mark.key = value ->> 'waivedBy')`
 
+  const columns = sql`s.secret_hash AS id, method, passkey_id AS passkeyId, user_agent AS userAgent, address,
+    s.created_at AS createdAt, s.used_at AS usedAt`
+  const lacksPasskey = sql`(method = 'password' AND EXISTS (SELECT 1 FROM sign_in_policy WHERE passkeys_required))`
+  const works = (now: number): Fragment => sql`s.expires_at > ${now} AND NOT (${lacksPasskey}
+    AND (s.created_at <= ${now - recentSignInMs} OR EXISTS (SELECT 1 FROM passkeys WHERE user_id = s.user_id)))`
+  const requireWorking = (name: string, id: string, now: number) =>
+    guard(name, sql`SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM sign_ins s WHERE secret_hash = ${id} AND ${works(now)})`)
+
   return SignIns.of({
-    find: (secretHash, now) => {
-      const signedIn = sql`id = (SELECT user_id FROM sign_ins WHERE secret_hash = ${secretHash} AND expires_at > ${now})`
-      return first(sql<Row>`
-        SELECT person.*, secret AS consoleSecret FROM (${peopleWhere(sql, signedIn)}) person
-        JOIN console_secrets ON user_id = id`).pipe(Effect.map((row) => row && signInOf(row)))
-    },
-    begin: (secretHash, personId, now, expiresAt) => [
-      sql`DELETE FROM sign_ins WHERE user_id = ${personId} AND expires_at <= ${now}`,
-      sql`INSERT INTO sign_ins (secret_hash, user_id, expires_at) VALUES (${secretHash}, ${personId}, ${expiresAt})`,
+    find: (secretHash, now) =>
+      first(sql<Row>`
+        SELECT ${columns}, secret AS consoleSecret, ${lacksPasskey} AS mustAddPasskey,
+          json_object('id', u.id, 'email', email, 'name', name, 'role', role, 'passwordHash', password_hash,
+            'createdAt', u.created_at, 'suspended', suspended) AS person
+        FROM sign_ins s JOIN users u ON u.id = s.user_id JOIN console_secrets USING (user_id)
+        WHERE secret_hash = ${secretHash} AND removed_at IS NULL AND ${works(now)}`).pipe(
+        Effect.map((row) => row && signInOf(row)),
+      ),
+    list: (personId, now) =>
+      all(sql<ListedSignIn>`
+        SELECT ${columns} FROM sign_ins s WHERE user_id = ${personId} AND ${works(now)} ORDER BY used_at DESC`),
+    begin: (secretHash, { personId, method, passkeyId, userAgent, address, createdAt, usedAt, expiresAt }) => [
+      sql`DELETE FROM sign_ins WHERE user_id = ${personId} AND expires_at <= ${usedAt}`,
+      sql`INSERT INTO sign_ins (secret_hash, user_id, method, passkey_id, user_agent, address, created_at, used_at, expires_at)
+          VALUES (${secretHash}, ${personId}, ${method}, ${passkeyId}, ${userAgent}, ${address}, ${createdAt}, ${usedAt}, ${expiresAt})`,
+      requireWorking("passkey-required", secretHash, usedAt),
       sql`INSERT OR IGNORE INTO console_secrets (user_id, secret) VALUES (${personId}, lower(hex(randomblob(32))))`,
     ],
-    end: (secretHash) => [sql`DELETE FROM sign_ins WHERE secret_hash = ${secretHash}`],
+    markUsed: (id, now) => [sql`UPDATE sign_ins SET used_at = ${now} WHERE secret_hash = ${id}`],
+    usePasskey: (id, passkeyId, now) => [
+      requireWorking("signed-in", id, now),
+      sql`UPDATE sign_ins SET method = 'passkey', passkey_id = ${passkeyId} WHERE secret_hash = ${id}`,
+    ],
+    end: (id) => [sql`DELETE FROM sign_ins WHERE secret_hash = ${id}`],
+    endOthers: (personId, keptId, passkeyId) => [
+      sql`DELETE FROM sign_ins WHERE user_id = ${personId} AND secret_hash <> ${keptId}
+          AND passkey_id IS coalesce(${passkeyId ?? null}, passkey_id)`,
+    ],
     endAll: (personId) => [sql`DELETE FROM sign_ins WHERE user_id = ${personId}`],
 
     link: (secretHash, now) =>

@@ -39,8 +39,25 @@ export const identityTables: ReadonlyArray<ArchivedTable> = [
   {
     name: "users",
     key: ["id"],
-    columns: ["id", "email", "name", "role", "password_hash", "created_at", "removed_at", "same_as", "former_email"],
+    columns: [
+      "id",
+      "email",
+      "name",
+      "role",
+      "password_hash",
+      "created_at",
+      "removed_at",
+      "same_as",
+      "former_email",
+      "suspended",
+    ],
   },
+  {
+    name: "passkeys",
+    key: ["id"],
+    columns: ["id", "user_id", "name", "host", "public_key", "counter", "created_at", "used_at"],
+  },
+  { name: "sign_in_policy", key: ["id"], columns: ["id", "passkeys_required"] },
   { name: "token_names", key: ["id"], columns: ["id", "user_id", "name"] },
 ]
 
@@ -76,6 +93,7 @@ export const operationalTables: ReadonlyArray<string> = [
   "links",
   "locks",
   "notifications",
+  "passkey_challenges",
   "plugin_grants",
   "presence",
   "preview_links",

@@ -8,9 +8,10 @@ import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { Role } from "../../../services/site/Access.ts"
+import { SignInDetail } from "../../../services/site/api/AccountApi.ts"
 import { IssuedLink, PersonDetail } from "../../../services/site/api/PeopleApi.ts"
 import { Email, type LinkPurpose } from "../../../services/site/model/Person.ts"
-import { optionalFlag } from "../flags.ts"
+import { optionalFlag, switchFlag } from "../flags.ts"
 import { siteClient } from "./client.ts"
 import { noteHeldSchedules } from "./heldSchedules.ts"
 
@@ -42,7 +43,12 @@ const showLink = Effect.fnUntraced(function* (issued: IssuedLink) {
 const showPeople = Effect.fnUntraced(function* () {
   const output = yield* Output
   const people = Schema.encodeSync(Schema.Array(PersonDetail))((yield* (yield* client).list()).people)
-  const rows = people.map((it) => [it.email, it.name, it.role, it.hasPassword ? "" : "no password yet"])
+  const rows = people.map((it) => [
+    it.email,
+    it.name,
+    it.role,
+    it.suspended ? "waits to be admitted" : it.hasPassword ? "" : "no password yet",
+  ])
   const none = "Nobody yet. `pawl site recover-admin` gives a link that sets the site up."
   yield* output.result({ people }, rows.length === 0 ? none : output.table(["Email", "Name", "Role", ""], rows))
 })
@@ -96,9 +102,62 @@ const remove = Command.make(
   }),
 ).pipe(Command.withDescription("Remove a person"))
 
+const admit = Command.make(
+  "admit",
+  { emails: Argument.atLeast(email, 1) },
+  Effect.fnUntraced(function* ({ emails }) {
+    const admitted = yield* Effect.forEach(emails, personWith)
+    for (const { id } of admitted) yield* (yield* client).save({ params: { id }, payload: { suspended: false } })
+    const names = admitted.map(({ name }) => name).join(", ")
+    yield* (yield* Output).result({ admitted: admitted.map(({ id }) => id) }, `${names} can sign in.`)
+  }),
+).pipe(Command.withDescription("Let in people whom a restore brought"))
+
+const signIns = Command.make(
+  "sign-ins",
+  { email, end: switchFlag("end", "End them all") },
+  Effect.fnUntraced(function* (options) {
+    const [output, { account }] = [yield* Output, yield* siteClient]
+    const params = { id: (yield* personWith(options.email)).id }
+    if (options.end) yield* account.endSignInsOf({ params })
+    const found = Schema.encodeSync(Schema.Array(SignInDetail))((yield* account.signInsOf({ params })).signIns)
+    const rows = found.map(({ device, address, method, createdAt, usedAt }) => [
+      device,
+      address,
+      method,
+      createdAt,
+      usedAt,
+    ])
+    const headings = ["Device", "Address", "With", "Signed in", "Last used"]
+    yield* output.result({ signIns: found }, rows.length === 0 ? "Signed in nowhere." : output.table(headings, rows))
+  }),
+).pipe(Command.withDescription("List where a person is signed in"))
+
+const passkeys = Command.make(
+  "passkeys",
+  {
+    policy: Argument.Literals("policy", ["required", "optional"]).pipe(
+      Argument.withDescription("What they are to be from now on"),
+      Argument.optional,
+    ),
+  },
+  Effect.fnUntraced(function* ({ policy }) {
+    const { account, people } = yield* siteClient
+    const { required, holders } = yield* Option.isSome(policy)
+      ? account.savePolicy({ payload: { required: policy.value === "required" } })
+      : account.policy()
+    const without = (yield* people.list()).people.filter(({ id }) => !holders.includes(id)).map((it) => it.email)
+    const lacking = without.length === 0 ? "Everyone has one." : `Without one: ${without.join(", ")}.`
+    yield* (yield* Output).result(
+      { required, without },
+      `Passkeys are ${required ? "required" : "optional"}. ${lacking}`,
+    )
+  }),
+).pipe(Command.withDescription("Show who has no passkey, or set whether they are required"))
+
 export const people = Command.make("people", {}, showPeople).pipe(
   Command.withDescription("List, invite and remove the people who may sign in"),
-  Command.withSubcommands([invite, link, role, remove]),
+  Command.withSubcommands([invite, link, role, remove, admit, signIns, passkeys]),
 )
 
 export const recoverAdmin = Command.make(

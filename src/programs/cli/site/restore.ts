@@ -87,6 +87,11 @@ export const restore = Command.make(
     })
     const result = yield* confirmed("Replace", yes || !replace, carryOut)
     if (result.held) yield* noteHeldSchedules({})
+    if (result.suspended) {
+      yield* output.note(
+        `The backup's people cannot sign in yet, as some may have left since it was made. Check them with \`pawl site people\`, then run \`pawl site people admit EMAIL…\`.`,
+      )
+    }
     for (const key of result.missingFiles) yield* output.note(`${key} was already missing when the backup was made.`)
     yield* output.result(
       result,

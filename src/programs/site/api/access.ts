@@ -5,11 +5,20 @@ import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import { Forbidden, Unauthorized } from "../../../services/platform/Refusals.ts"
-import { Access, type Actor, adminTokenActor, CurrentActor, Needs, permit } from "../../../services/site/Access.ts"
+import {
+  Access,
+  type Actor,
+  adminTokenActor,
+  BeforePasskey,
+  CurrentActor,
+  Needs,
+  permit,
+} from "../../../services/site/Access.ts"
 import type { TokenLimits } from "../../../services/site/TokenLimits.ts"
 import { actingSignIn, mediaViewer, requireOwnPage } from "../people/browser.ts"
 import { actorOf } from "../people/present.ts"
 import { isAdminToken } from "../people/secrets.ts"
+import { noteUse } from "../people/signIns.ts"
 import { actorOfToken } from "../people/tokens.ts"
 import { admitLimitedToken } from "./limitedRoutes.ts"
 
@@ -29,11 +38,13 @@ const byBearer = Effect.fnUntraced(function* (secret: string) {
 const mediaFilePath = "/api/admin/media/:id/file"
 
 const byCookie = Effect.fnUntraced(function* (path: string) {
-  const person = path === mediaFilePath ? yield* mediaViewer : (yield* actingSignIn)?.person
-  if (person === undefined) return yield* new Unauthorized({ message: "Sign in, or send a bearer token." })
+  const signIn = yield* path === mediaFilePath ? mediaViewer : actingSignIn
+  if (signIn === undefined) return yield* new Unauthorized({ message: "Sign in, or send a bearer token." })
   const { method } = yield* HttpServerRequest
   if (method !== "GET" && method !== "HEAD") yield* requireOwnPage
-  return { actor: actorOf(person), by: "cookie" } satisfies Caller
+  yield* noteUse(signIn)
+  const actor = { ...actorOf(signIn.person), ...(signIn.mustAddPasskey && { mustAddPasskey: true }) }
+  return { actor, by: "cookie" } satisfies Caller
 })
 
 const identify = Effect.fnUntraced(
@@ -68,6 +79,9 @@ export const access = Layer.effect(
       Access.of({
         bearer: Effect.fnUntraced(function* (route, { credential, endpoint }) {
           const caller = yield* Effect.provideContext(identify(Redacted.value(credential), endpoint.path), services)
+          if (caller.actor.mustAddPasskey && !Context.getOrUndefined(endpoint.annotations, BeforePasskey)) {
+            return yield* new Unauthorized({ message: "This site requires a passkey. Add one to go on." })
+          }
           yield* admit(caller, Context.getOrUndefined(endpoint.annotations, Needs))
           if (caller.actor.collections !== undefined) {
             yield* admitLimitedToken(endpoint.method, endpoint.path).pipe(

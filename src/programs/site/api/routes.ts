@@ -4,6 +4,7 @@ import * as Layer from "effect/Layer"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { requestErrors } from "../../platform/requestErrors.ts"
 import { access } from "./access.ts"
+import { account } from "./account.ts"
 import { backups, restore } from "./backups.ts"
 import { blocks } from "./blocks.ts"
 import { collections } from "./collections.ts"
@@ -29,6 +30,7 @@ import { tokens } from "./tokens.ts"
 
 export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/openapi.json" }).pipe(
   Layer.provide([
+    account,
     backups,
     blocks,
     collections,

@@ -4,6 +4,7 @@ import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { refuseForeignPage, refuseOtherScripts } from "../people/browser.ts"
 import { readLink, setUp, useLink } from "../people/links.ts"
 import { firstAdmin } from "../people/manage.ts"
+import * as passkeys from "../people/passkeys.ts"
 import * as passwords from "../people/passwords.ts"
 import { meOf } from "../people/present.ts"
 
@@ -14,6 +15,8 @@ export const signIn = HttpApiBuilder.group(SiteApi, "signIn", (handlers) =>
     needsSetup: () => Effect.map(firstAdmin, (admin) => ({ needed: admin === undefined })),
     setUp: ({ payload }) => guarded(Effect.map(setUp(payload), meOf)),
     signIn: ({ payload }) => guarded(Effect.map(passwords.signIn(payload.email, payload.password), meOf)),
+    passkeyOptions: () => guarded(passkeys.signInOptions),
+    passkey: ({ payload }) => guarded(Effect.map(passkeys.signIn(payload), meOf)),
     signOut: () => guarded(Effect.andThen(refuseOtherScripts, passwords.signOut)),
     readLink: ({ payload }) =>
       guarded(

@@ -13,7 +13,7 @@ import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import { sha256 } from "../../../lib/site/backup/Hashes.ts"
 import { Forbidden } from "../../../services/platform/Refusals.ts"
 import { type ConsoleKeys, requestKey, storageKey } from "../../../services/site/ConsolePage.ts"
-import { type SignIn, SignIns } from "../../../services/site/SignIns.ts"
+import { type Proof, type SignIn, SignIns } from "../../../services/site/SignIns.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import { requestOrigin } from "../public/origins.ts"
 import { isSameSecret, newSecret } from "./secrets.ts"
@@ -66,15 +66,20 @@ const showsFile = new Set(["audio", "document", "image", "track", "video"])
 
 /** Who is asking for a media file. An element or a link cannot add the key, so for those the cookie is enough. */
 export const mediaViewer = Effect.gen(function* () {
-  return (yield* showsFile.has((yield* fetchDestination) ?? "") ? currentSignIn : actingSignIn)?.person
+  const signIn = yield* showsFile.has((yield* fetchDestination) ?? "") ? currentSignIn : actingSignIn
+  return signIn?.mustAddPasskey ? undefined : signIn
 })
 
-/** Commit the write, then hand the cookie and the console's keys over. */
-export const newSignIn = Effect.fnUntraced(function* (personId: string) {
+/** By password, unless `proof` says otherwise. Commit the write, then hand the cookie and the console's keys over. */
+export const newSignIn = Effect.fnUntraced(function* (personId: string, proof: Partial<Proof> = {}) {
   const { secret, hash } = yield* newSecret()
   const now = yield* Clock.currentTimeMillis
   const signIns = yield* SignIns
-  const write = signIns.begin(hash, personId, now, now + Duration.toMillis(lifetime))
+  const { method = "password", passkeyId = null, createdAt = now } = proof
+  const { "user-agent": userAgent = "", "cf-connecting-ip": address = "" } = (yield* HttpServerRequest).headers
+  const from = { userAgent: userAgent.slice(0, 300), address: address.slice(0, 45) }
+  const times = { createdAt, usedAt: now, expiresAt: now + Duration.toMillis(lifetime) }
+  const write = signIns.begin(hash, { personId, method, passkeyId, ...from, ...times })
   const handOver = Effect.gen(function* () {
     const signIn = yield* signIns.find(hash, now)
     const keys = signIn === undefined ? {} : consoleKeysOf(signIn)

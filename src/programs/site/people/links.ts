@@ -39,11 +39,12 @@ export const useLink = Effect.fn("useLink")(function* ({ token, password, name }
   const { purpose, person, use } = yield* readLink(token)
   if (person === undefined) return yield* new BadRequest({ message: "This link is for setup, at /api/auth/setup." })
   if (password === undefined && purpose !== "sign-in") return yield* invalid(["password"], "Choose a password.")
-  const { write, handOver } = yield* newSignIn(person.id)
+  const { write, handOver } = yield* newSignIn(person.id, purpose === "sign-in" ? { method: "local" } : {})
   yield* writeAll(
     use,
     password === undefined ? [] : yield* replacingPassword(person.id, password),
     people.change(person.id, { name }),
+    people.admit(person.id),
     yield* knowAddress(person.email),
     write,
   )

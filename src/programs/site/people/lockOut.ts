@@ -2,6 +2,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { ApiTokens } from "../../../services/site/ApiTokens.ts"
+import { Passkeys } from "../../../services/site/Passkeys.ts"
 import { PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"
 import { SignIns } from "../../../services/site/SignIns.ts"
 
@@ -13,10 +14,11 @@ export const droppingLinks = Effect.fnUntraced(function* (personId: string) {
   return [personId, ...issuers].flatMap((id) => signIns.dropLinks(id))
 })
 
-/** Every sign-in, token and link. */
+/** Every sign-in, passkey, token and link. */
 export const lockingOut = Effect.fnUntraced(function* (personId: string) {
   return [
     ...(yield* SignIns).endAll(personId),
+    ...(yield* Passkeys).removeAll(personId),
     ...(yield* droppingLinks(personId)),
     ...(yield* ApiTokens).revokeAll(personId, yield* Clock.currentTimeMillis),
     ...(yield* PreviewLinks).endUnauthorized(personId),

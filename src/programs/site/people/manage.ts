@@ -17,6 +17,7 @@ import { holdUnauthorized } from "../publish/holdSchedules.ts"
 import { droppingLinks, lockingOut } from "./lockOut.ts"
 import { detailOf } from "./present.ts"
 import { writeAll } from "./refusals.ts"
+import { noteRemoval } from "./removals.ts"
 import { noticeRotation } from "./rotation.ts"
 import { newSecret } from "./secrets.ts"
 
@@ -26,7 +27,10 @@ export const existingPerson = Effect.fnUntraced(function* (id: string) {
 })
 
 export const firstAdmin = People.use(({ list }) =>
-  Effect.map(list, (people) => people.find(({ role }) => role === "admin")),
+  Effect.map(list, (people) => {
+    const admins = people.filter(({ role }) => role === "admin")
+    return admins.find(({ suspended }) => !suspended) ?? admins[0]
+  }),
 )
 
 export const newPerson = Effect.fnUntraced(function* ({ email, name, role }: Invitation) {
@@ -36,6 +40,7 @@ export const newPerson = Effect.fnUntraced(function* ({ email, name, role }: Inv
     name: name ?? email.slice(0, email.indexOf("@")),
     role,
     passwordHash: null,
+    suspended: false,
     createdAt: yield* Clock.currentTimeMillis,
   }
   return person
@@ -75,6 +80,7 @@ export const savePerson = Effect.fn("savePerson")(function* (id: string, edits: 
   const demoted = rolePermissions[person.role].some((held) => !rolePermissions[after.role].includes(held))
   yield* writeAll(
     (yield* People).change(id, edits),
+    edits.suspended === false ? (yield* People).admit(id) : [],
     outdatesLinks ? yield* droppingLinks(id) : [],
     demoted ? (yield* PreviewLinks).endUnauthorized() : [],
   )
@@ -86,6 +92,7 @@ export const savePerson = Effect.fn("savePerson")(function* (id: string, edits: 
 export const removePerson = Effect.fn("removePerson")(function* (id: string) {
   yield* existingPerson(id)
   yield* writeAll((yield* People).remove(id, yield* Clock.currentTimeMillis), yield* lockingOut(id))
+  yield* noteRemoval(id)
   yield* holdUnauthorized
 })
 

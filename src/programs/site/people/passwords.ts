@@ -4,10 +4,10 @@ import { invalid, Unauthorized } from "../../../services/platform/Refusals.ts"
 import { CurrentActor } from "../../../services/site/Access.ts"
 import { People } from "../../../services/site/People.ts"
 import { SignIns } from "../../../services/site/SignIns.ts"
-import { clearCookie, newSignIn, presentedSignIn } from "./browser.ts"
+import { clearCookie, currentSignIn, newSignIn, presentedSignIn } from "./browser.ts"
 import { droppingLinks, lockingOut } from "./lockOut.ts"
 import { existingPerson } from "./manage.ts"
-import { writeAll } from "./refusals.ts"
+import { requireAdmitted, writeAll } from "./refusals.ts"
 import { spendAttempt } from "./throttle.ts"
 
 export const hashPassword = (password: string): Effect.Effect<string, never, Password> =>
@@ -24,6 +24,7 @@ export const signIn = Effect.fn("signIn")(function* (email: string, password: st
   if (!(yield* isRight(password, person?.passwordHash)) || person === undefined) {
     return yield* new Unauthorized({ message: "The email or the password is wrong." })
   }
+  yield* requireAdmitted(person)
   const { write, handOver } = yield* newSignIn(person.id)
   yield* writeAll(people.requirePassword(person), refund, write)
   yield* handOver
@@ -52,7 +53,7 @@ export const changePassword = Effect.fn("changePassword")(function* (current: st
   if (person.passwordHash !== null && !(yield* isRight(current, person.passwordHash))) {
     return yield* invalid(["current"], "The current password is wrong.")
   }
-  const { write, handOver } = yield* newSignIn(person.id)
+  const { write, handOver } = yield* newSignIn(person.id, yield* currentSignIn)
   yield* writeAll(
     (yield* People).requirePassword(person),
     refund,

@@ -21,8 +21,10 @@ const networkOf = (address: string): string => {
   return [...before, ...omitted, ...after].slice(0, 4).join(":")
 }
 
+const requestNetwork = HttpServerRequest.useSync(({ headers }) => sha256(networkOf(headers["cf-connecting-ip"] ?? "")))
+
 const allowancesFor = Effect.fnUntraced(function* (email: string) {
-  const address = sha256(networkOf((yield* HttpServerRequest).headers["cf-connecting-ip"] ?? ""))
+  const address = yield* requestNetwork
   // Hashed, because people sometimes type their password into the email box.
   const account = sha256(email)
   const known = `known:${account}:${address}`
@@ -34,24 +36,31 @@ const allowancesFor = Effect.fnUntraced(function* (email: string) {
   return { allowances, known }
 })
 
-const tooMany = (waitMs: number): TooManyAttempts =>
-  new TooManyAttempts({
-    message: `Too many wrong passwords. Try again in ${Math.ceil(waitMs / minuteMs)} min, or ask an admin for a link.`,
-    retryAfterSeconds: Math.ceil(waitMs / 1000),
-  })
+const spend = Effect.fnUntraced(function* (allowances: ReadonlyArray<Allowance>, explain: (wait: string) => string) {
+  const now = yield* Clock.currentTimeMillis
+  yield* (yield* Batch).write((yield* SignIns).spend(allowances, now)).pipe(
+    Effect.catchTag("GuardFailed", ({ detail }) => {
+      const waitMs = Number(detail) - now
+      const message = explain(`${Math.ceil(waitMs / minuteMs)} min`)
+      return new TooManyAttempts({ message, retryAfterSeconds: Math.ceil(waitMs / 1000) })
+    }),
+  )
+})
+
+/** Bounds a request by which a stranger makes the site store or fetch something. */
+export const throttleStranger = Effect.fnUntraced(function* (kind: string, attempts: number) {
+  const allowance = { key: `${kind}:${yield* requestNetwork}`, attempts, windowMs: 15 * minuteMs }
+  yield* spend([allowance], (wait) => `Too many requests from this address. Try again in ${wait}.`)
+})
 
 /**
  * Counts the attempt before the password is checked, so that many at once get no more than their share.
  * Gives the write that goes with a right password.
  */
 export const spendAttempt = Effect.fnUntraced(function* (email: string) {
-  const signIns = yield* SignIns
-  const now = yield* Clock.currentTimeMillis
   const { allowances, known } = yield* allowancesFor(email)
-  yield* (yield* Batch)
-    .write(signIns.spend(allowances, now))
-    .pipe(Effect.catchTag("GuardFailed", ({ detail }) => tooMany(Number(detail) - now)))
-  return signIns.refund(allowances, known, now + knownForMs)
+  yield* spend(allowances, (wait) => `Too many wrong passwords. Try again in ${wait}, or ask an admin for a link.`)
+  return (yield* SignIns).refund(allowances, known, (yield* Clock.currentTimeMillis) + knownForMs)
 })
 
 /** The write that makes this request's address a known one for the person. */

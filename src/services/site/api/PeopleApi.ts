@@ -4,7 +4,7 @@ import * as HttpApiSchema from "effect/http-api/HttpApiSchema"
 import * as Schema from "effect/Schema"
 import { Instant } from "../../platform/Instant.ts"
 import { Conflict, NotFound } from "../../platform/Refusals.ts"
-import { Access, Needs, Permission, Role } from "../Access.ts"
+import { Access, BeforePasskey, Needs, Permission, Role } from "../Access.ts"
 import { limits } from "../model/Limits.ts"
 import { Email, LinkPurpose, Name, NewPassword } from "../model/Person.ts"
 
@@ -21,6 +21,8 @@ export const PersonDetail = Schema.Struct({
   role: Role,
   /** False while an invitation is open. */
   hasPassword: Schema.Boolean,
+  /** A restore brought them, and they cannot sign in until an admin lets them. */
+  suspended: Schema.Boolean,
   createdAt: Instant,
 })
 export type PersonDetail = typeof PersonDetail.Type
@@ -32,6 +34,8 @@ export const Me = Schema.Struct({
   permissions: Schema.Array(Permission),
   /** Those to which its token is limited, if it is. */
   collections: Schema.optionalKey(Schema.Array(Schema.String)),
+  /** Passkeys are required and they have none, so this sign-in can only add one. */
+  mustAddPasskey: Schema.optionalKey(Schema.Boolean),
   /** Null under SITE_ADMIN_TOKEN and the tokens made with it. */
   person: Schema.NullOr(PersonDetail),
 })
@@ -53,6 +57,7 @@ export const PersonEdits = Schema.Struct({
   email: Schema.optionalKey(Email),
   name: Schema.optionalKey(Name),
   role: Schema.optionalKey(Role),
+  suspended: Schema.optionalKey(Schema.Literal(false)),
 })
 export type PersonEdits = typeof PersonEdits.Type
 
@@ -61,7 +66,7 @@ const error = [NotFound, Conflict] as const
 
 export class PeopleApi extends HttpApiGroup.make("people")
   .add(
-    HttpApiEndpoint.get("me", "/me", { success: Me }).annotate(Needs, "signed-in"),
+    HttpApiEndpoint.get("me", "/me", { success: Me }).annotate(Needs, "signed-in").annotate(BeforePasskey, true),
     HttpApiEndpoint.patch("rename", "/me", { payload: Schema.Struct({ name: Name }), success: Me, error }).annotate(
       Needs,
       "in-person",

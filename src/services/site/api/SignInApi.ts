@@ -6,6 +6,7 @@ import { Conflict, Forbidden, Unauthorized } from "../../platform/Refusals.ts"
 import { limits } from "../model/Limits.ts"
 import { Email, LinkPurpose, Name, NewPassword } from "../model/Person.ts"
 import { Settings } from "../model/Settings.ts"
+import { PasskeyAnswer, PasskeyOptions } from "./AccountApi.ts"
 import { Me, TooManyAttempts } from "./PeopleApi.ts"
 
 const Secret = Schema.String.check(Schema.isMaxLength(limits.passwordLength))
@@ -42,6 +43,11 @@ export class SignInApi extends HttpApiGroup.make("signIn")
       success: Me,
       error: [...error, Conflict, TooManyAttempts],
     }),
+    HttpApiEndpoint.post("passkeyOptions", "/passkey/options", {
+      success: PasskeyOptions,
+      error: [Forbidden, Conflict, TooManyAttempts],
+    }),
+    HttpApiEndpoint.post("passkey", "/passkey", { payload: PasskeyAnswer, success: Me, error: [...error, Conflict] }),
     HttpApiEndpoint.post("signOut", "/sign-out", { error: [Forbidden, Conflict] }),
     /** Says what a link is for, and leaves it unused. */
     HttpApiEndpoint.post("readLink", "/link/read", {

@@ -43,6 +43,8 @@ export const Restored = Schema.Struct({
   missingFiles: Schema.Array(Schema.String),
   /** How many schedules it made wait for a person, if any. */
   held: Schema.optionalKey(Schema.Int),
+  /** How many people wait for an admin to let them in, if any. */
+  suspended: Schema.optionalKey(Schema.Int),
   previous,
 })
 export type Restored = typeof Restored.Type

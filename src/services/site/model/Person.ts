@@ -11,6 +11,8 @@ export interface Person {
   /** Null until they have followed their invitation. */
   readonly passwordHash: string | null
   readonly createdAt: number
+  /** A restore brought them, and no admin has let them in yet. */
+  readonly suspended: boolean
 }
 
 /** Both ways, since a client checks what it encodes before it sends it. */

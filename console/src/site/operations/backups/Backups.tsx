@@ -61,6 +61,7 @@ const outcomeOf = (run: Run) => {
     >
       {counted(result.documents, "document")} and {counted(result.files, "file")}. {lacking(result)}
       {held > 0 && ` ${counted(held, "schedule")} will wait for someone to publish or schedule again.`}
+      {"suspended" in result && " The backup's people cannot sign in until you let them in, under People."}
     </Notice>
   )
 }

@@ -20,6 +20,8 @@ const removalOrder = [...derivedTables, ...contentTables.toReversed()]
 const fromJson = (column: string): string => `value ->> '${column}'`
 
 const insertRows = (sql: SqlClient, { name, columns }: ArchivedTable, json: string): Statement<unknown> => {
+  const copy = sql`${sql.literal(name)} (${columnList(sql, columns)})
+    SELECT ${columnList(sql, columns.map(fromJson))} FROM json_each(${json})`
   switch (name) {
     // The projection fills in the rest.
     case "documents":
@@ -27,24 +29,25 @@ const insertRows = (sql: SqlClient, { name, columns }: ArchivedTable, json: stri
         INSERT INTO documents (n, id, version, collection, trashed, status, owner, path, title, content_id)
         SELECT value ->> 'n', value ->> 'id', 0, '', 0, '', '', '', '', '' FROM json_each(${json})`
     // Existing accounts are kept, and removed ones stay removed. If the archive has an existing email under another id,
-    // that row is added as a former account of the same person.
+    // that row is added as a former account of the same person. Anyone who is new here is suspended.
     case "users":
       return sql`
-        INSERT INTO users (id, email, name, role, password_hash, created_at, removed_at, same_as, former_email)
+        INSERT INTO users (id, email, name, role, password_hash, created_at, removed_at, same_as, former_email, suspended)
         SELECT value ->> 'id', iif(here.id IS NULL, value ->> 'email', NULL), value ->> 'name', value ->> 'role',
           iif(here.id IS NULL, value ->> 'password_hash', NULL), value ->> 'created_at',
           coalesce(value ->> 'removed_at', iif(here.id IS NULL, NULL, 0)), coalesce(here.id, value ->> 'same_as'),
-          value ->> 'former_email'
+          value ->> 'former_email', 1
         FROM json_each(${json}) LEFT JOIN users here ON here.email = value ->> 'email' WHERE true
         ON CONFLICT DO NOTHING`
+    // A passkey that an existing account no longer has was removed on purpose.
+    case "passkeys":
+      return sql`INSERT OR IGNORE INTO ${copy} WHERE value ->> 'user_id' IN (
+                   SELECT id FROM users WHERE suspended AND removed_at IS NULL)`
+    case "sign_in_policy":
     case "token_names":
-      return sql`
-        INSERT OR IGNORE INTO token_names (id, user_id, name)
-        SELECT value ->> 'id', value ->> 'user_id', value ->> 'name' FROM json_each(${json})`
+      return sql`INSERT OR IGNORE INTO ${copy}`
     default:
-      return sql`
-        INSERT INTO ${sql.literal(name)} (${columnList(sql, columns)})
-        SELECT ${columnList(sql, columns.map(fromJson))} FROM json_each(${json})`
+      return sql`INSERT INTO ${copy}`
   }
 }
 

@@ -16,6 +16,7 @@ import { implementWorkflow } from "../../../platform/workflow.ts"
 import { deleteFolder } from "../../backup/bucket.ts"
 import { openSource, PartSizes } from "../../backup/uploads.ts"
 import { notifyRestored } from "../../packages/events.ts"
+import { repeatRemovals } from "../../people/removals.ts"
 import { holdBroughtBack } from "../../publish/holdSchedules.ts"
 import { indexQueued } from "../../search/indexing.ts"
 import { makeBackup } from "../exportBackup/exportBackup.ts"
@@ -83,6 +84,7 @@ const restoreArchive = Effect.fn("restoreArchive")(function* (params: RestorePar
   yield* inChunks("index for search", indexQueued)
   yield* inChunks("restart the schedules", runSchedules("in the future"))
   yield* inChunks("add the people", insertTables(identityTables))
+  const suspended = yield* step("keep out those who were removed", repeatRemovals, { result: Schema.Int })
   // An overdue schedule may have been cancelled after the backup, or published and then withdrawn.
   const held = yield* inChunks("hold schedules", holdBroughtBack({ overdue: true }))
   yield* step("open the site", Rebuild.openSite)
@@ -90,7 +92,8 @@ const restoreArchive = Effect.fn("restoreArchive")(function* (params: RestorePar
   yield* step("tidy up", Rebuild.tidyUp(params.source))
 
   const { backup, documents, files, missingFiles } = summary
-  return { kind: "archive", backup, documents, files, missingFiles, previous, ...(held > 0 && { held }) } as const
+  const waiting = { ...(held > 0 && { held }), ...(suspended > 0 && { suspended }) }
+  return { kind: "archive", backup, documents, files, missingFiles, previous, ...waiting } as const
 })
 
 /** Removes all content. People, tokens and backups stay. */
