@@ -85,7 +85,12 @@ describe("the contract", () => {
 })
 
 describe("other people's work", () => {
-  const bodies = { save: { fields: { title: "Mine" } }, revert: { to: 2 }, schedule: { at: "2030-01-01" } }
+  const bodies = {
+    save: { fields: { title: "Mine" } },
+    revert: { to: 2 },
+    schedule: { at: "2030-01-01" },
+    notes: { note: "Hm" },
+  }
   // Only an admin erases history, which erasing.test.ts checks. Presence changes no document.
   const changing = (prefix) =>
     adminRoutes.filter(

@@ -2,8 +2,6 @@ import * as Effect from "effect/Effect"
 import { settled } from "./publishing.ts"
 import { admin } from "./site.ts"
 
-export const edit = (id, fields, more = {}) => admin("PATCH", `/documents/${id}`, { fields, ...more })
-
 export const add = (release, document, action = "publish") =>
   admin("PUT", `/releases/${release}/documents/${document}`, { action })
 

@@ -17,6 +17,8 @@ import * as Grants from "../sql/site/Grants.ts"
 import * as Imports from "../sql/site/Imports.ts"
 import * as MediaLibrary from "../sql/site/MediaLibrary.ts"
 import * as Releases from "../sql/site/releases/Releases.ts"
+import * as Calendar from "../sql/site/publish/Calendar.ts"
+import * as Reviews from "../sql/site/Reviews.ts"
 import * as Rewrites from "../sql/site/migrate/Rewrites.ts"
 import * as Passkeys from "../sql/site/Passkeys.ts"
 import * as People from "../sql/site/People.ts"
@@ -70,7 +72,9 @@ export const layer = Layer.mergeAll(
   ScheduledRuns.layer,
   Stamps.layer,
   Layer.provideMerge(Themes.layer, [Entities.layer, PackageFiles.layer]),
+  Reviews.layer,
   Rewrites.layer,
+  Calendar.layer,
   SignIns.layer,
   Staging.layer,
   Terms.layer,

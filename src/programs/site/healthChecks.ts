@@ -1,7 +1,7 @@
 import { checkList } from "../../services/platform/Health.ts"
 import { backupCheck, outsideCopyCheck, restoreCheck } from "./backup/health.ts"
 import { pluginsCheck } from "./packages/health.ts"
-import { originCheck, purgeCheck, schedulesCheck } from "./publish/health.ts"
+import { originCheck, purgeCheck, releasesCheck, schedulesCheck } from "./publish/health.ts"
 
 /** The site's own health checks, beside the platform's checks of loops and runs. */
 export const healthChecks = checkList(
@@ -9,6 +9,7 @@ export const healthChecks = checkList(
   outsideCopyCheck,
   restoreCheck,
   schedulesCheck,
+  releasesCheck,
   purgeCheck,
   originCheck,
   pluginsCheck,

@@ -5,7 +5,7 @@ import type { Write } from "../platform/Batch.ts"
 import type { StorageError } from "../platform/StorageError.ts"
 import type { Authorship } from "./Commits.ts"
 import type { Content } from "./model/Content.ts"
-import type { Document, Status } from "./model/Document.ts"
+import { type Document, ReviewStatus, type Status } from "./model/Document.ts"
 import type { Entity } from "./model/Entity.ts"
 
 /** A document with all that is needed to show or change its draft, read at one moment. */
@@ -37,6 +37,9 @@ export interface DocumentFilter {
   readonly collections?: ReadonlyArray<string>
   /** Without it, everything but the trash. "scheduled" includes the published documents whose update is scheduled. */
   readonly status?: Status
+  readonly review?: ReviewStatus
+  /** Whether it is live with a draft that differs. */
+  readonly changed?: boolean
   readonly owner?: string
   /** Words that the draft's title or path must hold. */
   readonly search?: string

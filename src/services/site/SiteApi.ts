@@ -1,4 +1,5 @@
 /** The site's one contract: the server, the OpenAPI document, the CLI's client and the console's come from it. */
+import { ReviewApi } from "./api/ReviewApi.ts"
 import { ReleasesApi } from "./api/ReleasesApi.ts"
 import * as HttpApi from "effect/http-api/HttpApi"
 import * as OpenApi from "effect/http-api/OpenApi"
@@ -46,6 +47,7 @@ export class SiteApi extends HttpApi.make("site")
   .add(PublishingApi)
   .add(ReleasesApi)
   .add(RestoreApi)
+  .add(ReviewApi)
   .add(RunsApi)
   .add(SettingsApi)
   .add(SignInApi)

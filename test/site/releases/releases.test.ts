@@ -1,14 +1,13 @@
 import { describe, expect } from "@effect/vitest"
 import * as Effect from "effect/Effect"
-import { Sqlite } from "../../../src/layers/memory/Database.ts"
+import { edit, query } from "../../support/backup.ts"
 import { limits } from "../../../src/services/site/model/Limits.ts"
 import { join } from "../../support/people.ts"
 import { act, found, manyPosts, page, publishPost, subscribe, whileTimePasses } from "../../support/publishing.ts"
-import { actOn, add, edit, problemsOf, releaseOf } from "../../support/releases.ts"
+import { actOn, add, problemsOf, releaseOf } from "../../support/releases.ts"
 import { admin, createPost, send, siteTest, visit } from "../../support/site.ts"
 
 const statusOf = (path) => Effect.map(visit(path), ({ status }) => status)
-const rows = (query) => Effect.map(Sqlite, (sqlite) => sqlite.prepare(query).all())
 
 /** A release with one of every kind of change. */
 const launch = Effect.gen(function* () {
@@ -44,10 +43,10 @@ describe("a release", () => {
     const { id } = yield* launch
     expect(yield* seen).toEqual(before)
     expect(yield* admin("GET", `/releases/${id}`)).toMatchObject({ status: "open", size: 7, problems: [] })
-    const [{ no }] = yield* rows("SELECT max(no) AS no FROM commits")
+    const [{ no }] = yield* query("SELECT max(no) AS no FROM commits")
     expect((yield* actOn(id, "publish")).status).toBe("complete")
     expect(yield* seen).toEqual(after)
-    expect(yield* rows(`SELECT action FROM commits WHERE no > ${Number(no)}`)).toEqual([{ action: "release" }])
+    expect(yield* query(`SELECT action FROM commits WHERE no > ${Number(no)}`)).toEqual([{ action: "release" }])
     expect([yield* found("cheaper"), yield* found("old")]).toEqual([["/posts/tariff"], []])
     const { status, documents, changes } = yield* admin("GET", `/releases/${id}`)
     expect([status, documents.length, changes.length]).toEqual(["published", 3, 5])
@@ -106,13 +105,13 @@ describe("a release", () => {
     yield* admin("DELETE", `/releases/${id}`)
     expect(yield* seen).toEqual(before)
     expect((yield* admin("GET", `/documents/${fresh.id}`)).status).toBe("draft")
-    expect(yield* rows("SELECT id FROM release_documents UNION ALL SELECT id FROM release_entities")).toEqual([])
+    expect(yield* query("SELECT id FROM release_documents UNION ALL SELECT id FROM release_entities")).toEqual([])
   })
 
   siteTest("tells plugins of itself and of each document", function* () {
     const { id } = yield* launch
     yield* subscribe("listener", "published", "unpublished", "release.published", "release.undone")
-    const heard = rows("SELECT event, count(*) AS n FROM notifications GROUP BY 1")
+    const heard = query("SELECT event, count(*) AS n FROM notifications GROUP BY 1")
     yield* actOn(id, "publish")
     expect(yield* heard).toEqual([
       { event: "published", n: 2 },
@@ -127,7 +126,7 @@ describe("a release", () => {
     "holds as many changes as its limit, within D1's, and no more",
     function* () {
       yield* manyPosts(limits.changesPerRelease + 1)
-      const [extra, ...documents] = yield* rows("SELECT id FROM documents")
+      const [extra, ...documents] = yield* query("SELECT id FROM documents")
       const id = yield* releaseOf([])
       for (let from = 0; from < documents.length; from += limits.pageSize) {
         const some = documents.slice(from, from + limits.pageSize).map((row) => ({ ...row, action: "unpublish" }))
@@ -138,7 +137,7 @@ describe("a release", () => {
       )
       expect((yield* send("PUT", `/menus/main?release=${id}`, { items: [] })).status).toBe(413)
       yield* actOn(id, "publish")
-      expect(yield* rows("SELECT id FROM live_documents")).toEqual([extra])
+      expect(yield* query("SELECT id FROM live_documents")).toEqual([extra])
       expect((yield* actOn(id, "undo")).result.undone).toBe(limits.changesPerRelease)
     },
     60_000,
@@ -298,6 +297,32 @@ describe("who may", () => {
       ]).toEqual([403, 403, 403])
     },
   )
+
+  siteTest("a token that is limited to collections has releases of its own, which hold nothing else", function* () {
+    const { token } = yield* admin("POST", "/tokens", {
+      name: "Robot",
+      permissions: ["read", "write", "others"],
+      collections: ["pages"],
+    })
+    const [post, other] = [yield* createPost("Secret"), yield* releaseOf([])]
+    const own = yield* admin("POST", "/documents", { collection: "pages", fields: { title: "Own" } }, token)
+    const { id } = yield* admin("POST", "/releases", { name: "Robot's" }, token)
+    const pin = (release, document, by) =>
+      Effect.map(
+        send("PUT", `/releases/${release}/documents/${document.id}`, { action: "publish" }, by),
+        ({ status }) => status,
+      )
+    expect([
+      yield* pin(id, own, token),
+      yield* pin(id, post, token),
+      yield* pin(other, own, token),
+      yield* pin(id, post),
+    ]).toEqual([204, 404, 404, 409])
+    expect((yield* send("PUT", `/menus/main?release=${id}`, { items: [] })).status).toBe(409)
+    expect((yield* admin("GET", "/releases", undefined, token)).releases).toMatchObject([{ id }])
+    for (const path of [`/releases/${other}`, `/settings?release=${other}`])
+      expect((yield* send("GET", path, undefined, token)).status).toBe(404)
+  })
 
   siteTest("publishing or undoing needs all that its parts need", function* () {
     const [author, editor] = [yield* join("Ada", "author"), yield* join("Bea", "editor")]

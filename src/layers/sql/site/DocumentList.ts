@@ -36,22 +36,25 @@ const candidatesFor = Effect.fnUntraced(function* ({ sql, all }: Database["Servi
   return rows.length > maxCandidates ? undefined : rows.map(({ n }) => n)
 })
 
-const isRare = (status: DocumentFilter["status"]): boolean => status === "draft" || status === "scheduled"
-
-const conditions = (sql: SqlClient, { collection, status, owner, search = "", after }: DocumentFilter): Fragment => {
+const conditions = (sql: SqlClient, filter: DocumentFilter): Fragment => {
+  const { collection, status, review, changed, owner, search = "", after } = filter
   const [version = Number.MAX_SAFE_INTEGER, n = 0] = after?.split(".").map(Number) ?? []
   // Most documents are published and few are drafts. A unary plus keeps SQLite off the wider index.
   const plusIf = (wider: boolean): Fragment => sql.literal(wider ? "+" : "")
+  const isRareStatus = status === "draft" || status === "scheduled"
+  const isRare = isRareStatus || review !== undefined || changed === true
   const hasStatus =
-    status === "scheduled" ? sql`d.scheduled_at IS NOT NULL` : sql`${plusIf(!isRare(status))}d.status = ${status}`
+    status === "scheduled" ? sql`d.scheduled_at IS NOT NULL` : sql`${plusIf(!isRareStatus)}d.status = ${status}`
   return sql.and([
-    sql`${plusIf(isRare(status))}d.trashed = ${Number(status === "trashed")}`,
+    sql`${plusIf(isRare)}d.trashed = ${Number(status === "trashed")}`,
     sql`(d.version, d.n) < (${version}, ${n})`,
     ...(status === undefined ? [] : [hasStatus]),
-    ...(collection === undefined
+    ...(review === undefined ? [] : [sql`d.review = ${review}`]),
+    ...(changed === undefined
       ? []
-      : [sql`${plusIf(isRare(status) || owner !== undefined)}d.collection = ${collection}`]),
-    ...(owner === undefined ? [] : [sql`${plusIf(isRare(status))}d.owner = account.id`]),
+      : [sql`${sql.literal(changed ? "" : "NOT")} (d.changed AND +d.status = 'published')`]),
+    ...(collection === undefined ? [] : [sql`${plusIf(isRare || owner !== undefined)}d.collection = ${collection}`]),
+    ...(owner === undefined ? [] : [sql`${plusIf(isRare)}d.owner = account.id`]),
     ...holdsWords(sql, sql`d.title || ' ' || d.path`, search),
   ])
 }

@@ -3,7 +3,14 @@ import * as Struct from "effect/Struct"
 import * as Result from "effect/Result"
 import type { Collection } from "../../../services/site/model/Collection.ts"
 import type { Values } from "../../../services/site/model/Content.ts"
-import { type Document, type Edition, overdueReason, overtaking } from "../../../services/site/model/Document.ts"
+import {
+  type Document,
+  type Edition,
+  overdueReason,
+  overtaking,
+  sameEdition,
+  withPins,
+} from "../../../services/site/model/Document.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
 import { documentIdOfKey } from "../../../services/site/model/Ids.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
@@ -190,4 +197,13 @@ export const stateOf = ({ entry, address, contents, isComplete, before, owner, n
     ...(entry.origin !== undefined && { origin: entry.origin }),
     ...(entry.held !== undefined && { importHold: entry.held }),
   }
+}
+
+/** In a collection that requires approval: what is live stays, and the rest waits for review. Undefined if nothing would go live. */
+export const awaitingApproval = (state: Document, before: Document | undefined): Document | undefined => {
+  const isNew = state.live !== null && !(before?.live && sameEdition(before.live, state.live))
+  const isPlanned = state.schedule !== null && !(before?.schedule && sameEdition(before.draft, state.draft))
+  if (!isNew && !isPlanned) return undefined
+  const { live = null, publishedPath = null, pins = [] } = before ?? {}
+  return { ...withPins(state, pins), live, publishedPath, schedule: null, review: "submitted" }
 }

@@ -25,6 +25,8 @@ export const admitLimitedToken = Effect.fnUntraced(function* (method: string, fu
   if (path.startsWith("/documents/:id")) return yield* requireDocumentAllowed(id)
   if (path.startsWith("/media/:id")) return yield* requireFileAllowed(id, { toChange: method !== "GET" })
   if (path === "/collections/:id") return yield* requireCollectionAllowed(id)
+  // Their handlers show it only the releases that it has made.
+  if (path.startsWith("/releases")) return
   if ([...siteWide, ...narrowed].includes(`${method} ${path}`)) return
   return yield* new Forbidden({ message: "A token that is limited to collections may not do this." })
 })

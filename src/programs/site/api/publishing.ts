@@ -1,3 +1,5 @@
+import { limits } from "../../../services/site/model/Limits.ts"
+import { Calendar } from "../../../services/site/publish/Calendar.ts"
 import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import { Schedules } from "../../../services/site/publish/Schedules.ts"
@@ -25,6 +27,10 @@ export const publishing = HttpApiBuilder.group(SiteApi, "publishing", (handlers)
     cancelSchedule: ({ params }) => cancelSchedule(params.id),
     schedules: ({ query }) =>
       Effect.flatMap(allowedCollections, (allowed) => Schedules.use(({ list }) => list(query, allowed))),
+    calendar: Effect.fnUntraced(function* ({ query }) {
+      const entries = yield* (yield* Calendar).between(query, limits.listLength + 1)
+      return { entries: entries.slice(0, limits.listLength), more: entries.length > limits.listLength }
+    }),
     createPreviewLink: ({ params, query }) => createPreviewLink(params.id, query.hours),
     previewLinks: ({ params }) => listPreviewLinks(params.id),
     revokePreviewLink: ({ params }) => revokePreviewLinks(params.id, params.link),

@@ -1,3 +1,4 @@
+import { CurrentActor } from "../../../services/site/Access.ts"
 import { undoRelease } from "../releases/undo.ts"
 import { publishRelease, scheduleRelease, unscheduleRelease } from "../releases/publish.ts"
 import { keepChange, takeOutChange } from "../releases/pending.ts"
@@ -13,7 +14,8 @@ import * as Effect from "effect/Effect"
 export const releases = HttpApiBuilder.group(SiteApi, "releases", (handlers) =>
   handlers.handleAll({
     list: Effect.fnUntraced(function* ({ query: { limit = defaultPageSize, ...filter } }) {
-      const heads = yield* (yield* Releases).list({ ...filter, limit: limit + 1 })
+      const { token, collections } = yield* CurrentActor
+      const heads = yield* (yield* Releases).list({ ...filter, ...(collections && { token }), limit: limit + 1 })
       const { rows, next } = pageOf(heads, limit, ({ release }) => release.id)
       return { releases: rows.map(releaseSummaryOf), next }
     }),

@@ -22,6 +22,7 @@ import { people } from "./people.ts"
 import { published } from "./published.ts"
 import { publishing } from "./publishing.ts"
 import { releases } from "./releases.ts"
+import { review } from "./review.ts"
 import { runs } from "./runs.ts"
 import { settings } from "./settings.ts"
 import { signIn } from "./signIn.ts"
@@ -49,6 +50,7 @@ export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/open
     publishing,
     releases,
     restore,
+    review,
     runs,
     settings,
     signIn,

@@ -1,7 +1,7 @@
 import type { DocumentDetail, DocumentSummary } from "../../../services/site/api/DocumentsApi.ts"
 import type { ListedDocument, OpenDocument } from "../../../services/site/Documents.ts"
 import { valuesByName } from "../../../services/site/model/Content.ts"
-import { holdReasonOf, sameEdition, statusOf } from "../../../services/site/model/Document.ts"
+import { holdReasonOf, reviewStatusOf, sameEdition, statusOf } from "../../../services/site/model/Document.ts"
 import { type TermKind, termKindOf } from "../../../services/site/model/Term.ts"
 
 export const summaryOf = ({ state, ...listed }: Omit<ListedDocument, "cursor">): DocumentSummary => ({
@@ -17,6 +17,9 @@ export const summaryOf = ({ state, ...listed }: Omit<ListedDocument, "cursor">):
   scheduledAt: state.schedule?.at ?? null,
   held: state.schedule?.held ?? false,
   holdReason: holdReasonOf(state),
+  takedownAt: state.takedownAt ?? null,
+  review: reviewStatusOf(state),
+  releases: state.pins?.map(({ release }) => release) ?? [],
   owner: state.owner,
   updatedAt: listed.updatedAt,
   updatedBy: listed.updatedBy,

@@ -1,4 +1,5 @@
 /** Creating and editing drafts. Nothing here changes what visitors see. */
+import { approvalVoided } from "../review/notes.ts"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Equal from "effect/Equal"
@@ -101,6 +102,7 @@ export const writeDraft = Effect.fnUntraced(function* (start: Start, edits: Draf
       assumes,
     },
     moved ? documents.requireFreePath(document.id, draft.path) : [],
+    yield* approvalVoided(document, content.title),
     replaces ? documents.coalesce(document, state, { actor, token }, now - (now % autosaveWindowMs)) : [],
   ).pipe(
     // We chose this address and another writer took it, so we choose again.

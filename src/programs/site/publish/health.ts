@@ -1,3 +1,9 @@
+import { planRelease, summaryOfProblems } from "../releases/plan.ts"
+import { limits } from "../../../services/site/model/Limits.ts"
+import { Releases } from "../../../services/site/releases/Releases.ts"
+import { Documents } from "../../../services/site/Documents.ts"
+import { Contents } from "../../../services/site/Contents.ts"
+import { Calendar } from "../../../services/site/publish/Calendar.ts"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { counted } from "../../../lib/platform/Counted.ts"
@@ -55,4 +61,28 @@ export const originCheck: HealthCheck<Entities | SiteConfig> = {
         )
       : finding("ok", "The site knows its address."),
   ),
+}
+
+/** Each costs as much as publishing it. */
+const releasesChecked = 5
+
+/** Tells of a release that would be held, while there is time to mend it. */
+export const releasesCheck: HealthCheck<Calendar | Contents | Documents | Entities | Releases> = {
+  name: "releases",
+  run: Effect.gen(function* () {
+    const planned = yield* (yield* Calendar).between({}, limits.listLength)
+    const soonest = planned
+      .filter(({ type, status }) => type === "release" && status === "planned")
+      .slice(0, releasesChecked)
+    for (const { id, title, at } of soonest) {
+      const open = yield* (yield* Releases).open(id)
+      const { problems = [] } = open ? yield* planRelease(open, at) : {}
+      if (problems.length === 0) continue
+      return finding(
+        "warning",
+        `"${title}" is due at ${formatInstant(at)}, and cannot go live as it is. ${summaryOfProblems(problems)}`,
+      )
+    }
+    return finding("ok", "Nothing stands in the way of the next ones.")
+  }),
 }

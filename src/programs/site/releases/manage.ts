@@ -10,9 +10,16 @@ import * as Effect from "effect/Effect"
 import { actingOn, CurrentActor, permit } from "../../../services/site/Access.ts"
 
 export const createRelease = Effect.fn("createRelease")(function* (name: string) {
-  const { id: owner, token } = yield* CurrentActor
+  const { id: owner, token, collections } = yield* CurrentActor
   const id = yield* newId("release")
-  const state = { name, owner, ...(token !== undefined && { token }), schedule: null, published: null }
+  const state = {
+    name,
+    owner,
+    ...(token !== undefined && { token }),
+    ...(collections && { collections }),
+    schedule: null,
+    published: null,
+  }
   const version = yield* commitAsActor({ action: "create", changes: [created("release", id, state)] })
   const head: ReleaseHead = { release: { type: "release", id, version, state }, revision: version, size: 0 }
   return head

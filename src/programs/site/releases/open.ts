@@ -9,13 +9,31 @@ import { CurrentActor } from "../../../services/site/Access.ts"
 import { Conflict, Forbidden, missing, TooLarge } from "../../../services/platform/Refusals.ts"
 import { type Change, changed } from "../../../services/site/model/Entity.ts"
 
+/** A token that is limited to collections knows only of its own releases. */
+const known = Effect.fnUntraced(function* <R extends ReleaseHead>(id: string, found: R | undefined) {
+  const { token, collections } = yield* CurrentActor
+  return found && (collections === undefined || found.release.state.token === token)
+    ? found
+    : yield* missing("release", id)
+})
+
 export const releaseHead = Effect.fnUntraced(function* (id: string) {
-  return (yield* (yield* Releases).head(id)) ?? (yield* missing("release", id))
+  return yield* known(id, yield* (yield* Releases).head(id))
 })
 
 export const openRelease = Effect.fnUntraced(function* (id: string) {
-  return (yield* (yield* Releases).open(id)) ?? (yield* missing("release", id))
+  return yield* known(id, yield* (yield* Releases).open(id))
 })
+
+/** Without `collection`, it asks for a menu, redirect, term or setting. */
+export const requireRoomFor = ({ release: { state } }: ReleaseHead, collection = ""): Effect.Effect<void, Conflict> =>
+  state.collections === undefined || state.collections.includes(collection)
+    ? Effect.void
+    : Effect.fail(
+        new Conflict({
+          message: `"${state.name}" was made by a token for ${state.collections.join(", ")}, and can hold nothing else.`,
+        }),
+      )
 
 /** The releases that hold any of the documents and are not live yet, by id. */
 export const releasesHolding = Effect.fnUntraced(function* (...documents: ReadonlyArray<Document>) {

@@ -1,7 +1,7 @@
 /** Changes to menus, redirects, terms and settings that wait in a release. */
 import { GuardFailed } from "../../../services/platform/Batch.ts"
 import { sha256 } from "../../../lib/site/backup/Hashes.ts"
-import { releaseHead, requireChangeable, resized, tooLarge } from "./open.ts"
+import { releaseHead, requireChangeable, requireRoomFor, resized, tooLarge } from "./open.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
 import { commitAsActor, retryOnConflict } from "../commit.ts"
 import * as Schema from "effect/Schema"
@@ -115,7 +115,8 @@ export const changingRelease = Effect.fnUntraced(function* <A, E, R>(
 ) {
   if (release === undefined) return yield* program
   const changeable = Effect.tap(releaseHead(release), requireChangeable)
-  if ((yield* changeable).size >= limits.changesPerRelease) return yield* tooLarge()
+  if ((yield* Effect.tap(changeable, (head) => requireRoomFor(head))).size >= limits.changesPerRelease)
+    return yield* tooLarge()
   const services = yield* Effect.context<Commits | CurrentActor | Entities | Releases>()
   const commit = (change: Commit) =>
     Effect.flatMap(changeable, (head) => commitPending(head, change)).pipe(

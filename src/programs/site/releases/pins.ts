@@ -2,7 +2,7 @@
 import { requireMayGoLive } from "../documents/goLive.ts"
 import { requireDraftSeen } from "../documents/save.ts"
 import { requireDocumentAllowed } from "../people/tokenLimits.ts"
-import { releaseHead, releasesHolding, requireChangeable, resized, tooLarge } from "./open.ts"
+import { releaseHead, releasesHolding, requireChangeable, requireRoomFor, resized, tooLarge } from "./open.ts"
 import { pinIn, withoutPin, withPins } from "../../../services/site/model/Document.ts"
 import { ownOrigins } from "../public/origins.ts"
 import { openDocument } from "../documents/open.ts"
@@ -121,6 +121,7 @@ export const addDocuments = Effect.fn("addDocuments")(function* (id: string, wan
   const [actor, at] = [yield* CurrentActor, yield* Clock.currentTimeMillis]
   const changes: Array<Change> = []
   for (const { edition, ...document } of documents) {
+    yield* requireRoomFor(head, document.state.collection)
     const held = pinIn(document.state, id)
     if (held && !held.overtaken && Equal.equals(held.edition, edition)) continue
     const kept = document.state.pins?.filter(({ release }) => release !== id && others.has(release)) ?? []
@@ -137,6 +138,7 @@ export const addDocuments = Effect.fn("addDocuments")(function* (id: string, wan
 }, retryOnConflict)
 
 const pinnedToChange = Effect.fnUntraced(function* (id: string, documentId: string) {
+  yield* requireDocumentAllowed(documentId)
   const [head, document] = [yield* releaseHead(id), yield* existing("document", documentId)]
   yield* requireChangeable(head)
   const pin = pinIn(document.state, id)

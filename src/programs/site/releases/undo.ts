@@ -1,6 +1,6 @@
 /**
  * Takes back what a release made live, in one commit, and opens the release again. Unlike a rewind it goes by live
- * editions alone, so drafts that were written since stay.
+ * editions alone, so drafts that were written since stay. Files that the old pages show come out of the trash.
  */
 import { documentEvents, releaseEvent } from "./events.ts"
 import { versionsLookedAt } from "../documents/openDrafts.ts"
@@ -136,6 +136,9 @@ const planUndo = Effect.fnUntraced(function* (release: string, released: Readonl
     after !== null && "document" in after && moved.has(`${id} ${after.document}`)
   const others = unchanged.filter((one) => !isDocument(one) && !isNeeded(one))
   const settings = yield* settingTargets(others.map((one) => ({ ...one, state: one.before })))
+  const files = yield* (yield* Releases).trashedFilesIn(
+    free.outcomes.flatMap(({ change }) => change.state.live?.content ?? []),
+  )
   return {
     outcomes: free.outcomes,
     changes: [
@@ -143,6 +146,7 @@ const planUndo = Effect.fnUntraced(function* (release: string, released: Readonl
       ...others
         .filter((one) => !settings.problems.some(({ id }) => id === one.id))
         .map((one) => changed(one, one.before)),
+      ...files.map((file) => changed(file, { ...file.state, deletedAt: null })),
     ],
     contents: [...replacements.values()].filter(({ documentId }) => undone.has(documentId)),
     assumes: [...assumes, ...settings.assumes],

@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema"
 import { Instant } from "../../platform/Instant.ts"
 import { Conflict, NotFound } from "../../platform/Refusals.ts"
 import { Access, Needs } from "../Access.ts"
-import { Status } from "../model/Document.ts"
+import { ReviewStatus, Status } from "../model/Document.ts"
 import { limits } from "../model/Limits.ts"
 import { NextPage, PageSize } from "./Paging.ts"
 
@@ -29,6 +29,11 @@ export const DocumentSummary = Schema.Struct({
   held: Schema.Boolean,
   /** Why its schedule is held or, if it has none, why an import held it as a draft. */
   holdReason: Schema.NullOr(Schema.String),
+  /** When it is to be unpublished. */
+  takedownAt: Schema.NullOr(Instant),
+  review: Schema.NullOr(ReviewStatus),
+  /** The ids of the releases that hold it. */
+  releases: Schema.Array(Schema.String),
   owner: Schema.String,
   updatedAt: Instant,
   updatedBy: Schema.String,
@@ -144,6 +149,9 @@ export class DocumentsApi extends HttpApiGroup.make("documents")
       query: {
         collection: Schema.optionalKey(Schema.String),
         status: Schema.optionalKey(Status),
+        review: Schema.optionalKey(ReviewStatus),
+        /** Whether it is live with a draft that differs. */
+        changed: Schema.optionalKey(Schema.Boolean),
         owner: Schema.optionalKey(Schema.String),
         search: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.queryLength))),
         after: Schema.optionalKey(

@@ -1,3 +1,4 @@
+import { CalendarEntry } from "../publish/Calendar.ts"
 import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
 import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as HttpApiSchema from "effect/http-api/HttpApiSchema"
@@ -62,6 +63,11 @@ export class PublishingApi extends HttpApiGroup.make("publishing")
     HttpApiEndpoint.get("schedules", "/schedules", {
       query: { by: Schema.optionalKey(Schema.String), held: Schema.optionalKey(Schema.Boolean) },
       success: ScheduleList,
+    }).annotate(Needs, "read"),
+    /** Without `from`, it has all that is still to happen, overdue or not. */
+    HttpApiEndpoint.get("calendar", "/calendar", {
+      query: { from: Schema.optionalKey(Instant), to: Schema.optionalKey(Instant) },
+      success: Schema.Struct({ entries: Schema.Array(CalendarEntry), more: Schema.Boolean }),
     }).annotate(Needs, "read"),
     HttpApiEndpoint.post("createPreviewLink", "/documents/:id/preview-links", {
       params,

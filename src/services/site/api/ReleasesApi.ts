@@ -82,6 +82,7 @@ export class ReleasesApi extends HttpApiGroup.make("releases")
     HttpApiEndpoint.get("list", "/", {
       query: {
         published: Schema.optionalKey(Schema.Boolean),
+        token: Schema.optionalKey(Schema.String),
         after: Schema.optionalKey(Schema.String),
         limit: PageSize,
       },

@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
 import type { EntityDefinition } from "./EntityDefinition.ts"
 
-export const NoteKind = Schema.Literals(["submitted", "approved", "changes-requested", "comment"])
+export const NoteKind = Schema.Literals(["submitted", "approved", "changes-requested", "commented"])
 export type NoteKind = typeof NoteKind.Type
 
 /** One entry in the review of a document. Its id is the document's, a slash, and an id that sorts by age. */

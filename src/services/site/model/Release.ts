@@ -12,6 +12,8 @@ export const Release = Schema.Struct({
   /** The id of the person who made it, and of the API token that they used. */
   owner: Schema.String,
   token: Schema.optionalKey(Schema.String),
+  /** That token was limited to these collections. The release holds nothing else, so the token may see all of it. */
+  collections: Schema.optionalKey(Schema.Array(Schema.String)),
   schedule: Schema.NullOr(
     Schema.Struct({
       ...scheduleFields,

@@ -64,6 +64,8 @@ export class Releases extends Context.Service<
     /** Newest first. */
     list(filter: {
       readonly published?: boolean
+      /** The id of the API token that made it. */
+      readonly token?: string
       readonly after?: string
       readonly limit: number
     }): Effect.Effect<ReadonlyArray<ReleaseHead>, StorageError>
@@ -74,6 +76,8 @@ export class Releases extends Context.Service<
     referrers(
       id: string,
     ): Effect.Effect<ReadonlyArray<{ readonly target: string; readonly title: string }>, StorageError>
+    /** The files in the trash that these contents name. */
+    trashedFilesIn(contents: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Entity<"media">>, StorageError>
     /** Whether the release has an edition or a change that names the media file. */
     shows(id: string, media: string): Effect.Effect<boolean, StorageError>
     /** Makes a commit fail as outdated if the release, or what it holds, has changed since it was read. */

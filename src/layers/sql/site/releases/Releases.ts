@@ -1,9 +1,10 @@
+import { among } from "../backup/Keys.ts"
 import { maxProblems } from "../../../../services/site/releases/Problems.ts"
 import { storeLayer } from "../../Database.ts"
 import { readState } from "../../../../services/site/model/Entity.ts"
 import { pinIn } from "../../../../services/site/model/Document.ts"
 import { labelOf, sliceAction } from "../rewind/Fragments.ts"
-import { inPending, inRelease } from "../StatePaths.ts"
+import { inMedia, inPending, inRelease } from "../StatePaths.ts"
 import type { Fragment } from "effect/sql/Statement"
 import { entityOf, type EntityRow } from "../Entities.ts"
 import * as Effect from "effect/Effect"
@@ -104,9 +105,12 @@ export const layer = storeLayer(Releases, ({ sql, all, first, read, guard }) => 
       })
       return { ...headOf(head), documents, changes: pending.map(changeOf) }
     }),
-    list: ({ published, after = "~", limit }) => {
+    list: ({ published, token, after = "~", limit }) => {
       const status = published === undefined ? "true" : `r.published_at IS ${published ? "NOT " : ""}NULL`
-      return Effect.map(all(heads(sql`r.id < ${after} AND ${sql.literal(status)}`, limit)), (rows) => rows.map(headOf))
+      const madeWith = token === undefined ? sql`true` : sql`e.state ->> ${inRelease("token")} = ${token}`
+      return Effect.map(all(heads(sql`r.id < ${after} AND ${sql.literal(status)} AND ${madeWith}`, limit)), (rows) =>
+        rows.map(headOf),
+      )
     },
     releasedBy: (runId) =>
       all(sql<ReleasedRow>`
@@ -138,6 +142,12 @@ export const layer = storeLayer(Releases, ({ sql, all, first, read, guard }) => 
         WHERE p.release = ${id} AND p.edition IS NULL
           AND NOT EXISTS (SELECT 1 FROM release_documents WHERE release = p.release AND id = l.id)
         LIMIT ${maxProblems}`),
+    trashedFilesIn: (contents) =>
+      all(sql<EntityRow>`
+        SELECT id, version, state FROM entities WHERE type = 'media' AND state ->> ${inMedia("deletedAt")} IS NOT NULL
+          AND id IN (SELECT used.value FROM contents c, json_each(c.uses) used WHERE c.id ${among(sql, contents)})`).pipe(
+        Effect.map((rows) => rows.map((row) => entityOf("media", row))),
+      ),
     shows: (id, media) =>
       first(sql`
         SELECT 1 FROM release_documents p CROSS JOIN content_uses u ON u.target = ${media} AND u.content_id = p.content_id

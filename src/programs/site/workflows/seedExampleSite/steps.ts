@@ -117,7 +117,7 @@ const stateOf = (added: NewDocument, content: string, owner: string, now: number
   const terms = termsOf(added).map(({ id }) => id)
   const draft = { content, slug, path, pinned: false, date, terms, parent: null }
   const state = { collection, owner, draft, live: null, schedule: null, publishedPath: null, trashed: false }
-  if (date === null) return state
+  if (date === null || added.home.state.requiresApproval) return state
   return date > now ? { ...state, schedule: { at: date, held: false } } : published(state, now)
 }
 
@@ -134,8 +134,8 @@ export const writeDocuments = Effect.gen(function* () {
     })),
   )
   const terms = yield* absent("term", [...new Map(missing.flatMap(termsOf).map((term) => [term.id, term])).values()])
-  const schedules = missing.flatMap(({ id, date }) =>
-    date !== null && date > now ? [{ documentId: id, at: date }] : [],
+  const schedules = missing.flatMap(({ id, date, home }) =>
+    date !== null && date > now && !home.state.requiresApproval ? [{ documentId: id, at: date }] : [],
   )
   const scheduledRuns = yield* (yield* ScheduledRuns).prepare(schedules, yield* CurrentRun)
   yield* commit(

@@ -8,6 +8,7 @@ import { isReserved } from "../../../../../lib/site/Paths.ts"
 import type { Entry } from "../../../../../lib/site/sources/Items.ts"
 import {
   type Address,
+  awaitingApproval,
   documentId,
   lossesOf,
   spareAddress,
@@ -144,11 +145,20 @@ const outcomeOf = (candidate: Candidate, state: Document, overwrite: boolean): D
   return "kept"
 }
 
+/** A collection that came with this import is left out: its documents were approved on the site that they are from. */
+const collectionsUnderReview = Effect.fnUntraced(function* (candidates: ReadonlyArray<Candidate>) {
+  const ids = [...new Set(candidates.flatMap(({ collection: { id, state } }) => (state.requiresApproval ? id : [])))]
+  if (ids.length === 0) return new Set<string>()
+  const [{ id: runId }, existing] = [yield* CurrentRun, yield* (yield* Imports).existing("collection", ids)]
+  return new Set(ids.filter((id) => existing.get(id)?.runId !== runId))
+})
+
 const decideAll = Effect.fnUntraced(function* (candidates: ReadonlyArray<Candidate>, overwrite: boolean, now: number) {
   const run = yield* CurrentRun
   const same = yield* sameContents(candidates)
   const held = yield* (yield* Documents).holdersOf(candidates.map(({ wanted }) => wanted.path))
   const holders = new Map(held.map(({ path, id }) => [path, id]))
+  const reviewed = yield* collectionsUnderReview(candidates)
   const decisions: Array<Decision> = []
   for (const candidate of candidates) {
     const { id, entry, collection, values, wanted, before } = candidate
@@ -166,7 +176,7 @@ const decideAll = Effect.fnUntraced(function* (candidates: ReadonlyArray<Candida
     }
     const idOf = (one: Values) => same.get(one) ?? made.find((content) => content.values === one)?.id ?? ""
     const contents = { shown: idOf(values.shown), draft: idOf(values.draft) }
-    const state = stateOf({
+    const placed = stateOf({
       entry,
       address,
       contents,
@@ -175,7 +185,10 @@ const decideAll = Effect.fnUntraced(function* (candidates: ReadonlyArray<Candida
       owner: run.actor,
       now,
     })
+    const waiting = reviewed.has(collection.id) ? awaitingApproval(placed, before?.state) : undefined
+    const state = waiting ?? placed
     const outcome = outcomeOf(candidate, state, overwrite)
+    if (waiting && isWritten(outcome)) candidate.note("Its collection requires approval, so it waits for review.")
     if (state.schedule?.held && isWritten(outcome))
       candidate.note("Its schedule is overdue and may have been cancelled, so it is held until someone publishes it.")
     decisions.push(
