@@ -22,6 +22,13 @@ const textModules = (): Plugin => ({
       : undefined,
 })
 
+/** The OAuth library imports one class from the runtime, and only to compare others with it. */
+const workerEntrypoint = (): Plugin => ({
+  name: "worker-entrypoint",
+  resolveId: (source) => (source === "cloudflare:workers" ? `\0${source}` : undefined),
+  load: (id) => (id === "\0cloudflare:workers" ? "export class WorkerEntrypoint {}" : undefined),
+})
+
 const insideWorkerd = cloudflareTest(async () => ({
   wrangler: { configPath: "test/workerd/wrangler.toml" },
   miniflare: { bindings: { MIGRATIONS: await readD1Migrations("migrations") } },
@@ -44,9 +51,10 @@ export default defineConfig(({ mode }) => ({
     ...(mode === "fast" && { testNamePattern: /^(?!.*whichever)/ }),
     projects: [
       {
-        plugins: [textModules()],
+        plugins: [textModules(), workerEntrypoint()],
         test: {
           name: "memory",
+          server: { deps: { inline: ["@cloudflare/workers-oauth-provider"] } },
           include: ["test/**/*.test.ts"],
           exclude: ["test/e2e/**", "test/workerd/**", "test/browser/**", ...(mode === "fast" ? slow : [])],
           // Importing the site costs more than most files' tests, so the fast run does it once in each worker. The

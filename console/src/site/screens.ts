@@ -47,4 +47,5 @@ export const screens: ReadonlyArray<SiteScreen> = [
   { path: "/import", load: () => import("./operations/moving/Import.tsx"), nav: ["Operations", "Import and export", ArrowDownUp], needs: "restore" },
   { path: "/account", load: () => import("./people/Account.tsx") },
   { path: "/tokens", load: () => import("./people/Tokens.tsx") },
+  { path: "/connect", load: () => import("./people/Consent.tsx") },
 ]

@@ -37,6 +37,8 @@ import * as SignIns from "../sql/site/SignIns.ts"
 import * as Terms from "../sql/site/Terms.ts"
 import * as TokenLimits from "../sql/site/TokenLimits.ts"
 import * as WritePause from "../sql/site/WritePause.ts"
+import * as Mcp from "./agents/Mcp.ts"
+import * as OAuth from "./agents/OAuth.ts"
 import * as PackageFiles from "./packages/PackageFiles.ts"
 import * as Renderer from "./render/Renderer.ts"
 import * as Themes from "./render/Themes.ts"
@@ -60,6 +62,8 @@ export const layer = Layer.mergeAll(
   TokenLimits.layer,
   Passkeys.layer,
   WebAuthn.layer,
+  Mcp.layer,
+  OAuth.layer,
   People.layer,
   Presence.layer,
   PreviewLinks.layer,

@@ -7,6 +7,15 @@ import type { buildRouter } from "./routes.ts"
 
 const routed = /^\/(?:(?:api|admin|_pawl\/console)(?:[/?]|$)|media\/media_)/
 
+const agentsPaths = /^\/(?:(mcp)\/?(?:\?|$)|api\/oauth\/|\.well-known\/oauth-)/
+
+/** A site may have a page at /mcp, which a visitor's GET still gets. */
+const isForAgents = ({ url, method, headers }: HttpServerRequest): boolean => {
+  const match = agentsPaths.exec(url)
+  if (match?.[1] === undefined) return match !== null
+  return !["GET", "HEAD"].includes(method) || "authorization" in headers || /event-stream/.test(headers.accept ?? "")
+}
+
 /** Builds, without I/O, the program that answers each request to the site. */
 export const serveSite = Effect.map(Effect.context<Effect.Services<typeof buildRouter>>(), (services) => {
   // The API's modules are evaluated, and its router built, only once it is asked for: a page waits for neither.
@@ -17,8 +26,14 @@ export const serveSite = Effect.map(Effect.context<Effect.Services<typeof buildR
     Effect.flatMap(({ buildRouter }) => Effect.setContext(buildRouter, services)),
     Effect.flatMap((built) => (router = built)),
   )
+  const api = Effect.suspend(() => router ?? load)
+  const agents = Effect.promise(() => import("./agents/serveAgents.ts")).pipe(
+    Effect.flatMap(({ serveAgents }) => serveAgents(answer(api, limits.requestBytes))),
+  )
   const site = Effect.gen(function* () {
-    return routed.test((yield* HttpServerRequest).url) ? yield* router ?? load : yield* visit
+    const request = yield* HttpServerRequest
+    if (isForAgents(request)) return yield* agents
+    return routed.test(request.url) ? yield* api : yield* visit
   })
   return answer(site, limits.requestBytes)
 })

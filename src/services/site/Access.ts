@@ -41,6 +41,7 @@ export interface Actor {
   readonly permissions: ReadonlyArray<Permission>
   /** The id of the API token through which they act. */
   readonly token?: string
+  readonly tokenName?: string
   /** The only collections that this token may reach. */
   readonly collections?: ReadonlyArray<string>
   readonly mustAddPasskey?: boolean

@@ -1,5 +1,6 @@
 /** The site's one contract: the server, the OpenAPI document, the CLI's client and the console's come from it. */
 import { ReviewApi } from "./api/ReviewApi.ts"
+import { ConsentApi } from "./api/ConsentApi.ts"
 import { ReleasesApi } from "./api/ReleasesApi.ts"
 import * as HttpApi from "effect/http-api/HttpApi"
 import * as OpenApi from "effect/http-api/OpenApi"
@@ -32,6 +33,7 @@ export class SiteApi extends HttpApi.make("site")
   .add(BackupsApi)
   .add(BlocksApi)
   .add(CollectionsApi)
+  .add(ConsentApi)
   .add(DocumentsApi)
   .add(ExampleSiteApi)
   .add(HeadlessApi)

@@ -1,11 +1,12 @@
 import { Badge, Button, Group, NativeSelect, Stack, Table, Text, TextInput } from "@mantine/core"
 import { KeyRound, Plus } from "lucide-react"
 import type { Permission } from "../../../../src/services/site/Access.ts"
+import { mcpPath } from "../../../../src/services/site/agents/Mcp.ts"
 import type { TokenDetail } from "../../../../src/services/site/api/TokensApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
 import { closeDialog, DialogForm, openDialog } from "../../shell/Dialog.tsx"
 import { useValues } from "../../shell/Form.tsx"
-import { Page } from "../../shell/Page.tsx"
+import { Page, Section } from "../../shell/Page.tsx"
 import { useAction, useRead } from "../../shell/requests.ts"
 import { Empty, Loaded } from "../../shell/States.tsx"
 import { formatDay, Time, useNow } from "../../shell/Time.tsx"
@@ -110,7 +111,7 @@ export default function Tokens() {
   return (
     <Page
       title="API tokens"
-      description="For scripts and the command line. A token can never do more than its owner."
+      description="For scripts, agents and the command line. A token can never do more than its owner."
       actions={
         <Button leftSection={<Plus />} onClick={() => openDialog("New token", <TokenForm offered={me.permissions} />)}>
           New token
@@ -144,6 +145,12 @@ export default function Tokens() {
           )
         }
       </Loaded>
+      <Section
+        title="Connect an AI agent"
+        description="Give this address to the agent as an MCP server. It sends you here to say what it may do, and is then listed above."
+      >
+        <Copyable label="Address" value={location.origin + mcpPath} />
+      </Section>
     </Page>
   )
 }

@@ -5,10 +5,11 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { messageOf } from "../../../lib/platform/ErrorMessage.ts"
 import { type Ceremony, challengeLifetimeMs, NotVerified, WebAuthn } from "../../../services/site/WebAuthn.ts"
+import type * as Calls from "./webAuthnLibrary.ts"
 
-const using = <A>(call: (library: typeof Library) => Promise<A>): Effect.Effect<A, NotVerified> =>
+const using = <A>(call: (library: typeof Calls) => Promise<A>): Effect.Effect<A, NotVerified> =>
   Effect.flatMap(
-    Effect.promise(() => import("@simplewebauthn/server")),
+    Effect.promise(() => import("./webAuthnLibrary.ts")),
     (library) =>
       Effect.tryPromise({ try: () => call(library), catch: (error) => new NotVerified({ message: messageOf(error) }) }),
   )

@@ -93,6 +93,7 @@ export const operationalTables: ReadonlyArray<string> = [
   "links",
   "locks",
   "notifications",
+  "oauth_records",
   "passkey_challenges",
   "plugin_grants",
   "presence",

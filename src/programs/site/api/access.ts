@@ -17,9 +17,8 @@ import {
 import type { TokenLimits } from "../../../services/site/TokenLimits.ts"
 import { actingSignIn, mediaViewer, requireOwnPage } from "../people/browser.ts"
 import { actorOf } from "../people/present.ts"
-import { isAdminToken } from "../people/secrets.ts"
 import { noteUse } from "../people/signIns.ts"
-import { actorOfToken } from "../people/tokens.ts"
+import { actorOfBearer } from "../people/tokens.ts"
 import { admitLimitedToken } from "./limitedRoutes.ts"
 
 interface Caller {
@@ -28,9 +27,8 @@ interface Caller {
 }
 
 const byBearer = Effect.fnUntraced(function* (secret: string) {
-  if (yield* isAdminToken(secret)) return { actor: adminTokenActor, by: "admin-token" } satisfies Caller
-  const actor = yield* actorOfToken(secret)
-  if (actor) return { actor, by: "api-token" } satisfies Caller
+  const actor = yield* actorOfBearer(secret)
+  if (actor) return { actor, by: actor === adminTokenActor ? "admin-token" : "api-token" } satisfies Caller
   return yield* new Unauthorized({ message: "The bearer token is wrong, has expired or was revoked." })
 })
 

@@ -19,7 +19,7 @@ export const releases = HttpApiBuilder.group(SiteApi, "releases", (handlers) =>
       const { rows, next } = pageOf(heads, limit, ({ release }) => release.id)
       return { releases: rows.map(releaseSummaryOf), next }
     }),
-    create: ({ payload }) => Effect.map(createRelease(payload.name), releaseSummaryOf),
+    create: ({ payload }) => Effect.map(createRelease(payload.name, payload), releaseSummaryOf),
     get: ({ params }) => describeRelease(params.id),
     rename: ({ params, payload }) => renameRelease(params.id, payload.name),
     delete: ({ params }) => deleteRelease(params.id),

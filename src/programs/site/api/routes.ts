@@ -8,6 +8,7 @@ import { account } from "./account.ts"
 import { backups, restore } from "./backups.ts"
 import { blocks } from "./blocks.ts"
 import { collections } from "./collections.ts"
+import { consent } from "./consent.ts"
 import { documents } from "./documents.ts"
 import { exampleSite } from "./exampleSite.ts"
 import { headless } from "./headless.ts"
@@ -35,6 +36,7 @@ export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/open
     backups,
     blocks,
     collections,
+    consent,
     documents,
     exampleSite,
     headless,

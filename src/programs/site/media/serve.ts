@@ -14,9 +14,8 @@ import { publicHeaders } from "../../../services/site/public/EdgeCache.ts"
 import { globalsStamp } from "../../../services/site/public/Stamps.ts"
 import { requireBlob } from "../backup/bucket.ts"
 import { mediaViewer } from "../people/browser.ts"
-import { isAdminToken } from "../people/secrets.ts"
 import { hiddenAmong } from "../people/tokenLimits.ts"
-import { actorOfToken } from "../people/tokens.ts"
+import { actorOfBearer, presentedBearer } from "../people/tokens.ts"
 import { sharedDraft } from "../public/preview.ts"
 import { hasSeen } from "../public/replies.ts"
 
@@ -86,10 +85,9 @@ const cachingFor = (exposure: Exposure, seconds: number): Headers => {
 /** Whether the request is from someone who may read drafts, or from a preview link's page that shows the file. */
 const maySeeUnpublished = Effect.fnUntraced(function* (id: string, preview: unknown) {
   if (typeof preview === "string" && (yield* sharedDraft(preview))?.content.uses.includes(id)) return true
-  const bearer = /^bearer (.+)/i.exec((yield* HttpServerRequest).headers.authorization ?? "")?.[1]
+  const bearer = yield* presentedBearer
   if (bearer === undefined) return (yield* mediaViewer) !== undefined
-  if (yield* isAdminToken(bearer)) return true
-  const actor = yield* actorOfToken(bearer)
+  const actor = yield* actorOfBearer(bearer)
   if (!actor?.permissions.includes("read")) return false
   return (yield* Effect.provideService(hiddenAmong([id]), CurrentActor, actor)).length === 0
 })

@@ -1,6 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import { hourMs } from "../../../lib/platform/Durations.ts"
 import { sha256 } from "../../../lib/site/backup/Hashes.ts"
 import { Background } from "../../../services/platform/Background.ts"
@@ -19,7 +20,7 @@ import { currentSignIn } from "./browser.ts"
 import { actorOf } from "./present.ts"
 import { writeAll } from "./refusals.ts"
 import { noticeRotation } from "./rotation.ts"
-import { adminTokenHash, newSecret } from "./secrets.ts"
+import { adminTokenHash, isAdminToken, newSecret } from "./secrets.ts"
 
 /** Lets secret scanners, and people, recognise a token. */
 const prefix = "pawl_"
@@ -85,7 +86,7 @@ export const revokeToken = Effect.fn("revokeToken")(function* (id: string) {
 })
 
 /** The token's owner, with those of its permissions that their role has today. */
-export const actorOfToken = Effect.fnUntraced(function* (secret: string) {
+const actorOfToken = Effect.fnUntraced(function* (secret: string) {
   const tokens = yield* ApiTokens
   const now = yield* Clock.currentTimeMillis
   const found = secret.startsWith(prefix) ? yield* tokens.find(sha256(secret), now) : undefined
@@ -102,8 +103,16 @@ export const actorOfToken = Effect.fnUntraced(function* (secret: string) {
   const actor: Actor = {
     ...owner,
     token: token.id,
+    tokenName: token.name,
     permissions: token.permissions.filter((held) => owner.permissions.includes(held)),
     ...(token.collections && { collections: token.collections }),
   }
   return actor
 })
+
+export const actorOfBearer = Effect.fnUntraced(function* (secret: string) {
+  return (yield* isAdminToken(secret)) ? adminTokenActor : yield* actorOfToken(secret)
+})
+
+/** For the routes outside the contract, which have no middleware to read it. */
+export const presentedBearer = HttpServerRequest.useSync(({ headers }) => /^bearer +(.+)/i.exec(headers.authorization ?? "")?.[1])

@@ -9,7 +9,7 @@ import { type ReleaseHead, Releases } from "../../../services/site/releases/Rele
 import * as Effect from "effect/Effect"
 import { actingOn, CurrentActor, permit } from "../../../services/site/Access.ts"
 
-export const createRelease = Effect.fn("createRelease")(function* (name: string) {
+export const createRelease = Effect.fn("createRelease")(function* (name: string, { reuse = false } = {}) {
   const { id: owner, token, collections } = yield* CurrentActor
   const id = yield* newId("release")
   const state = {
@@ -20,7 +20,10 @@ export const createRelease = Effect.fn("createRelease")(function* (name: string)
     schedule: null,
     published: null,
   }
-  const version = yield* commitAsActor({ action: "create", changes: [created("release", id, state)] })
+  const namesake = reuse ? yield* (yield* Releases).namesake(state) : undefined
+  if (namesake) return namesake
+  const guard = reuse ? (yield* Releases).requireNoNamesake(state) : []
+  const version = yield* commitAsActor({ action: "create", changes: [created("release", id, state)] }, guard)
   const head: ReleaseHead = { release: { type: "release", id, version, state }, revision: version, size: 0 }
   return head
 }, retryOnConflict)

@@ -89,7 +89,8 @@ export class ReleasesApi extends HttpApiGroup.make("releases")
       success: Schema.Struct({ releases: Schema.Array(ReleaseSummary), next: NextPage }),
     }).annotate(Needs, "read"),
     HttpApiEndpoint.post("create", "/", {
-      payload: Schema.Struct({ name: Name }),
+      // With `reuse`, the caller's open release of that name is given if there is one.
+      payload: Schema.Struct({ name: Name, reuse: Schema.optionalKey(Schema.Boolean) }),
       success: ReleaseSummary.pipe(HttpApiSchema.status(201)),
       error: Conflict,
     }).annotate(Needs, "write"),

@@ -2,7 +2,7 @@
 import type { Write } from "../../platform/Batch.ts"
 import { StorageError } from "../../platform/StorageError.ts"
 import { Pin } from "../model/Document.ts"
-import { PendingType } from "../model/Release.ts"
+import { PendingType, type Release } from "../model/Release.ts"
 import { PartType } from "./Problems.ts"
 import type { Entity, EntityRef, State } from "../model/Entity.ts"
 import * as Effect from "effect/Effect"
@@ -69,6 +69,10 @@ export class Releases extends Context.Service<
       readonly after?: string
       readonly limit: number
     }): Effect.Effect<ReadonlyArray<ReleaseHead>, StorageError>
+    /** One with the same name, owner and token that is not scheduled and has never been live. */
+    namesake(release: Release): Effect.Effect<ReleaseHead | undefined, StorageError>
+    /** Makes a commit fail as outdated if there is one by then. */
+    requireNoNamesake(release: Release): Write
     /** What the run that made a release live wrote. */
     releasedBy(runId: string): Effect.Effect<ReadonlyArray<Released>, StorageError>
     clashes(id: string): Effect.Effect<ReadonlyArray<Clash>, StorageError>

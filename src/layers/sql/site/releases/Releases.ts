@@ -1,4 +1,5 @@
 import { among } from "../backup/Keys.ts"
+import type { Release } from "../../../../services/site/model/Release.ts"
 import { maxProblems } from "../../../../services/site/releases/Problems.ts"
 import { storeLayer } from "../../Database.ts"
 import { readState } from "../../../../services/site/model/Entity.ts"
@@ -80,7 +81,17 @@ export const layer = storeLayer(Releases, ({ sql, all, first, read, guard }) => 
     FROM releases r CROSS JOIN entities e ON e.type = 'release' AND e.id = r.id
     WHERE ${condition} ORDER BY r.id DESC LIMIT ${limit}`
 
+  const namesakes = ({ name, owner, token }: Release) =>
+    heads(
+      sql`r.published_at IS NULL AND e.state ->> ${inRelease("name")} = ${name} AND e.state ->> ${inRelease("owner")} = ${owner}
+        AND e.state ->> ${inRelease("token")} IS ${token ?? null}
+        AND coalesce(e.state ->> ${inRelease("schedule")}, e.state ->> ${inRelease("undone")}) IS NULL`,
+      1,
+    )
+
   return Releases.of({
+    namesake: (release) => Effect.map(first(namesakes(release)), (row) => row && headOf(row)),
+    requireNoNamesake: (release) => [guard("latest", sql`SELECT 'release ' || id FROM (${namesakes(release)})`)],
     head: (id) => Effect.map(first(heads(sql`r.id = ${id}`, 1)), (row) => row && headOf(row)),
     open: Effect.fnUntraced(function* (id) {
       const [[head], pinned, pending, collectionRows] = yield* read([
