@@ -4,6 +4,7 @@ CREATE TABLE passkeys (
   user_id TEXT NOT NULL,
   name TEXT NOT NULL,
   host TEXT NOT NULL,
+  algorithm TEXT NOT NULL,
   public_key TEXT NOT NULL,
   counter INTEGER NOT NULL,
   created_at INTEGER NOT NULL,

@@ -9,7 +9,7 @@ test("a person signs in, allows an agent into one collection, and revokes it", a
   const { url } = await (await dev().site("/api/admin/people", { email, name: "Ada", role: "editor" })).json()
   await dev().site("/api/auth/link", { token: url.split("token=")[1], password })
 
-  const callback = `${dev().siteUrl}/robots.txt`
+  const callback = `${dev().siteUrl}/search`
   const app = oauthApp(callback)
   const transport = () => transportTo(dev().siteUrl, { authProvider: app })
   await expect(connect(transport())).rejects.toThrow("Unauthorized")
@@ -29,7 +29,10 @@ test("a person signs in, allows an agent into one collection, and revokes it", a
 
   for (const generation of Object.keys(generations)) {
     const { client, call } = await connect(transport(), generation)
-    expect(await call("describe_site")).toMatchObject({ permissions: ["read", "write"], collections: [{ id: "posts" }] })
+    expect(await call("describe_site")).toMatchObject({
+      permissions: ["read", "write"],
+      collections: [{ id: "posts" }],
+    })
     expect(await call("add_media", { name: "a.txt", base64: btoa("Rye") })).toMatchObject({ size: 3 })
     expect(await call("create_document", { collection: "posts", fields: { title: "Rye" } })).toHaveProperty("release")
     await client.close()

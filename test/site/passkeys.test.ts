@@ -31,6 +31,17 @@ describe("a passkey", () => {
     expect(yield* statusOf(ada.key.signIn(phone))).toBe(401)
   })
 
+  siteTest("may be an RSA key, and may give a signature whose integers are short or long", function* () {
+    const [ada, rsa] = [yield* withPasskey("Ada", "author"), authenticator(-257)]
+    yield* rsa.addTo(ada.ask)
+    expect(yield* statusOf(rsa.signIn(browser()))).toBe(200)
+    for (const length of [31, 32, 33]) {
+      for (const until of [(der) => der[3] === length, (der) => der[5 + der[3]] === length]) {
+        expect(yield* statusOf(ada.key.signIn(browser(), { until }))).toBe(200)
+      }
+    }
+  })
+
   siteTest("is refused from another origin, without a PIN, or with another key's signature", function* () {
     const [{ key }, ask] = [yield* withPasskey("Ada", "author"), browser()]
     expect(yield* statusOf(key.signIn(ask, { at: "https://site.example.net" }))).toBe(401)

@@ -30,7 +30,7 @@ export const oauthApp = (redirectUrl, more = {}) => {
     },
     state: () => "some state",
     redirectToAuthorization: (url) => void (app.sentTo = url),
-    invalidateCredentials: () => void delete app.kept.tokens,
+    invalidateCredentials: () => delete app.kept.tokens,
     ...more,
   }
   for (const name of ["clientInformation", "tokens", "codeVerifier", "discoveryState"]) {

@@ -4,17 +4,20 @@ import * as Effect from "effect/Effect"
 import { origin } from "./site.ts"
 
 const sha256 = (bytes) => createHash("sha256").update(bytes).digest()
-const hex = (text) => Buffer.from(text, "hex")
 const encoded = (parts) =>
   Object.fromEntries(Object.entries(parts).map(([key, bytes]) => [key, bytes.toString("base64url")]))
 
-const flags = { present: 0x01, verified: 0x04, hasCredential: 0x40 }
+const flags = { present: 0x01, verified: 0x04 }
 
-export const authenticator = () => {
-  const { publicKey, privateKey } = generateKeyPairSync("ed25519")
+/** `alg` is COSE's number for ES256 or RS256. */
+export const authenticator = (alg = -7) => {
+  const { publicKey, privateKey } =
+    alg === -7
+      ? generateKeyPairSync("ec", { namedCurve: "P-256" })
+      : generateKeyPairSync("rsa", { modulusLength: 2048 })
   const rawId = randomBytes(16)
   const id = rawId.toString("base64url")
-  const dataFor = (host, set, ...more) => Buffer.concat([sha256(host), Buffer.from([set, 0, 0, 0, 0]), ...more])
+  const dataFor = (host, set) => Buffer.concat([sha256(host), Buffer.from([set, 0, 0, 0, 0])])
   const answer = (response) => ({
     id,
     rawId: id,
@@ -24,21 +27,20 @@ export const authenticator = () => {
   })
 
   const create = ({ challenge, rp }) => {
-    // In CBOR: the COSE key {kty: OKP, alg: EdDSA, crv: Ed25519, x}, and {fmt: "none", attStmt: {}, authData}.
-    const key = [hex("a4010103272006215820"), Buffer.from(publicKey.export({ format: "jwk" }).x, "base64url")]
-    const set = flags.present | flags.verified | flags.hasCredential
-    const data = dataFor(rp.id, set, Buffer.alloc(16), hex("0010"), rawId, ...key)
-    const head = hex("a363666d74646e6f6e656761747453746d74a068617574684461746158")
-    return answer({
+    const created = answer({
       clientDataJSON: Buffer.from(JSON.stringify({ type: "webauthn.create", challenge, origin })),
-      attestationObject: Buffer.concat([head, Buffer.from([data.length]), data]),
+      authenticatorData: dataFor(rp.id, flags.present | flags.verified),
+      publicKey: publicKey.export({ format: "der", type: "spki" }),
     })
+    return { ...created, response: { ...created.response, publicKeyAlgorithm: alg } }
   }
 
-  const get = ({ challenge, rpId }, { at = origin, verified = true } = {}) => {
+  const get = ({ challenge, rpId }, { at = origin, verified = true, until = () => true } = {}) => {
     const clientDataJSON = Buffer.from(JSON.stringify({ type: "webauthn.get", challenge, origin: at }))
     const authenticatorData = dataFor(rpId, flags.present | (verified ? flags.verified : 0))
-    const signature = sign(null, Buffer.concat([authenticatorData, sha256(clientDataJSON)]), privateKey)
+    let signature
+    do signature = sign("sha256", Buffer.concat([authenticatorData, sha256(clientDataJSON)]), privateKey)
+    while (!until(signature))
     return answer({ clientDataJSON, authenticatorData, signature })
   }
 

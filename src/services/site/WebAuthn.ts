@@ -8,9 +8,10 @@ export const challengeLifetimeMs = 10 * 60_000
 
 export class NotVerified extends Schema.TaggedError<NotVerified>()("NotVerified", { message: Schema.String }) {}
 
-/** The id and the key are in base64url. */
+/** The id and the key, an SPKI, are in base64url. */
 export interface Credential {
   readonly id: string
+  readonly algorithm: "ES256" | "RS256"
   readonly publicKey: string
   readonly counter: number
 }
@@ -25,9 +26,9 @@ export interface Ceremony {
 export class WebAuthn extends Context.Service<
   WebAuthn,
   {
-    creationOptions(ceremony: Ceremony, person: Person, existing: ReadonlyArray<Credential>): Effect.Effect<unknown>
+    creationOptions(ceremony: Ceremony, person: Person, existing: ReadonlyArray<Credential>): Schema.Json
     verifyCreation(ceremony: Ceremony, answer: unknown): Effect.Effect<Credential, NotVerified>
-    requestOptions(ceremony: Ceremony): Effect.Effect<unknown>
+    requestOptions(ceremony: Ceremony): Schema.Json
     /** Gives the credential's new counter. */
     verifyAssertion(ceremony: Ceremony, answer: unknown, credential: Credential): Effect.Effect<number, NotVerified>
   }

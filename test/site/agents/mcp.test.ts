@@ -9,7 +9,11 @@ import { agentWith } from "./support.ts"
 
 const hire = Effect.fnUntraced(function* (rights = {}, generation) {
   const ada = yield* join("Ada", "editor")
-  const { json } = yield* ada.ask("POST", "/api/admin/tokens", { name: "Quill", permissions: ["read", "write"], ...rights })
+  const { json } = yield* ada.ask("POST", "/api/admin/tokens", {
+    name: "Quill",
+    permissions: ["read", "write"],
+    ...rights,
+  })
   return { ada, tokenId: json.id, ...(yield* agentWith(json.token, generation)) }
 })
 
@@ -24,12 +28,29 @@ describe.each(Object.keys(generations))("a client of %s", (generation) => {
     expect(client.getInstructions()).toContain("describe_site")
     expect((yield* call("describe_site")).collections.map(({ id }) => id)).toEqual(["pages", "posts"])
 
-    const file = yield* call("add_media", { name: "loaf.svg", alt: "A loaf", text: '<svg xmlns="http://www.w3.org/2000/svg"/>' })
-    const rye = yield* call("create_document", { ...post("Rye", `Rest it. ![](${file.url})`), date: "2027-01-02", tags: ["Bread"] })
+    const file = yield* call("add_media", {
+      name: "loaf.svg",
+      alt: "A loaf",
+      text: '<svg xmlns="http://www.w3.org/2000/svg"/>',
+    })
+    const rye = yield* call("create_document", {
+      ...post("Rye", `Rest it. ![](${file.url})`),
+      date: "2027-01-02",
+      tags: ["Bread"],
+    })
     const spelt = yield* call("create_document", post("Spelt", "Knead it."))
-    yield* call("patch_document", { id: rye.id, version: rye.version, replace: [{ field: "body", find: "Rest", with: "$& Prove" }] })
-    expect(yield* call("get_document", { id: rye.id })).toMatchObject({ date: "2027-01-02T00:00:00.000Z", tags: ["Bread"] })
-    expect((yield* visit(new URL((yield* call("preview", { id: rye.id })).url).pathname)).text).toContain("$&amp; Prove it.")
+    yield* call("patch_document", {
+      id: rye.id,
+      version: rye.version,
+      replace: [{ field: "body", find: "Rest", with: "$& Prove" }],
+    })
+    expect(yield* call("get_document", { id: rye.id })).toMatchObject({
+      date: "2027-01-02T00:00:00.000Z",
+      tags: ["Bread"],
+    })
+    expect((yield* visit(new URL((yield* call("preview", { id: rye.id })).url).pathname)).text).toContain(
+      "$&amp; Prove it.",
+    )
     expect(yield* Effect.forEach([rye.url, spelt.url, file.url], statusOf)).toEqual([404, 404, 404])
 
     const release = yield* call("get_release", { release: rye.release })
@@ -37,7 +58,10 @@ describe.each(Object.keys(generations))("a client of %s", (generation) => {
     yield* finish((yield* ada.ask("POST", `/api/admin/releases/${release.id}/publish`)).json)
     expect((yield* visit(rye.url)).text).toContain("Prove it.")
     expect((yield* call("search", { words: "knead" })).byText).toMatchObject([{ id: spelt.id }])
-    expect((yield* admin("GET", `/documents/${spelt.id}/versions`)).versions.at(-1)).toMatchObject({ actor: ada.id, token: tokenId })
+    expect((yield* admin("GET", `/documents/${spelt.id}/versions`)).versions.at(-1)).toMatchObject({
+      actor: ada.id,
+      token: tokenId,
+    })
     expect((yield* call("patch_document", { id: spelt.id, fields: { title: "Emmer" } })).release).not.toBe(release.id)
   })
 
@@ -50,7 +74,10 @@ describe.each(Object.keys(generations))("a client of %s", (generation) => {
     expect(yield* errorOf({ slug: "new", replace: [{ field: "body", find: "fold", with: "" }] })).toMatch(/2 times/)
     expect(yield* errorOf({ replace: [{ field: "constructor", find: "a", with: "" }] })).toMatch(/0 times/)
     expect((yield* call("add_media", { name: "a.txt" })).error).toMatch(/exactly one/)
-    expect(yield* call("get_document", { id })).toMatchObject({ slug: "rye", ...post("Rye", "Fold, and fold, and fold.") })
+    expect(yield* call("get_document", { id })).toMatchObject({
+      slug: "rye",
+      ...post("Rye", "Fold, and fold, and fold."),
+    })
   })
 })
 
@@ -84,7 +111,9 @@ siteTest("an agent has its token's rights and no more", function* () {
   yield* publish(theirs.id)
   const agent = yield* hire()
   expect(yield* namesOf(agent)).not.toContain("publish_release")
-  expect((yield* agent.call("patch_document", { id: theirs.id, slug: "mine" })).error).toMatch(/may not change other people's/)
+  expect((yield* agent.call("patch_document", { id: theirs.id, slug: "mine" })).error).toMatch(
+    /may not change other people's/,
+  )
   const { release, url } = yield* agent.call("create_document", post("Rye"))
   expect(yield* Effect.isFailure(agent.call("publish_release", { release, version: 1 }))).toBe(true)
   expect(yield* statusOf(url)).toBe(404)
@@ -113,7 +142,10 @@ siteTest("every tool's input is an object in JSON Schema, in the plain form that
   for (const { name, inputSchema } of yield* (yield* agentWith(adminToken)).tools) {
     expect(inputSchema, name).toMatchObject({ type: "object", properties: {}, additionalProperties: false })
     expect(JSON.stringify(inputSchema), name).not.toContain("allOf")
-    expect(Object.keys(inputSchema).filter((key) => key.endsWith("Of")), name).toEqual([])
+    expect(
+      Object.keys(inputSchema).filter((key) => key.endsWith("Of")),
+      name,
+    ).toEqual([])
   }
 })
 

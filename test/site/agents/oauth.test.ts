@@ -43,7 +43,10 @@ for (const generation of Object.keys(generations)) {
     const { id } = yield* call("create_document", { collection: "posts", fields: { title: "Rye" } })
     const [token] = (yield* admin("GET", "/tokens")).tokens
     expect(token).toMatchObject({ name: "Quill", owner: ada.id, ...contributor })
-    expect((yield* admin("GET", `/documents/${id}/versions`)).versions[0]).toMatchObject({ actor: ada.id, token: token.id })
+    expect((yield* admin("GET", `/documents/${id}/versions`)).versions[0]).toMatchObject({
+      actor: ada.id,
+      token: token.id,
+    })
   })
 }
 
@@ -77,7 +80,11 @@ siteTest("a refusal, rights beyond the person's, and a changed address give no t
   const { searchParams } = new URL((yield* decide(ada, request, null)).json.redirectTo)
   expect(Object.fromEntries(searchParams)).toMatchObject({ error: "access_denied", state: "some state", iss: origin })
   expect((yield* decide(ada, request, { permissions: ["publish"] })).status).toBe(403)
-  for (const changed of [request.replace("quill.example", "other.example"), request.replace(/code_challenge=[^&]+/, ""), ""]) {
+  for (const changed of [
+    request.replace("quill.example", "other.example"),
+    request.replace(/code_challenge=[^&]+/, ""),
+    "",
+  ]) {
     expect((yield* decide(ada, changed, contributor)).status).toBe(400)
   }
   expect((yield* admin("GET", "/tokens")).tokens).toEqual([])
@@ -88,7 +95,11 @@ siteTest("a code needs its verifier, and works once", function* () {
   const reply = yield* decide(ada, yield* askedBy(app), contributor)
   const exchange = (verifier) => Effect.isSuccess(comeBack({ ...app, codeVerifier: () => verifier }, reply))
   const right = app.kept.codeVerifier
-  expect([yield* exchange("x".repeat(43)), yield* exchange(right), yield* exchange(right)]).toEqual([false, true, false])
+  expect([yield* exchange("x".repeat(43)), yield* exchange(right), yield* exchange(right)]).toEqual([
+    false,
+    true,
+    false,
+  ])
 })
 
 siteTest("a client may be known by its metadata document, without registering", function* () {
@@ -98,7 +109,9 @@ siteTest("a client may be known by its metadata document, without registering", 
   vi.stubGlobal("fetch", async () => Response.json({ ...app.clientMetadata, client_id: address }))
   const ada = yield* join("Ada", "author")
   const request = yield* askedBy(app)
-  expect((yield* ada.ask("GET", `/api/admin/consent?request=${encodeURIComponent(request)}`)).json.domain).toBe("quill.example")
+  expect((yield* ada.ask("GET", `/api/admin/consent?request=${encodeURIComponent(request)}`)).json.domain).toBe(
+    "quill.example",
+  )
   yield* connected(ada, app)
   expect(app.kept.clientInformation.client_id).toBe(address)
   expect(yield* (yield* agentOver({ authProvider: app })).call("describe_site")).toMatchObject(contributor)

@@ -15,10 +15,12 @@ import { type Rights, RightsInput } from "./Rights.tsx"
 const Source = ({ domain, redirectHost, redirectIsLoopback }: Client) => (
   <Notice
     tone={domain === null || redirectIsLoopback ? "warning" : "good"}
-    title={redirectIsLoopback ? `Access goes to an app on this computer (${redirectHost})` : `Access goes to ${redirectHost}`}
+    title={
+      redirectIsLoopback ? `Access goes to an app on this computer (${redirectHost})` : `Access goes to ${redirectHost}`
+    }
   >
-    {domain === null ? "The app chose its own name, which nobody has checked." : `The app is described by ${domain}.`} Go on
-    only if you have just asked it to connect.
+    {domain === null ? "The app chose its own name, which nobody has checked." : `The app is described by ${domain}.`}{" "}
+    Go on only if you have just asked it to connect.
   </Notice>
 )
 
@@ -38,7 +40,11 @@ const Question = ({ request, client }: { request: string; client: Client }) => {
         description={`Its drafts gather in a release for a person to review, and history names it beside you. Its access ends when you revoke it under API tokens, or after ${idleDays} days without use.`}
       >
         <Form onSubmit={() => decide.mutate(rights)}>
-          <RightsInput offered={agentPermissions.filter((one) => me.permissions.includes(one))} value={rights} onChange={setRights} />
+          <RightsInput
+            offered={agentPermissions.filter((one) => me.permissions.includes(one))}
+            value={rights}
+            onChange={setRights}
+          />
           <Failure error={decide.error} />
           <Group justify="flex-end" gap="xs">
             <Button variant="default" disabled={decide.isPending} onClick={() => decide.mutate(null)}>
@@ -57,10 +63,18 @@ const Question = ({ request, client }: { request: string; client: Client }) => {
 /** Where an OAuth client sends a person. */
 export default function Consent() {
   const request = useSearchParams()[0].get("request") ?? ""
-  const { data: client, error } = useRead(["consent", request], site.consent.client({ query: { request } }), { staleTime: "static" })
+  const { data: client, error } = useRead(["consent", request], site.consent.client({ query: { request } }), {
+    staleTime: "static",
+  })
   return (
     <Page narrow title={client ? `Connect “${client.name}”?` : "Connect an agent"}>
-      {client ? <Question key={request} request={request} client={client} /> : error ? <Failure error={error} /> : <Loading />}
+      {client ? (
+        <Question key={request} request={request} client={client} />
+      ) : error ? (
+        <Failure error={error} />
+      ) : (
+        <Loading />
+      )}
     </Page>
   )
 }

@@ -24,7 +24,10 @@ const standardSchemas = new WeakMap<object, StandardSchemaWithJSON>()
 const standardSchemaOf = (input: Tool<unknown>["input"]): StandardSchemaWithJSON => {
   if (!standardSchemas.has(input)) {
     const { schema, definitions: $defs } = Schema.toJsonSchemaDocument(input, strictly)
-    const text = JSON.stringify({ properties: {}, ...schema, ...(Object.keys($defs).length > 0 && { $defs }) }, withoutAllOf)
+    const text = JSON.stringify(
+      { properties: {}, ...schema, ...(Object.keys($defs).length > 0 && { $defs }) },
+      withoutAllOf,
+    )
     const json = () => JSON.parse(text)
     const standard = Schema.toStandardSchemaV1(input, { parseOptions: strictly })["~standard"]
     standardSchemas.set(input, { "~standard": { ...standard, jsonSchema: { input: json, output: json } } })
@@ -41,7 +44,10 @@ const resultOf = <R>(tool: Tool<R>, input: unknown): Effect.Effect<CallToolResul
       onFailure: ({ message }) => ({ ...said(message), isError: true }),
     }),
     Effect.catchCause((cause) =>
-      Effect.as(Effect.logError(cause), { ...said("Something went wrong. The site's log has the cause."), isError: true }),
+      Effect.as(Effect.logError(cause), {
+        ...said("Something went wrong. The site's log has the cause."),
+        isError: true,
+      }),
     ),
   )
 

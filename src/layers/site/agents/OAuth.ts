@@ -72,8 +72,15 @@ export const layer = Layer.effect(
 
       authorization: Effect.fnUntraced(function* (origin, query) {
         const api = (yield* serverAt(origin)).getOAuthApi(env)
-        const request = yield* checking(() => api.parseAuthRequest(new Request(`${origin}${oauthPaths.authorize}?${query}`)))
-        const { clientName, clientDomain = null, redirectHost, redirectIsLoopback } = yield* checking(() => api.describeConsent(request))
+        const request = yield* checking(() =>
+          api.parseAuthRequest(new Request(`${origin}${oauthPaths.authorize}?${query}`)),
+        )
+        const {
+          clientName,
+          clientDomain = null,
+          redirectHost,
+          redirectIsLoopback,
+        } = yield* checking(() => api.describeConsent(request))
         const authorization: Authorization = {
           client: { name: clientName, domain: clientDomain, redirectHost, redirectIsLoopback },
           denial: (yield* library).authorizationErrorRedirect(request, "access_denied"),

@@ -3,7 +3,7 @@ import { maxPasskeys, type Passkey, Passkeys } from "../../../services/site/Pass
 import { storeLayer } from "../Database.ts"
 
 export const layer = storeLayer(Passkeys, ({ sql, all, first, read, guard }) => {
-  const passkeys = sql`SELECT id, user_id AS personId, name, host, public_key AS publicKey, counter,
+  const passkeys = sql`SELECT id, user_id AS personId, name, host, algorithm, public_key AS publicKey, counter,
                          created_at AS createdAt, used_at AS usedAt FROM passkeys`
   const isRequired = sql`SELECT 1 FROM sign_in_policy WHERE passkeys_required`
   const ofAdmins = sql`SELECT 1 FROM passkeys p JOIN users u ON u.id = p.user_id WHERE role = 'admin' AND NOT suspended`
@@ -11,14 +11,14 @@ export const layer = storeLayer(Passkeys, ({ sql, all, first, read, guard }) => 
   return Passkeys.of({
     get: (id) => first(sql<Passkey>`${passkeys} WHERE id = ${id}`),
     list: (personId) => all(sql<Passkey>`${passkeys} WHERE user_id = ${personId} ORDER BY created_at`),
-    add: ({ id, personId, name, host, publicKey, counter, createdAt }) => [
+    add: ({ id, personId, name, host, algorithm, publicKey, counter, createdAt }) => [
       guard("new-passkey", sql`SELECT id FROM passkeys WHERE id = ${id}`),
       guard(
         "passkey-count",
         sql`SELECT count(*) FROM passkeys WHERE user_id = ${personId} HAVING count(*) >= ${maxPasskeys}`,
       ),
-      sql`INSERT INTO passkeys (id, user_id, name, host, public_key, counter, created_at)
-          VALUES (${id}, ${personId}, ${name}, ${host}, ${publicKey}, ${counter}, ${createdAt})`,
+      sql`INSERT INTO passkeys (id, user_id, name, host, algorithm, public_key, counter, created_at)
+          VALUES (${id}, ${personId}, ${name}, ${host}, ${algorithm}, ${publicKey}, ${counter}, ${createdAt})`,
     ],
     markUsed: (id, counter, now) => [
       guard("known-passkey", sql`SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM passkeys WHERE id = ${id})`),

@@ -55,7 +55,7 @@ export const identityTables: ReadonlyArray<ArchivedTable> = [
   {
     name: "passkeys",
     key: ["id"],
-    columns: ["id", "user_id", "name", "host", "public_key", "counter", "created_at", "used_at"],
+    columns: ["id", "user_id", "name", "host", "algorithm", "public_key", "counter", "created_at", "used_at"],
   },
   { name: "sign_in_policy", key: ["id"], columns: ["id", "passkeys_required"] },
   { name: "token_names", key: ["id"], columns: ["id", "user_id", "name"] },

@@ -23,7 +23,8 @@ const Words = Schema.String.check(Schema.isMaxLength(limits.queryLength))
 export const describeSite = tool({
   ...reading,
   name: "describe_site",
-  description: "The site's collections with their fields, the types of block that a blocks field takes, and what you may do.",
+  description:
+    "The site's collections with their fields, the types of block that a blocks field takes, and what you may do.",
   input: Schema.Record(Schema.String, Schema.Never),
   output: Schema.Struct({
     title: Schema.String,
@@ -33,7 +34,10 @@ export const describeSite = tool({
     blocks: Schema.Array(BlockDefinition),
   }),
   run: Effect.fnUntraced(function* (api) {
-    const [settings, collections, blocks] = yield* Effect.all([api.settings.get({ query: {} }), api.collections.list(), api.blocks.list()], { concurrency: "unbounded" })
+    const [settings, collections, blocks] = yield* Effect.all(
+      [api.settings.get({ query: {} }), api.collections.list(), api.blocks.list()],
+      { concurrency: "unbounded" },
+    )
     return { ...settings, ...collections, ...blocks, permissions: (yield* CurrentActor).permissions }
   }),
 })
@@ -41,7 +45,8 @@ export const describeSite = tool({
 export const search = tool({
   ...reading,
   name: "search",
-  description: "Finds documents by words: in the whole text of what is published, and in the titles and addresses of drafts too.",
+  description:
+    "Finds documents by words: in the whole text of what is published, and in the titles and addresses of drafts too.",
   input: Schema.Struct({ words: Words }),
   output: Schema.Struct({
     byTitle: Schema.Array(DocumentSummary.mapFields(Struct.pick(["id", "collection", "status", "title", "url"]))),
@@ -64,7 +69,12 @@ export const getDocument = tool({
   input: Schema.Struct({ id: Schema.String }),
   output: Schema.Struct({ ...DocumentDetail.fields, notes: Schema.Array(NoteDetail) }),
   run: (api, params) =>
-    Effect.zipWith(api.documents.get({ params }), api.review.notes({ params }), (document, notes) => ({ ...document, ...notes }), { concurrent: true }),
+    Effect.zipWith(
+      api.documents.get({ params }),
+      api.review.notes({ params }),
+      (document, notes) => ({ ...document, ...notes }),
+      { concurrent: true },
+    ),
 })
 
 export const listMedia = tool({

@@ -34,14 +34,18 @@ const serveMcp = Effect.fnUntraced(function* <R>(routes: Routes<R>) {
   const actor = token === undefined ? undefined : yield* actorOfBearer(token)
   if (token === undefined || actor === undefined) {
     const challenge = `Bearer resource_metadata="${origin}${metadataPath}${mcpPath}"${bearer ? ', error="invalid_token"' : ""}`
-    return oauthError(401, "invalid_token", "Send an API token, or sign in by OAuth.", { "www-authenticate": challenge })
+    return oauthError(401, "invalid_token", "Send an API token, or sign in by OAuth.", {
+      "www-authenticate": challenge,
+    })
   }
   const offered = tools.filter(({ needs }) => needs.every((permission) => actor.permissions.includes(permission)))
-  return yield* (yield* Mcp).answer<ToolServices>(yield* webRequest, { instructions, tools: offered }).pipe(
-    Effect.provideService(Api, yield* apiClient(routes, origin, token)),
-    Effect.provideService(CurrentActor, actor),
-    Effect.map(HttpServerResponse.fromWeb),
-  )
+  return yield* (yield* Mcp)
+    .answer<ToolServices>(yield* webRequest, { instructions, tools: offered })
+    .pipe(
+      Effect.provideService(Api, yield* apiClient(routes, origin, token)),
+      Effect.provideService(CurrentActor, actor),
+      Effect.map(HttpServerResponse.fromWeb),
+    )
 })
 
 const resourceMetadata = Effect.map(requestOrigin, (origin) =>
@@ -79,11 +83,14 @@ const toConsentScreen = ({ search }: URL) =>
   HttpServerResponse.redirect(`${consolePath}#/connect?request=${encodeURIComponent(search.slice(1))}`)
 
 /** `routes` answers the API's requests. */
-export const serveAgents = Effect.fnUntraced(function* <R>(routes: Routes<R>) {
-  const { method, originalUrl } = yield* HttpServerRequest.HttpServerRequest
-  const url = new URL(originalUrl)
-  if (method === "OPTIONS") return HttpServerResponse.empty()
-  if (url.pathname.startsWith(mcpPath)) return yield* serveMcp(routes)
-  if (url.pathname.startsWith(metadataPath)) return yield* resourceMetadata
-  return url.pathname === oauthPaths.authorize ? toConsentScreen(url) : yield* serveOAuth(url)
-}, Effect.map(HttpServerResponse.setHeaders(crossOrigin)))
+export const serveAgents = Effect.fnUntraced(
+  function* <R>(routes: Routes<R>) {
+    const { method, originalUrl } = yield* HttpServerRequest.HttpServerRequest
+    const url = new URL(originalUrl)
+    if (method === "OPTIONS") return HttpServerResponse.empty()
+    if (url.pathname.startsWith(mcpPath)) return yield* serveMcp(routes)
+    if (url.pathname.startsWith(metadataPath)) return yield* resourceMetadata
+    return url.pathname === oauthPaths.authorize ? toConsentScreen(url) : yield* serveOAuth(url)
+  },
+  Effect.map(HttpServerResponse.setHeaders(crossOrigin)),
+)

@@ -15,7 +15,9 @@ interface Declaration<Input, Output, R> extends Pick<Tool<R>, "name" | "descript
 export const tool = <Input, Output, R = never>({ output, run, ...declared }: Declaration<Input, Output, R>) => ({
   ...declared,
   run: (input: Input) =>
-    Api.use((api) => run(api, input)).pipe(Effect.flatMap((result) => Effect.orDie(Schema.encodeEffect(output)(result)))),
+    Api.use((api) => run(api, input)).pipe(
+      Effect.flatMap((result) => Effect.orDie(Schema.encodeEffect(output)(result))),
+    ),
 })
 
 export const described = <S extends Schema.Top>(schema: S, description: string) => schema.annotateKey({ description })

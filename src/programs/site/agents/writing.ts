@@ -51,7 +51,10 @@ export const createDocument = tool({
 
 const Replacement = Schema.Struct({ field: Schema.String, find: Schema.NonEmptyString, with: Schema.String })
 
-const replaced = Effect.fnUntraced(function* (values: DocumentDetail["fields"], replacements: ReadonlyArray<typeof Replacement.Type>) {
+const replaced = Effect.fnUntraced(function* (
+  values: DocumentDetail["fields"],
+  replacements: ReadonlyArray<typeof Replacement.Type>,
+) {
   const changed: Record<string, string> = {}
   for (const [index, { field, find, with: replacement }] of replacements.entries()) {
     const text = Object.hasOwn(changed, field) ? changed[field] : values[field]
@@ -71,7 +74,10 @@ export const patchDocument = tool({
   description: "Changes a document's draft, and adds it to your release. What you leave out stays as it is.",
   input: Schema.Struct({
     id: Schema.String,
-    version: described(Schema.optionalKey(Schema.Int), "The one that you read. Changes made since are kept, or if they overlap yours are refused"),
+    version: described(
+      Schema.optionalKey(Schema.Int),
+      "The one that you read. Changes made since are kept, or if they overlap yours are refused",
+    ),
     ...Edits.fields,
     fields,
     replace: described(
@@ -85,7 +91,11 @@ export const patchDocument = tool({
     const present = replace && (yield* api.documents.get({ params }))
     const passages = present && (yield* replaced({ ...present.fields, ...edits.fields }, replace))
     const version = edits.version ?? present?.version
-    const payload = { ...edits, fields: { ...edits.fields, ...passages }, ...(version !== undefined && { version, merge: true }) }
+    const payload = {
+      ...edits,
+      fields: { ...edits.fields, ...passages },
+      ...(version !== undefined && { version, merge: true }),
+    }
     return yield* gather(api, yield* api.documents.save({ params, payload }))
   }),
 })
@@ -106,14 +116,17 @@ const fetched = Effect.fnUntraced(function* (url: string) {
   const tooLarge = invalid(["url"], `The file is over ${maxFetchedBytes / 1e6} MB.`)
   let size = 0
   const chunks = yield* download(url, { secureOnly: true })
-  return yield* Stream.mkUint8Array(Stream.tap(chunks, ({ length }) => ((size += length) > maxFetchedBytes ? tooLarge : Effect.void)))
+  return yield* Stream.mkUint8Array(
+    Stream.tap(chunks, ({ length }) => ((size += length) > maxFetchedBytes ? tooLarge : Effect.void)),
+  )
 }, Effect.scoped)
 
 export const addMedia = tool({
   name: "add_media",
   effect: "fetches",
   needs: ["write"],
-  description: "Adds a file to the media library, from one of url, base64 and text. Put its url in Markdown, or its id in a media field.",
+  description:
+    "Adds a file to the media library, from one of url, base64 and text. Put its url in Markdown, or its id in a media field.",
   input: Schema.Struct({
     name: described(Schema.NonEmptyString.check(Schema.isMaxLength(limits.fileNameLength)), "With its extension"),
     alt: described(Schema.optionalKey(Schema.String), "What a picture shows, for those who cannot see it"),

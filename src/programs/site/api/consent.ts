@@ -7,7 +7,12 @@ import { createToken } from "../people/tokens.ts"
 import { requestOrigin } from "../public/origins.ts"
 
 /** The client chose its name, which history will show. Invisible characters could make it read as another. */
-const tidyName = (name: string): string => name.replace(/[\p{C}\s]+/gu, " ").slice(0, 60).toWellFormed().trim() || "An agent"
+const tidyName = (name: string): string =>
+  name
+    .replace(/[\p{C}\s]+/gu, " ")
+    .slice(0, 60)
+    .toWellFormed()
+    .trim() || "An agent"
 
 const authorization = Effect.fnUntraced(function* (request: string) {
   const found = yield* (yield* OAuth).authorization(yield* requestOrigin, request)

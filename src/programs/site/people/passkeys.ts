@@ -41,7 +41,7 @@ export const ownPasskeys = CurrentActor.use(({ id }) => Passkeys.use(({ list }) 
 export const creationOptions = Effect.gen(function* () {
   const { person } = yield* signInWithin(recentSignInMs)
   const ceremony = yield* beginCeremony(person.id)
-  const options = yield* (yield* WebAuthn).creationOptions(ceremony, person, yield* ownPasskeys)
+  const options = (yield* WebAuthn).creationOptions(ceremony, person, yield* ownPasskeys)
   return { challenge: ceremony.challenge, options }
 })
 
@@ -81,7 +81,7 @@ export const removePasskey = Effect.fn("removePasskey")(function* (id: string) {
 export const signInOptions = Effect.gen(function* () {
   yield* throttleStranger("challenge", challengesPerAddress)
   const ceremony = yield* beginCeremony(null)
-  return { challenge: ceremony.challenge, options: yield* (yield* WebAuthn).requestOptions(ceremony) }
+  return { challenge: ceremony.challenge, options: (yield* WebAuthn).requestOptions(ceremony) }
 })
 
 const hasId = Schema.is(Schema.Struct({ id: Schema.String }))

@@ -115,4 +115,6 @@ export const actorOfBearer = Effect.fnUntraced(function* (secret: string) {
 })
 
 /** For the routes outside the contract, which have no middleware to read it. */
-export const presentedBearer = HttpServerRequest.useSync(({ headers }) => /^bearer +(.+)/i.exec(headers.authorization ?? "")?.[1])
+export const presentedBearer = HttpServerRequest.useSync(
+  ({ headers }) => /^bearer +(.+)/i.exec(headers.authorization ?? "")?.[1],
+)

@@ -1,2 +1,0 @@
-/** A dynamic import of the package itself would keep all of its exports in the bundle. */
-export { generateAuthenticationOptions, generateRegistrationOptions, verifyAuthenticationResponse, verifyRegistrationResponse } from "@simplewebauthn/server"
