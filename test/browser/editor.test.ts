@@ -1,4 +1,5 @@
 import { describe, expect } from "vitest"
+import { pastePicture } from "../support/body.ts"
 import { browserSuite, expectAccessible, openSite } from "../support/browser.ts"
 import { api, append, box, button, openDocument, pixel, untilSaved } from "../support/editor.ts"
 
@@ -90,6 +91,7 @@ describe("no byte changes", () => {
 
   test("outside the place where Markdown is edited", async ({ page }) => {
     const document = await openDocument(page, dev(), { title: "Mixed", body })
+    await button(page, "Markdown").click()
     await append(page, "end")
     await page.keyboard.press("Enter")
     await page.keyboard.press("ControlOrMeta+b")
@@ -285,7 +287,7 @@ test("the toolbar formats, and pickers fill media, reference, select and tags", 
   ]
   await api(dev(), "/collections", { id: "picks", fields })
   const source = await api(dev(), "/documents", { collection: "pages", fields: { title: "The source" } })
-  const document = await openDocument(page, dev(), { body: "one\ntwo" }, "picks")
+  const document = await openDocument(page, dev(), { body: "one\n\ntwo" }, "picks")
   await box(page, "Body").press("ControlOrMeta+a")
   await button(page, "Bulleted list").click()
   await append(page, " three")
@@ -385,24 +387,21 @@ test("takes pasted and dropped pictures, previews in the theme, and shares the d
   await page.getByText("Preview", { exact: true }).click()
   const preview = page.frameLocator("iframe")
   await preview.getByText("From example.org").waitFor()
-  await append(page, "**Look** ")
-  await box(page, "Body").evaluate((target, bytes) => {
-    const clipboardData = new DataTransfer()
-    clipboardData.items.add(new File([Uint8Array.from(bytes)], "dot.png", { type: "image/png" }))
-    target.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }))
-  }, Array.from(pixel))
-  await preview.locator(".prose strong ~ img").waitFor()
+  await append(page, "")
+  await page.keyboard.type("**Look** ")
+  await pastePicture(page, "dot.png")
+  await preview.locator(".prose p:has(strong) + p img").waitFor()
   await untilSaved(page)
-  expect((await document.read()).fields.body).toMatch(/\*\*Look\*\* !\[\]\(\/media\/media_\w+\/dot\.png\)$/)
+  expect((await document.read()).fields.body).toMatch(/\*\*Look\*\*\n\n!\[\]\(\/media\/media_\w+\/dot\.png\)\n\n$/)
 
   const dataTransfer = await page.evaluateHandle((bytes) => {
     const transfer = new DataTransfer()
     transfer.items.add(new File([Uint8Array.from(bytes)], "dropped.png", { type: "image/png" }))
     return transfer
   }, Array.from(pixel))
-  const { x, y } = (await box(page, "Body").boundingBox())!
-  await box(page, "Body").dispatchEvent("drop", { dataTransfer, clientX: x + 2, clientY: y + 24 })
-  await expect.poll(async () => (await document.read()).fields.body).toMatch(/^!\[\]\(\S+dropped\.png\)!\[far\]/)
+  const { x, y } = (await box(page, "Body").getByText("Look").boundingBox())!
+  await box(page, "Body").dispatchEvent("drop", { dataTransfer, clientX: x + 1, clientY: y + 8 })
+  await expect.poll(async () => (await document.read()).fields.body).toMatch(/!\[\]\(\S+dropped\.png\)\n\n\*\*Look/)
 
   await page.getByText("Details", { exact: true }).click()
   await button(page, "New preview link").click()

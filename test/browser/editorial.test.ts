@@ -26,7 +26,7 @@ test("the editor on the example site", async ({ page }) => {
   await expectAccessible(page, "editor")
   await page.getByText("Preview", { exact: true }).click()
   await box(page, "Body").press("ControlOrMeta+Home")
-  await page.keyboard.insertText("**Dear Fellows,** good afternoon. ")
+  await page.keyboard.type("**Dear Fellows,** good afternoon. ")
   await page.frameLocator("iframe").locator("strong", { hasText: "Dear Fellows," }).waitFor()
   await untilSaved(page)
   expect(await (await visit("/posts/from-the-presidents-perch")).text()).not.toContain("Dear Fellows")

@@ -46,7 +46,7 @@ test("from setup to a first published post, and down again", async ({ page }) =>
   await box(page, "Title").fill("Hel")
   await untilSaved(page)
   await page.keyboard.insertText("lo, world")
-  await box(page, "Body").fill("My *first* post.")
+  await box(page, "Body").pressSequentially("My *first* post.")
   await button(page, "Publish").click()
   await button(page, "Live").click()
   await page.getByRole("list", { name: "Steps" }).getByText("Render the page").waitFor()

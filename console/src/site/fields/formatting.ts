@@ -1,19 +1,9 @@
-/** What the Markdown toolbar and its shortcuts do. */
+/** What the toolbar and its shortcuts do to Markdown source. */
 import { EditorSelection } from "@codemirror/state"
 import type { Command } from "@codemirror/view"
-import {
-  Bold,
-  Code,
-  Heading2,
-  Heading3,
-  Italic,
-  Link,
-  List,
-  ListOrdered,
-  type LucideIcon,
-  TextQuote,
-} from "lucide-react"
+import type { LucideIcon } from "lucide-react"
 import type { MediaDetail } from "../../../../src/services/site/api/MediaApi.ts"
+import { formatNames } from "./formatNames.ts"
 
 /** Puts the mark around each selection, or takes it away. */
 const around =
@@ -88,15 +78,15 @@ const code: Command = (view) => {
 const [heading, listed] = [/^#+ /, /^(?:[-*+]|\d+\.) /]
 
 export const formats: ReadonlyArray<{ label: string; icon: LucideIcon; key: string; run: Command }> = [
-  { label: "Bold", icon: Bold, key: "Mod-b", run: around("**") },
-  { label: "Italic", icon: Italic, key: "Mod-i", run: around("_") },
-  { label: "Link", icon: Link, key: "Mod-k", run: link },
-  { label: "Heading", icon: Heading2, key: "Mod-Alt-2", run: before("## ", heading) },
-  { label: "Subheading", icon: Heading3, key: "Mod-Alt-3", run: before("### ", heading) },
-  { label: "Bulleted list", icon: List, key: "Mod-Shift-8", run: before("- ", listed) },
-  { label: "Numbered list", icon: ListOrdered, key: "Mod-Shift-7", run: before("1. ", listed) },
-  { label: "Quotation", icon: TextQuote, key: "Mod-Shift-9", run: before("> ", /^> /) },
-  { label: "Code", icon: Code, key: "Mod-e", run: code },
+  { ...formatNames.heading, run: before("## ", heading) },
+  { ...formatNames.subheading, run: before("### ", heading) },
+  { ...formatNames.bold, run: around("**") },
+  { ...formatNames.italic, run: around("_") },
+  { ...formatNames.code, run: code },
+  { ...formatNames.link, run: link },
+  { ...formatNames.bullets, run: before("- ", listed) },
+  { ...formatNames.numbers, run: before("1. ", listed) },
+  { ...formatNames.quote, run: before("> ", /^> /) },
 ]
 
 export const markdownOf = ({ contentType, alt, name, url }: MediaDetail): string => {

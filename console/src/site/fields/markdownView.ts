@@ -12,8 +12,10 @@ import {
 } from "@codemirror/state"
 import { dropCursor, EditorView, keymap, placeholder } from "@codemirror/view"
 import { tags } from "@lezer/highlight"
+import { changesBetween } from "../../../../src/lib/site/values/TextChanges.ts"
 import { splice, withPlainLineEnds } from "../editor/lineEnds.ts"
-import { formats } from "./formatting.ts"
+import type { Upload } from "../media/upload.ts"
+import { formats, markdownOf } from "./formatting.ts"
 
 const highlighting = HighlightStyle.define([
   { tag: [tags.heading1, tags.heading2], class: "markdown-heading" },
@@ -52,16 +54,16 @@ interface Options {
   readonly text: string
   readonly readOnly: boolean
   readonly onChange: (text: string) => void
-  /** Gives the Markdown that shows the files. */
-  readonly upload: (files: ReadonlyArray<File>) => Promise<string>
+  readonly upload: Upload
 }
 
-const takingFiles = (upload: Options["upload"]): Extension => {
+const takingFiles = (upload: Upload): Extension => {
   const take = (view: EditorView, files: FileList | undefined, at: number): boolean => {
     if (!files?.length || view.state.readOnly) return false
     const id = Symbol()
     view.dispatch({ effects: holdPlace.of([id, at]) })
-    void upload([...files]).then((insert) => {
+    void upload([...files], (arrived) => {
+      const insert = arrived.map(markdownOf).join("\n\n")
       const changes = view.state.changes({ from: view.state.field(places).get(id) ?? at, insert })
       view.dispatch({ changes, selection: view.state.selection.map(changes, 1) })
     })
@@ -108,7 +110,7 @@ export const markdownView = (options: Options) => {
     if (next === text) return
     text = next
     view.dispatch({
-      changes: { from: 0, to: view.state.doc.length, insert: withPlainLineEnds(next) },
+      changes: changesBetween(view.state.doc.toString(), withPlainLineEnds(next)),
       annotations: [fromOutside.of(true), Transaction.addToHistory.of(false)],
     })
   }

@@ -49,3 +49,5 @@ export const useUpload = () => {
   }
   return { upload, progress: left === 0 ? undefined : `Uploading ${counted(left, "file")}…` }
 }
+
+export type Upload = ReturnType<typeof useUpload>["upload"]

@@ -1,4 +1,5 @@
 /** Where two texts, or two lists, differ. */
+import * as Equal from "effect/Equal"
 import * as TextDiff from "effect/TextDiff"
 
 /** `insert` takes the place of what stood from `from` up to `to`. */
@@ -11,11 +12,15 @@ export interface Change<Insert> {
 /** A diff's work is its length times its edits. Past this, what is left unmatched is reported as one large change. */
 const maxWork = 20_000_000
 
-export const changesIn = <A>(before: ReadonlyArray<A>, after: ReadonlyArray<A>): Array<Change<ReadonlyArray<A>>> => {
+export const changesIn = <A>(
+  before: ReadonlyArray<A>,
+  after: ReadonlyArray<A>,
+  isSame: (a: A, b: A) => boolean = Equal.equals,
+): Array<Change<ReadonlyArray<A>>> => {
   const maxEdits = Math.ceil(maxWork / (before.length + after.length + 1))
   const changes: Array<Change<ReadonlyArray<A>>> = []
   let at = 0
-  for (const { _tag, items } of TextDiff.diff(before, after, { maxEdits })) {
+  for (const { _tag, items } of TextDiff.diffWith(isSame)(before, after, { maxEdits })) {
     if (_tag === "Insert") {
       const deletion = changes.at(-1)?.to === at ? changes.pop() : undefined
       changes.push({ from: deletion?.from ?? at, to: at, insert: items })

@@ -1,0 +1,44 @@
+import { useDisclosure } from "@mantine/hooks"
+import { useEffectEvent, useLayoutEffect, useRef } from "react"
+import { MediaPicker } from "../media/MediaGrid.tsx"
+import { formatNames } from "./formatNames.ts"
+import { formats, markdownOf } from "./formatting.ts"
+import { markdownView } from "./markdownView.ts"
+import type { Mode } from "./Mode.ts"
+import { Tool, Toolbar } from "./Toolbar.tsx"
+
+export default function MarkdownSource({ label, text, readOnly, switcher, ...mode }: Mode) {
+  const parent = useRef<HTMLDivElement>(null)
+  const editor = useRef<ReturnType<typeof markdownView>>(undefined)
+  const [picking, { open, close }] = useDisclosure()
+
+  const onChange = useEffectEvent(mode.onChange)
+  const upload = useEffectEvent(mode.upload)
+  const presentText = useEffectEvent(() => text)
+  useLayoutEffect(() => {
+    const made = markdownView({ parent: parent.current!, label, text: presentText(), readOnly, onChange, upload })
+    editor.current = made
+    return () => made.view.destroy()
+  }, [label, readOnly])
+  useLayoutEffect(() => editor.current?.show(text), [text])
+
+  const focus = () => editor.current!.view.focus()
+  return (
+    <>
+      <Toolbar className="markdown-bar" label={`Formatting of ${label}`} onEscape={focus}>
+        {!readOnly && <Tool {...formatNames.picture} onClick={() => (focus(), open())} />}
+        {!readOnly &&
+          formats.map(({ key, run, ...format }) => (
+            <Tool key={key} {...format} shortcut={key} onClick={() => (focus(), run(editor.current!.view))} />
+          ))}
+        {switcher}
+      </Toolbar>
+      <div ref={parent} />
+      <MediaPicker
+        opened={picking}
+        onClose={close}
+        onPick={(media) => editor.current?.view.dispatch(editor.current.view.state.replaceSelection(markdownOf(media)))}
+      />
+    </>
+  )
+}

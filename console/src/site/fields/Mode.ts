@@ -1,0 +1,15 @@
+import type { ReactNode } from "react"
+import type { Upload } from "../media/upload.ts"
+
+/** What each way of editing Markdown is given: rich text, and the source. */
+export interface Mode {
+  readonly label: string
+  /** When it changes from outside, only the difference is applied, and that is not the writer's to undo. */
+  readonly text: string
+  readonly readOnly: boolean
+  /** Called in the same tick as each edit. */
+  readonly onChange: (text: string) => void
+  readonly upload: Upload
+  /** The button that changes mode, for the end of the toolbar. */
+  readonly switcher: ReactNode
+}

@@ -1,0 +1,117 @@
+import "prosemirror-view/style/prosemirror.css"
+import "prosemirror-gapcursor/style/gapcursor.css"
+import "./richText.css"
+import { Button, Menu } from "@mantine/core"
+import { useDisclosure } from "@mantine/hooks"
+import { Plus } from "lucide-react"
+import type { EditorState } from "prosemirror-state"
+import { Fragment, memo, useEffectEvent, useLayoutEffect, useRef, useState } from "react"
+import { shortcutOf } from "../fields/formatNames.ts"
+import type { Mode } from "../fields/Mode.ts"
+import { focusToolbar, Tool, Toolbar } from "../fields/Toolbar.tsx"
+import { MediaPicker } from "../media/MediaGrid.tsx"
+import { type Action, inserts, keysOf, toolbar, type Tools } from "./actions.ts"
+import { ContextBar } from "./ContextBar.tsx"
+import { richView } from "./richView.ts"
+import { SlashMenu } from "./SlashMenu.tsx"
+import { placeMedia } from "./uploads.ts"
+
+/** `on` is a text, so that a key which changes no button renders none. */
+const Buttons = memo(({ tools, on }: { tools: Tools | undefined; on: string }) => {
+  const press = (action: Action) => () => tools && (tools.view.focus(), action.run(tools))
+  return (
+    <>
+      <Menu position="bottom-start" returnFocus={false} onClose={() => tools?.view.focus()}>
+        <Menu.Target>
+          <Button size="compact-sm" variant="subtle" color="gray" leftSection={<Plus />}>
+            Insert
+          </Button>
+        </Menu.Target>
+        <Menu.Dropdown>
+          {inserts.map((action) => (
+            <Menu.Item
+              key={action.label}
+              leftSection={<action.icon />}
+              rightSection={
+                action.key && (
+                  <kbd className="rich-key" aria-hidden>
+                    {shortcutOf(action.key)}
+                  </kbd>
+                )
+              }
+              onClick={press(action)}
+            >
+              {action.label}
+            </Menu.Item>
+          ))}
+        </Menu.Dropdown>
+      </Menu>
+      {toolbar.map((group, index) => (
+        <Fragment key={index}>
+          <hr />
+          {group.map((action) => (
+            <Tool
+              key={action.label}
+              label={action.label}
+              icon={action.icon}
+              shortcut={action.key}
+              pressed={action.isOn && on.split(",").includes(action.label)}
+              onClick={press(action)}
+            />
+          ))}
+        </Fragment>
+      ))}
+    </>
+  )
+})
+
+export const RichText = ({
+  label,
+  text,
+  readOnly,
+  switcher,
+  ...mode
+}: Mode & { readonly onOverLimit: (reason: string) => void }) => {
+  const parent = useRef<HTMLDivElement>(null)
+  const editor = useRef<ReturnType<typeof richView>>(undefined)
+  const [tools, setTools] = useState<Tools>()
+  const [state, setState] = useState<EditorState>()
+  const [picking, { open: pickFile, close }] = useDisclosure()
+
+  const onChange = useEffectEvent(mode.onChange)
+  const upload = useEffectEvent(mode.upload)
+  const onOverLimit = useEffectEvent(mode.onOverLimit)
+  const presentText = useEffectEvent(() => text)
+  useLayoutEffect(() => {
+    const keys = { ...keysOf(pickFile), "Alt-F10": () => focusToolbar(parent.current!) }
+    const options = { parent: parent.current!, label, text: presentText(), readOnly, keys }
+    const made = (editor.current = richView({ ...options, upload, onChange, onOverLimit, onState: setState }))
+    setTools(made && { view: made.view, pickFile })
+    setState(made?.view.state)
+    return () => made?.view.destroy()
+  }, [label, readOnly, pickFile])
+  useLayoutEffect(() => editor.current?.show(text), [text])
+
+  const on = toolbar.flat().filter(({ isOn }) => state && isOn?.(state))
+  const editing = tools && state && !readOnly
+  return (
+    <>
+      <Toolbar className="markdown-bar" label={`Formatting of ${label}`} onEscape={() => tools?.view.focus()}>
+        {!readOnly && <Buttons tools={tools} on={on.map((action) => action.label).join()} />}
+        {switcher}
+      </Toolbar>
+      <div className="rich-frame">
+        {editing && <ContextBar view={tools.view} state={state} />}
+        <div ref={parent} />
+        {editing && <SlashMenu tools={tools} state={state} />}
+      </div>
+      <MediaPicker
+        opened={picking}
+        onClose={close}
+        onPick={(media) =>
+          tools?.view.dispatch(placeMedia(tools.view.state.tr, tools.view.state.selection.to, [media]))
+        }
+      />
+    </>
+  )
+}

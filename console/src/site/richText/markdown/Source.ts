@@ -1,0 +1,146 @@
+/** A Markdown text that is open as rich text. It keeps each block's source, and writes again only what was edited. */
+import type { Node } from "prosemirror-model"
+import { isBlank, meaningOfAll } from "./meaning.ts"
+import { patched } from "./patch.ts"
+import { read } from "./read.ts"
+import { changedRuns } from "./runs.ts"
+import { marks, nodes } from "./schema.ts"
+import { beginsBlock, type Definitions, lineEnds } from "./tokens.ts"
+import { gaps, type Writer, writerFor } from "./write.ts"
+
+interface Block {
+  readonly node: Node
+  readonly text: string
+  /** What stands between it and the block before. */
+  readonly gap: string
+  /** Which of the blocks that were opened it is, or was edited from. */
+  readonly origin: number | undefined
+}
+
+const shownIn = (doc: Node): Array<Node> => doc.children.filter((node) => !isBlank(node))
+
+/** Whatever in these blocks may change how another block is read. */
+const definitionsIn = (blocks: ReadonlyArray<Node>): Array<string> =>
+  blocks.flatMap((node) => {
+    if (node.type === nodes.sourceBlock || marks.source.isInSet(node.marks)) return [node.textContent]
+    return [...(node.type === nodes.footnote ? [node.attrs.label] : []), ...definitionsIn(node.children)]
+  })
+
+export class Source {
+  text: string
+  /** The text as it was opened. */
+  readonly doc: Node
+  /** Source or footnotes were edited, so the text may read differently from what the editor shows. */
+  needsReading = false
+  readonly definitions: Definitions
+  readonly #opened: ReadonlyArray<Block>
+  #blocks: ReadonlyArray<Block>
+  readonly #head: string
+  readonly #tail: string
+  readonly #lineEnd: string
+  readonly #writer: Writer
+
+  /** Throws `OverLimit`. */
+  constructor(text: string) {
+    const { blocks, definitions } = read(text)
+    const shown = blocks.filter(({ node }) => !isBlank(node))
+    this.text = text
+    this.definitions = definitions
+    this.#blocks = this.#opened = shown.map(({ node, from, to }, origin) => ({
+      node,
+      origin,
+      text: text.slice(from, to),
+      gap: text.slice(shown[origin - 1]?.to ?? from, from),
+    }))
+    this.doc = nodes.doc.createAndFill(
+      null,
+      shown.map(({ node }) => node),
+    )!
+    this.#head = text.slice(0, shown[0]?.from ?? 0)
+    this.#tail = text.slice(shown.at(-1)?.to ?? text.length)
+    this.#lineEnd = text.matchAll(lineEnds).next().value?.[0] ?? "\n"
+    this.#writer = writerFor(definitions)
+  }
+
+  /** Takes `doc` to be what the text says. It must mean the same as `this.doc`, block for block. */
+  adopt(doc: Node): void {
+    this.#blocks = shownIn(doc).map((node, index) => ({ ...this.#opened[index]!, node }))
+  }
+
+  /** Gives the text for the document as it is now. */
+  write(doc: Node): string {
+    const [old, now] = [this.#blocks, shownIn(doc)]
+    const oldNodes = old.map(({ node }) => node)
+    const runs = changedRuns(oldNodes, now)
+    if (runs.length === 0) return this.text
+    const blocks = [...old]
+    const places = new Set<number>()
+    for (const { from, to, newFrom, newTo } of runs) {
+      const [replaced, edited] = [old.slice(from, to), now.slice(newFrom, newTo)]
+      this.#noteDefinitions(oldNodes.slice(from, to), edited)
+      blocks.splice(newFrom, to - from)
+      for (const [index, node] of edited.entries()) {
+        const base =
+          replaced.length === edited.length || index < edited.length - 1 || index === 0
+            ? replaced[index]
+            : replaced.at(-1)
+        blocks.splice(newFrom + index, 0, this.#written(node, base, blocks[newFrom + index - 1]))
+      }
+      for (let place = Math.max(newFrom, 1); place <= newTo; place++) places.add(place)
+    }
+    for (const place of places) if (place < blocks.length) this.#separate(blocks, place)
+    this.#blocks = blocks
+    const body = blocks.map(({ gap, text }, index) => (index === 0 ? text : gap + text)).join("")
+    return (this.text = body && this.#head + body + this.#tail)
+  }
+
+  #noteDefinitions(replaced: ReadonlyArray<Node>, edited: ReadonlyArray<Node>): void {
+    this.needsReading ||= definitionsIn(replaced).join("\n") !== definitionsIn(edited).join("\n")
+    for (const node of edited) {
+      node.descendants(
+        ({ type, attrs }) => void (type === nodes.footnoteMark && this.definitions.footnotes.add(attrs.label)),
+      )
+    }
+  }
+
+  #withLineEnds(text: string): string {
+    return text.replaceAll("\n", this.#lineEnd)
+  }
+
+  /** A block that is as it was opened, after an undo or a move, has its first source back. */
+  #written(node: Node, base: Block | undefined, previous: Block | undefined): Block {
+    const likely = [base?.origin, previous ? (previous.origin ?? -2) + 1 : 0].map(
+      (origin) => this.#opened[origin ?? -1],
+    )
+    const opened = likely.find((block) => block?.node.eq(node)) ?? this.#opened.find((block) => block.node === node)
+    if (opened) return { ...opened, node }
+    return { node, gap: "", origin: base?.origin, text: this.#rewritten(node, base) }
+  }
+
+  /** The edit is carried over to the block's last source or, failing that, its first. */
+  #rewritten(node: Node, base: Block | undefined): string {
+    const fresh = this.#writer(node)
+    const meaningOf = (text: string) => meaningOfAll(read(text, this.definitions).blocks.map((block) => block.node))
+    let meaning: string | undefined
+    const fits = (text: string) => !/^[ \t]*[\r\n]|[\r\n][ \t]*$/.test(text) && meaningOf(text) === (meaning ??= meaningOf(fresh))
+    for (const earlier of [base, this.#opened[base?.origin ?? -1]]) {
+      const stale = earlier && this.#writer(earlier.node)
+      if (stale === undefined || this.#withLineEnds(stale) === earlier!.text) continue
+      const text = stale === fresh ? earlier!.text : patched(earlier!.text, stale, fresh, this.#lineEnd).find(fits)
+      if (text !== undefined) return text
+    }
+    return this.#withLineEnds(fresh)
+  }
+
+  /** Finds the gap that keeps a block apart from the one before it: the one that they were opened with, if it still does. */
+  #separate(blocks: Array<Block>, place: number): void {
+    const [before, block] = [blocks[place - 1]!, blocks[place]!]
+    const own =
+      block.origin !== undefined && before.origin === block.origin - 1 ? [this.#opened[block.origin]!.gap] : []
+    const choices = [...own, ...gaps.map((gap) => this.#withLineEnds(gap))]
+    const gap = choices.find((between) => beginsBlock(before.text + between, block.text))
+    // Code that is never closed takes in all that follows it.
+    if (gap === undefined) blocks[place - 1] = { ...before, text: this.#withLineEnds(this.#writer(before.node)) }
+    blocks[place] = { ...block, gap: gap ?? this.#withLineEnds(gaps[0]!) }
+  }
+}
