@@ -34,7 +34,7 @@ const inEditor = (what: string, documents: readonly [NewDocument, NewDocument], 
       return operation(async () => {
         const page = await open(`/content/${draft.collection}/${draft.id}`)
         await untilSaved(page)
-        await untilShown(page, "", ".cm-content")
+        await untilShown(page, "", ".rich-text")
         await untilDrawn(page)
         return page
       })
@@ -42,7 +42,7 @@ const inEditor = (what: string, documents: readonly [NewDocument, NewDocument], 
   )
 
 const atTheEnd = async (page: Page): Promise<Page> => {
-  await page.locator(".cm-content").first().focus()
+  await page.locator(".rich-text").first().focus()
   await page.keyboard.press("ControlOrMeta+End")
   return page
 }
@@ -61,7 +61,7 @@ const post =
   () =>
     openDocument(shape)
 
-const longPosts = inEditor("1 MB post", [post({}), post({ length: 145 })], {
+const onLongPost: Record<string, InEditor> = {
   open: justOpen,
   "a key": typing(),
   // Leaving the window starts the same save as a pause does, without the pause.
@@ -70,7 +70,12 @@ const longPosts = inEditor("1 MB post", [post({}), post({ length: 145 })], {
     const save = () => page.evaluate('dispatchEvent(new Event("blur"))').then(() => untilSaved(page))
     return () => medianOf(5, () => pressKey(page).then(() => millisecondsOf(save)))
   },
-})
+}
+
+const longPosts = [
+  ...inEditor("100 KB post", [post({}), post({ length: 15 })], onLongPost),
+  ...inEditor("1 MB post", [post({}), post({ length: 145 })], onLongPost),
+]
 
 let collections = 0
 

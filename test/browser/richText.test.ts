@@ -13,7 +13,8 @@ const openBody = async (page, body, title = "Rich") => {
   return { ...document, expectBody: () => expect.poll(() => page.keyboard.press("ControlOrMeta+s").then(stored)) }
 }
 
-const expectFocus = (target) => expect.poll(() => target.evaluate((element) => element === document.activeElement)).toBe(true)
+const expectFocus = (target) =>
+  expect.poll(() => target.evaluate((element) => element === document.activeElement)).toBe(true)
 
 const paste = (page, data) =>
   box(page, "Body").evaluate((target, data) => {
@@ -37,9 +38,13 @@ test("shows every construct, and typing one word changes only that word", async 
   await typeAfter(page, "Centre", " most")
   await typeAfter(page, "Raw", " old")
   await text.getByRole("checkbox").last().click()
-  const edited = body.replace("wrapped", "wrapped tightly").replace("Centre", "Centre most").replace("Raw", "Raw old").replace("[ ]", "[x]")
+  const edited = body
+    .replace("wrapped", "wrapped tightly")
+    .replace("Centre", "Centre most")
+    .replace("Raw", "Raw old")
+    .replace("[ ]", "[x]")
   await expectBody().toBe(edited)
-  await typeAfter(page, "short", "")
+  await typeAfter(page, "12", "")
   await expectAccessible(page, "rich-text")
   for (let step = 0; step < 4; step++) await page.keyboard.press("ControlOrMeta+z")
   await expectBody().toBe(body)
@@ -48,11 +53,15 @@ test("shows every construct, and typing one word changes only that word", async 
 test("writes a post with every kind of block by keyboard alone", async ({ page }) => {
   const { keyboard } = page
   await api(dev(), "/documents", { collection: "pages", fields: { title: "Keeping butter" } })
-  await dev().site("/api/admin/media?name=pie.png", pixel, "POST")
+  const headers = { authorization: `Bearer ${dev().siteToken}` }
+  await fetch(`${dev().siteUrl}/api/admin/media?name=pie.png`, { method: "POST", headers, body: pixel })
   const { expectBody } = await openBody(page, null)
   const text = box(page, "Body")
   const press = async (...keys) => {
     for (const key of keys) await keyboard.press(key)
+  }
+  const type = async (keys) => {
+    for (const key of keys) await (key === "\t" ? press("Tab") : keyboard.type(key))
   }
   const reach = async (target) => {
     await target.waitFor()
@@ -63,57 +72,59 @@ test("writes a post with every kind of block by keyboard alone", async ({ page }
   }
   const answer = async (input, words, ...keys) => {
     await expectFocus(input)
-    await keyboard.type(words)
+    await type(words)
     await press(...keys)
     await page.getByRole("dialog").waitFor({ state: "detached" })
     await expectFocus(text)
   }
 
   await reach(text)
-  await keyboard.type("## Pies\nA **cold** `fat`, see ")
+  await type("## Pies\nA **cold** `fat`, see ")
   await press("ControlOrMeta+k")
   await expectFocus(page.getByRole("combobox", { name: "Address" }))
-  await keyboard.type("keeping b")
-  await expect.poll(() => page.getByRole("option").allTextContents()).toEqual([expect.stringContaining("Keeping butter")])
+  await type("keeping b")
+  await expect
+    .poll(() => page.getByRole("option").allTextContents())
+    .toEqual([expect.stringContaining("Keeping butter")])
   await expectAccessible(page, "rich-link")
   await answer(page.getByRole("combobox", { name: "Address" }), "", "ArrowDown", "Enter")
-  await keyboard.type(".")
+  await type(".")
   await press("ControlOrMeta+Alt+f")
-  await keyboard.type("Or lard.")
+  await type("Or lard.")
   await press("ControlOrMeta+Enter")
-  await keyboard.type("\n- one\ntwo")
+  await type("\n- one\ntwo")
   await press("Tab", "Enter", "Enter", "Enter")
-  await keyboard.type("> Said\n\n[] Bake")
+  await type("> Said\n\n[] Bake")
   await press("ControlOrMeta+Enter")
-  await keyboard.type("\n\n/")
+  await type("\n\n/")
   await expectAccessible(page, "rich-slash")
-  await keyboard.type("ta")
+  await type("ta")
   await press("ArrowDown")
   const chosen = await text.getAttribute("aria-activedescendant")
   expect(await page.locator(`[id="${chosen}"]`).textContent()).toBe("Table")
-  await keyboard.type("\nFat\tShare")
+  await type("\nFat\tShare")
   await press("Alt+F10")
   await expectFocus(button(page, "Add a row above"))
   await press("End", "ArrowLeft", "ArrowLeft", "ArrowLeft", "Enter")
   await expectFocus(text)
   await press("Tab", "Alt+F10", "End", "ArrowLeft", "Enter", "Enter")
   await press("Shift+Tab")
-  await keyboard.type("Lard\t1|2\n\n```\nlet a")
+  await type("Lard\t1|2\n\n```\nlet a")
   await press("Shift+Tab")
   await expectFocus(page.getByRole("combobox", { name: "Language" }))
-  await keyboard.type("rust")
+  await type("rust")
   await press("Escape", "ControlOrMeta+Enter")
-  await keyboard.type("/embed\n")
+  await type("/embed\n")
   await expectFocus(box(page, "Address or embed code"))
-  await keyboard.type("https://example.org/film\n")
+  await type("https://example.org/film\n")
   await errorOf(box(page, "Address or embed code")).toContain("Pages show only these players")
   await press("ControlOrMeta+a")
   await answer(box(page, "Address or embed code"), "https://youtu.be/abc\tA film", "Enter")
-  await keyboard.type("/pic\n")
+  await type("/pic\n")
   await reach(page.getByRole("button", { name: "pie.png" }))
   await answer(page.getByRole("button", { name: "pie.png" }), "", "Enter")
   await press("ArrowLeft")
-  await keyboard.type("A pie")
+  await type("A pie")
   await press("Shift+Tab")
   await expectFocus(button(page, "Add alt text"))
   await press("Enter")
@@ -135,7 +146,8 @@ test("writes a post with every kind of block by keyboard alone", async ({ page }
   ])
   const { url } = await api(dev(), `/documents/${id}/publish`, {}).then(() => api(dev(), `/documents/${id}`))
   const html = await (await fetch(dev().siteUrl + url)).text()
-  for (const part of ["<figcaption>A pie", "<iframe", 'class="footnotes"', "language-rust", "<td"]) expect(html).toContain(part)
+  for (const part of ["<figcaption>A pie", "<iframe", 'class="footnotes"', "language-rust", "<td"])
+    expect(html).toContain(part)
 })
 
 describe("pastes cleanly", () => {
@@ -213,26 +225,30 @@ test("switches to the source and back, and remembers which", async ({ page }) =>
   await expectBody().toBe("One  __two__\n# Three!")
 })
 
-test.for(["rich text", "the source"])("in %s, a change from outside keeps the cursor and is not undone", async (mode, { page }) => {
-  const { expectBody, save } = await openBody(page, "One.\n\nTwo and more.\n\nThree.")
-  if (mode === "the source") await button(page, "Markdown").click()
-  await page.locator(mode === "the source" ? ".cm-content" : ".rich-text").waitFor()
-  await typeAfter(page, "Two", " mine")
-  await expectBody().toContain("mine")
-  await untilSaved(page)
-  await save({ fields: { body: "Zero.\n\nOne.\n\nSo Two mine and more.\n\nThree!" } })
-  await page.evaluate('document.dispatchEvent(new Event("visibilitychange", { bubbles: true }))')
-  await page.getByText("Zero.").waitFor()
-  await page.keyboard.insertText(" too")
-  await expectBody().toBe("Zero.\n\nOne.\n\nSo Two mine too and more.\n\nThree!")
-  for (let step = 0; step < 4; step++) await page.keyboard.press("ControlOrMeta+z")
-  await expectBody().toBe("Zero.\n\nOne.\n\nSo Two and more.\n\nThree!")
-})
+test.for(["rich text", "the source"])(
+  "in %s, a change from outside keeps the cursor and is not undone",
+  async (mode, { page }) => {
+    const { expectBody, save } = await openBody(page, "One.\n\nTwo and more.\n\nThree.")
+    if (mode === "the source") await button(page, "Markdown").click()
+    await page.locator(mode === "the source" ? ".cm-content" : ".rich-text").waitFor()
+    await typeAfter(page, "Two", " mine")
+    await expectBody().toContain("mine")
+    await untilSaved(page)
+    await save({ fields: { body: "Zero.\n\nOne.\n\nSo Two mine and more.\n\nThree!" } })
+    await page.evaluate('document.dispatchEvent(new Event("visibilitychange", { bubbles: true }))')
+    await page.getByText("Zero.").waitFor()
+    await page.keyboard.insertText(" too")
+    await expectBody().toBe("Zero.\n\nOne.\n\nSo Two mine too and more.\n\nThree!")
+    for (let step = 0; step < 4; step++) await page.keyboard.press("ControlOrMeta+z")
+    await expectBody().toBe("Zero.\n\nOne.\n\nSo Two and more.\n\nThree!")
+  },
+)
 
 test("takes text from an input method, through a save and a change from outside", async ({ page }) => {
   const { expectBody, save } = await openBody(page, "One.\n\n- **太字**")
   const chromium = await page.context().newCDPSession(page)
-  const compose = (text) => chromium.send("Input.imeSetComposition", { text, selectionStart: text.length, selectionEnd: text.length })
+  const compose = (text) =>
+    chromium.send("Input.imeSetComposition", { text, selectionStart: text.length, selectionEnd: text.length })
   await append(page, "")
   for (const text of ["n", "に", "にほ"]) await compose(text)
   await untilSaved(page)
@@ -263,7 +279,10 @@ test("loads its code only on its screen, and the source's only when asked", asyn
 })
 
 test("works by touch on a phone", async ({ page }) => {
-  const phone = await page.context().browser()!.newContext({ viewport: { width: 390, height: 700 }, isMobile: true, hasTouch: true })
+  const phone = await page
+    .context()
+    .browser()!
+    .newContext({ viewport: { width: 390, height: 700 }, isMobile: true, hasTouch: true })
   const small = await phone.newPage()
   const { expectBody } = await openBody(small, "One.\n\n- [ ] Bake")
   await box(small, "Body").getByRole("checkbox").tap()

@@ -61,7 +61,12 @@ const looks = (text) =>
     .replace(/\s+/g, " ")
     .replace(/(<a [^>]*>)([^<]*)<\/a>\1/g, "$1$2")
     .replace(/ (?=$|<hr)/g, "")
-    .replace(/(?: ?<\/?(?:a|em|strong|s|br)\b[^>]*> ?)+/g, (tags) => tags.match(/<[^>]*>/g).toSorted().join(""))
+    .replace(/(?: ?<\/?(?:a|em|strong|s|br)\b[^>]*> ?)+/g, (tags) =>
+      tags
+        .match(/<[^>]*>/g)
+        .toSorted()
+        .join(""),
+    )
 
 it("and a text that is written afresh renders as it did", { timeout: 600_000 }, () => {
   const faults = [{ path: "sampler", body: sampler }, ...realPosts()].flatMap(({ path, body }) => {

@@ -3,7 +3,13 @@ import { toggleMark } from "prosemirror-commands"
 import { redo, undo, undoDepth } from "prosemirror-history"
 import { addColumnAfter, addRowBefore, deleteRow } from "prosemirror-tables"
 import { expect, it } from "vitest"
-import { insertBlock, toggleBlock, toggleList, toggleQuote, toggleTask } from "../../console/src/site/richText/commands.ts"
+import {
+  insertBlock,
+  toggleBlock,
+  toggleList,
+  toggleQuote,
+  toggleTask,
+} from "../../console/src/site/richText/commands.ts"
 import { insertFootnote } from "../../console/src/site/richText/footnotes.ts"
 import { mayLink, removeLink, setLink } from "../../console/src/site/richText/links.ts"
 import { read } from "../../console/src/site/richText/markdown/read.ts"
@@ -69,14 +75,23 @@ it.each(seeds(40))("seed %i", (seed) => {
   const editor = open(text)
   for (let step = 0; step < 40; step++) {
     const [before, oldText] = [editor.rich.state.doc, editor.text]
-    const sources = new Map(editor.rich.state.doc.children.filter((node) => meaningOfDoc({ children: [node] })).map((node, index) => [node, index]))
+    const sources = new Map(
+      editor.rich.state.doc.children
+        .filter((node) => meaningOfDoc({ children: [node] }))
+        .map((node, index) => [node, index]),
+    )
     edit(editor, dice)
     const { doc } = editor.rich.state
     doc.check()
-    expect(firstDifference(meaningOfDoc(doc), meaningOfText(editor.text)), `step ${step}: ${JSON.stringify([firstDifference(oldText, editor.text), firstDifference(meaningOfDoc(doc), meaningOfText(editor.text))])}`).toBeUndefined()
+    expect(
+      firstDifference(meaningOfDoc(doc), meaningOfText(editor.text)),
+      `step ${step}: ${JSON.stringify([firstDifference(oldText, editor.text), firstDifference(meaningOfDoc(doc), meaningOfText(editor.text))])}`,
+    ).toBeUndefined()
     const [oldBlocks, newBlocks] = [blocksOf(oldText), blocksOf(editor.text)]
     for (const node of doc.children.filter((child) => sources.has(child) && before !== doc)) {
-      expect(newBlocks.includes(oldBlocks[sources.get(node)]), `step ${step}: ${oldBlocks[sources.get(node)]}`).toBe(true)
+      expect(newBlocks.includes(oldBlocks[sources.get(node)]), `step ${step}: ${oldBlocks[sources.get(node)]}`).toBe(
+        true,
+      )
     }
     if (text.includes("\r")) expect(editor.text).not.toMatch(/(?<!\r)\n/)
   }
@@ -93,7 +108,10 @@ it.each(seeds(20))("seed %i, with changes from outside", (seed) => {
     editor.rich.show(colleague.text)
     editor.rich.state.doc.check()
     expect(editor.text).toBe(colleague.text)
-    expect(firstDifference(meaningOfText(colleague.text), meaningOfDoc(editor.rich.state.doc)), `step ${step}`).toBeUndefined()
+    expect(
+      firstDifference(meaningOfText(colleague.text), meaningOfDoc(editor.rich.state.doc)),
+      `step ${step}`,
+    ).toBeUndefined()
     expect(undoDepth(editor.rich.state)).toBe(depth)
   }
 })

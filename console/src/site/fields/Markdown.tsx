@@ -31,11 +31,14 @@ export const Markdown = (control: Control) => {
 
   // Each mode has its own toolbar, so the button that was pressed is made anew, and must take the focus back.
   const switched = useRef(false)
+  const takeFocus = (button: HTMLElement | null) => {
+    if (button === null || !switched.current) return
+    switched.current = false
+    button.focus({ preventScroll: true })
+  }
   const switcher = (
     <Button
-      ref={(button) =>
-        void (button && switched.current && ((switched.current = false), button.focus({ preventScroll: true })))
-      }
+      ref={takeFocus}
       className="markdown-switch"
       size="compact-sm"
       variant="subtle"

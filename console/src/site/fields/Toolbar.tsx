@@ -25,14 +25,14 @@ interface Props {
 export const Toolbar = ({ label, className = "", onEscape, children }: Props) => {
   const toolbar = useRef<HTMLDivElement>(null)
   const stop = useRef<Element>(null)
-  const markStop = () => {
-    const controls = controlsOf(toolbar.current!)
+  const markStop = (within: Element) => {
+    const controls = controlsOf(within)
     const index = Math.max(0, controls.indexOf(stop.current as HTMLElement))
     for (const [at, control] of controls.entries()) {
       if (control.tabIndex !== (at === index ? 0 : -1)) control.tabIndex = at === index ? 0 : -1
     }
   }
-  useLayoutEffect(markStop)
+  useLayoutEffect(() => markStop(toolbar.current!))
   return (
     <div
       ref={toolbar}
@@ -40,7 +40,9 @@ export const Toolbar = ({ label, className = "", onEscape, children }: Props) =>
       role="toolbar"
       aria-label={label}
       onMouseDown={(event) => (event.target as Element).closest("select") || event.preventDefault()}
-      onFocus={({ target, currentTarget }) => currentTarget.contains(target) && ((stop.current = target), markStop())}
+      onFocus={({ target, currentTarget }) =>
+        currentTarget.contains(target) && ((stop.current = target), markStop(currentTarget))
+      }
       onKeyDown={(event) => {
         const controls = controlsOf(event.currentTarget)
         const at = controls.indexOf(event.target as HTMLElement)

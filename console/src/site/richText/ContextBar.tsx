@@ -1,10 +1,10 @@
 /** The controls for what the cursor is in: a link, a picture, an embed, a footnote, code or a table. */
 import { Anchor, Button, NativeSelect } from "@mantine/core"
 import {
-  BetweenHorizontalEnd,
-  BetweenHorizontalStart,
-  BetweenVerticalEnd,
-  BetweenVerticalStart,
+  ArrowDownToLine,
+  ArrowUpToLine,
+  ArrowRightToLine,
+  ArrowLeftToLine,
   Columns3,
   type LucideIcon,
   Rows3,
@@ -30,10 +30,10 @@ import { askForAltText, pictureAt } from "./PictureForm.tsx"
 import { alignColumn } from "./tables.ts"
 
 const tableTools: ReadonlyArray<readonly [string, LucideIcon, Command]> = [
-  ["Add a row above", BetweenHorizontalStart, Tables.addRowBefore],
-  ["Add a row below", BetweenHorizontalEnd, Tables.addRowAfter],
-  ["Add a column before", BetweenVerticalStart, Tables.addColumnBefore],
-  ["Add a column after", BetweenVerticalEnd, Tables.addColumnAfter],
+  ["Add a row above", ArrowUpToLine, Tables.addRowBefore],
+  ["Add a row below", ArrowDownToLine, Tables.addRowAfter],
+  ["Add a column before", ArrowLeftToLine, Tables.addColumnBefore],
+  ["Add a column after", ArrowRightToLine, Tables.addColumnAfter],
   ["Align left", TextAlignStart, alignColumn(null)],
   ["Align centre", TextAlignCenter, alignColumn("center")],
   ["Align right", TextAlignEnd, alignColumn("right")],
@@ -79,7 +79,8 @@ const contextOf = (view: EditorView, state: EditorState): Context | undefined =>
     const { href } = link.mark.attrs
     const address = (
       <Anchor
-        key="address" translate="no"
+        key="address"
+        translate="no"
         href={isSafe(href) ? href : undefined}
         target="_blank"
         rel="noreferrer"
@@ -158,7 +159,7 @@ export const ContextBar = ({ view, state }: { view: EditorView; state: EditorSta
     const top = context.isBlock ? box.top - bar.height + 6 : box.bottom + 6
     style.top = `${top - frame.top}px`
     style.height = `${Math.max(box.bottom - top, 0)}px`
-    style.paddingLeft = `${Math.max(0, Math.min(context.isBlock ? Infinity : box.left - frame.left - 24, frame.width - bar.width))}px`
+    style.paddingLeft = `min(${context.isBlock ? frame.width : Math.max(0, box.left - frame.left - 24)}px, 100% - ${bar.width}px)`
   })
   if (context === undefined) return null
   return (

@@ -30,7 +30,7 @@ const EmbedForm = ({ view }: { view: EditorView }) => {
       <TextInput
         data-autofocus
         label="Address or embed code"
-        description="The address of a film on YouTube or Vimeo. Or the embed code of those, Spotify, SoundCloud, Bandcamp, VideoPress, CodePen or OpenStreetMap."
+        description="The address of a film on YouTube or Vimeo, or the embed code of a player such as Spotify or SoundCloud."
         error={refused === values.typed && "Pages show only these players. For anything else, add a link."}
         {...text("typed")}
       />

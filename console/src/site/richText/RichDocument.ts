@@ -19,7 +19,10 @@ export class RichDocument {
 
   constructor(text: string, plugins: ReadonlyArray<Plugin> = []) {
     this.#source = new Source(text)
-    this.state = EditorState.create({ doc: endWithParagraph(this.#source.doc), plugins: [...plugins, tableEditing(), tidy, afterLinks, history()] })
+    this.state = EditorState.create({
+      doc: endWithParagraph(this.#source.doc),
+      plugins: [...plugins, tableEditing(), tidy, afterLinks, history()],
+    })
   }
 
   get text(): string {

@@ -1,3 +1,4 @@
+import "@fontsource-variable/newsreader/wght-italic.css"
 import "prosemirror-view/style/prosemirror.css"
 import "prosemirror-gapcursor/style/gapcursor.css"
 import "./richText.css"

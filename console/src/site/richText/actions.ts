@@ -144,6 +144,8 @@ export const slashActions: ReadonlyArray<Action> = [
 
 export const keysOf = (pickFile: Tools["pickFile"]): Record<string, Command> => {
   const all: ReadonlyArray<Action> = [...Object.values(actions), { ...actions.redo, key: "Mod-y" }]
-  const commandOf = ({ run }: Action): Command => (_state, _dispatch, view) => (run({ view: view!, pickFile }), true)
+  const commandOf =
+    ({ run }: Action): Command =>
+    (_state, _dispatch, view) => (run({ view: view!, pickFile }), true)
   return Object.fromEntries(all.flatMap((action) => (action.key ? [[action.key, commandOf(action)]] : [])))
 }

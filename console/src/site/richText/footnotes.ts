@@ -7,7 +7,9 @@ import { nodes } from "./markdown/schema.ts"
 
 const allOf = (doc: Node, ...types: ReadonlyArray<NodeType>): Array<Found> => {
   const found: Array<Found> = []
-  doc.descendants((node, pos) => void (types.includes(node.type) && found.push({ node, pos })))
+  doc.descendants((node, pos) => {
+    if (types.includes(node.type)) found.push({ node, pos })
+  })
   return found
 }
 

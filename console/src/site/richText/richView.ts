@@ -44,7 +44,8 @@ export const richView = (options: Options) => {
       return work()
     } catch (error) {
       if (!(error instanceof OverLimit)) throw error
-      return void options.onOverLimit(error.message)
+      options.onOverLimit(error.message)
+      return undefined
     }
   }
   const editing = [keymap(options.keys), shortcuts, keymap(editingKeys), pasting(options.upload), hint]
@@ -75,7 +76,9 @@ export const richView = (options: Options) => {
     scrollMargin: { top: 160, bottom: 80, left: 0, right: 0 },
     handleDOMEvents: {
       // In a text that is only read, a link would take the console's tab away.
-      click: (_, event) => void ((event.target as Element).closest("a") && event.preventDefault()),
+      click: (_, event) => {
+        if ((event.target as Element).closest("a")) event.preventDefault()
+      },
     },
     dispatchTransaction: (transaction) => {
       const before = rich.text

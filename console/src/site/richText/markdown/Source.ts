@@ -97,9 +97,9 @@ export class Source {
   #noteDefinitions(replaced: ReadonlyArray<Node>, edited: ReadonlyArray<Node>): void {
     this.needsReading ||= definitionsIn(replaced).join("\n") !== definitionsIn(edited).join("\n")
     for (const node of edited) {
-      node.descendants(
-        ({ type, attrs }) => void (type === nodes.footnoteMark && this.definitions.footnotes.add(attrs.label)),
-      )
+      node.descendants(({ type, attrs }) => {
+        if (type === nodes.footnoteMark) this.definitions.footnotes.add(attrs.label)
+      })
     }
   }
 
@@ -122,7 +122,8 @@ export class Source {
     const fresh = this.#writer(node)
     const meaningOf = (text: string) => meaningOfAll(read(text, this.definitions).blocks.map((block) => block.node))
     let meaning: string | undefined
-    const fits = (text: string) => !/^[ \t]*[\r\n]|[\r\n][ \t]*$/.test(text) && meaningOf(text) === (meaning ??= meaningOf(fresh))
+    const fits = (text: string) =>
+      !/^[ \t]*[\r\n]|[\r\n][ \t]*$/.test(text) && meaningOf(text) === (meaning ??= meaningOf(fresh))
     for (const earlier of [base, this.#opened[base?.origin ?? -1]]) {
       const stale = earlier && this.#writer(earlier.node)
       if (stale === undefined || this.#withLineEnds(stale) === earlier!.text) continue

@@ -73,7 +73,12 @@ export const writerFor = (definitions: Definitions): Writer => {
 
   const table = ({ children: rows }: Node): string => {
     const line = (cells: ReadonlyArray<string>) => `|${cells.map((text) => (text ? ` ${text} |` : " |")).join("")}`
-    const cell = (node: Node) => once(node, () => oneLine(node.firstChild!).replaceAll("|", "\\|").replace(/^\s|\s$/g, entity))
+    const cell = (node: Node) =>
+      once(node, () =>
+        oneLine(node.firstChild!)
+          .replaceAll("|", "\\|")
+          .replace(/^\s|\s$/g, entity),
+      )
     const [head, ...body] = rows.map((row) => line(row.children.map(cell)))
     return [head, line(rows[0]!.children.map(({ attrs }) => alignments[attrs.align] ?? "---")), ...body].join("\n")
   }
@@ -92,7 +97,8 @@ export const writerFor = (definitions: Definitions): Writer => {
         return indented(
           (opensWith(node)?.type === nodes.paragraph ? "" : "\n") + inside(node),
           `[^${attrs.label}]: `,
-          "    ").replace(/\n$/, "")
+          "    ",
+        ).replace(/\n$/, "")
       case nodes.table:
         return table(node)
       case nodes.codeBlock:
