@@ -9,7 +9,7 @@ export interface Size extends Filling<PawlSite> {
   readonly count: number
 }
 
-const sizeOf = (count: number): Size => ({
+export const sizeOf = (count: number): Size => ({
   count,
   name: count.toLocaleString("en"),
   fill: async ({ dev }) => {

@@ -22,7 +22,7 @@ export const siteBugs: ReadonlyArray<Bug> = [
   {
     name: "A publish commits its change and its run apart",
     file: "src/programs/site/publish/requests.ts",
-    replace: "yield* commitAsActor({ ...commit, runId }, run.write)",
+    replace: "yield* commitAsActor({ ...commit, runId }, ...alongside, run.write)",
     with: "yield* Effect.andThen(commitAsActor({ ...commit, runId }), (yield* Batch).write(run.write))",
     caughtBy: failurePoints,
     tests: "publish.*fails once",
@@ -102,8 +102,8 @@ export const siteBugs: ReadonlyArray<Bug> = [
   {
     name: "A move replaces the redirect that the page hid",
     file: "src/programs/site/documents/goLive.ts",
-    replace: "return isDead ?",
-    with: "return true ?",
+    replace: "!present.has(hidden.state.document) ?",
+    with: "true ?",
     caughtBy: "test/faults/site/simulation.test.ts",
     tests: "^seed",
   },
@@ -122,5 +122,23 @@ export const siteBugs: ReadonlyArray<Bug> = [
     with: "",
     caughtBy: "test/faults/site/simulation.test.ts",
     tests: "^seed",
+  },
+  {
+    name: "A release leaves out its menus, redirects and settings",
+    file: "src/programs/site/releases/plan.ts",
+    replace: "      ...pending,\n",
+    with: "",
+    caughtBy: "test/faults/site/simulation.test.ts",
+    tests: "^seed",
+  },
+  {
+    name: "A release commits its documents and the rest apart",
+    file: "src/programs/site/releases/publish.ts",
+    replace: "  const release = changed(",
+    with: `  yield* (yield* Commits).commit({ ...authorship, action: "release", changes: changes.slice(0, 1) })
+      changes = changes.slice(1)
+      const release = changed(`,
+    caughtBy: failurePoints,
+    tests: "release.*fails",
   },
 ]

@@ -26,5 +26,6 @@ export const parts: ReadonlyArray<Part> = [
   { name: "site-bad-requests", file: "test/faults/site/badRequests.test.ts", seeds: 40, slice: 20 },
   { name: "site-bad-files", file: "test/faults/site/badFiles.test.ts", seeds: 40, slice: 20 },
   { name: "crashes", file: "test/e2e/crashes.test.ts", seeds: 100, slice: 10 },
+  { name: "release-crashes", file: "test/e2e/releaseCrashes.test.ts", seeds: 50, slice: 10 },
   { name: "publishes", file: "test/e2e/manyPublishes.test.ts", seeds: 10_000, slice: 10_000 },
 ]

@@ -16,7 +16,7 @@ export const listings = [
   "/search?q=end",
 ]
 
-const asking =
+export const asking =
   ({ world, witness, tally, promised }) =>
   async (method, path, body, token) => {
     const { reply, states } = await witness.during(() => world.begin(send(method, path, body, token)))

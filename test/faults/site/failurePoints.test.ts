@@ -57,7 +57,7 @@ const faults = {
 const plain = (value) =>
   JSON.stringify(value)
     .replace(/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/g, "run")
-    .replace(/\b(doc|content|media|field|upload)_\w+/g, "$1")
+    .replace(/\b(doc|content|media|field|upload|release)_\w+/g, "$1")
     .replace(/\d{4}-\d\d-\d\dT[\d:.-]+Z|\b\d{13}\b|\d\d:\d\d:\d\d/g, "time")
 
 const sorted = (values) => values.map(plain).toSorted()
@@ -76,7 +76,7 @@ const whatVisitorsSee = Effect.fnUntraced(function* () {
 
 /** Everything that a second or a missing effect would change. */
 const stateOf = async (world, deliveries) => ({
-  events: [...new Map(deliveries.map(({ event }) => [event.id, event.type])).values()],
+  events: Array.from(new Map(deliveries.map(({ event }) => [event.id, event.type])).values(), String).toSorted(),
   history: sorted(
     world.rows(`SELECT type, id, action, state, (SELECT fields FROM contents c WHERE c.id = state ->> '$.draft.content') AS fields
                 FROM entity_versions JOIN commits ON no = commit_no`),
@@ -185,7 +185,10 @@ test("every Workflow has a scenario", () => {
 const chosen = new Set(seeds(1).map((seed) => seed % shares))
 // The calls of the request itself, which a sample would seldom meet.
 const isAlwaysTaken = ({ workflow }, point, fault) =>
-  process.env.SEEDS === undefined && workflow === "PublishDocument" && point < 6 && fault === "fails once"
+  process.env.SEEDS === undefined &&
+  workflow === "PublishDocument" &&
+  point < 6 &&
+  ["fails once", "always fails"].includes(fault)
 const played = []
 let caseNumber = 0
 for (const scenario of scenarios) {
@@ -203,7 +206,16 @@ for (const scenario of scenarios) {
   })
 }
 
-const events = { publish: ["published"], schedule: ["published"], unpublish: ["unpublished"] }
+const ofLaunch = ["published", "published", "unpublished"]
+const events = {
+  publish: ["published"],
+  schedule: ["published"],
+  unpublish: ["unpublished"],
+  takedown: ["unpublished"],
+  release: ofLaunch,
+  "scheduled release": ofLaunch,
+  "undo a release": ofLaunch,
+}
 
 describe.each(played)("$scenario.name", ({ scenario, clean, cases }) => {
   test("ends the same when it is replayed after every step", async () => {

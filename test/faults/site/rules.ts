@@ -30,7 +30,7 @@ const shownTerms = (moment, id) =>
 
 /** For two moments that follow each other in one epoch. */
 export const expectNothingUnasked = (before, after) => {
-  if (after.action === "rewind") return
+  if (["rewind", "release", "undo release"].includes(after.action)) return
   for (const { id, live } of after.live) {
     const gained = shownTerms(after, id).filter((term) => !shownTerms(before, id).includes(term))
     const wasPublished =

@@ -32,6 +32,19 @@ const revisedPost = Effect.gen(function* () {
   return id
 })
 
+/** A release that moves one post, publishes one, withdraws one and renames the site. */
+const launch = Effect.gen(function* () {
+  const [moving, leaving, fresh] = [yield* revisedPost, yield* livePost("Long"), (yield* createPost("Bun")).id]
+  const { id } = yield* admin("POST", "/releases", { name: "Launch" })
+  const documents = [moving, fresh, leaving].map((document) => ({
+    id: document,
+    action: document === leaving ? "unpublish" : "publish",
+  }))
+  yield* admin("PUT", `/releases/${id}/documents`, { documents })
+  yield* admin("PATCH", `/settings?release=${id}`, { title: "Relaunched" })
+  return id
+})
+
 const inMinutes = (count) =>
   Effect.map(Clock.currentTimeMillis, (now) => new Date(now + count * minuteMs).toISOString())
 
@@ -94,6 +107,19 @@ export const scenarios = [
   }),
   scenario("schedule", "ScheduledPublish", function* () {
     return [`/documents/${yield* withPlugin(revisedPost)}/schedule`, { at: yield* inMinutes(5) }]
+  }),
+  scenario("takedown", "UnpublishDocument", function* () {
+    return [`/documents/${yield* withPlugin(livePost("Tart"))}/unpublish`, { at: yield* inMinutes(5) }]
+  }),
+  scenario("release", "PublishDocument", function* () {
+    return [`/releases/${yield* withPlugin(launch)}/publish`]
+  }),
+  scenario("scheduled release", "ScheduledPublish", function* () {
+    return [`/releases/${yield* withPlugin(launch)}/schedule`, { at: yield* inMinutes(5) }]
+  }),
+  scenario("undo a release", "UnpublishDocument", function* () {
+    const published = Effect.tap(launch, (id) => carryOut(`/releases/${id}/publish`))
+    return [`/releases/${yield* withPlugin(published)}/undo`]
   }),
   scenario("reindex", "RebuildSearchIndex", function* () {
     yield* livePost("Tart")

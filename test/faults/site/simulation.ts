@@ -1,4 +1,5 @@
 /** One seeded life of a site: a busy spell with faults, a calm in which all must settle, and then the way back. */
+import { plannerBranches, plannerOf } from "./planner.ts"
 import { expect } from "vitest"
 import { addField, slicesOf } from "../../site/timeTravel/support.ts"
 import { admin, visit } from "../../support/site.ts"
@@ -57,9 +58,12 @@ const disturb = ({ world, witness, chance, tally, trace, problems }, faultEvery)
 const busySpell = async (simulation) => {
   const { world, chance, problems } = simulation
   const [editor, visitor, operator] = [editorOf(simulation), visitorOf(simulation), operatorOf(simulation)]
+  const planner = plannerOf(simulation)
   let unanswered = 0
   const acts = [editor.create, editor.create, editor.create, editor.publish, editor.publish]
-  while (acts.length < 60) acts.push(chance.oneIn(8) ? operator : chance.pick([editor, editor, visitor]))
+  while (acts.length < 72) {
+    acts.push(chance.oneIn(9) ? operator : chance.oneIn(6) ? planner : chance.pick([editor, editor, visitor]))
+  }
   for (const act of acts) {
     unanswered++
     void act()
@@ -74,7 +78,7 @@ const busySpell = async (simulation) => {
 
 /** Failures that are answers, and that no retry would change. */
 const refusal =
-  /^Nothing was rewound|was not published\.|replaced from a backup after|There is no backup|or migrated, meanwhile/
+  /^Nothing was rewound|^Nothing of .* was published|was not published\.|replaced from a backup after|There is no backup|or migrated, meanwhile/
 
 const byFault = /Injected fault|connection lost|instance died|This site is being|The site is|Other work has closed/
 
@@ -102,7 +106,7 @@ const expectCarriedOut = async (simulation) => {
     const isDone =
       run.status === "complete" ||
       refusal.test(run.error) ||
-      (run.status === "waiting" && run.workflow === "ScheduledPublish")
+      (run.status === "waiting" && ["ScheduledPublish", "UnpublishDocument"].includes(run.workflow))
     expect(isDone, JSON.stringify(run)).toBe(true)
   }
   // The second visit gets the page that the first has stored.
@@ -123,7 +127,7 @@ const finished = async (world, path, body) => {
 
 /** A schedule that comes back overdue is held by a rewind, and carried out by a restore. */
 const apartFromSchedules = (entities, then) => {
-  const scheduled = then.filter(({ state }) => state.includes('"schedule":{')).map(({ id }) => id)
+  const scheduled = then.filter(({ state }) => /"schedule":\{|"takedownAt"/.test(state)).map(({ id }) => id)
   return entities.filter(
     ({ id, state }) => !scheduled.some((other) => id === other || state.includes(`"document":"${other}"`)),
   )
@@ -213,6 +217,16 @@ const branches = {
   "a rewind closed the site": "SELECT 1 FROM run_steps WHERE name = 'commit in slices'",
   "a field was migrated": "SELECT 1 FROM runs WHERE workflow = 'MigrateField' AND result IS NOT NULL",
   "the site was replaced": "SELECT 1 FROM runs WHERE workflow = 'ImportContent' AND result IS NOT NULL",
+  "a release went live at its time":
+    "SELECT 1 FROM runs WHERE workflow = 'ScheduledPublish' AND params ->> 'releaseId' NOT NULL AND result NOT NULL",
+  "a release was undone": "SELECT 1 FROM runs WHERE result ->> 'undone' > 0",
+  "an undo left what had changed since": "SELECT 1 FROM runs WHERE result ->> '$.kept.count' > 0",
+  "a pinned draft was migrated":
+    "SELECT 1 FROM entity_versions JOIN commits ON no = commit_no WHERE action = 'migrate' AND state -> 'pins' NOT NULL",
+  "a rewind changed a release":
+    "SELECT 1 FROM entity_versions JOIN commits ON no = commit_no WHERE action = 'rewind' AND type = 'release'",
+  "a document came down at its time":
+    "SELECT 1 FROM runs WHERE workflow = 'UnpublishDocument' AND params ->> 'at' AND result NOT NULL",
   "history was pruned": "SELECT 1 FROM runs WHERE result ->> 'versions' > 0",
 }
 
@@ -224,7 +238,9 @@ const actorsBranches = [
   "a file was answered with 404",
 ]
 
-export const branchNames = [...Object.keys(branches), ...actorsBranches].map((name) => `branch: ${name}`)
+export const branchNames = [...Object.keys(branches), ...actorsBranches, ...plannerBranches].map(
+  (name) => `branch: ${name}`,
+)
 
 /** Gives every call that was made, with its time. */
 export const simulate = async (seed, tally) => {

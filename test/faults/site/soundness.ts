@@ -40,6 +40,8 @@ export const expectConsistent = (world, entities = entitiesInLog(world)) => {
     entities: world.rows("SELECT type || id || state AS row FROM entities ORDER BY type, id").map(({ row }) => row),
     live: world.rows("SELECT id, path, content_id AS content FROM live_documents ORDER BY id"),
     listed: world.rows("SELECT document_id AS id FROM listings WHERE list GLOB 'collection:*' ORDER BY 1"),
+    pinned: world.rows(`SELECT id, release, content_id AS content FROM release_documents
+                        WHERE content_id IS NULL OR content_id IN (SELECT id FROM contents) ORDER BY id, release`),
     sharedAddresses: addresses.filter((path, index) => addresses.indexOf(path) !== index),
     withoutContent: ids(({ live, draftTitle, liveTitle }) => draftTitle === null || (live && liveTitle === null)),
     withoutCollection: ids(({ collection }) => !has("collection", collection)),
@@ -48,6 +50,11 @@ export const expectConsistent = (world, entities = entitiesInLog(world)) => {
     entities: entities.map(({ type, id, state }) => type + id + state),
     live: live.map(({ id, live: { path, content } }) => ({ id, path, content })),
     listed: live.map(({ id }) => ({ id })),
+    pinned: documents.flatMap(({ id, pins = [] }) =>
+      pins
+        .map(({ release, edition }) => ({ id, release, content: edition?.content ?? null }))
+        .toSorted((a, b) => (a.release < b.release ? -1 : 1)),
+    ),
     sharedAddresses: [],
     withoutContent: [],
     withoutCollection: [],

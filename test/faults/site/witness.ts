@@ -1,4 +1,5 @@
 /** Watches a simulated site from outside, commit by commit, and holds what people are told against what happened. */
+import { expectReleasesWhole, releasedBetween, releasesAmong } from "./releaseRules.ts"
 import { expect } from "vitest"
 import { expectNothingUnasked, expectOverdueHeld, isFilePublic, isLinkWithdrawn } from "./rules.ts"
 import { documentsAmong, entitiesInLog, expectConsistent } from "./soundness.ts"
@@ -12,9 +13,15 @@ export const makeWitness = (world) => {
   const [drafted, everLive, everScheduled] = [new Set(), new Set(), new Set()]
   const publishesInFlight = []
 
-  const expectAskedFor = ({ id, liveTitle }, action) => {
-    const asked = publishesInFlight.includes(id) || everScheduled.has(id)
-    expect({ liveTitle, action, asked }, "a draft went live").toEqual({ liveTitle, action: "publish", asked: true })
+  const expectAskedFor = ({ id, liveTitle }, now) => {
+    const before = moments.at(-1)
+    const subject = now.action === "release" ? releasedBetween(before, now).id : id
+    const asked = publishesInFlight.includes(subject) || everScheduled.has(subject)
+    expect({ liveTitle, action: now.action, asked }, "a draft went live").toEqual({
+      liveTitle,
+      action: expect.stringMatching(/^(publish|release)$/),
+      asked: true,
+    })
   }
 
   /** Called between any two calls to storage. */
@@ -31,10 +38,11 @@ export const makeWitness = (world) => {
     const live = documents.filter((document) => document.live)
     for (const document of documents) {
       drafted.add(document.draftTitle)
-      if (document.live && !everLive.has(document.liveTitle)) expectAskedFor(document, now.action)
+      if (document.live && !everLive.has(document.liveTitle)) expectAskedFor(document, { ...now, entities })
       everLive.add(document.liveTitle)
       if (document.schedule) everScheduled.add(document.id)
     }
+    for (const { id, schedule } of releasesAmong(entities)) if (schedule) everScheduled.add(id)
     const earlier = moments.findLast(({ entities }) => entities)
     // A restore brings its own record of the files that were used.
     const used = new Set(
@@ -43,7 +51,10 @@ export const makeWitness = (world) => {
     for (const { draftUses } of documents) for (const id of JSON.parse(draftUses)) used.add(id)
     const moment = { ...now, at: world.clock.now(), entities, documents, live, used }
     if (earlier && earlier.epoch !== now.epoch) expectOverdueHeld(moment, earlier.at)
-    if (earlier?.epoch === now.epoch && earlier.commit + 1 === now.commit) expectNothingUnasked(earlier, moment)
+    if (earlier?.epoch === now.epoch && earlier.commit + 1 === now.commit) {
+      expectNothingUnasked(earlier, moment)
+      expectReleasesWhole(earlier, moment)
+    }
     moments.push(moment)
   }
 
@@ -66,6 +77,13 @@ export const makeWitness = (world) => {
       wordsIn(text).filter((word) => !liveWords.includes(word)),
       `${path} shows what is not live`,
     ).toEqual([])
+    // These list everything, so a mixture of two moments would show part of a release.
+    if ((path === "/" || path === "/feed.xml") && open.every(({ live }) => live.length <= 10)) {
+      expect(
+        open.map(({ live }) => new Set(live.map(({ liveTitle }) => liveTitle))),
+        `${path} mixes two moments`,
+      ).toContainEqual(new Set(wordsIn(text)))
+    }
     if (headers.get("content-type")?.includes("html"))
       expect(text.trimEnd(), `${path} is cut short`).toMatch(/<\/html>$/)
 

@@ -133,15 +133,27 @@ describe("a document that is to come down", () => {
 
   siteTest("stays up if that is cancelled, and comes down if a rewind takes the cancellation back", function* () {
     const post = yield* publishPost("Offer")
-    const { id } = yield* act(post.id, "unpublish", { at: fifth })
+    const { id } = yield* act(post.id, "unpublish", { at: sixth })
     const toCommit = yield* head
     yield* admin("DELETE", `/documents/${post.id}/unpublish`)
     expect((yield* admin("GET", `/runs/${id}`)).status).toBe("complete")
-    yield* days(2)
-    expect(yield* statuses(post)).toEqual([200])
     yield* rewind({ toCommit })
+    yield* days(3)
     yield* keeper
     expect(yield* statuses(post)).toEqual([404])
+  })
+
+  siteTest("is not brought back past its time by a rewind or a restore", function* () {
+    const post = yield* publishPost("Offer")
+    yield* act(post.id, "unpublish", { at: fifth })
+    const [toCommit, archive] = [yield* head, yield* backUp]
+    yield* days(2)
+    yield* rewind({ toCommit })
+    expect(yield* statuses(post)).toEqual([404])
+    yield* onNewSite(function* () {
+      yield* restore(archive)
+      expect(yield* statuses(post)).toEqual([404])
+    })
   })
 })
 
@@ -245,6 +257,7 @@ describe("a release", () => {
 
     yield* admin("DELETE", `/releases/${id}`)
     yield* edit(post.id, { body: "Last" })
+    yield* act(post.id, "publish")
     yield* tidy
     expect(yield* query("SELECT id FROM contents WHERE instr(fields, 'Pinned words')")).toEqual([])
   })

@@ -6,7 +6,7 @@ import * as Schema from "effect/Schema"
 import type { Write } from "../../../services/platform/Batch.ts"
 import { CurrentRun } from "../../../services/platform/Steps.ts"
 import { Commits } from "../../../services/site/Commits.ts"
-import { lostAccessReason, overdueReason } from "../../../services/site/model/Document.ts"
+import { lostAccessReason, overdueReason, takenDown } from "../../../services/site/model/Document.ts"
 import { type Change, changed } from "../../../services/site/model/Entity.ts"
 import { type Scheduled, Schedules } from "../../../services/site/publish/Schedules.ts"
 import { chunked } from "../../platform/inChunks.ts"
@@ -41,19 +41,30 @@ export const holdUnauthorized = retryOnConflict(holdSome).pipe(
   Effect.catch((error) => Effect.logWarning(`Schedules will be held only when they fall due: ${error.message}`)),
 )
 
-/** For a run that brings old schedules back. With `overdue`, also those whose time has passed. Gives how many it held. */
+/**
+ * For a run that brings old schedules back. With `overdue`, also those whose time has passed, and first it takes down
+ * what was to come down by now. Gives how many it held.
+ */
 export const holdBroughtBack = ({ overdue }: { readonly overdue: boolean }) =>
   chunked({ cursor: Schema.Int, from: 0 }, function* (count) {
     const [{ id: runId, actor }, commits] = [yield* CurrentRun, yield* Commits]
     const now = yield* Clock.currentTimeMillis
+    const committing =
+      (action: string, changes: ReadonlyArray<Change>) =>
+      (...alongside: ReadonlyArray<Write>) =>
+        commits.commit({ actor, action, runId, changes }, ...alongside)
+    const expired = overdue ? yield* (yield* Schedules).toTakeDown(now, schedulesPerCommit) : []
+    if (expired.length > 0) {
+      const takedowns = expired.map((document) => changed(document, takenDown(document.state)))
+      return { cursor: count, done: false, commit: committing("unpublish", takedowns) }
+    }
+
     const among = overdue ? { dueBy: now } : {}
     const reasonFor = ({ state }: Scheduled) =>
       overdue && state.schedule!.at <= now ? overdueReason("a restore") : lostAccessReason
     const changes = (yield* (yield* Schedules).toHold(among, schedulesPerCommit)).map((document) =>
       holding(document, reasonFor(document)),
     )
-    const commit = (...alongside: ReadonlyArray<Write>) =>
-      commits.commit({ actor, action: "hold", runId, changes }, ...alongside)
     const done = changes.length < schedulesPerCommit
-    return { cursor: count + changes.length, done, ...(changes.length > 0 && { commit }) }
+    return { cursor: count + changes.length, done, ...(changes.length > 0 && { commit: committing("hold", changes) }) }
   })

@@ -196,3 +196,10 @@ export const scheduleBy = ({ id: by, token, permissions }: Actor, at: number): N
   ...(token !== undefined && { token }),
   ...(!permissions.includes("organize") && { mayOrganize: false as const }),
 })
+
+/** After the time at which it was to come down. What is planned for later, by a schedule or in a release, stands. */
+export const takenDown = ({ takedownAt = 0, ...document }: Document): Document => ({
+  ...document,
+  live: null,
+  schedule: document.schedule && document.schedule.at > takedownAt ? document.schedule : null,
+})

@@ -36,6 +36,8 @@ export class Schedules extends Context.Service<
   Schedules,
   {
     list(filter: ScheduleFilter, collections?: ReadonlyArray<string>): Effect.Effect<ScheduleList, StorageError>
+    /** Documents that were to come down by `time`. */
+    toTakeDown(time: number, limit: number): Effect.Effect<ReadonlyArray<Entity<"document">>, StorageError>
     /** Those whose schedule is not held, though whoever set it may no longer publish them, or it was due by `dueBy`. */
     toHold(
       among: { readonly id?: string; readonly dueBy?: number },

@@ -65,6 +65,12 @@ export const layer = storeLayer(Schedules, ({ sql, all }) => {
           })),
         })),
       ),
+    toTakeDown: (time, limit) =>
+      all(sql<EntityRow>`
+        SELECT e.id, e.version, e.state FROM documents d CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id
+        WHERE d.takedown_at <= ${time} LIMIT ${limit}`).pipe(
+        Effect.map((rows) => rows.map((row) => entityOf("document", row))),
+      ),
     toHold: ({ id, dueBy }, limit) =>
       all(sql<EntityRow & Pick<ListedRow, "type" | "set_by">>`
         SELECT type, id, version, state, set_by FROM ${schedules(id)}

@@ -18,11 +18,13 @@ export const finalState = (sql: SqlClient, { runId }: Rewind, type: string, id: 
     UNION ALL SELECT state FROM entities f WHERE ${entity}) LIMIT 1)`
 }
 
-/** An old state as it comes back: a schedule that is overdue waits for a person. */
+/** An old state as it comes back: a schedule that is overdue waits for a person, and what was to come down stays down. */
 export const broughtBack = (sql: SqlClient, { now }: Rewind, column: string): Fragment => {
   const state = sql.literal(column)
   const held = sql`json_set(${state}, ${inDocument("schedule.held")}, json('true'), ${inDocument("schedule.reason")}, ${overdueReason("a rewind")})`
-  return sql`iif(${state} ->> ${inDocument("schedule.at")} <= ${now} AND NOT ${state} ->> ${inDocument("schedule.held")}, ${held}, ${state})`
+  const waiting = sql`iif(${state} ->> ${inDocument("schedule.at")} <= ${now} AND NOT ${state} ->> ${inDocument("schedule.held")}, ${held}, ${state})`
+  const down = sql`json_remove(json_set(${waiting}, ${inDocument("live")}, NULL), ${inDocument("takedownAt")})`
+  return sql`iif(${state} ->> ${inDocument("takedownAt")} <= ${now}, ${down}, ${waiting})`
 }
 
 /** The collection of a document, even of one that was erased. */

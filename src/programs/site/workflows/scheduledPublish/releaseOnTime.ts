@@ -1,3 +1,4 @@
+import { Timeline } from "../../../../services/site/rewind/Timeline.ts"
 import { wakePluginsSoon } from "../../packages/events.ts"
 import { releaseEvent } from "../../releases/events.ts"
 import { lostAccessReason } from "../../../../services/site/model/Document.ts"
@@ -19,7 +20,7 @@ export const releaseIfStillScheduled = Effect.fnUntraced(
   function* ({ releaseId, at }: ReleaseSchedule) {
     const run = yield* CurrentRun
     // An earlier attempt's commit went through, and only its reply was lost.
-    if (run.cursor !== undefined) return
+    if ((yield* (yield* Timeline).firstCommitOf(run.id)) !== undefined) return
     const open = yield* (yield* Releases).open(releaseId)
     const schedule = open?.release.state.schedule
     if (open === undefined || schedule?.at !== at)
@@ -34,7 +35,7 @@ export const releaseIfStillScheduled = Effect.fnUntraced(
       const now = yield* Clock.currentTimeMillis
       if (schedule.mayOrganize === false) yield* requireNothingHiddenBy({ permissions: [] }, open, now)
       const authorship = { actor: schedule.by ?? run.actor, token: schedule.token, runId: run.id }
-      yield* commitRelease(open, yield* readyPlan(open, now), authorship, run.saveCursor("released"))
+      yield* commitRelease(open, yield* readyPlan(open, now), authorship)
     })
     yield* Effect.catchTag(release, ["ReleaseRefused", "Forbidden"], ({ message }) => hold(open, message))
   },
@@ -45,6 +46,7 @@ export const releaseIfStillScheduled = Effect.fnUntraced(
 const hold = Effect.fnUntraced(function* (open: OpenRelease, cause: string) {
   const { id, actor } = yield* CurrentRun
   const event = yield* releaseEvent("release.held", id, open.release, { reason: cause })
+  // It does not name the run, or a retry would take it for the release.
   const unchanged = (yield* Releases).requireUnchanged(open)
   yield* (yield* Commits).commit({ action: "hold", actor, changes: [holding(open.release, cause)] }, unchanged, event)
   yield* wakePluginsSoon
