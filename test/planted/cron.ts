@@ -98,7 +98,7 @@ export const cronBugs: ReadonlyArray<Bug> = [
   {
     name: "A shard that has passed jobs on takes new ids again when it has room",
     file: "src/programs/cron/ledger/definitions.ts",
-    replace: "tx.children.length > 0 ||",
+    replace: "children.length === 0 &&",
     with: "",
     caughtBy: "test/cron/shards.test.ts",
     tests: "keeps its gate",

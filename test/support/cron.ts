@@ -169,6 +169,13 @@ export const startCron = async ({
       config = { ...config, ...changes }
       worker = await deploy(world, config)
     },
+    /** As a restart, but all that the objects had stored is gone. */
+    loseStorage: async () => {
+      await worker.end()
+      const { shards, senders } = Context.get(world, Objects.Disks)
+      for (const disks of [shards, senders]) disks.clear()
+      worker = await deploy(world, config)
+    },
     evictLedger: () => worker.run(Objects.Eviction.use(({ evictLedger }) => evictLedger)),
     evictSenders: () => worker.run(Objects.Eviction.use(({ evictSenders }) => evictSenders)),
     /** Puts the fence's deadlines and waits on the virtual clock, until the test ends. */

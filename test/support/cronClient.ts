@@ -42,6 +42,18 @@ export const cronClient = (
     control: (job: string, command: object) => client.post(`/web-crons/${job}`, command),
     own: (job = "job") => client.control(job, { kind: "owner", owner: "cloudflare" }),
     history: async (job = "job") => (await client.get(`/jobs/${job}/history?limit=2000`)).runs,
+    /** Every record of a backup, in the order of a file. */
+    backUp: async () => {
+      const [records, waiting] = [[], [undefined]]
+      for (const after of waiting) {
+        const page = await client.post("/backup", { after })
+        records.push(...page.records)
+        waiting.push(...page.next)
+      }
+      return [...records, { kind: "end", lines: records.length }]
+    },
+    restore: (records, [{ ledger, takenAt }] = records) =>
+      send("PUT", "/control/restore", { backup: { ledger, takenAt }, records }),
     /** The history, oldest first, as in "12:00 ok" and "12:01 skipped stopped". */
     story: async (job = "job") =>
       (await client.history(job))

@@ -1,4 +1,5 @@
 /** Adds up what batches or shards have each done. */
+import type { Restored } from "../../services/cron/api/BackupApi.ts"
 import type { BackfillDone, BulkDone } from "../../services/cron/Ledger.ts"
 import type { FaultCount } from "../../services/cron/LedgerStore.ts"
 
@@ -20,5 +21,11 @@ export const sumFaults = (parts: ReadonlyArray<FaultCount>): FaultCount => ({
 export const sumBulks = (parts: ReadonlyArray<BulkDone>): BulkDone => ({
   count: sumOf(parts, ({ count }) => count),
   jobs: parts.flatMap(({ jobs }) => jobs),
+  refused: parts.flatMap(({ refused }) => refused),
+})
+
+export const sumRestores = (parts: ReadonlyArray<Restored>): Restored => ({
+  restored: sumOf(parts, ({ restored }) => restored),
+  kept: sumOf(parts, ({ kept }) => kept),
   refused: parts.flatMap(({ refused }) => refused),
 })

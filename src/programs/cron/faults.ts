@@ -7,11 +7,10 @@ import { Finding } from "../../services/cron/api/ControlApi.ts"
 import { Backfilled, type ChosenOperation, type ChosenSlot, Fault, Faults } from "../../services/cron/api/FaultsApi.ts"
 import { BulkResult } from "../../services/cron/api/Views.ts"
 import { Catalog } from "../../services/cron/Catalog.ts"
-import { type BulkBackfill, Ledger, type Parent } from "../../services/cron/Ledger.ts"
+import { type BulkBackfill, Ledger } from "../../services/cron/Ledger.ts"
 import type { FaultKey, FaultQuery } from "../../services/cron/LedgerStore.ts"
 import { BadRequest } from "../../services/platform/Refusals.ts"
-import type { StorageError } from "../../services/platform/StorageError.ts"
-import { badCursor, everyShard, pageOfEveryShard, toEachJob } from "./shards.ts"
+import { badCursor, everyShard, pageOfEveryShard, toTheirJobs } from "./shards.ts"
 
 const Key = Schema.Tuple([Schema.Int, Schema.String])
 
@@ -43,16 +42,6 @@ export const faults = Effect.fnUntraced(function* (given: FaultQuery, cursor: st
     .sort((a, b) => newestFirst(keyOf(a), keyOf(b)))
   const last = found.length > limit ? keyOf(found[limit - 1]!) : edge
   return { faults: found.slice(0, limit), next: last?.join(":") ?? null } satisfies Faults
-})
-
-/** Takes each item to its job's shard, under the job's present id. */
-const toTheirJobs = Effect.fnUntraced(function* <
-  Item extends { readonly job: string },
-  A extends Parent & { readonly absent: ReadonlyArray<string> },
->(items: ReadonlyArray<Item>, visit: (shard: string, items: ReadonlyArray<Item>) => Effect.Effect<A, StorageError>) {
-  const { inFile } = yield* Catalog
-  const renamed = items.map((item) => ({ ...item, job: inFile(item.job)?.id ?? item.job }))
-  return yield* toEachJob(renamed, ({ job }) => job, visit)
 })
 
 export const resolveMany = Effect.fnUntraced(function* (chosen: ReadonlyArray<ChosenOperation>, finding: Finding) {

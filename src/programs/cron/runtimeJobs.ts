@@ -15,12 +15,13 @@ import { type Bulk, Ledger, type LedgerOutput, type Put } from "../../services/c
 import type { JobFilter } from "../../services/cron/LedgerStore.ts"
 import { formatInstant } from "../../services/platform/Instant.ts"
 import { BadRequest, Forbidden } from "../../services/platform/Refusals.ts"
+import type { StorageError } from "../../services/platform/StorageError.ts"
 import { changeHolds } from "./holds.ts"
 import { downTheTree, pageOfEveryShard, toEachJob } from "./shards.ts"
 
 const furthestMs = 366 * dayMs
 
-const putOf = ({ headers, body, at, schedule, ...job }: RuntimeJob): Put => {
+export const putOf = ({ headers, body, at, schedule, ...job }: RuntimeJob): Put => {
   const hasPayload = headers !== undefined || body !== undefined
   return {
     definition: {
@@ -32,6 +33,21 @@ const putOf = ({ headers, body, at, schedule, ...job }: RuntimeJob): Put => {
     payload: hasPayload ? { ...(headers && { headers }), ...(body !== undefined && { body }) } : undefined,
   }
 }
+
+type PassedDown = Pick<LedgerOutput<"put">, "leaseUntil" | "holds">
+
+/** Takes jobs down the tree until each has found its shard, with the lease and the holds that a new shard needs. */
+export const placeJobs = <Item, A extends PassedDown & { readonly passedOn: ReadonlyArray<string> }>(
+  items: ReadonlyArray<Item>,
+  idOf: (item: Item) => string,
+  store: (shard: string, request: PassedDown & { jobs: ReadonlyArray<Item> }) => Effect.Effect<A, StorageError>,
+) =>
+  downTheTree(items, idOf, (shard, jobs, above: (A & { below: ReadonlyArray<Item> }) | undefined) =>
+    Effect.map(store(shard, { jobs, leaseUntil: above?.leaseUntil ?? 0, holds: above?.holds }), (reply) => {
+      const passedOn = new Set(reply.passedOn)
+      return { ...reply, below: jobs.filter((job) => passedOn.has(idOf(job))) }
+    }),
+  )
 
 /** `placeOf` names a job's field as the request has it. */
 export const putJobs = Effect.fnUntraced(function* (
@@ -56,21 +72,10 @@ export const putJobs = Effect.fnUntraced(function* (
     const field = placeOf(index, fault.field)
     return yield* new BadRequest({ message: `"${field}" in the body: ${catalog.redact(fault.problem)}`, field })
   }
-  const replies = yield* downTheTree(
+  const replies = yield* placeJobs(
     jobs.map(putOf),
     ({ definition }) => definition.id,
-    (shard, some, above: (LedgerOutput<"put"> & { below: ReadonlyArray<Put> }) | undefined) =>
-      Effect.map(
-        call(
-          "put",
-          { jobs: some, leaseUntil: above?.leaseUntil ?? 0, holds: above?.holds, origin: caller.origin, caller },
-          shard,
-        ),
-        (reply) => {
-          const passedOn = new Set(reply.passedOn)
-          return { ...reply, below: some.filter(({ definition }) => passedOn.has(definition.id)) }
-        },
-      ),
+    (shard, request) => call("put", { ...request, origin: caller.origin, caller }, shard),
   )
   return {
     created: sumOf(replies, ({ created }) => created),

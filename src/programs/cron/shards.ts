@@ -113,3 +113,13 @@ export const toEachJob = <Item, A extends Parent & { readonly absent: ReadonlyAr
       return { ...reply, missing, below: some.filter((item) => mayBeBelow.has(idOf(item))) }
     }),
   ).pipe(Effect.map((replies) => ({ replies, missing: replies.flatMap(({ missing }) => missing) })))
+
+/** Takes each item to its job's shard, under the job's present id. */
+export const toTheirJobs = Effect.fnUntraced(function* <
+  Item extends { readonly job: string },
+  A extends Parent & { readonly absent: ReadonlyArray<string> },
+>(items: ReadonlyArray<Item>, visit: (shard: string, items: ReadonlyArray<Item>) => Effect.Effect<A, StorageError>) {
+  const { inFile } = yield* Catalog
+  const renamed = items.map((item) => ({ ...item, job: inFile(item.job)?.id ?? item.job }))
+  return yield* toEachJob(renamed, ({ job }) => job, visit)
+})

@@ -15,6 +15,7 @@ export const ActionRefusal = Schema.Literals([
   "run-time",
   "single-call",
   "too-late",
+  "invalid",
   "changed",
   "forbidden",
 ])

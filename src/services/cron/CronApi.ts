@@ -2,6 +2,7 @@
 import * as HttpApi from "effect/http-api/HttpApi"
 import * as OpenApi from "effect/http-api/OpenApi"
 import { withRequestErrors } from "../platform/RequestErrors.ts"
+import { BackupApi } from "./api/BackupApi.ts"
 import { HandoverApi, JobsApi, MetricsApi } from "./api/ControlApi.ts"
 import { FaultsApi } from "./api/FaultsApi.ts"
 import { GateApi } from "./api/GateApi.ts"
@@ -9,6 +10,6 @@ import { MembersApi } from "./api/MembersApi.ts"
 import { WindowsApi } from "./api/WindowsApi.ts"
 
 export class CronApi extends HttpApi.make("cron")
-  .add(GateApi, JobsApi, FaultsApi, WindowsApi, HandoverApi, MembersApi, MetricsApi)
+  .add(GateApi, JobsApi, FaultsApi, WindowsApi, BackupApi, HandoverApi, MembersApi, MetricsApi)
   .pipe(withRequestErrors)
   .annotateMerge(OpenApi.annotations({ title: "Pawl Cron Control" })) {}

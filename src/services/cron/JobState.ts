@@ -1,4 +1,7 @@
-/** All that is stored about one job, apart from its history. It is kept as JSON: a change of shape needs a migration. */
+/**
+ * All that is stored about one job, apart from its history. It is kept as JSON: a change of shape needs a migration,
+ * and what must outlive a restore is listed in `Backup.ts` too.
+ */
 import type { Outcome, Owner, Run, Trigger, Verdict } from "./Run.ts"
 
 /** One invocation that the gate admitted. While it is held, nothing else is admitted. */
@@ -28,6 +31,8 @@ export interface GateState {
   readonly reopened?: number | undefined
   /** The newest slot whose call Pawl recorded as never admitted. A late arrival of that call is refused. */
   readonly abandonedSlot?: number | undefined
+  /** Set by a restore. A slot up to `through` may have run after the backup was taken, so none is admitted. */
+  readonly restored?: { readonly takenAt: number; readonly through: number } | undefined
   readonly vercelFirstSeenAt?: number | undefined
   readonly vercelSeenAt?: number | undefined
   /** The name that the other scheduler last gave for itself. Vercel gives none. */

@@ -12,10 +12,12 @@ import type { KnownOutages } from "../../lib/cron/views/Outages.ts"
 import type { StorageError } from "../platform/StorageError.ts"
 import type { ActionRefusal } from "./ActionRefused.ts"
 import type { Caller, Operator } from "./api/Auth.ts"
+import type { Restored } from "./api/BackupApi.ts"
 import type { Finding } from "./api/ControlApi.ts"
 import { Backfilled, type ChosenOperation, type ChosenSlot, type Fault } from "./api/FaultsApi.ts"
 import type { GateCommand, GateReply, GateView } from "./api/GateApi.ts"
 import type * as Views from "./api/Views.ts"
+import { type BackupHeader, type BackupId, type BackupRecord, type SavedRuns, SavedState } from "./Backup.ts"
 import type { CatalogJob } from "./Catalog.ts"
 import { type Holds, MaintenanceWindow } from "./Holds.ts"
 import type { Definition, Payload } from "./JobsFile.ts"
@@ -99,6 +101,25 @@ export interface Put {
   readonly payload: Payload | undefined
 }
 
+/** A job of a backup. `put` is undefined for one of the jobs file. */
+export interface JobToRestore {
+  readonly id: string
+  readonly saved: SavedState
+  readonly put: Put | undefined
+}
+
+export interface Restore {
+  readonly takenAt: number
+  /** The backup is of this very ledger, whose rows are therefore newer. */
+  readonly isOwn: boolean
+}
+
+/** Where a shard's part of a backup goes on: first its jobs, then their runs, and in the root the audit trail. */
+export type BackupPlace =
+  | readonly [part: "jobs", after: string]
+  | readonly [part: "runs", job: string, after: number]
+  | readonly [part: "audit", after: number]
+
 export interface Bulk {
   readonly action: "read" | "stop" | "resume" | "delete"
   readonly note: string | undefined
@@ -151,6 +172,12 @@ interface ShardOperations {
     Bulk & Pick<JobFilter, "source"> & { prefix: string; after: string },
     BulkDone & Parent & { last: string | undefined },
   ]
+  backupPage: [{ place: BackupPlace }, Parent & { records: ReadonlyArray<BackupRecord>; next: BackupPlace | undefined }]
+  restoreJobs: [
+    Restore & FromRoot & { jobs: ReadonlyArray<JobToRestore>; leaseUntil: number },
+    Restored & FromRoot & { passedOn: ReadonlyArray<string>; leaseUntil: number },
+  ]
+  restoreRuns: [Restore & { jobs: ReadonlyArray<SavedRuns> }, Parent & { absent: ReadonlyArray<string> }]
   survey: [Pick<JobFilter, "apps">, Survey]
   find: [
     JobFilter & { after: ListKey | undefined; limit: number },
@@ -203,6 +230,13 @@ export type HoldsChanged =
   | NotChanged
 
 interface RootOperations {
+  /** `newId` becomes the ledger's id, if it has none. */
+  beginBackup: [{ newId: string; operator: Operator }, BackupHeader]
+  /** Takes the records that are the root's alone. */
+  restoreRoot: [
+    { backup: BackupId; records: ReadonlyArray<BackupRecord>; operator: Operator },
+    Pick<Restore, "isOwn"> & FromRoot,
+  ]
   changeHolds: [{ change: HoldsChange; operator: Operator }, HoldsChanged]
   windows: [Pick<JobFilter, "apps">, ReadonlyArray<MaintenanceWindow>]
   signIn: [MemberQuery, Member | undefined]

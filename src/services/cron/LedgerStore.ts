@@ -41,6 +41,8 @@ export interface Summary {
   readonly auditRelayed?: number
 
   // The root alone has the rest.
+  /** Made at the first backup, so that a restore can tell the ledger that it came from. */
+  readonly ledgerId?: string
   readonly strays?: ReadonlyArray<UnknownRoute>
   /** The origin at which the Worker was last reached, for links in alerts. */
   readonly origin?: string
@@ -99,6 +101,9 @@ export interface Changes {
   readonly runs: Array<readonly [job: string, run: Run]>
   /** The last slot of each new gap, by which the list of faults finds the gap. It replaces no record. */
   readonly gapEnds: Array<readonly [job: string, run: Run]>
+  /** From a backup. A run replaces only a record of a slot that nobody started, and no audit record comes twice. */
+  readonly restoredRuns: Array<readonly [job: string, run: Run]>
+  readonly restoredAudit: Array<Omit<AuditRecord, "id">>
   readonly alerts: Array<QueuedAlert>
   readonly deliveredAlerts: Array<string>
   readonly outageJobs: Array<readonly [app: string, job: string, isMember: boolean]>
@@ -151,6 +156,10 @@ export class LedgerStore extends Context.Service<
     commit(changes: Changes): Stored<void>
     jobs(ids: ReadonlyArray<string>): List<StoredJob>
     payloads(ids: ReadonlyArray<string>): Stored<ReadonlyMap<string, Payload>>
+    /** Every row by id, as far as `limit` and the size of their payloads allow. */
+    idsAfter(job: string, limit: number, maxPayloadBytes: number): List<string>
+    /** Every job's runs, by job and slot. */
+    runsAfter(job: string, slot: number, limit: number): List<{ job: string; run: Run }>
     /** The jobs that are due by `through`: queue by queue, and in each the longest due first. */
     due(queues: ReadonlyArray<string>, through: number, limit: number, except: ReadonlyArray<string>): List<string>
     /** The earliest time in any of these queues, or Infinity. */

@@ -23,7 +23,7 @@ export const Run = Schema.Struct({
   trigger: Trigger,
   scheduler: Schema.NullOr(Owner),
   attempts: Schema.Int,
-  mayHaveRun: Schema.Boolean.annotate({ description: "Only a slot for which this is false can be backfilled." }),
+  mayHaveRun: Schema.Boolean.annotate({ description: "If so, only an idempotent job can backfill it." }),
   startedAt: Schema.NullOr(Instant),
   endedAt: Schema.NullOr(Instant),
   reason: Schema.optionalKey(SkipReason),
@@ -41,13 +41,13 @@ export type RunText = Pick<Run, "output" | "report">
 
 export type Verdict = Pick<Run, "outcome" | "reason" | "cause">
 
-/** A slot that nobody started. */
+/** A slot that nobody is known to have started. */
 export const passedOver = (slot: number, verdict: Verdict): Run => ({
   slot,
   trigger: "schedule",
   scheduler: null,
   attempts: 0,
-  mayHaveRun: false,
+  mayHaveRun: verdict.outcome === "unknown",
   startedAt: null,
   endedAt: null,
   ...verdict,

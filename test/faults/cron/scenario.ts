@@ -1,6 +1,10 @@
 /** One seed: some minutes of both schedulers, operators, deploys and faults, and then calm until all has settled. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
+import * as Schema from "effect/Schema"
+import { backupPage, restore } from "../../../src/programs/cron/backup.ts"
+import { changeHolds } from "../../../src/programs/cron/holds.ts"
+import { BackupRecord } from "../../../src/services/cron/Backup.ts"
 import { overview } from "../../../src/programs/cron/overview.ts"
 import { findJob } from "../../../src/programs/cron/shards.ts"
 import { handover, rollback } from "../../../src/programs/cron/transfer.ts"
@@ -10,6 +14,7 @@ import { at, minute, second } from "../../support/cron.ts"
 import { schedules } from "./world.ts"
 
 const start = at("12:00")
+const Records = Schema.Array(BackupRecord)
 const maxCalmMinutes = 45
 const operator = { name: "operator", origin: "" }
 
@@ -69,6 +74,72 @@ const redefine = async (world) => {
 /** In place of a deleted job, a put lifts a stop. */
 const putAgain = (world, job) => (world.witness.of(job.id).asked({ kind: "resume", scope: "all" }), world.put(job))
 
+/** Opens a window now or soon, and may end it early. */
+const maintain = async (world, job: string) => {
+  const { cron, dice, witness } = world
+  const from = cron.now() + dice.pick([0, 20, 60]) * second
+  const [id, until] = [`${job} ${cron.now()}`, from + dice.pick([30, 70, 130]) * second]
+  const scope = dice.pick([
+    { app: "web", job },
+    { app: "web", job: null },
+  ])
+  const window = {
+    id,
+    ...scope,
+    from,
+    until,
+    catchUp: dice.pick(["none", "latest", "all"]),
+    note: null,
+    by: "operator",
+  }
+  const opened = witness.askedForWindow(window)
+  if (!(await world.run(changeHolds({ kind: "open-window", window }, operator)))?.ok) return
+  opened()
+  world.note(`window catches up ${window.catchUp}`, job)
+  if (dice.chance(0.6)) return
+  await cron.sleep(dice.below(80) * second)
+  witness.askedToEndWindow(id)
+  if ((await world.run(changeHolds({ kind: "end-window", id }, operator)))?.ok) world.note("window is ended", job)
+}
+
+const backUp = async (world) => {
+  const [records, waiting] = [[], [undefined]]
+  for (const after of waiting) {
+    const page = await world.run(Effect.provideService(backupPage(after), CurrentOperator, operator))
+    if (page === undefined) return
+    records.push(...page.records)
+    waiting.push(...page.next)
+  }
+  // As through a file, which keeps only the fields of the format.
+  world.backup = Schema.decodeSync(Records)(Schema.encodeSync(Records)(records))
+}
+
+const restoreBackup = (world) =>
+  world.run(Effect.provideService(restore(world.backup[0], world.backup), CurrentOperator, operator))
+
+const restoreInPlace = async (world) => {
+  if (world.backup === undefined) return
+  // It puts back a job that was deleted, which lifts a stop.
+  for (const { id } of world.runtimeJobs) world.witness.of(id).asked({ kind: "resume", scope: "all" })
+  if (await restoreBackup(world)) world.note("restored in place")
+}
+
+/** A ledger that has lost everything knows nothing until its restore, so no fault is let in between. */
+const loseAndRestore = async (world) => {
+  if (world.backup === undefined) return
+  const { cron, outages } = world
+  const lasting = { ...outages }
+  world.isCalm = true
+  for (const target of Object.keys(outages)) delete outages[target]
+  await cron.loseStorage()
+  world.witness.restored(cron.now() + world.skewMs)
+  const result = await restoreBackup(world)
+  if (result?.refused.length !== 0) world.witness.breach(`The restore gave ${JSON.stringify(result)}`)
+  world.note("restored after a loss")
+  Object.assign(outages, lasting)
+  world.isCalm = false
+}
+
 const scopes = ["gate", "ledger", "all"]
 
 const operations = [
@@ -84,6 +155,9 @@ const operations = [
   rollBackRunning,
   redefine,
   redefine,
+  maintain,
+  backUp,
+  restoreInPlace,
   (world, job) => act(world, job, { kind: world.dice.pick(["run", "run", "cancel"]) }),
   (world, job) => act(world, job, { kind: world.dice.pick(["stop", "resume"]), scope: world.dice.pick(scopes) }),
   (world, job) => act(world, job, { kind: "owner", owner: world.dice.pick(["vercel", "cloudflare"]) }),
@@ -94,6 +168,7 @@ export const upheavals = {
   restart: (world) => world.cron.restart(),
   "ledger is reset": (world) => world.cron.evictLedger(),
   "senders are reset": (world) => world.cron.evictSenders(),
+  "ledger is lost": loseAndRestore,
   "clock skew": (world) => {
     world.skewMs = world.dice.pick([-8000, -2000, -300, 300, 2000, 8000])
     return world.cron.evictLedger()
@@ -189,6 +264,7 @@ export const play = async (world) => {
   const { dice, cron, witness } = world
   for (const { id } of world.jobs) if (dice.chance(0.6)) void act(world, id, { kind: "owner", owner: "cloudflare" })
   await cron.wait(0)
+  if (dice.chance(0.5)) cron.after(dice.below(2 * minute), () => backUp(world))
   let slot = start
   for (let minutes = 3 + dice.below(4); minutes > 0; minutes--, slot += minute) {
     await playMinute(world, slot)
@@ -202,7 +278,8 @@ export const play = async (world) => {
     if (time && !runs.some(({ slot }) => slot === at(time))) witness.breach(`The single call ${id} vanished`)
     const oldestKept = runs[world.historyRuns - 1]?.slot ?? start
     witness.checkAccounts(id, runs, Math.max(start, Math.ceil(oldestKept / minute) * minute), last)
-    for (const { trigger, outcome, reason, attempts } of runs) {
+    for (const { trigger, outcome, reason, attempts, cause } of runs) {
+      if (cause?.startsWith("Maintenance")) world.tally.add("slot skipped by a window")
       world.tally.add(`slot ${outcome} ${reason ?? ""}`.trim())
       if (outcome === "ok" && time) world.tally.add("slot ok by single call")
       if (outcome === "ok") world.tally.add(`slot ok by ${attempts > 1 ? "retry" : trigger}`)

@@ -55,6 +55,9 @@ const mustReach = [
   ...each("put", ["again", "edited", "deleted", "in a child shard"]),
   ...["cloudflare", "vercel"].flatMap((owner) => each(`transfer to ${owner}`, ["blocked", "draining", "done"])),
   ...each("alert", ["cron.missed", "cron.failed", "cron.unknown", "cron.breaker", "cron.recovered", "cron.silent"]),
+  ...each("window", ["catches up none", "catches up latest", "catches up all", "is ended"]),
+  ...each("restored", ["in place", "after a loss"]),
+  "slot skipped by a window",
   "complete operation-mismatch",
 ]
 

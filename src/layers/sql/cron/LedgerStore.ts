@@ -75,6 +75,20 @@ function* statementsFor(sql: SqlClient, changes: Changes): Generator<Statement<u
   for (const rows of jsonChunks(changes.gapEnds)) {
     yield sql`INSERT OR IGNORE INTO runs SELECT value ->> 0, value ->> '$[1].slot', value -> 1 FROM json_each(${rows})`
   }
+  for (const rows of jsonChunks(changes.restoredRuns)) {
+    yield sql`
+      INSERT INTO runs SELECT value ->> 0, value ->> '$[1].slot', value -> 1 FROM json_each(${rows}) WHERE true
+      ON CONFLICT (job, slot) DO UPDATE SET run = excluded.run
+      WHERE run ->> 'startedAt' IS NULL AND excluded.run ->> 'startedAt' IS NOT NULL`
+  }
+  for (const rows of jsonChunks(changes.restoredAudit)) {
+    yield sql`
+      INSERT INTO audit (at, job, app, action, operator, detail)
+      SELECT value ->> 'at', value ->> 'job', value ->> 'app', value ->> 'action', value ->> 'operator', value ->> 'detail'
+      FROM json_each(${rows})
+      WHERE (value ->> 'at', value ->> 'job', value ->> 'action', value ->> 'detail')
+        NOT IN (SELECT at, job, action, detail FROM audit)`
+  }
   for (const rows of jsonChunks(changes.alerts)) {
     yield sql`
       INSERT INTO alerts (id, queued) SELECT value ->> 'id', value FROM json_each(${rows}) WHERE true
@@ -174,6 +188,22 @@ export const layer: Layer.Layer<LedgerStore, never, SqlClient> = Layer.effect(
       payloads: (ids) =>
         stored(sql<{ job: string; payload: string }>`SELECT * FROM payloads WHERE job IN ${among(sql, ids)}`).pipe(
           Effect.map((rows) => new Map(rows.map(({ job, payload }) => [job, JSON.parse(payload) as Payload]))),
+        ),
+
+      idsAfter: (job, limit, maxPayloadBytes) =>
+        stored(sql<{ job: string; bytes: number | null }>`
+          SELECT job, length(payload) AS bytes FROM jobs LEFT JOIN payloads USING (job)
+          WHERE job > ${job} ORDER BY job LIMIT ${limit}`).pipe(
+          Effect.map((rows) => {
+            let total = 0
+            return rows.flatMap(({ job, bytes }) => ((total += bytes ?? 0) <= maxPayloadBytes ? job : []))
+          }),
+        ),
+
+      runsAfter: (job, slot, limit) =>
+        stored(sql<{ job: string; run: string }>`
+          SELECT job, run FROM runs WHERE (job, slot) > (${job}, ${slot}) ORDER BY job, slot LIMIT ${limit}`).pipe(
+          Effect.map((rows) => rows.map(({ job, run }) => ({ job, run: JSON.parse(run) as Run }))),
         ),
 
       due: (queues, through, limit, except) =>

@@ -2,7 +2,7 @@
 import type { BackfillPlan } from "../../../services/cron/api/Views.ts"
 import { isFault, passedOver, Run } from "../../../services/cron/Run.ts"
 import { dayMs } from "../../platform/Durations.ts"
-import { type Entry, update } from "./Entry.ts"
+import { type Entry, predatesRestore, update } from "./Entry.ts"
 import { maxGrants } from "./Outcomes.ts"
 import { timetableOf } from "./Timetable.ts"
 
@@ -13,9 +13,10 @@ export interface SlotRange {
 }
 
 /** A slot that may have run is sent again only if the job is idempotent, and then only if it did not succeed. */
-export const canBackfill = ({ job, state: { active, claim, grants } }: Entry, run: Run): boolean =>
+export const canBackfill = ({ job, state }: Entry, run: Run): boolean =>
   run.trigger !== "manual" &&
-  ![active?.run, claim?.run, ...grants].some((other) => other?.slot === run.slot) &&
+  !predatesRestore({ job, state }, run.slot) &&
+  ![state.active?.run, state.claim?.run, ...state.grants].some((other) => other?.slot === run.slot) &&
   (!run.mayHaveRun || (job.idempotent && isFault(run.outcome) && run.reason === undefined))
 
 /** Before the gate saw the other scheduler or Pawl took the job, a slot may have run with no fence. */
@@ -49,7 +50,8 @@ export const planBackfill = (
   ranges: ReadonlyArray<SlotRange>,
   runs: ReadonlyArray<Run>,
 ): BackfillPlan => {
-  const { floor, cursor, grants, watched } = entry.state
+  const { cursor, grants, watched, restored } = entry.state
+  const floor = Math.max(entry.state.floor, restored ? restored.through + 1 : 0)
   const timetable = timetableOf(entry)
   const bySlot = new Map(runs.map((run) => [run.slot, run]))
   const slots: Array<number> = []

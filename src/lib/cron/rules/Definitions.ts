@@ -3,7 +3,7 @@ import type { JobState } from "../../../services/cron/JobState.ts"
 import { dayMs } from "../../platform/Durations.ts"
 import { singleCallAt } from "../Cadence.ts"
 import { closeSlots } from "./Accounting.ts"
-import { accept, type Decision, type Entry, refuse, update } from "./Entry.ts"
+import { accept, type Decision, type Entry, predatesRestore, refuse, update } from "./Entry.ts"
 import { closeIncident } from "./Incidents.ts"
 import { deadlineOf, maxFormerTimings } from "./Timetable.ts"
 
@@ -62,7 +62,8 @@ export const define = (entry: Entry, isNew: boolean): Decision<"single-call" | "
   const fresh = update(entry, { ...(isNew && revived), ...((isNew || job.at !== undefined) && { grants: [] }) })
   if (job.at !== undefined && !isSpent) {
     const reached = Math.max(state.lastSlot ?? -1, wasAt === undefined ? state.cursor : -1)
-    if (job.at <= reached || now >= deadlineOf(fresh, job.at)) return refuse("too-late")
+    if (job.at <= reached || predatesRestore(entry, job.at) || now >= deadlineOf(fresh, job.at))
+      return refuse("too-late")
   }
   const until = Math.min(now + 1, job.at ?? Infinity)
   const formerTimings =

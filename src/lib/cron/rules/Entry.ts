@@ -80,6 +80,10 @@ export const isOurs = (entry: Subject): boolean =>
 /** How long after its slot a call is due. Vercel knows nothing of a job's jitter. */
 export const jitterOf = (entry: Subject): number => (ownerOf(entry) === "cloudflare" ? entry.job.jitterMs : 0)
 
+/** Whether a slot is from before a restore, and so may have run with no record of it. */
+export const predatesRestore = ({ state: { restored } }: Subject, slot: number): boolean =>
+  restored !== undefined && slot <= restored.through
+
 const leaseMarginMs = 30_000
 
 export const leaseMs = (job: CatalogJob): number => job.timeoutSeconds * 1000 + leaseMarginMs

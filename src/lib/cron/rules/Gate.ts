@@ -10,6 +10,7 @@ import {
   isOurs,
   jitterOf,
   leaseMs,
+  predatesRestore,
   record,
   refuse,
   update,
@@ -120,6 +121,7 @@ export const acquire = (entry: Entry, command: Acquire): Admission => {
   const claimed = owner === "cloudflare" && claim?.run.slot === slot && !claim.admitted
   // A signed call is good for its own claim alone, so a copy cannot take even a slot that is open again.
   if (command.call !== undefined && !(claimed && claim.call === command.call)) return refuse("duplicate")
+  if (predatesRestore(entry, slot) && !(claimed && claim.run.trigger === "manual")) return refuse("duplicate")
   if (claimed) return admit(entry, command, slot, true)
   if (!isValidSlot(entry, slot)) return refuse("invalid-slot")
   if (released?.id === command.id && (command.slot === undefined || slot <= lastSlot)) return refuse("duplicate")

@@ -2,7 +2,7 @@
 import type { Grant } from "../../../services/cron/JobState.ts"
 import type { Run, Trigger } from "../../../services/cron/Run.ts"
 import { hourMs, minuteMs } from "../../platform/Durations.ts"
-import { count, type Entry, isOurs, record, update } from "./Entry.ts"
+import { count, type Entry, isOurs, predatesRestore, record, update } from "./Entry.ts"
 import { raise, recover } from "./Incidents.ts"
 
 export const breakerSlots = 5
@@ -57,7 +57,12 @@ export const giveUp = (entry: Entry, run: Run, { retryable }: { readonly retryab
   const kind = run.outcome === "unknown" ? "unknown" : "failed"
   const report = (next: Entry) => raise(next, kind, run.slot, run.cause ?? kind)
   const recorded = update(record(entry, run), { lastDurationMs: entry.now - (run.startedAt ?? entry.now) })
-  const mayRetry = retryable && run.scheduler === "cloudflare" && isOurs(entry) && (job.idempotent || !run.mayHaveRun)
+  const mayRetry =
+    retryable &&
+    !predatesRestore(entry, run.slot) &&
+    run.scheduler === "cloudflare" &&
+    isOurs(entry) &&
+    (job.idempotent || !run.mayHaveRun)
   const delayMs = mayRetry ? job.retryDelaysMs[run.attempts - 1] : undefined
   if (delayMs !== undefined) {
     const retrying = withRetry(recorded, run, run.trigger, delayMs)

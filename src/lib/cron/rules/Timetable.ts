@@ -59,7 +59,7 @@ export const deadlineOf = (entry: Entry, slot: number): number => {
 }
 
 /** A thirtieth of the interval, and a minute at most: two seconds for a job that runs every minute. */
-const earlyToleranceMs = (timetable: Timetable, slot: number): number =>
+export const earlyToleranceMs = (timetable: Timetable, slot: number): number =>
   Math.min(minuteMs, (slot - timetable.latest(slot - 1)) / 30)
 
 /** Whether a slot is on the schedule and not in the future. */

@@ -44,6 +44,8 @@ const messageOf = (entry: Entry, reason: ActionRefusal): string => {
       return `${job.id} was made at run time, so only Pawl can own it.`
     case "single-call":
       return `${job.id} is a single call, which runs once at most, and not before its time. Another call needs another id.`
+    case "invalid":
+      return `${job.id} is not valid.`
     case "too-late":
       return `The time of ${job.id} is too far in the past for it to be sent.`
     case "changed": {

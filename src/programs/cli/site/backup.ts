@@ -9,8 +9,9 @@ import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { Backup } from "../../../services/site/backup/Backups.ts"
 import { optionalFlag } from "../flags.ts"
+import { partialFile } from "../partialFile.ts"
 import { siteClient } from "./client.ts"
-import { download, partialFile } from "./download.ts"
+import { download } from "./download.ts"
 import { waitForRun } from "./waitForRun.ts"
 
 const encoded = Schema.encodeSync(Backup)

@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
-import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
 import { filesFolder } from "../../../lib/site/backup/Manifest.ts"
@@ -30,20 +29,6 @@ const countFiles = Effect.fnUntraced(function* (path: string) {
     ;[files, offset] = [files + result, end]
   }
   return files
-})
-
-/** A place for the download beside `path`, so that a copy which is there is replaced only by a whole one. */
-export const partialFile = Effect.fnUntraced(function* (path: string) {
-  const fs = yield* FileSystem
-  const info = yield* Effect.option(fs.stat(path))
-  if (Option.exists(info, ({ type }) => type !== "File")) {
-    return yield* new CommandFailed({ message: `${path} is not a file. Name one, such as site.tar.gz.` })
-  }
-  const partial = `${path}.partial`
-  yield* Effect.acquireRelease(fs.writeFile(partial, new Uint8Array(), { mode: 0o600 }), () =>
-    Effect.ignore(fs.remove(partial, { force: true })),
-  )
-  return partial
 })
 
 /** Fetches each part again until it arrives whole. Gives the file's size. */

@@ -99,6 +99,8 @@ export class Transaction {
     staleQueues: [],
     runs: [],
     gapEnds: [],
+    restoredRuns: [],
+    restoredAudit: [],
     alerts: [],
     deliveredAlerts: [],
     outageJobs: [],

@@ -27,12 +27,30 @@ import { Transaction } from "./Transaction.ts"
 const jobsPerBatch = 100
 const jobsPerPage = 1000
 
-const passOn = (tx: Transaction, id: string): void => {
+/** Whether an id that this shard lacks belongs in a child, which is then noted as one. */
+export const passesOn = (tx: Transaction, id: string): boolean => {
+  const { children, summary, shard } = tx
+  if (children.length === 0 && (summary.runtimeRows ?? 0) < shard.catalog.settings.shardJobs) return false
   const child = childFor(tx.shard.name, id)
   if (!tx.children.includes(child)) tx.amend({ children: [...tx.children, child].sort() })
+  return true
 }
 
-const putOne = Effect.fnUntraced(function* (tx: Transaction, { definition, payload }: Put, caller: Caller | undefined) {
+export const storeJob = (tx: Transaction, entry: Entry, { definition, payload }: Put): void => {
+  const { id, app } = definition
+  const known = tx.row(id)?.definition
+  if (payload || known?.hasPayload) tx.changes.payloads.set(id, payload)
+  tx.put(review(entry), known && JSON.stringify(known) === JSON.stringify(definition) ? known : definition)
+  if (tx.summary.indexedApps?.[app] === undefined) {
+    tx.amend({ indexedApps: { ...tx.summary.indexedApps, [app]: appFingerprint(tx, app) } })
+  }
+}
+
+export const putOne = Effect.fnUntraced(function* (
+  tx: Transaction,
+  { definition, payload }: Put,
+  caller: Caller | undefined,
+) {
   const { catalog } = tx.shard
   const { id, app } = definition
   const [row, before] = [tx.row(id), tx.open(id)]
@@ -40,10 +58,7 @@ const putOne = Effect.fnUntraced(function* (tx: Transaction, { definition, paylo
   if (caller && before && !reaches(caller, before.job))
     return { id, ...refusalOf(before, "forbidden") } satisfies Refusal
   if (catalog.inFile(id)) return { id, reason: "in-file", message: inFile(id) } satisfies Refusal
-  if (row === undefined && (tx.children.length > 0 || (tx.summary.runtimeRows ?? 0) >= catalog.settings.shardJobs)) {
-    passOn(tx, id)
-    return "passed on"
-  }
+  if (row === undefined && passesOn(tx, id)) return "passed on"
   const job = yield* catalog.resolve(definition)
   const isNew = before === undefined || before.state.deletedAt !== undefined
   const entry = before
@@ -55,41 +70,53 @@ const putOne = Effect.fnUntraced(function* (tx: Transaction, { definition, paylo
   const decision = isMovedMidRun ? refuse("unresolved-run") : define(entry, isNew)
   if (!decision.ok) return { id, ...refusalOf(entry, decision.reason) } satisfies Refusal
 
-  if (payload || row?.definition?.hasPayload) tx.changes.payloads.set(id, payload)
-  const isSame = row?.definition !== undefined && JSON.stringify(row.definition) === JSON.stringify(definition)
   const state = isNew ? joining(tx.holds, job, decision.entry.state) : decision.entry.state
-  tx.put(review({ ...decision.entry, state }), isSame ? row.definition : definition)
-  if (tx.summary.indexedApps?.[app] === undefined) {
-    tx.amend({ indexedApps: { ...tx.summary.indexedApps, [app]: appFingerprint(tx, app) } })
-  }
+  storeJob(tx, { ...decision.entry, state }, { definition, payload })
   return isNew ? "created" : "updated"
 })
 
-export const put = Effect.fnUntraced(function* (transact: Transact, request: LedgerInput<"put">) {
-  let { leaseUntil, holds } = request
+/** Does `store` for each job, in batches, once the shard has the lease and the holds that its parent passed down. */
+export const storeEach = Effect.fnUntraced(function* <Item, A>(
+  transact: Transact,
+  { jobs, ...above }: { jobs: ReadonlyArray<Item> } & Pick<LedgerInput<"put">, "leaseUntil" | "holds">,
+  idOf: (item: Item) => string,
+  store: (tx: Transaction, item: Item) => Effect.Effect<A | Refusal | "passed on">,
+) {
+  let { leaseUntil, holds } = above
   if (holds) yield* takeHolds(transact, holds)
   const batches = yield* inBatches(
     transact,
-    request.jobs,
+    jobs,
     jobsPerBatch,
-    Effect.fnUntraced(function* (tx, jobs) {
-      if (tx.summary.origin === undefined) tx.amend({ origin: request.origin })
+    Effect.fnUntraced(function* (tx, some) {
       extendLease(tx, leaseUntil)
       leaseUntil = tx.summary.timekeeping.leaseUntil
       holds = tx.summary.holds
-      yield* tx.load(jobs.map(({ definition }) => definition.id))
-      return yield* Effect.forEach(jobs, (job) => putOne(tx, job, request.caller))
+      yield* tx.load(some.map(idOf))
+      return yield* Effect.forEach(some, (job) => store(tx, job))
     }),
   )
   const results = batches.flat()
   return {
-    created: sumOf(results, (result) => Number(result === "created")),
-    updated: sumOf(results, (result) => Number(result === "updated")),
-    refused: results.filter((result) => typeof result === "object"),
-    passedOn: request.jobs.filter((_, index) => results[index] === "passed on").map(({ definition }) => definition.id),
+    countOf: (wanted: A) => sumOf(results, (result) => Number(result === wanted)),
+    refused: results.filter((result): result is Refusal => typeof result === "object"),
+    passedOn: jobs.filter((_, index) => results[index] === "passed on").map(idOf),
     leaseUntil,
     holds,
   }
+})
+
+export const put = Effect.fnUntraced(function* (transact: Transact, request: LedgerInput<"put">) {
+  const { countOf, ...stored } = yield* storeEach(
+    transact,
+    request,
+    ({ definition }) => definition.id,
+    (tx, job) => {
+      if (tx.summary.origin === undefined) tx.amend({ origin: request.origin })
+      return putOne(tx, job, request.caller)
+    },
+  )
+  return { created: countOf("created"), updated: countOf("updated"), ...stored }
 })
 
 const actionOf = (kind: "stop" | "resume" | "delete", note: string | undefined, prefix: string | undefined): Action =>

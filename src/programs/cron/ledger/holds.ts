@@ -41,7 +41,7 @@ export const stopOfAllWarnings = (tx: Transaction, caller: Pick<Caller, "apps">)
       return stop ? `${stop.by} stopped all jobs of the app ${app}, and each new one starts stopped` : []
     })
 
-const save = (tx: Transaction, holds: Holds): Holds => {
+export const saveHolds = (tx: Transaction, holds: Holds): Holds => {
   store(tx, { ...holds, version: tx.holds.version + 1 })
   return tx.holds
 }
@@ -51,7 +51,7 @@ const saveWindow = (tx: Transaction, window: MaintenanceWindow, action: string, 
   const times = `${formatInstant(from)} to ${formatInstant(until)}, catching up ${catchUp}`
   const detail = [until > from ? times : "before it began", note].filter(Boolean).join(": ")
   tx.changes.audit.push({ at: tx.now, job: job ?? "*", app, action, operator: name, detail })
-  return { ok: true, window, holds: save(tx, withWindow(tx.holds, window, tx.now)) }
+  return { ok: true, window, holds: saveHolds(tx, withWindow(tx.holds, window, tx.now)) }
 }
 
 const refused = (reason: NotChanged["reason"], message: string): NotChanged => ({ ok: false, reason, message })
@@ -83,5 +83,5 @@ export const changeHolds = (tx: Transaction, { change, operator }: LedgerInput<"
   const note = change.note && tx.shard.catalog.redact(change.note, 1000)
   const stop = change.kind === "stop" ? ({ by: operator.name, at: tx.now, note, withAll: true } as const) : null
   const filter = withinReach(operator, { source: change.source })
-  return { ok: true, window: undefined, holds: save(tx, withStopOfAll(tx.holds, filter, stop)) }
+  return { ok: true, window: undefined, holds: saveHolds(tx, withStopOfAll(tx.holds, filter, stop)) }
 }

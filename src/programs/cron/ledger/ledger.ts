@@ -21,6 +21,7 @@ import { StorageError } from "../../../services/platform/StorageError.ts"
 import { Webhooks } from "../../../services/platform/Webhooks.ts"
 import { makeTimers } from "./alarm.ts"
 import { backfill, backfillFaults, backfillSlots, runNow } from "./backfill.ts"
+import { backupPage, beginBackup } from "./backup.ts"
 import { absent, gate, operate } from "./commands.ts"
 import { bulkByIds, bulkByPrefix, put } from "./definitions.ts"
 import { makeDispatch } from "./dispatch.ts"
@@ -32,6 +33,7 @@ import { changeMember, members, signIn } from "./members.ts"
 import { takeRelayed } from "./outbox.ts"
 import { find, health, list, survey } from "./overview.ts"
 import { makeReindex } from "./reindex.ts"
+import { restoreJobs, restoreRoot, restoreRuns } from "./restore.ts"
 import { shadow } from "./shadow.ts"
 import { inBatches, openTransactions, type Transact } from "./transact.ts"
 import { Transaction } from "./Transaction.ts"
@@ -138,6 +140,11 @@ export const openLedger = Effect.fnUntraced(function* (shard: string) {
     changeHolds: alone((tx, input) => Effect.sync(() => changeHolds(tx, input))),
     takeHolds: ({ holds }) => takeHolds(transact, holds),
     windows: alone((tx, caller) => Effect.sync(() => windowsFor(tx, caller))),
+    beginBackup: indexed(alone((tx, input) => Effect.sync(() => beginBackup(tx, input)))),
+    backupPage: alone(backupPage),
+    restoreRoot: alone((tx, input) => Effect.sync(() => restoreRoot(tx, input))),
+    restoreJobs: indexed((input) => restoreJobs(transact, input)),
+    restoreRuns: (input) => restoreRuns(transact, input),
     unknownRoute: alone((tx, input) => Effect.sync(() => noteUnknownRoute(tx, input))),
     signIn: alone(signIn),
     members: alone(members),

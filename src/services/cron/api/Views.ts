@@ -169,7 +169,9 @@ export const BackfillPlan = Struct({
   slots: List(Instant).annotate({ description: "Those that can be sent, oldest first." }),
   alreadyRan: Int.annotate({ description: "Slots left out because they ran, may have run or are queued." }),
   unwitnessed: Int.annotate({ description: "How many of `slots` fell when Pawl was not watching the job." }),
-  trimmedBefore: NullOr(Instant).annotate({ description: "Set if the range starts before the kept history." }),
+  trimmedBefore: NullOr(Instant).annotate({
+    description: "Set if the range starts before the kept history, or before a restore.",
+  }),
   more: Flag.annotate({ description: "The range has more slots than one backfill takes. Repeat it afterwards." }),
 })
 export type BackfillPlan = typeof BackfillPlan.Type
