@@ -45,6 +45,20 @@ export const cronBugs: ReadonlyArray<Bug> = [
     caughtBy: simulation,
   },
   {
+    name: "A maintenance window does not hold back Vercel",
+    file: `${rules}/Gate.ts`,
+    replace: " || windowAt(entry, entry.now)",
+    with: "",
+    caughtBy: simulation,
+  },
+  {
+    name: "A restore admits the slots since its backup",
+    file: `${rules}/Entry.ts`,
+    replace: "slot <= restored.through",
+    with: "slot <= restored.takenAt",
+    caughtBy: simulation,
+  },
+  {
     name: "An admission leaves the slots before it unaccounted for",
     file: `${rules}/Gate.ts`,
     replace: "closeSlots(before, slot - 1)",

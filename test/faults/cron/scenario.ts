@@ -8,15 +8,13 @@ import { BackupRecord } from "../../../src/services/cron/Backup.ts"
 import { overview } from "../../../src/programs/cron/overview.ts"
 import { findJob } from "../../../src/programs/cron/shards.ts"
 import { handover, rollback } from "../../../src/programs/cron/transfer.ts"
-import { CurrentOperator } from "../../../src/services/cron/api/Auth.ts"
 import { parseCadence } from "../../../src/lib/cron/Cadence.ts"
 import { at, minute, second } from "../../support/cron.ts"
-import { schedules } from "./world.ts"
+import { operator, schedules } from "./world.ts"
 
 const start = at("12:00")
 const Records = Schema.Array(BackupRecord)
 const maxCalmMinutes = 45
-const operator = { name: "operator", origin: "" }
 
 export const isDue = ({ schedule }, slot: number) => Result.getOrThrow(parseCadence(schedule)).next(slot - 1) === slot
 
@@ -29,7 +27,7 @@ const mend = async (world, job: string, { operation }) =>
 
 export const transfer = (program) => async (world, job: string) => {
   const steps = Effect.flatMap(findJob(job), (found) => program(found, { notOnVercel: true }))
-  const progress = await world.run(Effect.provideService(steps, CurrentOperator, operator))
+  const progress = await world.run(steps)
   if (progress) world.note(`transfer to ${progress.to} ${progress.phase}`, job)
 }
 
@@ -105,7 +103,7 @@ const maintain = async (world, job: string) => {
 const backUp = async (world) => {
   const [records, waiting] = [[], [undefined]]
   for (const after of waiting) {
-    const page = await world.run(Effect.provideService(backupPage(after), CurrentOperator, operator))
+    const page = await world.run(backupPage(after))
     if (page === undefined) return
     records.push(...page.records)
     waiting.push(...page.next)
@@ -114,8 +112,7 @@ const backUp = async (world) => {
   world.backup = Schema.decodeSync(Records)(Schema.encodeSync(Records)(records))
 }
 
-const restoreBackup = (world) =>
-  world.run(Effect.provideService(restore(world.backup[0], world.backup), CurrentOperator, operator))
+const restoreBackup = (world) => world.run(restore(world.backup[0], world.backup))
 
 const restoreInPlace = async (world) => {
   if (world.backup === undefined) return
@@ -138,6 +135,9 @@ const loseAndRestore = async (world) => {
   world.note("restored after a loss")
   Object.assign(outages, lasting)
   world.isCalm = false
+  // Both ways in which a slot from before could come again.
+  for (const { id } of world.fenced ? world.jobs : []) world.vercel(id)
+  for (const { id } of world.allJobs) void backfill(world, id)
 }
 
 const scopes = ["gate", "ledger", "all"]

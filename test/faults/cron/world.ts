@@ -7,12 +7,15 @@ import { fence } from "../../../fence/src/fence.ts"
 import { asInvocation } from "../../../src/layers/memory/Seam.ts"
 import { openLedger } from "../../../src/programs/cron/ledger/ledger.ts"
 import { putJobs } from "../../../src/programs/cron/runtimeJobs.ts"
+import { CurrentOperator } from "../../../src/services/cron/api/Auth.ts"
 import { RuntimeJob } from "../../../src/services/cron/JobsFile.ts"
 import { askJob } from "../../../src/programs/cron/shards.ts"
 import { Alarm } from "../../../src/services/cron/LedgerStore.ts"
 import { at, minute, second, startCron } from "../../support/cron.ts"
 import { secrets } from "../../support/cronClient.ts"
 import { clockTime, makeWitness } from "./witness.ts"
+
+export const operator = { name: "operator", role: "admin", origin: "" }
 
 export const schedules = ["* * * * *", "* * * * *", "*/2 * * * *", "1-59/2 * * * *", "*/3 * * * *"]
 
@@ -149,7 +152,7 @@ export const makeWorld = async (dice, tally, { isCalm = false } = {}) => {
     allJobs,
     triggerSecond: dice.pick([0, 9, 37, 55]),
     concurrency: dice.pick([1, 4, 8]),
-    witness: makeWitness(allJobs, fenced),
+    witness: makeWitness(allJobs, fenced, () => world.cron.now()),
     trace: [] as Array<[number, string, string]>,
     historyRuns: dice.pick([10, 1500, 1500]),
     outages: {},
@@ -161,9 +164,15 @@ export const makeWorld = async (dice, tally, { isCalm = false } = {}) => {
       return !world.isCalm && kinds.get(kind) && dice.chance(odds) && world.note(`fault: ${kind}`) > 0
     },
     /** Gives undefined for a call that failed. */
-    run: (effect) => world.cron.run(Effect.orElseSucceed(asInvocation(effect), () => undefined)),
+    run: (effect) =>
+      world.cron.run(
+        asInvocation(effect).pipe(
+          Effect.provideService(CurrentOperator, operator),
+          Effect.orElseSucceed(() => undefined),
+        ),
+      ),
     ask: (operation, { job, ...input }) => world.run(askJob(operation, job, input)),
-    put: (job) => world.run(putJobs([Schema.decodeSync(RuntimeJob)(job)], "", String)),
+    put: (job) => world.run(putJobs([Schema.decodeSync(RuntimeJob)(job)], String)),
     configure: (mode: string) => {
       const edited = Object.fromEntries(allJobs.map(({ id, schedule }) => [id, schedule]))
       world.witness.deployed({ isActive: mode === "active", schedules: edited })
