@@ -8,8 +8,10 @@ import { clockTime } from "./witness.ts"
 import { makeWorld } from "./world.ts"
 
 // WebCrypto answers from another thread, at a moment that no seed decides.
-crypto.subtle.importKey = async (_, key) => key
-crypto.subtle.sign = async (_, key, data) => createHmac("sha256", key).update(data).digest()
+vi.spyOn(crypto.subtle, "importKey").mockImplementation(async (_, key) => key)
+vi.spyOn(crypto.subtle, "sign").mockImplementation(async (_, key, data) =>
+  createHmac("sha256", key).update(data).digest(),
+)
 
 const simulate = async (seed: number, tally = makeTally(), isCalm = false) => {
   const world = await makeWorld(makeDice(seed), tally, { isCalm })
