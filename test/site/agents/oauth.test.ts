@@ -36,7 +36,7 @@ for (const generation of Object.keys(generations)) {
     const [ada, app] = [yield* join("Ada", "admin"), oauthApp(callback)]
     const request = yield* askedBy(app)
     const shown = (yield* ada.ask("GET", `/api/admin/consent?request=${encodeURIComponent(request)}`)).json
-    expect(shown).toEqual({ name: "Quill", domain: null, redirectHost: "quill.example", redirectIsLoopback: false })
+    expect(shown).toEqual({ name: "Quill", domain: null, destination: "quill.example", isLocal: false })
     yield* comeBack(app, yield* decide(ada, request, contributor))
 
     const { call } = yield* agentOver({ authProvider: app }, generation)
@@ -88,6 +88,12 @@ siteTest("a refusal, rights beyond the person's, and a changed address give no t
     expect((yield* decide(ada, changed, contributor)).status).toBe(400)
   }
   expect((yield* admin("GET", "/tokens")).tokens).toEqual([])
+})
+
+siteTest("a desktop app's own scheme is shown as such, whatever host it names", function* () {
+  const request = yield* askedBy(oauthApp("quill://trusted.example/back"))
+  const { json } = yield* (yield* join("Ada", "author")).ask("GET", `/api/admin/consent?request=${encodeURIComponent(request)}`)
+  expect(json).toMatchObject({ destination: "quill://", isLocal: true })
 })
 
 siteTest("a code needs its verifier, and works once", function* () {

@@ -12,11 +12,11 @@ import { Failure, Loading } from "../../shell/States.tsx"
 import { site, useMe } from "../api.ts"
 import { type Rights, RightsInput } from "./Rights.tsx"
 
-const Source = ({ domain, redirectHost, redirectIsLoopback }: Client) => (
+const Source = ({ domain, destination, isLocal }: Client) => (
   <Notice
-    tone={domain === null || redirectIsLoopback ? "warning" : "good"}
+    tone={domain === null || isLocal ? "warning" : "good"}
     title={
-      redirectIsLoopback ? `Access goes to an app on this computer (${redirectHost})` : `Access goes to ${redirectHost}`
+      isLocal ? `Access goes to an app on this computer (${destination})` : `Access goes to ${destination}`
     }
   >
     {domain === null ? "The app chose its own name, which nobody has checked." : `The app is described by ${domain}.`}{" "}

@@ -6,7 +6,7 @@ import { dayMs } from "../../../lib/platform/Durations.ts"
 import { BadRequest } from "../../../services/platform/Refusals.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import { mcpPath } from "../../../services/site/agents/Mcp.ts"
-import { type Authorization, idleDays, OAuth, oauthPaths } from "../../../services/site/agents/OAuth.ts"
+import { type Authorization, type Client, idleDays, OAuth, oauthPaths } from "../../../services/site/agents/OAuth.ts"
 import { Database } from "../../sql/Database.ts"
 import { oauthRecords } from "../../sql/site/OAuthRecords.ts"
 
@@ -52,6 +52,15 @@ const checking = Effect.fnUntraced(function* <A>(call: () => Promise<A>) {
   })
 })
 
+const clientOf = (described: Library.ConsentDescription): Client => {
+  const { clientName: name, clientDomain: domain = null, redirectUri, redirectHost, redirectIsLoopback } = described
+  const { protocol } = new URL(redirectUri)
+  // Any app can take a scheme of its own, and the host in such an address says nothing of who gets the access.
+  return /^https?:$/.test(protocol)
+    ? { name, domain, destination: redirectHost, isLocal: redirectIsLoopback }
+    : { name, domain, destination: `${protocol}//`, isLocal: true }
+}
+
 export const layer = Layer.effect(
   OAuth,
   Effect.map(Database, (db) => {
@@ -75,14 +84,9 @@ export const layer = Layer.effect(
         const request = yield* checking(() =>
           api.parseAuthRequest(new Request(`${origin}${oauthPaths.authorize}?${query}`)),
         )
-        const {
-          clientName,
-          clientDomain = null,
-          redirectHost,
-          redirectIsLoopback,
-        } = yield* checking(() => api.describeConsent(request))
+        const described = yield* checking(() => api.describeConsent(request))
         const authorization: Authorization = {
-          client: { name: clientName, domain: clientDomain, redirectHost, redirectIsLoopback },
+          client: clientOf(described),
           denial: (yield* library).authorizationErrorRedirect(request, "access_denied"),
           grant: (userId, apiToken) => {
             const props: Props = { apiToken }

@@ -8,7 +8,7 @@ import type { Api } from "./client.ts"
 import { described, tool } from "./tool.ts"
 
 /** Once a person has published, scheduled, renamed or discarded it, the next change begins another. */
-export const ownRelease = Effect.fnUntraced(function* (api: Api["Service"]) {
+export const ownRelease = Effect.fnUntraced(function* (api: Api) {
   const { tokenName = "an agent" } = yield* CurrentActor
   return yield* api.releases.create({ payload: { name: `Changes by ${tokenName}`.slice(0, 200), reuse: true } })
 })

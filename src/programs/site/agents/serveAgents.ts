@@ -9,7 +9,7 @@ import { consolePath } from "../../../services/site/ConsolePage.ts"
 import { throttleStranger } from "../people/throttle.ts"
 import { actorOfBearer, presentedBearer } from "../people/tokens.ts"
 import { requestOrigin } from "../public/origins.ts"
-import { Api, apiClient, type Routes } from "./client.ts"
+import { type Routes, Send, sendTo } from "./client.ts"
 import { instructions, tools, type ToolServices } from "./tools.ts"
 
 const metadataPath = "/.well-known/oauth-protected-resource"
@@ -42,7 +42,7 @@ const serveMcp = Effect.fnUntraced(function* <R>(routes: Routes<R>) {
   return yield* (yield* Mcp)
     .answer<ToolServices>(yield* webRequest, { instructions, tools: offered })
     .pipe(
-      Effect.provideService(Api, yield* apiClient(routes, origin, token)),
+      Effect.provideService(Send, yield* sendTo(routes, origin, token)),
       Effect.provideService(CurrentActor, actor),
       Effect.map(HttpServerResponse.fromWeb),
     )

@@ -22,7 +22,7 @@ const Written = Schema.Struct({
 })
 
 const gather = Effect.fnUntraced(
-  function* (api: Api["Service"], document: DocumentDetail) {
+  function* (api: Api, document: DocumentDetail) {
     const { id } = yield* ownRelease(api)
     yield* api.releases.addDocument({ params: { id, document: document.id }, payload: { action: "publish" } })
     return { ...document, release: id }

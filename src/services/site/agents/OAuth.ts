@@ -23,9 +23,10 @@ export const Client = Schema.Struct({
   name: Schema.String,
   /** The host that publishes its metadata. A client that registered itself has none, and nothing vouches for it. */
   domain: Schema.NullOr(Schema.String),
-  /** Where the browser goes next, with the access. */
-  redirectHost: Schema.String,
-  redirectIsLoopback: Schema.Boolean,
+  /** The host, or the app's own scheme, to which the browser takes the access. */
+  destination: Schema.String,
+  /** That is on the person's own computer. */
+  isLocal: Schema.Boolean,
 })
 export type Client = typeof Client.Type
 
