@@ -1,4 +1,5 @@
 /** People and API tokens, with as many of one as of the other. */
+import { connect, transportTo } from "../../test/support/agent.ts"
 import type { Dev } from "../../test/support/dev.ts"
 import { inParallel, send } from "../load.ts"
 import { admin } from "../pawl/site.ts"
@@ -39,6 +40,11 @@ export const rows: ReadonlyArray<Row> = onSites("5,000 people", teams, {
   "a request by token": async ({ dev, url }) => {
     const authorization = `Bearer ${(await newToken(dev, "Benchmark")).token}`
     return () => send(`${url}/api/admin/me`, { headers: { authorization } })
+  },
+  "an MCP tool call": async ({ dev, url }) => {
+    const headers = { authorization: `Bearer ${(await newToken(dev, "Agent")).token}` }
+    const { call } = await connect(transportTo(url, { requestInit: { headers } }))
+    return () => call("describe_site")
   },
   list: get("/people"),
   "their names": get("/names"),

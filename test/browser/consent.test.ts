@@ -14,6 +14,8 @@ test("a person signs in, allows an agent into one collection, and revokes it", a
   const transport = () => transportTo(dev().siteUrl, { authProvider: app })
   await expect(connect(transport())).rejects.toThrow("Unauthorized")
 
+  expect(app.kept.discoveryState.authorizationServerMetadata.client_id_metadata_document_supported).toBe(true)
+
   await page.goto(app.sentTo.href)
   await page.getByLabel("Email").fill(email)
   await page.getByLabel("Password").first().fill(password)

@@ -34,6 +34,11 @@ test("a person is invited, signs in, writes, is promoted and is removed", async 
 
   expect(await site("people", "role", "ada@example.org", "editor")).toMatchObject({ role: "editor" })
   expect((await dev.pawl("site", "people")).stdout).toMatch(/ada@example.org +Ada +editor/)
+  expect((await site("people", "sign-ins", "ada@example.org")).signIns).toHaveLength(2)
+  expect(await site("people", "passkeys")).toEqual({ required: false, without: ["admin@localhost", "ada@example.org"] })
+  expect((await dev.pawl("site", "people", "passkeys", "required")).stderr).toContain("No admin has a passkey")
+  expect((await site("people", "admit", "ada@example.org")).admitted).toEqual([link.person.id])
+  expect((await site("people", "sign-ins", "admin@localhost", "--end")).signIns).toEqual([])
   await site("people", "remove", "ada@example.org", "--yes")
   expect(await write(cookie)).toBe(401)
 })
@@ -49,11 +54,21 @@ test("the last admin stays, and can be recovered after too many wrong passwords"
 })
 
 test("a token does what it was made for until it is revoked", async () => {
-  const { id, token } = await site("tokens", "create", "Reader", "--may", "read", "--days", "7")
+  const { id, token } = await site(
+    "tokens",
+    "create",
+    "Reader",
+    "--may",
+    "read",
+    "--collection",
+    "posts",
+    "--days",
+    "7",
+  )
   const get = async (path) =>
     (await fetch(`${dev.siteUrl}/api/admin${path}`, { headers: { authorization: `Bearer ${token}` } })).status
-  expect([await get("/documents"), await get("/people")]).toEqual([200, 403])
-  expect((await dev.pawl("site", "tokens")).stdout).toMatch(/Reader +Admin token +read/)
+  expect([await get("/documents"), await get("/collections/pages"), await get("/people")]).toEqual([200, 403, 403])
+  expect((await dev.pawl("site", "tokens")).stdout).toMatch(/Reader +Admin token +read +posts/)
   await site("tokens", "revoke", id)
   expect(await get("/documents")).toBe(401)
 })

@@ -92,7 +92,10 @@ siteTest("a refusal, rights beyond the person's, and a changed address give no t
 
 siteTest("a desktop app's own scheme is shown as such, whatever host it names", function* () {
   const request = yield* askedBy(oauthApp("quill://trusted.example/back"))
-  const { json } = yield* (yield* join("Ada", "author")).ask("GET", `/api/admin/consent?request=${encodeURIComponent(request)}`)
+  const { json } = yield* (yield* join("Ada", "author")).ask(
+    "GET",
+    `/api/admin/consent?request=${encodeURIComponent(request)}`,
+  )
   expect(json).toMatchObject({ destination: "quill://", isLocal: true })
 })
 

@@ -15,9 +15,7 @@ import { type Rights, RightsInput } from "./Rights.tsx"
 const Source = ({ domain, destination, isLocal }: Client) => (
   <Notice
     tone={domain === null || isLocal ? "warning" : "good"}
-    title={
-      isLocal ? `Access goes to an app on this computer (${destination})` : `Access goes to ${destination}`
-    }
+    title={isLocal ? `Access goes to an app on this computer (${destination})` : `Access goes to ${destination}`}
   >
     {domain === null ? "The app chose its own name, which nobody has checked." : `The app is described by ${domain}.`}{" "}
     Go on only if you have just asked it to connect.

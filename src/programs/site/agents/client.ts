@@ -30,7 +30,8 @@ export const sendTo = Effect.fnUntraced(function* <R>(routes: Routes<R>, origin:
 })
 
 const httpClient: HttpClient.HttpClient.With<never, Send> = HttpClient.makeWith(
-  (prepared: Effect.Effect<HttpClientRequest.HttpClientRequest, never, Send>) => Send.use((send) => Effect.flatMap(prepared, send)),
+  (prepared: Effect.Effect<HttpClientRequest.HttpClientRequest, never, Send>) =>
+    Send.use((send) => Effect.flatMap(prepared, send)),
   Effect.succeed,
 )
 
@@ -41,4 +42,6 @@ export type Api = Effect.Success<typeof makeApi>
 let built: Api | undefined
 
 /** Building it takes milliseconds, so it is kept. Only the result is shared: a request that waits on another's work hangs. */
-export const apiClient = Effect.suspend(() => (built ? Effect.succeed(built) : Effect.map(makeApi, (api) => (built = api))))
+export const apiClient = Effect.suspend(() =>
+  built ? Effect.succeed(built) : Effect.map(makeApi, (api) => (built = api)),
+)

@@ -15,7 +15,8 @@ interface Declaration<Input, Output, R> extends Pick<Tool<R>, "name" | "descript
 export const tool = <Input, Output, R = never>({ output, run, ...declared }: Declaration<Input, Output, R>) => ({
   ...declared,
   run: (input: Input) =>
-    apiClient.pipe(Effect.flatMap((api) => run(api, input)), 
+    apiClient.pipe(
+      Effect.flatMap((api) => run(api, input)),
       Effect.flatMap((result) => Effect.orDie(Schema.encodeEffect(output)(result))),
     ),
 })
