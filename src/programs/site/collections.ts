@@ -7,7 +7,7 @@ import { type BadRequest, Conflict, invalid, type Path } from "../../services/pl
 import type { CollectionEdits, FieldDefinition } from "../../services/site/api/CollectionsApi.ts"
 import { Documents } from "../../services/site/Documents.ts"
 import { Entities, readSettings } from "../../services/site/Entities.ts"
-import type { Collection, Field } from "../../services/site/model/Collection.ts"
+import { type Collection, type Field, titleField } from "../../services/site/model/Collection.ts"
 import { changed, type Entity } from "../../services/site/model/Entity.ts"
 import { newId } from "../../services/site/model/Ids.ts"
 import { commitAsActor, retryOnConflict, existing, requireSeen } from "./commit.ts"
@@ -45,6 +45,7 @@ const defineField = Effect.fnUntraced(function* (
     label: label ?? before?.label ?? labelFor(name),
     type,
     required: required ?? before?.required ?? false,
+    ...((definition.private ?? before?.private) && { private: true }),
     ...(setting === "options" && { options: [...new Set(choices)] }),
     ...(collection !== undefined && { collection }),
     ...(before?.formerly && { formerly: before.formerly }),
@@ -67,6 +68,9 @@ const defineFields = Effect.fnUntraced(function* (
     const field = yield* defineField(definition, path, current, collectionIds)
     if (fields.some((other) => other.name === field.name || other.id === field.id)) {
       return yield* fieldError(field, "It is listed twice", { path })
+    }
+    if (field.private && (field.name === "title" || field.id === titleField(state)?.id)) {
+      return yield* fieldError(field, "It gives documents their titles, so it cannot be private", { path })
     }
     fields.push(field)
   }

@@ -6,7 +6,8 @@ import { useRead } from "../../shell/requests.ts"
 import { site } from "../api.ts"
 
 interface Props {
-  readonly label: string
+  readonly label?: string
+  readonly "aria-label"?: string
   readonly collection: string | undefined
   readonly except?: string | undefined
   readonly value: string | null

@@ -15,6 +15,7 @@ import { DocumentSelect } from "./DocumentSelect.tsx"
 import { Markdown } from "./Markdown.tsx"
 import { MediaControl } from "./MediaControl.tsx"
 import { MediaList } from "./MediaList.tsx"
+import { ReferenceList } from "./ReferenceList.tsx"
 import { TimeInput } from "./TimeInput.tsx"
 
 const textProps = (control: Control) => ({
@@ -156,6 +157,7 @@ const controls: Record<FieldType, ComponentType<Control>> = {
   url: (control) => <TextInput inputMode="url" placeholder="https://… or /path" {...textProps(control)} />,
   media: MediaControl,
   reference: (control) => <DocumentSelect {...choiceProps(control)} collection={control.field.collection} />,
+  referenceList: ReferenceList,
   json: Json,
   blocks: (control) => <Blocks {...control} Field={FieldControl} />,
 }

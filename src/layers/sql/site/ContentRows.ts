@@ -6,6 +6,7 @@ import type { Blobs } from "../../../services/platform/Blobs.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import { type Content, contentKey, inlineContentBytes } from "../../../services/site/model/Content.ts"
 import { jsonRows } from "../JsonRows.ts"
+import { shortFieldsOf } from "./ShortFields.ts"
 
 export interface ContentRow {
   readonly id: string
@@ -42,20 +43,32 @@ export const insertContents = Effect.fnUntraced(function* (
   commitNo: Fragment,
 ): Effect.fn.Return<ReadonlyArray<Statement<unknown>>, StorageError> {
   const spills: Array<Effect.Effect<void, StorageError>> = []
+  const shortFields: Array<readonly [id: string, fields: string]> = []
   const rows = contents.map(({ id, documentId, schemaRevision, title, excerpt, uses, values }) => {
     const fields = JSON.stringify(values)
     const bytes = new TextEncoder().encode(fields)
     const spilled = bytes.length > inlineContentBytes
     // A content never changes, so a key that is busy already holds these bytes.
     if (spilled) spills.push(Effect.catchTag(blobs.put(contentKey(id), bytes), "KeyBusy", () => Effect.void))
+    if (spilled) shortFields.push([id, shortFieldsOf(values)])
     return [id, documentId, schemaRevision, title, excerpt, uses, bytes.length, spilled ? null : fields]
   })
   yield* Effect.all(spills, { concurrency: 4, discard: true })
-  return jsonRows(rows).map(
+  const inserts = jsonRows(rows).map(
     (json) => sql`
       INSERT INTO contents (commit_no, id, document_id, schema_revision, title, excerpt, uses, size, fields)
       SELECT ${commitNo}, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6,
         value ->> 7
       FROM json_each(${json})`,
   )
+  return [...inserts, ...insertShortFields(sql, shortFields)]
 })
+
+export const insertShortFields = (
+  sql: SqlClient,
+  rows: ReadonlyArray<readonly [id: string, fields: string]>,
+): ReadonlyArray<Statement<unknown>> =>
+  jsonRows(rows).map(
+    (json) => sql`INSERT OR IGNORE INTO short_fields SELECT c.id, value ->> 1
+                  FROM json_each(${json}) CROSS JOIN contents c ON c.id = value ->> 0`,
+  )

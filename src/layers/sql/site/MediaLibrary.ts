@@ -4,8 +4,10 @@ import { globalsStamp } from "../../../services/site/public/Stamps.ts"
 import { storeLayer } from "../Database.ts"
 import { holdsWords } from "../Words.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
-import { inMedia } from "./StatePaths.ts"
 import { fileWithin } from "./TokenLimits.ts"
+import { fieldsOfCollection } from "./FieldIndex.ts"
+import { knownFields } from "./ShortFields.ts"
+import { inMedia, literal } from "./StatePaths.ts"
 
 interface ExposureRow extends EntityRow {
   readonly shown_by: string | null
@@ -19,6 +21,12 @@ const exposureOf = (row: ExposureRow): Exposure => ({
   scheduled: Boolean(row.scheduled),
   used: Boolean(row.used),
 })
+
+/** Of the file `e`, in the content `c` of the live row `l`. */
+const isInPublicField = literal(`(
+  SELECT iif(max(f.value ->> 'private'),
+    max(f.value ->> 'private' IS NOT true AND instr(${knownFields} -> ('$.' || (f.value -> 'id')), e.id)), true)
+  FROM entities k CROSS JOIN ${fieldsOfCollection} WHERE k.type = 'collection' AND k.id = l.collection)`)
 
 export const layer = storeLayer(MediaLibrary, ({ sql, all }) => ({
   // Content ids sort by age, and the newest are the likeliest to be live.
@@ -34,8 +42,12 @@ export const layer = storeLayer(MediaLibrary, ({ sql, all }) => ({
         SELECT e.id, version, state, EXISTS (SELECT 1 FROM used_media WHERE id = e.id) AS used, coalesce(
           (SELECT 'document:' || l.id FROM content_uses u CROSS JOIN contents c ON c.id = u.content_id
            CROSS JOIN live_documents l ON l.id = c.document_id AND l.content_id = c.id
-           WHERE u.target = e.id ORDER BY u.content_id DESC),
-          (SELECT ${globalsStamp} FROM menu_links WHERE instr(url, e.id))) AS shown_by
+           WHERE u.target = e.id AND ${isInPublicField} ORDER BY u.content_id DESC),
+          (SELECT ${globalsStamp} FROM menu_links WHERE instr(url, e.id)),
+          (SELECT ${globalsStamp} FROM entities WHERE type = 'setting' AND instr(state, e.id)),
+          (SELECT 'list:term:' || t.id FROM entities t INDEXED BY terms_with_media
+           WHERE t.type GLOB 'term' AND instr(t.state, 'media_') AND instr(t.state, e.id)
+             AND EXISTS (SELECT 1 FROM listings WHERE list = 'term:' || t.id))) AS shown_by
         FROM entities e WHERE type = 'media' AND id IN (SELECT value FROM json_each(${JSON.stringify(ids)})) LIMIT -1
       ) m`).pipe(Effect.map((rows) => rows.map(exposureOf))),
   list: ({ trashed = false, type = "", search = "", after = "~", limit }, actor) =>

@@ -12,6 +12,7 @@ import { type AnyDefinition, EntityType, entityTypes } from "../../../services/s
 import { globalsStamp } from "../../../services/site/public/Stamps.ts"
 import type { Database } from "../Database.ts"
 import { projectCollections, projectDocuments, projectMenus, projectReleases } from "./Projectors.ts"
+import { isWithdrawn } from "./MenuLinks.ts"
 import { typesWhere } from "./StatePaths.ts"
 
 type Db = Database["Service"]
@@ -94,7 +95,6 @@ export const project = (
     ...own.flatMap(({ after = [] }) => after),
     ...(types.some((type) => isStampedHere(entityTypes[type])) ? [stamp] : []),
     // A document, a redirect, a term or a collection can each decide where a menu's link leads.
-    sql`UPDATE menu_links SET withdrawn = NOT withdrawn
-        WHERE withdrawn <> (SELECT t.withdrawn FROM menu_link_targets t WHERE t.url = menu_links.url)`,
+    sql`UPDATE menu_links AS m SET withdrawn = NOT withdrawn WHERE withdrawn <> ${sql.literal(isWithdrawn)}`,
   ]
 }

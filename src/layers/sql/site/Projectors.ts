@@ -1,5 +1,6 @@
 /** The derived tables of each type of entity that has any. Triggers on `live_documents` keep listings, stamps and the search queue. */
 import type { Fragment } from "effect/sql/Statement"
+import { fieldsOfCollection, fieldValuesOf, hasStaleExcerpt, isIndexed, keyOfField } from "./FieldIndex.ts"
 import type { Projector } from "./Projection.ts"
 import { inCollection, inDocument, inMenu, inRelease, jsonPath, literal } from "./StatePaths.ts"
 
@@ -14,6 +15,9 @@ const pins = literal(`(
   SELECT json_group_array(json_array(p.value ->> 'release', p.value ->> 'version', json_set(p.value -> 'edition',
     '$.date', coalesce(p.value ->> '$.edition.date', p.value ->> 'at'), '$.publishedAt', p.value ->> 'at')))
   FROM json_each(state, ${jsonPath("document", "pins")}) p)`)
+
+const staleExcerpt = literal(hasStaleExcerpt("d.collection"))
+const unindexedValues = literal(fieldValuesOf("unindexed l"))
 
 export const projectDocuments: Projector = ({ sql, guard }, versions) => {
   const documents = sql`(SELECT * FROM (${versions}) WHERE +type = 'document')`
@@ -49,28 +53,58 @@ export const projectDocuments: Projector = ({ sql, guard }, versions) => {
       sql`SELECT state ->> ${inDocument("live.path")} AS wanted FROM ${arriving} GROUP BY wanted
           HAVING count(*) > 1 OR EXISTS (SELECT 1 FROM live_documents WHERE path = wanted)`,
     ),
-    sql`INSERT INTO live_documents (n, id, path, collection, date, content_id, title, excerpt, edition)
-        SELECT d.n, v.id, state ->> ${inDocument("live.path")}, d.collection, state ->> ${inDocument("live.date")}, c.id, c.title, c.excerpt,
-          state ->> ${inDocument("live")}
+    sql`INSERT INTO live_documents (n, id, path, collection, date, content_id, title, excerpt, stale_excerpt, edition)
+        SELECT d.n, v.id, state ->> ${inDocument("live.path")}, d.collection, state ->> ${inDocument("live.date")}, c.id, c.title,
+          iif(${staleExcerpt}, '', c.excerpt), ${staleExcerpt}, state ->> ${inDocument("live")}
         FROM ${arriving} v CROSS JOIN documents d ON d.id = v.id
         LEFT JOIN contents c ON c.id = state ->> ${inDocument("live.content")}`,
+    sql`WITH unindexed AS MATERIALIZED (
+          SELECT l.id, l.collection, l.date, l.content_id FROM ${documents} v CROSS JOIN live_documents l ON l.id = v.id
+          WHERE NOT EXISTS (SELECT 1 FROM field_values WHERE document_id = l.id))
+        INSERT OR IGNORE INTO field_values ${unindexedValues}`,
   ]
   return { after }
 }
 
-/** Reindexes a collection that loses a field or gets an old one back, so that search finds only current fields. */
+/** Keeps the search index, the index of field values and the excerpts in step with a collection's fields. */
 export const projectCollections: Projector = ({ sql }, versions) => {
-  const fieldIds = (row: string): Fragment =>
-    sql`SELECT value ->> 'id' AS field FROM json_each(${sql.literal(row)}.state, ${inCollection("fields")})`
-  const reindex = sql`
-    INSERT INTO search_queue SELECT n, (SELECT max(no) FROM commits) FROM (
-      SELECT v.id FROM (${versions}) v CROSS JOIN entities e ON e.type = v.type AND e.id = v.id
-      WHERE +v.type = 'collection' AND v.state IS NOT NULL AND (EXISTS (${fieldIds("e")} EXCEPT ${fieldIds("v")}) OR EXISTS (
-        SELECT 1 FROM (${fieldIds("v")} EXCEPT ${fieldIds("e")}), entity_versions old
-        WHERE old.type = v.type AND old.id = v.id AND old.commit_no < v.commit_no AND instr(old.state, json_quote(field))))
-    ) k CROSS JOIN documents d ON d.collection = k.id AND d.trashed = 0 WHERE d.status = 'published'
-    ON CONFLICT DO UPDATE SET commit_no = excluded.commit_no`
-  return { before: [reindex] }
+  const fieldIds = (row: string, where = "true"): Fragment =>
+    sql`SELECT value ->> 'id' AS field FROM json_each(${sql.literal(row)}.state, ${inCollection("fields")}) WHERE ${sql.literal(where)}`
+  const [wasPrivate, isPrivate] = [fieldIds("e", "value ->> 'private'"), fieldIds("v", "value ->> 'private'")]
+  const privacyChanged = sql`(EXISTS (${wasPrivate} EXCEPT ${isPrivate}) OR EXISTS (${isPrivate} EXCEPT ${wasPrivate}))`
+  const lostField = sql`EXISTS (${fieldIds("e")} EXCEPT ${fieldIds("v")})`
+  const regainedField = sql`EXISTS (
+    SELECT 1 FROM (${fieldIds("v")} EXCEPT ${fieldIds("e")}), entity_versions old
+    WHERE old.type = v.type AND old.id = v.id AND old.commit_no < v.commit_no AND instr(old.state, json_quote(field)))`
+  const changes = sql`(${versions}) v CROSS JOIN entities e ON e.type = v.type AND e.id = v.id`
+  const liveWhere = (changed: Fragment): Fragment => sql`
+    (SELECT v.id FROM ${changes} WHERE +v.type = 'collection' AND v.state IS NOT NULL AND ${changed}) k
+    CROSS JOIN documents d ON d.collection = k.id AND d.trashed = 0 WHERE +d.status = 'published'`
+
+  const before = [
+    sql`INSERT INTO search_queue SELECT n, (SELECT max(no) FROM commits)
+        FROM ${liveWhere(sql`(${lostField} OR ${regainedField} OR ${privacyChanged})`)}
+        ON CONFLICT DO UPDATE SET commit_no = excluded.commit_no`,
+    sql`UPDATE live_documents SET excerpt = '', stale_excerpt = 1 WHERE n IN (SELECT n FROM ${liveWhere(privacyChanged)})`,
+    sql`DELETE FROM field_values WHERE field IN (
+          SELECT v.id || '/' || (f.value ->> 'id') FROM ${changes}, json_each(e.state, ${inCollection("fields")}) f
+          WHERE +v.type = 'collection' AND f.value ->> 'id' NOT IN (${fieldIds("v")}))`,
+  ]
+  // Every live document has a row for each field in the index, so a field that has none is new to it.
+  const after = [
+    sql`WITH added AS MATERIALIZED (
+          SELECT k.id AS collection, ${literal(keyOfField)} AS field FROM (${versions}) k, ${literal(fieldsOfCollection)}
+          WHERE +k.type = 'collection' AND ${literal(isIndexed)}
+            AND NOT EXISTS (SELECT 1 FROM field_values WHERE field = ${literal(keyOfField)}))
+        INSERT OR IGNORE INTO field_values ${literal(
+          fieldValuesOf(
+            `(SELECT DISTINCT collection FROM added) a CROSS JOIN listings s ON s.list = 'collection:' || a.collection
+             CROSS JOIN live_documents l ON l.id = s.document_id`,
+            `${keyOfField} IN (SELECT field FROM added)`,
+          ),
+        )}`,
+  ]
+  return { before, after }
 }
 
 export const projectMenus: Projector = ({ sql }, versions) => {

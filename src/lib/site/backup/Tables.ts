@@ -67,6 +67,9 @@ export const archivedTables: ReadonlyArray<ArchivedTable> = [...pagedTables, ...
 export const derivedTables: ReadonlyArray<Pick<ArchivedTable, "name" | "key">> = [
   { name: "live_documents", key: ["n"] },
   { name: "listings", key: ["list", "date", "document_id"] },
+  { name: "listing_blocks", key: ["list", "date", "document_id"] },
+  { name: "field_values", key: ["document_id", "field", "value"] },
+  { name: "short_fields", key: ["content_id"] },
   documentNumbers,
   { name: "release_documents", key: ["release", "id"] },
   { name: "releases", key: ["id"] },

@@ -32,7 +32,12 @@ export interface Definition<Value extends Schema.Json> {
   readonly isProse?: boolean
   /** Two people's changes to different words or items of a value are both kept. Any other value is chosen whole. */
   readonly mergesInParts?: boolean
-  /** Its value is the id of an entity of this kind. */
+  /** Queries can filter by it, reading what they compare it with as this. They can sort by it unless it is a list. */
+  readonly comparedAs?: "text" | "number" | "boolean" | "time" | undefined
+  readonly isList?: boolean
+  /** Lists leave it out unless it is asked for by name. */
+  readonly isLong?: boolean
+  /** Its value, or each item of its list, is the id of an entity of this kind. */
   readonly target?: "document" | "media"
   /** The key of a field's definition that only this type has. */
   readonly setting?: "options" | "collection"

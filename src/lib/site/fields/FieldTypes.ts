@@ -10,6 +10,7 @@ import { markdown } from "./markdown.ts"
 import { media } from "./media.ts"
 import { number } from "./number.ts"
 import { reference } from "./reference.ts"
+import { referenceList } from "./referenceList.ts"
 import { select } from "./select.ts"
 import { text } from "./text.ts"
 import { textList } from "./textList.ts"
@@ -28,6 +29,7 @@ const definitions = {
   url,
   media,
   reference,
+  referenceList,
   json,
   blocks,
 }
@@ -39,3 +41,7 @@ export const FieldType: Schema.Literals<ReadonlyArray<FieldType>> = Schema.Liter
 
 /** A definition is only ever given values that have passed its `check`. */
 export const fieldTypes = definitions as Record<FieldType, Definition<Schema.Json>>
+
+/** The ids of the media or documents that a value of this type names. */
+export const targetsIn = (type: FieldType, value: Schema.Json | undefined): ReadonlyArray<string> =>
+  fieldTypes[type].target === undefined ? [] : [value].flat().filter((id) => typeof id === "string")

@@ -8,6 +8,7 @@ const truths = new Map([
 
 export const boolean: Definition<boolean> = {
   label: "Yes or no",
+  comparedAs: "boolean",
   check: (value) => expect(value, typeof value === "boolean", "true or false"),
   fromText: unlessBlank((text) =>
     Result.fromNullishOr(truths.get(text.toLowerCase()), () => "is not true, false, yes, no, on, off, 1 or 0"),

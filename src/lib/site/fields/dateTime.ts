@@ -17,6 +17,7 @@ const readDateTime = (typed: string, { dateOrder, timeZone }: Reading): Converte
 
 export const dateTime: Definition<string> = {
   label: "Date and time",
+  comparedAs: "time",
   check: (value) => {
     const millis = typeof value === "string" ? parseInstant(value) : undefined
     return millis === undefined

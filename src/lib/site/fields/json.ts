@@ -9,6 +9,7 @@ const isJson = Schema.is(Schema.Json)
 export const json: Definition<Schema.Json> = {
   label: "JSON",
   mergesInParts: true,
+  isLong: true,
   check: (value) => expect(value, isJson(value), "JSON"),
   fromForm: identity,
   fromText: unlessBlank((text) =>
@@ -23,7 +24,7 @@ export const json: Definition<Schema.Json> = {
       if (typeof value === "number" || typeof value === "boolean") {
         return rule(typeof value === "number" ? "number" : "boolean", target)(value as never, ...rest)
       }
-      if (target === "textList" || target === "blocks") return Result.succeed(value)
+      if (target === "textList" || target === "referenceList" || target === "blocks") return Result.succeed(value)
       return target === "text" || target === "longText"
         ? Result.succeed(JSON.stringify(value, null, target === "text" ? 0 : 2))
         : Result.fail("is a list or an object")

@@ -4,6 +4,8 @@ import { text } from "./text.ts"
 export const longText: Definition<string> = {
   ...text,
   label: "Long text",
+  comparedAs: undefined,
+  isLong: true,
   check: (value) => expect(value, typeof value === "string", "text"),
   fromText: same,
   isProse: true,

@@ -3,11 +3,12 @@ import { type Definition, expect, isShortText, spelled, unlessBlank } from "./De
 
 export const reference: Definition<string> = {
   label: "Reference",
+  comparedAs: "text",
   check: (value) => expect(value, isShortText(value), "the id of a document"),
   fromText: unlessBlank((text) =>
     /^doc_\w+$/.test(text) ? Result.succeed(text) : Result.fail("is not a document's id"),
   ),
-  conversions: spelled,
+  conversions: (fromText) => ({ ...spelled(fromText), referenceList: (id) => Result.succeed([id]) }),
   target: "document",
   setting: "collection",
   notInBlocks: true,

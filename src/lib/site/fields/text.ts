@@ -10,6 +10,7 @@ export const oneLine: Rule<string> = (text) =>
 
 export const text: Definition<string> = {
   label: "Text",
+  comparedAs: "text",
   check: (value) => expect(value, isShortText(value), `text of at most ${limits.textLength} characters`),
   fromForm: identity,
   fromText: oneLine,

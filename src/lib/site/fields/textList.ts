@@ -17,7 +17,7 @@ const readList = (typed: string, { separator }: Reading): Converted => {
   return Result.succeed(items.map((item) => item.trim()).filter(Boolean))
 }
 
-const onlyItem = ([item = "", ...more]: Items): Result.Result<string, string> =>
+export const onlyItem = ([item = "", ...more]: Items): Result.Result<string, string> =>
   more.length === 0 ? Result.succeed(item) : Result.fail("has more than one item")
 
 const joined = (items: Items, separator: string): Converted =>
@@ -31,6 +31,8 @@ const bullets = (items: Items): string =>
 export const textList: Definition<Items> = {
   label: "List of text",
   mergesInParts: true,
+  comparedAs: "text",
+  isList: true,
   check: (value) =>
     expect(
       value,
@@ -44,6 +46,7 @@ export const textList: Definition<Items> = {
     longText: (items, { separator = "\n" }) => joined(items, separator),
     markdown: (items, ...rest) => htmlAsMarkdown(bullets(items), ...rest),
     html: (items) => Result.succeed(bullets(items)),
+    referenceList: same,
     json: same,
   }),
   words: (items) => ({ format: "text", source: items.join(", ") }),

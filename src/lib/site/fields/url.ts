@@ -3,6 +3,7 @@ import { type Definition, expect, isShortText, same, spelled, unlessBlank } from
 
 export const url: Definition<string> = {
   label: "URL",
+  comparedAs: "text",
   check: (value) =>
     expect(value, isShortText(value) && isSafeLink(value), "an address that starts with /, https://, mailto: or tel:"),
   // A pasted link often brings a space along.

@@ -2,10 +2,12 @@
 import type * as Schema from "effect/Schema"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import type { PublicMedia, PublicSummary } from "../../../services/site/api/PublicApi.ts"
-import type { Field } from "../../../services/site/model/Collection.ts"
+import { type Field, publicFields } from "../../../services/site/model/Collection.ts"
 import { mediaUrl, widthsOf } from "../../../services/site/model/Media.ts"
 import { type TermKind, termKindOf } from "../../../services/site/model/Term.ts"
+import type { Count } from "../../../services/site/public/Answers.ts"
 import type { Entry, Globals, Linked } from "../../../services/site/public/PageData.ts"
+import type { CountQuery } from "../../../services/site/public/Query.ts"
 import { fieldTypes } from "../fields/FieldTypes.ts"
 
 export const publicMedia = (id: unknown, linked: Linked): PublicMedia | undefined => {
@@ -18,8 +20,11 @@ export const publicMedia = (id: unknown, linked: Linked): PublicMedia | undefine
   return { url, name, contentType, alt, width, height, srcset }
 }
 
-export const fieldsOf = (entry: Entry, { collections }: Globals): ReadonlyArray<Field> =>
-  collections.get(entry.collection)?.fields ?? []
+/** All but the private ones. */
+export const fieldsOf = (entry: Entry, { collections }: Globals): ReadonlyArray<Field> => {
+  const collection = collections.get(entry.collection)
+  return collection ? publicFields(collection) : []
+}
 
 /** The first media field that holds a picture. */
 export const coverField = (entry: Entry, globals: Globals, linked: Linked): Field | undefined =>
@@ -38,6 +43,8 @@ export const publicSummary = (entry: Entry, globals: Globals, linked: Linked): P
     id: entry.id,
     collection: entry.collection,
     url: entry.path,
+    slug: entry.slug,
+    parent: publicLink(entry.parent, linked)?.id ?? null,
     title: entry.title,
     excerpt: entry.excerpt,
     date: formatInstant(entry.date),
@@ -54,8 +61,20 @@ export const publicLink = (id: unknown, linked: Linked) => {
   return document && { id: id as string, url: document.path, title: document.title, excerpt: document.excerpt }
 }
 
+/** A reference, or each of a list, as `show` gives it. What that leaves out is not live. */
+export const withTargets = <A>(value: Schema.Json | undefined, show: (id: unknown) => A | undefined): A | Array<A> | undefined =>
+  Array.isArray(value) ? value.map(show).filter((target) => target !== undefined) : show(value)
+
 /** Undefined if the field has no value, or names something that visitors may not see. */
 export const publicValue = ({ id, type }: Field, entry: Entry, linked: Linked): Schema.Json | undefined => {
   const [value, { target }] = [entry.values[id], fieldTypes[type]]
-  return target === undefined ? value : { media: publicMedia, document: publicLink }[target](value, linked)
+  if (target === undefined) return value
+  return target === "media" ? publicMedia(value, linked) : withTargets(value, (named) => publicLink(named, linked))
+}
+
+/** A count with the name and the address of what it counts. */
+export const publicCount = ({ key, count }: Count, query: CountQuery, { collections }: Globals, { terms }: Linked) => {
+  if (query.by === "month") return { id: key, name: key, url: null, count }
+  if (query.by !== "collection") return { id: key, name: terms.get(key)?.name ?? key, url: `/${key}`, count }
+  return { id: key, name: collections.get(key)?.label ?? key, url: collections.get(key)?.listingPath ?? null, count }
 }

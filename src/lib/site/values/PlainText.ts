@@ -1,7 +1,7 @@
 /** A document's words without their markup, for excerpts and search. */
 import { identity } from "effect/Function"
 import type * as Schema from "effect/Schema"
-import { type Collection, type Field, titleField } from "../../../services/site/model/Collection.ts"
+import { type Collection, type Field, publicFields, titleField } from "../../../services/site/model/Collection.ts"
 import { type FieldType, fieldTypes } from "../fields/FieldTypes.ts"
 import { htmlToText, markdownToText, oneLine } from "../markup/Markup.ts"
 
@@ -17,9 +17,9 @@ const plainTextOf = (type: FieldType, value: Schema.Json | undefined, sourceLeng
   return words ? toText[words.format](words.source.slice(0, sourceLength)) : ""
 }
 
-/** The words of every field but the title, from at most `sourceLength` characters of each. */
+/** The words of every public field but the title, from at most `sourceLength` characters of each. */
 export const bodyTextOf = (collection: Collection, values: Values, sourceLength: number): string =>
-  collection.fields
+  publicFields(collection)
     .filter((field) => field !== titleField(collection))
     .map((field) => plainTextOf(field.type, values[field.id], sourceLength))
     .filter(Boolean)
@@ -28,7 +28,8 @@ export const bodyTextOf = (collection: Collection, values: Values, sourceLength:
 export const feedsExcerpt = ({ name, type }: Field): boolean => name === "summary" || fieldTypes[type].isProse === true
 
 /** The field named `summary`, or else the opening of the first prose field that has words. */
-export const excerptOf = ({ fields }: Collection, values: Values): string => {
+export const excerptOf = (collection: Collection, values: Values): string => {
+  const fields = publicFields(collection)
   const candidates = [
     ...fields.filter(({ name }) => name === "summary"),
     ...fields.filter(({ type }) => fieldTypes[type].isProse),

@@ -1,6 +1,6 @@
 /** What a draft points at: media and other documents. */
 import * as Effect from "effect/Effect"
-import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
+import { fieldTypes, targetsIn } from "../../../lib/site/fields/FieldTypes.ts"
 import { fieldError } from "../../../lib/site/values/FieldValues.ts"
 import { invalid } from "../../../services/platform/Refusals.ts"
 import { Entities } from "../../../services/site/Entities.ts"
@@ -20,17 +20,22 @@ export const presentTargets = Effect.fnUntraced(function* (type: "document" | "m
 export const checkTargets = Effect.fnUntraced(function* (collection: Collection, before: Values, after: Values) {
   const assumes: Array<EntityRef> = []
   for (const field of collection.fields) {
-    const [id, type] = [after[field.id], fieldTypes[field.type].target]
-    if (type === undefined || typeof id !== "string" || id === before[field.id]) continue
-    const target = (yield* presentTargets(type, [id])).get(id)
-    if (target === undefined) {
-      const forApi = `There is no ${entityTypes[type].noun} ${id.slice(0, 200)}`
-      return yield* fieldError(field, "What was chosen is gone or in the trash. Choose another", { forApi })
+    const type = fieldTypes[field.type].target
+    const known = new Set(targetsIn(field.type, before[field.id]))
+    const added = targetsIn(field.type, after[field.id]).filter((id) => !known.has(id))
+    if (type === undefined || added.length === 0) continue
+    const present = yield* presentTargets(type, added)
+    for (const id of added) {
+      const target = present.get(id)
+      if (target === undefined) {
+        const forApi = `There is no ${entityTypes[type].noun} ${id.slice(0, 200)}`
+        return yield* fieldError(field, "What was chosen is gone or in the trash. Choose another", { forApi })
+      }
+      if (field.collection && "collection" in target.state && target.state.collection !== field.collection) {
+        return yield* fieldError(field, `Expected a document in ${field.collection}, not in ${target.state.collection}`)
+      }
+      assumes.push(target)
     }
-    if (field.collection && "collection" in target.state && target.state.collection !== field.collection) {
-      return yield* fieldError(field, `Expected a document in ${field.collection}, not in ${target.state.collection}`)
-    }
-    assumes.push(target)
   }
   return assumes
 })

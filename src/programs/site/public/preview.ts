@@ -8,6 +8,7 @@ import { carryOver } from "../../../lib/site/values/ConversionsOverTime.ts"
 import { Contents } from "../../../services/site/Contents.ts"
 import type { OpenDocument } from "../../../services/site/Documents.ts"
 import { Entities } from "../../../services/site/Entities.ts"
+import { publicFields } from "../../../services/site/model/Collection.ts"
 import { type Content, usesOf } from "../../../services/site/model/Content.ts"
 import type { Edition } from "../../../services/site/model/Document.ts"
 import type { Linked } from "../../../services/site/public/PageData.ts"
@@ -17,7 +18,7 @@ import { fallbackOrigin, ownOrigins } from "./origins.ts"
 import { renderThemed } from "./pages.ts"
 import { htmlType, previewHeaders } from "./replies.ts"
 
-export interface Draft extends Pick<Edition, "path" | "date" | "parent"> {
+export interface Draft extends Pick<Edition, "slug" | "path" | "date" | "parent"> {
   readonly collection: string
   readonly content: Content
   readonly terms: OpenDocument["terms"]
@@ -66,7 +67,7 @@ export const sharedDraft = Effect.fnUntraced(function* (token: string) {
   const draft: Draft = {
     ...shared.draft,
     collection: collection.id,
-    content: { ...content, values, uses: usesOf(collection.state, values) },
+    content: { ...content, values, uses: usesOf({ ...collection.state, fields: publicFields(collection.state) }, values) },
     terms: shared.draft.terms.flatMap((id) => terms.get(id) ?? []),
   }
   return draft

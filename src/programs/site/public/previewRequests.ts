@@ -59,10 +59,10 @@ export const previewUnsaved = Effect.fn("previewUnsaved")(
     const content = yield* makeContent(id ?? "", collection, values)
     yield* requireLinksAllowed(open?.content.uses ?? [], content.uses)
     const { terms } = yield* editedTerms(open?.terms ?? [], edits)
-    const saved = open?.document.state.draft ?? { path: "/", date: null, parent: null }
+    const saved = open?.document.state.draft ?? { slug: "", path: "/", date: null, parent: null }
     const { date = saved.date, parent = saved.parent } = edits
     return {
-      html: yield* renderDraft({ path: saved.path, date, parent, collection: collection.id, content, terms }, false),
+      html: yield* renderDraft({ slug: saved.slug, path: saved.path, date, parent, collection: collection.id, content, terms }, false),
     }
   },
   Effect.catchTag("RenderFailed", ({ message }) => new BadRequest({ message })),

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { maxIndexedBytes } from "../../../lib/site/search/Words.ts"
-import { bodyTextOf } from "../../../lib/site/values/PlainText.ts"
+import { bodyTextOf, excerptOf } from "../../../lib/site/values/PlainText.ts"
 import { Batch, type GuardFailed } from "../../../services/platform/Batch.ts"
 import { withoutGuard } from "../../../services/platform/Steps.ts"
 import type { StorageError } from "../../../services/platform/StorageError.ts"
@@ -16,7 +16,8 @@ const withText = (queued: ReadonlyArray<Queued>): ReadonlyArray<Indexed> =>
   queued.map(({ live, ...ticket }): Indexed => {
     if (live === undefined) return { ...ticket, text: undefined }
     const { id, title, values } = live.content
-    return { ...ticket, text: { contentId: id, title, body: bodyTextOf(live.collection, values, maxIndexedBytes) } }
+    const text = { contentId: id, title, body: bodyTextOf(live.collection, values, maxIndexedBytes) }
+    return { ...ticket, text, ...(live.staleExcerpt && { excerpt: excerptOf(live.collection, values) }) }
   })
 
 /** Says whether there was anything to write. */

@@ -20,6 +20,7 @@ export const FieldDefinition = Schema.Struct({
   label: Schema.optionalKey(Label),
   type: FieldType,
   required: Schema.optionalKey(Schema.Boolean),
+  private: Schema.optionalKey(Schema.Boolean),
   options: Schema.optionalKey(Schema.Array(Label).check(Schema.isMaxLength(limits.listLength))),
   collection: Schema.optionalKey(Schema.String),
 })

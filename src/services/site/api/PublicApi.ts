@@ -1,9 +1,11 @@
 import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
 import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as Schema from "effect/Schema"
+import * as Struct from "effect/Struct"
 import { IsoTime } from "../../platform/Instant.ts"
 import { NotFound } from "../../platform/Refusals.ts"
 import { limits } from "../model/Limits.ts"
+import { CountQuery, Query } from "../public/Query.ts"
 import { NextPage, PageSize } from "./Paging.ts"
 
 const Terms = Schema.Array(Schema.Struct({ id: Schema.String, name: Schema.String, url: Schema.String }))
@@ -24,6 +26,9 @@ export const PublicSummary = Schema.Struct({
   id: Schema.String,
   collection: Schema.String,
   url: Schema.String,
+  slug: Schema.String,
+  /** The id of its parent, while that is live. */
+  parent: Schema.NullOr(Schema.String),
   title: Schema.String,
   excerpt: Schema.String,
   date: IsoTime,
@@ -44,7 +49,41 @@ export const PublicDocument = Schema.Struct({
 })
 export type PublicDocument = typeof PublicDocument.Type
 
-export const PublicList = Schema.Struct({ documents: Schema.Array(PublicSummary), next: NextPage })
+/** A summary, with those of its fields that the query chose. An expanded reference is a whole `PublicDocument`. */
+const ChosenDocument = Schema.Struct({
+  ...PublicSummary.fields,
+  fields: Schema.optionalKey(PublicDocument.fields.fields),
+  html: Schema.optionalKey(PublicDocument.fields.html),
+})
+
+export const QueriedDocument = Schema.Struct({
+  ...ChosenDocument.fields,
+  /** By COLLECTION.FIELD in `expand`, the newest documents that refer to this one. */
+  referrers: Schema.optionalKey(Schema.Record(Schema.String, Schema.Array(ChosenDocument))),
+})
+export type QueriedDocument = typeof QueriedDocument.Type
+
+export const PublicList = Schema.Struct({ documents: Schema.Array(QueriedDocument), next: NextPage })
+
+export const PublicCounts = Schema.Struct({
+  counts: Schema.Array(
+    Schema.Struct({
+      /** The id of a term or a collection, or a month such as 2027-03. */
+      id: Schema.String,
+      name: Schema.String,
+      /** Of its listing, if it has one. */
+      url: Schema.NullOr(Schema.String),
+      count: Schema.Int,
+    }),
+  ),
+  next: NextPage,
+})
+
+/** Conditions are parameters such as `where[price][lt]`. */
+const conditions = Schema.Record(
+  Schema.TemplateLiteral(["where[", Schema.String, "]"]),
+  Schema.Union([Schema.String, Schema.Array(Schema.String)]),
+)
 
 export const SearchResults = Schema.Struct({
   hits: Schema.Array(
@@ -78,20 +117,19 @@ export class PublicApi extends HttpApiGroup.make("public")
       success: SearchResults,
     }),
     HttpApiEndpoint.get("list", "/documents", {
-      query: {
-        /** With neither this nor `term`, the home page's collection. */
-        collection: Schema.optionalKey(Schema.String),
-        /** Such as `tags/pastry`. */
-        term: Schema.optionalKey(Schema.String),
-        after: cursor(/^-?\d{1,16}\.[\w-]{1,100}$/),
-        limit: PageSize,
-      },
+      query: Schema.StructWithRest(Query.mapFields(Struct.omit(["where"])), [conditions]),
       success: PublicList,
       error: NotFound,
     }),
     HttpApiEndpoint.get("get", "/documents/:id", {
       params: { id: Schema.String },
-      success: PublicDocument,
+      query: Struct.pick(Query.fields, ["expand"]),
+      success: Schema.Struct({ ...QueriedDocument.fields, ...PublicDocument.fields }),
+      error: NotFound,
+    }),
+    HttpApiEndpoint.get("count", "/counts", {
+      query: Schema.StructWithRest(CountQuery.mapFields(Struct.omit(["where"])), [conditions]),
+      success: PublicCounts,
       error: NotFound,
     }),
   )

@@ -4,7 +4,7 @@ import { Field } from "./Collection.ts"
 
 /** One value of a block, kept in its `data` under `name`. */
 export const BlockField = Schema.Struct({
-  ...Struct.omit(Field.fields, ["id", "formerly"]),
+  ...Struct.omit(Field.fields, ["id", "formerly", "private"]),
   /** Of a media field: its value is a list of ids. */
   multiple: Schema.optionalKey(Schema.Boolean),
 })

@@ -24,6 +24,8 @@ export const Field = Schema.Struct({
   label: Schema.String,
   type: FieldType,
   required: Schema.Boolean,
+  /** Only people who are signed in see its values: no page, feed, search or public query does. */
+  private: Schema.optionalKey(Schema.Boolean),
   /** The choices of a select. */
   options: Schema.optionalKey(Schema.Array(Schema.String)),
   /** The collection that a reference must point into. */
@@ -47,8 +49,12 @@ export const Collection = Schema.Struct({
 })
 export type Collection = typeof Collection.Type
 
-export const titleField = ({ fields }: Collection): Field | undefined =>
-  fields.find((field) => field.name === "title") ?? fields.find((field) => field.type === "text")
+export const publicFields = ({ fields }: Collection): ReadonlyArray<Field> => fields.filter((field) => !field.private)
+
+export const titleField = (collection: Collection): Field | undefined => {
+  const fields = publicFields(collection)
+  return fields.find((field) => field.name === "title") ?? fields.find((field) => field.type === "text")
+}
 
 export const collectionEntity: EntityDefinition<Collection> = {
   schema: Collection,

@@ -2,7 +2,7 @@
 import type { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
 import type * as Schema from "effect/Schema"
-import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
+import { fieldTypes, targetsIn } from "../../../lib/site/fields/FieldTypes.ts"
 import { excerptOf } from "../../../lib/site/values/PlainText.ts"
 import { type Collection, titleField } from "./Collection.ts"
 import type { Entity } from "./Entity.ts"
@@ -40,10 +40,9 @@ export const titleOf = (collection: Collection, values: Values): string => {
 }
 
 export const usesOf = (collection: Collection, values: Values): ReadonlyArray<string> => {
-  const references = collection.fields.flatMap((field) => {
-    const value = values[field.id]
-    return fieldTypes[field.type].target === "document" && typeof value === "string" ? [value] : []
-  })
+  const references = collection.fields.flatMap(({ id, type }) =>
+    fieldTypes[type].target === "document" ? targetsIn(type, values[id]) : [],
+  )
   return [...new Set([...references, ...mediaIdsIn(JSON.stringify(values))])]
 }
 

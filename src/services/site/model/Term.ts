@@ -7,7 +7,16 @@ export const TermKind = Schema.Literals(["tags", "categories", "authors"])
 export type TermKind = typeof TermKind.Type
 
 /** A tag, category or author. Its id is `<kind>/<slug>`, and its listing is at that path. */
-export const Term = Schema.Struct({ name: Schema.String, description: Schema.String })
+export const Term = Schema.Struct({
+  name: Schema.String,
+  description: Schema.String,
+  /** A longer description, in Markdown. */
+  body: Schema.optionalKey(Schema.String),
+  /** The id of a media file. */
+  picture: Schema.optionalKey(Schema.String),
+  /** The id of a term of the same kind. */
+  parent: Schema.optionalKey(Schema.String),
+})
 export type Term = typeof Term.Type
 
 export const termEntity: EntityDefinition<Term> = {

@@ -33,11 +33,12 @@ export interface Linked {
 export interface Entry extends DocumentLink {
   readonly id: string
   readonly collection: string
+  readonly slug: string
   readonly date: number
   readonly publishedAt: number
   readonly terms: ReadonlyArray<string>
   readonly parent: string | null
-  /** In a listing, only those of media fields. */
+  /** Those of the fields that were asked for, and of media fields. */
   readonly values: Values
 }
 

@@ -4,7 +4,8 @@ import type * as Effect from "effect/Effect"
 import type { Address } from "../../../lib/site/public/Address.ts"
 import type { Unavailable } from "../../platform/Refusals.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
-import type { Entry, Linked, List, PageData, Globals } from "./PageData.ts"
+import type { Answer, Question, Reads } from "./Answers.ts"
+import type { Linked, List, PageData, Globals } from "./PageData.ts"
 
 export const feedLength = 20
 
@@ -27,6 +28,8 @@ export interface Page {
   /** The keys of the stamps that it is made from, and the highest of those stamps. */
   readonly keys: ReadonlyArray<string>
   readonly stamp: number
+  /** What its templates' queries read when it was last rendered, with the highest of those stamps as it is now. */
+  readonly reads?: Reads
 }
 
 export interface Moved {
@@ -43,18 +46,29 @@ export interface PageSource {
   readonly page: Page
   readonly globals: Globals
   readonly data: PageData
+  /** To the questions that were asked with it, in their order. */
+  readonly answers: ReadonlyArray<Answer>
 }
 
-export interface Selection {
+export interface Answers {
+  /** As the reader may see them. */
   readonly globals: Globals
-  readonly entries: ReadonlyArray<Entry>
-  readonly linked: Linked
+  readonly answers: ReadonlyArray<Answer>
+}
+
+/** Someone who is signed in, and so sees private fields. */
+export interface Editor {
+  /** Undefined for all. */
+  readonly collections: ReadonlyArray<string> | undefined
 }
 
 /** `Unavailable` while the site is closed. */
 export type ReadError = Unavailable | StorageError
 
-/** Each method is one round trip to D1, and reads one state of it. */
+/**
+ * Each method gives one state of D1, in one round trip. A question takes another if the globals are not yet known or have
+ * changed, or if its first plan proves too costly.
+ */
 export class Published extends Context.Service<
   Published,
   {
@@ -62,14 +76,10 @@ export class Published extends Context.Service<
     locate(address: Address): Effect.Effect<Page | Moved, ReadError>
     /** The page as it is now, with all that it is made from. Undefined if its address has since got another subject. */
     read(page: Page): Effect.Effect<PageSource | undefined, ReadError>
+    /** As `read`, with answers. `earlier` is not read again unless it has changed. */
+    readWith(earlier: PageSource, questions: ReadonlyArray<Question>): Effect.Effect<PageSource | undefined, ReadError>
     /** The globals, and those of the terms, media and live documents that exist. */
-    surroundings(ids: ReadonlyArray<string>): Effect.Effect<Omit<Selection, "entries">, ReadError>
-    /** With all its values, or no entry if it is not live. */
-    document(id: string): Effect.Effect<Selection, ReadError>
-    /** Newest first. Without a list, the home page's. */
-    entries(
-      list: string | undefined,
-      page: { readonly after: Pick<Entry, "date" | "id"> | undefined; readonly limit: number },
-    ): Effect.Effect<Selection, ReadError>
+    surroundings(ids: ReadonlyArray<string>): Effect.Effect<{ globals: Globals; linked: Linked }, ReadError>
+    ask(questions: ReadonlyArray<Question>, editor?: Editor): Effect.Effect<Answers, ReadError>
   }
 >()("pawl/site/Published") {}

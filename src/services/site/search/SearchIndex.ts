@@ -15,11 +15,13 @@ export interface Ticket {
 
 export interface Queued extends Ticket {
   /** Undefined if the document is no longer live. */
-  readonly live: { readonly collection: Collection; readonly content: Content } | undefined
+  readonly live: { readonly collection: Collection; readonly content: Content; readonly staleExcerpt: boolean } | undefined
 }
 
 export interface Indexed extends Ticket {
   readonly text: { readonly contentId: string; readonly title: string; readonly body: string } | undefined
+  /** In place of a stale one. */
+  readonly excerpt?: string
 }
 
 export class SearchIndex extends Context.Service<

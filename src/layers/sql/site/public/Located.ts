@@ -7,6 +7,7 @@ import { Unavailable } from "../../../../services/platform/Refusals.ts"
 import { type Closure, siteClosed } from "../../../../services/site/Closure.ts"
 import type { Moved, Page, Subject } from "../../../../services/site/public/Published.ts"
 import { globalsStamp } from "../../../../services/site/public/Stamps.ts"
+import type { Bound } from "./Binder.ts"
 import * as Queries from "./Queries.ts"
 
 export interface LocatedRow {
@@ -19,6 +20,8 @@ export interface LocatedRow {
 export interface FoundRow extends LocatedRow {
   readonly version: string | null
   readonly body: string | null
+  readonly reads: string | null
+  readonly reads_stamp: number | null
 }
 
 interface Found {
@@ -52,9 +55,9 @@ const queryFor = ({ path, list, withQuery }: Address): [(typeof statements)["oth
   return [statements.other, [path, list.path, list.page === "feed" ? 0 : list.page, redirects]]
 }
 
-export const locating = (sql: SqlClient, address: Address): Statement<LocatedRow> => {
+export const locating = (address: Address): Bound => {
   const [{ locate }, params] = queryFor(address)
-  return sql.unsafe(locate, params)
+  return [locate, params]
 }
 
 /** The same, with the stored page. `unwanted` is as in `Queries.withStoredPage`. */

@@ -1,37 +1,22 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as Record from "effect/Record"
+import * as Result from "effect/Result"
 import type { Statement } from "effect/sql/Statement"
 import { Blobs } from "../../../../services/platform/Blobs.ts"
-import type { Values } from "../../../../services/site/model/Content.ts"
-import type { LiveEdition } from "../../../../services/site/model/Document.ts"
-import { type EntityType, readState, type State } from "../../../../services/site/model/Entity.ts"
-import { mediaIdsIn } from "../../../../services/site/model/Ids.ts"
+import { Unavailable } from "../../../../services/platform/Refusals.ts"
 import { settingsOf } from "../../../../services/site/model/Settings.ts"
-import type { Entry, Globals, Linked, PageData, SitemapEntry } from "../../../../services/site/public/PageData.ts"
-import { type Page, Published, type ReadError } from "../../../../services/site/public/Published.ts"
+import { type Answer, emptyAnswer, type Question } from "../../../../services/site/public/Answers.ts"
+import type { Globals } from "../../../../services/site/public/PageData.ts"
+import { type Editor, type Page, type PageSource, Published } from "../../../../services/site/public/Published.ts"
 import { Database } from "../../Database.ts"
-import { spilledValues } from "../ContentRows.ts"
+import { readShortFields } from "../FieldIndex.ts"
+import { attemptAt, type Lessons } from "./Asking.ts"
+import type { Bound } from "./Binder.ts"
 import { answerOf, type LocatedRow, locating, requireOpen } from "./Located.ts"
+import { readingOf } from "./PageReading.ts"
 import * as Queries from "./Queries.ts"
-
-interface StateRow {
-  readonly type: string
-  readonly id: string
-  readonly state: string | null
-}
-
-interface EntryRow extends Pick<Entry, "id" | "collection" | "path" | "title" | "excerpt"> {
-  readonly edition: string
-  readonly content_id: string
-  readonly fields: string | null
-}
-
-const rowsOf = (rows: ReadonlyArray<StateRow>, wanted: string): ReadonlyArray<readonly [id: string, state: string]> =>
-  rows.flatMap(({ type, id, state }) => (type === wanted && state !== null ? [[id, state] as const] : []))
-
-const statesOf = <T extends EntityType>(rows: ReadonlyArray<StateRow>, type: T): Map<string, State<T>> =>
-  new Map(rowsOf(rows, type).map(([id, state]) => [id, readState(type, state)]))
+import { rowsOf, selected, type StateRow, statesOf, summaryOf } from "./Selected.ts"
+import { type Row, selecting } from "./Selecting.ts"
 
 const globalsOf = (rows: ReadonlyArray<StateRow>): Globals => ({
   settings: settingsOf(Array.from(statesOf(rows, "setting"), ([id, state]) => ({ id, state }))),
@@ -41,132 +26,122 @@ const globalsOf = (rows: ReadonlyArray<StateRow>): Globals => ({
   packages: statesOf(rows, "package"),
 })
 
-const linkedOf = (rows: ReadonlyArray<StateRow>): Linked => ({
-  terms: statesOf(rows, "term"),
-  media: statesOf(rows, "media"),
-  documents: new Map(rowsOf(rows, "document").map(([id, link]) => [id, JSON.parse(link)])),
-})
-
-const onlyMedia = (values: Values): Values =>
-  Record.filter(values, (value) => typeof value === "string" && mediaIdsIn(value)[0] === value)
-
-const selecting = (ids: string, values: "all" | "media") => ({
-  values,
-  entries: Queries.entries(ids, values),
-  linked: Queries.linked(Queries.idsNamedBy(ids)),
-})
-
-const selections = {
-  document: selecting("SELECT +?1 AS document_id", "all"),
-  // Reads one entry more than a page holds, which tells whether there is a next page without counting the list.
-  page: selecting(Queries.idsOnPage("+?1", "?2", 1), "media"),
-  after: selecting(
-    `SELECT document_id FROM listings WHERE list = coalesce(?1, ${Queries.homeList}) AND (date, document_id) < (?2, ?3)
-     ORDER BY date DESC, document_id DESC LIMIT ?4`,
-    "media",
+/** For an editor no field is private, and a collection that they may not read does not exist. */
+const seenBy = (globals: Globals, { collections: allowed }: Editor): Globals => ({
+  ...globals,
+  collections: new Map(
+    Array.from(globals.collections)
+      .filter(([id]) => allowed?.includes(id) ?? true)
+      .map(([id, collection]) => [id, { ...collection, fields: collection.fields.map((field) => ({ ...field, private: false })) }]),
   ),
-}
+})
 
-const linkedByIds = Queries.linked("SELECT value AS id FROM json_each(?1)")
+const isOpen: Bound = [Queries.locateGlobals, []]
+
+const surrounding = selecting({ ids: "'[]'", fields: "all", alsoNamed: "SELECT value FROM json_each(?1)" })
+
+/** Each try but the last has learnt something, or has met a change to the globals. */
+const maxTries = 12
+
+const versionOfGlobals = ({ epoch, globals }: LocatedRow): string => `${epoch} ${globals}`
 
 const make = Effect.gen(function* () {
   const db = yield* Database
   const blobs = yield* Blobs
-  const { sql } = db
-  const isOpen = sql.unsafe<LocatedRow>(Queries.locateGlobals)
+  const withBlobs = Effect.provideService(Blobs, blobs)
 
-  /** Reads `statements` in one batch with the globals and with what is at an address. */
-  const withGlobals = <const S extends ReadonlyArray<Statement<unknown>>>(
-    where: Statement<LocatedRow>,
-    ...statements: S
-  ) =>
-    Effect.gen(function* () {
-      const [[located], globals, ...rows] = yield* db.read([
-        where,
-        sql.unsafe<StateRow>(Queries.globals),
-        ...statements,
-      ])
-      return { located: yield* requireOpen(located), globals: globalsOf(globals), rows }
-    })
+  /** A query is planned with the globals that were read last, and its batch says whether they still hold. */
+  let known: { readonly version: string; readonly globals: Globals } | undefined
 
-  const entryOf = ({ edition, content_id, fields, ...row }: EntryRow, values: "all" | "media") =>
-    Effect.map(fields === null ? spilledValues(blobs, content_id) : Effect.succeed(fields), (json): Entry => {
-      const { date, publishedAt, terms, parent }: LiveEdition = JSON.parse(edition)
-      const all: Values = JSON.parse(json)
-      return { ...row, date, publishedAt, terms, parent, values: values === "all" ? all : onlyMedia(all) }
-    })
-
-  const select = Effect.fnUntraced(function* (
-    where: Statement<LocatedRow>,
-    selection: (typeof selections)["page"],
-    params: ReadonlyArray<unknown>,
-  ) {
-    const { located, globals, rows } = yield* withGlobals(
-      where,
-      sql.unsafe<EntryRow>(selection.entries, params),
-      sql.unsafe<StateRow>(selection.linked, params),
-    )
-    const entries = yield* Effect.forEach(rows[0], (row) => entryOf(row, selection.values), { concurrency: 2 })
-    return { located, globals, entries, linked: linkedOf(rows[1]) }
+  /** One batch, which begins with what is at an address. */
+  const read = Effect.fnUntraced(function* (where: Bound, statements: ReadonlyArray<Bound>) {
+    const batch: ReadonlyArray<Statement<object>> = [where, ...statements].map((bound) => db.sql.unsafe(...bound))
+    const [located, ...results] = yield* db.read(batch)
+    return { located: yield* requireOpen(located?.[0] as LocatedRow | undefined), results: results as Array<ReadonlyArray<Row>> }
   })
 
-  const gather = Effect.fnUntraced(function* ({
-    address,
-    subject,
-  }: Page): Effect.fn.Return<{ located: LocatedRow; globals: Globals; data: PageData | undefined }, ReadError> {
-    const where = locating(sql, address)
-    switch (subject._tag) {
-      case "Document": {
-        const { entries, linked, ...read } = yield* select(where, selections.document, [subject.id])
-        return { ...read, data: entries[0] && { _tag: "Document", entry: entries[0], linked } }
+  const readWithGlobals = Effect.fnUntraced(function* (where: Bound, statements: ReadonlyArray<Bound>) {
+    const { located, results } = yield* read(where, [[Queries.globals, []], ...statements])
+    known = { version: versionOfGlobals(located), globals: globalsOf(results[0]!) }
+    return { located, ...known, results: results.slice(1) }
+  })
+
+  /** Asks until one batch, which also has `where` and `alongside`, answers every question. */
+  const askWith = Effect.fnUntraced(function* (
+    questions: ReadonlyArray<Question>,
+    { where, alongside = [], editor }: { where?: Bound; alongside?: ReadonlyArray<Bound>; editor?: Editor | undefined },
+  ) {
+    const lessons = questions.map((): Lessons => ({}))
+    let assumed = known
+    for (let tries = 0; tries < maxTries; tries++) {
+      assumed ??= yield* readWithGlobals(isOpen, [])
+      const globals = editor ? seenBy(assumed.globals, editor) : assumed.globals
+      const setting = { globals, isLimited: editor?.collections !== undefined, isStamped: where !== undefined }
+      const attempts = questions.map((question, index) => attemptAt(question, setting, lessons[index]!))
+      const statements = attempts.flatMap((attempt) => (Result.isSuccess(attempt) ? [attempt.success.statement] : []))
+      const { located, results } = yield* read(where ?? isOpen, [...statements, ...alongside])
+      if (versionOfGlobals(located) !== assumed.version) {
+        assumed = undefined
+        continue
       }
-      case "Listing": {
-        const { entries, linked, ...read } = yield* select(where, selections.page, [subject.list.id, subject.page])
-        const length = read.globals.settings.postsPerPage
-        return {
-          ...read,
-          data: { ...subject, entries: entries.slice(0, length), more: entries.length > length, linked },
-        }
+      const unread = results.slice(0, statements.length).flatMap((rows) => summaryOf(rows).unread ?? [])
+      if (unread.length > 0) {
+        yield* readShortFields(db, blobs, [...new Set(unread)])
+        continue
       }
-      case "Feed": {
-        const { entries, linked, ...read } = yield* select(where, selections.page, [subject.list.id, 0])
-        return { ...read, data: { ...subject, entries, linked } }
+      const answers: Array<Answer> = []
+      for (const [index, attempt] of attempts.entries()) {
+        const outcome = Result.isFailure(attempt)
+          ? Result.succeed({ ...emptyAnswer, refusal: attempt.failure })
+          : yield* withBlobs(attempt.success.finish(results.shift()!))
+        if (Result.isSuccess(outcome)) answers.push(outcome.success)
+        else lessons[index] = outcome.failure
       }
-      case "Sitemap": {
-        const { rows, ...read } = yield* withGlobals(
-          where,
-          sql.unsafe<{ file: number }>(Queries.laterSitemapFiles),
-          sql.unsafe<SitemapEntry>(Queries.sitemapEntries, [subject.file ?? 0]),
-        )
-        const [later, entries] = rows
-        return subject.file === undefined && later.length > 0
-          ? { ...read, data: { _tag: "SitemapIndex", files: [0, ...later.map(({ file }) => file)] } }
-          : { ...read, data: { _tag: "Sitemap", entries, first: !subject.file } }
-      }
-      default:
-        return { ...(yield* withGlobals(where)), data: subject }
+      if (answers.length === questions.length) return { located, globals, answers, results }
     }
+    return yield* new Unavailable({ message: "The site is changing. Try again in a moment." })
+  })
+
+  /** Undefined if the address has another subject now. */
+  const pageIn = (wanted: Page, located: LocatedRow): Page | undefined => {
+    const page = answerOf(wanted.address, located)
+    return page._tag === "Page" && JSON.stringify(page.subject) === JSON.stringify(wanted.subject) ? page : undefined
+  }
+
+  const sourceOf = Effect.fnUntraced(function* (
+    wanted: Page,
+    found: { located: LocatedRow; globals: Globals; results: ReadonlyArray<ReadonlyArray<Row>>; answers?: ReadonlyArray<Answer> },
+  ) {
+    const { located, globals, results, answers = [] } = found
+    const page = pageIn(wanted, located)
+    const data = page && (yield* withBlobs(readingOf(page.subject).finish(results, globals)))
+    return data && ({ page, globals, data, answers } satisfies PageSource)
   })
 
   return Published.of({
     locate: (address) =>
-      db.first(locating(sql, address)).pipe(
+      db.first(db.sql.unsafe<LocatedRow>(...locating(address))).pipe(
         Effect.flatMap(requireOpen),
         Effect.map((row) => answerOf(address, row)),
       ),
     read: (wanted) =>
-      Effect.map(gather(wanted), ({ located, globals, data }) => {
-        const page = answerOf(wanted.address, located)
-        const same = page._tag === "Page" && JSON.stringify(page.subject) === JSON.stringify(wanted.subject)
-        return same && data ? { page, globals, data } : undefined
-      }),
-    surroundings: (ids) =>
-      withGlobals(isOpen, sql.unsafe<StateRow>(linkedByIds, [JSON.stringify(ids)])).pipe(
-        Effect.map(({ globals, rows }) => ({ globals, linked: linkedOf(rows[0]) })),
+      Effect.flatMap(readWithGlobals(locating(wanted.address), readingOf(wanted.subject).statements), (found) =>
+        sourceOf(wanted, found),
       ),
-    document: (id) => select(isOpen, selections.document, [id]),
-    entries: (list, { after = { date: Number.MAX_SAFE_INTEGER, id: "" }, limit }) =>
-      select(isOpen, selections.after, [list ?? null, after.date, after.id, limit]),
+    readWith: Effect.fnUntraced(function* (earlier, questions) {
+      const where = locating(earlier.page.address)
+      const { located, answers } = yield* askWith(questions, { where })
+      const page = pageIn(earlier.page, located)
+      if (page === undefined) return undefined
+      if (page.epoch === earlier.page.epoch && page.stamp === earlier.page.stamp) return { ...earlier, answers }
+      return yield* sourceOf(page, yield* askWith(questions, { where, alongside: readingOf(page.subject).statements }))
+    }),
+    surroundings: Effect.fnUntraced(function* (ids) {
+      const { globals, results } = yield* readWithGlobals(isOpen, ids.length === 0 ? [] : [[surrounding, [JSON.stringify(ids)]]])
+      const { linked } = results[0] ? yield* withBlobs(selected(results[0], globals)) : emptyAnswer
+      return { globals, linked }
+    }),
+    ask: (questions, editor) => askWith(questions, { editor }),
   })
 })
 

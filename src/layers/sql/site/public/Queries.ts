@@ -21,22 +21,34 @@ const listAt = (path: string): string => `iif(${path} = '/', ${homeList}, coales
   (SELECT 'collection:' || id FROM entities WHERE type = 'collection' AND state ->> ${jsonPath("collection", "listingPath")} = ${path}),
   (SELECT 'term:' || id FROM entities WHERE type = 'term' AND id = substr(${path}, 2))))`
 
-/** The ids on one page of a list, and `extra` more. Page 0 is the feed. */
-export const idsOnPage = (list: string, page: string, extra = 0): string => `
-  SELECT document_id FROM listings WHERE list = ${list} ORDER BY date DESC, document_id DESC
-  LIMIT iif(${page} = 0, ${feedLength}, ${pageLength} + ${extra}) OFFSET max(${page} - 1, 0) * ${pageLength}`
+/** Up to here, skipping documents one by one is quicker than adding up the sizes of blocks. */
+const shortSkip = 500
+
+/** The ids on one page of a list, and `extra` more. Page 0 is the feed. Neither may come from an outer query's row. */
+export const idsOnPage = (list: string, page: string, extra = 0): string => {
+  const skip = `(max(${page} - 1, 0) * ${pageLength})`
+  return `
+    WITH skipped AS MATERIALIZED (
+      SELECT * FROM (
+        SELECT date, document_id, sum(size) OVER (ORDER BY date DESC, document_id DESC) AS total FROM listing_blocks
+        WHERE list = iif(${page} > 1 AND ${skip} > ${shortSkip}, ${list}, NULL))
+      WHERE total <= ${skip} ORDER BY total DESC LIMIT 1)
+    SELECT document_id FROM listings WHERE list = ${list}
+      AND (date, document_id) < (coalesce((SELECT date FROM skipped), 9e15), coalesce((SELECT document_id FROM skipped), ''))
+    ORDER BY date DESC, document_id DESC
+    LIMIT iif(${page} = 0, ${feedLength}, ${pageLength} + ${extra}) OFFSET ${skip} - coalesce((SELECT total FROM skipped), 0)`
+}
 
 /** Joins to the live row `l` what it names, each id as `named.atom`: its terms, its parent and its content's uses. */
 const named = `contents c ON c.id = l.content_id
   CROSS JOIN json_tree(json_array(l.edition -> 'terms', l.edition -> 'parent', json(c.uses))) named ON named.type = 'text'`
 
-const typeOf = (id: string): string => `iif(instr(${id}, '/'), 'term', iif(${id} GLOB 'media_*', 'media', 'document'))`
+export const typeOf = (id: string): string => `iif(instr(${id}, '/'), 'term', iif(${id} GLOB 'media_*', 'media', 'document'))`
 
-const namedKey = `${typeOf("named.atom")} || ':' || named.atom`
+/** The key of the stamp of a term, a media file or a document. */
+export const keyOfNamed = (id: string): string => `${typeOf(id)} || ':' || ${id}`
 
-const liveRows = (ids: string): string => `(${ids}) shown CROSS JOIN live_documents l ON l.id = shown.document_id`
-
-export const idsNamedBy = (ids: string): string => `SELECT named.atom AS id FROM ${liveRows(ids)} CROSS JOIN ${named}`
+const namedKey = keyOfNamed("named.atom")
 
 const stampOf = (key: string): string => `coalesce((SELECT commit_no FROM stamps WHERE key = ${key}), 0)`
 
@@ -58,10 +70,10 @@ const documentAtPath = `(
 
 // A term with nothing live has no listing, or the tags of a draft would show.
 const listingAtPath = `(
+  WITH x AS MATERIALIZED (SELECT ${listAt("?2")} AS id), shown AS MATERIALIZED (${idsOnPage("(SELECT id FROM x)", "?3")})
   SELECT json_object('list', x.id, 'stamp', max(${stampOf("'list:' || x.id")}, ${stampOf("x.id")}),
-    'named', ${namedStamps(liveRows(idsOnPage("x.id", "?3")))})
-  FROM (SELECT ${listAt("?2")} AS id LIMIT 1) x
-  WHERE (?3 <= 1 AND x.id GLOB 'collection:*') OR EXISTS (SELECT 1 FROM (${idsOnPage("x.id", "?3")})))`
+    'named', ${namedStamps("shown CROSS JOIN live_documents l ON l.id = shown.document_id")})
+  FROM x WHERE x.id IS NOT NULL AND ((?3 <= 1 AND x.id GLOB 'collection:*') OR EXISTS (SELECT 1 FROM shown)))`
 
 const located = (found: string): string =>
   `SELECT epoch, closed, ${stampOf(`'${globalsStamp}'`)} AS globals, ${found} AS found FROM site_state`
@@ -93,7 +105,8 @@ export const locateGlobals = located("'{}'")
  * versions, in quotes, of which no body is wanted, or is NULL if none is wanted at all.
  */
 export const withStoredPage = (locate: string, count: number): string => `
-  SELECT here.*, version, iif(instr(?${count + 2}, '"' || version || '"') = 0, body, NULL) AS body
+  SELECT here.*, version, iif(instr(?${count + 2}, '"' || version || '"') = 0, body, NULL) AS body, reads,
+    iif(reads IS NULL, 0, (SELECT max(commit_no) FROM json_each(reads) CROSS JOIN stamps s ON s.key = value)) AS reads_stamp
   FROM (${locate} LIMIT 1) here LEFT JOIN stored_pages ON path = iif(found IS NULL, '${notFoundPath}', ?${count + 1})`
 
 export const laterSitemapFiles = `
@@ -106,19 +119,3 @@ export const sitemapEntries = `
 export const globals = `
   SELECT type, id, state FROM entities WHERE type IN ${typesWhere(({ stales }) => stales === "every page")}
   UNION ALL SELECT 'withdrawn link', url, 'null' FROM menu_links WHERE withdrawn`
-
-/** The terms, media and live documents among `ids`, a query with the column `id`. */
-export const linked = (ids: string): string => `
-  SELECT ${typeOf("x.id")} AS type, x.id, iif(${typeOf("x.id")} = 'document',
-    (SELECT json_object('path', path, 'title', title, 'excerpt', excerpt) FROM live_documents WHERE id = x.id),
-    (SELECT state FROM entities WHERE type = ${typeOf("x.id")} AND id = x.id)) AS state
-  FROM (SELECT DISTINCT id FROM (${ids})) x`
-
-// NULL means that the values are in R2, as it does in `contents.fields`.
-const mediaValues = `iif(instr(c.uses, '"media_') = 0, '{}', iif(c.fields IS NULL, NULL,
-  (SELECT json_group_object(key, value) FROM json_each(c.fields) WHERE type = 'text' AND value GLOB 'media_*')))`
-
-export const entries = (ids: string, values: "all" | "media"): string => `
-  SELECT l.id, l.collection, l.path, l.title, l.excerpt, l.edition, l.content_id,
-    ${values === "all" ? "c.fields" : mediaValues} AS fields
-  FROM ${liveRows(ids)} CROSS JOIN contents c ON c.id = l.content_id ORDER BY l.date DESC, l.id DESC`

@@ -39,17 +39,17 @@ const make = Effect.fnUntraced(function* ({ rowBytes, totalBytes }: Capacity) {
 
   const foundOf = (page: Page, row: FoundRow): Found => ({
     _tag: "Found",
-    page,
+    page: row.reads === null ? page : { ...page, reads: { keys: JSON.parse(row.reads), stamp: row.reads_stamp ?? 0 } },
     storedVersion: row.version ?? undefined,
     body: (version) => (row.version === version ? stored(storedPathOf(page), version, row) : Effect.undefined),
   })
 
-  const insert = (path: string, version: string, size: number, body: string | null) => {
+  const insert = (path: string, version: string, size: number, body: string | null, reads: ReadonlyArray<string>) => {
     const last = sql`(SELECT coalesce(max(position), 0) FROM stored_pages)`
     return write([
       // Of several visitors who miss the same page at once, only the first writes it.
       sql`INSERT OR REPLACE INTO stored_pages
-          SELECT ${last} + ${body?.length ?? 1}, ${path}, ${version}, ${size}, ${body}
+          SELECT ${last} + ${body?.length ?? 1}, ${path}, ${version}, ${size}, ${body}, ${reads.length === 0 ? null : JSON.stringify(reads)}
           WHERE NOT EXISTS (SELECT 1 FROM stored_pages WHERE path = ${path} AND version = ${version})`,
       sql`DELETE FROM stored_pages WHERE position <= ${last} - ${totalBytes}`,
     ]).pipe(Effect.catchTag("GuardFailed", Effect.die))
@@ -65,11 +65,11 @@ const make = Effect.fnUntraced(function* ({ rowBytes, totalBytes }: Capacity) {
         }),
       ),
     put: Effect.fnUntraced(
-      function* (path, version, body) {
+      function* (path, version, body, reads = []) {
         const packed = gzipSync(body)
         const fits = packed.length <= rowBytes
         if (!fits) yield* blobs.put(keyOf(path), packed, { version })
-        yield* insert(path, version, body.length, fits ? packed.toString("base64") : null)
+        yield* insert(path, version, body.length, fits ? packed.toString("base64") : null, reads)
       },
       // Another write of this key is under way. If it is older, the next visitor renders and stores the page again.
       Effect.catchTag("KeyBusy", () => Effect.void),

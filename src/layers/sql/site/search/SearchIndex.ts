@@ -10,6 +10,8 @@ import { type Queued, SearchIndex } from "../../../../services/site/search/Searc
 import { Database } from "../../Database.ts"
 import { jsonRows } from "../../JsonRows.ts"
 import { contentOf, type ContentRow } from "../ContentRows.ts"
+import { readShortFields } from "../FieldIndex.ts"
+import { knownFields } from "../ShortFields.ts"
 import { requireOpen } from "../public/Located.ts"
 
 interface HitRow extends Omit<Hit, "snippet" | "id"> {
@@ -23,6 +25,8 @@ interface QueuedRow extends ContentRow {
   readonly n: number
   readonly queued_at: number
   readonly collection: string | null
+  readonly stale_excerpt: number | null
+  readonly unread: number | null
 }
 
 const maxQueuedPerRead = 500
@@ -31,7 +35,7 @@ const maxQueuedPerRead = 500
  * ?1 the match; ?2 and ?3 the anchor in lower case and capitalised, since SQLite folds only ASCII; ?4 the limit; ?5 the
  * offset. FTS5's own `snippet` reads every word of each hit twice, which would be most of the cost of a search. An entry
  * that waits in the queue holds an older edition's words, and gives the excerpt. Only such an entry can be of a
- * document that is no longer live, and the queue, mostly empty, is the quicker to look in for every match.
+ * document that is no longer live, or hold the words of a field that is now private, and the queue, mostly empty, is the quicker to look in for every match.
  */
 const search = `
   SELECT closed, l.id, l.path, l.title, l.collection, l.date, coalesce((
@@ -43,21 +47,26 @@ const search = `
   FROM site_state LEFT JOIN (
     SELECT rowid AS n, bm25(search_index, 10.0, 0.0, 1.0) AS score FROM search_index
     WHERE search_index MATCH ?1 AND NOT EXISTS (
-      SELECT 1 FROM search_queue q WHERE q.n = search_index.rowid AND NOT EXISTS (SELECT 1 FROM live_documents WHERE n = q.n))
+      SELECT 1 FROM search_queue q WHERE q.n = search_index.rowid AND NOT EXISTS (SELECT 1 FROM live_documents WHERE n = q.n AND NOT stale_excerpt))
     ORDER BY score, rowid DESC LIMIT +?4 OFFSET +?5
   ) hit LEFT JOIN live_documents l ON l.n = hit.n
   ORDER BY hit.score, hit.n DESC`
 
 const make = Effect.gen(function* () {
-  const { sql, all, first } = yield* Database
+  const db = yield* Database
+  const { sql, all, first } = db
   const blobs = yield* Blobs
 
   const readQueued = (numbers: Fragment) =>
     all(sql<QueuedRow>`
-      SELECT c.*, q.n, q.commit_no AS queued_at,
+      SELECT c.*, q.n, q.commit_no AS queued_at, l.stale_excerpt, c.id IS NOT NULL AND ${sql.literal(knownFields)} IS NULL AS unread,
         (SELECT state FROM entities WHERE type = 'collection' AND id = l.collection) AS collection
       FROM search_queue q LEFT JOIN live_documents l ON l.n = q.n LEFT JOIN contents c ON c.id = l.content_id
       WHERE q.n IN (${numbers}) ORDER BY q.n`).pipe(
+      Effect.tap((rows) => {
+        const unread = rows.flatMap((row) => (row.unread ? row.id : []))
+        return unread.length === 0 ? Effect.void : readShortFields(db, blobs, unread)
+      }),
       Effect.flatMap((rows) => Effect.forEach(rows, queuedOf, { concurrency: 4 })),
     )
 
@@ -65,7 +74,7 @@ const make = Effect.gen(function* () {
     const live =
       collection === null
         ? undefined
-        : { collection: readState("collection", collection), content: yield* contentOf(blobs, row) }
+        : { collection: readState("collection", collection), content: yield* contentOf(blobs, row), staleExcerpt: Boolean(row.stale_excerpt) }
     return { n, commit, live } satisfies Queued
   })
 
@@ -99,7 +108,14 @@ const make = Effect.gen(function* () {
       const texts = documents.flatMap(({ n, commit, text }) =>
         text ? [[n, commit, text.contentId, indexable(text.title), indexable(text.body)]] : [],
       )
+      const excerpts = documents.flatMap(({ n, commit, excerpt }) => (excerpt === undefined ? [] : [[n, commit, excerpt]]))
       return [
+        // Readers have been working out the same excerpt, so no stamp changes.
+        ...jsonRows(excerpts).map(
+          (json) => sql`UPDATE live_documents AS l SET excerpt = fresh.excerpt, stale_excerpt = 0
+            FROM (SELECT value ->> 0 AS n, value ->> 2 AS excerpt FROM json_each(${json}) WHERE ${stillQueued}) fresh
+            WHERE l.n = fresh.n`,
+        ),
         sql`DELETE FROM search_index WHERE rowid IN (${current})`,
         ...jsonRows(texts).map(
           (json) => sql`

@@ -4,6 +4,7 @@ import type { Block } from "../../../../lib/site/fields/blocks.ts"
 import { fieldTypes } from "../../../../lib/site/fields/FieldTypes.ts"
 import { type BlockDefinition, type BlockField, builtInBlocks } from "../../../../services/site/model/Blocks.ts"
 import type { Collection } from "../../../../services/site/model/Collection.ts"
+import { emptyAnswer } from "../../../../services/site/public/Answers.ts"
 import type { Entry, Globals, Linked, Themed } from "../../../../services/site/public/PageData.ts"
 import { Published } from "../../../../services/site/public/Published.ts"
 import { Renderer } from "../../../../services/site/public/Renderer.ts"
@@ -40,6 +41,7 @@ const sampleBlocks = (definitions: ReadonlyArray<BlockDefinition>): ReadonlyArra
 const sampleEntry = (collection: string, { fields }: Collection, blocks: ReadonlyArray<Block>): Entry => ({
   id: "sample",
   collection,
+  slug: "sample",
   path: "/sample",
   title: "Sample",
   excerpt: "A sample.",
@@ -77,7 +79,6 @@ function* samplePages({ collections }: Globals, blocks: ReadonlyArray<Block>): G
   yield { _tag: "NotFound" }
 }
 
-/** Each costs two round trips. */
 const collectionsTried = 25
 
 /** Fails with the first cause, unless the theme renders the samples, the home page and each collection's newest. */
@@ -86,7 +87,11 @@ export const tryTheme = Effect.fn("tryTheme")(function* (
   moreBlocks: ReadonlyArray<BlockDefinition> = [],
 ) {
   const [published, renderer] = [yield* Published, yield* Renderer]
-  const { globals, ...home } = yield* published.entries(undefined, { after: undefined, limit: 10 })
+  const { globals } = yield* published.surroundings([])
+  const queries = Array.from(globals.collections.keys().take(collectionsTried), (collection) => ({ collection, fields: "*", limit: 1 }))
+  const { answers: [home = emptyAnswer, ...newest] } = yield* published.ask(
+    [{ limit: 10 }, ...queries].map((query) => ({ _tag: "Documents", query, shortFields: true })),
+  )
   const context = {
     theme,
     origin,
@@ -98,10 +103,7 @@ export const tryTheme = Effect.fn("tryTheme")(function* (
   }
   const list = { id: `collection:${globals.settings.homeCollection}`, path: "/" }
   yield* renderer.page(context, { _tag: "Listing", list, page: 1, more: true, ...home })
-  for (const id of globals.collections.keys().take(collectionsTried)) {
-    const [newest] = (yield* published.entries(`collection:${id}`, { after: undefined, limit: 1 })).entries
-    const found = newest && (yield* published.document(newest.id))
-    if (found?.entries[0])
-      yield* renderer.page(context, { _tag: "Document", entry: found.entries[0], linked: found.linked })
+  for (const { entries: [entry], linked } of newest) {
+    if (entry) yield* renderer.page(context, { _tag: "Document", entry, linked })
   }
 })

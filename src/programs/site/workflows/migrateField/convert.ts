@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
 import type { Converted } from "../../../../lib/site/fields/Definition.ts"
-import { fieldTypes } from "../../../../lib/site/fields/FieldTypes.ts"
+import { fieldTypes, targetsIn } from "../../../../lib/site/fields/FieldTypes.ts"
 import { convertValue, fitTo, quoteValue } from "../../../../lib/site/values/Conversions.ts"
 import {
   examplesListed,
@@ -80,11 +80,11 @@ const attemptAll = Effect.fnUntraced(function* (
   const named = fieldTypes[target.type].target
   if (named === undefined) return attempts
 
-  const ids = attempts.map(({ converted }) => Result.getOrUndefined(converted)).filter((id) => typeof id === "string")
-  const present = yield* presentTargets(named, ids)
+  const idsOf = ({ converted }: Attempt) => targetsIn(target.type, Result.getOrUndefined(converted))
+  const present = yield* presentTargets(named, attempts.flatMap(idsOf))
   return attempts.map((attempt): Attempt => {
-    const id = Result.getOrUndefined(attempt.converted)
-    if (typeof id !== "string" || present.has(id as string)) return attempt
+    const id = idsOf(attempt).find((wanted) => !present.has(wanted))
+    if (id === undefined) return attempt
     return { ...attempt, target: id, converted: Result.fail("names nothing that the site has") }
   })
 })

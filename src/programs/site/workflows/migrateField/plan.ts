@@ -70,6 +70,7 @@ export const migratedField = (plan: Plan, field: Field, options: ReadonlyArray<s
   name: field.name,
   label: field.label,
   required: field.required,
+  ...(field.private && { private: true }),
   ...(plan.to.type === "select" && { options }),
   formerly: [...(field.formerly ?? []), { ...plan.from, reading: plan.reading }],
 })

@@ -72,6 +72,7 @@ const expand = Effect.fnUntraced(function* (plan: Plan, visited: ReadonlyArray<V
   const target = migratedField(plan, field, findings.options)
   const migrated = withField(collection.state, field.id, target)
   const withExcerpt = feedsExcerpt(field) || feedsExcerpt(target)
+  const hasPrivate = collection.state.fields.some((other) => other.private)
   const replacements = new Map<string, Content>()
   let { stale } = cursor
   for (const content of visited.flatMap(({ contents }) => contents)) {
@@ -82,7 +83,9 @@ const expand = Effect.fnUntraced(function* (plan: Plan, visited: ReadonlyArray<V
     stale ||= isStale({ ...content, uses }, migrated, next, withExcerpt)
     if (value === undefined) continue
     const id = yield* newId("content")
-    replacements.set(content.id, { ...content, id, schemaRevision: collection.version, values: both, uses })
+    // An excerpt under the present revision is taken to hold nothing private.
+    const excerpt = hasPrivate ? excerptOf(collection.state, both) : content.excerpt
+    replacements.set(content.id, { ...content, id, schemaRevision: collection.version, values: both, uses, excerpt })
   }
   return { commit: yield* commitOf(visited, replacements), retyped: changed(collection, migrated), findings, stale }
 })

@@ -1,0 +1,16 @@
+import { jsonPath } from "./StatePaths.ts"
+
+const term = "replace(substr(m.path, 2), '/feed.xml', '')"
+
+/** Whether the link `m` leads to something of the site that visitors cannot see. The order is that of a visit. */
+export const isWithdrawn = `coalesce(
+  (SELECT 0 FROM live_documents WHERE path = m.path),
+  (SELECT 0 FROM entities WHERE type = 'collection' AND state ->> ${jsonPath("collection", "listingPath")} = m.path),
+  (SELECT 0 FROM listings WHERE list = 'term:' || ${term}),
+  (SELECT r.state ->> ${jsonPath("redirect", "url")} IS NULL
+     AND NOT EXISTS (SELECT 1 FROM live_documents WHERE id = r.state ->> ${jsonPath("redirect", "document")})
+   FROM entities r WHERE r.type = 'redirect' AND r.id IN (m.url, m.path)),
+  (SELECT 1 FROM documents WHERE path = m.path),
+  (SELECT 1 FROM documents WHERE former_path = m.path),
+  (SELECT 1 FROM entities WHERE type = 'term' AND id = ${term}),
+  0)`

@@ -1,0 +1,58 @@
+/** For each kind of page, the statements that read what it is made from. */
+import * as Effect from "effect/Effect"
+import type { Blobs } from "../../../../services/platform/Blobs.ts"
+import type { StorageError } from "../../../../services/platform/StorageError.ts"
+import type { Answer } from "../../../../services/site/public/Answers.ts"
+import type { Globals, PageData, SitemapEntry } from "../../../../services/site/public/PageData.ts"
+import type { Subject } from "../../../../services/site/public/Published.ts"
+import type { Bound } from "./Binder.ts"
+import * as Queries from "./Queries.ts"
+import { selected } from "./Selected.ts"
+import { isShortField, type Row, selecting } from "./Selecting.ts"
+
+interface Reading {
+  readonly statements: ReadonlyArray<Bound>
+  finish(results: ReadonlyArray<ReadonlyArray<object>>, globals: Globals): Effect.Effect<PageData | undefined, StorageError, Blobs>
+}
+
+const document = selecting({ ids: "json_array(?1)", fields: "all" })
+
+// Reads one entry more than a page holds, which tells whether there is a next page without counting the list.
+const ids = `(SELECT json_group_array(document_id) FROM (${Queries.idsOnPage("+?1", "?2", 1)}))`
+const listing = selecting({ ids, fields: { where: isShortField } })
+const feed = selecting({ ids, fields: "none" })
+
+const selection = (statement: Bound, data: (answer: Answer, globals: Globals) => PageData | undefined): Reading => ({
+  statements: [statement],
+  finish: ([rows], globals) => Effect.map(selected(rows as ReadonlyArray<Row>, globals), (answer) => data(answer, globals)),
+})
+
+export const readingOf = (subject: Subject): Reading => {
+  switch (subject._tag) {
+    case "Document":
+      return selection([document, [subject.id]], ({ entries: [entry], linked }) => entry && { _tag: "Document", entry, linked })
+    case "Listing":
+      return selection([listing, [subject.list.id, subject.page]], ({ entries, linked }, { settings: { postsPerPage } }) => ({
+        ...subject,
+        entries: entries.slice(0, postsPerPage),
+        more: entries.length > postsPerPage,
+        linked,
+      }))
+    case "Feed":
+      return selection([feed, [subject.list.id, 0]], ({ entries, linked }) => ({ ...subject, entries, linked }))
+    case "Sitemap":
+      return {
+        statements: [[Queries.laterSitemapFiles, []], [Queries.sitemapEntries, [subject.file ?? 0]]],
+        finish: (results) => {
+          const [later, entries] = results as [ReadonlyArray<{ file: number }>, ReadonlyArray<SitemapEntry>]
+          return Effect.succeed(
+            subject.file === undefined && later.length > 0
+              ? { _tag: "SitemapIndex", files: [0, ...later.map(({ file }) => file)] }
+              : { _tag: "Sitemap", entries, first: !subject.file },
+          )
+        },
+      }
+    default:
+      return { statements: [], finish: () => Effect.succeed(subject) }
+  }
+}
