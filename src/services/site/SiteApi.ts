@@ -22,6 +22,7 @@ import { PackagesApi } from "./api/PackagesApi.ts"
 import { PeopleApi } from "./api/PeopleApi.ts"
 import { PublicApi } from "./api/PublicApi.ts"
 import { PublishingApi } from "./api/PublishingApi.ts"
+import { QueryApi } from "./api/QueryApi.ts"
 import { RunsApi } from "./api/RunsApi.ts"
 import { SettingsApi } from "./api/SettingsApi.ts"
 import { SignInApi } from "./api/SignInApi.ts"
@@ -48,6 +49,7 @@ export class SiteApi extends HttpApi.make("site")
   .add(PublicApi)
   .add(PublishingApi)
   .add(ReleasesApi)
+  .add(QueryApi)
   .add(RestoreApi)
   .add(ReviewApi)
   .add(RunsApi)

@@ -15,6 +15,8 @@ const narrowed = [
   "GET /history",
   "GET /media",
   "POST /preview",
+  "POST /query",
+  "POST /query/counts",
   "GET /runs/:id",
   "GET /schedules",
 ]

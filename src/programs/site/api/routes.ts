@@ -24,6 +24,7 @@ import { published } from "./published.ts"
 import { publishing } from "./publishing.ts"
 import { releases } from "./releases.ts"
 import { review } from "./review.ts"
+import { query } from "./query.ts"
 import { runs } from "./runs.ts"
 import { settings } from "./settings.ts"
 import { signIn } from "./signIn.ts"
@@ -51,6 +52,7 @@ export const apiRoutes = HttpApiBuilder.layer(SiteApi, { openapiPath: "/api/open
     published,
     publishing,
     releases,
+    query,
     restore,
     review,
     runs,

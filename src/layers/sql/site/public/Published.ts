@@ -1,12 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Result from "effect/Result"
-import type { Statement } from "effect/sql/Statement"
+import { normalizePath } from "../../../../lib/site/Paths.ts"
 import { Blobs } from "../../../../services/platform/Blobs.ts"
 import { Unavailable } from "../../../../services/platform/Refusals.ts"
 import { settingsOf } from "../../../../services/site/model/Settings.ts"
 import { type Answer, emptyAnswer, type Question } from "../../../../services/site/public/Answers.ts"
 import type { Globals } from "../../../../services/site/public/PageData.ts"
+import { Perspective } from "../../../../services/site/public/Perspective.ts"
 import { type Editor, type Page, type PageSource, Published } from "../../../../services/site/public/Published.ts"
 import { Database } from "../../Database.ts"
 import { readShortFields } from "../FieldIndex.ts"
@@ -14,6 +15,7 @@ import { attemptAt, type Lessons } from "./Asking.ts"
 import type { Bound } from "./Binder.ts"
 import { answerOf, type LocatedRow, locating, requireOpen } from "./Located.ts"
 import { readingOf } from "./PageReading.ts"
+import { seenFrom } from "./Perspectives.ts"
 import * as Queries from "./Queries.ts"
 import { rowsOf, selected, type StateRow, statesOf, summaryOf } from "./Selected.ts"
 import { type Row, selecting } from "./Selecting.ts"
@@ -43,6 +45,8 @@ const surrounding = selecting({ ids: "'[]'", fields: "all", alsoNamed: "SELECT v
 /** Each try but the last has learnt something, or has met a change to the globals. */
 const maxTries = 12
 
+const isLive = Effect.map(Perspective, ({ _tag }) => _tag === "Live")
+
 const versionOfGlobals = ({ epoch, globals }: LocatedRow): string => `${epoch} ${globals}`
 
 const make = Effect.gen(function* () {
@@ -55,15 +59,29 @@ const make = Effect.gen(function* () {
 
   /** One batch, which begins with what is at an address. */
   const read = Effect.fnUntraced(function* (where: Bound, statements: ReadonlyArray<Bound>) {
-    const batch: ReadonlyArray<Statement<object>> = [where, ...statements].map((bound) => db.sql.unsafe(...bound))
-    const [located, ...results] = yield* db.read(batch)
-    return { located: yield* requireOpen(located?.[0] as LocatedRow | undefined), results: results as Array<ReadonlyArray<Row>> }
+    const perspective = yield* Perspective
+    const [located, ...results] = yield* db.read([where, ...statements].map((bound) => db.sql.unsafe<Row>(...seenFrom(perspective, bound))))
+    return { located: yield* requireOpen(located?.[0] as LocatedRow | undefined), results }
+  })
+
+  /** The table of withdrawn links is for what is live, so a preview works out its own. */
+  const withLinksInPreview = Effect.fnUntraced(function* (globals: Globals) {
+    const links = [...globals.menus.values()].flatMap(({ items }) =>
+      items.flatMap(({ url }) => {
+        const path = /^(?:\/|http)/i.test(url) && normalizePath(URL.parse(url, "https://localhost")?.pathname ?? "")
+        return path && path !== "/" ? [[url, path]] : []
+      }),
+    )
+    const { results } = yield* read(isOpen, [[Queries.withdrawnAmong, [JSON.stringify(links)]]])
+    return { ...globals, withdrawnLinks: new Set(results[0]!.map(({ id }) => id)) }
   })
 
   const readWithGlobals = Effect.fnUntraced(function* (where: Bound, statements: ReadonlyArray<Bound>) {
     const { located, results } = yield* read(where, [[Queries.globals, []], ...statements])
-    known = { version: versionOfGlobals(located), globals: globalsOf(results[0]!) }
-    return { located, ...known, results: results.slice(1) }
+    const [version, globals] = [versionOfGlobals(located), globalsOf(results.shift()!)]
+    if (!(yield* isLive)) return { located, version, globals: yield* withLinksInPreview(globals), results }
+    known = { version, globals }
+    return { located, version, globals, results }
   })
 
   /** Asks until one batch, which also has `where` and `alongside`, answers every question. */
@@ -72,7 +90,7 @@ const make = Effect.gen(function* () {
     { where, alongside = [], editor }: { where?: Bound; alongside?: ReadonlyArray<Bound>; editor?: Editor | undefined },
   ) {
     const lessons = questions.map((): Lessons => ({}))
-    let assumed = known
+    let assumed = (yield* isLive) ? known : undefined
     for (let tries = 0; tries < maxTries; tries++) {
       assumed ??= yield* readWithGlobals(isOpen, [])
       const globals = editor ? seenBy(assumed.globals, editor) : assumed.globals
@@ -119,11 +137,7 @@ const make = Effect.gen(function* () {
   })
 
   return Published.of({
-    locate: (address) =>
-      db.first(db.sql.unsafe<LocatedRow>(...locating(address))).pipe(
-        Effect.flatMap(requireOpen),
-        Effect.map((row) => answerOf(address, row)),
-      ),
+    locate: (address) => Effect.map(read(locating(address), []), ({ located }) => answerOf(address, located)),
     read: (wanted) =>
       Effect.flatMap(readWithGlobals(locating(wanted.address), readingOf(wanted.subject).statements), (found) =>
         sourceOf(wanted, found),

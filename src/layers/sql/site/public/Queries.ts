@@ -7,6 +7,7 @@ import { defaultSettings, type Settings } from "../../../../services/site/model/
 import { feedLength, sitemapFileLength } from "../../../../services/site/public/Published.ts"
 import { globalsStamp } from "../../../../services/site/public/Stamps.ts"
 import { notFoundPath } from "../../../../services/site/public/StoredPages.ts"
+import { isWithdrawn } from "../MenuLinks.ts"
 import { jsonPath, typesWhere } from "../StatePaths.ts"
 
 const setting = (name: keyof Settings, fallback: string | number): string =>
@@ -119,3 +120,7 @@ export const sitemapEntries = `
 export const globals = `
   SELECT type, id, state FROM entities WHERE type IN ${typesWhere(({ stales }) => stales === "every page")}
   UNION ALL SELECT 'withdrawn link', url, 'null' FROM menu_links WHERE withdrawn`
+
+/** ?1 a JSON list of links, each as `[url, path]`. */
+export const withdrawnAmong = `
+  SELECT url AS id FROM (SELECT value ->> 0 AS url, value ->> 1 AS path FROM json_each(?1)) m WHERE ${isWithdrawn}`
