@@ -13,7 +13,7 @@ import type { Globals } from "../../../../services/site/public/PageData.ts"
 import { queryLimits } from "../../../../services/site/public/Query.ts"
 import { jsonPath } from "../StatePaths.ts"
 import { anyOf, type Bind, type Bound, bound } from "./Binder.ts"
-import { counting, countsIn } from "./Counting.ts"
+import { countsIn, countsOf } from "./Counting.ts"
 import { idsOf, sortKey } from "./Matching.ts"
 import { selected, summaryOf } from "./Selected.ts"
 import { isShortField, type Row, selecting } from "./Selecting.ts"
@@ -65,14 +65,14 @@ const documents = ({ query, shortFields }: Of<"Documents">, setting: Setting, le
       selecting({
         ids: idsOf(plan, lessons.thorough ?? false, bind),
         limit: bind(limit),
-        fields:
-          fields === "all" || (fields.length === 0 && !shortFields)
-            ? fields === "all" ? "all" : "none"
-            : { where: `f.value ->> 'name' ${anyOf(fields, bind)}${shortFields ? ` OR ${isShortField}` : ""}` },
-        ...((plan.hasLongFields || follows) && { budget: { bytes: bind(budget), countsEntries: plan.hasLongFields } }),
+        ...((fields.length > 0 || shortFields) && {
+          fields: fields === "all" ? fields : { where: `f.value ->> 'name' ${anyOf(fields, bind)} OR ${shortFields ? isShortField : false}` },
+        }),
+        hasLongFields: plan.hasLongFields,
+        ...((plan.hasLongFields || follows) && { budget: bind(budget) }),
         ...(expand.length > 0 && { expand: anyOf(expand, bind) }),
         ...(referrers.length > 0 && { referrers: bind(Object.fromEntries(referrers.map(({ name, key }) => [name, key]))) }),
-        ...(order.by && { sortKey: sortKey(order.by, "shown.id", bind) }),
+        ...(order.by && { sortKey: sortKey(order.by, "item.value", bind) }),
         ...(setting.isStamped && { stamps: keysIn(keys, bind) }),
         usesIndex: follows || [order.by, ...plan.conditions.map(({ on }) => on)].some((on) => on?._tag === "Field"),
       }),
@@ -95,15 +95,23 @@ const documents = ({ query, shortFields }: Of<"Documents">, setting: Setting, le
     return { statement, finish }
   })
 
-const counts = ({ query }: Of<"Counts">, { globals, isLimited }: Setting): Planned<Attempt> => {
+const counts = ({ query }: Of<"Counts">, { globals, isLimited, isStamped }: Setting): Planned<Attempt> => {
   const otherwise = query.by === "month" ? "the home collection" : "every collection"
   const { limit = queryLimits.counts } = query
   return Result.map(matchingOf(query, globals, { otherwise, isLimited }), (matching): Attempt => ({
-    statement: bound((bind) => counting(query, limit, matching, keysIn(stampKeysOf(matching), bind), bind)),
+    statement: bound((bind) =>
+      selecting({
+        counts: countsOf(query, limit, matching, bind),
+        alsoNamed: "SELECT value ->> 0 FROM json_each(s.counts) WHERE instr(value ->> 0, '/')",
+        ...(isStamped && { stamps: keysIn(stampKeysOf(matching), bind) }),
+        usesIndex: matching.conditions.some(({ on }) => on._tag === "Field"),
+      }),
+    ),
     finish: (rows) =>
       Effect.map(selected(rows, globals), (answer) => {
-        if (summaryOf(rows).ids === null) return refused(answer, tooBroad)
-        const page = pageOf(countsIn(rows, query, globals.settings.timeZone), limit, ({ key }) => key)
+        const found = countsIn(summaryOf(rows), query, globals.settings.timeZone)
+        if (found === undefined) return refused(answer, tooBroad)
+        const page = pageOf(found, limit, ({ key }) => key)
         // Documents may still name a term that has been deleted.
         const counts = page.rows.filter(({ key }) => !key.includes("/") || answer.linked.terms.has(key))
         return Result.succeed({ ...answer, counts, next: page.next })
@@ -118,8 +126,8 @@ const neighbour = (side: "<" | ">", direction: string): string => `(
 const neighbours = selecting({
   ids: `json_array(${neighbour("<", "DESC")}, ${neighbour(">", "ASC")})`,
   fields: { where: isShortField },
-  stamps: `SELECT 'document:' || id FROM page WHERE id IS NOT NULL
-    UNION SELECT 'after:' || coalesce(found.ids ->> 0, ?1) FROM found UNION SELECT 'after:' || ?3`,
+  stamps: `SELECT 'document:' || value FROM json_each(s.ids) WHERE value IS NOT NULL
+    UNION SELECT 'after:' || coalesce(s.ids ->> 0, ?1) UNION SELECT 'after:' || ?3`,
 })
 
 const parentOf = `state ->> ${jsonPath("term", "parent")}`
@@ -129,7 +137,6 @@ const termsAsked = `SELECT value AS id FROM json_each(?1) WHERE instr(value, '/'
 
 // A term with nothing live is left out, or the tags of a draft would show.
 const details = selecting({
-  ids: "'[]'",
   fields: "all",
   alsoNamed: `SELECT * FROM (SELECT value FROM json_each(?1) WHERE value GLOB 'media_*'
     UNION SELECT id FROM (${termsAsked}) t WHERE EXISTS (SELECT 1 FROM listings WHERE list = 'term:' || t.id))`,

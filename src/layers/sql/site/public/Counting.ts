@@ -5,8 +5,7 @@ import type { Count } from "../../../../services/site/public/Answers.ts"
 import { type CountQuery, queryLimits } from "../../../../services/site/public/Query.ts"
 import type { Bind } from "./Binder.ts"
 import { ofAllMatches } from "./Matching.ts"
-import { keyOfNamed } from "./Queries.ts"
-import { namedRows, readsOf, type Row, row, unreadContents } from "./Selecting.ts"
+import type { Summary } from "./Selecting.ts"
 
 /** Every zone's offset is a multiple of this, so no month begins within one. */
 const quarterHourMs = 900_000
@@ -31,17 +30,14 @@ const monthsOfList = (list: string, timeZone: string): string => {
     FROM listing_blocks WHERE list = ${list} GROUP BY 1`
   const middle = "start + 14 * 86400000"
   if (timeZone === "UTC") return pairs(`SELECT ${middle} AS key, size AS count FROM (${months})`)
-  const between = (from: string, until: string): string =>
-    `SELECT start, date FROM months CROSS JOIN listings ON list = ${list} AND date >= ${from} AND date < ${until}`
-  return `(WITH months AS MATERIALIZED (${months}), near AS MATERIALIZED (
-      ${between("start", `start + ${maxZoneOffsetMs}`)} UNION ALL ${between(`next - ${maxZoneOffsetMs}`, "next")} LIMIT ${maxNearTurn + 1})
-    SELECT iif((SELECT count(*) FROM near) > ${maxNearTurn}, NULL, ${pairs(`
-      SELECT ${middle} AS key, size AS count FROM months
-      UNION ALL SELECT ${middle}, -count(*) FROM near GROUP BY 1
-      UNION ALL SELECT ${quarterHourOf("date")}, count(*) FROM near GROUP BY 1`)}))`
+  const near = `SELECT start, date FROM (${months}), json_each(json_array(start, next - ${maxZoneOffsetMs})) edge
+    CROSS JOIN listings ON list = ${list} AND date >= edge.value AND date < edge.value + ${maxZoneOffsetMs} LIMIT ${maxNearTurn + 1}`
+  return pairs(`SELECT ${middle} AS key, size AS count FROM (${months}) UNION ALL
+    SELECT iif(sign.value < 0, ${middle}, ${quarterHourOf("date")}), sum(sign.value) FROM (${near}), json_each('[-1, 1]') sign GROUP BY 1`)
 }
 
-const countsOf = ({ by, after = "", offset = 0 }: CountQuery, limit: number, matching: Matching, bind: Bind): string => {
+/** A JSON list of `[key, count]`, or NULL. Months go by a time within them, and may come more than once. */
+export const countsOf = ({ by, after = "", offset = 0 }: CountQuery, limit: number, matching: Matching, bind: Bind): string => {
   const { conditions, collections, globals } = matching
   const isWhole = conditions.every(({ on }) => on._tag === "List" && on.kind === "collection")
   if (by === "month") {
@@ -68,20 +64,12 @@ const countsOf = ({ by, after = "", offset = 0 }: CountQuery, limit: number, mat
   )
 }
 
-/** Gives rows as `selecting` does. */
-export const counting = (query: CountQuery, limit: number, matching: Matching, stamps: string, bind: Bind): string => {
-  const summary = `json_object('ids', iif(found.counts IS NULL, NULL, json_array()), 'weight', 0,
-    'reads', ${readsOf(`SELECT ${keyOfNamed("named.id")} AS key FROM named UNION ${stamps}`)},
-    'unread', ${matching.conditions.some(({ on }) => on._tag === "Field") ? unreadContents : "NULL"})`
-  return `WITH found AS MATERIALIZED (SELECT ${countsOf(query, limit, matching, bind)} AS counts),
-    named AS MATERIALIZED (SELECT value ->> 0 AS id FROM found, json_each(found.counts) WHERE instr(value ->> 0, '/'))
-    ${row("'summary'", "''", summary)} FROM found
-    UNION ALL ${row("'count'", "''", "found.counts")} FROM found UNION ALL ${namedRows}`
-}
-
-/** The page of counts, and one more if there is a next. Months are newest first, and the rest in order of id. */
-export const countsIn = (rows: ReadonlyArray<Row>, { by, after, offset = 0 }: CountQuery, timeZone: string): ReadonlyArray<Count> => {
-  const found: ReadonlyArray<[string | number, number]> = JSON.parse(rows.find(({ type }) => type === "count")?.state ?? "[]")
+/**
+ * The page of counts, and one more if there is a next. Months are newest first, and the rest in order of id. Undefined if
+ * they were not made within the bounds.
+ */
+export const countsIn = ({ counts: found }: Summary, { by, after, offset = 0 }: CountQuery, timeZone: string): ReadonlyArray<Count> | undefined => {
+  if (found === null || found.reduce((moved, [, count]) => moved + Math.max(0, -count), 0) > maxNearTurn) return undefined
   if (by !== "month") return found.map(([key, count]) => ({ key: String(key), count }))
   const months = new Map<string, number>()
   for (const [time, count] of found) {

@@ -18,9 +18,9 @@ interface Reading {
 const document = selecting({ ids: "json_array(?1)", fields: "all" })
 
 // Reads one entry more than a page holds, which tells whether there is a next page without counting the list.
-const ids = `(SELECT json_group_array(document_id) FROM (${Queries.idsOnPage("+?1", "?2", 1)}))`
+const ids = Queries.idsOnPage("+?1", "?2", 1)
 const listing = selecting({ ids, fields: { where: isShortField } })
-const feed = selecting({ ids, fields: "none" })
+const feed = selecting({ ids })
 
 const selection = (statement: Bound, data: (answer: Answer, globals: Globals) => PageData | undefined): Reading => ({
   statements: [statement],

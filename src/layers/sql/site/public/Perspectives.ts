@@ -1,59 +1,73 @@
 /**
- * Runs any statement of the public path over drafts or a release. A table in `WITH` hides the stored one of its name, so
- * each is defined again here: its stored rows, less those of what is revised, plus the rows that the revisions would give.
+ * Runs any statement of the public path over drafts or a release. Each table that it reads is replaced by a query: the
+ * stored rows, less those of what is revised, plus the rows that the revisions would give. SQLite carries conditions and
+ * order into both halves, so the stored half still runs on its indexes. `main.` before a name keeps the stored table.
  */
 import type { Perspective } from "../../../../services/site/public/Perspective.ts"
 import { fieldValuesOf, hasStaleExcerpt } from "../FieldIndex.ts"
 import { jsonPath } from "../StatePaths.ts"
 import type { Bound } from "./Binder.ts"
 
-const inDraft = (keys: "draft" | "draft.date"): string => `e.state ->> ${jsonPath("document", keys)}`
+type Tables = Readonly<Record<string, string>>
 
-/** A draft without a date is dated by its last change. */
-const drafts = `
-  SELECT d.id, d.n, d.collection, json_set(${inDraft("draft")}, '$.date', coalesce(${inDraft("draft.date")}, m.at), '$.publishedAt', m.at) AS edition
-  FROM documents d CROSS JOIN main.entities e ON e.type = 'document' AND e.id = d.id CROSS JOIN commits m ON m.no = d.version
-  WHERE d.changed`
-
-// The casts give each column the affinity of its stored twin, without which SQLite would copy the whole table first.
+// Unless each column has the affinity of its stored twin, SQLite copies the whole table before it looks in it.
 const text = (value: string): string => `CAST(${value} AS TEXT)`
+const integer = (value: string): string => `CAST(${value} AS INTEGER)`
 
 /** `revised` has `id`, `n`, `collection`, and an `edition` that is NULL for a document which is taken down. */
-const documentTables = (revised: string): string => `
-  revised AS MATERIALIZED (${revised}),
-  arriving AS MATERIALIZED (
-    SELECT CAST(r.n AS INTEGER) AS n, ${text("r.id")} AS id, ${text("edition ->> 'path'")} AS path, ${text("r.collection")} AS collection,
-      CAST(edition ->> 'date' AS INTEGER) AS date, c.id AS content_id, c.title, c.excerpt, ${text("edition")} AS edition,
-      ${text("edition ->> 'slug'")} AS slug, ${text("edition ->> 'parent'")} AS parent,
-      CAST(${hasStaleExcerpt("r.collection")} AS INTEGER) AS stale_excerpt
-    FROM revised r CROSS JOIN contents c ON c.id = r.edition ->> 'content'),
-  live_documents AS NOT MATERIALIZED (
-    SELECT n, id, path, collection, date, content_id, title, excerpt, edition, slug, parent, stale_excerpt
-    FROM main.live_documents WHERE id NOT IN (SELECT id FROM revised) UNION ALL SELECT * FROM arriving),
-  arriving_listings AS MATERIALIZED (
-    SELECT ${text("'collection:' || collection")} AS list, date, id AS document_id FROM arriving
-    UNION SELECT ${text("'term:' || value")}, date, arriving.id FROM arriving, json_each(edition, '$.terms')),
-  listings AS NOT MATERIALIZED (
-    SELECT * FROM main.listings WHERE document_id NOT IN (SELECT id FROM revised) UNION ALL SELECT * FROM arriving_listings),
-  listing_blocks AS NOT MATERIALIZED (SELECT *, 1 AS size FROM listings),
-  arriving_values AS MATERIALIZED (
-    SELECT DISTINCT document_id, ${text("field")} AS field, value, sort_key, date FROM (${fieldValuesOf("arriving l")})),
-  field_values AS NOT MATERIALIZED (
-    SELECT * FROM main.field_values WHERE document_id NOT IN (SELECT id FROM revised) UNION ALL SELECT * FROM arriving_values)`
+const documentTables = (revised: string, isRevised: (id: string) => string): Tables => {
+  const arriving = `
+    SELECT r.n, r.id, ${text("edition ->> 'path'")} AS path, r.collection, ${integer("edition ->> 'date'")} AS date,
+      c.id AS content_id, c.title, c.excerpt, ${text("edition")} AS edition, ${text("edition ->> 'slug'")} AS slug,
+      ${text("edition ->> 'parent'")} AS parent, ${integer(hasStaleExcerpt("r.collection"))} AS stale_excerpt
+    FROM (${revised}) r CROSS JOIN contents c ON c.id = r.edition ->> 'content'`
+  const listings = (more = ""): string => `
+    SELECT *${more} FROM listings kept WHERE NOT ${isRevised("kept.document_id")}
+    UNION ALL SELECT ${text("iif(t.key = json_array_length(edition, '$.terms'), 'collection:', 'term:') || t.value")},
+      ${integer("edition ->> 'date'")}, r.id${more}
+    FROM (${revised}) r, json_each(json_insert(edition -> 'terms', '$[#]', r.collection)) t`
+  return {
+    live_documents: `
+      SELECT n, id, path, collection, date, content_id, title, excerpt, edition, slug, parent, stale_excerpt
+      FROM live_documents kept WHERE NOT ${isRevised("kept.id")} UNION ALL ${arriving}`,
+    listings: listings(),
+    listing_blocks: listings(", 1 AS size"),
+    field_values: `
+      SELECT * FROM field_values kept WHERE NOT ${isRevised("kept.document_id")}
+      UNION ALL SELECT document_id, ${text("field")}, value, sort_key, date FROM (${fieldValuesOf(`(${arriving}) l`)})`,
+  }
+}
 
-const releaseTables = (release: string): string => `
-  revised_entities AS MATERIALIZED (
-    SELECT ${text("type")} AS type, ${text("id")} AS id, CAST(0 AS INTEGER) AS version, ${text("state")} AS state
-    FROM release_entities WHERE release = ${release}),
-  entities AS NOT MATERIALIZED (
-    SELECT type, id, version, state FROM main.entities WHERE (type, id) NOT IN (SELECT type, id FROM revised_entities)
-    UNION ALL SELECT * FROM revised_entities WHERE state IS NOT NULL),
-  ${documentTables(`SELECT id, n, collection, edition FROM release_documents WHERE release = ${release}`)}`
+const inDraft = (keys: "draft" | "draft.date"): string => `e.state ->> ${jsonPath("document", keys)}`
+
+// A draft without a date is dated by its last change.
+const drafts = documentTables(
+  `SELECT d.id, d.n, d.collection,
+     json_set(${inDraft("draft")}, '$.date', coalesce(${inDraft("draft.date")}, m.at), '$.publishedAt', m.at) AS edition
+   FROM documents d CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id CROSS JOIN commits m ON m.no = d.version
+   WHERE d.changed`,
+  (id) => `(SELECT changed FROM documents WHERE id = ${id})`,
+)
+
+const releaseTables = (release: string): Tables => ({
+  ...documentTables(
+    `SELECT id, n, collection, edition FROM release_documents WHERE release = ${release}`,
+    (id) => `EXISTS (SELECT 1 FROM release_documents WHERE release = ${release} AND id = ${id})`,
+  ),
+  entities: `
+    SELECT type, id, state FROM entities WHERE (type, id) NOT IN (SELECT type, id FROM release_entities WHERE release = ${release})
+    UNION ALL SELECT ${text("type")}, ${text("id")}, ${text("state")} FROM (
+      SELECT * FROM release_entities WHERE release = ${release} AND state IS NOT NULL LIMIT -1)`,
+})
+
+const over = (tables: Tables, statement: string): string =>
+  statement.replace(/\b(FROM|JOIN) (\w+)/g, (whole, keyword: string, name: string) =>
+    Object.hasOwn(tables, name) ? `${keyword} (${tables[name]})` : whole,
+  )
 
 export const seenFrom = (perspective: Perspective, [statement, params]: Bound): Bound => {
   if (perspective._tag === "Live") return [statement, params]
-  const rest = /^\s*WITH /.test(statement) ? statement.replace("WITH ", ", ") : statement
-  return perspective._tag === "Drafts"
-    ? [`WITH ${documentTables(drafts)} ${rest}`, params]
-    : [`WITH ${releaseTables(`+?${params.length + 1}`)} ${rest}`, [...params, perspective.id]]
+  if (perspective._tag === "Drafts") return [over(drafts, statement), params]
+  const revised = over(releaseTables(`+?${params.length + 1}`), statement)
+  return [revised, revised === statement ? params : [...params, perspective.id]]
 }

@@ -40,7 +40,7 @@ const seenBy = (globals: Globals, { collections: allowed }: Editor): Globals => 
 
 const isOpen: Bound = [Queries.locateGlobals, []]
 
-const surrounding = selecting({ ids: "'[]'", fields: "all", alsoNamed: "SELECT value FROM json_each(?1)" })
+const surrounding = selecting({ fields: "all", alsoNamed: "SELECT value FROM json_each(?1)" })
 
 /** Each try but the last has learnt something, or has met a change to the globals. */
 const maxTries = 12

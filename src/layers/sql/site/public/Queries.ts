@@ -25,19 +25,19 @@ const listAt = (path: string): string => `iif(${path} = '/', ${homeList}, coales
 /** Up to here, skipping documents one by one is quicker than adding up the sizes of blocks. */
 const shortSkip = 500
 
-/** The ids on one page of a list, and `extra` more. Page 0 is the feed. Neither may come from an outer query's row. */
+/** A JSON list of the ids on one page of a list, and `extra` more. Page 0 is the feed. Neither may come from an outer query's row. */
 export const idsOnPage = (list: string, page: string, extra = 0): string => {
   const skip = `(max(${page} - 1, 0) * ${pageLength})`
-  return `
-    WITH skipped AS MATERIALIZED (
-      SELECT * FROM (
-        SELECT date, document_id, sum(size) OVER (ORDER BY date DESC, document_id DESC) AS total FROM listing_blocks
-        WHERE list = iif(${page} > 1 AND ${skip} > ${shortSkip}, ${list}, NULL))
-      WHERE total <= ${skip} ORDER BY total DESC LIMIT 1)
-    SELECT document_id FROM listings WHERE list = ${list}
-      AND (date, document_id) < (coalesce((SELECT date FROM skipped), 9e15), coalesce((SELECT document_id FROM skipped), ''))
+  // The oldest of the blocks that lie wholly before the page, or else a place before them all.
+  const skipped = (columns: string): string => `(
+    SELECT ${columns} FROM (
+      SELECT date, document_id, sum(size) OVER (ORDER BY date DESC, document_id DESC) AS total FROM listing_blocks
+      WHERE list = iif(${page} > 1 AND ${skip} > ${shortSkip}, ${list}, NULL) UNION ALL SELECT 9e15, '', 0)
+    WHERE total <= ${skip} ORDER BY total DESC LIMIT 1)`
+  return `(SELECT json_group_array(document_id) FROM (
+    SELECT document_id, date FROM listings WHERE list = ${list} AND (date, document_id) < ${skipped("date, document_id")}
     ORDER BY date DESC, document_id DESC
-    LIMIT iif(${page} = 0, ${feedLength}, ${pageLength} + ${extra}) OFFSET ${skip} - coalesce((SELECT total FROM skipped), 0)`
+    LIMIT iif(${page} = 0, ${feedLength}, ${pageLength} + ${extra}) OFFSET ${skip} - ${skipped("total")}))`
 }
 
 /** Joins to the live row `l` what it names, each id as `named.atom`: its terms, its parent and its content's uses. */
@@ -53,28 +53,31 @@ const namedKey = keyOfNamed("named.atom")
 
 const stampOf = (key: string): string => `coalesce((SELECT commit_no FROM stamps WHERE key = ${key}), 0)`
 
-/** `[highest stamp, keys]` of what the live rows `l` in `from` name. */
+/** `[highest stamp, keys]` of what the live rows `l` in `from` name. Stamps mean nothing in a preview, so these are `main`'s. */
 const namedStamps = (from: string, where = "true"): string => `json((
   SELECT json_array(max(s.commit_no), json_group_array(${namedKey}))
   FROM ${from} CROSS JOIN ${named} LEFT JOIN stamps s ON s.key = ${namedKey} WHERE ${where}))`
 
 // A redirect that names a document answers only while that is live.
-const redirectIn = (from: string, byQuery: boolean): string => `(
-  SELECT json_object('url', r.state ->> ${jsonPath("redirect", "url")}, 'path', l.path, 'byQuery', ${byQuery})
-  FROM ${from} LEFT JOIN live_documents l ON l.id = r.state ->> ${jsonPath("redirect", "document")}
-  WHERE r.type = 'redirect' AND coalesce(r.state ->> ${jsonPath("redirect", "url")}, l.path) IS NOT NULL ${byQuery ? "" : "AND r.id = +?1"})`
+const redirectIn = (from: string, byQuery: boolean): string => {
+  const url = `r.state ->> ${jsonPath("redirect", "url")}`
+  const path = `(SELECT path FROM live_documents WHERE id = r.state ->> ${jsonPath("redirect", "document")})`
+  return `(
+    SELECT json_object('url', ${url}, 'path', ${path}, 'byQuery', ${byQuery}) FROM ${from}
+    WHERE r.type = 'redirect' AND coalesce(${url}, ${path}) IS NOT NULL ${byQuery ? "" : "AND r.id = +?1"})`
+}
 
 const documentAtPath = `(
   SELECT json_object('document', d.id, 'stamp', ${stampOf("'document:' || d.id")},
-    'named', ${namedStamps("live_documents l", "l.n = d.n")})
+    'named', ${namedStamps("main.live_documents l", "l.n = d.n")})
   FROM live_documents d WHERE d.path = ?1)`
 
 // A term with nothing live has no listing, or the tags of a draft would show.
 const listingAtPath = `(
-  WITH x AS MATERIALIZED (SELECT ${listAt("?2")} AS id), shown AS MATERIALIZED (${idsOnPage("(SELECT id FROM x)", "?3")})
   SELECT json_object('list', x.id, 'stamp', max(${stampOf("'list:' || x.id")}, ${stampOf("x.id")}),
-    'named', ${namedStamps("shown CROSS JOIN live_documents l ON l.id = shown.document_id")})
-  FROM x WHERE x.id IS NOT NULL AND ((?3 <= 1 AND x.id GLOB 'collection:*') OR EXISTS (SELECT 1 FROM shown)))`
+    'named', ${namedStamps("json_each(x.ids) shown CROSS JOIN main.live_documents l ON l.id = shown.value")})
+  FROM (SELECT id, ${idsOnPage(listAt("?2"), "?3")} AS ids FROM (SELECT ${listAt("?2")} AS id LIMIT 1) WHERE id IS NOT NULL LIMIT 1) x
+  WHERE (?3 <= 1 AND x.id GLOB 'collection:*') OR x.ids <> '[]')`
 
 const located = (found: string): string =>
   `SELECT epoch, closed, ${stampOf(`'${globalsStamp}'`)} AS globals, ${found} AS found FROM site_state`

@@ -4,14 +4,13 @@ import * as Record from "effect/Record"
 import { Blobs } from "../../../../services/platform/Blobs.ts"
 import { publicFields } from "../../../../services/site/model/Collection.ts"
 import type { Values } from "../../../../services/site/model/Content.ts"
-import type { LiveEdition } from "../../../../services/site/model/Document.ts"
 import { type EntityType, readState, type State } from "../../../../services/site/model/Entity.ts"
 import { excerptOf } from "../../../../lib/site/values/PlainText.ts"
 import type { Answer } from "../../../../services/site/public/Answers.ts"
 import type { Entry, Globals } from "../../../../services/site/public/PageData.ts"
 import { spilledValues } from "../ContentRows.ts"
 import { isAbridged } from "../ShortFields.ts"
-import type { Row, Summary } from "./Selecting.ts"
+import type { DocumentState, Row, Summary } from "./Selecting.ts"
 
 export interface StateRow {
   readonly type: string
@@ -34,17 +33,17 @@ const valuesAtHand = ({ fields }: Row): Values | undefined => {
 }
 
 const entryOf = (row: Row, all: Values, globals: Globals): Entry | undefined => {
-  const collection = globals.collections.get(row.collection)
+  const [{ slug, path, date, publishedAt, terms, parent }, collectionId, title, stored]: DocumentState = JSON.parse(row.state!)
+  const collection = globals.collections.get(collectionId)
   if (collection === undefined) return undefined
-  const { slug, path, date, publishedAt, terms, parent }: LiveEdition = JSON.parse(row.state!)
   const shown = new Set(publicFields(collection).map(({ id }) => id))
   const values = Record.filter(all, (value, id) => value !== null && shown.has(id))
-  const excerpt = row.excerpt ?? excerptOf(collection, values)
-  return { id: row.id, collection: row.collection, slug, path, title: row.title, excerpt, date, publishedAt, terms, parent, values }
+  const excerpt = stored ?? excerptOf(collection, values)
+  return { id: row.id, collection: collectionId, slug, path, title, excerpt, date, publishedAt, terms, parent, values }
 }
 
 const valuesInR2 = Effect.fnUntraced(function* (row: Row) {
-  const { content }: LiveEdition = JSON.parse(row.state!)
+  const [{ content }]: DocumentState = JSON.parse(row.state!)
   const all: Values = JSON.parse(yield* spilledValues(yield* Blobs, content))
   const asked: Values = row.fields === null ? all : JSON.parse(row.fields)
   return Record.filter(all, (_, id) => Object.hasOwn(asked, id))
@@ -58,7 +57,7 @@ export const selected = Effect.fnUntraced(function* (rows: ReadonlyArray<Row>, g
     if (entry) found[row.type as keyof typeof found].set(row.id, entry)
   }
   const spilled = rows.filter((row) => {
-    if (!(row.type in found)) return false
+    if (!(row.type in found) || row.state === null) return false
     const values = valuesAtHand(row)
     if (values) add(row, values)
     return values === undefined
@@ -66,11 +65,10 @@ export const selected = Effect.fnUntraced(function* (rows: ReadonlyArray<Row>, g
   yield* Effect.forEach(spilled, (row) => Effect.map(valuesInR2(row), (values) => add(row, values)), { concurrency: 4 })
 
   const entriesWith = (ids: ReadonlyArray<string | null>) => ids.flatMap((id) => found.entry.get(id ?? "") ?? [])
+  const summary = summaryOf(rows)
+  const { ids, reads } = summary
   const referrers = new Map<string, Record<string, ReadonlyArray<Entry>>>()
-  for (const { type, id, key, state } of rows) {
-    if (type === "referrers") referrers.set(id, { ...referrers.get(id), [key!]: entriesWith(JSON.parse(state!)) })
-  }
-  const { ids, reads } = summaryOf(rows)
+  for (const [id, name, others] of summary.referrers) referrers.set(id, { ...referrers.get(id), [name]: entriesWith(others) })
   const answer: Answer = {
     entries: entriesWith(ids ?? []),
     counts: [],

@@ -1,28 +1,36 @@
-/** From the ids of some live documents to all that is shown of them, in one statement. `Selected.ts` reads its rows. */
+/**
+ * From the ids of some live documents to all that is shown of them, in one statement. `Selected.ts` reads its rows.
+ *
+ * It is built in stages. Each is one row that adds columns of JSON to the stage before, which it names once. `WITH` would
+ * read better, but SQLite copies such a table wherever it is named, and D1 refuses a statement at 100 copied tables.
+ */
+import type { LiveEdition } from "../../../../services/site/model/Document.ts"
 import { queryLimits } from "../../../../services/site/public/Query.ts"
 import { fieldsOfCollection, noValue, typesThat, unreadField } from "../FieldIndex.ts"
-import { abridgedKey, knownFields } from "../ShortFields.ts"
+import { knownFields } from "../ShortFields.ts"
 import { keyOfNamed, typeOf } from "./Queries.ts"
 
 export interface Row {
-  readonly type: "summary" | "entry" | "expanded" | "referrers" | "count" | "document" | "term" | "media"
+  readonly type: "summary" | "entry" | "expanded" | "document" | "term" | "media"
   readonly id: string
-  /** JSON: for a document, its edition. Null for something that is named and not there. */
+  /** JSON. Null for something that is named and not there. */
   readonly state: string | null
-  readonly collection: string
-  readonly title: string
-  /** Null if it has to be worked out from the values. */
-  readonly excerpt: string | null
-  /** Null if the values are in R2. */
+  /** Of a document. Null if its values are in R2. */
   readonly fields: string | null
-  /** An entry's sort key, or a count. */
+  /** An entry's sort key. */
   readonly key: string | number | null
 }
+
+/** The state of a document's row. */
+export type DocumentState = readonly [edition: LiveEdition, collection: string, title: string, excerpt: string | null]
 
 /** The state of the one row of the type "summary". */
 export interface Summary {
   /** Null if they could not be found within the bounds. */
   readonly ids: ReadonlyArray<string | null> | null
+  readonly referrers: ReadonlyArray<readonly [id: string, name: string, ids: ReadonlyArray<string>]>
+  /** Null if they could not be made within the bounds. */
+  readonly counts: ReadonlyArray<readonly [key: string | number, count: number]> | null
   /** About how many bytes the documents have. Past the budget they are left out. */
   readonly weight: number
   readonly reads: readonly [stamp: number | null, keys: ReadonlyArray<string>] | null
@@ -30,25 +38,29 @@ export interface Summary {
   readonly unread: ReadonlyArray<string> | null
 }
 
-/** Each part is SQL. */
+/** Each part is SQL, and may name the columns `ids` and `counts` of `s`. */
 export interface Selection {
   /** A JSON list. */
-  readonly ids: string
-  /** How many of them to give, if not all. */
+  readonly ids?: string
+  /** A JSON list of `[key, count]`. */
+  readonly counts?: string
+  /** How many of the ids to give, if not all. */
   readonly limit?: string
   /** Which fields to give besides those of media: a test on the field `f`. */
-  readonly fields: "all" | "none" | { readonly where: string }
-  /** The bytes that may be given, if the fields can be long. */
-  readonly budget?: { readonly bytes: string; readonly countsEntries: boolean }
+  readonly fields?: "all" | { readonly where: string }
+  /** Those fields can be long, and can name files within their text. */
+  readonly hasLongFields?: boolean
+  /** The bytes that may be given. */
+  readonly budget?: string
   /** Completes a test on the keys of the fields whose targets are given whole. */
   readonly expand?: string
   /** A JSON object of the keys of referring fields, by name. */
   readonly referrers?: string
-  /** Of the document `shown.id`. */
+  /** Of the document `item.value`. */
   readonly sortKey?: string
-  /** A query for the `id`s of more terms, media and documents to give. */
+  /** A query for the ids of more terms, media and documents to give. */
   readonly alsoNamed?: string
-  /** A query for the `key`s of stamps. With it, the summary has these and those of all that is named. */
+  /** A query for the keys of stamps. With it, the summary has these and those of all that is named. */
   readonly stamps?: string
   readonly usesIndex?: boolean
 }
@@ -62,91 +74,92 @@ const rowWeight = 2_000
 
 const unreadPerTry = 20
 
-export const unreadContents = `json((SELECT json_group_array(content_id) FROM (
-  SELECT (SELECT content_id FROM live_documents WHERE id = document_id) AS content_id FROM field_values
-  WHERE field = ${unreadField} LIMIT ${unreadPerTry})))`
+const unreadContents = `(SELECT json_group_array((SELECT content_id FROM live_documents WHERE id = unread.document_id))
+  FROM (SELECT document_id FROM field_values WHERE field = ${unreadField} LIMIT ${unreadPerTry}) unread)`
 
 /** `[highest stamp, keys]` of a query for `key`s. */
-export const readsOf = (keys: string): string => `json((
-  SELECT json_array(max((SELECT commit_no FROM stamps WHERE key = k.key)), json_group_array(k.key)) FROM (${keys}) k))`
+const readsOf = (keys: string): string => `(
+  SELECT json_array(max((SELECT commit_no FROM stamps WHERE key = k.key)), json_group_array(k.key)) FROM (${keys}) k)`
 
-export const row = (type: string, id: string, state: string, key = "NULL"): string =>
-  `SELECT ${type} AS type, ${id} AS id, ${state} AS state, NULL AS collection, NULL AS title, NULL AS excerpt, NULL AS fields, ${key} AS key`
+const ofDocument = (id: string, value: string): string =>
+  `(SELECT ${value} FROM live_documents l CROSS JOIN contents c ON c.id = l.content_id WHERE l.id = ${id})`
 
-/** A row for each term, media file and live document in the table `named`. */
-export const namedRows = `
-  ${row(typeOf("named.id"), "named.id", `(SELECT state FROM entities WHERE type = ${typeOf("named.id")} AND id = named.id)`)}
-  FROM named WHERE ${typeOf("named.id")} <> 'document'
-  UNION ALL SELECT 'document', l.id, l.edition, l.collection, l.title, iif(l.stale_excerpt, NULL, l.excerpt),
-    iif(l.stale_excerpt, (SELECT fields FROM contents WHERE id = l.content_id), '{}'), NULL
-  FROM named CROSS JOIN live_documents l ON l.id = named.id WHERE ${typeOf("named.id")} = 'document'`
+const listOf = (query: string): string => `(SELECT json_group_array(value) FROM (${query}))`
 
-const wantedOf = ({ expand, referrers }: Selection): string =>
-  [
-    "SELECT 'entry' AS role, id FROM page",
-    expand &&
-      `SELECT * FROM (
-        SELECT DISTINCT 'expanded', v.value FROM page CROSS JOIN field_values v ON v.document_id = page.id
-        WHERE +v.field ${expand} AND v.value <> ${noValue} LIMIT ${(3 * queryLimits.replyBytes) / rowWeight + 1})`,
-    referrers && "SELECT 'entry', value FROM referring, json_each(referring.ids)",
-  ]
-    .filter(Boolean)
-    .join(" UNION ")
+const page = ({ limit }: Selection): string => `json_each(s.ids) page${limit ? ` WHERE page.key < ${limit}` : ""}`
 
-const referring = (fields: string): string => `referring AS MATERIALIZED (
-  SELECT page.id, field.key AS name, (SELECT json_group_array(document_id) FROM (
-    SELECT document_id FROM field_values v WHERE v.field = field.value AND v.sort_key = lower(page.id)
-    ORDER BY date DESC, document_id DESC LIMIT ${queryLimits.referrers})) AS ids
-  FROM page, json_each(${fields}) field)`
+const referrersOf = (selection: Selection, fields: string): string => `(
+  SELECT json_group_array(json_array(page.value, field.key, json(${listOf(`
+    SELECT document_id AS value, date FROM field_values v WHERE v.field = field.value AND v.sort_key = lower(page.value)
+    ORDER BY date DESC, document_id DESC LIMIT ${queryLimits.referrers}`)})))
+  FROM json_each(${fields}) field, ${page(selection)})`
 
-const withContents = "wanted CROSS JOIN live_documents l ON l.id = wanted.id CROSS JOIN contents c ON c.id = l.content_id"
+const entriesOf = (selection: Selection): string =>
+  listOf(`SELECT page.value FROM ${page(selection)}${
+    selection.referrers ? " UNION SELECT other.value FROM json_each(s.referrers) r, json_each(r.value, '$[2]') other" : ""
+  }`)
 
-const picks = (where: string): string => `picks AS MATERIALIZED (
-  SELECT DISTINCT f.value ->> 'id' AS id, '$.' || (f.value -> 'id') AS path FROM entities k, ${fieldsOfCollection}
+const expandedOf = (selection: Selection, keys: string): string =>
+  listOf(`SELECT DISTINCT value FROM (
+    SELECT v.value FROM (SELECT page.value AS id FROM ${page(selection)}) p CROSS JOIN field_values v ON v.document_id = p.id
+    WHERE +v.field ${keys} AND +v.value <> ${noValue} LIMIT -1) LIMIT ${(3 * queryLimits.replyBytes) / rowWeight + 1}`)
+
+const weightOf = (ids: string, withValues: boolean): string =>
+  withValues
+    ? `(SELECT total(${rowWeight} + coalesce(${ofDocument("d.value", "c.size")}, 0)) FROM json_each(${ids}) d)`
+    : `${rowWeight} * json_array_length(${ids})`
+
+const picksOf = (where: string): string => `(
+  SELECT json_group_array(DISTINCT f.value ->> 'id') FROM entities k, ${fieldsOfCollection}
   WHERE k.type = 'collection' AND (f.value ->> 'type' = 'media' OR ${where}))`
 
-const picked = `iif(c.fields IS NULL AND ${knownFields} IS NULL, NULL,
-  (SELECT json_group_object(picks.id, ${knownFields} -> picks.path) FROM picks))`
+const picked = `iif(${knownFields} IS NULL, NULL,
+  (SELECT json_group_object(pick.value, ${knownFields} -> ('$.' || json_quote(pick.value))) FROM json_each(s.picks) pick))`
 
-const valuesOf = ({ fields }: Selection): string => {
-  if (fields === "all") return "c.fields"
-  const some = fields === "none" ? `iif(instr(c.uses, '"media_'), ${picked}, '{}')` : picked
-  return `iif(wanted.role = 'expanded' OR l.stale_excerpt, c.fields, ${some})`
+const valuesOf = ({ fields }: Selection): string =>
+  fields === "all"
+    ? "c.fields"
+    : `iif(l.stale_excerpt, c.fields, ${fields ? picked : `iif(instr(c.uses, '"media_'), ${picked}, '{}')`})`
+
+/** The terms and parents of some documents, and either all that they use or only what the picked values name. */
+const namedBy = (ids: string, usesAll: boolean): string => {
+  const uses = usesAll ? "json(c.uses)" : `json(iif(c.fields IS NULL OR c.uses = '[]', c.uses, ${picked}))`
+  return `SELECT n.atom AS value FROM json_each(${ids}) d,
+    json_tree(${ofDocument("d.value", `json_array(l.edition -> 'terms', l.parent, ${uses})`)}) n
+    WHERE n.type = 'text' AND (substr(n.fullkey, 1, 5) <> '$[2].' OR n.atom GLOB 'media_*' OR n.atom GLOB 'doc_*')`
 }
 
-// Of a content's uses, only those in the values that are given.
-const namedByShown = `
-  SELECT value AS id FROM shown, json_each(shown.edition, '$.terms')
-  UNION SELECT parent FROM shown WHERE parent IS NOT NULL
-  UNION SELECT value FROM shown, json_each(shown.uses)
-  WHERE shown.fields IS NULL OR instr(shown.fields, value) OR instr(shown.fields, '"${abridgedKey}"')`
+const documentState = `(
+  SELECT json_array(json(edition), collection, title, iif(stale_excerpt, NULL, excerpt)) FROM live_documents WHERE id = item.value)`
 
 export const selecting = (selection: Selection): string => {
-  const { ids, limit, fields, budget, referrers, sortKey, alsoNamed, stamps, usesIndex } = selection
-  const tables = [
-    `found AS MATERIALIZED (SELECT ${ids} AS ids)`,
-    `page AS MATERIALIZED (SELECT value AS id FROM found, json_each(found.ids)${limit ? ` WHERE key < ${limit}` : ""})`,
-    referrers && referring(referrers),
-    `wanted AS (${wantedOf(selection)})`,
-    budget &&
-      `weighed AS MATERIALIZED (SELECT total(${rowWeight} + iif(role = 'expanded' OR ${budget.countsEntries}, coalesce(
-        (SELECT size FROM contents WHERE id = (SELECT content_id FROM live_documents WHERE id = wanted.id)), 0), 0)) AS weight
-      FROM wanted)`,
-    fields !== "all" && picks(fields === "none" ? "false" : fields.where),
-    `shown AS MATERIALIZED (
-      SELECT wanted.role, l.id, l.edition, l.parent, l.collection, l.title, iif(l.stale_excerpt, NULL, l.excerpt) AS excerpt,
-        c.uses, ${valuesOf(selection)} AS fields
-      FROM ${withContents}${budget ? ` WHERE (SELECT weight FROM weighed) <= ${budget.bytes}` : ""})`,
-    `named AS MATERIALIZED (${namedByShown}${alsoNamed ? ` UNION ${alsoNamed}` : ""})`,
+  const { ids = "'[]'", counts = "'[]'", fields, budget, expand, referrers, sortKey, alsoNamed, stamps } = selection
+  const isLong = fields === "all" || selection.hasLongFields === true
+  const ifLight = (list: string): string => (budget ? `iif(s.weight > ${budget}, '[]', ${list})` : list)
+  const named = [namedBy(ifLight("s.entries"), isLong), expand && namedBy(ifLight("s.expanded"), true), alsoNamed]
+  const stages = [
+    referrers && `${referrersOf(selection, referrers)} AS referrers`,
+    `${entriesOf(selection)} AS entries, ${expand ? expandedOf(selection, expand) : "'[]'"} AS expanded`,
+    budget && `${weightOf("s.entries", isLong)} + ${weightOf("s.expanded", true)} AS weight`,
+    `${listOf(`SELECT DISTINCT value FROM (${named.filter(Boolean).join(" UNION ALL ")})`)} AS named`,
   ]
-  const summary = `json_object('ids', json(found.ids), 'weight', ${budget ? "(SELECT weight FROM weighed)" : 0},
-    'reads', ${stamps ? readsOf(`SELECT ${keyOfNamed("named.id")} AS key FROM named UNION ${stamps}`) : "NULL"},
-    'unread', ${usesIndex ? unreadContents : "NULL"})`
-  const rows = [
-    `${row("'summary'", "''", summary)} FROM found`,
-    `SELECT role, id, edition, collection, title, excerpt, fields, ${sortKey ? `nullif(${sortKey}, ${noValue})` : "NULL"} FROM shown`,
-    namedRows,
-    referrers && `${row("'referrers'", "id", "ids", "name")} FROM referring`,
-  ]
-  return `WITH ${tables.filter(Boolean).join(",\n")}\n${rows.filter(Boolean).join("\nUNION ALL ")}`
+  const picks = fields === "all" ? "'[]'" : picksOf(fields?.where ?? "false")
+  const last = stages.reduce(
+    (before, columns) => (columns ? `SELECT *, ${columns} FROM (${before}) s LIMIT 1` : before),
+    `SELECT ${ids} AS ids, ${counts} AS counts, ${picks} AS picks LIMIT 1`,
+  )
+  const reads = stamps && readsOf(`SELECT ${keyOfNamed("value")} AS key FROM json_each(s.named) UNION ${stamps}`)
+  return `
+    SELECT iif(part.key = 'named', ${typeOf("item.value")}, part.key) AS type, item.value AS id,
+      CASE WHEN part.key = 'summary' THEN json_object('ids', json(s.ids), 'counts', json(s.counts),
+          'referrers', json(${referrers ? "s.referrers" : "'[]'"}), 'weight', ${budget ? "s.weight" : 0},
+          'reads', json(${reads ?? "NULL"}), 'unread', json(${selection.usesIndex ? unreadContents : "NULL"}))
+        WHEN ${typeOf("item.value")} = 'document' THEN ${documentState}
+        ELSE (SELECT state FROM entities WHERE type = ${typeOf("item.value")} AND id = item.value) END AS state,
+      CASE WHEN part.key = 'entry' THEN ${ofDocument("item.value", valuesOf(selection))}
+        WHEN part.key <> 'summary' AND ${typeOf("item.value")} = 'document'
+        THEN ${ofDocument("item.value", "iif(part.key = 'expanded' OR l.stale_excerpt, c.fields, '{}')")} END AS fields,
+      ${sortKey ? `iif(part.key = 'entry', nullif(${sortKey}, ${noValue}), NULL)` : "NULL"} AS key
+    FROM (${last}) s, json_each(json_object('summary', json_array(''), 'entry', json(${ifLight("s.entries")}),
+      'expanded', json(${ifLight("s.expanded")}), 'named', json(s.named))) part, json_each(part.value) item`
 }
