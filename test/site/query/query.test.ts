@@ -200,3 +200,25 @@ describe("on a large site", () => {
     60_000,
   )
 })
+
+siteTest("the largest query that is allowed is within D1's limits, over any state of the site", function* () {
+  yield* withProducts
+  const { id } = yield* product("Tart", { price: 1, sizes: ["S"], colour: "red", stocked: true }, { tags: ["A"] })
+  const { id: release } = yield* admin("POST", "/releases", { name: "Next" })
+  const where = {
+    price: { gte: 0, lte: 2, in: [1, 2], ne: 3 },
+    sizes: { all: ["S", "S", "S"], nin: ["M"] },
+    colour: { in: ["red", "green"] },
+    stocked: { eq: true },
+  }
+  const query = { collection: "products", term: "tags/a", where }
+  for (const viewpoint of [{ perspective: "live" }, { perspective: "drafts" }, { release }]) {
+    for (const sort of ["title", "date", "publishedAt"]) {
+      const more = { sort, fields: "price", expand: "maker,goesWith,products.maker,products.goesWith" }
+      expect((yield* admin("POST", "/query", { ...query, ...viewpoint, ...more })).documents).toMatchObject([{ id }])
+    }
+    for (const by of ["month", "tags"]) {
+      expect((yield* admin("POST", "/query/counts", { ...query, ...viewpoint, by })).counts).toMatchObject([{ count: 1 }])
+    }
+  }
+})

@@ -5,6 +5,7 @@ import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import * as Result from "effect/Result"
 import { withinSite } from "../../../lib/site/Paths.ts"
 import { carryOver } from "../../../lib/site/values/ConversionsOverTime.ts"
+import { excerptOf } from "../../../lib/site/values/PlainText.ts"
 import { Contents } from "../../../services/site/Contents.ts"
 import type { OpenDocument } from "../../../services/site/Documents.ts"
 import { Entities } from "../../../services/site/Entities.ts"
@@ -30,7 +31,10 @@ export const renderDraft = Effect.fn("renderDraft")(function* ({ content, terms,
   const { globals, ...found } = yield* (yield* Published).surroundings(named)
   const linked: Linked = { ...found.linked, terms: new Map(terms.map(({ id, state }) => [id, state])) }
   const now = yield* Clock.currentTimeMillis
-  const { documentId: id, title, excerpt, values } = content
+  const { documentId: id, title, values } = content
+  // The stored excerpt may come from a field that has been made private since.
+  const collection = globals.collections.get(draft.collection)
+  const excerpt = collection ? excerptOf(collection, values) : ""
   const entry = {
     ...draft,
     id,

@@ -104,28 +104,30 @@ const testsBesides = (clauses: ReadonlyArray<Clause>, source: Clause | undefined
   clauses.flatMap((clause) => (clause === source && clause.isExact ? [] : clause.test)).join(" AND ") || "true"
 
 /**
- * For each condition that has a range, an expression that is `result` of its matches if it has at most `most`, and
- * otherwise NULL. A match has `document_id` and `date`.
+ * `result` of the matches, each with `document_id` and `date`, if one of `sources` has at most `most` rows. Otherwise NULL.
  */
 const ifFew = (
   sources: ReadonlyArray<Clause>,
   { clauses, dates, most }: { clauses: ReadonlyArray<Clause>; dates: ReadonlyArray<string>; most: number },
   result: (matches: string) => string,
-): ReadonlyArray<string> =>
-  sources.flatMap((source) => {
-    if (source.range === undefined) return []
-    const range = [source.range, ...(source.isByDate ? dates : [])].join(" AND ")
-    const matches = `SELECT * FROM (SELECT DISTINCT document_id, date FROM ${range}) r WHERE ${testsBesides(clauses, source)}`
-    return `iif((SELECT count(*) FROM (SELECT 1 FROM ${range} LIMIT ${most + 1})) > ${most}, NULL, ${result(matches)})`
-  })
-
-const firstOf = (attempts: ReadonlyArray<string>): string => `coalesce(${[...attempts, "NULL", "NULL"].join(", ")})`
+): string => {
+  const candidates = sources.flatMap(({ range, isByDate }) =>
+    range === undefined
+      ? []
+      : `(SELECT iif(count(*) > ${most}, NULL, json_group_array(json_array(document_id, date)))
+          FROM (SELECT document_id, date FROM ${[range, ...(isByDate ? dates : [])].join(" AND ")} LIMIT ${most + 1}))`,
+  )
+  if (candidates.length === 0) return "NULL"
+  const matches = `SELECT * FROM (SELECT DISTINCT value ->> 0 AS document_id, value ->> 1 AS date FROM json_each(few.rows)) r
+    WHERE ${testsBesides(clauses, undefined)}`
+  return `(SELECT ${result(matches)} FROM (SELECT coalesce(${candidates.join(", ")}, NULL) AS rows LIMIT 1) few WHERE few.rows IS NOT NULL)`
+}
 
 /** `result` of all that match, or NULL if no condition narrows them to `queryLimits.scanned`. */
 export const ofAllMatches = (conditions: ReadonlyArray<Condition>, bind: Bind, result: (matches: string) => string): string => {
   const clauses = clausesOf(conditions, bind)
   const dates = within("date", boundsOn(conditions, isDate), bind)
-  return firstOf(ifFew(clauses, { clauses, dates, most: queryLimits.scanned }, result))
+  return ifFew(clauses, { clauses, dates, most: queryLimits.scanned }, result)
 }
 
 /** What the document with this id is sorted by. */
@@ -234,6 +236,6 @@ export const idsOf = (plan: Plan, thorough: boolean, bind: Bind): string => {
 
   const narrower = clauses.filter((clause, index) => clause !== walk.source && !isOneCollection(conditions[index]!))
   const dates = narrower.length === 0 ? [] : within("date", boundsOn(conditions, isDate), bind)
-  const attempts = ifFew(narrower, { clauses, dates, most: few }, sorted(plan, paging, bind))
-  return firstOf([...attempts, walked(walk, clauses, paging)])
+  const fromFew = ifFew(narrower, { clauses, dates, most: few }, sorted(plan, paging, bind))
+  return `coalesce(${fromFew}, ${walked(walk, clauses, paging)})`
 }
