@@ -41,27 +41,27 @@ describe.each([
   }, 120_000)
 
   it.each([
-    ["documents?collection=products&where[colour][eq]=red&sort=price&expand=maker&limit=20", 0],
-    ["documents?collection=products&limit=20", 0],
-    ["documents?collection=products&where[price][gt]=9000&sort=-price&limit=20", 0],
-    ["documents?collection=products&term=tags/t1,tags/t2&limit=20", 0],
-    ["documents?collection=products&month=1970-01&limit=20", 0],
-    ["documents?collection=pages&limit=1&expand=products.maker", 0],
-    ["documents?slug=none", 0],
-    ["counts?by=tags", 0],
-    ["counts?by=month&collection=products", 0],
+    ["documents?collection=products&where[colour][eq]=red&sort=price&expand=maker&limit=20", 1100],
+    ["documents?collection=products&limit=20", 400],
+    ["documents?collection=products&where[price][gt]=9000&sort=-price&limit=20", 550],
+    ["documents?collection=products&term=tags/t1,tags/t2&limit=20", 650],
+    ["documents?collection=products&month=1970-01&limit=20", 400],
+    ["documents?collection=pages&limit=1&expand=products.maker", 450],
+    ["documents?slug=none", 40],
+    ["counts?by=tags", 60],
+    ["counts?by=month&collection=products", 70],
   ])("%s is one round trip", (query, rowsRead) => expectCost(() => request(`/api/${query}`), 1, rowsRead))
 
   it("a listing's last page, drawn and then stored", async () => {
     const last = () => request(`/products/page/${total / 10}`)
-    await expectCost(last, 3, 0)
-    await expectCost(last, 1, 0)
+    await expectCost(last, 3, 3600)
+    await expectCost(last, 1, 1100)
   })
 
   it("a query over drafts, or over a release", async () => {
-    await expectCost(() => request("/api/admin/query", filtered), 3, 0)
-    await expectCost(() => request("/api/admin/query", { ...filtered, release }), 4, 0)
-    await expectCost(() => request("/api/admin/query", { collection: "products", limit: 20 }), 3, 0)
-    await expectCost(() => request("/api/admin/query", { collection: "products", limit: 20, release }), 4, 0)
+    await expectCost(() => request("/api/admin/query", filtered), 3, 1500)
+    await expectCost(() => request("/api/admin/query", { ...filtered, release }), 4, 1500)
+    await expectCost(() => request("/api/admin/query", { collection: "products", limit: 20 }), 3, 500)
+    await expectCost(() => request("/api/admin/query", { collection: "products", limit: 20, release }), 4, 1500)
   })
 })

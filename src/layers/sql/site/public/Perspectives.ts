@@ -13,6 +13,8 @@ type Tables = Readonly<Record<string, string>>
 // Unless each column has the affinity of its stored twin, SQLite copies the whole table before it looks in it.
 const text = (value: string): string => `CAST(${value} AS TEXT)`
 const integer = (value: string): string => `CAST(${value} AS INTEGER)`
+// No cast gives the affinity of a column of any type. A subquery takes that of its last part, which here has no rows.
+const any = (value: string): string => `(SELECT ${value} UNION ALL SELECT atom FROM json_each(NULL))`
 
 /** `revised` has `id`, `n`, `collection`, and an `edition` that is NULL for a document which is taken down. */
 const documentTables = (revised: string, isRevised: (id: string) => string): Tables => {
@@ -34,7 +36,8 @@ const documentTables = (revised: string, isRevised: (id: string) => string): Tab
     listing_blocks: listings(", 1 AS size"),
     field_values: `
       SELECT * FROM field_values kept WHERE NOT ${isRevised("kept.document_id")}
-      UNION ALL SELECT document_id, ${text("field")}, value, sort_key, date FROM (${fieldValuesOf(`(${arriving}) l`)})`,
+      UNION ALL SELECT document_id, ${text("field")}, ${any("v.value")}, ${any("v.sort_key")}, date
+      FROM (${fieldValuesOf(`(${arriving}) l`)}) v`,
   }
 }
 
