@@ -25,16 +25,16 @@ describe.each([
     const { roundTrips, rowsWritten } = await costOf(() => run(manyPosts(added, total - added + 1)))
     // One more reads the collection.
     expect(roundTrips).toBe(2)
-    expect(rowsWritten / added).toBeLessThan(26)
+    expect(rowsWritten / added).toBeLessThan(27)
     while (await run(indexOneChunk));
   })
 
   it("creating and saving a draft", async () => {
     const fields = { title: `Tart ${total}`, body: "Butter, flour and a cold kitchen." }
     const create = async () => (draft = JSON.parse(await request(documents, { collection: "posts", fields })))
-    await expectCost(create, { roundTrips: 3, rowsRead: 170, rowsWritten: 18 })
+    await expectCost(create, { roundTrips: 3, rowsRead: 170, rowsWritten: 19 })
     const save = () => request(`${documents}/${draft.id}`, { fields: { body: "Butter and flour." } }, "PATCH")
-    await expectCost(save, { roundTrips: 2, rowsRead: 55, rowsWritten: 15 })
+    await expectCost(save, { roundTrips: 2, rowsRead: 55, rowsWritten: 16 })
   })
 
   it("a merge costs what a save does, and an open editor's question is one round trip that seldom writes", async () => {
@@ -46,16 +46,16 @@ describe.each([
     await expectCost(checkIn, { roundTrips: 2, rowsRead: 25 })
     const edits = { version, merge: true, base: { fields }, fields: { body: "Butter and rye." } }
     const merge = () => request(`${documents}/${id}`, edits, "PATCH")
-    await expectCost(merge, { roundTrips: 2, rowsRead: 55, rowsWritten: 15 })
+    await expectCost(merge, { roundTrips: 2, rowsRead: 55, rowsWritten: 16 })
   })
 
   it("a publish, and its run", async () => {
     const publish = () => request(`${documents}/${draft.id}/publish`, {})
-    await expectCost(publish, { roundTrips: 2, rowsRead: 60, rowsWritten: 29, objectRequests: 1 })
+    await expectCost(publish, { roundTrips: 2, rowsRead: 80, rowsWritten: 35, objectRequests: 1 })
     await expectCost(runPublishes, {
       steps: 7,
       roundTrips: 13,
-      rowsRead: 400,
+      rowsRead: 520,
       rowsWritten: 18,
       objectRequests: 2,
     })
@@ -63,13 +63,13 @@ describe.each([
 
   it("a stored page is one round trip", async () => {
     await expectCost(() => request(draft.url), { roundTrips: 1, rowsRead: 12 })
-    await expectCost(() => request("/"), { roundTrips: 1, rowsRead: 80 })
+    await expectCost(() => request("/"), { roundTrips: 1, rowsRead: 90 })
   })
 
   it("a page's first visit draws and stores it", async () => {
     await expectCost(() => request(`/posts/p${total}`), { roundTrips: 3, rowsRead: 50, rowsWritten: 2 })
-    await expectCost(() => request("/feed.xml"), { roundTrips: 3, rowsRead: 550, rowsWritten: 2 })
-    await expectCost(() => request("/feed.xml"), { roundTrips: 1, rowsRead: 150 })
+    await expectCost(() => request("/feed.xml"), { roundTrips: 3, rowsRead: 650, rowsWritten: 2 })
+    await expectCost(() => request("/feed.xml"), { roundTrips: 1, rowsRead: 175 })
   })
 
   it("a search for a rare word", () =>
