@@ -28,15 +28,29 @@ export const commitDocuments = Effect.fnUntraced(function* (collectionId, items)
   for (const { fields, date = 0, terms = [], parent = null, draft: isDraft } of items) {
     const id = yield* newId("doc")
     const given = Object.entries(fields).filter(([, value]) => value !== undefined)
-    const content = yield* makeContent(id, collection, Object.fromEntries(given.map(([name, value]) => [idOf[name], value])))
+    const content = yield* makeContent(
+      id,
+      collection,
+      Object.fromEntries(given.map(([name, value]) => [idOf[name], value])),
+    )
     const draft = { content: content.id, slug: id, path: `/${collectionId}/${id}`, pinned: false, date, terms, parent }
-    const state = { collection: collectionId, owner: "admin", draft, live: null, schedule: null, publishedPath: null, trashed: false }
+    const state = {
+      collection: collectionId,
+      owner: "admin",
+      draft,
+      live: null,
+      schedule: null,
+      publishedPath: null,
+      trashed: false,
+    }
     changes.push(created("document", id, isDraft ? state : published(state, 0)))
     contents.push(content)
   }
   const named = [...new Set<string>(items.flatMap(({ terms = [] }) => terms))]
   const known = yield* entities.getMany("term", named)
-  const terms = named.filter((id) => !known.has(id)).map((id) => created("term", id, { name: id.split("/")[1], description: "" }))
+  const terms = named
+    .filter((id) => !known.has(id))
+    .map((id) => created("term", id, { name: id.split("/")[1], description: "" }))
   yield* (yield* Commits).commit({ actor: "admin", action: "import", changes: [...changes, ...terms], contents })
   return changes.map(({ id }): string => id)
 })

@@ -8,8 +8,15 @@ let release: string
 
 beforeAll(async () => {
   await request("/api/admin/collections", { id: "products", fields: productFields })
-  makers = await run(commitDocuments("pages", Array.from({ length: 30 }, (_, n) => ({ fields: { title: `Maker ${n}` } }))))
-  const [draft] = await run(commitDocuments("products", [{ fields: { title: "Next", price: 1, colour: "red" }, draft: true }]))
+  makers = await run(
+    commitDocuments(
+      "pages",
+      Array.from({ length: 30 }, (_, n) => ({ fields: { title: `Maker ${n}` } })),
+    ),
+  )
+  const [draft] = await run(
+    commitDocuments("products", [{ fields: { title: "Next", price: 1, colour: "red" }, draft: true }]),
+  )
   release = JSON.parse(await request("/api/admin/releases", { name: "Next" })).id
   await request(`/api/admin/releases/${release}/documents/${draft}`, { action: "publish" }, "PUT")
 })
@@ -17,7 +24,12 @@ beforeAll(async () => {
 const product = (n: number) => ({
   date: n * 3_600_000,
   terms: [`tags/t${n % 4}`],
-  fields: { title: `Product ${n}`, price: (n * 7919) % 10_007, colour: ["red", "green", "Blue"][n % 3], maker: makers[n % 30] },
+  fields: {
+    title: `Product ${n}`,
+    price: (n * 7919) % 10_007,
+    colour: ["red", "green", "Blue"][n % 3],
+    maker: makers[n % 30],
+  },
 })
 
 const expectCost = async (work: () => Promise<unknown>, roundTrips: number, rowsRead: number) => {
@@ -34,7 +46,12 @@ describe.each([
 ])("with $total products", ({ total, added }) => {
   beforeAll(async () => {
     for (let from = total - added; from < total; from += 1_000) {
-      await run(commitDocuments("products", Array.from({ length: 1_000 }, (_, n) => product(from + n))))
+      await run(
+        commitDocuments(
+          "products",
+          Array.from({ length: 1_000 }, (_, n) => product(from + n)),
+        ),
+      )
     }
     // The first query after a change to the collections reads them.
     await request("/api/documents")

@@ -24,7 +24,12 @@ const makeItem = ({ pick, chance, below }) => ({
   draft: chance(0.2),
   terms: tags.filter((_, index) => chance([0.8, 0.3, 0.02][index])),
   fields: {
-    ...Object.fromEntries(["title", "price", "colour", "stocked", "since"].map((name) => [name, chance(0.8) ? pick(choices[name]) : undefined])),
+    ...Object.fromEntries(
+      ["title", "price", "colour", "stocked", "since"].map((name) => [
+        name,
+        chance(0.8) ? pick(choices[name]) : undefined,
+      ]),
+    ),
     sizes: choices.sizes.filter(() => chance(0.4)),
     // Enough to send the values to R2.
     body: chance(0.02) ? "word ".repeat(14_000) : "Short",
@@ -56,7 +61,8 @@ const makeQuery = ({ pick, chance, below }) => {
     const name = pick(Object.keys(choices))
     const operator = pick(Object.keys(operators).slice(0, name === "term" || name === "sizes" ? 5 : undefined))
     const one = () => pick(choices[name])
-    const operand = operator === "exists" ? chance(0.5) : ["in", "nin", "all"].includes(operator) ? [one(), one()] : one()
+    const operand =
+      operator === "exists" ? chance(0.5) : ["in", "nin", "all"].includes(operator) ? [one(), one()] : one()
     where[name] = { ...where[name], [operator]: operand }
   }
   const sort = pick(["", "-"]) + pick(["date", "date", "title", "price", "colour", "stocked", "since"])
@@ -84,12 +90,15 @@ const asVisitor = ({ where, ...rest }) => {
   const conditions = Object.entries(where).flatMap(([name, operands]) =>
     Object.entries(operands).map(([operator, operand]) => [`where[${name}][${operator}]`, String(operand)]),
   )
-  return Effect.map(visit(`/api/documents?${String(new URLSearchParams([...Object.entries(rest), ...conditions]))}`), ({ json }) => json)
+  return Effect.map(
+    visit(`/api/documents?${String(new URLSearchParams([...Object.entries(rest), ...conditions]))}`),
+    ({ json }) => json,
+  )
 }
 
 const everyPage = Effect.fnUntraced(function* (ask, query) {
   const ids = []
-  for (let after; after !== null; ) {
+  for (let after; after !== null;) {
     const reply = yield* ask({ ...query, ...(after && { after }) })
     expect(reply, JSON.stringify(query)).toHaveProperty("documents")
     ids.push(...reply.documents.map(({ id }) => id))

@@ -58,14 +58,21 @@ describe("finding documents", () => {
   })
 
   siteTest("follows a field that is added, renamed, migrated or removed", function* () {
-    const fields = [{ name: "title", type: "text" }, { name: "rank", type: "text" }]
+    const fields = [
+      { name: "title", type: "text" },
+      { name: "rank", type: "text" },
+    ]
     yield* admin("POST", "/collections", { id: "notes", fields })
     for (const rank of ["10", "9"]) yield* publishPost(rank, { collection: "notes", fields: { rank } })
     expect(yield* titles("collection=notes&sort=rank")).toEqual(["10", "9"])
     yield* finish(yield* admin("POST", "/collections/notes/fields/rank/migrate", { to: "number" }))
     expect(yield* titles("collection=notes&sort=rank")).toEqual(["9", "10"])
     const [title, rank] = (yield* admin("GET", "/collections/notes")).fields
-    const renamed = [{ name: title.name, type: "text" }, { id: rank.id, name: "order", type: "number" }, { name: "fresh", type: "text" }]
+    const renamed = [
+      { name: title.name, type: "text" },
+      { id: rank.id, name: "order", type: "number" },
+      { name: "fresh", type: "text" },
+    ]
     yield* admin("PATCH", "/collections/notes", { fields: renamed })
     expect(yield* titles("collection=notes&where[order][gt]=9")).toEqual(["10"])
     expect(yield* titles("collection=notes&sort=fresh")).toHaveLength(2)
@@ -91,46 +98,67 @@ describe("what comes with a document", () => {
     const first = (query) => Effect.map(ask(`collection=products&${query}`), ({ documents }) => documents[0])
     expect(yield* first("")).not.toHaveProperty("fields")
     expect((yield* first("fields=price,stocked,colour")).fields).toEqual({ price: 0.1 + 0.2, stocked: false })
-    expect(yield* first("fields=*")).toMatchObject({ fields: { title: "Tart", body: "*Hi*" }, html: { body: "<p><em>Hi</em></p>\n" } })
+    expect(yield* first("fields=*")).toMatchObject({
+      fields: { title: "Tart", body: "*Hi*" },
+      html: { body: "<p><em>Hi</em></p>\n" },
+    })
   })
 
   siteTest("references in both directions, while they are live", function* () {
     yield* withProducts
     const photo = yield* uploadPhoto()
     const maker = yield* publishPost("Ada", { collection: "pages", fields: { body: "*Bakes*", image: photo.id } })
-    const [jam, secret] = [yield* product("Jam", { maker: maker.id }, { date: "2020-01-01" }), yield* createPost("Secret")]
+    const [jam, secret] = [
+      yield* product("Jam", { maker: maker.id }, { date: "2020-01-01" }),
+      yield* createPost("Secret"),
+    ]
     yield* product("Tart", { maker: maker.id, goesWith: [secret.id, jam.id, maker.id] })
 
     const reply = yield* ask(`collection=products&where[goesWith]=${jam.id}&expand=maker&fields=goesWith`)
     expect(reply.documents).toMatchObject([
       {
         fields: {
-          maker: { url: "/ada", fields: { body: "*Bakes*", image: { url: photo.url } }, html: { body: "<p><em>Bakes</em></p>\n" } },
+          maker: {
+            url: "/ada",
+            fields: { body: "*Bakes*", image: { url: photo.url } },
+            html: { body: "<p><em>Bakes</em></p>\n" },
+          },
           goesWith: [{ title: "Jam" }, { title: "Ada" }],
         },
       },
     ])
     const expanded = yield* ask("collection=products&expand=goesWith&limit=1")
-    expect(expanded.documents[0].fields.goesWith).toMatchObject([{ fields: { maker: { title: "Ada" } } }, { title: "Ada" }])
+    expect(expanded.documents[0].fields.goesWith).toMatchObject([
+      { fields: { maker: { title: "Ada" } } },
+      { title: "Ada" },
+    ])
     expect(JSON.stringify([reply, expanded])).not.toMatch(new RegExp(`secret|${secret.id}`, "i"))
 
     const { json } = yield* visit(`/api/documents/${maker.id}?expand=products.maker`)
     expect(json.referrers["products.maker"].map(({ title }) => title)).toEqual(["Tart", "Jam"])
     const pageOfOne = yield* ask("collection=products&sort=date&limit=1&expand=products.goesWith")
-    expect(pageOfOne.documents).toMatchObject([{ title: "Jam", referrers: { "products.goesWith": [{ title: "Tart" }] } }])
+    expect(pageOfOne.documents).toMatchObject([
+      { title: "Jam", referrers: { "products.goesWith": [{ title: "Tart" }] } },
+    ])
   })
 
   siteTest("a list of references takes only documents that exist, and keeps them from being deleted", function* () {
     yield* withProducts
     const jam = yield* createPost("Jam")
     const fields = { goesWith: [jam.id, "doc_none"] }
-    expect(yield* send("POST", "/documents", { collection: "products", fields })).toMatchObject({ status: 400, json: { field: "goesWith" } })
+    expect(yield* send("POST", "/documents", { collection: "products", fields })).toMatchObject({
+      status: 400,
+      json: { field: "goesWith" },
+    })
     yield* product("Tart", { goesWith: [jam.id] })
     expect((yield* admin("GET", `/documents/${jam.id}/uses`)).uses).toMatchObject([{ title: "Tart" }])
   })
 
   siteTest("a page of very large documents is cut short, and the cursor goes on", function* () {
-    yield* commitDocuments("posts", [1, 2, 3].map((date) => ({ date, fields: { title: `${date}`, summary: "x".repeat(1_500_000) } })))
+    yield* commitDocuments(
+      "posts",
+      [1, 2, 3].map((date) => ({ date, fields: { title: `${date}`, summary: "x".repeat(1_500_000) } })),
+    )
     const first = yield* ask("fields=*")
     expect(first.documents.map(({ title }) => title)).toEqual(["3", "2"])
     expect(yield* ask(`fields=*&after=${first.next}`)).toMatchObject({ documents: [{ title: "1" }], next: null })
@@ -144,20 +172,39 @@ describe("counts", () => {
     yield* publishPost("C", { collection: "pages", tags: ["Sweet"], authors: ["Ada"] })
     yield* createPost("D", { tags: ["Secret"] })
     yield* act(id, "unpublish")
-    expect(yield* counts("by=tags")).toEqual([["tags/jam", 1], ["tags/sweet", 2]])
+    expect(yield* counts("by=tags")).toEqual([
+      ["tags/jam", 1],
+      ["tags/sweet", 2],
+    ])
     expect(yield* counts("by=tags&limit=1&after=tags/jam")).toEqual([["tags/sweet", 2]])
     expect(yield* counts("by=tags&collection=pages")).toEqual([["tags/sweet", 1]])
-    expect(yield* counts("by=collection")).toEqual([["pages", 1], ["posts", 1]])
+    expect(yield* counts("by=collection")).toEqual([
+      ["pages", 1],
+      ["posts", 1],
+    ])
     expect(yield* counts("by=collection&term=tags/jam")).toEqual([["posts", 1]])
-    expect((yield* visit("/api/counts?by=authors")).json).toEqual({ counts: [{ id: "authors/ada", name: "Ada", url: "/authors/ada", count: 1 }], next: null })
+    expect((yield* visit("/api/counts?by=authors")).json).toEqual({
+      counts: [{ id: "authors/ada", name: "Ada", url: "/authors/ada", count: 1 }],
+      next: null,
+    })
   })
 
   siteTest("by month follow the site's zone, as the filter does", function* () {
     const dates = ["2026-12-31T14:59Z", "2026-12-31T15:00Z", "2027-01-01T03:00Z", "2027-01-20T00:00Z"]
-    yield* commitDocuments("posts", dates.map((date) => ({ date: Date.parse(date), terms: ["tags/a"], fields: { title: date } })))
-    for (const [timeZone, inJanuary] of [["UTC", 2], ["Asia/Tokyo", 3], ["America/New_York", 1]] as const) {
+    yield* commitDocuments(
+      "posts",
+      dates.map((date) => ({ date: Date.parse(date), terms: ["tags/a"], fields: { title: date } })),
+    )
+    for (const [timeZone, inJanuary] of [
+      ["UTC", 2],
+      ["Asia/Tokyo", 3],
+      ["America/New_York", 1],
+    ] as const) {
       yield* admin("PATCH", "/settings", { timeZone })
-      const months = [["2027-01", inJanuary], ["2026-12", 4 - inJanuary]]
+      const months = [
+        ["2027-01", inJanuary],
+        ["2026-12", 4 - inJanuary],
+      ]
       expect([yield* counts("by=month"), yield* counts("by=month&term=tags/a")]).toEqual([months, months])
       expect(yield* titles("month=2027-01")).toHaveLength(inJanuary)
     }
@@ -174,7 +221,8 @@ describe("on a large site", () => {
         terms: n < 200 ? ["tags/old"] : [],
         fields: { title: `${n}`, price: n, stocked: n < 5_100 },
       }))
-      for (let from = 0; from < items.length; from += 2_600) yield* commitDocuments("products", items.slice(from, from + 2_600))
+      for (let from = 0; from < items.length; from += 2_600)
+        yield* commitDocuments("products", items.slice(from, from + 2_600))
       const refused = yield* visit("/api/documents?collection=products&where[stocked]=true&sort=-price")
       expect(refused).toMatchObject({ status: 400, json: { message: expect.stringContaining("more than 5000") } })
       expect(yield* titles("collection=products&where[stocked]=true&limit=1")).toEqual(["5099"])
@@ -218,7 +266,9 @@ siteTest("the largest query that is allowed is within D1's limits, over any stat
       expect((yield* admin("POST", "/query", { ...query, ...viewpoint, ...more })).documents).toMatchObject([{ id }])
     }
     for (const by of ["month", "tags"]) {
-      expect((yield* admin("POST", "/query/counts", { ...query, ...viewpoint, by })).counts).toMatchObject([{ count: 1 }])
+      expect((yield* admin("POST", "/query/counts", { ...query, ...viewpoint, by })).counts).toMatchObject([
+        { count: 1 },
+      ])
     }
   }
 })

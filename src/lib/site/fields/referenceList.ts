@@ -16,7 +16,9 @@ export const referenceList: Definition<ReadonlyArray<string>> = {
     ),
   fromText: unlessBlank((text) => {
     const ids = text.split(/[\s,]+/).filter(Boolean)
-    return ids.every((id) => /^doc_\w+$/.test(id)) ? Result.succeed(ids) : Result.fail("is not a list of documents' ids")
+    return ids.every((id) => /^doc_\w+$/.test(id))
+      ? Result.succeed(ids)
+      : Result.fail("is not a list of documents' ids")
   }),
   conversions: (fromText) => ({
     ...via(onlyItem, fromText, ["reference"]),

@@ -62,7 +62,10 @@ export const publicLink = (id: unknown, linked: Linked) => {
 }
 
 /** A reference, or each of a list, as `show` gives it. What that leaves out is not live. */
-export const withTargets = <A>(value: Schema.Json | undefined, show: (id: unknown) => A | undefined): A | Array<A> | undefined =>
+export const withTargets = <A>(
+  value: Schema.Json | undefined,
+  show: (id: unknown) => A | undefined,
+): A | Array<A> | undefined =>
   Array.isArray(value) ? value.map(show).filter((target) => target !== undefined) : show(value)
 
 /** Undefined if the field has no value, or names something that visitors may not see. */

@@ -3,7 +3,13 @@ import * as Result from "effect/Result"
 import { type BadRequest, missing, type NotFound, type Path } from "../../../services/platform/Refusals.ts"
 import { type Field, publicFields } from "../../../services/site/model/Collection.ts"
 import type { Globals } from "../../../services/site/public/PageData.ts"
-import { type Filter, type Operand, type Operator, queryLimits, type Scalar } from "../../../services/site/public/Query.ts"
+import {
+  type Filter,
+  type Operand,
+  type Operator,
+  queryLimits,
+  type Scalar,
+} from "../../../services/site/public/Query.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { readDate } from "../Dates.ts"
 import { fieldTypes } from "../fields/FieldTypes.ts"
@@ -85,7 +91,9 @@ const readValue = (on: Attribute, operand: Scalar, timeZone: string): Result.Res
   }
   switch (fieldTypes[on.field.type].comparedAs) {
     case "number":
-      return text.trim() !== "" && Number.isFinite(Number(text)) ? Result.succeed(Number(text)) : Result.fail("is not a number")
+      return text.trim() !== "" && Number.isFinite(Number(text))
+        ? Result.succeed(Number(text))
+        : Result.fail("is not a number")
     case "boolean":
       return readBoolean(text)
     case "time":
@@ -173,12 +181,21 @@ export const matchingOf = (filter: Filter, globals: Globals, { otherwise, isLimi
       conditions.push(...(yield* conditionsOn(on, operands, (operator) => ["where", name, operator], timeZone)))
     }
     if (filter.term !== undefined) {
-      conditions.push(...(yield* conditionsOn({ _tag: "List", kind: "term" }, { in: filter.term }, () => ["term"], timeZone)))
+      conditions.push(
+        ...(yield* conditionsOn({ _tag: "List", kind: "term" }, { in: filter.term }, () => ["term"], timeZone)),
+      )
     }
     if (filter.month !== undefined) {
       const span = monthSpan(filter.month, timeZone)
       if (span === undefined) return yield* refuse(["month"], "Expected a month such as 2027-03")
-      conditions.push({ _tag: "Within", on: { _tag: "Column", name: "date" }, bounds: [[">=", span[0]], ["<", span[1]]] })
+      conditions.push({
+        _tag: "Within",
+        on: { _tag: "Column", name: "date" },
+        bounds: [
+          [">=", span[0]],
+          ["<", span[1]],
+        ],
+      })
     }
     if (conditions.length > queryLimits.conditions) {
       return yield* refuse(["where"], `A query may have ${queryLimits.conditions} conditions`)

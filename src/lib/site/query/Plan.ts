@@ -48,7 +48,10 @@ const orderOf = (scope: Scope, sort: string): Planned<Order> =>
     if (by._tag === "List" || (by._tag === "Field" && fieldTypes[by.field.type].isList)) {
       return refuse(["sort"], "A list cannot be sorted by")
     }
-    return Result.succeed({ by: by._tag === "Column" && by.name === "date" ? undefined : by, descending: sort.startsWith("-") })
+    return Result.succeed({
+      by: by._tag === "Column" && by.name === "date" ? undefined : by,
+      descending: sort.startsWith("-"),
+    })
   })
 
 const referencesNamed = (scope: Scope, name: string): Planned<ReadonlyArray<string>> => {
@@ -59,7 +62,8 @@ const referencesNamed = (scope: Scope, name: string): Planned<ReadonlyArray<stri
 }
 
 /** The names in `expand` that are fields of the documents themselves. They are given even if `fields` lacks them. */
-export const expandedFields = ({ expand }: Query): ReadonlyArray<string> => listOf(expand).filter((name) => !name.includes("."))
+export const expandedFields = ({ expand }: Query): ReadonlyArray<string> =>
+  listOf(expand).filter((name) => !name.includes("."))
 
 export const chosenFields = (query: Query): ReadonlyArray<string> | "all" =>
   listOf(query.fields).includes("*") ? "all" : [...listOf(query.fields), ...expandedFields(query)]
@@ -75,7 +79,8 @@ export const planOf = (query: Query, globals: Globals, isLimited: boolean): Plan
     }
 
     const names = new Set(listOf(query.expand))
-    if (names.size > queryLimits.expansions) return yield* refuse(["expand"], `Expected at most ${queryLimits.expansions}`)
+    if (names.size > queryLimits.expansions)
+      return yield* refuse(["expand"], `Expected at most ${queryLimits.expansions}`)
     const [expand, referrers]: [Array<string>, Array<Plan["referrers"][number]>] = [[], []]
     for (const name of names) {
       const [, collection, field = name] = /^([^.]*)\.(.*)$/s.exec(name) ?? []

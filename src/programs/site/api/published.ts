@@ -16,8 +16,13 @@ export const published = HttpApiBuilder.group(SiteApi, "public", (handlers) =>
   handlers.handleAll({
     search: ({ query }) => asPublicJson(search(query)),
     list: ({ query }) =>
-      asPublicJson(Effect.flatMap(Effect.all([Effect.fromResult(readQuery(query)), fallbackOrigin]), (given) => queryDocuments(...given))),
+      asPublicJson(
+        Effect.flatMap(Effect.all([Effect.fromResult(readQuery(query)), fallbackOrigin]), (given) =>
+          queryDocuments(...given),
+        ),
+      ),
     get: ({ params, query }) => asPublicJson(getPublished(params.id, query)),
-    count: ({ query }) => asPublicJson(Effect.flatMap(Effect.fromResult(readCountQuery(query)), (read) => countDocuments(read))),
+    count: ({ query }) =>
+      asPublicJson(Effect.flatMap(Effect.fromResult(readCountQuery(query)), (read) => countDocuments(read))),
   }),
 )

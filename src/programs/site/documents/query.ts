@@ -16,7 +16,10 @@ const perspectiveOf = Effect.fnUntraced(function* ({ perspective, release }: Vie
   return { _tag: "Release", id: (yield* existing("release", release)).id } satisfies Perspective
 })
 
-const asEditor = Effect.fnUntraced(function* <A, E, R>(viewpoint: Viewpoint, read: (editor: Editor) => Effect.Effect<A, E, R>) {
+const asEditor = Effect.fnUntraced(function* <A, E, R>(
+  viewpoint: Viewpoint,
+  read: (editor: Editor) => Effect.Effect<A, E, R>,
+) {
   const { collections } = yield* CurrentActor
   return yield* Effect.provideService(read({ collections }), Perspective, yield* perspectiveOf(viewpoint))
 })
@@ -24,4 +27,5 @@ const asEditor = Effect.fnUntraced(function* <A, E, R>(viewpoint: Viewpoint, rea
 export const queryAsEditor = (query: EditorQuery) =>
   asEditor(query, (editor) => Effect.flatMap(fallbackOrigin, (origin) => queryDocuments(query, origin, editor)))
 
-export const countAsEditor = (query: CountQuery & Viewpoint) => asEditor(query, (editor) => countDocuments(query, editor))
+export const countAsEditor = (query: CountQuery & Viewpoint) =>
+  asEditor(query, (editor) => countDocuments(query, editor))

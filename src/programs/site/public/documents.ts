@@ -25,11 +25,18 @@ type Chosen = ReturnType<typeof chosenFields>
 /** Gives an entry with the chosen fields, and with the documents in `targets` in place of references in `expand`. */
 const presenter = (globals: Globals, { linked }: Answer, origin: string) =>
   Effect.fnUntraced(
-    function* (entry: Entry, chosen: Chosen, expand: ReadonlyArray<string> = [], targets?: ReadonlyMap<unknown, Schema.Json>) {
+    function* (
+      entry: Entry,
+      chosen: Chosen,
+      expand: ReadonlyArray<string> = [],
+      targets?: ReadonlyMap<unknown, Schema.Json>,
+    ) {
       const summary: QueriedDocument = publicSummary(entry, globals, linked)
       if (chosen.length === 0) return summary
       const shown = fieldsOf(entry, globals).filter(({ name }) => chosen === "all" || chosen.includes(name))
-      const prose = shown.flatMap(({ id, type }) => (fieldTypes[type].toHtml && id in entry.values ? [[id, entry.values[id]!]] : []))
+      const prose = shown.flatMap(({ id, type }) =>
+        fieldTypes[type].toHtml && id in entry.values ? [[id, entry.values[id]!]] : [],
+      )
       const html: Record<string, string> =
         prose.length === 0
           ? {}
@@ -37,9 +44,12 @@ const presenter = (globals: Globals, { linked }: Answer, origin: string) =>
               renderer.prose(context, { ...entry, values: Object.fromEntries(prose) }, linked),
             )
       const fields = shown.flatMap((field) => {
-        const value = expand.includes(field.name) && fieldTypes[field.type].target === "document"
-          ? withTargets(entry.values[field.id], (id) => targets?.get(id))
-          : field.type === "html" ? html[field.name] : publicValue(field, entry, linked)
+        const value =
+          expand.includes(field.name) && fieldTypes[field.type].target === "document"
+            ? withTargets(entry.values[field.id], (id) => targets?.get(id))
+            : field.type === "html"
+              ? html[field.name]
+              : publicValue(field, entry, linked)
         return value === undefined ? [] : [[field.name, value] as const]
       })
       return { ...summary, fields: Object.fromEntries(fields), html }

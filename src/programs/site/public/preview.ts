@@ -71,7 +71,11 @@ export const sharedDraft = Effect.fnUntraced(function* (token: string) {
   const draft: Draft = {
     ...shared.draft,
     collection: collection.id,
-    content: { ...content, values, uses: usesOf({ ...collection.state, fields: publicFields(collection.state) }, values) },
+    content: {
+      ...content,
+      values,
+      uses: usesOf({ ...collection.state, fields: publicFields(collection.state) }, values),
+    },
     terms: shared.draft.terms.flatMap((id) => terms.get(id) ?? []),
   }
   return draft

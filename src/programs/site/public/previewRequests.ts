@@ -62,7 +62,10 @@ export const previewUnsaved = Effect.fn("previewUnsaved")(
     const saved = open?.document.state.draft ?? { slug: "", path: "/", date: null, parent: null }
     const { date = saved.date, parent = saved.parent } = edits
     return {
-      html: yield* renderDraft({ slug: saved.slug, path: saved.path, date, parent, collection: collection.id, content, terms }, false),
+      html: yield* renderDraft(
+        { slug: saved.slug, path: saved.path, date, parent, collection: collection.id, content, terms },
+        false,
+      ),
     }
   },
   Effect.catchTag("RenderFailed", ({ message }) => new BadRequest({ message })),

@@ -22,7 +22,10 @@ export type EditorQuery = typeof EditorQuery.Type
 /** The public queries, with private fields, over any state of the site. */
 export class QueryApi extends HttpApiGroup.make("query")
   .add(
-    HttpApiEndpoint.post("documents", "/", { payload: EditorQuery, success: PublicList, error: NotFound }).annotate(Needs, "read"),
+    HttpApiEndpoint.post("documents", "/", { payload: EditorQuery, success: PublicList, error: NotFound }).annotate(
+      Needs,
+      "read",
+    ),
     HttpApiEndpoint.post("counts", "/counts", {
       payload: Schema.Struct({ ...CountQuery.fields, ...Viewpoint.fields }),
       success: PublicCounts,

@@ -35,7 +35,12 @@ export class StoredPages extends Context.Service<
      */
     find(address: Address, visitor?: { readonly hasSeen: string }): Effect.Effect<Found | Moved, ReadError>
     /** `reads` are the keys of the stamps that its queries read, which `find` gives back as they then are. */
-    put(path: string, version: string, body: Uint8Array, reads?: ReadonlyArray<string>): Effect.Effect<void, StorageError>
+    put(
+      path: string,
+      version: string,
+      body: Uint8Array,
+      reads?: ReadonlyArray<string>,
+    ): Effect.Effect<void, StorageError>
     remove(path: string): Effect.Effect<void, StorageError>
     /** In the order of their paths. */
     list(

@@ -15,7 +15,9 @@ export interface Ticket {
 
 export interface Queued extends Ticket {
   /** Undefined if the document is no longer live. */
-  readonly live: { readonly collection: Collection; readonly content: Content; readonly staleExcerpt: boolean } | undefined
+  readonly live:
+    | { readonly collection: Collection; readonly content: Content; readonly staleExcerpt: boolean }
+    | undefined
 }
 
 export interface Indexed extends Ticket {

@@ -66,12 +66,17 @@ const documents = ({ query, shortFields }: Of<"Documents">, setting: Setting, le
         ids: idsOf(plan, lessons.thorough ?? false, bind),
         limit: bind(limit),
         ...((fields.length > 0 || shortFields) && {
-          fields: fields === "all" ? fields : { where: `f.value ->> 'name' ${anyOf(fields, bind)} OR ${shortFields ? isShortField : false}` },
+          fields:
+            fields === "all"
+              ? fields
+              : { where: `f.value ->> 'name' ${anyOf(fields, bind)} OR ${shortFields ? isShortField : false}` },
         }),
         hasLongFields: plan.hasLongFields,
         ...((plan.hasLongFields || follows) && { budget: bind(budget) }),
         ...(expand.length > 0 && { expand: anyOf(expand, bind) }),
-        ...(referrers.length > 0 && { referrers: bind(Object.fromEntries(referrers.map(({ name, key }) => [name, key]))) }),
+        ...(referrers.length > 0 && {
+          referrers: bind(Object.fromEntries(referrers.map(({ name, key }) => [name, key]))),
+        }),
         ...(order.by && { sortKey: sortKey(order.by, "item.value", bind) }),
         ...(setting.isStamped && { stamps: keysIn(keys, bind) }),
         usesIndex: follows || [order.by, ...plan.conditions.map(({ on }) => on)].some((on) => on?._tag === "Field"),
@@ -80,7 +85,8 @@ const documents = ({ query, shortFields }: Of<"Documents">, setting: Setting, le
     const finish: Attempt["finish"] = (rows) =>
       Effect.map(selected(rows, setting.globals), (answer) => {
         const { ids, weight } = summaryOf(rows)
-        if (ids === null) return lessons.thorough ? refused(answer, tooBroad) : Result.fail({ ...lessons, thorough: true })
+        if (ids === null)
+          return lessons.thorough ? refused(answer, tooBroad) : Result.fail({ ...lessons, thorough: true })
         if (weight > budget) {
           const fewer = Math.max(1, Math.floor((0.9 * Math.min(limit, ids.length) * budget) / weight))
           return limit === 1 ? refused(answer, tooHeavy) : Result.fail({ ...lessons, limit: fewer })

@@ -10,7 +10,8 @@ import type { Summary } from "./Selecting.ts"
 /** Every zone's offset is a multiple of this, so no month begins within one. */
 const quarterHourMs = 900_000
 
-const quarterHourOf = (date: string): string => `(${date} - ((${date} % ${quarterHourMs}) + ${quarterHourMs}) % ${quarterHourMs})`
+const quarterHourOf = (date: string): string =>
+  `(${date} - ((${date} % ${quarterHourMs}) + ${quarterHourMs}) % ${quarterHourMs})`
 
 const monthStart = (date: string, later = 0): string =>
   `unixepoch(${date} / 1000.0, 'unixepoch', 'start of month', '+${later} months') * 1000`
@@ -37,7 +38,12 @@ const monthsOfList = (list: string, timeZone: string): string => {
 }
 
 /** A JSON list of `[key, count]`, or NULL. Months go by a time within them, and may come more than once. */
-export const countsOf = ({ by, after = "", offset = 0 }: CountQuery, limit: number, matching: Matching, bind: Bind): string => {
+export const countsOf = (
+  { by, after = "", offset = 0 }: CountQuery,
+  limit: number,
+  matching: Matching,
+  bind: Bind,
+): string => {
   const { conditions, collections, globals } = matching
   const isWhole = conditions.every(({ on }) => on._tag === "List" && on.kind === "collection")
   if (by === "month") {
@@ -57,7 +63,10 @@ export const countsOf = ({ by, after = "", offset = 0 }: CountQuery, limit: numb
     return pairs(`SELECT substr(list, 6) AS key, sum(size) AS count FROM listing_blocks
       WHERE list > 'term:' || max('${by}/', ${from}) AND list < 'term:${by}0' GROUP BY list ORDER BY list ${page}`)
   }
-  const [key, terms] = by === "collection" ? ["l.collection", ""] : ["t.value", `CROSS JOIN json_each(l.edition, '$.terms') t ON t.value GLOB '${by}/*'`]
+  const [key, terms] =
+    by === "collection"
+      ? ["l.collection", ""]
+      : ["t.value", `CROSS JOIN json_each(l.edition, '$.terms') t ON t.value GLOB '${by}/*'`]
   return ofAllMatches(conditions, bind, (matches) =>
     pairs(`SELECT ${key} AS key, count(*) AS count FROM (${matches}) m CROSS JOIN live_documents l ON l.id = m.document_id ${terms}
       WHERE ${key} > ${from} GROUP BY 1 ORDER BY 1 ${page}`),
@@ -68,8 +77,13 @@ export const countsOf = ({ by, after = "", offset = 0 }: CountQuery, limit: numb
  * The page of counts, and one more if there is a next. Months are newest first, and the rest in order of id. Undefined if
  * they were not made within the bounds.
  */
-export const countsIn = ({ counts: found }: Summary, { by, after, offset = 0 }: CountQuery, timeZone: string): ReadonlyArray<Count> | undefined => {
-  if (found === null || found.reduce((moved, [, count]) => moved + Math.max(0, -count), 0) > maxNearTurn) return undefined
+export const countsIn = (
+  { counts: found }: Summary,
+  { by, after, offset = 0 }: CountQuery,
+  timeZone: string,
+): ReadonlyArray<Count> | undefined => {
+  if (found === null || found.reduce((moved, [, count]) => moved + Math.max(0, -count), 0) > maxNearTurn)
+    return undefined
   if (by !== "month") return found.map(([key, count]) => ({ key: String(key), count }))
   const months = new Map<string, number>()
   for (const [time, count] of found) {

@@ -94,7 +94,11 @@ const clausesOf = (conditions: ReadonlyArray<Condition>, bind: Bind): ReadonlyAr
 const boundsOn = (conditions: ReadonlyArray<Condition>, isOn: (on: Attribute) => boolean): ReadonlyArray<Bound> =>
   conditions.flatMap((it): ReadonlyArray<Bound> => {
     if (it.negated || !isOn(it.on)) return []
-    if (it._tag === "OneOf" && it.values.length === 1) return [[">=", it.values[0]!], ["<=", it.values[0]!]]
+    if (it._tag === "OneOf" && it.values.length === 1)
+      return [
+        [">=", it.values[0]!],
+        ["<=", it.values[0]!],
+      ]
     return it._tag === "Within" ? it.bounds : []
   })
 
@@ -124,7 +128,11 @@ const ifFew = (
 }
 
 /** `result` of all that match, or NULL if no condition narrows them to `queryLimits.scanned`. */
-export const ofAllMatches = (conditions: ReadonlyArray<Condition>, bind: Bind, result: (matches: string) => string): string => {
+export const ofAllMatches = (
+  conditions: ReadonlyArray<Condition>,
+  bind: Bind,
+  result: (matches: string) => string,
+): string => {
   const clauses = clausesOf(conditions, bind)
   const dates = within("date", boundsOn(conditions, isDate), bind)
   return ifFew(clauses, { clauses, dates, most: queryLimits.scanned }, result)
@@ -151,7 +159,10 @@ const pagingOf = ({ order, after, limit, offset }: Plan, bind: Bind) => {
     byDate: `date ${direction}, document_id ${direction}`,
     byKey: `sort_key ${direction}, date ${direction}, document_id ${direction}`,
     afterDate: place && `(date, document_id) ${beyond} (${place})`,
-    afterKey: after?.key === undefined || after.key === null ? undefined : `(sort_key, date, document_id) ${beyond} (${bind(after.key)}, ${place})`,
+    afterKey:
+      after?.key === undefined || after.key === null
+        ? undefined
+        : `(sort_key, date, document_id) ${beyond} (${bind(after.key)}, ${place})`,
   }
 }
 type Paging = ReturnType<typeof pagingOf>
@@ -177,13 +188,27 @@ interface Walk {
 }
 
 /** SQLite seeks by one bound at each end. The cursor is past the others at its end, so it takes their place. */
-const seeking = (column: string, bounds: ReadonlyArray<Bound>, cursor: string | undefined, { beyond }: Paging, bind: Bind) =>
+const seeking = (
+  column: string,
+  bounds: ReadonlyArray<Bound>,
+  cursor: string | undefined,
+  { beyond }: Paging,
+  bind: Bind,
+) =>
   cursor === undefined
     ? within(column, bounds, bind)
-    : [cursor, ...within(column, bounds.filter(([operator]) => !operator.startsWith(beyond)), bind)]
+    : [
+        cursor,
+        ...within(
+          column,
+          bounds.filter(([operator]) => !operator.startsWith(beyond)),
+          bind,
+        ),
+      ]
 
+// In a preview, SQLite keeps to the index only if what it orders by is among the columns.
 const part = (range: string, conditions: ReadonlyArray<string>, order: string): string =>
-  `SELECT document_id, date FROM ${[range, ...conditions].join(" AND ")} ORDER BY ${order}`
+  `SELECT * FROM ${[range, ...conditions].join(" AND ")} ORDER BY ${order}`
 
 const walkOf = (plan: Plan, clauses: ReadonlyArray<Clause>, paging: Paging, bind: Bind): Walk | undefined => {
   const { conditions, order, after } = plan
@@ -213,13 +238,19 @@ const walked = ({ parts, source }: Walk, clauses: ReadonlyArray<Clause>, paging:
     parts.map((query) => `SELECT * FROM (${query} LIMIT ${most})`).join(" UNION ALL ")
   const first = (most: number): string => `(SELECT * FROM (${rows(most)}) LIMIT ${most})`
   const tests = testsBesides(clauses, source)
-  const gaveUp = tests === "true" ? "false" : `count(*) < ${paging.length} AND (SELECT count(*) FROM ${first(scanned + 1)}) > ${scanned}`
+  const gaveUp =
+    tests === "true"
+      ? "false"
+      : `count(*) < ${paging.length} AND (SELECT count(*) FROM ${first(scanned + 1)}) > ${scanned}`
   return `(SELECT iif(${gaveUp}, NULL, json_group_array(document_id))
     FROM (SELECT document_id FROM ${first(scanned)} r WHERE ${tests} ${paging.page}))`
 }
 
 const isOneCollection = (condition: Condition): boolean =>
-  condition.on._tag === "List" && condition.on.kind === "collection" && condition._tag === "OneOf" && condition.values.length === 1
+  condition.on._tag === "List" &&
+  condition.on.kind === "collection" &&
+  condition._tag === "OneOf" &&
+  condition.values.length === 1
 
 /**
  * A JSON list of the page's ids and one more, or NULL. `thorough` is for a second try after that: it sorts as many

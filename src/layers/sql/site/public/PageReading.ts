@@ -12,7 +12,10 @@ import { isShortField, type Row, selecting } from "./Selecting.ts"
 
 interface Reading {
   readonly statements: ReadonlyArray<Bound>
-  finish(results: ReadonlyArray<ReadonlyArray<object>>, globals: Globals): Effect.Effect<PageData | undefined, StorageError, Blobs>
+  finish(
+    results: ReadonlyArray<ReadonlyArray<object>>,
+    globals: Globals,
+  ): Effect.Effect<PageData | undefined, StorageError, Blobs>
 }
 
 const document = selecting({ ids: "json_array(?1)", fields: "all" })
@@ -24,25 +27,35 @@ const feed = selecting({ ids })
 
 const selection = (statement: Bound, data: (answer: Answer, globals: Globals) => PageData | undefined): Reading => ({
   statements: [statement],
-  finish: ([rows], globals) => Effect.map(selected(rows as ReadonlyArray<Row>, globals), (answer) => data(answer, globals)),
+  finish: ([rows], globals) =>
+    Effect.map(selected(rows as ReadonlyArray<Row>, globals), (answer) => data(answer, globals)),
 })
 
 export const readingOf = (subject: Subject): Reading => {
   switch (subject._tag) {
     case "Document":
-      return selection([document, [subject.id]], ({ entries: [entry], linked }) => entry && { _tag: "Document", entry, linked })
+      return selection(
+        [document, [subject.id]],
+        ({ entries: [entry], linked }) => entry && { _tag: "Document", entry, linked },
+      )
     case "Listing":
-      return selection([listing, [subject.list.id, subject.page]], ({ entries, linked }, { settings: { postsPerPage } }) => ({
-        ...subject,
-        entries: entries.slice(0, postsPerPage),
-        more: entries.length > postsPerPage,
-        linked,
-      }))
+      return selection(
+        [listing, [subject.list.id, subject.page]],
+        ({ entries, linked }, { settings: { postsPerPage } }) => ({
+          ...subject,
+          entries: entries.slice(0, postsPerPage),
+          more: entries.length > postsPerPage,
+          linked,
+        }),
+      )
     case "Feed":
       return selection([feed, [subject.list.id, 0]], ({ entries, linked }) => ({ ...subject, entries, linked }))
     case "Sitemap":
       return {
-        statements: [[Queries.laterSitemapFiles, []], [Queries.sitemapEntries, [subject.file ?? 0]]],
+        statements: [
+          [Queries.laterSitemapFiles, []],
+          [Queries.sitemapEntries, [subject.file ?? 0]],
+        ],
         finish: (results) => {
           const [later, entries] = results as [ReadonlyArray<{ file: number }>, ReadonlyArray<SitemapEntry>]
           return Effect.succeed(

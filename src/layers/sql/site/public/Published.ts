@@ -34,7 +34,10 @@ const seenBy = (globals: Globals, { collections: allowed }: Editor): Globals => 
   collections: new Map(
     Array.from(globals.collections)
       .filter(([id]) => allowed?.includes(id) ?? true)
-      .map(([id, collection]) => [id, { ...collection, fields: collection.fields.map((field) => ({ ...field, private: false })) }]),
+      .map(([id, collection]) => [
+        id,
+        { ...collection, fields: collection.fields.map((field) => ({ ...field, private: false })) },
+      ]),
   ),
 })
 
@@ -60,7 +63,9 @@ const make = Effect.gen(function* () {
   /** One batch, which begins with what is at an address. */
   const read = Effect.fnUntraced(function* (where: Bound, statements: ReadonlyArray<Bound>) {
     const perspective = yield* Perspective
-    const [located, ...results] = yield* db.read([where, ...statements].map((bound) => db.sql.unsafe<Row>(...seenFrom(perspective, bound))))
+    const [located, ...results] = yield* db.read(
+      [where, ...statements].map((bound) => db.sql.unsafe<Row>(...seenFrom(perspective, bound))),
+    )
     return { located: yield* requireOpen(located?.[0] as LocatedRow | undefined), results }
   })
 
@@ -128,7 +133,12 @@ const make = Effect.gen(function* () {
 
   const sourceOf = Effect.fnUntraced(function* (
     wanted: Page,
-    found: { located: LocatedRow; globals: Globals; results: ReadonlyArray<ReadonlyArray<Row>>; answers?: ReadonlyArray<Answer> },
+    found: {
+      located: LocatedRow
+      globals: Globals
+      results: ReadonlyArray<ReadonlyArray<Row>>
+      answers?: ReadonlyArray<Answer>
+    },
   ) {
     const { located, globals, results, answers = [] } = found
     const page = pageIn(wanted, located)
@@ -151,7 +161,10 @@ const make = Effect.gen(function* () {
       return yield* sourceOf(page, yield* askWith(questions, { where, alongside: readingOf(page.subject).statements }))
     }),
     surroundings: Effect.fnUntraced(function* (ids) {
-      const { globals, results } = yield* readWithGlobals(isOpen, ids.length === 0 ? [] : [[surrounding, [JSON.stringify(ids)]]])
+      const { globals, results } = yield* readWithGlobals(
+        isOpen,
+        ids.length === 0 ? [] : [[surrounding, [JSON.stringify(ids)]]],
+      )
       const { linked } = results[0] ? yield* withBlobs(selected(results[0], globals)) : emptyAnswer
       return { globals, linked }
     }),

@@ -44,7 +44,8 @@ export const idsOnPage = (list: string, page: string, extra = 0): string => {
 const named = `contents c ON c.id = l.content_id
   CROSS JOIN json_tree(json_array(l.edition -> 'terms', l.edition -> 'parent', json(c.uses))) named ON named.type = 'text'`
 
-export const typeOf = (id: string): string => `iif(instr(${id}, '/'), 'term', iif(${id} GLOB 'media_*', 'media', 'document'))`
+export const typeOf = (id: string): string =>
+  `iif(instr(${id}, '/'), 'term', iif(${id} GLOB 'media_*', 'media', 'document'))`
 
 /** The key of the stamp of a term, a media file or a document. */
 export const keyOfNamed = (id: string): string => `${typeOf(id)} || ':' || ${id}`

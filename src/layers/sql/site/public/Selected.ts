@@ -18,7 +18,10 @@ export interface StateRow {
   readonly state: string | null
 }
 
-export const rowsOf = (rows: ReadonlyArray<StateRow>, wanted: string): ReadonlyArray<readonly [id: string, state: string]> =>
+export const rowsOf = (
+  rows: ReadonlyArray<StateRow>,
+  wanted: string,
+): ReadonlyArray<readonly [id: string, state: string]> =>
   rows.flatMap(({ type, id, state }) => (type === wanted && state !== null ? [[id, state] as const] : []))
 
 export const statesOf = <T extends EntityType>(rows: ReadonlyArray<StateRow>, type: T): Map<string, State<T>> =>
@@ -33,7 +36,9 @@ const valuesAtHand = ({ fields }: Row): Values | undefined => {
 }
 
 const entryOf = (row: Row, all: Values, globals: Globals): Entry | undefined => {
-  const [{ slug, path, date, publishedAt, terms, parent }, collectionId, title, stored]: DocumentState = JSON.parse(row.state!)
+  const [{ slug, path, date, publishedAt, terms, parent }, collectionId, title, stored]: DocumentState = JSON.parse(
+    row.state!,
+  )
   const collection = globals.collections.get(collectionId)
   if (collection === undefined) return undefined
   const shown = new Set(publicFields(collection).map(({ id }) => id))
@@ -51,7 +56,11 @@ const valuesInR2 = Effect.fnUntraced(function* (row: Row) {
 
 /** Documents in a collection that `globals` lacks are left out. */
 export const selected = Effect.fnUntraced(function* (rows: ReadonlyArray<Row>, globals: Globals) {
-  const found = { entry: new Map<string, Entry>(), expanded: new Map<string, Entry>(), document: new Map<string, Entry>() }
+  const found = {
+    entry: new Map<string, Entry>(),
+    expanded: new Map<string, Entry>(),
+    document: new Map<string, Entry>(),
+  }
   const add = (row: Row, values: Values): void => {
     const entry = entryOf(row, values, globals)
     if (entry) found[row.type as keyof typeof found].set(row.id, entry)
@@ -68,7 +77,8 @@ export const selected = Effect.fnUntraced(function* (rows: ReadonlyArray<Row>, g
   const summary = summaryOf(rows)
   const { ids, reads } = summary
   const referrers = new Map<string, Record<string, ReadonlyArray<Entry>>>()
-  for (const [id, name, others] of summary.referrers) referrers.set(id, { ...referrers.get(id), [name]: entriesWith(others) })
+  for (const [id, name, others] of summary.referrers)
+    referrers.set(id, { ...referrers.get(id), [name]: entriesWith(others) })
   const answer: Answer = {
     entries: entriesWith(ids ?? []),
     counts: [],

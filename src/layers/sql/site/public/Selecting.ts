@@ -95,9 +95,13 @@ const referrersOf = (selection: Selection, fields: string): string => `(
   FROM json_each(${fields}) field, ${page(selection)})`
 
 const entriesOf = (selection: Selection): string =>
-  listOf(`SELECT page.value FROM ${page(selection)}${
-    selection.referrers ? " UNION SELECT other.value FROM json_each(s.referrers) r, json_each(r.value, '$[2]') other" : ""
-  }`)
+  listOf(
+    `SELECT page.value FROM ${page(selection)}${
+      selection.referrers
+        ? " UNION SELECT other.value FROM json_each(s.referrers) r, json_each(r.value, '$[2]') other"
+        : ""
+    }`,
+  )
 
 const expandedOf = (selection: Selection, keys: string): string =>
   listOf(`SELECT DISTINCT value FROM (

@@ -74,7 +74,11 @@ const make = Effect.gen(function* () {
     const live =
       collection === null
         ? undefined
-        : { collection: readState("collection", collection), content: yield* contentOf(blobs, row), staleExcerpt: Boolean(row.stale_excerpt) }
+        : {
+            collection: readState("collection", collection),
+            content: yield* contentOf(blobs, row),
+            staleExcerpt: Boolean(row.stale_excerpt),
+          }
     return { n, commit, live } satisfies Queued
   })
 
@@ -108,7 +112,9 @@ const make = Effect.gen(function* () {
       const texts = documents.flatMap(({ n, commit, text }) =>
         text ? [[n, commit, text.contentId, indexable(text.title), indexable(text.body)]] : [],
       )
-      const excerpts = documents.flatMap(({ n, commit, excerpt }) => (excerpt === undefined ? [] : [[n, commit, excerpt]]))
+      const excerpts = documents.flatMap(({ n, commit, excerpt }) =>
+        excerpt === undefined ? [] : [[n, commit, excerpt]],
+      )
       return [
         // Readers have been working out the same excerpt, so no stamp changes.
         ...jsonRows(excerpts).map(

@@ -88,8 +88,14 @@ export const tryTheme = Effect.fn("tryTheme")(function* (
 ) {
   const [published, renderer] = [yield* Published, yield* Renderer]
   const { globals } = yield* published.surroundings([])
-  const queries = Array.from(globals.collections.keys().take(collectionsTried), (collection) => ({ collection, fields: "*", limit: 1 }))
-  const { answers: [home = emptyAnswer, ...newest] } = yield* published.ask(
+  const queries = Array.from(globals.collections.keys().take(collectionsTried), (collection) => ({
+    collection,
+    fields: "*",
+    limit: 1,
+  }))
+  const {
+    answers: [home = emptyAnswer, ...newest],
+  } = yield* published.ask(
     [{ limit: 10 }, ...queries].map((query) => ({ _tag: "Documents", query, shortFields: true })),
   )
   const context = {
@@ -103,7 +109,10 @@ export const tryTheme = Effect.fn("tryTheme")(function* (
   }
   const list = { id: `collection:${globals.settings.homeCollection}`, path: "/" }
   yield* renderer.page(context, { _tag: "Listing", list, page: 1, more: true, ...home })
-  for (const { entries: [entry], linked } of newest) {
+  for (const {
+    entries: [entry],
+    linked,
+  } of newest) {
     if (entry) yield* renderer.page(context, { _tag: "Document", entry, linked })
   }
 })
