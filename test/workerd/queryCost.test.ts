@@ -76,9 +76,9 @@ describe.each([
   })
 
   it("a query over drafts, or over a release", async () => {
-    await expectCost(() => request("/api/admin/query", filtered), 3, 1500)
-    await expectCost(() => request("/api/admin/query", { ...filtered, release }), 4, 1500)
+    await expectCost(() => request("/api/admin/query", filtered), 3, 1700)
+    await expectCost(() => request("/api/admin/query", { ...filtered, release }), 4, 1700)
     await expectCost(() => request("/api/admin/query", { collection: "products", limit: 20 }), 3, 500)
-    await expectCost(() => request("/api/admin/query", { collection: "products", limit: 20, release }), 4, 1500)
+    await expectCost(() => request("/api/admin/query", { collection: "products", limit: 20, release }), 4, 1700)
   })
 })

@@ -30,16 +30,14 @@ const publishNote = Effect.fnUntraced(function* (body) {
   const post = yield* publishPost("Pointer", { fields: { see: note.id } })
   const link = yield* admin("POST", `/documents/${note.id}/preview-links`)
   const addresses = [
-    ...[
-      note.url,
-      post.url,
-      link.url,
-      "/notes",
-      "/notes/feed.xml",
-      "/tags/open",
-      "/search?q=plain",
-      "/api/search?q=plain",
-    ],
+    note.url,
+    post.url,
+    link.url,
+    "/notes",
+    "/notes/feed.xml",
+    "/tags/open",
+    "/search?q=plain",
+    "/api/search?q=plain",
     ...[note.id, `${post.id}?expand=see`, post.id].map((rest) => `/api/documents/${rest}`),
     ...["", "&fields=*"].map((rest) => `/api/documents?collection=notes${rest}`),
   ]
