@@ -1,4 +1,5 @@
 import { CurrentActor } from "../../../services/site/Access.ts"
+import { discardRelease } from "../releases/discard.ts"
 import { undoRelease } from "../releases/undo.ts"
 import { publishRelease, scheduleRelease, unscheduleRelease } from "../releases/publish.ts"
 import { keepChange, takeOutChange } from "../releases/pending.ts"
@@ -23,6 +24,7 @@ export const releases = HttpApiBuilder.group(SiteApi, "releases", (handlers) =>
     get: ({ params }) => describeRelease(params.id),
     rename: ({ params, payload }) => renameRelease(params.id, payload.name),
     delete: ({ params }) => deleteRelease(params.id),
+    discard: ({ params }) => discardRelease(params.id),
     addDocument: ({ params, payload }) => addDocuments(params.id, [{ id: params.document, ...payload }]),
     addDocuments: ({ params, payload }) => addDocuments(params.id, payload.documents),
     removeDocument: ({ params }) => takeOutDocument(params.id, params.document),

@@ -68,5 +68,7 @@ export const revertDocument = Effect.fn("revertDocument")(function* (id: string,
   yield* settleDeletedFiles(open, fields, revert.deletedFiles)
   const address = addressOf(open, state.draft, revert.address === true)
   const edits = { ...address, fields, parent: state.draft.parent, slugFollowsTitle: true }
-  return yield* writeDraft({ ...open, terms: version.terms }, edits, "revert")
+  // Starting from the live content reuses it, so that the document does not count as having unpublished changes.
+  const content = version.content.id === open.document.state.live?.content ? version.content : open.content
+  return yield* writeDraft({ ...open, content, terms: version.terms }, edits, "revert")
 }, retryOnConflict)

@@ -100,6 +100,16 @@ export class ReleasesApi extends HttpApiGroup.make("releases")
       "write",
     ),
     HttpApiEndpoint.delete("delete", "/:id", { params, error }).annotate(Needs, "write"),
+    /** As `delete`, and takes back what its maker wrote in the drafts. Repeat it while any documents are `remaining`. */
+    HttpApiEndpoint.post("discard", "/:id/discard", {
+      params,
+      success: Schema.Struct({
+        /** Those whose drafts stay as they are, as when someone else has edited them since. */
+        kept: Schema.Array(Schema.Struct({ id: Schema.String, title: Schema.String })),
+        remaining: Schema.Int,
+      }),
+      error,
+    }).annotate(Needs, "write"),
     HttpApiEndpoint.put("addDocument", "/:id/documents/:document", {
       params: document,
       payload: Schema.Struct(pin),
