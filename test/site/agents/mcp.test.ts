@@ -98,6 +98,24 @@ siteTest("a patch keeps what a person changed meanwhile, or is refused if they o
   expect((yield* call("get_document", { id })).fields).toMatchObject({ title: "Dark rye", body: "Prove it." })
 })
 
+siteTest("queries and searches keep to the token's collections", function* () {
+  const page = (title) => admin("POST", "/documents", { collection: "pages", fields: { title } })
+  yield* page("Rye plans")
+  yield* publish((yield* page("Rye page")).id)
+  yield* publish((yield* createPost("Rye loaf")).id)
+  const { call } = yield* hire({ collections: ["posts"] })
+  const { release } = yield* call("create_document", post("Rye rolls"))
+  const titlesOf = (input) =>
+    Effect.map(call("query", input), ({ documents }) => documents.map(({ title }) => title).sort())
+  expect(yield* titlesOf({})).toEqual(["Rye loaf", "Rye rolls"])
+  expect(yield* titlesOf({ perspective: "live" })).toEqual(["Rye loaf"])
+  expect(yield* titlesOf({ release, collection: "posts", where: { title: { eq: "Rye rolls" } } })).toEqual([
+    "Rye rolls",
+  ])
+  const { byTitle, byText } = yield* call("search", { words: "rye" })
+  expect([...byTitle, ...byText].map(({ title }) => title)).toEqual(["Rye rolls", "Rye loaf", "Rye loaf"])
+})
+
 siteTest("an agent submits a draft, and reads what an editor asks for", function* () {
   const { call } = yield* hire({ collections: ["posts"] })
   const { id } = yield* call("create_document", post("Rye"))

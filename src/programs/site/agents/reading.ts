@@ -7,7 +7,8 @@ import { CollectionDetail } from "../../../services/site/api/CollectionsApi.ts"
 import { DocumentDetail, DocumentSummary } from "../../../services/site/api/DocumentsApi.ts"
 import { MediaDetail } from "../../../services/site/api/MediaApi.ts"
 import { NextPage } from "../../../services/site/api/Paging.ts"
-import { SearchResults } from "../../../services/site/api/PublicApi.ts"
+import { PublicList, SearchResults } from "../../../services/site/api/PublicApi.ts"
+import { EditorQuery } from "../../../services/site/api/QueryApi.ts"
 import { NoteDetail } from "../../../services/site/api/ReviewApi.ts"
 import { BlockDefinition } from "../../../services/site/model/Blocks.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
@@ -62,6 +63,16 @@ export const search = tool({
   }),
 })
 
+export const query = tool({
+  ...reading,
+  name: "query",
+  description:
+    "Lists documents by collection, term, date or field values, sorted, with the fields and references that you choose.",
+  input: EditorQuery,
+  output: PublicList,
+  run: (api, payload) => api.query.documents({ payload: { limit, ...payload } }),
+})
+
 export const getDocument = tool({
   ...reading,
   name: "get_document",
@@ -86,5 +97,5 @@ export const listMedia = tool({
     after: described(Schema.optionalKey(Words), 'The "next" of the reply before'),
   }),
   output: Schema.Struct({ media: Schema.Array(MediaDetail), next: NextPage }),
-  run: (api, query) => api.media.list({ query: { ...query, limit } }),
+  run: (api, filter) => api.media.list({ query: { ...filter, limit } }),
 })
