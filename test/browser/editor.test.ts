@@ -180,17 +180,14 @@ describe("typed work survives", () => {
       tabs.push(await anotherTab(page, `${page.url()}/new`))
       await box(tabs.at(-1), "Title").pressSequentially(title)
     }
-    for (const tab of tabs) await closeTab(tab, page)
+    for (const tab of tabs) await tab.close()
+    for (const name of ["Castor", "Pollux"]) await page.getByRole("alert").getByRole("link", { name }).waitFor()
+    await page.getByRole("link", { name: "New", exact: true }).click()
+    await page.getByText("keeps 1 more unsaved draft").waitFor()
     await reconnect()
-    for (const title of ["Pollux", "Castor"]) {
-      await page.getByRole("link", { name: "New", exact: true }).click()
-      await expect.poll(() => box(page, "Title").inputValue()).toBe(title)
-      expect(await page.getByText("keeps 1 more unsaved draft").count()).toBe(title === "Pollux" ? 1 : 0)
-      await untilSaved(page)
-      await page.getByRole("main").getByRole("link", { name: "Twins" }).click()
-    }
-    const { documents } = await api(dev(), "/documents?collection=twins")
-    expect(documents.map(({ title }) => title)).toEqual(["Castor", "Pollux"])
+    await untilSaved(page)
+    const titles = async () => (await api(dev(), "/documents?collection=twins")).documents.map(({ title }) => title)
+    await expect.poll(async () => (await titles()).toSorted()).toEqual(["Castor", "Pollux"])
     expect(besidesDropped(faults)).toEqual([])
   })
 

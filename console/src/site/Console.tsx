@@ -11,6 +11,7 @@ import { destinationsOf } from "../shell/screens.tsx"
 import { Empty, Failure } from "../shell/States.tsx"
 import { MeContext, meKey, site, useCan, useCollections, useMe, useSettings } from "./api.ts"
 import { AddPasskey } from "./people/Passkeys.tsx"
+import { Unsent } from "./editor/Unsent.tsx"
 import { SignIn, SignInForm } from "./people/SignIn.tsx"
 import { screens, type SiteScreen } from "./screens.ts"
 
@@ -50,6 +51,7 @@ const Workspace = () => {
         </>
       }
     >
+      <Unsent />
       {needs === undefined || can(needs) ? (
         <Outlet />
       ) : (

@@ -9,6 +9,7 @@ import { confirm } from "../../shell/confirm.tsx"
 import { messageOf } from "../../shell/failures.ts"
 import { notify } from "../../shell/requests.ts"
 import { site, useActors, useCan } from "../api.ts"
+import { requirePublishable } from "../editor/publishable.ts"
 
 export interface Refused {
   readonly document: DocumentSummary
@@ -36,7 +37,11 @@ const actions: ReadonlyArray<BulkAction> = [
     consequence: "Each goes live now, as its draft stands, even if it is scheduled for later.",
     harmless: true,
     fits: ({ status, changed }) => changed || status === "draft" || status === "scheduled",
-    call: ({ id, version }) => site.publishing.publish({ params: { id }, query: {}, payload: { version } }),
+    call: ({ id, version, date }) =>
+      Effect.andThen(
+        requirePublishable({ id, date }),
+        site.publishing.publish({ params: { id }, query: {}, payload: { version } }),
+      ),
   },
   {
     label: "Unpublish",

@@ -1,6 +1,7 @@
 import { Anchor, Stack, TagsInput, Text, TextInput } from "@mantine/core"
 import { useDebouncedValue } from "@mantine/hooks"
-import { type ReactNode, useState } from "react"
+import { type ReactNode, useEffect, useEffectEvent, useState } from "react"
+import { cleanSlug } from "../../../../src/lib/site/Paths.ts"
 import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
 import { limits } from "../../../../src/services/site/model/Limits.ts"
 import { TermKind } from "../../../../src/services/site/model/Term.ts"
@@ -10,7 +11,8 @@ import { inWords } from "../../shell/words.ts"
 import { site, useNames } from "../api.ts"
 import { DocumentSelect } from "../fields/DocumentSelect.tsx"
 import { TimeInput } from "../fields/TimeInput.tsx"
-import { type Editing, problemAt, valueAt } from "./Draft.ts"
+import type { Editing } from "./Draft.ts"
+import { problemAt, valueAt } from "./edits.ts"
 import { PreviewLinks } from "./PreviewLinks.tsx"
 
 const Part = ({ title, children }: { title: string; children: ReactNode }) => (
@@ -48,12 +50,14 @@ const PublishState = ({ document }: { document: DocumentDetail }) => {
   )
 }
 
-/** Saved on blur: the site normalises a slug, which would change the text while it is being typed. */
+/** The site tidies a slug. What was typed stays in the box while it has the focus, so that "a-" can become "a-b". */
 const Slug = ({ draft, state, readOnly }: Editing) => {
   const [typed, setTyped] = useState<string>()
-  const commit = () => {
-    if (typed !== undefined) draft.set("slug", typed.trim() || null)
-    setTyped(undefined)
+  const slug = (valueAt(state, "slug") as string | null) ?? ""
+  const meansIt = typed !== undefined && ["", cleanSlug(slug)].includes(cleanSlug(typed))
+  const type = (text: string) => {
+    setTyped(text)
+    draft.set("slug", text.trim() || null)
   }
   const { url, liveUrl } = state.document ?? {}
   const moves = liveUrl && liveUrl !== url ? `. Once published, ${liveUrl} will redirect there.` : ""
@@ -63,12 +67,12 @@ const Slug = ({ draft, state, readOnly }: Editing) => {
       placeholder="Made from the title"
       description={state.document?.slug && url + moves}
       styles={{ description: { overflowWrap: "anywhere" } }}
-      value={typed ?? (valueAt(state, "slug") as string | null) ?? ""}
+      value={meansIt ? typed : slug}
       error={problemAt(state, "slug")}
       readOnly={readOnly}
-      onChange={(event) => setTyped(event.target.value)}
-      onBlur={commit}
-      onKeyDown={(event) => event.key === "Enter" && commit()}
+      onChange={(event) => type(event.target.value)}
+      onBlur={() => setTyped(undefined)}
+      onKeyDown={(event) => event.key === "Enter" && setTyped(undefined)}
     />
   )
 }
@@ -81,6 +85,9 @@ const Terms = ({ draft, state, readOnly, kind }: Editing & { kind: TermKind }) =
     site.navigation.terms({ params: { kind }, query: { search: words, limit: 20 } }),
   )
   const value = (valueAt(state, kind) ?? []) as Array<string>
+  // Leaving the box enters the name. The browser's Back button closes the editor without that.
+  const enter = useEffectEvent(() => search.trim() !== "" && draft.set(kind, [...value, search.trim()]))
+  useEffect(() => () => void enter(), [])
   return (
     <TagsInput
       label={inWords(kind)}
@@ -89,7 +96,7 @@ const Terms = ({ draft, state, readOnly, kind }: Editing & { kind: TermKind }) =
       filter={({ options }) => options}
       splitChars={kind === "authors" ? [] : [","]}
       {...{ value, readOnly, error: problemAt(state, kind) }}
-      onSearchChange={setSearch}
+      onSearchChange={(text) => (setSearch(text), draft.setUnentered(text.trim()))}
       onChange={(names) => draft.set(kind, names)}
     />
   )

@@ -1,25 +1,31 @@
 /** An open document: what is typed goes to this browser's storage at once, and to the site after a pause. */
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
+import type { Keep } from "../../../../src/lib/site/values/Merge.ts"
 import { BadRequest, Conflict } from "../../../../src/services/platform/Refusals.ts"
-import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
+import type { DocumentDetail, News } from "../../../../src/services/site/api/DocumentsApi.ts"
 import { errorAt } from "../../shell/failures.ts"
-import { isTransient, send } from "../../shell/requests.ts"
-import { site } from "../api.ts"
+import { isTransient } from "../../shell/requests.ts"
+import { type Arrival, Overtaken, withArrival } from "./arrivals.ts"
 import * as Edits from "./edits.ts"
 import { type Note, Recovery, strikeOut } from "./Recovery.ts"
+import * as Requests from "./requests.ts"
 
 const pauseMs = 900
 /** Someone who never pauses is still saved this often. */
 const longestWaitMs = 10_000
 const retryMs = 4000
+/** A save that takes longer is no longer shown as under way. */
+const slowMs = 8000
 
 let openings = 0
 
-export interface DraftState extends Edits.Saved {
-  readonly edits: ReadonlyArray<Edits.Edit>
+export interface DraftState extends Edits.Edited {
   /** Why the last save failed. */
   readonly error: unknown
+  readonly isSlow: boolean
+  /** An explicit save that has not succeeded yet. It stays explicit when it is retried. */
+  readonly wantsVersion: boolean
   /** False while the browser's storage refuses the edits. */
   readonly kept: boolean
   /** False until the browser's storage has been searched for earlier edits. */
@@ -28,14 +34,29 @@ export interface DraftState extends Edits.Saved {
   readonly leftovers: ReadonlyArray<Note>
   /** How many other new documents were left before their first save. */
   readonly unstarted: number
+  /** Each says whether all of its files arrived. */
+  readonly uploads: ReadonlyArray<Promise<boolean>>
+  /** A name that is typed but not yet entered, and so is no edit. */
+  readonly unentered: string
+  readonly arrivals: ReadonlyArray<Arrival>
+  /** The arrivals that stopped an action, until the person has looked at them. */
+  readonly overtaking: ReadonlyArray<Arrival>
 }
 
-export const openDocument = Effect.fnUntraced(function* (collectionId: string, id: string | undefined) {
-  const document = id === undefined ? undefined : yield* site.documents.get({ params: { id } })
-  const collection = yield* site.collections.get({ params: { id: document?.collection ?? collectionId } })
-  const saved: Edits.Saved = { collection, document }
-  return saved
-})
+const untouched = {
+  edits: [],
+  error: undefined,
+  isSlow: false,
+  wantsVersion: false,
+  kept: true,
+  recovered: false,
+  leftovers: [],
+  unstarted: 0,
+  uploads: [],
+  unentered: "",
+  arrivals: [],
+  overtaking: [],
+}
 
 export class Draft {
   state: DraftState
@@ -43,16 +64,17 @@ export class Draft {
   readonly identity = ++openings
   readonly #recovery: Recovery
   #creationKey: string = crypto.randomUUID()
-  /** An explicit save stays explicit when it is retried, and does not become an autosave. */
-  #ownVersion = false
+  /** The version that this editor's last save made. */
+  #ownVersion: number | undefined
+  #hasCompany = false
   readonly #listeners = new Set<() => void>()
   #timer: ReturnType<typeof setTimeout> | undefined
   #waitingSince: number | undefined
-  #saves: Promise<void> = Promise.resolve()
+  #queue: Promise<void> = Promise.resolve()
 
   constructor(person: string, saved: Edits.Saved) {
     this.#recovery = new Recovery(person)
-    this.state = { ...saved, edits: [], error: undefined, kept: true, recovered: false, leftovers: [], unstarted: 0 }
+    this.state = { ...saved, ...untouched }
   }
 
   /** Recovers unsaved edits from a closed tab, and locks this tab's own against others until `signal` aborts. */
@@ -60,14 +82,18 @@ export class Draft {
     await this.#recovery.hold(signal)
     const [note, ...others] = await this.#recovery.left(this.state)
     if (signal.aborted || this.state.recovered) return
-    if (note) {
-      this.#recovery.adopt(note)
-      this.#creationKey = note.creationKey
-      this.#update({ edits: note.edits })
-      this.receive({ collection: this.state.collection, document: this.state.document })
-    }
+    if (note) this.resume(note)
     this.#update({ recovered: true, unstarted: this.state.document ? 0 : others.length })
     await this.findLeftovers()
+  }
+
+  /** Takes up the edits that an editor left, and saves them. */
+  resume(note: Note): void {
+    this.#recovery.adopt(note)
+    this.#creationKey = note.creationKey
+    this.#update({ edits: note.edits })
+    this.#takeIn(this.state)
+    this.#saveIn(pauseMs)
   }
 
   subscribe = (listener: () => void): (() => void) => {
@@ -81,10 +107,35 @@ export class Draft {
     this.#saveIn(Math.min(pauseMs, this.#waitingSince + longestWaitMs - Date.now()))
   }
 
-  /** Loads the document's latest state, and saves any pending edits. */
+  setUnentered(unentered: string): void {
+    if (unentered !== this.state.unentered) this.#update({ unentered })
+  }
+
+  waitFor = (upload: Promise<boolean>): void => {
+    this.#update({ uploads: [...this.state.uploads, upload] })
+    void upload.finally(() => this.#update({ uploads: this.state.uploads.filter((other) => other !== upload) }))
+  }
+
+  /** Takes in the document as it was just read, unless a save has overtaken that, and saves any pending edits. */
   receive(saved: Edits.Saved): void {
-    this.#takeIn(saved)
-    this.#saveIn(pauseMs)
+    void this.#inTurn(async () => {
+      if ((saved.document?.version ?? 0) >= (this.state.document?.version ?? 0)) this.#takeIn(saved)
+      if (this.state.edits.length > 0) this.#saveIn(pauseMs)
+    })
+  }
+
+  /** Takes in what the site said when it was asked about `version`. */
+  hear(version: number, { others, collectionVersion, document }: News): void {
+    this.#hasCompany = others.length > 0
+    void this.#inTurn(async () => {
+      const { collection } = this.state
+      if (version !== this.state.document?.version) return
+      if (collectionVersion !== collection.version) await this.#catchUp()
+      else if (document) this.#takeIn({ collection, document })
+      else return
+      // Their change may have ended a conflict.
+      if (this.state.edits.length > 0) this.#saveIn(pauseMs)
+    })
   }
 
   /** Brings `state.leftovers` up to date, and forgets those that the site has. */
@@ -98,50 +149,90 @@ export class Draft {
     this.#update({ leftovers })
   }
 
-  /** Settles an edit that another tab left. It is saved as a version of its own, so that history keeps this tab's. */
-  settle(note: Note, { key, value }: Edits.Edit, choice: "use" | "discard"): void {
-    strikeOut(note, key)
-    if (choice === "use") {
-      this.set(key, value)
-      void this.save({ autosave: false })
-    }
+  /** Settles an edit that another tab left. */
+  settle(note: Note, edit: Edits.Edit, choice: "use" | "discard"): void {
+    strikeOut(note, edit.key)
+    if (choice === "use") this.#replace(edit.key, Edits.resolved(this.state, edit, "mine"))
     void this.findLeftovers()
   }
 
-  /** Settles a conflict. Mine is saved as a version of its own, so that history keeps theirs. */
-  choose(key: Edits.Key, side: "mine" | "theirs"): void {
-    const from = Edits.savedValue(this.state, key)
-    const settled = (edit: Edits.Edit) => (side === "mine" ? [{ ...edit, from }] : [])
-    this.#update({ edits: this.state.edits.flatMap((edit) => (edit.key === key ? settled(edit) : [edit])) })
-    void this.save({ autosave: false })
+  /** Settles a conflict. An edit whose field has gone can only be dropped. */
+  choose(edit: Edits.Edit, keep: Keep): void {
+    this.#replace(edit.key, Edits.isOrphan(this.state, edit) ? undefined : Edits.resolved(this.state, edit, keep))
   }
 
-  /** Saves go out one at a time. A failure is left in `state.error`. */
+  /** An explicit save makes a version even of what was autosaved already. A failure is left in `state.error`. */
   save({ autosave } = { autosave: true }): Promise<void> {
     clearTimeout(this.#timer)
     this.#waitingSince = undefined
-    return (this.#saves = this.#saves.then(() => this.#attempt(autosave)))
+    return this.#inTurn(() => this.#attempt(autosave))
   }
 
-  /** The document, once the site has all that is on screen. */
-  readonly whenSaved: Effect.Effect<DocumentDetail, Error> = Effect.promise(() => this.save()).pipe(
-    Effect.flatMap(() => {
+  /** The document, once the site has all that is on screen and all that was being uploaded to it. */
+  readonly whenSaved: Effect.Effect<DocumentDetail, Error> = Effect.promise(async () => {
+    const uploaded: Array<boolean> = []
+    while (this.state.uploads.length > 0) uploaded.push(...(await Promise.all(this.state.uploads)))
+    await this.save()
+    return !uploaded.includes(false)
+  }).pipe(
+    Effect.flatMap((isUploaded) => {
       const { document, edits, error } = this.state
+      const ready = Edits.readyOf(this.state, edits)
+      const stuck = edits.find((edit) => !ready.includes(edit))
       if (error instanceof Error) return Effect.fail(error)
-      if (edits[0]) return Effect.fail(new Error(`“${edits[0].label}” is not saved yet. See to that first.`))
+      if (!isUploaded) return Effect.fail(new Error("A file was not uploaded. Add it again, or go on without it."))
+      if (stuck) return Effect.fail(new Error(`“${stuck.label}” is not saved yet. See to that first.`))
+      if (ready.length > 0) return Effect.suspend(() => this.whenSaved)
       return document ? Effect.succeed(document) : Effect.fail(new Error("Write something first."))
     }),
   )
+
+  /**
+   * Acts on exactly what is on the screen now. `act` must send the document's version. If someone else's change comes
+   * in first, it fails with `Overtaken`, and the editor shows that change.
+   */
+  asShown<A, E>(act: (document: DocumentDetail) => Effect.Effect<A, E>): Effect.Effect<A, E | Error> {
+    return Effect.suspend(() => {
+      const seen = this.state.arrivals.at(-1)?.number ?? 0
+      const requireNoArrival = Effect.suspend(() => {
+        const overtaking = this.state.arrivals.filter(({ number }) => number > seen)
+        if (overtaking.length === 0) return Effect.void
+        this.#update({ overtaking })
+        return Effect.fail(new Overtaken())
+      })
+      const catchUp = Effect.promise(() => this.#inTurn(() => this.#catchUp()))
+      return this.whenSaved.pipe(
+        Effect.tap(requireNoArrival),
+        Effect.flatMap(act),
+        Effect.tapError((error) =>
+          error instanceof Conflict ? Effect.andThen(catchUp, requireNoArrival) : Effect.void,
+        ),
+      )
+    })
+  }
+
+  dismissOvertaking = (): void => this.#update({ overtaking: [] })
 
   #update(changes: Partial<DraftState>): void {
     const before = this.state
     this.state = { ...before, ...changes }
     if (changes.edits && before.edits.length + changes.edits.length > 0) {
       void this.#recovery
-        .keep(this.state, { edits: changes.edits, creationKey: this.#creationKey })
+        .keep(this.state, this.#creationKey)
         .then((kept) => kept === this.state.kept || this.#update({ kept }))
     }
     for (const listener of this.#listeners) listener()
+  }
+
+  #replace(key: Edits.Key, edit: Edits.Edit | undefined): void {
+    const others = this.state.edits.filter((other) => other.key !== key)
+    this.#update({ edits: [...others, ...Edits.rebased(this.state, edit ? [edit] : [])] })
+    void this.save()
+  }
+
+  /** Exchanges with the site take turns, so that each answer is applied to the state that its request was made from. */
+  #inTurn(work: () => Promise<void>): Promise<void> {
+    return (this.#queue = this.#queue.then(work))
   }
 
   #saveIn(ms: number): void {
@@ -149,10 +240,17 @@ export class Draft {
     this.#timer = setTimeout(() => void this.save(), ms)
   }
 
-  #takeIn(saved: Edits.Saved, edits = this.state.edits): void {
-    const isOlder = (saved.document?.version ?? 0) < (this.state.document?.version ?? 0)
-    const newest = isOlder ? { collection: this.state.collection, document: this.state.document } : saved
-    this.#update({ ...newest, edits: Edits.rebased(newest, edits) })
+  /** What this changes on the screen is put down to `by`, or with null to the site's own tidying. */
+  #takeIn(saved: Edits.Saved, edits = this.state.edits, by = saved.document?.updatedBy ?? null): void {
+    const next = { collection: saved.collection, document: saved.document, edits: Edits.rebased(saved, edits) }
+    const { arrivals } = this.state
+    this.#update({ ...next, arrivals: by === null ? arrivals : withArrival(arrivals, by, this.state, next) })
+  }
+
+  /** If the site does not answer, the next check or save catches up instead. */
+  async #catchUp(): Promise<void> {
+    const saved = await Requests.reopen(this.state).catch(() => undefined)
+    if (saved) this.#takeIn(saved)
   }
 
   /** A save that got no answer may have arrived, and must not be taken for someone else's. */
@@ -160,7 +258,7 @@ export class Draft {
     const { collection, document, edits } = this.state
     const unanswered = edits.flatMap((edit) => (edit.sent === undefined ? [] : [{ ...edit, value: edit.sent }]))
     if (unanswered.length === 0) return
-    if (document) return this.#takeIn(await send(openDocument(collection.id, document.id)))
+    if (document) return this.#takeIn(await Requests.reopen(this.state))
     // The same values go again, so that the document holds what `sent` says, whichever try arrived.
     const again = unanswered.filter((edit) => !Edits.isOrphan(this.state, edit))
     await this.#create(again).catch(async (error) => {
@@ -170,60 +268,59 @@ export class Draft {
 
   async #create(edits: ReadonlyArray<Edits.Edit>): Promise<void> {
     const { collection } = this.state
-    const payload = { ...Edits.payloadOf(this.state, edits), collection: collection.id, key: this.#creationKey }
-    const { repeated: _, editedSince, ...document } = await send(site.documents.create({ payload }))
+    const { repeated: _, editedSince, ...document } = await Requests.create(this.state, edits, this.#creationKey)
     const saved = { collection, document }
+    const onto = Edits.ontoCreated(saved, this.state.edits)
     // If the document was edited after it was created, its values do not show which of our edits arrived.
-    this.#acknowledge(saved, editedSince ? [] : edits, Edits.ontoCreated(saved, this.state.edits))
+    this.#takeIn(saved, editedSince ? onto : Edits.acknowledged(saved, onto, edits), null)
   }
 
   async #attempt(autosave: boolean): Promise<void> {
-    this.#ownVersion ||= !autosave
+    if (!autosave) this.#update({ wantsVersion: true })
+    const slow = setTimeout(() => this.#update({ isSlow: true }), slowMs)
     try {
       await this.#askAfterUnanswered()
-      await this.#saveReady(!this.#ownVersion)
-      this.#ownVersion = false
-      this.#update({ error: undefined })
+      // The person may have edited a conflict away.
+      if (this.state.edits.some((edit) => Edits.isInConflict(this.state, edit))) this.#takeIn(this.state)
+      await this.#saveReady()
+      this.#update({ error: undefined, isSlow: false, wantsVersion: false })
     } catch (error) {
-      this.#update({ error })
+      this.#update({ error, isSlow: false })
       if (isTransient(error) && this.#listeners.size > 0) this.#saveIn(retryMs)
+    } finally {
+      clearTimeout(slow)
     }
   }
 
-  async #saveReady(autosave: boolean): Promise<void> {
-    const { collection, document, edits } = this.state
+  async #saveReady(): Promise<void> {
+    const { collection, document, edits, wantsVersion } = this.state
     const ready = Edits.readyOf(this.state, edits)
-    if (ready.length === 0) return
+    if (ready.length === 0 && !(wantsVersion && document)) return
     this.#update({
       edits: edits.map((edit) => (ready.includes(edit) ? { ...edit, sent: edit.value } : edit)),
     })
     try {
       if (document === undefined) return await this.#create(ready)
-      const seen = { version: document.version, collectionVersion: collection.version }
-      const payload = { ...Edits.payloadOf(this.state, ready), ...seen, autosave }
-      const answer = await send(site.documents.save({ params: { id: document.id }, payload }))
-      this.#acknowledge({ collection, document: answer }, ready)
+      const autosave = !wantsVersion && !ready.some(({ overrules }) => overrules)
+      const expectsMerge = this.#hasCompany || document.version !== this.#ownVersion
+      const { mergedWith, ...answer } = await Requests.save({ collection, document }, ready, { autosave, expectsMerge })
+      const saved = { collection, document: answer }
+      this.#ownVersion = answer.version
+      const left = mergedWith
+        ? Edits.acknowledgedInMerge(this.state.edits, ready)
+        : Edits.acknowledged(saved, Edits.ontoNewSlug(this.state, saved), ready)
+      this.#takeIn(saved, left, mergedWith ?? null)
     } catch (error) {
       if (!(await this.#getsPast(error, { collection, document }, ready))) throw error
-      await this.#saveReady(autosave)
+      await this.#saveReady()
     }
-  }
-
-  /** The site may have tidied a value, such as a slug. What was typed since it was sent stays. */
-  #acknowledge(saved: Edits.Saved, sent: ReadonlyArray<Edits.Edit>, edits = this.state.edits): void {
-    const left = edits.flatMap((edit) => {
-      const taken = sent.find(({ key }) => key === edit.key)
-      if (taken === undefined) return [edit]
-      return taken.value === edit.value ? [] : [{ ...edit, from: Edits.savedValue(saved, edit.key), sent: undefined }]
-    })
-    this.#takeIn(saved, left)
   }
 
   /** After a refusal, catches up with the site or sets the refused value aside. Says whether to send the rest. */
   async #getsPast(error: unknown, seen: Edits.Saved, sent: ReadonlyArray<Edits.Edit>): Promise<boolean> {
     if (!(error instanceof Conflict || error instanceof BadRequest)) return false
     this.#update({ edits: this.state.edits.map((edit) => ({ ...edit, sent: undefined })) })
-    const now = await send(openDocument(seen.collection.id, seen.document?.id)).catch(() => seen)
+    const now = await Requests.reopen(seen)
     if (now.document?.version !== seen.document?.version || now.collection.version !== seen.collection.version) {
       this.#takeIn(now)
       return true
@@ -238,14 +335,6 @@ export class Draft {
     })
     return true
   }
-}
-
-export const valueAt = (state: DraftState, key: Edits.Key): unknown =>
-  (state.edits.find((edit) => edit.key === key) ?? { value: Edits.savedValue(state, key) }).value
-
-export const problemAt = (state: DraftState, key: Edits.Key): string | undefined => {
-  const edit = state.edits.find((candidate) => candidate.key === key)
-  return edit && Edits.problemOf(state, edit)
 }
 
 export interface Editing {

@@ -11,16 +11,21 @@ import { Failure, Loaded } from "../../shell/States.tsx"
 import { site, useMayChange, useMe, useNames } from "../api.ts"
 import { StatusBadge } from "../documents/StatusBadge.tsx"
 import { FieldControl } from "../fields/FieldControl.tsx"
+import { UploadsContext } from "../media/upload.ts"
+import { Colleagues } from "./Colleagues.tsx"
 import { Conflicts } from "./Conflicts.tsx"
 import { Details } from "./Details.tsx"
-import { Draft, type Editing, openDocument, problemAt, valueAt } from "./Draft.ts"
-import { keyOf, type Saved } from "./edits.ts"
+import { Draft, type Editing } from "./Draft.ts"
+import { keyOf, problemAt, type Saved, valueAt } from "./edits.ts"
 import { HistoryButton } from "./History.tsx"
 import { HoldNotice } from "./HoldNotice.tsx"
+import { KeepingCursor } from "./KeepingCursor.tsx"
+import { Leaving } from "./Leaving.tsx"
 import { Leftovers, Unstarted } from "./Leftovers.tsx"
 import { keepingLineEnds } from "./lineEnds.ts"
 import { Preview } from "./Preview.tsx"
 import { Publishing } from "./Publishing.tsx"
+import { openDocument } from "./requests.ts"
 import { SaveState } from "./SaveState.tsx"
 
 const Fields = ({ draft, state, readOnly }: Editing) => {
@@ -82,10 +87,9 @@ const Desk = ({ draft }: { draft: Draft }) => {
   const editing = { draft, state, readOnly }
   const [pane, setPane] = useState("Details")
 
-  useHotkeys([["mod+S", () => void draft.save({ autosave: false })]], [], true)
+  useHotkeys([["mod+S", () => void draft.save({ autosave: readOnly })]], [], true)
   useWindowEvent("blur", () => void draft.save())
   useWindowEvent("focus", () => void draft.findLeftovers())
-  useWindowEvent("beforeunload", (event) => state.kept || event.preventDefault())
   useEffect(() => () => void (draft.state.edits.length > 0 && draft.save().then(refresh)), [draft])
   useEffect(() => {
     const closing = new AbortController()
@@ -99,10 +103,11 @@ const Desk = ({ draft }: { draft: Draft }) => {
       <title>{`${document?.title || "Untitled"} · Pawl`}</title>
       <h1 className="skip">{document?.title || "Untitled"}</h1>
       <header className="editor-bar">
-        <Group gap="sm" wrap="nowrap" flex="1 1 auto">
+        <Group gap="sm" wrap="nowrap" flex="1 1 20rem" miw={0}>
           <BackLink to={`/content/${collection.id}`} label={collection.label} />
           {document && <StatusBadge document={document} />}
           <SaveState {...editing} />
+          <Colleagues {...editing} />
         </Group>
         <Group gap="xs" ml="auto">
           <SegmentedControl
@@ -123,11 +128,16 @@ const Desk = ({ draft }: { draft: Draft }) => {
         <Leftovers {...editing} />
         <Unstarted {...editing} />
         <Failure error={state.error instanceof Unauthorized ? undefined : state.error} retry={() => draft.save()} />
-        <Fields {...editing} />
+        <UploadsContext value={draft.waitFor}>
+          <KeepingCursor through={state.arrivals}>
+            <Fields {...editing} />
+          </KeepingCursor>
+        </UploadsContext>
       </Stack>
       <section className="editor-pane" aria-label={pane}>
         {pane === "Preview" ? <Preview state={state} /> : <Details {...editing} />}
       </section>
+      <Leaving {...editing} />
     </div>
   )
 }

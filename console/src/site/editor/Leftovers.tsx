@@ -1,16 +1,15 @@
 import { Alert, Button, Code, Group, Paper, Stack, Text, Title } from "@mantine/core"
 import { counted } from "../../../../src/lib/platform/Counted.ts"
-import { asText, hunksOf } from "../../../../src/lib/site/values/Hunks.ts"
+import { asText } from "../../../../src/lib/site/values/Hunks.ts"
 import { formatTime } from "../../shell/Time.tsx"
-import { Difference } from "./Difference.tsx"
-import { type Editing, valueAt } from "./Draft.ts"
-import { type Edit, isOrphan, rebased } from "./edits.ts"
+import type { Editing } from "./Draft.ts"
+import { type Edit, isOrphan, mergeOf, rebased, savedValue } from "./edits.ts"
 import type { Note } from "./Recovery.ts"
+import { ChangeOf } from "./Values.tsx"
 
 const Leftover = ({ draft, state, readOnly, note, edit }: Editing & { note: Note; edit: Edit }) => {
   const usable = !readOnly && !isOrphan(state, edit)
   const isUnsavedHere = state.edits.some(({ key }) => key === edit.key)
-  const text = asText(edit.value ?? "")
   return (
     <Paper role="alert" p="md" bd="1px solid yellow.5">
       <Stack gap="sm">
@@ -24,10 +23,13 @@ const Leftover = ({ draft, state, readOnly, note, edit }: Editing & { note: Note
             : "They cannot be saved here. Copy what you still want."}
         </Text>
         {usable ? (
-          <Difference hunks={hunksOf(asText(valueAt(state, edit.key) ?? ""), text)} />
+          <ChangeOf
+            saved={state}
+            change={{ key: edit.key, before: savedValue(state, edit.key), after: mergeOf(state, edit).value }}
+          />
         ) : (
-          <Code block style={{ whiteSpace: "pre-wrap" }}>
-            {text}
+          <Code block translate="no" style={{ whiteSpace: "pre-wrap" }}>
+            {asText(edit.value ?? "")}
           </Code>
         )}
         <Group gap="xs">

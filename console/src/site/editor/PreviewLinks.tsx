@@ -1,5 +1,4 @@
 import { ActionIcon, Button, CopyButton, Group, Stack, Text } from "@mantine/core"
-import * as Effect from "effect/Effect"
 import { Check, Copy, Link2, Link2Off } from "lucide-react"
 import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
 import type { PreviewLinkDetail } from "../../../../src/services/site/api/PublishingApi.ts"
@@ -49,9 +48,7 @@ export const PreviewLinks = ({ draft, document: { id } }: Pick<Editing, "draft">
   const listed = useRead(["preview-links", id], site.publishing.previewLinks({ params }))
   const links = listed.data?.links ?? []
   // The link shows what is saved, so what is on screen goes first.
-  const create = useAction(() =>
-    Effect.andThen(draft.whenSaved, site.publishing.createPreviewLink({ params, query: {} })),
-  )
+  const create = useAction(() => draft.asShown(() => site.publishing.createPreviewLink({ params, query: {} })))
   const made = links.find((link) => link.id === create.data?.id)
   const revokeAll = () =>
     confirm({

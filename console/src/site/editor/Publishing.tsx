@@ -1,21 +1,23 @@
 import { Button, Group, Loader, Menu, Modal, Popover, Text, TextInput } from "@mantine/core"
 import { useDisclosure } from "@mantine/hooks"
 import * as Effect from "effect/Effect"
-import { CalendarClock, CalendarX, ChevronDown, CircleCheck, CircleX, EyeOff, Trash2 } from "lucide-react"
+import { CalendarClock, CalendarX, ChevronDown, CircleCheck, CircleX, EyeOff, Send, Trash2 } from "lucide-react"
 import { useState } from "react"
 import { useNavigate } from "react-router"
 import { hasEnded, type Run } from "../../../../src/services/platform/Runs.ts"
 import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
 import { Form } from "../../shell/Form.tsx"
-import { useAction, useRead } from "../../shell/requests.ts"
+import { notifyFailure, useAction, useRead } from "../../shell/requests.ts"
 import { RunSteps } from "../../shell/RunSteps.tsx"
 import { Failure } from "../../shell/States.tsx"
-import { formatTime, localZone, toLocalInput } from "../../shell/Time.tsx"
+import { formatTime, localZone, toLocalInput, useNow } from "../../shell/Time.tsx"
 import { inWords } from "../../shell/words.ts"
 import { site, useCan } from "../api.ts"
 import { useRun } from "../LiveRun.tsx"
+import { Overtaken } from "./arrivals.ts"
 import type { Editing } from "./Draft.ts"
+import { valueAt } from "./edits.ts"
 
 const runInWords = ({ status, steps, workflow }: Run): string => {
   if (status === "failed") return "A step failed"
@@ -48,14 +50,17 @@ const RunIndicator = ({ id, started }: { id: string | undefined; started: string
 
 const tomorrowAtNine = (): number => new Date().setHours(24 + 9, 0)
 
-const ScheduleForm = ({ draft, state, onDone }: Editing & { onDone: () => void }) => {
-  const [typed, setTyped] = useState(() => toLocalInput(state.document?.scheduledAt ?? tomorrowAtNine()))
+interface ScheduleProps extends Editing {
+  /** The document's date, if that lies ahead. */
+  readonly futureDate: number | undefined
+  readonly onDone: () => void
+}
+
+const ScheduleForm = ({ draft, state, futureDate, onDone }: ScheduleProps) => {
+  const [typed, setTyped] = useState(() => toLocalInput(futureDate ?? state.document?.scheduledAt ?? tomorrowAtNine()))
   const at = new Date(typed).getTime()
   const schedule = useAction(
-    () =>
-      Effect.flatMap(draft.whenSaved, ({ id, version }) =>
-        site.publishing.schedule({ params: { id }, payload: { at, version } }),
-      ),
+    () => draft.asShown(({ id, version }) => site.publishing.schedule({ params: { id }, payload: { at, version } })),
     { inline: true, done: "It is scheduled.", onSuccess: onDone },
   )
   const problem =
@@ -67,7 +72,7 @@ const ScheduleForm = ({ draft, state, onDone }: Editing & { onDone: () => void }
       <TextInput
         type="datetime-local"
         label="Publish at"
-        description={`Your time zone, ${localZone.replaceAll("_", " ")}.${problem ? "" : ` That is ${new Date(at).toISOString().slice(11, 16)} UTC.`}`}
+        description={`Your time zone, ${localZone.replaceAll("_", " ")}.`}
         value={typed}
         error={problem}
         onChange={(event) => setTyped(event.target.value)}
@@ -140,16 +145,21 @@ export const Publishing = (editing: Editing) => {
   const onRun = ({ runId }: { runId: string }) => setStarted(runId)
   const publish = useAction(
     () =>
-      Effect.flatMap(draft.whenSaved, ({ id, version }) =>
-        site.publishing.publish({ params: { id }, query: {}, payload: { version } }),
-      ),
-    { onSuccess: onRun },
+      draft.asShown(({ id, version }) => site.publishing.publish({ params: { id }, query: {}, payload: { version } })),
+    { inline: true, onSuccess: onRun },
   )
+  // The editor shows by itself what has overtaken a publish.
+  const publishNow = () =>
+    publish.mutate(undefined, { onError: (error) => error instanceof Overtaken || notifyFailure(error) })
+  const date = valueAt(state, "date") as number | null
+  const futureDate = Math.max(useNow(), Date.now()) < (date ?? 0) ? date! : undefined
   if (!useCan()("publish")) return null
   const isLive = document?.status === "published"
-  const isCurrent = state.edits.length === 0 && (document === undefined || (isLive && !document.changed))
+  const isCurrent =
+    state.edits.length + state.uploads.length === 0 && (document === undefined || (isLive && !document.changed))
   // A button that is really disabled drops the keyboard's focus, and this one would at each press.
   const isIdle = isCurrent || publish.isPending
+  const waitsForDate = futureDate !== undefined && !isCurrent
   return (
     <>
       <RunIndicator id={document?.id} started={started} />
@@ -159,9 +169,9 @@ export const Publishing = (editing: Editing) => {
           aria-disabled={isIdle}
           data-disabled={isIdle || undefined}
           leftSection={publish.isPending && <Loader size={12} color="gray" />}
-          onClick={() => isIdle || publish.mutate()}
+          onClick={() => isIdle || (waitsForDate ? open() : publishNow())}
         >
-          {isLive ? "Publish changes" : "Publish"}
+          {waitsForDate ? "Schedule…" : isLive ? "Publish changes" : "Publish"}
         </Button>
         <Menu>
           <Menu.Target>
@@ -170,6 +180,11 @@ export const Publishing = (editing: Editing) => {
             </Button>
           </Menu.Target>
           <Menu.Dropdown>
+            {waitsForDate && (
+              <Menu.Item leftSection={<Send />} onClick={publishNow}>
+                Publish now, ahead of its date
+              </Menu.Item>
+            )}
             <Menu.Item leftSection={<CalendarClock />} onClick={open}>
               {document?.scheduledAt ? "Change the schedule…" : "Schedule…"}
             </Menu.Item>
@@ -178,7 +193,7 @@ export const Publishing = (editing: Editing) => {
         </Menu>
       </Group>
       <Modal opened={scheduling} onClose={close} title="Schedule">
-        <ScheduleForm {...editing} onDone={close} />
+        <ScheduleForm {...editing} futureDate={futureDate} onDone={close} />
       </Modal>
     </>
   )

@@ -2,18 +2,25 @@
  * Unsaved edits in the browser's storage. Each opening of a document writes a note of its own, and holds a Web Lock of
  * the same name. The browser frees the lock however the tab ends, which is how others know that the note was left.
  */
-import type { Edit, Key, Saved } from "./edits.ts"
+import { titleField } from "../../../../src/services/site/model/Collection.ts"
+import type { Edit, Edited, Key, Saved } from "./edits.ts"
 import { encrypt, readEncrypted } from "./encryptedStorage.ts"
 
 const storageFormat = 2
 
-export interface Unsaved {
+/** Where a note's edits belong. `document` is absent before the first save. */
+export interface Place {
+  readonly collection: string
+  readonly document?: string | undefined
+  readonly title: string
+}
+
+export interface Note {
   readonly edits: ReadonlyArray<Edit>
   /** Goes with a new document's first save, so that sending it again makes no second one. */
   readonly creationKey: string
-}
-
-export interface Note extends Unsaved {
+  /** Notes that 0.1.0 wrote have none. */
+  readonly place?: Place
   /** Its key in storage. */
   readonly name: string
   readonly opening: string
@@ -44,6 +51,39 @@ export const strikeOut = ({ name }: Note, key: Key): void =>
     if (note) write(name, await encode({ ...note, edits: note.edits.filter((edit) => edit.key !== key) }))
   })
 
+const namesWith = (part: string): Array<string> => Object.keys(localStorage).filter((name) => name.includes(part))
+
+/** A note gets another name each time that it is taken up, but keeps its creation key. */
+export const discard = ({ name, opening, creationKey }: Note): Promise<void> =>
+  queued(async () => {
+    const notes = (await Promise.all(namesWith(name.replace(opening, "")).map(read))).flat()
+    for (const note of notes) if (note.creationKey === creationKey) write(note.name, null)
+  })
+
+const prefixOf = (person: string): string => `pawl-unsaved:${person}:`
+
+const unheld = (prefix: string): Promise<ReadonlyArray<Note>> =>
+  queued(async () => {
+    // Listed before the locks are, since a note is only written once its lock is held.
+    const names = namesWith(prefix)
+    const { held = [] } = await navigator.locks.query()
+    const isHeld = (name: string) => held.some((lock) => name.endsWith(`:${lock.name}`))
+    return (await Promise.all(names.filter((name) => !isHeld(name)).map(read))).flat()
+  })
+
+/** The person's notes that no open editor holds, on any document. */
+export const leftBy = (person: string): Promise<ReadonlyArray<Note>> => unheld(prefixOf(person))
+
+/** Whether this browser keeps edits to the document, in an open editor or not. */
+export const hasUnsaved = (documentId: string): Promise<boolean> =>
+  queued(async () => (await Promise.all(namesWith(`:${documentId}:`).map(read))).flat().length > 0)
+
+const placeOf = ({ collection, document, edits }: Edited): Place => {
+  const typed = edits.find(({ key }) => key === `field:${titleField(collection)?.id}`)?.value
+  const title = typeof typed === "string" ? typed.slice(0, 200) : (document?.title ?? "")
+  return { collection: collection.id, document: document?.id, title }
+}
+
 export class Recovery {
   readonly #person: string
   readonly #opening = crypto.randomUUID()
@@ -68,18 +108,10 @@ export class Recovery {
   }
 
   /** The notes on this document that no open editor holds: this tab's own from before a reload, then the newest. */
-  left(saved: Saved): Promise<ReadonlyArray<Note>> {
+  async left(saved: Saved): Promise<ReadonlyArray<Note>> {
     const prefix = this.#prefix(saved)
     const isOwn = ({ opening }: Note) => Number(opening === sessionStorage.getItem(prefix))
-    return queued(async () => {
-      // Listed before the locks are, since a note is only written once its lock is held.
-      const names = Object.keys(localStorage).filter((name) => name.startsWith(prefix))
-      const { held = [] } = await navigator.locks.query()
-      return (await Promise.all(names.map(read)))
-        .flat()
-        .filter(({ opening }) => !held.some(({ name }) => name === opening))
-        .toSorted((a, b) => isOwn(b) - isOwn(a) || b.writtenAt - a.writtenAt)
-    })
+    return (await unheld(prefix)).toSorted((a, b) => isOwn(b) - isOwn(a) || b.writtenAt - a.writtenAt)
   }
 
   /** The next `keep` takes this note's place. */
@@ -88,10 +120,11 @@ export class Recovery {
   }
 
   /** Says whether the storage took it. */
-  keep(saved: Saved, unsaved: Unsaved): Promise<boolean> {
-    const [prefix, opening] = [this.#prefix(saved), this.#opening]
+  keep(edited: Edited, creationKey: string): Promise<boolean> {
+    const [prefix, opening] = [this.#prefix(edited), this.#opening]
     const name = prefix + opening
     return queued(async () => {
+      const unsaved = { edits: edited.edits, creationKey, place: placeOf(edited) }
       const encoded = await encode({ ...unsaved, name, opening, writtenAt: Date.now() })
       const former = this.#written
       // Left as text, since this runs for each key and a note can have megabytes.
@@ -113,6 +146,6 @@ export class Recovery {
   }
 
   #prefix({ collection, document }: Saved): string {
-    return `pawl-unsaved:${this.#person}:${document?.id ?? collection.id}:`
+    return `${prefixOf(this.#person)}${document?.id ?? collection.id}:`
   }
 }

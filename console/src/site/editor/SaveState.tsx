@@ -3,8 +3,15 @@ import type { DraftState, Editing } from "./Draft.ts"
 import { readyOf } from "./edits.ts"
 
 const inWords = (state: DraftState): readonly [text: string, color: string] => {
-  if (state.edits.length === 0) return [state.document ? "Saved" : "", "dimmed"]
-  if (!state.error && readyOf(state, state.edits).length > 0) return ["Saving…", "dimmed"]
+  const { edits, error, isSlow, wantsVersion, uploads, unentered } = state
+  const isUnderWay = !error && !isSlow
+  if (uploads.length > 0 && isUnderWay) return ["Uploading…", "dimmed"]
+  if (isUnderWay && (wantsVersion || readyOf(state, edits).length > 0)) return ["Saving…", "dimmed"]
+  if (edits.length === 0) {
+    if (unentered !== "") return ["Press Enter to add it", "dimmed"]
+    if (wantsVersion) return ["Saved, but not yet as a version", "yellow"]
+    return [state.document ? "Saved" : "", "dimmed"]
+  }
   return state.kept ? ["Not saved, but kept in this browser", "yellow"] : ["Not saved. Keep this tab open", "red"]
 }
 

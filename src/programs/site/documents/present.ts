@@ -3,6 +3,7 @@ import type { ListedDocument, OpenDocument } from "../../../services/site/Docume
 import { valuesByName } from "../../../services/site/model/Content.ts"
 import { holdReasonOf, reviewStatusOf, sameEdition, statusOf } from "../../../services/site/model/Document.ts"
 import { type TermKind, termKindOf } from "../../../services/site/model/Term.ts"
+import { hasSlugOfTitle } from "./address.ts"
 
 export const summaryOf = ({ state, ...listed }: Omit<ListedDocument, "cursor">): DocumentSummary => ({
   id: listed.id,
@@ -38,6 +39,7 @@ export const detailOf = ({
   return {
     ...summaryOf({ ...document, title: content.title, updatedAt, updatedBy }),
     slug: document.state.draft.slug,
+    slugFollowsTitle: hasSlugOfTitle(document.state, content.title),
     parent: document.state.draft.parent,
     fields: valuesByName(collection.state, content.values),
     tags: names("tags"),

@@ -43,6 +43,8 @@ export type DocumentSummary = typeof DocumentSummary.Type
 export const DocumentDetail = Schema.Struct({
   ...DocumentSummary.fields,
   slug: Schema.String,
+  /** A revert, or a save that asks for it, would make the slug from the new title. */
+  slugFollowsTitle: Schema.Boolean,
   parent: Schema.NullOr(Schema.String),
   fields: Fields,
   tags: Names,
