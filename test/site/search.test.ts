@@ -73,6 +73,46 @@ describe("a query", () => {
     expect(yield* found("hidden")).toEqual([])
   })
 
+  siteTest("finds other forms of a word, and a last word by its start, after the exact words", function* () {
+    const exact = yield* withBody("Notes", `One vulnerability. ${"Butter and flour. ".repeat(200)}`)
+    const inBody = yield* withBody("Report", `${"Butter and flour. ".repeat(20)}Two Vulnerabilities, and a vulture.`)
+    const inTitle = yield* withBody("Vulnerabilities", "Butter and flour. ".repeat(20))
+    expect(yield* found("vulnerability")).toEqual([exact, inTitle, inBody])
+    expect(yield* found("vulnerabilities")).toEqual([inTitle, inBody, exact])
+    expect(yield* snippet("two vulnerability")).toMatch(
+      /^….*<mark>Two<\/mark> <mark>Vulnerabilities<\/mark>, and a vulture/,
+    )
+    expect(yield* snippet("two vult")).toMatch(/Vulnerabilities, and a <mark>vulture<\/mark>/)
+    for (const query of ["vult two", "vu"]) expect(yield* found(query), query).toEqual([])
+
+    const { hits, next } = (yield* visit("/api/search?q=vulnerability&limit=1&after=1")).json
+    expect([hits[0].url, next]).toEqual([inTitle, "2"])
+  })
+
+  siteTest("stems by the site's language, also once that has changed", function* () {
+    const url = yield* withBody("Ferme", "Deux chevaux.")
+    expect(yield* found("cheval")).toEqual([])
+    yield* admin("PATCH", "/settings", { language: "fr-CA" })
+    yield* tendSearch.run
+    expect(yield* snippet("cheval")).toBe("Deux <mark>chevaux</mark>.")
+    expect(yield* found("fermes")).toEqual([url])
+  })
+
+  siteTest("ignores the width of letters, and the id of a heading", function* () {
+    const url = yield* withBody("Post", "## Setup {#zebra}\n\nＮｏｄｅ ｶﾞｲﾄﾞ サーバー Deno")
+    for (const query of ["node", "ガイド", "ｻｰﾊﾞｰ", "Ｄｅｎｏ"]) expect(yield* found(query), query).toEqual([url])
+    expect(yield* found("zebra")).toEqual([])
+    expect(yield* snippet("setup")).not.toContain("{")
+  })
+
+  siteTest("finds a document by its tags and authors, as they are named now", function* () {
+    const { url } = yield* publishPost("Tart", { tags: ["Preserves"], authors: ["Eliza Acton"] })
+    expect([yield* found("preserve"), yield* found("acton tart")]).toEqual([[url], [url]])
+    yield* admin("PATCH", "/terms/tags/preserves", { name: "Jam" })
+    yield* tendSearch.run
+    expect([yield* found("jam"), yield* found("preserves")]).toEqual([[url], []])
+  })
+
   siteTest("is paged, escaped on the search page, and refused when too long", function* () {
     yield* manyPosts(25)
     yield* rebuild

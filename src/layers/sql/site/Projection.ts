@@ -11,7 +11,14 @@ import { type Authorship, Outdated, PathTaken } from "../../../services/site/Com
 import { type AnyDefinition, EntityType, entityTypes } from "../../../services/site/model/Entity.ts"
 import { globalsStamp } from "../../../services/site/public/Stamps.ts"
 import type { Database } from "../Database.ts"
-import { projectCollections, projectDocuments, projectMenus, projectReleases } from "./Projectors.ts"
+import {
+  projectCollections,
+  projectDocuments,
+  projectMenus,
+  projectReleases,
+  projectSettings,
+  projectTerms,
+} from "./Projectors.ts"
 import { isWithdrawn } from "./MenuLinks.ts"
 import { typesWhere } from "./StatePaths.ts"
 
@@ -58,6 +65,8 @@ const projectors: Partial<Record<EntityType, Projector>> = {
   document: projectDocuments,
   menu: projectMenus,
   release: projectReleases,
+  setting: projectSettings,
+  term: projectTerms,
 }
 
 const stampedByName = typesWhere(({ stales }) => stales === "pages that name it")

@@ -2,7 +2,7 @@
 import type { Fragment } from "effect/sql/Statement"
 import { fieldsOfCollection, fieldValuesOf, hasStaleExcerpt, isIndexed, keyOfField } from "./FieldIndex.ts"
 import type { Projector } from "./Projection.ts"
-import { inCollection, inDocument, inMenu, inRelease, jsonPath, literal } from "./StatePaths.ts"
+import { inCollection, inDocument, inMenu, inRelease, inTerm, jsonPath, literal } from "./StatePaths.ts"
 
 /** What `sameEdition` compares. */
 const compared = (edition: "draft" | "live"): Fragment => {
@@ -105,6 +105,26 @@ export const projectCollections: Projector = ({ sql }, versions) => {
         )}`,
   ]
   return { before, after }
+}
+
+/** The search index holds the names of a document's terms. */
+export const projectTerms: Projector = ({ sql }, versions) => {
+  const reindex = sql`
+    INSERT INTO search_queue SELECT l.n, (SELECT max(no) FROM commits) FROM (${versions}) v
+    CROSS JOIN listings s ON s.list = 'term:' || v.id CROSS JOIN live_documents l ON l.id = s.document_id
+    WHERE +v.type = 'term'
+      AND v.state ->> ${inTerm("name")} IS NOT (SELECT state ->> ${inTerm("name")} FROM entities WHERE type = 'term' AND id = v.id)
+    ON CONFLICT DO UPDATE SET commit_no = excluded.commit_no`
+  return { before: [reindex] }
+}
+
+/** The search index holds stems, which depend on the site's language. */
+export const projectSettings: Projector = ({ sql }, versions) => {
+  const reindex = sql`
+    INSERT INTO search_queue SELECT l.n, (SELECT max(no) FROM commits) FROM (${versions}) v CROSS JOIN live_documents l
+    WHERE +v.type = 'setting' AND v.id = 'language'
+    ON CONFLICT DO UPDATE SET commit_no = excluded.commit_no`
+  return { before: [reindex] }
 }
 
 export const projectMenus: Projector = ({ sql }, versions) => {

@@ -1,29 +1,33 @@
-/** Text on its way into the index, queries, and snippets on their way out. */
-import { escapeHtml } from "../markup/Escaping.ts"
+/** Text on its way into the index. */
+import type { Stemmer } from "./Stemmers.ts"
 
 /** A row in D1 may have 2 MB. */
 export const maxIndexedBytes = 1_500_000
-const maxQueryWords = 32
+const maxTitleLength = 120_000
+const maxNamesLength = 5_000
 
 // Scripts that put no space between words, or join particles to them.
 const unspacedScripts = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`
 const unspacedLetter = new RegExp(String.raw`(?=[\p{L}\p{N}])[${unspacedScripts}]\p{M}*`, "gu")
-const word = /[\p{L}\p{N}\p{M}\p{Co}]+/gu
+export const word: RegExp = /[\p{L}\p{N}\p{M}\p{Co}]+/gu
+// Full-width letters and digits, and half-width kana and Hangul. NFKC on all text would also glue "TM" to a name.
+const otherWidths = /[\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\uff66-\uffdc]+/g
 
 /**
  * Each letter of an unspaced script becomes a word of its own, set off by tabs. A query for several is then a phrase,
  * and finds them wherever they stand together, whether or not a dictionary would end a word there.
  */
-const separated = (text: string): string =>
+export const separated = (text: string): string =>
   text
     .toWellFormed()
+    .replace(otherWidths, (letters) => letters.normalize("NFKC"))
     .normalize("NFC")
     .replace(/\p{Variation_Selector}/gu, "")
     .replace(/\p{Cc}/gu, " ")
     .replace(unspacedLetter, "\t$&\t")
     .replaceAll("\t\t", "\t")
 
-export const indexable = (text: string): string => {
+const indexable = (text: string): string => {
   const whole = separated(text)
   if (whole.length * 3 <= maxIndexedBytes) return whole
   // The text travels as JSON, where each of these takes two bytes.
@@ -32,66 +36,36 @@ export const indexable = (text: string): string => {
   return whole.slice(0, new TextEncoder().encodeInto(whole, buffer).read)
 }
 
-export interface Query {
-  /** For FTS5. It holds only letters and digits in quotes, so nothing that was typed can be syntax. */
-  readonly match: string
-  /** What was typed between spaces, each part as its words: `20.04` is two words that must stand together. */
-  readonly phrases: ReadonlyArray<ReadonlyArray<string>>
-  /** The longest part, as it would stand in the index. A snippet is cut where this is. */
-  readonly anchor: string
-}
+/** A stem as the index holds it. The first character is a private one, so no word or prefix of one matches it. */
+export const stemToken = (stem: string): string => `\ue000${stem}`
 
-/** Undefined if it has no letter or digit. */
-export const parseQuery = (typed: string): Query | undefined => {
-  const parts = [...new Set(typed.split(/\s+/))].map(separated).filter((part) => part.search(word) >= 0)
-  const phrases = parts.slice(0, maxQueryWords).map((part) => part.match(word) ?? [])
-  const [longest] = parts.toSorted((a, b) => b.length - a.length)
-  if (longest === undefined) return undefined
-  return {
-    phrases,
-    match: phrases.map((words) => `"${words.join(" ")}"`).join(" "),
-    anchor: longest.replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}\p{M}]+$/gu, "").toLowerCase(),
+const maxStems = 10_000
+const longestStemmed = 40
+
+/** The stems that differ from their words. A stem is repeated with its words, a few times at most, for the ranking. */
+const stemsIn = (text: string, stem: Stemmer): string => {
+  const counts = new Map<string, number>()
+  for (const found of text.toLowerCase().match(word) ?? []) {
+    if (found.length <= longestStemmed) counts.set(found, (counts.get(found) ?? 0) + 1)
   }
+  const tokens = [...counts].slice(0, maxStems).map(([found, count]) => {
+    const stemmed = stem(found)
+    return stemmed === found ? "" : `${stemToken(stemmed)} `.repeat(Math.min(count, 3))
+  })
+  return tokens.join("")
 }
 
-/** How many characters the index hands over before and from the anchor. */
-export const snippetWindow = { before: 70, length: 240 }
-
-const plainLetter = (char: string): string => {
-  if (char.search(word) < 0) return " ".repeat(char.length)
-  const plain = char
-    .toLowerCase()
-    .normalize("NFD")
-    .replace(/[\u0300-\u036f]/g, "")
-  return plain.length === char.length ? plain : char
+export interface SearchText {
+  readonly title: string
+  /** The names of its tags, categories and authors. */
+  readonly terms: ReadonlyArray<string>
+  readonly body: string
 }
 
-/** Lower case without accents, with a space for whatever parts words. Every character keeps its place. */
-const folded = (text: string): string =>
-  text
-    .replace(/\P{ASCII}/gu, plainLetter)
-    .replace(/[^a-zA-Z0-9 \x80-\uffff]/g, " ")
-    .toLowerCase()
-
-/** Gives a function from a window of indexed text to HTML, with whole words only and the query's phrases marked. */
-export const snippetMaker = ({ phrases }: Query): ((window: string, cutAtStart: boolean) => string) => {
-  const wanted = new RegExp(
-    `(?<![^ ])(?:${phrases.map((words) => words.map(folded).join(" +")).join("|")})(?![^ ])`,
-    "g",
-  )
-  return (window, cutAtStart) => {
-    const cutAtEnd = window.length >= snippetWindow.length
-    const from = cutAtStart ? window.search(/\s/) + 1 : 0
-    const to = cutAtEnd ? Math.max(window.lastIndexOf(" "), window.lastIndexOf("\t")) : -1
-    const text = window.slice(from, to > from ? to : undefined)
-    let html = ""
-    let written = 0
-    for (const match of folded(text).matchAll(wanted)) {
-      html += escapeHtml(text.slice(written, match.index))
-      written = match.index + match[0].length
-      html += `<mark>${escapeHtml(text.slice(match.index, written))}</mark>`
-    }
-    html = (html + escapeHtml(text.slice(written))).replaceAll("\t", "")
-    return `${cutAtStart ? "…" : ""}${html}${cutAtEnd && !html.endsWith("…") ? "…" : ""}`
-  }
+/** Snippets are cut from the index's `body`, so terms and stems go in its `title`. */
+export const columnsOf = (text: SearchText, stem: Stemmer): { title: string; body: string } => {
+  const names = separated([text.title, ...text.terms].join(" ").slice(0, maxNamesLength))
+  const body = indexable(text.body)
+  const title = `${names} ${stemsIn(names, stem).repeat(5)}${stemsIn(body, stem)}`
+  return { title: title.slice(0, maxTitleLength).toWellFormed(), body }
 }

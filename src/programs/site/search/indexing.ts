@@ -1,7 +1,8 @@
 /** Emptying `search_queue`, which every commit fills. Any number of these may run at once. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { maxIndexedBytes } from "../../../lib/site/search/Words.ts"
+import { stemmerOf } from "../../../lib/site/search/Stemmers.ts"
+import { columnsOf, maxIndexedBytes } from "../../../lib/site/search/Words.ts"
 import { bodyTextOf, excerptOf } from "../../../lib/site/values/PlainText.ts"
 import { Batch, type GuardFailed } from "../../../services/platform/Batch.ts"
 import { withoutGuard } from "../../../services/platform/Steps.ts"
@@ -12,17 +13,19 @@ import { chunked } from "../../platform/inChunks.ts"
 /** Of documents' fields. With their text and its copies on the way to D1, several times this is in memory. */
 const chunkBytes = 2_000_000
 
-const withText = (queued: ReadonlyArray<Queued>): ReadonlyArray<Indexed> =>
-  queued.map(({ live, ...ticket }): Indexed => {
+const withText = Effect.forEach(
+  Effect.fnUntraced(function* ({ live, ...ticket }: Queued): Effect.fn.Return<Indexed> {
     if (live === undefined) return { ...ticket, text: undefined }
     const { id, title, values } = live.content
-    const text = { contentId: id, title, body: bodyTextOf(live.collection, values, maxIndexedBytes) }
+    const body = bodyTextOf(live.collection, values, maxIndexedBytes)
+    const text = { contentId: id, ...columnsOf({ title, terms: live.terms, body }, yield* stemmerOf(live.language)) }
     return { ...ticket, text, ...(live.staleExcerpt && { excerpt: excerptOf(live.collection, values) }) }
-  })
+  }),
+)
 
 /** Says whether there was anything to write. */
 const write = Effect.fnUntraced(function* (queued: ReadonlyArray<Queued>) {
-  if (queued.length > 0) yield* withoutGuard((yield* Batch).write((yield* SearchIndex).write(withText(queued))))
+  if (queued.length > 0) yield* withoutGuard((yield* Batch).write((yield* SearchIndex).write(yield* withText(queued))))
   return queued.length > 0
 })
 
@@ -46,7 +49,7 @@ export const indexQueued = chunked(
     return {
       cursor: { after: queued.at(-1)?.n ?? position.after, done, total },
       done: queued.length === 0,
-      writes: queued.length === 0 ? [] : [index.write(withText(queued))],
+      writes: queued.length === 0 ? [] : [index.write(yield* withText(queued))],
       progress: { done: queued.length === 0 ? total : done, total, unit: "documents" },
     }
   },

@@ -16,7 +16,14 @@ export interface Ticket {
 export interface Queued extends Ticket {
   /** Undefined if the document is no longer live. */
   readonly live:
-    | { readonly collection: Collection; readonly content: Content; readonly staleExcerpt: boolean }
+    | {
+        readonly collection: Collection
+        readonly content: Content
+        readonly staleExcerpt: boolean
+        readonly language: string
+        /** Their names. */
+        readonly terms: ReadonlyArray<string>
+      }
     | undefined
 }
 
@@ -29,7 +36,7 @@ export interface Indexed extends Ticket {
 export class SearchIndex extends Context.Service<
   SearchIndex,
   {
-    /** Live documents that hold every word of the query, the best first. The query is literal text. */
+    /** Live documents that hold every word of the query, those with the exact words first. The query is literal text. */
     search(
       query: string,
       page: { readonly offset: number; readonly limit: number },

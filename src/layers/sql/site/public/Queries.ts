@@ -15,6 +15,8 @@ const setting = (name: keyof Settings, fallback: string | number): string =>
 
 export const homeList = `'collection:' || ${setting("homeCollection", `'${defaultSettings.homeCollection}'`)}`
 
+export const siteLanguage = setting("language", `'${defaultSettings.language}'`)
+
 const pageLength = setting("postsPerPage", defaultSettings.postsPerPage)
 
 /** The list that is shown at a path, or NULL. */

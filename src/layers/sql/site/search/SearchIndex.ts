@@ -1,25 +1,17 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
-import { indexable, parseQuery, snippetMaker, snippetWindow } from "../../../../lib/site/search/Words.ts"
 import { Blobs } from "../../../../services/platform/Blobs.ts"
-import type { Closure } from "../../../../services/site/Closure.ts"
 import { readState } from "../../../../services/site/model/Entity.ts"
-import type { Hit } from "../../../../services/site/public/PageData.ts"
 import { type Queued, SearchIndex } from "../../../../services/site/search/SearchIndex.ts"
 import { Database } from "../../Database.ts"
 import { jsonRows } from "../../JsonRows.ts"
 import { contentOf, type ContentRow } from "../ContentRows.ts"
 import { readShortFields } from "../FieldIndex.ts"
 import { knownFields } from "../ShortFields.ts"
-import { requireOpen } from "../public/Located.ts"
-
-interface HitRow extends Omit<Hit, "snippet" | "id"> {
-  readonly closed: Closure | null
-  readonly id: string | null
-  /** On two lines: how the text opens, and the window around the anchor. */
-  readonly passages: string
-}
+import { inTerm } from "../StatePaths.ts"
+import { siteLanguage } from "../public/Queries.ts"
+import { searchIn } from "./Search.ts"
 
 interface QueuedRow extends ContentRow {
   readonly n: number
@@ -27,30 +19,11 @@ interface QueuedRow extends ContentRow {
   readonly collection: string | null
   readonly stale_excerpt: number | null
   readonly unread: number | null
+  readonly language: string
+  readonly terms: string
 }
 
 const maxQueuedPerRead = 500
-
-/**
- * ?1 the match; ?2 and ?3 the anchor in lower case and capitalised, since SQLite folds only ASCII; ?4 the limit; ?5 the
- * offset. FTS5's own `snippet` reads every word of each hit twice, which would be most of the cost of a search. An entry
- * that waits in the queue holds an older edition's words, and gives the excerpt. Only such an entry can be of a
- * document that is no longer live, or hold the words of a field that is now private, and the queue, mostly empty, is the quicker to look in for every match.
- */
-const search = `
-  SELECT closed, l.id, l.path, l.title, l.collection, l.date, coalesce((
-      SELECT substr(body, 1, 40) || char(10) || substr(body, max(1, coalesce(
-        nullif(instr(body, ' ' || ?2), 0), nullif(instr(body, ?3), 0), instr(lower(body), ?2)
-      ) - ${snippetWindow.before}), ${snippetWindow.length})
-      FROM search_index WHERE rowid = l.n AND content_id = l.content_id
-    ), char(10) || l.excerpt) AS passages
-  FROM site_state LEFT JOIN (
-    SELECT rowid AS n, bm25(search_index, 10.0, 0.0, 1.0) AS score FROM search_index
-    WHERE search_index MATCH ?1 AND NOT EXISTS (
-      SELECT 1 FROM search_queue q WHERE q.n = search_index.rowid AND NOT EXISTS (SELECT 1 FROM live_documents WHERE n = q.n AND NOT stale_excerpt))
-    ORDER BY score, rowid DESC LIMIT +?4 OFFSET +?5
-  ) hit LEFT JOIN live_documents l ON l.n = hit.n
-  ORDER BY hit.score, hit.n DESC`
 
 const make = Effect.gen(function* () {
   const db = yield* Database
@@ -60,7 +33,10 @@ const make = Effect.gen(function* () {
   const readQueued = (numbers: Fragment) =>
     all(sql<QueuedRow>`
       SELECT c.*, q.n, q.commit_no AS queued_at, l.stale_excerpt, c.id IS NOT NULL AND ${sql.literal(knownFields)} IS NULL AS unread,
-        (SELECT state FROM entities WHERE type = 'collection' AND id = l.collection) AS collection
+        (SELECT state FROM entities WHERE type = 'collection' AND id = l.collection) AS collection,
+        ${sql.literal(siteLanguage)} AS language,
+        (SELECT json_group_array(t.state ->> ${inTerm("name")}) FROM json_each(l.edition, '$.terms') j
+         CROSS JOIN entities t ON t.type = 'term' AND t.id = j.value) AS terms
       FROM search_queue q LEFT JOIN live_documents l ON l.n = q.n LEFT JOIN contents c ON c.id = l.content_id
       WHERE q.n IN (${numbers}) ORDER BY q.n`).pipe(
       Effect.tap((rows) => {
@@ -78,6 +54,8 @@ const make = Effect.gen(function* () {
             collection: readState("collection", collection),
             content: yield* contentOf(blobs, row),
             staleExcerpt: Boolean(row.stale_excerpt),
+            language: row.language,
+            terms: JSON.parse(row.terms),
           }
     return { n, commit, live } satisfies Queued
   })
@@ -85,19 +63,7 @@ const make = Effect.gen(function* () {
   const stillQueued = sql`EXISTS (SELECT 1 FROM search_queue WHERE n = value ->> 0 AND commit_no = value ->> 1)`
 
   return SearchIndex.of({
-    search: Effect.fnUntraced(function* (typed, { offset, limit }) {
-      const query = parseQuery(typed)
-      if (query === undefined) return []
-      const capitalised = query.anchor.charAt(0).toUpperCase() + query.anchor.slice(1)
-      const rows = yield* all(sql.unsafe<HitRow>(search, [query.match, query.anchor, capitalised, limit, offset]))
-      yield* requireOpen(rows[0])
-      const snippetOf = snippetMaker(query)
-      return rows.flatMap(({ id, path, title, collection, date, passages }) => {
-        if (id === null) return []
-        const [opening = "", window = ""] = passages.split("\n")
-        return [{ id, path, title, collection, date, snippet: snippetOf(window, !window.startsWith(opening)) }]
-      })
-    }),
+    search: searchIn(db),
     queued: (after, maxBytes) =>
       readQueued(sql`
         SELECT n FROM (
@@ -110,7 +76,7 @@ const make = Effect.gen(function* () {
       const queued = JSON.stringify(documents.map(({ n, commit }) => [n, commit]))
       const current = sql`SELECT value ->> 0 FROM json_each(${queued}) WHERE ${stillQueued}`
       const texts = documents.flatMap(({ n, commit, text }) =>
-        text ? [[n, commit, text.contentId, indexable(text.title), indexable(text.body)]] : [],
+        text ? [[n, commit, text.contentId, text.title, text.body]] : [],
       )
       const excerpts = documents.flatMap(({ n, commit, excerpt }) =>
         excerpt === undefined ? [] : [[n, commit, excerpt]],

@@ -1,0 +1,73 @@
+import * as Effect from "effect/Effect"
+import { parseQuery } from "../../../../lib/site/search/SearchQuery.ts"
+import { snippetMaker, snippetWindow } from "../../../../lib/site/search/Snippets.ts"
+import { stemmerOf } from "../../../../lib/site/search/Stemmers.ts"
+import type { Closure } from "../../../../services/site/Closure.ts"
+import { defaultSettings } from "../../../../services/site/model/Settings.ts"
+import type { Hit } from "../../../../services/site/public/PageData.ts"
+import type { SearchIndex } from "../../../../services/site/search/SearchIndex.ts"
+import type { Database } from "../../Database.ts"
+import { requireOpen } from "../public/Located.ts"
+import { siteLanguage } from "../public/Queries.ts"
+
+interface HitRow extends Omit<Hit, "snippet" | "id"> {
+  readonly closed: Closure | null
+  readonly language: string
+  readonly id: string | null
+  /** On two lines: how the text opens, and the window around the anchor. */
+  readonly passages: string
+}
+
+/**
+ * Only an entry that waits in the queue can be of a document that is no longer live, or hold the words of a field that
+ * is now private. The queue, mostly empty, is the quicker to look in for every match.
+ */
+const matches = (tier: number, match: string, titleWeight: number): string => `
+  SELECT * FROM (
+    SELECT rowid AS n, ${tier} AS tier, bm25(search_index, ${titleWeight}, 0, 1) AS score FROM search_index
+    WHERE search_index MATCH ${match} AND NOT EXISTS (
+      SELECT 1 FROM search_queue q WHERE q.n = search_index.rowid
+        AND NOT EXISTS (SELECT 1 FROM live_documents WHERE n = q.n AND NOT stale_excerpt))
+    ORDER BY score, rowid DESC LIMIT ?6 + ?7)`
+
+/**
+ * ?1 and ?2 the exact and the inexact match, of which the second runs only if the first leaves room; ?3 and ?4 the anchor
+ * in lower case and capitalised, since SQLite folds only ASCII; ?5 its root; ?6 the limit; ?7 the offset. FTS5's own
+ * `snippet` reads every word of each hit twice, which would be most of the cost of a search. An entry that holds an older
+ * edition's words gives the excerpt.
+ */
+const statement = `
+  SELECT closed, ${siteLanguage} AS language, l.id, l.path, l.title, l.collection, l.date, coalesce((
+      SELECT substr(body, 1, 40) || char(10) || substr(body, max(1, coalesce(
+        nullif(instr(body, ' ' || ?3), 0), nullif(instr(body, ?4), 0), instr(lower(body), iif(tier, ?5, ?3))
+      ) - ${snippetWindow.before}), ${snippetWindow.length})
+      FROM search_index WHERE rowid = l.n AND content_id = l.content_id
+    ), char(10) || l.excerpt) AS passages
+  FROM site_state LEFT JOIN (${matches(0, "?1", 10)} UNION ALL ${matches(1, "?2", 2)} LIMIT +?6 OFFSET +?7) hit
+  LEFT JOIN live_documents l ON l.n = hit.n
+  ORDER BY hit.tier, hit.score, hit.n DESC`
+
+export const searchIn = ({ sql, all }: Database["Service"]): SearchIndex["Service"]["search"] => {
+  // As the last search found it. Each search checks it, which saves reading the setting in a round trip of its own.
+  let language = defaultSettings.language
+
+  const search: SearchIndex["Service"]["search"] = Effect.fnUntraced(function* (typed, page) {
+    const stemmer = yield* stemmerOf(language)
+    const query = parseQuery(typed, stemmer)
+    if (query === undefined) return []
+    const { exact, inexact, anchor, root } = query
+    const capitalised = anchor.charAt(0).toUpperCase() + anchor.slice(1)
+    const parameters = [exact, inexact, anchor, capitalised, root, page.limit, page.offset]
+    const rows = yield* all(sql.unsafe<HitRow>(statement, parameters))
+    language = (yield* requireOpen(rows[0])).language
+    if ((yield* stemmerOf(language)) !== stemmer) return yield* search(typed, page)
+
+    const snippetOf = snippetMaker(query, stemmer)
+    return rows.flatMap(({ id, path, title, collection, date, passages }) => {
+      if (id === null) return []
+      const [opening = "", window = ""] = passages.split("\n")
+      return [{ id, path, title, collection, date, snippet: snippetOf(window, !window.startsWith(opening)) }]
+    })
+  })
+  return search
+}

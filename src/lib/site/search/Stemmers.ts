@@ -1,0 +1,41 @@
+import * as Effect from "effect/Effect"
+import { identity } from "effect/Function"
+
+/** From a word in lower case to what its inflections have in common. */
+export type Stemmer = (word: string) => string
+
+/** Each is evaluated when it is first needed. */
+const modules: Partial<Record<string, () => Promise<{ readonly stemmer: Stemmer }>>> = {
+  ar: () => import("@orama/stemmers/arabic"),
+  bg: () => import("@orama/stemmers/bulgarian"),
+  da: () => import("@orama/stemmers/danish"),
+  de: () => import("@orama/stemmers/german"),
+  en: () => import("@orama/stemmers/english"),
+  es: () => import("@orama/stemmers/spanish"),
+  fi: () => import("@orama/stemmers/finnish"),
+  fr: () => import("@orama/stemmers/french"),
+  hi: () => import("@orama/stemmers/indian"),
+  hu: () => import("@orama/stemmers/hungarian"),
+  id: () => import("@orama/stemmers/indonesian"),
+  it: () => import("@orama/stemmers/italian"),
+  lt: () => import("@orama/stemmers/lithuanian"),
+  nb: () => import("@orama/stemmers/norwegian"),
+  nl: () => import("@orama/stemmers/dutch"),
+  no: () => import("@orama/stemmers/norwegian"),
+  pt: () => import("@orama/stemmers/portuguese"),
+  ro: () => import("@orama/stemmers/romanian"),
+  ru: () => import("@orama/stemmers/russian"),
+  sv: () => import("@orama/stemmers/swedish"),
+  tr: () => import("@orama/stemmers/turkish"),
+  uk: () => import("@orama/stemmers/ukrainian"),
+}
+
+const loaded = new Map<string, Stemmer>()
+
+/** For a tag such as `pt-BR`. In a language that has no stemmer, each word is its own stem. */
+export const stemmerOf = Effect.fnUntraced(function* (tag: string) {
+  const language = tag.toLowerCase().split("-")[0]!
+  const load = modules[language]
+  if (load && !loaded.has(language)) loaded.set(language, (yield* Effect.promise(load)).stemmer)
+  return loaded.get(language) ?? identity<string>
+})
