@@ -1,27 +1,37 @@
-/** node bench/cron/width.ts [COUNT]…: times the cron API and CLI, in milliseconds, for jobs files of each size. */
+/**
+ * node bench/cron/width.ts [--runtime] [COUNT]…: times the cron API and CLI, in milliseconds, with so many jobs in the
+ * file or, with --runtime, put at run time.
+ */
+import { mkdtempDisposableSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { parseArgs } from "node:util"
 import { pawl } from "../../test/support/cli.ts"
 import { secrets } from "../../test/support/cronClient.ts"
 import { send } from "../load.ts"
 import { percentile, millisecondsOf } from "../measure.ts"
-import { askGate } from "./app.ts"
+import { askGate, startApp } from "./app.ts"
 import { recover } from "./recovery.ts"
+import { store } from "./runtime.ts"
 import { spreadTiming, startCron, withLiveAlarms } from "./worker.ts"
+
+const { values, positionals } = parseArgs({ options: { runtime: { type: "boolean" } }, allowPositionals: true })
 
 const timesFor = async (count: number): Promise<Record<string, number>> => {
   await using stack = new AsyncDisposableStack()
-  const cron = await startCron(
-    stack,
-    "pawl",
-    { count, fenced: true, origin: "http://127.0.0.1" },
-    { timingOf: spreadTiming, wrapper: withLiveAlarms },
-  )
+  const { origin } = await startApp(stack)
+  const load = { count: values.runtime ? 0 : count, fenced: true, origin }
+  const start = () => startCron(stack, "pawl", load, { timingOf: spreadTiming, wrapper: withLiveAlarms })
+  const cron = await start()
   const headers = { authorization: `Bearer ${secrets.operator}` }
   const api = (path: string, json?: object) => () => send(`${cron.url}/control${path}`, { headers, json })
-  const env = { PAWL_CRON_URL: cron.url, PAWL_CRON_TOKEN: secrets.operator }
-  const cli = (command: string) => async () => {
-    const { status, stderr } = await pawl(["cron", ...command.split(" ")], { env })
-    if (status !== 0) throw new Error(stderr)
-  }
+  const cli =
+    (command: string, { url } = cron) =>
+    async () => {
+      const env = { PAWL_CRON_URL: url, PAWL_CRON_TOKEN: secrets.operator }
+      const { status, stderr } = await pawl(["cron", ...command.split(" ")], { env })
+      if (status !== 0) throw new Error(stderr)
+    }
 
   const times: Record<string, number> = {}
   const time = async (name: string, rounds: number, work: () => Promise<unknown>, before = async () => {}) => {
@@ -33,8 +43,9 @@ const timesFor = async (count: number): Promise<Record<string, number>> => {
   const acquire = () => askGate(cron.url, `job-${job++}`, { kind: "acquire", owner: "vercel", id: "one" })
 
   await time("first tick of a new Worker", 1, () => cron.tick())
-  // Vercel owns the jobs and does not call, which leaves each with a history of missed slots.
-  await time("recording 20 days of silence", 1, () => recover(cron, count))
+  // Vercel owns the file's jobs and does not call, which leaves each with a history of missed slots.
+  if (values.runtime) await time("putting them", 1, () => store(cron, count))
+  else await time("recording 20 days of silence", 1, () => recover(cron, count))
   await time("tick, ledger cold", 3, () => cron.tick(), cron.evict)
   await time("gate call, ledger cold", 3, acquire, cron.evict)
   await time("gate call", 5, acquire)
@@ -42,15 +53,21 @@ const timesFor = async (count: number): Promise<Record<string, number>> => {
   await time("search", 3, api("/jobs?limit=50&q=job-7"))
   await time("job page", 5, api("/jobs/job-7"))
   await time("stop one", 5, api("/jobs/job-9/stop", {}))
+  await time("faults", 3, api("/faults"))
+  await time("faults of a prefix", 3, api("/faults?prefix=job-7"))
+  await time("open a window", 3, api("/windows", { app: "web", from: "2099-01-01", until: "2099-01-02" }))
   await time("metrics", 3, api("/metrics"))
   await time("shadow", 1, api("/shadow"))
   for (const command of ["status", "history job-7"]) await time(`pawl cron ${command}`, 3, cli(command))
   for (const command of ["status --all", "stop --all"]) await time(`pawl cron ${command}`, 1, cli(command))
+  const file = join(stack.use(mkdtempDisposableSync(join(tmpdir(), "pawl-"))).path, "ledger.jsonl")
+  await time("pawl cron backup", 1, cli(`backup --out ${file}`))
+  await time("pawl cron restore, into a new Worker", 1, cli(`restore ${file}`, await start()))
   return times
 }
 
 const table: Record<string, Record<string, number>> = {}
-for (const count of process.argv.length > 2 ? process.argv.slice(2) : ["10", "1000", "10000"]) {
+for (const count of positionals.length > 0 ? positionals : ["10", "1000", values.runtime ? "100000" : "10000"]) {
   for (const [name, ms] of Object.entries(await timesFor(Number(count)))) (table[name] ??= {})[count] = ms
 }
 console.table(table)

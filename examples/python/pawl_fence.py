@@ -9,6 +9,7 @@ import io
 import json
 import os
 import re
+import threading
 import time
 import traceback
 import urllib.error
@@ -100,6 +101,17 @@ def ask(app, job, command):
     raise Answer(result, body.get("reason") or body.get("message", ""))
 
 
+def keep_telling(app, job, ending):
+    """For a minute, so as to outlast a restart of the gate."""
+    for _ in range(20):
+        time.sleep(3)
+        try:
+            return ask(app, job, ending)
+        except Answer as answer:
+            if answer.args[0] != "gate-unreachable":
+                return None
+
+
 def caller_of(environ):
     """The job to ask for, and what `acquire` says of the caller."""
     slot, scheduled_at = header(environ, "x-cron-slot"), header(environ, "ce-vssscheduledat")
@@ -147,6 +159,10 @@ def guard(handler, environ, app):
     try:
         run = ask(app, job, {"kind": "acquire", "id": operation, **caller})
     except Answer as answer:
+        if answer.args[0] == "gate-unreachable" and job != "-":
+            cause = "The gate's admission never reached the fence, so the handler did not run"
+            ending = {"kind": "fail", "id": operation, "cause": cause}
+            threading.Thread(target=keep_telling, args=(app, job, ending)).start()
         if answer.args != ("refused", "not-a-job"):
             raise
         return *handler(environ, {"job": None, "slot": None, "fencingToken": None}), None, None
@@ -162,9 +178,12 @@ def guard(handler, environ, app):
         ending = {"kind": "fail", "cause": cause, "keep": status == 202, "output": excerpt(output)}
     if report := run.get("report"):
         ending["report"] = excerpt(report if isinstance(report, str) else json.dumps(report, default=str))
+    ending.update(id=operation, fencingToken=run["fencingToken"])
     try:
-        ask(app, run["job"], {**ending, "id": operation, "fencingToken": run["fencingToken"]})
+        ask(app, run["job"], ending)
     except Answer as answer:
+        if answer.args[0] == "gate-unreachable":
+            threading.Thread(target=keep_telling, args=(app, run["job"], ending)).start()
         if not cause:
             raise Answer("unacknowledged", answer.args[1]) from None
     return status, body, "failed" if cause else "ok", cause or operation

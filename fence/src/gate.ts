@@ -62,9 +62,10 @@ export const ask = async (gate: Gate, job: string, command: object): Promise<Ans
 }
 
 /** For a minute, so as to outlast a restart of the gate. Until it hears that a run has ended, the run holds a lane. */
-export const keepTelling = async (gate: Gate, job: string, command: object): Promise<void> => {
-  for (let attempt = 0; attempt < laterAttempts; attempt++) {
+export const keepTelling = async (gate: Gate, job: string, command: object): Promise<Answer> => {
+  for (let attempt = 1; ; attempt++) {
     await sleep(laterDelayMs)
-    if (!isUnheard(await askOnce(gate, job, command))) return
+    const answer = await askOnce(gate, job, command)
+    if (!isUnheard(answer) || attempt === laterAttempts) return answer
   }
 }

@@ -132,6 +132,7 @@ describe("what a reply proves", () => {
     [reply(302, null, { location: `/login?key=${secrets.cron}` }), "failed", /redirect to \/login\?key=\[secret\]/],
     [reply(504), "unknown", /proxy answered 504/],
     [reply(524), "unknown", /524/],
+    [reply(521), "failed", /could not connect/],
     [() => Promise.reject(new Error("reset")), "unknown", /connection/],
     [() => new Promise(() => {}), "unknown", /No reply within 120 s/],
   ])("from an unfenced app, case %#", async (front, outcome, cause) => {
@@ -145,6 +146,18 @@ describe("what a reply proves", () => {
       cause && expect.stringMatching(cause),
       1,
     ])
+  })
+
+  it("alerts at once, and only once, when an unfenced app cannot be reached", async () => {
+    const cron = await startCron({ apps: unfenced })
+    cron.app.front = () => Promise.reject(new Error("refused"))
+    await cron.tick()
+    await cron.wait(second)
+    expect(cron.alerts).toMatchObject([
+      { type: "cron.unknown", data: { cause: expect.stringContaining("until 2027-01-04T12:02:30") } },
+    ])
+    await cron.runUntil("12:02:50")
+    expect(cron.alertTypes()).toEqual(["unknown"])
   })
 
   it("goes on after an unknown slot once its lease has passed, without repeating it", async () => {

@@ -117,3 +117,46 @@ it("after SIGKILL, alarms go on in every shard with no tick, and send no slot of
   expect((await after.control("held", { kind: "status" })).state.active).toMatchObject({ slot })
   expect((await after.get("/jobs")).counts.shards).toBeGreaterThan(2)
 })
+
+it("SIGKILL, twice, in a burst across shards runs no slot twice, and leaves no more in doubt than there are lanes", async () => {
+  const [count, concurrency, killsAt] = [300, 12, [60, 170]]
+  const { app, dev, cron, connect } = await start(
+    { apps: { web: { concurrency } }, jobs: [] },
+    { CRON_CONTROL_SHARD_JOBS: "40" },
+  )
+  await dev.tick()
+  const due = new Date(Math.ceil(Date.now() / 1000 + 5) * 1000)
+  const daily = `${due.getUTCSeconds()} ${due.getUTCMinutes()} ${due.getUTCHours()} * * *`
+  const jobs = Array.from({ length: count }, (_, n) => ({
+    id: `burst-${n}`,
+    path: "/burst",
+    ...(n % 2 === 0 ? { at: due.toISOString() } : { schedule: daily, latenessSeconds: 600 }),
+    timeoutSeconds: 10,
+    retries: 5,
+    retryDelaySeconds: 1,
+  }))
+  let restarts = Promise.resolve()
+  app.handle = async () => {
+    if (killsAt.includes(app.runs.length)) restarts = restarts.then(() => dev.restart()).then(connect)
+    await restarts
+    return new Response()
+  }
+  expect(await cron.send("PUT", "/control/jobs", { jobs })).toMatchObject({ created: count })
+
+  await vi.waitUntil(() => app.runs.length >= killsAt[1], { timeout: 120_000 })
+  await restarts
+  const after = connect()
+  const isOver = ({ status, recent }) => !["running", "waiting"].includes(status) && recent.length > 0
+  await vi.waitUntil(async () => (await after.get("/jobs")).jobs.every(isOver), { timeout: 120_000, interval: 1000 })
+
+  const { jobs: listed, counts } = await after.get("/jobs")
+  const ran = app.runs.map(({ job }) => job)
+  expect([counts.shards, new Set(ran).size]).toEqual([17, ran.length])
+  expect(new Set(app.runs.map(({ slot }) => slot))).toEqual(new Set([due.getTime()]))
+  const [ok, doubtful] = [true, false].map((isOk) =>
+    listed.filter(({ recent }) => (recent[0].outcome === "ok") === isOk),
+  )
+  expect(ok.filter(({ id }) => !ran.includes(id))).toEqual([])
+  expect(doubtful.filter(({ status }) => status !== "blocked")).toEqual([])
+  expect(doubtful.length).toBeLessThanOrEqual(killsAt.length * concurrency)
+}, 300_000)

@@ -1,13 +1,14 @@
 import { spawn } from "node:child_process"
 import { once } from "node:events"
-import { afterAll, expect, it } from "vitest"
+import { afterAll, expect, it, onTestFinished } from "vitest"
 import { cleanEnvironment, pawl, pawlBin } from "../support/cli.ts"
 import { cronClient } from "../support/cronClient.ts"
 import { startDev } from "../support/dev.ts"
+import { listenToFetch } from "../support/listen.ts"
 
 // Hourly and half an hour old, so that all calls of a test fall in one slot.
 const schedule = `${(new Date().getUTCMinutes() + 30) % 60} * * * *`
-const jobs = ["shared", "failing", "absent", "killed", "interrupted", "noisy", "reporting"].map((id) => ({
+const jobs = ["shared", "failing", "absent", "killed", "interrupted", "noisy", "reporting", "patient"].map((id) => ({
   id,
   path: `/${id}`,
   schedule,
@@ -94,4 +95,18 @@ it("keeps only the report of a command that succeeds, and waits for no process t
   process.kill(parseInt(stdout))
   const [{ outcome, output, report }] = await cron.history("reporting")
   expect([outcome, output, report]).toEqual(["ok", undefined, "Sent 412"])
+})
+
+it("goes on telling a gate that is away when the command ends", async () => {
+  let endings = 0
+  const front = await listenToFetch(async (request) => {
+    const body = await request.text()
+    if (body.includes('"complete"') && ++endings <= 5) return new Response(null, { status: 503 })
+    const headers = { authorization: request.headers.get("authorization") }
+    const reply = await fetch(dev.cronUrl + new URL(request.url).pathname, { method: "POST", headers, body })
+    return Response.json(await reply.json(), { status: reply.status })
+  })
+  onTestFinished(front.stop)
+  expect((await exec("patient", "true", { WEB_CRON_GATE_ORIGIN: front.origin })).status).toBe(0)
+  expect((await cron.history("patient"))[0].outcome).toBe("ok")
 })

@@ -205,6 +205,18 @@ describe.each(Object.keys(apps))("%s", (name) => {
     expect(await call(pawl)).toMatchObject({ status: 500, result: "unacknowledged" })
   })
 
+  it.each([
+    ["complete", "complete"],
+    ["acquire", "fail"],
+  ])("goes on telling a gate that did not answer its %s", { timeout: 30_000 }, async (unanswered, ending) => {
+    replies[unanswered] = () => new Response(null, { status: 503 })
+    await call(pawl)
+    const { length } = commands
+    replies = {}
+    await vi.waitUntil(() => commands.length > length, { timeout: 20_000 })
+    expect(commands.at(-1)).toMatchObject({ to: "/web-crons/digest", kind: ending, id: commands[0].id })
+  })
+
   it("answers a probe without running", async () => {
     const authorization = `Bearer pawl-probe.${mac("secret", "pawl-probe.call-1")}`
     const ready = { status: 200, result: "ready", detail: "digest" }

@@ -1,12 +1,12 @@
 /** One call to a job's route, and what its reply proves. */
 import * as Clock from "effect/Clock"
-import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
 import * as Hex from "effect/encoding/Hex"
 import * as Record from "effect/Record"
 import * as Redacted from "effect/Redacted"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import { SecureRandom } from "effect/crypto/SecureRandom"
 import {
   callHeader,
   jobHeader,
@@ -21,8 +21,8 @@ import {
   signedProbePrefix,
 } from "../../../fence/src/protocol.ts"
 import { digestOf, probeBearer, signedBearer } from "../../../fence/src/secrets.ts"
-import { Catalog, type CatalogApp } from "../../services/cron/Catalog.ts"
 import { bodyText } from "../../lib/cron/CheckJob.ts"
+import { Catalog, type CatalogApp } from "../../services/cron/Catalog.ts"
 import type { Call, JobRequest } from "../../services/cron/Ledger.ts"
 import { type PeerReply, type PeerRequest, Peers } from "../../services/cron/Peers.ts"
 import { type CallError, OutcomeUnknown, ProcessorFailed, Refused, Unguarded } from "../../services/cron/Processors.ts"
@@ -108,6 +108,9 @@ const byReceipt = ({ result, detail }: Receipt, retryAt: number | undefined): Ca
   return new ProcessorFailed({ cause, mayHaveRun: false, transient: result === "gate-unreachable" })
 }
 
+/** Cloudflare's answers for an origin that refuses the connection, has no route, or fails the TLS handshake. */
+const neverConnected = [521, 523, 525, 526]
+
 const byStatus = (
   job: JobRequest,
   { status, headers }: PeerReply,
@@ -115,7 +118,7 @@ const byStatus = (
   text: RunText,
 ): CallError => {
   // A proxy gives up on a long call this way, while the job runs on behind it.
-  if (status === 502 || status === 504 || (status >= 520 && status <= 529)) {
+  if (status === 502 || status === 504 || (status >= 520 && status <= 529 && !neverConnected.includes(status))) {
     return new OutcomeUnknown({ cause: `A proxy answered ${status} in the app's place`, text })
   }
   const cause =
@@ -123,7 +126,9 @@ const byStatus = (
       ? `The app answered ${status} with a redirect to ${headers.get("location")}, which Pawl does not follow`
       : job.fenced && (status === 401 || status === 403)
         ? `Something other than the fence answered ${status}, such as middleware or deployment protection`
-        : `The app answered ${status}`
+        : neverConnected.includes(status)
+          ? `Cloudflare could not connect to the app (${status})`
+          : `The app answered ${status}`
   const transient = status >= 500 || status === 408 || status === 429
   // Behind a fence, the gate knows whether the call was admitted.
   return new ProcessorFailed({ cause, mayHaveRun: !job.fenced, transient, retryAt, text })

@@ -33,6 +33,7 @@ import type {
   QueuedAlert,
 } from "./LedgerStore.ts"
 import type { Member, StoredMember } from "./Member.ts"
+import type { Run } from "./Run.ts"
 
 export type JobRequest = Pick<CatalogJob, "id" | "app" | "path" | "method" | "fenced" | "timeoutSeconds"> & Payload
 
@@ -120,6 +121,13 @@ export type BackupPlace =
   | readonly [part: "runs", job: string, after: number]
   | readonly [part: "audit", after: number]
 
+export interface Surrendered {
+  readonly id: string
+  readonly definition: Definition
+  readonly state: JobState
+  readonly runs: ReadonlyArray<Run>
+}
+
 export interface Bulk {
   readonly action: "read" | "stop" | "resume" | "delete"
   readonly note: string | undefined
@@ -178,6 +186,11 @@ interface ShardOperations {
     Restored & FromRoot & { passedOn: ReadonlyArray<string>; leaseUntil: number },
   ]
   restoreRuns: [Restore & { jobs: ReadonlyArray<SavedRuns> }, Parent & { absent: ReadonlyArray<string> }]
+  /** For ids that the jobs file has taken: deletes their jobs and gives them or, once `isTaken`, forgets them. */
+  surrender: [
+    { ids: ReadonlyArray<string>; isTaken: boolean },
+    Parent & { jobs: ReadonlyArray<Surrendered>; absent: ReadonlyArray<string> },
+  ]
   survey: [Pick<JobFilter, "apps">, Survey]
   find: [
     JobFilter & { after: ListKey | undefined; limit: number },

@@ -43,6 +43,8 @@ export interface Summary {
   // The root alone has the rest.
   /** Made at the first backup, so that a restore can tell the ledger that it came from. */
   readonly ledgerId?: string
+  /** Jobs that have come from other shards, which may still have their rows. */
+  readonly takenOver?: ReadonlyArray<string> | undefined
   readonly strays?: ReadonlyArray<UnknownRoute>
   /** The origin at which the Worker was last reached, for links in alerts. */
   readonly origin?: string

@@ -1,6 +1,7 @@
 /** The dispatch ledger: a claim before each call, and what the reply, or the lack of one, makes of it. */
 import type { Claim, Grant } from "../../../services/cron/JobState.ts"
 import { ended, type Run, type RunText, type SkipReason, started } from "../../../services/cron/Run.ts"
+import { formatInstant } from "../../../services/platform/Instant.ts"
 import { accountBefore, dropOutdatedCatchUp, obstacleOf } from "./Accounting.ts"
 import { splitGap } from "./Backfill.ts"
 import { count, type Entry, isOurs, jitterOf, leaseMs, record, update } from "./Entry.ts"
@@ -143,7 +144,10 @@ const settleUnadmitted = (entry: Entry, claim: Claim, report: Report): Entry => 
     case "OutcomeUnknown": {
       const graceEnd = Math.min(entry.now + admissionGraceMs, Math.max(entry.now, nextDueAt(entry) - 1))
       const leaseUntil = claim.fenced ? Math.min(claim.leaseUntil, graceEnd) : claim.leaseUntil
-      return awaitOutcome(entry, { ...claim, leaseUntil }, run, report.cause, report.text)
+      const waiting = awaitOutcome(entry, { ...claim, leaseUntil }, run, report.cause, report.text)
+      // With no fence nothing more will be heard, so the alert does not wait for the lease.
+      const cause = `${report.cause}. It may be running, so the job waits until ${formatInstant(leaseUntil)}`
+      return claim.fenced ? waiting : raise(waiting, "unknown", run.slot, cause)
     }
     case "Refused": {
       const [outcome, cause] = [wasTried ? "failed" : "skipped", `The gate refused it: ${report.reason}`] as const

@@ -1,22 +1,22 @@
 /** The fence around a command, for a crontab or a Kubernetes CronJob. */
 import * as Argument from "effect/cli/Argument"
+import * as ChildProcess from "effect/process/ChildProcess"
+import { ChildProcessSpawner } from "effect/process/ChildProcessSpawner"
 import * as Command from "effect/cli/Command"
-import * as Flag from "effect/cli/Flag"
 import * as Config from "effect/Config"
-import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
-import * as Hex from "effect/encoding/Hex"
 import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
 import * as FileSystem from "effect/FileSystem"
+import * as Flag from "effect/cli/Flag"
+import * as Hex from "effect/encoding/Hex"
 import * as Option from "effect/Option"
-import * as ChildProcess from "effect/process/ChildProcess"
-import { ChildProcessSpawner } from "effect/process/ChildProcessSpawner"
 import * as Runtime from "effect/Runtime"
 import * as Schema from "effect/Schema"
+import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Stream from "effect/Stream"
 import { constants, devNull } from "node:os"
-import { type Admission, ask } from "../../../../fence/src/gate.ts"
+import { type Admission, ask, isUnheard, keepTelling } from "../../../../fence/src/gate.ts"
 import { maxOutputBytes, maxReportBytes } from "../../../../fence/src/protocol.ts"
 import { excerpt, sanitize, secretsIn } from "../../../../fence/src/secrets.ts"
 import { readSettings } from "../../../../fence/src/settings.ts"
@@ -152,7 +152,11 @@ export const exec = Command.make(
       (admission) => run(command, admission, text),
       Effect.fnUntraced(function* ({ job, fencingToken }, exit) {
         const ending = { ...endingOf(exit), ...(yield* text.read(Exit.isFailure(exit))), id, fencingToken }
-        const told = yield* Effect.promise(() => ask(gate, job, ending))
+        let told = yield* Effect.promise(() => ask(gate, job, ending))
+        if (isUnheard(told)) {
+          yield* note(`The gate has not heard how ${job} ended. Trying for a minute more.`)
+          told = yield* Effect.promise(() => keepTelling(gate, job, ending))
+        }
         if (!told.ok) yield* note(`The gate did not confirm how ${job} ended, so it may need resolving: ${told.detail}`)
       }),
     )

@@ -174,9 +174,7 @@ export class Transaction {
     const row = this.row(id)
     const job = row ? row.job : isRoot ? catalog.jobs.get(id) : undefined
     if (job === undefined) return undefined
-    // A run-time job in another shard may have had this id until now, and have run this minute's slot.
-    const cursor = this.children.length > 0 ? this.now : 0
-    const stored = row?.state ?? { ...initialState(job, catalog.appOf(job).defaultOwner), cursor }
+    const stored = row?.state ?? initialState(job, catalog.appOf(job).defaultOwner)
     const state = job.source === "file" && !row?.index.app ? joining(this.holds, job, stored) : stored
     // The file has taken a run-time job's id, and goes on from its gate.
     const isTakenOver = job.source === "file" && row?.definition !== undefined

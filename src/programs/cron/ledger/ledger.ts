@@ -2,6 +2,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { type Entry } from "../../../lib/cron/rules/Entry.ts"
+import { rootShard } from "../../../lib/cron/Shards.ts"
 import { fileJobMetrics } from "../../../lib/cron/views/Metrics.ts"
 import { snapshotOf } from "../../../lib/cron/views/Summary.ts"
 import { Catalog } from "../../../services/cron/Catalog.ts"
@@ -35,6 +36,7 @@ import { find, health, list, survey } from "./overview.ts"
 import { makeReindex } from "./reindex.ts"
 import { restoreJobs, restoreRoot, restoreRuns } from "./restore.ts"
 import { shadow } from "./shadow.ts"
+import { makeTakeovers, surrender } from "./takeovers.ts"
 import { inBatches, openTransactions, type Transact } from "./transact.ts"
 import { Transaction } from "./Transaction.ts"
 import { noteUnknownRoute } from "./unknownRoutes.ts"
@@ -89,6 +91,7 @@ export const openLedger = Effect.fnUntraced(function* (shard: string) {
   )(yield* Effect.context<Services>())
   const transact = yield* openTransactions(shard)
   const grouped = groupCommit(transact)
+  const afterTakeovers = makeTakeovers(transact, shard === rootShard)
   const dispatch = makeDispatch()
   const reindex = makeReindex(transact)
   const timers = makeTimers(shard, transact, dispatch, reindex)
@@ -145,6 +148,7 @@ export const openLedger = Effect.fnUntraced(function* (shard: string) {
     restoreRoot: alone((tx, input) => Effect.sync(() => restoreRoot(tx, input))),
     restoreJobs: indexed((input) => restoreJobs(transact, input)),
     restoreRuns: (input) => restoreRuns(transact, input),
+    surrender: alone(surrender),
     unknownRoute: alone((tx, input) => Effect.sync(() => noteUnknownRoute(tx, input))),
     signIn: alone(signIn),
     members: alone(members),
@@ -156,7 +160,10 @@ export const openLedger = Effect.fnUntraced(function* (shard: string) {
     metrics: () => metrics(transact),
   }
   return {
-    call: (operation, input) => Effect.provideContext(operations[operation](input), services),
-    alarm: Effect.provideContext(timers.alarm, services),
+    call: (operation, input) => Effect.provideContext(afterTakeovers(operations[operation](input)), services),
+    alarm: Effect.provideContext(
+      Effect.suspend(() => afterTakeovers(timers.alarm)),
+      services,
+    ),
   } satisfies LedgerProgram as LedgerProgram
 })

@@ -2,7 +2,6 @@
 import * as Effect from "effect/Effect"
 import * as Semaphore from "effect/Semaphore"
 import { type JobRoute, replacedJobs, replacedWarning } from "../../../lib/cron/Renames.ts"
-import { remove } from "../../../lib/cron/rules/Definitions.ts"
 import { dayMs } from "../../../lib/platform/Durations.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import { reviewInBatches, type Transact } from "./transact.ts"
@@ -18,12 +17,6 @@ export const replacedWarnings = ({ summary, shard: { catalog }, now }: Transacti
     .filter(({ from, to, at }) => now - at < 7 * dayMs && !catalog.inFile(from) && catalog.jobs.has(to))
     .map(replacedWarning)
 
-const reviewFileJob = (tx: Transaction, id: string): void => {
-  if (tx.shard.isRoot) tx.review(id)
-  // The file has taken the id of a run-time job. Two jobs cannot share one.
-  else if (tx.row(id)?.index.app) tx.put(remove(tx.open(id)!))
-}
-
 export const makeReindex = (transact: Transact): Effect.Effect<void, StorageError> => {
   let isDone = false
   const reindex = Effect.gen(function* () {
@@ -32,13 +25,14 @@ export const makeReindex = (transact: Transact): Effect.Effect<void, StorageErro
       Effect.fnUntraced(function* (tx) {
         const { catalog, store, isRoot } = tx.shard
         if (tx.summary.indexedFile === catalog.fingerprint()) return undefined
-        const before = isRoot ? yield* store.fileJobs : []
+        if (!isRoot) return []
+        const before = yield* store.fileJobs
         noteReplaced(tx, before)
         return new Set([...before.map(({ id }) => id), ...catalog.jobs.keys()])
       }),
     )
     if (ids) {
-      yield* reviewInBatches(transact, ids, reviewFileJob)
+      yield* reviewInBatches(transact, ids, (tx, id) => tx.review(id))
       yield* transact((tx) => Effect.sync(() => tx.amend({ indexedFile: tx.shard.catalog.fingerprint() })))
     }
     isDone = true
