@@ -93,7 +93,7 @@ export interface Absent extends Parent {
 }
 
 /** Ticks and puts carry the holds down the tree, so that a shard that is new, or was away, has them too. */
-interface FromRoot {
+export interface FromRoot {
   readonly holds?: Holds | undefined
 }
 
