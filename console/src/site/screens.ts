@@ -1,6 +1,6 @@
 import {
   Archive,
-  ArrowDownUp,
+ CalendarDays,  ArrowDownUp,
   HeartPulse,
   History,
   House,
@@ -30,6 +30,10 @@ export const screens: ReadonlyArray<SiteScreen> = [
   { path: "/content/:collection/:id", load: () => import("./editor/Editor.tsx") },
   { path: "/documents/:id", load: () => import("./documents/Locate.tsx") },
   { path: "/media", load: () => import("./media/Library.tsx"), nav: ["Content", "Media", Images] },
+  { path: "/review", load: () => import("./review/Queue.tsx"), nav: ["Content", "Review", Inbox] },
+  { path: "/releases", load: () => import("./releases/Releases.tsx"), nav: ["Content", "Releases", Layers] },
+  { path: "/releases/:id", load: () => import("./releases/Release.tsx") },
+  { path: "/calendar", load: () => import("./releases/Calendar.tsx"), nav: ["Content", "Calendar", CalendarDays] },
   { path: "/terms", load: () => import("./structure/Terms.tsx"), nav: ["Site", "Tags and authors", Tags], needs: "organize" },
   { path: "/menus", load: () => import("./structure/Menus.tsx"), nav: ["Site", "Menus", Menu], needs: "organize" },
   { path: "/redirects", load: () => import("./structure/Redirects.tsx"), nav: ["Site", "Redirects", Signpost], needs: "organize" },

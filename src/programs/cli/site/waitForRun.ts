@@ -1,3 +1,5 @@
+import * as Option from "effect/Option"
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Schedule from "effect/Schedule"
@@ -52,4 +54,9 @@ export const waitForRun = Effect.fnUntraced(function* <Result>(id: string, resul
   const run = yield* followRun(id)
   if (run.skipped !== null) return yield* new CommandFailed({ message: `${run.workflow} did nothing. ${run.skipped}` })
   return yield* Schema.decodeEffect(Schema.toCodecJson(result))(run.result)
+})
+
+/** A run that is to sleep until a later time is not waited for. */
+export const followUnlessLater = Effect.fnUntraced(function* (id: string, at: Option.Option<number>) {
+  if (Option.getOrElse(at, () => 0) <= (yield* Clock.currentTimeMillis)) yield* followRun(id)
 })

@@ -24,6 +24,12 @@ export const TermDetail = Schema.Struct({
   ...Term.fields,
 })
 
+export const TermEdits = Schema.Struct({
+        name: Schema.optionalKey(Name),
+        description: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.textLength))),
+        version,
+      })
+
 export const RedirectDetail = Schema.Struct({
   from: Schema.String,
   /** Null while the document that it follows is not live. */
@@ -82,11 +88,7 @@ export class NavigationApi extends HttpApiGroup.make("navigation")
     HttpApiEndpoint.patch("saveTerm", "/terms/:kind/:slug", {
       params: term,
       query: releaseQuery,
-      payload: Schema.Struct({
-        name: Schema.optionalKey(Name),
-        description: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.textLength))),
-        version,
-      }),
+      payload: TermEdits,
       success: TermDetail,
       error,
     }).annotate(Needs, "organize"),

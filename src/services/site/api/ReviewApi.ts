@@ -38,7 +38,10 @@ export class ReviewApi extends HttpApiGroup.make("review")
     }).annotate(Needs, "read"),
     HttpApiEndpoint.post("comment", "/documents/:id/notes", {
       ...step,
-      payload: Schema.Struct({ note: NoteText.check(Schema.isPattern(/\S/, { message: "Expected some words" })) }),
+      payload: Schema.Struct({
+        ...ReviewRequest.fields,
+        note: NoteText.check(Schema.isPattern(/\S/, { message: "Expected some words" })),
+      }),
     }).annotate(Needs, "write"),
     /** Approves the drafts that a release holds, but for those that the caller wrote and that need a second person. */
     HttpApiEndpoint.post("approveRelease", "/releases/:id/approve", {

@@ -1,0 +1,37 @@
+import { Text, TextInput } from "@mantine/core"
+
+interface Props {
+  readonly label: string
+  readonly initial: number | null
+  /** What will happen at that time. */
+  readonly consequence: string
+  readonly done: string
+  readonly schedule: (at: number) => Effect.Effect<unknown, unknown>
+}
+
+const tomorrowAtNine = (): number => new Date().setHours(24 + 9, 0)
+
+/** A dialog's form that asks for a time to come, in the browser's zone. */
+export const TimeForm = ({ label, initial, consequence, done, schedule }: Props) => {
+  const [typed, setTyped] = useState(() => toLocalInput(initial ?? tomorrowAtNine()))
+  const at = new Date(typed).getTime()
+  const action = useAction(() => schedule(at), { ...inDialog, done })
+  const problem =
+    (Number.isNaN(at) && "Give a date and a time.") ||
+    (toLocalInput(at) !== typed && "The clocks go forward over that time.") ||
+    (at < Date.now() && "That time has passed.")
+  return (
+    <DialogForm label="Schedule" action={action} disabled={!!problem}>
+      <TextInput
+        type="datetime-local"
+        label={label}
+        description={`Your time zone, ${localZone.replaceAll("_", " ")}.`}
+        value={typed}
+        error={problem}
+        onChange={(event) => setTyped(event.target.value)}
+        data-autofocus
+      />
+      <Text size="sm">{consequence}</Text>
+    </DialogForm>
+  )
+}
