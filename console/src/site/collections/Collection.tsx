@@ -88,10 +88,11 @@ const FieldInputs = ({ field, set, changeType }: RowProps) => {
   )
 }
 
-const formOf = ({ label, urlPattern, listingPath, fields, version }: CollectionDetail) => ({
+const formOf = ({ requiresApproval = false, label, urlPattern, listingPath, fields, version }: CollectionDetail) => ({
   label,
   urlPattern,
   listingPath,
+  requiresApproval,
   version,
   fields: fields.map(({ formerly: _, ...field }): FieldDefinition => field) as ReadonlyArray<FieldDefinition>,
 })
@@ -206,6 +207,14 @@ const CollectionForm = ({ saved }: { saved: CollectionDetail }) => {
             onChange={({ target }) => set({ listingPath: target.value || null })}
           />
         </SimpleGrid>
+      </Section>
+      <Section title="Review">
+        <Checkbox
+          label="Require approval by a second person"
+          description="Nothing goes live, in any way, unless someone other than who last edited it has approved that version."
+          checked={values.requiresApproval}
+          onChange={({ target }) => set({ requiresApproval: target.checked })}
+        />
       </Section>
       <Fields
         saved={saved}

@@ -15,9 +15,9 @@ import { type Filter, useSelection } from "./useSelection.ts"
 
 const tabs = { all: "All", draft: "Drafts", scheduled: "Scheduled", published: "Published", trashed: "Trash" }
 
-const Nothing = ({ collection, status, owner, search }: Filter) => {
+const Nothing = ({ collection, status, owner, changed, search }: Filter) => {
   if (status === "trashed" && !search) return <Empty icon={Trash2} title="The trash is empty" />
-  if (status || owner || search)
+  if (status || owner || changed || search)
     return <Empty icon={SearchX} title="Nothing matches" description="Try other words, or another filter." />
   return (
     <Empty
@@ -90,7 +90,13 @@ export default function Documents() {
   }
   const status = Status.literals.find((literal) => literal === address.get("status"))
   const search = address.get("search") ?? ""
-  const filter = { collection, search, ...(status && { status }), ...(address.has("mine") && { owner: me }) }
+  const filter = {
+    collection,
+    search,
+    ...(status && { status }),
+    ...(address.has("mine") && { owner: me }),
+    ...(address.has("changed") && { changed: true }),
+  }
   return (
     <Page
       key={collection}
@@ -121,6 +127,11 @@ export default function Documents() {
                 label="Only mine"
                 checked={address.has("mine")}
                 onChange={({ target }) => put("mine", target.checked ? "yes" : "")}
+              />
+              <Checkbox
+                label="With unpublished changes"
+                checked={address.has("changed")}
+                onChange={({ target }) => put("changed", target.checked ? "yes" : "")}
               />
             </Group>
             <Listing key={JSON.stringify(filter)} filter={filter} />

@@ -1,3 +1,6 @@
+import { useWaitingReleases } from "../releases/choice.tsx"
+import { ReviewStatus } from "../../../../src/services/site/model/Document.ts"
+import { ReleaseShelf } from "../releases/Releases.tsx"
 import { Button, Group, Stack, Title } from "@mantine/core"
 import { Feather, Plus } from "lucide-react"
 import { Link } from "react-router"
@@ -46,14 +49,23 @@ const FirstSteps = ({ compose }: { compose: string }) => {
   )
 }
 
-const useDocuments = (query: { status?: "draft" | "scheduled"; owner?: string; limit: number }) =>
-  useRead(["shelf", query], site.documents.list({ query }))
+const useDocuments = (query: {
+  status?: "draft" | "scheduled"
+  review?: ReviewStatus
+  owner?: string
+  limit: number
+}) => useRead(["shelf", query], site.documents.list({ query }))
 
 export default function Overview() {
   const me = useMe()
   const compose = `/content/${useSettings().data?.homeCollection ?? "posts"}/new`
   const recent = useDocuments({ limit: 8 })
   const drafts = useDocuments({ status: "draft", owner: me.id, limit: 5 }).data?.documents
+  const mayReview = useCan()("review")
+  const toReview = useDocuments({
+    ...(mayReview ? { review: "submitted" } : { review: "changes-requested", owner: me.id }),
+    limit: 5,
+  }).data?.documents
   const scheduled = useDocuments({ status: "scheduled", limit: 200 }).data?.documents
   const next = scheduled?.toSorted((a, b) => (a.scheduledAt ?? 0) - (b.scheduledAt ?? 0)).slice(0, 5)
   return (
@@ -66,6 +78,13 @@ export default function Overview() {
         </Button>
       }
     >
+      <ReleaseShelf
+        title="Releases"
+        releases={useWaitingReleases()
+          .data?.filter(({ size }) => size > 0)
+          .slice(0, 5)}
+      />
+      <Shelf title={mayReview ? "Waiting for review" : "Sent back to you"} documents={toReview} />
       <Shelf title="Your drafts" documents={drafts} />
       <Shelf title="Coming up" documents={next} />
       <Loaded query={recent}>

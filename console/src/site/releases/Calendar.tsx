@@ -1,3 +1,11 @@
+import { useRead } from "../../shell/requests.ts"
+import { site } from "../api.ts"
+import { formatTime, localZone, useNow } from "../../shell/Time.tsx"
+import { Page } from "../../shell/Page.tsx"
+import { Loaded } from "../../shell/States.tsx"
+import { Link, useSearchParams } from "react-router"
+import { IconButton } from "../RowButtons.tsx"
+import { CalendarEntry } from "../../../../src/services/site/publish/Calendar.ts"
 import { Alert, Anchor, Button, Group, Stack, Text, Title } from "@mantine/core"
 import { ChevronLeft, ChevronRight } from "lucide-react"
 import type { CSSProperties } from "react"
@@ -51,7 +59,9 @@ const Month = ({ first }: { first: Date }) => {
                   aria-current={day.toDateString() === today ? "date" : undefined}
                 >
                   <time>{dayName.format(day)}</time>
-                  {byDay.get(day.toDateString())?.map((entry) => <Entry key={entry.id + entry.action} entry={entry} />)}
+                  {byDay.get(day.toDateString())?.map((entry) => (
+                    <Entry key={entry.id + entry.action} entry={entry} />
+                  ))}
                 </li>
               ))}
             </ol>
@@ -93,7 +103,10 @@ export default function Calendar() {
   const first = new Date(now.getFullYear(), now.getMonth() + ahead, 1)
   const show = (months: number) => setAddress(months === 0 ? {} : { ahead: String(months) }, { replace: true })
   return (
-    <Page title="Calendar" description={`All that is planned to go live or come down, in your time zone, ${localZone.replaceAll("_", " ")}.`}>
+    <Page
+      title="Calendar"
+      description={`All that is planned to go live or come down, in your time zone, ${localZone.replaceAll("_", " ")}.`}
+    >
       <Held />
       <Stack gap="sm">
         <Group gap={4}>

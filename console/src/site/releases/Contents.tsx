@@ -1,4 +1,20 @@
 /** What a release holds, with each part's problems beside it. */
+import { useAction, useRead } from "../../shell/requests.ts"
+import { site, useCan, useNames } from "../api.ts"
+import { openDialog } from "../../shell/Dialog.tsx"
+import { inWords } from "../../shell/words.ts"
+import { asText, hunksOf } from "../../../../src/lib/site/values/Hunks.ts"
+import type { Term } from "../../../../src/services/site/model/Term.ts"
+import { Section } from "../../shell/Page.tsx"
+import { ReleaseChange, ReleaseDetail, ReleaseDocument } from "../../../../src/services/site/api/ReleasesApi.ts"
+import { PendingType } from "../../../../src/services/site/model/Release.ts"
+import { Part } from "../../../../src/services/site/releases/Problems.ts"
+import { LongList } from "../LongList.tsx"
+import { Loaded } from "../../shell/States.tsx"
+import { Link } from "react-router"
+import { IconButton } from "../RowButtons.tsx"
+import { Difference } from "../editor/Difference.tsx"
+import { Comparison } from "../editor/History.tsx"
 import { Anchor, Badge, Button, Group, Stack, Table, Text } from "@mantine/core"
 import { Diff, X } from "lucide-react"
 import type { Menu, Redirect } from "../../../../src/services/site/model/Navigation.ts"
@@ -44,7 +60,9 @@ const DocumentRow = ({ release, document }: Props & { document: ReleaseDocument 
   const params = { id: release.id, document: id }
   const isLive = release.published !== null
   const update = useAction(() => site.releases.addDocument({ params, payload: { action } }))
-  const remove = useAction(() => site.releases.removeDocument({ params }), { done: `“${title}” is out of the release.` })
+  const remove = useAction(() => site.releases.removeDocument({ params }), {
+    done: `“${title}” is out of the release.`,
+  })
   return (
     <Table.Tr style={{ verticalAlign: "top" }}>
       <Table.Td w="100%" maw={0}>
@@ -72,7 +90,11 @@ const DocumentRow = ({ release, document }: Props & { document: ReleaseDocument 
       <Table.Td>
         <Group gap={0} wrap="nowrap" justify="flex-end">
           {action === "publish" && (
-            <IconButton label={`What changes in ${title}`} icon={Diff} onClick={() => openDialog(title, <PinDifference {...document} isLive={isLive} />, "xl")} />
+            <IconButton
+              label={`What changes in ${title}`}
+              icon={Diff}
+              onClick={() => openDialog(title, <PinDifference {...document} isLive={isLive} />, "xl")}
+            />
           )}
           {!isLive && <IconButton label={`Take ${title} out`} icon={X} onClick={() => remove.mutate()} />}
         </Group>
@@ -84,7 +106,10 @@ const DocumentRow = ({ release, document }: Props & { document: ReleaseDocument 
 /** A state as lines that a person can compare. */
 const linesOf = (type: PendingType, state: unknown): string => {
   if (state === null) return ""
-  if (type === "menu") return (state as Menu).items.map(({ label, url, depth = 0 }) => `${"    ".repeat(depth)}${label}: ${url}\n`).join("")
+  if (type === "menu")
+    return (state as Menu).items
+      .map(({ label, url, depth = 0 }) => `${"    ".repeat(depth)}${label}: ${url}\n`)
+      .join("")
   if (type === "setting") return asText((state as Setting).value)
   if (type === "term") return `${(state as Term).name}\n${(state as Term).description}`
   const redirect = state as Redirect
@@ -92,7 +117,8 @@ const linesOf = (type: PendingType, state: unknown): string => {
 }
 
 const ChangeRow = ({ release, change: { type, id, before, after } }: Props & { change: ReleaseChange }) => {
-  const name = type === "redirect" ? `Redirect from ${id}` : type === "term" ? `/${id}` : `${inWords(type)}: ${inWords(id)}`
+  const name =
+    type === "redirect" ? `Redirect from ${id}` : type === "term" ? `/${id}` : `${inWords(type)}: ${inWords(id)}`
   const remove = () =>
     confirm({
       title: "Take this out of the release?",
@@ -114,13 +140,18 @@ const ChangeRow = ({ release, change: { type, id, before, after } }: Props & { c
           {after === null ? "Delete" : "Change"}
         </Badge>
       </Table.Td>
-      <Table.Td>{release.published === null && <IconButton label={`Take ${name} out`} icon={X} onClick={remove} />}</Table.Td>
+      <Table.Td>
+        {release.published === null && <IconButton label={`Take ${name} out`} icon={X} onClick={remove} />}
+      </Table.Td>
     </Table.Tr>
   )
 }
 
 /** In a long list, what needs attention comes first. */
-const problemsFirst = <Item extends { readonly id: string }>({ problems }: ReleaseDetail, items: ReadonlyArray<Item>) => {
+const problemsFirst = <Item extends { readonly id: string }>(
+  { problems }: ReleaseDetail,
+  items: ReadonlyArray<Item>,
+) => {
   const weights = new Map(problems.toReversed().map(({ id, blocks }) => [id, blocks ? 2 : 1]))
   return items.toSorted((a, b) => (weights.get(b.id) ?? 0) - (weights.get(a.id) ?? 0))
 }
@@ -137,9 +168,16 @@ export const Contents = ({ release }: Props) => {
   const reachable = release.published ? [] : screens.filter(([, , needs]) => can(needs))
   return (
     <>
-      <Section title="Documents" description={release.documents.length === 0 && "None. Add one from its editor, or several from a list."}>
+      <Section
+        title="Documents"
+        description={release.documents.length === 0 && "None. Add one from its editor, or several from a list."}
+      >
         {release.documents.length > 0 && (
-          <LongList items={problemsFirst(release, release.documents)} searchLabel="Search the documents" textOf={({ title, url }) => `${title} ${url}`}>
+          <LongList
+            items={problemsFirst(release, release.documents)}
+            searchLabel="Search the documents"
+            textOf={({ title, url }) => `${title} ${url}`}
+          >
             {(shown) => (
               <Table horizontalSpacing={4}>
                 <Table.Tbody>
@@ -163,7 +201,11 @@ export const Contents = ({ release }: Props) => {
           ))}
         >
           {release.changes.length > 0 && (
-            <LongList items={problemsFirst(release, release.changes)} searchLabel="Search the changes" textOf={({ type, id }) => `${type} ${id}`}>
+            <LongList
+              items={problemsFirst(release, release.changes)}
+              searchLabel="Search the changes"
+              textOf={({ type, id }) => `${type} ${id}`}
+            >
               {(shown) => (
                 <Table horizontalSpacing={4}>
                   <Table.Tbody>

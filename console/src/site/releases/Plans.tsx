@@ -1,4 +1,16 @@
 /** In the editor: the releases that hold the document, and when it is to come down. */
+import { useAction } from "../../shell/requests.ts"
+import { site, useCan } from "../api.ts"
+import { openDialog } from "../../shell/Dialog.tsx"
+import { formatTime } from "../../shell/Time.tsx"
+import { askToAddToRelease, useWaitingReleases } from "./choice.tsx"
+import { TimeForm } from "./TimeForm.tsx"
+import { Link } from "react-router"
+import { IconButton } from "../RowButtons.tsx"
+import * as Effect from "effect/Effect"
+import type { Editing } from "../editor/Draft.ts"
+import { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
+import * as Arr from "effect/Array"
 import { Anchor, Button, Group, Text } from "@mantine/core"
 import { CalendarOff, Layers, X } from "lucide-react"
 

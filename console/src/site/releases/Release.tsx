@@ -1,3 +1,17 @@
+import { useValues } from "../../shell/Form.tsx"
+import { useRun } from "../LiveRun.tsx"
+import { useNavigate, useParams } from "react-router"
+import { site, useCan, useMayChange } from "../api.ts"
+import { notify, useAction, useRead } from "../../shell/requests.ts"
+import { counted } from "../../../../src/lib/platform/Counted.ts"
+import { problemLine, UndoReport } from "../../../../src/services/site/releases/Problems.ts"
+import { TimeForm } from "./TimeForm.tsx"
+import * as Schema from "effect/Schema"
+import { ReleaseDetail } from "../../../../src/services/site/api/ReleasesApi.ts"
+import { ReleaseBadge, ReleaseFacts } from "./ReleaseBadge.tsx"
+import { Page } from "../../shell/Page.tsx"
+import { Loaded } from "../../shell/States.tsx"
+import { DialogForm, inDialog, openDialog } from "../../shell/Dialog.tsx"
 import { Alert, Button, Group, List, Menu, TextInput } from "@mantine/core"
 import { CalendarClock, CalendarX, CheckCheck, ChevronDown, Pencil, Trash2, Undo2 } from "lucide-react"
 import { Contents } from "./Contents.tsx"
@@ -25,11 +39,13 @@ const MoreMenu = ({ release }: Props) => {
   const approve = () =>
     confirm({
       title: "Approve all of its drafts?",
-      consequence: "Each is approved as the release holds it. Where a second person is required, those that you wrote are left for someone else.",
+      consequence:
+        "Each is approved as the release holds it. Where a second person is required, those that you wrote are left for someone else.",
       label: "Approve",
       harmless: true,
       action: site.review.approveRelease({ params, payload: { version } }),
-      onSuccess: ({ approved, own }) => notify(`${counted(approved, "draft")} approved${own > 0 ? `, and ${own} left for someone else` : ""}.`),
+      onSuccess: ({ approved, own }) =>
+        notify(`${counted(approved, "draft")} approved${own > 0 ? `, and ${own} left for someone else` : ""}.`),
     })
   const remove = () =>
     confirm({
@@ -42,8 +58,10 @@ const MoreMenu = ({ release }: Props) => {
       onSuccess: () => navigate("/releases"),
     })
   const mayApprove =
-    can("review") && !published &&
-    (problems.some(({ kind }) => kind === "not-approved") || documents.some(({ action, approvedBy }) => action === "publish" && !approvedBy))
+    can("review") &&
+    !published &&
+    (problems.some(({ kind }) => kind === "not-approved") ||
+      documents.some(({ action, approvedBy }) => action === "publish" && !approvedBy))
   if (!isOwn && !mayApprove) return null
   return (
     <Menu position="bottom-end">
@@ -116,8 +134,12 @@ const Undo = ({ release: { id, name, problems } }: Props) => {
       title: `Undo “${name}”?`,
       consequence: (
         <>
-          <span>Visitors get what they had before it, at once. Drafts written since stay, and the release is open again.</span>
-          {problems.length > 0 && <span>It leaves {counted(problems.length, "part")} that someone has changed since.</span>}
+          <span>
+            Visitors get what they had before it, at once. Drafts written since stay, and the release is open again.
+          </span>
+          {problems.length > 0 && (
+            <span>It leaves {counted(problems.length, "part")} that someone has changed since.</span>
+          )}
         </>
       ),
       label: "Undo",
@@ -151,7 +173,11 @@ const Notices = ({ release: { holdReason, problems, undone } }: Props) => {
   return (
     <>
       {holdReason !== null && (
-        <Alert color="yellow" title="Its schedule is held, and none of it went live" style={{ overflowWrap: "anywhere" }}>
+        <Alert
+          color="yellow"
+          title="Its schedule is held, and none of it went live"
+          style={{ overflowWrap: "anywhere" }}
+        >
           {holdReason} Publish it, or change or cancel the schedule.
         </Alert>
       )}

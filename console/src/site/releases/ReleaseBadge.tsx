@@ -1,3 +1,7 @@
+import { useNames } from "../api.ts"
+import { formatTime } from "../../shell/Time.tsx"
+import { counted } from "../../../../src/lib/platform/Counted.ts"
+import { ReleaseSummary } from "../../../../src/services/site/api/ReleasesApi.ts"
 import { Badge } from "@mantine/core"
 
 const lookOf = ({ status, holdReason, undone }: ReleaseSummary): readonly [label: string, color: string] => {
@@ -16,8 +20,16 @@ export const ReleaseBadge = ({ release }: { release: ReleaseSummary }) => {
 }
 
 /** Its size, who made it, and when it goes or went live. */
-export const ReleaseFacts = ({ release: { size, owner, token, scheduledAt, published } }: { release: ReleaseSummary }) => {
+export const ReleaseFacts = ({
+  release: { size, owner, token, scheduledAt, published },
+}: {
+  release: ReleaseSummary
+}) => {
   const nameOf = useNames()
-  const when = published ? ` · live since ${formatTime(published.at)}` : scheduledAt === null ? "" : ` · due ${formatTime(scheduledAt)}`
+  const when = published
+    ? ` · live since ${formatTime(published.at)}`
+    : scheduledAt === null
+      ? ""
+      : ` · due ${formatTime(scheduledAt)}`
   return `${counted(size, "change")} · made by ${nameOf(owner, token)}${when}`
 }

@@ -1,3 +1,12 @@
+import { useValues } from "../../shell/Form.tsx"
+import { useAction, usePages } from "../../shell/requests.ts"
+import { site } from "../api.ts"
+import { ReleaseSummary } from "../../../../src/services/site/api/ReleasesApi.ts"
+import { ReleaseBadge, ReleaseFacts } from "./ReleaseBadge.tsx"
+import { Page } from "../../shell/Page.tsx"
+import { Link, useNavigate } from "react-router"
+import { Empty, Loaded, More } from "../../shell/States.tsx"
+import { closeDialog, DialogForm, openDialog } from "../../shell/Dialog.tsx"
 import { Anchor, Button, Stack, Table, Text, TextInput, Title } from "@mantine/core"
 import { Layers, Plus } from "lucide-react"
 
@@ -14,7 +23,13 @@ const NewRelease = ({ onMade }: { onMade: (id: string) => unknown }) => {
   )
 }
 
-export const ReleaseShelf = ({ title, releases = [] }: { title: string; releases: ReadonlyArray<ReleaseSummary> | undefined }) =>
+export const ReleaseShelf = ({
+  title,
+  releases = [],
+}: {
+  title: string
+  releases: ReadonlyArray<ReleaseSummary> | undefined
+}) =>
   releases.length > 0 && (
     <Stack component="section" gap={4}>
       <Title order={2} pb={6} style={{ borderBottom: "1px solid var(--pawl-line)" }}>
@@ -25,7 +40,15 @@ export const ReleaseShelf = ({ title, releases = [] }: { title: string; releases
           {releases.map((release) => (
             <Table.Tr key={release.id}>
               <Table.Td w="100%" maw={0}>
-                <Anchor component={Link} to={`/releases/${release.id}`} c="inherit" ff="heading" fz={18} fw={500} lineClamp={2}>
+                <Anchor
+                  component={Link}
+                  to={`/releases/${release.id}`}
+                  c="inherit"
+                  ff="heading"
+                  fz={18}
+                  fw={500}
+                  lineClamp={2}
+                >
                   {release.name}
                 </Anchor>
                 <Text size="xs" c="dimmed">
@@ -43,7 +66,11 @@ export const ReleaseShelf = ({ title, releases = [] }: { title: string; releases
   )
 
 const useReleases = (published: boolean) =>
-  usePages(["releases", published], (page) => site.releases.list({ query: { published, ...page } }), ({ releases }) => releases)
+  usePages(
+    ["releases", published],
+    (page) => site.releases.list({ query: { published, ...page } }),
+    ({ releases }) => releases,
+  )
 
 export default function Releases() {
   const navigate = useNavigate()
@@ -62,7 +89,11 @@ export default function Releases() {
       <Loaded query={waiting}>
         {(releases) =>
           releases.length === 0 ? (
-            <Empty icon={Layers} title="No release is waiting" description="Make one here, or from a document or a list." />
+            <Empty
+              icon={Layers}
+              title="No release is waiting"
+              description="Make one here, or from a document or a list."
+            />
           ) : (
             <ReleaseShelf title="Waiting" releases={releases} />
           )

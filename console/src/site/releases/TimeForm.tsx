@@ -1,3 +1,8 @@
+import { useState } from "react"
+import { useAction } from "../../shell/requests.ts"
+import { localZone, toLocalInput } from "../../shell/Time.tsx"
+import * as Effect from "effect/Effect"
+import { DialogForm, inDialog } from "../../shell/Dialog.tsx"
 import { Text, TextInput } from "@mantine/core"
 
 interface Props {

@@ -1,4 +1,15 @@
 /** Choosing a release: to add documents to, or to make a screen's changes wait in. */
+import { useValues } from "../../shell/Form.tsx"
+import { useAction, useRead } from "../../shell/requests.ts"
+import { site } from "../api.ts"
+import { limits } from "../../../../src/services/site/model/Limits.ts"
+import { formatTime } from "../../shell/Time.tsx"
+import { ReleaseDocument, ReleaseSummary } from "../../../../src/services/site/api/ReleasesApi.ts"
+import { Loaded } from "../../shell/States.tsx"
+import * as Effect from "effect/Effect"
+import { DocumentSummary } from "../../../../src/services/site/api/DocumentsApi.ts"
+import { closeDialog, DialogForm, openDialog } from "../../shell/Dialog.tsx"
+import * as Arr from "effect/Array"
 import { NativeSelect, Radio, Stack, TextInput } from "@mantine/core"
 import { useSearchParams } from "react-router"
 
@@ -48,7 +59,12 @@ interface AddProps {
   readonly onDone?: () => void
 }
 
-const AddForm = ({ documents, anyIsLive, onDone, releases }: AddProps & { releases: ReadonlyArray<ReleaseSummary> }) => {
+const AddForm = ({
+  documents,
+  anyIsLive,
+  onDone,
+  releases,
+}: AddProps & { releases: ReadonlyArray<ReleaseSummary> }) => {
   const first = releases.find(({ status }) => status === "open")?.id ?? ""
   const { values, text, set } = useValues({ release: first, name: "", action: "publish" as ReleaseDocument["action"] })
   const add = useAction(
@@ -68,14 +84,21 @@ const AddForm = ({ documents, anyIsLive, onDone, releases }: AddProps & { releas
       <NativeSelect
         label="Release"
         data={[
-          ...releases.map(({ id, name, scheduledAt }) => ({ value: id, label: scheduledAt === null ? name : `${name}, due ${formatTime(scheduledAt)}` })),
+          ...releases.map(({ id, name, scheduledAt }) => ({
+            value: id,
+            label: scheduledAt === null ? name : `${name}, due ${formatTime(scheduledAt)}`,
+          })),
           { value: "", label: "A new release" },
         ]}
         {...text("release")}
       />
       {values.release === "" && <TextInput label="Name" required data-autofocus {...text("name", add.error)} />}
       {anyIsLive && (
-        <Radio.Group label="When it goes live" value={values.action} onChange={(action) => set({ action: action as typeof values.action })}>
+        <Radio.Group
+          label="When it goes live"
+          value={values.action}
+          onChange={(action) => set({ action: action as typeof values.action })}
+        >
           <Stack gap="xs" mt={4}>
             <Radio value="publish" label="Publish the draft as it is now" />
             <Radio value="unpublish" label="Unpublish" />

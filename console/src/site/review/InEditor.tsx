@@ -1,4 +1,11 @@
 /** Review, as the editor of one document shows it. */
+import { useState } from "react"
+import { useCan } from "../api.ts"
+import { useAction } from "../../shell/requests.ts"
+import { ReviewForm } from "./ReviewForm.tsx"
+import { Notes, useNotes } from "./Notes.tsx"
+import type { Editing } from "../editor/Draft.ts"
+import { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
 import { Alert, Button, Modal } from "@mantine/core"
 import { MessageSquareText } from "lucide-react"
 

@@ -1,3 +1,9 @@
+import { useRead } from "../../shell/requests.ts"
+import { site, useNames } from "../api.ts"
+import { Time } from "../../shell/Time.tsx"
+import { NoteKind } from "../../../../src/services/site/model/Note.ts"
+import { NoteDetail } from "../../../../src/services/site/api/ReviewApi.ts"
+import * as Effect from "effect/Effect"
 import { Stack, Text } from "@mantine/core"
 
 const verbs: Record<NoteKind, string> = {
@@ -8,7 +14,10 @@ const verbs: Record<NoteKind, string> = {
 }
 
 export const useNotes = (id: string) =>
-  useRead(["notes", id], Effect.map(site.review.notes({ params: { id } }), ({ notes }) => notes))
+  useRead(
+    ["notes", id],
+    Effect.map(site.review.notes({ params: { id } }), ({ notes }) => notes),
+  )
 
 export const Notes = ({ notes }: { notes: ReadonlyArray<NoteDetail> }) => {
   const nameOf = useNames()

@@ -1,3 +1,11 @@
+import { useState } from "react"
+import { site, useCan } from "../api.ts"
+import { notify, useAction } from "../../shell/requests.ts"
+import { limits } from "../../../../src/services/site/model/Limits.ts"
+import { Notes, useNotes } from "./Notes.tsx"
+import { Failure } from "../../shell/States.tsx"
+import { DocumentSummary } from "../../../../src/services/site/api/DocumentsApi.ts"
+import { Comparison } from "../editor/History.tsx"
 import { Alert, Button, Group, Stack, Text, Textarea } from "@mantine/core"
 
 type Step = "submit" | "approve" | "requestChanges" | "comment"
@@ -41,16 +49,26 @@ export const ReviewForm = ({ document, onDone }: Props) => {
   return (
     <Stack gap="md">
       <Text size="sm" c="dimmed">
-        {liveUrl === null ? "It is not live, so all of this is new to visitors." : "How the draft differs from what is live."}
+        {liveUrl === null
+          ? "It is not live, so all of this is new to visitors."
+          : "How the draft differs from what is live."}
       </Text>
       <Comparison id={id} from={version} fromEdition="live" to={version} />
       <Notes notes={useNotes(id).data ?? []} />
       {review === "approved" && <Alert color="pine">This version is approved. An edit would void that.</Alert>}
-      <Textarea label="Note" autosize minRows={2} maxLength={limits.textLength} value={note} onChange={({ target }) => setNote(target.value)} />
+      <Textarea
+        label="Note"
+        autosize
+        minRows={2}
+        maxLength={limits.textLength}
+        value={note}
+        onChange={({ target }) => setNote(target.value)}
+      />
       <Failure error={act.error} />
       <Group justify="flex-end" gap="xs">
         {button("comment", "Leave the note")}
-        {(review === null || review === "changes-requested") && button("submit", "Submit for review", mayReview ? "default" : "filled")}
+        {(review === null || review === "changes-requested") &&
+          button("submit", "Submit for review", mayReview ? "default" : "filled")}
         {mayReview && button("requestChanges", "Ask for changes")}
         {mayReview && button("approve", "Approve", "filled")}
       </Group>

@@ -1,3 +1,4 @@
+import { ReleaseSelect, useReleaseQuery } from "../releases/choice.tsx"
 import { Button, Group, Stack, Text, TextInput } from "@mantine/core"
 import * as Effect from "effect/Effect"
 import { IndentDecrease, IndentIncrease, Plus } from "lucide-react"
@@ -109,10 +110,11 @@ const Items = ({ items, error, onChange }: ItemsProps) => {
 }
 
 const MenuForms = ({ menus }: { menus: ReadonlyArray<Detail> }) => {
+  const query = useReleaseQuery()
   const [edited, setEdited] = useState<Record<string, Detail>>({})
   const [failedId, setFailedId] = useState<string>()
   const saveMenu = ({ id, ...payload }: Detail) =>
-    site.navigation.saveMenu({ params: { id }, query: {}, payload }).pipe(
+    site.navigation.saveMenu({ params: { id }, query, payload }).pipe(
       Effect.map((saved) => setEdited((all) => ({ ...all, [id]: saved }))),
       Effect.tapError(() => Effect.sync(() => setFailedId(id))),
     )
@@ -149,14 +151,12 @@ const MenuForms = ({ menus }: { menus: ReadonlyArray<Detail> }) => {
 }
 
 export default function Menus() {
+  const query = useReleaseQuery()
   return (
-    <Page
-      narrow
-      title="Menus"
-      description="Visitors see a change as soon as it is saved. A link to a page that is not live is left out until it is."
-    >
-      <Loaded query={useRead(["menus"], site.navigation.menus({ query: {} }))}>
-        {({ menus }) => <MenuForms menus={menus} />}
+    <Page narrow title="Menus" description="A link to a page that is not live is left out until it is.">
+      <ReleaseSelect />
+      <Loaded query={useRead(["menus", query], site.navigation.menus({ query }))}>
+        {({ menus }) => <MenuForms key={query.release} menus={menus} />}
       </Loaded>
     </Page>
   )

@@ -1,3 +1,4 @@
+import { type ReleaseQuery, ReleaseSelect, useReleaseQuery } from "../releases/choice.tsx"
 import { Badge, Button, Group, Stack, Table, Text, TextInput } from "@mantine/core"
 import { Pencil, Plus, Signpost, Trash2 } from "lucide-react"
 import { useState } from "react"
@@ -12,11 +13,11 @@ import { site } from "../api.ts"
 import { IconButton } from "../RowButtons.tsx"
 import { SearchBox } from "../SearchBox.tsx"
 
-const RedirectForm = ({ redirect }: { redirect?: RedirectDetail }) => {
+const RedirectForm = ({ redirect, query }: { redirect?: RedirectDetail; query: ReleaseQuery }) => {
   const { values, text } = useValues({ from: redirect?.from ?? "", to: redirect?.to ?? "" })
   // Version 0 is that of a redirect that does not exist, so a new one replaces none unseen.
   const payload = { from: values.from.trim(), to: values.to.trim(), version: redirect?.version ?? 0 }
-  const save = useAction(() => site.navigation.saveRedirect({ query: {}, payload }), inDialog)
+  const save = useAction(() => site.navigation.saveRedirect({ query, payload }), inDialog)
   return (
     <DialogForm label="Save" action={save}>
       <TextInput
@@ -34,12 +35,13 @@ const RedirectForm = ({ redirect }: { redirect?: RedirectDetail }) => {
 
 const Row = ({ redirect }: { redirect: RedirectDetail }) => {
   const { from, to, document } = redirect
+  const query = useReleaseQuery()
   const remove = () =>
     confirm({
       title: "Delete this redirect?",
       consequence: `Links to ${from} will lead to “not found”.`,
       label: "Delete",
-      action: site.navigation.deleteRedirect({ query: { from } }),
+      action: site.navigation.deleteRedirect({ query: { from, ...query } }),
     })
   return (
     <Table.Tr style={{ overflowWrap: "anywhere" }}>
@@ -59,7 +61,7 @@ const Row = ({ redirect }: { redirect: RedirectDetail }) => {
           <IconButton
             label={`Edit ${from}`}
             icon={Pencil}
-            onClick={() => openDialog("Redirect", <RedirectForm redirect={redirect} />)}
+            onClick={() => openDialog("Redirect", <RedirectForm {...{ redirect, query }} />)}
           />
           <IconButton label={`Delete ${from}`} icon={Trash2} onClick={remove} />
         </Group>
@@ -71,9 +73,10 @@ const Row = ({ redirect }: { redirect: RedirectDetail }) => {
 export default function Redirects() {
   const [typed, setTyped] = useState("")
   const prefix = typed.replace(/^\/?/, "/")
+  const release = useReleaseQuery()
   const query = usePages(
-    ["redirects", prefix],
-    (page) => site.navigation.redirects({ query: { prefix, ...page } }),
+    ["redirects", prefix, release],
+    (page) => site.navigation.redirects({ query: { prefix, ...release, ...page } }),
     ({ redirects }) => redirects,
   )
   return (
@@ -81,12 +84,13 @@ export default function Redirects() {
       title="Redirects"
       description="A published document that moves leaves one behind by itself. A live page always comes first."
       actions={
-        <Button leftSection={<Plus />} onClick={() => openDialog("New redirect", <RedirectForm />)}>
+        <Button leftSection={<Plus />} onClick={() => openDialog("New redirect", <RedirectForm query={release} />)}>
           New redirect
         </Button>
       }
     >
       <Stack>
+        <ReleaseSelect />
         <Group>
           <SearchBox label="Old address begins with" onSearch={setTyped} />
         </Group>

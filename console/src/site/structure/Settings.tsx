@@ -1,3 +1,4 @@
+import { ReleaseSelect, useReleaseQuery } from "../releases/choice.tsx"
 import { NativeSelect, SimpleGrid, Textarea, TextInput } from "@mantine/core"
 import { type ChangeEvent, useState } from "react"
 import type { SettingsEdits } from "../../../../src/services/site/api/SettingsApi.ts"
@@ -5,9 +6,9 @@ import type { Settings as Values } from "../../../../src/services/site/model/Set
 import { errorAt } from "../../shell/failures.ts"
 import { Form } from "../../shell/Form.tsx"
 import { Page, Section } from "../../shell/Page.tsx"
-import { useAction } from "../../shell/requests.ts"
+import { useAction, useRead } from "../../shell/requests.ts"
 import { Loaded } from "../../shell/States.tsx"
-import { site, useCollections, useSettings } from "../api.ts"
+import { site, useCollections } from "../api.ts"
 import { SaveBar } from "../SaveBar.tsx"
 
 type Name = keyof SettingsEdits
@@ -30,7 +31,8 @@ const SettingsForm = ({ saved }: { saved: Values }) => {
       typeof saved[name as Name] === "number" ? Number(text) : text.trim(),
     ]),
   )
-  const save = useAction(() => site.settings.save({ query: {}, payload }), {
+  const query = useReleaseQuery()
+  const save = useAction(() => site.settings.save({ query, payload }), {
     inline: true,
     done: "The settings are saved.",
     onSuccess: () => setTyped({}),
@@ -91,9 +93,13 @@ const SettingsForm = ({ saved }: { saved: Values }) => {
 }
 
 export default function Settings() {
+  const query = useReleaseQuery()
   return (
     <Page narrow title="Settings">
-      <Loaded query={useSettings()}>{(saved) => <SettingsForm saved={saved} />}</Loaded>
+      <ReleaseSelect />
+      <Loaded query={useRead(["settings", query], site.settings.get({ query }))}>
+        {(saved) => <SettingsForm key={query.release} saved={saved} />}
+      </Loaded>
     </Page>
   )
 }

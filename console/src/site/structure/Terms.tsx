@@ -1,3 +1,4 @@
+import { type ReleaseQuery, ReleaseSelect, useReleaseQuery } from "../releases/choice.tsx"
 import { Anchor, Group, SegmentedControl, Stack, Table, Text, Textarea, TextInput } from "@mantine/core"
 import { Pencil, Tags, Trash2 } from "lucide-react"
 import { useState } from "react"
@@ -16,15 +17,13 @@ import { SearchBox } from "../SearchBox.tsx"
 
 interface Props {
   readonly kind: TermKind
+  readonly query: ReleaseQuery
   readonly term: typeof TermDetail.Type
 }
 
-const TermForm = ({ kind, term: { slug, url, name, description, version } }: Props) => {
+const TermForm = ({ kind, query, term: { slug, url, name, description, version } }: Props) => {
   const { values, text } = useValues({ name, description, version })
-  const save = useAction(
-    () => site.navigation.saveTerm({ params: { kind, slug }, query: {}, payload: values }),
-    inDialog,
-  )
+  const save = useAction(() => site.navigation.saveTerm({ params: { kind, slug }, query, payload: values }), inDialog)
   return (
     <DialogForm label="Save" action={save}>
       <TextInput
@@ -45,13 +44,13 @@ const TermForm = ({ kind, term: { slug, url, name, description, version } }: Pro
   )
 }
 
-const Row = ({ kind, term }: Props) => {
+const Row = ({ kind, query, term }: Props) => {
   const remove = () =>
     confirm({
       title: `Delete “${term.name}”?`,
       consequence: `It comes off every document that has it, published ones too, and ${term.url} is no longer found.`,
       label: "Delete",
-      action: site.navigation.deleteTerm({ params: { kind, slug: term.slug }, query: {} }),
+      action: site.navigation.deleteTerm({ params: { kind, slug: term.slug }, query }),
     })
   return (
     <Table.Tr>
@@ -68,7 +67,7 @@ const Row = ({ kind, term }: Props) => {
           <IconButton
             label={`Edit ${term.name}`}
             icon={Pencil}
-            onClick={() => openDialog(term.name, <TermForm {...{ kind, term }} />)}
+            onClick={() => openDialog(term.name, <TermForm {...{ kind, query, term }} />)}
           />
           <IconButton label={`Delete ${term.name}`} icon={Trash2} onClick={remove} />
         </Group>
@@ -80,9 +79,10 @@ const Row = ({ kind, term }: Props) => {
 export default function Terms() {
   const [kind, setKind] = useState<TermKind>("tags")
   const [search, setSearch] = useState("")
+  const release = useReleaseQuery()
   const query = usePages(
-    ["term pages", kind, search],
-    (page) => site.navigation.terms({ params: { kind }, query: { search, ...page } }),
+    ["term pages", kind, search, release],
+    (page) => site.navigation.terms({ params: { kind }, query: { search, ...release, ...page } }),
     ({ terms }) => terms,
   )
   return (
@@ -91,6 +91,7 @@ export default function Terms() {
       description="One is made when a document first names it, and each has a listing on the site."
     >
       <Stack>
+        <ReleaseSelect />
         <Group gap="sm">
           <SegmentedControl
             aria-label="Kind"
@@ -112,7 +113,7 @@ export default function Terms() {
               <Table horizontalSpacing="xs">
                 <Table.Tbody>
                   {terms.map((term) => (
-                    <Row key={term.slug} {...{ kind, term }} />
+                    <Row key={term.slug} {...{ kind, term }} query={release} />
                   ))}
                 </Table.Tbody>
               </Table>

@@ -25,10 +25,10 @@ export const TermDetail = Schema.Struct({
 })
 
 export const TermEdits = Schema.Struct({
-        name: Schema.optionalKey(Name),
-        description: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.textLength))),
-        version,
-      })
+  name: Schema.optionalKey(Name),
+  description: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.textLength))),
+  version,
+})
 
 export const RedirectDetail = Schema.Struct({
   from: Schema.String,

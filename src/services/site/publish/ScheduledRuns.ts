@@ -5,6 +5,12 @@ import type { PreparedRun } from "../../platform/Runs.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
 import { ReleaseSchedule, type Schedule } from "./Workflows.ts"
 
+export interface Unattended {
+  readonly documents: ReadonlyArray<Schedule>
+  readonly releases: ReadonlyArray<ReleaseSchedule>
+  readonly takedowns: ReadonlyArray<Schedule>
+}
+
 export class ScheduledRuns extends Context.Service<
   ScheduledRuns,
   {
@@ -19,11 +25,11 @@ export class ScheduledRuns extends Context.Service<
     ): Effect.Effect<Omit<PreparedRun, "id">>
     /** Schedules that are not held, in order of time and document: all, or those that one run wrote. */
     list(after: Schedule, limit: number, runId?: string): Effect.Effect<ReadonlyArray<Schedule>, StorageError>
-    /** Schedules due by `time` that are not held and that have no run. None while the site is closed. */
-    unattended(time: number, limit: number): Effect.Effect<ReadonlyArray<Schedule>, StorageError>
-    /** The same for releases, and for documents that are to come down. */
-    unattendedReleases(time: number, limit: number): Effect.Effect<ReadonlyArray<ReleaseSchedule>, StorageError>
-    unattendedTakedowns(time: number, limit: number): Effect.Effect<ReadonlyArray<Schedule>, StorageError>
+    /**
+     * What is not held and has no run: documents' schedules that are due by `now`, and releases and takedowns that are due
+     * by `soon`. None while the site is closed.
+     */
+    unattended(now: number, soon: number, limit: number): Effect.Effect<Unattended, StorageError>
     /** The oldest schedule that was both set and due by `time` and is not held. */
     overdue(time: number): Effect.Effect<{ title: string; at: number } | undefined, StorageError>
   }

@@ -17,7 +17,7 @@ import { unfinished } from "../../RunRows.ts"
 import { inDocument, inRelease } from "../StatePaths.ts"
 
 const make = Effect.gen(function* () {
-  const { sql, all, first } = yield* Database
+  const { sql, all, first, read } = yield* Database
   const random = yield* SecureRandom
   const keeper = yield* Keeper
 
@@ -58,19 +58,18 @@ const make = Effect.gen(function* () {
           AND d.scheduled_at >= ${at} AND (d.scheduled_at, d.id) > (${at}, ${documentId})
           AND ${runId === undefined ? sql`true` : sql`(SELECT run_id FROM commits WHERE no = d.version) = ${runId}`}
         ORDER BY d.scheduled_at, d.id LIMIT ${limit}`),
-    unattended: (time, limit) =>
-      all(sql<Schedule>`
-        SELECT d.id AS documentId, d.scheduled_at AS at FROM ${notHeld} AND d.scheduled_at <= ${time}
-          AND NOT ${hasRun("d.id", "d.scheduled_at")} AND ${isOpen}
-        LIMIT ${limit}`),
-    unattendedReleases: (time, limit) =>
-      all(sql<ReleaseSchedule>`
-        SELECT s.id AS releaseId, s.scheduled_at AS at FROM ${releasesNotHeld} AND s.scheduled_at <= ${time}
-          AND NOT ${hasRun("s.id", "s.scheduled_at")} AND ${isOpen} LIMIT ${limit}`),
-    unattendedTakedowns: (time, limit) =>
-      all(sql<Schedule>`
-        SELECT d.id AS documentId, d.takedown_at AS at FROM documents d WHERE d.takedown_at <= ${time}
-          AND NOT ${hasRun("d.id", "d.takedown_at", UnpublishDocument.name)} AND ${isOpen} LIMIT ${limit}`),
+    unattended: (now, soon, limit) =>
+      read([
+        sql<Schedule>`
+          SELECT d.id AS documentId, d.scheduled_at AS at FROM ${notHeld} AND d.scheduled_at <= ${now}
+            AND NOT ${hasRun("d.id", "d.scheduled_at")} AND ${isOpen} LIMIT ${limit}`,
+        sql<ReleaseSchedule>`
+          SELECT s.id AS releaseId, s.scheduled_at AS at FROM ${releasesNotHeld} AND s.scheduled_at <= ${soon}
+            AND NOT ${hasRun("s.id", "s.scheduled_at")} AND ${isOpen} LIMIT ${limit}`,
+        sql<Schedule>`
+          SELECT d.id AS documentId, d.takedown_at AS at FROM documents d WHERE d.takedown_at <= ${soon}
+            AND NOT ${hasRun("d.id", "d.takedown_at", UnpublishDocument.name)} AND ${isOpen} LIMIT ${limit}`,
+      ]).pipe(Effect.map(([documents, releases, takedowns]) => ({ documents, releases, takedowns }))),
     overdue: (time) =>
       first(sql<{ title: string; at: number }>`
         SELECT d.title, d.scheduled_at AS at FROM ${notHeld} AND d.scheduled_at <= ${time}

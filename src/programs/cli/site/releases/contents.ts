@@ -1,4 +1,5 @@
 /** The commands that change what a release holds. */
+import { TermEdits } from "../../../../services/site/api/NavigationApi.ts"
 import { switchFlag } from "../../flags.ts"
 import { siteClient } from "../client.ts"
 import { showRelease } from "./describe.ts"
