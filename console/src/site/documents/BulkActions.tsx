@@ -1,3 +1,4 @@
+import { askToAddToRelease } from "../releases/choice.tsx"
 import { Button, Group, Menu, Paper, Text } from "@mantine/core"
 import * as Effect from "effect/Effect"
 import { ChevronDown } from "lucide-react"
@@ -36,6 +37,7 @@ const actions: ReadonlyArray<BulkAction> = [
     done: "published",
     consequence: "Each goes live now, as its draft stands, even if it is scheduled for later.",
     harmless: true,
+    needs: "publish",
     fits: ({ status, changed }) => changed || status === "draft" || status === "scheduled",
     call: ({ id, version, date }) =>
       Effect.andThen(
@@ -47,6 +49,7 @@ const actions: ReadonlyArray<BulkAction> = [
     label: "Unpublish",
     done: "unpublished",
     consequence: "Each leaves the site at once, and stays here as a draft.",
+    needs: "publish",
     fits: ({ status }) => status === "published",
     call: ({ id }) => site.publishing.unpublish({ params: { id }, payload: {} }),
   },
@@ -139,6 +142,12 @@ interface Props {
 
 export const BulkActions = ({ selected, onDone }: Props) => {
   const can = useCan()
+  const addToRelease = () =>
+    askToAddToRelease({
+      documents: Effect.succeed(selected),
+      anyIsLive: selected.some(({ liveUrl }) => liveUrl !== null),
+      onDone: () => onDone([]),
+    })
   const ask = (action: BulkAction) => {
     const documents = selected.filter(action.fits)
     confirm({
@@ -172,6 +181,11 @@ export const BulkActions = ({ selected, onDone }: Props) => {
               {action.label}
             </Button>
           ))}
+        {!selected.some(isTrashed) && (
+          <Button size="xs" variant="default" onClick={addToRelease}>
+            Add to a release
+          </Button>
+        )}
         {can("others") && <OwnerMenu onChoose={(id, name) => ask(handingOver(id, name))} />}
       </Group>
     </Paper>

@@ -1,3 +1,4 @@
+import { Plans } from "../releases/Plans.tsx"
 import { Anchor, Stack, TagsInput, Text, TextInput } from "@mantine/core"
 import { useDebouncedValue } from "@mantine/hooks"
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react"
@@ -121,6 +122,11 @@ export const Details = (editing: Editing) => {
           onChange={(at) => draft.set("date", at)}
         />
       </Part>
+      {state.document && state.document.status !== "trashed" && (
+        <Part title="Plans">
+          <Plans {...editing} document={state.document} />
+        </Part>
+      )}
       <Part title="Filed under">
         {TermKind.literals.map((kind) => (
           <Terms key={kind} {...editing} kind={kind} />

@@ -1,3 +1,4 @@
+import { ReviewButton, ReviewNotice } from "../review/InEditor.tsx"
 import "./editor.css"
 import { Alert, Button, Group, SegmentedControl, Stack, Textarea } from "@mantine/core"
 import { useHotkeys, useWindowEvent } from "@mantine/hooks"
@@ -118,12 +119,14 @@ const Desk = ({ draft }: { draft: Draft }) => {
             onChange={setPane}
           />
           {document && <HistoryButton {...editing} document={document} />}
+          {document && !readOnly && <ReviewButton draft={draft} />}
           {!readOnly && <Publishing {...editing} />}
         </Group>
       </header>
       <Stack className="editor-fields" gap="lg">
         <Notice {...editing} />
         <HoldNotice {...editing} />
+        <ReviewNotice {...editing} />
         <Conflicts {...editing} />
         <Leftovers {...editing} />
         <Unstarted {...editing} />

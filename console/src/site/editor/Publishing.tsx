@@ -1,4 +1,5 @@
-import { Button, Group, Loader, Menu, Modal, Popover, Text, TextInput } from "@mantine/core"
+import { TimeForm } from "../releases/TimeForm.tsx"
+import { Button, Group, Loader, Menu, Modal, Popover } from "@mantine/core"
 import { useDisclosure } from "@mantine/hooks"
 import * as Effect from "effect/Effect"
 import { CalendarClock, CalendarX, ChevronDown, CircleCheck, CircleX, EyeOff, Send, Trash2 } from "lucide-react"
@@ -7,11 +8,9 @@ import { useNavigate } from "react-router"
 import { hasEnded, type Run } from "../../../../src/services/platform/Runs.ts"
 import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
-import { Form } from "../../shell/Form.tsx"
 import { notifyFailure, useAction, useRead } from "../../shell/requests.ts"
 import { RunSteps } from "../../shell/RunSteps.tsx"
-import { Failure } from "../../shell/States.tsx"
-import { formatTime, localZone, toLocalInput, useNow } from "../../shell/Time.tsx"
+import { formatTime, useNow } from "../../shell/Time.tsx"
 import { inWords } from "../../shell/words.ts"
 import { site, useCan } from "../api.ts"
 import { useRun } from "../LiveRun.tsx"
@@ -45,47 +44,6 @@ const RunIndicator = ({ id, started }: { id: string | undefined; started: string
         <RunSteps run={run} />
       </Popover.Dropdown>
     </Popover>
-  )
-}
-
-const tomorrowAtNine = (): number => new Date().setHours(24 + 9, 0)
-
-interface ScheduleProps extends Editing {
-  /** The document's date, if that lies ahead. */
-  readonly futureDate: number | undefined
-  readonly onDone: () => void
-}
-
-const ScheduleForm = ({ draft, state, futureDate, onDone }: ScheduleProps) => {
-  const [typed, setTyped] = useState(() => toLocalInput(futureDate ?? state.document?.scheduledAt ?? tomorrowAtNine()))
-  const at = new Date(typed).getTime()
-  const schedule = useAction(
-    () => draft.asShown(({ id, version }) => site.publishing.schedule({ params: { id }, payload: { at, version } })),
-    { inline: true, done: "It is scheduled.", onSuccess: onDone },
-  )
-  const problem =
-    (Number.isNaN(at) && "Give a date and a time.") ||
-    (toLocalInput(at) !== typed && "The clocks go forward over that time.") ||
-    (at < Date.now() && "That time has passed.")
-  return (
-    <Form onSubmit={() => schedule.mutate()}>
-      <TextInput
-        type="datetime-local"
-        label="Publish at"
-        description={`Your time zone, ${localZone.replaceAll("_", " ")}.`}
-        value={typed}
-        error={problem}
-        onChange={(event) => setTyped(event.target.value)}
-        data-autofocus
-      />
-      <Text size="sm">The draft goes live as it is at that time, with any changes made until then.</Text>
-      <Failure error={schedule.error} />
-      <Group justify="flex-end">
-        <Button type="submit" disabled={!!problem} loading={schedule.isPending}>
-          Schedule
-        </Button>
-      </Group>
-    </Form>
   )
 }
 
@@ -193,7 +151,16 @@ export const Publishing = (editing: Editing) => {
         </Menu>
       </Group>
       <Modal opened={scheduling} onClose={close} title="Schedule">
-        <ScheduleForm {...editing} futureDate={futureDate} onDone={close} />
+        <TimeForm
+          label="Publish at"
+          initial={futureDate ?? document?.scheduledAt ?? null}
+          consequence="The draft goes live as it is at that time, with any changes made until then."
+          done="It is scheduled."
+          onDone={close}
+          schedule={(at) =>
+            draft.asShown(({ id, version }) => site.publishing.schedule({ params: { id }, payload: { at, version } }))
+          }
+        />
       </Modal>
     </>
   )

@@ -10,7 +10,6 @@ import { IconButton } from "../RowButtons.tsx"
 import * as Effect from "effect/Effect"
 import type { Editing } from "../editor/Draft.ts"
 import { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
-import * as Arr from "effect/Array"
 import { Anchor, Button, Group, Text } from "@mantine/core"
 import { CalendarOff, Layers, X } from "lucide-react"
 
@@ -22,7 +21,8 @@ export const Plans = ({ draft, document, readOnly }: Props) => {
   const mayPublish = useCan()("publish") && !readOnly
   const releases = useWaitingReleases().data?.filter(({ id }) => document.releases.includes(id)) ?? []
   const cancel = useAction(() => site.publishing.cancelTakedown({ params }), { done: "It will stay up." })
-  const add = () => askToAddToRelease({ documents: Effect.map(draft.whenSaved, Arr.of), anyIsLive: liveUrl !== null })
+  const add = () =>
+    askToAddToRelease({ documents: draft.asShown((shown) => Effect.succeed([shown])), anyIsLive: liveUrl !== null })
   const planTakedown = () =>
     openDialog(
       "Unpublish at a time",

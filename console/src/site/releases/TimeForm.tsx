@@ -1,9 +1,11 @@
+import { closeDialog } from "../../shell/Dialog.tsx"
+import { Form } from "../../shell/Form.tsx"
+import { Failure } from "../../shell/States.tsx"
 import { useState } from "react"
 import { useAction } from "../../shell/requests.ts"
 import { localZone, toLocalInput } from "../../shell/Time.tsx"
 import * as Effect from "effect/Effect"
-import { DialogForm, inDialog } from "../../shell/Dialog.tsx"
-import { Text, TextInput } from "@mantine/core"
+import { Button, Group, Text, TextInput } from "@mantine/core"
 
 interface Props {
   readonly label: string
@@ -11,22 +13,23 @@ interface Props {
   /** What will happen at that time. */
   readonly consequence: string
   readonly done: string
+  readonly onDone?: () => void
   readonly schedule: (at: number) => Effect.Effect<unknown, unknown>
 }
 
 const tomorrowAtNine = (): number => new Date().setHours(24 + 9, 0)
 
 /** A dialog's form that asks for a time to come, in the browser's zone. */
-export const TimeForm = ({ label, initial, consequence, done, schedule }: Props) => {
+export const TimeForm = ({ label, initial, consequence, done, onDone = closeDialog, schedule }: Props) => {
   const [typed, setTyped] = useState(() => toLocalInput(initial ?? tomorrowAtNine()))
   const at = new Date(typed).getTime()
-  const action = useAction(() => schedule(at), { ...inDialog, done })
+  const action = useAction(() => schedule(at), { inline: true, done, onSuccess: onDone })
   const problem =
     (Number.isNaN(at) && "Give a date and a time.") ||
     (toLocalInput(at) !== typed && "The clocks go forward over that time.") ||
     (at < Date.now() && "That time has passed.")
   return (
-    <DialogForm label="Schedule" action={action} disabled={!!problem}>
+    <Form onSubmit={() => action.mutate()}>
       <TextInput
         type="datetime-local"
         label={label}
@@ -37,6 +40,12 @@ export const TimeForm = ({ label, initial, consequence, done, schedule }: Props)
         data-autofocus
       />
       <Text size="sm">{consequence}</Text>
-    </DialogForm>
+      <Failure error={action.error} />
+      <Group justify="flex-end">
+        <Button type="submit" disabled={!!problem} loading={action.isPending}>
+          Schedule
+        </Button>
+      </Group>
+    </Form>
   )
 }

@@ -9,10 +9,8 @@ import { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.t
 import { Alert, Button, Modal } from "@mantine/core"
 import { MessageSquareText } from "lucide-react"
 
-type Props = Editing & { readonly document: DocumentDetail }
-
 /** It is the main button for someone who cannot publish. */
-export const ReviewButton = ({ draft }: Props) => {
+export const ReviewButton = ({ draft }: Pick<Editing, "draft">) => {
   const [shown, setShown] = useState<DocumentDetail>()
   const open = useAction(() => draft.whenSaved, { onSuccess: setShown })
   const close = () => setShown(undefined)
