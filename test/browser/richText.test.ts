@@ -81,13 +81,15 @@ test("writes a post with every kind of block by keyboard alone", async ({ page }
   await reach(text)
   await type("## Pies\nA **cold** `fat`, see ")
   await press("ControlOrMeta+k")
+  await answer(page.getByRole("combobox", { name: "Address" }), "", "Escape")
+  await press("ControlOrMeta+k")
   await expectFocus(page.getByRole("combobox", { name: "Address" }))
   await type("keeping b")
   await expect
     .poll(() => page.getByRole("option").allTextContents())
     .toEqual([expect.stringContaining("Keeping butter")])
   await expectAccessible(page, "rich-link")
-  await answer(page.getByRole("combobox", { name: "Address" }), "", "ArrowDown", "Enter")
+  await answer(page.getByRole("combobox", { name: "Address" }), "", "Enter")
   await type(".")
   await press("ControlOrMeta+Alt+f")
   await type("Or lard.")
@@ -195,6 +197,38 @@ describe("pastes cleanly", () => {
   })
 })
 
+test("keeps a pasted footnote apart from one of the same number, and pasted lines within their cell", async ({
+  page,
+}) => {
+  const { expectBody } = await openBody(page, "Ours.[^1]\n\n| Cell |\n|-|\n\nEnd.\n\n[^1]: Our note.")
+  await typeAfter(page, "End.", " ")
+  await paste(page, { "text/plain": "Theirs.[^1]\n\n[^1]: Their note." })
+  await typeAfter(page, "Cell", " ")
+  await paste(page, { "text/html": "<p>one</p><ul><li><b>two</b></li></ul>" })
+  await expectBody().toBe(
+    "Ours.[^1]\n\n| Cell one<br>**two** |\n|-|\n\nEnd. Theirs.[^2]\n\n[^2]: Their note.\n\n[^1]: Our note.",
+  )
+})
+
+test("shows a trashed post without letting it change, and refuses a paste that is past the limits", async ({
+  page,
+}) => {
+  const { id, read, version } = await openBody(page, "- [ ] [One](/one)")
+  await append(page, "")
+  await paste(page, { "text/html": `<pre>${"x\n".repeat(200_001)}</pre>` })
+  await page.getByText("That was not added, as it has more than 200,000 lines.").waitFor()
+  expect(await read()).toMatchObject({ version })
+  await api(dev(), `/documents/${id}`, undefined, "DELETE")
+  await page.reload()
+  await page.getByText("This is in the trash").waitFor()
+  await box(page, "Body").getByRole("checkbox").click()
+  await box(page, "Body").getByRole("link").click()
+  await page.keyboard.type("x")
+  expect(await box(page, "Body").getByRole("checkbox").isChecked()).toBe(false)
+  expect(await paragraphs(page)).toEqual(["One"])
+  await expectAccessible(page, "rich-read-only")
+})
+
 test("keeps the place of a picture while it uploads, through typing", async ({ page }) => {
   const { expectBody } = await openBody(page, "One.\n\nTwo.")
   const { promise: typed, resolve } = Promise.withResolvers<void>()
@@ -222,7 +256,11 @@ test("switches to the source and back, and remembers which", async ({ page }) =>
   await button(page, "Markdown").click()
   await box(page, "Body").getByRole("heading", { name: "Three" }).waitFor()
   await append(page, "!")
-  await expectBody().toBe("One  __two__\n# Three!")
+  await button(page, "Markdown").click()
+  await page.locator(".cm-content").waitFor()
+  await page.keyboard.press("Escape")
+  await page.keyboard.insertText("#")
+  await expectBody().toBe("One  __two__\n## Three!")
 })
 
 test.for(["rich text", "the source"])(

@@ -18,6 +18,10 @@ a break, https://bare.example/a_b_ and &copy; &amp; \\*escapes\\* [not a link] \
 1) one
 1) again
 lazy line
+1)  third
+
+1) fourth
+1) fifth
 
 > Quoted and
 lazy, ~~struck~~
@@ -31,6 +35,8 @@ lazy, ~~struck~~
 |:-------|:--------:|--------:|
 | a \\| b | **bold** |      12 |
 | short  |
+| third  | row      |      13 |
+fourth | row
 
 ~~~ rust,ignore
 fn main() {}

@@ -2,7 +2,7 @@
 
 export const withPlainLineEnds = (text: string): string => text.replace(/\r\n?/g, "\n")
 
-const offsetIn = (original: string, plainOffset: number): number => {
+export const offsetIn = (original: string, plainOffset: number): number => {
   let offset = plainOffset
   for (let at = original.indexOf("\r\n"); at !== -1 && at < offset; at = original.indexOf("\r\n", at + 2)) offset++
   return offset

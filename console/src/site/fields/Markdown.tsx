@@ -6,6 +6,7 @@ import { counted } from "../../../../src/lib/platform/Counted.ts"
 import { useUpload } from "../media/upload.ts"
 import { RichText } from "../richText/RichText.tsx"
 import { type Control, textOf, wrapperOf } from "./Control.ts"
+import type { Mode } from "./Mode.ts"
 
 const MarkdownSource = lazy(() => import("./MarkdownSource.tsx"))
 
@@ -27,6 +28,7 @@ export const Markdown = (control: Control) => {
   // Another field or tab may be in the middle of something, so the choice reaches it only when it is next opened.
   const [wantsSource, setWantsSource] = useState(prefersSource)
   const [overLimit, setOverLimit] = useState<string>()
+  const place = useRef<number>(undefined)
   const inSource = wantsSource || overLimit !== undefined
 
   // Each mode has its own toolbar, so the button that was pressed is made anew, and must take the focus back.
@@ -57,11 +59,12 @@ export const Markdown = (control: Control) => {
       Markdown
     </Button>
   )
-  const mode = {
+  const mode: Mode = {
     label: field.label,
     text,
     readOnly,
     upload,
+    place,
     switcher,
     onChange: (next: string) => control.onChange(next || null),
   }

@@ -7,7 +7,7 @@ import { markdownView } from "./markdownView.ts"
 import type { Mode } from "./Mode.ts"
 import { Tool, Toolbar } from "./Toolbar.tsx"
 
-export default function MarkdownSource({ label, text, readOnly, switcher, ...mode }: Mode) {
+export default function MarkdownSource({ label, text, readOnly, place, switcher, ...mode }: Mode) {
   const parent = useRef<HTMLDivElement>(null)
   const editor = useRef<ReturnType<typeof markdownView>>(undefined)
   const [picking, { open, close }] = useDisclosure()
@@ -18,8 +18,12 @@ export default function MarkdownSource({ label, text, readOnly, switcher, ...mod
   useLayoutEffect(() => {
     const made = markdownView({ parent: parent.current!, label, text: presentText(), readOnly, onChange, upload })
     editor.current = made
-    return () => made.view.destroy()
-  }, [label, readOnly])
+    if (place.current !== undefined) made.goTo(place.current)
+    return () => {
+      place.current = made.cursorOffset()
+      made.view.destroy()
+    }
+  }, [label, readOnly, place])
   useLayoutEffect(() => editor.current?.show(text), [text])
 
   const focus = () => editor.current!.view.focus()

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react"
+import type { ReactNode, RefObject } from "react"
 import type { Upload } from "../media/upload.ts"
 
 /** What each way of editing Markdown is given: rich text, and the source. */
@@ -10,6 +10,8 @@ export interface Mode {
   /** Called in the same tick as each edit. */
   readonly onChange: (text: string) => void
   readonly upload: Upload
+  /** The offset in the text at which one mode leaves the cursor, and the other takes it up. */
+  readonly place: RefObject<number | undefined>
   /** The button that changes mode, for the end of the toolbar. */
   readonly switcher: ReactNode
 }

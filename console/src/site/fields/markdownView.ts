@@ -13,7 +13,7 @@ import {
 import { dropCursor, EditorView, keymap, placeholder } from "@codemirror/view"
 import { tags } from "@lezer/highlight"
 import { changesBetween } from "../../../../src/lib/site/values/TextChanges.ts"
-import { splice, withPlainLineEnds } from "../editor/lineEnds.ts"
+import { offsetIn, splice, withPlainLineEnds } from "../editor/lineEnds.ts"
 import type { Upload } from "../media/upload.ts"
 import { formats, markdownOf } from "./formatting.ts"
 
@@ -114,5 +114,9 @@ export const markdownView = (options: Options) => {
       annotations: [fromOutside.of(true), Transaction.addToHistory.of(false)],
     })
   }
-  return { view, show }
+  const goTo = (offset: number): void => {
+    const anchor = withPlainLineEnds(text.slice(0, offset)).length
+    view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { yMargin: 120 }) })
+  }
+  return { view, show, goTo, cursorOffset: () => offsetIn(text, view.state.selection.main.head) }
 }

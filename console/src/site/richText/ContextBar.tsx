@@ -1,5 +1,6 @@
 /** The controls for what the cursor is in: a link, a picture, an embed, a footnote, code or a table. */
 import { Anchor, Button, NativeSelect } from "@mantine/core"
+import { useViewportSize } from "@mantine/hooks"
 import {
   ArrowDownToLine,
   ArrowUpToLine,
@@ -148,6 +149,8 @@ const contextOf = (view: EditorView, state: EditorState): Context | undefined =>
 export const ContextBar = ({ view, state }: { view: EditorView; state: EditorState }) => {
   const context = contextOf(view, state)
   const track = useRef<HTMLDivElement>(null)
+  // Text flows anew when the window changes, and the bar must follow it.
+  useViewportSize()
   // The bar slides down a track as long as its block, so that it stays in sight in a long table.
   useLayoutEffect(() => {
     if (context === undefined || view.state !== state) return

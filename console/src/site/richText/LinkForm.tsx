@@ -2,9 +2,9 @@ import { Combobox, Text, TextInput, useCombobox } from "@mantine/core"
 import { useDebouncedValue } from "@mantine/hooks"
 import { keepPreviousData } from "@tanstack/react-query"
 import type { EditorView } from "prosemirror-view"
-import { useState } from "react"
+import { useEffect, useState } from "react"
 import { limits } from "../../../../src/services/site/model/Limits.ts"
-import { openDialog } from "../../shell/Dialog.tsx"
+import { closeDialog, openDialog } from "../../shell/Dialog.tsx"
 import { useRead } from "../../shell/requests.ts"
 import { site } from "../api.ts"
 import { EditorForm, finish } from "./EditorForm.tsx"
@@ -23,6 +23,14 @@ const LinkForm = ({ view, present }: { view: EditorView; present: string | undef
   })
   const documents = isSearch ? (found.data?.documents ?? []) : []
 
+  // Enter then takes the best match, but never one that was found for fewer letters.
+  const isAnswered =
+    search !== "" && search === typed.trim() && found.isSuccess && !found.isPlaceholderData && !addressOf(typed)
+  const { selectFirstOption } = combobox
+  useEffect(() => {
+    if (isAnswered) selectFirstOption()
+  }, [isAnswered, selectFirstOption])
+
   const submit = () => {
     const href = typed === present ? present : addressOf(typed)
     if (href) finish(view, setLink(href, typed.trim()))
@@ -39,12 +47,12 @@ const LinkForm = ({ view, present }: { view: EditorView; present: string | undef
         <Combobox.EventsTarget withExpandedAttribute>
           <TextInput
             data-autofocus
-            data-mantine-stop-propagation={undefined}
             role="combobox"
             label="Address, or the title of a document"
             placeholder="Paste an address, or search this site"
             autoCapitalize="none"
             {...{ value: typed, error }}
+            onKeyDown={({ key, nativeEvent }) => key === "Escape" && !nativeEvent.isComposing && closeDialog()}
             onFocus={({ target }) => target.select()}
             onChange={({ target }) => (setTyped(target.value), setError(undefined), combobox.resetSelectedOption())}
           />

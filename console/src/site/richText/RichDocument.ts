@@ -1,6 +1,6 @@
 /** The editor's state together with its Markdown, apart from any screen. */
 import { history } from "prosemirror-history"
-import { EditorState, type Plugin, type Transaction } from "prosemirror-state"
+import { EditorState, type Plugin, Selection, type Transaction } from "prosemirror-state"
 import { tableEditing } from "prosemirror-tables"
 import { afterLinks } from "./links.ts"
 import { applyDifference } from "./markdown/difference.ts"
@@ -27,6 +27,21 @@ export class RichDocument {
 
   get text(): string {
     return this.#source.text
+  }
+
+  /** Where in the text the block that has the cursor begins. */
+  get cursorOffset(): number {
+    const { doc, selection } = this.state
+    const passed = new Set(doc.children.slice(0, selection.$head.index(0) + 1))
+    return this.#source.starts().findLast(({ node }) => passed.has(node))?.offset ?? 0
+  }
+
+  /** The start of the block that has this offset of the text. */
+  selectionAt(offset: number): Selection {
+    const { doc } = this.state
+    const block = this.#source.starts().findLast((start) => start.offset <= offset)?.node
+    const before = doc.children.slice(0, block ? doc.children.indexOf(block) : 0)
+    return Selection.near(doc.resolve(before.reduce((pos, { nodeSize }) => pos + nodeSize, 0)))
   }
 
   /** Something that the writer did. */

@@ -70,6 +70,7 @@ export const RichText = ({
   label,
   text,
   readOnly,
+  place,
   switcher,
   ...mode
 }: Mode & { readonly onOverLimit: (reason: string) => void }) => {
@@ -89,8 +90,12 @@ export const RichText = ({
     const made = (editor.current = richView({ ...options, upload, onChange, onOverLimit, onState: setState }))
     setTools(made && { view: made.view, pickFile })
     setState(made?.view.state)
-    return () => made?.view.destroy()
-  }, [label, readOnly, pickFile])
+    if (place.current !== undefined) made?.goTo(place.current)
+    return () => {
+      place.current = made?.cursorOffset()
+      made?.view.destroy()
+    }
+  }, [label, readOnly, place, pickFile])
   useLayoutEffect(() => editor.current?.show(text), [text])
 
   const on = toolbar.flat().filter(({ isOn }) => state && isOn?.(state))
@@ -109,9 +114,7 @@ export const RichText = ({
       <MediaPicker
         opened={picking}
         onClose={close}
-        onPick={(media) =>
-          tools?.view.dispatch(placeMedia(tools.view.state.tr, tools.view.state.selection.to, [media]))
-        }
+        onPick={(media) => tools && placeMedia(tools.view, tools.view.state.selection.to, [media])}
       />
     </>
   )

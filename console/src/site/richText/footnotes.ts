@@ -1,11 +1,11 @@
 /** A footnote is a mark in the text and a block at the end, with one label. */
-import type { Node, NodeType } from "prosemirror-model"
+import { Fragment, type Node, type NodeType, Slice } from "prosemirror-model"
 import { type Command, type EditorState, NodeSelection, Selection } from "prosemirror-state"
 import { around, type Found } from "./commands.ts"
 import { isBlank } from "./markdown/meaning.ts"
 import { nodes } from "./markdown/schema.ts"
 
-const allOf = (doc: Node, ...types: ReadonlyArray<NodeType>): Array<Found> => {
+const allOf = (doc: Node | Fragment, ...types: ReadonlyArray<NodeType>): Array<Found> => {
   const found: Array<Found> = []
   doc.descendants((node, pos) => {
     if (types.includes(node.type)) found.push({ node, pos })
@@ -61,4 +61,28 @@ export const removeFootnote: Command = (state, dispatch) => {
   for (const { node, pos } of partsOf(state)) tr.delete(tr.mapping.map(pos), tr.mapping.map(pos + node.nodeSize))
   dispatch?.(tr)
   return tr.docChanged
+}
+
+/** Gives pasted footnotes other labels where the text has their own, since the page would show only one of each. */
+export const relabelled = (slice: Slice, { doc, selection }: EditorState): Slice => {
+  const pasted = allOf(slice.content, nodes.footnote, nodes.footnoteMark).map(({ node }) => node)
+  if (!pasted.some((node) => node.isBlock)) return slice
+  const staying = allOf(doc, nodes.footnote).filter(({ pos }) => pos < selection.from || pos >= selection.to)
+  const free = freeLabels(doc).filter((label) => pasted.every(({ attrs }) => attrs.label !== label))
+  const clashes = pasted.filter(
+    ({ isBlock, attrs }) => isBlock && staying.some(({ node }) => node.attrs.label === attrs.label),
+  )
+  const labels = new Map(clashes.map(({ attrs }) => [attrs.label, free.next().value]))
+  const relabel = (content: Fragment): Fragment =>
+    Fragment.from(
+      content.content.map((node) => {
+        const label = pasted.includes(node) && labels.get(node.attrs.label)
+        return label
+          ? node.type.create({ label }, relabel(node.content), node.marks)
+          : node.isLeaf
+            ? node
+            : node.copy(relabel(node.content))
+      }),
+    )
+  return new Slice(relabel(slice.content), slice.openStart, slice.openEnd)
 }

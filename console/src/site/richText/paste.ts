@@ -1,16 +1,16 @@
-import { type Node, Slice } from "prosemirror-model"
-import { Plugin } from "prosemirror-state"
+import { Fragment, type Node, Slice } from "prosemirror-model"
+import { type EditorState, Plugin } from "prosemirror-state"
 import type { EditorView } from "prosemirror-view"
 import { counted } from "../../../../src/lib/platform/Counted.ts"
 import { OverLimit } from "../../../../src/lib/site/markup/MarkupLimits.ts"
 import { playerFor } from "../../../../src/lib/site/markup/Players.ts"
 import { notifyFailure } from "../../shell/requests.ts"
 import type { Upload } from "../media/upload.ts"
-import { type Found, insertBlock } from "./commands.ts"
-import { freeLabels } from "./footnotes.ts"
+import { around, type Found, insertBlock } from "./commands.ts"
+import { freeLabels, relabelled } from "./footnotes.ts"
 import { setLink } from "./links.ts"
 import { read } from "./markdown/read.ts"
-import { marks, nodes } from "./markdown/schema.ts"
+import { marks, nodes, schema } from "./markdown/schema.ts"
 import { cleanHtml } from "./pastedHtml.ts"
 import { uploadAt } from "./uploads.ts"
 
@@ -31,6 +31,29 @@ const asMarkdown = (text: string): Slice | null => {
     if (error instanceof OverLimit) return null
     throw error
   }
+}
+
+/** A cell or a caption holds one line, which several blocks would break out of. */
+const inOneLine = (slice: Slice, { selection: { $from } }: EditorState): Slice => {
+  const isCaption = $from.parent.type === nodes.caption
+  if (!isCaption && !around($from, nodes.table)) return slice
+  if (!isCaption && slice.content.childCount === 1 && slice.content.firstChild!.type === nodes.table) return slice
+  if (slice.content.firstChild?.type.spec.tableRole === "row") return slice
+  const line: Array<Node> = []
+  slice.content.descendants((node) => {
+    if (node.isTextblock && node.childCount > 0 && line.length > 0)
+      line.push(isCaption ? schema.text(" ") : nodes.lineBreak.create())
+    if (node.isText)
+      line.push(
+        schema.text(
+          node.text!.replaceAll("\n", " "),
+          node.marks.filter(({ type }) => $from.parent.type.allowsMarkType(type)),
+        ),
+      )
+    else if (!isCaption && node.isInline) line.push(node)
+    else if (!isCaption && node.type === nodes.figure) line.push(nodes.image.create(node.attrs))
+  })
+  return new Slice(Fragment.from(line), 0, 0)
 }
 
 /** A word processor offers copied text as a picture too. */
@@ -90,6 +113,7 @@ export const pasting = (upload: Upload): Plugin => {
         lostPictures = lost
         return html
       },
+      transformPasted: (slice, { state, dragging }) => (dragging ? slice : inOneLine(relabelled(slice, state), state)),
       clipboardTextParser: (text, _, plain) => (plain ? null : asMarkdown(text)),
       handlePaste: (view, { clipboardData }, slice) => {
         const [files, lost] = [filesIn(clipboardData, slice), lostPictures]

@@ -139,10 +139,12 @@ const paragraphs = (body: HTMLElement): void => {
   }
 }
 
+const shownAnywhere = /^(?:https?:|\/|data:image\/(?:png|jpeg|gif|webp);base64,)/i
+
 /** `lost` counts the pictures that the clipboard only names, as files of the computer that they were copied on. */
 export const cleanHtml = (html: string, footnoteLabels: Iterator<string, never>): { html: string; lost: number } => {
   const { body } = new DOMParser().parseFromString(html.replace(/(?:&nbsp;|\u00a0)+ /g, " "), "text/html")
-  const local = all(body, "img[src^='file:'], img[src^='blob:'], img[src^='webkit-fake-url:']")
+  const local = all(body, "img[src]").filter((image) => !shownAnywhere.test(image.getAttribute("src")!))
   for (const unwanted of [...local, ...all(body, "style, xml, [hidden]")]) unwanted.remove()
   wordFootnotes(body, footnoteLabels)
   for (const step of [wordLists, wordStyles, checklists, spans, links, tables, paragraphs]) step(body)

@@ -4,6 +4,7 @@ import { keymap } from "prosemirror-keymap"
 import { type Command, type EditorState, Plugin } from "prosemirror-state"
 import { Decoration, DecorationSet, EditorView } from "prosemirror-view"
 import { OverLimit } from "../../../../src/lib/site/markup/MarkupLimits.ts"
+import { notifyFailure } from "../../shell/requests.ts"
 import type { Upload } from "../media/upload.ts"
 import { editingKeys } from "./keys.ts"
 import { nodes } from "./markdown/schema.ts"
@@ -39,12 +40,12 @@ const hint = new Plugin({
 
 /** Undefined if the text is over a limit from the start. */
 export const richView = (options: Options) => {
-  const withinLimits = <A>(work: () => A): A | undefined => {
+  const withinLimits = <A>(work: () => A, onOverLimit = options.onOverLimit): A | undefined => {
     try {
       return work()
     } catch (error) {
       if (!(error instanceof OverLimit)) throw error
-      options.onOverLimit(error.message)
+      onOverLimit(error.message)
       return undefined
     }
   }
@@ -81,14 +82,26 @@ export const richView = (options: Options) => {
       },
     },
     dispatchTransaction: (transaction) => {
+      // A dialog or an upload may outlast the editor, whose text is by then out of date.
+      if (view.isDestroyed) return
       const before = rich.text
-      withinLimits(() => rich.apply(transaction))
-      if (!view.isDestroyed) draw()
+      withinLimits(
+        () => rich.apply(transaction),
+        (reason) =>
+          rich.text === before ? notifyFailure(`That was not added, as it ${reason}.`) : options.onOverLimit(reason),
+      )
+      draw()
       if (rich.text !== before) options.onChange(rich.text)
     },
   })
   const show = (text: string): void => {
     if (text !== rich.text) withinLimits(() => (rich.show(text), draw()))
   }
-  return { view, show }
+  const goTo = (offset: number): void => {
+    const selection = rich.selectionAt(offset)
+    view.dispatch(view.state.tr.setSelection(selection))
+    // ProseMirror scrolls only to a selection that has the focus.
+    view.dom.children[selection.$from.index(0)]?.scrollIntoView({ block: "nearest" })
+  }
+  return { view, show, goTo, cursorOffset: () => rich.cursorOffset }
 }

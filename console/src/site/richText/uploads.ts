@@ -3,6 +3,7 @@ import type { Node } from "prosemirror-model"
 import { Plugin, type Transaction } from "prosemirror-state"
 import { Decoration, DecorationSet, type EditorView } from "prosemirror-view"
 import type { MediaDetail } from "../../../../src/services/site/api/MediaApi.ts"
+import { notifyFailure } from "../../shell/requests.ts"
 import { isPicture } from "../media/Thumbnail.tsx"
 import type { Upload } from "../media/upload.ts"
 import { around, continueAt, placeBlocks } from "./commands.ts"
@@ -41,7 +42,7 @@ const blockOf = (inline: Node): Node =>
   inline.isText ? nodes.paragraph.create(null, inline) : nodes.figure.createAndFill(inline.attrs)!
 
 /** A picture gets a line of its own, except in a table. Any other file is a link. */
-export const placeMedia = (tr: Transaction, pos: number, media: ReadonlyArray<MediaDetail>): Transaction => {
+const withMedia = (tr: Transaction, pos: number, media: ReadonlyArray<MediaDetail>): Transaction => {
   const $pos = tr.doc.resolve(pos)
   const inlines = media.map(inlineOf)
   if (inlines.length === 0) return tr
@@ -53,10 +54,17 @@ export const placeMedia = (tr: Transaction, pos: number, media: ReadonlyArray<Me
   return cursorWaits ? continueAt(tr, end) : tr
 }
 
+export const placeMedia = (view: EditorView, pos: number, media: ReadonlyArray<MediaDetail>): void => {
+  if (!view.isDestroyed) return view.dispatch(withMedia(view.state.tr, pos, media))
+  for (const { name } of media)
+    notifyFailure(`${name} is in the library, but its place in the text has gone. Insert it again.`)
+}
+
 export const uploadAt = (view: EditorView, pos: number, files: ReadonlyArray<File>, upload: Upload): void => {
   view.dispatch(view.state.tr.setMeta(uploads, { began: { pos, files } }))
   void upload(files, (media) => {
     const place = uploads.getState(view.state)!.find((waiting) => waiting.files === files)!
-    view.dispatch(placeMedia(view.state.tr, place.pos, media).setMeta(uploads, { ended: files }))
+    view.dispatch(view.state.tr.setMeta(uploads, { ended: files }))
+    placeMedia(view, place.pos, media)
   })
 }

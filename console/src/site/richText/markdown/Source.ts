@@ -1,16 +1,14 @@
 /** A Markdown text that is open as rich text. It keeps each block's source, and writes again only what was edited. */
 import type { Node } from "prosemirror-model"
-import { isBlank, meaningOfAll } from "./meaning.ts"
-import { patched } from "./patch.ts"
+import { isBlank } from "./meaning.ts"
 import { read } from "./read.ts"
+import { type Rewriter, rewriterFor, type Written } from "./rewrite.ts"
 import { changedRuns } from "./runs.ts"
 import { marks, nodes } from "./schema.ts"
 import { beginsBlock, type Definitions, lineEnds } from "./tokens.ts"
-import { gaps, type Writer, writerFor } from "./write.ts"
+import { gaps } from "./write.ts"
 
-interface Block {
-  readonly node: Node
-  readonly text: string
+interface Block extends Written {
   /** What stands between it and the block before. */
   readonly gap: string
   /** Which of the blocks that were opened it is, or was edited from. */
@@ -23,7 +21,10 @@ const shownIn = (doc: Node): Array<Node> => doc.children.filter((node) => !isBla
 const definitionsIn = (blocks: ReadonlyArray<Node>): Array<string> =>
   blocks.flatMap((node) => {
     if (node.type === nodes.sourceBlock || marks.source.isInSet(node.marks)) return [node.textContent]
-    return [...(node.type === nodes.footnote ? [node.attrs.label] : []), ...definitionsIn(node.children)]
+    return [
+      ...(node.type === nodes.footnote || node.type === nodes.footnoteMark ? [node.type.name + node.attrs.label] : []),
+      ...definitionsIn(node.children),
+    ]
   })
 
 export class Source {
@@ -32,20 +33,20 @@ export class Source {
   readonly doc: Node
   /** Source or footnotes were edited, so the text may read differently from what the editor shows. */
   needsReading = false
-  readonly definitions: Definitions
+  readonly #definitions: Definitions
   readonly #opened: ReadonlyArray<Block>
   #blocks: ReadonlyArray<Block>
   readonly #head: string
   readonly #tail: string
-  readonly #lineEnd: string
-  readonly #writer: Writer
+  readonly #gaps: ReadonlyArray<string>
+  readonly #rewrite: Rewriter
 
   /** Throws `OverLimit`. */
   constructor(text: string) {
     const { blocks, definitions } = read(text)
     const shown = blocks.filter(({ node }) => !isBlank(node))
     this.text = text
-    this.definitions = definitions
+    this.#definitions = definitions
     this.#blocks = this.#opened = shown.map(({ node, from, to }, origin) => ({
       node,
       origin,
@@ -58,8 +59,9 @@ export class Source {
     )!
     this.#head = text.slice(0, shown[0]?.from ?? 0)
     this.#tail = text.slice(shown.at(-1)?.to ?? text.length)
-    this.#lineEnd = text.matchAll(lineEnds).next().value?.[0] ?? "\n"
-    this.#writer = writerFor(definitions)
+    const lineEnd = text.matchAll(lineEnds).next().value?.[0] ?? "\n"
+    this.#gaps = gaps.map((gap) => gap.replaceAll("\n", lineEnd))
+    this.#rewrite = rewriterFor(definitions, lineEnd)
   }
 
   /** Takes `doc` to be what the text says. It must mean the same as `this.doc`, block for block. */
@@ -98,13 +100,18 @@ export class Source {
     this.needsReading ||= definitionsIn(replaced).join("\n") !== definitionsIn(edited).join("\n")
     for (const node of edited) {
       node.descendants(({ type, attrs }) => {
-        if (type === nodes.footnoteMark) this.definitions.footnotes.add(attrs.label)
+        if (type === nodes.footnoteMark) this.#definitions.footnotes.add(attrs.label)
       })
     }
   }
 
-  #withLineEnds(text: string): string {
-    return text.replaceAll("\n", this.#lineEnd)
+  /** Where in the text each block of the document begins. */
+  starts(): Array<{ readonly node: Node; readonly offset: number }> {
+    let end = this.#head.length - (this.#blocks[0]?.gap.length ?? 0)
+    return this.#blocks.map(({ node, gap, text }) => ({
+      node,
+      offset: (end += gap.length + text.length) - text.length,
+    }))
   }
 
   /** A block that is as it was opened, after an undo or a move, has its first source back. */
@@ -114,23 +121,8 @@ export class Source {
     )
     const opened = likely.find((block) => block?.node.eq(node)) ?? this.#opened.find((block) => block.node === node)
     if (opened) return { ...opened, node }
-    return { node, gap: "", origin: base?.origin, text: this.#rewritten(node, base) }
-  }
-
-  /** The edit is carried over to the block's last source or, failing that, its first. */
-  #rewritten(node: Node, base: Block | undefined): string {
-    const fresh = this.#writer(node)
-    const meaningOf = (text: string) => meaningOfAll(read(text, this.definitions).blocks.map((block) => block.node))
-    let meaning: string | undefined
-    const fits = (text: string) =>
-      !/^[ \t]*[\r\n]|[\r\n][ \t]*$/.test(text) && meaningOf(text) === (meaning ??= meaningOf(fresh))
-    for (const earlier of [base, this.#opened[base?.origin ?? -1]]) {
-      const stale = earlier && this.#writer(earlier.node)
-      if (stale === undefined || this.#withLineEnds(stale) === earlier!.text) continue
-      const text = stale === fresh ? earlier!.text : patched(earlier!.text, stale, fresh, this.#lineEnd).find(fits)
-      if (text !== undefined) return text
-    }
-    return this.#withLineEnds(fresh)
+    const earlier = [base, this.#opened[base?.origin ?? -1]].filter((block) => block !== undefined)
+    return { node, gap: "", origin: base?.origin, text: this.#rewrite(node, ...earlier) }
   }
 
   /** Finds the gap that keeps a block apart from the one before it: the one that they were opened with, if it still does. */
@@ -138,10 +130,10 @@ export class Source {
     const [before, block] = [blocks[place - 1]!, blocks[place]!]
     const own =
       block.origin !== undefined && before.origin === block.origin - 1 ? [this.#opened[block.origin]!.gap] : []
-    const choices = [...own, ...gaps.map((gap) => this.#withLineEnds(gap))]
+    const choices = [...own, ...this.#gaps]
     const gap = choices.find((between) => beginsBlock(before.text + between, block.text))
     // Code that is never closed takes in all that follows it.
-    if (gap === undefined) blocks[place - 1] = { ...before, text: this.#withLineEnds(this.#writer(before.node)) }
-    blocks[place] = { ...block, gap: gap ?? this.#withLineEnds(gaps[0]!) }
+    if (gap === undefined) blocks[place - 1] = { ...before, text: this.#rewrite(before.node) }
+    blocks[place] = { ...block, gap: gap ?? this.#gaps[0]! }
   }
 }

@@ -6,7 +6,7 @@ import { figureOf } from "./figures.ts"
 import { isBlank } from "./meaning.ts"
 import { readInline } from "./readInline.ts"
 import { nodes, schema } from "./schema.ts"
-import { type Definitions, lineEnds, noDefinitions, tokenize } from "./tokens.ts"
+import { type Definitions, lineEnds, lineStartsOf, noDefinitions, tokenize } from "./tokens.ts"
 
 /** Stands between two blocks that Markdown would read as one, such as two lists. The editor does not show it. */
 export const separator = "<!-- -->"
@@ -44,6 +44,14 @@ const filled = (blocks: ReadonlyArray<Node>): ReadonlyArray<Node> => {
   return shown.length > 0 ? shown : [nodes.paragraph.create()]
 }
 
+/** The end of the last line before `limit` that is not blank. */
+export const lastLineEnd = (text: string, limit: number): number => {
+  let end = limit
+  while (end > 0 && " \t\r\n".includes(text[end - 1]!)) end--
+  while (end < limit && " \t".includes(text[end]!)) end++
+  return end
+}
+
 export interface Placed {
   readonly node: Node
   /** From the start of its first line to the end of its last, without the line end. */
@@ -54,7 +62,7 @@ export interface Placed {
 /** Throws `OverLimit`. `known` is for a text that is part of a longer one. */
 export const read = (text: string, known: Definitions = noDefinitions()) => {
   const { tokens, starts, definitions, inlineNotes } = tokenize(text, known)
-  const lineStarts = [0, ...Array.from(text.matchAll(lineEnds), (end) => end.index + end[0].length)]
+  const lineStarts = lineStartsOf(text)
   const linesOf = (from: number, to: number) => text.slice(lineStarts[from], lineStarts[to]).replace(lineEnds, "\n")
   let at = 0
 
@@ -157,12 +165,4 @@ export const read = (text: string, known: Definitions = noDefinitions()) => {
     blocks.push({ node: node!, from, to: lastLineEnd(text, next ? lineStarts[next.line]! : text.length) })
   }
   return { blocks, definitions }
-}
-
-/** The end of the last line before `limit` that is not blank. */
-const lastLineEnd = (text: string, limit: number): number => {
-  let end = limit
-  while (end > 0 && " \t\r\n".includes(text[end - 1]!)) end--
-  while (end < limit && " \t".includes(text[end]!)) end++
-  return end
 }

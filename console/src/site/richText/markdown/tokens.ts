@@ -65,9 +65,21 @@ export type Tokenized = ReturnType<typeof tokenize>
 
 export const lineEnds = /\r\n?|\n/g
 
+export const lineStartsOf = (text: string): Array<number> => [
+  0,
+  ...Array.from(text.matchAll(lineEnds), (end) => end.index + end[0].length),
+]
+
+/** Stops once the blocks are known, which saves the greater part of the work. */
+export const tokenizeBlocks = (text: string) => {
+  const reading = newReading(noDefinitions())
+  const state = new markdown.core.State(text, markdown, reading)
+  for (const rule of markdown.core.ruler.getRules("")) if (state.tokens.length === 0) rule(state)
+  return { tokens: state.tokens, starts: reading.starts }
+}
+
 /** Whether `block` stays a block of its own when it follows `before`, which ends with a line end. */
 export const beginsBlock = (before: string, block: string): boolean => {
   const line = before.match(lineEnds)?.length ?? 0
-  const { starts } = tokenize(before + block, noDefinitions())
-  return starts.some((start) => start.line === line)
+  return tokenizeBlocks(before + block).starts.some((start) => start.line === line)
 }

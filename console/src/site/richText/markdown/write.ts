@@ -30,9 +30,7 @@ const alignments: Readonly<Record<string, string>> = { left: ":---", center: ":-
 /** A task with no text would be read as the text "[ ]". */
 const noText = "&#32;"
 
-export type Writer = (block: Node) => string
-
-export const writerFor = (definitions: Definitions): Writer => {
+export const writerFor = (definitions: Definitions): ((block: Node) => string) => {
   const written = new WeakMap<Node, string>()
   const once = (node: Node, write: () => string): string => {
     if (!written.has(node)) written.set(node, write())
