@@ -121,8 +121,7 @@ export class Source {
     )
     const opened = likely.find((block) => block?.node.eq(node)) ?? this.#opened.find((block) => block.node === node)
     if (opened) return { ...opened, node }
-    const earlier = [base, this.#opened[base?.origin ?? -1]].filter((block) => block !== undefined)
-    return { node, gap: "", origin: base?.origin, text: this.#rewrite(node, ...earlier) }
+        return { node, gap: "", origin: base?.origin, text: this.#rewrite(node, base, this.#opened[base?.origin ?? -1]) }
   }
 
   /** Finds the gap that keeps a block apart from the one before it: the one that they were opened with, if it still does. */

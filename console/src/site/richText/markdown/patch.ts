@@ -15,16 +15,23 @@ const keyOf = (piece: string): string => {
   return { " ": " ", "\t": " ", "\r": "\n", "-": "-", _: "*" }[first] ?? piece
 }
 
+/** A word is there twice, so that the diff would rather match it than a space. */
+const weighted = (all: ReadonlyArray<string>) =>
+  all.flatMap((piece, index) => [{ key: keyOf(piece), index }, ...(/^[\p{L}\p{N}]/u.test(piece) ? [{ key: `${piece} again`, index }] : [])])
+
 /** For each piece of `written`, the index of the same piece in `source`, or -1. */
 const alignment = (written: ReadonlyArray<string>, source: ReadonlyArray<string>): Array<number> => {
-  const places: Array<number> = []
-  let shift = 0
-  for (const { from, to, newTo } of changedRuns(written.map(keyOf), source.map(keyOf))) {
-    while (places.length < from) places.push(places.length + shift)
-    while (places.length < to) places.push(-1)
-    shift = newTo - to
+  const [ours, theirs] = [weighted(written), weighted(source)]
+  const places = written.map(() => -1)
+  let [at, shift] = [0, 0]
+  const matchUpTo = (end: number) => {
+    for (; at < end; at++) places[ours[at]!.index] = theirs[at + shift]!.index
   }
-  while (places.length < written.length) places.push(places.length + shift)
+  for (const { from, to, newTo } of changedRuns(ours, theirs, (a, b) => a.key === b.key)) {
+    matchUpTo(from)
+    ;[at, shift] = [to, newTo - to]
+  }
+  matchUpTo(ours.length)
   return places
 }
 

@@ -31,20 +31,20 @@ const partStarts = (text: string): Array<number> => {
 
 const blankAtAnEnd = /^[ \t]*[\r\n]|[\r\n][ \t]*$/
 
-/** `earlier` has what the block was, the best to start from first. With none, the block is written afresh. */
-export type Rewriter = (node: Node, ...earlier: ReadonlyArray<Written>) => string
+/** `last` is the block before this edit, and `first` as it was opened. With neither, it is written afresh. */
+export type Rewriter = (node: Node, last?: Written, first?: Written) => string
 
 export const rewriterFor = (definitions: Definitions, lineEnd: string): Rewriter => {
   const write = writerFor(definitions)
   const withLineEnds = (text: string): string => text.replaceAll("\n", lineEnd)
   const blocksOf = (text: string): Array<Node> => read(text, definitions).blocks.map((block) => block.node)
 
-  const whole: Rewriter = (node, ...earlier) => {
+  const whole: Rewriter = (node, last, first) => {
     const fresh = write(node)
     let meaning: string | undefined
     const fits = (text: string) =>
       !blankAtAnEnd.test(text) && meaningOfAll(blocksOf(text)) === (meaning ??= meaningOfAll(blocksOf(fresh)))
-    for (const old of earlier) {
+    for (const old of [first, last].filter((block) => block !== undefined)) {
       const stale = write(old.node)
       // It has no spelling of its own to keep.
       if (withLineEnds(stale) === old.text) continue
@@ -74,5 +74,5 @@ export const rewriterFor = (definitions: Definitions, lineEnd: string): Rewriter
     return text.slice(0, from) + result.slice(before.length, result.length - after.length) + text.slice(to)
   }
 
-  return (node, ...earlier) => (earlier[0] && onePart(node, earlier[0])) ?? whole(node, ...earlier)
+  return (node, last, first) => (last && onePart(node, last)) ?? whole(node, last, first)
 }
