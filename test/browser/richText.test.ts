@@ -109,8 +109,7 @@ test("writes a post with every kind of block by keyboard alone", async ({ page }
   await expectFocus(button(page, "Add a row above"))
   await press("End", "ArrowLeft", "ArrowLeft", "ArrowLeft", "Enter")
   await expectFocus(text)
-  await press("Tab", "Alt+F10", "End", "ArrowLeft", "Enter", "Enter")
-  await press("Shift+Tab")
+  await press("Tab", "Alt+F10", "End", "ArrowLeft", "Enter")
   await type("Lard\t1|2\n\n```\nlet a")
   await press("Shift+Tab")
   await expectFocus(page.getByRole("combobox", { name: "Language" }))
@@ -215,7 +214,7 @@ test("shows a trashed post without letting it change, and refuses a paste that i
 }) => {
   const { id, read, version } = await openBody(page, "- [ ] [One](/one)")
   await append(page, "")
-  await paste(page, { "text/html": `<pre>${"x\n".repeat(200_001)}</pre>` })
+  await paste(page, { "text/html": `<hr><pre>${"x\n".repeat(200_001)}</pre><hr>` })
   await page.getByText("That was not added, as it has more than 200,000 lines.").waitFor()
   expect(await read()).toMatchObject({ version })
   await api(dev(), `/documents/${id}`, undefined, "DELETE")

@@ -46,60 +46,70 @@ const inMark = (inside: string, { type, attrs }: Mark, style: Style): string => 
   return delimiter + inside + delimiter
 }
 
-/** Keeps the end of one piece and the start of the next from making a picture, a note, a link or a tag. */
-const joined = (before: string, piece: string, isWord: boolean, afterWord: boolean): string => {
-  if (afterWord && /^(?:[!^]\[|<[^ \n]|~~)/.test(before.slice(-1) + piece.slice(0, 2))) {
-    return `${before.replace(/(?<!\\)((?:\\\\)*)(.)$/, "$1\\$2")}${piece}`
-  }
-  return isWord && !afterWord && before.endsWith("]") && /^[(:]/.test(piece) ? `${before}\\${piece}` : before + piece
+interface Piece {
+  readonly text: string
+  readonly isWord: boolean
 }
+
+/** Keeps a word from making a picture, a note, a link or a tag together with the piece before or after it. */
+const keptApart = ({ text, isWord }: Piece, index: number, pieces: ReadonlyArray<Piece>): string => {
+  if (!isWord) return text
+  const [before, after] = [pieces[index - 1], pieces[index + 1]]
+  const joinsNext = /^(?:[!^]\[|<[^ \n]|~~)/.test(text.slice(-1) + (after?.text.slice(0, 2) ?? ""))
+  const word = joinsNext ? text.replace(/(?<!\\)((?:\\\\)*)(.)$/, "$1\\$2") : text
+  return before?.text.endsWith("]") && /^[(:]/.test(word) ? `\\${word}` : word
+}
+
+const wordOf = ({ text, marks: around }: Span, { spelling }: Style): string => {
+  if (spelling === "html") return escaped(text, everySpecial)
+  return marks.link.isInSet(around) ? escaped(text) : aroundAddresses(text)
+}
+
+/** A link such as `<https://example.org>`, for as long as its text is its address. */
+const isAngled = ({ attrs }: Mark, { text, marks: around }: Span, open: ReadonlyArray<Mark>): boolean =>
+  attrs.angled && around.length === open.length + 1 && [text, `mailto:${text}`].includes(attrs.href)
 
 const spell = (spans: ReadonlyArray<Span>, style: Style): string => {
   const lastShown = spans.findLastIndex(({ kind }) => kind !== "break")
-  const breaksLine = (index: number): boolean =>
-    !style.oneLine &&
-    (spans[index]!.kind === "wrap" || (spans[index]!.kind === "break" && index < lastShown && style.spelling === "own"))
-
-  const bare = (index: number): string => {
-    const { kind, text, node, marks: around } = spans[index]!
-    if (kind === "leaf") return leafOf(node, style)
-    if (kind === "literal")
-      return literalMark(node)!.type === marks.code ? codeSpan(text) : style.oneLine ? text.replaceAll("\n", " ") : text
-    if (kind === "break") return breaksLine(index) ? "\\\n" : "<br>"
-    if (kind !== "word") return breaksLine(index) ? "\n" : text
-    const word =
-      style.spelling === "html"
-        ? escaped(text, everySpecial)
-        : marks.link.isInSet(around)
-          ? escaped(text)
-          : aroundAddresses(text)
-    return !style.oneLine && (index === 0 || breaksLine(index - 1)) ? atLineStart(word) : word
+  const endsLine = (index: number): boolean => {
+    const { kind } = spans[index]!
+    return !style.oneLine && (kind === "wrap" || (kind === "break" && index < lastShown && style.spelling === "own"))
   }
 
-  /** The mark that reaches furthest goes outermost. */
+  const unmarked = (index: number): string => {
+    const span = spans[index]!
+    switch (span.kind) {
+      case "leaf":
+        return leafOf(span.node, style)
+      case "literal":
+        if (literalMark(span.node)!.type === marks.code) return codeSpan(span.text)
+        return style.oneLine ? span.text.replaceAll("\n", " ") : span.text
+      case "break":
+        return endsLine(index) ? "\\\n" : "<br>"
+      case "word":
+        return !style.oneLine && (index === 0 || endsLine(index - 1)) ? atLineStart(wordOf(span, style)) : wordOf(span, style)
+      default:
+        return endsLine(index) ? "\n" : span.text
+    }
+  }
+
   const range = (from: number, to: number, open: ReadonlyArray<Mark>): string => {
-    let [written, afterWord] = ["", false]
-    for (let index = from; index < to;) {
+    const pieces: Array<Piece> = []
+    for (let index = from, end; index < to; index = end) {
       const span = spans[index]!
       const reach = (mark: Mark): number => {
-        let end = index
-        while (end < to && mark.isInSet(spans[end]!.marks)) end++
-        return end
+        let last = index
+        while (last < to && mark.isInSet(spans[last]!.marks)) last++
+        return last
       }
+      // The mark that reaches furthest goes outermost.
       const [mark] = span.marks.filter((one) => !one.isInSet(open)).toSorted((a, b) => reach(b) - reach(a))
-      const end = mark ? reach(mark) : index + 1
-      const isAngled =
-        mark?.attrs.angled && style.spelling === "own" && end === index + 1 && span.marks.length === open.length + 1
-      const piece = !mark
-        ? bare(index)
-        : isAngled && [span.text, `mailto:${span.text}`].includes(mark.attrs.href)
-          ? `<${span.text}>`
-          : inMark(range(index, end, [...open, mark]), mark, style)
-      const isWord = !mark && span.kind === "word"
-      written = joined(written, piece, isWord, afterWord)
-      ;[index, afterWord] = [end, isWord]
+      end = mark ? reach(mark) : index + 1
+      if (mark === undefined) pieces.push({ text: unmarked(index), isWord: span.kind === "word" })
+      else if (style.spelling === "own" && end === index + 1 && isAngled(mark, span, open)) pieces.push({ text: `<${span.text}>`, isWord: false })
+      else pieces.push({ text: inMark(range(index, end, [...open, mark]), mark, style), isWord: false })
     }
-    return written
+    return pieces.map(keptApart).join("")
   }
   return range(0, spans.length, [])
 }
