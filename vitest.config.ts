@@ -38,6 +38,7 @@ const insideWorkerd = cloudflareTest(async () => ({
 const slow = [
   "test/faults/**",
   "test/platform/tenYears.test.ts",
+  "test/richText/oneWord.test.ts",
   "test/site/{nights,timeTravel/properties}.test.ts",
   "test/sources/heap.test.ts",
   "test/tooling/{cli,deploy,init}.test.ts",

@@ -83,10 +83,7 @@ it.each(seeds(40))("seed %i", (seed) => {
     edit(editor, dice)
     const { doc } = editor.rich.state
     doc.check()
-    expect(
-      firstDifference(meaningOfDoc(doc), meaningOfText(editor.text)),
-      `step ${step}: ${JSON.stringify([firstDifference(oldText, editor.text), firstDifference(meaningOfDoc(doc), meaningOfText(editor.text))])}`,
-    ).toBeUndefined()
+    expect(firstDifference(meaningOfDoc(doc), meaningOfText(editor.text)), `step ${step}`).toBeUndefined()
     const [oldBlocks, newBlocks] = [blocksOf(oldText), blocksOf(editor.text)]
     for (const node of doc.children.filter((child) => sources.has(child) && before !== doc)) {
       expect(newBlocks.includes(oldBlocks[sources.get(node)]), `step ${step}: ${oldBlocks[sources.get(node)]}`).toBe(

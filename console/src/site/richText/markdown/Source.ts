@@ -121,7 +121,7 @@ export class Source {
     )
     const opened = likely.find((block) => block?.node.eq(node)) ?? this.#opened.find((block) => block.node === node)
     if (opened) return { ...opened, node }
-        return { node, gap: "", origin: base?.origin, text: this.#rewrite(node, base, this.#opened[base?.origin ?? -1]) }
+    return { node, gap: "", origin: base?.origin, text: this.#rewrite(node, base, this.#opened[base?.origin ?? -1]) }
   }
 
   /** Finds the gap that keeps a block apart from the one before it: the one that they were opened with, if it still does. */

@@ -17,7 +17,10 @@ const keyOf = (piece: string): string => {
 
 /** A word is there twice, so that the diff would rather match it than a space. */
 const weighted = (all: ReadonlyArray<string>) =>
-  all.flatMap((piece, index) => [{ key: keyOf(piece), index }, ...(/^[\p{L}\p{N}]/u.test(piece) ? [{ key: `${piece} again`, index }] : [])])
+  all.flatMap((piece, index) => [
+    { key: keyOf(piece), index },
+    ...(/^[\p{L}\p{N}]/u.test(piece) ? [{ key: `${piece} again`, index }] : []),
+  ])
 
 /** For each piece of `written`, the index of the same piece in `source`, or -1. */
 const alignment = (written: ReadonlyArray<string>, source: ReadonlyArray<string>): Array<number> => {

@@ -87,7 +87,9 @@ const spell = (spans: ReadonlyArray<Span>, style: Style): string => {
       case "break":
         return endsLine(index) ? "\\\n" : "<br>"
       case "word":
-        return !style.oneLine && (index === 0 || endsLine(index - 1)) ? atLineStart(wordOf(span, style)) : wordOf(span, style)
+        return !style.oneLine && (index === 0 || endsLine(index - 1))
+          ? atLineStart(wordOf(span, style))
+          : wordOf(span, style)
       default:
         return endsLine(index) ? "\n" : span.text
     }
@@ -106,7 +108,8 @@ const spell = (spans: ReadonlyArray<Span>, style: Style): string => {
       const [mark] = span.marks.filter((one) => !one.isInSet(open)).toSorted((a, b) => reach(b) - reach(a))
       end = mark ? reach(mark) : index + 1
       if (mark === undefined) pieces.push({ text: unmarked(index), isWord: span.kind === "word" })
-      else if (style.spelling === "own" && end === index + 1 && isAngled(mark, span, open)) pieces.push({ text: `<${span.text}>`, isWord: false })
+      else if (style.spelling === "own" && end === index + 1 && isAngled(mark, span, open))
+        pieces.push({ text: `<${span.text}>`, isWord: false })
       else pieces.push({ text: inMark(range(index, end, [...open, mark]), mark, style), isWord: false })
     }
     return pieces.map(keptApart).join("")
