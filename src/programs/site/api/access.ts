@@ -1,6 +1,8 @@
 /** Authenticates and authorizes every admin route. */
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import type * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
+import type * as HttpRouter from "effect/http/HttpRouter"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
@@ -14,7 +16,6 @@ import {
   Needs,
   permit,
 } from "../../../services/site/Access.ts"
-import type { TokenLimits } from "../../../services/site/TokenLimits.ts"
 import { actingSignIn, mediaViewer, requireOwnPage } from "../people/browser.ts"
 import { actorOf } from "../people/present.ts"
 import { noteUse } from "../people/signIns.ts"
@@ -45,13 +46,6 @@ const byCookie = Effect.fnUntraced(function* (path: string) {
   return { actor, by: "cookie" } satisfies Caller
 })
 
-const identify = Effect.fnUntraced(
-  function* (bearer: string, path: string) {
-    return bearer === "" ? yield* byCookie(path) : yield* byBearer(bearer)
-  },
-  Effect.catchTag("StorageError", Effect.die),
-)
-
 const admit = ({ actor, by }: Caller, needs: Needs["Service"] | undefined): Effect.Effect<void, Forbidden> => {
   const unless = (allowed: boolean, message: string): Effect.Effect<void, Forbidden> =>
     allowed ? Effect.void : Effect.fail(new Forbidden({ message }))
@@ -69,26 +63,30 @@ const admit = ({ actor, by }: Caller, needs: Needs["Service"] | undefined): Effe
   }
 }
 
+const authorize = Effect.fnUntraced(
+  function* (bearer: string, { method, path, annotations }: HttpApiEndpoint.Top) {
+    const caller = bearer === "" ? yield* byCookie(path) : yield* byBearer(bearer)
+    const { actor } = caller
+    if (actor.mustAddPasskey && !Context.getOrUndefined(annotations, BeforePasskey)) {
+      return yield* new Unauthorized({ message: "This site requires a passkey. Add one to go on." })
+    }
+    yield* admit(caller, Context.getOrUndefined(annotations, Needs))
+    if (actor.collections) yield* Effect.provideService(admitLimitedToken(method, path), CurrentActor, actor)
+    return actor
+  },
+  Effect.catchTag("StorageError", Effect.die),
+)
+
+type Stores = Exclude<Effect.Services<ReturnType<typeof authorize>>, HttpRouter.Provided>
+
 export const access = Layer.effect(
   Access,
-  Effect.map(
-    Effect.context<Exclude<Effect.Services<ReturnType<typeof identify>>, HttpServerRequest> | TokenLimits>(),
-    (services) =>
-      Access.of({
-        bearer: Effect.fnUntraced(function* (route, { credential, endpoint }) {
-          const caller = yield* Effect.provideContext(identify(Redacted.value(credential), endpoint.path), services)
-          if (caller.actor.mustAddPasskey && !Context.getOrUndefined(endpoint.annotations, BeforePasskey)) {
-            return yield* new Unauthorized({ message: "This site requires a passkey. Add one to go on." })
-          }
-          yield* admit(caller, Context.getOrUndefined(endpoint.annotations, Needs))
-          if (caller.actor.collections !== undefined) {
-            yield* admitLimitedToken(endpoint.method, endpoint.path).pipe(
-              Effect.provideContext(Context.add(services, CurrentActor, caller.actor)),
-              Effect.catchTag("StorageError", Effect.die),
-            )
-          }
-          return yield* Effect.provideService(route, CurrentActor, caller.actor)
-        }),
+  Effect.map(Effect.context<Stores>(), (services) =>
+    Access.of({
+      bearer: Effect.fnUntraced(function* (route, { credential, endpoint }) {
+        const actor = yield* Effect.provideContext(authorize(Redacted.value(credential), endpoint), services)
+        return yield* Effect.provideService(route, CurrentActor, actor)
       }),
+    }),
   ),
 )
