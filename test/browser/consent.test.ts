@@ -4,7 +4,7 @@ import { browserSuite, expectAccessible } from "../support/browser.ts"
 
 const { test, dev } = browserSuite()
 
-test("a person signs in, allows an agent into one collection, and revokes it", async ({ page }) => {
+test("a person signs in, allows an agent into one collection, discards its work and revokes it", async ({ page }) => {
   const [email, password] = ["ada@example.org", "seven turns of puff"]
   const { url } = await (await dev().site("/api/admin/people", { email, name: "Ada", role: "editor" })).json()
   await dev().site("/api/auth/link", { token: url.split("token=")[1], password })
@@ -39,6 +39,14 @@ test("a person signs in, allows an agent into one collection, and revokes it", a
     expect(await call("create_document", { collection: "posts", fields: { title: "Rye" } })).toHaveProperty("release")
     await client.close()
   }
+
+  await page.goto(`${dev().siteUrl}/admin/#/releases`)
+  await page.getByRole("link", { name: "Changes by Quill" }).click()
+  await page.getByText("Ada via Quill").first().waitFor()
+  await page.getByRole("button", { name: "More" }).click()
+  await page.getByRole("menuitem", { name: "Discard with its drafts…" }).click()
+  await page.getByRole("button", { name: "Discard", exact: true }).click()
+  await page.getByText("The release and its drafts are discarded.").waitFor()
 
   await page.goto(`${dev().siteUrl}/admin/#/tokens`)
   await page.getByText("only in Posts").waitFor()

@@ -48,3 +48,11 @@ test("a release, from the command line", { timeout: 240_000 }, async () => {
   expect(await site("releases", "undo", "Launch", "--yes")).toMatchObject({ undone: 5, kept: { count: 0 } })
   expect((await visit(old.url)).status).toBe(200)
 })
+
+test("discarding a release takes its drafts with it", async () => {
+  const junk = await post("Junk")
+  await site("releases", "create", "Junk")
+  await site("releases", "add", "Junk", junk.id)
+  expect(await site("releases", "discard", "Junk", "--yes")).toMatchObject({ kept: [] })
+  expect((await api(dev, `/documents/${junk.id}`)).status).toBe("trashed")
+})

@@ -1,3 +1,4 @@
+import { discardWhole, keptInWords } from "../../../../src/lib/site/Discarding.ts"
 import { useValues } from "../../shell/Form.tsx"
 import { useRun } from "../LiveRun.tsx"
 import { useNavigate, useParams } from "react-router"
@@ -13,7 +14,7 @@ import { Page } from "../../shell/Page.tsx"
 import { Loaded } from "../../shell/States.tsx"
 import { DialogForm, inDialog, openDialog } from "../../shell/Dialog.tsx"
 import { Alert, Button, Group, List, Menu, TextInput } from "@mantine/core"
-import { CalendarClock, CalendarX, CheckCheck, ChevronDown, Pencil, Trash2, Undo2 } from "lucide-react"
+import { CalendarClock, CalendarX, CheckCheck, ChevronDown, Eraser, Pencil, Trash2, Undo2 } from "lucide-react"
 import { Contents } from "./Contents.tsx"
 import { confirm } from "../../shell/confirm.tsx"
 
@@ -57,6 +58,18 @@ const MoreMenu = ({ release }: Props) => {
       action: site.releases.delete({ params }),
       onSuccess: () => navigate("/releases"),
     })
+  const discard = () =>
+    confirm({
+      title: `Discard “${name}” and its drafts?`,
+      consequence:
+        "Documents that were made for it go to the trash, and the others go back to what they were. A draft that someone else has edited since is kept.",
+      label: "Discard",
+      action: discardWhole(site.releases.discard({ params })),
+      onSuccess: (kept) => {
+        notify(keptInWords(kept))
+        return navigate("/releases")
+      },
+    })
   const mayApprove =
     can("review") &&
     !published &&
@@ -84,6 +97,11 @@ const MoreMenu = ({ release }: Props) => {
         <Menu.Item leftSection={<Pencil />} onClick={() => openDialog("Rename", <Rename release={release} />)}>
           Rename…
         </Menu.Item>
+        {release.token !== null && release.status === "open" && (
+          <Menu.Item color="red" leftSection={<Eraser />} onClick={discard}>
+            Discard with its drafts…
+          </Menu.Item>
+        )}
         <Menu.Item color="red" leftSection={<Trash2 />} onClick={remove}>
           Delete…
         </Menu.Item>

@@ -68,6 +68,13 @@ export const ReleaseDetail = Schema.Struct({
 })
 export type ReleaseDetail = typeof ReleaseDetail.Type
 
+export const Discarded = Schema.Struct({
+  /** Those whose drafts stay as they are, as when someone else has edited them since. */
+  kept: Schema.Array(Schema.Struct({ id: Schema.String, title: Schema.String })),
+  remaining: Schema.Int,
+})
+export type Discarded = typeof Discarded.Type
+
 const params = { id: Schema.String }
 const document = { ...params, document: Schema.String }
 const error = [NotFound, Conflict] as const
@@ -101,15 +108,7 @@ export class ReleasesApi extends HttpApiGroup.make("releases")
     ),
     HttpApiEndpoint.delete("delete", "/:id", { params, error }).annotate(Needs, "write"),
     /** As `delete`, and takes back what its maker wrote in the drafts. Repeat it while any documents are `remaining`. */
-    HttpApiEndpoint.post("discard", "/:id/discard", {
-      params,
-      success: Schema.Struct({
-        /** Those whose drafts stay as they are, as when someone else has edited them since. */
-        kept: Schema.Array(Schema.Struct({ id: Schema.String, title: Schema.String })),
-        remaining: Schema.Int,
-      }),
-      error,
-    }).annotate(Needs, "write"),
+    HttpApiEndpoint.post("discard", "/:id/discard", { params, success: Discarded, error }).annotate(Needs, "write"),
     HttpApiEndpoint.put("addDocument", "/:id/documents/:document", {
       params: document,
       payload: Schema.Struct(pin),

@@ -1,3 +1,4 @@
+import { discardWhole, keptInWords } from "../../../../lib/site/Discarding.ts"
 import { timeFlag } from "../../flags.ts"
 import { siteClient } from "../client.ts"
 import { noteFlag, releaseArgument, releaseNamed } from "./named.ts"
@@ -98,7 +99,7 @@ const undo = Command.make(
   }),
 ).pipe(Command.withDescription("Take a release back, keeping later drafts"))
 
-const discard = Command.make(
+const deleteRelease = Command.make(
   "delete",
   { release, yes: yesFlag },
   Effect.fnUntraced(function* ({ yes, ...named }) {
@@ -110,7 +111,31 @@ const discard = Command.make(
   }),
 ).pipe(Command.withDescription("Delete a release. Drafts, and all that is live, stay"))
 
+const discard = Command.make(
+  "discard",
+  { release, yes: yesFlag },
+  Effect.fnUntraced(function* ({ yes, ...named }) {
+    const id = yield* releaseNamed(named.release)
+    yield* (yield* Confirmation).confirm("Discard it, and all that its maker wrote in its drafts?", { yes })
+    const kept = yield* discardWhole((yield* siteClient).releases.discard({ params: { id } }))
+    yield* (yield* Output).result({ discarded: id, kept }, keptInWords(kept))
+  }),
+).pipe(Command.withDescription("Delete a release, and take back what its maker wrote in its drafts"))
+
 export const releases = Command.make("releases", {}, list).pipe(
   Command.withDescription("List, gather, publish and undo releases"),
-  Command.withSubcommands([create, show, add, change, remove, keep, approve, publish, cancel, undo, discard]),
+  Command.withSubcommands([
+    create,
+    show,
+    add,
+    change,
+    remove,
+    keep,
+    approve,
+    publish,
+    cancel,
+    undo,
+    deleteRelease,
+    discard,
+  ]),
 )
