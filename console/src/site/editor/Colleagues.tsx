@@ -5,6 +5,7 @@ import { useEffect } from "react"
 import { Time } from "../../shell/Time.tsx"
 import { useActors, useMe, useNames } from "../api.ts"
 import type { Arrival } from "./arrivals.ts"
+import { besideFields } from "./besideFields.ts"
 import type { Editing } from "./Draft.ts"
 import type { Saved } from "./edits.ts"
 import { usePresence } from "./usePresence.ts"
@@ -42,7 +43,7 @@ const useNamesOf = (actors: ReadonlyArray<string>): void => {
   useEffect(() => void (unknown && refetch()), [unknown, refetch])
 }
 
-export const Colleagues = ({ draft, state }: Editing) => {
+export const Colleagues = besideFields(({ draft, state }: Editing) => {
   const { arrivals, overtaking, document } = state
   const others = usePresence(draft, document?.id)
   const [nameOf, whoChanged] = [useNames(), useWhoChanged()]
@@ -66,7 +67,7 @@ export const Colleagues = ({ draft, state }: Editing) => {
       <div aria-live="polite" className="editor-arrival">
         {latest && (
           <Button size="compact-xs" variant="light" maw="100%" onClick={open}>
-            <Text span inherit truncate>
+            <Text span inherit truncate lh={1.4}>
               {whoChanged(latest)}
             </Text>
           </Button>
@@ -96,4 +97,4 @@ export const Colleagues = ({ draft, state }: Editing) => {
       </Modal>
     </>
   )
-}
+})

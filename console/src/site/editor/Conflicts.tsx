@@ -32,7 +32,9 @@ const Card = ({ title, advice, children }: { title: string; advice: string; chil
 
 /** `text`, with the words marked that `other` lacks. */
 const Marked = ({ text, other }: { text: string; other: string }) => {
-  const changes = changesBetween(text, other).filter(({ from, to }) => from < to)
+  const changes = changesBetween(text, other)
+    .map(({ from, to }) => ({ from: to - text.slice(from, to).trimStart().length, to }))
+    .filter(({ from, to }) => from < to)
   return (
     <span translate="no">
       {changes.flatMap(({ from, to }, index) => [

@@ -12,6 +12,7 @@ import { inWords } from "../../shell/words.ts"
 import { site, useNames } from "../api.ts"
 import { DocumentSelect } from "../fields/DocumentSelect.tsx"
 import { TimeInput } from "../fields/TimeInput.tsx"
+import { besideFields } from "./besideFields.ts"
 import type { Editing } from "./Draft.ts"
 import { problemAt, valueAt } from "./edits.ts"
 import { PreviewLinks } from "./PreviewLinks.tsx"
@@ -103,7 +104,7 @@ const Terms = ({ draft, state, readOnly, kind }: Editing & { kind: TermKind }) =
   )
 }
 
-export const Details = (editing: Editing) => {
+export const Details = besideFields((editing: Editing) => {
   const { draft, state, readOnly } = editing
   return (
     <>
@@ -148,4 +149,4 @@ export const Details = (editing: Editing) => {
       )}
     </>
   )
-}
+})

@@ -90,6 +90,9 @@ export class Recovery {
   /** The name of this opening's note, while it has one. */
   #written: string | undefined
   #isHeld = false
+  /** What is to be kept next. It replaces what has not been written yet. */
+  #pending: { readonly edited: Edited; readonly creationKey: string } | undefined
+  #keeping = Promise.resolve(true)
 
   constructor(person: string) {
     this.#person = person
@@ -121,28 +124,39 @@ export class Recovery {
 
   /** Says whether the storage took it. */
   keep(edited: Edited, creationKey: string): Promise<boolean> {
+    const isQueued = this.#pending !== undefined
+    this.#pending = { edited, creationKey }
+    if (isQueued) return this.#keeping
+    return (this.#keeping = queued(async () => {
+      // A note can have megabytes, so the browser first gets to show the key that was pressed.
+      await new Promise((resolve) => setTimeout(resolve))
+      const newest = this.#pending!
+      this.#pending = undefined
+      return this.#store(newest.edited, newest.creationKey)
+    }))
+  }
+
+  async #store(edited: Edited, creationKey: string): Promise<boolean> {
     const [prefix, opening] = [this.#prefix(edited), this.#opening]
     const name = prefix + opening
-    return queued(async () => {
-      const unsaved = { edits: edited.edits, creationKey, place: placeOf(edited) }
-      const encoded = await encode({ ...unsaved, name, opening, writtenAt: Date.now() })
-      const former = this.#written
-      // Left as text, since this runs for each key and a note can have megabytes.
-      const before = former === undefined ? null : localStorage.getItem(former)
-      // A closed editor's last save may end after the next opening has adopted its note.
-      if (!this.#isHeld && former !== undefined && before === null) return true
-      // A nearly full storage has no room for both.
-      if (former !== undefined) localStorage.removeItem(former)
-      try {
-        write(name, encoded)
-        this.#written = encoded === null ? undefined : name
-        if (this.#isHeld) sessionStorage.setItem(prefix, opening)
-        return true
-      } catch {
-        if (former !== undefined) write(former, before)
-        return false
-      }
-    })
+    const place = placeOf(edited)
+    const encoded = await encode({ edits: edited.edits, creationKey, place, name, opening, writtenAt: Date.now() })
+    const former = this.#written
+    // Left as text, since this runs for each key.
+    const before = former === undefined ? null : localStorage.getItem(former)
+    // A closed editor's last save may end after the next opening has adopted its note.
+    if (!this.#isHeld && former !== undefined && before === null) return true
+    // A nearly full storage has no room for both.
+    if (former !== undefined) localStorage.removeItem(former)
+    try {
+      write(name, encoded)
+      this.#written = encoded === null ? undefined : name
+      if (this.#isHeld) sessionStorage.setItem(prefix, opening)
+      return true
+    } catch {
+      if (former !== undefined) write(former, before)
+      return false
+    }
   }
 
   #prefix({ collection, document }: Saved): string {

@@ -48,7 +48,7 @@ export const keysOf = ({ collection }: Saved): ReadonlyArray<Key> => [...collect
 export const fieldAt = ({ collection }: Saved, key: Key): Field | undefined =>
   collection.fields.find((field) => keyOf(field) === key)
 
-const isProperty = (key: Key): key is Property => !key.startsWith("field:")
+export const isProperty = (key: Key): key is Property => !key.startsWith("field:")
 
 export const savedValue = (saved: Saved, key: Key): unknown => {
   if (isProperty(key)) return saved.document?.[key] ?? null
