@@ -1,6 +1,7 @@
 import { describe, expect } from "vitest"
 import { pastePicture } from "../support/body.ts"
 import { browserSuite, expectAccessible, openSite } from "../support/browser.ts"
+import { holdNext, stopNews } from "../support/colleague.ts"
 import { api, append, box, button, openDocument, pixel, untilSaved } from "../support/editor.ts"
 
 const { test, dev } = browserSuite({}, { timezoneId: "America/New_York" })
@@ -234,6 +235,7 @@ describe("typed work survives", () => {
 
   test("a conflict, and so does the other person's", async ({ page }) => {
     const document = await openDocument(page, dev(), { title: "Conflict", body: "One." })
+    await stopNews(page)
     await document.save({ fields: { summary: "Theirs" } })
     await append(page, " Two.")
     await untilSaved(page)
@@ -256,10 +258,13 @@ describe("typed work survives", () => {
   test("a change of its field's type, which it is never saved into", async ({ page }) => {
     await api(dev(), "/collections", { id: "notes" })
     const document = await openDocument(page, dev(), { title: "Typed", body: "One." }, "notes")
+    const { made } = await holdNext(page, "PATCH", documentRequests)
+    await append(page, " Two.")
+    const letThrough = await made
     const { runId } = await api(dev(), "/collections/notes/fields/body/migrate", { to: "html" })
     await expect.poll(async () => (await api(dev(), `/runs/${runId}`)).status).toBe("complete")
-    await append(page, " *Two.*")
-    await page.getByRole("alert").getByText("One. *Two.*").waitFor()
+    await letThrough()
+    await page.getByRole("alert").getByText("One. Two.").waitFor()
     expect((await document.read()).fields.body).toBe("<p>One.</p>\n")
     await button(page, "Discard it").click()
     await untilSaved(page)

@@ -37,6 +37,28 @@ test("two people write in one post, see each other, and publish the words of bot
   await expect.poll(() => alsoHere.textContent()).toBe("")
 })
 
+test("two people who type at the same time, in neighbouring paragraphs, both keep every letter", async ({
+  page,
+  faults,
+}) => {
+  const document = await openDocument(page, dev(), { title: "At once", body })
+  const bea = await colleagueOpens(page, dev(), faults, "Bea Lund", document.id)
+  const write = async (tab, after, words) => {
+    await typeAfter(tab, after, " And")
+    for (const word of words.split(/(?<= )/)) {
+      // Leaving the window starts a save, so that saves and merges cross the next keys.
+      await tab.evaluate(() => dispatchEvent(new Event("blur")))
+      await tab.keyboard.type(word)
+    }
+    await untilSaved(tab)
+  }
+  const [mine, hers] = [" then sift it all again from a height.", " work fast so that it does not melt."]
+  await Promise.all([write(page, "flour.", mine), write(bea, "butter.", hers)])
+  const both = [`Sift the flour. And${mine}`, `Rub in the butter. And${hers}`, "Bake until golden."]
+  expect((await document.read()).fields.body).toBe(both.join("\n\n"))
+  for (const tab of [page, bea]) await expect.poll(() => paragraphs(tab)).toEqual(both)
+})
+
 test("a change that arrives keeps the cursor, and is not what undo takes back", async ({ page }) => {
   const document = await openDocument(page, dev(), { title: "Cursor", body })
   await typeAfter(page, "the butter", " quickly")

@@ -6,7 +6,7 @@ import { titleField } from "../../../../src/services/site/model/Collection.ts"
 import type { Edit, Edited, Key, Saved } from "./edits.ts"
 import { encrypt, readEncrypted } from "./encryptedStorage.ts"
 
-const storageFormat = 2
+const storageFormat = 3
 
 /** Where a note's edits belong. `document` is absent before the first save. */
 export interface Place {
@@ -19,8 +19,7 @@ export interface Note {
   readonly edits: ReadonlyArray<Edit>
   /** Goes with a new document's first save, so that sending it again makes no second one. */
   readonly creationKey: string
-  /** Notes that 0.1.0 wrote have none. */
-  readonly place?: Place
+  readonly place: Place
   /** Its key in storage. */
   readonly name: string
   readonly opening: string

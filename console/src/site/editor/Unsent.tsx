@@ -11,9 +11,7 @@ import { discard, leftBy, type Note, type Place } from "./Recovery.ts"
 
 const retryMs = 5000
 
-type Left = Note & { readonly place: Place }
-
-const askToDiscard = (note: Left): void =>
+const askToDiscard = (note: Note): void =>
   confirm({
     title: "Discard these changes?",
     consequence: note.edits.map(({ key, label, value }) => (
@@ -40,7 +38,7 @@ export const Unsent = () => {
   // An editor takes up the notes on its own document.
   const isOpen = (place: Place) =>
     place.document ? place.document === id : id === "new" && place.collection === collection
-  const notes = data.filter((note): note is Left => note.place !== undefined && !isOpen(note.place))
+  const notes = data.filter(({ place }) => !isOpen(place))
   // The creation keys of notes that wait for a person. They are tried again only on another screen.
   const { pathname } = useLocation()
   const [refused, setRefused] = useState({ pathname, keys: [] as ReadonlyArray<string> })
@@ -54,7 +52,7 @@ export const Unsent = () => {
       const { sendLeft } = await import("./sendLeft.ts")
       const keys = [...stuck]
       for (const note of due) {
-        const outcome = await sendLeft(person, note, note.place).catch((error) =>
+        const outcome = await sendLeft(person, note).catch((error) =>
           isTransient(error) || Predicate.isTagged(error, "Unauthorized") ? undefined : false,
         )
         if (outcome === false) keys.push(note.creationKey)
