@@ -194,7 +194,7 @@ siteTest("the nightly backup yields to a restore, and one that was asked for wai
       until: ({ status }) => status === "complete",
     },
   )
-  expect(nightly.skipped).toBe("ImportContent was running.")
+  expect(nightly.skipped).toBe("Other bulk work was running.")
   yield* reading.release
   expect((yield* finish(asked)).result.documents).toBe(4)
 })

@@ -145,7 +145,7 @@ describe("the lock", () => {
       function* () {
         yield* takeLock({ yieldTo })
       }
-    assert.deepInclude(yield* run(taker(["Import"])), { status: "complete", skipped: "Import was running." })
+    assert.deepInclude(yield* run(taker(["Import"])), { status: "complete", skipped: "Other bulk work was running." })
 
     const id = yield* start(taker(["Other"]))
     yield* engine.advance("1 minute")

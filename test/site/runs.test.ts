@@ -30,6 +30,18 @@ const hostChore = Effect.gen(function* () {
 const ids = ({ runs }) => runs.map(({ id }) => id)
 
 describe("runs", () => {
+  siteTest("a dismissed failure leaves the health report, until the run fails again", function* () {
+    const chore = yield* hostChore
+    chore.broken = true
+    yield* chore.ask("a")
+    const warnedOf = Effect.map(admin("GET", "/health"), ({ failedRuns }) => ids({ runs: failedRuns }))
+    yield* admin("POST", "/runs/a/dismiss")
+    assert.deepEqual(yield* warnedOf, [])
+    assert.deepInclude(yield* admin("GET", "/runs/a"), { status: "failed", dismissed: true, retryable: true })
+    yield* finish(yield* admin("POST", "/runs/a/retry"))
+    assert.deepEqual(yield* warnedOf, ["a"])
+  })
+
   siteTest("a failed run shows its step and cause, and can be retried once", function* () {
     const chore = yield* hostChore
     chore.broken = true

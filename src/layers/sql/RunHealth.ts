@@ -27,7 +27,7 @@ export const layer: Layer.Layer<RunHealth, never, Database> = Layer.effect(
               SELECT 1 FROM run_steps WHERE run_number = number AND run_steps.changed_at >= ${silentSince}))`),
           // The keeper puts an overdue run's next check off by minutes at most, so the index skips runs that are rightly asleep.
           runsWhere(sql`status = 'waiting' AND due_at < ${dueBefore + hourMs} AND wake_at < ${dueBefore}`),
-          runsWhere(sql`status = 'failed' AND changed_at > ${failedAfter} ORDER BY number DESC`),
+          runsWhere(sql`status = 'failed' AND NOT dismissed AND changed_at > ${failedAfter} ORDER BY number DESC`),
           sql`SELECT 1 FROM runs WHERE ${sql.literal(Rows.unfinished)} AND due_at < ${dueBefore} LIMIT 1`,
         ])
         return {

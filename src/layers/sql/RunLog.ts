@@ -86,7 +86,7 @@ const afterEnding = (sql: SqlClient, ending: Ending, now: number): Fragment => {
     case "Skipped":
       return sql`${complete}, skipped = ${ending.reason}`
     case "Failed":
-      return Rows.failed(sql, ending.error, now)
+      return sql`${Rows.failed(sql, ending.error, now)}, permanent = ${Number(ending.permanent === true)}`
     case "HandedOver":
       return sql`${Rows.nextAttempt(sql, now)}, revivals = 0`
   }

@@ -15,16 +15,19 @@ export interface SummaryRow {
   readonly actor: string
   readonly token: string | null
   readonly subject: string | null
+  readonly label: string | null
   readonly attempt: number
   readonly created_at: number
   readonly changed_at: number
   readonly wake_at: number | null
   readonly skipped: string | null
   readonly error: string | null
+  readonly permanent: number
+  readonly dismissed: number
 }
 
-export const summaryColumns =
-  "id, workflow, status, actor, token, subject, attempt, created_at, changed_at, wake_at, skipped, error"
+export const summaryColumns = `id, workflow, status, actor, token, subject, label, attempt, created_at, changed_at,
+  wake_at, skipped, error, permanent, dismissed`
 
 export const toSummary = (row: SummaryRow): RunSummary => ({
   id: row.id,
@@ -33,12 +36,15 @@ export const toSummary = (row: SummaryRow): RunSummary => ({
   actor: row.actor,
   token: row.token,
   subject: row.subject,
+  label: row.label,
   instanceId: instanceId({ runId: row.id, attempt: row.attempt }),
   createdAt: formatInstant(row.created_at),
   wakeAt: row.wake_at === null ? null : formatInstant(row.wake_at),
   finishedAt: hasEnded(row.status) ? formatInstant(row.changed_at) : null,
   skipped: row.skipped,
   error: row.error,
+  retryable: row.status === "failed" && row.permanent === 0,
+  dismissed: row.status === "failed" && row.dismissed === 1,
 })
 
 export interface PayloadRow {
@@ -69,7 +75,7 @@ export const nextAttempt = (sql: SqlClient, now: number): Fragment =>
 
 /** Assignments that fail a run and make it due for an alert. */
 export const failed = (sql: SqlClient, error: string, now: number): Fragment =>
-  sql`status = 'failed', error = ${error}, wake_at = NULL, alert_attempts = 0, changed_at = ${now}, due_at = ${now}`
+  sql`status = 'failed', error = ${error}, wake_at = NULL, alert_attempts = 0, dismissed = 0, changed_at = ${now}, due_at = ${now}`
 
 /** The rest of a query for the Workflow's newest run that did its work. */
 export const lastSuccess = (sql: SqlClient, workflow: Fragment): Fragment => sql`

@@ -88,15 +88,15 @@ const make = Effect.gen(function* () {
       params: yield* toJsonText(definition.params, params, `The params of ${definition.name}`),
     }
     const insert = sql`
-      INSERT INTO runs (id, workflow, params, actor, token, subject, resumes_on_retry, created_at, changed_at, due_at)
+      INSERT INTO runs (id, workflow, params, actor, token, subject, label, resumes_on_retry, created_at, changed_at, due_at)
       VALUES (${id}, ${row.workflow}, ${row.params}, ${row.actor}, ${origin.token ?? null}, ${origin.subject ?? null},
-        ${Number(definition.onRetry === "resume")}, ${now}, ${now}, ${now + startGraceMs})
+        ${origin.label ?? null}, ${Number(definition.onRetry === "resume")}, ${now}, ${now}, ${now + startGraceMs})
       ON CONFLICT (id) DO NOTHING`
     return { id, write: [insert], start: launch([row]) }
   })
 
   const retry = Effect.fn("Runs.retry")(function* (id: string) {
-    const failedRun = sql`SELECT number FROM runs WHERE id = ${id} AND status = 'failed'`
+    const failedRun = sql`SELECT number FROM runs WHERE id = ${id} AND status = 'failed' AND NOT permanent`
     const [, , , queued] = yield* db
       .write([
         sql`DELETE FROM run_steps WHERE run_number = (${failedRun} AND NOT resumes_on_retry)`,
@@ -105,7 +105,7 @@ const make = Effect.gen(function* () {
         sql<Rows.PayloadRow>`
           UPDATE runs SET ${Rows.nextAttempt(sql, yield* Clock.currentTimeMillis)},
             revivals = 0, error = NULL, alert_attempts = NULL
-          WHERE id = ${id} AND status = 'failed' RETURNING ${sql.literal(Rows.payloadColumns)}`,
+          WHERE number = (${failedRun}) RETURNING ${sql.literal(Rows.payloadColumns)}`,
       ])
       .pipe(Effect.catchTag("GuardFailed", Effect.die))
     yield* launch(queued)
@@ -133,6 +133,11 @@ const make = Effect.gen(function* () {
   return Runs.of({
     prepare,
     retry,
+    dismiss: (id) =>
+      Effect.map(
+        db.all(sql`UPDATE runs SET dismissed = 1 WHERE id = ${id} AND status = 'failed' RETURNING id`),
+        (rows) => rows.length > 0,
+      ),
     get,
     start: Effect.fnUntraced(function* (definition, params, origin, ...writes) {
       const run = yield* prepare(definition, params, origin)

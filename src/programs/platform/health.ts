@@ -54,7 +54,7 @@ const ofLoop = ({ run, lastSuccessAt }: RunFacts["loops"][number], now: number):
 const ofRuns = (runs: ReadonlyArray<RunSummary>, status: Finding["status"]): Finding => {
   const [first, ...others] = runs
   if (first === undefined) return finding("ok", "None.")
-  const detail = `${first.workflow}${others.length > 0 ? " and others" : ""}.`
+  const detail = `${first.workflow}${first.label === null ? "" : ` of ${first.label}`}${others.length > 0 ? " and others" : ""}.`
   return finding(status, detail, { _tag: "RunInTrouble", runId: first.id })
 }
 

@@ -23,7 +23,7 @@ const NextTry = Schema.NullOr(Schema.Finite)
 const ask = Effect.fnUntraced(function* ({ yieldTo = [] }: LockOptions, tries: number) {
   const holder = yield* (yield* Locks).acquire
   if (holder.runId === (yield* CurrentRun).id) return null
-  if (yieldTo.includes(holder.workflow)) return yield* new Skipped({ reason: `${holder.workflow} was running.` })
+  if (yieldTo.includes(holder.workflow)) return yield* new Skipped({ reason: "Other bulk work was running." })
   return (yield* nextRetryAt(backoff, tries)) ?? (yield* Clock.currentTimeMillis) + longestWaitMs
 })
 

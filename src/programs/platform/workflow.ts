@@ -4,6 +4,7 @@ import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
+import * as Predicate from "effect/Predicate"
 import * as Random from "effect/Random"
 import * as Schema from "effect/Schema"
 import { type Ending, RunLog } from "../../services/platform/RunLog.ts"
@@ -63,7 +64,7 @@ const endingOf = (execution: Execution, exit: Exit.Exit<string, unknown>): Endin
   const error = Cause.squash(exit.cause)
   return error instanceof Skipped
     ? { _tag: "Skipped", reason: error.reason }
-    : { _tag: "Failed", error: explain(error) }
+    : { _tag: "Failed", error: explain(error), permanent: Predicate.isObject(error) && error.permanent === true }
 }
 
 /** The write is safe to repeat, so it needs no step of its own (steps are billed) unless it has to be retried. */
@@ -80,9 +81,10 @@ const record = Effect.fnUntraced(function* (instance: Payload, execution: Execut
 })
 
 /** A run that fails keeps its first error, whatever becomes of its clean-up. */
-const afterCleanUp = (error: string, cleanUp: Ending): Ending => {
+const afterCleanUp = (failure: Extract<Ending, { _tag: "Failed" }>, cleanUp: Ending): Ending => {
   if (cleanUp._tag === "HandedOver") return cleanUp
-  return { _tag: "Failed", error: cleanUp._tag === "Failed" ? `${error} Clean-up: ${cleanUp.error}` : error }
+  // A retry would also finish the clean-up, so this failure is never permanent.
+  return cleanUp._tag === "Failed" ? { _tag: "Failed", error: `${failure.error} Clean-up: ${cleanUp.error}` } : failure
 }
 
 const runToEnd = Effect.fnUntraced(function* (
@@ -99,7 +101,7 @@ const runToEnd = Effect.fnUntraced(function* (
   if (ending._tag === "Failed" && (execution.halt === undefined || execution.halt._tag === "Abandoned")) {
     execution.recorder.failLastStep(ending.error)
     Object.assign(execution, { halt: undefined, failure: ending.error })
-    ending = afterCleanUp(ending.error, yield* runSteps(Effect.as(cleanUp(ending.error), "")))
+    ending = afterCleanUp(ending, yield* runSteps(Effect.as(cleanUp(ending.error), "")))
   }
 
   const halted = execution.halt

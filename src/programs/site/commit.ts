@@ -6,7 +6,7 @@ import * as Predicate from "effect/Predicate"
 import * as Schedule from "effect/Schedule"
 import { GuardFailed, type Write } from "../../services/platform/Batch.ts"
 import { Conflict, missing, type NotFound, Unavailable } from "../../services/platform/Refusals.ts"
-import { Runs } from "../../services/platform/Runs.ts"
+import { type Origin, Runs } from "../../services/platform/Runs.ts"
 import type { Definition } from "../../services/platform/Workflow.ts"
 import { CurrentActor } from "../../services/site/Access.ts"
 import { type Commit, Commits, Outdated, PathTaken } from "../../services/site/Commits.ts"
@@ -61,8 +61,9 @@ export const commitAsActor = Effect.fnUntraced(function* (
 export const startAsActor = Effect.fnUntraced(function* <Params>(
   definition: Definition<Params>,
   params: NoInfer<Params>,
+  about: Pick<Origin, "subject" | "label"> = {},
 ) {
-  const started = (yield* Runs).start(definition, params, yield* requester)
+  const started = (yield* Runs).start(definition, params, { ...(yield* requester), ...about })
   return { runId: yield* Effect.catchTag(started, "GuardFailed", Effect.die) }
 })
 

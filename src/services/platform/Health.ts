@@ -52,7 +52,7 @@ export const HealthReport = Schema.Struct({
   stuckRuns: Schema.Array(RunSummary),
   /** Still asleep past their time, such as a scheduled publish. */
   overdueRuns: Schema.Array(RunSummary),
-  /** Of the last seven days, and not since retried. */
+  /** Of the last seven days, and not since retried or dismissed. */
   failedRuns: Schema.Array(RunSummary),
   lock: Schema.NullOr(LockHolder),
 })

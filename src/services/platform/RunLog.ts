@@ -49,7 +49,7 @@ export interface DeferredAttempt extends Attempt {
 export type Ending =
   | { readonly _tag: "Complete"; readonly result: string }
   | { readonly _tag: "Skipped"; readonly reason: string }
-  | { readonly _tag: "Failed"; readonly error: string }
+  | { readonly _tag: "Failed"; readonly error: string; readonly permanent?: boolean }
   | { readonly _tag: "HandedOver" }
 
 export class RunLog extends Context.Service<

@@ -40,6 +40,7 @@ export const RunSummary = Schema.Struct({
   actor: Schema.String,
   token: Schema.NullOr(Schema.String),
   subject: Schema.NullOr(Schema.String),
+  label: Schema.NullOr(Schema.String),
   /** The run's id in Cloudflare's dashboard. Each retry, revival and hand-over makes a new one. */
   instanceId: Schema.String,
   createdAt: IsoTime,
@@ -48,6 +49,10 @@ export const RunSummary = Schema.Struct({
   /** Why a complete run did nothing. */
   skipped: Schema.NullOr(Schema.String),
   error: Schema.NullOr(Schema.String),
+  /** It has failed, and not with an error that says `permanent = true`. */
+  retryable: Schema.Boolean,
+  /** It has failed, and health no longer warns of it. */
+  dismissed: Schema.Boolean,
 })
 export type RunSummary = typeof RunSummary.Type
 
@@ -85,6 +90,8 @@ export interface Origin {
   readonly token?: string
   /** What it works on, such as a document's id. Runs can be listed by it. */
   readonly subject?: string
+  /** What a person calls that, such as the name of a file. */
+  readonly label?: string | undefined
   /** Up to 80 letters, digits, `_` and `-`. While a run with this id is kept, asking again starts nothing. */
   readonly id?: string
 }
@@ -122,8 +129,10 @@ export class Runs extends Context.Service<
     noneUnfinished(definition: Definition, subject?: string): Write
     /** Ends an unfinished run as skipped: its guard refuses at once, its steps stop within a second, and no clean-up runs. */
     skip(id: string, reason: string): Effect.Effect<Write>
-    /** Starts a failed run again. False if it is not a failed run. */
+    /** Starts a failed run again. False if it is not `retryable`. */
     retry(id: string): Effect.Effect<boolean, StorageError>
+    /** Takes a failed run out of the health report, until it fails again. False if it is not a failed run. */
+    dismiss(id: string): Effect.Effect<boolean, StorageError>
     get(id: string): Effect.Effect<Run | undefined, StorageError>
     /** Newest first. */
     list(filter: RunFilter): Effect.Effect<ReadonlyArray<RunSummary>, StorageError>

@@ -103,6 +103,9 @@ export const byKindOfReason = (skipped: ReadonlyArray<Skip>): Array<Array<Skip>>
 export const ReportPage = Schema.Struct({ documents: Schema.Array(ImportedDocument), skipped: Schema.Array(Skip) })
 export type ReportPage = typeof ReportPage.Type
 
+/** The subject of the runs that import from another system, by which they are listed. */
+export const importSubject = "import"
+
 export const importAction = "import"
 
 /** An entity, with the commit that last wrote it. */

@@ -7,6 +7,7 @@ import { Link, useSearchParams } from "react-router"
 import { hasEnded, type Run, type RunSummary } from "../../../../src/services/platform/Runs.ts"
 import { confirm } from "../../shell/confirm.tsx"
 import { Section } from "../../shell/Page.tsx"
+import { useAction } from "../../shell/requests.ts"
 import { RunSteps } from "../../shell/RunSteps.tsx"
 import { Loaded } from "../../shell/States.tsx"
 import { site, useCan } from "../api.ts"
@@ -26,6 +27,14 @@ export const useFollowing = () => {
   }
 }
 
+/** Its name is the user's own, whatever it looks like. */
+export const RunLabel = ({ run }: { run: RunSummary }) =>
+  run.label !== null && (
+    <span translate="no" style={{ overflowWrap: "anywhere" }}>
+      {run.label}
+    </span>
+  )
+
 const stakes: Record<string, string> = {
   ImportContent:
     "If it was to replace or clear the site, it does so to the site as it is now, with all that was written since it failed.",
@@ -42,12 +51,27 @@ const askToRetry = ({ id, workflow }: RunSummary) =>
     done: "The run is started again.",
   })
 
-export const Retry = ({ run, size = "sm" }: { run: RunSummary; size?: "xs" | "sm" }) =>
-  useCan()("operate") && (
-    <Button variant="default" size={size} leftSection={<RotateCw />} onClick={() => askToRetry(run)}>
-      Retry
-    </Button>
+/** What can be done about a run that has failed. Nothing for any other. */
+export const FailureActions = ({ run, size = "sm" }: { run: RunSummary; size?: "xs" | "sm" }) => {
+  const dismiss = useAction(() => site.runs.dismiss({ params: { id: run.id } }), { done: "Health no longer warns of it." })
+  return (
+    useCan()("operate") &&
+    run.status === "failed" && (
+      <Group gap="xs">
+        {run.retryable && (
+          <Button variant="default" size={size} leftSection={<RotateCw />} onClick={() => askToRetry(run)}>
+            Retry
+          </Button>
+        )}
+        {!run.dismissed && (
+          <Button variant="default" size={size} loading={dismiss.isPending} onClick={() => dismiss.mutate()}>
+            Dismiss
+          </Button>
+        )}
+      </Group>
+    )
   )
+}
 
 interface Props {
   readonly title: (run: Run) => string
@@ -64,7 +88,7 @@ export const FollowedRun = ({ title, children }: Props) => {
       {(run) => (
         <Section
           title={title(run)}
-          description={!hasEnded(run.status) && "It goes on if you close this page."}
+          description={hasEnded(run.status) ? <RunLabel run={run} /> : "It goes on if you close this page."}
           actions={
             hasEnded(run.status) && (
               <>
@@ -77,11 +101,7 @@ export const FollowedRun = ({ title, children }: Props) => {
           }
         >
           {children(run) || <RunSteps run={run} />}
-          {run.status === "failed" && (
-            <Group>
-              <Retry run={run} />
-            </Group>
-          )}
+          <FailureActions run={run} />
         </Section>
       )}
     </Loaded>

@@ -5,7 +5,9 @@ import { isContentFile } from "./Files.ts"
 import { sha256 } from "./Hashes.ts"
 import { archivedTables } from "./Tables.ts"
 
-export class BadArchive extends Schema.TaggedError<BadArchive>()("BadArchive", { message: Schema.String }) {}
+export class BadArchive extends Schema.TaggedError<BadArchive>()("BadArchive", { message: Schema.String }) {
+  readonly permanent = true
+}
 
 export const formatName = "pawl-backup"
 export const formatVersion = 1

@@ -7,7 +7,9 @@ import type { EntityType, State } from "../../../services/site/model/Entity.ts"
 import type { TermKind } from "../../../services/site/model/Term.ts"
 
 /** The source cannot be read as it is. The message names the place and the cause. */
-export class SourceInvalid extends Schema.TaggedError<SourceInvalid>()("SourceInvalid", { message: Schema.String }) {}
+export class SourceInvalid extends Schema.TaggedError<SourceInvalid>()("SourceInvalid", { message: Schema.String }) {
+  readonly permanent = true
+}
 
 export type Reading<A> = Stream.Stream<A, SourceInvalid | StorageError>
 

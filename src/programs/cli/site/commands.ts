@@ -10,6 +10,7 @@ export const site = menu("site", "Import, back up and look after the site", {
   export: async () => (await import("./exportSite.ts")).exportCommand,
   health: async () => (await import("./health.ts")).health,
   import: async () => (await import("./importSite.ts")).importCommand,
+  "import-report": async () => (await import("./importSite.ts")).importReport,
   "publish-held": async () => (await import("./publishHeld.ts")).publishHeld,
   install: async () => (await import("./install.ts")).install,
   packages: async () => (await import("./packages.ts")).packages,

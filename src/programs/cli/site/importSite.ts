@@ -9,6 +9,7 @@ import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { heldGroups, ImportReport, OldAddress, type ReportPage } from "../../../services/site/Imports.ts"
 import { switchFlag } from "../flags.ts"
+import { cleanFileName } from "../../../services/site/model/Media.ts"
 import { siteClient } from "./client.ts"
 import { describeHeld, describeSkips, readReport } from "./importReport.ts"
 import { packFolder } from "./packFolder.ts"
@@ -58,23 +59,36 @@ const describe = (result: ImportReport, { documents, skipped }: ReportPage, runI
   ].join("\n")
 }
 
+const printReport = Effect.fnUntraced(function* (runId: string) {
+  const result = yield* waitForRun(runId, ImportReport)
+  const report = yield* readReport(runId, result.reportPages)
+  const held = heldGroups(report.documents).map(({ documents, ...group }) => ({ ...group, count: documents.length }))
+  const { kind: _, reportPages: __, ...counts } = result
+  yield* (yield* Output).result({ ...counts, runId, held, ...report }, describe(result, report, runId))
+})
+
 export const importCommand = Command.make(
   "import",
   options,
   Effect.fnUntraced(function* ({ path, media, from, overwrite }) {
     const { imports } = yield* siteClient
+    const uploaded = yield* send(path, media)
+    const folder = yield* (yield* FileSystem.FileSystem).realPath(path)
     const payload = {
-      upload: yield* send(path, media),
-      folder: yield* (yield* FileSystem.FileSystem).realPath(path),
+      upload: uploaded,
+      name: cleanFileName(folder),
+      folder,
       media,
       overwrite,
       ...(Option.isSome(from) && { from: from.value }),
     }
     const { runId } = yield* imports.start({ payload })
-    const result = yield* waitForRun(runId, ImportReport)
-    const report = yield* readReport(runId, result.reportPages)
-    const held = heldGroups(report.documents).map(({ documents, ...group }) => ({ ...group, count: documents.length }))
-    const { kind: _, reportPages: __, ...counts } = result
-    yield* (yield* Output).result({ ...counts, runId, held, ...report }, describe(result, report, runId))
+    yield* printReport(runId)
   }),
 ).pipe(Command.withDescription("Take in posts, pages and media from Markdown, WordPress or Ghost"))
+
+export const importReport = Command.make(
+  "import-report",
+  { runId: Argument.String("run").pipe(Argument.withDescription("As `pawl site runs` lists it")) },
+  ({ runId }) => printReport(runId),
+).pipe(Command.withDescription("Print the report of an import again"))

@@ -13,6 +13,7 @@ import { BackupId } from "../../../services/site/backup/Backups.ts"
 import { Cleared, siteNotEmpty, Restored } from "../../../services/site/backup/Restores.ts"
 import { optionalFlag, switchFlag } from "../flags.ts"
 import { afterPreview } from "./afterPreview.ts"
+import { cleanFileName } from "../../../services/site/model/Media.ts"
 import { siteClient } from "./client.ts"
 import { noteHeldSchedules } from "./heldSchedules.ts"
 import { upload } from "./upload.ts"
@@ -79,10 +80,10 @@ export const restore = Command.make(
       }),
     )
     const carryOut = Effect.fnUntraced(function* (seen: { readonly seen?: number }) {
-      const source = yield* uploaded
+      const asked = { source: yield* uploaded, ...(Option.isSome(file) && { name: cleanFileName(file.value) }) }
       const { runId } = yield* replace
-        ? api.replace({ payload: { source, confirm: "replace", ...seen } })
-        : api.restore({ payload: { source } })
+        ? api.replace({ payload: { ...asked, confirm: "replace", ...seen } })
+        : api.restore({ payload: asked })
       return yield* waitForRun(runId, Restored)
     })
     const result = yield* confirmed("Replace", yes || !replace, carryOut)

@@ -6,6 +6,7 @@ import * as Option from "effect/Option"
 import * as Record from "effect/Record"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Output } from "../../../services/cli/Output.ts"
+import { printable } from "../../../services/cli/Printable.ts"
 import { type Run, RunStatus, type RunStep, type RunSummary } from "../../../services/platform/Runs.ts"
 import { optionalFlag, switchFlag } from "../flags.ts"
 import { siteClient } from "./client.ts"
@@ -20,10 +21,14 @@ const options = {
   status: optionalFlag(Flag.Literals("status", RunStatus.literals), "List only these runs"),
   limit: Flag.Int("limit").pipe(Flag.withDescription("How many runs to list"), Flag.withDefault(20)),
   retry: switchFlag("retry", "Start the failed run again, and wait"),
+  dismiss: switchFlag("dismiss", "Stop health from warning of the failed run"),
   wait: switchFlag("wait", "Wait for the run to end"),
 }
 
 const tones = { queued: "faint", running: "strong", waiting: "faint", complete: "good", failed: "bad" } as const
+
+const titleOf = ({ workflow, label }: RunSummary): string =>
+  label === null ? workflow : `${workflow} of ${printable(label)}`
 
 const remarkOn = (run: RunSummary): string => run.error ?? run.skipped ?? (run.wakeAt ? `Until ${run.wakeAt}` : "")
 
@@ -41,7 +46,7 @@ const remarkOnStep = ({ progress, failures, error }: RunStep): string =>
 
 const describe = (output: Output["Service"], run: Run): string =>
   [
-    `${run.workflow}: ${output.paint(tones[run.status], run.status)}. ${remarkOn(run)}`.trim(),
+    `${titleOf(run)}: ${output.paint(tones[run.status], run.status)}. ${remarkOn(run)}`.trim(),
     `Asked for by ${run.actor}${run.token ? ` via ${run.token}` : ""} at ${run.createdAt}; instance ${run.instanceId}.`,
     "",
     output.table(
@@ -56,21 +61,22 @@ const describe = (output: Output["Service"], run: Run): string =>
   ].join("\n")
 
 const show = Effect.fnUntraced(function* (given: Command.Command.Config.Infer<typeof options>) {
-  const { id, retry, wait, limit, ...filter } = given
+  const { id, retry, dismiss, wait, limit, ...filter } = given
   const output = yield* Output
   const client = (yield* siteClient).runs
   if (Option.isSome(id)) {
     const params = { id: id.value }
+    if (dismiss) yield* client.dismiss({ params })
     if (retry) yield* client.retry({ params })
     const run = retry || wait ? yield* followRun(id.value) : yield* client.get({ params })
     return yield* output.result(run, describe(output, run))
   }
-  if (retry || wait) return yield* new CommandFailed({ message: "--retry and --wait need a run's id." })
+  if (retry || dismiss || wait) return yield* new CommandFailed({ message: "--retry, --dismiss and --wait need a run's id." })
 
   const page = yield* client.list({ query: { ...Record.getSomes<string, unknown>(filter), limit } })
   const rows = page.runs.map((run) => [
     run.id,
-    run.workflow,
+    titleOf(run),
     output.paint(tones[run.status], run.status),
     run.createdAt,
     remarkOn(run),
@@ -80,5 +86,5 @@ const show = Effect.fnUntraced(function* (given: Command.Command.Config.Infer<ty
 })
 
 export const runs = Command.make("runs", options, show).pipe(
-  Command.withDescription("List Workflow runs, show one with its steps, or retry one that failed"),
+  Command.withDescription("List Workflow runs, show one with its steps, or retry or dismiss one that failed"),
 )

@@ -54,9 +54,9 @@ const storePart = Effect.fnUntraced(function* (key: string, request: HttpServerR
     .pipe(Effect.catchTag("KeyBusy", () => new Unavailable({ message: "This part was sent less than a second ago." })))
 })
 
-const startRestore = Effect.fnUntraced(function* (params: RestoreParams) {
+const startRestore = Effect.fnUntraced(function* ({ name, ...params }: RestoreParams & { readonly name?: string }) {
   yield* admitRestore(params)
-  return yield* startAsActor(ImportContent, params)
+  return yield* startAsActor(ImportContent, params, { label: name })
 })
 
 export const restore = HttpApiBuilder.group(SiteApi, "restore", (handlers) =>

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import { NotFound } from "../../../services/platform/Refusals.ts"
 import { ImportContent } from "../../../services/site/ImportContent.ts"
+import { importSubject } from "../../../services/site/Imports.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { partSizesOf } from "../backup/uploads.ts"
 import { startAsActor } from "../commit.ts"
@@ -11,9 +12,10 @@ import { requestPublishHeld } from "../workflows/importContent/source/publishHel
 
 export const imports = HttpApiBuilder.group(SiteApi, "imports", (handlers) =>
   handlers.handleAll({
-    start: Effect.fnUntraced(function* ({ payload }) {
+    start: Effect.fnUntraced(function* ({ payload: { name, ...payload } }) {
       yield* partSizesOf(payload)
-      return yield* startAsActor(ImportContent, { kind: "content", media: true, overwrite: false, ...payload })
+      const params = { kind: "content", media: true, overwrite: false, ...payload } as const
+      return yield* startAsActor(ImportContent, params, { subject: importSubject, label: name })
     }),
     report: Effect.fnUntraced(function* ({ params }) {
       const page = yield* findPart(params.runId, "report", params.page)

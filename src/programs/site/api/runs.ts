@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import { Conflict, NotFound } from "../../../services/platform/Refusals.ts"
-import { type RunFilter, Runs } from "../../../services/platform/Runs.ts"
+import { type RunFilter, Runs, type RunStatus } from "../../../services/platform/Runs.ts"
 import { CurrentActor, permit } from "../../../services/site/Access.ts"
 import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
@@ -24,10 +24,18 @@ const get = Effect.fnUntraced(function* (id: string) {
   return run
 })
 
+const notFailed = (done: string, status: RunStatus): Conflict =>
+  new Conflict({ message: `Only a failed run can be ${done}, and this one is ${status}.` })
+
 const retry = Effect.fnUntraced(function* (id: string) {
   if (yield* (yield* Runs).retry(id)) return { runId: id }
   const { status } = yield* get(id)
-  return yield* new Conflict({ message: `Only a failed run can be retried, and this one is ${status}.` })
+  if (status !== "failed") return yield* notFailed("retried", status)
+  return yield* new Conflict({ message: "It would fail in the same way. Mend the file, and upload it again." })
+})
+
+const dismiss = Effect.fnUntraced(function* (id: string) {
+  if (!(yield* (yield* Runs).dismiss(id))) yield* notFailed("dismissed", (yield* get(id)).status)
 })
 
 export const runs = HttpApiBuilder.group(SiteApi, "runs", (handlers) =>
@@ -35,5 +43,6 @@ export const runs = HttpApiBuilder.group(SiteApi, "runs", (handlers) =>
     list: ({ query: { after, limit = defaultPageSize, ...filter } }) => list({ ...filter, before: after, limit }),
     get: ({ params }) => get(params.id),
     retry: ({ params }) => retry(params.id),
+    dismiss: ({ params }) => dismiss(params.id),
   }),
 )

@@ -6,6 +6,7 @@ import { Conflict, NotFound } from "../../platform/Refusals.ts"
 import { Access, Needs } from "../Access.ts"
 import { Backup } from "../backup/Backups.ts"
 import { ArchiveSource, Seen, UploadId } from "../backup/Restores.ts"
+import { limits } from "../model/Limits.ts"
 import { RunAccepted } from "./RunsApi.ts"
 
 /** What to send in each part but the last. A request may have 100 MB on every Cloudflare plan. */
@@ -13,6 +14,9 @@ export const uploadPartBytes = 32 * 2 ** 20
 export const maxUploadPartBytes = 100_000_000
 
 const PartNumber = Schema.Int.check(Schema.isBetween({ minimum: 1, maximum: 10_000 }))
+
+/** The name of the file that was uploaded. The run shows it as its `label`. */
+export const UploadName = Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.fileNameLength)))
 
 const params = { id: Schema.String }
 
@@ -52,13 +56,13 @@ export class RestoreApi extends HttpApiGroup.make("restore")
     /** Whether `restore` would find the site empty. If not, `seen` is for `replace` or `clear`. */
     HttpApiEndpoint.get("target", "/restore", { success: Schema.Struct({ empty: Schema.Boolean, seen: Seen }) }),
     HttpApiEndpoint.post("restore", "/restore", {
-      payload: Schema.Struct({ source: ArchiveSource }),
+      payload: Schema.Struct({ source: ArchiveSource, name: UploadName }),
       success: RunAccepted,
       error: [NotFound, Conflict],
     }),
     /** Checks the archive, backs the site up, clears it and restores the archive. */
     HttpApiEndpoint.post("replace", "/restore/replace", {
-      payload: Schema.Struct({ source: ArchiveSource, confirm: confirmation("replace"), seen: Seen }),
+      payload: Schema.Struct({ source: ArchiveSource, name: UploadName, confirm: confirmation("replace"), seen: Seen }),
       success: RunAccepted,
       error: [NotFound, Conflict],
     }),

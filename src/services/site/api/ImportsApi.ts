@@ -4,6 +4,7 @@ import * as Schema from "effect/Schema"
 import { Conflict, NotFound } from "../../platform/Refusals.ts"
 import { Access, Needs } from "../Access.ts"
 import { ImportParams, ReportPage } from "../Imports.ts"
+import { UploadName } from "./BackupsApi.ts"
 import { NextPage } from "./Paging.ts"
 import { RunAccepted } from "./RunsApi.ts"
 
@@ -25,6 +26,7 @@ export class ImportsApi extends HttpApiGroup.make("imports")
     HttpApiEndpoint.post("start", "/imports", {
       payload: Schema.Struct({
         upload,
+        name: UploadName,
         from,
         folder,
         media: Schema.optionalKey(media),

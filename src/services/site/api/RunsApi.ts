@@ -31,6 +31,7 @@ export class RunsApi extends HttpApiGroup.make("runs")
       Needs,
       "operate",
     ),
+    HttpApiEndpoint.post("dismiss", "/:id/dismiss", { params, error: [NotFound, Conflict] }).annotate(Needs, "operate"),
   )
   .middleware(Access)
   .prefix("/api/admin/runs") {}

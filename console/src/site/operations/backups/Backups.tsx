@@ -33,7 +33,7 @@ const download = Effect.fnUntraced(function* ({ id, parts, createdAt }: Backup) 
 
 const RestoreButton = ({ id, name, label }: { id: string; name: string; label: string }) => {
   const { follow } = useFollowing()
-  const ask = useAction(() => askToRestore({ backup: id }, name, follow))
+  const ask = useAction(() => askToRestore({ source: { backup: id } }, name, follow))
   return (
     useCan()("restore") && (
       <Button variant="default" size="xs" loading={ask.isPending} onClick={() => ask.mutate()}>
@@ -149,7 +149,7 @@ export default function Backups() {
   const forgetFile = useRef<() => void>(null)
   const start = useAction(() => site.backups.start(), { onSuccess: follow })
   const fromFile = useAction(
-    (file: File) => Effect.flatMap(upload(file), (id) => askToRestore({ upload: id }, `“${file.name}”`, follow)),
+    (file: File) => Effect.flatMap(upload(file), (id) => askToRestore({ source: { upload: id }, name: file.name }, `“${file.name}”`, follow)),
     { inline: true },
   )
   const choose = (file: File | null) => file && fromFile.mutate(file, { onSettled: () => forgetFile.current?.() })

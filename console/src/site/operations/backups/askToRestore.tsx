@@ -20,16 +20,21 @@ const replacing = (
 const filling =
   "The site is empty, so no content is lost. The archive is checked first. The site then closes while the archive's content, settings and people go in."
 
+interface Archive {
+  readonly source: ArchiveSource
+  readonly name?: string
+}
+
 /** A refusal because the site has changed shows in the dialog, and pressing again then covers those changes too. */
-const replace = (source: ArchiveSource, target: { readonly seen?: number }) => {
+const replace = (archive: Archive, target: { readonly seen?: number }) => {
   let { seen } = target
   return Effect.suspend(() =>
-    site.restore.replace({ payload: { source, confirm: "replace", ...(seen !== undefined && { seen }) } }),
+    site.restore.replace({ payload: { ...archive, confirm: "replace", ...(seen !== undefined && { seen }) } }),
   ).pipe(Effect.tapErrorTag("Conflict", () => Effect.map(site.restore.target(), (now) => (seen = now.seen))))
 }
 
 /** Whether this replaces anything is asked of the site just before the question is put. */
-export const askToRestore = (source: ArchiveSource, name: string, onSuccess: (started: { runId: string }) => void) =>
+export const askToRestore = (archive: Archive, name: string, onSuccess: (started: { runId: string }) => void) =>
   Effect.map(site.restore.target(), ({ empty, ...target }) =>
     confirm({
       title: empty ? `Restore ${name}?` : `Replace the site with ${name}?`,
@@ -37,6 +42,6 @@ export const askToRestore = (source: ArchiveSource, name: string, onSuccess: (st
       ...(empty
         ? { consequence: filling, label: "Restore", harmless: true }
         : { consequence: replacing, label: "Replace the site", typed: "replace" }),
-      action: empty ? site.restore.restore({ payload: { source } }) : replace(source, target),
+      action: empty ? site.restore.restore({ payload: archive }) : replace(archive, target),
     }),
   )

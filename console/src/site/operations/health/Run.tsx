@@ -1,6 +1,7 @@
 import { Button, CopyButton } from "@mantine/core"
 import { useParams } from "react-router"
 import type { Run as Data } from "../../../../../src/services/platform/Runs.ts"
+import { ImportReport } from "../../../../../src/services/site/Imports.ts"
 import { Facts, Outdated } from "../../../shell/Figures.tsx"
 import { Page, Section } from "../../../shell/Page.tsx"
 import { RunBadge, RunSteps } from "../../../shell/RunSteps.tsx"
@@ -8,7 +9,8 @@ import { Loaded } from "../../../shell/States.tsx"
 import { formatDuration, Time } from "../../../shell/Time.tsx"
 import { useNames } from "../../api.ts"
 import { useRun } from "../../LiveRun.tsx"
-import { Retry } from "../FollowedRun.tsx"
+import { FailureActions, resultOf, RunLabel } from "../FollowedRun.tsx"
+import { ReportButton } from "../moving/PastImports.tsx"
 import { nameOfWorkflow } from "./workflows.ts"
 
 /** The record has the ids by which Cloudflare's dashboard and the command line know the run. */
@@ -51,7 +53,8 @@ export default function Run() {
       narrow
       title={run ? nameOfWorkflow(run.workflow) : "Run"}
       back={{ to: "/health", label: "Health" }}
-      actions={run?.status === "failed" && <Retry run={run} />}
+      description={run && <RunLabel run={run} />}
+      actions={run && (resultOf(ImportReport, run) ? <ReportButton runId={run.id} /> : <FailureActions run={run} />)}
     >
       <Outdated query={query} />
       <Loaded query={query}>{(run) => <Details run={run} />}</Loaded>

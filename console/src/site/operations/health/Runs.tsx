@@ -10,7 +10,7 @@ import { Loaded, More } from "../../../shell/States.tsx"
 import { Time, withLocalTimes } from "../../../shell/Time.tsx"
 import { inWords } from "../../../shell/words.ts"
 import { site, useNames } from "../../api.ts"
-import { Retry } from "../FollowedRun.tsx"
+import { FailureActions, RunLabel } from "../FollowedRun.tsx"
 import { nameOfWorkflow, workflowNames } from "./workflows.ts"
 
 export const refreshMs = 10_000
@@ -33,7 +33,8 @@ export const RunTable = ({ label, runs }: { label: string; runs: ReadonlyArray<R
             <Table.Td w="50%">
               <Anchor component={Link} to={`/health/runs/${id}`} size="sm" fw={550}>
                 {nameOfWorkflow(workflow)}
-              </Anchor>
+              </Anchor>{" "}
+              <RunLabel run={runs[index]!} />
               <Text
                 size="xs"
                 c={status === "failed" ? "red" : "dimmed"}
@@ -50,7 +51,7 @@ export const RunTable = ({ label, runs }: { label: string; runs: ReadonlyArray<R
             <Table.Td>
               <Group gap="xs" justify="space-between" miw={84}>
                 <RunBadge status={status} />
-                {status === "failed" && <Retry run={runs[index]!} size="xs" />}
+                <FailureActions run={runs[index]!} size="xs" />
               </Group>
             </Table.Td>
           </Table.Tr>

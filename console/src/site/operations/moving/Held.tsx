@@ -9,7 +9,7 @@ import { RunSteps } from "../../../shell/RunSteps.tsx"
 import { Loaded } from "../../../shell/States.tsx"
 import { site } from "../../api.ts"
 import { useRun } from "../../LiveRun.tsx"
-import { resultOf, Retry } from "../FollowedRun.tsx"
+import { FailureActions, resultOf } from "../FollowedRun.tsx"
 import { UndoButton } from "../timeTravel/TimeTravel.tsx"
 import { Skips, useReport } from "./Skips.tsx"
 
@@ -44,7 +44,7 @@ const Publishing = ({ runId }: { runId: string }) => (
       return (
         <>
           <RunSteps run={run} />
-          {run.status === "failed" && <Retry run={run} />}
+          <FailureActions run={run} />
         </>
       )
     }}

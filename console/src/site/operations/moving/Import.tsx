@@ -17,6 +17,7 @@ import { site } from "../../api.ts"
 import { FollowedRun, resultOf, useFollowing } from "../FollowedRun.tsx"
 import { useUpload } from "../transfers.tsx"
 import { exported, folderOf, packed } from "./archives.ts"
+import { PastImports } from "./PastImports.tsx"
 import { Report } from "./Report.tsx"
 
 type Files = readonly [File, ...Array<File>]
@@ -70,7 +71,8 @@ const ImportForm = () => {
   const start = useAction(
     Effect.fnUntraced(function* (files: Files) {
       const id = yield* upload(yield* packed(files, media))
-      return yield* site.imports.start({ payload: { upload: id, media, overwrite, ...(from && { from }) } })
+      const name = folderOf(files[0]) || files[0].name
+      return yield* site.imports.start({ payload: { upload: id, name, media, overwrite, ...(from && { from }) } })
     }),
     { inline: true, onSuccess: useFollowing().follow },
   )
@@ -154,6 +156,7 @@ export default function Import() {
     <Page narrow title="Import and export">
       <FollowedRun title={() => "Import"}>{outcomeOf}</FollowedRun>
       <ImportForm key={runId} />
+      <PastImports />
       <MoveOut />
     </Page>
   )
