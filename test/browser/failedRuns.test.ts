@@ -31,7 +31,10 @@ test("a bad upload is named in Health, offers no retry, and can be dismissed", a
   const [imported, restored] = (await api(dev(), "/health")).failedRuns
   expect((await dev().pawl("site", "runs", imported.id, "--retry")).stderr).toContain("would fail in the same way")
   expect((await dev().pawl("site", "runs", restored.id, "--dismiss")).stdout).toContain("of holiday.tar.gz")
-  await failed.getByRole("row", { name: /shopping/ }).getByRole("button", { name: "Dismiss" }).click()
+  await failed
+    .getByRole("row", { name: /shopping/ })
+    .getByRole("button", { name: "Dismiss" })
+    .click()
   await failed.waitFor({ state: "detached" })
   expect((await api(dev(), "/health")).checks).toContainEqual({ name: "failed runs", status: "ok", detail: "None." })
 })
@@ -44,7 +47,10 @@ test("an import's report is found again, from the list of imports and from its r
   await report.waitFor()
 
   await page.getByRole("link", { name: "Health" }).click()
-  await page.getByRole("row", { name: /orchard\.xml/ }).getByRole("link").click()
+  await page
+    .getByRole("row", { name: /orchard\.xml/ })
+    .getByRole("link")
+    .click()
   await page.getByRole("link", { name: "See the report" }).click()
   await report.waitFor()
 

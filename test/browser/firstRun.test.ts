@@ -3,6 +3,7 @@ import { expect, onTestFinished } from "vitest"
 import { runWorker } from "../../src/layers/node/runWorker.ts"
 import { browserSuite, expectAccessible } from "../support/browser.ts"
 import { temporaryFolder } from "../support/cli.ts"
+import { startDev } from "../support/dev.ts"
 import { box, button, untilSaved } from "../support/editor.ts"
 
 const { test } = browserSuite(null)
@@ -98,4 +99,15 @@ test("a setup link leads to a blank site, and a reset link to a new password", a
   await expectAccessible(page, "navigation")
   await page.getByRole("dialog").getByRole("link", { name: "Pages" }).click()
   await page.getByText("Nothing here yet").waitFor()
+})
+
+test("pawl dev --setup links to the wizard", async ({ page }) => {
+  const dev = await startDev({ args: ["--setup"] })
+  onTestFinished(() => dev.stop())
+  await page.goto(dev.signInUrl)
+  await page.getByLabel("Your name").fill("Ada")
+  await page.getByLabel("Email").fill("ada@example.org ")
+  await page.getByLabel("Password", { exact: true }).fill("a long enough password")
+  await button(page, "Continue").click()
+  await page.getByText("Step 2 of 2").waitFor()
 })

@@ -91,3 +91,20 @@ test("a plugin gets only the permissions that are ticked, and keeps a secret tha
   await button(dialog, "Uninstall").click()
   await webhooks.getByText("Not installed").waitFor()
 })
+
+test("a plugin is not called enabled while it lacks a permission, or a field for its blocks", async ({ page }) => {
+  const settings = ["--set", `url=${dev().siteUrl}/hook`, "--set", `secret=whsec_${btoa("a".repeat(32))}`]
+  const hooks = await dev().pawl("site", "install", "webhooks", "--yes", "--without", "setting:url", ...settings)
+  expect(hooks.stdout).toContain("It needs permission to send requests")
+  expect((await dev().pawl("site", "install", "blocks", "--yes")).stdout).toContain("no field for its blocks in")
+  await openSite(page, dev(), "/plugins")
+  await card(page, "Webhooks").getByText("Paused", { exact: true }).waitFor()
+  const blocks = card(page, "More blocks")
+  await blocks.getByText("Limited", { exact: true }).waitFor()
+  await blocks.getByText("There is no field for its blocks in Pages and Posts.").waitFor()
+  await expectAccessible(page, "plugins-lacking")
+
+  await dev().site("/api/admin/collections", { id: "notes", fields: [{ name: "body", type: "blocks" }] })
+  await page.reload()
+  await blocks.getByText("Enabled", { exact: true }).waitFor()
+})

@@ -142,3 +142,56 @@ test("an email with a space after it is taken, and one that is no address is mar
   await page.getByLabel("Invitation link").waitFor()
   expect((await api(dev(), "/people")).people.map(({ email }) => email)).toContain("grace@example.org")
 })
+
+test("a collection named Search is refused beside its name, as is a second field of one name", async ({ page }) => {
+  await openSite(page, dev(), "/collections")
+  await button(page, "New collection").click()
+  await box(page, "Label").fill("Search")
+  await button(page, "Create").click()
+  await errorOf(box(page, "Name")).toContain("The address /search is in use. Choose another name")
+  await box(page, "Name").fill("searches")
+  await button(page, "Create").click()
+
+  await button(page, "Add a field").click()
+  await page.getByRole("group", { name: "New field" }).getByLabel("Label").fill("Body")
+  await button(page, "Save").click()
+  await errorOf(box(page, "Name").last()).toBe("Another field has this name. Choose another")
+})
+
+test("a blank site title is refused beside it", async ({ page }) => {
+  await openSite(page, dev(), "/settings")
+  await box(page, "Title").fill("  ")
+  await button(page, "Save").click()
+  await errorOf(box(page, "Title")).toBe("Enter a title")
+  expect((await dev().site("/api/admin/settings", { title: " " }, "PATCH")).status).toBe(400)
+})
+
+test("a menu that someone else has changed can keep the changes of both", async ({ page }) => {
+  const save = (...labels) => api(dev(), "/menus/main", { items: labels.map((label) => ({ label, url: "/" })) }, "PUT")
+  await save("Home", "About", "Shop")
+  await openSite(page, dev(), "/menus")
+  await box(page, "Label of link 1").first().fill("Start")
+  await save("Home", "About", "Shop", "Visit")
+  await button(page, "Save").click()
+  await page.getByRole("group", { name: "Someone else's changes" }).getByText("Visit").waitFor()
+  await expectAccessible(page, "menu-conflict")
+  await button(page, "Keep both").click()
+  await button(page, "Save").click()
+  await page.getByText("The menus are saved.").waitFor()
+  const { items } = (await api(dev(), "/menus")).menus.find(({ id }) => id === "main")
+  expect(items.map(({ label }) => label)).toEqual(["Start", "About", "Shop", "Visit"])
+})
+
+test("a collection that someone else has changed can still be saved, and keeps their new field", async ({ page }) => {
+  const { fields } = await api(dev(), "/collections", { id: "jams" })
+  await openSite(page, dev(), "/collections/jams")
+  await box(page, "Label").first().fill("Preserves")
+  await api(dev(), "/collections/jams", { fields: [...fields, { name: "fruit", type: "text" }] }, "PATCH")
+  await button(page, "Save").click()
+  await button(page, "Save mine over theirs").click()
+  await page.getByText("The collection is saved.").waitFor()
+  expect(await api(dev(), "/collections/jams")).toMatchObject({
+    label: "Preserves",
+    fields: [{}, {}, { name: "fruit" }],
+  })
+})

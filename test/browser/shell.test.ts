@@ -45,3 +45,25 @@ test("a script that breaks the policy is refused, and noticed", async ({ page, f
   await expect.poll(() => faults.join()).toContain("script-src-elem refused inline")
   faults.length = 0
 })
+
+test("a screen that is first opened offline says so, and appears once the connection is back", async ({
+  page,
+  faults,
+}) => {
+  await openSite(page, dev(), "/account")
+  await page.getByLabel("Your name").waitFor()
+  await page.context().setOffline(true)
+  await page.getByRole("link", { name: "Redirects" }).click()
+  await page.getByRole("button", { name: "Try again" }).click()
+  await page.getByText("There is still no connection.").waitFor()
+  await page.goBack()
+  await page.getByLabel("Your name").waitFor()
+  await page.goForward()
+  await page.getByText("Check your connection", { exact: true }).waitFor()
+  await page.context().setOffline(false)
+  await page.getByRole("button", { name: "New redirect" }).waitFor()
+  const others = faults.filter(
+    (fault) => !/ERR_INTERNET_DISCONNECTED|dynamically imported module|preload CSS/.test(fault),
+  )
+  faults.splice(0, faults.length, ...others)
+})

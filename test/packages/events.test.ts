@@ -133,7 +133,10 @@ describe("a plugin", () => {
     yield* Packages.installFrom({ shipped: "webhooks" })
     const { id } = yield* publishPost("Sloe")
     yield* deliver
-    expect(yield* pluginsHealth).toMatchObject({ status: "warning", detail: expect.stringContaining('setting "url"') })
+    expect(yield* pluginsHealth).toMatchObject({
+      status: "warning",
+      detail: expect.stringContaining('setting "Address"'),
+    })
     expect((yield* send("PATCH", "/packages/webhooks", { settings: { url: "http://a.example.org" } })).status).toBe(400)
     yield* admin("PATCH", "/packages/webhooks", { enabled: false, settings: { url: settings.url, secret: "s" } })
     yield* act(id, "unpublish")

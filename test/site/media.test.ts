@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as TestClock from "effect/testing/TestClock"
 import sharp from "sharp"
 import { Blobs } from "../../src/services/platform/Blobs.ts"
+import { pixel } from "../support/editor.ts"
 import { namesThePlace, photo, place, shown } from "../support/photos.ts"
 import { box } from "../support/recordings.ts"
 import { admin, adminToken, createPost, send, siteTest, visit } from "../support/site.ts"
@@ -211,7 +212,7 @@ describe("the library", () => {
   })
 
   siteTest("deleting a file in use is refused with the list; once free it goes to the trash and back", function* () {
-    const { id, url } = yield* roundTrip("a.txt", "a")
+    const { id, url } = yield* roundTrip("a.png", pixel)
     const cover = yield* createPost("Cover", { fields: { image: id } })
     const inline = yield* createPost("Inline", { fields: { body: `![A](${url})` } })
     const refused = yield* send("DELETE", `/media/${id}`)

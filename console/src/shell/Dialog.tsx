@@ -16,13 +16,15 @@ interface Props {
   /** It stops or destroys something, so its button is red. */
   readonly harmful?: boolean
   readonly disabled?: boolean
+  /** As in `Failure`. */
+  readonly overwrite?: (version: number) => unknown
   readonly children: ReactNode
 }
 
-export const DialogForm = ({ label, action, harmful, disabled, children }: Props) => (
+export const DialogForm = ({ label, action, harmful, disabled, overwrite, children }: Props) => (
   <Form onSubmit={() => action.mutate()}>
     {children}
-    <Failure error={action.error} />
+    <Failure overwrite={overwrite} error={action.error} />
     <Group justify="flex-end" gap="xs">
       <Button variant="default" onClick={closeDialog}>
         Cancel

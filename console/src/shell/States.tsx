@@ -2,7 +2,7 @@
 import { Alert, Button, Paper, Skeleton, Stack, Text, ThemeIcon } from "@mantine/core"
 import { CircleAlert, type LucideIcon } from "lucide-react"
 import type { ReactNode } from "react"
-import { messageOf, pathOf } from "./failures.ts"
+import { messageOf, pathOf, theirVersion } from "./failures.ts"
 import { useIsShownApart } from "./Form.tsx"
 
 export const Loading = () => (
@@ -13,9 +13,18 @@ export const Loading = () => (
   </Stack>
 )
 
+interface FailureProps {
+  readonly error: unknown
+  readonly retry?: () => unknown
+  /** Offered when someone else saved first. It saves again, as a change to their version. */
+  readonly overwrite?: ((version: number) => unknown) | undefined
+}
+
 /** Nothing, if there is no error or it stands beside an input of the form. */
-export const Failure = ({ error, retry }: { error: unknown; retry?: () => unknown }) =>
-  useIsShownApart(error) ? (
+export const Failure = ({ error, retry, overwrite }: FailureProps) => {
+  if (!useIsShownApart(error)) return null
+  const theirs = theirVersion(error)
+  return (
     <Alert color="red" icon={<CircleAlert />} data-input={pathOf(error)[0]}>
       <Text size="sm" style={{ overflowWrap: "anywhere" }}>
         {messageOf(error)}
@@ -25,8 +34,14 @@ export const Failure = ({ error, retry }: { error: unknown; retry?: () => unknow
           Try again
         </Button>
       )}
+      {overwrite && theirs !== undefined && (
+        <Button size="xs" variant="default" mt="xs" onClick={() => void overwrite(theirs)}>
+          Save mine over theirs
+        </Button>
+      )}
     </Alert>
-  ) : null
+  )
+}
 
 interface EmptyProps {
   readonly icon: LucideIcon

@@ -51,10 +51,19 @@ export const formatDuration = (ms: number): string => {
   return minutes % 60 === 0 ? `${hours} h` : `${hours} h ${minutes % 60} min`
 }
 
-/** The value of a `datetime-local` input. `new Date(value)` reads it back. */
+/** The value of a `datetime-local` input. */
 export const toLocalInput = (at: Moment): string => {
   const date = new Date(at)
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16)
+}
+
+/**
+ * Browsers take a year typed as 26 for 0026. Here it is 2026, and from 69 on it is of the 1900s, as in POSIX.
+ * NaN if the time is unfinished, as one with a year of three digits is taken to be.
+ */
+export const fromLocalInput = (value: string): number => {
+  const whole = value.replace(/^00(\d\d)/, (_, year: string) => `${Number(year) < 69 ? 20 : 19}${year}`)
+  return whole.startsWith("0") ? Number.NaN : new Date(whole).getTime()
 }
 
 const tickMs = 10_000

@@ -45,7 +45,7 @@ const wordsFor = ({ message, reason, path }: Refusal): string =>
     Match.tags({
       Invalid: ({ problem, label = labelOf(path) }) => (label ? `${label}: ` : "") + asAdvice(problem),
       Missing: ({ noun }) => `That ${noun} does not exist, or no longer does.`,
-      Changed: ({ noun }) => `Someone has changed this ${noun} since you loaded it. Look at it again first.`,
+      Changed: ({ noun }) => `Someone has changed this ${noun} since you loaded it. Nothing of yours was saved.`,
     }),
     Match.orElse(() => withLocalTimes(asAdvice(message))),
   )
@@ -64,6 +64,12 @@ export const errorAt = (error: unknown, ...path: Path): string | undefined => {
   const refusal = refusalOf(error)
   if (!refusal || path.some((step, index) => refusal.path?.[index] !== step)) return undefined
   return refusal.reason?._tag === "Invalid" ? asAdvice(refusal.reason.problem) : wordsFor(refusal)
+}
+
+/** If the error is that someone else changed the thing first, the version that they made. */
+export const theirVersion = (error: unknown): number | undefined => {
+  const reason = refusalOf(error)?.reason
+  return reason?._tag === "Changed" ? reason.version : undefined
 }
 
 /** The keys that lead to the input which the error is about, if it is about one. */

@@ -1,8 +1,10 @@
 import { Button } from "@mantine/core"
-import { Compass, type LucideIcon } from "lucide-react"
+import { useWindowEvent } from "@mantine/hooks"
+import { CloudOff, Compass, type LucideIcon } from "lucide-react"
 import type { ComponentType } from "react"
 import { Link, type RouteObject, useRouteError } from "react-router"
 import { Page } from "./Page.tsx"
+import { notifyFailure } from "./requests.ts"
 import { Empty, Failure } from "./States.tsx"
 
 export interface Screen {
@@ -29,6 +31,26 @@ export const Crashed = () => (
   </Page>
 )
 
+/** Browsers remember a failed import until the page is loaded anew. To do that offline would lose the whole console. */
+const reloadIfReachable = () =>
+  void fetch(location.pathname, { method: "HEAD", cache: "no-store" }).then(
+    () => location.reload(),
+    () => notifyFailure("There is still no connection."),
+  )
+
+const NotLoaded = () => {
+  useWindowEvent("online", reloadIfReachable)
+  return (
+    <Page title="This screen could not be loaded">
+      <Empty icon={CloudOff} title="Check your connection" description="The screens that you have opened still work.">
+        <Button variant="default" onClick={reloadIfReachable}>
+          Try again
+        </Button>
+      </Empty>
+    </Page>
+  )
+}
+
 const Missing = () => (
   <Page title="Not found">
     <Empty icon={Compass} title="There is no screen at this address">
@@ -45,7 +67,14 @@ export const routesOf = (screens: ReadonlyArray<Screen>): Array<RouteObject> => 
     path: screen.path,
     handle: screen,
     errorElement: <Crashed />,
-    lazy: async () => ({ Component: (await screen.load()).default }),
+    lazy: () =>
+      screen.load().then(
+        (module) => ({ Component: module.default }),
+        (error) => {
+          console.error(error)
+          return { Component: NotLoaded }
+        },
+      ),
   })),
   { path: "*", element: <Missing /> },
 ]

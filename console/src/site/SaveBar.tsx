@@ -6,11 +6,13 @@ import { Failure } from "../shell/States.tsx"
 interface Props {
   readonly changed: boolean
   readonly action: { readonly error: unknown; readonly isPending: boolean }
+  /** As in `Failure`. */
+  readonly overwrite?: (version: number) => unknown
   readonly onDiscard: () => void
 }
 
 /** Ends a form that is saved as a whole. While it has changes, it stays in view and asks before the screen is left. */
-export const SaveBar = ({ changed, action, onDiscard }: Props) => {
+export const SaveBar = ({ changed, action, overwrite, onDiscard }: Props) => {
   const blocker = useBlocker(changed)
   useWindowEvent("beforeunload", (event) => changed && event.preventDefault())
   return (
@@ -18,7 +20,7 @@ export const SaveBar = ({ changed, action, onDiscard }: Props) => {
       {changed && (
         <Paper withBorder shadow="lg" p="sm" pl="lg" pos="sticky" bottom={16} style={{ zIndex: 10 }}>
           <Stack gap="xs">
-            <Failure error={action.error} />
+            <Failure overwrite={overwrite} error={action.error} />
             <Group gap="xs">
               <Text size="sm" flex={1}>
                 Not saved yet

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { fieldTypes } from "../../lib/site/fields/FieldTypes.ts"
 import { fillPattern, isReserved, normalizePath } from "../../lib/site/Paths.ts"
 import { fieldError } from "../../lib/site/values/FieldValues.ts"
-import { type BadRequest, Conflict, invalid, type Path } from "../../services/platform/Refusals.ts"
+import { BadRequest, Conflict, invalid, type Path } from "../../services/platform/Refusals.ts"
 import type { CollectionEdits, FieldDefinition } from "../../services/site/api/CollectionsApi.ts"
 import { Documents } from "../../services/site/Documents.ts"
 import { Entities, readSettings } from "../../services/site/Entities.ts"
@@ -35,7 +35,8 @@ const defineField = Effect.fnUntraced(function* (
   const [{ setting }, choices] = [fieldTypes[type], options ?? before?.options ?? []]
   const unused = (["options", "collection"] as const).find((key) => key !== setting && definition[key] !== undefined)
   if (unused) return yield* refuse(`The type ${type} takes no "${unused}"`)
-  if (setting === "options" && choices.length === 0) return yield* refuse("A select needs options")
+  if (setting === "options" && choices.length === 0)
+    return yield* refuse("Give it at least one choice", "A select needs options")
   if (collection !== undefined && !collectionIds.includes(collection)) {
     return yield* refuse(`There is no collection ${collection.slice(0, 200)}`)
   }
@@ -67,7 +68,10 @@ const defineFields = Effect.fnUntraced(function* (
     const [path, current] = [["fields", index], state.fields.filter((other) => !freed(other))]
     const field = yield* defineField(definition, path, current, collectionIds)
     if (fields.some((other) => other.name === field.name || other.id === field.id)) {
-      return yield* fieldError(field, "It is listed twice", { path })
+      return yield* fieldError(field, "Another field has this name. Choose another", {
+        forApi: "It is listed twice",
+        path: [...path, "name"],
+      })
     }
     if (field.private && (field.name === "title" || field.id === titleField(state)?.id)) {
       return yield* fieldError(field, "It gives documents their titles, so it cannot be private", { path })
@@ -129,9 +133,20 @@ const starterFields: ReadonlyArray<FieldDefinition> = [
 export const createCollection = Effect.fn("createCollection")(function* (id: string, edits: CollectionEdits) {
   const others = yield* (yield* Entities).list("collection")
   const same = others.find((other) => other.id.toLowerCase() === id.toLowerCase())
-  if (same) return yield* new Conflict({ message: `The collection ${same.id} exists.`, path: ["id"] })
+  if (same)
+    return yield* new Conflict({ message: `The collection ${same.id} exists. Choose another name.`, path: ["id"] })
   const state = { label: labelFor(id), urlPattern: `/${id}/{slug}`, listingPath: `/${id}`, fields: [] }
-  return yield* define({ type: "collection", id, version: 0, state }, { fields: starterFields, ...edits })
+  return yield* define({ type: "collection", id, version: 0, state }, { fields: starterFields, ...edits }).pipe(
+    Effect.mapError((error) => {
+      if (!(error instanceof BadRequest || error instanceof Conflict)) return error
+      const key = error.path?.[0]
+      if ((key !== "urlPattern" && key !== "listingPath") || edits[key] !== undefined) return error
+      // The address was made from the name, so the name is what a form can mend.
+      const problem = `The address /${id} is in use. Choose another name`
+      const refusal = { message: error.message, path: ["id"], reason: { _tag: "Invalid", problem } as const }
+      return error instanceof Conflict ? new Conflict(refusal) : new BadRequest({ ...refusal, field: key })
+    }),
+  )
 }, retryOnConflict)
 
 export const saveCollection = Effect.fn("saveCollection")(function* (id: string, edits: CollectionEdits) {

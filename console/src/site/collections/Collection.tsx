@@ -1,8 +1,10 @@
 import { Button, Checkbox, Group, Input, NativeSelect, Paper, SimpleGrid, TagsInput, TextInput } from "@mantine/core"
+import * as Effect from "effect/Effect"
 import { ArrowLeftRight, Plus } from "lucide-react"
 import { useState } from "react"
 import { useNavigate, useParams } from "react-router"
 import { FieldType, fieldTypes } from "../../../../src/lib/site/fields/FieldTypes.ts"
+import type { Path } from "../../../../src/services/platform/Refusals.ts"
 import type { CollectionDetail, FieldDefinition } from "../../../../src/services/site/api/CollectionsApi.ts"
 import type { Field } from "../../../../src/services/site/model/Collection.ts"
 import { confirm } from "../../shell/confirm.tsx"
@@ -21,13 +23,17 @@ import { nameFrom, nameInput, typeChoices } from "./fieldTypes.ts"
 interface RowProps {
   readonly field: FieldDefinition
   readonly set: (changes: Partial<FieldDefinition>) => void
+  /** The error at these keys of the field, or at any. */
+  readonly errorIn: (...keys: Path) => string | undefined
   /** Undefined while other changes are unsaved. */
   readonly changeType: (() => void) | undefined
 }
 
-const FieldInputs = ({ field, set, changeType }: RowProps) => {
+const FieldInputs = ({ field, set, errorIn, changeType }: RowProps) => {
   const collections = useCollections().data ?? []
   const { id, label = "", name, type } = field
+  const { setting } = fieldTypes[type]
+  const otherError = errorIn("label") || errorIn("name") ? undefined : errorIn()
   const relabel = (next: string) =>
     set({ label: next, ...(!id && name === nameFrom(label) && { name: nameFrom(next) }) })
   return (
@@ -36,10 +42,17 @@ const FieldInputs = ({ field, set, changeType }: RowProps) => {
         label="Label"
         required
         autoFocus={!id}
+        error={errorIn("label") ?? (setting ? undefined : otherError)}
         value={label}
         onChange={({ target }) => relabel(target.value)}
       />
-      <TextInput label="Name" {...nameInput} value={name} onChange={({ target }) => set({ name: target.value })} />
+      <TextInput
+        label="Name"
+        {...nameInput}
+        error={errorIn("name")}
+        value={name}
+        onChange={({ target }) => set({ name: target.value })}
+      />
       {id === undefined ? (
         <NativeSelect
           label="Type"
@@ -63,9 +76,10 @@ const FieldInputs = ({ field, set, changeType }: RowProps) => {
           </Button>
         </Input.Wrapper>
       )}
-      {fieldTypes[type].setting === "options" && (
+      {setting === "options" && (
         <TagsInput
           label="Choices"
+          error={otherError}
           style={{ gridColumn: "1 / -1" }}
           splitChars={[]}
           placeholder="Type, then press Enter"
@@ -73,9 +87,10 @@ const FieldInputs = ({ field, set, changeType }: RowProps) => {
           onChange={(options) => set({ options })}
         />
       )}
-      {fieldTypes[type].setting === "collection" && (
+      {setting === "collection" && (
         <NativeSelect
           label="Refers to"
+          error={otherError}
           data={[
             { value: "", label: "Any document" },
             ...collections.map((other) => ({ value: other.id, label: other.label })),
@@ -94,6 +109,7 @@ const formOf = ({ requiresApproval = false, label, urlPattern, listingPath, fiel
   listingPath,
   requiresApproval,
   version,
+  knownIds: fields.map(({ id }) => id),
   fields: fields.map(({ formerly: _, ...field }): FieldDefinition => field) as ReadonlyArray<FieldDefinition>,
 })
 
@@ -103,11 +119,13 @@ const Fields = ({
   saved,
   fields,
   changed,
+  error,
   onChange,
 }: {
   saved: CollectionDetail
   fields: Values["fields"]
   changed: boolean
+  error: unknown
   onChange: (fields: Values["fields"]) => void
 }) => (
   <Section
@@ -131,7 +149,11 @@ const Fields = ({
           role="group"
           aria-label={field.label || "New field"}
         >
-          <FieldInputs {...{ field, set }} changeType={changed ? undefined : changeType} />
+          <FieldInputs
+            {...{ field, set }}
+            errorIn={(...keys) => errorAt(error, "fields", index, ...keys)}
+            changeType={changed ? undefined : changeType}
+          />
           <Group justify="space-between" mt={8}>
             <Checkbox
               size="xs"
@@ -157,29 +179,35 @@ const Fields = ({
 
 const CollectionForm = ({ saved }: { saved: CollectionDetail }) => {
   const [edited, setEdited] = useState<Values>()
-  const values = edited ?? formOf(saved)
-  const set = (changes: Partial<Values>) => setEdited({ ...values, ...changes })
-  const removed = saved.fields.filter(({ id }) => !values.fields.some((field) => field.id === id))
+  const { knownIds, ...values } = edited ?? formOf(saved)
+  const set = (changes: Partial<Values>) => {
+    // The error names a field by its position, which an edit may change.
+    if (save.error) save.reset()
+    setEdited({ ...values, knownIds, ...changes })
+  }
+  const removed = saved.fields.filter(({ id }) => knownIds.includes(id) && !values.fields.some((it) => it.id === id))
+  const addedByOthers = formOf(saved).fields.filter(({ id = "" }) => !knownIds.includes(id))
   // A new field keeps what was typed for each type that was tried. Only its present type's setting is sent.
-  const fields = values.fields.map(({ options, collection, ...field }) => ({
+  const fields = [...values.fields, ...addedByOthers].map(({ options, collection, ...field }) => ({
     ...field,
     ...(options && fieldTypes[field.type].setting === "options" && { options }),
     ...(collection && fieldTypes[field.type].setting === "collection" && { collection }),
   }))
-  const call = () =>
-    site.collections.save({
-      params: { id: saved.id },
-      payload: { ...values, fields, remove: removed.map(({ name }) => name) },
-    })
-  const outcome = { done: "The collection is saved.", onSuccess: () => setEdited(undefined) }
-  const save = useAction(call, { inline: true, ...outcome })
+  const save = useAction(
+    (theirs: number | void) =>
+      site.collections.save({
+        params: { id: saved.id },
+        payload: { ...values, fields, remove: removed.map(({ name }) => name), version: theirs ?? values.version },
+      }),
+    { inline: true, done: "The collection is saved.", onSuccess: () => setEdited(undefined) },
+  )
   const confirmRemoval = () =>
     confirm({
       title: `Remove ${new Intl.ListFormat("en").format(removed.map(({ label }) => `“${label}”`))}?`,
       consequence: `Those values leave every document in ${saved.label}, and their pages. Only a rewind brings them back.`,
       label: "Remove and save",
-      action: call(),
-      ...outcome,
+      action: Effect.void,
+      onSuccess: () => save.mutate(),
     })
   return (
     <Form onSubmit={() => (removed.length > 0 ? confirmRemoval() : save.mutate())}>
@@ -187,6 +215,7 @@ const CollectionForm = ({ saved }: { saved: CollectionDetail }) => {
         <TextInput
           label="Label"
           required
+          error={errorAt(save.error, "label")}
           value={values.label}
           onChange={({ target }) => set({ label: target.value })}
         />
@@ -219,10 +248,16 @@ const CollectionForm = ({ saved }: { saved: CollectionDetail }) => {
       <Fields
         saved={saved}
         fields={values.fields}
+        error={save.error}
         changed={edited !== undefined}
         onChange={(next) => set({ fields: next })}
       />
-      <SaveBar changed={edited !== undefined} action={save} onDiscard={() => setEdited(undefined)} />
+      <SaveBar
+        changed={edited !== undefined}
+        action={save}
+        overwrite={save.mutate}
+        onDiscard={() => setEdited(undefined)}
+      />
     </Form>
   )
 }

@@ -28,7 +28,7 @@ const NewCollection = () => {
         placeholder="Recipes"
         required
         data-autofocus
-        value={values.label}
+        {...text("label", create.error)}
         onChange={({ target }) => relabel(target.value)}
       />
       <TextInput

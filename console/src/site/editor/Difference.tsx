@@ -1,5 +1,6 @@
 import "./editor.css"
 import type { Hunks } from "../../../../src/lib/site/values/Hunks.ts"
+import "./difference.css"
 
 /** `whole` marks all of a changed line, for a hunk in which nothing smaller changed. */
 const Line = ({ kind, text, ranges, whole }: Hunks[number]["lines"][number] & { whole: boolean }) => {

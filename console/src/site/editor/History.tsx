@@ -2,11 +2,12 @@ import { Button, Modal, NavLink, SegmentedControl, Stack, Text } from "@mantine/
 import { useDisclosure } from "@mantine/hooks"
 import { History as HistoryIcon } from "lucide-react"
 import { useState } from "react"
+import type { Hunks } from "../../../../src/lib/site/values/Hunks.ts"
 import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
 import type { ComparisonQuery } from "../../../../src/services/site/api/HistoryApi.ts"
 import { usePages, useRead } from "../../shell/requests.ts"
 import { Loaded, More } from "../../shell/States.tsx"
-import { formatTime } from "../../shell/Time.tsx"
+import { formatTime, withLocalTimes } from "../../shell/Time.tsx"
 import { inWords } from "../../shell/words.ts"
 import { site, useNames } from "../api.ts"
 import { Difference } from "./Difference.tsx"
@@ -44,6 +45,12 @@ const actions: Partial<Record<string, string>> = {
   seed: "Added as an example",
 }
 
+const inLocalTime = (hunks: Hunks): Hunks =>
+  hunks.map((hunk) => ({
+    ...hunk,
+    lines: hunk.lines.map(({ kind, text }) => ({ kind, text: withLocalTimes(text), ranges: [] })),
+  }))
+
 export const Comparison = ({ id, ...query }: { id: string } & ComparisonQuery) => (
   <Loaded query={useRead(["comparison", id, query], site.history.compare({ params: { id }, query }))}>
     {({ differences }) =>
@@ -52,12 +59,12 @@ export const Comparison = ({ id, ...query }: { id: string } & ComparisonQuery) =
           The two read the same.
         </Text>
       ) : (
-        differences.map(({ name, label, hunks }) => (
+        differences.map(({ name, label, hunks, isTime }) => (
           <Stack key={name} gap={6}>
             <Text size="sm" fw={550}>
               {label}
             </Text>
-            <Difference hunks={hunks} />
+            <Difference hunks={isTime ? inLocalTime(hunks) : hunks} />
           </Stack>
         ))
       )

@@ -1,6 +1,7 @@
 import { Box, Button, Group, Input, Text } from "@mantine/core"
 import { useDisclosure } from "@mantine/hooks"
 import { ImagePlus, X } from "lucide-react"
+import { takesOnlyPictures } from "../../../../src/services/site/model/Collection.ts"
 import { useRead } from "../../shell/requests.ts"
 import { site } from "../api.ts"
 import { MediaPicker } from "../media/MediaGrid.tsx"
@@ -40,7 +41,12 @@ export const MediaControl = (control: Control) => {
         )}
         {!readOnly && id && <IconButton label={`Clear ${field.label}`} icon={X} onClick={() => onChange(null)} />}
       </Group>
-      <MediaPicker opened={picking} onClose={close} onPick={(picked) => onChange(picked.id)} />
+      <MediaPicker
+        onlyPictures={takesOnlyPictures(field)}
+        opened={picking}
+        onClose={close}
+        onPick={(picked) => onChange(picked.id)}
+      />
     </Input.Wrapper>
   )
 }

@@ -1,6 +1,7 @@
 import { Box, Button, Group, Input, Stack } from "@mantine/core"
 import { useDisclosure } from "@mantine/hooks"
 import { Plus } from "lucide-react"
+import { takesOnlyPictures } from "../../../../src/services/site/model/Collection.ts"
 import { MediaPicker } from "../media/MediaGrid.tsx"
 import { RowButtons } from "../RowButtons.tsx"
 import { type Control, textOf, wrapperOf } from "./Control.ts"
@@ -29,7 +30,12 @@ export const MediaList = (control: Control) => {
           </Button>
         )}
       </Stack>
-      <MediaPicker opened={picking} onClose={close} onPick={(picked) => onChange([...ids, picked.id])} />
+      <MediaPicker
+        onlyPictures={takesOnlyPictures(field)}
+        opened={picking}
+        onClose={close}
+        onPick={(picked) => onChange([...ids, picked.id])}
+      />
     </Input.Wrapper>
   )
 }

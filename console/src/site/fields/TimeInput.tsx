@@ -1,6 +1,6 @@
 import { TextInput, type TextInputProps } from "@mantine/core"
 import { useState } from "react"
-import { toLocalInput } from "../../shell/Time.tsx"
+import { fromLocalInput, toLocalInput } from "../../shell/Time.tsx"
 
 type Props = Omit<TextInputProps, "value" | "onChange"> & {
   /** Epoch milliseconds. */
@@ -11,19 +11,24 @@ type Props = Omit<TextInputProps, "value" | "onChange"> & {
 /** In the browser's zone. A time that is half typed leaves the value as it was. */
 export const TimeInput = ({ value, onChange, ...props }: Props) => {
   const [typed, setTyped] = useState<string>()
+  const [problem, setProblem] = useState<string>()
   return (
     <TextInput
       {...props}
       type="datetime-local"
       max="9999-12-31T23:59"
+      error={problem ?? props.error}
       value={typed ?? (value === null || Number.isNaN(value) ? "" : toLocalInput(value))}
       onBlur={({ target }) => {
+        if (typed && Number.isNaN(fromLocalInput(typed))) return setProblem("Enter all four digits of the year")
         if (typed === "" && !target.validity.badInput) onChange(null)
         setTyped(undefined)
       }}
       onChange={({ target }) => {
+        const at = fromLocalInput(target.value)
         setTyped(target.value)
-        if (target.value !== "") onChange(new Date(target.value).getTime())
+        setProblem(undefined)
+        if (!Number.isNaN(at)) onChange(at)
       }}
     />
   )

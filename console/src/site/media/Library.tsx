@@ -47,11 +47,14 @@ const FileForm = ({ media, close }: { media: MediaDetail; close: () => void }) =
   const [shared, setShared] = useState(media.shared === true)
   // An untouched checkbox sends nothing, since false would also hide a file that no document has used.
   const payload = shared === (media.shared === true) ? values : { ...values, shared }
-  const save = useAction(() => site.media.save({ params, payload }), {
-    inline: true,
-    done: "Saved.",
-    onSuccess: close,
-  })
+  const save = useAction(
+    (theirs: number | void) => site.media.save({ params, payload: { ...payload, version: theirs ?? payload.version } }),
+    {
+      inline: true,
+      done: "Saved.",
+      onSuccess: close,
+    },
+  )
   const recover = useAction(() => site.media.recover({ params }), { done: "It is back.", onSuccess: close })
   const trash = () =>
     confirm({
@@ -92,7 +95,7 @@ const FileForm = ({ media, close }: { media: MediaDetail; close: () => void }) =
         onChange={({ target }) => setShared(target.checked)}
       />
       <Uses id={media.id} />
-      <Failure error={save.error} />
+      <Failure error={save.error} overwrite={save.mutate} />
       {!readOnly && (
         <Group justify="space-between">
           <Button type="submit" loading={save.isPending}>

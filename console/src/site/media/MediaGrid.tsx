@@ -2,7 +2,7 @@ import { Button, FileButton, Group, Modal, SegmentedControl, Stack, Text, Unstyl
 import { Images, Upload } from "lucide-react"
 import { useLayoutEffect, useRef, useState } from "react"
 import type { MediaDetail } from "../../../../src/services/site/api/MediaApi.ts"
-import { usePages } from "../../shell/requests.ts"
+import { notifyFailure, usePages } from "../../shell/requests.ts"
 import { Empty, Loaded, More } from "../../shell/States.tsx"
 import { formatBytes } from "../../shell/words.ts"
 import { site } from "../api.ts"
@@ -22,6 +22,7 @@ interface Props {
   readonly onPick: (media: MediaDetail) => void
   /** Something is being chosen: there is no trash, and a single upload counts as the choice. */
   readonly choosing?: boolean
+  readonly onlyPictures?: boolean
 }
 
 const Tile = ({ media, onPick }: Props & { media: MediaDetail }) => (
@@ -37,8 +38,8 @@ const Tile = ({ media, onPick }: Props & { media: MediaDetail }) => (
   </UnstyledButton>
 )
 
-export const MediaGrid = ({ onPick, choosing }: Props) => {
-  const [view, setView] = useState<keyof typeof views>("All")
+export const MediaGrid = ({ onPick, choosing, onlyPictures }: Props) => {
+  const [view, setView] = useState<keyof typeof views>(onlyPictures ? "Pictures" : "All")
   const [search, setSearch] = useState("")
   const [over, setOver] = useState(false)
   const { upload, progress } = useUpload()
@@ -47,8 +48,12 @@ export const MediaGrid = ({ onPick, choosing }: Props) => {
     (page) => site.media.list({ query: { ...views[view], search, ...page } }),
     ({ media }) => media,
   )
+  const pickUploaded = (media: MediaDetail) =>
+    onlyPictures && !isPicture(media)
+      ? notifyFailure(`${media.name} is in the library now, but it is not a picture. Choose a picture.`)
+      : onPick(media)
   const take = (files: ReadonlyArray<File>) =>
-    void upload(files, ([first]) => choosing && files.length === 1 && first && onPick(first))
+    void upload(files, ([first]) => choosing && files.length === 1 && first && pickUploaded(first))
   const names = (Object.keys(views) as Array<keyof typeof views>).filter((name) => !choosing || name !== "Trash")
   return (
     <Stack
@@ -60,10 +65,11 @@ export const MediaGrid = ({ onPick, choosing }: Props) => {
       onDrop={(event) => (event.preventDefault(), setOver(false), take([...event.dataTransfer.files]))}
     >
       <Group gap="sm">
-        <SegmentedControl aria-label="Show" data={names} value={view} onChange={setView} />
+        {!onlyPictures && <SegmentedControl aria-label="Show" data={names} value={view} onChange={setView} />}
         <SearchBox label="Search names and alt text" onSearch={setSearch} />
         <FileButton
           multiple
+          accept={onlyPictures ? "image/*" : undefined}
           onChange={take}
           inputProps={{ onClick: ({ currentTarget }) => (currentTarget.value = "") }}
         >
@@ -94,13 +100,18 @@ export const MediaGrid = ({ onPick, choosing }: Props) => {
   )
 }
 
-export const MediaPicker = ({ opened, onClose, onPick }: Props & { opened: boolean; onClose: () => void }) => {
+export const MediaPicker = ({
+  opened,
+  onClose,
+  onlyPictures,
+  onPick,
+}: Props & { opened: boolean; onClose: () => void }) => {
   // An upload ends long after it began. The callback of that time would put back the values of that time.
   const latest = useRef(onPick)
   useLayoutEffect(() => void (latest.current = onPick))
   return (
-    <Modal {...{ opened, onClose }} title="Choose a file" size={960}>
-      <MediaGrid choosing onPick={(media) => (onClose(), latest.current(media))} />
+    <Modal {...{ opened, onClose }} title={onlyPictures ? "Choose a picture" : "Choose a file"} size={960}>
+      <MediaGrid choosing onlyPictures={onlyPictures} onPick={(media) => (onClose(), latest.current(media))} />
     </Modal>
   )
 }

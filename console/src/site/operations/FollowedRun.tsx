@@ -53,7 +53,9 @@ const askToRetry = ({ id, workflow }: RunSummary) =>
 
 /** What can be done about a run that has failed. Nothing for any other. */
 export const FailureActions = ({ run, size = "sm" }: { run: RunSummary; size?: "xs" | "sm" }) => {
-  const dismiss = useAction(() => site.runs.dismiss({ params: { id: run.id } }), { done: "Health no longer warns of it." })
+  const dismiss = useAction(() => site.runs.dismiss({ params: { id: run.id } }), {
+    done: "Health no longer warns of it.",
+  })
   return (
     useCan()("operate") &&
     run.status === "failed" && (

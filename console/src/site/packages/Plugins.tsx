@@ -1,13 +1,16 @@
 import { Badge, Button, Checkbox, PasswordInput, TextInput } from "@mantine/core"
 import { useState } from "react"
 import { counted } from "../../../../src/lib/platform/Counted.ts"
+import { isLimited, withheldFrom } from "../../../../src/lib/site/packages/Shortcomings.ts"
 import type { PackageDetail } from "../../../../src/services/site/api/PackagesApi.ts"
+import type { Collection } from "../../../../src/services/site/model/Collection.ts"
 import { describePermissions } from "../../../../src/services/site/packages/Manifest.ts"
 import { confirm } from "../../shell/confirm.tsx"
 import { DialogForm, inDialog, openDialog } from "../../shell/Dialog.tsx"
+import { errorAt } from "../../shell/failures.ts"
 import { Facts, Notice } from "../../shell/Figures.tsx"
 import { useAction } from "../../shell/requests.ts"
-import { site } from "../api.ts"
+import { site, useCollections } from "../api.ts"
 import { Grants } from "./Grants.tsx"
 import { Card, Shelf, Uninstall } from "./Shelf.tsx"
 
@@ -28,7 +31,7 @@ const Configure = ({ plugin: { id, manifest, granted, settings: stored } }: Prop
     <DialogForm label="Save" action={save}>
       {manifest.settings.map(({ name, label, help, type, required }) => {
         const value = (Object.hasOwn(settings, name) ? settings : stored)[name] ?? ""
-        const props = { label, description: help, value }
+        const props = { label, description: help, value, error: errorAt(save.error, "settings", name) }
         if (type !== "secret") {
           return (
             <TextInput
@@ -101,6 +104,13 @@ const Backlog = ({ plugin: { id, events } }: Props) => {
   )
 }
 
+const lookOf = (plugin: PackageDetail, collections: ReadonlyArray<Collection> | undefined): [string, string] => {
+  if (!plugin.active) return ["gray", "Disabled"]
+  if (plugin.paused) return ["yellow", "Paused"]
+  if (collections === undefined) return ["gray", "…"]
+  return isLimited(plugin, collections) ? ["yellow", "Limited"] : ["green", "Enabled"]
+}
+
 const Plugin = ({ plugin }: Props) => {
   const { id, manifest, signer, active, granted, paused } = plugin
   const toggle = useAction(() => site.packages.save({ params: { id }, payload: { enabled: !active } }))
@@ -138,7 +148,7 @@ const Plugin = ({ plugin }: Props) => {
       />
     </>
   )
-  const [color, state] = active ? (paused ? ["yellow", "Paused"] : ["green", "Enabled"]) : ["gray", "Disabled"]
+  const [color, state] = lookOf(plugin, useCollections().data)
   return (
     <Card manifest={manifest} signer={signer} badge={<Badge color={color}>{state}</Badge>} actions={actions}>
       <Facts
@@ -146,7 +156,7 @@ const Plugin = ({ plugin }: Props) => {
           Blocks: manifest.blocks.map(({ label }) => label).join(", "),
           "Runs code on": manifest.main && manifest.events.join(", "),
           "It may": allowed.join("; "),
-          "It may not": asked.filter((line) => !allowed.includes(line)).join("; "),
+          "It may not": withheldFrom(plugin).join("; "),
         }}
       />
       {paused && <Notice tone="warning">{paused}</Notice>}

@@ -9,6 +9,7 @@ import { Page } from "../../shell/Page.tsx"
 import { useRead } from "../../shell/requests.ts"
 import { Loaded } from "../../shell/States.tsx"
 import { site } from "../api.ts"
+import { BlocksNotice } from "./BlocksNotice.tsx"
 import { openInstall } from "./Install.tsx"
 import { Keys } from "./Keys.tsx"
 
@@ -21,28 +22,23 @@ interface CardProps {
   readonly children?: ReactNode
 }
 
-export const Card = ({
-  manifest: { name, version, description },
-  signer,
-  picture,
-  badge,
-  actions,
-  children,
-}: CardProps) => (
-  <Paper component="article" aria-label={name} withBorder p="lg">
+export const Card = ({ manifest, signer, picture, badge, actions, children }: CardProps) => (
+  <Paper component="article" aria-label={manifest.name} withBorder p="lg">
     <Stack gap="sm" h="100%" style={{ overflowWrap: "anywhere" }}>
       {picture}
       <div>
         <Group justify="space-between" gap="xs">
-          <Title order={2}>{name}</Title>
+          <Title order={2}>{manifest.name}</Title>
           {badge}
         </Group>
         <Text size="xs" c="dimmed">
-          {version}, {signer ? `signed by ${signer.name ?? "a key that is no longer trusted"}` : "comes with Pawl"}
+          {manifest.version},{" "}
+          {signer ? `signed by ${signer.name ?? "a key that is no longer trusted"}` : "comes with Pawl"}
         </Text>
       </div>
-      <Text size="sm">{description}</Text>
+      <Text size="sm">{manifest.description}</Text>
       {children}
+      {manifest.kind === "plugin" && <BlocksNotice manifest={manifest} />}
       <Group gap="xs" mt="auto" pt={4}>
         {actions}
       </Group>

@@ -15,6 +15,7 @@ import { site } from "../api.ts"
 import { IconButton, RowButtons } from "../RowButtons.tsx"
 import { SaveBar } from "../SaveBar.tsx"
 import { type Rows, useGradually, useRows } from "../useRows.ts"
+import { MenuConflict } from "./MenuConflict.tsx"
 
 type Detail = typeof MenuDetail.Type
 
@@ -109,13 +110,18 @@ const Items = ({ items, error, onChange }: ItemsProps) => {
   )
 }
 
+/** `base` is what the menu held at `version`. */
+type Edited = Detail & { readonly base: Menu["items"] }
+
+const unedited = (menu: Detail): Edited => ({ ...menu, base: menu.items })
+
 const MenuForms = ({ menus }: { menus: ReadonlyArray<Detail> }) => {
   const query = useReleaseQuery()
-  const [edited, setEdited] = useState<Record<string, Detail>>({})
+  const [edited, setEdited] = useState<Record<string, Edited>>({})
   const [failedId, setFailedId] = useState<string>()
-  const saveMenu = ({ id, ...payload }: Detail) =>
+  const saveMenu = ({ id, base: _, ...payload }: Edited) =>
     site.navigation.saveMenu({ params: { id }, query, payload }).pipe(
-      Effect.map((saved) => setEdited((all) => ({ ...all, [id]: saved }))),
+      Effect.map((saved) => setEdited((all) => ({ ...all, [id]: unedited(saved) }))),
       Effect.tapError(() => Effect.sync(() => setFailedId(id))),
     )
   const save = useAction(() => Effect.forEach(Object.values(edited), saveMenu), {
@@ -126,14 +132,21 @@ const MenuForms = ({ menus }: { menus: ReadonlyArray<Detail> }) => {
   return (
     <Form onSubmit={() => save.mutate()}>
       {Array.from(new Set([...Object.keys(places), ...menus.map(({ id }) => id)]), (id) => {
-        const menu = edited[id] ?? menus.find((saved) => saved.id === id) ?? { id, version: 0, items: [] }
-        const change = (items: Menu["items"]) => {
+        const saved = menus.find((other) => other.id === id) ?? { id, version: 0, items: [] }
+        const menu = edited[id] ?? unedited(saved)
+        const change = (items: Menu["items"], from = menu) => {
           // The error names a row by its position, which an edit may change.
           if (save.error) save.reset()
-          setEdited({ ...edited, [id]: { ...menu, items } })
+          setEdited({ ...edited, [id]: { ...from, items } })
         }
         return (
           <Section key={id} title={inWords(id)} description={places[id]}>
+            {saved.version > menu.version && (
+              <MenuConflict
+                sides={{ base: menu.base, mine: menu.items, theirs: saved.items }}
+                onChoose={(items) => change(items, unedited(saved))}
+              />
+            )}
             <Items items={menu.items} error={id === failedId ? save.error : null} onChange={change} />
           </Section>
         )

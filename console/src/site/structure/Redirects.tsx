@@ -17,9 +17,13 @@ const RedirectForm = ({ redirect, query }: { redirect?: RedirectDetail; query: R
   const { values, text } = useValues({ from: redirect?.from ?? "", to: redirect?.to ?? "" })
   // Version 0 is that of a redirect that does not exist, so a new one replaces none unseen.
   const payload = { from: values.from.trim(), to: values.to.trim(), version: redirect?.version ?? 0 }
-  const save = useAction(() => site.navigation.saveRedirect({ query, payload }), inDialog)
+  const save = useAction(
+    (theirs: number | void) =>
+      site.navigation.saveRedirect({ query, payload: { ...payload, version: theirs ?? payload.version } }),
+    inDialog,
+  )
   return (
-    <DialogForm label="Save" action={save}>
+    <DialogForm label="Save" action={save} overwrite={save.mutate}>
       <TextInput
         label="From"
         placeholder="/old-address"

@@ -22,10 +22,14 @@ interface Props {
 }
 
 const TermForm = ({ kind, query, term: { slug, url, name, description, version } }: Props) => {
-  const { values, text } = useValues({ name, description, version })
-  const save = useAction(() => site.navigation.saveTerm({ params: { kind, slug }, query, payload: values }), inDialog)
+  const { values, text } = useValues({ name, description })
+  const save = useAction(
+    (theirs: number | void) =>
+      site.navigation.saveTerm({ params: { kind, slug }, query, payload: { ...values, version: theirs ?? version } }),
+    inDialog,
+  )
   return (
-    <DialogForm label="Save" action={save}>
+    <DialogForm label="Save" action={save} overwrite={save.mutate}>
       <TextInput
         label="Name"
         description={`Its address stays ${url}.`}
@@ -54,7 +58,7 @@ const Row = ({ kind, query, term }: Props) => {
     })
   return (
     <Table.Tr>
-      <Table.Td w="100%" maw={0}>
+      <Table.Td w="100%" maw={0} style={{ overflowWrap: "anywhere" }}>
         <Anchor href={term.url} target="_blank" c="inherit" size="sm" fw={550}>
           {term.name}
         </Anchor>

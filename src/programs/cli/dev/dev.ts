@@ -12,7 +12,7 @@ import { workerNames } from "../../../services/cli/Project.ts"
 import { accessTokenName, tokenNamesOf, withTokens } from "../../../services/cli/Tokens.ts"
 import { switchFlag } from "../flags.ts"
 import { seedExample } from "../site/seed.ts"
-import { ownExampleJobs, signInLink, wakeSite } from "./firstSteps.ts"
+import { ownExampleJobs, setupLink, signInLink, wakeSite } from "./firstSteps.ts"
 import { chooseWorkers } from "./chooseWorkers.ts"
 import { choosePorts, defaultPort, retryTakenPorts } from "./ports.ts"
 import { claimState } from "./state.ts"
@@ -36,6 +36,7 @@ const flags = {
     Flag.optional,
   ),
   empty: switchFlag("empty", "Leave a new site without the example content"),
+  setup: switchFlag("setup", "Give a new site no admin and no content, and print a link to its setup wizard"),
   allowedHosts: Flag.String("allow-host").pipe(
     Flag.withMetavar("HOST"),
     Flag.withDescription("Let the Workers fetch from this host, or from any with '*'; may be repeated"),
@@ -105,9 +106,9 @@ const run = Effect.fnUntraced(function* (options: Options) {
   const tokenOf = (worker: WorkerName) => variables[worker][accessTokenName[worker]] ?? ""
 
   const signIn = yield* Effect.gen(function* () {
-    if (urls.site) yield* isNew && !options.empty ? seedExample : wakeSite
+    if (urls.site) yield* isNew && !options.empty && !options.setup ? seedExample : wakeSite
     if (urls.example && jobs) yield* ownExampleJobs(jobs)
-    return urls.site ? { signInUrl: (yield* signInLink).url } : {}
+    return urls.site ? { signInUrl: (yield* options.setup ? setupLink : signInLink).url } : {}
   }).pipe(
     // These Workers, even where the environment names deployed ones.
     Effect.provideService(Endpoints, {
@@ -123,7 +124,14 @@ const run = Effect.fnUntraced(function* (options: Options) {
   }
   // In a folder that cannot be written, commands can still be given the addresses.
   yield* Effect.catch(announcer.announce(endpoints), ({ message }) => output.note(message))
-  const running = { endpoints, ...signIn, jobs, exampleUrl: urls.example, stateDirectory: options.state }
+  const running = {
+    endpoints,
+    ...signIn,
+    jobs,
+    exampleUrl: urls.example,
+    stateDirectory: options.state,
+    offersSetup: options.empty && !options.setup,
+  }
   yield* output.result({ ...endpoints, ...signIn }, welcome(output, running))
   if (jobs) yield* Effect.forEach(cronRemarks(variables.cron, jobs), (remark) => output.note(remark))
   if (urls.cron && !options.manualTicks) yield* Effect.forkScoped(tickEachMinute(urls.cron, options.triggerSecond))

@@ -8,6 +8,8 @@ export interface Running {
   readonly endpoints: typeof DevEndpoints.Type
   readonly signInUrl?: string
   readonly exampleUrl: string | undefined
+  /** The site is empty but has an admin, so its setup wizard will not show. */
+  readonly offersSetup: boolean
   readonly stateDirectory: string
   readonly jobs: JobsFile | undefined
 }
@@ -23,7 +25,7 @@ export const cronRemarks = (variables: Settings, jobs: JobsFile): ReadonlyArray<
 
 export const welcome = (
   output: Output["Service"],
-  { endpoints, signInUrl = "", exampleUrl, stateDirectory, jobs }: Running,
+  { endpoints, signInUrl = "", exampleUrl, stateDirectory, offersSetup, jobs }: Running,
 ): string => {
   const { cronUrl, cronToken = "", siteUrl, siteToken = "" } = endpoints
   const link = (url: string) => output.paint("strong", url)
@@ -44,6 +46,7 @@ export const welcome = (
     cronUrl && [["npx pawl cron status", "Every job, with what needs attention first"]],
     job && [[`npx pawl cron history ${job}`, "One job's runs"]],
     siteUrl && [["npx pawl site import PATH", "Take in Markdown, WordPress or Ghost"]],
+    siteUrl && offersSetup ? [["npx pawl dev --setup --state NEW", "A site that starts at its setup wizard"]] : [],
   ]
   const list = (groups: typeof places) =>
     output.table(

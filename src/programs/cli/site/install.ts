@@ -11,10 +11,10 @@ import { untrusted } from "../../../services/site/packages/Grants.ts"
 import { Installed, PackageRefused, type PackageSource } from "../../../services/site/packages/InstallPackage.ts"
 import { describePermissions, namesIn, noPermissions } from "../../../services/site/packages/Manifest.ts"
 import { manifestPath } from "../../../services/site/packages/PackageFiles.ts"
-import { withAdvice } from "../explain.ts"
 import { bulleted, titleOf } from "../package/describe.ts"
 import { readPackageFile } from "../package/folder.ts"
 import { siteClient } from "./client.ts"
+import { lacksOf } from "./packages.ts"
 import { askedWithout, except, readSettings, settingHelp, withoutFlag } from "./pluginInput.ts"
 import { waitForRun } from "./waitForRun.ts"
 
@@ -44,8 +44,7 @@ const agreeOnGrant = Effect.fnUntraced(function* (
   return added.length > 0 || without.length > 0 ? { grant } : {}
 })
 
-const nextStep = ({ id, manifest, active, paused, pausedBy }: PackageDetail): string => {
-  if (paused !== null) return `\n${withAdvice(paused, pausedBy)}`
+const nextStep = ({ id, manifest, active }: PackageDetail): string => {
   if (active) return ""
   return manifest.kind === "theme"
     ? `\nTo look at it: pawl site packages preview ${id}\nTo switch to it: pawl site packages activate ${id}`
@@ -83,6 +82,7 @@ export const install = Command.make(
       )
     }
     const detail = (yield* api.list()).packages.find(({ id }) => id === result.id)
-    yield* (yield* Output).result(result, done + (detail ? nextStep(detail) : ""))
+    const lines = detail ? [done + nextStep(detail), ...(yield* lacksOf(detail))] : [done]
+    yield* (yield* Output).result(result, lines.join("\n"))
   }),
 ).pipe(Command.withDescription("Install or upgrade a theme or a plugin"))

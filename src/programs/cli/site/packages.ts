@@ -1,11 +1,13 @@
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
+import { isLimited, noFieldForBlocks, withheldFrom } from "../../../lib/site/packages/Shortcomings.ts"
 import { Confirmation, yesFlag } from "../../../services/cli/Confirmation.ts"
 import { Endpoints } from "../../../services/cli/Endpoints.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { missing } from "../../../services/platform/Refusals.ts"
 import type { PackageDetail, PluginEdits } from "../../../services/site/api/PackagesApi.ts"
+import type { Collection } from "../../../services/site/model/Collection.ts"
 import { describePermissions, namesIn } from "../../../services/site/packages/Manifest.ts"
 import { withAdvice } from "../explain.ts"
 import { bulleted } from "../package/describe.ts"
@@ -16,27 +18,47 @@ const client = Effect.map(siteClient, ({ packages }) => packages)
 const id = Argument.String("id").pipe(Argument.withDescription("As `pawl site packages` lists it"))
 const say = (value: unknown, text: string) => Output.use((output) => output.result(value, text))
 
-const stateOf = ({ manifest, active, paused }: PackageDetail): string => {
+type Collections = ReadonlyArray<Collection>
+
+const readCollections = Effect.flatMap(siteClient, (site) =>
+  Effect.map(site.collections.list(), (all) => all.collections),
+)
+
+const stateOf = (installed: PackageDetail, collections: Collections): string => {
+  const { manifest, active, paused } = installed
   if (manifest.kind === "theme") return active ? "active" : "inactive"
-  return paused !== null ? "paused" : active ? "enabled" : "disabled"
+  if (!active) return "disabled"
+  return paused !== null ? "paused" : isLimited(installed, collections) ? "limited" : "enabled"
 }
 
-const remarksOn = ({ id, paused, pausedBy, events: { waiting, failed, lastError } }: PackageDetail) => [
-  ...(paused === null ? [] : [`${id}: ${withAdvice(paused, pausedBy)}`]),
+/** What an enabled plugin lacks, a sentence each. */
+export const lacksOf = Effect.fnUntraced(function* (plugin: PackageDetail) {
+  if (!plugin.active || plugin.manifest.kind === "theme") return []
+  if (plugin.paused !== null) return [withAdvice(plugin.paused, plugin.pausedBy)]
+  const blocks = plugin.manifest.blocks.length > 0 && noFieldForBlocks(plugin.manifest, yield* readCollections)
+  return [...withheldFrom(plugin).map((line) => `It may not ${line}.`), ...(blocks ? [blocks] : [])]
+})
+
+const remarksOn = ({ id, events: { waiting, failed, lastError } }: PackageDetail, lacks: ReadonlyArray<string>) => [
+  ...lacks.map((sentence) => `${id}: ${sentence}`),
   ...(waiting + failed === 0 ? [] : [`${id}: events waiting: ${waiting}; failed: ${failed}. ${lastError ?? ""}`]),
 ]
 
 const list = Effect.fnUntraced(function* () {
   const listed = yield* (yield* client).list()
+  const collections = yield* readCollections
+  const remarks = yield* Effect.forEach(listed.packages, (one) =>
+    Effect.map(lacksOf(one), (lacks) => remarksOn(one, lacks)),
+  )
   const rows = listed.packages.map((installed) => {
     const { id, manifest, signer, granted } = installed
     const from = signer === null ? "Pawl" : (signer.name ?? "a key that is not trusted")
-    return [id, manifest.kind, manifest.version, stateOf(installed), from, namesIn(granted).join(" ")]
+    return [id, manifest.kind, manifest.version, stateOf(installed, collections), from, namesIn(granted).join(" ")]
   })
   const table = (yield* Output).table(["Package", "Kind", "Version", "State", "From", "Granted"], rows)
   const offers = listed.shipped.map(({ id, description }) => `pawl site install ${id}: ${description}`)
   const more = offers.length === 0 ? [] : [`\nThese come with Pawl:${bulleted(offers)}`]
-  yield* say(listed, [table, ...listed.packages.flatMap(remarksOn), ...more].join("\n"))
+  yield* say(listed, [table, ...remarks.flat(), ...more].join("\n"))
 })
 
 const preview = Command.make(
@@ -60,7 +82,8 @@ const activate = Command.make(
 
 const save = Effect.fnUntraced(function* (id: string, payload: PluginEdits) {
   const saved = yield* (yield* client).save({ params: { id }, payload })
-  yield* say(saved, `Saved. ${id} is ${stateOf(saved)}. ${withAdvice(saved.paused ?? "", saved.pausedBy)}`.trim())
+  const state = stateOf(saved, yield* readCollections)
+  yield* say(saved, [`Saved. ${id} is ${state}.`, ...(yield* lacksOf(saved))].join(" "))
 })
 
 const enable = Command.make("enable", { id }, ({ id }) => save(id, { enabled: true })).pipe(

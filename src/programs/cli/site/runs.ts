@@ -71,7 +71,8 @@ const show = Effect.fnUntraced(function* (given: Command.Command.Config.Infer<ty
     const run = retry || wait ? yield* followRun(id.value) : yield* client.get({ params })
     return yield* output.result(run, describe(output, run))
   }
-  if (retry || dismiss || wait) return yield* new CommandFailed({ message: "--retry, --dismiss and --wait need a run's id." })
+  if (retry || dismiss || wait)
+    return yield* new CommandFailed({ message: "--retry, --dismiss and --wait need a run's id." })
 
   const page = yield* client.list({ query: { ...Record.getSomes<string, unknown>(filter), limit } })
   const rows = page.runs.map((run) => [

@@ -4,7 +4,7 @@ import { fieldTypes, targetsIn } from "../../../lib/site/fields/FieldTypes.ts"
 import { fieldError } from "../../../lib/site/values/FieldValues.ts"
 import { invalid } from "../../../services/platform/Refusals.ts"
 import { Entities } from "../../../services/site/Entities.ts"
-import type { Collection } from "../../../services/site/model/Collection.ts"
+import { type Collection, takesOnlyPictures } from "../../../services/site/model/Collection.ts"
 import type { Values } from "../../../services/site/model/Content.ts"
 import { type Entity, type EntityRef, entityTypes } from "../../../services/site/model/Entity.ts"
 
@@ -33,6 +33,9 @@ export const checkTargets = Effect.fnUntraced(function* (collection: Collection,
       }
       if (field.collection && "collection" in target.state && target.state.collection !== field.collection) {
         return yield* fieldError(field, `Expected a document in ${field.collection}, not in ${target.state.collection}`)
+      }
+      if (takesOnlyPictures(field) && "contentType" in target.state && !target.state.contentType.startsWith("image/")) {
+        return yield* fieldError(field, `${target.state.name} is not a picture. Choose a picture`)
       }
       assumes.push(target)
     }

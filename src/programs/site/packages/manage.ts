@@ -41,7 +41,8 @@ const settingEdit = Effect.fnUntraced(function* ({ settings }: Manifest, name: s
   if (value === "") return [name, null] as const
   const url = URL.parse(value)
   if (setting.type === "url" && !(url && isSecureAddress(url, (yield* SiteConfig).local))) {
-    return yield* refuse(`"${name}" must be an https:// address on a public host.`)
+    const problem = "Expected an https:// address on a public host"
+    return yield* invalid(["settings", name], problem, `"${name}" must be an https:// address on a public host.`)
   }
   return [name, { value, secret: setting.type === "secret" }] as const
 })

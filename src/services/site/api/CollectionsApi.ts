@@ -11,7 +11,7 @@ import { limits } from "../model/Limits.ts"
 const Name = Schema.String.check(
   Schema.isPattern(/^[a-z][\w-]{0,63}$/i, { message: "Expected a letter, then up to 63 letters, digits, - or _" }),
 )
-const Label = Schema.NonEmptyString.check(Schema.isMaxLength(200))
+const Label = Schema.String.check(Schema.isMaxLength(200), Schema.isPattern(/\S/, { message: "Expected a label" }))
 
 /** It is the existing field with this id or, without an id, with this name; otherwise a new one. */
 export const FieldDefinition = Schema.Struct({

@@ -52,6 +52,8 @@ export const Comparison = Schema.Struct({
     Schema.Struct({
       name: Schema.String,
       label: Schema.String,
+      /** Its lines are times in ISO 8601. Files, documents and people are given by their names. */
+      isTime: Schema.optionalKey(Schema.Boolean),
       hunks: Schema.Array(Schema.Struct({ line: Schema.Int, lines: Schema.Array(DiffLine) })),
     }),
   ),

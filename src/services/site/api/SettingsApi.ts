@@ -7,8 +7,13 @@ import { Conflict, NotFound } from "../../platform/Refusals.ts"
 import { Access, Needs } from "../Access.ts"
 import { Settings } from "../model/Settings.ts"
 
+/** Only a new title is checked: 0.1.0 may have stored a blank one. */
+export const Title = Settings.fields.title.check(Schema.isPattern(/\S/, { message: "Expected a title" }))
+
 /** The theme is left out: it has its own route, which tries it first. */
-export const SettingsEdits = Settings.mapFields(Struct.omit(["theme"])).mapFields(Struct.map(Schema.optionalKey))
+export const SettingsEdits = Settings.mapFields(Struct.omit(["theme"]))
+  .mapFields(Struct.assign({ title: Title }))
+  .mapFields(Struct.map(Schema.optionalKey))
 export type SettingsEdits = typeof SettingsEdits.Type
 
 export class SettingsApi extends HttpApiGroup.make("settings")

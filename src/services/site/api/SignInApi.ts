@@ -8,6 +8,7 @@ import { Email, LinkPurpose, Name, NewPassword } from "../model/Person.ts"
 import { Settings } from "../model/Settings.ts"
 import { PasskeyAnswer, PasskeyOptions } from "./AccountApi.ts"
 import { Me, TooManyAttempts } from "./PeopleApi.ts"
+import { Title } from "./SettingsApi.ts"
 
 const Secret = Schema.String.check(Schema.isMaxLength(limits.passwordLength))
 
@@ -18,7 +19,7 @@ export const Setup = Schema.Struct({
   name: Name,
   password: NewPassword,
   /** Left out, as after a restore, the site keeps its own. */
-  title: Schema.optionalKey(Settings.fields.title),
+  title: Schema.optionalKey(Title),
   /** Left out, a site that has none takes the origin of this request. */
   origin: Schema.optionalKey(Settings.fields.origin),
 })

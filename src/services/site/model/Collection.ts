@@ -56,6 +56,10 @@ export const titleField = (collection: Collection): Field | undefined => {
   return fields.find((field) => field.name === "title") ?? fields.find((field) => field.type === "text")
 }
 
+/** Importers and themes know a document's cover as `image`, and a gallery's pictures as `images`. */
+export const takesOnlyPictures = ({ type, name }: Pick<Field, "type" | "name">): boolean =>
+  type === "media" && ["image", "images", "cover"].includes(name)
+
 export const collectionEntity: EntityDefinition<Collection> = {
   schema: Collection,
   noun: "collection",

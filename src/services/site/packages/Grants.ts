@@ -88,7 +88,14 @@ export const whyPaused = (plugin: InstalledPackage, hasSandbox: boolean): Refusa
     return { message, reason: { _tag: "NotGranted", plugin: plugin.id } }
   }
   const unset = manifest.settings.find(({ name, required }) => required && !Object.hasOwn(plugin.settings, name))
-  if (unset === undefined) return undefined
-  const reason = { _tag: "SettingUnset", plugin: plugin.id, setting: unset.name } as const
-  return { message: `It needs the setting "${unset.name}".`, reason }
+  if (unset !== undefined) {
+    const reason = { _tag: "SettingUnset", plugin: plugin.id, setting: unset.name } as const
+    return { message: `It needs the setting "${unset.label}".`, reason }
+  }
+  // A plugin that insists on an address can do nothing while it may not call it.
+  const withheld = manifest.permissions.hosts.filter((host) => !granted(plugin).hosts.includes(host)).map(settingOfHost)
+  const unreachable = manifest.settings.find(({ name, required }) => required && withheld.includes(name))
+  if (unreachable === undefined) return undefined
+  const message = `It needs permission to send requests to the host in its setting "${unreachable.label}".`
+  return { message, reason: { _tag: "NotGranted", plugin: plugin.id } }
 }

@@ -149,7 +149,10 @@ export default function Backups() {
   const forgetFile = useRef<() => void>(null)
   const start = useAction(() => site.backups.start(), { onSuccess: follow })
   const fromFile = useAction(
-    (file: File) => Effect.flatMap(upload(file), (id) => askToRestore({ source: { upload: id }, name: file.name }, `“${file.name}”`, follow)),
+    (file: File) =>
+      Effect.flatMap(upload(file), (id) =>
+        askToRestore({ source: { upload: id }, name: file.name }, `“${file.name}”`, follow),
+      ),
     { inline: true },
   )
   const choose = (file: File | null) => file && fromFile.mutate(file, { onSettled: () => forgetFile.current?.() })
