@@ -35,8 +35,11 @@ export const normalizePath = (path: string): string | undefined => {
 const reserved =
   /^\/(?:(?:api|admin|_pawl)(?:\/.*)?|media\/media_.*|search|page\/\d+|feed\.xml|robots\.txt|sitemap(?:-\d+)?\.xml|)$/
 
-/** The site answers these itself, so no document or redirect may have them. */
+/** The site answers these itself, so no listing or redirect may have them. */
 export const isReserved = (path: string): boolean => reserved.test(path)
+
+/** The document at "/" is the home page, in place of the listing. */
+export const isClosedToDocuments = (path: string): boolean => path !== "/" && isReserved(path)
 
 const urlPatternPart = /\{(slug|year|month|day)\}/g
 

@@ -29,6 +29,7 @@ export class Terms extends Context.Service<
     named(names: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Entity<"term">>, StorageError>
     /** Those of the ids that a new term cannot have. */
     taken(ids: ReadonlyArray<string>): Effect.Effect<ReadonlyMap<string, TakenTermId>, StorageError>
+    childrenOf(id: string): Effect.Effect<ReadonlyArray<Entity<"term">>, StorageError>
     /** The documents whose draft or live edition has the term, in order of id. */
     documentsWith(
       id: string,

@@ -1,61 +1,18 @@
 import { Badge, Button, Paper } from "@mantine/core"
-import * as Effect from "effect/Effect"
-import * as FetchHttpClient from "effect/http/FetchHttpClient"
-import * as HttpClient from "effect/http/HttpClient"
 import { ArrowUpRight } from "lucide-react"
 import type { PackageDetail } from "../../../../src/services/site/api/PackagesApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
+import { openDialog } from "../../shell/Dialog.tsx"
 import { useRead } from "../../shell/requests.ts"
 import { Failure } from "../../shell/States.tsx"
 import { useNow } from "../../shell/Time.tsx"
 import { site } from "../api.ts"
-import { inertHtml } from "../inertPage.ts"
+import { Miniature } from "./Miniature.tsx"
 import { Card, Shelf, Uninstall } from "./Shelf.tsx"
+import { ThemeSettings } from "./ThemeSettings.tsx"
 
 /** A preview's address lasts an hour. */
 const renewMs = 30 * 60_000
-
-const pageAt = (url: string) =>
-  HttpClient.get(url).pipe(
-    Effect.flatMap(({ text }) => text),
-    Effect.map(inertHtml),
-    Effect.provide(FetchHttpClient.layer),
-  )
-
-/** The home page at a third of its size. */
-const Miniature = ({ theme: { id, manifest }, url }: { theme: PackageDetail; url: string | undefined }) => {
-  const { data } = useRead(["miniature", id, manifest.version, url], pageAt(url ?? ""), {
-    enabled: url !== undefined,
-    staleTime: "static",
-    gcTime: 0,
-  })
-  return (
-    <Paper
-      withBorder
-      radius="md"
-      bg="var(--pawl-canvas)"
-      pos="relative"
-      inert
-      style={{ aspectRatio: "16 / 10", overflow: "hidden" }}
-    >
-      {data && (
-        <iframe
-          title={`The home page in ${manifest.name}`}
-          srcDoc={data}
-          sandbox="allow-same-origin"
-          style={{
-            position: "absolute",
-            width: "300%",
-            height: "300%",
-            border: 0,
-            scale: "calc(1 / 3)",
-            transformOrigin: "0 0",
-          }}
-        />
-      )}
-    </Paper>
-  )
-}
 
 const Theme = ({ theme, isDefault }: { theme: PackageDetail; isDefault: boolean }) => {
   const { id, manifest, signer, active } = theme
@@ -63,7 +20,7 @@ const Theme = ({ theme, isDefault }: { theme: PackageDetail; isDefault: boolean 
   // Asked for ahead of the click, since browsers block a tab that is opened after a wait.
   const preview = useRead(
     ["theme preview", id, Math.floor(useNow() / renewMs)],
-    site.packages.previewTheme({ params: { id } }),
+    site.packages.previewTheme({ params: { id }, payload: {} }),
     { enabled: isTrusted && !active, staleTime: "static" },
   )
   const activate = () =>
@@ -76,6 +33,9 @@ const Theme = ({ theme, isDefault }: { theme: PackageDetail; isDefault: boolean 
       action: site.packages.activateTheme({ params: { id } }),
       done: `The site now uses ${manifest.name}.`,
     })
+  const all = useRead(["theme settings"], site.settings.get({ query: {} })).data?.themeSettings
+  const values = all?.[id] ?? {}
+  const customize = () => openDialog(`Customize ${manifest.name}`, <ThemeSettings theme={theme} saved={values} />, "72rem")
   const href = active ? "/" : isTrusted ? preview.data?.url : undefined
   const actions = (
     <>
@@ -89,6 +49,11 @@ const Theme = ({ theme, isDefault }: { theme: PackageDetail; isDefault: boolean 
           {active ? "View the site" : "Preview"}
         </Button>
       )}
+      {manifest.settings.length > 0 && (
+        <Button variant="default" size="xs" disabled={!isTrusted || !all} onClick={customize}>
+          Customize
+        </Button>
+      )}
       {!active && !isDefault && (
         <Uninstall {...theme} consequence="It leaves this list, and its previews stop working. No content changes." />
       )}
@@ -98,7 +63,7 @@ const Theme = ({ theme, isDefault }: { theme: PackageDetail; isDefault: boolean 
     <Card
       manifest={manifest}
       signer={signer}
-      picture={<Miniature theme={theme} url={href} />}
+      picture={<Miniature title={`The home page in ${manifest.name}`} url={href} revision={[id, manifest.version, values]} reduction={3} aspectRatio="16 / 10" />}
       badge={active && <Badge color="green">Active</Badge>}
       actions={actions}
     >

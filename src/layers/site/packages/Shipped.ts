@@ -10,6 +10,7 @@ import webhooksCode from "../../../../plugins/webhooks/webhooks.plugin.js"
 import gazetteIcon from "../../../../themes/gazette/assets/icon.svg"
 import gazetteStyles from "../../../../themes/gazette/assets/site.css"
 import gazetteDocument from "../../../../themes/gazette/document.liquid"
+import gazetteHome from "../../../../themes/gazette/home.liquid"
 import gazetteListing from "../../../../themes/gazette/listing.liquid"
 import gazetteManifest from "../../../../themes/gazette/pawl-package.jsonc"
 import { type Files, manifestPath } from "../../../services/site/packages/PackageFiles.ts"
@@ -24,6 +25,7 @@ export const shipped: ReadonlyMap<string, Files> = new Map(
       "assets/icon.svg": gazetteIcon,
       "assets/site.css": gazetteStyles,
       "document.liquid": gazetteDocument,
+      "home.liquid": gazetteHome,
       "listing.liquid": gazetteListing,
     }),
     blocks: filesOf({

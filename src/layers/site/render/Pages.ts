@@ -5,21 +5,24 @@ import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
 import { asTyped, htmlWithinLimits, markupLimits } from "../../../lib/site/markup/MarkupLimits.ts"
 import { fieldsOf, publicMedia } from "../../../lib/site/public/Summaries.ts"
 import { blockPath } from "../../../services/site/packages/PackageFiles.ts"
+import { emptyAnswer, type Question } from "../../../services/site/public/Answers.ts"
 import type { Entry, Linked, Themed } from "../../../services/site/public/PageData.ts"
-import type { RenderContext } from "../../../services/site/public/Renderer.ts"
+import { keyOf, type KnownAnswers, type RenderContext, type Rendered } from "../../../services/site/public/Renderer.ts"
+import type { Theme } from "../../../services/site/public/Themes.ts"
+import { countsView, documentsView, type Viewing } from "./EntryViews.ts"
+import { Html } from "./Html.ts"
 import { newAnchors, renderMarkdown } from "./Markdown.ts"
 import { sanitize } from "./Sanitizer.ts"
-import { type Helpers, Html, renderTemplate } from "./Templates.ts"
+import { type Helpers, renderTemplate } from "./Templates.ts"
 import { siteView, viewOf } from "./Views.ts"
 
 export { parseTemplates } from "./Templates.ts"
 
-const nothingLinked: Linked = { terms: new Map(), media: new Map(), documents: new Map() }
-
-const helpersFor = (linked: Linked): Helpers => {
+const helpersFor = ({ globals }: RenderContext, linked: Linked): Helpers => {
   const anchors = newAnchors()
   let length = 0
   return {
+    timeZone: globals.settings.timeZone,
     markdown: (source) => {
       // The limit is for all of a page's texts together, or many small ones could add up to any size.
       const html = length > markupLimits.htmlLength ? undefined : renderMarkdown(source, anchors)
@@ -34,11 +37,10 @@ const helpersFor = (linked: Linked): Helpers => {
 const cleaned = (html: string, linked: Linked): string =>
   Result.isSuccess(htmlWithinLimits(html)) ? sanitize(html, linked) : asTyped(html)
 
-const highlighted = async (html: string): Promise<string> =>
-  html.includes("<code class=") ? (await import("./Highlighter.ts")).highlight(html) : html
+const hasCode = (html: string): boolean => html.includes("<code class=")
 
-export const prose = async (context: RenderContext, entry: Entry, linked: Linked): Promise<Record<string, string>> => {
-  const helpers = helpersFor(linked)
+const plainProse = (context: RenderContext, entry: Entry, linked: Linked): Record<string, string> => {
+  const helpers = helpersFor(context, linked)
 
   // A block whose type nothing installed can show keeps its data, and is left out of the page.
   const blockHtml = ({ type, data }: Block): string => {
@@ -62,16 +64,71 @@ export const prose = async (context: RenderContext, entry: Entry, linked: Linked
   for (const field of fieldsOf(entry, context.globals)) {
     const value = entry.values[field.id]
     const html = value === undefined ? undefined : fieldTypes[field.type].toHtml?.(value, render)
-    if (html !== undefined) rendered[field.name] = await highlighted(html)
+    if (html !== undefined) rendered[field.name] = html
   }
   return rendered
 }
 
-export const page = async (context: RenderContext, data: Themed): Promise<string> => {
-  const linked = "linked" in data ? data.linked : nothingLinked
-  const html = data._tag === "Document" ? await prose(context, data.entry, linked) : {}
-  const { templates, variables } = viewOf(context, data, html)
-  const template = templates.find((path) => context.theme.files.has(path))
-  if (template === undefined) throw new Error(`It has no ${templates.at(-1)}`)
-  return renderTemplate(context.theme, template, variables, helpersFor(linked))
+const highlighted = async (fields: Record<string, string>): Promise<Record<string, string>> => {
+  const coloured = { ...fields }
+  for (const [name, html] of Object.entries(fields)) {
+    if (hasCode(html)) coloured[name] = await (await import("./Highlighter.ts")).highlight(html)
+  }
+  return coloured
+}
+
+export const prose = (context: RenderContext, entry: Entry, linked: Linked): Promise<Record<string, string>> =>
+  highlighted(plainProse(context, entry, linked))
+
+/** So that a page's later passes do not render its text again. */
+const renderedProse = new WeakMap<Entry, { readonly theme: Theme; readonly fields: Record<string, string> }>()
+
+const maxQuestions = 30
+
+const pass = (context: RenderContext, data: Themed, answers: KnownAnswers, proseOf: Viewing["prose"]): Rendered => {
+  const { theme, globals } = context
+  const asked = new Map<string, Question>()
+  const viewing: Viewing = {
+    globals,
+    ask: (question) => {
+      const key = keyOf(question)
+      if (!asked.has(key) && asked.size === maxQuestions) throw new Error(`It runs more than ${maxQuestions} queries`)
+      asked.set(key, question)
+      return answers.get(key) ?? emptyAnswer
+    },
+    prose: proseOf,
+    markdown: (source, linked) => helpersFor(context, linked).markdown(source),
+  }
+  const html = Result.try(() => {
+    const { templates, variables } = viewOf(viewing, context, data)
+    const template = templates.find((path) => theme.files.has(path))
+    if (template === undefined) throw new Error(`It has no ${templates.at(-1)}`)
+    return renderTemplate(theme, template, variables, {
+      ...helpersFor(context, "linked" in data ? data.linked : emptyAnswer.linked),
+      queries: { documents: (query) => documentsView(viewing, query), counts: (query) => countsView(viewing, query) },
+    })
+  })
+  // A failure counts only once every answer is there, since an empty one may be its cause.
+  const isComplete = asked.keys().every((key) => answers.has(key))
+  return { questions: [...asked.values()], html: isComplete ? Result.getOrThrow(html) : undefined }
+}
+
+export const page = async (context: RenderContext, data: Themed, answers: KnownAnswers): Promise<Rendered> => {
+  const { theme } = context
+  if (data._tag === "Document" && renderedProse.get(data.entry)?.theme !== theme) {
+    renderedProse.set(data.entry, { theme, fields: await prose(context, data.entry, data.linked) })
+  }
+  const uncoloured = new Map<Entry, Record<string, string>>()
+  const proseOf: Viewing["prose"] = (entry, linked) => {
+    const known = renderedProse.get(entry)
+    if (known?.theme === theme) return known.fields
+    const fields = plainProse(context, entry, linked)
+    if (Object.values(fields).some(hasCode)) uncoloured.set(entry, fields)
+    renderedProse.set(entry, { theme, fields })
+    return fields
+  }
+  const rendered = pass(context, data, answers, proseOf)
+  // A template cannot wait for a grammar to load, so the code in other documents is coloured for a second go.
+  for (const [entry, fields] of uncoloured) renderedProse.set(entry, { theme, fields: await highlighted(fields) })
+  return uncoloured.size === 0 ? rendered : pass(context, data, answers, proseOf)
 }

@@ -8,7 +8,7 @@ import { Renderer, RenderFailed, type RenderContext } from "../../../services/si
 type Pages = typeof import("./Pages.ts")
 
 /** Raise it when a change to the code renders pages differently, and every stored page is rendered again. */
-export const revision = 2
+export const revision = 3
 
 // A request that is answered from a stored page never evaluates Markdown, Liquid or the sanitiser.
 const rendering = <A>({ theme }: RenderContext, render: (pages: Pages) => Promise<A>): Effect.Effect<A, RenderFailed> =>
@@ -20,6 +20,6 @@ const rendering = <A>({ theme }: RenderContext, render: (pages: Pages) => Promis
 export const layer: Layer.Layer<Renderer> = Layer.sync(Renderer, () => ({
   fingerprint: Fnv1a.hash32(JSON.stringify([revision, manifest.version, manifest.dependencies])).toString(36),
   parse: (context) => rendering(context, async (pages) => pages.parseTemplates(context.theme)),
-  page: (context, data) => rendering(context, (pages) => pages.page(context, data)),
+  page: (context, data, answers) => rendering(context, (pages) => pages.page(context, data, answers)),
   prose: (context, entry, linked) => rendering(context, (pages) => pages.prose(context, entry, linked)),
 }))

@@ -1,24 +1,21 @@
 /** Liquid, set up so that a template escapes its output, always terminates, and renders the same page every time. */
-import { Context, Drop, Liquid, type Template, toValue } from "liquidjs"
+import * as Predicate from "effect/Predicate"
+import * as Result from "effect/Result"
+import { Context, Liquid, type Template, toValue } from "liquidjs"
+import { readDate } from "../../../lib/site/Dates.ts"
 import { escapeHtml } from "../../../lib/site/markup/Escaping.ts"
+import { formatInstant } from "../../../services/platform/Instant.ts"
 import { assetsPath, type Theme } from "../../../services/site/public/Themes.ts"
+import { Html, Json, textOf } from "./Html.ts"
+import { type Queries, registerQueryTags } from "./QueryTags.ts"
 
-/** Sanitised markup: the only value that a template prints unescaped. Passing it through a filter makes it text. */
-export class Html extends Drop {
-  readonly #html: string
-  constructor(html: string) {
-    super()
-    this.#html = html
-  }
-  override valueOf(): string {
-    return this.#html
-  }
-}
-
-/** What the filters need to know of the page that is being rendered. */
+/** What the filters and tags need to know of the page that is being rendered. */
 export interface Helpers {
+  readonly timeZone: string
   markdown(source: string): Html
   media(id: unknown): unknown
+  /** Blocks have none, since the API renders them too. */
+  readonly queries?: Queries
 }
 
 const limits = { templateLength: 1_000_000, allocatedLength: 30_000_000, pageLength: 25_000_000, steps: 500_000 }
@@ -34,13 +31,15 @@ const stepLimit = (): RenderLimit => {
   return { check } as RenderLimit
 }
 
-const textOf = (value: unknown): string => {
-  const plain: unknown = toValue(value)
-  if (Array.isArray(plain)) return plain.map(textOf).join("")
-  return typeof plain === "object" || plain === undefined ? "" : `${plain as string}`
-}
-
 const helpersOf = new WeakMap<object, Helpers>()
+
+/** What a date filter is to format. A text that names no offset is in the site's zone. */
+const instantOf = (value: unknown, timeZone: string | undefined): unknown => {
+  if (value === "now" || value === "today") throw new Error("A page cannot show the present time")
+  if (Predicate.hasProperty(value, "iso")) return value.iso
+  const read = typeof value === "string" && /^\d{4}-/.test(value) && Result.getOrUndefined(readDate(value, timeZone))
+  return read ? formatInstant(read.instant) : value
+}
 
 const makeEngine = (theme: Theme): Liquid => {
   const sources = [...theme.files].filter((file): file is [string, string] => file[0].endsWith(".liquid"))
@@ -64,13 +63,22 @@ const makeEngine = (theme: Theme): Liquid => {
   liquid.registerFilter("media", function (id) {
     return helpersOf.get(this.context.globals)?.media(id)
   })
+  for (const name of ["json", "jsonify"]) {
+    liquid.registerFilter(name, function (value, space) {
+      const source = JSON.stringify(toValue(value) ?? null, null, space)
+      this.context.memoryLimit.use(source.length)
+      return new Json(source)
+    })
+  }
   // A stored page must not depend on when it was rendered, or on chance.
   delete liquid.filters.sample
-  const date = liquid.filters.date as (this: unknown, ...values: Array<unknown>) => string
-  liquid.registerFilter("date", function (value, ...format) {
-    if (value === "now" || value === "today") throw new Error("A page cannot show the present time")
-    return date.call(this, value, ...format)
-  })
+  for (const name of Object.keys(liquid.filters).filter((filter) => filter.startsWith("date"))) {
+    const format = liquid.filters[name] as (this: unknown, ...values: Array<unknown>) => string
+    liquid.registerFilter(name, function (value, ...rest) {
+      return format.call(this, instantOf(value, helpersOf.get(this.context.globals)?.timeZone), ...rest)
+    })
+  }
+  registerQueryTags(liquid, (context) => helpersOf.get(context.globals)?.queries)
   return liquid
 }
 
@@ -96,7 +104,7 @@ export const renderTemplate = (theme: Theme, path: string, variables: object, he
   const template = parse(theme, path)
   const context = new Context(
     {},
-    liquid.options,
+    { ...liquid.options, timezoneOffset: helpers.timeZone === "UTC" ? 0 : helpers.timeZone },
     { sync: true, globals: variables },
     { liquid, renderLimit: stepLimit() },
   )

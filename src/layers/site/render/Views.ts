@@ -1,42 +1,25 @@
-/** What templates are given. Themes depend on every name here, and docs/publishing.md lists them. */
-import * as Result from "effect/Result"
-import type * as Schema from "effect/Schema"
+/** What templates are given. Themes depend on every name here, and docs/templates.md lists them. */
+import { capitalize } from "effect/String"
 import type { Block } from "../../../lib/site/fields/blocks.ts"
-import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
+import { htmlToText } from "../../../lib/site/markup/Markup.ts"
+import { declaredSettings, themeValuesOf } from "../../../lib/site/packages/ThemeSettings.ts"
 import { normalizePath } from "../../../lib/site/Paths.ts"
-import { feedPath, hrefOf, pagePath } from "../../../lib/site/public/Address.ts"
-import { coverField, fieldsOf, publicLink, publicSummary, publicValue } from "../../../lib/site/public/Summaries.ts"
-import { formatInstant } from "../../../services/platform/Instant.ts"
-import { type Field, titleField } from "../../../services/site/model/Collection.ts"
+import { archivePath, feedPath, hrefOf, indexPageLength, monthPath, offsetOf, pagePath } from "../../../lib/site/public/Address.ts"
+import { coverField, fieldsOf, publicMedia } from "../../../lib/site/public/Summaries.ts"
+import { titleField } from "../../../services/site/model/Collection.ts"
 import type { Menu } from "../../../services/site/model/Navigation.ts"
-import type { Settings } from "../../../services/site/model/Settings.ts"
 import { termKindOf } from "../../../services/site/model/Term.ts"
 import {
   describeList,
-  type Entry,
   type Globals,
-  type Linked,
   type Themed,
 } from "../../../services/site/public/PageData.ts"
 import type { RenderContext } from "../../../services/site/public/Renderer.ts"
-import { Html } from "./Templates.ts"
+import { dateView, monthView } from "./DateViews.ts"
+import { countsView, documentsView, entriesView, entryView, neighboursView, termView, valueView, type Viewing } from "./EntryViews.ts"
+import { Html } from "./Html.ts"
 
 type Of<Tag> = Extract<Themed, { _tag: Tag }>
-
-const formats = new Map<string, Intl.DateTimeFormat>()
-
-const dateView = (millis: number, { language, timeZone }: Settings, timeStyle?: "short") => {
-  const key = `${language} ${timeZone} ${timeStyle}`
-  const options = { dateStyle: "long", timeStyle, timeZone } as const
-  const format =
-    formats.get(key) ??
-    Result.getOrElse(
-      Result.try(() => new Intl.DateTimeFormat([language, "en"], options)),
-      () => new Intl.DateTimeFormat("en", options),
-    )
-  formats.set(key, format)
-  return { iso: formatInstant(millis), text: format.format(millis) }
-}
 
 interface MenuLink {
   readonly label: string
@@ -63,35 +46,35 @@ const menuView = ({ items }: Menu, path: string | undefined): Array<MenuLink> =>
   return top
 }
 
-const entryView = (entry: Entry, globals: Globals, linked: Linked) => ({
-  ...publicSummary(entry, globals, linked),
-  date: dateView(entry.date, globals.settings),
-})
+const headingTag = /<h([1-6])(?=[^>]* id="([^"]*)")[^>]*>(.*?)<\/h\1>/gs
 
-const documentView = ({ entry, linked }: Of<"Document">, globals: Globals, prose: Record<string, string>) => {
-  const valueOf = (field: Field): Schema.Json | Html | undefined => {
-    const value = publicValue(field, entry, linked)
-    if (value === undefined) return undefined
-    if (Object.hasOwn(prose, field.name)) return new Html(prose[field.name] ?? "")
-    return fieldTypes[field.type].forTheme?.(value, { time: (at) => dateView(at, globals.settings, "short") }) ?? value
-  }
+/** Those that have an id to link to. The HTML is the sanitiser's, so its tags are regular. */
+const headingsOf = (html: string) =>
+  Array.from(html.matchAll(headingTag), ([, level, id = "", inner = ""]) => ({
+    level: Number(level),
+    id: htmlToText(id),
+    text: htmlToText(inner.replace(/<sup class="footnote-ref">.*?<\/sup>/g, "")),
+  }))
+
+const documentView = (viewing: Viewing, { entry, linked }: Of<"Document">) => {
+  const { globals } = viewing
+  const group = { entries: [], linked }
   const collection = globals.collections.get(entry.collection)
   const filled = fieldsOf(entry, globals)
-    .map((field) => ({ field, value: valueOf(field) }))
-    .filter(
-      ({ value }) => value !== undefined && value?.valueOf() !== "" && !(Array.isArray(value) && value.length === 0),
-    )
+    .map((field) => ({ field, value: valueView(viewing, field, entry, group) }))
+    .filter(({ value }) => value !== undefined && value?.valueOf() !== "" && !(Array.isArray(value) && value.length === 0))
   const summary = filled.find(({ field }) => field.name === "summary" && /^(?:long)?text$/i.test(field.type))
   const apart = [collection && titleField(collection), summary?.field, coverField(entry, globals, linked)]
   return {
-    ...entryView(entry, globals, linked),
+    ...entryView(viewing, entry, group),
+    ...neighboursView(viewing, entry),
     summary: summary?.value,
-    parent: publicLink(entry.parent, linked),
     listing: collection?.listingPath ? { title: collection.label, url: collection.listingPath } : undefined,
     fields: Object.fromEntries(filled.map(({ field, value }) => [field.name, value])),
     sections: filled
       .filter(({ field }) => !apart.includes(field))
       .map(({ field: { name, label, type }, value }) => ({ name, label, type, value })),
+    headings: () => Object.values(viewing.prose(entry, linked)).flatMap(headingsOf),
   }
 }
 
@@ -117,19 +100,52 @@ interface Body {
   readonly variables: object
 }
 
-const listingBody = ({ list, entries, linked, page, more }: Of<"Listing">, globals: Globals): Body => {
+const listingBody = (viewing: Viewing, { list, entries, linked, page, more }: Of<"Listing">): Body => {
+  const { globals } = viewing
   const { name, description } = describeList(list, globals, linked)
   const home = list.path === "/"
   const kind = list.id.startsWith("term:") ? termKindOf(list.id.slice("term:".length)) : "collection"
   const feed = feedPath(list.path)
   const listing = { kind: home ? "home" : kind, title: name, description, url: list.path, feed }
+  const id = list.id.slice(list.id.indexOf(":") + 1)
+  const own = kind === "collection" ? { collection: id } : { term: termView(viewing, id, linked) }
   return {
-    templates: [`listing.${listing.kind}`, "listing"],
+    templates: [...(listing.kind === "collection" ? [`listing.collection.${id}`] : []), `listing.${listing.kind}`, "listing"],
     head: { title: home ? undefined : name, description, path: pagePath(list.path, page), feed },
     variables: {
-      listing,
-      entries: entries.map((entry) => entryView(entry, globals, linked)),
+      listing: { ...listing, ...own },
+      entries: entriesView(viewing, { entries, linked }),
       pagination: pagination(page, more, (other) => pagePath(list.path, other)),
+    },
+  }
+}
+
+const monthBody = (viewing: Viewing, index: Of<"Month">): Body => {
+  const { month, page } = index
+  const [{ name: title }, url] = [monthView(month, viewing.globals.settings), monthPath(month)]
+  const entries = documentsView(viewing, { month, limit: indexPageLength.Month, offset: offsetOf(index) })
+  return {
+    templates: ["listing.month", "listing"],
+    head: { title, path: pagePath(url, page) },
+    variables: {
+      listing: { kind: "month", title, description: "", url },
+      entries,
+      pagination: pagination(page, entries.more, (other) => pagePath(url, other)),
+    },
+  }
+}
+
+const termsBody = (viewing: Viewing, index: Of<"Terms">): Body => {
+  const { kind, page } = index
+  const [title, url] = [capitalize(kind), `/${kind}`]
+  const terms = countsView(viewing, { by: kind, limit: indexPageLength.Terms, offset: offsetOf(index) })
+  return {
+    templates: [`terms.${kind}`, "terms"],
+    head: { title, path: pagePath(url, page) },
+    variables: {
+      listing: { kind, title, url },
+      terms,
+      pagination: pagination(page, terms.more, (other) => pagePath(url, other)),
     },
   }
 }
@@ -153,19 +169,27 @@ const searchBody = ({ query, hits, page, more, problem }: Of<"Search">, { settin
   },
 })
 
-const bodyOf = (data: Themed, globals: Globals, prose: Record<string, string>): Body => {
+const bodyOf = (viewing: Viewing, data: Themed): Body => {
+  const { globals } = viewing
   switch (data._tag) {
     case "Document": {
-      const document = documentView(data, globals, prose)
-      const { title, excerpt, url, image, collection } = document
+      const document = documentView(viewing, data)
+      const { title, excerpt, url, image, collection, slug } = document
+      const isHome = url === "/"
       return {
-        templates: [`document.${collection}`, "document"],
-        head: { title, description: excerpt, path: data.preview ? undefined : url, image },
+        templates: [...(isHome ? ["home"] : []), `document.${collection}.${slug}`, `document.${collection}`, "document"],
+        head: { title: isHome ? undefined : title, description: excerpt, path: data.preview ? undefined : url, image },
         variables: { document, preview: data.preview },
       }
     }
     case "Listing":
-      return listingBody(data, globals)
+      return listingBody(viewing, data)
+    case "Month":
+      return monthBody(viewing, data)
+    case "Terms":
+      return termsBody(viewing, data)
+    case "Archive":
+      return { templates: ["archive"], head: { title: "Archive", path: archivePath }, variables: {} }
     case "Search":
       return searchBody(data, globals)
     case "NotFound":
@@ -180,7 +204,15 @@ export const siteView = ({ globals: { settings }, origin }: RenderContext) => ({
   timeZone: settings.timeZone,
   origin,
   feed: feedPath("/"),
+  homeCollection: settings.homeCollection,
 })
+
+const settingsView = (viewing: Viewing, { theme, globals }: RenderContext) => {
+  const all = themeValuesOf(declaredSettings(globals.packages.get(theme.id)), globals.settings.themeSettings[theme.id])
+  const ids = all.flatMap(({ type, value }) => (type === "media" && typeof value === "string" ? value : []))
+  const file = (id: unknown) => () => publicMedia(id, viewing.ask({ _tag: "Details", ids }).linked)
+  return Object.fromEntries(all.map(({ name, type, value }) => [name, type === "media" && value ? file(value) : value]))
+}
 
 /** The stylesheets of the plugins whose blocks are on the page. */
 const pluginStyles = ({ theme, globals }: RenderContext, data: Themed): ReadonlyArray<string> => {
@@ -192,14 +224,16 @@ const pluginStyles = ({ theme, globals }: RenderContext, data: Themed): Readonly
   return [...new Set(blocks.flatMap(({ type }) => theme.pluginBlocks?.get(type) ?? []))]
 }
 
-export const viewOf = (context: RenderContext, data: Themed, prose: Record<string, string>) => {
+export const viewOf = (viewing: Viewing, context: RenderContext, data: Themed) => {
   const { globals, origin } = context
-  const { templates, head, variables } = bodyOf(data, globals, prose)
+  const { templates, head, variables } = bodyOf(viewing, data)
   return {
     templates: templates.map((name) => `${name}.liquid`),
     variables: {
       ...variables,
       site: siteView(context),
+      settings: settingsView(viewing, context),
+      collections: Object.fromEntries(Array.from(globals.collections, ([id, { label, listingPath }]) => [id, { title: label, url: listingPath }])),
       menus: Object.fromEntries(Array.from(globals.menus, ([id, menu]) => [id, menuView(menu, head.path)])),
       page: {
         title: head.title,

@@ -15,6 +15,7 @@ export const layer = storeLayer(Addresses, ({ sql, all }) => ({
           (SELECT 'document' FROM live_documents WHERE path = w.path AND id <> ${id}),
           (SELECT 'redirect' FROM entities WHERE type = 'redirect' AND id = w.path AND state ->> ${inRedirect("document")} IS NOT ${id}
              AND NOT EXISTS (SELECT 1 FROM listings WHERE list = 'term:' || substr(w.path, 2))),
+          iif(w.path = '/', 'listing', NULL),
           (SELECT 'listing' FROM entities WHERE type = 'term' AND id IN (substr(w.path, 2), substr(w.list, 2))),
           (SELECT 'listing' FROM entities WHERE type = 'collection' AND state ->> ${inCollection("listingPath")} IN (w.path, w.list)),
           (SELECT 'former' FROM documents WHERE (path = w.path OR former_path = w.path) AND id <> ${id}

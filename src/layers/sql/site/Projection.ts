@@ -64,9 +64,9 @@ const projectors: Partial<Record<EntityType, Projector>> = {
   collection: projectCollections,
   document: projectDocuments,
   menu: projectMenus,
+  term: projectTerms,
   release: projectReleases,
   setting: projectSettings,
-  term: projectTerms,
 }
 
 const stampedByName = typesWhere(({ stales }) => stales === "pages that name it")

@@ -115,7 +115,12 @@ export const projectTerms: Projector = ({ sql }, versions) => {
     WHERE +v.type = 'term'
       AND v.state ->> ${inTerm("name")} IS NOT (SELECT state ->> ${inTerm("name")} FROM entities WHERE type = 'term' AND id = v.id)
     ON CONFLICT DO UPDATE SET commit_no = excluded.commit_no`
-  return { before: [reindex] }
+  // A page that lists a term's children cannot have named one that has only now become a child.
+  const stampParents = sql`
+    INSERT INTO stamps SELECT 'term:' || (state ->> ${inTerm("parent")}), (SELECT max(no) FROM commits) FROM (${versions})
+    WHERE +type = 'term' AND state ->> ${inTerm("parent")} IS NOT NULL
+    ON CONFLICT DO UPDATE SET commit_no = excluded.commit_no`
+  return { before: [reindex], after: [stampParents] }
 }
 
 /** The search index holds stems, which depend on the site's language. */

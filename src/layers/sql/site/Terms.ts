@@ -58,6 +58,11 @@ export const layer = storeLayer(Terms, ({ sql, all }) => {
               return new Map(rows.map((row) => [row.id, takenOf(row)]))
             }),
           ),
+    childrenOf: (id) =>
+      all(sql<EntityRow>`
+        SELECT id, version, state FROM entities WHERE type GLOB 'term' AND state ->> ${inTerm("parent")} = ${id}`).pipe(
+        Effect.map((rows) => rows.map((row) => entityOf("term", row))),
+      ),
     documentsWith: (id, { after, limit }) =>
       all(sql<EntityRow>`
         SELECT id, version, state FROM ${naming(sql`${id}`)} AND id > ${after} ORDER BY id LIMIT ${limit}`).pipe(

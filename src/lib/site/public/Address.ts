@@ -1,4 +1,6 @@
 /** What a visitor's request may be asking for, as far as its spelling tells. */
+import type { TermKind } from "../../../services/site/model/Term.ts"
+import { queryLimits } from "../../../services/site/public/Query.ts"
 import { normalizePath } from "../Paths.ts"
 
 export interface Address {
@@ -46,3 +48,27 @@ export const hrefOf = (path: string): string => encodeURI(path)
 export const previewPrefix = "/_pawl/preview/"
 export const themePreviewPrefix = "/_pawl/theme-preview/"
 export const themeAssetPrefix = "/_pawl/themes/"
+
+/** Pages that the site has by itself, unless something else is at their address. */
+export type Index =
+  | { readonly _tag: "Archive" }
+  | { readonly _tag: "Month"; readonly month: string; readonly page: number }
+  | { readonly _tag: "Terms"; readonly kind: TermKind; readonly page: number }
+
+export const archivePath = "/archive"
+
+/** `month` is such as 2027-03. */
+export const monthPath = (month: string): string => `${archivePath}/${month.replace("-", "/")}`
+
+export const indexPageLength = { Month: 100, Terms: 500 } as const
+
+export const offsetOf = (index: Index): number =>
+  index._tag === "Archive" ? 0 : (index.page - 1) * indexPageLength[index._tag]
+
+export const indexAt = ({ path, list: { path: first, page } }: Address): Index | undefined => {
+  if (path === archivePath) return { _tag: "Archive" }
+  const [, kind, year, month] = /^\/(?:(tags|categories|authors)|archive\/(\d{4})\/(0[1-9]|1[0-2]))$/.exec(first) ?? []
+  if (page === "feed" || (kind ?? year) === undefined) return undefined
+  const index: Index = kind ? { _tag: "Terms", kind: kind as TermKind, page } : { _tag: "Month", month: `${year}-${month}`, page }
+  return offsetOf(index) <= queryLimits.offset ? index : undefined
+}

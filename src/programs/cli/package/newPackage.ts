@@ -4,6 +4,8 @@ import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import * as Schema from "effect/Schema"
+import * as Struct from "effect/Struct"
+import { standardSettings } from "../../../lib/site/packages/ThemeSettings.ts"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { Project } from "../../../services/cli/Project.ts"
@@ -21,6 +23,13 @@ const manifest = (kind: string, id: string, more = ""): string => `{
   "description": "",${more}
 }
 `
+
+const themeKeys = `
+
+  // An admin gives these values in the console, and templates read them as settings.<name>.
+  "settings": [
+${standardSettings.map((setting) => `    ${JSON.stringify(Struct.omit(setting, ["required"]))},`).join("\n")}
+  ],`
 
 const pluginKeys = (id: string): string => `
 
@@ -59,7 +68,7 @@ const themeFiles = Effect.fnUntraced(function* (id: string) {
   const texts = Array.from(files).flatMap(([path, bytes]) =>
     path.endsWith(".ts") ? [] : [[path, textOf(bytes)] as const],
   )
-  return { [manifestPath]: manifest("theme", id), ...Object.fromEntries(texts) }
+  return { [manifestPath]: manifest("theme", id, themeKeys), ...Object.fromEntries(texts) }
 })
 
 export const newPackage = Command.make(

@@ -65,7 +65,7 @@ const preview = Command.make(
   "preview",
   { id },
   Effect.fnUntraced(function* (params) {
-    const link = yield* (yield* client).previewTheme({ params })
+    const link = yield* (yield* client).previewTheme({ params, payload: {} })
     const url = (yield* (yield* Endpoints).find("site")).url + link.url
     yield* say({ url }, url)
   }),

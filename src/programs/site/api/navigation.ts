@@ -10,7 +10,7 @@ import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { Terms } from "../../../services/site/Terms.ts"
 import { deleteEntity, saveMenu } from "../navigation.ts"
 import { describeRedirects, saveRedirect } from "../redirects.ts"
-import { deleteTerm, saveTerm } from "../terms.ts"
+import { deleteTerm, mergeTerm, saveTerm } from "../terms.ts"
 
 const listPage = Effect.fnUntraced(function* <T extends EntityType>(
   type: T,
@@ -62,6 +62,7 @@ export const navigation = HttpApiBuilder.group(SiteApi, "navigation", (handlers)
       changingRelease(query.release, saveTerm(`${params.kind}/${params.slug}`, edits, version)).pipe(
         Effect.map(termDetailOf),
       ),
+    mergeTerm: ({ params: { kind, slug }, payload }) => Effect.map(mergeTerm(`${kind}/${slug}`, payload.into), termDetailOf),
     // In a release the documents keep the term's id, which shows nowhere, so that an undo brings it back on all of them.
     deleteTerm: ({ params: { kind, slug }, query: { release } }) =>
       release === undefined

@@ -13,7 +13,8 @@ import { inspectPackage } from "../packages/inspect.ts"
 import { distrustKey, savePlugin, settleEvents, uninstallPackage } from "../packages/manage.ts"
 import { listPackages } from "../packages/present.ts"
 import { readPackage } from "../packages/readPackage.ts"
-import { activateTheme, createThemePreview } from "../packages/themes.ts"
+import { activateTheme, createThemePreview, saveThemeSettings } from "../packages/themes.ts"
+import { changingRelease } from "../releases/pending.ts"
 
 export const packages = HttpApiBuilder.group(SiteApi, "packages", (handlers) =>
   handlers.handleAll({
@@ -30,7 +31,8 @@ export const packages = HttpApiBuilder.group(SiteApi, "packages", (handlers) =>
     uninstall: ({ params }) => uninstallPackage(params.id),
     retryEvents: ({ params }) => settleEvents(params.id, "retry"),
     discardEvents: ({ params, query }) => settleEvents(params.id, "discard", query.count),
-    previewTheme: ({ params }) => createThemePreview(params.id),
+    previewTheme: ({ params, payload }) => createThemePreview(params.id, payload?.settings),
+    saveThemeSettings: ({ params, query, payload }) => changingRelease(query.release, saveThemeSettings(params.id, payload.settings)),
     activateTheme: ({ params }) => activateTheme(params.id),
     keys: () => Grants.use((grants) => Effect.map(grants.keys, (keys) => ({ keys }))),
     trust: Effect.fnUntraced(function* ({ payload }) {

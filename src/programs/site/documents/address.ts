@@ -1,7 +1,7 @@
 /** Which address a draft gets. */
 import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
-import { cleanSlug, fillPattern, isReserved, normalizePath, slugify, withLastSegment } from "../../../lib/site/Paths.ts"
+import { cleanSlug, fillPattern, isClosedToDocuments, normalizePath, slugify, withLastSegment } from "../../../lib/site/Paths.ts"
 import { Forbidden, invalid } from "../../../services/platform/Refusals.ts"
 import type { Actor } from "../../../services/site/Access.ts"
 import { Addresses } from "../../../services/site/Addresses.ts"
@@ -22,7 +22,7 @@ export interface AddressContext {
 /** A pinned address keeps all but its last segment; any other follows the collection's pattern. */
 export const addressWith = (address: Address, slug: string, { id, collection, date }: AddressContext): Address => {
   if (!address.pinned) return { slug, pinned: false, path: fillPattern(collection.urlPattern, slug || id, date) }
-  return { slug, pinned: true, path: slug === address.slug ? address.path : withLastSegment(address.path, slug) }
+  return { slug, pinned: true, path: slug === address.slug || address.path === "/" ? address.path : withLastSegment(address.path, slug) }
 }
 
 const refuse = (key: string, problem: string) => invalid([key], problem, `The ${key}: ${problem}`)
@@ -33,16 +33,17 @@ export const editedAddress = Effect.fnUntraced(function* (current: Address, edit
   if (typeof edits.path === "string") {
     if (/^\w+:\/\//.test(edits.path))
       return yield* refuse("path", "Expected only the part after the host, such as /about")
+    if (edits.path.trim() === "") return yield* refuse("path", "Expected a path such as /about, or / for the home page")
     const path = normalizePath(edits.path.trim())
     if (path === undefined) return yield* refuse("path", "Expected a path without ?, #, % or a backslash")
-    address = { path, pinned: true, slug: path.slice(path.lastIndexOf("/") + 1) }
+    address = { path, pinned: true, slug: path.slice(path.lastIndexOf("/") + 1) || current.slug || "home" }
   } else if (edits.path === null) address = { ...current, pinned: false }
 
   const typed = edits.slug?.trim() ?? ""
   const slug = typed === "" || typed === current.slug ? address.slug : cleanSlug(typed)
   if (typed !== "" && slug === "") return yield* refuse("slug", "Expected at least one letter or digit")
   address = addressWith(address, slug, context)
-  if (isReserved(address.path))
+  if (isClosedToDocuments(address.path))
     return yield* refuse(typeof edits.path === "string" ? "path" : "slug", `The site itself uses ${address.path}`)
   return address
 })
@@ -67,7 +68,7 @@ export const freeAddress = Effect.fnUntraced(function* (
     context,
     wanted.map(({ path }) => path),
   )
-  const free = wanted.find(({ path }) => !isReserved(path) && !claims.some((claim) => claim.path === path))
+  const free = wanted.find(({ path }) => !isClosedToDocuments(path) && !claims.some((claim) => claim.path === path))
   return free ?? addressWith(address, `${slug}-${yield* (yield* SecureRandom).intBetween(100_000, 999_999)}`, context)
 })
 

@@ -1,6 +1,6 @@
 import { Collection } from "../../../services/site/model/Collection.ts"
 import * as Effect from "effect/Effect"
-import { isReserved } from "../../../lib/site/Paths.ts"
+import { isClosedToDocuments } from "../../../lib/site/Paths.ts"
 import { fieldError, firstMissing } from "../../../lib/site/values/FieldValues.ts"
 import { type BadRequest, Conflict } from "../../../services/platform/Refusals.ts"
 import type { Actor } from "../../../services/site/Access.ts"
@@ -28,7 +28,7 @@ export const requireApproved = ({ document, collection }: InCollection): Effect.
 
 const requireFree = Effect.fnUntraced(function* (id: string, path: string) {
   const holders = yield* (yield* Documents).holdersOf([path])
-  if (isReserved(path) || holders.some((holder) => holder.id !== id)) yield* new PathTaken({ path })
+  if (isClosedToDocuments(path) || holders.some((holder) => holder.id !== id)) yield* new PathTaken({ path })
 })
 
 type InCollection = Pick<OpenDocument, "document" | "collection">
@@ -75,7 +75,7 @@ export const redirectsAfterMoves = Effect.fnUntraced(function* (
   documents: ReadonlyArray<{ readonly id: string; readonly from: string | null; readonly to: string }>,
 ) {
   const entities = yield* Entities
-  const moves = new Map(documents.flatMap(({ id, from, to }) => (from === null || from === to ? [] : [[from, id]])))
+  const moves = new Map(documents.flatMap(({ id, from, to }) => (from === null || from === to || from === "/" ? [] : [[from, id]])))
   const existing = yield* entities.getMany("redirect", [...moves.keys()])
   const targets = [...existing.values()].flatMap(({ state }) => ("document" in state ? state.document : []))
   const present = yield* entities.getMany("document", targets)

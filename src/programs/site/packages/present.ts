@@ -1,6 +1,7 @@
 /** What admins and editors are told of packages. No secret gets past this file. */
 import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
+import { standardSettings } from "../../../lib/site/packages/ThemeSettings.ts"
 import { missing } from "../../../services/platform/Refusals.ts"
 import type { Backlog, PackageDetail } from "../../../services/site/api/PackagesApi.ts"
 import { readSettings } from "../../../services/site/Entities.ts"
@@ -26,7 +27,7 @@ const defaultTheme: Omit<PackageDetail, "active"> = {
     blocks: [],
     events: [],
     permissions: noPermissions,
-    settings: [],
+    settings: standardSettings,
   },
   signer: null,
   granted: noPermissions,

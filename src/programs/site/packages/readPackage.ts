@@ -4,8 +4,9 @@ import * as Schema from "effect/Schema"
 import * as SchemaIssue from "effect/SchemaIssue"
 import { lineAt, parseJsonc } from "../../../lib/platform/Jsonc.ts"
 import { digestOf, readArchive, refuse } from "../../../lib/site/packages/Archive.ts"
+import { problemWith } from "../../../lib/site/packages/ThemeSettings.ts"
 import { builtInBlocks } from "../../../services/site/model/Blocks.ts"
-import { Manifest, settingOfHost } from "../../../services/site/packages/Manifest.ts"
+import { Manifest, settingOfHost, settingTypes } from "../../../services/site/packages/Manifest.ts"
 import {
   blockPath,
   type Files,
@@ -31,10 +32,10 @@ function* repeats(what: string, names: ReadonlyArray<string>): Generator<string>
 
 function* problemsIn(manifest: Manifest, files: Files): Generator<string> {
   const { id, kind, main, events, permissions, settings, blocks } = manifest
-  const needsCode = [events, permissions.capabilities, permissions.hosts, settings].some(({ length }) => length > 0)
+  const needsCode = [events, permissions.capabilities, permissions.hosts, kind === "theme" ? [] : settings].some(({ length }) => length > 0)
   if (id === defaultThemeId) yield `The id "${id}" is Pawl's own`
   if (kind === "theme" && (main !== undefined || needsCode || blocks.length > 0)) {
-    yield "Only a plugin may have blocks, main, events, permissions or settings"
+    yield "Only a plugin may have blocks, main, events or permissions"
   }
   if (main === undefined && needsCode) yield 'Events, permissions and settings need code, which "main" names'
   if (main !== undefined && !(main.endsWith(".js") && files.has(main))) yield `"main": there is no .js file ${main}`
@@ -42,6 +43,16 @@ function* problemsIn(manifest: Manifest, files: Files): Generator<string> {
     if (name !== undefined && !settings.some((setting) => setting.name === name && setting.type === "url")) {
       yield `The host "setting:${name}" needs a setting of that name, of the type url`
     }
+  }
+  for (const setting of settings) {
+    const { name, type, options } = setting
+    const types: ReadonlyArray<string> = settingTypes[kind]
+    if (!types.includes(type)) yield `The setting "${name}" of a ${kind} must have one of the types ${types.join(", ")}`
+    if (kind === "plugin" && setting.default !== undefined) yield `The setting "${name}" of a plugin can have no default`
+    if (kind === "theme" && setting.required) yield `The setting "${name}" of a theme cannot be required. Give it a default`
+    if (type === "select" && !options?.length) yield `The select "${name}" needs "options"`
+    const problem = setting.default !== undefined && problemWith(setting, setting.default)
+    if (problem) yield `The default of "${name}": ${problem}`
   }
   yield* repeats(
     "setting",

@@ -1,14 +1,19 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Equal from "effect/Equal"
 import { hourMs } from "../../../lib/platform/Durations.ts"
+import { declaredSettings, problemWith, withThemeSettings } from "../../../lib/site/packages/ThemeSettings.ts"
 import { themePreviewPrefix } from "../../../lib/site/public/Address.ts"
-import { Conflict } from "../../../services/platform/Refusals.ts"
-import { changed } from "../../../services/site/model/Entity.ts"
+import { Conflict, invalid } from "../../../services/platform/Refusals.ts"
+import { Entities } from "../../../services/site/Entities.ts"
+import { changed, created, type Entity, type EntityRef } from "../../../services/site/model/Entity.ts"
+import { settingsOf, type ThemeValues } from "../../../services/site/model/Settings.ts"
 import { Grants } from "../../../services/site/packages/Grants.ts"
 import { PackageFiles } from "../../../services/site/packages/PackageFiles.ts"
 import { PreviewLinks, themeSubject } from "../../../services/site/public/PreviewLinks.ts"
 import { defaultThemeId, laidOver, Themes } from "../../../services/site/public/Themes.ts"
 import { commitAsActor, retryOnConflict } from "../commit.ts"
+import { presentTargets } from "../documents/links.ts"
 import { tryTheme } from "../workflows/installPackage/trial.ts"
 import { requireTrusted, installedPackage, themeSetting } from "./manage.ts"
 
@@ -38,11 +43,44 @@ export const activateTheme = Effect.fn("activateTheme")(
   retryOnConflict,
 )
 
+/** Gives the versions that the check rests on. */
+const checkValues = Effect.fnUntraced(function* (theme: Entity<"package"> | undefined, values: ThemeValues) {
+  const declared = declaredSettings(theme?.state)
+  const assumes: Array<EntityRef> = theme ? [theme] : []
+  for (const [name, value] of Object.entries(values)) {
+    const setting = declared.find((other) => other.name === name)
+    const refuse = (problem: string) => invalid(["settings", name], problem, `The setting "${name.slice(0, 100)}": ${problem}`)
+    if (setting === undefined) return yield* refuse(`The theme has only ${declared.map((other) => other.name).join(", ") || "no settings"}`)
+    if (value === null) continue
+    const problem = problemWith(setting, value)
+    if (problem) return yield* refuse(problem)
+    if (setting.type !== "media") continue
+    const file = (yield* presentTargets("media", [String(value)])).get(String(value))
+    if (file === undefined) return yield* refuse("What was chosen is gone or in the trash. Choose another")
+    assumes.push(file)
+  }
+  return assumes
+})
+
+/** Those that are left out keep their values. */
+export const saveThemeSettings = Effect.fn("saveThemeSettings")(function* (id: string, values: ThemeValues) {
+  const assumes = yield* checkValues(yield* usableTheme(id), values)
+  const stored = yield* (yield* Entities).get("setting", "themeSettings")
+  const before = settingsOf(stored ? [stored] : []).themeSettings
+  const value = withThemeSettings(before, id, values)
+  if (!Equal.equals(value[id], before[id] ?? {})) {
+    const change = stored ? changed(stored, { value }) : created("setting", "themeSettings", { value })
+    yield* commitAsActor({ action: "save", changes: [change], assumes })
+  }
+  return { settings: value[id] ?? {} }
+}, retryOnConflict)
+
 const previewMs = hourMs
 
-export const createThemePreview = Effect.fn("createThemePreview")(function* (id: string) {
+export const createThemePreview = Effect.fn("createThemePreview")(function* (id: string, values: ThemeValues = {}) {
   const theme = yield* usableTheme(id)
+  yield* checkValues(theme, values)
   const expiresAt = (yield* Clock.currentTimeMillis) + previewMs
-  const token = yield* (yield* PreviewLinks).create(themeSubject(theme?.id ?? id), expiresAt)
+  const token = yield* (yield* PreviewLinks).create(themeSubject(theme?.id ?? id, values), expiresAt)
   return { url: `${themePreviewPrefix}${token}/`, expiresAt }
 })

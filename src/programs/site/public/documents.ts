@@ -11,7 +11,7 @@ import type { Entry, Globals } from "../../../services/site/public/PageData.ts"
 import { type Editor, Published } from "../../../services/site/public/Published.ts"
 import type { CountQuery, Query } from "../../../services/site/public/Query.ts"
 import { fallbackOrigin } from "./origins.ts"
-import { renderWithFallback } from "./pages.ts"
+import { renderWithFallback } from "./rendering.ts"
 
 /** Fails with the refusal, if the answer is one. */
 export const askOne = Effect.fnUntraced(function* (question: Question, editor?: Editor) {

@@ -1,89 +1,72 @@
 /** Rendering and storing pages: what visitors, the publishing Workflows and the keeper have in common. */
 import * as Effect from "effect/Effect"
 import * as Fnv1a from "effect/encoding/Fnv1a"
-import { withinSite } from "../../../lib/site/Paths.ts"
 import { addressOfPath } from "../../../lib/site/public/Address.ts"
 import * as Aggregates from "../../../lib/site/public/Aggregates.ts"
-import type { StorageError } from "../../../services/platform/StorageError.ts"
 import { readSettings } from "../../../services/site/Entities.ts"
-import { withoutLinks } from "../../../services/site/model/Navigation.ts"
-import type { PageData, Globals, Themed } from "../../../services/site/public/PageData.ts"
-import { type Page, Published } from "../../../services/site/public/Published.ts"
-import { Renderer, type RenderFailed, type RenderContext } from "../../../services/site/public/Renderer.ts"
+import type { PageData, Globals } from "../../../services/site/public/PageData.ts"
+import { type Page, type PageSource, Published, type ReadError } from "../../../services/site/public/Published.ts"
+import { Renderer } from "../../../services/site/public/Renderer.ts"
 import { StoredPages } from "../../../services/site/public/StoredPages.ts"
-import { defaultThemeId, Themes } from "../../../services/site/public/Themes.ts"
+import { Themes } from "../../../services/site/public/Themes.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
+import { orInDefaultTheme, renderContextOf, renderInPasses, type Source } from "./rendering.ts"
 
 /**
  * The page's cache key: all that its bytes depend on. `origin` is the fallback; the origin setting is covered by the
- * stamp. The subject is included because a page and its successor at one path may have the same stamp.
+ * stamp. The subject is included because a page and its successor at one path may have the same stamp, and the keys
+ * that its queries read because the stored page's may not be those of the copy in a browser.
  */
-export const versionOf = Effect.fnUntraced(function* ({ epoch, subject, stamp }: Page, origin: string) {
+export const versionOf = Effect.fnUntraced(function* ({ epoch, subject, stamp, reads }: Page, origin: string) {
   const made = `${(yield* Renderer).fingerprint} ${(yield* Themes).fingerprint}`
-  return `${stamp}-${Fnv1a.hash32(`${epoch} ${origin} ${made} ${JSON.stringify(subject)}`).toString(36)}`
+  const hash = Fnv1a.hash32([epoch, origin, made, JSON.stringify(subject), ...(reads?.keys ?? [])].join(" "))
+  return `${Math.max(stamp, reads?.stamp ?? 0)}-${hash.toString(36)}`
 })
 
-export const renderContextOf = Effect.fnUntraced(function* (globals: Globals, fallbackOrigin: string) {
-  const origin = globals.settings.origin || fallbackOrigin
-  const isWithdrawn = (url: string): boolean =>
-    globals.withdrawnLinks.has(url) && withinSite(url, [origin, fallbackOrigin]).startsWith("/")
-  const menus = new Map(Array.from(globals.menus, ([id, menu]) => [id, withoutLinks(menu, isWithdrawn)]))
-  return {
-    globals: { ...globals, menus },
-    theme: yield* (yield* Themes).load(globals.settings.theme, globals.packages),
-    origin,
-  }
-})
-
-/** What the site's theme cannot render is rendered in the default theme, which a visitor prefers to an error. */
-export const renderWithFallback = Effect.fnUntraced(function* <A>(
-  globals: Globals,
-  origin: string,
-  render: (renderer: Renderer["Service"], context: RenderContext) => Effect.Effect<A, RenderFailed>,
-) {
-  const renderer = yield* Renderer
-  const themes = yield* Themes
-  const context = yield* renderContextOf(globals, origin)
-  return yield* Effect.catchIf(
-    render(renderer, context),
-    ({ theme }) => theme !== defaultThemeId,
-    ({ message }) =>
-      Effect.logError(message).pipe(
-        Effect.andThen(themes.load(defaultThemeId, globals.packages)),
-        Effect.flatMap((theme) => render(renderer, { ...context, theme })),
-      ),
-  )
-})
-
-export const renderThemed = (
-  globals: Globals,
-  data: Themed,
-  origin: string,
-): Effect.Effect<string, RenderFailed | StorageError, Renderer | Themes> =>
-  renderWithFallback(globals, origin, (renderer, context) => renderer.page(context, data))
-
-const render = Effect.fnUntraced(function* (globals: Globals, data: PageData, fallbackOrigin: string) {
+/** Undefined for what a theme renders. */
+export const aggregateOf = (globals: Globals, data: PageData, fallbackOrigin: string): string | undefined => {
   const origin = globals.settings.origin || fallbackOrigin
   switch (data._tag) {
     case "Feed":
       return Aggregates.feedXml(data, globals, origin)
-    case "Sitemap":
-      return Aggregates.sitemapXml([...(data.first ? Aggregates.listingEntries(globals) : []), ...data.entries], origin)
+    case "Sitemap": {
+      // A document at "/" is in its own file, which may be this one.
+      const listings = data.first ? Aggregates.listingEntries(globals) : []
+      const others = listings.filter(({ path }) => path !== "/" || !data.entries.some((entry) => entry.path === "/"))
+      return Aggregates.sitemapXml([...others, ...data.entries], origin)
+    }
     case "SitemapIndex":
       return Aggregates.sitemapIndexXml(data.files, origin)
     case "Robots":
       return Aggregates.robotsTxt(origin)
     default:
-      return yield* renderThemed(globals, data, origin)
+      return undefined
   }
+}
+
+type ThemedSource = PageSource & Source
+
+const render = Effect.fnUntraced(function* (source: PageSource, origin: string) {
+  const aggregate = aggregateOf(source.globals, source.data, origin)
+  if (aggregate !== undefined) return { page: source.page, text: aggregate }
+  const published = yield* Published
+  const rendered = yield* orInDefaultTheme((themeId) =>
+    renderInPasses(
+      source as ThemedSource,
+      (globals) => renderContextOf(globals, origin, themeId),
+      (earlier, questions) => published.readWith(earlier, questions) as Effect.Effect<ThemedSource | undefined, ReadError>,
+    ),
+  )
+  return rendered && { page: { ...rendered.source.page, reads: rendered.reads }, text: rendered.html }
 })
 
 /** The page as it is now, which may be newer than when it was located. Undefined if it has left its address. */
 export const renderPage = Effect.fn("renderPage")(function* (located: Page, origin: string) {
   const source = yield* (yield* Published).read(located)
-  if (source === undefined) return undefined
-  const body = new TextEncoder().encode(yield* render(source.globals, source.data, origin))
-  return { page: source.page, version: yield* versionOf(source.page, origin), body }
+  const rendered = source && (yield* render(source, origin))
+  if (rendered === undefined) return undefined
+  const page: Page = rendered.page
+  return { page, version: yield* versionOf(page, origin), body: new TextEncoder().encode(rendered.text) }
 })
 
 /** What a visitor's request would give as the fallback origin. Empty if only a request can tell. */
@@ -100,7 +83,7 @@ export const refreshPage = Effect.fn("refreshPage")(function* (path: string) {
   if (origin === "") return yield* Effect.logWarning(`${path} is left for its first visitor: the site has no origin.`)
   if (found.storedVersion === (yield* versionOf(found.page, origin))) return
   const rendered = yield* renderPage(found.page, origin)
-  if (rendered) yield* stored.put(path, rendered.version, rendered.body)
+  if (rendered) yield* stored.put(path, rendered.version, rendered.body, rendered.page.reads?.keys)
 })
 
 // Each holds a page in memory, and a Worker may wait on six connections.

@@ -16,7 +16,7 @@ import type { Linked } from "../../../services/site/public/PageData.ts"
 import { PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"
 import { Published } from "../../../services/site/public/Published.ts"
 import { fallbackOrigin, ownOrigins } from "./origins.ts"
-import { renderThemed } from "./pages.ts"
+import { renderThemed } from "./rendering.ts"
 import { htmlType, previewHeaders } from "./replies.ts"
 
 export interface Draft extends Pick<Edition, "slug" | "path" | "date" | "parent"> {
@@ -84,7 +84,7 @@ export const sharedDraft = Effect.fnUntraced(function* (token: string) {
 const mediaLink = /(?<=["'\s,(])(?:https?:\/\/[^/"'\s]+)?\/media\/media_\w{26}\/(?:&#\w+;|'(?=[\w%.])|[^"'\s#<>,)])*/g
 
 /** Files that only drafts use are not public, so the page's links to this site's files carry the link's token. */
-const withTokenOnFiles = (html: string, token: string, origins: ReadonlyArray<string>): string =>
+export const withTokenOnFiles = (html: string, token: string, origins: ReadonlyArray<string>): string =>
   html.replace(mediaLink, (link) => {
     const path = link.replace(/^https?:\/\/[^/]+/, (host) => (withinSite(host, origins) === "/" ? "" : host))
     return path.startsWith("/") ? `${path}${path.includes("?") ? "&amp;" : "?"}preview=${token}` : link

@@ -59,7 +59,7 @@ export const previewUnsaved = Effect.fn("previewUnsaved")(
     const content = yield* makeContent(id ?? "", collection, values)
     yield* requireLinksAllowed(open?.content.uses ?? [], content.uses)
     const { terms } = yield* editedTerms(open?.terms ?? [], edits)
-    const saved = open?.document.state.draft ?? { slug: "", path: "/", date: null, parent: null }
+    const saved = open?.document.state.draft ?? { slug: "", path: "/new", date: null, parent: null }
     const { date = saved.date, parent = saved.parent } = edits
     return {
       html: yield* renderDraft(

@@ -14,9 +14,12 @@ import { deployedOrigins, fallbackOrigin } from "./origins.ts"
 import { renderPage, versionOf } from "./pages.ts"
 import { hasSeen, htmlType, pageHeaders } from "./replies.ts"
 
-const contentTypes: Record<Subject["_tag"], string> = {
+export const contentTypes: Record<Subject["_tag"], string> = {
   Document: htmlType,
   Listing: htmlType,
+  Archive: htmlType,
+  Month: htmlType,
+  Terms: htmlType,
   NotFound: htmlType,
   Feed: "application/rss+xml; charset=utf-8",
   Sitemap: "application/xml; charset=utf-8",
@@ -25,11 +28,16 @@ const contentTypes: Record<Subject["_tag"], string> = {
 
 export const nowhere = addressOfPath(notFoundPath)
 
-const tagsOf = ({ subject, keys, address }: Page): ReadonlyArray<string> => [
-  ...keys,
+/** Whether a new document, sitemap file or redirect could take the address. */
+const givesWay = ({ _tag }: Subject, address: Address): boolean =>
+  ["NotFound", "Sitemap", "Archive", "Month", "Terms"].includes(_tag) ||
+  (_tag === "Listing" && address.list.path === "/") ||
+  address.withQuery.length > 0
+
+const tagsOf = ({ subject, keys, reads, address }: Page): ReadonlyArray<string> => [
+  ...new Set([...keys, ...(reads?.keys ?? [])]),
   ...(subject._tag === "Feed" || subject._tag === "Sitemap" ? [aggregatesTag] : []),
-  // A new document, sitemap file or redirect could take the address.
-  ...(subject._tag === "NotFound" || subject._tag === "Sitemap" || address.withQuery.length > 0 ? [anyChangeTag] : []),
+  ...(givesWay(subject, address) ? [anyChangeTag] : []),
 ]
 
 /** Without a body, it says that the browser's copy still holds. */
@@ -58,7 +66,7 @@ const present = Effect.fnUntraced(function* ({ page, body: storedBody }: Found) 
 
   const fresh = yield* renderPage(page, origin)
   if (fresh === undefined) return undefined
-  yield* (yield* Background).run((yield* StoredPages).put(storedPathOf(page), fresh.version, fresh.body))
+  yield* (yield* Background).run((yield* StoredPages).put(storedPathOf(page), fresh.version, fresh.body, fresh.page.reads?.keys))
   return reply(fresh.page, fresh.version, fresh.body)
 })
 
@@ -93,7 +101,7 @@ const withQueryOf = (link: string, to: string): string => {
 }
 
 const isFirstPageByNumber = ({ subject, address }: Page): boolean =>
-  subject._tag === "Listing" && subject.page === 1 && address.path !== address.list.path
+  "page" in subject && subject.page === 1 && address.path !== address.list.path
 
 const maxReads = 3
 

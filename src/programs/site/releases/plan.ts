@@ -1,7 +1,7 @@
 /** Works out the one commit that makes a release live, and all that stands in its way. Nothing is written here. */
 import { settingEntity } from "../../../services/site/model/Settings.ts"
 import { mapContents } from "../documents/editions.ts"
-import { isReserved } from "../../../lib/site/Paths.ts"
+import { isClosedToDocuments } from "../../../lib/site/Paths.ts"
 import { firstMissing } from "../../../lib/site/values/FieldValues.ts"
 import { changeOf, digestOf } from "./pending.ts"
 import { approvalNeeded, lacksApproval, placementOf, redirectsAfterMoves } from "../documents/goLive.ts"
@@ -65,7 +65,7 @@ export const takenAddresses = Effect.fnUntraced(function* (outcomes: ReadonlyArr
   const holders = Map.groupBy([...staying, ...moving], ({ path }) => path)
   return arriving.flatMap((outcome) => {
     const path = pathOf(outcome)
-    const isTaken = isReserved(path) || holders.get(path)!.some(({ id }) => id !== outcome.change.id)
+    const isTaken = isClosedToDocuments(path) || holders.get(path)!.some(({ id }) => id !== outcome.change.id)
     return isTaken ? problemWith(outcome.part, "address-taken", new PathTaken({ path }).message) : []
   })
 })

@@ -4,7 +4,7 @@ import { limits } from "../../../services/site/model/Limits.ts"
 import { Published } from "../../../services/site/public/Published.ts"
 import { SearchIndex } from "../../../services/site/search/SearchIndex.ts"
 import { fallbackOrigin } from "../public/origins.ts"
-import { renderThemed } from "../public/pages.ts"
+import { renderThemed } from "../public/rendering.ts"
 import { htmlType, pageHeaders, unstoredReply } from "../public/replies.ts"
 
 const hitsPerPage = 10

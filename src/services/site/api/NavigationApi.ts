@@ -27,6 +27,10 @@ export const TermDetail = Schema.Struct({
 export const TermEdits = Schema.Struct({
   name: Schema.optionalKey(Name),
   description: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.textLength))),
+  body: Schema.optionalKey(Schema.NullOr(Schema.String.check(Schema.isMaxLength(2 * limits.textLength)))),
+  picture: Schema.optionalKey(Schema.NullOr(Short)),
+  /** Such as `categories/baking`. */
+  parent: Schema.optionalKey(Schema.NullOr(Short)),
   version,
 })
 
@@ -89,6 +93,13 @@ export class NavigationApi extends HttpApiGroup.make("navigation")
       params: term,
       query: releaseQuery,
       payload: TermEdits,
+      success: TermDetail,
+      error,
+    }).annotate(Needs, "organize"),
+    HttpApiEndpoint.post("mergeTerm", "/terms/:kind/:slug/merge", {
+      params: term,
+      /** The id of the term that stays, such as `tags/pastry`. */
+      payload: Schema.Struct({ into: Short }),
       success: TermDetail,
       error,
     }).annotate(Needs, "organize"),

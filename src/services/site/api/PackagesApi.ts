@@ -5,6 +5,7 @@ import * as Schema from "effect/Schema"
 import { Instant } from "../../platform/Instant.ts"
 import { Conflict, NotFound, Refusal } from "../../platform/Refusals.ts"
 import { Access, Needs } from "../Access.ts"
+import { ThemeValues } from "../model/Settings.ts"
 import { Name } from "../model/Person.ts"
 import { InstallParams, PackageRefused, PackageSource } from "../packages/InstallPackage.ts"
 import { Manifest, Permissions, PublicKey } from "../packages/Manifest.ts"
@@ -105,7 +106,16 @@ export class PackagesApi extends HttpApiGroup.make("packages")
     /** Gives an address under which, for an hour, the published site is shown in the theme. */
     HttpApiEndpoint.post("previewTheme", "/themes/:id/preview", {
       params,
+      payload: [Schema.Struct({ settings: Schema.optionalKey(ThemeValues) }), HttpApiSchema.NoContent],
       success: Schema.Struct({ url: Schema.String, expiresAt: Instant }).pipe(HttpApiSchema.status(201)),
+      error,
+    }),
+    /** Those that are left out keep their values, and null gives one its default again. */
+    HttpApiEndpoint.patch("saveThemeSettings", "/themes/:id/settings", {
+      params,
+      query: { release: Schema.optionalKey(Schema.String) },
+      payload: Schema.Struct({ settings: ThemeValues }),
+      success: Schema.Struct({ settings: ThemeValues }),
       error,
     }),
     /** Refused, with the cause, unless the theme renders every kind of page. */

@@ -10,8 +10,8 @@ import { Settings } from "../model/Settings.ts"
 /** Only a new title is checked: 0.1.0 may have stored a blank one. */
 export const Title = Settings.fields.title.check(Schema.isPattern(/\S/, { message: "Expected a title" }))
 
-/** The theme is left out: it has its own route, which tries it first. */
-export const SettingsEdits = Settings.mapFields(Struct.omit(["theme"]))
+/** The theme and its settings are left out: they have their own routes, which check them. */
+export const SettingsEdits = Settings.mapFields(Struct.omit(["theme", "themeSettings"]))
   .mapFields(Struct.assign({ title: Title }))
   .mapFields(Struct.map(Schema.optionalKey))
 export type SettingsEdits = typeof SettingsEdits.Type

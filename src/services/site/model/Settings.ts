@@ -33,6 +33,10 @@ const TimeZone = Schema.String.check(
   ),
 )
 
+/** Of a theme's settings, by name. Null stands for the theme's default. */
+export const ThemeValues = Schema.Record(Schema.String, Schema.Union([text(10_000), Schema.Finite, Schema.Boolean, Schema.Null]))
+export type ThemeValues = typeof ThemeValues.Type
+
 export const Settings = Schema.Struct({
   title: text(200),
   description: text(2_000),
@@ -46,6 +50,8 @@ export const Settings = Schema.Struct({
   postsPerPage: between(1, 100),
   /** The id of a package, or of a theme that ships with Pawl. */
   theme: text(100),
+  /** By the id of the theme that declares them. */
+  themeSettings: Schema.Record(Schema.String, ThemeValues),
   backupsKept: between(1, 3_650),
   /** Prune and sweep keep whatever a rewind to any moment in this many days would need. */
   rewindDays: between(0, 36_500),
@@ -65,6 +71,7 @@ export const defaultSettings: Settings = {
   homeCollection: "posts",
   postsPerPage: 10,
   theme: "default",
+  themeSettings: {},
   backupsKept: 14,
   rewindDays: 30,
   documentVersionsKept: 100,

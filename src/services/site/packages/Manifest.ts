@@ -92,11 +92,19 @@ const BlockDefinition = Schema.Struct({
   fields: listOf(BlockField, 30),
 })
 
+export const settingTypes = {
+  plugin: ["text", "url", "secret"],
+  theme: ["text", "longText", "url", "number", "boolean", "select", "color", "media"],
+} as const
+
 /** The value of a `secret` is given to the plugin and to nobody else. */
 export const SettingDefinition = Schema.Struct({
   ...input,
   help: orElse(text(500), ""),
-  type: Schema.Literals(["text", "url", "secret"]),
+  type: Schema.Literals([...settingTypes.theme, "secret"]),
+  /** These two are for themes. */
+  options: Schema.optionalKey(Schema.Array(Label).check(Schema.isMaxLength(50))),
+  default: Schema.optionalKey(Schema.Union([text(2_000), Schema.Finite, Schema.Boolean])),
 })
 export type SettingDefinition = typeof SettingDefinition.Type
 
@@ -114,7 +122,7 @@ export const Manifest = Schema.Struct({
   main: Schema.optionalKey(text(200)),
   events: listOf(EventType, EventType.literals.length),
   permissions: orElse(Permissions, {}),
-  settings: listOf(SettingDefinition, 20),
+  settings: listOf(SettingDefinition, 50),
 })
 export type Manifest = typeof Manifest.Type
 

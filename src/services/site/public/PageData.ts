@@ -1,4 +1,5 @@
 /** What pages are made from. */
+import type { Index } from "../../../lib/site/public/Address.ts"
 import type { Collection } from "../model/Collection.ts"
 import type { Values } from "../model/Content.ts"
 import type { Media } from "../model/Media.ts"
@@ -77,6 +78,7 @@ export type Themed =
       /** Why the query was refused. */
       readonly problem?: string
     }
+  | Index
   | { readonly _tag: "NotFound" }
 
 export type FeedData = { readonly _tag: "Feed" } & Entries

@@ -10,6 +10,7 @@ import type { CurrentActor } from "../Access.ts"
 import type { Outdated } from "../Commits.ts"
 import type { Document } from "../model/Document.ts"
 import type { EntityRef } from "../model/Entity.ts"
+import type { ThemeValues } from "../model/Settings.ts"
 
 export interface PreviewLink {
   readonly id: string
@@ -49,7 +50,10 @@ export class PreviewLinks extends Context.Service<
   }
 >()("pawl/site/PreviewLinks") {}
 
-/** Stands in for a document's id in a link that shows a theme. */
-export const themeSubject = (theme: string): string => `theme:${theme}`
+/** Stands in for a document's id in a link that shows a theme, with values for its settings that are not saved. */
+export const themeSubject = (theme: string, values: ThemeValues): string => `theme:${theme} ${JSON.stringify(values)}`
 
-export const themeOfSubject = (subject = ""): string | undefined => /^theme:(.+)/.exec(subject)?.[1]
+export const themeOfSubject = (subject = ""): { theme: string; values: ThemeValues } | undefined => {
+  const [, theme, values = "{}"] = /^theme:(\S+)(?: (.*))?$/s.exec(subject) ?? []
+  return theme === undefined ? undefined : { theme, values: JSON.parse(values) }
+}

@@ -1,7 +1,7 @@
 /** The visitors' view of the site. It reads documents from `live_documents` and from nowhere else. */
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
-import type { Address } from "../../../lib/site/public/Address.ts"
+import type { Address, Index } from "../../../lib/site/public/Address.ts"
 import type { Unavailable } from "../../platform/Refusals.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
 import type { Answer, Question, Reads } from "./Answers.ts"
@@ -17,6 +17,7 @@ export type Subject =
   | { readonly _tag: "Listing"; readonly list: List; readonly page: number }
   | { readonly _tag: "Feed"; readonly list: List }
   | { readonly _tag: "Sitemap"; readonly file: number | undefined }
+  | Index
   | { readonly _tag: "Robots" }
   | { readonly _tag: "NotFound" }
 

@@ -1,6 +1,7 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type { Answer, Question } from "./Answers.ts"
 import type { Entry, Linked, Globals, Themed } from "./PageData.ts"
 import type { Theme } from "./Themes.ts"
 
@@ -22,6 +23,18 @@ export interface RenderContext {
   readonly origin: string
 }
 
+/** Answers to a template's questions, each under `keyOf` its question. */
+export type KnownAnswers = ReadonlyMap<string, Answer>
+
+export const keyOf = (question: Question): string => JSON.stringify(question)
+
+export interface Rendered {
+  /** All that its templates asked. */
+  readonly questions: ReadonlyArray<Question>
+  /** Undefined if one of those had no answer yet. */
+  readonly html: string | undefined
+}
+
 /** Deterministic: it uses neither the clock nor randomness. */
 export class Renderer extends Context.Service<
   Renderer,
@@ -30,7 +43,7 @@ export class Renderer extends Context.Service<
     readonly fingerprint: string
     /** Fails if any template is malformed, whether or not a page would reach it. */
     parse(context: RenderContext): Effect.Effect<void, RenderFailed>
-    page(context: RenderContext, data: Themed): Effect.Effect<string, RenderFailed>
+    page(context: RenderContext, data: Themed, answers: KnownAnswers): Effect.Effect<Rendered, RenderFailed>
     /** The sanitised HTML of each Markdown, HTML and blocks field, by name. */
     prose(context: RenderContext, entry: Entry, linked: Linked): Effect.Effect<Record<string, string>, RenderFailed>
   }

@@ -126,7 +126,7 @@ const counts = ({ query }: Of<"Counts">, { globals, isLimited, isStamped }: Sett
 }
 
 const neighbour = (side: "<" | ">", direction: string): string => `(
-  SELECT document_id FROM listings WHERE list = 'collection:' || ?1 AND (date, document_id) ${side} (+?2, +?3)
+  SELECT document_id FROM listings WHERE list = 'collection:' || ?1 AND (date, document_id) ${side} (+?2, +?3) AND document_id <> ?3
   ORDER BY date ${direction}, document_id ${direction} LIMIT 1)`
 
 const neighbours = selecting({

@@ -2,7 +2,8 @@
 import * as Effect from "effect/Effect"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Statement } from "effect/sql/Statement"
-import { type Address, hrefOf } from "../../../../lib/site/public/Address.ts"
+import { type Address, hrefOf, type Index, indexAt, offsetOf } from "../../../../lib/site/public/Address.ts"
+import { maxZoneOffsetMs, monthSpan } from "../../../../lib/site/query/Months.ts"
 import { Unavailable } from "../../../../services/platform/Refusals.ts"
 import { type Closure, siteClosed } from "../../../../services/site/Closure.ts"
 import type { Moved, Page, Subject } from "../../../../services/site/public/Published.ts"
@@ -27,6 +28,7 @@ export interface FoundRow extends LocatedRow {
 interface Found {
   readonly document?: string
   readonly list?: string
+  readonly index?: number
   readonly stamp?: number
   readonly named?: readonly [stamp: number | null, keys: ReadonlyArray<string>]
   readonly url?: string | null
@@ -44,15 +46,28 @@ const statement = (locate: string, count: number) => ({ locate, find: Queries.wi
 const statements = {
   robots: statement(Queries.locateGlobals, 0),
   sitemap: statement(Queries.locateSitemap, 1),
+  archive: statement(Queries.locateArchive, 7),
+  terms: statement(Queries.locateTerms, 7),
   other: statement(Queries.locatePath, 4),
 }
 
-const queryFor = ({ path, list, withQuery }: Address): [(typeof statements)["other"], ReadonlyArray<unknown>] => {
+/** The site's zone is not known yet, so a month is taken to be as long as it is in any. */
+const boundsOf = (index: Index): ReadonlyArray<string | number> => {
+  if (index._tag === "Terms") return [`term:${index.kind}/`, `term:${index.kind}0`]
+  const [from = -9e15, until = 9e15] = (index._tag === "Month" && monthSpan(index.month, "UTC")) || []
+  return [from - maxZoneOffsetMs, until + maxZoneOffsetMs]
+}
+
+const queryFor = (address: Address): [(typeof statements)["other"], ReadonlyArray<unknown>] => {
+  const { path, list, withQuery } = address
   if (path === "/robots.txt") return [statements.robots, []]
   const sitemap = sitemapAt(path)
   if (sitemap) return [statements.sitemap, [sitemap.file ?? null]]
   const redirects = withQuery.length === 0 ? null : JSON.stringify(withQuery)
-  return [statements.other, [path, list.path, list.page === "feed" ? 0 : list.page, redirects]]
+  const params = [path, list.path, list.page === "feed" ? 0 : list.page, redirects]
+  const index = indexAt(address)
+  if (index === undefined) return [statements.other, params]
+  return [index._tag === "Terms" ? statements.terms : statements.archive, [...params, ...boundsOf(index), offsetOf(index)]]
 }
 
 export const locating = (address: Address): Bound => {
@@ -74,7 +89,9 @@ export const requireOpen = <Row extends Pick<LocatedRow, "closed">>(
     : Effect.fail(row ? siteClosed(row.closed) : new Unavailable({ message: "The site is not set up." }))
 
 /** The page's subject, followed by the keys of the stamps that belong to it. */
-const subjectOf = ({ path, list }: Address, found: Found): readonly [Subject, ...Array<string>] => {
+const subjectOf = (address: Address, found: Found): readonly [Subject, ...Array<string>] => {
+  const { path, list } = address
+  if (found.index) return [indexAt(address)!]
   if (found.document !== undefined) return [{ _tag: "Document", id: found.document }, `document:${found.document}`]
   if (found.list !== undefined) {
     const shown = { id: found.list, path: list.path }

@@ -75,11 +75,13 @@ const documentAtPath = `(
     'named', ${namedStamps("main.live_documents l", "l.n = d.n")})
   FROM live_documents d WHERE d.path = ?1)`
 
-// A term with nothing live has no listing, or the tags of a draft would show.
+// A term with nothing live has no listing, or the tags of a draft would show. Nor are there later pages of "/" while a
+// document is the home page.
 const listingAtPath = `(
   SELECT json_object('list', x.id, 'stamp', max(${stampOf("'list:' || x.id")}, ${stampOf("x.id")}),
     'named', ${namedStamps("json_each(x.ids) shown CROSS JOIN main.live_documents l ON l.id = shown.value")})
-  FROM (SELECT id, ${idsOnPage(listAt("?2"), "?3")} AS ids FROM (SELECT ${listAt("?2")} AS id LIMIT 1) WHERE id IS NOT NULL LIMIT 1) x
+  FROM (SELECT id, ${idsOnPage(listAt("?2"), "?3")} AS ids FROM (SELECT ${listAt("?2")} AS id LIMIT 1) WHERE id IS NOT NULL
+    AND NOT (?2 = '/' AND ?3 > 1 AND EXISTS (SELECT 1 FROM live_documents WHERE path = '/')) LIMIT 1) x
   WHERE (?3 <= 1 AND x.id GLOB 'collection:*') OR x.ids <> '[]')`
 
 const located = (found: string): string =>
@@ -89,9 +91,21 @@ const located = (found: string): string =>
  * ?1 the path; ?2 and ?3 the listing and page that it may be; ?4 the ids of redirects for its query, or NULL.
  * `coalesce` stops at the first answer, so a post pays for nothing that comes after it.
  */
-export const locatePath = located(`coalesce(
+const atPath = `
   iif(?4 IS NULL, NULL, ${redirectIn("json_each(?4) j CROSS JOIN entities r ON r.id = j.value", true)}),
-  ${documentAtPath}, ${listingAtPath}, ${redirectIn("entities r", false)})`)
+  ${documentAtPath}, ${listingAtPath}, ${redirectIn("entities r", false)}`
+
+export const locatePath = located(`coalesce(${atPath})`)
+
+/** An index answers where nothing else does, if it has a row on its page. */
+const locateIndex = (rows: string): string =>
+  located(`coalesce(${atPath}, (SELECT json_object('index', true) FROM (${rows} LIMIT 1 OFFSET +?7)))`)
+
+/** As `locatePath`. ?5 and ?6 bound the dates, and ?7 rows come before the page. */
+export const locateArchive = locateIndex(`SELECT 1 FROM listings WHERE list = ${homeList} AND date >= +?5 AND date < +?6`)
+
+/** The same, where ?5 and ?6 bound the names of lists. */
+export const locateTerms = locateIndex("SELECT DISTINCT list FROM listing_blocks WHERE list > +?5 AND list < +?6")
 
 const inFile = (file: string): string =>
   `n >= ${file} * ${sitemapFileLength} AND n < (${file} + 1) * ${sitemapFileLength}`

@@ -9,6 +9,7 @@ import type { Entry, Globals, Linked, Themed } from "../../../../services/site/p
 import { Published } from "../../../../services/site/public/Published.ts"
 import { Renderer } from "../../../../services/site/public/Renderer.ts"
 import type { Theme } from "../../../../services/site/public/Themes.ts"
+import { renderUnstored } from "../../public/rendering.ts"
 
 const origin = "https://example.org"
 const terms = ["tags/sample", "categories/sample", "authors/sample"]
@@ -64,6 +65,7 @@ const withBlocks: Collection = {
 function* samplePages({ collections }: Globals, blocks: ReadonlyArray<Block>): Generator<Themed> {
   const entries = Array.from(collections, ([id, collection]) => sampleEntry(id, collection, blocks))
   for (const entry of entries) yield { _tag: "Document", entry, linked, preview: true }
+  if (entries[0]) yield { _tag: "Document", entry: { ...entries[0], path: "/" }, linked }
   const lists = [
     { id: "collection:sample", path: "/" },
     { id: "collection:sample", path: "/samples" },
@@ -76,6 +78,9 @@ function* samplePages({ collections }: Globals, blocks: ReadonlyArray<Block>): G
   const hits = entries.map((entry) => ({ ...entry, snippet: "A <mark>sample</mark>." }))
   yield { _tag: "Search", query: "", hits: [], page: 1, more: false }
   yield { _tag: "Search", query: "sample", hits, page: 2, more: true }
+  yield { _tag: "Archive" }
+  yield { _tag: "Month", month: "2000-01", page: 1 }
+  yield { _tag: "Terms", kind: "tags", page: 1 }
   yield { _tag: "NotFound" }
 }
 
@@ -105,14 +110,14 @@ export const tryTheme = Effect.fn("tryTheme")(function* (
   }
   yield* renderer.parse(context)
   for (const page of samplePages(context.globals, sampleBlocks([...builtInBlocks, ...moreBlocks]))) {
-    yield* renderer.page(context, page)
+    yield* renderUnstored(context, page)
   }
   const list = { id: `collection:${globals.settings.homeCollection}`, path: "/" }
-  yield* renderer.page(context, { _tag: "Listing", list, page: 1, more: true, ...home })
+  yield* renderUnstored(context, { _tag: "Listing", list, page: 1, more: true, ...home })
   for (const {
     entries: [entry],
     linked,
   } of newest) {
-    if (entry) yield* renderer.page(context, { _tag: "Document", entry, linked })
+    if (entry) yield* renderUnstored(context, { _tag: "Document", entry, linked })
   }
 })

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Equal from "effect/Equal"
 import * as Result from "effect/Result"
 import { sha256 } from "../../../../../lib/site/backup/Hashes.ts"
-import { isReserved } from "../../../../../lib/site/Paths.ts"
+import { isClosedToDocuments } from "../../../../../lib/site/Paths.ts"
 import type { Entry } from "../../../../../lib/site/sources/Items.ts"
 import {
   type Address,
@@ -163,7 +163,7 @@ const decideAll = Effect.fnUntraced(function* (candidates: ReadonlyArray<Candida
   for (const candidate of candidates) {
     const { id, entry, collection, values, wanted, before } = candidate
     const isOwn = before?.state.draft.path === wanted.path && !before.state.trashed
-    const isFree = !isReserved(wanted.path) && (isOwn || (holders.get(wanted.path) ?? id) === id)
+    const isFree = !isClosedToDocuments(wanted.path) && (isOwn || (holders.get(wanted.path) ?? id) === id)
     const address = isFree ? wanted : spareAddress(wanted, id)
     if (!isFree) candidate.note(`Its address, ${wanted.path}, is taken, so it is at ${address.path}.`)
     holders.set(address.path, id)
