@@ -33,7 +33,10 @@ describe("a template's queries", () => {
     const before = yield* stored(about.url)
     expect([before.text, yield* roundTrips(visit(about.url))]).toEqual(["One", 1])
     expect(before.headers.get("cache-tag")).toContain("list:collection:posts")
-    const revalidated = Effect.map(visit(about.url, { headers: { "if-none-match": before.headers.get("etag") } }), ({ status }) => status)
+    const revalidated = Effect.map(
+      visit(about.url, { headers: { "if-none-match": before.headers.get("etag") } }),
+      ({ status }) => status,
+    )
 
     yield* publishPost("Other", { collection: "pages" })
     yield* admin("PATCH", `/documents/${first.id}`, { fields: { title: "Draft" } })
@@ -64,7 +67,8 @@ describe("a template's queries", () => {
         {%- query none, collection: "later" %}
         {%- for p in cheap %}{{ p.title }}:{{ p.fields.price }} {% endfor %}{{ tags[0].name }}×{{ tags[0].count }} {{ like[0].title }} {{ none.problem }}`,
     })
-    for (const price of [1, 3, 9]) yield* publishPost(`P${price}`, { collection: "products", fields: { price }, tags: price > 1 ? ["Sweet"] : [] })
+    for (const price of [1, 3, 9])
+      yield* publishPost(`P${price}`, { collection: "products", fields: { price }, tags: price > 1 ? ["Sweet"] : [] })
     // Finding, reading, two batches of queries, and storing.
     expect(yield* roundTrips(visit("/nowhere"))).toBe(5)
     expect(yield* page("/nowhere")).toBe("P3:3 P1:1 Sweet×2 P9 There is no collection later.")
@@ -107,7 +111,10 @@ describe("templates are given", () => {
       "listing.collection.products.liquid": `{% for e in entries %}{{ e.fields.price }}{{ e.fields.cost }}|{{ e.fields.maker.fields.summary }}|{{ e.fields.body }}{% endfor %}`,
     })
     const maker = yield* publishPost("Ada", { fields: { summary: "Bakes" } })
-    yield* publishPost("Tart", { collection: "products", fields: { price: 2, cost: 77, maker: maker.id, body: "```js\nlet a\n```" } })
+    yield* publishPost("Tart", {
+      collection: "products",
+      fields: { price: 2, cost: 77, maker: maker.id, body: "```js\nlet a\n```" },
+    })
     expect((yield* stored("/products")).text).toMatch(/^2\|Bakes\|<pre.*hljs-keyword/)
     yield* admin("PATCH", `/documents/${maker.id}`, { fields: { summary: "Cooks" } })
     yield* act(maker.id, "publish")
@@ -123,10 +130,16 @@ describe("templates are given", () => {
 {{ document.date | date: "%F %H:%M" }} {{ document.date.iso | date: "%H" }} {{ "2026-01-01" | date: "%F" }} {{ "2026-01-01T00:00Z" | date_to_xmlschema }}`,
     })
     const title = `"A" & </script><!-- 'b'`
-    const { url } = yield* publishPost(title, { date: "2026-07-01T02:30Z", fields: { body: "## Fish & *chips*\n### Tea {#own}" } })
+    const { url } = yield* publishPost(title, {
+      date: "2026-07-01T02:30Z",
+      fields: { body: "## Fish & *chips*\n### Tea {#own}" },
+    })
     const [json, raw, headings, dates] = (yield* page(url)).split("\n")
     expect([JSON.parse(json), raw, /[<>&]/.test(json)]).toEqual([title, json, false])
-    expect(JSON.parse(headings)).toEqual([{ level: 2, id: "fish-chips", text: "Fish & chips" }, { level: 3, id: "own", text: "Tea" }])
+    expect(JSON.parse(headings)).toEqual([
+      { level: 2, id: "fish-chips", text: "Fish & chips" },
+      { level: 3, id: "own", text: "Tea" },
+    ])
     expect(dates).toBe("2026-06-30 22:30 22 2026-01-01 2025-12-31T19:00:00-05:00")
   })
 
@@ -144,7 +157,11 @@ describe("templates are given", () => {
     for (const bad of [{ ink: "red;}" }, { motto: 1 }, { logo: "media_none" }, { other: "" }]) {
       expect((yield* send("PATCH", "/themes/plain/settings", { settings: bad })).status).toBe(400)
     }
-    yield* Effect.forEach(Object.entries(values), ([name, value]) => admin("PATCH", "/themes/plain/settings", { settings: { [name]: value } }), { concurrency: 3 })
+    yield* Effect.forEach(
+      Object.entries(values),
+      ([name, value]) => admin("PATCH", "/themes/plain/settings", { settings: { [name]: value } }),
+      { concurrency: 3 },
+    )
     expect((yield* stored("/")).text).toBe("&lt;Hot&gt;#00ff00Loaf")
     yield* admin("PATCH", `/media/${logo.id}`, { alt: "Bun" })
     expect(yield* page("/")).toBe("&lt;Hot&gt;#00ff00Bun")
@@ -167,38 +184,52 @@ describe("the home page", () => {
 
     yield* admin("PATCH", `/documents/${id}`, { path: "/welcome" })
     yield* act(id, "publish")
-    expect([yield* page("/"), (yield* admin("GET", "/redirects")).redirects]).toEqual([expect.not.stringContaining("Hello"), []])
+    expect([yield* page("/"), (yield* admin("GET", "/redirects")).redirects]).toEqual([
+      expect.not.stringContaining("Hello"),
+      [],
+    ])
   })
 
   siteTest("is not for an author to take", function* () {
     const { ask } = yield* join("Ada", "author")
-    expect((yield* ask("POST", "/api/admin/documents", { collection: "pages", path: "/", fields: {} })).status).toBe(403)
+    expect((yield* ask("POST", "/api/admin/documents", { collection: "pages", path: "/", fields: {} })).status).toBe(
+      403,
+    )
   })
 })
 
 for (const theme of ["default", "gazette"]) {
-  siteTest(`the ${theme} theme has related posts, an archive, indexes, a table of contents and author pages`, function* () {
-    if (theme !== "default") {
-      yield* admin("POST", "/packages", { source: { shipped: theme } })
-      yield* settled
-      yield* admin("POST", `/themes/${theme}/activate`)
-    }
-    expect([(yield* visit("/archive")).status, (yield* visit("/tags")).status]).toEqual([404, 404])
-    const more = { tags: ["Sweet"], authors: ["Ada"] }
-    const { url } = yield* publishPost("Tart", { ...more, date: "2026-03-05", fields: { body: "## One\n## Two\n### Three" } })
-    yield* publishPost("Jam", { ...more, date: "2026-04-05" })
-    yield* createPost("Secret", { tags: ["Hidden"] })
-    const photo = yield* uploadPhoto()
-    yield* admin("PATCH", "/terms/authors/ada", { description: "Bakes", body: "Since *1843*", picture: photo.id })
+  siteTest(
+    `the ${theme} theme has related posts, an archive, indexes, a table of contents and author pages`,
+    function* () {
+      if (theme !== "default") {
+        yield* admin("POST", "/packages", { source: { shipped: theme } })
+        yield* settled
+        yield* admin("POST", `/themes/${theme}/activate`)
+      }
+      expect([(yield* visit("/archive")).status, (yield* visit("/tags")).status]).toEqual([404, 404])
+      const more = { tags: ["Sweet"], authors: ["Ada"] }
+      const { url } = yield* publishPost("Tart", {
+        ...more,
+        date: "2026-03-05",
+        fields: { body: "## One\n## Two\n### Three" },
+      })
+      yield* publishPost("Jam", { ...more, date: "2026-04-05" })
+      yield* createPost("Secret", { tags: ["Hidden"] })
+      const photo = yield* uploadPhoto()
+      yield* admin("PATCH", "/terms/authors/ada", { description: "Bakes", body: "Since *1843*", picture: photo.id })
 
-    expect(yield* page(url)).toMatch(/On this page[^]*href="#three"[^]*tart\.jpg[^]*Bakes[^]*rel="next"[^]*Related[^]*Jam/)
-    expect(yield* page("/archive")).toMatch(/2026[^]*href="\/archive\/2026\/04">April <small>1[^]*March/)
-    expect(yield* page("/archive/2026/03")).toMatch(/March 2026[^]*Tart/)
-    expect(yield* page("/tags")).toMatch(/Sweet <small>2/)
-    expect(yield* page("/authors/ada")).toMatch(/tart\.jpg[^]*<em>1843<\/em>/)
-    expect(yield* page("/tags")).not.toContain("Hidden")
-    expect([(yield* visit("/archive/2025/01")).status, (yield* visit("/tags/page/2")).status]).toEqual([404, 404])
-    yield* publishPost("Archive", { collection: "pages", fields: { body: "Ours" } })
-    expect(yield* page("/archive")).toContain("Ours")
-  })
+      expect(yield* page(url)).toMatch(
+        /On this page[^]*href="#three"[^]*tart\.jpg[^]*Bakes[^]*rel="next"[^]*Related[^]*Jam/,
+      )
+      expect(yield* page("/archive")).toMatch(/2026[^]*href="\/archive\/2026\/04">April <small>1[^]*March/)
+      expect(yield* page("/archive/2026/03")).toMatch(/March 2026[^]*Tart/)
+      expect(yield* page("/tags")).toMatch(/Sweet <small>2/)
+      expect(yield* page("/authors/ada")).toMatch(/tart\.jpg[^]*<em>1843<\/em>/)
+      expect(yield* page("/tags")).not.toContain("Hidden")
+      expect([(yield* visit("/archive/2025/01")).status, (yield* visit("/tags/page/2")).status]).toEqual([404, 404])
+      yield* publishPost("Archive", { collection: "pages", fields: { body: "Ours" } })
+      expect(yield* page("/archive")).toContain("Ours")
+    },
+  )
 }

@@ -24,7 +24,8 @@ const tagsOf = (path) => Effect.map(visit(path), ({ headers }) => headers.get("c
 
 siteTest("a publish purges what shows it, and the aggregates again once they are rewritten", function* () {
   const other = yield* publishPost("Other")
-  const [first, second, ...more] = yield* purgesAfter(publishPost("Tart", { tags: ["和菓子"] }))
+  yield* publishPost("Between", { date: "2027-01-04T09:00:00.001Z" })
+  const [first, second, ...more] = yield* purgesAfter(publishPost("Tart", { tags: ["和菓子"], date: "2027-01-05" }))
   expect((yield* storedPages)["/feed.xml"]).toContain("/posts/tart")
   expect([second.tags, more]).toEqual([["any", "aggregates"], []])
   const reached = (path) => Effect.map(tagsOf(path), (tags) => tags.some((tag) => first.tags.includes(tag)))

@@ -51,7 +51,8 @@ siteTest("so is a link to a draft, or to a tag with nothing live", function* () 
 })
 
 siteTest("other pages stay as they are while the menu's links do", function* () {
-  const [about, other, third] = yield* Effect.forEach(["About", "Other", "Third"], (title) => publishPost(title))
+  const [about, third] = yield* Effect.forEach(["About", "Third"], (title) => publishPost(title))
+  const other = yield* publishPost("Other", { collection: "pages" })
   yield* menuOf(about.url)
   const etag = Effect.map(visit(other.url), ({ headers }) => headers.get("etag"))
   const before = yield* etag

@@ -58,10 +58,18 @@ describe("what a page costs", () => {
     expect(asked).toBe(0)
   })
 
-  siteTest("a page that nobody stored is drawn from one more read, and written back", function* () {
-    yield* manyPosts(1)
-    expect(yield* callsFor("/posts/p1")).toEqual(["database query", "database batch", "database batch"])
-  })
+  siteTest(
+    "a page that nobody stored is drawn from one more read and one for its queries, and written back",
+    function* () {
+      yield* manyPosts(1)
+      expect(yield* callsFor("/posts/p1")).toEqual([
+        "database query",
+        "database batch",
+        "database batch",
+        "database batch",
+      ])
+    },
+  )
 
   siteTest("a large page is kept in R2, and leaves it when it is unpublished", function* () {
     const body = Array.from({ length: 4000 }, (_, n) => hash("sha1", `${n}`)).join(" ")
@@ -199,7 +207,11 @@ describe("replies", () => {
     const { id, url } = yield* publishPost("音楽", { tags: ["Sweet", "和菓子"] })
     const { headers, text } = yield* visit(url, { method: "HEAD" })
     expect(text).toBe("")
-    expect(headers.get("cache-tag")).toMatch(new RegExp(`^shell,document:${id},term:tags/sweet,hash:\\w+$`))
+    expect(headers.get("cache-tag")).toMatch(
+      new RegExp(
+        `^shell,document:${id},term:tags/sweet,hash:\\w+,after:${id},after:posts,list:term:tags/sweet,hash:\\w+$`,
+      ),
+    )
     expect(headers.get("cache-control")).toBe("public, max-age=0, must-revalidate")
     expect(headers.get("cloudflare-cdn-cache-control")).toContain("max-age=60")
     expect((yield* visit(url, { method: "POST" })).status).toBe(405)

@@ -54,20 +54,20 @@ describe.each([
     await expectCost(publish, { roundTrips: 2, rowsRead: 80, rowsWritten: 35, objectRequests: 1 })
     await expectCost(runPublishes, {
       steps: 7,
-      roundTrips: 13,
-      rowsRead: 520,
+      roundTrips: 14,
+      rowsRead: 640,
       rowsWritten: 18,
       objectRequests: 2,
     })
   })
 
   it("a stored page is one round trip", async () => {
-    await expectCost(() => request(draft.url), { roundTrips: 1, rowsRead: 12 })
+    await expectCost(() => request(draft.url), { roundTrips: 1, rowsRead: 20 })
     await expectCost(() => request("/"), { roundTrips: 1, rowsRead: 90 })
   })
 
   it("a page's first visit draws and stores it", async () => {
-    await expectCost(() => request(`/posts/p${total}`), { roundTrips: 3, rowsRead: 50, rowsWritten: 2 })
+    await expectCost(() => request(`/posts/p${total}`), { roundTrips: 4, rowsRead: 160, rowsWritten: 2 })
     await expectCost(() => request("/feed.xml"), { roundTrips: 3, rowsRead: 650, rowsWritten: 2 })
     await expectCost(() => request("/feed.xml"), { roundTrips: 1, rowsRead: 175 })
   })

@@ -7,7 +7,14 @@ import { Entities } from "../../services/site/Entities.ts"
 import { editionsOf, mapEditions, withoutTerm } from "../../services/site/model/Document.ts"
 import { changed, type Entity, type EntityRef } from "../../services/site/model/Entity.ts"
 import { limits } from "../../services/site/model/Limits.ts"
-import { chooseTermId, isNamed, type Term, termIdCandidates, TermKind, termKindOf } from "../../services/site/model/Term.ts"
+import {
+  chooseTermId,
+  isNamed,
+  type Term,
+  termIdCandidates,
+  TermKind,
+  termKindOf,
+} from "../../services/site/model/Term.ts"
 import { Terms } from "../../services/site/Terms.ts"
 import { commitAsActor, existing, requireSeen, retryOnConflict } from "./commit.ts"
 import { presentTargets } from "./documents/links.ts"
@@ -45,7 +52,7 @@ export const editedTerms = Effect.fnUntraced(function* (current: ReadonlyArray<E
 const lineageOf = Effect.fnUntraced(function* (id: string) {
   const entities = yield* Entities
   const lineage: Array<Entity<"term">> = []
-  for (let next: string | undefined = id; next !== undefined && !lineage.some((seen) => seen.id === next); ) {
+  for (let next: string | undefined = id; next !== undefined && !lineage.some((seen) => seen.id === next);) {
     const term: Entity<"term"> | undefined = yield* entities.get("term", next)
     if (term) lineage.push(term)
     next = term?.state.parent
@@ -58,9 +65,12 @@ const checkLinks = Effect.fnUntraced(function* ({ id, state: before }: Entity<"t
   const assumes: Array<EntityRef> = []
   if (parent !== undefined && parent !== before.parent) {
     const lineage = termKindOf(parent) === termKindOf(id) ? yield* lineageOf(parent) : []
-    if (lineage.length === 0) return yield* invalid(["parent"], `The parent must be one of the site's ${termKindOf(id)}.`)
-    if (lineage.some((above) => above.id === id)) return yield* invalid(["parent"], "It cannot be under itself, or under what is under it.")
-    if (lineage.length >= limits.nestingDepth) return yield* invalid(["parent"], `It can have ${limits.nestingDepth} levels above it at most.`)
+    if (lineage.length === 0)
+      return yield* invalid(["parent"], `The parent must be one of the site's ${termKindOf(id)}.`)
+    if (lineage.some((above) => above.id === id))
+      return yield* invalid(["parent"], "It cannot be under itself, or under what is under it.")
+    if (lineage.length >= limits.nestingDepth)
+      return yield* invalid(["parent"], `It can have ${limits.nestingDepth} levels above it at most.`)
     assumes.push(...lineage)
   }
   if (picture !== undefined && picture !== before.picture) {
@@ -116,9 +126,14 @@ const retiring = Effect.fnUntraced(function* (term: Entity<"term">, lineage: Rea
     const parent = lineage.some(({ id }) => id === child.id) ? (term.state.parent ?? null) : into
     return changed(child, edited(child.state, { parent }))
   })
-  const moves = new Map([[`/${term.id}`, `/${into}`], [feedPath(`/${term.id}`), feedPath(`/${into}`)]])
+  const moves = new Map([
+    [`/${term.id}`, `/${into}`],
+    [feedPath(`/${term.id}`), feedPath(`/${into}`)],
+  ])
   const taken = yield* (yield* Entities).getMany("redirect", [...moves.keys()])
-  const redirects = Array.from(moves, ([from, to]) => changed(taken.get(from) ?? { type: "redirect", id: from, version: 0 }, { url: hrefOf(to) }))
+  const redirects = Array.from(moves, ([from, to]) =>
+    changed(taken.get(from) ?? { type: "redirect", id: from, version: 0 }, { url: hrefOf(to) }),
+  )
   return [changed(term, null), ...children, ...redirects]
 })
 
@@ -130,7 +145,10 @@ const mergeSome = Effect.fnUntraced(function* (id: string, into: string) {
   const moved = documents.flatMap((document) => {
     if (!editionsOf(document.state).some(({ terms }) => terms.includes(id))) return []
     const replaced = (terms: ReadonlyArray<string>) => [...new Set(terms.map((term) => (term === id ? into : term)))]
-    return changed(document, mapEditions(document.state, (edition) => ({ ...edition, terms: replaced(edition.terms) })))
+    return changed(
+      document,
+      mapEditions(document.state, (edition) => ({ ...edition, terms: replaced(edition.terms) })),
+    )
   })
   const term = moved.length < documentsPerCommit ? yield* (yield* Entities).get("term", id) : undefined
   const changes = [...moved, ...(term ? yield* retiring(term, lineage) : [])]

@@ -33,13 +33,27 @@ export const Miniature = ({ title, url, revision, reduction, aspectRatio }: Prop
   })
   const size = `${100 * reduction}%`
   return (
-    <Paper withBorder radius="md" bg="var(--pawl-canvas)" pos="relative" inert style={{ aspectRatio, overflow: "hidden" }}>
+    <Paper
+      withBorder
+      radius="md"
+      bg="var(--pawl-canvas)"
+      pos="relative"
+      inert
+      style={{ aspectRatio, overflow: "hidden" }}
+    >
       {data && (
         <iframe
           title={title}
           srcDoc={data}
           sandbox="allow-same-origin"
-          style={{ position: "absolute", width: size, height: size, border: 0, scale: `calc(1 / ${reduction})`, transformOrigin: "0 0" }}
+          style={{
+            position: "absolute",
+            width: size,
+            height: size,
+            border: 0,
+            scale: `calc(1 / ${reduction})`,
+            transformOrigin: "0 0",
+          }}
         />
       )}
     </Paper>

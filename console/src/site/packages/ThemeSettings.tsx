@@ -16,9 +16,16 @@ import { Miniature } from "./Miniature.tsx"
 
 type Value = ThemeValues[string]
 
-const SettingControl = ({ setting, ...rest }: Pick<Control, "value" | "error" | "onChange"> & { setting: SettingDefinition }) => {
+const SettingControl = ({
+  setting,
+  ...rest
+}: Pick<Control, "value" | "error" | "onChange"> & { setting: SettingDefinition }) => {
   const { type, help } = setting
-  const control: Control = { ...rest, readOnly: false, field: { ...setting, type: type === "color" || type === "secret" ? "text" : type } }
+  const control: Control = {
+    ...rest,
+    readOnly: false,
+    field: { ...setting, type: type === "color" || type === "secret" ? "text" : type },
+  }
   return (
     <div>
       {type === "color" ? (
@@ -43,21 +50,35 @@ const SettingControl = ({ setting, ...rest }: Pick<Control, "value" | "error" | 
 }
 
 /** The settings that a theme declares, beside the home page as they would make it. */
-export const ThemeSettings = ({ theme: { id, manifest, active }, saved }: { theme: PackageDetail; saved: ThemeValues }) => {
+export const ThemeSettings = ({
+  theme: { id, manifest, active },
+  saved,
+}: {
+  theme: PackageDetail
+  saved: ThemeValues
+}) => {
   // Only what was touched is sent, so that two people's changes to different settings are both kept.
   const [edits, setEdits] = useState<ThemeValues>({})
   const [settled] = useDebouncedValue(edits, 300)
-  const isValid = (setting: SettingDefinition) => settled[setting.name] === null || !problemWith(setting, settled[setting.name])
+  const isValid = (setting: SettingDefinition) =>
+    settled[setting.name] === null || !problemWith(setting, settled[setting.name])
   const tried = Object.fromEntries(manifest.settings.filter(isValid).map(({ name }) => [name, settled[name] ?? null]))
-  const preview = useRead(["tried settings", id, tried], site.packages.previewTheme({ params: { id }, payload: { settings: tried } }), {
-    staleTime: "static",
-    gcTime: 0,
-    placeholderData: keepPreviousData,
-  })
-  const save = useAction(() => site.packages.saveThemeSettings({ params: { id }, query: {}, payload: { settings: edits } }), {
-    ...inDialog,
-    done: active ? "Visitors see the new settings." : "The settings are saved.",
-  })
+  const preview = useRead(
+    ["tried settings", id, tried],
+    site.packages.previewTheme({ params: { id }, payload: { settings: tried } }),
+    {
+      staleTime: "static",
+      gcTime: 0,
+      placeholderData: keepPreviousData,
+    },
+  )
+  const save = useAction(
+    () => site.packages.saveThemeSettings({ params: { id }, query: {}, payload: { settings: edits } }),
+    {
+      ...inDialog,
+      done: active ? "Visitors see the new settings." : "The settings are saved.",
+    },
+  )
   return (
     <DialogForm label="Save" action={save}>
       <Grid>
@@ -78,7 +99,12 @@ export const ThemeSettings = ({ theme: { id, manifest, active }, saved }: { them
           </Stack>
         </Grid.Col>
         <Grid.Col span={{ base: 12, sm: 8 }}>
-          <Miniature title="The home page with these settings" url={preview.data?.url} reduction={1.6} aspectRatio="4 / 3" />
+          <Miniature
+            title="The home page with these settings"
+            url={preview.data?.url}
+            reduction={1.6}
+            aspectRatio="4 / 3"
+          />
           {preview.data && (
             <Anchor href={preview.data.url} target="_blank" size="sm">
               Browse the whole site with these settings

@@ -35,7 +35,8 @@ const Theme = ({ theme, isDefault }: { theme: PackageDetail; isDefault: boolean 
     })
   const all = useRead(["theme settings"], site.settings.get({ query: {} })).data?.themeSettings
   const values = all?.[id] ?? {}
-  const customize = () => openDialog(`Customize ${manifest.name}`, <ThemeSettings theme={theme} saved={values} />, "72rem")
+  const customize = () =>
+    openDialog(`Customize ${manifest.name}`, <ThemeSettings theme={theme} saved={values} />, "72rem")
   const href = active ? "/" : isTrusted ? preview.data?.url : undefined
   const actions = (
     <>
@@ -63,7 +64,15 @@ const Theme = ({ theme, isDefault }: { theme: PackageDetail; isDefault: boolean 
     <Card
       manifest={manifest}
       signer={signer}
-      picture={<Miniature title={`The home page in ${manifest.name}`} url={href} revision={[id, manifest.version, values]} reduction={3} aspectRatio="16 / 10" />}
+      picture={
+        <Miniature
+          title={`The home page in ${manifest.name}`}
+          url={href}
+          revision={[id, manifest.version, values]}
+          reduction={3}
+          aspectRatio="16 / 10"
+        />
+      }
       badge={active && <Badge color="green">Active</Badge>}
       actions={actions}
     >

@@ -5,7 +5,15 @@
 import * as Record from "effect/Record"
 import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
 import { monthPath } from "../../../lib/site/public/Address.ts"
-import { fieldsOf, publicCount, publicLink, publicMedia, publicSummary, publicValue, withTargets } from "../../../lib/site/public/Summaries.ts"
+import {
+  fieldsOf,
+  publicCount,
+  publicLink,
+  publicMedia,
+  publicSummary,
+  publicValue,
+  withTargets,
+} from "../../../lib/site/public/Summaries.ts"
 import { isLong } from "../../../lib/site/query/Plan.ts"
 import type { Field } from "../../../services/site/model/Collection.ts"
 import { mediaIdsIn } from "../../../services/site/model/Ids.ts"
@@ -42,7 +50,13 @@ const details = new WeakMap<Linked, Question>()
 const detailsOf = (viewing: Viewing, linked: Linked): Linked => {
   const question = details.get(linked) ?? {
     _tag: "Details",
-    ids: [...new Set([...linked.terms.values()].flatMap(({ picture = [], parent = [], body = "" }) => [picture, parent, mediaIdsIn(body)].flat()))],
+    ids: [
+      ...new Set(
+        [...linked.terms.values()].flatMap(({ picture = [], parent = [], body = "" }) =>
+          [picture, parent, mediaIdsIn(body)].flat(),
+        ),
+      ),
+    ],
     childrenOf: [...linked.terms.keys()],
   }
   details.set(linked, question)
@@ -64,11 +78,24 @@ export const termView = (viewing: Viewing, id: string | undefined, linked: Linke
     picture: () => picture && publicMedia(picture, more()),
     parent: () => parent && termView(viewing, parent, more()),
     children: () =>
-      Array.from(more().terms).flatMap(([child, state]) => (state.parent === id ? [child] : [])).toSorted().map((child) => termView(viewing, child, more())),
+      Array.from(more().terms)
+        .flatMap(([child, state]) => (state.parent === id ? [child] : []))
+        .toSorted()
+        .map((child) => termView(viewing, child, more())),
   }
 }
 
-const restOfEntry = ["collection", "slug", "date", "image", "tags", "categories", "authors", "fields", "parent"] as const
+const restOfEntry = [
+  "collection",
+  "slug",
+  "date",
+  "image",
+  "tags",
+  "categories",
+  "authors",
+  "fields",
+  "parent",
+] as const
 
 /** Another document, while it is live. */
 const referenceView = (viewing: Viewing, id: unknown, linked: Linked): object | undefined => {
@@ -99,7 +126,12 @@ const fieldsView = (viewing: Viewing, entry: Entry, group: Group): object => {
   for (const field of fieldsOf(entry, viewing.globals)) {
     const isUnread = isLong(field) && !(field.id in entry.values) && group.entries.includes(entry)
     const read = () => {
-      const found = askFor(viewing, entry.id, group.entries.map(({ id }) => id), { fields: field.name })
+      const found = askFor(
+        viewing,
+        entry.id,
+        group.entries.map(({ id }) => id),
+        { fields: field.name },
+      )
       return found.entry && valueView(viewing, field, found.entry, found.answer)
     }
     Object.defineProperty(fields, field.name, {
@@ -123,7 +155,9 @@ export const entryView = (viewing: Viewing, entry: Entry, group: Group) => {
     authors: terms(summary.authors),
     parent: referenceView(viewing, entry.parent, group.linked),
     fields: fieldsView(viewing, entry, group),
-    ...(referrers && { referrers: Record.map(referrers, (entries) => entriesView(viewing, { entries, linked: group.linked })) }),
+    ...(referrers && {
+      referrers: Record.map(referrers, (entries) => entriesView(viewing, { entries, linked: group.linked })),
+    }),
   }
 }
 
@@ -156,7 +190,9 @@ export const countsView = (viewing: Viewing, query: CountQuery) => {
 export const neighboursView = (viewing: Viewing, { id, collection, date }: Entry) => {
   const neighbour = (isEarlier: boolean) => () => {
     const answer = viewing.ask({ _tag: "Neighbours", of: { id, collection, date } })
-    const found = answer.entries.find((other) => (other.date === date ? other.id < id : other.date < date) === isEarlier)
+    const found = answer.entries.find(
+      (other) => (other.date === date ? other.id < id : other.date < date) === isEarlier,
+    )
     return found && entryView(viewing, found, answer)
   }
   return { previous: neighbour(true), next: neighbour(false) }

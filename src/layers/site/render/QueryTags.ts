@@ -62,6 +62,12 @@ export const registerQueryTags = (liquid: Liquid, queriesOf: (context: Context) 
     if (found === undefined) throw new Error("A block cannot run a query")
     return found
   }
-  liquid.registerTag("query", queryTag(readQuery, (context, query) => queries(context).documents(query)))
-  liquid.registerTag("count", queryTag(readCountQuery, (context, query) => queries(context).counts(query)))
+  liquid.registerTag(
+    "query",
+    queryTag(readQuery, (context, query) => queries(context).documents(query)),
+  )
+  liquid.registerTag(
+    "count",
+    queryTag(readCountQuery, (context, query) => queries(context).counts(query)),
+  )
 }

@@ -4,19 +4,32 @@ import type { Block } from "../../../lib/site/fields/blocks.ts"
 import { htmlToText } from "../../../lib/site/markup/Markup.ts"
 import { declaredSettings, themeValuesOf } from "../../../lib/site/packages/ThemeSettings.ts"
 import { normalizePath } from "../../../lib/site/Paths.ts"
-import { archivePath, feedPath, hrefOf, indexPageLength, monthPath, offsetOf, pagePath } from "../../../lib/site/public/Address.ts"
+import {
+  archivePath,
+  feedPath,
+  hrefOf,
+  indexPageLength,
+  monthPath,
+  offsetOf,
+  pagePath,
+} from "../../../lib/site/public/Address.ts"
 import { coverField, fieldsOf, publicMedia } from "../../../lib/site/public/Summaries.ts"
 import { titleField } from "../../../services/site/model/Collection.ts"
 import type { Menu } from "../../../services/site/model/Navigation.ts"
 import { termKindOf } from "../../../services/site/model/Term.ts"
-import {
-  describeList,
-  type Globals,
-  type Themed,
-} from "../../../services/site/public/PageData.ts"
+import { describeList, type Globals, type Themed } from "../../../services/site/public/PageData.ts"
 import type { RenderContext } from "../../../services/site/public/Renderer.ts"
 import { dateView, monthView } from "./DateViews.ts"
-import { countsView, documentsView, entriesView, entryView, neighboursView, termView, valueView, type Viewing } from "./EntryViews.ts"
+import {
+  countsView,
+  documentsView,
+  entriesView,
+  entryView,
+  neighboursView,
+  termView,
+  valueView,
+  type Viewing,
+} from "./EntryViews.ts"
 import { Html } from "./Html.ts"
 
 type Of<Tag> = Extract<Themed, { _tag: Tag }>
@@ -62,7 +75,9 @@ const documentView = (viewing: Viewing, { entry, linked }: Of<"Document">) => {
   const collection = globals.collections.get(entry.collection)
   const filled = fieldsOf(entry, globals)
     .map((field) => ({ field, value: valueView(viewing, field, entry, group) }))
-    .filter(({ value }) => value !== undefined && value?.valueOf() !== "" && !(Array.isArray(value) && value.length === 0))
+    .filter(
+      ({ value }) => value !== undefined && value?.valueOf() !== "" && !(Array.isArray(value) && value.length === 0),
+    )
   const summary = filled.find(({ field }) => field.name === "summary" && /^(?:long)?text$/i.test(field.type))
   const apart = [collection && titleField(collection), summary?.field, coverField(entry, globals, linked)]
   return {
@@ -110,7 +125,11 @@ const listingBody = (viewing: Viewing, { list, entries, linked, page, more }: Of
   const id = list.id.slice(list.id.indexOf(":") + 1)
   const own = kind === "collection" ? { collection: id } : { term: termView(viewing, id, linked) }
   return {
-    templates: [...(listing.kind === "collection" ? [`listing.collection.${id}`] : []), `listing.${listing.kind}`, "listing"],
+    templates: [
+      ...(listing.kind === "collection" ? [`listing.collection.${id}`] : []),
+      `listing.${listing.kind}`,
+      "listing",
+    ],
     head: { title: home ? undefined : name, description, path: pagePath(list.path, page), feed },
     variables: {
       listing: { ...listing, ...own },
@@ -177,7 +196,12 @@ const bodyOf = (viewing: Viewing, data: Themed): Body => {
       const { title, excerpt, url, image, collection, slug } = document
       const isHome = url === "/"
       return {
-        templates: [...(isHome ? ["home"] : []), `document.${collection}.${slug}`, `document.${collection}`, "document"],
+        templates: [
+          ...(isHome ? ["home"] : []),
+          `document.${collection}.${slug}`,
+          `document.${collection}`,
+          "document",
+        ],
         head: { title: isHome ? undefined : title, description: excerpt, path: data.preview ? undefined : url, image },
         variables: { document, preview: data.preview },
       }
@@ -233,7 +257,9 @@ export const viewOf = (viewing: Viewing, context: RenderContext, data: Themed) =
       ...variables,
       site: siteView(context),
       settings: settingsView(viewing, context),
-      collections: Object.fromEntries(Array.from(globals.collections, ([id, { label, listingPath }]) => [id, { title: label, url: listingPath }])),
+      collections: Object.fromEntries(
+        Array.from(globals.collections, ([id, { label, listingPath }]) => [id, { title: label, url: listingPath }]),
+      ),
       menus: Object.fromEntries(Array.from(globals.menus, ([id, menu]) => [id, menuView(menu, head.path)])),
       page: {
         title: head.title,

@@ -30,7 +30,11 @@ export const problemWith = ({ type, options }: SettingDefinition, value: unknown
   return Result.isFailure(checked) ? `Expected ${checked.failure}` : undefined
 }
 
-export const withThemeSettings = (all: Settings["themeSettings"], theme: string, edits: ThemeValues): Settings["themeSettings"] => ({
+export const withThemeSettings = (
+  all: Settings["themeSettings"],
+  theme: string,
+  edits: ThemeValues,
+): Settings["themeSettings"] => ({
   ...all,
   [theme]: Record.filter({ ...all[theme], ...edits }, (value) => value !== null),
 })

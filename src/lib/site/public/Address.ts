@@ -69,6 +69,8 @@ export const indexAt = ({ path, list: { path: first, page } }: Address): Index |
   if (path === archivePath) return { _tag: "Archive" }
   const [, kind, year, month] = /^\/(?:(tags|categories|authors)|archive\/(\d{4})\/(0[1-9]|1[0-2]))$/.exec(first) ?? []
   if (page === "feed" || (kind ?? year) === undefined) return undefined
-  const index: Index = kind ? { _tag: "Terms", kind: kind as TermKind, page } : { _tag: "Month", month: `${year}-${month}`, page }
+  const index: Index = kind
+    ? { _tag: "Terms", kind: kind as TermKind, page }
+    : { _tag: "Month", month: `${year}-${month}`, page }
   return offsetOf(index) <= queryLimits.offset ? index : undefined
 }

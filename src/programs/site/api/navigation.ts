@@ -62,7 +62,8 @@ export const navigation = HttpApiBuilder.group(SiteApi, "navigation", (handlers)
       changingRelease(query.release, saveTerm(`${params.kind}/${params.slug}`, edits, version)).pipe(
         Effect.map(termDetailOf),
       ),
-    mergeTerm: ({ params: { kind, slug }, payload }) => Effect.map(mergeTerm(`${kind}/${slug}`, payload.into), termDetailOf),
+    mergeTerm: ({ params: { kind, slug }, payload }) =>
+      Effect.map(mergeTerm(`${kind}/${slug}`, payload.into), termDetailOf),
     // In a release the documents keep the term's id, which shows nowhere, so that an undo brings it back on all of them.
     deleteTerm: ({ params: { kind, slug }, query: { release } }) =>
       release === undefined

@@ -32,7 +32,8 @@ export const packages = HttpApiBuilder.group(SiteApi, "packages", (handlers) =>
     retryEvents: ({ params }) => settleEvents(params.id, "retry"),
     discardEvents: ({ params, query }) => settleEvents(params.id, "discard", query.count),
     previewTheme: ({ params, payload }) => createThemePreview(params.id, payload?.settings),
-    saveThemeSettings: ({ params, query, payload }) => changingRelease(query.release, saveThemeSettings(params.id, payload.settings)),
+    saveThemeSettings: ({ params, query, payload }) =>
+      changingRelease(query.release, saveThemeSettings(params.id, payload.settings)),
     activateTheme: ({ params }) => activateTheme(params.id),
     keys: () => Grants.use((grants) => Effect.map(grants.keys, (keys) => ({ keys }))),
     trust: Effect.fnUntraced(function* ({ payload }) {

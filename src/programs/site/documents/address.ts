@@ -1,7 +1,14 @@
 /** Which address a draft gets. */
 import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
-import { cleanSlug, fillPattern, isClosedToDocuments, normalizePath, slugify, withLastSegment } from "../../../lib/site/Paths.ts"
+import {
+  cleanSlug,
+  fillPattern,
+  isClosedToDocuments,
+  normalizePath,
+  slugify,
+  withLastSegment,
+} from "../../../lib/site/Paths.ts"
 import { Forbidden, invalid } from "../../../services/platform/Refusals.ts"
 import type { Actor } from "../../../services/site/Access.ts"
 import { Addresses } from "../../../services/site/Addresses.ts"
@@ -22,7 +29,11 @@ export interface AddressContext {
 /** A pinned address keeps all but its last segment; any other follows the collection's pattern. */
 export const addressWith = (address: Address, slug: string, { id, collection, date }: AddressContext): Address => {
   if (!address.pinned) return { slug, pinned: false, path: fillPattern(collection.urlPattern, slug || id, date) }
-  return { slug, pinned: true, path: slug === address.slug || address.path === "/" ? address.path : withLastSegment(address.path, slug) }
+  return {
+    slug,
+    pinned: true,
+    path: slug === address.slug || address.path === "/" ? address.path : withLastSegment(address.path, slug),
+  }
 }
 
 const refuse = (key: string, problem: string) => invalid([key], problem, `The ${key}: ${problem}`)

@@ -75,7 +75,9 @@ export const redirectsAfterMoves = Effect.fnUntraced(function* (
   documents: ReadonlyArray<{ readonly id: string; readonly from: string | null; readonly to: string }>,
 ) {
   const entities = yield* Entities
-  const moves = new Map(documents.flatMap(({ id, from, to }) => (from === null || from === to || from === "/" ? [] : [[from, id]])))
+  const moves = new Map(
+    documents.flatMap(({ id, from, to }) => (from === null || from === to || from === "/" ? [] : [[from, id]])),
+  )
   const existing = yield* entities.getMany("redirect", [...moves.keys()])
   const targets = [...existing.values()].flatMap(({ state }) => ("document" in state ? state.document : []))
   const present = yield* entities.getMany("document", targets)

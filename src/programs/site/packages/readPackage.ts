@@ -32,7 +32,9 @@ function* repeats(what: string, names: ReadonlyArray<string>): Generator<string>
 
 function* problemsIn(manifest: Manifest, files: Files): Generator<string> {
   const { id, kind, main, events, permissions, settings, blocks } = manifest
-  const needsCode = [events, permissions.capabilities, permissions.hosts, kind === "theme" ? [] : settings].some(({ length }) => length > 0)
+  const needsCode = [events, permissions.capabilities, permissions.hosts, kind === "theme" ? [] : settings].some(
+    ({ length }) => length > 0,
+  )
   if (id === defaultThemeId) yield `The id "${id}" is Pawl's own`
   if (kind === "theme" && (main !== undefined || needsCode || blocks.length > 0)) {
     yield "Only a plugin may have blocks, main, events or permissions"
@@ -48,8 +50,10 @@ function* problemsIn(manifest: Manifest, files: Files): Generator<string> {
     const { name, type, options } = setting
     const types: ReadonlyArray<string> = settingTypes[kind]
     if (!types.includes(type)) yield `The setting "${name}" of a ${kind} must have one of the types ${types.join(", ")}`
-    if (kind === "plugin" && setting.default !== undefined) yield `The setting "${name}" of a plugin can have no default`
-    if (kind === "theme" && setting.required) yield `The setting "${name}" of a theme cannot be required. Give it a default`
+    if (kind === "plugin" && setting.default !== undefined)
+      yield `The setting "${name}" of a plugin can have no default`
+    if (kind === "theme" && setting.required)
+      yield `The setting "${name}" of a theme cannot be required. Give it a default`
     if (type === "select" && !options?.length) yield `The select "${name}" needs "options"`
     const problem = setting.default !== undefined && problemWith(setting, setting.default)
     if (problem) yield `The default of "${name}": ${problem}`

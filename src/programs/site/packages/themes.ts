@@ -49,8 +49,10 @@ const checkValues = Effect.fnUntraced(function* (theme: Entity<"package"> | unde
   const assumes: Array<EntityRef> = theme ? [theme] : []
   for (const [name, value] of Object.entries(values)) {
     const setting = declared.find((other) => other.name === name)
-    const refuse = (problem: string) => invalid(["settings", name], problem, `The setting "${name.slice(0, 100)}": ${problem}`)
-    if (setting === undefined) return yield* refuse(`The theme has only ${declared.map((other) => other.name).join(", ") || "no settings"}`)
+    const refuse = (problem: string) =>
+      invalid(["settings", name], problem, `The setting "${name.slice(0, 100)}": ${problem}`)
+    if (setting === undefined)
+      return yield* refuse(`The theme has only ${declared.map((other) => other.name).join(", ") || "no settings"}`)
     if (value === null) continue
     const problem = problemWith(setting, value)
     if (problem) return yield* refuse(problem)

@@ -54,7 +54,8 @@ const render = Effect.fnUntraced(function* (source: PageSource, origin: string) 
     renderInPasses(
       source as ThemedSource,
       (globals) => renderContextOf(globals, origin, themeId),
-      (earlier, questions) => published.readWith(earlier, questions) as Effect.Effect<ThemedSource | undefined, ReadError>,
+      (earlier, questions) =>
+        published.readWith(earlier, questions) as Effect.Effect<ThemedSource | undefined, ReadError>,
     ),
   )
   return rendered && { page: { ...rendered.source.page, reads: rendered.reads }, text: rendered.html }

@@ -63,7 +63,7 @@ export const sharedDraft = Effect.fnUntraced(function* (token: string) {
   )
   if (content === undefined || collection === undefined) return undefined
   const values = Object.fromEntries(
-    collection.state.fields.flatMap((field) => {
+    publicFields(collection.state).flatMap((field) => {
       const value = Result.getOrUndefined(carryOver(field, content.values, []))
       return value === undefined ? [] : [[field.id, value]]
     }),
@@ -74,7 +74,7 @@ export const sharedDraft = Effect.fnUntraced(function* (token: string) {
     content: {
       ...content,
       values,
-      uses: usesOf({ ...collection.state, fields: publicFields(collection.state) }, values),
+      uses: usesOf(collection.state, values),
     },
     terms: shared.draft.terms.flatMap((id) => terms.get(id) ?? []),
   }

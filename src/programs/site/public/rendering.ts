@@ -8,10 +8,20 @@ import { withoutLinks } from "../../../services/site/model/Navigation.ts"
 import type { Answer, Question, Reads } from "../../../services/site/public/Answers.ts"
 import type { Globals, Themed } from "../../../services/site/public/PageData.ts"
 import { Published, type ReadError } from "../../../services/site/public/Published.ts"
-import { keyOf, type RenderContext, type Rendered, Renderer, RenderFailed } from "../../../services/site/public/Renderer.ts"
+import {
+  keyOf,
+  type RenderContext,
+  type Rendered,
+  Renderer,
+  RenderFailed,
+} from "../../../services/site/public/Renderer.ts"
 import { defaultThemeId, Themes } from "../../../services/site/public/Themes.ts"
 
-export const renderContextOf = Effect.fnUntraced(function* (globals: Globals, fallbackOrigin: string, themeId = globals.settings.theme) {
+export const renderContextOf = Effect.fnUntraced(function* (
+  globals: Globals,
+  fallbackOrigin: string,
+  themeId = globals.settings.theme,
+) {
   const origin = globals.settings.origin || fallbackOrigin
   const isWithdrawn = (url: string): boolean =>
     globals.withdrawnLinks.has(url) && withinSite(url, [origin, fallbackOrigin]).startsWith("/")
@@ -60,11 +70,16 @@ export const renderInPasses = Effect.fnUntraced(function* <S extends Source, E, 
     const { html, questions }: Rendered = yield* renderer.page(context, source.data, known)
     if (html !== undefined) {
       const used = questions.map((question) => known.get(keyOf(question))!)
-      for (const { refusal } of used) if (refusal) yield* Effect.logWarning(`A query of the theme "${context.theme.id}" was refused. ${refusal.message}`)
+      for (const { refusal } of used)
+        if (refusal)
+          yield* Effect.logWarning(`A query of the theme "${context.theme.id}" was refused. ${refusal.message}`)
       return { source, html, reads: readsOf(used) }
     }
     if (passes === maxPasses) {
-      return yield* new RenderFailed({ theme: context.theme.id, reason: `More than ${maxPasses - 1} queries each wait for the one before` })
+      return yield* new RenderFailed({
+        theme: context.theme.id,
+        reason: `More than ${maxPasses - 1} queries each wait for the one before`,
+      })
     }
     source = yield* answering(source, questions)
     const answers = source?.answers ?? []
@@ -85,7 +100,9 @@ export const renderUnstored = Effect.fnUntraced(function* (context: RenderContex
 })
 
 export const renderThemed = (globals: Globals, data: Themed, origin: string) =>
-  orInDefaultTheme((themeId) => Effect.flatMap(renderContextOf(globals, origin, themeId), (context) => renderUnstored(context, data)))
+  orInDefaultTheme((themeId) =>
+    Effect.flatMap(renderContextOf(globals, origin, themeId), (context) => renderUnstored(context, data)),
+  )
 
 export const renderWithFallback = <A>(
   globals: Globals,
@@ -93,5 +110,7 @@ export const renderWithFallback = <A>(
   render: (renderer: Renderer["Service"], context: RenderContext) => Effect.Effect<A, RenderFailed>,
 ) =>
   orInDefaultTheme((themeId) =>
-    Effect.flatMap(renderContextOf(globals, origin, themeId), (context) => Renderer.use((renderer) => render(renderer, context))),
+    Effect.flatMap(renderContextOf(globals, origin, themeId), (context) =>
+      Renderer.use((renderer) => render(renderer, context)),
+    ),
   )

@@ -66,7 +66,9 @@ const present = Effect.fnUntraced(function* ({ page, body: storedBody }: Found) 
 
   const fresh = yield* renderPage(page, origin)
   if (fresh === undefined) return undefined
-  yield* (yield* Background).run((yield* StoredPages).put(storedPathOf(page), fresh.version, fresh.body, fresh.page.reads?.keys))
+  yield* (yield* Background).run(
+    (yield* StoredPages).put(storedPathOf(page), fresh.version, fresh.body, fresh.page.reads?.keys),
+  )
   return reply(fresh.page, fresh.version, fresh.body)
 })
 

@@ -34,7 +34,10 @@ const TimeZone = Schema.String.check(
 )
 
 /** Of a theme's settings, by name. Null stands for the theme's default. */
-export const ThemeValues = Schema.Record(Schema.String, Schema.Union([text(10_000), Schema.Finite, Schema.Boolean, Schema.Null]))
+export const ThemeValues = Schema.Record(
+  Schema.String,
+  Schema.Union([text(10_000), Schema.Finite, Schema.Boolean, Schema.Null]),
+)
 export type ThemeValues = typeof ThemeValues.Type
 
 export const Settings = Schema.Struct({

@@ -24,7 +24,10 @@ export const termEntity: EntityDefinition<Term> = {
   noun: "term",
   stales: "pages that name it",
   label: "name",
-  references: [{ to: "media", at: "picture" }, { to: "term", at: "parent" }],
+  references: [
+    { to: "media", at: "picture" },
+    { to: "term", at: "parent" },
+  ],
   portable: true,
 }
 

@@ -67,7 +67,10 @@ const queryFor = (address: Address): [(typeof statements)["other"], ReadonlyArra
   const params = [path, list.path, list.page === "feed" ? 0 : list.page, redirects]
   const index = indexAt(address)
   if (index === undefined) return [statements.other, params]
-  return [index._tag === "Terms" ? statements.terms : statements.archive, [...params, ...boundsOf(index), offsetOf(index)]]
+  return [
+    index._tag === "Terms" ? statements.terms : statements.archive,
+    [...params, ...boundsOf(index), offsetOf(index)],
+  ]
 }
 
 export const locating = (address: Address): Bound => {

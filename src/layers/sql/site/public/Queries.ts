@@ -102,7 +102,9 @@ const locateIndex = (rows: string): string =>
   located(`coalesce(${atPath}, (SELECT json_object('index', true) FROM (${rows} LIMIT 1 OFFSET +?7)))`)
 
 /** As `locatePath`. ?5 and ?6 bound the dates, and ?7 rows come before the page. */
-export const locateArchive = locateIndex(`SELECT 1 FROM listings WHERE list = ${homeList} AND date >= +?5 AND date < +?6`)
+export const locateArchive = locateIndex(
+  `SELECT 1 FROM listings WHERE list = ${homeList} AND date >= +?5 AND date < +?6`,
+)
 
 /** The same, where ?5 and ?6 bound the names of lists. */
 export const locateTerms = locateIndex("SELECT DISTINCT list FROM listing_blocks WHERE list > +?5 AND list < +?6")
