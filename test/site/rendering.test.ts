@@ -210,7 +210,12 @@ describe("any theme", () => {
     const themes = yield* Themes
     const drawnBy = (files) =>
       renderThemed(
-        { settings: { ...defaultSettings, theme: "mine" }, menus: new Map(), collections: new Map() },
+        {
+          settings: { ...defaultSettings, theme: "mine" },
+          menus: new Map(),
+          collections: new Map(),
+          packages: new Map(),
+        },
         { _tag: "NotFound" },
         origin,
       ).pipe(

@@ -1,4 +1,4 @@
-import { Badge, Button, Paper } from "@mantine/core"
+import { Badge, Button } from "@mantine/core"
 import { ArrowUpRight } from "lucide-react"
 import type { PackageDetail } from "../../../../src/services/site/api/PackagesApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
