@@ -1,6 +1,6 @@
 /** What the console shows before something is lost or shared, and what it does when that has changed. */
 import { expect } from "vitest"
-import { browserSuite, expectAccessible, openSite } from "../support/browser.ts"
+import { browserSuite, errorOf, expectAccessible, openSite } from "../support/browser.ts"
 import { api, append, box, button, openDocument, untilSaved } from "../support/editor.ts"
 
 const { test, dev } = browserSuite()
@@ -97,4 +97,39 @@ test("a dry run says that a value which is mended in the draft must be published
   await api(dev(), `/documents/${id}/publish`, {})
   await button(page, "Try again").click()
   await page.getByText("Every value converts").waitFor()
+})
+
+test("a collection's addresses move together, with redirects, after a preview", async ({ page }) => {
+  await api(dev(), "/collections", { id: "tarts" })
+  await api(dev(), "/documents", { collection: "pages", path: "/taken/plum", fields: { title: "In the way" } })
+  const { id } = await api(dev(), "/documents", { collection: "tarts", fields: { title: "Plum" } })
+  await api(dev(), `/documents/${id}/publish`, {})
+  const landsOn = async (path) => {
+    const reply = await fetch(dev().siteUrl + path)
+    return `${reply.status} ${new URL(reply.url).pathname}`
+  }
+  await openSite(page, dev(), "/collections/tarts")
+  await button(page, "Change the addresses…").click()
+  const pattern = box(page, "Address of each document")
+  await pattern.fill("/pies")
+  await button(page, "Preview").click()
+  await errorOf(pattern).toContain("Enter a path with {slug}")
+  await pattern.fill("/taken/{slug}")
+  await button(page, "Preview").click()
+  await page.getByText("The new address of 1 document is taken").waitFor()
+  expect(await button(page, "Move").isDisabled()).toBe(true)
+
+  await pattern.fill("/pies/{slug}")
+  await box(page, "Address of the listing").fill("/pies")
+  await button(page, "Preview").click()
+  await page.getByRole("table", { name: "Examples" }).getByText("/pies/plum").waitFor()
+  await expectAccessible(page, "move-addresses")
+  expect(await landsOn("/tarts/plum")).toBe("200 /tarts/plum")
+  await button(page, "Move").dblclick()
+  await page.getByText("The addresses are changed").waitFor()
+  expect(await Promise.all(["/tarts", "/tarts/plum"].map(landsOn))).toEqual(["200 /pies", "200 /pies/plum"])
+
+  const back = await dev().pawl("site", "move-collection", "tarts", "--pattern", "/tarts/{slug}", "--yes")
+  expect(back.stdout).toContain("1 document moves.")
+  expect(await landsOn("/pies/plum")).toBe("200 /tarts/plum")
 })

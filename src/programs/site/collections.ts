@@ -1,16 +1,17 @@
 /** Defining collections. A field's type changes only by migration, and its values are dropped only when asked. */
 import * as Effect from "effect/Effect"
 import { fieldTypes } from "../../lib/site/fields/FieldTypes.ts"
-import { fillPattern, isReserved, normalizePath } from "../../lib/site/Paths.ts"
 import { fieldError } from "../../lib/site/values/FieldValues.ts"
-import { BadRequest, Conflict, invalid, type Path } from "../../services/platform/Refusals.ts"
+import { BadRequest, Conflict, type Path } from "../../services/platform/Refusals.ts"
 import type { CollectionEdits, FieldDefinition } from "../../services/site/api/CollectionsApi.ts"
 import { Documents } from "../../services/site/Documents.ts"
 import { Entities, readSettings } from "../../services/site/Entities.ts"
 import { type Collection, type Field, titleField } from "../../services/site/model/Collection.ts"
 import { changed, type Entity } from "../../services/site/model/Entity.ts"
 import { newId } from "../../services/site/model/Ids.ts"
+import { checkedAddresses, placingListing } from "./collectionAddresses.ts"
 import { commitAsActor, retryOnConflict, existing, requireSeen } from "./commit.ts"
+import { prepareMove } from "./workflows/migrateField/request.ts"
 
 const labelFor = (name: string): string =>
   name
@@ -84,45 +85,25 @@ const defineFields = Effect.fnUntraced(function* (
   return yield* fieldError(lost, "It is left out", { forApi, path: ["fields"] })
 })
 
-const checkedPath = (field: string, typed: string, sample: string): Effect.Effect<string, BadRequest> => {
-  const path = normalizePath(typed)
-  if (path && !/[{}]/.test(sample) && !isReserved(normalizePath(sample) ?? "/")) return Effect.succeed(path)
-  const tokens = field === "urlPattern" ? " with {slug}, and perhaps {year}, {month} and {day}," : ""
-  const problem = `Expected a path${tokens} that the site does not use itself`
-  return Effect.fail(invalid([field], problem, `The ${field}: ${problem}`))
-}
-
-/** Gives the guard that keeps the address free until the commit. */
-const requireFreeListing = Effect.fnUntraced(function* (id: string, path: string) {
-  const documents = yield* Documents
-  const [other] = yield* documents.holdersOf([path])
-  if (other === undefined) return documents.requireFreePath(id, path)
-  const holder = other.type === "collection" ? `The listing of ${other.id}` : "A document"
-  const message = `${holder} has the address ${path}. Give the listing another, or none.`
-  return yield* new Conflict({ message, path: ["listingPath"] })
-})
-
 const define = Effect.fnUntraced(function* (collection: Entity<"collection">, edits: CollectionEdits) {
-  const { label = collection.state.label, urlPattern = collection.state.urlPattern, remove = [] } = edits
-  const listingPath = edits.listingPath === undefined ? collection.state.listingPath : edits.listingPath
-  const sample = urlPattern.includes("{slug}") ? fillPattern(urlPattern, "slug", 0) : "/"
+  const { label = collection.state.label, remove = [] } = edits
   const unknown = remove.find((name) => !collection.state.fields.some((field) => field.name === name))
   if (unknown !== undefined)
     return yield* fieldError({ name: unknown }, "The collection has no such field to remove", { path: ["remove"] })
   const kept = collection.state.fields.filter(({ name }) => !remove.includes(name))
   const state: Collection = {
     label,
-    urlPattern: yield* checkedPath("urlPattern", urlPattern, sample),
-    listingPath: listingPath === null ? null : yield* checkedPath("listingPath", listingPath, listingPath),
+    ...(yield* checkedAddresses(collection.state, edits)),
     fields: yield* defineFields(collection, edits.fields ?? kept, remove),
     ...((edits.requiresApproval ?? collection.state.requiresApproval) && { requiresApproval: true }),
   }
-  const isClaimed = collection.version === 0 || state.listingPath !== collection.state.listingPath
-  const guard =
-    isClaimed && state.listingPath !== null ? yield* requireFreeListing(collection.id, state.listingPath) : []
-  const action = collection.version === 0 ? "create" : "save"
-  const version = yield* commitAsActor({ action, changes: [changed(collection, state)] }, guard)
-  return { ...collection, version, state }
+  const { redirects, guard } = yield* placingListing(collection, state.listingPath)
+  const isNew = collection.version === 0
+  const move = isNew || state.urlPattern === collection.state.urlPattern ? undefined : yield* prepareMove(collection.id)
+  const changes = [changed(collection, state), ...redirects]
+  const version = yield* commitAsActor({ action: isNew ? "create" : "save", changes }, guard, move?.write ?? [])
+  if (move) yield* move.start
+  return { ...collection, version, state, runId: move?.id }
 })
 
 const starterFields: ReadonlyArray<FieldDefinition> = [

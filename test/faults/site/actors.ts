@@ -124,7 +124,11 @@ export const editorOf = (simulation) => {
   const create = () => write("POST", "/documents", { collection: "posts", path: chance.pick(addresses) })
   const save = () => write("PATCH", `/documents/${document()}`, { autosave: chance.oneIn(2) })
   const soon = () => new Date(world.clock.now() + chance.pick([-1000, 300, 3000, 2 * dayMs])).toISOString()
-  const upload = { method: "POST", headers: { authorization: `Bearer ${adminToken}` }, body: "Rest the dough." }
+  const upload = {
+    method: "POST",
+    headers: { authorization: `Bearer ${adminToken}` },
+    body: '<svg xmlns="http://www.w3.org/2000/svg" width="4" height="3"/>',
+  }
   const acts = [
     ...[create, save, save, publish, publish].flatMap((act) => [act, act]),
     unpublish,
@@ -132,7 +136,7 @@ export const editorOf = (simulation) => {
     () => ask("POST", `/documents/${document()}/schedule`, { at: soon() }),
     () => ask("DELETE", `/documents/${document()}${chance.pick(["", "/schedule"])}`),
     () => ask("POST", `/documents/${document()}/${chance.pick(["recover", "erase"])}`),
-    () => world.begin(visit("/api/admin/media?name=notes.txt", upload)),
+    () => world.begin(visit("/api/admin/media?name=dough.svg", upload)),
     () => ask("DELETE", `/media/${anyOf("media")}`),
     () => ask("PUT", "/redirects", { from: chance.pick(addresses), to: "https://elsewhere.example/" }),
     () => ask("DELETE", `/terms/${anyOf("term")}`),
@@ -147,7 +151,7 @@ export const visitorOf =
   ({ world, witness, chance, tally }) =>
   async () => {
     const file = chance.oneIn(4) && chance.pick(world.rows("SELECT id FROM entities WHERE type = 'media' ORDER BY id"))
-    const path = file ? `/media/${file.id}/notes.txt` : chance.pick([...addresses, ...listings])
+    const path = file ? `/media/${file.id}/dough.svg` : chance.pick([...addresses, ...listings])
     const { reply, states } = await witness.during(() => world.begin(visit(path)))
     if (file) {
       tally.add(`branch: a file was answered with ${reply.status}`)

@@ -10,6 +10,7 @@ import type { Field } from "../../../../src/services/site/model/Collection.ts"
 import { confirm } from "../../shell/confirm.tsx"
 import { openDialog } from "../../shell/Dialog.tsx"
 import { errorAt } from "../../shell/failures.ts"
+import { Facts } from "../../shell/Figures.tsx"
 import { Form } from "../../shell/Form.tsx"
 import { Page, Section } from "../../shell/Page.tsx"
 import { useAction, useRead } from "../../shell/requests.ts"
@@ -19,6 +20,7 @@ import { RowButtons } from "../RowButtons.tsx"
 import { SaveBar } from "../SaveBar.tsx"
 import { ChangeType } from "./ChangeType.tsx"
 import { nameFrom, nameInput, typeChoices } from "./fieldTypes.ts"
+import { MoveAddresses } from "./MoveAddresses.tsx"
 
 interface RowProps {
   readonly field: FieldDefinition
@@ -103,10 +105,8 @@ const FieldInputs = ({ field, set, errorIn, changeType }: RowProps) => {
   )
 }
 
-const formOf = ({ requiresApproval = false, label, urlPattern, listingPath, fields, version }: CollectionDetail) => ({
+const formOf = ({ requiresApproval = false, label, fields, version }: CollectionDetail) => ({
   label,
-  urlPattern,
-  listingPath,
   requiresApproval,
   version,
   knownIds: fields.map(({ id }) => id),
@@ -219,23 +219,18 @@ const CollectionForm = ({ saved }: { saved: CollectionDetail }) => {
           value={values.label}
           onChange={({ target }) => set({ label: target.value })}
         />
-        <SimpleGrid cols={{ base: 1, xs: 2 }}>
-          <TextInput
-            label="Address of each document"
-            description="With {slug}, and perhaps {year}, {month} and {day}."
-            required
-            error={errorAt(save.error, "urlPattern")}
-            value={values.urlPattern}
-            onChange={({ target }) => set({ urlPattern: target.value })}
-          />
-          <TextInput
-            label="Address of the listing"
-            description="Left empty, it has none."
-            error={errorAt(save.error, "listingPath")}
-            value={values.listingPath ?? ""}
-            onChange={({ target }) => set({ listingPath: target.value || null })}
-          />
-        </SimpleGrid>
+        <Facts
+          facts={{ "Each document is at": saved.urlPattern, "The listing is at": saved.listingPath ?? "It has none" }}
+        />
+        <Button
+          variant="default"
+          style={{ alignSelf: "start" }}
+          disabled={edited !== undefined}
+          title={edited && "Save your other changes first"}
+          onClick={() => openDialog(`Addresses of ${saved.label}`, <MoveAddresses collection={saved} />, "xl")}
+        >
+          Change the addresses…
+        </Button>
       </Section>
       <Section title="Review">
         <Checkbox

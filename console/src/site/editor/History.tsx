@@ -38,6 +38,7 @@ const actions: Partial<Record<string, string>> = {
   trash: "Moved to the trash",
   recover: "Recovered",
   "change owner": "Owner changed",
+  move: "Address changed",
   migrate: "Field type changed",
   rewind: "Rewound",
   "rewind slice": "Rewound",

@@ -3,7 +3,7 @@ import { Form } from "../../shell/Form.tsx"
 import { Failure } from "../../shell/States.tsx"
 import { useState } from "react"
 import { useAction } from "../../shell/requests.ts"
-import { localZone, toLocalInput } from "../../shell/Time.tsx"
+import { fromLocalInput, localZone, toLocalInput } from "../../shell/Time.tsx"
 import * as Effect from "effect/Effect"
 import { Button, Group, Text, TextInput } from "@mantine/core"
 
@@ -22,11 +22,11 @@ const tomorrowAtNine = (): number => new Date().setHours(24 + 9, 0)
 /** A dialog's form that asks for a time to come, in the browser's zone. */
 export const TimeForm = ({ label, initial, consequence, done, onDone = closeDialog, schedule }: Props) => {
   const [typed, setTyped] = useState(() => toLocalInput(initial ?? tomorrowAtNine()))
-  const at = new Date(typed).getTime()
+  const at = fromLocalInput(typed)
   const action = useAction(() => schedule(at), { inline: true, done, onSuccess: onDone })
   const problem =
     (Number.isNaN(at) && "Give a date and a time.") ||
-    (toLocalInput(at) !== typed && "The clocks go forward over that time.") ||
+    (toLocalInput(at).slice(4) !== typed.slice(4) && "The clocks go forward over that time.") ||
     (at < Date.now() && "That time has passed.")
   return (
     <Form onSubmit={() => action.mutate()}>

@@ -16,6 +16,7 @@ export const site = menu("site", "Import, back up and look after the site", {
   packages: async () => (await import("./packages.ts")).packages,
   keys: async () => (await import("./keys.ts")).keys,
   "migrate-field": async () => (await import("./migrateField.ts")).migrateField,
+  "move-collection": async () => (await import("./moveCollection.ts")).moveCollection,
   rewind: async () => (await import("./rewind.ts")).rewind,
   people: async () => (await import("./people.ts")).people,
   "recover-admin": async () => (await import("./people.ts")).recoverAdmin,

@@ -7,6 +7,7 @@ import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { createCollection, deleteCollection, saveCollection } from "../collections.ts"
 import { existing } from "../commit.ts"
 import { allowedCollections } from "../people/tokenLimits.ts"
+import { requestMove } from "../workflows/migrateField/request.ts"
 
 const detailOf = ({ id, version, state }: Entity<"collection">): CollectionDetail => ({ id, version, ...state })
 
@@ -18,7 +19,12 @@ export const collections = HttpApiBuilder.group(SiteApi, "collections", (handler
     }),
     get: ({ params }) => existing("collection", params.id).pipe(Effect.map(detailOf)),
     create: ({ payload }) => createCollection(payload.id, payload).pipe(Effect.map(detailOf)),
-    save: ({ params, payload }) => saveCollection(params.id, payload).pipe(Effect.map(detailOf)),
+    save: ({ params, payload }) =>
+      Effect.map(saveCollection(params.id, payload), ({ runId, ...saved }) => ({
+        ...detailOf(saved),
+        ...(runId && { runId }),
+      })),
+    move: ({ params, payload }) => requestMove(params.id, payload),
     delete: ({ params }) => deleteCollection(params.id),
   }),
 )

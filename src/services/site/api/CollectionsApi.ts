@@ -5,8 +5,10 @@ import * as Schema from "effect/Schema"
 import { FieldType } from "../../../lib/site/fields/FieldTypes.ts"
 import { Conflict, NotFound } from "../../platform/Refusals.ts"
 import { Access, Needs } from "../Access.ts"
+import { MoveRequest } from "../migrate/AddressMove.ts"
 import { Collection } from "../model/Collection.ts"
 import { limits } from "../model/Limits.ts"
+import { RunAccepted } from "./RunsApi.ts"
 
 const Name = Schema.String.check(
   Schema.isPattern(/^[a-z][\w-]{0,63}$/i, { message: "Expected a letter, then up to 63 letters, digits, - or _" }),
@@ -28,8 +30,8 @@ export type FieldDefinition = typeof FieldDefinition.Type
 
 export const CollectionEdits = Schema.Struct({
   label: Schema.optionalKey(Label),
-  urlPattern: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(500))),
-  listingPath: Schema.optionalKey(Schema.NullOr(Schema.String)),
+  urlPattern: MoveRequest.fields.urlPattern,
+  listingPath: MoveRequest.fields.listingPath,
   fields: Schema.optionalKey(Schema.Array(FieldDefinition).check(Schema.isMaxLength(limits.fieldsPerCollection))),
   requiresApproval: Schema.optionalKey(Schema.Boolean),
   /** Names of the fields that `fields` leaves out on purpose. */
@@ -57,7 +59,15 @@ export class CollectionsApi extends HttpApiGroup.make("collections")
     HttpApiEndpoint.patch("save", "/:id", {
       params,
       payload: CollectionEdits,
-      success: CollectionDetail,
+      // After a change of `urlPattern`, that run moves the documents.
+      success: Schema.Struct({ ...CollectionDetail.fields, runId: Schema.optionalKey(Schema.String) }),
+      error: [NotFound, Conflict],
+    }).annotate(Needs, "configure"),
+    // The run's result is a MoveReport.
+    HttpApiEndpoint.post("move", "/:id/move", {
+      params,
+      payload: MoveRequest,
+      success: RunAccepted,
       error: [NotFound, Conflict],
     }).annotate(Needs, "configure"),
     HttpApiEndpoint.delete("delete", "/:id", { params, error: [NotFound, Conflict] }).annotate(Needs, "configure"),

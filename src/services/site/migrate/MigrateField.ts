@@ -3,6 +3,7 @@ import { FieldType } from "../../../lib/site/fields/FieldTypes.ts"
 import { defineWorkflow } from "../../platform/Workflow.ts"
 import { Reading } from "../model/Collection.ts"
 import { limits } from "../model/Limits.ts"
+import { MoveParams, MoveReport } from "./AddressMove.ts"
 
 export const maxChoiceLength = 200
 
@@ -71,16 +72,18 @@ export class MigrationStopped extends Schema.TaggedError<MigrationStopped>()("Mi
   message: Schema.String,
 }) {}
 
+const MigrationParams = Schema.Struct({
+  collection: Schema.String,
+  fieldId: Schema.String,
+  /** A restore brings other commit numbers, and another epoch. */
+  epoch: Schema.optionalKey(Schema.String),
+  ...MigrationRequest.fields,
+})
+export type MigrationParams = typeof MigrationParams.Type
+
 export const MigrateField = defineWorkflow({
   name: "MigrateField",
   binding: "MIGRATE",
-  params: Schema.Struct({
-    collection: Schema.String,
-    fieldId: Schema.String,
-    /** A restore brings other commit numbers, and another epoch. */
-    epoch: Schema.optionalKey(Schema.String),
-    ...MigrationRequest.fields,
-  }),
-  result: MigrationReport,
+  params: Schema.Union([MigrationParams, MoveParams]),
+  result: Schema.Union([MigrationReport, MoveReport]),
 })
-export type MigrationParams = typeof MigrateField.params.Type

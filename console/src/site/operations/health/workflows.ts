@@ -4,7 +4,7 @@ export const workflowNames: Record<string, string> = {
   PublishDocument: "Publish",
   UnpublishDocument: "Unpublish",
   ScheduledPublish: "Scheduled publish",
-  MigrateField: "Field migration",
+  MigrateField: "Change of a field or of addresses",
   RestoreVersion: "Rewind or its preview",
   ImportContent: "Import or restore",
   ExportBackup: "Backup",

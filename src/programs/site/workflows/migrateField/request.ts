@@ -2,9 +2,12 @@ import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { targetsOf } from "../../../../lib/site/values/Conversions.ts"
+import { Batch } from "../../../../services/platform/Batch.ts"
 import { invalid, NotFound } from "../../../../services/platform/Refusals.ts"
 import { Runs } from "../../../../services/platform/Runs.ts"
+import type { MoveRequest } from "../../../../services/site/migrate/AddressMove.ts"
 import { MigrateField, type MigrationRequest } from "../../../../services/site/migrate/MigrateField.ts"
+import { checkedAddresses, placingListing } from "../../collectionAddresses.ts"
 import { existing, requester, retryOnConflict } from "../../commit.ts"
 import { lastPreview, presentSite } from "../lastPreview.ts"
 
@@ -41,4 +44,19 @@ export const requestMigration = Effect.fn("requestMigration")(function* (
   return {
     runId: yield* (yield* Runs).start(MigrateField, { ...request, ...subject, seen, epoch: present.epoch }, origin),
   }
+}, retryOnConflict)
+
+/** A run that moves the collection's documents to its pattern, after giving it the addresses that are asked for. */
+export const prepareMove = Effect.fnUntraced(function* (collection: string, request: MoveRequest = {}) {
+  const origin = { ...(yield* requester), subject: collection }
+  return yield* (yield* Runs).prepare(MigrateField, { kind: "addresses", collection, ...request }, origin)
+})
+
+export const requestMove = Effect.fn("requestMove")(function* (id: string, request: MoveRequest) {
+  const collection = yield* existing("collection", id)
+  yield* placingListing(collection, (yield* checkedAddresses(collection.state, request)).listingPath)
+  const run = yield* prepareMove(id, request)
+  yield* (yield* Batch).write(run.write)
+  yield* run.start
+  return { runId: run.id }
 }, retryOnConflict)
