@@ -232,7 +232,7 @@ export class Draft {
 
   /** Exchanges with the site take turns, so that each answer is applied to the state that its request was made from. */
   #inTurn(work: () => Promise<void>): Promise<void> {
-    return (this.#queue = this.#queue.then(work))
+    return (this.#queue = this.#queue.then(work, work))
   }
 
   #saveIn(ms: number): void {
