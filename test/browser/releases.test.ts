@@ -50,6 +50,15 @@ test("a release is gathered, mended, published and undone", async ({ page }) => 
   await page.getByRole("dialog").getByText("Buns").waitFor()
   await page.keyboard.press("Escape")
 
+  await button(page, "New preview link").click()
+  const [preview] = await Promise.all([
+    page.waitForEvent("popup"),
+    page.getByRole("link", { name: "Open the preview" }).click(),
+  ])
+  await preview.getByRole("link", { name: "Our prices" }).click()
+  await preview.getByText("Buns are two.").waitFor()
+  await preview.close()
+
   await button(page, "Publish…").click()
   await inDialog(page, "Publish").click()
   await page.getByText("The release is live.").waitFor()
@@ -106,7 +115,7 @@ test("a contributor submits, and an editor asks for changes and then approves", 
   await cy.goto(`${dev().siteUrl}/admin/#/content/pages/new`)
   await box(cy, "Title").fill("About us")
   const submit = async () => {
-    await button(cy, "Review").click()
+    await button(cy, "Submit…").click()
     await inDialog(cy, "Submit for review").click()
     await cy.getByText("In review").waitFor()
   }

@@ -26,6 +26,8 @@ test("a release, from the command line", { timeout: 240_000 }, async () => {
   )
   expect((await site("releases", "change", "Launch", "setting", "title", "2027")).size).toBe(5)
 
+  expect(await (await fetch((await site("releases", "preview", "Launch")).url)).text()).toContain("Spring")
+
   await site("review", "require", "posts")
   const refused = await dev.pawl("site", "releases", "publish", "Launch")
   expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('"Spring": It needs approval') })

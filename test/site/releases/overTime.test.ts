@@ -83,7 +83,9 @@ describe("a scheduled release", () => {
     const { posts, id } = yield* twoPosts
     const bea = yield* join("Bea", "editor")
     expect((yield* bea.ask("POST", `/api/admin/releases/${id}/schedule`, { at: fifth })).status).toBe(202)
+    yield* subscribe("listener", "release.held")
     yield* admin("PATCH", `/people/${bea.id}`, { role: "author" })
+    expect(yield* query("SELECT event FROM notifications")).toEqual([{ event: "release.held" }])
     expect((yield* admin("GET", "/schedules?held=true")).schedules).toMatchObject([{ type: "release", id }])
     yield* days(2)
     expect(yield* statuses(...posts)).toEqual([404, 404])

@@ -1,6 +1,8 @@
 import { describe, expect } from "@effect/vitest"
 import * as Effect from "effect/Effect"
-import { edit, query } from "../../support/backup.ts"
+import { addFile, days, edit, query } from "../../support/backup.ts"
+import { Sqlite } from "../../../src/layers/memory/Database.ts"
+import { Seam } from "../../../src/layers/memory/Seam.ts"
 import { limits } from "../../../src/services/site/model/Limits.ts"
 import { join } from "../../support/people.ts"
 import { act, found, manyPosts, page, publishPost, subscribe, whileTimePasses } from "../../support/publishing.ts"
@@ -23,11 +25,11 @@ const launch = Effect.gen(function* () {
   return { id, old, moving, fresh }
 })
 
-const seen = Effect.gen(function* () {
+const seenAt = Effect.fnUntraced(function* (base) {
   const statuses = yield* Effect.forEach(["old-offer", "new-offer", "prices", "tariff"], (slug) =>
-    statusOf(`/posts/${slug}`),
+    statusOf(`${base}/posts/${slug}`),
   )
-  const text = (yield* page("/")) + (yield* page("/tags/jam"))
+  const text = (yield* page(`${base}/`)) + (yield* page(`${base}/tags/jam`))
   return {
     statuses,
     words: ["See the offer", "Preserves", "The new bakery", "New offer", "Old offer"].filter((words) =>
@@ -35,6 +37,7 @@ const seen = Effect.gen(function* () {
     ),
   }
 })
+const seen = seenAt("")
 const before = { statuses: [200, 404, 200, 404], words: ["Old offer"] }
 const after = { statuses: [301, 200, 301, 200], words: ["See the offer", "Preserves", "The new bakery", "New offer"] }
 
@@ -108,6 +111,46 @@ describe("a release", () => {
     expect(yield* query("SELECT id FROM release_documents UNION ALL SELECT id FROM release_entities")).toEqual([])
   })
 
+  siteTest("reads no table that grows with the site, from being gathered to being undone", function* () {
+    const [seam, sqlite] = [yield* Seam, yield* Sqlite]
+    const { id, fresh } = yield* launch
+    const requests = [
+      ["GET", ""],
+      ["POST", "/approve"],
+      ["POST", "/publish"],
+      ["GET", ""],
+      ["POST", "/undo"],
+    ]
+    const { calls } = yield* seam.record(
+      Effect.andThen(
+        add(id, fresh.id, "unpublish"),
+        Effect.forEach(requests, ([method, path]) => admin(method, `/releases/${id}${path}`)),
+      ),
+    )
+    const statements = new Set(
+      calls.flatMap(({ target, detail }) => (target === "database" ? detail.split(";\n") : [])),
+    )
+    const tables = "documents|live_documents|entities|entity_versions|contents|content_uses|commits|listings|[cdelpuv]"
+    // The statements that every commit has are counted on workerd.
+    const own = [...statements].filter(
+      (statement) => !/max\(no\) FROM commits|ORDER BY no DESC LIMIT 1/.test(String(statement)),
+    )
+    const scans = own.flatMap((statement) => {
+      const plan = sqlite
+        .prepare(`EXPLAIN QUERY PLAN ${String(statement)}`)
+        .all()
+        .map(({ detail }) => String(detail))
+      const subqueries = plan.flatMap((line) => /^(?:MATERIALIZE|CO-ROUTINE) (\w+)/.exec(line)?.[1] ?? [])
+      const scan = plan.find(
+        (line) =>
+          new RegExp(`^SCAN (${tables})(?! VIRTUAL)\\b`).test(line) && !subqueries.includes(line.split(" ")[1]!),
+      )
+      return scan ? `${scan}: ${String(statement)}` : []
+    })
+    expect(own.length).toBeGreaterThan(20)
+    expect(scans).toEqual([])
+  })
+
   siteTest("tells plugins of itself and of each document", function* () {
     const { id } = yield* launch
     yield* subscribe("listener", "published", "unpublished", "release.published", "release.undone")
@@ -142,6 +185,60 @@ describe("a release", () => {
     },
     60_000,
   )
+})
+
+describe("a preview link", () => {
+  const linkTo = (id) => Effect.map(admin("POST", `/releases/${id}/preview-links`), ({ url }) => url.slice(0, -1))
+
+  siteTest("browses the whole site as it will be, and nothing else that is not live", function* () {
+    const { id, fresh, old, moving } = yield* launch
+    const base = yield* linkTo(id)
+    const other = yield* createPost("Unrelated")
+    yield* edit(fresh.id, { body: "Later words" })
+    expect(yield* seenAt(base)).toEqual({ ...after, statuses: [302, 200, 302, 200] })
+    const targets = yield* Effect.forEach([old, moving], ({ url }) =>
+      Effect.map(visit(base + url), ({ headers }) => headers.get("location")),
+    )
+    expect(targets).toEqual([base + fresh.url, `${base}/posts/tariff`])
+    expect(yield* page(`${base}/`)).toContain(`href="${base}${fresh.url}"`)
+    expect(yield* page(`${base}/feed.xml`)).toContain("New offer")
+    expect(yield* page(base + fresh.url)).not.toContain("Later words")
+    expect(yield* statusOf(base + other.url)).toBe(404)
+    expect((yield* visit(`${base}/`)).headers.get("cache-control")).toContain("no-store")
+    expect(yield* seen).toEqual(before)
+  })
+
+  siteTest("opens the release's files, and no others", function* () {
+    const [shown, hidden] = [yield* addFile("shown.txt", "a"), yield* addFile("hidden.txt", "b")]
+    const post = yield* createPost("News", { fields: { body: `[File](${shown.url})` } })
+    const base = yield* linkTo(yield* releaseOf([post]))
+    yield* edit(post.id, { body: `[File](${hidden.url})` })
+    const search = `?preview=${base.split("/").at(-1)}`
+    expect(yield* page(base + post.url)).toContain(shown.url + search)
+    expect(yield* Effect.forEach([shown.url + search, shown.url, hidden.url + search], statusOf)).toEqual([
+      200, 404, 404,
+    ])
+  })
+
+  siteTest("ends when it expires or is revoked, when the release goes live, and with its maker's access", function* () {
+    const id = yield* releaseOf([yield* createPost("News")])
+    const bea = yield* join("Bea", "editor")
+    const hers = (yield* bea.ask("POST", `/api/admin/releases/${id}/preview-links`)).json.url
+    yield* admin("PATCH", `/people/${bea.id}`, { role: "author" })
+    expect(yield* statusOf(hers)).toBe(404)
+    const published = Effect.andThen(actOn(id, "publish"), actOn(id, "undo"))
+    for (const end of [
+      days(4),
+      admin("DELETE", `/releases/${id}/preview-links`),
+      published,
+      admin("DELETE", `/releases/${id}`),
+    ]) {
+      const base = yield* linkTo(id)
+      expect(yield* statusOf(base)).toBe(200)
+      yield* end
+      expect(yield* statusOf(base)).toBe(404)
+    }
+  })
 })
 
 describe("problems show ahead of time", () => {
@@ -294,7 +391,8 @@ describe("who may", () => {
         yield* pin(own),
         yield* statusOf("DELETE", `/releases/${id}/documents/${own.id}`),
         yield* statusOf("DELETE", `/releases/${id}`),
-      ]).toEqual([403, 403, 403])
+        yield* statusOf("DELETE", `/documents/${own.id}`),
+      ]).toEqual([403, 403, 403, 403])
     },
   )
 

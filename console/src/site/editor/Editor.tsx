@@ -119,7 +119,7 @@ const Desk = ({ draft }: { draft: Draft }) => {
             onChange={setPane}
           />
           {document && <HistoryButton {...editing} document={document} />}
-          {document && !readOnly && <ReviewButton draft={draft} />}
+          {document && !readOnly && <ReviewButton draft={draft} review={document.review} />}
           {!readOnly && <Publishing {...editing} />}
         </Group>
       </header>

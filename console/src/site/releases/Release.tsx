@@ -211,6 +211,7 @@ export default function Release() {
   const { id = "" } = useParams()
   const query = useRead(["release", id], site.releases.get({ params: { id } }))
   const mayPublish = useCan()("publish")
+  const mayChange = useMayChange()
   const release = query.data
   if (release === undefined) {
     return (
@@ -240,6 +241,7 @@ export default function Release() {
     >
       <Notices release={release} />
       <Contents release={release} />
+      {release.published === null && mayChange(release) && <ReleaseLinks id={id} />}
     </Page>
   )
 }

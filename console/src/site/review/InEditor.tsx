@@ -10,22 +10,23 @@ import { Alert, Button, Modal } from "@mantine/core"
 import { MessageSquareText } from "lucide-react"
 
 /** It is the main button for someone who cannot publish. */
-export const ReviewButton = ({ draft }: Pick<Editing, "draft">) => {
+export const ReviewButton = ({ draft, review }: Pick<Editing, "draft"> & Pick<DocumentDetail, "review">) => {
   const [shown, setShown] = useState<DocumentDetail>()
   const open = useAction(() => draft.whenSaved, { onSuccess: setShown })
   const close = () => setShown(undefined)
   const mayPublish = useCan()("publish")
+  const label = mayPublish || review === "submitted" || review === "approved" ? "Review" : "Submit…"
   return (
     <>
       <Button
         className={mayPublish ? "editor-compact" : undefined}
         size="xs"
         variant={mayPublish ? "default" : "filled"}
-        aria-label="Review"
+        aria-label={label}
         leftSection={<MessageSquareText />}
         onClick={() => open.mutate()}
       >
-        Review
+        {label}
       </Button>
       <Modal opened={shown !== undefined} onClose={close} title="Review" size="xl">
         {shown && <ReviewForm document={shown} onDone={close} />}

@@ -46,6 +46,7 @@ export const sitemapPath = (file?: number): string => (file === undefined ? "/si
 export const hrefOf = (path: string): string => encodeURI(path)
 
 export const previewPrefix = "/_pawl/preview/"
+export const releasePreviewPrefix = "/_pawl/release/"
 export const themePreviewPrefix = "/_pawl/theme-preview/"
 export const themeAssetPrefix = "/_pawl/themes/"
 

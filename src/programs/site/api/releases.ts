@@ -1,3 +1,4 @@
+import { createReleaseLink, listReleaseLinks, revokeReleaseLinks } from "../releases/preview.ts"
 import { CurrentActor } from "../../../services/site/Access.ts"
 import { discardRelease } from "../releases/discard.ts"
 import { undoRelease } from "../releases/undo.ts"
@@ -29,6 +30,9 @@ export const releases = HttpApiBuilder.group(SiteApi, "releases", (handlers) =>
     addDocuments: ({ params, payload }) => addDocuments(params.id, payload.documents),
     removeDocument: ({ params }) => takeOutDocument(params.id, params.document),
     removeChange: ({ params, query }) => takeOutChange(params.id, query.type, query.id),
+    createPreviewLink: ({ params, query }) => createReleaseLink(params.id, query.hours),
+    previewLinks: ({ params }) => listReleaseLinks(params.id),
+    revokePreviewLinks: ({ params }) => revokeReleaseLinks(params.id),
     keep: ({ params, payload: { type, id } }) =>
       type === "document" ? keepDocument(params.id, id) : keepChange(params.id, type, id),
     publish: ({ params, payload }) => publishRelease(params.id, payload?.version),

@@ -72,6 +72,8 @@ export const compareVersions = Effect.fn("compareVersions")(function* (id: strin
   const pairs = (after.length > 0 ? after : before)
     .map(([name, label], index) => ({ name, label, sides: [before[index], after[index]] }))
     .filter(({ sides: [old, now] }) => (old?.[2] ?? "") !== (now?.[2] ?? ""))
+    // Two editions of one version have the same status, even if one of them is missing.
+    .filter(({ name }) => name !== "status" || from !== to)
   const named = yield* namerFor(pairs.flatMap(({ sides }) => sides.flatMap((it) => (it?.[3] === "ids" ? it[2] : []))))
   const shown = (side: Comparable | undefined): string => (side?.[3] === "ids" ? named(side[2]) : (side?.[2] ?? ""))
   const differences = pairs.map(({ name, label, sides }) => ({

@@ -21,7 +21,10 @@ export const trashDocument = Effect.fn("trashDocument")(function* (id: string) {
   const { document } = yield* openDocument(id)
   const actor = yield* actingOn(document.state.owner)
   if (document.state.trashed) return
-  if (document.state.live || document.state.schedule) yield* permit(actor, "publish")
+  const { live, schedule, takedownAt } = document.state
+  const releases = [...(yield* releasesHolding(document.state)).values()]
+  const isPlanned = schedule || takedownAt !== undefined || releases.some(({ state }) => state.schedule)
+  if (live || isPlanned) yield* permit(actor, "publish")
   const trashed = { ...withdrawn(document.state), trashed: true }
   if (document.state.live) yield* takeDown(document, trashed, "trash")
   else yield* commitAsActor({ action: "trash", changes: [changed(document, trashed)] })

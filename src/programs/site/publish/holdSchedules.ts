@@ -1,4 +1,5 @@
 /** Makes schedules wait for a person. ScheduledPublish checks the maker's access again, so these only show it sooner. */
+import { heldEvent } from "../releases/events.ts"
 import * as Arr from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
@@ -7,7 +8,7 @@ import type { Write } from "../../../services/platform/Batch.ts"
 import { CurrentRun } from "../../../services/platform/Steps.ts"
 import { Commits } from "../../../services/site/Commits.ts"
 import { lostAccessReason, overdueReason, takenDown } from "../../../services/site/model/Document.ts"
-import { type Change, changed } from "../../../services/site/model/Entity.ts"
+import { type Change, changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { type Scheduled, Schedules } from "../../../services/site/publish/Schedules.ts"
 import { chunked } from "../../platform/inChunks.ts"
 import { retryOnConflict } from "../commit.ts"
@@ -20,16 +21,22 @@ export const holding = (scheduled: Scheduled, reason: string): Change =>
     schedule: { ...scheduled.state.schedule, held: true, reason },
   } as Scheduled["state"])
 
+const isRelease = <S extends Scheduled>(scheduled: S): scheduled is S & Entity<"release"> =>
+  scheduled.type === "release"
+
 /** The hold is attributed to whoever set the schedule, so that a rewind of their work sees no conflict. */
 const holdSome = Effect.gen(function* () {
   const documents = yield* (yield* Schedules).toHold({}, schedulesPerCommit)
   for (const theirs of Object.values(Arr.groupBy(documents, ({ by, state }) => state.schedule?.token ?? by))) {
-    yield* (yield* Commits).commit({
-      actor: theirs[0].by,
-      token: theirs[0].state.schedule?.token,
-      action: "hold",
-      changes: theirs.map((document) => holding(document, lostAccessReason)),
-    })
+    yield* (yield* Commits).commit(
+      {
+        actor: theirs[0].by,
+        token: theirs[0].state.schedule?.token,
+        action: "hold",
+        changes: theirs.map((scheduled) => holding(scheduled, lostAccessReason)),
+      },
+      ...(yield* Effect.forEach(theirs.filter(isRelease), (release) => heldEvent(release, lostAccessReason))),
+    )
   }
   return documents.length
 })

@@ -8,7 +8,7 @@ import { Runs } from "../../../services/platform/Runs.ts"
 import type { Definition } from "../../../services/platform/Workflow.ts"
 import { CurrentActor } from "../../../services/site/Access.ts"
 import type { Commit } from "../../../services/site/Commits.ts"
-import { Entities } from "../../../services/site/Entities.ts"
+import { Entities, type Version } from "../../../services/site/Entities.ts"
 import { type Document, scheduleBy, withdrawn } from "../../../services/site/model/Document.ts"
 import { changed, type Entity } from "../../../services/site/model/Entity.ts"
 import { PublishDocument, ScheduledPublish, UnpublishDocument } from "../../../services/site/publish/Workflows.ts"
@@ -38,14 +38,16 @@ export const commitWithRun = Effect.fnUntraced(function* <Params extends About, 
   return { runId: run.id }
 })
 
-const withdrawals = ["unpublish", "unschedule", "trash"]
+const isWithdrawal = ({ action, state }: Version<"document">): boolean =>
+  ["unpublish", "unschedule", "trash"].includes(action) ||
+  (["release", "undo release"].includes(action) && !state?.live)
 
 /** Or else a request that is repeated after a lost reply would undo what someone did in between. */
 const requireNotWithdrawnSince = Effect.fnUntraced(function* (document: Entity<"document">, seen: number | undefined) {
   yield* requireDraftSeen(document, seen)
   if (seen === undefined || seen === document.version) return
   const versions = yield* (yield* Entities).history("document", document.id, { limit: versionsLookedAt })
-  if (versions.some(({ version, action }) => version > seen && withdrawals.includes(action))) {
+  if (versions.some((later) => later.version > seen && isWithdrawal(later))) {
     yield* new Conflict({
       message: "Someone has taken the document down, or cancelled its schedule, since you loaded it.",
     })

@@ -1,4 +1,5 @@
 /** What plugins hear of a release. The events are stored in the batch of its commit, so none is lost or sent early. */
+import { newId } from "../../../services/site/model/Ids.ts"
 import type { Outcome } from "./plan.ts"
 import { EventType } from "../../../services/site/packages/Manifest.ts"
 import type { Entity } from "../../../services/site/model/Entity.ts"
@@ -30,3 +31,6 @@ export const documentEvents = Effect.fnUntraced(function* (
   })
   return (yield* Deliveries).queue(events)
 })
+
+export const heldEvent = (release: Entity<"release">, reason: string) =>
+  Effect.flatMap(newId("event"), (id) => releaseEvent("release.held", id, release, { reason }))

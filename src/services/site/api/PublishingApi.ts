@@ -12,6 +12,10 @@ import { RunAccepted } from "./RunsApi.ts"
 
 export const defaultPreviewHours = 72
 
+export const previewHours = {
+  hours: Schema.optionalKey(Schema.Int.check(Schema.isBetween({ minimum: 1, maximum: 30 * 24 }))),
+}
+
 /** Values that have not been saved: edits to a document, or to an empty one of the collection. */
 export const Unsaved = Schema.Struct({
   id: Schema.optionalKey(Schema.String),
@@ -71,7 +75,7 @@ export class PublishingApi extends HttpApiGroup.make("publishing")
     }).annotate(Needs, "read"),
     HttpApiEndpoint.post("createPreviewLink", "/documents/:id/preview-links", {
       params,
-      query: { hours: Schema.optionalKey(Schema.Int.check(Schema.isBetween({ minimum: 1, maximum: 30 * 24 }))) },
+      query: previewHours,
       success: PreviewLinkDetail.pipe(HttpApiSchema.status(201)),
       error,
     }).annotate(Needs, "write"),

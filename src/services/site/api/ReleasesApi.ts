@@ -1,3 +1,5 @@
+import * as Struct from "effect/Struct"
+import { previewHours, PreviewLinkDetail } from "./PublishingApi.ts"
 import { limits } from "../model/Limits.ts"
 import * as Schema from "effect/Schema"
 import { RunAccepted } from "./RunsApi.ts"
@@ -75,6 +77,9 @@ export const Discarded = Schema.Struct({
 })
 export type Discarded = typeof Discarded.Type
 
+export const ReleaseLink = Schema.Struct(Struct.omit(PreviewLinkDetail.fields, ["version", "savedAt"]))
+export type ReleaseLink = typeof ReleaseLink.Type
+
 const params = { id: Schema.String }
 const document = { ...params, document: Schema.String }
 const error = [NotFound, Conflict] as const
@@ -132,6 +137,18 @@ export class ReleasesApi extends HttpApiGroup.make("releases")
       query: { ...part, type: PendingType },
       error,
     }).annotate(Needs, "write"),
+    HttpApiEndpoint.post("createPreviewLink", "/:id/preview-links", {
+      params,
+      query: previewHours,
+      success: ReleaseLink.pipe(HttpApiSchema.status(201)),
+      error,
+    }).annotate(Needs, "write"),
+    HttpApiEndpoint.get("previewLinks", "/:id/preview-links", {
+      params,
+      success: Schema.Struct({ links: Schema.Array(ReleaseLink) }),
+      error,
+    }).annotate(Needs, "write"),
+    HttpApiEndpoint.delete("revokePreviewLinks", "/:id/preview-links", { params, error }).annotate(Needs, "write"),
     /** Lets a part go live though it is older than what is live. */
     HttpApiEndpoint.post("keep", "/:id/keep", { params, payload: Schema.Struct(part), error }).annotate(
       Needs,

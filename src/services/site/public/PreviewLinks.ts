@@ -29,12 +29,12 @@ export class PreviewLinks extends Context.Service<
   {
     /** A link to a theme. Gives its token. */
     create(subject: string, expiresAt: number): Effect.Effect<string, StorageError, CurrentActor>
-    /** A link to this version, which must still be the latest. */
+    /** A link to this version, which must still be the latest. One to a release follows it until it goes live. */
     share(
-      document: EntityRef<"document">,
+      subject: EntityRef<"document" | "release">,
       expiresAt: number,
     ): Effect.Effect<Pick<PreviewLink, "id" | "token">, Outdated | StorageError, CurrentActor>
-    /** The id of the document, or the subject of the theme, that a working link shows. */
+    /** The id of the document or release, or the subject of the theme, that a working link shows. */
     find(token: string): Effect.Effect<string | undefined, StorageError>
     /** The document as it was when a working link was made. */
     sharedBy(token: string): Effect.Effect<Document | undefined, StorageError>

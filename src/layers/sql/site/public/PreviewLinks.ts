@@ -1,3 +1,4 @@
+import { inDocument } from "../StatePaths.ts"
 import * as Clock from "effect/Clock"
 import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
@@ -26,7 +27,7 @@ export const layer: Layer.Layer<PreviewLinks, never, Database | SecureRandom> = 
     const { sql, all, first, read, write, guard } = yield* Database
     const random = yield* SecureRandom
 
-    const owner = sql`(SELECT owner FROM documents WHERE id = subject)`
+    const owner = sql`(SELECT state ->> ${inDocument("owner")} FROM entities WHERE type IN ('document', 'release') AND id = subject)`
     const made = { by: sql`made_by`, token: sql`api_token`, owner }
     const unauthorized = sql`iif(version IS NULL, ${lostAccess(sql, made, "configure")}, ${lostAccess(sql, made, "write")})`
     const working = Effect.map(Clock.currentTimeMillis, (now) => sql`expires_at > ${now} AND NOT ${unauthorized}`)
@@ -49,11 +50,11 @@ export const layer: Layer.Layer<PreviewLinks, never, Database | SecureRandom> = 
         yield* read(statements)
         return token
       }),
-      share: Effect.fnUntraced(function* ({ id, version }, expiresAt) {
+      share: Effect.fnUntraced(function* ({ type, id, version }, expiresAt) {
         const { statements, ...link } = yield* newLink(id, version, expiresAt)
-        const replaced = sql`SELECT 1 WHERE (SELECT version FROM documents WHERE id = ${id}) IS NOT ${version}`
+        const replaced = sql`SELECT 1 WHERE (SELECT version FROM entities WHERE type = ${type} AND id = ${id}) IS NOT ${version}`
         yield* write([guard("latest", replaced), ...statements]).pipe(
-          Effect.catchTag("GuardFailed", () => new Outdated({ entity: `document ${id}` })),
+          Effect.catchTag("GuardFailed", () => new Outdated({ entity: `${type} ${id}` })),
         )
         return link
       }),

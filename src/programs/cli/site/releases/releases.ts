@@ -1,5 +1,8 @@
+import { formatInstant } from "../../../../services/platform/Instant.ts"
+import { defaultPreviewHours } from "../../../../services/site/api/PublishingApi.ts"
+import { Endpoints } from "../../../../services/cli/Endpoints.ts"
 import { discardWhole, keptInWords } from "../../../../lib/site/Discarding.ts"
-import { timeFlag } from "../../flags.ts"
+import { optionalFlag, switchFlag, timeFlag } from "../../flags.ts"
 import { siteClient } from "../client.ts"
 import { noteFlag, releaseArgument, releaseNamed } from "./named.ts"
 import { limits } from "../../../../services/site/model/Limits.ts"
@@ -12,6 +15,7 @@ import { ReleaseSummary } from "../../../../services/site/api/ReleasesApi.ts"
 import { Output } from "../../../../services/cli/Output.ts"
 import * as Option from "effect/Option"
 import * as Flag from "effect/cli/Flag"
+import * as Record from "effect/Record"
 import * as Effect from "effect/Effect"
 import { Confirmation, yesFlag } from "../../../../services/cli/Confirmation.ts"
 import * as Command from "effect/cli/Command"
@@ -53,6 +57,29 @@ const approve = Command.make(
     yield* showRelease(id, counts)
   }),
 ).pipe(Command.withDescription("Approve the drafts that a release holds"))
+
+const preview = Command.make(
+  "preview",
+  {
+    release,
+    hours: optionalFlag(Flag.Int("hours"), `How long it works; ${defaultPreviewHours} unless given`),
+    revoke: switchFlag("revoke", "End all of its links instead"),
+  },
+  Effect.fnUntraced(function* ({ hours, revoke, ...named }) {
+    const [output, { releases }, params] = [
+      yield* Output,
+      yield* siteClient,
+      { id: yield* releaseNamed(named.release) },
+    ]
+    if (revoke) {
+      yield* releases.revokePreviewLinks({ params })
+      return yield* output.result({ revoked: params.id }, "Its links no longer work.")
+    }
+    const link = yield* releases.createPreviewLink({ params, query: Record.getSomes({ hours }) })
+    const url = new URL(link.url, (yield* (yield* Endpoints).find("site")).url).href
+    yield* output.result({ url, expiresAt: formatInstant(link.expiresAt) }, url)
+  }),
+).pipe(Command.withDescription("Print a link with which anyone browses the whole site as it will be"))
 
 const publish = Command.make(
   "publish",
@@ -132,6 +159,7 @@ export const releases = Command.make("releases", {}, list).pipe(
     remove,
     keep,
     approve,
+    preview,
     publish,
     cancel,
     undo,

@@ -1,6 +1,6 @@
 import { Timeline } from "../../../../services/site/rewind/Timeline.ts"
 import { wakePluginsSoon } from "../../packages/events.ts"
-import { releaseEvent } from "../../releases/events.ts"
+import { heldEvent } from "../../releases/events.ts"
 import { lostAccessReason } from "../../../../services/site/model/Document.ts"
 import { holding } from "../../publish/holdSchedules.ts"
 import { commitRelease, readyPlan, requireNothingHiddenBy } from "../../releases/publish.ts"
@@ -44,8 +44,8 @@ export const releaseIfStillScheduled = Effect.fnUntraced(
 
 /** No retry can mend the cause, so the schedule waits for a person, and the failed run tells them why. */
 const hold = Effect.fnUntraced(function* (open: OpenRelease, cause: string) {
-  const { id, actor } = yield* CurrentRun
-  const event = yield* releaseEvent("release.held", id, open.release, { reason: cause })
+  const { actor } = yield* CurrentRun
+  const event = yield* heldEvent(open.release, cause)
   // It does not name the run, or a retry would take it for the release.
   const unchanged = (yield* Releases).requireUnchanged(open)
   yield* (yield* Commits).commit({ action: "hold", actor, changes: [holding(open.release, cause)] }, unchanged, event)

@@ -1,0 +1,54 @@
+import { Button, Group } from "@mantine/core"
+import { ArrowUpRight, Link2 } from "lucide-react"
+import { confirm } from "../../shell/confirm.tsx"
+import { Section } from "../../shell/Page.tsx"
+
+export const ReleaseLinks = ({ id }: { id: string }) => {
+  const params = { id }
+  const nameOf = useNames()
+  const links = useRead(["release links", id], site.releases.previewLinks({ params })).data?.links ?? []
+  const create = useAction(() => site.releases.createPreviewLink({ params, query: {} }))
+  const revoke = () =>
+    confirm({
+      title: "Revoke all preview links?",
+      consequence: "Every link to this release that was handed out stops working.",
+      label: "Revoke links",
+      action: site.releases.revokePreviewLinks({ params }),
+      done: "The links no longer work.",
+    })
+  return (
+    <Section
+      title="Preview"
+      description="Anyone with a link can browse the whole site as it will be, until the release goes live."
+    >
+      {links.map(({ id: key, url, madeBy, expiresAt }) => (
+        <Copyable
+          key={key}
+          label={`Shared by ${nameOf(madeBy ?? "")} until ${formatTime(expiresAt)}`}
+          value={location.origin + url}
+        />
+      ))}
+      <Group gap="xs">
+        {links[0] && (
+          <Button component="a" href={links[0].url} target="_blank" size="xs" leftSection={<ArrowUpRight />}>
+            Open the preview
+          </Button>
+        )}
+        <Button
+          size="xs"
+          variant="default"
+          leftSection={<Link2 />}
+          loading={create.isPending}
+          onClick={() => create.mutate()}
+        >
+          New preview link
+        </Button>
+        {links.length > 0 && (
+          <Button size="xs" variant="subtle" color="gray" onClick={revoke}>
+            Revoke all
+          </Button>
+        )}
+      </Group>
+    </Section>
+  )
+}
