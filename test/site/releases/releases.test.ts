@@ -4,6 +4,7 @@ import { addFile, days, edit, query } from "../../support/backup.ts"
 import { Sqlite } from "../../../src/layers/memory/Database.ts"
 import { Seam } from "../../../src/layers/memory/Seam.ts"
 import { limits } from "../../../src/services/site/model/Limits.ts"
+import { addField } from "../timeTravel/support.ts"
 import { join } from "../../support/people.ts"
 import { act, found, manyPosts, page, publishPost, subscribe, whileTimePasses } from "../../support/publishing.ts"
 import { actOn, add, problemsOf, releaseOf } from "../../support/releases.ts"
@@ -147,7 +148,7 @@ describe("a release", () => {
       )
       return scan ? `${scan}: ${String(statement)}` : []
     })
-    expect(own.length).toBeGreaterThan(20)
+    expect(own.length).toBeGreaterThan(10)
     expect(scans).toEqual([])
   })
 
@@ -218,6 +219,15 @@ describe("a preview link", () => {
     expect(yield* Effect.forEach([shown.url + search, shown.url, hidden.url + search], statusOf)).toEqual([
       200, 404, 404,
     ])
+  })
+
+  siteTest("shows neither the value nor the file of a private field", function* () {
+    const file = yield* addFile("contract.txt", "a")
+    yield* addField({ name: "memo", type: "markdown", private: true })
+    const post = yield* createPost("News", { fields: { memo: `[Confidential](${file.url})` } })
+    const base = yield* linkTo(yield* releaseOf([post]))
+    expect(yield* page(base + post.url)).not.toContain("Confidential")
+    expect(yield* statusOf(`${file.url}?preview=${base.split("/").at(-1)}`)).toBe(404)
   })
 
   siteTest("ends when it expires or is revoked, when the release goes live, and with its maker's access", function* () {

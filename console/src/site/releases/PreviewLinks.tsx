@@ -1,3 +1,7 @@
+import { useAction, useRead } from "../../shell/requests.ts"
+import { site, useNames } from "../api.ts"
+import { formatTime } from "../../shell/Time.tsx"
+import { Copyable } from "../Copyable.tsx"
 import { Button, Group } from "@mantine/core"
 import { ArrowUpRight, Link2 } from "lucide-react"
 import { confirm } from "../../shell/confirm.tsx"

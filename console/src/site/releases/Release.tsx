@@ -1,3 +1,4 @@
+import { ReleaseLinks } from "./PreviewLinks.tsx"
 import { discardWhole, keptInWords } from "../../../../src/lib/site/Discarding.ts"
 import { useValues } from "../../shell/Form.tsx"
 import { useRun } from "../LiveRun.tsx"

@@ -23,7 +23,7 @@ const exposureOf = (row: ExposureRow): Exposure => ({
 })
 
 /** Of the file `e`, in the content `c` of the live row `l`. */
-const isInPublicField = literal(`(
+export const isInPublicField = literal(`(
   SELECT iif(max(f.value ->> 'private'),
     max(f.value ->> 'private' IS NOT true AND instr(${knownFields} -> ('$.' || (f.value -> 'id')), e.id)), true)
   FROM entities k CROSS JOIN ${fieldsOfCollection} WHERE k.type = 'collection' AND k.id = l.collection)`)

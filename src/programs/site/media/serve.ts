@@ -1,4 +1,5 @@
 /** Media files as visitors get them, at /media/<id>/<name>. */
+import { releaseLinkShows } from "../public/releasePreview.ts"
 import * as Effect from "effect/Effect"
 import * as HttpRouter from "effect/http/HttpRouter"
 import { HttpServerRequest, ParsedSearchParams } from "effect/http/HttpServerRequest"
@@ -85,6 +86,7 @@ const cachingFor = (exposure: Exposure, seconds: number): Headers => {
 /** Whether the request is from someone who may read drafts, or from a preview link's page that shows the file. */
 const maySeeUnpublished = Effect.fnUntraced(function* (id: string, preview: unknown) {
   if (typeof preview === "string" && (yield* sharedDraft(preview))?.content.uses.includes(id)) return true
+  if (typeof preview === "string" && (yield* releaseLinkShows(preview, id))) return true
   const bearer = yield* presentedBearer
   if (bearer === undefined) return (yield* mediaViewer) !== undefined
   const actor = yield* actorOfBearer(bearer)

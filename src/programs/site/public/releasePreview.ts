@@ -1,4 +1,5 @@
 /** The whole site as a release will leave it, for whoever has a link. */
+import { browse } from "./browse.ts"
 import { releasePreviewPrefix } from "../../../lib/site/public/Address.ts"
 import { Releases } from "../../../services/site/releases/Releases.ts"
 import { PreviewLinks } from "../../../services/site/public/PreviewLinks.ts"

@@ -1,9 +1,16 @@
 /** Everything that a visitor's browser asks for, but media. */
+import { releasePreview } from "./releasePreview.ts"
 import * as Effect from "effect/Effect"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import { escapeHtml } from "../../../lib/site/markup/Escaping.ts"
-import { parseAddress, previewPrefix, themeAssetPrefix, themePreviewPrefix } from "../../../lib/site/public/Address.ts"
+import {
+  parseAddress,
+  previewPrefix,
+  releasePreviewPrefix,
+  themeAssetPrefix,
+  themePreviewPrefix,
+} from "../../../lib/site/public/Address.ts"
 import { searchPage } from "../search/searchPage.ts"
 import { previewPage } from "./preview.ts"
 import { htmlType } from "./replies.ts"
@@ -20,17 +27,19 @@ const apology = (status: 500 | 503, message: string) =>
     { status, contentType: htmlType, headers: { "retry-after": "30" } },
   )
 
+const ownPage = Effect.fnUntraced(function* (path: string, link: string) {
+  if (path.startsWith(themeAssetPrefix)) return yield* themeAsset(path.slice(themeAssetPrefix.length))
+  if (link.startsWith(themePreviewPrefix)) return yield* themePreview(link)
+  if (link.startsWith(releasePreviewPrefix)) return yield* releasePreview(link)
+  return path.startsWith(previewPrefix) ? yield* previewPage(path.slice(previewPrefix.length)) : undefined
+})
+
 const route = Effect.fnUntraced(function* (link: string) {
   const address = parseAddress(link) ?? nowhere
   const { path } = address
   if (path === "/search") return yield* searchPage(link)
   if (!path.startsWith("/_pawl/")) return yield* serveAddress(address, link)
-  const own = path.startsWith(themeAssetPrefix)
-    ? yield* themeAsset(path.slice(themeAssetPrefix.length))
-    : link.startsWith(themePreviewPrefix)
-      ? yield* themePreview(link)
-      : path.startsWith(previewPrefix) && (yield* previewPage(path.slice(previewPrefix.length)))
-  return own || (yield* serveAddress(nowhere, link))
+  return (yield* ownPage(path, link)) ?? (yield* serveAddress(nowhere, link))
 })
 
 export const visit = HttpServerRequest.use(({ method, url }) =>

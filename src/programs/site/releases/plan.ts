@@ -1,5 +1,5 @@
 /** Works out the one commit that makes a release live, and all that stands in its way. Nothing is written here. */
-import { settingEntity } from "../../../services/site/model/Settings.ts"
+import { PendingType } from "../../../services/site/model/Release.ts"
 import { mapContents } from "../documents/editions.ts"
 import { isClosedToDocuments } from "../../../lib/site/Paths.ts"
 import { firstMissing } from "../../../lib/site/values/FieldValues.ts"
@@ -17,11 +17,10 @@ import {
 import type { OpenRelease, PendingChange, PinnedDocument } from "../../../services/site/releases/Releases.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import { published } from "../../../services/site/model/Document.ts"
-import type { Setting } from "../../../services/site/model/Settings.ts"
 import * as Effect from "effect/Effect"
 import { Documents } from "../../../services/site/Documents.ts"
 import { Document, withdrawn } from "../../../services/site/model/Document.ts"
-import type { Change, EntityRef } from "../../../services/site/model/Entity.ts"
+import { type AnyDefinition, type Change, type EntityRef, entityTypes } from "../../../services/site/model/Entity.ts"
 
 export const partOf = ({ document, title }: PinnedDocument): Part => ({
   type: "document",
@@ -119,17 +118,28 @@ const loopingRedirects = Effect.fnUntraced(function* (changes: ReadonlyArray<Pen
   return chains.flatMap(({ change, at }) => (known.get(at!) ? problemWith(pendingPartOf(change), "loop", message) : []))
 })
 
-/** What a setting refers to may have been deleted meanwhile. The commit must assume the targets that are there. */
-export const settingTargets = Effect.fnUntraced(function* (changes: ReadonlyArray<Change>) {
+/** What a setting or a term refers to may have been deleted meanwhile. The commit must assume the targets that are there. */
+export const checkReferences = Effect.fnUntraced(function* (changes: ReadonlyArray<Change>) {
+  const wanted = changes.flatMap((change) => {
+    const { references = [] }: AnyDefinition = entityTypes[change.type]
+    return references.flatMap(({ of = change.id, at, to, builtIn }) => {
+      const target: unknown = Object(change.state)[at]
+      return of === change.id && typeof target === "string" && target !== builtIn ? { change, to, target } : []
+    })
+  })
   const [problems, assumes]: [Array<ReleaseProblem>, Array<EntityRef>] = [[], []]
-  for (const { type, id, state } of changes) {
-    const reference = type === "setting" ? settingEntity.references?.find(({ of }) => of === id) : undefined
-    const value = (state as Setting | null)?.value
-    if (reference === undefined || typeof value !== "string" || value === reference.builtIn) continue
-    const target = yield* (yield* Entities).get(reference.to, value)
-    if (target) assumes.push(target)
-    else
-      problems.push(problemWith({ type: "setting", id, label: id }, "missing", `The ${reference.to} ${value} is gone.`))
+  for (const [to, group] of Map.groupBy(wanted, (reference) => reference.to)) {
+    const found = yield* (yield* Entities).getMany(
+      to,
+      group.map(({ target }) => target),
+    )
+    assumes.push(...found.values())
+    for (const { change, target } of group) {
+      const { state } = changes.find(({ type, id }) => type === to && id === target) ?? found.get(target) ?? {}
+      if (state && !("deletedAt" in state && state.deletedAt !== null)) continue
+      const part = { type: change.type as PendingType, id: change.id, label: change.id }
+      problems.push(problemWith(part, "missing", `The ${entityTypes[to].noun} that it names is gone.`))
+    }
   }
   return { problems, assumes }
 })
@@ -140,12 +150,12 @@ export const planRelease = Effect.fnUntraced(function* ({ documents, changes }: 
   const moves = outcomes.flatMap(({ change: { id, state } }, index) =>
     state.live ? { id, from: documents[index]!.document.state.publishedPath, to: state.live.path } : [],
   )
-  const [taken, incomplete, loops, settings, redirects] = yield* Effect.all(
+  const [taken, incomplete, loops, references, redirects] = yield* Effect.all(
     [
       takenAddresses(outcomes),
       missingValues(documents),
       loopingRedirects(changes),
-      settingTargets(pending),
+      checkReferences(pending),
       redirectsAfterMoves(moves),
     ],
     { concurrency: "unbounded" },
@@ -162,7 +172,7 @@ export const planRelease = Effect.fnUntraced(function* ({ documents, changes }: 
     assumes: [
       ...new Set(documents.map(({ collection }) => collection)),
       ...changes.map((change) => change.pending),
-      ...settings.assumes,
+      ...references.assumes,
     ],
     problems: [
       ...documents.flatMap(problemsOfPin),
@@ -170,7 +180,7 @@ export const planRelease = Effect.fnUntraced(function* ({ documents, changes }: 
       ...taken,
       ...changes.filter(isOvertaken).map((change) => problemWith(pendingPartOf(change), "overtaken", overtaken)),
       ...loops,
-      ...settings.problems,
+      ...references.problems,
     ],
   }
 })

@@ -17,7 +17,7 @@ import { Runs } from "../../../services/platform/Runs.ts"
 import * as Result from "effect/Result"
 import { type Released, Releases } from "../../../services/site/releases/Releases.ts"
 import { Outdated } from "../../../services/site/Commits.ts"
-import { type Outcome, settingTargets, takenAddresses } from "./plan.ts"
+import { type Outcome, checkReferences, takenAddresses } from "./plan.ts"
 import * as Equal from "effect/Equal"
 import { Entities } from "../../../services/site/Entities.ts"
 import * as Effect from "effect/Effect"
@@ -135,7 +135,7 @@ const planUndo = Effect.fnUntraced(function* (release: string, released: Readonl
   const isNeeded = ({ id, after }: Released): boolean =>
     after !== null && "document" in after && moved.has(`${id} ${after.document}`)
   const others = unchanged.filter((one) => !isDocument(one) && !isNeeded(one))
-  const settings = yield* settingTargets(others.map((one) => ({ ...one, state: one.before })))
+  const references = yield* checkReferences(others.map((one) => ({ ...one, state: one.before })))
   const files = yield* (yield* Releases).trashedFilesIn(
     free.outcomes.flatMap(({ change }) => change.state.live?.content ?? []),
   )
@@ -144,13 +144,13 @@ const planUndo = Effect.fnUntraced(function* (release: string, released: Readonl
     changes: [
       ...free.outcomes.map(({ change }) => changed(change, withReplaced(change.state, replacements))),
       ...others
-        .filter((one) => !settings.problems.some(({ id }) => id === one.id))
+        .filter((one) => !references.problems.some(({ id }) => id === one.id))
         .map((one) => changed(one, one.before)),
       ...files.map((file) => changed(file, { ...file.state, deletedAt: null })),
     ],
     contents: [...replacements.values()].filter(({ documentId }) => undone.has(documentId)),
-    assumes: [...assumes, ...settings.assumes],
-    kept: [...changedSince(released), ...problems, ...free.problems, ...settings.problems],
+    assumes: [...assumes, ...references.assumes],
+    kept: [...changedSince(released), ...problems, ...free.problems, ...references.problems],
   }
 })
 

@@ -1,3 +1,4 @@
+import { isInPublicField } from "../MediaLibrary.ts"
 import { among } from "../backup/Keys.ts"
 import type { Release } from "../../../../services/site/model/Release.ts"
 import { maxProblems } from "../../../../services/site/releases/Problems.ts"
@@ -161,8 +162,10 @@ export const layer = storeLayer(Releases, ({ sql, all, first, read, guard }) => 
       ),
     shows: (id, media) =>
       first(sql`
-        SELECT 1 FROM release_documents p CROSS JOIN content_uses u ON u.target = ${media} AND u.content_id = p.content_id
-        WHERE p.release = ${id}
+        SELECT 1 FROM (SELECT ${media} AS id) e CROSS JOIN content_uses u ON u.target = e.id
+        CROSS JOIN contents c ON c.id = u.content_id
+        CROSS JOIN release_documents l ON l.release = ${id} AND l.id = c.document_id AND l.content_id = c.id
+        WHERE ${isInPublicField}
         UNION ALL SELECT 1 FROM ${pendingIn(sql`${id}`)} AND instr(p.state, ${media}) LIMIT 1`).pipe(
         Effect.map(Boolean),
       ),
