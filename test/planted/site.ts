@@ -93,7 +93,7 @@ export const siteBugs: ReadonlyArray<Bug> = [
   },
   {
     name: "A menu keeps its link to a withdrawn page",
-    file: "src/programs/site/public/pages.ts",
+    file: "src/programs/site/public/rendering.ts",
     replace: "globals.withdrawnLinks.has(url)",
     with: "false",
     caughtBy: "test/faults/site/simulation.test.ts",
