@@ -24,6 +24,8 @@ interface Policy {
   readonly latenessSeconds?: number
   readonly catchUp?: "none" | "latest" | "all"
   readonly catchUpSeconds?: number
+  /** Receivers of the jobs file, in place of its app's. */
+  readonly alerts?: ReadonlyArray<string>
   readonly description?: string
 }
 

@@ -99,8 +99,14 @@ describe("alerts", () => {
   })
 
   it.each([
-    ["https://hooks.slack.com", { text: expect.stringContaining("`&lt;!channel&gt; @everyone`") }],
-    ["https://discord.com", { content: expect.stringContaining("And 3 more"), allowed_mentions: { parse: [] } }],
+    [
+      "https://hooks.slack.com",
+      { text: expect.stringContaining("`&lt;!channel&gt; @everyone`"), unfurl_links: false, unfurl_media: false },
+    ],
+    [
+      "https://discord.com",
+      { content: expect.stringContaining("And 3 more"), allowed_mentions: { parse: [] }, flags: 4 },
+    ],
   ])("go to %s as one message, in which a cause stays text", async (origin, message) => {
     const cron = await startCron({ env: { ...dormant, CRON_CONTROL_ALERT_URL: `${origin}/hook` }, ...inApps(2) })
     const posts = capture(cron, origin)

@@ -56,9 +56,9 @@ const makeWorld = (clock, hosts, logger, file) =>
     Layer.succeed(References.TracerEnabled, false),
   ).pipe(Layer.provideMerge(clock.layer))
 
-const deploy = async (world, { apps, jobs, env, ledger = openLedger }) => {
+const deploy = async (world, { apps, receivers, jobs, env, ledger = openLedger }) => {
   const withPaths = jobs.map((job) => ({ path: `/api/${job.id}`, schedule: "* * * * *", ...job }))
-  const file = Result.getOrThrow(readJobsFile(JSON.stringify({ apps, jobs: withPaths })))
+  const file = Result.getOrThrow(readJobsFile(JSON.stringify({ apps, receivers, jobs: withPaths })))
   const settings = { ...settingsFor(appUrl), CRON_CONTROL_ALERT_URL: alertUrl, ...env }
   const layer = Layer.merge(Objects.layer({ ledger, sender: openSender }), Background.layer).pipe(
     Layer.provideMerge(Layer.effect(Catalog, makeCatalog(file, settings))),

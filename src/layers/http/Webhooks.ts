@@ -6,6 +6,7 @@ import * as HttpBody from "effect/http/HttpBody"
 import * as HttpClient from "effect/http/HttpClient"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
+import { retryTimeOf } from "../../lib/platform/RetryAfter.ts"
 import { Webhooks } from "../../services/platform/Webhooks.ts"
 
 const make = Effect.gen(function* () {
@@ -22,17 +23,21 @@ const make = Effect.gen(function* () {
       const json = JSON.stringify(message)
       const timestamp = String(Math.floor((yield* Clock.currentTimeMillis) / 1000))
       const headers = {
+        // A Worker's fetch sends none, and Discord may block a request without one.
+        "user-agent": "pawl/1.0",
         "webhook-id": id,
         "webhook-timestamp": timestamp,
         ...(key && { "webhook-signature": yield* sign(key, `${id}.${timestamp}.${json}`) }),
       }
-      return yield* client
+      const reply = yield* client
         .post(Redacted.value(url), { headers, body: HttpBody.text(json, "application/json") })
         .pipe(
           Effect.scoped,
           Effect.timeout("15 seconds"),
-          Effect.match({ onSuccess: ({ status }) => status, onFailure: () => 0 }),
+          Effect.orElseSucceed(() => undefined),
         )
+      const retryAt = retryTimeOf(reply?.headers["retry-after"], yield* Clock.currentTimeMillis)
+      return { status: reply?.status ?? 0, retryAt }
     }),
   })
 })

@@ -12,7 +12,7 @@ const make = Effect.map(Seam.Seam, (seam) => {
   const post = (id: string, message: unknown) =>
     seam.through({ target: "webhook", operation: "send", detail: id }, () => (sent.push(message), 200))
   return Context.make(Webhooks, {
-    post: (_, id, message) => Effect.promise(() => post(id, message).catch(() => 0)),
+    post: (_, id, message) => Effect.promise(async () => ({ status: await post(id, message).catch(() => 0) })),
   }).pipe(Context.add(FailureWebhook, { url: Redacted.make("https://alerts.example") }), Context.add(SentAlerts, sent))
 })
 

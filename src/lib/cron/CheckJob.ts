@@ -2,7 +2,9 @@
 import * as Result from "effect/Result"
 import {
   type App,
+  defaultReceiver,
   headerName,
+  type JobsFile,
   maxJobBodyBytes,
   maxJobHeaderBytes,
   type Method,
@@ -52,7 +54,18 @@ function* payloadFaults(job: RuntimeJob, app: App): Generator<JobFault> {
   }
 }
 
-export function* faultsOfJob(job: RuntimeJob, apps: Readonly<Record<string, App>>): Generator<JobFault> {
+export function* routeFaults(
+  { alerts = [] }: Pick<App, "alerts">,
+  { receivers = {} }: Pick<JobsFile, "receivers">,
+): Generator<JobFault> {
+  const known = [...new Set([defaultReceiver, ...Object.keys(receivers)])]
+  for (const name of alerts.filter((each) => !known.includes(each))) {
+    yield { field: "alerts", problem: `"${name}" is not among the receivers (${known.join(", ")})` }
+  }
+}
+
+export function* faultsOfJob(job: RuntimeJob, file: Pick<JobsFile, "apps" | "receivers">): Generator<JobFault> {
+  const { apps } = file
   const app = Object.hasOwn(apps, job.app) ? apps[job.app] : undefined
   if (app === undefined) {
     return yield { field: "app", problem: `"${job.app}" is not among the apps (${Object.keys(apps).join(", ")})` }
@@ -71,5 +84,6 @@ export function* faultsOfJob(job: RuntimeJob, apps: Readonly<Record<string, App>
   if (job.retries && !job.idempotent && !app.fenced) {
     yield { field: "retries", problem: 'in an app with no fence, only a job with "idempotent": true is retried' }
   }
+  yield* routeFaults(job, file)
   yield* payloadFaults(job, app)
 }

@@ -2,18 +2,37 @@ import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import * as SchemaIssue from "effect/SchemaIssue"
 import { findNodeAtLocation, parseTree } from "jsonc-parser"
+import { secureUrl } from "../../../fence/src/protocol.ts"
 import { App, AppName, headerName, InvalidJobsFile, JobsFile } from "../../services/cron/JobsFile.ts"
 import { jsoncOptions, lineAt, parseJsonc } from "../platform/Jsonc.ts"
-import { faultsOfJob, methodOf } from "./CheckJob.ts"
+import { faultsOfJob, methodOf, routeFaults } from "./CheckJob.ts"
 
 interface Fault {
   readonly path: ReadonlyArray<string | number>
   readonly problem: string
 }
 
+const namesAreLike = "use lower-case letters, digits and dashes"
+
+function* receiverFaults({ receivers = {} }: JobsFile): Generator<Fault> {
+  for (const [name, { type, url, signingSecret }] of Object.entries(receivers)) {
+    const path = ["receivers", name]
+    if (!Schema.is(AppName)(name)) yield { path, problem: namesAreLike }
+    if (url !== undefined && type !== "pagerduty") {
+      yield { path: [...path, "url"], problem: 'a webhook\'s URL is a secret, so name it in "secret"' }
+    }
+    if (url !== undefined && !secureUrl(url))
+      yield { path: [...path, "url"], problem: "use HTTPS, or HTTP on loopback" }
+    if (signingSecret !== undefined && type !== "webhook") {
+      yield { path: [...path, "signingSecret"], problem: "only a webhook's alerts are signed" }
+    }
+  }
+}
+
 function* appFaults(file: JobsFile): Generator<Fault> {
   for (const [name, app] of Object.entries(file.apps)) {
-    if (!Schema.is(AppName)(name)) yield { path: ["apps", name], problem: "use lower-case letters, digits and dashes" }
+    if (!Schema.is(AppName)(name)) yield { path: ["apps", name], problem: namesAreLike }
+    for (const { field, problem } of routeFaults(app, file)) yield { path: ["apps", name, field], problem }
     for (const header of Object.keys(app.secretHeaders)) {
       const path = ["apps", name, "secretHeaders", header]
       if (!headerName.test(header)) yield { path, problem: "not a header name" }
@@ -22,15 +41,15 @@ function* appFaults(file: JobsFile): Generator<Fault> {
   }
 }
 
-function* jobFaults({ apps, jobs }: JobsFile): Generator<Fault> {
+function* jobFaults(file: JobsFile): Generator<Fault> {
   const ids = new Set<string>()
-  for (const [index, job] of jobs.entries()) {
+  for (const [index, job] of file.jobs.entries()) {
     for (const id of [job.id, ...(job.formerIds ?? [])]) {
       const field = id === job.id ? "id" : "formerIds"
       if (ids.has(id)) yield { path: ["jobs", index, field], problem: `"${id}" is used by an earlier job` }
       ids.add(id)
     }
-    for (const { field, problem } of faultsOfJob(job, apps)) yield { path: ["jobs", index, field], problem }
+    for (const { field, problem } of faultsOfJob(job, file)) yield { path: ["jobs", index, field], problem }
   }
 }
 
@@ -66,10 +85,14 @@ export const readJobsFile = (content: string, file = "jobs.jsonc"): Result.Resul
 
   const decoded = decode(json.success)
   if (Result.isFailure(decoded)) return refuse(shapeFault(decoded.failure))
-  const { apps, jobs } = decoded.success
+  const { apps, jobs, receivers } = decoded.success
   const plainApp = Schema.decodeSync(App)({})
   const implied = Object.keys(apps).length === 0 ? Object.fromEntries(jobs.map((job) => [job.app, plainApp])) : {}
-  const read = { apps: { ...implied, ...apps }, jobs: jobs.map((job) => ({ ...job, method: methodOf(job) })) }
-  const [fault] = [...appFaults(read), ...jobFaults(read)]
+  const read = {
+    apps: { ...implied, ...apps },
+    jobs: jobs.map((job) => ({ ...job, method: methodOf(job) })),
+    ...(receivers && { receivers }),
+  }
+  const [fault] = [...receiverFaults(read), ...appFaults(read), ...jobFaults(read)]
   return fault ? refuse(fault) : Result.succeed(read)
 }

@@ -4,15 +4,17 @@ import * as Redacted from "effect/Redacted"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { secureUrl } from "../../../fence/src/protocol.ts"
-import type { App, JobsFile } from "../../services/cron/JobsFile.ts"
+import { type App, defaultReceiver, type JobsFile, type Receiver, secretsOf } from "../../services/cron/JobsFile.ts"
 import {
   AlertFormat,
+  type AlertReceiver,
   type AppSettings,
   Mode,
   namesOf,
   type Secret,
   type Settings,
 } from "../../services/cron/Settings.ts"
+import type { Webhook } from "../../services/platform/Webhooks.ts"
 
 const defaultHistoryRuns = 1500
 /** With the largest body and a full history for each, this many stay within an object's 10 GB. */
@@ -90,18 +92,47 @@ const readApp = (read: Reader, name: string, app: App): AppSettings => {
   return { mode, target, gateTokens, warnings }
 }
 
-const readAlerts = (read: Reader): Settings["alerts"] => {
-  const url = secretUrl(read, "CRON_CONTROL_ALERT_URL")
-  const given = oneOf(read, "CRON_CONTROL_ALERT_FORMAT", AlertFormat.literals)
-  const key = read.valid("CRON_CONTROL_ALERT_SECRET", "whsec_ followed by base64", (text) => {
+const pagerDutyUrl = "https://events.pagerduty.com/v2/enqueue"
+
+const signingKey = (read: Reader, name: string) =>
+  read.valid(name, "whsec_ followed by base64", (text) => {
     read.secrets.push(Redacted.make(text))
     const bytes = Result.getOrUndefined(Base64.decode(text.replace(/^whsec_/, "")))
     return bytes?.length ? Redacted.make(bytes) : undefined
   })
+
+const readDefaultReceiver = (read: Reader, key: Webhook["key"]): AlertReceiver | undefined => {
+  const url = secretUrl(read, "CRON_CONTROL_ALERT_URL")
+  const given = oneOf(read, "CRON_CONTROL_ALERT_FORMAT", AlertFormat.literals)
   if (url === undefined) return undefined
   const { hostname } = new URL(Redacted.value(url))
   const known = hostname === "hooks.slack.com" ? "slack" : /(^|\.)discord(app)?\.com$/.test(hostname) && "discord"
-  return { url, key, format: given ?? (known || "webhook") }
+  return { url, key, type: given ?? (known || "webhook") }
+}
+
+const readReceiver = (read: Reader, declared: Receiver, sharedKey: Webhook["key"]): AlertReceiver | undefined => {
+  const { type, secret, signingSecret } = declared
+  if (type === "pagerduty") {
+    const routingKey = read.secret(secret, "an integration key of 32 characters", (text) => /^\w{32}$/.test(text))
+    return routingKey && { type, routingKey, url: Redacted.make(declared.url ?? pagerDutyUrl) }
+  }
+  const url = secretUrl(read, secret)
+  if (signingSecret === undefined) return url && { type, url, key: type === "webhook" ? sharedKey : undefined }
+  const key = signingKey(read, signingSecret)
+  return url && key && { type, url, key }
+}
+
+const readReceivers = (read: Reader, file: JobsFile): Settings["receivers"] => {
+  const key = signingKey(read, "CRON_CONTROL_ALERT_SECRET")
+  const fallback = readDefaultReceiver(read, key)
+  const receivers = new Map(fallback && [[defaultReceiver, fallback]])
+  for (const [name, declared] of Object.entries(file.receivers ?? {})) {
+    const receiver = readReceiver(read, declared, key)
+    if (receiver) receivers.set(name, receiver)
+    else
+      read.problems.push(`The receiver ${name} gets no alerts until ${secretsOf(declared).join(" and ")} can be used`)
+  }
+  return receivers
 }
 
 const readAccess = (read: Reader): Settings["access"] => {
@@ -139,7 +170,7 @@ export const readSettings = (env: object, file: JobsFile): Settings => {
     operatorTokens: tokens(read, "CRON_CONTROL_OPERATOR_TOKEN"),
     metricsTokens: tokens(read, "CRON_CONTROL_METRICS_TOKEN"),
     access: readAccess(read),
-    alerts: readAlerts(read),
+    receivers: readReceivers(read, file),
     heartbeatUrl: secretUrl(read, "CRON_CONTROL_HEARTBEAT_URL"),
     publicUrl: read.valid("CRON_CONTROL_PUBLIC_URL", secure, (text) => secureUrl(text)?.origin),
     historyRuns: historyRuns ?? defaultHistoryRuns,

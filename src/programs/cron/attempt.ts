@@ -22,14 +22,13 @@ import {
 } from "../../../fence/src/protocol.ts"
 import { digestOf, probeBearer, signedBearer } from "../../../fence/src/secrets.ts"
 import { bodyText } from "../../lib/cron/CheckJob.ts"
+import { retryTimeOf } from "../../lib/platform/RetryAfter.ts"
 import { Catalog, type CatalogApp } from "../../services/cron/Catalog.ts"
 import type { Call, JobRequest } from "../../services/cron/Ledger.ts"
 import { type PeerReply, type PeerRequest, Peers } from "../../services/cron/Peers.ts"
 import { type CallError, OutcomeUnknown, ProcessorFailed, Refused, Unguarded } from "../../services/cron/Processors.ts"
 import { type RunText, SkipReason } from "../../services/cron/Run.ts"
 import type { Target } from "../../services/cron/Settings.ts"
-
-const maxRetryAfterMs = 24 * 60 * 60 * 1000
 
 export const newCallId = SecureRandom.use(({ randomBytes }) => Effect.map(randomBytes(12), Hex.encode))
 
@@ -89,12 +88,7 @@ export const requestFor = Effect.fnUntraced(function* (
   } satisfies PeerRequest
 })
 
-/** Retry-After is a number of seconds or a date. */
-const retryAtOf = ({ headers }: PeerReply, now: number): number | undefined => {
-  const text = headers.get("retry-after") ?? ""
-  const time = /^\d+$/.test(text) ? now + Number(text) * 1000 : Date.parse(text)
-  return Number.isNaN(time) ? undefined : Math.min(time, now + maxRetryAfterMs)
-}
+const retryAtOf = ({ headers }: PeerReply, now: number) => retryTimeOf(headers.get("retry-after"), now)
 
 const byReceipt = ({ result, detail }: Receipt, retryAt: number | undefined): CallError | undefined => {
   if (result === "ok" || result === "running") return undefined

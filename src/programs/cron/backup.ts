@@ -49,7 +49,9 @@ const isSoundTiming = ({ schedule, timezone }: Timing): boolean =>
 /** The jobs file or its apps may have changed since the backup. */
 const checked = (catalog: Catalog["Service"], { job, definition, state }: SavedJob): JobToRestore | Refusal => {
   const inFile = catalog.inFile(job)
-  const [fault] = definition && !inFile ? faultsOfJob(definition, Object.fromEntries(catalog.apps)) : []
+  const apps = Object.fromEntries(catalog.apps)
+  // A receiver that has left the file is no reason to lose a job: its alerts go to the default one.
+  const [fault] = definition && !inFile ? faultsOfJob({ ...definition, alerts: [] }, { apps }) : []
   const put = definition && !inFile && !fault ? putOf({ ...definition, id: job }) : undefined
   const isSound = [state.timing, ...state.formerTimings].every(isSoundTiming)
   const problem = fault ? `${fault.field}: ${fault.problem}` : isSound ? undefined : "its schedule is not valid"

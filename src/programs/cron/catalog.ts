@@ -10,7 +10,7 @@ import { cadenceOf, singleCallAt } from "../../lib/cron/Cadence.ts"
 import { readSettings } from "../../lib/cron/ReadSettings.ts"
 import { routeKey } from "../../lib/cron/rules/Routing.ts"
 import { Catalog, type CatalogApp, type CatalogJob } from "../../services/cron/Catalog.ts"
-import { App, type Definition, type Job, type JobsFile } from "../../services/cron/JobsFile.ts"
+import { App, defaultReceiver, type Definition, type Job, type JobsFile } from "../../services/cron/JobsFile.ts"
 import { retryDelaysMs } from "../platform/retryBudget.ts"
 
 const defaultDrainSeconds = 900
@@ -36,6 +36,7 @@ const resolveJob = (job: Job & Definition, app: CatalogApp, { source, mode }: Pi
     cadence: cadenceOf(job.schedule, job.timezone),
     jitterMs: jitterMsOf(job),
     fenced: app.fenced,
+    alerts: job.alerts ?? app.alerts ?? [defaultReceiver],
     drainSeconds: job.drainSeconds ?? Math.max(defaultDrainSeconds, job.timeoutSeconds),
   }))
 
@@ -76,6 +77,7 @@ export const makeCatalog = Effect.fnUntraced(function* (file: JobsFile, env: obj
   return Catalog.of({
     jobs,
     apps,
+    receivers: file.receivers ?? {},
     settings,
     appOf,
     inFile: (id) => jobs.get(id) ?? renamed.get(id),

@@ -58,12 +58,12 @@ export const putJobs = Effect.fnUntraced(function* (
   const catalog = yield* Catalog
   const caller = yield* CurrentOperator
   const now = yield* Clock.currentTimeMillis
-  const apps = Object.fromEntries(catalog.apps)
+  const file = { apps: Object.fromEntries(catalog.apps), receivers: catalog.receivers }
   const ids = new Set<string>()
   for (const [index, job] of jobs.entries()) {
     if (!hasApp(caller, job.app)) return yield* new Forbidden({ message: outOfReach(caller, `the app ${job.app}`) })
     const [fault] = [
-      ...faultsOfJob(job, apps),
+      ...faultsOfJob(job, file),
       ...(ids.has(job.id) ? [{ field: "id", problem: "used by an earlier job" }] : []),
       ...((job.at ?? 0) > now + furthestMs ? [{ field: "at", problem: "more than a year ahead" }] : []),
     ]

@@ -24,7 +24,7 @@ const alertFor = (failure: UnreportedFailure) => {
 const report = Effect.fnUntraced(function* (failure: UnreportedFailure) {
   const [outbox, webhook, alert] = [yield* Outbox, yield* FailureWebhook, alertFor(failure)]
   if (webhook === undefined) return yield* outbox.noteAlert(failure)
-  const status = yield* (yield* Webhooks).post(webhook, alert.id, alert)
+  const { status } = yield* (yield* Webhooks).post(webhook, alert.id, alert)
   if (status >= 200 && status < 300) return yield* outbox.noteAlert(failure)
   yield* Effect.logWarning(`The alert webhook ${status === 0 ? "could not be reached" : `answered ${status}`}.`)
   yield* outbox.noteAlert(failure, yield* nextRetryAt(backoff, failure.alertAttempts))

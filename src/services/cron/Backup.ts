@@ -55,6 +55,7 @@ export const SavedState = Struct({
   totals: Schema.Record(Outcome, optionalKey(Count)),
   incident: optional(
     Struct({
+      to: optionalKey(List(Text)),
       kind: Literals(["missed", "failed", "unknown", "breaker"]),
       since: Instant,
       slot: Instant,

@@ -2,7 +2,7 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { Cadence } from "../../lib/cron/Cadence.ts"
-import type { App, Definition, Job, Method } from "./JobsFile.ts"
+import type { App, Definition, Job, JobsFile, Method } from "./JobsFile.ts"
 import type { RunText } from "./Run.ts"
 import type { AppSettings, Mode, Settings } from "./Settings.ts"
 
@@ -23,6 +23,8 @@ export interface CatalogJob extends Job, Definition {
   /** The app's mode for a run-time job or one on the allowlist, and otherwise off. */
   readonly mode: Mode
   readonly drainSeconds: number
+  /** The names of its receivers: its own, or else its app's. */
+  readonly alerts: ReadonlyArray<string>
   /** The wait before each retry. */
   readonly retryDelaysMs: ReadonlyArray<number>
 }
@@ -38,6 +40,8 @@ export class Catalog extends Context.Service<
     /** Changes with the jobs file and with the jobs' modes. */
     fingerprint(): string
     readonly apps: ReadonlyMap<string, CatalogApp>
+    /** As the file declares them. `settings` has those that can be reached. */
+    readonly receivers: NonNullable<JobsFile["receivers"]>
     readonly settings: Settings
     /** The jobs that a path of an app stands for: more than one if it is listed with several schedules. */
     onRoute(app: string, path: string): ReadonlyArray<CatalogJob>

@@ -36,7 +36,28 @@ export const FailurePatterns = Schema.Array(
   ),
 ).check(Schema.isMaxLength(20))
 
+const SecretName = text(/^[A-Z][A-Z0-9_]*$/, "the name of a secret, not its value")
+
+/** The receiver that CRON_CONTROL_ALERT_URL sets up. It gets the alerts that are routed to no other. */
+export const defaultReceiver = "default"
+
+export const Receiver = Schema.Struct({
+  type: Schema.Literals(["webhook", "slack", "discord", "pagerduty"]),
+  secret: SecretName.annotate({ description: "The Worker secret with its URL, or for PagerDuty its integration key." }),
+  signingSecret: Schema.optionalKey(
+    SecretName.annotate({ description: "Signs a webhook's alerts, in place of CRON_CONTROL_ALERT_SECRET." }),
+  ),
+  url: Schema.optionalKey(
+    Schema.String.annotate({ description: "PagerDuty's endpoint, if not that of the US region." }),
+  ),
+})
+export type Receiver = typeof Receiver.Type
+
+const alertsTo = (description: string) =>
+  Schema.optionalKey(Schema.Array(AppName).check(Schema.isMaxLength(10)).annotate({ description }))
+
 export const App = Schema.Struct({
+  alerts: alertsTo('The receivers of its jobs\' alerts: ["default"] unless given.'),
   fenced: orDefault(Schema.Boolean, true, "Whether its routes use pawl-fence. False is for an app only Pawl calls."),
   concurrency: orDefault(whole(1, 200), 4, "How many of its jobs Pawl runs at once."),
   defaultOwner: orDefault(Owner, "vercel", "Who owns a fenced job that is new to the file: cloudflare is Pawl."),
@@ -48,7 +69,7 @@ export const App = Schema.Struct({
     }),
   ),
   secretHeaders: orDefault(
-    Schema.Record(Schema.String, text(/^[A-Z][A-Z0-9_]*$/, "the name of a secret, not its value")),
+    Schema.Record(Schema.String, SecretName),
     {},
     "Extra headers, each with the name of the Worker secret that holds its value.",
   ),
@@ -100,6 +121,7 @@ const jobFields = {
   ),
   catchUp: orDefault(CatchUp, "none", "Which lost slots are run afterwards."),
   catchUpSeconds: orDefault(whole(60, 31 * daySeconds), daySeconds, "The age past which no slot is caught up."),
+  alerts: alertsTo("The receivers of its alerts, in place of its app's."),
   description: Schema.optionalKey(Schema.String.annotate({ description: "Shown to whoever is on call." })),
 }
 
@@ -135,9 +157,17 @@ export interface Definition extends Omit<Job, keyof Payload | "formerIds"> {
 export const JobsFile = Schema.Struct({
   $schema: Schema.optionalKey(Schema.String),
   apps: orDefault(Schema.Record(Schema.String, App), {}, "The apps, by name."),
+  receivers: Schema.optionalKey(
+    Schema.Record(Schema.String, Receiver)
+      .check(Schema.isMaxProperties(100))
+      .annotate({ description: "Where alerts can be sent, by name." }),
+  ),
   jobs: Schema.Array(Job).check(Schema.isMaxLength(maxJobs)),
 })
 export type JobsFile = typeof JobsFile.Type
+
+export const secretsOf = ({ secret, signingSecret }: Receiver): Array<string> =>
+  signingSecret === undefined ? [secret] : [secret, signingSecret]
 
 export class InvalidJobsFile extends Schema.TaggedError<InvalidJobsFile>()("InvalidJobsFile", {
   file: Schema.String,

@@ -87,6 +87,10 @@ export interface QueuedAlert {
   readonly dueAt: number
   /** It has been checked against its app's outage, and is to be sent. */
   readonly isGrouped?: boolean
+  /** Set once the root has routed it. Each receiver has a copy, and a queue of its own. */
+  readonly receiver?: string
+  /** A hash of the receiver's address, once that has answered that it no longer exists. */
+  readonly goneUrl?: number | undefined
 }
 
 export interface Changes {
@@ -196,7 +200,9 @@ export class LedgerStore extends Context.Service<
     /** Oldest first. */
     auditAfter(id: number, limit: number): List<AuditRecord>
     /** Oldest first. */
-    alerts(limit: number): List<QueuedAlert>
+    alertsFor(receiver: string, limit: number): List<QueuedAlert>
+    /** Oldest first. Those that are in the queue of none of these receivers. */
+    alerts(limit: number, receivers?: ReadonlyArray<string>): List<QueuedAlert>
     readonly undeliveredAlerts: Stored<number>
     /** Those of `jobs` that are in the app's outage. */
     outageJobs(app: string, jobs: ReadonlyArray<string>): List<string>

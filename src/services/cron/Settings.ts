@@ -3,6 +3,7 @@ import type * as Redacted from "effect/Redacted"
 import type * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { settingName } from "../../../fence/src/protocol.ts"
+import type { Webhook } from "../platform/Webhooks.ts"
 import type { AccessApplication } from "./AccessTokens.ts"
 
 export const Mode = Schema.Literals(["off", "shadow", "active"])
@@ -29,14 +30,16 @@ export interface AppSettings {
   readonly warnings: ReadonlyArray<string>
 }
 
+export type AlertReceiver = Webhook &
+  ({ readonly type: typeof AlertFormat.Type } | { readonly type: "pagerduty"; readonly routingKey: Secret })
+
 export interface Settings {
   readonly enabledJobs: ReadonlySet<string>
   readonly operatorTokens: ReadonlyArray<Secret>
   readonly metricsTokens: ReadonlyArray<Secret>
   readonly access: AccessApplication | undefined
-  readonly alerts:
-    | { url: Secret; format: typeof AlertFormat.Type; key: Redacted.Redacted<Uint8Array> | undefined }
-    | undefined
+  /** Those whose secrets are set, by name. */
+  readonly receivers: ReadonlyMap<string, AlertReceiver>
   readonly heartbeatUrl: Secret | undefined
   readonly publicUrl: string | undefined
   readonly historyRuns: number

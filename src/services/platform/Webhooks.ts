@@ -11,8 +11,12 @@ export interface Webhook {
 export class Webhooks extends Context.Service<
   Webhooks,
   {
-    /** One attempt. `id` is the same in each attempt at one message. Gives the reply's status, or 0 if none came. */
-    post(to: Webhook, id: string, message: unknown): Effect.Effect<number>
+    /** One attempt. `id` is the same in each attempt at one message. The status is 0 if no reply came. */
+    post(
+      to: Webhook,
+      id: string,
+      message: unknown,
+    ): Effect.Effect<{ readonly status: number; readonly retryAt?: number | undefined }>
   }
 >()("pawl/platform/Webhooks") {}
 

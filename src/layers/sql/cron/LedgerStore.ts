@@ -295,7 +295,14 @@ export const layer: Layer.Layer<LedgerStore, never, SqlClient> = Layer.effect(
           ${ofApps(sql, apps, sql`coalesce(app, (SELECT app FROM jobs WHERE jobs.job = audit.job))`)}
           ORDER BY id DESC LIMIT ${limit}`),
 
-      alerts: (limit) => parsed<QueuedAlert>(sql`SELECT queued AS json FROM alerts ORDER BY position LIMIT ${limit}`),
+      alertsFor: (receiver, limit) =>
+        parsed<QueuedAlert>(sql`
+          SELECT queued AS json FROM alerts WHERE queued ->> 'receiver' = ${receiver} ORDER BY position LIMIT ${limit}`),
+
+      alerts: (limit, receivers = []) =>
+        parsed<QueuedAlert>(sql`
+          SELECT queued AS json FROM alerts WHERE coalesce(queued ->> 'receiver', '') NOT IN ${among(sql, receivers)}
+          ORDER BY position LIMIT ${limit}`),
 
       undeliveredAlerts: countOf(sql`SELECT count(*) AS count FROM alerts`),
 

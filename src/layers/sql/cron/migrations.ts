@@ -43,6 +43,7 @@ const migrations = {
     "CREATE TABLE members (name TEXT PRIMARY KEY COLLATE NOCASE, hash TEXT UNIQUE, member TEXT NOT NULL)",
     "ALTER TABLE audit ADD COLUMN app TEXT",
   ),
+  "5_receivers": statements("CREATE INDEX alerts_by_receiver ON alerts (queued ->> 'receiver')"),
 }
 
 export const migrate = Migrator.make({})({ loader: Migrator.fromRecord(migrations), table: "migrations" })

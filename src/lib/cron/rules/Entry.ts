@@ -15,7 +15,7 @@ export interface Alert {
   readonly about?: "app" | "trigger"
   /** Set for a job's own alerts, which an outage of its app absorbs. */
   readonly app?: string
-  /** `closed` ends the incident of a job that is gone, and is never sent. */
+  /** `closed` ends the incident of a job that is gone, and goes only to PagerDuty. */
   readonly kind: IncidentKind | "recovered" | "closed" | "stray" | "outage" | "silent"
   readonly at: number
   readonly since: number
@@ -23,6 +23,8 @@ export interface Alert {
   readonly cause: string
   readonly blocking: boolean
   readonly reminder: boolean
+  /** The names of its receivers. Left out, it goes to the default one, or if it is about the trigger to all. */
+  readonly to?: ReadonlyArray<string> | undefined
 }
 
 export interface Entry {

@@ -1,4 +1,5 @@
 /** When a person is told: once per incident, again if it gets worse, and each hour while the job waits for them. */
+import { union } from "effect/Array"
 import type { Incident, IncidentKind } from "../../../services/cron/JobState.ts"
 import { hourMs } from "../../platform/Durations.ts"
 import { type Alert, type Entry, update } from "./Entry.ts"
@@ -15,15 +16,18 @@ export const isBlocked = ({ job, state: { active, halt } }: Pick<Entry, "job" | 
 
 const alert = (
   entry: Entry,
-  { kind, since, slot, cause, blocking }: Omit<Alert, "job" | "at" | "reminder">,
+  { kind, since, slot, cause, blocking, to }: Omit<Alert, "job" | "at" | "reminder">,
   reminder = false,
 ): Entry => ({
   ...entry,
   alerts: [
     ...entry.alerts,
-    { job: entry.job.id, app: entry.job.app, at: entry.now, kind, since, slot, cause, blocking, reminder },
+    { job: entry.job.id, app: entry.job.app, at: entry.now, kind, since, slot, cause, blocking, reminder, to },
   ],
 })
+
+/** Whoever has heard of an incident hears the rest of it, even if the job's routes change meanwhile. */
+const receiversOf = ({ job, state }: Entry): ReadonlyArray<string> => union(state.incident?.to ?? [], job.alerts)
 
 export const raise = (entry: Entry, kind: IncidentKind, slot: number, cause: string): Entry => {
   const { incident: open, deletedAt } = entry.state
@@ -33,7 +37,15 @@ export const raise = (entry: Entry, kind: IncidentKind, slot: number, cause: str
   if (!isNews && entry.now < open.alertedAt + repeatMs) {
     return kind === open.kind ? update(entry, { incident: { ...open, slot, cause } }) : entry
   }
-  const incident: Incident = { kind, since: open?.since ?? entry.now, slot, cause, alertedAt: entry.now, blocking }
+  const incident: Incident = {
+    kind,
+    since: open?.since ?? entry.now,
+    slot,
+    cause,
+    alertedAt: entry.now,
+    blocking,
+    to: receiversOf(entry),
+  }
   return alert(update(entry, { incident }), incident, !isNews)
 }
 
@@ -46,6 +58,7 @@ export const recover = (entry: Entry, slot: number): Entry => {
     slot,
     cause: "A run succeeded",
     blocking: false,
+    to: incident.to,
   } as const
   return alert(update(entry, { incident: undefined }), recovered)
 }
@@ -69,6 +82,6 @@ export const remind = (entry: Entry): Entry => {
     return raise(entry, stuck === "failed" ? "failed" : "unknown", run.slot, run.cause ?? stuck)
   }
   if (entry.state.incident === undefined || entry.now < reminderAt(entry)) return entry
-  const incident = { ...entry.state.incident, alertedAt: entry.now, blocking: true }
+  const incident = { ...entry.state.incident, alertedAt: entry.now, blocking: true, to: receiversOf(entry) }
   return alert(update(entry, { incident }), incident, true)
 }

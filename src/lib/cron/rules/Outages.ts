@@ -1,4 +1,6 @@
 /** When many jobs of an app have faults at once, their alerts become one outage, which lasts until all have recovered. */
+import { union } from "effect/Array"
+import { defaultReceiver } from "../../../services/cron/JobsFile.ts"
 import { counted } from "../../platform/Counted.ts"
 import { hourMs, minuteMs } from "../../platform/Durations.ts"
 import type { Alert } from "./Entry.ts"
@@ -13,6 +15,8 @@ export interface Outage {
   readonly lastFaultAt: number
   readonly alertedAt: number
   readonly blocking: boolean
+  /** The receivers of all its jobs. */
+  readonly to?: ReadonlyArray<string>
 }
 
 export interface AppAlerts {
@@ -49,6 +53,7 @@ const describe = (outage: Outage, example: Alert, reminder: boolean): Alert => (
   slot: example.slot,
   cause: `${counted(outage.open, "job")} so far, such as ${example.job}: ${example.cause}`,
   blocking: outage.blocking,
+  to: outage.to,
   reminder,
 })
 
@@ -67,7 +72,7 @@ export const groupAlerts = (
   const sent = alerts.map((alert, index): Alert | undefined => {
     const isMember = members.has(alert.job)
     if (!isFault(alert)) {
-      if (!isMember) return alert.kind === "closed" ? undefined : alert
+      if (!isMember) return alert
       members.delete(alert.job)
       outage &&= { ...outage, open: outage.open - 1 }
       return undefined
@@ -84,7 +89,9 @@ export const groupAlerts = (
       }
     }
     const { since = alert.at, open = 0, total = 0, lastFaultAt = 0, alertedAt = 0, blocking = false } = outage ?? {}
-    const isNews = (!isMember && !isSpreading) || (alert.blocking && !blocking)
+    const { to: informed = [] } = outage ?? {}
+    const to = union(informed, alert.to ?? [defaultReceiver])
+    const isNews = (!isMember && !isSpreading) || (alert.blocking && !blocking) || to.length > informed.length
     const isDue = isNews || alert.at - alertedAt >= hourMs
     if (isDue) announcement ??= { index, example: alert, reminder: !isNews }
     const joined = Number(!isMember)
@@ -97,6 +104,7 @@ export const groupAlerts = (
       lastFaultAt: isMember ? lastFaultAt : alert.at,
       alertedAt: isDue ? alert.at : alertedAt,
       blocking: blocking || alert.blocking,
+      to,
     }
     return undefined
   })
@@ -110,7 +118,7 @@ export const groupAlerts = (
 export const outageEndsAt = ({ outage }: AppAlerts): number =>
   outage?.open === 0 ? outage.lastFaultAt + settleMs : Infinity
 
-export const outageEnded = (app: string, { since, total }: Outage, now: number): Alert => ({
+export const outageEnded = (app: string, { since, total, to }: Outage, now: number): Alert => ({
   job: app,
   about: "app",
   kind: "recovered",
@@ -120,4 +128,5 @@ export const outageEnded = (app: string, { since, total }: Outage, now: number):
   cause: `None of its ${counted(total, "job")} has a fault any more`,
   blocking: false,
   reminder: false,
+  to,
 })

@@ -50,7 +50,7 @@ export const fileJobMetrics = (
     gauge("last_success_timestamp_seconds", "When a run last succeeded.", ({ state }) => seconds(state.lastOkAt)),
     gauge("last_duration_seconds", "How long the last run took.", ({ state }) => seconds(state.lastDurationMs)),
     family("last_tick_timestamp_seconds", "When the trigger last fired.", [["", seconds(lastTickAt)]]),
-    family("undelivered_alerts", "Alerts that wait for the webhook.", [["", undeliveredAlerts]]),
+    family("undelivered_alerts", "Alerts that wait for a receiver.", [["", undeliveredAlerts]]),
   ].join("")
 }
 

@@ -72,7 +72,7 @@ const perform = Effect.fnUntraced(function* (target: Target) {
       ? ["  If the site's Settings name another address, links keep that one."]
       : []),
     ...Object.entries(modes).map(([app, mode]) => `  The app ${app} is ${mode === "shadow" ? "in shadow" : mode}.`),
-    ...(unset.length === 0 ? [] : [`  Still to set before jobs can be sent: ${unset.join(", ")}`]),
+    ...(unset.length === 0 ? [] : [`  Still to set before jobs and alerts can be sent: ${unset.join(", ")}`]),
   ]
   return { result: { worker, name: config.name, url, modes, generated, unset }, lines }
 })

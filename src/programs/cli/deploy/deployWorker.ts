@@ -6,7 +6,7 @@ import type { WorkerName } from "../../../services/cli/Endpoints.ts"
 import { Output } from "../../../services/cli/Output.ts"
 import { accessTokenName, tokenNamesOf } from "../../../services/cli/Tokens.ts"
 import { configFlags, type WorkerConfig, Wrangler } from "../../../services/cli/Wrangler.ts"
-import type { JobsFile } from "../../../services/cron/JobsFile.ts"
+import { type JobsFile, secretsOf } from "../../../services/cron/JobsFile.ts"
 import { namesOf } from "../../../services/cron/Settings.ts"
 import { checkHealth } from "./checkHealth.ts"
 import { prepareBuckets, prepareDatabases, secretNames } from "./resources.ts"
@@ -17,6 +17,7 @@ export interface Target {
   readonly config: WorkerConfig
   /** Empty for the site. */
   readonly apps: JobsFile["apps"]
+  readonly receivers: JobsFile["receivers"]
   /** A custom domain to add. */
   readonly domain: string | undefined
   /** Compatibility flags that this version of Pawl needs, and that a configuration from an earlier one lacks. */
@@ -52,13 +53,14 @@ const withNewDomain = <A, E, R>(config: WorkerConfig, domain: string, upload: Ef
     (before, exit) => (Exit.isSuccess(exit) ? Effect.void : Effect.asVoid(editConfig(config, () => before))),
   )
 
-/** What the user still has to give before an app's jobs can be sent. */
-const unsetFor = ({ apps, config }: Target, secrets: ReadonlyArray<string>): Array<string> =>
+/** What the user still has to give before an app's jobs, or a receiver's alerts, can be sent. */
+const unsetFor = ({ apps, receivers = {}, config }: Target, secrets: ReadonlyArray<string>): Array<string> =>
   Object.entries(apps)
     .flatMap(([app, { secretHeaders }]) => {
       const { origin, secret, signingKey } = namesOf(app)
       return [origin, secrets.includes(signingKey) ? signingKey : secret, ...Object.values(secretHeaders)]
     })
+    .concat(Object.values(receivers).flatMap(secretsOf))
     .filter((name) => !config.variables[name] && !secrets.includes(name))
 
 /** Every step first checks whether it is needed, so a deploy can be repeated, or taken up after a failure. */

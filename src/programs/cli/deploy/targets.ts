@@ -33,7 +33,8 @@ export const findTargets = Effect.fnUntraced(function* (
     workers,
     Effect.fnUntraced(function* (worker) {
       const production = yield* wrangler.readConfig(configFileOf[worker])
-      const apps = worker === "cron" ? (yield* loadJobsFile(jobsFileName)).apps : {}
+      const file = worker === "cron" ? yield* loadJobsFile(jobsFileName) : undefined
+      const apps = file?.apps ?? {}
       const config = environment ? yield* readEnvironment(production, Object.keys(apps), environment) : production
       const packaged = yield* wrangler.readConfig(path.join(project.packageRoot, configFileOf[worker]))
       const lacking = packaged.bindings.filter((binding) => !config.bindings.includes(binding))
@@ -49,6 +50,7 @@ export const findTargets = Effect.fnUntraced(function* (
         worker,
         config,
         apps,
+        receivers: file?.receivers,
         missingFlags,
         domain: worker === workers.at(-1) ? domain : undefined,
       }

@@ -8,6 +8,7 @@ import * as Struct from "effect/Struct"
 import { type DevEndpoints, Endpoints, type WorkerName } from "../../../services/cli/Endpoints.ts"
 import { LocalRuntime, localUrl } from "../../../services/cli/LocalRuntime.ts"
 import { Output } from "../../../services/cli/Output.ts"
+import { secretsOf } from "../../../services/cron/JobsFile.ts"
 import { workerNames } from "../../../services/cli/Project.ts"
 import { accessTokenName, tokenNamesOf, withTokens } from "../../../services/cli/Tokens.ts"
 import { switchFlag } from "../flags.ts"
@@ -81,7 +82,10 @@ const startWorkers = Effect.fnUntraced(function* (options: Options) {
     environment: runtime.environment,
     configured: Object.fromEntries(workers.map(({ name, config }) => [name, config.localVariables])),
     generated: Struct.pick(state.tokens, names),
-    named: Object.values(apps).flatMap(({ secretHeaders }) => Object.values(secretHeaders)),
+    named: [
+      ...Object.values(apps).flatMap(({ secretHeaders }) => Object.values(secretHeaders)),
+      ...Object.values(jobs?.receivers ?? {}).flatMap(secretsOf),
+    ],
   })
   yield* Effect.forEach(
     placed,

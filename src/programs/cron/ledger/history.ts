@@ -72,6 +72,7 @@ export const detailOf = Effect.fnUntraced(function* (entry: Entry) {
     drainSeconds: job.drainSeconds,
     retries: job.retryDelaysMs.length,
     catchUp: job.catchUp,
+    alerts: job.alerts,
     nextSlots: nextSlots(job.cadence, now, 5),
     lastSlot: state.lastSlot ?? null,
     vercelSeenAt: state.vercelSeenAt ?? null,

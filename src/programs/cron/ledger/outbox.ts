@@ -1,58 +1,27 @@
-/** Sends on what a shard has queued: the root groups alerts and posts them, and the other shards pass theirs to it. */
+/** Sends on what a shard has queued: the root groups alerts and routes them, and the other shards pass theirs to it. */
+import { isReadonlyArrayNonEmpty } from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import * as Schedule from "effect/Schedule"
 import * as Semaphore from "effect/Semaphore"
+import type { Alert } from "../../../lib/cron/rules/Entry.ts"
 import { type AppAlerts, gatherUntil, groupAlerts, outageEnded, outageEndsAt } from "../../../lib/cron/rules/Outages.ts"
-import { discordMessage, slackMessage, webhookEvent } from "../../../lib/cron/views/AlertMessages.ts"
 import { minuteMs } from "../../../lib/platform/Durations.ts"
 import { Catalog } from "../../../services/cron/Catalog.ts"
+import { defaultReceiver } from "../../../services/cron/JobsFile.ts"
 import { Ledger, type LedgerInput } from "../../../services/cron/Ledger.ts"
 import type { QueuedAlert } from "../../../services/cron/LedgerStore.ts"
-import type { Settings } from "../../../services/cron/Settings.ts"
-import { StorageError } from "../../../services/platform/StorageError.ts"
-import { Webhooks } from "../../../services/platform/Webhooks.ts"
-import { retryDelaysMs } from "../../platform/retryBudget.ts"
+import type { AlertReceiver, Settings } from "../../../services/cron/Settings.ts"
+import { Background } from "../../../services/platform/Background.ts"
+import type { StorageError } from "../../../services/platform/StorageError.ts"
+import type { Webhooks } from "../../../services/platform/Webhooks.ts"
+import { dueAtOf, post, vendors } from "./deliver.ts"
 import type { Transact } from "./transact.ts"
-import { Transaction } from "./Transaction.ts"
+import type { Transaction } from "./Transaction.ts"
 
-type Webhook = NonNullable<Settings["alerts"]>
-type Batch = readonly [QueuedAlert, ...Array<QueuedAlert>]
-
-const alertsPerMessage = 40
 const alertsPerBatch = 200
 const keptOutages = 10
-const giveUpAfterMs = 3 * 24 * 60 * minuteMs
-/** The webhook has read the alert and will never take it. Waiting would hold up those behind it. */
-const rejections = [400, 413, 422]
-
-/** After these, an alert is tried every quarter of an hour. */
-const backoff = Schedule.exponential("5 seconds").pipe(Schedule.upTo({ times: 8 }))
-
-const messageFor = ({ format }: Webhook, batch: Batch, origin: string | undefined): unknown => {
-  if (format === "webhook") return webhookEvent(batch[0].alert, origin)
-  const alerts = batch.map(({ alert }) => alert)
-  return format === "slack" ? slackMessage(alerts, origin) : discordMessage(alerts, origin)
-}
-
-/** In order, so that "recovered" never overtakes its incident. Says whether the next may follow. */
-const post = Effect.fnUntraced(function* (transact: Transact, webhook: Webhook, batch: Batch, origin?: string) {
-  const [{ id, attempts, alert }] = batch
-  const status = yield* (yield* Webhooks).post(webhook, id, messageFor(webhook, batch, origin))
-  const now = yield* Clock.currentTimeMillis
-  const isTaken = status >= 200 && status < 300
-  const isOver = isTaken || (rejections.includes(status) && attempts >= 2) || now - alert.at > giveUpAfterMs
-  if (!isTaken)
-    yield* Effect.annotateLogs(Effect.logError("An alert was not delivered"), { id, status, dropped: isOver })
-  const delayMs = (yield* retryDelaysMs(backoff))[attempts] ?? 15 * minuteMs
-  yield* transact(({ changes }) =>
-    Effect.sync(() => {
-      if (isOver) changes.deliveredAlerts.push(...batch.map((each) => each.id))
-      else changes.alerts.push({ ...batch[0], attempts: attempts + 1, dueAt: now + delayMs })
-    }),
-  )
-  return isOver
-})
+/** Of an invocation's six connections, the rest are left for waking senders. */
+const maxPosts = 4
 
 const ungroupedByApp = (queued: ReadonlyArray<QueuedAlert>) =>
   Map.groupBy(
@@ -79,10 +48,7 @@ const group = Effect.fnUntraced(function* (tx: Transaction, queued: ReadonlyArra
       if (members.has(job) !== before.has(job)) tx.changes.outageJobs.push([app, job, members.has(job)])
     for (const [index, each] of own.entries()) {
       const alert = sent[index]
-      const kept = alert && { ...each, alert, isGrouped: true }
-      outcomes.set(each, kept)
-      if (kept) tx.changes.alerts.push(kept)
-      else tx.changes.deliveredAlerts.push(each.id)
+      outcomes.set(each, alert && { ...each, alert, isGrouped: true })
     }
   }
   return queued.flatMap((each) => (outcomes.has(each) ? (outcomes.get(each) ?? []) : each))
@@ -106,34 +72,113 @@ const restUntil = (tx: Transaction, time: number): undefined => {
   tx.wakeBy(time)
 }
 
-/** Each step gives false once there is nothing more to send now. */
-const postSome = Effect.fnUntraced(function* (transact: Transact) {
-  const { alerts: webhook, publicUrl } = (yield* Catalog).settings
-  const next = yield* transact(
-    Effect.fnUntraced(function* (tx) {
-      const queued = yield* tx.shard.store.alerts(alertsPerBatch)
-      if (queued[0] === undefined) return restUntil(tx, endOutages(tx))
-      const holds = Array.from(ungroupedByApp(queued), ([app, own]) =>
-        gatherUntil(
-          alertingOf(tx, app),
-          own.map(({ alert }) => alert),
-        ),
-      )
-      const dueAt = Math.max(queued[0].dueAt, ...holds)
-      if (dueAt > tx.now) return restUntil(tx, dueAt)
-      const left = yield* group(tx, queued)
-      // Alerts are grouped even so, so that a webhook that is set later hears of no outage job by job.
-      if (webhook === undefined) tx.changes.deliveredAlerts.push(...left.map(({ id }) => id))
-      return { left: left.slice(0, alertsPerMessage), origin: publicUrl ?? tx.summary.origin }
-    }),
+/** An alert for a receiver that is not set up goes to the default one, so that a missing secret does not silence it. */
+const receiversOf = ({ to, about, kind }: Alert, receivers: Settings["receivers"]): Array<string> => {
+  const named = to ?? (about === "trigger" ? [...receivers.keys()] : [defaultReceiver])
+  return [...new Set(named.map((name) => (receivers.has(name) ? name : defaultReceiver)))].filter((name) =>
+    kind === "closed" ? receivers.get(name)?.type === "pagerduty" : receivers.has(name),
   )
-  const [first, ...rest] = next?.left ?? []
-  if (webhook === undefined || first === undefined) return next !== undefined
-  const batches: Array<Batch> =
-    webhook.format === "webhook" ? [first, ...rest].map((each) => [each]) : [[first, ...rest]]
-  for (const batch of batches) if (!(yield* post(transact, webhook, batch, next?.origin))) break
-  return true
+}
+
+/** Moves a batch of alerts into their receivers' queues, and names those. With none to move, says when to look again. */
+const routeSome = Effect.fnUntraced(function* (tx: Transaction) {
+  const { receivers } = tx.shard.catalog.settings
+  const queued = yield* tx.shard.store.alerts(alertsPerBatch, [...receivers.keys()])
+  if (queued.length === 0) return endOutages(tx)
+  const holds = Array.from(ungroupedByApp(queued), ([app, own]) =>
+    gatherUntil(
+      alertingOf(tx, app),
+      own.map(({ alert }) => alert),
+    ),
+  )
+  if (Math.max(...holds) > tx.now) return Math.max(...holds)
+  // Alerts are grouped even with no receiver, so that one that is set later hears of no outage job by job.
+  const copies = (yield* group(tx, queued)).flatMap(({ id, alert, receiver: former }) =>
+    receiversOf(former ? { ...alert, to: [former] } : alert, receivers).map((receiver): QueuedAlert => ({
+      id: receiver === defaultReceiver ? id : `${id}_${receiver}`,
+      alert,
+      receiver,
+      attempts: 0,
+      dueAt: tx.now,
+      isGrouped: true,
+    })),
+  )
+  const kept = new Set(copies.map(({ id }) => id))
+  tx.changes.alerts.push(...copies)
+  tx.changes.deliveredAlerts.push(...queued.flatMap(({ id }) => (kept.has(id) ? [] : id)))
+  return new Set(copies.map(({ receiver }) => receiver))
 })
+
+/** What the root keeps in memory of one receiver's queue. */
+interface Queue {
+  isSending: boolean
+  /** When it is next to be looked at. While it is sending, that is in case the object dies. */
+  dueAt: number
+  lastPostAt: number
+}
+
+/** The root's step. Each receiver is served by itself, so one that is down or slow holds up no other. */
+const makeRouter = (transact: Transact) => {
+  const queues = new Map<string, Queue>()
+  const posts = Semaphore.makeUnsafe(maxPosts)
+  let routeAt = Infinity
+  const queueOf = (name: string): Queue =>
+    queues.get(name) ?? queues.set(name, { isSending: false, dueAt: 0, lastPostAt: -Infinity }).get(name)!
+  const dueTimes = ({ shard }: Transaction) =>
+    Array.from(shard.catalog.settings.receivers.keys(), (name) => queueOf(name).dueAt)
+
+  /** Gives undefined, and ends the sending, once nothing in the queue is due. */
+  const nextBatch = Effect.fnUntraced(function* (tx: Transaction, name: string, receiver: AlertReceiver, queue: Queue) {
+    const { alertsPerPost, gapMs } = vendors[receiver.type]
+    const batch = yield* tx.shard.store.alertsFor(name, alertsPerPost)
+    const dueAt = batch[0] ? Math.max(dueAtOf(receiver, batch[0]), queue.lastPostAt + gapMs) : Infinity
+    if (dueAt <= tx.now && isReadonlyArrayNonEmpty(batch)) {
+      return { batch, origin: tx.shard.catalog.settings.publicUrl ?? tx.summary.origin }
+    }
+    Object.assign(queue, { isSending: false, dueAt })
+    // A time that has passed means that new alerts wait to be routed.
+    if (tx.cache.outboxAt > tx.now) restUntil(tx, Math.min(routeAt, ...dueTimes(tx)))
+    return undefined
+  })
+
+  const sendDue = Effect.fnUntraced(function* (name: string, receiver: AlertReceiver, queue: Queue) {
+    while (true) {
+      const next = yield* transact((tx) => nextBatch(tx, name, receiver, queue))
+      if (next === undefined) return
+      yield* posts.withPermit(post(transact, receiver, next.batch, next.origin))
+      queue.lastPostAt = yield* Clock.currentTimeMillis
+    }
+  })
+
+  const startSending = Effect.fnUntraced(function* (routedTo: ReadonlySet<string | undefined>) {
+    const now = yield* Clock.currentTimeMillis
+    for (const [name, receiver] of (yield* Catalog).settings.receivers) {
+      const queue = queueOf(name)
+      if (queue.dueAt > now && !routedTo.has(name)) continue
+      const { isSending } = queue
+      Object.assign(queue, { isSending: true, dueAt: now + minuteMs })
+      const stop = () => Effect.sync(() => void (queue.isSending = false))
+      if (!isSending) yield* (yield* Background).run(Effect.onError(sendDue(name, receiver, queue), stop))
+    }
+  })
+
+  return Effect.gen(function* () {
+    const routedTo = yield* transact(
+      Effect.fnUntraced(function* (tx) {
+        const routed = yield* routeSome(tx)
+        routeAt = typeof routed === "number" ? routed : tx.now + minuteMs
+        if (typeof routed !== "number") return routed
+        // The queues that are due are started below, and each then says when it is due again.
+        return restUntil(
+          tx,
+          Math.min(routeAt, ...dueTimes(tx).map((time) => (time > tx.now ? time : tx.now + minuteMs))),
+        )
+      }),
+    )
+    yield* startSending(routedTo ?? new Set())
+    return routedTo !== undefined
+  })
+}
 
 const relaySome = Effect.fnUntraced(function* (transact: Transact) {
   const batch = yield* transact(
@@ -164,10 +209,10 @@ export const takeRelayed = (tx: Transaction, { shard, alerts, audit }: LedgerInp
     if (fresh.length > 0) tx.amend({ auditTaken: { ...tx.summary.auditTaken, [shard]: fresh.at(-1)!.id } })
   })
 
-/** Sends until nothing is due. It does nothing while an earlier run is still at work. */
+/** Steps until one says that nothing is due. It does nothing while an earlier run is still at work. */
 export const makeOutbox = (transact: Transact, isRoot: boolean) => {
-  const step: Effect.Effect<boolean, StorageError, Catalog | Ledger | Webhooks> = isRoot
-    ? postSome(transact)
+  const step: Effect.Effect<boolean, StorageError, Background | Catalog | Ledger | Webhooks> = isRoot
+    ? makeRouter(transact)
     : relaySome(transact)
   const sendAll = Effect.gen(function* () {
     while (yield* step) yield* Effect.yieldNow

@@ -7,7 +7,9 @@ import { knownOutages } from "../../../lib/cron/views/Outages.ts"
 import { summaryOf } from "../../../lib/cron/views/Summary.ts"
 import { dayMs, minuteMs } from "../../../lib/platform/Durations.ts"
 import type { ListedJob } from "../../../services/cron/api/Views.ts"
+import { defaultReceiver } from "../../../services/cron/JobsFile.ts"
 import type { LedgerInput, Survey } from "../../../services/cron/Ledger.ts"
+import type { QueuedAlert } from "../../../services/cron/LedgerStore.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import { stopOfAllWarnings, windowsFor } from "./holds.ts"
@@ -51,10 +53,16 @@ const listBatch = Effect.fnUntraced(function* (tx: Transaction, ids: ReadonlyArr
 export const list = (transact: Transact, { ids }: LedgerInput<"list">) =>
   Effect.map(inBatches(transact, ids, jobsPerBatch, listBatch), (batches) => batches.flat())
 
+const receiverProblem = ({ receiver, attempts, goneUrl, alert }: QueuedAlert): string | false => {
+  const name = receiver === defaultReceiver ? "The alert webhook" : `The receiver ${receiver}`
+  const advice = goneUrl === undefined ? "" : ". Its URL no longer exists: set another"
+  return attempts > 0 && `${name} has taken nothing since ${formatInstant(alert.at)}${advice}`
+}
+
 /** Settings and deploys may name the jobs of any app, so only those who have every app hear of them. */
 export const health = Effect.fnUntraced(function* (tx: Transaction, filter: LedgerInput<"health">) {
   const { settings, apps, jobs } = tx.shard.catalog
-  const [oldestAlert] = yield* tx.shard.store.alerts(1)
+  const waiting = yield* Effect.forEach(settings.receivers.keys(), (name) => tx.shard.store.alertsFor(name, 1))
   const { lastTickAt } = tx.summary.timekeeping
   const isActive = [...apps.values()].some(({ mode }) => mode === "active")
   const problems = [
@@ -65,7 +73,7 @@ export const health = Effect.fnUntraced(function* (tx: Transaction, filter: Ledg
       lastTickAt > 0 &&
       tx.now - lastTickAt > 3 * minuteMs &&
       `The trigger has not fired since ${formatInstant(lastTickAt)}`,
-    oldestAlert?.attempts && `The alert webhook has taken nothing since ${formatInstant(oldestAlert.alert.at)}`,
+    ...waiting.flat().map(receiverProblem),
   ]
   const advice = [
     ...[...apps.values()].flatMap(({ warnings }) => warnings),
@@ -73,7 +81,7 @@ export const health = Effect.fnUntraced(function* (tx: Transaction, filter: Ledg
       .flatMap((each) => dialectNote(each) ?? [])
       .slice(0, 10),
     isActive && lastTickAt === 0 && "The trigger has not fired yet. A new one can take 15 minutes to start.",
-    !settings.alerts && "Set CRON_CONTROL_ALERT_URL to be told when a job needs attention.",
+    settings.receivers.size === 0 && "Set CRON_CONTROL_ALERT_URL to be told when a job needs attention.",
     isActive && !settings.heartbeatUrl && "Set CRON_CONTROL_HEARTBEAT_URL to be told if the whole Worker stops.",
   ]
   const texts = (list: ReadonlyArray<unknown>) => list.filter((each) => typeof each === "string")

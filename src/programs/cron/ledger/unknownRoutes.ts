@@ -17,7 +17,17 @@ export const noteUnknownRoute = (tx: Transaction, { app, path: called }: LedgerI
   const { now } = tx
   tx.amend({ strays: [...known, { app, path, seenAt: now }] })
   const cause = `The jobs file has no job with this path in the app "${app}"`
-  tx.alerts.push({ job: path, kind: "stray", at: now, since: now, slot: now, cause, blocking: true, reminder: false })
+  tx.alerts.push({
+    job: path,
+    kind: "stray",
+    at: now,
+    since: now,
+    slot: now,
+    cause,
+    blocking: true,
+    reminder: false,
+    to: tx.shard.catalog.appOf({ app }).alerts,
+  })
 }
 
 export const unknownRouteWarnings = (tx: Transaction, filter: Pick<JobFilter, "apps">): Array<string> =>

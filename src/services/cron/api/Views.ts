@@ -131,6 +131,7 @@ export const JobDetail = Struct({
   drainSeconds: Int,
   retries: Int,
   catchUp: Text,
+  alerts: List(Text).annotate({ description: "The names of its receivers." }),
   nextSlots: List(Instant),
   lastSlot: NullOr(Instant),
   vercelSeenAt: NullOr(Instant),
