@@ -2,6 +2,7 @@
 import { expect } from "vitest"
 import { browserSuite, expectAccessible, openCron } from "../support/browser.ts"
 import { at, minute, startCron } from "../support/cron.ts"
+import { serveCron } from "../support/cronInBrowser.ts"
 
 const { test, dev } = browserSuite()
 
@@ -23,11 +24,13 @@ const aMorning = async () => {
   const { runUntil } = cron
   // The app takes a moment to start.
   cron.app.front = (request, fenced) => cron.sleep(Math.round(30 + wobble(121))).then(() => fenced(request))
-  cron.app.handle = async ({ job, slot }) => {
+  cron.app.handle = async ({ job, slot, report }) => {
     const isDown = slot === at("10:40") || slot === at("10:45")
     await cron.sleep(isDown ? 9000 : Math.round(2200 + wobble(2311)))
     if (job === "send-digest" && slot === at("11:30")) await cron.sleep(60 * minute)
-    return isDown && job === "sync-orders" ? new Response(null, { status: 502 }) : Response.json({ ok: true })
+    if (isDown && job === "sync-orders") return new Response("The warehouse did not answer", { status: 502 })
+    report(`Copied ${wobble(89) + 3} orders`)
+    return Response.json({ ok: true })
   }
   for (const { id } of jobs) await cron.own(id)
   await runUntil("09:01")
@@ -43,14 +46,7 @@ const aMorning = async () => {
   return cron
 }
 
-const serve = async (page, cron) => {
-  await page.clock.setFixedTime(cron.now())
-  await page.route("**/control/**", async (route) => {
-    const { pathname, search } = new URL(route.request().url())
-    const { http, ...json } = await cron.send(route.request().method(), pathname + search)
-    await route.fulfill({ status: http, json })
-  })
-}
+const serve = (page, cron) => serveCron(page, cron, dev().cronToken)
 
 test("run-time jobs are listed from every shard, shown with their call, and deleted", async ({ page }) => {
   const cron = await startCron({ jobs: [{ id: "send-digest" }], env: { CRON_CONTROL_SHARD_JOBS: 2 } })

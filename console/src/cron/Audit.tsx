@@ -1,27 +1,27 @@
-import { Box, Paper, Stack, Table, Text, TextInput } from "@mantine/core"
-import { useDebouncedValue } from "@mantine/hooks"
+import { Box, Paper, Stack, Table, Text } from "@mantine/core"
 import * as Effect from "effect/Effect"
 import { Search } from "lucide-react"
-import { useState } from "react"
 import type { AuditRecord } from "../../../src/services/cron/api/Views.ts"
+import { Outdated } from "../shell/Figures.tsx"
 import { Page } from "../shell/Page.tsx"
-import { usePages } from "../shell/requests.ts"
 import { Loaded, More } from "../shell/States.tsx"
 import { Time, withLocalTimes } from "../shell/Time.tsx"
 import { inWords } from "../shell/words.ts"
 import { cron } from "./api.ts"
 import { JobLink } from "./job.tsx"
+import { useLivePages } from "./live.ts"
+import { FilterInput, useView } from "./view.tsx"
 
 const Row = ({ record: { at, operator, action, job, detail }, named }: { record: AuditRecord; named: boolean }) => (
   <Table.Tr>
     <Table.Td visibleFrom="sm" w={180}>
       <Time at={at} exact />
     </Table.Td>
-    <Table.Td visibleFrom="sm" w={160}>
+    <Table.Td visibleFrom="sm" w={200} data-wraps>
       {operator}
     </Table.Td>
     <Table.Td style={{ overflowWrap: "anywhere" }}>
-      {inWords(action)} {named && <JobLink id={job} />}
+      {inWords(action)} {named && (job === "" || job.endsWith("*") ? job : <JobLink id={job} />)}
       <Text size="xs" c="dimmed">
         {withLocalTimes(detail)}
       </Text>
@@ -32,9 +32,9 @@ const Row = ({ record: { at, operator, action, job, detail }, named }: { record:
   </Table.Tr>
 )
 
-/** Of one job, or of all. */
-export const Trail = ({ job }: { job: string | undefined }) => {
-  const query = usePages(
+/** Of one job, or of all. An inset one is on a page that says by itself when it is out of date. */
+export const Trail = ({ job, isInset }: { job: string | undefined; isInset?: boolean }) => {
+  const query = useLivePages(
     ["audit", job],
     ({ after }) =>
       Effect.map(
@@ -54,6 +54,7 @@ export const Trail = ({ job }: { job: string | undefined }) => {
           </Text>
         ) : (
           <Stack>
+            {!isInset && <Outdated query={query} />}
             <Table aria-label="Audit trail" verticalSpacing={8} horizontalSpacing="xs">
               <Table.Thead>
                 <Table.Tr>
@@ -77,23 +78,22 @@ export const Trail = ({ job }: { job: string | undefined }) => {
 }
 
 export default function Audit() {
-  const [typed, setTyped] = useState("")
-  const [job] = useDebouncedValue(typed.trim(), 250)
+  const view = useView()
+  const job = view.get("job").trim()
   const filter = (
-    <TextInput
-      type="search"
+    <FilterInput
       aria-label="Only this job"
       placeholder="Only this job (its whole name)"
       leftSection={<Search />}
       w={260}
-      value={typed}
-      onChange={(event) => setTyped(event.target.value)}
+      value={view.get("job")}
+      onChange={(job) => view.set({ job })}
     />
   )
   return (
     <Page
       title="Audit trail"
-      description="What operators did, here or from the command line. They share one token, so each name is their own word."
+      description="What operators did, here or from the command line. A name marked “operator token” is only that person's own word."
       actions={filter}
     >
       <Paper withBorder p="md">

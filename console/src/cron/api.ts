@@ -1,16 +1,29 @@
 import * as Effect from "effect/Effect"
 import { useReducer, useSyncExternalStore } from "react"
-import { keyHeader, operatorHeader, revisionHeader } from "../../../src/services/cron/api/Auth.ts"
+import { meets } from "../../../src/lib/cron/rules/Roles.ts"
+import {
+  type Caller,
+  keyHeader,
+  operatorHeader,
+  revisionHeader,
+  scriptHeader,
+} from "../../../src/services/cron/api/Auth.ts"
 import { CronApi } from "../../../src/services/cron/CronApi.ts"
 import { clientOf, queryClient } from "../shell/requests.ts"
 
-export interface Operator {
-  readonly name: string
+export interface Credentials {
+  /** Empty for someone whom Cloudflare Access has signed in. */
   readonly token: string
+  /** Only the shared operator token needs one. */
+  readonly name: string
+}
+
+export interface Operator extends Credentials {
+  readonly caller: Caller
 }
 
 // The token is kept for this tab only, and goes when the tab is closed.
-const storageKey = "pawl-operator"
+const storageKey = "pawl-cron-session"
 let operator: Operator | null = JSON.parse(sessionStorage.getItem(storageKey) ?? "null")
 const changes = new EventTarget()
 
@@ -28,15 +41,20 @@ const onChange = (listener: () => void) => {
 
 export const useOperator = (): Operator | null => useSyncExternalStore(onChange, () => operator)
 
-export const clientFor = (current: () => Operator | null, headers: Record<string, string> = {}) =>
+/** Whether the person's role is this one or above. The Worker decides: this only hides what it would refuse. */
+export const hasRole = (role: "operator" | "admin"): boolean => operator !== null && meets(operator.caller, { role })
+
+export const clientFor = (current: () => Credentials | null, headers: Record<string, string> = {}) =>
   Effect.runSync(
     clientOf(CronApi, {
       headers: () => ({
-        authorization: `Bearer ${current()?.token ?? ""}`,
+        ...(current()?.token && { authorization: `Bearer ${current()?.token}` }),
+        // It also makes Access answer 401, and not a redirect, once its session has ended.
+        [scriptHeader]: "XMLHttpRequest",
         [operatorHeader]: encodeURIComponent(current()?.name ?? ""),
         ...headers,
       }),
-      onUnauthorized: () => setOperator(null),
+      onUnauthorized: () => operator && setOperator(null),
     }),
   )
 

@@ -3,17 +3,23 @@ import { Anchor, Badge } from "@mantine/core"
 import { Link, useParams } from "react-router"
 import type { Owner } from "../../../src/services/cron/Run.ts"
 import type { JobSummary } from "../../../src/services/cron/api/Views.ts"
-import { useRead } from "../shell/requests.ts"
 import { cron } from "./api.ts"
+import { refreshMs, useLive } from "./live.ts"
 
-export const refreshMs = 5000
+export const refreshMsOf = (job: Pick<JobSummary, "status"> | undefined): number =>
+  job?.status === "running" || job?.status === "waiting" ? 1000 : refreshMs
+
+/** The apps that the person can see. */
+export const useApps = (): Array<string> =>
+  useLive(["apps"], cron.jobs.overview({ query: { limit: 0 } }), { refetchInterval: false }).data?.apps.map(
+    ({ name }) => name,
+  ) ?? []
 
 /** The job that the address names. It is read more often while something is about to change. */
 export const useJob = () => {
   const job = useParams().job!
-  const query = useRead(["job", job], cron.jobs.detail({ params: { job } }), {
-    refetchInterval: ({ state: { data } }) =>
-      data?.status === "running" || data?.status === "waiting" ? 1000 : refreshMs,
+  const query = useLive(["job", job], cron.jobs.detail({ params: { job } }), {
+    refetchInterval: ({ state: { data } }) => refreshMsOf(data),
   })
   return { id: job, query }
 }

@@ -86,8 +86,10 @@ export const usePages = <A extends { readonly next: string | null }, E, Item>(
   key: QueryKey,
   call: (page: { after?: string }) => Effect.Effect<A, E>,
   itemsOf: (page: A) => ReadonlyArray<Item>,
+  options: { readonly refetchInterval?: number } = {},
 ) =>
   useInfiniteQuery({
+    ...options,
     queryKey: key,
     queryFn: ({ pageParam, signal }) => send(call(pageParam), signal),
     initialPageParam: {} as { after?: string },

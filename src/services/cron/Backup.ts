@@ -60,6 +60,7 @@ export const SavedState = Struct({
       since: Instant,
       slot: Instant,
       cause: Text,
+      latestCause: optional(Text),
       alertedAt: Instant,
       blocking: Flag,
       acknowledged: optionalKey(Flag),

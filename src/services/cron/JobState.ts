@@ -121,6 +121,8 @@ export interface Incident {
   readonly alertedAt: number
   /** Whether the last alert said that the job waits for a person. */
   readonly blocking: boolean
+  /** That of a later fault of a lesser kind, which raises no alert. */
+  readonly latestCause?: string | undefined
   /** The receivers that have been told of it. */
   readonly to?: ReadonlyArray<string>
   /** An operator has acted since the last alert, so the next fault is news. */

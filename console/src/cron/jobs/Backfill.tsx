@@ -6,14 +6,12 @@ import { Notice } from "../../shell/Figures.tsx"
 import { useValues } from "../../shell/Form.tsx"
 import { notify, useAction, useRead } from "../../shell/requests.ts"
 import { Loaded } from "../../shell/States.tsx"
-import { formatTime, localZone, toLocalInput } from "../../shell/Time.tsx"
+import { formatTime, localZone } from "../../shell/Time.tsx"
 import { actingOn, cron } from "../api.ts"
-
-const dayMs = 86_400_000
 
 const Plan = ({ slots, alreadyRan, unwitnessed, trimmedBefore, more }: BackfillPlan) => (
   <>
-    <Notice tone="notice" title={slots.length === 0 ? "Nothing to run" : `${counted(slots.length, "slot")} never ran`}>
+    <Notice tone="notice" title={slots.length === 0 ? "Nothing to run" : `${counted(slots.length, "slot")} can be run`}>
       {slots.length > 1 && `They run one at a time, from ${formatTime(slots[0]!)} to ${formatTime(slots.at(-1)!)}. `}
       {slots.length === 1 && `It is that of ${formatTime(slots[0]!)}. `}
       {alreadyRan > 0 && `Left out: ${counted(alreadyRan, "slot")} that ran, may have run or will. `}
@@ -29,14 +27,14 @@ const Plan = ({ slots, alreadyRan, unwitnessed, trimmedBefore, more }: BackfillP
 )
 
 const Backfill = ({ job }: { job: JobDetail }) => {
-  const { values, text } = useValues({
-    from: toLocalInput(job.runs.findLast(({ mayHaveRun }) => !mayHaveRun)?.slot ?? Date.now() - dayMs),
-    to: toLocalInput(Date.now()),
-  })
+  const { values, text } = useValues({ from: "", to: "" })
+  const params = { job: job.id }
   // The inputs have no seconds, so the range takes in the whole of its last minute.
-  const [params, from, to] = [{ job: job.id }, Date.parse(values.from), Date.parse(values.to) + 59_999]
-  // A time that is half typed is NaN, or in a year far off.
-  const isRange = from >= 0 && from <= to
+  const [from, to] = [values.from, values.to].map((time, isEnd) =>
+    time ? Date.parse(time) + isEnd * 59_999 : undefined,
+  )
+  // A time that is half typed is in a year far off.
+  const isRange = (from ?? 0) >= 0 && (from ?? 0) <= (to ?? Infinity)
   const plan = useRead(
     ["backfill", job.id, from, to],
     cron.jobs.backfill({ params, payload: { from, to, dryRun: true } }),
@@ -52,22 +50,16 @@ const Backfill = ({ job }: { job: JobDetail }) => {
   const count = plan.data?.slots.length ?? 0
   return (
     <DialogForm label={`Run ${counted(count, "slot")}`} action={start} disabled={count === 0}>
-      <Text size="sm">Runs the slots of a range that no handler has seen. Times are in {localZone}.</Text>
+      <Text size="sm">
+        With no start, this takes the slots of the last day that no scheduler ran. Times are in {localZone}.
+      </Text>
       <SimpleGrid cols={{ base: 1, xs: 2 }}>
-        <TextInput
-          type="datetime-local"
-          max="9999-12-31T23:59"
-          label="From"
-          required
-          data-autofocus
-          {...text("from")}
-        />
+        <TextInput type="datetime-local" max="9999-12-31T23:59" label="From" data-autofocus {...text("from")} />
         <TextInput
           type="datetime-local"
           max="9999-12-31T23:59"
           label="To"
-          required
-          error={from > to && "This is before the start."}
+          error={from !== undefined && to !== undefined && from > to && "This is before the start."}
           {...text("to")}
         />
       </SimpleGrid>

@@ -6,7 +6,7 @@ import { confirm } from "../../shell/confirm.tsx"
 import { DialogForm, inDialog, openDialog } from "../../shell/Dialog.tsx"
 import { useValues } from "../../shell/Form.tsx"
 import { useAction } from "../../shell/requests.ts"
-import { actingOn } from "../api.ts"
+import { actingOn, hasRole } from "../api.ts"
 import { openBackfill } from "./Backfill.tsx"
 
 const Stop = ({ job }: { job: JobDetail }) => {
@@ -38,7 +38,7 @@ const Stop = ({ job }: { job: JobDetail }) => {
 const askToRun = ({ id, method, path, revision }: JobDetail) =>
   confirm({
     title: `Run ${id} now?`,
-    consequence: `Pawl sends ${method} ${path} once, outside the schedule, and the job does its real work. The next slot runs as usual.`,
+    consequence: `Pawl sends ${method} ${path} once, outside the schedule, and the job does its real work. Runs never overlap, so a slot that falls due before it ends starts late or is skipped.`,
     label: "Run it",
     harmless: true,
     action: actingOn({ revision }).jobs.run({ params: { job: id } }),
@@ -68,6 +68,7 @@ export const whyNotSendable = (job: JobDetail): string | undefined => {
   if (job.mode !== "active") return "Pawl is not active for this job."
   if (job.owner !== "cloudflare") return `${job.otherScheduler} owns this job.`
   if (job.stopped || job.gateStopped) return "The job is stopped."
+  if (job.window) return "The job is in a maintenance window."
   return job.status === "blocked" ? "A run is unresolved." : undefined
 }
 
@@ -100,7 +101,7 @@ export const Controls = ({ job }: { job: JobDetail }) => {
           Stop
         </Button>
       )}
-      {job.source === "api" && <Delete job={job} />}
+      {job.source === "api" && hasRole("admin") && <Delete job={job} />}
     </>
   )
 }

@@ -9,12 +9,14 @@ import { Page, Section } from "../../shell/Page.tsx"
 import { Empty, Loaded } from "../../shell/States.tsx"
 import { formatTime, localZone, Time, withLocalTimes } from "../../shell/Time.tsx"
 import { inWords } from "../../shell/words.ts"
-import { actingOn } from "../api.ts"
+import { actingOn, hasRole } from "../api.ts"
 import { Trail } from "../Audit.tsx"
 import { schedulerName, statuses, useJob } from "../job.tsx"
+import { WindowNotice } from "../WindowNotice.tsx"
 import { attentionWords } from "./attention.ts"
 import { Chart } from "./Chart.tsx"
 import { Controls, whyNotSendable } from "./Controls.tsx"
+import { lastList } from "./lastList.ts"
 import { Resolve } from "./Resolve.tsx"
 import { Runs } from "./Runs.tsx"
 import { Legend, SlotTime, Strip } from "./Slots.tsx"
@@ -26,7 +28,7 @@ const stripLength = 50
 const Trouble = ({ job }: Props) => {
   const { operation, attention } = job
   if (operation && operation.state !== "running") return <Resolve key={operation.id} job={job} operation={operation} />
-  if (attention === null) return null
+  if (attention === null || (attention.kind === "stopped" && job.stops.length > 0)) return null
   const [headline, verb, screen] = attentionWords[attention.kind]
   const next = attention.kind !== "stopped" && (
     <Button component={Link} to={`/handover/${job.id}`} variant="default" size="xs">
@@ -40,6 +42,13 @@ const Trouble = ({ job }: Props) => {
   )
 }
 
+const Stops = ({ job: { stops } }: Props) =>
+  stops.map(({ by, at, note }) => (
+    <Notice key={`${by} ${at}`} tone="warning" title={`Stopped by ${by} on ${formatTime(at)}`}>
+      {note}
+    </Notice>
+  ))
+
 const Queue = ({ job: { id, queued, revision } }: Props) => {
   if (queued.length === 0) return null
   const kinds = Map.groupBy(queued, ({ trigger, retryAt }) =>
@@ -52,7 +61,7 @@ const Queue = ({ job: { id, queued, revision } }: Props) => {
       label: "Drop the queue",
       action: actingOn({ revision }).jobs.cancel({ params: { job: id } }),
     })
-  const action = (
+  const action = hasRole("operator") && (
     <Button variant="default" size="xs" onClick={drop}>
       Drop
     </Button>
@@ -151,6 +160,7 @@ const Definition = ({ job }: Props) => (
               ? `No; ${counted(job.retries, "retry", "retries")} of a call that never ran`
               : "No",
           "Catch-up": inWords(job.catchUp),
+          "Alerts go to": job.alerts.join(", ") || "Nobody",
         }}
       />
     </Section>
@@ -162,20 +172,22 @@ export default function Job() {
   const about = query.data && (
     <>
       {withLocalTimes(query.data.scheduleInWords)} {query.data.schedule && <Code>{query.data.schedule}</Code>}
-      {query.data.description && <div>{query.data.description}</div>}
+      {query.data.description && <div data-wraps>{query.data.description}</div>}
     </>
   )
   return (
     <Page
       title={id}
-      back={{ to: "/jobs", label: "Jobs" }}
+      back={{ to: `/jobs${lastList.search}`, label: "Jobs" }}
       description={about}
-      actions={query.data && <Controls job={query.data} />}
+      actions={query.data && hasRole("operator") && <Controls job={query.data} />}
     >
       <Outdated query={query} />
       <Loaded query={query}>
         {(job) => (
           <>
+            <Stops job={job} />
+            {job.window && <WindowNotice window={job.window} />}
             <Trouble job={job} />
             <Queue job={job} />
             <Status job={job} />
@@ -193,7 +205,7 @@ export default function Job() {
             )}
             <Definition job={job} />
             <Section title="What operators did">
-              <Trail job={id} />
+              <Trail job={id} isInset />
             </Section>
           </>
         )}

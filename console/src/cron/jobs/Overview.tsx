@@ -1,17 +1,21 @@
-import { Box, Button, Code, Group, Pagination, Paper, Stack, Table, Text, TextInput, Title } from "@mantine/core"
-import { useDebouncedValue } from "@mantine/hooks"
+import { Box, Button, Code, Group, Pagination, Paper, Stack, Table, Text, Title } from "@mantine/core"
 import { keepPreviousData } from "@tanstack/react-query"
 import { CalendarClock, Search } from "lucide-react"
-import { useState } from "react"
-import { Link } from "react-router"
+import { useEffect } from "react"
+import { Link, useLocation } from "react-router"
+import { stopsInWords } from "../../../../src/lib/cron/views/Stops.ts"
 import type { Attention, Overview as Data } from "../../../../src/services/cron/api/Views.ts"
 import { Figure, Figures, Notice, Outdated, ToneMark } from "../../shell/Figures.tsx"
 import { Page } from "../../shell/Page.tsx"
-import { useRead } from "../../shell/requests.ts"
 import { Empty, Loaded } from "../../shell/States.tsx"
 import { Time, withLocalTimes } from "../../shell/Time.tsx"
 import { cron } from "../api.ts"
-import { JobLink, refreshMs, schedulerName, StatusBadge } from "../job.tsx"
+import { JobLink, schedulerName, StatusBadge } from "../job.tsx"
+import { useLive } from "../live.ts"
+import { WindowNotice } from "../WindowNotice.tsx"
+import { FilterInput, useView } from "../view.tsx"
+import { lastList } from "./lastList.ts"
+import { Outages } from "./Outages.tsx"
 import { attentionWords } from "./attention.ts"
 import { Strip } from "./Slots.tsx"
 
@@ -49,6 +53,7 @@ const Troubled = ({ job, attention }: { job: Job; attention: Attention }) => {
             <JobLink id={job.id} /> · {headline}
             <Text size="sm" c="dimmed" style={{ overflowWrap: "anywhere" }}>
               {withLocalTimes(attention.message)}{" "}
+              {attention.kind !== "stopped" && job.stops.length > 0 && `${stopsInWords(job.stops)} `}
               {attention.since !== null && (
                 <>
                   Began <Time at={attention.since} />.
@@ -93,6 +98,11 @@ const Quiet = ({ jobs }: { jobs: ReadonlyArray<Job> }) => (
               <Text size="xs" c="dimmed">
                 {withLocalTimes(job.scheduleInWords)}
               </Text>
+              {job.stops.length > 0 && (
+                <Text size="xs" data-wraps>
+                  {stopsInWords(job.stops)}
+                </Text>
+              )}
             </Table.Td>
             <Table.Td visibleFrom="sm">
               <Strip slots={job.recent} length={stripLength} />
@@ -145,22 +155,24 @@ const Lists = ({ jobs, counts }: Data) => {
 
 /** The Worker sorts, searches and pages, so the screen holds 50 jobs however many there are. */
 export default function Overview() {
-  const [view, setView] = useState({ q: "", page: 1 })
-  const [{ q, page }] = useDebouncedValue(view, 150)
-  const query = useRead(
+  const view = useView()
+  const q = view.get("q")
+  const page = Math.min(Math.max(1, Math.floor(Number(view.get("page"))) || 1), mostPaged / pageSize)
+  const { search: address } = useLocation()
+  useEffect(() => void (lastList.search = address), [address])
+  const query = useLive(
     ["overview", q, page],
     cron.jobs.overview({ query: { q, offset: (page - 1) * pageSize, limit: pageSize } }),
-    { refetchInterval: refreshMs, placeholderData: keepPreviousData },
+    { placeholderData: keepPreviousData },
   )
   const search = (
-    <TextInput
-      type="search"
+    <FilterInput
       aria-label="Find a job"
       placeholder="Find a job by name or path"
       leftSection={<Search />}
       w={260}
-      value={view.q}
-      onChange={(event) => setView({ q: event.target.value, page: 1 })}
+      value={q}
+      onChange={(q) => view.set({ q, page: "" })}
     />
   )
   return (
@@ -172,12 +184,14 @@ export default function Overview() {
             {data.problems.map((problem) => (
               <Notice key={problem} tone="critical" title={withLocalTimes(problem)} />
             ))}
+            <Outages {...data} />
+            {data.windows.map((window) => window.from <= data.now && <WindowNotice key={window.id} window={window} />)}
             <Totals {...data} />
             <Lists {...data} />
             <Pagination
               total={Math.ceil(Math.min(data.counts.matching, mostPaged) / pageSize)}
-              value={view.page}
-              onChange={(page) => setView({ ...view, page })}
+              value={page}
+              onChange={(page) => view.set({ page: String(page) }, { replace: false })}
               withControls={false}
               hideWithOnePage
             />

@@ -10,9 +10,10 @@ import { Section } from "../../shell/Page.tsx"
 import { useAction } from "../../shell/requests.ts"
 import { Failure } from "../../shell/States.tsx"
 import { formatDuration, formatTime, Time } from "../../shell/Time.tsx"
-import { actingOn } from "../api.ts"
+import { actingOn, hasRole } from "../api.ts"
 import { schedulerName } from "../job.tsx"
 import { Step } from "../Step.tsx"
+import { Output } from "./Output.tsx"
 
 interface Props {
   readonly job: JobDetail
@@ -46,6 +47,8 @@ const Evidence = ({ job, operation: { id, run } }: Props) => (
   <Facts
     facts={{
       Cause: run.cause,
+      Output: run.output && <Output text={run.output} />,
+      Report: run.report,
       Slot: <Time at={run.slot} exact />,
       Request: `${job.method} ${job.path}${run.scheduler ? `, sent by ${schedulerName(run.scheduler, job)}` : ""}`,
       Started: run.startedAt && <Copyable text={new Date(run.startedAt).toISOString()} label="the start time" />,
@@ -137,7 +140,11 @@ export const Resolve = ({ job, operation }: Props) => {
           </Checkbox.Group>
         </Step>
         <Step number={3} title="Record it">
-          <Finding job={job} operation={operation} isChecked={isChecked} />
+          {hasRole("operator") ? (
+            <Finding job={job} operation={operation} isChecked={isChecked} />
+          ) : (
+            <Text size="sm">This takes an operator.</Text>
+          )}
         </Step>
       </Stack>
     </Section>

@@ -4,12 +4,13 @@ import { useState } from "react"
 import { counted } from "../../../../src/lib/platform/Counted.ts"
 import type { JobDetail, RunView } from "../../../../src/services/cron/api/Views.ts"
 import { Section } from "../../shell/Page.tsx"
-import { useRead } from "../../shell/requests.ts"
 import { Loaded } from "../../shell/States.tsx"
 import { formatDuration, formatTime, localZone } from "../../shell/Time.tsx"
 import { inWords } from "../../shell/words.ts"
 import { cron } from "../api.ts"
-import { schedulerName } from "../job.tsx"
+import { refreshMsOf, schedulerName } from "../job.tsx"
+import { useLive } from "../live.ts"
+import { Output } from "./Output.tsx"
 import { OutcomeLabel, SlotTime } from "./Slots.tsx"
 
 const rowsShown = 15
@@ -38,6 +39,23 @@ const groupsOf = (runs: ReadonlyArray<RunView>): Array<RunGroup> => {
   return groups
 }
 
+const Account = ({ run }: { run: RunView }) => (
+  <>
+    {causeOf(run)}
+    {run.report && (
+      <Text inherit c="dimmed" style={{ whiteSpace: "pre-wrap" }}>
+        {run.report}
+      </Text>
+    )}
+    {run.output && (
+      <details>
+        <summary>Output</summary>
+        <Output text={run.output} />
+      </details>
+    )}
+  </>
+)
+
 const Row = ({ group, job }: { group: RunGroup; job: JobDetail }) => {
   const [run] = group
   const how = [
@@ -55,14 +73,14 @@ const Row = ({ group, job }: { group: RunGroup; job: JobDetail }) => {
           </Text>
         )}
         <Box hiddenFrom="sm" fz="xs" style={{ overflowWrap: "anywhere" }}>
-          {causeOf(run)}
+          <Account run={run} />
         </Box>
       </Table.Td>
       <Table.Td>
         <OutcomeLabel outcome={run.outcome} />
       </Table.Td>
       <Table.Td visibleFrom="sm" style={{ overflowWrap: "anywhere" }}>
-        {causeOf(run)}
+        <Account run={run} />
       </Table.Td>
       <Table.Td visibleFrom="sm">{how.filter(Boolean).join(", ")}</Table.Td>
       {[run.latenessMs, run.durationMs].map((ms, index) => (
@@ -80,7 +98,7 @@ const Rows = ({ groups, job }: { groups: ReadonlyArray<RunGroup>; job: JobDetail
       <Table.Tr>
         <Table.Th>Slot</Table.Th>
         <Table.Th>Outcome</Table.Th>
-        <Table.Th visibleFrom="sm">Cause</Table.Th>
+        <Table.Th visibleFrom="sm">Cause and report</Table.Th>
         <Table.Th visibleFrom="sm">Sent by</Table.Th>
         <Table.Th visibleFrom="sm" ta="right">
           Late by
@@ -101,12 +119,10 @@ const Rows = ({ groups, job }: { groups: ReadonlyArray<RunGroup>; job: JobDetail
 export const Runs = ({ job }: { job: JobDetail }) => {
   const [cursors, setCursors] = useState<ReadonlyArray<number>>([])
   const before = cursors.at(-1)
-  // The job's own page is refreshed, and these are read again when it shows that something has changed.
-  const newest = job.runs.slice(0, rowsShown).map(({ slot, outcome }) => `${slot} ${outcome}`)
-  const query = useRead(
-    ["history", job.id, before ?? newest],
+  const query = useLive(
+    ["history", job.id, before],
     cron.jobs.history({ params: { job: job.id }, query: { before, limit: 500 } }),
-    { placeholderData: keepPreviousData, gcTime: 0 },
+    { placeholderData: keepPreviousData, gcTime: 0, refetchInterval: refreshMsOf(job) },
   )
   return (
     <Section title="Runs" description={`Newest first. Times are in ${localZone}.`}>

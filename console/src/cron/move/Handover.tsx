@@ -6,11 +6,12 @@ import type { JobDetail, TransferProgress } from "../../../../src/services/cron/
 import { confirm } from "../../shell/confirm.tsx"
 import { Facts, Notice, Outdated } from "../../shell/Figures.tsx"
 import { Page, Section } from "../../shell/Page.tsx"
-import { useAction, useRead } from "../../shell/requests.ts"
+import { useAction } from "../../shell/requests.ts"
 import { Failure, Loaded } from "../../shell/States.tsx"
 import { formatDuration, formatTime, withLocalTimes } from "../../shell/Time.tsx"
-import { actingOn, cron, keyed, useKey } from "../api.ts"
-import { refreshMs, schedulerName, useJob } from "../job.tsx"
+import { actingOn, cron, hasRole, keyed, useKey } from "../api.ts"
+import { schedulerName, useJob } from "../job.tsx"
+import { useLive } from "../live.ts"
 import { Step } from "../Step.tsx"
 import { Steps, Transfer, useTransfer } from "./Transfer.tsx"
 import { verdicts } from "./verdicts.ts"
@@ -48,6 +49,7 @@ const Doctor = ({ job }: Props) => {
           variant="default"
           leftSection={<Stethoscope />}
           loading={doctor.isPending}
+          disabled={!hasRole("operator")}
           onClick={() => doctor.mutate(false)}
         >
           Run the doctor
@@ -63,9 +65,7 @@ const Doctor = ({ job }: Props) => {
 }
 
 const Comparison = ({ job }: Props) => {
-  const query = useRead(["shadow", job.id], cron.handover.shadow({ query: { job: job.id } }), {
-    refetchInterval: refreshMs,
-  })
+  const query = useLive(["shadow", job.id], cron.handover.shadow({ query: { job: job.id } }))
   const verdict = query.data?.jobs[0]?.verdict
   return (
     <Step
@@ -130,7 +130,9 @@ const Begin = ({ job }: Props) => {
         />
       )}
       <Group>
-        <Button onClick={ask}>Hand over to Pawl</Button>
+        <Button onClick={ask} disabled={!hasRole("operator")}>
+          Hand over to Pawl
+        </Button>
       </Group>
     </>
   )
@@ -146,7 +148,7 @@ const Move = ({ job }: Props) => {
       description="Pawl takes the job, runs one slot, and proves that the gate refuses that slot a second time."
       done={isBegun && data?.phase === "done"}
     >
-      {isBegun ? <Transfer job={job.id} way="handover" /> : <Begin job={job} />}
+      {isBegun ? <Transfer job={job} way="handover" /> : <Begin job={job} />}
     </Step>
   )
 }
@@ -155,7 +157,7 @@ const Rollback = ({ job }: Props) => {
   if (job.transferTo === "vercel") {
     return (
       <Section title={`Rollback to ${job.otherScheduler}`}>
-        <Transfer job={job.id} way="rollback" />
+        <Transfer job={job} way="rollback" />
       </Section>
     )
   }
@@ -174,7 +176,7 @@ const Rollback = ({ job }: Props) => {
       Resolve its run first
     </Button>
   ) : (
-    <Button variant="default" leftSection={<Undo2 />} onClick={ask}>
+    <Button variant="default" leftSection={<Undo2 />} onClick={ask} disabled={!hasRole("operator")}>
       Roll back to {job.otherScheduler}
     </Button>
   )

@@ -1,13 +1,13 @@
 import { Group, Pagination, Paper, Table, Text } from "@mantine/core"
 import { ArrowLeftRight } from "lucide-react"
-import { useState } from "react"
 import type { ShadowJob } from "../../../../src/services/cron/api/Views.ts"
-import { Figure, Figures, Notice, ToneMark } from "../../shell/Figures.tsx"
+import { Figure, Figures, Notice, Outdated, ToneMark } from "../../shell/Figures.tsx"
 import { Page } from "../../shell/Page.tsx"
-import { useRead } from "../../shell/requests.ts"
 import { Empty, Loaded } from "../../shell/States.tsx"
 import { cron } from "../api.ts"
 import { JobLink } from "../job.tsx"
+import { useLive } from "../live.ts"
+import { useView } from "../view.tsx"
 import { verdicts } from "./verdicts.ts"
 import { withLocalTimes } from "../../shell/Time.tsx"
 
@@ -37,7 +37,8 @@ const Row = ({ job, verdict, message, arrived, expected }: ShadowJob) => (
 )
 
 const Comparison = ({ jobs }: { jobs: ReadonlyArray<ShadowJob> }) => {
-  const [page, setPage] = useState(1)
+  const view = useView()
+  const page = Number(view.get("page")) || 1
   const count = (...some: Array<ShadowJob["verdict"]>) =>
     jobs.filter(({ verdict }) => some.includes(verdict)).length.toLocaleString()
   const sorted = jobs.toSorted((a, b) => ranks.indexOf(a.verdict) - ranks.indexOf(b.verdict))
@@ -70,7 +71,7 @@ const Comparison = ({ jobs }: { jobs: ReadonlyArray<ShadowJob> }) => {
       <Pagination
         total={Math.ceil(jobs.length / pageSize)}
         value={page}
-        onChange={setPage}
+        onChange={(page) => view.set({ page: String(page) }, { replace: false })}
         withControls={false}
         hideWithOnePage
       />
@@ -79,12 +80,15 @@ const Comparison = ({ jobs }: { jobs: ReadonlyArray<ShadowJob> }) => {
 }
 
 export default function Shadow() {
+  // It reads a hundred runs of every job, so it is refreshed less often than the other screens.
+  const query = useLive(["shadow"], cron.handover.shadow({ query: {} }), { refetchInterval: 60_000 })
   return (
     <Page
       title="Handover"
       description="Both schedulers ask one gate, so a job moves either way without a deploy. Open a job to check it, hand it over or roll it back."
     >
-      <Loaded query={useRead(["shadow"], cron.handover.shadow({ query: {} }))}>
+      <Outdated query={query} />
+      <Loaded query={query}>
         {({ jobs, strays }) => (
           <>
             {strays.map((stray) => (

@@ -2,12 +2,13 @@
 import { Button, Code, Group, Stack, Text } from "@mantine/core"
 import * as Schema from "effect/Schema"
 import { CircleCheck, CircleDashed, CircleX, Clock, Download } from "lucide-react"
-import { CutoverReceipt, type TransferProgress } from "../../../../src/services/cron/api/Views.ts"
+import { CutoverReceipt, type JobSummary, type TransferProgress } from "../../../../src/services/cron/api/Views.ts"
 import { Notice } from "../../shell/Figures.tsx"
-import { useAction, useRead } from "../../shell/requests.ts"
+import { useAction } from "../../shell/requests.ts"
 import { saveFile } from "../../shell/saveFile.ts"
 import { Loaded } from "../../shell/States.tsx"
-import { cron } from "../api.ts"
+import { actingOn, cron, hasRole } from "../api.ts"
+import { useLive } from "../live.ts"
 import { withLocalTimes } from "../../shell/Time.tsx"
 
 const marks = {
@@ -66,15 +67,15 @@ type Way = "handover" | "rollback"
 
 /** Looking changes nothing. Before a handover has begun it would probe the route, so it waits for `isBegun`. */
 export const useTransfer = (job: string, way: Way, isBegun = true) =>
-  useRead(["transfer", job, way], cron.handover[way]({ params: { job }, query: { dryRun: true } }), {
+  useLive(["transfer", job, way], cron.handover[way]({ params: { job }, query: { dryRun: true } }), {
     enabled: isBegun,
     refetchInterval: ({ state }) => state.data?.phase !== "done" && 2000,
   })
 
 /** The one call that sends the route a real slot again waits for a click. */
-export const Transfer = ({ job, way }: { job: string; way: Way }) => {
-  const query = useTransfer(job, way)
-  const finish = useAction(() => cron.handover.handover({ params: { job }, query: {} }))
+export const Transfer = ({ job, way }: { job: JobSummary; way: Way }) => {
+  const query = useTransfer(job.id, way)
+  const finish = useAction(() => actingOn(job).handover.handover({ params: { job: job.id }, query: {} }))
   return (
     <Loaded query={query}>
       {(progress) => (
@@ -82,7 +83,7 @@ export const Transfer = ({ job, way }: { job: string; way: Way }) => {
           <Steps steps={progress.steps} />
           {way === "handover" && progress.phase === "awaiting-first-run" && progress.receipt?.firstRun && (
             <Group gap="sm">
-              <Button loading={finish.isPending} onClick={() => finish.mutate()}>
+              <Button disabled={!hasRole("operator")} loading={finish.isPending} onClick={() => finish.mutate()}>
                 Finish the handover
               </Button>
               <Text size="sm" c="dimmed">

@@ -35,7 +35,9 @@ export const raise = (entry: Entry, kind: IncidentKind, slot: number, cause: str
   const blocking = isBlocked(entry)
   const isNews = !open || open.acknowledged || severity[kind] > severity[open.kind] || (blocking && !open.blocking)
   if (!isNews && entry.now < open.alertedAt + repeatMs) {
-    return kind === open.kind ? update(entry, { incident: { ...open, slot, cause } }) : entry
+    return update(entry, {
+      incident: kind === open.kind ? { ...open, slot, cause, latestCause: undefined } : { ...open, latestCause: cause },
+    })
   }
   const incident: Incident = {
     kind,

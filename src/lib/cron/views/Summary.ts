@@ -1,6 +1,7 @@
 /** The status of one job, and whether someone should look at it. */
 import type { GateView } from "../../../services/cron/api/GateApi.ts"
 import type { Attention, JobSummary } from "../../../services/cron/api/Views.ts"
+import type { Incident } from "../../../services/cron/JobState.ts"
 import type { JobSnapshot } from "../../../services/cron/Ledger.ts"
 import { howToActivate } from "../../../services/cron/Settings.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
@@ -12,6 +13,9 @@ import { windowAt } from "../rules/Holds.ts"
 import { isBlocked } from "../rules/Incidents.ts"
 import { revisionOf } from "../rules/Operators.ts"
 import { stopsInWords } from "./Stops.ts"
+
+const causesOf = ({ cause, latestCause }: Incident): string =>
+  latestCause === undefined ? `${cause}.` : `Latest: ${latestCause}. Earlier: ${cause}.`
 
 export const attentionOf = (entry: Entry): Attention | null => {
   const { job, state } = entry
@@ -46,7 +50,7 @@ export const attentionOf = (entry: Entry): Attention | null => {
     return raise("critical", halt.by, halt.at, message, halt.by === "breaker" ? "resume" : "doctor")
   }
   if (job.at !== undefined && incident && !incident.acknowledged) {
-    return raise("warning", incident.kind, incident.since, `${incident.cause}.`, "history")
+    return raise("warning", incident.kind, incident.since, causesOf(incident), "history")
   }
   // Pausing is an everyday matter for a run-time job.
   if ((stoppedAt !== undefined || halt) && job.source === "api") return null
@@ -58,7 +62,7 @@ export const attentionOf = (entry: Entry): Attention | null => {
     return raise("critical", "unscheduled", undefined, message, "rollback")
   }
   if (incident && !incident.acknowledged && state.watched) {
-    return raise("warning", incident.kind, incident.since, `${incident.cause}.`, "history")
+    return raise("warning", incident.kind, incident.since, causesOf(incident), "history")
   }
   if (transfer?.to === "cloudflare" && transfer.duplicateRefusedAt === undefined) {
     const message = transfer.firstRun
