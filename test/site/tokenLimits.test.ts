@@ -26,6 +26,8 @@ const adminRoutes = Object.values(SiteApi.groups)
 
 siteTest("no route tells a limited token of another collection, or lets it change one", function* () {
   const { ask, file, both, post, page, runId } = yield* furnished
+  const release = yield* admin("POST", "/releases", { name: "Zebra launch" })
+  yield* admin("PUT", `/releases/${release.id}/documents/${page.id}`, { action: "publish" })
   const before = yield* contentOfSite
   const bodies = [{}, { fields: { title: "Mine" } }, { at: "2031-01-01" }, { id: page.id }, { collection: "pages" }]
   const searches = [
@@ -36,7 +38,7 @@ siteTest("no route tells a limited token of another collection, or lets it chang
     `?type=media&id=${file.id}`,
   ]
   for (const { method, path } of adminRoutes.filter((route) => route.path !== "/media" || route.method === "GET")) {
-    const ids = [page.id, file.id, "pages", runId, ...(method === "GET" ? [post.id, both.id] : [])]
+    const ids = [page.id, file.id, "pages", runId, release.id, ...(method === "GET" ? [post.id, both.id] : [])]
     for (const filled of new Set(ids.map((id) => path.replace(/:\w+/g, id)))) {
       const tries =
         method === "GET" ? searches.map((search) => ({ search })) : bodies.map((body) => ({ search: "", body }))

@@ -48,10 +48,13 @@ describe.each(Object.keys(generations))("a client of %s", (generation) => {
       date: "2027-01-02T00:00:00.000Z",
       tags: ["Bread"],
     })
-    expect((yield* visit(new URL((yield* call("preview", { id: rye.id })).url).pathname)).text).toContain(
+    expect((yield* visit(new URL((yield* call("preview", { document: rye.id })).url).pathname)).text).toContain(
       "$&amp; Prove it.",
     )
     expect(yield* Effect.forEach([rye.url, spelt.url, file.url], statusOf)).toEqual([404, 404, 404])
+
+    const site = new URL((yield* call("preview", { release: rye.release })).url)
+    expect((yield* visit(site.pathname + site.search)).text).toMatch(/Spelt.*Rye/s)
 
     const release = yield* call("get_release", { release: rye.release })
     expect(release).toMatchObject({ name: "Changes by Quill", size: 2, token: tokenId, problems: [] })
