@@ -9,7 +9,9 @@ import { listen, listenToFetch } from "../support/listen.ts"
 import { pagerDuty, routingKey } from "../support/receivers.ts"
 
 const pager = pagerDuty(Date.now)
-const vendors = await listenToFetch((request) => (request.method === "GET" ? team.serve(request) : pager.serve(request)))
+const vendors = await listenToFetch((request) =>
+  request.method === "GET" ? team.serve(request) : pager.serve(request),
+)
 const team = accessTeam(vendors.origin)
 const app = await startFencedApp()
 const yearly = (id: string, more = {}) => ({ id, path: `/api/cron/${id}`, schedule: "0 0 1 1 *", ...more })
@@ -51,7 +53,8 @@ it("runs a job once although the CLI loses the reply, or is given the same key a
   let losses = 1
   const proxy = await listen(async ({ method, url, headers: { authorization, "idempotency-key": key } }, response) => {
     const reply = await fetch(dev.cronUrl + url, { method, headers: { authorization, "idempotency-key": key } })
-    if (losses-- <= 0) return response.writeHead(reply.status, { "content-type": "application/json" }).end(await reply.text())
+    if (losses-- <= 0)
+      return response.writeHead(reply.status, { "content-type": "application/json" }).end(await reply.text())
     await expect.poll(async () => (await cron.history("digest"))[0]?.outcome).toBe("ok")
     response.destroy()
   })
