@@ -60,8 +60,8 @@ describe("the dispatcher", () => {
     await cron.get("/jobs")
     const calls = await cron.callsDuring(() => cron.tick())
     expect(cron.app.gateCalls).toEqual(["acquire", "complete"])
-    // The tick's own write, the claim, the gate's two, and the completion.
-    expect([count(calls, "storage.commit"), count(calls, "ledger.exchange")]).toEqual([5, 2])
+    // The tick's own write, the claim and the gate's two. The sender's report has nothing to add.
+    expect([count(calls, "storage.commit"), count(calls, "ledger.exchange")]).toEqual([4, 2])
 
     await cron.tick()
     expect(await cron.vercel()).toBe("owner")

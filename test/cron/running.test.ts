@@ -162,7 +162,7 @@ describe("backfill", () => {
     await cron.runUntil("12:30")
     expect((await cron.history()).length).toBeLessThanOrEqual(12)
     const plan = await cron.post("/jobs/job/backfill", range("11:00", "12:30"))
-    expect(plan).toMatchObject({ slots: [], trimmedBefore: expect.stringContaining("T12:20") })
+    expect(plan).toMatchObject({ slots: [], trimmedBefore: expect.stringContaining("T12:19") })
   })
 })
 

@@ -66,23 +66,23 @@ const plainApp = async () => {
 it("writes one row for a tick with nothing due, among 10,000 jobs", async () => {
   const cron = await start(10_000, "0 3 * * *", { fenced: false }, (await plainApp()).origin)
   await cron.tick()
-  expect(await cron.costOf(cron.tick)).toEqual({ requests: 1, rowsRead: 41, rowsWritten: 1 })
+  expect(await cron.costOf(cron.tick)).toEqual({ requests: 1, rowsRead: 48, rowsWritten: 1 })
 })
 
-it("writes six rows for an unfenced run", async () => {
+it("writes five rows for an unfenced run", async () => {
   const app = await plainApp()
   const one = await start(1, "* * * * *", { fenced: false }, app.origin)
   await one.tick()
-  expect(await one.costOf(one.tick)).toEqual({ requests: 4, rowsRead: 117, rowsWritten: 8 })
+  expect(await one.costOf(one.tick)).toEqual({ requests: 4, rowsRead: 120, rowsWritten: 7 })
 
   const many = await start(300, "* * * * *", { fenced: false, concurrency: 50 }, app.origin)
   await many.tick()
   // How many reports share a request depends on timing. test/cron/dispatch.test.ts counts them on a virtual clock.
-  expect(await many.costOf(many.tick)).toMatchObject({ rowsWritten: 2 + 6 * 300 })
+  expect(await many.costOf(many.tick)).toMatchObject({ rowsWritten: 2 + 5 * 300 })
   expect(app.calls).toHaveLength(602)
 })
 
-it("writes six rows for a fenced run from Vercel, and ten for one from Pawl", async () => {
+it("writes five rows for a fenced run from Vercel, and seven for one from Pawl", async () => {
   const passGate = async (job: string, id: string, acquire: object) => {
     const replies = [await cron.client.gate(job, { kind: "acquire", id, ...acquire })]
     replies.push(await cron.client.gate(job, { kind: "complete", id }))
@@ -101,11 +101,11 @@ it("writes six rows for a fenced run from Vercel, and ten for one from Pawl", as
   await passGate("job-0", "first", { owner: "vercel" })
   await cron.tick()
   const vercels = await cron.costOf(() => passGate("job-0", "second", { owner: "vercel" }))
-  expect(vercels).toEqual({ requests: 2, rowsRead: 14, rowsWritten: 6 })
+  expect(vercels).toEqual({ requests: 2, rowsRead: 14, rowsWritten: 5 })
 
   await cron.client.own("job-0")
   await cron.tick()
-  expect(await cron.costOf(cron.tick)).toEqual({ requests: 6, rowsRead: 120, rowsWritten: 13 })
+  expect(await cron.costOf(cron.tick)).toEqual({ requests: 6, rowsRead: 122, rowsWritten: 9 })
 })
 
 it("writes two rows to put a job, and reads as few for a run among 5,000 run-time jobs as among ten", async () => {
@@ -127,6 +127,6 @@ it("writes two rows to put a job, and reads as few for a run among 5,000 run-tim
   // The shard's counts are written once for each hundred jobs that are put, and once more for a run.
   expect(many).toMatchObject({
     put: { requests: 5, rowsWritten: 2 * 5000 + 50 },
-    run: { rowsRead: 129, rowsWritten: 9 },
+    run: { rowsRead: 132, rowsWritten: 8 },
   })
 })

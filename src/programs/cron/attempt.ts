@@ -142,7 +142,8 @@ const faultIn = (
     const found = receipt ? "another call's receipt, so from a cache" : "no receipt from the fence"
     return new Unguarded({ cause: `The app answered ${reply.status} with ${found}` })
   }
-  const said = failureIn(parseJson(reply.body), app.failsWhen)
+  // Only an object can say so, and an exception for each plain "ok" would cost more than the rest of this.
+  const said = /^\s*\{/.test(reply.body) ? failureIn(parseJson(reply.body), app.failsWhen) : undefined
   if (said === undefined) return undefined
   const cause = `The app said ${said}`
   return new ProcessorFailed({ cause, mayHaveRun: true, transient: true, retryAt: retryAtOf(reply, now), text: text() })

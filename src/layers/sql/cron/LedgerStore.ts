@@ -1,3 +1,4 @@
+import { chunksOf } from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { SqlClient } from "effect/sql/SqlClient"
@@ -22,9 +23,29 @@ import { countFaults, findFaults, ofApps } from "./faults.ts"
 import { migrate } from "./migrations.ts"
 
 const maxAuditRecords = 50_000
+const maxParameters = 100
 
-const columnsOf = ({ id, state, definition, index: { app, path, owner, rank, queue, dueAt, reviewAt } }: StoredJob) =>
-  [id, app, path, owner, rank, queue, dueAt, reviewAt, definition, state] as const
+const columnsOf = ({ id, state, definition, index: { app, path, owner, rank, queue, dueAt, reviewAt } }: StoredJob) => [
+  id,
+  app,
+  path,
+  owner,
+  rank,
+  queue,
+  dueAt,
+  reviewAt,
+  definition ? JSON.stringify(definition) : null,
+  JSON.stringify(state),
+]
+
+/** For the writes of every run. Bound values cost SQLite a third of what it takes to pick them out of JSON. */
+function* replaceRows<A>(sql: SqlClient, into: string, items: ReadonlyArray<A>, valuesOf: (item: A) => Array<unknown>) {
+  const columns = into.split(",").length
+  const row = `(${Array(columns).fill("?").join()})`
+  for (const some of chunksOf(items, Math.floor(maxParameters / columns))) {
+    yield sql.unsafe(`REPLACE INTO ${into} VALUES ${Array(some.length).fill(row).join()}`, some.flatMap(valuesOf))
+  }
+}
 
 /** One at a time, since the text of all that an outage leaves to record would not fit in an object's memory. */
 function* statementsFor(sql: SqlClient, changes: Changes): Generator<Statement<unknown>> {
@@ -39,18 +60,17 @@ function* statementsFor(sql: SqlClient, changes: Changes): Generator<Statement<u
       WHERE app = ${app} AND definition IS NOT NULL AND queue IS NOT ${runningQueue}`
   }
   for (const queue of changes.staleQueues) yield sql`UPDATE jobs SET due_at = 0 WHERE queue = ${queue}`
-  const [stored, cleared] = [[], []] as [Array<ReturnType<typeof columnsOf>>, Array<string>]
+  const [stored, cleared] = [[], []] as [Array<StoredJob>, Array<string>]
   for (const [id, job] of changes.jobs) {
-    if (job) stored.push(columnsOf(job))
+    if (job) stored.push(job)
     else cleared.push(id)
   }
-  for (const rows of jsonChunks(stored)) {
-    yield sql`
-      REPLACE INTO jobs (job, app, path, owner, rank, queue, due_at, review_at, definition, state)
-      SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6, value ->> 7,
-        value ->> 8, value -> 9
-      FROM json_each(${rows})`
-  }
+  yield* replaceRows(
+    sql,
+    "jobs (job, app, path, owner, rank, queue, due_at, review_at, definition, state)",
+    stored,
+    columnsOf,
+  )
   for (const ids of jsonChunks(cleared)) {
     for (const table of ["jobs", "runs", "payloads"]) {
       yield sql`DELETE FROM ${sql(table)} WHERE job IN (SELECT value FROM json_each(${ids}))`
@@ -69,9 +89,7 @@ function* statementsFor(sql: SqlClient, changes: Changes): Generator<Statement<u
       DELETE FROM outage_jobs
       WHERE (app, job) IN (SELECT value ->> 0, value ->> 1 FROM json_each(${rows}) WHERE NOT value ->> 2)`
   }
-  for (const rows of jsonChunks(changes.runs)) {
-    yield sql`REPLACE INTO runs SELECT value ->> 0, value ->> '$[1].slot', value -> 1 FROM json_each(${rows})`
-  }
+  yield* replaceRows(sql, "runs (job, slot, run)", changes.runs, ([job, run]) => [job, run.slot, JSON.stringify(run)])
   for (const rows of jsonChunks(changes.gapEnds)) {
     yield sql`INSERT OR IGNORE INTO runs SELECT value ->> 0, value ->> '$[1].slot', value -> 1 FROM json_each(${rows})`
   }

@@ -59,6 +59,15 @@ export const record = (entry: Entry, run: Run): Entry => {
   return update(recorded, { textsSinceTrim: (entry.state.textsSinceTrim ?? 0) + 1 })
 }
 
+/** A run is stored once it has an outcome. Until then it is in the job's claim or operation, which saves two writes. */
+export const runsUnderWay = ({ claim, active }: JobState): Array<Run> =>
+  [claim?.admitted === false ? claim.run : undefined, active?.run].filter(
+    (run): run is Run => run?.outcome === "running",
+  )
+
+/** The job's runs that storage lacks, in order. */
+export const unstoredRuns = ({ runs, state }: Entry): Array<Run> => [...runs, ...runsUnderWay(state)]
+
 export const count = (entry: Entry, outcome: Outcome, slots = 1): Entry => {
   const { totals, recordsSinceTrim } = entry.state
   return update(entry, {

@@ -185,7 +185,10 @@ export const complete = (entry: Entry, end: End, text: RunText = {}): Ending => 
   if (active === undefined) return repeatOf(entry, end, true)
   if (active.stuck === "failed") return refuse("operation-mismatch")
   const run = ended(active.run, { outcome: "ok", ...text }, entry.now)
-  return accept(switchIfDrained(succeed(release(entry, active, true), run)))
+  const done = succeed(release(entry, active, true), run)
+  // The sender's report could add nothing, and it counts the lane as taken until then, so that write is saved.
+  const isLast = done.state.claim?.run.slot === run.slot && done.state.grants.length === 0
+  return accept(switchIfDrained(isLast ? update(done, { claim: undefined }) : done))
 }
 
 /** Keeps the operation, since half of the work may be done. Only an idempotent job lets go of it. */

@@ -201,7 +201,7 @@ export class Transaction {
     this.alerts.push(...entry.alerts)
     if (isCleared) this.write(job.id, undefined)
     else {
-      for (const run of entry.runs) this.changes.runs.push([job.id, run])
+      for (const run of entry.runs) if (run.outcome !== "running") this.changes.runs.push([job.id, run])
       const row = {
         id: job.id,
         job,

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { act, type Action } from "../../../lib/cron/rules/Actions.ts"
 import { defaultStart, planBackfill, type SlotRange, witnessedIn } from "../../../lib/cron/rules/Backfill.ts"
-import type { Entry } from "../../../lib/cron/rules/Entry.ts"
+import { type Entry, unstoredRuns } from "../../../lib/cron/rules/Entry.ts"
 import { repeatOf } from "../../../lib/cron/rules/Operators.ts"
 import { reaches, soleApp } from "../../../lib/cron/rules/Roles.ts"
 import { sumBackfills, sumOf } from "../../../lib/cron/Totals.ts"
@@ -26,7 +26,7 @@ const runsIn = (tx: Transaction, entry: Entry, ranges: ReadonlyArray<SlotRange>)
       through: Math.max(...ranges.map(({ to }) => to)),
       limit: Number.MAX_SAFE_INTEGER,
     })
-    .pipe(Effect.map((stored) => [...stored, ...entry.runs]))
+    .pipe(Effect.map((stored) => [...stored, ...unstoredRuns(entry)]))
 
 const actionFor = ({ slots }: BackfillPlan, runs: ReadonlyArray<Run>): Action => ({
   kind: "backfill",

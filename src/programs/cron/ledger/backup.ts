@@ -2,6 +2,7 @@
 import { chunksOf } from "effect/Array"
 import * as Effect from "effect/Effect"
 import { singleCallAt } from "../../../lib/cron/Cadence.ts"
+import { runsUnderWay } from "../../../lib/cron/rules/Entry.ts"
 import { unendedWindows } from "../../../lib/cron/rules/Holds.ts"
 import type { BackupHeader, BackupRecord } from "../../../services/cron/Backup.ts"
 import type { Definition, Payload, RuntimeJob } from "../../../services/cron/JobsFile.ts"
@@ -40,7 +41,7 @@ const jobsAfter = Effect.fnUntraced(function* (tx: Transaction, after: string) {
     // A stopped job records its skipped slots only now and then, and a restore would call the rest unknown.
     const { state = stored, runs = [] } = tx.open(job) ?? {}
     const saved = { job, ...(definition && { definition: asPut(definition, payloads.get(job)) }), state }
-    return [{ kind: "job", ...saved }, ...runRecords(job, runs)]
+    return [{ kind: "job", ...saved }, ...runRecords(job, [...runs, ...runsUnderWay(state)])]
   })
   const last = ids.at(-1)
   return { records, next: last === undefined ? (["runs", "", 0] as const) : (["jobs", last] as const) }

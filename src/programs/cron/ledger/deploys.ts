@@ -1,6 +1,8 @@
 /** What a shard does about a deploy, before anything else can ask about a job. */
 import * as Effect from "effect/Effect"
+import { runsUnderWay } from "../../../lib/cron/rules/Entry.ts"
 import type { JobState } from "../../../services/cron/JobState.ts"
+import { ended } from "../../../services/cron/Run.ts"
 import { Transaction } from "./Transaction.ts"
 
 /** For a job that ran under its new id before `formerIds` was added: whatever holds either back, holds. */
@@ -33,6 +35,9 @@ const followRenames = Effect.fnUntraced(function* (tx: Transaction) {
     const [old, existing] = [tx.row(from), tx.row(to)]
     if (old === undefined || old.definition !== undefined) continue
     const state = existing ? merged(existing.state, old.state) : old.state
+    for (const run of existing ? runsUnderWay(old.state) : []) {
+      tx.changes.runs.push([to, ended(run, { outcome: "unknown", cause: "The job was renamed during the run" }, null)])
+    }
     tx.write(from, undefined)
     tx.write(to, { ...old, id: to, job: catalog.jobs.get(to), state })
     tx.changes.renames.push([from, to])

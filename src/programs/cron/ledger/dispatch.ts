@@ -11,6 +11,7 @@ import type { Payload } from "../../../services/cron/JobsFile.ts"
 import type { Claim, JobState } from "../../../services/cron/JobState.ts"
 import type { Call, Exchange, Exchanged, LaneUse } from "../../../services/cron/Ledger.ts"
 import { maxWaitingCalls } from "../../../services/cron/Peers.ts"
+import { makeReadAhead, type ReadAhead } from "./readAhead.ts"
 import { type Row, Transaction } from "./Transaction.ts"
 
 /** After an outage a queue is full of jobs that have nothing left to send. */
@@ -75,13 +76,19 @@ const settleReports = Effect.fnUntraced(function* (tx: Transaction, { app, sende
 })
 
 /** Claims what is due, as far as the sender has lanes. Says what stopped it, if there was more. */
-const claimDue = Effect.fnUntraced(function* (tx: Transaction, app: CatalogApp, request: Exchange, used: LaneUse) {
+const claimDue = Effect.fnUntraced(function* (
+  tx: Transaction,
+  app: CatalogApp,
+  request: Exchange,
+  used: LaneUse,
+  due: ReadAhead,
+) {
   let free = Math.min(lanesOf(app, request.sender) - used.all, app.concurrency - claimsOf(tx, app.name).length)
   let [long, withLong, examined] = [used.long, true, 0]
   const result = (isLeftOver: boolean) => ({ free, withLong, isLeftOver: isLeftOver || !withLong })
   while (examined < maxExamined) {
     const limit = Math.max(free, 0) + 1
-    const ids = yield* tx.due(sendQueues(app.name, { withLong }), tx.now, limit)
+    const ids = yield* due(tx, sendQueues(app.name, { withLong }), limit, request.holding)
     const hadLong: boolean = withLong
     for (const id of ids) {
       if (free <= 0) return result(true)
@@ -91,7 +98,7 @@ const claimDue = Effect.fnUntraced(function* (tx: Transaction, app: CatalogApp, 
         withLong = false
         break
       }
-      const claimed = entry && !request.holding.includes(id) ? claimNext(entry, request.sender, request.id) : undefined
+      const claimed = entry && claimNext(entry, request.sender, request.id)
       if (claimed === undefined) tx.review(id)
       else [free, long] = [free - 1, long + Number(isLong(tx.put(claimed.entry)))]
     }
@@ -103,6 +110,7 @@ const claimDue = Effect.fnUntraced(function* (tx: Transaction, app: CatalogApp, 
 export const makeDispatch = () => {
   /** Apps for which a sender found work that it could not take, since other shards or long calls held its lanes. */
   const shortOfLanes = new Set<string>()
+  const readAhead = makeReadAhead()
 
   /** The senders that the app's work needs. Each shard starts from another, so that they do not all wake the first. */
   const sendersFor = Effect.fnUntraced(function* (tx: Transaction, app: CatalogApp) {
@@ -138,7 +146,13 @@ export const makeDispatch = () => {
     const before = heldBy(own())
     const { free, withLong, isLeftOver } =
       mayClaim && elsewhere
-        ? yield* claimDue(tx, app, request, { all: before.all + elsewhere.all, long: before.long + elsewhere.long })
+        ? yield* claimDue(
+            tx,
+            app,
+            request,
+            { all: before.all + elsewhere.all, long: before.long + elsewhere.long },
+            readAhead,
+          )
         : { free: 0, withLong: true, isLeftOver: false }
     const claims = own()
     const held = heldBy(claims)

@@ -1,7 +1,7 @@
 /** One shard's part of the list of missed, failed and unknown slots, and of resolving many at once. */
 import * as Effect from "effect/Effect"
 import { canBackfill, gapStart } from "../../../lib/cron/rules/Backfill.ts"
-import { drainDeadline, type Entry, isOurs } from "../../../lib/cron/rules/Entry.ts"
+import { drainDeadline, type Entry, isOurs, runsUnderWay } from "../../../lib/cron/rules/Entry.ts"
 import type { Fault } from "../../../services/cron/api/FaultsApi.ts"
 import type { JobSummary, Refusal } from "../../../services/cron/api/Views.ts"
 import type { LedgerInput } from "../../../services/cron/Ledger.ts"
@@ -14,7 +14,7 @@ const faultsPerBatch = 100
 const faultOf = (entry: Entry, run: Run): Array<Fault> => {
   const { job, state } = entry
   const { slot, outcome, cause = null } = run
-  if (!isFault(outcome)) return []
+  if (!isFault(outcome) || runsUnderWay(state).some((again) => again.slot === slot)) return []
   const { active } = state
   const isUnresolved = active?.stuck && active.run.slot === slot
   return [

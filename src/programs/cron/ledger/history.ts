@@ -1,15 +1,15 @@
 /** A job's runs, and its page. */
 import * as Effect from "effect/Effect"
-import type { History, JobDetail, RunView } from "../../../services/cron/api/Views.ts"
 import { nextSlots } from "../../../lib/cron/Cadence.ts"
+import { clearedAt } from "../../../lib/cron/rules/Definitions.ts"
+import { drainDeadline, type Entry, otherSchedulerOf, ownerOf, unstoredRuns } from "../../../lib/cron/rules/Entry.ts"
+import { slotsBack, timetableOf } from "../../../lib/cron/rules/Timetable.ts"
+import { summaryOf } from "../../../lib/cron/views/Summary.ts"
+import type { History, JobDetail, RunView } from "../../../services/cron/api/Views.ts"
 import type { Operation } from "../../../services/cron/JobState.ts"
 import { LedgerStore } from "../../../services/cron/LedgerStore.ts"
-import { clearedAt } from "../../../lib/cron/rules/Definitions.ts"
-import { drainDeadline, type Entry, otherSchedulerOf, ownerOf } from "../../../lib/cron/rules/Entry.ts"
-import { slotsBack, timetableOf } from "../../../lib/cron/rules/Timetable.ts"
 import { passedOver, type Run } from "../../../services/cron/Run.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
-import { summaryOf } from "../../../lib/cron/views/Summary.ts"
 
 const viewOf = ({ job }: Entry, run: Run): RunView => ({
   ...run,
@@ -36,7 +36,7 @@ export const historyOf = Effect.fnUntraced(function* (entry: Entry, limit: numbe
       (slot) => passedOver(slot, verdict),
     ),
   )
-  const bySlot = new Map([...implied, ...stored, ...entry.runs].map((run) => [run.slot, run]))
+  const bySlot = new Map([...implied, ...stored, ...unstoredRuns(entry)].map((run) => [run.slot, run]))
   const all = [...bySlot.values()].filter(({ slot }) => slot <= through).sort((a, b) => b.slot - a.slot)
   const runs = all.slice(0, limit).map((run) => viewOf(entry, run))
   return {

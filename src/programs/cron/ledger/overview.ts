@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
 import { dialectNote } from "../../../lib/cron/Cadence.ts"
+import { unstoredRuns } from "../../../lib/cron/rules/Entry.ts"
 import { hasApp } from "../../../lib/cron/rules/Roles.ts"
 import { knownOutages } from "../../../lib/cron/views/Outages.ts"
 import { summaryOf } from "../../../lib/cron/views/Summary.ts"
@@ -44,7 +45,7 @@ const listBatch = Effect.fnUntraced(function* (tx: Transaction, ids: ReadonlyArr
     const entry = tx.open(id)
     if (entry === undefined) return []
     const bySlot = new Map(
-      [...(stored.get(id) ?? []), ...entry.runs].map(({ slot, outcome }) => [slot, { slot, outcome }]),
+      [...(stored.get(id) ?? []), ...unstoredRuns(entry)].map(({ slot, outcome }) => [slot, { slot, outcome }]),
     )
     return [{ ...summaryOf(entry), recent: [...bySlot.values()].sort((a, b) => b.slot - a.slot).slice(0, recentSlots) }]
   })

@@ -1,9 +1,9 @@
 /** Runs a shard's transactions one at a time. A fault drops all that is in memory, which may be ahead of storage. */
 import { chunksOf } from "effect/Array"
 import * as Clock from "effect/Clock"
-import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Effect from "effect/Effect"
 import * as Hex from "effect/encoding/Hex"
+import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Semaphore from "effect/Semaphore"
 import type { Alert } from "../../../lib/cron/rules/Entry.ts"
 import { isSendQueue, unlisted } from "../../../lib/cron/rules/JobIndex.ts"
@@ -30,8 +30,7 @@ const runtimeHistoryRuns = 100
 const isEmpty = ({ summary, jobs, payloads, ...lists }: Changes): boolean =>
   summary === undefined && jobs.size + payloads.size === 0 && Object.values(lists).every((list) => list.length === 0)
 
-const log = Effect.fnUntraced(function* ({ runs }: Changes, alerts: ReadonlyArray<Alert>) {
-  const ends = runs.filter(([, { outcome }]) => outcome !== "running")
+const log = Effect.fnUntraced(function* ({ runs: ends }: Changes, alerts: ReadonlyArray<Alert>) {
   // One line for a group, since a thousand slots can end in the same second.
   for (let start = 0; start < ends.length; start += 100) {
     const group = ends.slice(start, start + 100).map(([job, { slot, outcome, scheduler, cause }]) => ({
