@@ -18,6 +18,10 @@ export interface Site {
   /** Without its media. */
   importWordPress(file: string): Promise<unknown>
   createDraft(post: Post): Promise<Draft>
+  /** The first `count` of those in catalogue.ts, with their makers. */
+  addProducts(count: number): Promise<unknown>
+  /** The path that gives the 20 cheapest products of a colour, with title, price and maker, as JSON. */
+  cheapestPath(colour: string): string
   backUp(file: string): Promise<unknown>
   restore(file: string): Promise<unknown>
 }

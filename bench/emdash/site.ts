@@ -8,6 +8,7 @@ import { pathToFileURL } from "node:url"
 import { promisify } from "node:util"
 import { bundleWorker } from "../../src/layers/node/bundleWorker.ts"
 import { readWranglerConfig } from "../../src/layers/node/wranglerConfig.ts"
+import { makerCount, makerOf, productOf } from "../catalogue.ts"
 import { inParallel, send } from "../load.ts"
 import { startWorker } from "../miniflare.ts"
 import { readPosts } from "../posts.ts"
@@ -55,6 +56,19 @@ const siteOf = async (url: string, token: string): Promise<Site> => {
         return path
       }),
     importWordPress: (file) => importWordPress(`${url}/_emdash/api/import/wordpress`, headers, file),
+    addProducts: async (count) => {
+      const publish = async (collection: string, data: object): Promise<string> => {
+        const { item } = await api(`/content/${collection}`, { data })
+        await api(`/content/${collection}/${item.id}/publish`, {})
+        return item.id
+      }
+      const makers = await inParallel(8, [...Array(makerCount).keys()], (index) => publish("makers", makerOf(index)))
+      await inParallel(8, [...Array(count).keys()], (index) => {
+        const { body, maker, ...values } = productOf(index)
+        return publish("products", { ...values, content: markdownToPortableText(body), maker: makers[maker] })
+      })
+    },
+    cheapestPath: (colour) => `/api/products?colour=${colour}`,
     backUp: (file) => command("export", "--output", file),
     restore: async (file) => {
       const { planDigest } = JSON.parse(await command("import", file, "--analyze"))

@@ -7,6 +7,7 @@ import { repository } from "../../test/support/cli.ts"
 import { type Dev, startDev } from "../../test/support/dev.ts"
 import { send } from "../load.ts"
 import type { Site, System } from "../Site.ts"
+import { collections, importProducts } from "./products.ts"
 
 export interface PawlSite extends Site {
   readonly dev: Dev
@@ -47,6 +48,11 @@ const siteOf = (dev: Dev): PawlSite => {
       }
       return { path, publish }
     },
+    addProducts: async (count) => {
+      for (const collection of collections) await admin(dev, "/collections", collection)
+      await importProducts(dev, count)
+    },
+    cheapestPath: (colour) => `/api/documents?collection=products&where[colour][eq]=${colour}&sort=price&fields=price&expand=maker&limit=20`,
     backUp: (file) => command("backup", "--out", file),
     restore: (file) => command("restore", file),
   }

@@ -43,6 +43,8 @@ export interface DocumentFilter {
   readonly owner?: string
   /** Words that the draft's title or path must hold. */
   readonly search?: string
+  /** The matches of a query, and whether to keep their order. */
+  readonly among?: { readonly ids: ReadonlyArray<string>; readonly areSorted: boolean } | undefined
   readonly after?: string
   readonly limit: number
 }

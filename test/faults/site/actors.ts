@@ -1,6 +1,7 @@
 /** What editors, visitors and operators do to a simulated site. Each checks the answers that it gets. */
 import { expect } from "vitest"
 import { adminToken, send, visit } from "../../support/site.ts"
+import { queryPaths } from "./queryRules.ts"
 import { wouldHideRedirect } from "./rules.ts"
 import { wordsIn } from "./witness.ts"
 import { dayMs } from "./world.ts"
@@ -14,6 +15,8 @@ export const listings = [
   "/api/documents?collection=posts",
   "/api/search?q=end",
   "/search?q=end",
+  "/api/search?q=hush",
+  ...queryPaths,
 ]
 
 export const asking =
@@ -41,6 +44,7 @@ export const editorOf = (simulation) => {
                                         WHERE entities.id = 'posts' AND value ->> 'name' = 'price'`)
     const fields = {
       title: word,
+      summary: `hush s${number}s`,
       // One in ten spills to the bucket.
       body: `${word} <!-- ${"x".repeat(chance.oneIn(10) ? 66_000 : 0)} --> end of ${word}`,
       ...(type && { price: type === "number" ? number : String(number) }),
@@ -181,9 +185,15 @@ export const operatorOf = (simulation) => {
       ? ask("POST", "/restore/replace", { source: { backup }, confirm: "replace" })
       : ask("POST", "/backups")
   }
+  const turnPrivacy = () => {
+    const { fields } = JSON.parse(anyRow("SELECT state AS value FROM entities WHERE type = 'collection' AND id = 'posts'"))
+    const turned = fields.map(({ name, type, private: was }) => ({ name, type, private: name === "summary" && !was }))
+    return ask("PATCH", "/collections/posts", { fields: turned })
+  }
   const acts = [
     rewind,
     rewind,
+    turnPrivacy,
     restore,
     () => ask("POST", "/backups"),
     () => ask("POST", "/collections/posts/fields/price/migrate", { to: chance.pick(["number", "text"]) }),

@@ -114,7 +114,7 @@ const expectCarriedOut = async (simulation) => {
     const { reply, states } = await witness.during(() => world.look(visit(path)))
     expect(reply.status).not.toBe(503)
     witness.expectFitToSee(path, reply, states)
-    if (path !== "/" && !path.includes("q=")) continue
+    if (path !== "/" && !path.includes("q=end")) continue
     for (const { liveTitle } of states.length > 1 ? [] : states[0].live) expect(reply.text, path).toContain(liveTitle)
   }
 }
@@ -227,6 +227,8 @@ const branches = {
     "SELECT 1 FROM entity_versions JOIN commits ON no = commit_no WHERE action = 'rewind' AND type = 'release'",
   "a document came down at its time":
     "SELECT 1 FROM runs WHERE workflow = 'UnpublishDocument' AND params ->> 'at' AND result NOT NULL",
+  "a field with live values was made private": `SELECT 1 FROM entity_versions c WHERE type = 'collection' AND instr(state, '"private":true')
+    AND EXISTS (SELECT 1 FROM entity_versions WHERE type = 'document' AND commit_no < c.commit_no AND state ->> 'live' NOT NULL)`,
   "history was pruned": "SELECT 1 FROM runs WHERE result ->> 'versions' > 0",
 }
 

@@ -1,4 +1,5 @@
 /** Watches a simulated site from outside, commit by commit, and holds what people are told against what happened. */
+import { expectQueriesTrue } from "./queryRules.ts"
 import { expectReleasesWhole, releasedBetween, releasesAmong } from "./releaseRules.ts"
 import { expect } from "vitest"
 import { expectNothingUnasked, expectOverdueHeld, isFilePublic, isLinkWithdrawn } from "./rules.ts"
@@ -67,7 +68,8 @@ export const makeWitness = (world) => {
     return { reply, states: moments.slice(first) }
   }
 
-  const expectFitToSee = (path, { status, text, headers }, states) => {
+  const expectFitToSee = (path, reply, states) => {
+    const { status, text, headers } = reply
     expect([200, 301, 404, 503], `${path}: ${text.slice(0, 200)}`).toContain(status)
     if (status === 503) return
     const open = states.filter(({ closed }) => closed === null)
@@ -77,6 +79,7 @@ export const makeWitness = (world) => {
       wordsIn(text).filter((word) => !liveWords.includes(word)),
       `${path} shows what is not live`,
     ).toEqual([])
+    expectQueriesTrue(path, reply, open, wordsIn(text))
     // These list everything, so a mixture of two moments would show part of a release.
     if ((path === "/" || path === "/feed.xml") && open.every(({ live }) => live.length <= 10)) {
       expect(

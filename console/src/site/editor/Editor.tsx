@@ -36,7 +36,8 @@ const Fields = ({ draft, state, readOnly }: Editing) => {
     const [value, error] = [valueAt(state, key), problemAt(state, key)]
     if (field !== title || field.type !== "text") {
       const onChange = (next: unknown) => draft.set(key, next)
-      return <FieldControl key={key} {...{ field, value, error, readOnly, onChange }} />
+      const labelled = field.private ? { ...field, label: `${field.label} (private)` } : field
+      return <FieldControl key={key} field={labelled} {...{ value, error, readOnly, onChange }} />
     }
     const text = typeof value === "string" ? value : ""
     return (

@@ -1,19 +1,22 @@
 import { type ReleaseQuery, ReleaseSelect, useReleaseQuery } from "../releases/choice.tsx"
 import { Anchor, Group, SegmentedControl, Stack, Table, Text, Textarea, TextInput } from "@mantine/core"
-import { Pencil, Tags, Trash2 } from "lucide-react"
+import { Merge, Pencil, Tags, Trash2 } from "lucide-react"
 import { useState } from "react"
 import type { TermDetail } from "../../../../src/services/site/api/NavigationApi.ts"
 import { TermKind } from "../../../../src/services/site/model/Term.ts"
 import { confirm } from "../../shell/confirm.tsx"
 import { DialogForm, inDialog, openDialog } from "../../shell/Dialog.tsx"
+import { errorAt } from "../../shell/failures.ts"
 import { useValues } from "../../shell/Form.tsx"
 import { Page } from "../../shell/Page.tsx"
 import { useAction, usePages } from "../../shell/requests.ts"
 import { Empty, Loaded, More } from "../../shell/States.tsx"
 import { inWords } from "../../shell/words.ts"
 import { site } from "../api.ts"
+import { MediaControl } from "../fields/MediaControl.tsx"
 import { IconButton } from "../RowButtons.tsx"
 import { SearchBox } from "../SearchBox.tsx"
+import { TermSelect } from "./TermSelect.tsx"
 
 interface Props {
   readonly kind: TermKind
@@ -21,11 +24,12 @@ interface Props {
   readonly term: typeof TermDetail.Type
 }
 
-const TermForm = ({ kind, query, term: { slug, url, name, description, version } }: Props) => {
-  const { values, text } = useValues({ name, description })
+const TermForm = ({ kind, query, term }: Props) => {
+  const { slug, url, name, description, body = "", picture = null, parent = null, version } = term
+  const { values, set, text } = useValues({ name, description, body, picture, parent })
   const save = useAction(
     (theirs: number | void) =>
-      site.navigation.saveTerm({ params: { kind, slug }, query, payload: { ...values, version: theirs ?? version } }),
+      site.navigation.saveTerm({ params: { kind, slug }, query, payload: { ...values, body: values.body || null, version: theirs ?? version } }),
     inDialog,
   )
   return (
@@ -44,6 +48,32 @@ const TermForm = ({ kind, query, term: { slug, url, name, description, version }
         minRows={3}
         {...text("description", save.error)}
       />
+      <Textarea label="More about it" description="In Markdown, for the first page of its listing." autosize minRows={3} maxRows={12} {...text("body", save.error)} />
+      <MediaControl
+        field={{ name: "picture", label: "Picture", type: "media", required: false }}
+        value={values.picture}
+        error={errorAt(save.error, "picture")}
+        readOnly={false}
+        onChange={(id) => set({ picture: id as string | null })}
+      />
+      <TermSelect label="Parent" kind={kind} except={slug} value={values.parent} error={errorAt(save.error, "parent")} onChange={(id) => set({ parent: id })} />
+    </DialogForm>
+  )
+}
+
+const MergeForm = ({ kind, term: { slug, url, name } }: Omit<Props, "query">) => {
+  const [into, setInto] = useState<string | null>(null)
+  const merge = useAction(() => site.navigation.mergeTerm({ params: { kind, slug }, payload: { into: into ?? "" } }), {
+    ...inDialog,
+    done: `“${name}” is merged.`,
+  })
+  return (
+    <DialogForm label="Merge" action={merge} harmful disabled={into === null}>
+      <Text size="sm">
+        Every document that has “{name}” gets the other one in its place, published ones too, and {url} leads there. Its
+        description and picture are not kept.
+      </Text>
+      <TermSelect label="Merge into" kind={kind} except={slug} value={into} error={errorAt(merge.error, "into")} onChange={setInto} />
     </DialogForm>
   )
 }
@@ -73,6 +103,9 @@ const Row = ({ kind, query, term }: Props) => {
             icon={Pencil}
             onClick={() => openDialog(term.name, <TermForm {...{ kind, query, term }} />)}
           />
+          {query.release === undefined && (
+            <IconButton label={`Merge ${term.name}`} icon={Merge} onClick={() => openDialog(`Merge “${term.name}”`, <MergeForm {...{ kind, term }} />)} />
+          )}
           <IconButton label={`Delete ${term.name}`} icon={Trash2} onClick={remove} />
         </Group>
       </Table.Td>

@@ -7,10 +7,11 @@ import { readState } from "../../../services/site/model/Entity.ts"
 import type { Database } from "../Database.ts"
 import { holdsWords, wordsOf } from "../Words.ts"
 import { idsOf } from "./People.ts"
+import { literal } from "./StatePaths.ts"
 import { within } from "./TokenLimits.ts"
 
 interface ListRow {
-  readonly n: number
+  readonly cursor: string
   readonly id: string
   readonly title: string
   readonly version: number
@@ -59,31 +60,52 @@ const conditions = (sql: SqlClient, filter: DocumentFilter): Fragment => {
   ])
 }
 
+const details = literal(
+  "CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id CROSS JOIN commits m ON m.no = d.version",
+)
+
+const matching = (sql: SqlClient, filter: DocumentFilter): Fragment =>
+  sql`${conditions(sql, filter)} AND ${within(sql, sql`d.collection`, filter.collections)}`
+
+const byChange = literal("d.version || '.' || d.n")
+
+const lastChanged = Effect.fnUntraced(function* (db: Database["Service"], filter: DocumentFilter) {
+  const { sql } = db
+  const candidates = filter.among ? undefined : yield* candidatesFor(db, filter.search ?? "")
+  const documents = filter.among
+    ? matchesOf(sql, filter.among.ids)
+    : candidates
+      ? sql`json_each(${JSON.stringify(candidates)}) candidate CROSS JOIN documents d ON d.n = candidate.value`
+      : sql`documents d`
+  const page = sql`WHERE ${matching(sql, filter)} ORDER BY d.version DESC, d.n DESC LIMIT ${filter.limit}`
+  // An owner may have had several accounts. Taking a page of each keeps SQLite from sorting all of their documents.
+  return filter.owner === undefined
+    ? sql`${documents} ${details} ${page}`
+    : sql`${idsOf(sql, filter.owner)} account CROSS JOIN documents d ON d.n IN (SELECT d.n FROM ${documents} ${page})
+        ${details} ORDER BY d.version DESC, d.n DESC LIMIT ${filter.limit}`
+})
+
+const matchesOf = (sql: SqlClient, ids: ReadonlyArray<string>): Fragment =>
+  sql`json_each(${JSON.stringify(ids)}) candidate CROSS JOIN documents d ON d.id = candidate.value`
+
+/** The cursor is the position in the matches and the number of that document, by which it is found if they have shifted. */
+const byPosition = literal("candidate.key || '.' || d.n")
+
+const inQueryOrder = (sql: SqlClient, { after, ...filter }: DocumentFilter, ids: ReadonlyArray<string>): Fragment => {
+  const [position = -1, n = -1] = after?.split(".").map(Number) ?? []
+  const accounts = filter.owner === undefined ? sql`` : sql`CROSS JOIN ${idsOf(sql, filter.owner)} account`
+  return sql`${matchesOf(sql, ids)} ${accounts} ${details}
+    WHERE candidate.key > coalesce((SELECT candidate.key FROM ${matchesOf(sql, ids)} WHERE +d.n = ${n}), ${position})
+      AND ${matching(sql, filter)} ORDER BY candidate.key LIMIT ${filter.limit}`
+}
+
 export const listDocuments = (db: Database["Service"]): Documents["Service"]["list"] =>
   Effect.fnUntraced(function* (filter) {
     const { sql } = db
-    const candidates = yield* candidatesFor(db, filter.search ?? "")
-    const documents = candidates
-      ? sql`json_each(${JSON.stringify(candidates)}) candidate CROSS JOIN documents d ON d.n = candidate.value`
-      : sql`documents d`
-    const page = sql`WHERE ${conditions(sql, filter)} AND ${within(sql, sql`d.collection`, filter.collections)}
-      ORDER BY d.version DESC, d.n DESC LIMIT ${filter.limit}`
-    const details = sql`
-      CROSS JOIN entities e ON e.type = 'document' AND e.id = d.id CROSS JOIN commits m ON m.no = d.version`
-    // An owner may have had several accounts. Taking a page of each keeps SQLite from sorting all of their documents.
-    const from =
-      filter.owner === undefined
-        ? sql`${documents} ${details} ${page}`
-        : sql`${idsOf(sql, filter.owner)} account CROSS JOIN documents d ON d.n IN (SELECT d.n FROM ${documents} ${page})
-            ${details} ORDER BY d.version DESC, d.n DESC LIMIT ${filter.limit}`
-    const rows = yield* db.all(sql<ListRow>`SELECT d.n, d.id, d.version, d.title, e.state, m.at, m.actor FROM ${from}`)
-    return rows.map(({ n, id, version, title, state, at, actor }) => ({
-      id,
-      version,
-      title,
-      state: readState("document", state),
-      updatedAt: at,
-      updatedBy: actor,
-      cursor: `${version}.${n}`,
-    }))
+    const [cursor, from] = filter.among?.areSorted
+      ? [byPosition, inQueryOrder(sql, filter, filter.among.ids)]
+      : [byChange, yield* lastChanged(db, filter)]
+    const rows = yield* db.all(sql<ListRow>`
+      SELECT ${cursor} AS cursor, d.id, d.version, d.title, e.state, m.at, m.actor FROM ${from}`)
+    return rows.map(({ state, at, actor, ...row }) => ({ ...row, state: readState("document", state), updatedAt: at, updatedBy: actor }))
   })

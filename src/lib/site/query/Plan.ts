@@ -8,6 +8,7 @@ import { fieldTypes } from "../fields/FieldTypes.ts"
 import {
   type Attribute,
   attributeNamed,
+  type Defaults,
   fieldsNamed,
   type Matching,
   matchingOf,
@@ -68,9 +69,9 @@ export const expandedFields = ({ expand }: Query): ReadonlyArray<string> =>
 export const chosenFields = (query: Query): ReadonlyArray<string> | "all" =>
   listOf(query.fields).includes("*") ? "all" : [...listOf(query.fields), ...expandedFields(query)]
 
-export const planOf = (query: Query, globals: Globals, isLimited: boolean): Planned<Plan> =>
+export const planOf = (query: Query, globals: Globals, defaults: Defaults): Planned<Plan> =>
   Result.gen(function* () {
-    const matching = yield* matchingOf(query, globals, { otherwise: "the home collection", isLimited })
+    const matching = yield* matchingOf(query, globals, defaults)
     const order = yield* orderOf(matching, query.sort ?? "-_date")
 
     const after = query.after === undefined ? undefined : parseCursor(query.after)

@@ -19,6 +19,7 @@ import { choosePorts, defaultPort, retryTakenPorts } from "./ports.ts"
 import { claimState } from "./state.ts"
 import { defaultTriggerSecond, tickEachMinute } from "./tick.ts"
 import { exampleTokenNames, variablesOf } from "./variables.ts"
+import { watchTheme } from "./watchTheme.ts"
 import { cronRemarks, welcome } from "./welcome.ts"
 
 const flags = {
@@ -38,6 +39,11 @@ const flags = {
   ),
   empty: switchFlag("empty", "Leave a new site without the example content"),
   setup: switchFlag("setup", "Give a new site no admin and no content, and print a link to its setup wizard"),
+  theme: Flag.String("theme").pipe(
+    Flag.withMetavar("DIR"),
+    Flag.withDescription("Show the site in the theme in this folder, and follow each edit to it"),
+    Flag.optional,
+  ),
   allowedHosts: Flag.String("allow-host").pipe(
     Flag.withMetavar("HOST"),
     Flag.withDescription("Let the Workers fetch from this host, or from any with '*'; may be repeated"),
@@ -111,6 +117,7 @@ const run = Effect.fnUntraced(function* (options: Options) {
 
   const signIn = yield* Effect.gen(function* () {
     if (urls.site) yield* isNew && !options.empty && !options.setup ? seedExample : wakeSite
+    if (urls.site && Option.isSome(options.theme)) yield* watchTheme(options.theme.value)
     if (urls.example && jobs) yield* ownExampleJobs(jobs)
     return urls.site ? { signInUrl: (yield* options.setup ? setupLink : signInLink).url } : {}
   }).pipe(

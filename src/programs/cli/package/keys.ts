@@ -24,18 +24,26 @@ export const readSigningKey = Effect.fnUntraced(function* (file: string) {
   )
 })
 
+/** Says whether it made one. */
+export const makeKeyUnlessThere = Effect.fnUntraced(function* (file: string) {
+  const fs = yield* FileSystem
+  if (yield* fs.exists(file)) return false
+  yield* fs.writeFileString(file, yield* KeyFormat.encode(pem, yield* newSigningKey), { flag: "wx", mode: 0o600 })
+  return true
+})
+
 export const keygen = Command.make(
   "keygen",
   { out: Flag.String("out").pipe(Flag.withDescription(`In place of ${defaultKeyFile}`), Flag.optional) },
   Effect.fnUntraced(function* ({ out }) {
-    const [fs, output] = [yield* FileSystem, yield* Output]
+    const output = yield* Output
     if (Option.isNone(out)) yield* (yield* Project).privateFolder
     const file = Option.getOrElse(out, () => defaultKeyFile)
-    if (yield* fs.exists(file)) yield* output.note(`${file} is there already, and stays. Its public key:`)
-    else {
-      yield* fs.writeFileString(file, yield* KeyFormat.encode(pem, yield* newSigningKey), { flag: "wx", mode: 0o600 })
-      yield* output.note(`The private key is in ${file}. Keep a copy: only it can sign upgrades. The public key:`)
-    }
+    yield* output.note(
+      (yield* makeKeyUnlessThere(file))
+        ? `The private key is in ${file}. Keep a copy: only it can sign upgrades. The public key:`
+        : `${file} is there already, and stays. Its public key:`,
+    )
     const key = yield* publicKeyOf(yield* readSigningKey(file))
     yield* output.result({ key, file }, key)
   }),

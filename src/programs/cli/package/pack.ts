@@ -25,14 +25,7 @@ const report = Effect.fnUntraced(function* (file: string, { manifest, digest, ke
   )
 })
 
-export const pack = Command.make(
-  "pack",
-  {
-    folder: Argument.String("folder").pipe(Argument.withDescription("As `pawl package new` made it")),
-    key: Flag.String("key").pipe(Flag.withDescription("The private key's file"), Flag.withDefault(defaultKeyFile)),
-    out: optionalFlag(Flag.String("out"), "In place of <id>-<version>.tgz"),
-  },
-  Effect.fnUntraced(function* ({ folder, key, out }) {
+export const signFolder = Effect.fnUntraced(function* (folder: string, key: string) {
     const files = yield* readFolder(folder)
     for (const [path, bytes] of files) {
       if (/^-----BEGIN [A-Z ]*PRIVATE KEY-----/m.test(textOf(bytes))) {
@@ -42,6 +35,18 @@ export const pack = Command.make(
     const archive = gzipSync(yield* tarOf(yield* signed(files, yield* readSigningKey(key))))
     // As the site will read it.
     const packed = yield* readPackage(archive)
+  return { archive, packed }
+})
+
+export const pack = Command.make(
+  "pack",
+  {
+    folder: Argument.String("folder").pipe(Argument.withDescription("As `pawl package new` made it")),
+    key: Flag.String("key").pipe(Flag.withDescription("The private key's file"), Flag.withDefault(defaultKeyFile)),
+    out: optionalFlag(Flag.String("out"), "In place of <id>-<version>.tgz"),
+  },
+  Effect.fnUntraced(function* ({ folder, key, out }) {
+    const { archive, packed } = yield* signFolder(folder, key)
     const file = Option.getOrElse(out, () => `${packed.manifest.id}-${packed.manifest.version}.tgz`)
     yield* (yield* FileSystem).writeFile(file, archive)
     yield* report(file, packed)

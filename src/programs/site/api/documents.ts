@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import * as Struct from "effect/Struct"
 import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
 import { Documents } from "../../../services/site/Documents.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
@@ -8,15 +9,18 @@ import { openDocument } from "../documents/open.ts"
 import { checkIn, leave } from "../documents/presence.ts"
 import { changeOwner } from "../documents/owner.ts"
 import { detailOf, summaryOf } from "../documents/present.ts"
+import { draftsMatching } from "../documents/query.ts"
 import { createDocument, createDocumentOnce, saveDocument } from "../documents/save.ts"
 import { eraseDocument, recoverDocument, removeDocument, trashDocument } from "../documents/trash.ts"
 import { allowedCollections } from "../people/tokenLimits.ts"
 
 export const documents = HttpApiBuilder.group(SiteApi, "documents", (handlers) =>
   handlers.handleAll({
-    list: Effect.fnUntraced(function* ({ query: { limit = defaultPageSize, ...filter } }) {
+    list: Effect.fnUntraced(function* ({ query }) {
+      const { limit = defaultPageSize, ...filter } = query
       const listed = yield* (yield* Documents).list({
         ...filter,
+        among: yield* draftsMatching(Struct.omit(filter, ["status", "review", "changed", "owner", "search", "after"]), filter.status),
         collections: yield* allowedCollections,
         limit: limit + 1,
       })

@@ -1,13 +1,15 @@
 /** Queries by someone who is signed in. */
 import * as Effect from "effect/Effect"
+import { readQuery } from "../../../lib/site/query/Parameters.ts"
 import { invalid } from "../../../services/platform/Refusals.ts"
 import { CurrentActor } from "../../../services/site/Access.ts"
 import type { EditorQuery, Viewpoint } from "../../../services/site/api/QueryApi.ts"
+import type { Status } from "../../../services/site/model/Document.ts"
 import { Perspective } from "../../../services/site/public/Perspective.ts"
 import type { Editor } from "../../../services/site/public/Published.ts"
 import type { CountQuery } from "../../../services/site/public/Query.ts"
 import { existing } from "../commit.ts"
-import { countDocuments, queryDocuments } from "../public/documents.ts"
+import { askOne, countDocuments, queryDocuments } from "../public/documents.ts"
 import { fallbackOrigin } from "../public/origins.ts"
 
 const perspectiveOf = Effect.fnUntraced(function* ({ perspective, release }: Viewpoint) {
@@ -29,3 +31,12 @@ export const queryAsEditor = (query: EditorQuery) =>
 
 export const countAsEditor = (query: CountQuery & Viewpoint) =>
   asEditor(query, (editor) => countDocuments(query, editor))
+
+/** For the editors' list. Undefined if the parameters ask nothing that the list's own indexes cannot answer. */
+export const draftsMatching = Effect.fnUntraced(function* (parameters: object, status: Status | undefined) {
+  if (Object.keys(parameters).every((name) => name === "collection")) return undefined
+  if (status === "trashed") return yield* invalid(["status"], "The trash can be listed only by collection, owner and search.")
+  const query = yield* Effect.fromResult(readQuery(parameters))
+  const { answer } = yield* asEditor({}, (editor) => askOne({ _tag: "Matches", query }, editor))
+  return { ids: answer.matches ?? [], areSorted: query.sort !== undefined }
+})

@@ -2,11 +2,13 @@ import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
 import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as HttpApiSchema from "effect/http-api/HttpApiSchema"
 import * as Schema from "effect/Schema"
+import * as Struct from "effect/Struct"
 import { Instant } from "../../platform/Instant.ts"
 import { Conflict, NotFound } from "../../platform/Refusals.ts"
 import { Access, Needs } from "../Access.ts"
 import { ReviewStatus, Status } from "../model/Document.ts"
 import { limits } from "../model/Limits.ts"
+import { ConditionParameters, Query } from "../public/Query.ts"
 import { NextPage, PageSize } from "./Paging.ts"
 
 const Fields = Schema.Record(Schema.String, Schema.Unknown)
@@ -148,8 +150,8 @@ const error = [NotFound, Conflict] as const
 export class DocumentsApi extends HttpApiGroup.make("documents")
   .add(
     HttpApiEndpoint.get("list", "/", {
-      query: {
-        collection: Schema.optionalKey(Schema.String),
+      query: Schema.StructWithRest(Schema.Struct({
+        ...Struct.pick(Query.fields, ["collection", "term", "slug", "path", "locale", "month", "sort"]),
         status: Schema.optionalKey(Status),
         review: Schema.optionalKey(ReviewStatus),
         /** Whether it is live with a draft that differs. */
@@ -162,8 +164,9 @@ export class DocumentsApi extends HttpApiGroup.make("documents")
           ),
         ),
         limit: PageSize,
-      },
+      }), [ConditionParameters]),
       success: Schema.Struct({ documents: Schema.Array(DocumentSummary), next: NextPage }),
+      error: NotFound,
     }).annotate(Needs, "read"),
     HttpApiEndpoint.post("create", "/", {
       payload: Create,

@@ -5,7 +5,7 @@ import * as Struct from "effect/Struct"
 import { IsoTime } from "../../platform/Instant.ts"
 import { NotFound } from "../../platform/Refusals.ts"
 import { limits } from "../model/Limits.ts"
-import { CountQuery, Query } from "../public/Query.ts"
+import { ConditionParameters, CountQuery, Query } from "../public/Query.ts"
 import { NextPage, PageSize } from "./Paging.ts"
 
 const Terms = Schema.Array(Schema.Struct({ id: Schema.String, name: Schema.String, url: Schema.String }))
@@ -79,12 +79,6 @@ export const PublicCounts = Schema.Struct({
   next: NextPage,
 })
 
-/** Conditions are parameters such as `where[price][lt]`. */
-const conditions = Schema.Record(
-  Schema.TemplateLiteral(["where[", Schema.String, "]"]),
-  Schema.Union([Schema.String, Schema.Array(Schema.String)]),
-)
-
 export const SearchResults = Schema.Struct({
   hits: Schema.Array(
     Schema.Struct({
@@ -117,7 +111,7 @@ export class PublicApi extends HttpApiGroup.make("public")
       success: SearchResults,
     }),
     HttpApiEndpoint.get("list", "/documents", {
-      query: Schema.StructWithRest(Query.mapFields(Struct.omit(["where"])), [conditions]),
+      query: Schema.StructWithRest(Query.mapFields(Struct.omit(["where"])), [ConditionParameters]),
       success: PublicList,
       error: NotFound,
     }),
@@ -128,7 +122,7 @@ export class PublicApi extends HttpApiGroup.make("public")
       error: NotFound,
     }),
     HttpApiEndpoint.get("count", "/counts", {
-      query: Schema.StructWithRest(CountQuery.mapFields(Struct.omit(["where"])), [conditions]),
+      query: Schema.StructWithRest(CountQuery.mapFields(Struct.omit(["where"])), [ConditionParameters]),
       success: PublicCounts,
       error: NotFound,
     }),

@@ -10,6 +10,8 @@ export type Question =
       /** Besides the fields that the query names, give every field that is not long. */
       readonly shortFields?: true
     }
+  /** The ids of all that match, in any collection, in the query's order. */
+  | { readonly _tag: "Matches"; readonly query: Query }
   | { readonly _tag: "Counts"; readonly query: CountQuery }
   /** The documents just before and after this one in its collection. */
   | { readonly _tag: "Neighbours"; readonly of: Pick<Entry, "id" | "collection" | "date"> }
@@ -31,6 +33,7 @@ export interface Reads {
 export interface Answer {
   readonly entries: ReadonlyArray<Entry>
   readonly counts: ReadonlyArray<Count>
+  readonly matches?: ReadonlyArray<string>
   readonly next: string | null
   readonly linked: Linked
   /** What the entries' expanded fields refer to, by id. */

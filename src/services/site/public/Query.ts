@@ -74,3 +74,9 @@ export const CountQuery = Schema.Struct({
   after: optional(Text, 'The "next" of the reply before'),
 })
 export type CountQuery = typeof CountQuery.Type
+
+/** In an address, conditions are parameters such as `where[price][lt]`. */
+export const ConditionParameters = Schema.Record(
+  Schema.TemplateLiteral(["where[", Schema.String, "]"]),
+  Schema.Union([Schema.String, Schema.Array(Schema.String)]),
+)

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { matchingOf, type Planned, stampKeysOf } from "../../../../lib/site/query/Conditions.ts"
 import { formatCursor } from "../../../../lib/site/query/Cursor.ts"
-import { planOf } from "../../../../lib/site/query/Plan.ts"
+import { type Plan, planOf } from "../../../../lib/site/query/Plan.ts"
 import type { Blobs } from "../../../../services/platform/Blobs.ts"
 import { BadRequest } from "../../../../services/platform/Refusals.ts"
 import type { StorageError } from "../../../../services/platform/StorageError.ts"
@@ -54,8 +54,11 @@ const keysIn = (keys: ReadonlyArray<string>, bind: Bind): string => `SELECT valu
 
 const refused = ({ reads }: Answer, refusal: BadRequest) => Result.succeed<Answer>({ ...emptyAnswer, reads, refusal })
 
+const comparesFields = ({ order, conditions }: Plan): boolean =>
+  [order.by, ...conditions.map(({ on }) => on)].some((on) => on?._tag === "Field")
+
 const documents = ({ query, shortFields }: Of<"Documents">, setting: Setting, lessons: Lessons): Planned<Attempt> =>
-  Result.map(planOf(query, setting.globals, setting.isLimited), (asked): Attempt => {
+  Result.map(planOf(query, setting.globals, { otherwise: "the home collection", isLimited: setting.isLimited }), (asked): Attempt => {
     const plan = { ...asked, limit: lessons.limit ?? asked.limit }
     const { fields, expand, referrers, order, limit } = plan
     const budget = queryLimits.replyBytes * (limit === 1 ? 3 : 1)
@@ -79,7 +82,7 @@ const documents = ({ query, shortFields }: Of<"Documents">, setting: Setting, le
         }),
         ...(order.by && { sortKey: sortKey(order.by, "item.value", bind) }),
         ...(setting.isStamped && { stamps: keysIn(keys, bind) }),
-        usesIndex: follows || [order.by, ...plan.conditions.map(({ on }) => on)].some((on) => on?._tag === "Field"),
+        usesIndex: follows || comparesFields(plan),
       }),
     )
     const finish: Attempt["finish"] = (rows) =>
@@ -100,6 +103,18 @@ const documents = ({ query, shortFields }: Of<"Documents">, setting: Setting, le
       })
     return { statement, finish }
   })
+
+// Saying that the collections are limited makes them a condition, which on a small site is narrow enough by itself.
+const matches = ({ query }: Of<"Matches">, { globals }: Setting): Planned<Attempt> =>
+  Result.map(planOf(query, globals, { otherwise: "every collection", isLimited: true }), (plan): Attempt => ({
+    statement: bound((bind) =>
+      selecting({ ids: idsOf({ ...plan, limit: queryLimits.scanned }, true, bind), limit: "0", usesIndex: comparesFields(plan) }),
+    ),
+    finish: (rows) => {
+      const { ids } = summaryOf(rows)
+      return Effect.succeed(ids === null ? refused(emptyAnswer, tooBroad) : Result.succeed({ ...emptyAnswer, matches: ids as Array<string> }))
+    },
+  }))
 
 const counts = ({ query }: Of<"Counts">, { globals, isLimited, isStamped }: Setting): Planned<Attempt> => {
   const otherwise = query.by === "month" ? "the home collection" : "every collection"
@@ -156,6 +171,8 @@ export const attemptAt = (question: Question, setting: Setting, lessons: Lessons
   switch (question._tag) {
     case "Documents":
       return documents(question, setting, lessons)
+    case "Matches":
+      return matches(question, setting)
     case "Counts":
       return counts(question, setting)
     case "Neighbours":
