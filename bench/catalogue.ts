@@ -4,7 +4,10 @@ import { madeUpPost } from "./posts.ts"
 export const colours = ["red", "green", "blue", "white", "black"]
 export const makerCount = 40
 
-export const makerOf = (index: number) => ({ title: `Maker ${index}`, about: `Maker ${index} has made things since ${1900 + index}.` })
+export const makerOf = (index: number) => ({
+  title: `Maker ${index}`,
+  about: `Maker ${index} has made things since ${1900 + index}.`,
+})
 
 export const productOf = (index: number) => ({
   title: `Product ${index}`,

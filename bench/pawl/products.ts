@@ -26,12 +26,23 @@ const perImport = 20_000
 
 export const importProducts = async (dev: Dev, count: number): Promise<void> => {
   const root = join(dev.folder, "content")
-  const importSome = async (collection: string, from: number, to: number, valuesOf: (index: number) => { title: string; body?: string }) => {
+  const importSome = async (
+    collection: string,
+    from: number,
+    to: number,
+    valuesOf: (index: number) => { title: string; body?: string },
+  ) => {
     mkdirSync(join(root, collection), { recursive: true })
     for (let index = from; index < to; index++) {
       const { title, body = "", ...fields } = valuesOf(index)
       const date = new Date(Date.UTC(2010, 0, 1, index)).toISOString()
-      const head = { title, date, collection, url: `/${collection}/${index}`, pawl: { id: idOf(collection, index), fields } }
+      const head = {
+        title,
+        date,
+        collection,
+        url: `/${collection}/${index}`,
+        pawl: { id: idOf(collection, index), fields },
+      }
       writeFileSync(join(root, collection, `${index}.md`), `---\n${JSON.stringify(head)}\n---\n\n${body}\n`)
     }
     const { published } = (await dev.pawl("site", "import", "content", "--no-media", "--json")).json()

@@ -52,7 +52,8 @@ const siteOf = (dev: Dev): PawlSite => {
       for (const collection of collections) await admin(dev, "/collections", collection)
       await importProducts(dev, count)
     },
-    cheapestPath: (colour) => `/api/documents?collection=products&where[colour][eq]=${colour}&sort=price&fields=price&expand=maker&limit=20`,
+    cheapestPath: (colour) =>
+      `/api/documents?collection=products&where[colour][eq]=${colour}&sort=price&fields=price&expand=maker&limit=20`,
     backUp: (file) => command("backup", "--out", file),
     restore: (file) => command("restore", file),
   }

@@ -18,8 +18,11 @@ const products = (count: number): Filling => ({
 const cheapest = async (system: System, count: number) => {
   const { site } = await startShared(system, products(count))
   const urlOf = (turn: number): string => site.url + site.cheapestPath(colours[turn % colours.length]!)
-  const { documents }: { documents: Array<{ fields: { price: number; maker: { fields: { about?: string } } } }> } = JSON.parse(await send(urlOf(0)))
-  const isRight = documents.every(({ fields }, index) => fields.maker.fields.about && fields.price >= (documents[index - 1]?.fields.price ?? 0))
+  const { documents }: { documents: Array<{ fields: { price: number; maker: { fields: { about?: string } } } }> } =
+    JSON.parse(await send(urlOf(0)))
+  const isRight = documents.every(
+    ({ fields }, index) => fields.maker.fields.about && fields.price >= (documents[index - 1]?.fields.price ?? 0),
+  )
   if (documents.length !== 20 || !isRight) throw new Error(`${system.name} gave a wrong list.`)
   return urlOf
 }

@@ -141,4 +141,20 @@ export const siteBugs: ReadonlyArray<Bug> = [
     caughtBy: failurePoints,
     tests: "release.*fails",
   },
+  {
+    name: "A stored page forgets what its queries read",
+    file: "src/layers/sql/site/public/StoredPages.ts",
+    replace: "row.reads === null ? page",
+    with: "row.reads === null || row.version !== null ? { ...page, reads: { keys: JSON.parse(row.reads ?? '[]'), stamp: parseInt(row.version ?? '0') } }",
+    caughtBy: "test/faults/site/simulation.test.ts",
+    tests: "^seed",
+  },
+  {
+    name: "An excerpt outlives its field's becoming private",
+    file: "src/layers/sql/site/Projectors.ts",
+    replace: "SET excerpt = '', stale_excerpt = 1",
+    with: "SET stale_excerpt = 0",
+    caughtBy: "test/faults/site/simulation.test.ts",
+    tests: "^seed",
+  },
 ]

@@ -186,7 +186,9 @@ export const operatorOf = (simulation) => {
       : ask("POST", "/backups")
   }
   const turnPrivacy = () => {
-    const { fields } = JSON.parse(anyRow("SELECT state AS value FROM entities WHERE type = 'collection' AND id = 'posts'"))
+    const { fields } = JSON.parse(
+      anyRow("SELECT state AS value FROM entities WHERE type = 'collection' AND id = 'posts'"),
+    )
     const turned = fields.map(({ name, type, private: was }) => ({ name, type, private: name === "summary" && !was }))
     return ask("PATCH", "/collections/posts", { fields: turned })
   }

@@ -16,7 +16,9 @@ const queries = {
   "/api/documents?term=tags/jam&fields=*": (moment) => titles(withTag(moment, "tags/jam")),
   "/api/documents?where[price][exists]=true&fields=price": (moment) => titles(newestFirst(moment)),
   "/api/documents?where[title][gte]=w2&sort=title": (moment) =>
-    titles(newestFirst(moment).toReversed()).filter((title) => title >= "w2").toSorted((a, b) => (a < b ? -1 : Number(a > b))),
+    titles(newestFirst(moment).toReversed())
+      .filter((title) => title >= "w2")
+      .toSorted((a, b) => (a < b ? -1 : Number(a > b))),
   "/api/counts?by=tags": (moment) =>
     ["tags/jam", "tags/tea"].flatMap((tag) =>
       exists(moment, "term", tag) && withTag(moment, tag).length > 0 ? `${tag} ${withTag(moment, tag).length}` : [],
@@ -42,13 +44,19 @@ export const expectQueriesTrue = (path, { status, text, json }, open, words) => 
   // A save's summary is s17s where its title is w17w.
   const summaries = Array.from(text.matchAll(/\bs(\d+)s\b/g), ([, number]) => `w${number}w`)
   const mayShow = open.flatMap((moment) => (isSummaryPrivate(moment) ? [] : titles(moment.live)))
-  expect(summaries.filter((title) => !mayShow.includes(title)), `${path} shows a private or unpublished value`).toEqual([])
+  expect(
+    summaries.filter((title) => !mayShow.includes(title)),
+    `${path} shows a private or unpublished value`,
+  ).toEqual([])
   if (open.every(isSummaryPrivate) && path.includes("q=hush")) expect(json.hits, "a private word was found").toEqual([])
 
   if (Object.hasOwn(queries, path)) {
     const given = json.counts?.map(({ id, count }) => `${id} ${count}`) ?? json.documents.map(({ title }) => title)
     expect(open.map(queries[path]), `${path} was never true while it was asked`).toContainEqual(given)
   } else if (status === 200 && /^\/\w$/.test(path)) {
-    expect(open.map((moment) => namedOnPage(moment, path)), `${path} is stale, or mixes two moments`).toContainEqual(new Set(words))
+    expect(
+      open.map((moment) => namedOnPage(moment, path)),
+      `${path} is stale, or mixes two moments`,
+    ).toContainEqual(new Set(words))
   }
 }

@@ -42,7 +42,8 @@ export const expectConsistent = (world, entities = entitiesInLog(world)) => {
     listed: world.rows("SELECT document_id AS id FROM listings WHERE list GLOB 'collection:*' ORDER BY 1"),
     pinned: world.rows(`SELECT id, release, content_id AS content FROM release_documents
                         WHERE content_id IS NULL OR content_id IN (SELECT id FROM contents) ORDER BY id, release`),
-    miscounted: world.rows(`SELECT list FROM (SELECT list, size FROM listing_blocks UNION ALL SELECT list, -1 FROM listings)
+    miscounted:
+      world.rows(`SELECT list FROM (SELECT list, size FROM listing_blocks UNION ALL SELECT list, -1 FROM listings)
                             GROUP BY list HAVING sum(size) <> 0`),
     sharedAddresses: addresses.filter((path, index) => addresses.indexOf(path) !== index),
     withoutContent: ids(({ live, draftTitle, liveTitle }) => draftTitle === null || (live && liveTitle === null)),

@@ -278,12 +278,20 @@ siteTest("the editors' list takes the query's conditions and order, over drafts,
   const cheap = yield* product("Cheap", { price: 9 }, { tags: ["Sweet"] })
   yield* admin("PATCH", `/documents/${cheap.id}`, { fields: { price: 1 } })
   for (const price of [3, 2, 8]) yield* createPost(`P${price}`, { collection: "products", fields: { price } })
-  const listed = (query) => Effect.map(admin("GET", `/documents?${query}`), ({ documents, next }) => [documents.map(({ title }) => title), next])
+  const listed = (query) =>
+    Effect.map(admin("GET", `/documents?${query}`), ({ documents, next }) => [
+      documents.map(({ title }) => title),
+      next,
+    ])
   expect(yield* listed("where[price][lt]=5")).toEqual([["P2", "P3", "Cheap"], null])
   expect(yield* listed("term=tags/sweet&owner=admin")).toEqual([["Cheap"], null])
   expect(yield* listed("sort=-price&status=draft&search=p&owner=admin")).toEqual([["P8", "P3", "P2"], null])
   const [first, next] = yield* listed("collection=products&sort=price&limit=2")
   yield* createPost("P0", { collection: "products", fields: { price: 0 } })
-  expect([first, yield* listed(`collection=products&sort=price&after=${next}`)]).toEqual([["Cheap", "P2"], [["P3", "P8"], null]])
-  for (const query of ["where[prize]=1", "status=trashed&sort=price"]) expect((yield* send("GET", `/documents?${query}`)).status).toBe(400)
+  expect([first, yield* listed(`collection=products&sort=price&after=${next}`)]).toEqual([
+    ["Cheap", "P2"],
+    [["P3", "P8"], null],
+  ])
+  for (const query of ["where[prize]=1", "status=trashed&sort=price"])
+    expect((yield* send("GET", `/documents?${query}`)).status).toBe(400)
 })

@@ -156,20 +156,20 @@ const Fields = ({
           />
           <Group justify="space-between" mt={8}>
             <Group>
-            <Checkbox
-              size="xs"
-              label="Required to publish"
-              checked={field.required ?? false}
-              onChange={({ target }) => set({ required: target.checked })}
-            />
-            {field.name !== "title" && (
               <Checkbox
                 size="xs"
-                label="Private: visitors never see it"
-                checked={field.private ?? false}
-                onChange={({ target }) => set({ private: target.checked })}
+                label="Required to publish"
+                checked={field.required ?? false}
+                onChange={({ target }) => set({ required: target.checked })}
               />
-            )}
+              {field.name !== "title" && (
+                <Checkbox
+                  size="xs"
+                  label="Private: visitors never see it"
+                  checked={field.private ?? false}
+                  onChange={({ target }) => set({ private: target.checked })}
+                />
+              )}
             </Group>
             <RowButtons name={field.label || "the new field"} rows={fields} {...{ index, onChange }} />
           </Group>

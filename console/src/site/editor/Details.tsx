@@ -15,6 +15,7 @@ import { TimeInput } from "../fields/TimeInput.tsx"
 import { besideFields } from "./besideFields.ts"
 import type { Editing } from "./Draft.ts"
 import { problemAt, valueAt } from "./edits.ts"
+import { HomePage } from "./HomePage.tsx"
 import { PreviewLinks } from "./PreviewLinks.tsx"
 
 const Part = ({ title, children }: { title: string; children: ReactNode }) => (
@@ -62,7 +63,7 @@ const Slug = ({ draft, state, readOnly }: Editing) => {
     draft.set("slug", text.trim() || null)
   }
   const { url, liveUrl } = state.document ?? {}
-  const moves = liveUrl && liveUrl !== url ? `. Once published, ${liveUrl} will redirect there.` : ""
+  const moves = liveUrl && liveUrl !== url && liveUrl !== "/" ? `. Once published, ${liveUrl} will redirect there.` : ""
   return (
     <TextInput
       label="Slug"
@@ -115,6 +116,7 @@ export const Details = besideFields((editing: Editing) => {
           <Text size="sm">It saves itself as you write.</Text>
         )}
         <Slug {...editing} />
+        {state.document && <HomePage {...editing} document={state.document} />}
         <TimeInput
           label="Date"
           description={valueAt(state, "date") === null && "Left empty, it is the time of the first publish."}

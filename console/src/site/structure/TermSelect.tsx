@@ -24,12 +24,20 @@ export const TermSelect = ({ kind, except, onChange, ...props }: Props) => {
   const [typed, setTyped] = useState("")
   const id = props.value ?? ""
   const slug = id.slice(kind.length + 1)
-  const chosen = useRead(["term", id], site.navigation.terms({ params: { kind }, query: { prefix: slug, limit: 1 } }), { enabled: id !== "" })
-  const chosenLabel = chosen.data ? (chosen.data.terms.find((term) => term.slug === slug)?.name ?? "One that is gone") : "…"
-  const [search] = useDebouncedValue(typed === chosenLabel ? "" : typed, 150)
-  const found = useRead(["term choices", kind, search], site.navigation.terms({ params: { kind }, query: { search, limit: 20 } }), {
-    placeholderData: keepPreviousData,
+  const chosen = useRead(["term", id], site.navigation.terms({ params: { kind }, query: { prefix: slug, limit: 1 } }), {
+    enabled: id !== "",
   })
+  const chosenLabel = chosen.data
+    ? (chosen.data.terms.find((term) => term.slug === slug)?.name ?? "One that is gone")
+    : "…"
+  const [search] = useDebouncedValue(typed === chosenLabel ? "" : typed, 150)
+  const found = useRead(
+    ["term choices", kind, search],
+    site.navigation.terms({ params: { kind }, query: { search, limit: 20 } }),
+    {
+      placeholderData: keepPreviousData,
+    },
+  )
   const others = (found.data?.terms ?? []).filter((term) => term.slug !== slug && term.slug !== except)
   return (
     <Select

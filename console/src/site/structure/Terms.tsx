@@ -29,7 +29,11 @@ const TermForm = ({ kind, query, term }: Props) => {
   const { values, set, text } = useValues({ name, description, body, picture, parent })
   const save = useAction(
     (theirs: number | void) =>
-      site.navigation.saveTerm({ params: { kind, slug }, query, payload: { ...values, body: values.body || null, version: theirs ?? version } }),
+      site.navigation.saveTerm({
+        params: { kind, slug },
+        query,
+        payload: { ...values, body: values.body || null, version: theirs ?? version },
+      }),
     inDialog,
   )
   return (
@@ -48,7 +52,14 @@ const TermForm = ({ kind, query, term }: Props) => {
         minRows={3}
         {...text("description", save.error)}
       />
-      <Textarea label="More about it" description="In Markdown, for the first page of its listing." autosize minRows={3} maxRows={12} {...text("body", save.error)} />
+      <Textarea
+        label="More about it"
+        description="In Markdown, for the first page of its listing."
+        autosize
+        minRows={3}
+        maxRows={12}
+        {...text("body", save.error)}
+      />
       <MediaControl
         field={{ name: "picture", label: "Picture", type: "media", required: false }}
         value={values.picture}
@@ -56,7 +67,14 @@ const TermForm = ({ kind, query, term }: Props) => {
         readOnly={false}
         onChange={(id) => set({ picture: id as string | null })}
       />
-      <TermSelect label="Parent" kind={kind} except={slug} value={values.parent} error={errorAt(save.error, "parent")} onChange={(id) => set({ parent: id })} />
+      <TermSelect
+        label="Parent"
+        kind={kind}
+        except={slug}
+        value={values.parent}
+        error={errorAt(save.error, "parent")}
+        onChange={(id) => set({ parent: id })}
+      />
     </DialogForm>
   )
 }
@@ -73,7 +91,14 @@ const MergeForm = ({ kind, term: { slug, url, name } }: Omit<Props, "query">) =>
         Every document that has “{name}” gets the other one in its place, published ones too, and {url} leads there. Its
         description and picture are not kept.
       </Text>
-      <TermSelect label="Merge into" kind={kind} except={slug} value={into} error={errorAt(merge.error, "into")} onChange={setInto} />
+      <TermSelect
+        label="Merge into"
+        kind={kind}
+        except={slug}
+        value={into}
+        error={errorAt(merge.error, "into")}
+        onChange={setInto}
+      />
     </DialogForm>
   )
 }
@@ -104,7 +129,11 @@ const Row = ({ kind, query, term }: Props) => {
             onClick={() => openDialog(term.name, <TermForm {...{ kind, query, term }} />)}
           />
           {query.release === undefined && (
-            <IconButton label={`Merge ${term.name}`} icon={Merge} onClick={() => openDialog(`Merge “${term.name}”`, <MergeForm {...{ kind, term }} />)} />
+            <IconButton
+              label={`Merge ${term.name}`}
+              icon={Merge}
+              onClick={() => openDialog(`Merge “${term.name}”`, <MergeForm {...{ kind, term }} />)}
+            />
           )}
           <IconButton label={`Delete ${term.name}`} icon={Trash2} onClick={remove} />
         </Group>

@@ -107,5 +107,10 @@ export const listDocuments = (db: Database["Service"]): Documents["Service"]["li
       : [byChange, yield* lastChanged(db, filter)]
     const rows = yield* db.all(sql<ListRow>`
       SELECT ${cursor} AS cursor, d.id, d.version, d.title, e.state, m.at, m.actor FROM ${from}`)
-    return rows.map(({ state, at, actor, ...row }) => ({ ...row, state: readState("document", state), updatedAt: at, updatedBy: actor }))
+    return rows.map(({ state, at, actor, ...row }) => ({
+      ...row,
+      state: readState("document", state),
+      updatedAt: at,
+      updatedBy: actor,
+    }))
   })

@@ -29,7 +29,9 @@ const settleMs = 50
 export const watchTheme = Effect.fnUntraced(function* (folder: string) {
   const [fs, output, { packages }] = [yield* FileSystem, yield* Output, yield* siteClient]
   if (!(yield* fs.exists(folder))) {
-    return yield* new CommandFailed({ message: `There is no folder ${folder}. To start one: pawl package new theme ${folder}` })
+    return yield* new CommandFailed({
+      message: `There is no folder ${folder}. To start one: pawl package new theme ${folder}`,
+    })
   }
   yield* trustOwnKey
 
@@ -57,5 +59,10 @@ export const watchTheme = Effect.fnUntraced(function* (folder: string) {
   )
   yield* Queue.take(watching)
   yield* show
-  yield* Queue.take(changes).pipe(Effect.andThen(Effect.sleep(settleMs)), Effect.andThen(show), Effect.forever, Effect.forkScoped)
+  yield* Queue.take(changes).pipe(
+    Effect.andThen(Effect.sleep(settleMs)),
+    Effect.andThen(show),
+    Effect.forever,
+    Effect.forkScoped,
+  )
 })

@@ -26,15 +26,15 @@ const report = Effect.fnUntraced(function* (file: string, { manifest, digest, ke
 })
 
 export const signFolder = Effect.fnUntraced(function* (folder: string, key: string) {
-    const files = yield* readFolder(folder)
-    for (const [path, bytes] of files) {
-      if (/^-----BEGIN [A-Z ]*PRIVATE KEY-----/m.test(textOf(bytes))) {
-        return yield* new CommandFailed({ message: `${path} holds a private key. Move it out of ${folder}.` })
-      }
+  const files = yield* readFolder(folder)
+  for (const [path, bytes] of files) {
+    if (/^-----BEGIN [A-Z ]*PRIVATE KEY-----/m.test(textOf(bytes))) {
+      return yield* new CommandFailed({ message: `${path} holds a private key. Move it out of ${folder}.` })
     }
-    const archive = gzipSync(yield* tarOf(yield* signed(files, yield* readSigningKey(key))))
-    // As the site will read it.
-    const packed = yield* readPackage(archive)
+  }
+  const archive = gzipSync(yield* tarOf(yield* signed(files, yield* readSigningKey(key))))
+  // As the site will read it.
+  const packed = yield* readPackage(archive)
   return { archive, packed }
 })
 

@@ -20,7 +20,10 @@ export const documents = HttpApiBuilder.group(SiteApi, "documents", (handlers) =
       const { limit = defaultPageSize, ...filter } = query
       const listed = yield* (yield* Documents).list({
         ...filter,
-        among: yield* draftsMatching(Struct.omit(filter, ["status", "review", "changed", "owner", "search", "after"]), filter.status),
+        among: yield* draftsMatching(
+          Struct.omit(filter, ["status", "review", "changed", "owner", "search", "after"]),
+          filter.status,
+        ),
         collections: yield* allowedCollections,
         limit: limit + 1,
       })

@@ -35,7 +35,8 @@ export const countAsEditor = (query: CountQuery & Viewpoint) =>
 /** For the editors' list. Undefined if the parameters ask nothing that the list's own indexes cannot answer. */
 export const draftsMatching = Effect.fnUntraced(function* (parameters: object, status: Status | undefined) {
   if (Object.keys(parameters).every((name) => name === "collection")) return undefined
-  if (status === "trashed") return yield* invalid(["status"], "The trash can be listed only by collection, owner and search.")
+  if (status === "trashed")
+    return yield* invalid(["status"], "The trash can be listed only by collection, owner and search.")
   const query = yield* Effect.fromResult(readQuery(parameters))
   const { answer } = yield* asEditor({}, (editor) => askOne({ _tag: "Matches", query }, editor))
   return { ids: answer.matches ?? [], areSorted: query.sort !== undefined }

@@ -150,21 +150,24 @@ const error = [NotFound, Conflict] as const
 export class DocumentsApi extends HttpApiGroup.make("documents")
   .add(
     HttpApiEndpoint.get("list", "/", {
-      query: Schema.StructWithRest(Schema.Struct({
-        ...Struct.pick(Query.fields, ["collection", "term", "slug", "path", "locale", "month", "sort"]),
-        status: Schema.optionalKey(Status),
-        review: Schema.optionalKey(ReviewStatus),
-        /** Whether it is live with a draft that differs. */
-        changed: Schema.optionalKey(Schema.Boolean),
-        owner: Schema.optionalKey(Schema.String),
-        search: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.queryLength))),
-        after: Schema.optionalKey(
-          Schema.String.check(
-            Schema.isPattern(/^\d{1,15}\.\d{1,15}$/, { message: "Expected the `next` of an earlier page" }),
+      query: Schema.StructWithRest(
+        Schema.Struct({
+          ...Struct.pick(Query.fields, ["collection", "term", "slug", "path", "locale", "month", "sort"]),
+          status: Schema.optionalKey(Status),
+          review: Schema.optionalKey(ReviewStatus),
+          /** Whether it is live with a draft that differs. */
+          changed: Schema.optionalKey(Schema.Boolean),
+          owner: Schema.optionalKey(Schema.String),
+          search: Schema.optionalKey(Schema.String.check(Schema.isMaxLength(limits.queryLength))),
+          after: Schema.optionalKey(
+            Schema.String.check(
+              Schema.isPattern(/^\d{1,15}\.\d{1,15}$/, { message: "Expected the `next` of an earlier page" }),
+            ),
           ),
-        ),
-        limit: PageSize,
-      }), [ConditionParameters]),
+          limit: PageSize,
+        }),
+        [ConditionParameters],
+      ),
       success: Schema.Struct({ documents: Schema.Array(DocumentSummary), next: NextPage }),
       error: NotFound,
     }).annotate(Needs, "read"),

@@ -58,61 +58,72 @@ const comparesFields = ({ order, conditions }: Plan): boolean =>
   [order.by, ...conditions.map(({ on }) => on)].some((on) => on?._tag === "Field")
 
 const documents = ({ query, shortFields }: Of<"Documents">, setting: Setting, lessons: Lessons): Planned<Attempt> =>
-  Result.map(planOf(query, setting.globals, { otherwise: "the home collection", isLimited: setting.isLimited }), (asked): Attempt => {
-    const plan = { ...asked, limit: lessons.limit ?? asked.limit }
-    const { fields, expand, referrers, order, limit } = plan
-    const budget = queryLimits.replyBytes * (limit === 1 ? 3 : 1)
-    const follows = expand.length + referrers.length > 0
-    const keys = [...stampKeysOf(plan), ...referrers.map(({ key }) => `list:collection:${key.split("/")[0]}`)]
-    const statement = bound((bind) =>
-      selecting({
-        ids: idsOf(plan, lessons.thorough ?? false, bind),
-        limit: bind(limit),
-        ...((fields.length > 0 || shortFields) && {
-          fields:
-            fields === "all"
-              ? fields
-              : { where: `f.value ->> 'name' ${anyOf(fields, bind)} OR ${shortFields ? isShortField : false}` },
+  Result.map(
+    planOf(query, setting.globals, { otherwise: "the home collection", isLimited: setting.isLimited }),
+    (asked): Attempt => {
+      const plan = { ...asked, limit: lessons.limit ?? asked.limit }
+      const { fields, expand, referrers, order, limit } = plan
+      const budget = queryLimits.replyBytes * (limit === 1 ? 3 : 1)
+      const follows = expand.length + referrers.length > 0
+      const keys = [...stampKeysOf(plan), ...referrers.map(({ key }) => `list:collection:${key.split("/")[0]}`)]
+      const statement = bound((bind) =>
+        selecting({
+          ids: idsOf(plan, lessons.thorough ?? false, bind),
+          limit: bind(limit),
+          ...((fields.length > 0 || shortFields) && {
+            fields:
+              fields === "all"
+                ? fields
+                : { where: `f.value ->> 'name' ${anyOf(fields, bind)} OR ${shortFields ? isShortField : false}` },
+          }),
+          hasLongFields: plan.hasLongFields,
+          ...((plan.hasLongFields || follows) && { budget: bind(budget) }),
+          ...(expand.length > 0 && { expand: anyOf(expand, bind) }),
+          ...(referrers.length > 0 && {
+            referrers: bind(Object.fromEntries(referrers.map(({ name, key }) => [name, key]))),
+          }),
+          ...(order.by && { sortKey: sortKey(order.by, "item.value", bind) }),
+          ...(setting.isStamped && { stamps: keysIn(keys, bind) }),
+          usesIndex: follows || comparesFields(plan),
         }),
-        hasLongFields: plan.hasLongFields,
-        ...((plan.hasLongFields || follows) && { budget: bind(budget) }),
-        ...(expand.length > 0 && { expand: anyOf(expand, bind) }),
-        ...(referrers.length > 0 && {
-          referrers: bind(Object.fromEntries(referrers.map(({ name, key }) => [name, key]))),
-        }),
-        ...(order.by && { sortKey: sortKey(order.by, "item.value", bind) }),
-        ...(setting.isStamped && { stamps: keysIn(keys, bind) }),
-        usesIndex: follows || comparesFields(plan),
-      }),
-    )
-    const finish: Attempt["finish"] = (rows) =>
-      Effect.map(selected(rows, setting.globals), (answer) => {
-        const { ids, weight } = summaryOf(rows)
-        if (ids === null)
-          return lessons.thorough ? refused(answer, tooBroad) : Result.fail({ ...lessons, thorough: true })
-        if (weight > budget) {
-          const fewer = Math.max(1, Math.floor((0.9 * Math.min(limit, ids.length) * budget) / weight))
-          return limit === 1 ? refused(answer, tooHeavy) : Result.fail({ ...lessons, limit: fewer })
-        }
-        // The document after the page can be among the rows all the same, as one that refers to another.
-        const entries = answer.entries.filter(({ id }) => id !== ids[limit])
-        const last = ids.length > limit ? entries.at(-1) : undefined
-        const key = rows.find(({ type, id }) => type === "entry" && id === last?.id)?.key ?? null
-        const next = last ? formatCursor({ date: last.date, id: last.id, ...(order.by && { key }) }) : null
-        return Result.succeed({ ...answer, entries, next })
-      })
-    return { statement, finish }
-  })
+      )
+      const finish: Attempt["finish"] = (rows) =>
+        Effect.map(selected(rows, setting.globals), (answer) => {
+          const { ids, weight } = summaryOf(rows)
+          if (ids === null)
+            return lessons.thorough ? refused(answer, tooBroad) : Result.fail({ ...lessons, thorough: true })
+          if (weight > budget) {
+            const fewer = Math.max(1, Math.floor((0.9 * Math.min(limit, ids.length) * budget) / weight))
+            return limit === 1 ? refused(answer, tooHeavy) : Result.fail({ ...lessons, limit: fewer })
+          }
+          // The document after the page can be among the rows all the same, as one that refers to another.
+          const entries = answer.entries.filter(({ id }) => id !== ids[limit])
+          const last = ids.length > limit ? entries.at(-1) : undefined
+          const key = rows.find(({ type, id }) => type === "entry" && id === last?.id)?.key ?? null
+          const next = last ? formatCursor({ date: last.date, id: last.id, ...(order.by && { key }) }) : null
+          return Result.succeed({ ...answer, entries, next })
+        })
+      return { statement, finish }
+    },
+  )
 
 // Saying that the collections are limited makes them a condition, which on a small site is narrow enough by itself.
 const matches = ({ query }: Of<"Matches">, { globals }: Setting): Planned<Attempt> =>
   Result.map(planOf(query, globals, { otherwise: "every collection", isLimited: true }), (plan): Attempt => ({
     statement: bound((bind) =>
-      selecting({ ids: idsOf({ ...plan, limit: queryLimits.scanned }, true, bind), limit: "0", usesIndex: comparesFields(plan) }),
+      selecting({
+        ids: idsOf({ ...plan, limit: queryLimits.scanned }, true, bind),
+        limit: "0",
+        usesIndex: comparesFields(plan),
+      }),
     ),
     finish: (rows) => {
       const { ids } = summaryOf(rows)
-      return Effect.succeed(ids === null ? refused(emptyAnswer, tooBroad) : Result.succeed({ ...emptyAnswer, matches: ids as Array<string> }))
+      return Effect.succeed(
+        ids === null
+          ? refused(emptyAnswer, tooBroad)
+          : Result.succeed({ ...emptyAnswer, matches: ids as Array<string> }),
+      )
     },
   }))
 
