@@ -80,6 +80,19 @@ test("a webhook is signed, and after a 503 comes again with the same id", async 
   await api("/menus/main", { items: [{ label: "Quince", url }] }, "PUT")
   await eventually(() => at("/hook").length).toBe(3)
   expect(JSON.parse(at("/hook")[2].body)).toMatchObject({ type: "site.changed", data: { beyondDocuments: true } })
+
+  const { id } = await api("/documents", { collection: "posts", fields: { title: "Medlar" } })
+  await api(`/documents/${id}/submit`, { note: "Ready" })
+  const release = await api("/releases", { name: "Autumn" })
+  await api(`/releases/${release.id}/documents/${id}`, { action: "publish" }, "PUT")
+  await api(`/releases/${release.id}/publish`, {})
+  await eventually(() => at("/hook").length).toBe(6)
+  const sent = at("/hook").map(({ body }) => JSON.parse(body))
+  expect(Object.fromEntries(sent.slice(3).map(({ type, data }) => [type, data]))).toMatchObject({
+    "document.submitted": { title: "Medlar", note: "Ready" },
+    "document.published": { releaseId: release.id, document: { title: "Medlar" } },
+    "release.published": { name: "Autumn" },
+  })
 }, 120_000)
 
 const packPlugin = async (id, code, hosts = []) => {

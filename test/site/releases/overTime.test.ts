@@ -229,6 +229,22 @@ describe("a release", () => {
     expect(yield* page(post.url)).toContain("<em>Pinned</em>")
   })
 
+  siteTest("that a rewind brings back after prune says what it can no longer undo", function* () {
+    const post = yield* publishPost("One", { fields: { body: "Old words" } })
+    yield* edit(post.id, { body: "New words" })
+    const id = yield* releaseOf([post])
+    yield* actOn(id, "publish")
+    yield* admin("PATCH", "/settings", { rewindDays: 1, documentVersionsKept: 1 })
+    yield* days(3)
+    const toCommit = yield* head
+    yield* admin("DELETE", `/releases/${id}`)
+    for (const path of ["/backups", "/prune"]) yield* run(path)
+    yield* rewind({ toCommit })
+    const { result } = yield* actOn(id, "undo")
+    expect(result).toMatchObject({ undone: 0, kept: { items: [{ message: expect.stringContaining("Prune") }] } })
+    expect(yield* page(post.url)).toContain("New words")
+  })
+
   siteTest("keeps its versions and files from prune and sweep, until it is deleted", function* () {
     yield* admin("PATCH", "/settings", {
       rewindDays: 0,

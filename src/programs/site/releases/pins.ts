@@ -1,4 +1,5 @@
 /** Putting documents in a release, and taking them out. */
+import * as Arr from "effect/Array"
 import { requireMayGoLive } from "../documents/goLive.ts"
 import { requireDraftSeen } from "../documents/save.ts"
 import { requireDocumentAllowed } from "../people/tokenLimits.ts"
@@ -32,7 +33,8 @@ export interface Wanted {
   readonly version?: number
 }
 
-const maxLinks = 100
+/** They are stored in each version of the document while it is pinned, so later ones go unchecked. About 100 fit. */
+const maxLinkCharacters = 4_000
 
 /** The paths on this site that the values link to. */
 const linksIn = ({ fields }: Collection, values: Values, origins: ReadonlyArray<string>): ReadonlyArray<string> => {
@@ -43,7 +45,11 @@ const linksIn = ({ fields }: Collection, values: Values, origins: ReadonlyArray<
     if (words !== undefined && words.format !== "text") return linksOf(words.source)
     return type === "url" && typeof value === "string" ? [value] : []
   })
-  return [...new Set(links.flatMap((link) => pathLinkedBy(link, origins) ?? []))].slice(0, maxLinks)
+  let length = 0
+  return Arr.takeWhile(
+    [...new Set(links.flatMap((link) => pathLinkedBy(link, origins) ?? []))],
+    (path) => (length += path.length) <= maxLinkCharacters,
+  )
 }
 
 export const pathLinkedBy = (link: string, origins: ReadonlyArray<string>): string | undefined => {

@@ -37,7 +37,8 @@ import * as Clock from "effect/Clock"
 export const isDocument = (released: Released): released is Released<"document"> => released.type === "document"
 
 /** A migration, or the deletion of a term, rewrites a live edition without anyone publishing. */
-const isAsReleased = (released: Released): boolean => {
+const canGoBack = (released: Released): boolean => {
+  if (released.pruned) return false
   if (!isDocument(released)) return Equal.equals(released.current, released.after)
   const { current, after, republished } = released
   if (current === null || current.trashed !== after?.trashed) return false
@@ -47,9 +48,13 @@ const isAsReleased = (released: Released): boolean => {
 
 export const changedSince = (released: ReadonlyArray<Released>): ReadonlyArray<ReleaseProblem> =>
   released
-    .filter((one) => !isAsReleased(one))
+    .filter((one) => !canGoBack(one))
     .map((one) =>
-      problemWith(one, "changed-since", "It has been changed since the release, so an undo leaves it as it is."),
+      problemWith(
+        one,
+        "changed-since",
+        `${one.pruned ? "Prune has removed what it was before" : "It has been changed since"} the release, so an undo leaves it as it is.`,
+      ),
     )
 
 /** The document with the live edition that it had before the release, and with the release's pin again. */
@@ -123,7 +128,7 @@ const withFreeAddresses = Effect.fnUntraced(function* (wanted: ReadonlyArray<Out
 })
 
 const planUndo = Effect.fnUntraced(function* (release: string, released: ReadonlyArray<Released>) {
-  const unchanged = released.filter(isAsReleased)
+  const unchanged = released.filter(canGoBack)
   const wanted = unchanged.filter(isDocument).map((one) => outcomeOf(one, release))
   const { replacements, problems, assumes } = yield* converting(wanted, released[0]?.commit ?? 0)
   const free = yield* withFreeAddresses(wanted.filter(({ change }) => !problems.some(({ id }) => id === change.id)))

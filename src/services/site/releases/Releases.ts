@@ -47,6 +47,8 @@ export interface Released<T extends PartType = PartType> extends EntityRef<T> {
   readonly commit: number
   /** Someone has published, imported or rewound it since. */
   readonly republished: boolean
+  /** `before` is not what it replaced: prune took that while the release was deleted or rewound. */
+  readonly pruned: boolean
 }
 
 /** Another release, not yet live, that changes the same thing. */

@@ -39,6 +39,7 @@ interface ReleasedRow extends Pick<Released, "type" | "id" | "label" | "version"
   readonly after: string | null
   readonly current: string | null
   readonly republished: number
+  readonly pruned: number
 }
 
 const headOf = ({ revision, size, ...row }: HeadRow): ReleaseHead => ({
@@ -53,7 +54,7 @@ const changeOf = ({ current_version: version, current_state: state, ...row }: Pe
   return { pending, current: version === null || state === null ? undefined : entityOf(type, { id, version, state }) }
 }
 
-const releasedOf = ({ before, after, current, republished, ...row }: ReleasedRow): Released => {
+const releasedOf = ({ before, after, current, republished, pruned, ...row }: ReleasedRow): Released => {
   const stateOf = (json: string | null) => (json === null ? null : readState(row.type, json))
   return {
     ...row,
@@ -61,6 +62,7 @@ const releasedOf = ({ before, after, current, republished, ...row }: ReleasedRow
     after: stateOf(after),
     current: stateOf(current),
     republished: Boolean(republished),
+    pruned: Boolean(pruned),
   }
 }
 
@@ -132,7 +134,9 @@ export const layer = storeLayer(Releases, ({ sql, all, first, read, guard }) => 
            ORDER BY commit_no DESC LIMIT 1) AS before,
           EXISTS (SELECT 1 FROM entity_versions later CROSS JOIN commits ON no = later.commit_no
                   WHERE later.type = v.type AND later.id = v.id AND later.commit_no > v.commit_no
-                    AND action IN ('publish', 'release', 'undo release', 'import', 'rewind', ${sliceAction})) AS republished
+                    AND action IN ('publish', 'release', 'undo release', 'import', 'rewind', ${sliceAction})) AS republished,
+          EXISTS (SELECT 1 FROM pruned_spans WHERE type = v.type AND id = v.id
+                  AND v.commit_no - 1 BETWEEN from_commit AND to_commit - 1) AS pruned
         FROM (SELECT v.* FROM ${writtenBy(sql`${runId}`)}) v LEFT JOIN entities e ON e.type = v.type AND e.id = v.id`).pipe(
         Effect.map((rows) => rows.map(releasedOf)),
       ),
