@@ -120,6 +120,20 @@ describe("a role", () => {
     expect(allowed).toEqual(expected)
   })
 
+  it("of scheduler lifts a scheduler's pause, and no operator's stop", async () => {
+    const { cron, as } = await start()
+    const [old, rotated] = [await as("scheduler", ["web"], "old"), await as("scheduler", ["web"], "rotated")]
+    await old.post("/jobs/made-web/stop?scope=all")
+    expect((await rotated.post("/jobs/made-web/resume?scope=all")).job.stopped).toBe(false)
+    await cron.post("/jobs/made-web/stop?scope=all")
+    expect((await rotated.post("/jobs/made-web/resume?scope=all")).reason).toBe("stopped")
+    await cron.post("/jobs/made-web/resume?scope=all")
+    await cron.post("/bulk", { action: "stop", prefix: "" })
+    await rotated.post("/bulk", { action: "resume", prefix: "" })
+    await rotated.put("new", definition)
+    expect([(await cron.get("/jobs/made-web")).stopped, (await cron.get("/jobs/new")).stopped]).toEqual([true, true])
+  })
+
   it("of scheduler serves the typed client, and reaches none of the file's jobs", async () => {
     const { cron, as } = await start()
     const scheduler = await as("scheduler", ["web"])

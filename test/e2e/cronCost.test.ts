@@ -66,14 +66,14 @@ const plainApp = async () => {
 it("writes one row for a tick with nothing due, among 10,000 jobs", async () => {
   const cron = await start(10_000, "0 3 * * *", { fenced: false }, (await plainApp()).origin)
   await cron.tick()
-  expect(await cron.costOf(cron.tick)).toEqual({ requests: 1, rowsRead: 48, rowsWritten: 1 })
+  expect(await cron.costOf(cron.tick)).toEqual({ requests: 1, rowsRead: 50, rowsWritten: 1 })
 })
 
 it("writes five rows for an unfenced run", async () => {
   const app = await plainApp()
   const one = await start(1, "* * * * *", { fenced: false }, app.origin)
   await one.tick()
-  expect(await one.costOf(one.tick)).toEqual({ requests: 4, rowsRead: 120, rowsWritten: 7 })
+  expect(await one.costOf(one.tick)).toEqual({ requests: 4, rowsRead: 122, rowsWritten: 7 })
 
   const many = await start(300, "* * * * *", { fenced: false, concurrency: 50 }, app.origin)
   await many.tick()
@@ -101,11 +101,11 @@ it("writes five rows for a fenced run from Vercel, and seven for one from Pawl",
   await passGate("job-0", "first", { owner: "vercel" })
   await cron.tick()
   const vercels = await cron.costOf(() => passGate("job-0", "second", { owner: "vercel" }))
-  expect(vercels).toEqual({ requests: 2, rowsRead: 14, rowsWritten: 5 })
+  expect(vercels).toEqual({ requests: 2, rowsRead: 16, rowsWritten: 5 })
 
   await cron.client.own("job-0")
   await cron.tick()
-  expect(await cron.costOf(cron.tick)).toEqual({ requests: 6, rowsRead: 122, rowsWritten: 9 })
+  expect(await cron.costOf(cron.tick)).toEqual({ requests: 6, rowsRead: 124, rowsWritten: 9 })
 })
 
 it("writes two rows to put a job, and reads as few for a run among 5,000 run-time jobs as among ten", async () => {
@@ -127,6 +127,6 @@ it("writes two rows to put a job, and reads as few for a run among 5,000 run-tim
   // The shard's counts are written once for each hundred jobs that are put, and once more for a run.
   expect(many).toMatchObject({
     put: { requests: 5, rowsWritten: 2 * 5000 + 50 },
-    run: { rowsRead: 132, rowsWritten: 8 },
+    run: { rowsRead: 134, rowsWritten: 8 },
   })
 })

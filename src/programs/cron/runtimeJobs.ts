@@ -103,7 +103,9 @@ export const bulkByPrefix = Effect.fnUntraced(function* (
   const { call } = yield* Ledger
   const { action: kind, note } = bulk
   // First, so that a job that is put while the pages are done is not left out.
-  if (filter.prefix === "" && after === undefined && (kind === "stop" || kind === "resume")) {
+  // Whether new jobs start stopped is for operators to decide, and not for an app.
+  const isForAll = filter.prefix === "" && bulk.operator.role !== "scheduler"
+  if (isForAll && after === undefined && (kind === "stop" || kind === "resume")) {
     yield* changeHolds({ kind, note, source: filter.source }, bulk.operator)
   }
   // No id sorts after U+007F.

@@ -11,7 +11,13 @@ const { Array: List, Boolean: Flag, Literal, Literals, optional, optionalKey, St
 const Count = Schema.Int.check(Schema.isGreaterThanOrEqualTo(0))
 const Timing = { schedule: Text, timezone: Text }
 const withAll = Literal(true)
-const Stop = Struct({ by: Text, at: Instant, note: optional(Text), withAll: optional(withAll) })
+const Stop = Struct({
+  by: Text,
+  at: Instant,
+  note: optional(Text),
+  withAll: optional(withAll),
+  byScheduler: optional(Literal(true)),
+})
 
 /** What a restore keeps of a `JobState`. Claims and queued slots are left out, since they may have run since. */
 export const SavedState = Struct({

@@ -147,6 +147,7 @@ export interface Stop {
   readonly at: number
   readonly note?: string | undefined
   readonly withAll?: true | undefined
+  readonly byScheduler?: true | undefined
 }
 
 /** An action that was done under an idempotency key. */

@@ -34,11 +34,27 @@ const isStopped = ({ stoppedAt, halt }: JobState): boolean => stoppedAt !== unde
 export const isStoppedByOthers = ({ state: { stops, stoppedAt, halt } }: Entry, name: string): boolean =>
   stops ? stops.some(({ by }) => by !== name) : stoppedAt !== undefined || halt?.by === "operator"
 
-const stopsAfter = (before: Entry, { state, now }: Entry, action: Action, by: string): JobState["stops"] => {
+/** An app pauses and resumes its own jobs as a matter of course, and must not lift a stop by whoever is on call. */
+export const liftsOperatorsStop = ({ state }: Entry, { kind }: Action, { name, role }: Operator): boolean =>
+  role === "scheduler" &&
+  (kind === "resume" || kind === "resume-all") &&
+  (state.stops ?? []).some(
+    ({ by, byScheduler, withAll }) => !byScheduler && by !== name && (kind === "resume" || withAll),
+  )
+
+const stopsAfter = (
+  before: Entry,
+  { state, now }: Entry,
+  action: Action,
+  { name: by, role }: Operator,
+): JobState["stops"] => {
   if (!isStopped(state)) return undefined
   const { stops = [] } = state
   const add = (stop: Pick<Stop, "note" | "withAll">) =>
-    [...stops.filter((each) => each.by !== by || each.note !== stop.note), { by, at: now, ...stop }].slice(-maxStops)
+    [
+      ...stops.filter((each) => each.by !== by || each.note !== stop.note),
+      { by, at: now, ...stop, ...(role === "scheduler" && { byScheduler: true as const }) },
+    ].slice(-maxStops)
   if (action.kind === "stop") return add({ note: action.note })
   if (action.kind === "stop-all") return add({ note: action.note, withAll: true })
   if (action.kind === "reconcile" && !isStopped(before.state)) return add({ note: action.note })
@@ -54,11 +70,12 @@ export const slotsQueued = ({ state }: Entry, action: Action): ReadonlyArray<num
 }
 
 /** Writes down an action that was accepted, and led from `before` to `after`. */
-export const noteAction = (before: Entry, after: Entry, action: Action, { name, key }: Operator): Entry => {
+export const noteAction = (before: Entry, after: Entry, action: Action, operator: Operator): Entry => {
+  const { name, key } = operator
   const { keyed = [], lastAction } = after.state
   const [{ kind }, at] = [action, after.now]
   return update(after, {
-    stops: stopsAfter(before, after, action, name),
+    stops: stopsAfter(before, after, action, operator),
     ...(key !== undefined && {
       keyed: [...keyed, { key, kind, at, slots: slotsQueued(after, action) }].slice(-maxKeys),
     }),

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { act, type Action } from "../../../lib/cron/rules/Actions.ts"
 import { type Entry, refuse } from "../../../lib/cron/rules/Entry.ts"
 import { acquire, complete, fail } from "../../../lib/cron/rules/Gate.ts"
-import { isOutdated, noteAction, repeatOf, slotsQueued } from "../../../lib/cron/rules/Operators.ts"
+import { isOutdated, liftsOperatorsStop, noteAction, repeatOf, slotsQueued } from "../../../lib/cron/rules/Operators.ts"
 import { review } from "../../../lib/cron/rules/Review.ts"
 import { reaches } from "../../../lib/cron/rules/Roles.ts"
 import { dispatchLeaseMs } from "../../../lib/cron/rules/Timekeeping.ts"
@@ -90,7 +90,11 @@ export const operate = (
   const earlier = repeatOf(before, given.kind, operator)
   if (earlier) return { ok: true, slots: earlier.slots, repeated: true, ...snapshotOf(before) }
   const action = "note" in given ? { ...given, note: given.note && redact(given.note, 1000) } : given
-  const decision = isOutdated(before, action, operator) ? refuse("changed") : act(before, action, operator.name)
+  const decision = isOutdated(before, action, operator)
+    ? refuse("changed")
+    : liftsOperatorsStop(before, action, operator)
+      ? refuse("stopped")
+      : act(before, action, operator.name)
   if (!decision.ok) return { ok: false, ...refusalOf(before, decision.reason), ...snapshotOf(before) }
   const entry = commit(tx, noteAction(before, decision.entry, action, operator), operator.origin)
   if (tx.summary.origin !== operator.origin) tx.amend({ origin: operator.origin })
