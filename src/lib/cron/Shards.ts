@@ -21,3 +21,10 @@ export const deepestFor = (job: string, known: ReadonlySet<string>, shard = root
   const child = childFor(shard, job)
   return known.has(child) ? deepestFor(job, known, child) : shard
 }
+
+/** Counts the tree level by level from 0, the root. */
+export const numberOf = (shard: string): number =>
+  shard
+    .split("/")
+    .slice(1)
+    .reduce((parent, digit) => 16 * parent + 1 + Number.parseInt(digit, 16), 0)

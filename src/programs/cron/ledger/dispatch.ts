@@ -1,7 +1,6 @@
 /** The ledger's side of dispatch: it decides what is sent, by whom, and when. The senders make the calls. */
 import * as Effect from "effect/Effect"
-import * as Fnv1a from "effect/encoding/Fnv1a"
-import { lanesOf, senderCount, senderName } from "../../../lib/cron/Lanes.ts"
+import { lanesOf, senderCount, senderName, sendersWith } from "../../../lib/cron/Lanes.ts"
 import { claimNext, type Report, settle } from "../../../lib/cron/rules/Claims.ts"
 import { isLong, sendQueues } from "../../../lib/cron/rules/JobIndex.ts"
 import { review } from "../../../lib/cron/rules/Review.ts"
@@ -10,9 +9,9 @@ import type { CatalogApp, CatalogJob } from "../../../services/cron/Catalog.ts"
 import type { Payload } from "../../../services/cron/JobsFile.ts"
 import type { Claim, JobState } from "../../../services/cron/JobState.ts"
 import type { Call, Exchange, Exchanged, LaneUse } from "../../../services/cron/Ledger.ts"
-import { maxWaitingCalls } from "../../../services/cron/Peers.ts"
 import { makeReadAhead, type ReadAhead } from "./readAhead.ts"
 import { type Row, Transaction } from "./Transaction.ts"
+import { numberOf } from "../../../lib/cron/Shards.ts"
 
 /** After an outage a queue is full of jobs that have nothing left to send. */
 const maxExamined = 25
@@ -123,12 +122,8 @@ export const makeDispatch = () => {
       tx.now + lookaheadMs,
       dueAt > tx.now ? preloadedJobs : app.concurrency,
     )
-    const all = senderCount(app)
-    const needed = shortOfLanes.has(app.name) ? all : Math.ceil((claimsOf(tx, app.name).length + due) / maxWaitingCalls)
-    const first = tx.shard.isRoot ? 0 : Fnv1a.hash32(tx.shard.name)
-    // The last sender may have few lanes, so a shard that does not start from the first takes one more.
-    const length = Math.min(all, needed + Number(first > 0 && due > 1))
-    return { dueAt, senders: Array.from({ length }, (_, index) => senderName(app.name, (first + index) % all)) }
+    const lanes = shortOfLanes.has(app.name) ? app.concurrency : claimsOf(tx, app.name).length + due
+    return { dueAt, senders: sendersWith(app, lanes, numberOf(tx.shard.name)) }
   })
 
   const exchange = Effect.fnUntraced(function* (tx: Transaction, request: Exchange) {
