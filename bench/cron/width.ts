@@ -38,14 +38,16 @@ const timesFor = async (count: number): Promise<Record<string, number>> => {
     const samples: Array<number> = []
     while (samples.length < rounds) samples.push(await before().then(() => millisecondsOf(work)))
     times[name] = Math.round(percentile(samples, 50))
+    console.error(`${count} jobs, ${name}: ${times[name]}`)
   }
   let job = 0
-  const acquire = () => askGate(cron.url, `job-${job++}`, { kind: "acquire", owner: "vercel", id: "one" })
+  const acquire = () => askGate(cron.url, `job-${job++}`, { kind: "acquire", owner: values.runtime ? "cloudflare" : "vercel", id: "one" })
 
   await time("first tick of a new Worker", 1, () => cron.tick())
-  // Vercel owns the file's jobs and does not call, which leaves each with a history of missed slots.
+  // Each job is left with missed slots: Vercel owns the file's and does not call, and the others have one a year.
   if (values.runtime) await time("putting them", 1, () => store(cron, count))
-  else await time("recording 20 days of silence", 1, () => recover(cron, count))
+  const days = values.runtime ? 200 : 20
+  await time(`recording ${days} days of silence`, 1, () => recover(cron, count, undefined, days))
   await time("tick, ledger cold", 3, () => cron.tick(), cron.evict)
   await time("gate call, ledger cold", 3, acquire, cron.evict)
   await time("gate call", 5, acquire)
