@@ -41,7 +41,8 @@ const timesFor = async (count: number): Promise<Record<string, number>> => {
     console.error(`${count} jobs, ${name}: ${times[name]}`)
   }
   let job = 0
-  const acquire = () => askGate(cron.url, `job-${job++}`, { kind: "acquire", owner: values.runtime ? "cloudflare" : "vercel", id: "one" })
+  const acquire = () =>
+    askGate(cron.url, `job-${job++}`, { kind: "acquire", owner: values.runtime ? "cloudflare" : "vercel", id: "one" })
 
   await time("first tick of a new Worker", 1, () => cron.tick())
   // Each job is left with missed slots: Vercel owns the file's and does not call, and the others have one a year.
