@@ -21,8 +21,9 @@ void built.then(async () => {
   if (existsSync(build) && process.argv.some((word) => word === "dev" || word === "deploy")) {
     await (await import(new URL("scripts/build-console.ts", root).href)).buildConsole()
   }
-  if (existsSync(build) && process.argv.includes("fence")) {
-    await (await import(new URL("scripts/build-fence.ts", root).href)).buildFence()
+  const packed = process.argv.find((word) => word === "fence" || word === "client")
+  if (existsSync(build) && packed) {
+    await (await import(new URL("scripts/build-package.ts", root).href)).buildPackage(packed)
   }
   const { enableCompileCache } = await import("node:module")
   enableCompileCache()

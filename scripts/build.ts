@@ -1,13 +1,14 @@
 /** Builds everything that the published package holds under dist/. */
 import { buildCli } from "./build-cli.ts"
 import { buildConsole } from "./build-console.ts"
-import { buildFence } from "./build-fence.ts"
 import { buildLibrary } from "./build-library.ts"
+import { buildPackage } from "./build-package.ts"
 
 // npx prepares a checkout before every command, and bin/pawl.js builds what a command needs.
 if (process.env.npm_command !== "exec") {
   await buildCli()
   await buildConsole()
-  await buildFence()
+  await buildPackage("fence")
+  await buildPackage("client")
   await buildLibrary()
 }

@@ -1,7 +1,7 @@
 import { globSync, readFileSync } from "node:fs"
 import { breachesOf } from "./layout.ts"
 
-const breaches = globSync("{src,fence/src,console/src}/**/*.{ts,tsx}").flatMap((path) =>
+const breaches = globSync("{src,fence/src,client/src,console/src}/**/*.{ts,tsx}").flatMap((path) =>
   breachesOf(path.replaceAll("\\", "/"), readFileSync(path, "utf8")),
 )
 

@@ -24,6 +24,7 @@ const importBreach = (path: string, specifier: string): string | undefined => {
   const target = specifier.startsWith(".") ? posix.join(posix.dirname(path), specifier) : undefined
   if (path === "fence/src/node.ts" && specifier.startsWith("node:")) return undefined
   if (path.startsWith("fence/")) return target?.startsWith("fence/") ? undefined : "the fence has no dependencies"
+  if (path.startsWith("client/")) return target?.startsWith("client/") ? undefined : "the client has no dependencies"
   if (target === undefined || !/^(console\/)?src\//.test(target)) return undefined
 
   const allowed = path.startsWith("console/") ? ["services", "lib"] : mayImport[tierOf(path) ?? ""]

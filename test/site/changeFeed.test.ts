@@ -40,7 +40,7 @@ describe("the feed of changes", () => {
 
     yield* act(second, "unpublish")
     expect(yield* next).toEqual({ ...nothing, withdrawn: [second] })
-    expect((yield* visit("/api/changes")).headers.get("cache-control")).toBe("no-store")
+    expect((yield* visit("/api/changes")).headers.get("cache-control")).toBe("private, no-store")
   })
 
   siteTest("names the documents that show a term, a file or a document which has changed", function* () {

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as TestClock from "effect/testing/TestClock"
 import { join } from "../support/people.ts"
 import { act, manyPosts, page, publishPost, settled, uploadPhoto, storedPages } from "../support/publishing.ts"
-import { admin, createPost, send, siteTest, visit } from "../support/site.ts"
+import { admin, createPost, origin, send, siteTest, visit } from "../support/site.ts"
 
 const json = (path) => Effect.map(visit(path), (reply) => reply.json)
 
@@ -42,7 +42,7 @@ describe("the public API", () => {
     const { id } = yield* publishPost("Note", { collection: "notes", fields })
     const reply = yield* visit(`/api/documents/${id}`)
     expect(reply.json).toMatchObject({
-      fields: { body: "*Hi*", raw: "<p>Ho</p>", photo: { url: photo.url, alt: "A tart", width: 1200 } },
+      fields: { body: "*Hi*", raw: "<p>Ho</p>", photo: { url: origin + photo.url, alt: "A tart", width: 1200 } },
       html: { body: "<p><em>Hi</em></p>\n", raw: "<p>Ho</p>" },
     })
     expect(reply.text).not.toMatch(new RegExp(`secret|${draft.id}`, "i"))

@@ -70,8 +70,8 @@ describe("Markdown", () => {
   })
 
   siteTest("gives a photo from the library its sizes and alt text", function* () {
-    const { url } = yield* uploadPhoto()
-    const html = yield* htmlOf(`![](${url})`)
+    const url = origin + (yield* uploadPhoto()).url
+    const html = yield* htmlOf(`![](${url.slice(origin.length)})`)
     expect(html).toContain('alt="A tart" width="1200" height="800"')
     expect(html).toContain(`srcset="${url}?w=320 320w, ${url}?w=640 640w, ${url}?w=960 960w, ${url} 1200w"`)
   })

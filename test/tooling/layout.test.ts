@@ -19,6 +19,11 @@ it.each([
   ["console/src/cron/A.tsx", 'import { b } from "../site/b.ts"', "cron may not import site"],
   ["console/src/shell/A.tsx", 'import { B } from "../../../src/services/site/B.ts"', "shell may not import site"],
   ["fence/src/a.ts", 'import * as Effect from "effect/Effect"', "the fence has no dependencies"],
+  [
+    "client/src/a.ts",
+    'import { limits } from "../../src/services/site/model/Limits.ts"',
+    "the client has no dependencies",
+  ],
   ["src/programs/site/a.ts", "await Effect.runPromise(b)", "only entries and layers run effects"],
   ["src/services/site/A.ts", "const now = Date.now()", "time comes from Clock"],
   ["src/programs/cron/a.ts", "const jitter = Math.random()", "randomness comes from"],

@@ -1,11 +1,15 @@
 import * as Effect from "effect/Effect"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
+import { setHeader } from "effect/http/HttpServerResponse"
 import { limits } from "../../services/site/model/Limits.ts"
 import { answer } from "../platform/answer.ts"
 import { visit } from "./public/visit.ts"
 import type { buildRouter } from "./routes.ts"
 
 const routed = /^\/(?:(?:api|admin|_pawl\/console)(?:[/?]|$)|media\/media_)/
+
+/** Any page may read these, refusals too. They take no cookie. */
+const publicApi = /^\/api\/(?:changes|counts|documents|menus|redirects|search|settings|terms)(?:[/?]|$)/
 
 const agentsPaths = /^\/(?:(mcp)\/?(?:\?|$)|api\/oauth\/|\.well-known\/oauth-)/
 
@@ -33,6 +37,7 @@ export const serveSite = Effect.map(Effect.context<Effect.Services<typeof buildR
   const site = Effect.gen(function* () {
     const request = yield* HttpServerRequest
     if (isForAgents(request)) return yield* agents
+    if (publicApi.test(request.url)) return setHeader(yield* api, "access-control-allow-origin", "*")
     return routed.test(request.url) ? yield* api : yield* visit
   })
   return answer(site, limits.requestBytes)

@@ -10,6 +10,7 @@ import { People } from "./People.ts"
 /** Each permission, and what it lets a person or token do. */
 export const permissions = {
   read: "read drafts, media, history and settings",
+  preview: "read drafts and releases through the public API, with a token that may do nothing else",
   write: "write documents and upload media",
   publish: "publish, schedule and unpublish",
   others: "change other people's documents and media",
@@ -30,9 +31,9 @@ export type Role = typeof Role.Type
 
 export const rolePermissions: Record<Role, ReadonlyArray<Permission>> = {
   admin: Permission.literals,
-  editor: ["read", "write", "publish", "others", "review", "organize"],
-  author: ["read", "write", "publish"],
-  contributor: ["read", "write"],
+  editor: ["read", "preview", "write", "publish", "others", "review", "organize"],
+  author: ["read", "preview", "write", "publish"],
+  contributor: ["read", "preview", "write"],
 }
 
 export interface Actor {

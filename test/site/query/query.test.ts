@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { Sqlite } from "../../../src/layers/memory/Database.ts"
 import { commitDocuments, productFields } from "../../support/catalogue.ts"
 import { act, manyPosts, page, publishPost, uploadPhoto } from "../../support/publishing.ts"
-import { admin, createPost, finish, send, siteTest, visit } from "../../support/site.ts"
+import { admin, createPost, finish, origin, send, siteTest, visit } from "../../support/site.ts"
 
 const ask = (query) => Effect.map(visit(`/api/documents?${query}`), ({ json }) => json)
 const titles = (query) => Effect.map(ask(query), (reply) => reply.documents?.map(({ title }) => title) ?? reply)
@@ -120,7 +120,7 @@ describe("what comes with a document", () => {
         fields: {
           maker: {
             url: "/ada",
-            fields: { body: "*Bakes*", image: { url: photo.url } },
+            fields: { body: "*Bakes*", image: { url: origin + photo.url } },
             html: { body: "<p><em>Bakes</em></p>\n" },
           },
           goesWith: [{ title: "Jam" }, { title: "Ada" }],

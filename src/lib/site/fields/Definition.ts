@@ -19,6 +19,8 @@ export type Rules<From> = Partial<Record<FieldType, Rule<From>>>
 
 export interface Definition<Value extends Schema.Json> {
   readonly label: string
+  /** The TypeScript type of its value in the public API, in the terms of `client/src/content.ts`. "string" by default. */
+  typeScript?(field: Pick<Field, "options" | "collection">): string
   /** The value as it is stored, or what was expected in its place. */
   check(value: unknown, field: Pick<Field, "options">): Result.Result<Value, string>
   /** What a form's text means. Without this, an empty box clears the field. */

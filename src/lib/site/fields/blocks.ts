@@ -34,6 +34,7 @@ const joined =
 
 export const blocks: Definition<ReadonlyArray<Block>> = {
   label: "Blocks",
+  typeScript: () => "Array<Block>",
   isLong: true,
   check: (value) => {
     if (!isBlocks(value)) return Result.fail('a list of blocks, each {"type": "…", "data": {…}}')

@@ -8,6 +8,7 @@ const truths = new Map([
 
 export const boolean: Definition<boolean> = {
   label: "Yes or no",
+  typeScript: () => "boolean",
   comparedAs: "boolean",
   check: (value) => expect(value, typeof value === "boolean", "true or false"),
   fromText: unlessBlank((text) =>

@@ -8,6 +8,7 @@ const isJson = Schema.is(Schema.Json)
 
 export const json: Definition<Schema.Json> = {
   label: "JSON",
+  typeScript: () => "Json",
   mergesInParts: true,
   isLong: true,
   check: (value) => expect(value, isJson(value), "JSON"),

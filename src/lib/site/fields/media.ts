@@ -5,6 +5,7 @@ const idOrPath = /^(?:\/media\/)?(media_[0-9a-z]{26})(?:\/|$)/
 
 export const media: Definition<string> = {
   label: "Media",
+  typeScript: () => "Media",
   check: (value) => expect(value, isShortText(value), "the id of a media file"),
   fromText: unlessBlank((text) =>
     Result.fromNullishOr(idOrPath.exec(text)?.[1], () => "is not the id or path of a media file"),

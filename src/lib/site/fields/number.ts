@@ -35,6 +35,7 @@ const readNumber = (typed: string, { decimalMark }: Reading): Converted => {
 
 export const number: Definition<number> = {
   label: "Number",
+  typeScript: () => "number",
   comparedAs: "number",
   check: (value) => expect(value, Number.isFinite(value), "a number"),
   fromText: unlessBlank(readNumber),

@@ -3,6 +3,7 @@ import { type Definition, expect, isShortText, spelled, unlessBlank } from "./De
 
 export const reference: Definition<string> = {
   label: "Reference",
+  typeScript: ({ collection }) => `Reference<${collection === undefined ? "string" : JSON.stringify(collection)}>`,
   comparedAs: "text",
   check: (value) => expect(value, isShortText(value), "the id of a document"),
   fromText: unlessBlank((text) =>

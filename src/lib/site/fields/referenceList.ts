@@ -1,10 +1,12 @@
 import * as Result from "effect/Result"
 import { limits } from "../../../services/site/model/Limits.ts"
 import { type Definition, expect, isShortText, same, unlessBlank, via } from "./Definition.ts"
+import { reference } from "./reference.ts"
 import { onlyItem } from "./textList.ts"
 
 export const referenceList: Definition<ReadonlyArray<string>> = {
   label: "List of references",
+  typeScript: (field) => `Array<${reference.typeScript!(field)}>`,
   comparedAs: "text",
   isList: true,
   mergesInParts: true,

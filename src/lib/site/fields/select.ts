@@ -4,6 +4,7 @@ import { oneLine, text } from "./text.ts"
 
 export const select: Definition<string> = {
   label: "Select",
+  typeScript: ({ options = [] }) => options.map((option) => JSON.stringify(option)).join(" | "),
   comparedAs: "text",
   check: (value, { options = [] }) =>
     expect(value, options.includes(value as string), `one of ${options.map((option) => `"${option}"`).join(", ")}`),

@@ -30,6 +30,7 @@ const bullets = (items: Items): string =>
 
 export const textList: Definition<Items> = {
   label: "List of text",
+  typeScript: () => "Array<string>",
   mergesInParts: true,
   comparedAs: "text",
   isList: true,

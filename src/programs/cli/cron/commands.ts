@@ -22,7 +22,7 @@ export const cron = menu("cron", "Watch and steer scheduled jobs", {
   import: async () => (await import("./importJobs.ts")).importCommand,
   check: async () => (await import("./check.ts")).check,
 
-  fence: async () => (await import("./fence.ts")).fence,
+  fence: async () => (await import("../packCommand.ts")).packCommand("fence"),
   exec: async () => (await import("./exec.ts")).exec,
   doctor: async () => (await import("./doctor.ts")).doctor,
   shadow: async () => (await import("./doctor.ts")).shadow,

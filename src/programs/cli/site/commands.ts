@@ -29,5 +29,7 @@ export const site = menu("site", "Import, back up and look after the site", {
   runs: async () => (await import("./runs.ts")).runs,
   seed: async () => (await import("./seed.ts")).seed,
   timeline: async () => (await import("./timeline.ts")).timeline,
+  types: async () => (await import("./types.ts")).types,
+  client: async () => (await import("../packCommand.ts")).packCommand("client"),
   tokens: async () => (await import("./tokens.ts")).tokens,
 })

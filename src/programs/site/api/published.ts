@@ -1,28 +1,28 @@
 import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import * as Struct from "effect/Struct"
 import { readCountQuery, readQuery } from "../../../lib/site/query/Parameters.ts"
+import { Reading } from "../../../services/site/api/Reading.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { countDocuments, getPublished, queryDocuments } from "../public/documents.ts"
 import { fallbackOrigin } from "../public/origins.ts"
-import { unstoredReply } from "../public/replies.ts"
+import { publicJson } from "../public/publicJson.ts"
 import { search } from "../search/search.ts"
 
-const headers = { "access-control-allow-origin": "*", "x-content-type-options": "nosniff" }
-
-const asPublicJson = <E, R>(result: Effect.Effect<unknown, E, R>) =>
-  Effect.flatMap(result, (value) => unstoredReply(JSON.stringify(value), "application/json", headers))
+const withoutReading = <Given extends Reading>(given: Given): Omit<Given, keyof Reading> =>
+  Struct.omit(given, Struct.keys(Reading.fields))
 
 export const published = HttpApiBuilder.group(SiteApi, "public", (handlers) =>
   handlers.handleAll({
-    search: ({ query }) => asPublicJson(search(query)),
-    list: ({ query }) =>
-      asPublicJson(
-        Effect.flatMap(Effect.all([Effect.fromResult(readQuery(query)), fallbackOrigin]), (given) =>
-          queryDocuments(...given),
-        ),
-      ),
-    get: ({ params, query }) => asPublicJson(getPublished(params.id, query)),
-    count: ({ query }) =>
-      asPublicJson(Effect.flatMap(Effect.fromResult(readCountQuery(query)), (read) => countDocuments(read))),
+    search: ({ query }) => publicJson({}, search(query)),
+    list: Effect.fnUntraced(function* ({ query }) {
+      const wanted = yield* Effect.fromResult(readQuery(withoutReading(query)))
+      return yield* publicJson(query, queryDocuments(wanted, yield* fallbackOrigin))
+    }),
+    get: ({ params, query }) => publicJson(query, getPublished(params.id, withoutReading(query))),
+    count: Effect.fnUntraced(function* ({ query }) {
+      const wanted = yield* Effect.fromResult(readCountQuery(withoutReading(query)))
+      return yield* publicJson(query, countDocuments(wanted))
+    }),
   }),
 )

@@ -16,7 +16,7 @@ import { globalsStamp } from "../../../services/site/public/Stamps.ts"
 import { requireBlob } from "../backup/bucket.ts"
 import { mediaViewer } from "../people/browser.ts"
 import { hiddenAmong } from "../people/tokenLimits.ts"
-import { actorOfBearer, presentedBearer } from "../people/tokens.ts"
+import { actorOfBearer, isPreviewToken, presentedBearer } from "../people/tokens.ts"
 import { sharedDraft } from "../public/preview.ts"
 import { hasSeen } from "../public/replies.ts"
 
@@ -85,6 +85,7 @@ const cachingFor = (exposure: Exposure, seconds: number): Headers => {
 
 /** Whether the request is from someone who may read drafts, or from a preview link's page that shows the file. */
 const maySeeUnpublished = Effect.fnUntraced(function* (id: string, preview: unknown) {
+  if (typeof preview === "string" && (yield* isPreviewToken(preview))) return true
   if (typeof preview === "string" && (yield* sharedDraft(preview))?.content.uses.includes(id)) return true
   if (typeof preview === "string" && (yield* releaseLinkShows(preview, id))) return true
   const bearer = yield* presentedBearer

@@ -5,6 +5,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import { messageOf } from "../../../lib/platform/ErrorMessage.ts"
+import { mapFileLinks } from "../../../lib/site/public/FileLinks.ts"
 import { Batch } from "../../../services/platform/Batch.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { Keeper } from "../../../services/platform/Keeper.ts"
@@ -38,6 +39,7 @@ const backoff = Schedule.exponential("10 seconds").pipe(Schedule.upTo({ times: m
 const eventFor = Effect.fnUntraced(function* (plugin: Granted.InstalledPackage, { id, type, at, data }: Delivery) {
   const settings = yield* readSettings
   const origin = settings.origin || (yield* SiteConfig).origin
+  const filesAt = (yield* SiteConfig).origin || origin
   const document =
     type === "published" && "documentId" in data && Granted.granted(plugin).capabilities.includes("documents")
       ? yield* publishedDocument(data.documentId, origin)
@@ -48,7 +50,7 @@ const eventFor = Effect.fnUntraced(function* (plugin: Granted.InstalledPackage, 
     at: formatInstant(at),
     site: { title: settings.title, origin },
     ...data,
-    ...(document && { document }),
+    ...(document && { document: JSON.parse(mapFileLinks(JSON.stringify(document), [], (path) => filesAt + path)) }),
   }
 })
 

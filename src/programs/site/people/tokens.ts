@@ -110,6 +110,11 @@ const actorOfToken = Effect.fnUntraced(function* (secret: string) {
   return actor
 })
 
+/** It is sent in addresses, and stands in those of a preview's files, so it must be good for nothing else. */
+export const isPreviewToken = Effect.fnUntraced(function* (secret: string) {
+  return (yield* actorOfToken(secret))?.permissions.join() === "preview"
+})
+
 export const actorOfBearer = Effect.fnUntraced(function* (secret: string) {
   return (yield* isAdminToken(secret)) ? adminTokenActor : yield* actorOfToken(secret)
 })

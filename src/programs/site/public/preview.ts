@@ -3,7 +3,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import * as Result from "effect/Result"
-import { withinSite } from "../../../lib/site/Paths.ts"
+import { mapFileLinks, withToken } from "../../../lib/site/public/FileLinks.ts"
 import { carryOver } from "../../../lib/site/values/ConversionsOverTime.ts"
 import { excerptOf } from "../../../lib/site/values/PlainText.ts"
 import { Contents } from "../../../services/site/Contents.ts"
@@ -81,14 +81,8 @@ export const sharedDraft = Effect.fnUntraced(function* (token: string) {
   return draft
 })
 
-const mediaLink = /(?<=["'\s,(])(?:https?:\/\/[^/"'\s]+)?\/media\/media_\w{26}\/(?:&#\w+;|'(?=[\w%.])|[^"'\s#<>,)])*/g
-
-/** Files that only drafts use are not public, so the page's links to this site's files carry the link's token. */
 export const withTokenOnFiles = (html: string, token: string, origins: ReadonlyArray<string>): string =>
-  html.replace(mediaLink, (link) => {
-    const path = link.replace(/^https?:\/\/[^/]+/, (host) => (withinSite(host, origins) === "/" ? "" : host))
-    return path.startsWith("/") ? `${path}${path.includes("?") ? "&amp;" : "?"}preview=${token}` : link
-  })
+  mapFileLinks(html, origins, (path) => withToken(path, token))
 
 export const previewPage = Effect.fn("previewPage")(function* (token: string) {
   const draft = yield* sharedDraft(token)

@@ -2,11 +2,44 @@
 import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
 import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as Schema from "effect/Schema"
-import { cursorPattern } from "../public/ChangeFeed.ts"
+import * as Struct from "effect/Struct"
+import { Settings } from "../model/Settings.ts"
+import { TermKind } from "../model/Term.ts"
+import { NextPage } from "./Paging.ts"
+import { PublicMedia } from "./PublicApi.ts"
+import { FeedCursor, Reading, readingErrors } from "./Reading.ts"
 
-export const FeedCursor = Schema.String.check(
-  Schema.isPattern(cursorPattern, { message: 'Expected the "cursor" of a reply from /api/changes' }),
-)
+export const publicSettings = [
+  "title",
+  "description",
+  "origin",
+  "language",
+  "timeZone",
+  "homeCollection",
+  "postsPerPage",
+] as const
+
+const PublicMenu = Schema.Struct({
+  id: Schema.String,
+  items: Schema.Array(Schema.Struct({ label: Schema.String, url: Schema.String, depth: Schema.Int })),
+})
+
+export const PublicTerm = Schema.Struct({
+  id: Schema.String,
+  name: Schema.String,
+  url: Schema.String,
+  description: Schema.String,
+  /** A longer description, in Markdown. */
+  body: Schema.String,
+  parent: Schema.NullOr(Schema.String),
+  picture: Schema.NullOr(PublicMedia),
+  /** Of its live documents. */
+  count: Schema.Int,
+})
+
+const PublicRedirect = Schema.Struct({ from: Schema.String, to: Schema.String, status: Schema.Int })
+
+const paged = { ...Reading.fields, after: Schema.optionalKey(Schema.String) }
 
 export const PublicChanges = Schema.Struct({
   /** Send it as `since` the next time. */
@@ -23,6 +56,28 @@ export type PublicChanges = typeof PublicChanges.Type
 
 export class HeadlessApi extends HttpApiGroup.make("headless")
   .add(
+    HttpApiEndpoint.get("settings", "/settings", {
+      query: Reading.fields,
+      success: Settings.mapFields(Struct.pick(publicSettings)),
+      error: readingErrors,
+    }),
+    HttpApiEndpoint.get("menu", "/menus/:id", {
+      params: { id: Schema.String },
+      query: Reading.fields,
+      success: PublicMenu,
+      error: readingErrors,
+    }),
+    HttpApiEndpoint.get("terms", "/terms/:kind", {
+      params: { kind: TermKind },
+      query: paged,
+      success: Schema.Struct({ terms: Schema.Array(PublicTerm), next: NextPage }),
+      error: readingErrors,
+    }),
+    HttpApiEndpoint.get("redirects", "/redirects", {
+      query: paged,
+      success: Schema.Struct({ redirects: Schema.Array(PublicRedirect), next: NextPage }),
+      error: readingErrors,
+    }),
     HttpApiEndpoint.get("changes", "/changes", {
       query: { since: Schema.optionalKey(FeedCursor) },
       success: PublicChanges,

@@ -1,12 +1,11 @@
 import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
 import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
 import * as Schema from "effect/Schema"
-import * as Struct from "effect/Struct"
 import { IsoTime } from "../../platform/Instant.ts"
-import { NotFound } from "../../platform/Refusals.ts"
 import { limits } from "../model/Limits.ts"
 import { ConditionParameters, CountQuery, Query } from "../public/Query.ts"
 import { NextPage, PageSize } from "./Paging.ts"
+import { Reading, readingErrors } from "./Reading.ts"
 
 const Terms = Schema.Array(Schema.Struct({ id: Schema.String, name: Schema.String, url: Schema.String }))
 
@@ -109,22 +108,29 @@ export class PublicApi extends HttpApiGroup.make("public")
         limit: PageSize,
       },
       success: SearchResults,
+      error: readingErrors,
     }),
     HttpApiEndpoint.get("list", "/documents", {
-      query: Schema.StructWithRest(Query.mapFields(Struct.omit(["where"])), [ConditionParameters]),
+      query: Schema.StructWithRest(
+        Query.mapFields(({ where: _, ...fields }) => ({ ...fields, ...Reading.fields })),
+        [ConditionParameters],
+      ),
       success: PublicList,
-      error: NotFound,
+      error: readingErrors,
     }),
     HttpApiEndpoint.get("get", "/documents/:id", {
       params: { id: Schema.String },
-      query: Struct.pick(Query.fields, ["expand"]),
+      query: { expand: Query.fields.expand, ...Reading.fields },
       success: Schema.Struct({ ...QueriedDocument.fields, ...PublicDocument.fields }),
-      error: NotFound,
+      error: readingErrors,
     }),
     HttpApiEndpoint.get("count", "/counts", {
-      query: Schema.StructWithRest(CountQuery.mapFields(Struct.omit(["where"])), [ConditionParameters]),
+      query: Schema.StructWithRest(
+        CountQuery.mapFields(({ where: _, ...fields }) => ({ ...fields, ...Reading.fields })),
+        [ConditionParameters],
+      ),
       success: PublicCounts,
-      error: NotFound,
+      error: readingErrors,
     }),
   )
   .prefix("/api") {}

@@ -81,6 +81,11 @@ export class Published extends Context.Service<
     readWith(earlier: PageSource, questions: ReadonlyArray<Question>): Effect.Effect<PageSource | undefined, ReadError>
     /** The globals, and those of the terms, media and live documents that exist. */
     surroundings(ids: ReadonlyArray<string>): Effect.Effect<{ globals: Globals; linked: Linked }, ReadError>
+    /** Those that answer a visitor, in the order of their addresses. */
+    redirects(page: {
+      after: string
+      limit: number
+    }): Effect.Effect<ReadonlyArray<{ from: string; to: string }>, ReadError>
     ask(questions: ReadonlyArray<Question>, editor?: Editor): Effect.Effect<Answers, ReadError>
   }
 >()("pawl/site/Published") {}

@@ -38,6 +38,7 @@ export const layer = storeLayer(ChangeFeed, ({ sql, read }) => ({
           SELECT 'site', NULL, commit_no FROM stamped WHERE key = ${globalsStamp} OR key GLOB 'redirect:*'
           UNION ALL SELECT 'document', name, commit_no FROM stamped WHERE key GLOB 'document:*'
           UNION ALL SELECT 'document', document_id, commit_no FROM stamped CROSS JOIN listings ON list = key
+          UNION ALL SELECT 'document', id, commit_no FROM stamped CROSS JOIN live_documents ON parent = name
           UNION ALL SELECT 'document', l.id, s.commit_no FROM stamped s CROSS JOIN content_uses u ON u.target = s.name
             CROSS JOIN contents c ON c.id = u.content_id
             LEFT JOIN live_documents l ON l.id = c.document_id AND l.content_id = c.id

@@ -168,6 +168,10 @@ const make = Effect.gen(function* () {
       const { linked } = results[0] ? yield* withBlobs(selected(results[0], globals)) : emptyAnswer
       return { globals, linked }
     }),
+    redirects: ({ after, limit }) =>
+      Effect.map(read(isOpen, [[Queries.redirectsAfter, [after, limit]]]), ({ results }) =>
+        results[0]!.map(({ id, state }) => ({ from: id, to: state! })),
+      ),
     ask: (questions, editor) => askWith(questions, { editor }),
   })
 })

@@ -70,6 +70,13 @@ const redirectIn = (from: string, byQuery: boolean): string => {
     WHERE r.type = 'redirect' AND coalesce(${url}, ${path}) IS NOT NULL ${byQuery ? "" : "AND r.id = +?1"})`
 }
 
+/** ?1 the address after which to start; ?2 the limit. A live document comes before a redirect from its path. */
+export const redirectsAfter = `
+  SELECT * FROM (SELECT r.id, coalesce(r.state ->> ${jsonPath("redirect", "url")},
+    (SELECT path FROM live_documents WHERE id = r.state ->> ${jsonPath("redirect", "document")})) AS state
+  FROM entities r WHERE r.type = 'redirect' AND r.id > +?1 AND NOT EXISTS (SELECT 1 FROM live_documents WHERE path = r.id))
+  WHERE state IS NOT NULL ORDER BY id LIMIT ?2`
+
 const documentAtPath = `(
   SELECT json_object('document', d.id, 'stamp', ${stampOf("'document:' || d.id")},
     'named', ${namedStamps("main.live_documents l", "l.n = d.n")})

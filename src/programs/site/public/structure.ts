@@ -1,0 +1,62 @@
+/** Settings, menus, terms and redirects, as far as visitors can see them. */
+import * as Effect from "effect/Effect"
+import * as Struct from "effect/Struct"
+import { publicMedia } from "../../../lib/site/public/Summaries.ts"
+import { missing } from "../../../services/platform/Refusals.ts"
+import { publicSettings, type PublicTerm } from "../../../services/site/api/HeadlessApi.ts"
+import { pageOf } from "../../../services/site/api/Paging.ts"
+import type { TermKind } from "../../../services/site/model/Term.ts"
+import { Published } from "../../../services/site/public/Published.ts"
+import { askOne } from "./documents.ts"
+import { fallbackOrigin } from "./origins.ts"
+import { renderContextOf } from "./rendering.ts"
+
+const readGlobals = Published.use((published) => Effect.map(published.surroundings([]), ({ globals }) => globals))
+
+export const readPublicSettings = Effect.gen(function* () {
+  const { settings } = yield* readGlobals
+  return { ...Struct.pick(settings, publicSettings), origin: settings.origin || (yield* fallbackOrigin) }
+})
+
+/** The console offers these on every site, so they are there, and empty, before anyone has saved them. */
+const standardMenus = ["main", "footer"]
+
+export const readPublicMenu = Effect.fn("readPublicMenu")(function* (id: string) {
+  const { globals } = yield* renderContextOf(yield* readGlobals, yield* fallbackOrigin)
+  const menu = globals.menus.get(id)
+  if (menu === undefined && !standardMenus.includes(id)) return yield* missing("menu", id)
+  return { id, items: (menu?.items ?? []).map(({ label, url, depth = 0 }) => ({ label, url, depth })) }
+})
+
+/** Only those that a live document has, or the tags of drafts would show. */
+export const listPublicTerms = Effect.fn("listPublicTerms")(function* (by: TermKind, after: string | undefined) {
+  const { answer } = yield* askOne({ _tag: "Counts", query: { by, ...(after !== undefined && { after }) } })
+  const found = answer.counts.flatMap(({ key, count }) => {
+    const term = answer.linked.terms.get(key)
+    return term ? [{ id: key, count, term }] : []
+  })
+  const pictures = found.flatMap(({ term }) => term.picture ?? [])
+  const { linked } = pictures.length === 0 ? answer : yield* (yield* Published).surroundings(pictures)
+  const terms = found.map(({ id, count, term }): typeof PublicTerm.Type => {
+    const { name, description, body = "", parent = null } = term
+    return {
+      id,
+      name,
+      url: `/${id}`,
+      description,
+      body,
+      parent,
+      picture: publicMedia(term.picture, linked) ?? null,
+      count,
+    }
+  })
+  return { terms, next: answer.next }
+})
+
+const redirectsPerPage = 2_000
+
+export const listPublicRedirects = Effect.fn("listPublicRedirects")(function* (after = "") {
+  const found = yield* (yield* Published).redirects({ after, limit: redirectsPerPage + 1 })
+  const { rows, next } = pageOf(found, redirectsPerPage, ({ from }) => from)
+  return { redirects: rows.map((redirect) => ({ ...redirect, status: 301 })), next }
+})
