@@ -151,6 +151,33 @@ test("writes a post with every kind of block by keyboard alone", async ({ page }
     expect(html).toContain(part)
 })
 
+test("inserts from the toolbar's menu, and changes a link with the mouse", async ({ page }) => {
+  const { expectBody } = await openBody(page, "See [this](/old).")
+  const insert = async (name) => {
+    await button(page, "Insert").click()
+    await page.getByRole("menuitem", { name }).click()
+  }
+  await box(page, "Body").getByRole("link").click()
+  await button(page, "Edit link").click()
+  await page.getByRole("combobox", { name: "Address" }).fill("www.example.org")
+  await button(page, "Set link").click()
+  await page.getByRole("dialog").waitFor({ state: "detached" })
+  await append(page, "")
+  await insert("Embed")
+  await expectFocus(box(page, "Address or embed code"))
+  await page.keyboard.insertText(
+    '<iframe style="border:0" src="https://open.spotify.com/embed/track/1" height="152"></iframe>',
+  )
+  await page.keyboard.press("Enter")
+  await page.getByRole("dialog").waitFor({ state: "detached" })
+  await insert("HTML")
+  await expectFocus(box(page, "Body"))
+  await page.keyboard.type("<details>*a*</details>")
+  await expectBody().toBe(
+    'See [this](https://www.example.org).\n\n<iframe src="https://open.spotify.com/embed/track/1" height="152" allowfullscreen></iframe>\n\n<details>*a*</details>',
+  )
+})
+
 describe("pastes cleanly", () => {
   test("from Google Docs, with its pictures sent to the library", async ({ page }) => {
     const { expectBody, read } = await openBody(page, null)
