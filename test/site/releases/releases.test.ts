@@ -394,7 +394,7 @@ describe("who may", () => {
         json: { id },
       } = yield* ask("POST", "/api/admin/releases", { name: "Mine" })
       const pin = (document) => statusOf("PUT", `/releases/${id}/documents/${document.id}`, { action: "publish" })
-      expect([yield* pin(own), yield* pin(yield* createPost("Theirs"))]).toEqual([204, 403])
+      expect([yield* pin(own), yield* pin(yield* createPost("Theirs"))]).toEqual([200, 403])
       expect(yield* statusOf("POST", `/releases/${id}/publish`)).toBe(403)
       yield* actOn(id, "schedule", { at: "2030-01-01" })
       expect([
@@ -425,7 +425,7 @@ describe("who may", () => {
       yield* pin(id, post, token),
       yield* pin(other, own, token),
       yield* pin(id, post),
-    ]).toEqual([204, 404, 404, 409])
+    ]).toEqual([200, 404, 404, 409])
     expect((yield* send("PUT", `/menus/main?release=${id}`, { items: [] })).status).toBe(409)
     expect((yield* admin("GET", "/releases", undefined, token)).releases).toMatchObject([{ id }])
     for (const path of [`/releases/${other}`, `/settings?release=${other}`])

@@ -1,3 +1,4 @@
+import { releaseHead } from "../releases/open.ts"
 import { createReleaseLink, listReleaseLinks, revokeReleaseLinks } from "../releases/preview.ts"
 import { CurrentActor } from "../../../services/site/Access.ts"
 import { discardRelease } from "../releases/discard.ts"
@@ -7,11 +8,14 @@ import { keepChange, takeOutChange } from "../releases/pending.ts"
 import { describeRelease, releaseSummaryOf } from "../releases/present.ts"
 import { defaultPageSize, pageOf } from "../../../services/site/api/Paging.ts"
 import { createRelease, deleteRelease, renameRelease } from "../releases/manage.ts"
-import { addDocuments, keepDocument, takeOutDocument } from "../releases/pins.ts"
+import { addDocuments, keepDocument, takeOutDocument, type Wanted } from "../releases/pins.ts"
 import { SiteApi } from "../../../services/site/SiteApi.ts"
 import { Releases } from "../../../services/site/releases/Releases.ts"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as Effect from "effect/Effect"
+
+const add = (id: string, wanted: ReadonlyArray<Wanted>) =>
+  addDocuments(id, wanted).pipe(Effect.andThen(releaseHead(id)), Effect.map(releaseSummaryOf))
 
 export const releases = HttpApiBuilder.group(SiteApi, "releases", (handlers) =>
   handlers.handleAll({
@@ -26,8 +30,8 @@ export const releases = HttpApiBuilder.group(SiteApi, "releases", (handlers) =>
     rename: ({ params, payload }) => renameRelease(params.id, payload.name),
     delete: ({ params }) => deleteRelease(params.id),
     discard: ({ params }) => discardRelease(params.id),
-    addDocument: ({ params, payload }) => addDocuments(params.id, [{ id: params.document, ...payload }]),
-    addDocuments: ({ params, payload }) => addDocuments(params.id, payload.documents),
+    addDocument: ({ params, payload }) => add(params.id, [{ id: params.document, ...payload }]),
+    addDocuments: ({ params, payload }) => add(params.id, payload.documents),
     removeDocument: ({ params }) => takeOutDocument(params.id, params.document),
     removeChange: ({ params, query }) => takeOutChange(params.id, query.type, query.id),
     createPreviewLink: ({ params, query }) => createReleaseLink(params.id, query.hours),

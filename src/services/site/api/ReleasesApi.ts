@@ -117,6 +117,7 @@ export class ReleasesApi extends HttpApiGroup.make("releases")
     HttpApiEndpoint.put("addDocument", "/:id/documents/:document", {
       params: document,
       payload: Schema.Struct(pin),
+      success: ReleaseSummary,
       error,
     }).annotate(Needs, "write"),
     HttpApiEndpoint.put("addDocuments", "/:id/documents", {
@@ -126,6 +127,7 @@ export class ReleasesApi extends HttpApiGroup.make("releases")
           Schema.isMaxLength(limits.pageSize),
         ),
       }),
+      success: ReleaseSummary,
       error,
     }).annotate(Needs, "write"),
     HttpApiEndpoint.delete("removeDocument", "/:id/documents/:document", { params: document, error }).annotate(
