@@ -93,3 +93,17 @@ it.runIf(process.env.KEEP_FIXTURES && !existsSync(current))("keeping this releas
 it.each(readdirSync(fixtures))("the ledger of version %s opens and goes on", (version) =>
   goOnFrom(`${fixtures}/${version}/ledger.sqlite`),
 )
+
+it.each(readdirSync(fixtures))("the ledger of version %s can be backed up and restored", async (version) => {
+  using folder = mkdtempDisposableSync(join(tmpdir(), "pawl-ledger-"))
+  const file = join(folder.path, "ledger.sqlite")
+  copyFileSync(`${fixtures}/${version}/ledger.sqlite`, file)
+  const old = await startCron({ jobs, file, start: "12:40:10", stopsItself: true })
+  await using _ = { [Symbol.asyncDispose]: old.stop }
+  const cron = await startCron({ jobs, start: "12:40:10" })
+  expect(await cron.restore(await old.backUp())).toMatchObject({ restored: jobs.length, refused: [] })
+  const read = (each) =>
+    Promise.all(jobs.map(async ({ id }) => [(await each.get(`/jobs/${id}`)).status, await each.story(id)]))
+  expect(await read(cron)).toEqual(await read(old))
+  expect((await old.get("/faults?job=edited")).faults.at(-1).firstSlot).toBe("2027-01-04T12:01:00.000Z")
+})
