@@ -13,7 +13,8 @@ export class Outdated extends Schema.TaggedError<Outdated>()("Outdated", { entit
   readonly transient = true
 
   override get message(): string {
-    return `The ${this.entity} was changed by someone else meanwhile.`
+    // People read this in the steps of a run, where an id would tell them nothing.
+    return `The ${this.entity.replace(/ [a-z]+_[0-9a-z]{26}$/, "")} was changed by someone else meanwhile.`
   }
 }
 

@@ -1,5 +1,6 @@
 import { Checkbox, Stack } from "@mantine/core"
-import { capabilities, describeHost, type Permissions } from "../../../../src/services/site/packages/Manifest.ts"
+import { capabilities, describeHost, type Manifest, type Permissions } from "../../../../src/services/site/packages/Manifest.ts"
+import { inWords } from "../../shell/words.ts"
 
 interface Props {
   readonly asked: Permissions
@@ -33,3 +34,7 @@ export const Grants = ({ asked, granted, onChange }: Props) =>
       ))}
     </Stack>
   )
+
+/** What its code runs on. Undefined if it has none. */
+export const eventsInWords = ({ main, events }: Manifest): string | undefined =>
+  main && inWords(events.join(", ").replaceAll(".", " "))

@@ -14,7 +14,7 @@ import { Failure, Loaded } from "../../shell/States.tsx"
 import { site } from "../api.ts"
 import { LiveRun } from "../LiveRun.tsx"
 import { bytesOf } from "../operations/transfers.tsx"
-import { Grants } from "./Grants.tsx"
+import { eventsInWords, Grants } from "./Grants.tsx"
 import { TrustForm } from "./Keys.tsx"
 
 const Choose = ({ onChoose }: { onChoose: (source: PackageSource) => void }) => {
@@ -108,7 +108,7 @@ const Review = ({ source, onBack }: { source: PackageSource; onBack: (() => void
                 About: manifest.description,
                 "Signed by": signedBy,
                 Blocks: manifest.blocks.map(({ label }) => label).join(", "),
-                "Runs code on": manifest.main && manifest.events.join(", "),
+                "Runs code on": eventsInWords(manifest),
               }}
             />
             {obstacles.map((obstacle) => (

@@ -11,7 +11,7 @@ import { errorAt } from "../../shell/failures.ts"
 import { Facts, Notice } from "../../shell/Figures.tsx"
 import { useAction } from "../../shell/requests.ts"
 import { site, useCollections } from "../api.ts"
-import { Grants } from "./Grants.tsx"
+import { eventsInWords, Grants } from "./Grants.tsx"
 import { Card, Shelf, Uninstall } from "./Shelf.tsx"
 
 type Props = { readonly plugin: PackageDetail }
@@ -154,7 +154,7 @@ const Plugin = ({ plugin }: Props) => {
       <Facts
         facts={{
           Blocks: manifest.blocks.map(({ label }) => label).join(", "),
-          "Runs code on": manifest.main && manifest.events.join(", "),
+          "Runs code on": eventsInWords(manifest),
           "It may": allowed.join("; "),
           "It may not": withheldFrom(plugin).join("; "),
         }}
