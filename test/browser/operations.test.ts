@@ -193,13 +193,11 @@ test("back up, download, and replace the site from that file", async ({ page }) 
 })
 
 test("Health shows a failed run with its cause, retries it, and rebuilds search", async ({ page }) => {
-  await openSite(page, dev(), "/import")
-  await choose(page, "Choose a file", fileOf("ghost.json", ghost.slice(0, 90)))
-  await button(page, "Import").click()
-  await button(page, "Retry").waitFor()
-  const cause = await page.getByRole("main").getByRole("alert").innerText()
-
-  await page.getByRole("link", { name: "Health" }).click()
+  await dev().site("/api/admin/collections", { id: "jams" })
+  await dev().site("/api/admin/documents", { collection: "jams", fields: { title: "Apples" } })
+  await dev().site("/api/admin/collections/jams", { urlPattern: "/{slug}" }, "PATCH")
+  const cause = "/jams/apples would be at /apples"
+  await openSite(page, dev(), "/health")
   await button(page, "Rebuild search").click()
   await page.getByText("Search is rebuilt from 4 documents").waitFor()
   await expectAccessible(page, "health")

@@ -33,7 +33,7 @@ test("the cron console takes only the operator's token, and keeps it out of the 
   await page.getByLabel("Your name").fill("Ada")
   await page.getByLabel("Operator token").fill("wrong")
   await page.keyboard.press("Enter")
-  await page.getByText("The bearer is not").waitFor()
+  await page.getByText("The bearer is neither").waitFor()
   await expectAccessible(page, "cron-sign-in")
   await openCron(page, dev())
   expect(page.url()).not.toContain(dev().cronToken)

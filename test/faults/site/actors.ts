@@ -31,6 +31,12 @@ export const asking =
     return { ...reply, states }
   }
 
+export const uploadPicture = visit("/api/admin/media?name=dough.svg", {
+  method: "POST",
+  headers: { authorization: `Bearer ${adminToken}` },
+  body: '<svg xmlns="http://www.w3.org/2000/svg" width="4" height="3"/>',
+})
+
 export const editorOf = (simulation) => {
   const { world, witness, chance, tally } = simulation
   const ask = asking(simulation)
@@ -128,11 +134,6 @@ export const editorOf = (simulation) => {
   const create = () => write("POST", "/documents", { collection: "posts", path: chance.pick(addresses) })
   const save = () => write("PATCH", `/documents/${document()}`, { autosave: chance.oneIn(2) })
   const soon = () => new Date(world.clock.now() + chance.pick([-1000, 300, 3000, 2 * dayMs])).toISOString()
-  const upload = {
-    method: "POST",
-    headers: { authorization: `Bearer ${adminToken}` },
-    body: '<svg xmlns="http://www.w3.org/2000/svg" width="4" height="3"/>',
-  }
   const acts = [
     ...[create, save, save, publish, publish].flatMap((act) => [act, act]),
     unpublish,
@@ -140,7 +141,7 @@ export const editorOf = (simulation) => {
     () => ask("POST", `/documents/${document()}/schedule`, { at: soon() }),
     () => ask("DELETE", `/documents/${document()}${chance.pick(["", "/schedule"])}`),
     () => ask("POST", `/documents/${document()}/${chance.pick(["recover", "erase"])}`),
-    () => world.begin(visit("/api/admin/media?name=dough.svg", upload)),
+    () => world.begin(uploadPicture),
     () => ask("DELETE", `/media/${anyOf("media")}`),
     () => ask("PUT", "/redirects", { from: chance.pick(addresses), to: "https://elsewhere.example/" }),
     () => ask("DELETE", `/terms/${anyOf("term")}`),

@@ -3,7 +3,7 @@ import { plannerBranches, plannerOf } from "./planner.ts"
 import { expect } from "vitest"
 import { addField, slicesOf } from "../../site/timeTravel/support.ts"
 import { admin, visit } from "../../support/site.ts"
-import { addresses, editorOf, listings, operatorOf, visitorOf } from "./actors.ts"
+import { addresses, editorOf, listings, operatorOf, uploadPicture, visitorOf } from "./actors.ts"
 import { chanceOf } from "./chance.ts"
 import { entitiesInLog, expectPurged, expectSettled } from "./soundness.ts"
 import { makeWitness } from "./witness.ts"
@@ -253,7 +253,7 @@ export const simulate = async (seed, tally) => {
   await world.look(admin("PATCH", "/settings", chance.oneIn(2) ? forgetful : { title: "Crumb" }))
   if (chance.oneIn(2)) await world.look(slicesOf(2))
   await world.look(admin("PUT", "/menus/main", { items: addresses.map((url) => ({ label: `Link to ${url}`, url })) }))
-  await world.look(admin("POST", "/media?name=notes.txt", "Rest the dough."))
+  await world.look(uploadPicture)
   const permissions = ["read", "write", "publish", "others"]
   const simulation = {
     authorsToken: (await world.look(admin("POST", "/tokens", { name: "Author", permissions }))).token,

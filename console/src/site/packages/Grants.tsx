@@ -1,5 +1,10 @@
 import { Checkbox, Stack } from "@mantine/core"
-import { capabilities, describeHost, type Manifest, type Permissions } from "../../../../src/services/site/packages/Manifest.ts"
+import {
+  capabilities,
+  describeHost,
+  type Manifest,
+  type Permissions,
+} from "../../../../src/services/site/packages/Manifest.ts"
 import { inWords } from "../../shell/words.ts"
 
 interface Props {
