@@ -90,6 +90,19 @@ describe.each([
     expectCost(() => request(`${documents}?${query}`), { roundTrips, rowsRead }),
   )
 
+  it("a release of 50 documents", async () => {
+    const { id } = JSON.parse(await request("/api/admin/releases", { name: "Relaunch" }))
+    const listed = JSON.parse(await request(`${documents}?status=published&limit=50`)).documents
+    const pins = listed.map((document) => ({ id: document.id, action: "publish" }))
+    await request(`/api/admin/releases/${id}/documents`, { documents: pins }, "PUT")
+    const publish = () => request(`/api/admin/releases/${id}/publish`, {})
+    const { roundTrips, rowsRead, rowsWritten } = await costOf(publish)
+    expect(roundTrips).toBe(3)
+    expect(rowsRead / pins.length).toBeLessThan(90)
+    expect(rowsWritten / pins.length).toBeLessThan(40)
+    await runPublishes()
+  })
+
   it("a round of the keeper with nothing to do writes nothing", async () => {
     // The purge needs the deployed entrypoint.
     const round = () => run(keeperRound(tasks.filter(({ name }) => name !== "purge"))(new Map()))
