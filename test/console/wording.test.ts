@@ -41,9 +41,9 @@ it("each front end words one refusal for its own readers", () => {
 })
 
 it.for<[object, string, string, string]>([
-  [{ url: "www.example.com" }, "url", "Address", "Expected an address that starts with /, https://, mailto: or tel:"],
-  [{ label: "" }, "label", "Label", "This cannot be empty"],
-  [{ label: "x".repeat(501) }, "label", "Label", "This is too long: the limit is 500"],
+  [{ url: "www.example.com" }, "url", "Address", "Enter an address that starts with /, https://, mailto: or tel:"],
+  [{ label: "" }, "label", "Label", "Fill this in"],
+  [{ label: "x".repeat(501) }, "label", "Label", "Shorten this: the limit is 500"],
 ])("the console words its own check of a request: %#", ([fault, key, label, problem]) => {
   const good = { label: "Home", url: "/" }
   const { failure } = Schema.encodeUnknownResult(Menu)({ items: [good, { ...good, ...fault }] })

@@ -27,6 +27,7 @@ const requestsWithUnknownKey = (api) => {
     const schema = Object.assign({}, resolved(part), ...(resolved(part).allOf ?? []))
     if (schema.enum) return schema.enum[0]
     if (membersOf(schema)) return valid(membersOf(schema)[0])
+    if (schema.format === "date-time") return "2027-01-04T09:00:00Z"
     if (schema.type === "string") return texts.find((text) => new RegExp(schema.pattern ?? "").test(text)) ?? "a"
     return { object: () => required(schema), array: () => [], boolean: () => true }[schema.type]?.() ?? 1
   }
@@ -109,8 +110,8 @@ siteTest("a time in the body of a publish or an unpublish does not take effect n
   expect((yield* visit(url)).status).toBe(404)
 
   expect((yield* post(`/documents/${id}/publish`, "")).status).toBe(202)
-  expect((yield* send("POST", `/documents/${id}/unpublish`, at)).json.field).toBe("at")
-  expect((yield* post(`/documents/${id}/unpublish`, "at=2030-01-01")).json.message).toContain("at=2030")
+  expect((yield* send("POST", `/documents/${id}/unpublish`, at)).status).toBe(202)
+  expect((yield* post(`/documents/${id}/unpublish`, "at=2030-01-01")).status).toBe(415)
   expect((yield* send("POST", `/documents/${id}/unpublish`, [])).status).toBe(400)
   expect((yield* visit(`${url}?utm_source=feed`)).status).toBe(200)
 

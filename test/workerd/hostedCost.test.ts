@@ -73,7 +73,7 @@ describe.each([
   })
 
   it("a search for a rare word", () =>
-    expectCost(() => request("/api/search?q=number7"), { roundTrips: 1, rowsRead: 12 }))
+    expectCost(() => request(`/api/search?q=number${total}`), { roundTrips: 1, rowsRead: 12 }))
 
   it.each([
     ["collection=posts", 1, 160],

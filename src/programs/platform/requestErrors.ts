@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { HttpApiSchemaError } from "effect/http-api/HttpApiError"
 import * as Headers from "effect/http/Headers"
-import { HttpServerRequest, ParsedSearchParams } from "effect/http/HttpServerRequest"
+import { fromWeb, HttpServerRequest, ParsedSearchParams } from "effect/http/HttpServerRequest"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
@@ -44,6 +44,14 @@ const refuseBody = (text: string): Effect.Effect<void, BadRequest> =>
     onNone: () => Effect.fail(badRequest("Payload", [], `This route takes none, and was sent: ${text}`)),
   })
 
+/** axios and `curl -d` call any body a form, which a route that takes JSON would refuse even if it says nothing. */
+const asJsonIfEmpty = Effect.fnUntraced(function* (request: HttpServerRequest) {
+  const text = (yield* Effect.orDie(request.text)).trim()
+  if (!["", "null", "{}"].includes(text)) return request
+  const headers = Headers.set(request.headers, "content-type", "application/json")
+  return fromWeb(new Request(request.originalUrl, { method: request.method, headers, body: "{}" }))
+})
+
 export const requestErrors = Layer.succeed(
   RequestErrors,
   Effect.fnUntraced(function* (route, { endpoint }) {
@@ -54,9 +62,8 @@ export const requestErrors = Layer.succeed(
     if (endpoint.payload.size === 0 && (length === undefined ? request.method !== "GET" : length !== "0")) {
       yield* refuseBody(yield* Effect.orDie(request.text))
     }
-    // axios and `curl -d ''` call an empty body a form, which a route whose JSON body is optional would refuse.
-    const untyped = () => request.modify({ headers: Headers.remove(request.headers, "content-type") })
-    const handled = length === "0" ? Effect.provideService(route, HttpServerRequest, untyped()) : route
+    const isShort = endpoint.payload.has("application/json") && Number(length) <= "null\r\n".length
+    const handled = isShort ? Effect.provideService(route, HttpServerRequest, yield* asJsonIfEmpty(request)) : route
     return yield* Effect.catch(handled, explain)
   }),
 )

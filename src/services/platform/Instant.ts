@@ -25,13 +25,11 @@ export const instantExpected = "Expected an ISO 8601 time with an offset, such a
 export const IsoTime = Schema.String.annotate({ format: "date-time" })
 
 /** ISO 8601 on the wire, epoch milliseconds in programs. */
-export const Instant = Schema.String.check(
+export const Instant = IsoTime.check(
   Schema.makeFilter((text) => parseInstant(text) !== undefined || instantExpected),
+).pipe(
+  Schema.decodeTo(
+    Schema.Int,
+    SchemaTransformation.transform({ decode: (text) => parseInstant(text) ?? Number.NaN, encode: formatInstant }),
+  ),
 )
-  .annotate({ format: "date-time" })
-  .pipe(
-    Schema.decodeTo(
-      Schema.Int,
-      SchemaTransformation.transform({ decode: (text) => parseInstant(text) ?? Number.NaN, encode: formatInstant }),
-    ),
-  )

@@ -34,7 +34,7 @@ const linkTo = ({ type, id }: CalendarEntry): string => `/${type}s/${id}`
 const Entry = ({ entry }: { entry: CalendarEntry }) => {
   const [label, color] = lookOf(entry)
   return (
-    <Link to={linkTo(entry)} style={{ "--entry-color": `var(--mantine-color-${color}-filled)` } as CSSProperties}>
+    <Link to={linkTo(entry)} style={{ "--pawl-entry-color": `var(--mantine-color-${color}-filled)` } as CSSProperties}>
       {timeOfDay.format(entry.at)} {label} <b>{entry.title || "Untitled"}</b>
     </Link>
   )
