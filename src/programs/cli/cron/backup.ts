@@ -52,7 +52,7 @@ export const backup = Command.make(
       })
       yield* write(pages.flatMap(({ records }) => records))
       waiting = [...pages.flatMap(({ next }) => next.map((after) => ({ after }))), ...later.flat()]
-      yield* bar.update({ label: inWords(counts) })
+      yield* bar.update({ label: "Jobs and runs backed up:", done: counts.jobs + counts.runs })
     }
     yield* write([{ kind: "end", lines }])
     yield* file.sync

@@ -70,7 +70,7 @@ const backfillAll = Effect.fnUntraced(function* (filter: FaultFilter, dryRun: bo
   for (let after: string | null | undefined; after !== null; after = pages.at(-1)!.next) {
     pages.push(yield* client.faults.backfill({ payload: { filter, dryRun, ...(after && { after }) } }))
     const slots = sumOf(pages, (page) => page.slots)
-    yield* bar.update({ label: `${counted(slots, "slot")} ${dryRun ? "found" : "queued"}` })
+    yield* bar.update({ label: dryRun ? "Slots found:" : "Slots queued:", done: slots })
   }
   const done = sumBackfills(pages)
   const refused = [...new Map(done.refused.map((each) => [each.id, each])).values()]
