@@ -12,7 +12,7 @@ import { Page, Section } from "../../../shell/Page.tsx"
 import { useRead } from "../../../shell/requests.ts"
 import { RunSteps } from "../../../shell/RunSteps.tsx"
 import { Empty, Failure, Loaded } from "../../../shell/States.tsx"
-import { formatTime, localZone, toLocalInput } from "../../../shell/Time.tsx"
+import { formatTime, fromLocalInput, localZone, toLocalInput } from "../../../shell/Time.tsx"
 import { site, useCollections } from "../../api.ts"
 import { useRun } from "../../LiveRun.tsx"
 import { resultOf } from "../FollowedRun.tsx"
@@ -89,7 +89,8 @@ export default function Rewind() {
   })
   const [{ to, collection, author }] = useDebouncedValue(values, 400)
   const collections = (useCollections().data ?? []).map(({ id, label }) => ({ value: id, label }))
-  const reach = run ? { run } : before ? { toCommit: Number(before) - 1 } : to && { to: Date.parse(to) }
+  const time = fromLocalInput(to)
+  const reach = run ? { run } : before ? { toCommit: Number(before) - 1 } : !Number.isNaN(time) && { to: time }
   const request = reach && { ...reach, ...(collection && { collection }), ...authorOf(author) }
   const isTyping = values.to !== to || values.collection !== collection || values.author !== author
   return (
