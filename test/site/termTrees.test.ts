@@ -39,6 +39,15 @@ siteTest("a picture that a draft also uses is public while its term has somethin
   expect((yield* visit(photo.url)).status).toBe(200)
 })
 
+siteTest("a picture that goes to the trash leaves its term's page", function* () {
+  const photo = yield* uploadPhoto()
+  yield* publishPost("A", { authors: ["Ada"] })
+  yield* admin("PATCH", "/terms/authors/ada", { picture: photo.id })
+  expect(yield* page("/authors/ada")).toContain(photo.id)
+  yield* admin("DELETE", `/media/${photo.id}`)
+  expect(yield* page("/authors/ada")).not.toContain(photo.id)
+})
+
 siteTest(
   "a merge moves drafts and live documents, publishes nothing, and leaves redirects",
   function* () {

@@ -12,7 +12,8 @@ import { fieldTypes } from "../fields/FieldTypes.ts"
 
 export const publicMedia = (id: unknown, linked: Linked): PublicMedia | undefined => {
   const media = typeof id === "string" ? linked.media.get(id) : undefined
-  if (media === undefined) return undefined
+  // A term or a theme's setting may still name a file that is in the trash.
+  if (media?.deletedAt !== null) return undefined
   const { name, contentType, alt, width, height } = media
   const url = mediaUrl(id as string, media)
   const narrower = widthsOf(media).map((offered) => `${url}?w=${offered} ${offered}w`)

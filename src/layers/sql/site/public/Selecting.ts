@@ -165,5 +165,6 @@ export const selecting = (selection: Selection): string => {
         THEN ${ofDocument("item.value", "iif(part.key = 'expanded' OR l.stale_excerpt, c.fields, '{}')")} END AS fields,
       ${sortKey ? `iif(part.key = 'entry', nullif(${sortKey}, ${noValue}), NULL)` : "NULL"} AS key
     FROM (${last}) s, json_each(json_object('summary', json_array(''), 'entry', json(${ifLight("s.entries")}),
-      'expanded', json(${ifLight("s.expanded")}), 'named', json(s.named))) part, json_each(part.value) item`
+      'expanded', json(${ifLight("s.expanded")}), 'named', json(s.named))) part, json_each(part.value) item
+    ${expand ? "WHERE part.key <> 'named' OR NOT instr(s.expanded, json_quote(item.value))" : ""}`
 }
