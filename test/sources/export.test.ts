@@ -68,23 +68,30 @@ siteTest("keeps from visitors a file that was once used, and serves one that is 
   })
 })
 
-siteTest("keeps the home page, a term's picture, a theme's settings, lists of references and what is private", function* () {
-  const logo = yield* addFile("logo.jpg", yield* Effect.promise(() => photo("jpeg")))
-  const fields = [
-    { name: "title", type: "text" },
-    { name: "notes", type: "longText", private: true },
-    { name: "see", type: "referenceList" },
-  ]
-  yield* admin("POST", "/collections", { id: "fronts", fields })
-  const post = yield* createPost("Tart", { authors: ["Ada"] })
-  const home = yield* createPost("Welcome", { collection: "fronts", path: "/", fields: { notes: "Hush", see: [post.id] } })
-  for (const { id } of [post, home]) yield* publish(id)
-  yield* admin("PATCH", "/terms/authors/ada", { body: "*Bakes*", picture: logo.id })
-  yield* admin("PATCH", "/themes/default/settings", { settings: { logo: logo.id, footerText: "Leith" } })
-  const pages = Effect.forEach(["/", "/authors/ada"], page)
-  const [files, before, shown] = [yield* exported, yield* drafts, yield* pages]
-  yield* onNewSite(function* () {
-    expect((yield* importSource(files)).skipped).toEqual([])
-    expect([yield* drafts, yield* pages]).toEqual([before, shown])
-  })
-})
+siteTest(
+  "keeps the home page, a term's picture, a theme's settings, lists of references and what is private",
+  function* () {
+    const logo = yield* addFile("logo.jpg", yield* Effect.promise(() => photo("jpeg")))
+    const fields = [
+      { name: "title", type: "text" },
+      { name: "notes", type: "longText", private: true },
+      { name: "see", type: "referenceList" },
+    ]
+    yield* admin("POST", "/collections", { id: "fronts", fields })
+    const post = yield* createPost("Tart", { authors: ["Ada"] })
+    const home = yield* createPost("Welcome", {
+      collection: "fronts",
+      path: "/",
+      fields: { notes: "Hush", see: [post.id] },
+    })
+    for (const { id } of [post, home]) yield* publish(id)
+    yield* admin("PATCH", "/terms/authors/ada", { body: "*Bakes*", picture: logo.id })
+    yield* admin("PATCH", "/themes/default/settings", { settings: { logo: logo.id, footerText: "Leith" } })
+    const pages = Effect.forEach(["/", "/authors/ada"], page)
+    const [files, before, shown] = [yield* exported, yield* drafts, yield* pages]
+    yield* onNewSite(function* () {
+      expect((yield* importSource(files)).skipped).toEqual([])
+      expect([yield* drafts, yield* pages]).toEqual([before, shown])
+    })
+  },
+)

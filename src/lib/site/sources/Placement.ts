@@ -131,7 +131,7 @@ export type Address = Pick<Edition, "slug" | "path" | "pinned">
 export const wantedAddress = (entry: Entry, { urlPattern }: Collection, now: number): Address => {
   const date = entry.date ?? now
   const path = oldPath(entry)
-  if (path !== undefined && path !== "/") {
+  if (path !== undefined && (path !== "/" || entry.native)) {
     // A draft without a title has no slug, and its id stands in.
     if (entry.native && path === fillPattern(urlPattern, entry.native.id, date))
       return { slug: "", path, pinned: false }

@@ -16,6 +16,7 @@ export const portableSettings = [
   "timeZone",
   "homeCollection",
   "postsPerPage",
+  "themeSettings",
 ] as const
 
 export const settings = (values: Readonly<Record<string, unknown>>): Array<Item> =>

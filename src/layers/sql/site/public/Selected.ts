@@ -83,7 +83,11 @@ export const selected = Effect.fnUntraced(function* (rows: ReadonlyArray<Row>, g
     entries: entriesWith(ids ?? []),
     counts: [],
     next: null,
-    linked: { terms: statesOf(rows, "term"), media: statesOf(rows, "media"), documents: new Map([...found.document, ...found.expanded]) },
+    linked: {
+      terms: statesOf(rows, "term"),
+      media: statesOf(rows, "media"),
+      documents: new Map([...found.document, ...found.expanded]),
+    },
     expanded: found.expanded,
     referrers,
     reads: { stamp: reads?.[0] ?? 0, keys: reads?.[1] ?? [] },

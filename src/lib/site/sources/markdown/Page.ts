@@ -113,7 +113,7 @@ export const describe = (source: string, below: string, head: Head, facts: Facts
   const title = given ?? head.heading ?? position.name.replace(datedName, "").replace(/[-_]+/g, " ")
   const isPost = !isSection && isPostFile(facts, position, date !== undefined, folder)
   const { path, slug, unfollowed } = addressOf(folder.layout, { position, facts, title, date, isPost })
-  if (path === "/") return "The home page is made by the theme."
+  if (path === "/" && !native) return "The home page is made by the theme."
   const isHidden =
     isWithheld(facts, folder.layout, folder.now) || isUnbuilt(folder.layout, below, head.data !== undefined || isPost)
   facts.value(...layoutNames)
