@@ -138,7 +138,9 @@ describe("refuses, with the cause and with nothing changed,", () => {
   ]
   for (const [name, cause, change] of faults) {
     siteTest(name, function* () {
-      const mine = yield* publishPost("Mine", { fields: { image: (yield* Kit.addFile("mine.txt", "Mine")).id } })
+      const mine = yield* publishPost("Mine", {
+        fields: { body: `[Mine](${(yield* Kit.addFile("mine.txt", "Mine")).url})` },
+      })
       const look = Effect.all([contentOfSite, keysIn("media/"), keysIn("contents/"), page(mine.url)])
       const before = yield* look
       expect(yield* refusalOf(change(yield* furnishedArchive))).toMatch(cause)
