@@ -1,6 +1,7 @@
 import { expect } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import { withoutLinks } from "../../src/services/site/model/Navigation.ts"
+import { join } from "../support/people.ts"
 import { act, page, publishPost } from "../support/publishing.ts"
 import { admin, createPost, finish, origin, siteTest, visit } from "../support/site.ts"
 
@@ -48,6 +49,30 @@ siteTest("so is a link to a draft, or to a tag with nothing live", function* () 
   expect(yield* shown).toEqual([])
   yield* act(id, "publish")
   expect(yield* shown).toEqual([0, 1, 2])
+})
+
+siteTest("a contributor's drafts neither bring a link out nor hide one", function* () {
+  const { ask } = yield* join("Cy", "contributor")
+  const create = (title, more = {}) =>
+    ask("POST", "/api/admin/documents", { collection: "pages", fields: { title }, ...more })
+  const at = `/api/admin/documents/${(yield* create("Merger")).json.id}`
+  yield* menuOf("/merger", "/shop", "/tags/soon", "https://other.example/elsewhere")
+
+  const refused = [
+    yield* ask("PATCH", at, { slug: "other" }),
+    yield* ask("PATCH", at, { tags: ["Soon"] }),
+    yield* create("Typed", { slug: "shop" }),
+  ]
+  expect(refused.map(({ status }) => status)).toEqual([403, 403, 403])
+  const saved = [
+    yield* ask("PATCH", at, { fields: { title: "Takeover" }, slugFollowsTitle: true }),
+    yield* create("Shop"),
+    yield* create("Elsewhere"),
+  ]
+  expect(saved.map(({ json }) => json.url)).toEqual(["/merger", "/shop-2", "/elsewhere"])
+  yield* ask("DELETE", at)
+  expect((yield* ask("POST", `${at}/erase`)).status).toBe(403)
+  expect(yield* shown).toEqual([1, 2, 3])
 })
 
 siteTest("other pages stay as they are while the menu's links do", function* () {

@@ -54,6 +54,7 @@ siteTest("what the agent wrote for an earlier release, live or planned, stays", 
     { title: "Live", status: "published" },
     { title: "Planned", status: "draft" },
   ])
+  expect((yield* admin("GET", `/releases/${second.release}`)).documents).toMatchObject([{ newerDraft: false }])
 })
 
 siteTest("a large release is discarded in parts, each within D1's limit on queries", function* () {

@@ -177,6 +177,19 @@ describe("where approval is required", () => {
   })
 })
 
+siteTest("a contributor cannot stop a scheduled release by taking an address in it", function* () {
+  const { cy, bea, post, at } = yield* newsroom
+  yield* bea("POST", `${at}/approve`)
+  const id = yield* releaseOf([post])
+  yield* actOn(id, "schedule", { at: "2027-01-05" })
+  yield* cy("PATCH", at, { slug: "moved" })
+  const namesake = { collection: "posts", fields: { title: "Scoop" } }
+  expect((yield* cy("POST", "/documents", { ...namesake, slug: "scoop" })).status).toBe(403)
+  expect((yield* cy("POST", "/documents", namesake)).json.url).toBe("/posts/scoop-2")
+  yield* (yield* Engine).advance("2 days")
+  expect(yield* page(post.url)).toContain("First")
+})
+
 siteTest("lists show what has unpublished changes", function* () {
   const [edited] = [yield* publishPost("Edited"), yield* publishPost("Untouched"), yield* createPost("Draft")]
   yield* edit(edited.id, {}, { tags: ["New"] })

@@ -1,4 +1,5 @@
 /** Review, as the editor of one document shows it. */
+import * as Effect from "effect/Effect"
 import { useState } from "react"
 import { useCan } from "../api.ts"
 import { useAction } from "../../shell/requests.ts"
@@ -12,7 +13,7 @@ import { MessageSquareText } from "lucide-react"
 /** It is the main button for someone who cannot publish. */
 export const ReviewButton = ({ draft, review }: Pick<Editing, "draft"> & Pick<DocumentDetail, "review">) => {
   const [shown, setShown] = useState<DocumentDetail>()
-  const open = useAction(() => draft.whenSaved, { onSuccess: setShown })
+  const open = useAction(() => draft.asShown(Effect.succeed), { onSuccess: setShown })
   const close = () => setShown(undefined)
   const mayPublish = useCan()("publish")
   const label = mayPublish || review === "submitted" || review === "approved" ? "Review" : "Submit…"

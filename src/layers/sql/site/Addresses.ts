@@ -18,11 +18,16 @@ export const layer = storeLayer(Addresses, ({ sql, all }) => ({
           iif(w.path = '/', 'listing', NULL),
           (SELECT 'listing' FROM entities WHERE type = 'term' AND id IN (substr(w.path, 2), substr(w.list, 2))),
           (SELECT 'listing' FROM entities WHERE type = 'collection' AND state ->> ${inCollection("listingPath")} IN (w.path, w.list)),
+          (SELECT 'release' FROM releases r CROSS JOIN release_documents p ON p.release = r.id AND p.path = w.path
+           WHERE r.published_at IS NULL AND p.id <> ${id}),
           (SELECT 'former' FROM documents WHERE (path = w.path OR former_path = w.path) AND id <> ${id}
              AND (NOT trashed OR owner <> ${owner}))) AS "by"
         FROM (SELECT value ->> 0 AS path, value ->> 1 AS list
               FROM json_each(${JSON.stringify(paths.map((path) => [path, addressOfPath(path).list.path]))})) w
       ) WHERE "by" IS NOT NULL`),
+  menuLinks: all(sql<{ url: string; path: string; withdrawn: number }>`SELECT * FROM menu_links`).pipe(
+    Effect.map((rows) => rows.map((row) => ({ ...row, withdrawn: Boolean(row.withdrawn) }))),
+  ),
   redirectsTo: (paths) => {
     const spellings = paths.flatMap((path) => (path === "/" ? "" : [path, hrefOf(path)]))
     return all(sql<EntityRow>`

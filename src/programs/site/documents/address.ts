@@ -11,7 +11,7 @@ import {
 } from "../../../lib/site/Paths.ts"
 import { Forbidden, invalid } from "../../../services/platform/Refusals.ts"
 import type { Actor } from "../../../services/site/Access.ts"
-import { Addresses } from "../../../services/site/Addresses.ts"
+import { Addresses, type Claim } from "../../../services/site/Addresses.ts"
 import type { Edits } from "../../../services/site/api/DocumentsApi.ts"
 import type { Collection } from "../../../services/site/model/Collection.ts"
 import type { Document, Edition } from "../../../services/site/model/Document.ts"
@@ -70,6 +70,7 @@ export const freeAddress = Effect.fnUntraced(function* (
   address: Address,
   title: string,
   context: AddressContext & { readonly owner: string },
+  avoided: ReadonlyArray<string> = [],
 ) {
   const slug = slugify(title)
   if (slug === "") return address
@@ -79,9 +80,18 @@ export const freeAddress = Effect.fnUntraced(function* (
     context,
     wanted.map(({ path }) => path),
   )
-  const free = wanted.find(({ path }) => !isClosedToDocuments(path) && !claims.some((claim) => claim.path === path))
+  const taken = new Set([...avoided, ...claims.map(({ path }) => path)])
+  const free = wanted.find(({ path }) => !isClosedToDocuments(path) && !taken.has(path))
   return free ?? addressWith(address, `${slug}-${yield* (yield* SecureRandom).intBetween(100_000, 999_999)}`, context)
 })
+
+const claimed: Record<Claim["by"], string> = {
+  document: "address of a document",
+  former: "old address of another document",
+  listing: "address of a listing",
+  redirect: "address of a redirect",
+  release: "address of another document in a release",
+}
 
 /**
  * A live page hides whatever else answers at its path, and a term's listing hides a redirect. Doing that on purpose
@@ -98,9 +108,8 @@ export const requireNothingHidden = Effect.fnUntraced(function* (
   // Two documents at one path are refused to everyone, by the commit.
   const claim = claims.find((found) => (found.path === path ? found.by !== "document" : found.by === "redirect"))
   if (claim === undefined) return
-  const what = claim.by === "former" ? "old address of another document" : `address of a ${claim.by}`
   const advice = claim.path === path ? "Choose another address" : "Take that tag, category or author off"
-  return yield* new Forbidden({ message: `${claim.path} is the ${what}. ${advice}, or ask an editor.` })
+  return yield* new Forbidden({ message: `${claim.path} is the ${claimed[claim.by]}. ${advice}, or ask an editor.` })
 })
 
 /** A collection's own pattern may lie there, but a path that someone types must leave room for terms yet to be made. */

@@ -11,7 +11,7 @@ import { FilesDeleted, type Revert } from "../../../services/site/api/HistoryApi
 import type { OpenDocument } from "../../../services/site/Documents.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import type { Collection } from "../../../services/site/model/Collection.ts"
-import type { Edition } from "../../../services/site/model/Document.ts"
+import { type Edition, editionsOf } from "../../../services/site/model/Document.ts"
 import { mediaIdsIn } from "../../../services/site/model/Ids.ts"
 import { retryOnConflict } from "../commit.ts"
 import { recoverMedia } from "../media/library.ts"
@@ -68,7 +68,8 @@ export const revertDocument = Effect.fn("revertDocument")(function* (id: string,
   yield* settleDeletedFiles(open, fields, revert.deletedFiles)
   const address = addressOf(open, state.draft, revert.address === true)
   const edits = { ...address, fields, parent: state.draft.parent, slugFollowsTitle: true }
-  // Starting from the live content reuses it, so that the document does not count as having unpublished changes.
-  const content = version.content.id === open.document.state.live?.content ? version.content : open.content
+  // Starting from live or pinned content reuses it, so that the draft does not count as newer than that.
+  const isHeld = editionsOf(open.document.state).some((edition) => edition.content === version.content.id)
+  const content = isHeld ? version.content : open.content
   return yield* writeDraft({ ...open, content, terms: version.terms }, edits, "revert")
 }, retryOnConflict)

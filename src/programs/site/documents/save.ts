@@ -3,6 +3,8 @@ import { approvalVoided } from "../review/notes.ts"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Equal from "effect/Equal"
+import * as Predicate from "effect/Predicate"
+import * as Struct from "effect/Struct"
 import { applyEdits } from "../../../lib/site/values/FieldValues.ts"
 import { removesMuch } from "../../../lib/site/values/Removal.ts"
 import { Forbidden, invalid } from "../../../services/platform/Refusals.ts"
@@ -27,6 +29,7 @@ import {
   requireOutsideTerms,
 } from "./address.ts"
 import { checkParent, checkTargets } from "./links.ts"
+import { hidesLink, protectedLinks, requireSameLinks, shownPaths } from "./menuLinks.ts"
 import { mergedEdits } from "./merge.ts"
 import { openToChange } from "./open.ts"
 import { draftAsSeen, requireTypesSeen } from "./openDrafts.ts"
@@ -67,7 +70,12 @@ const editedDraft = Effect.fnUntraced(function* (
   const derived = asked.slug === "" || edits.slug === null || follows
   // Without a title there is no slug, or else that of a deleted title would stay for good.
   const untitled = asked.pinned || state.publishedPath !== null ? asked : addressWith(asked, "", context)
-  const address = derived ? yield* freeAddress(untitled, content.title, context) : asked
+  const newTerms = named.changes.map((term) => term.id)
+  const links = derived || asked.path !== state.draft.path || newTerms.length > 0 ? yield* protectedLinks : []
+  const stays = hidesLink(state, links) && [edits.slug, edits.path, edits.date].every(Predicate.isUndefined)
+  const wanted = derived ? yield* freeAddress(untitled, content.title, context, shownPaths(links)) : asked
+  const address = stays ? Struct.pick(state.draft, ["slug", "path", "pinned"]) : wanted
+  yield* requireSameLinks(links, state, { path: address.path, newTerms })
 
   const draft = { ...address, content: content.id, date, terms: named.terms.map((term) => term.id), parent }
   return { draft, derived, content, named, assumes: [collection, ...targets, ...ancestors] }

@@ -85,8 +85,9 @@ const removalOf = Effect.fnUntraced(function* (document: Entity<"document">) {
 /** Takes a document out of the trash. Its history stays, so a rewind can bring it back. */
 export const removeDocument = Effect.fn("removeDocument")(function* (id: string) {
   const { document } = yield* openDocument(id)
-  yield* actingOn(document.state.owner)
+  const actor = yield* actingOn(document.state.owner)
   const { changes, guard } = yield* removalOf(document)
+  if (changes.some(({ type }) => type === "menu")) yield* permit(actor, "publish")
   yield* commitAsActor({ action: "erase", changes }, guard)
 }, retryOnConflict)
 

@@ -44,7 +44,10 @@ const outcomeOf = (run: Run) => {
 
 const Entry = ({ activity, author }: { activity: Activity; author: string }) => {
   const { actorName, actions, startedAt, endedAt, items, count, runId, firstCommit } = activity
-  const names = items.map(({ label, was }) => (was ? `“${was}” (renamed “${label}”)` : `“${label}”`))
+  const names = items.map(({ type, label, was }) => {
+    if (type === "note") return "a review note"
+    return was ? `“${was}” (renamed “${label}”)` : `“${label}”`
+  })
   const more = count > items.length ? [`${(count - items.length).toLocaleString()} more`] : []
   const before = new URLSearchParams({ before: String(firstCommit), ...(author && { author }) })
   return (
