@@ -308,6 +308,35 @@ test.for(["rich text", "the source"])(
   },
 )
 
+test("keeps each mode's undo while the other is shown", async ({ page }) => {
+  const { expectBody } = await openBody(page, "One.\r\n\r\nTwo.")
+  const switchTo = async (editor) => {
+    await button(page, "Markdown").click()
+    await page.locator(editor).focus()
+  }
+  await typeAfter(page, "One", " rich")
+  await switchTo(".cm-content")
+  await typeAfter(page, "Two", " plain")
+  await switchTo(".rich-text")
+  await page.keyboard.press("ControlOrMeta+z")
+  await expectBody().toBe("One.\r\n\r\nTwo plain.")
+  await switchTo(".cm-content")
+  await page.keyboard.press("ControlOrMeta+z")
+  await expectBody().toBe("One.\r\n\r\nTwo.")
+})
+
+test("pastes every word of a figure, of a summary and of what only looks like a tag", async ({ page }) => {
+  const { expectBody } = await openBody(page, "Start.")
+  await typeAfter(page, "Start.", " ")
+  await paste(page, { "text/plain": "A Vec<String> and <kbd>K</kbd>" })
+  await page.keyboard.press("Enter")
+  const figure = '<figure><img src="https://example.org/a.png"><div>By Ann</div></figure>'
+  await paste(page, { "text/html": `<details><summary>Why</summary>Because</details>${figure}` })
+  await expectBody().toBe(
+    "Start. A Vec\\<String> and <kbd>K</kbd>\n\nWhy\n\nBecause\n\n![](https://example.org/a.png)\n\nBy Ann",
+  )
+})
+
 test("takes text from an input method, through a save and a change from outside", async ({ page }) => {
   const { expectBody, save } = await openBody(page, "One.\n\n- **太字**")
   const chromium = await page.context().newCDPSession(page)

@@ -82,6 +82,23 @@ test("a change that arrives in a plain text box keeps the cursor", async ({ page
   expect((await document.read()).fields.summary).toBe("zero one two three four")
 })
 
+test.for(["Title", "Summary"])(
+  "undo in the %s takes back one's own edit and not a colleague's",
+  async (name, { page }) => {
+    const field = name.toLowerCase()
+    const document = await openDocument(page, dev(), { title: "Undo", [field]: "one two" })
+    await box(page, name).press("End")
+    for (const _ of " two") await page.keyboard.press("Backspace")
+    await untilSaved(page)
+    await document.save({ fields: { [field]: "zero one" } })
+    await expect.poll(() => box(page, name).inputValue()).toBe("zero one")
+    for (const _ of " two!") await page.keyboard.press("ControlOrMeta+z")
+    await page.keyboard.insertText("!")
+    await untilSaved(page)
+    expect((await document.read()).fields[field]).toBe("zero one two!")
+  },
+)
+
 test("what is typed while a merge is under way is merged too", async ({ page }) => {
   const document = await openDocument(page, dev(), { title: "Under way", body })
   await stopNews(page)

@@ -147,3 +147,10 @@ it.each([
   ["javascript:alert(1)", undefined],
   ["two words", undefined],
 ])("the typed address %j leads to %j", (typed, href) => expect(addressOf(typed)).toBe(href))
+
+it("Tab in the last cell adds a row, unless the row is empty", () => {
+  const editor = open("| a | b |\n|---|---|\n| x | y |").after("y").press("Tab").type("z")
+  expect(editor.text).toMatch(/\| x \| y \|\n\| z \| +\|$/)
+  editor.press("Tab", "Tab", "Tab", "Tab")
+  expect(editor.rich.state.doc.firstChild.childCount).toBe(4)
+})

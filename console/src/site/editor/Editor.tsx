@@ -11,7 +11,9 @@ import { refresh, useAction, useRead } from "../../shell/requests.ts"
 import { Failure, Loaded } from "../../shell/States.tsx"
 import { site, useMayChange, useMe, useNames } from "../api.ts"
 import { StatusBadge } from "../documents/StatusBadge.tsx"
+import type { Control } from "../fields/Control.ts"
 import { FieldControl } from "../fields/FieldControl.tsx"
+import { useTextBox } from "../fields/useTextBox.ts"
 import { UploadsContext } from "../media/upload.ts"
 import { Colleagues } from "./Colleagues.tsx"
 import { Conflicts } from "./Conflicts.tsx"
@@ -23,37 +25,41 @@ import { HoldNotice } from "./HoldNotice.tsx"
 import { KeepingCursor } from "./KeepingCursor.tsx"
 import { Leaving } from "./Leaving.tsx"
 import { Leftovers, Unstarted } from "./Leftovers.tsx"
-import { keepingLineEnds } from "./lineEnds.ts"
 import { Preview } from "./Preview.tsx"
 import { Publishing } from "./Publishing.tsx"
 import { openDocument } from "./requests.ts"
 import { SaveState } from "./SaveState.tsx"
 
+const Title = ({ autoFocus, ...control }: Control & { readonly autoFocus: boolean }) => {
+  const box = useTextBox(control)
+  return (
+    <Textarea
+      classNames={{ input: "editor-title" }}
+      variant="unstyled"
+      autosize
+      autoFocus={autoFocus}
+      aria-label={control.field.label}
+      placeholder={control.field.label}
+      error={control.error}
+      {...box}
+      onKeyDown={(event) => {
+        if (event.key === "Enter" && !event.nativeEvent.isComposing) event.preventDefault()
+        else box.onKeyDown(event)
+      }}
+    />
+  )
+}
+
 const Fields = ({ draft, state, readOnly }: Editing) => {
   const title = titleField(state.collection)
   return state.collection.fields.map((field) => {
     const key = keyOf(field)
-    const [value, error] = [valueAt(state, key), problemAt(state, key)]
-    if (field !== title || field.type !== "text") {
-      const onChange = (next: unknown) => draft.set(key, next)
-      const labelled = field.private ? { ...field, label: `${field.label} (private)` } : field
-      return <FieldControl key={key} field={labelled} {...{ value, error, readOnly, onChange }} />
-    }
-    const text = typeof value === "string" ? value : ""
-    return (
-      <Textarea
-        key={key}
-        classNames={{ input: "editor-title" }}
-        variant="unstyled"
-        autosize
-        autoFocus={state.document === undefined}
-        aria-label={field.label}
-        placeholder={field.label}
-        {...{ value: text, error, readOnly }}
-        onKeyDown={(event) => event.key === "Enter" && !event.nativeEvent.isComposing && event.preventDefault()}
-        onChange={(event) => draft.set(key, keepingLineEnds(text, event.target.value) || null)}
-      />
-    )
+    const onChange = (next: unknown) => draft.set(key, next)
+    const control = { value: valueAt(state, key), error: problemAt(state, key), readOnly, onChange }
+    if (field === title && field.type === "text")
+      return <Title key={key} field={field} autoFocus={state.document === undefined} {...control} />
+    const labelled = field.private ? { ...field, label: `${field.label} (private)` } : field
+    return <FieldControl key={key} field={labelled} {...control} />
   })
 }
 

@@ -17,24 +17,25 @@ import { MediaControl } from "./MediaControl.tsx"
 import { MediaList } from "./MediaList.tsx"
 import { ReferenceList } from "./ReferenceList.tsx"
 import { TimeInput } from "./TimeInput.tsx"
+import { useTextBox } from "./useTextBox.ts"
 
-const textProps = (control: Control) => ({
-  ...wrapperOf(control),
-  readOnly: control.readOnly,
-  value: textOf(control.value),
-  onChange: ({ target }: { target: { value: string } }) =>
-    control.onChange(keepingLineEnds(textOf(control.value), target.value) || null),
-})
+const useTextProps = (control: Control) => ({ ...wrapperOf(control), ...useTextBox(control) })
 
 const code = { autosize: true, minRows: 4, spellCheck: false, classNames: { input: "field-code" } }
 
 // A one-line box would drop the line ends that an import may have left in a text.
-const Text = (control: Control) =>
-  /[\r\n]/.test(textOf(control.value)) ? (
-    <Textarea autosize {...textProps(control)} />
-  ) : (
-    <TextInput {...textProps(control)} />
-  )
+const Text = (control: Control) => {
+  const props = useTextProps(control)
+  return /[\r\n]/.test(props.value) ? <Textarea autosize {...props} /> : <TextInput {...props} />
+}
+
+const LongText = (control: Control) => <Textarea autosize minRows={2} {...useTextProps(control)} />
+
+const Html = (control: Control) => <Textarea {...code} {...useTextProps(control)} />
+
+const Url = (control: Control) => (
+  <TextInput inputMode="url" placeholder="https://… or /path" {...useTextProps(control)} />
+)
 
 /** What was typed stays in the box for as long as it means the value, so that "1." can become "1.5". */
 const useTyped = <Typed,>({ value, onChange }: Control, shown: Typed, read: (typed: Typed) => unknown) => {
@@ -70,7 +71,15 @@ const Json = (control: Control) => {
     Predicate.hasProperty(value, unparsedKey) ? textOf(value[unparsedKey]) : parsed,
     readJson,
   )
-  return <Textarea {...code} {...textProps(control)} value={text} onChange={(event) => type(event.target.value)} />
+  return (
+    <Textarea
+      {...code}
+      {...wrapperOf(control)}
+      readOnly={control.readOnly}
+      value={text}
+      onChange={(event) => type(event.target.value)}
+    />
+  )
 }
 
 const TextList = (control: Control) => {
@@ -122,9 +131,9 @@ const choiceProps = (control: Control) => ({
 
 const controls: Record<FieldType, ComponentType<Control>> = {
   text: Text,
-  longText: (control) => <Textarea autosize minRows={2} {...textProps(control)} />,
+  longText: LongText,
   markdown: Markdown,
-  html: (control) => <Textarea {...code} {...textProps(control)} />,
+  html: Html,
   number: NumberControl,
   boolean: ({ field, value, readOnly, onChange }) => (
     <Switch
@@ -154,7 +163,7 @@ const controls: Record<FieldType, ComponentType<Control>> = {
     />
   ),
   textList: TextList,
-  url: (control) => <TextInput inputMode="url" placeholder="https://… or /path" {...textProps(control)} />,
+  url: Url,
   media: MediaControl,
   reference: (control) => <DocumentSelect {...choiceProps(control)} collection={control.field.collection} />,
   referenceList: ReferenceList,

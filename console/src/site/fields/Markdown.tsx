@@ -1,12 +1,13 @@
+import type { EditorState } from "@codemirror/state"
 import { Button, Input, Text } from "@mantine/core"
 import { useDebouncedValue, useLocalStorage } from "@mantine/hooks"
 import { FileCode } from "lucide-react"
 import { lazy, Suspense, useMemo, useRef, useState } from "react"
 import { counted } from "../../../../src/lib/platform/Counted.ts"
 import { useUpload } from "../media/upload.ts"
+import type { RichDocument } from "../richText/RichDocument.ts"
 import { RichText } from "../richText/RichText.tsx"
 import { type Control, textOf, wrapperOf } from "./Control.ts"
-import type { Mode } from "./Mode.ts"
 
 const MarkdownSource = lazy(() => import("./MarkdownSource.tsx"))
 
@@ -29,6 +30,7 @@ export const Markdown = (control: Control) => {
   const [wantsSource, setWantsSource] = useState(prefersSource)
   const [overLimit, setOverLimit] = useState<string>()
   const place = useRef<number>(undefined)
+  const [earlierRich, earlierSource] = [useRef<RichDocument>(undefined), useRef<EditorState>(undefined)]
   const inSource = wantsSource || overLimit !== undefined
 
   // Each mode has its own toolbar, so the button that was pressed is made anew, and must take the focus back.
@@ -59,7 +61,7 @@ export const Markdown = (control: Control) => {
       Markdown
     </Button>
   )
-  const mode: Mode = {
+  const mode = {
     label: field.label,
     text,
     readOnly,
@@ -72,7 +74,11 @@ export const Markdown = (control: Control) => {
     <Input.Wrapper {...wrapperOf(control)} labelElement="div">
       <div className="markdown">
         <Suspense fallback={<div className="markdown-loading" aria-busy />}>
-          {inSource ? <MarkdownSource {...mode} /> : <RichText {...mode} onOverLimit={setOverLimit} />}
+          {inSource ? (
+            <MarkdownSource {...mode} earlier={earlierSource} />
+          ) : (
+            <RichText {...mode} earlier={earlierRich} onOverLimit={setOverLimit} />
+          )}
         </Suspense>
         <Text className="markdown-foot" size="xs" c="dimmed">
           <span role="status">{progress ?? (overLimit && `This text ${overLimit}, so it is shown as Markdown.`)}</span>

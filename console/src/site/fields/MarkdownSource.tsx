@@ -1,3 +1,4 @@
+import type { EditorState } from "@codemirror/state"
 import { useDisclosure } from "@mantine/hooks"
 import { useEffectEvent, useLayoutEffect, useRef } from "react"
 import { MediaPicker } from "../media/MediaGrid.tsx"
@@ -7,7 +8,15 @@ import { markdownView } from "./markdownView.ts"
 import type { Mode } from "./Mode.ts"
 import { Tool, Toolbar } from "./Toolbar.tsx"
 
-export default function MarkdownSource({ label, text, readOnly, place, switcher, ...mode }: Mode) {
+export default function MarkdownSource({
+  label,
+  text,
+  readOnly,
+  place,
+  earlier,
+  switcher,
+  ...mode
+}: Mode<EditorState>) {
   const parent = useRef<HTMLDivElement>(null)
   const editor = useRef<ReturnType<typeof markdownView>>(undefined)
   const [picking, { open, close }] = useDisclosure()
@@ -16,14 +25,23 @@ export default function MarkdownSource({ label, text, readOnly, place, switcher,
   const upload = useEffectEvent(mode.upload)
   const presentText = useEffectEvent(() => text)
   useLayoutEffect(() => {
-    const made = markdownView({ parent: parent.current!, label, text: presentText(), readOnly, onChange, upload })
+    const made = markdownView({
+      parent: parent.current!,
+      label,
+      text: presentText(),
+      readOnly,
+      onChange,
+      upload,
+      earlier: earlier.current,
+    })
     editor.current = made
     if (place.current !== undefined) made.goTo(place.current)
     return () => {
       place.current = made.cursorOffset()
+      earlier.current = made.view.state
       made.view.destroy()
     }
-  }, [label, readOnly, place])
+  }, [label, readOnly, place, earlier])
   useLayoutEffect(() => editor.current?.show(text), [text])
 
   const focus = () => editor.current!.view.focus()

@@ -1,4 +1,4 @@
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands"
+import { defaultKeymap, history, historyField, historyKeymap } from "@codemirror/commands"
 import { markdownKeymap, markdownLanguage, pasteURLAsLink } from "@codemirror/lang-markdown"
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language"
 import {
@@ -55,6 +55,8 @@ interface Options {
   readonly readOnly: boolean
   readonly onChange: (text: string) => void
   readonly upload: Upload
+  /** That of an earlier view, whose edits can then still be undone. */
+  readonly earlier: EditorState | undefined
 }
 
 const takingFiles = (upload: Upload): Extension => {
@@ -79,12 +81,14 @@ const takingFiles = (upload: Upload): Extension => {
 
 /** CodeMirror over a text whose own line ends are kept beside it, and changed only where the person edits. */
 export const markdownView = (options: Options) => {
-  let text = options.text
+  const { earlier } = options
+  let text = earlier?.doc.toString() ?? options.text
   const view = new EditorView({
     parent: options.parent,
     doc: text,
     extensions: [
       history(),
+      earlier ? historyField.init(() => earlier.field(historyField)) : [],
       places,
       markdownLanguage,
       pasteURLAsLink,
@@ -114,6 +118,7 @@ export const markdownView = (options: Options) => {
       annotations: [fromOutside.of(true), Transaction.addToHistory.of(false)],
     })
   }
+  show(options.text)
   const goTo = (offset: number): void => {
     const anchor = withPlainLineEnds(text.slice(0, offset)).length
     view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { yMargin: 120 }) })

@@ -1,5 +1,4 @@
 /** The editor's state together with its Markdown, apart from any screen. */
-import { history } from "prosemirror-history"
 import { EditorState, type Plugin, Selection, type Transaction } from "prosemirror-state"
 import { tableEditing } from "prosemirror-tables"
 import { afterLinks } from "./links.ts"
@@ -7,6 +6,7 @@ import { applyDifference } from "./markdown/difference.ts"
 import { marks, nodes } from "./markdown/schema.ts"
 import { Source } from "./markdown/Source.ts"
 import { endWithParagraph, fromOutside, tidy } from "./tidy.ts"
+import { undoHistory } from "./undoHistory.ts"
 
 const editsSource = ({ selection: { $from } }: EditorState): boolean =>
   $from.parent.type === nodes.sourceBlock ||
@@ -19,10 +19,13 @@ export class RichDocument {
 
   constructor(text: string, plugins: ReadonlyArray<Plugin> = []) {
     this.#source = new Source(text)
-    this.state = EditorState.create({
-      doc: endWithParagraph(this.#source.doc),
-      plugins: [...plugins, tableEditing(), tidy, afterLinks, history()],
-    })
+    this.state = EditorState.create({ doc: endWithParagraph(this.#source.doc) })
+    this.use(plugins)
+  }
+
+  /** Takes the plugins of another view, and keeps the undo history. */
+  use(plugins: ReadonlyArray<Plugin>): void {
+    this.state = this.state.reconfigure({ plugins: [...plugins, tableEditing(), tidy, afterLinks, ...undoHistory] })
   }
 
   get text(): string {
@@ -55,7 +58,7 @@ export class RichDocument {
 
   /** A text from outside. Only the difference is applied, and it is not the writer's to undo. */
   show(text: string): void {
-    const source = new Source(text)
+    const source = new Source(text, this.#source)
     const transaction = applyDifference(this.state.tr, source.doc)
     const { storedMarks } = this.state
     this.state = this.state.apply(

@@ -13,6 +13,7 @@ import { focusToolbar, Tool, Toolbar } from "../fields/Toolbar.tsx"
 import { MediaPicker } from "../media/MediaGrid.tsx"
 import { type Action, inserts, keysOf, toolbar, type Tools } from "./actions.ts"
 import { ContextBar } from "./ContextBar.tsx"
+import type { RichDocument } from "./RichDocument.ts"
 import { richView } from "./richView.ts"
 import { SlashMenu } from "./SlashMenu.tsx"
 import { placeMedia } from "./uploads.ts"
@@ -71,9 +72,10 @@ export const RichText = ({
   text,
   readOnly,
   place,
+  earlier,
   switcher,
   ...mode
-}: Mode & { readonly onOverLimit: (reason: string) => void }) => {
+}: Mode<RichDocument> & { readonly onOverLimit: (reason: string) => void }) => {
   const parent = useRef<HTMLDivElement>(null)
   const editor = useRef<ReturnType<typeof richView>>(undefined)
   const [tools, setTools] = useState<Tools>()
@@ -86,16 +88,17 @@ export const RichText = ({
   const presentText = useEffectEvent(() => text)
   useLayoutEffect(() => {
     const keys = { ...keysOf(pickFile), "Alt-F10": () => focusToolbar(parent.current!) }
-    const options = { parent: parent.current!, label, text: presentText(), readOnly, keys }
+    const options = { parent: parent.current!, label, text: presentText(), readOnly, keys, earlier: earlier.current }
     const made = (editor.current = richView({ ...options, upload, onChange, onOverLimit, onState: setState }))
     setTools(made && { view: made.view, pickFile })
     setState(made?.view.state)
     if (place.current !== undefined) made?.goTo(place.current)
     return () => {
       place.current = made?.cursorOffset()
+      earlier.current = made?.rich
       made?.view.destroy()
     }
-  }, [label, readOnly, place, pickFile])
+  }, [label, readOnly, place, earlier, pickFile])
   useLayoutEffect(() => editor.current?.show(text), [text])
 
   const on = toolbar.flat().filter(({ isOn }) => state && isOn?.(state))

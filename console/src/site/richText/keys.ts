@@ -8,7 +8,7 @@ import { around, continueAt, leaveBlock, toggleTask } from "./commands.ts"
 import { followFootnote } from "./footnotes.ts"
 import { isList, marks, nodes } from "./markdown/schema.ts"
 import { blockOnEnter } from "./shortcuts.ts"
-import { nextRow } from "./tables.ts"
+import { appendRow, nextRow } from "./tables.ts"
 
 const nextItem: Command = (state, dispatch) => {
   const isTask = around(state.selection.$from, nodes.item)?.node.attrs.checked !== null
@@ -78,7 +78,7 @@ export const editingKeys: Record<string, Command> = {
   "Shift-Enter": chainCommands(newlineInCode, lineBreak),
   "Mod-Enter": chainCommands(baseKeymap["Mod-Enter"]!, leaveBlock(nodes.table), toggleTask, followFootnote),
   Backspace: chainCommands(undoInputRule, unformat, baseKeymap.Backspace!),
-  Tab: chainCommands(goToNextCell(1), sinkListItem(nodes.item)),
+  Tab: chainCommands(goToNextCell(1), appendRow, sinkListItem(nodes.item)),
   "Shift-Tab": chainCommands(goToNextCell(-1), (state, dispatch) => {
     const list = around(state.selection.$from, isList)
     const isNested = list !== undefined && state.doc.resolve(list.pos).parent.type === nodes.item

@@ -20,10 +20,19 @@ const isPlain = (block: Node): boolean =>
     (node) => node.isText && node.marks.every(({ type }) => type === marks.wrap || type === marks.bareLink),
   )
 
+/** The page would drop the `<String>` of `Vec<String>`, so what only looks like a tag is pasted as text. */
+const withoutFalseTags = (node: Node): Node => {
+  if (!node.isText) return node.copy(Fragment.fromArray(node.children.map(withoutFalseTags)))
+  const names = marks.source.isInSet(node.marks) ? Array.from(node.text!.matchAll(/<\/?([a-z][a-z\d]*)[\s/>]/gi)) : []
+  const isFalse =
+    names.length > 0 && names.every(([, name]) => document.createElement(name!) instanceof HTMLUnknownElement)
+  return isFalse ? node.mark(marks.source.removeFromSet(node.marks)) : node
+}
+
 /** Null for text with no Markdown in it, which is then pasted a paragraph to a line. */
 const asMarkdown = (text: string): Slice | null => {
   try {
-    const blocks = read(text).blocks.map(({ node }) => node)
+    const blocks = read(text).blocks.map(({ node }) => withoutFalseTags(node))
     if (blocks.every(isPlain)) return null
     const opens = (block: Node | undefined) => Number(block!.type === nodes.paragraph)
     return new Slice(nodes.doc.create(null, blocks).content, opens(blocks[0]), opens(blocks.at(-1)))

@@ -121,6 +121,14 @@ const tables = (body: HTMLElement): void => {
   }
 }
 
+/** The schema would run a summary into what follows it, and keep no words of a picture's figure but its caption. */
+const containers = (body: HTMLElement): void => {
+  for (const part of all(body, "details, summary")) rename(part, "div")
+  const letters = (element: Element | null) => element?.textContent.replace(/\s/g, "") ?? ""
+  for (const figure of all(body, "figure"))
+    if (letters(figure) !== letters(figure.querySelector("figcaption"))) rename(figure, "div")
+}
+
 const paragraphs = (body: HTMLElement): void => {
   for (const paragraph of all(body, "p")) {
     if (/\S/.test(paragraph.textContent) || paragraph.querySelector("[data-footnote]")) continue
@@ -145,8 +153,8 @@ const shownAnywhere = /^(?:https?:|\/|data:image\/(?:png|jpeg|gif|webp);base64,)
 export const cleanHtml = (html: string, footnoteLabels: Iterator<string, never>): { html: string; lost: number } => {
   const { body } = new DOMParser().parseFromString(html.replace(/(?:&nbsp;|\u00a0)+ /g, " "), "text/html")
   const local = all(body, "img[src]").filter((image) => !shownAnywhere.test(image.getAttribute("src")!))
-  for (const unwanted of [...local, ...all(body, "style, xml, [hidden]")]) unwanted.remove()
+  for (const unwanted of [...local, ...all(body, "style, xml, noscript, [hidden]")]) unwanted.remove()
   wordFootnotes(body, footnoteLabels)
-  for (const step of [wordLists, wordStyles, checklists, spans, links, tables, paragraphs]) step(body)
+  for (const step of [wordLists, wordStyles, checklists, spans, links, containers, tables, paragraphs]) step(body)
   return { html: body.innerHTML, lost: local.length }
 }

@@ -19,6 +19,8 @@ interface Options {
   readonly label: string
   readonly text: string
   readonly readOnly: boolean
+  /** That of an earlier view, whose edits can then still be undone. */
+  readonly earlier: RichDocument | undefined
   /** These come before the keys of editing. */
   readonly keys: Record<string, Command>
   readonly upload: Upload
@@ -51,9 +53,12 @@ export const richView = (options: Options) => {
   }
   const editing = [keymap(options.keys), shortcuts, keymap(editingKeys), pasting(options.upload), hint]
   const cursors = [gapCursor(), dropCursor({ color: "var(--mantine-color-pine-5)", width: 2 })]
-  const rich = withinLimits(
-    () => new RichDocument(options.text, options.readOnly ? [] : [uploads, ...cursors, ...editing]),
-  )
+  const rich = withinLimits(() => {
+    const opened = options.earlier ?? new RichDocument(options.text)
+    opened.use(options.readOnly ? [] : [uploads, ...cursors, ...editing])
+    if (opened.text !== options.text) opened.show(options.text)
+    return opened
+  })
   if (rich === undefined) return undefined
 
   const draw = (): void => {
@@ -103,5 +108,5 @@ export const richView = (options: Options) => {
     // ProseMirror scrolls only to a selection that has the focus.
     view.dom.children[selection.$from.index(0)]?.scrollIntoView({ block: "nearest" })
   }
-  return { view, show, goTo, cursorOffset: () => rich.cursorOffset }
+  return { view, rich, show, goTo, cursorOffset: () => rich.cursorOffset }
 }

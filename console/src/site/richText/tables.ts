@@ -34,6 +34,20 @@ export const alignColumn =
     return true
   }
 
+const isEmpty = (row: Node): boolean => row.children.every((cell) => cell.firstChild!.childCount === 0)
+
+/** For Tab in the last cell. From an empty row it does nothing, so that Tab can still leave the editor. */
+export const appendRow: Command = (state, dispatch) => {
+  if (!isInTable(state)) return false
+  const rect = selectedRect(state)
+  if (isEmpty(rect.table.lastChild!)) return false
+  const tr = addRow(state.tr, rect, rect.map.height)
+  dispatch?.(
+    tr.setSelection(Selection.near(tr.doc.resolve(rect.tableStart + rect.table.content.size))).scrollIntoView(),
+  )
+  return true
+}
+
 /** As in a list: Enter in the last row adds another, and Enter in an empty last row ends the table. */
 export const nextRow: Command = (state, dispatch) => {
   if (!isInTable(state)) return false
@@ -43,7 +57,7 @@ export const nextRow: Command = (state, dispatch) => {
   const [last, end] = [table.lastChild!, tableStart + table.content.size]
   const go = (pos: number) => tr.setSelection(Selection.near(tr.doc.resolve(pos))).scrollIntoView()
   if (bottom < map.height) go(tableStart + map.map[bottom * map.width + left]!)
-  else if (map.height > 1 && last.children.every((cell) => cell.firstChild!.childCount === 0)) {
+  else if (map.height > 1 && isEmpty(last)) {
     continueAt(tr.delete(end - last.nodeSize, end), end - last.nodeSize + 1)
   } else {
     addRow(tr, rect, bottom)

@@ -1,7 +1,8 @@
 /** A Markdown text that is open as rich text. It keeps each block's source, and writes again only what was edited. */
 import type { Node } from "prosemirror-model"
-import { isBlank } from "./meaning.ts"
+import { isBlank, meaningOfAll } from "./meaning.ts"
 import { read } from "./read.ts"
+import { Removed } from "./Removed.ts"
 import { type Rewriter, rewriterFor, type Written } from "./rewrite.ts"
 import { changedRuns } from "./runs.ts"
 import { marks, nodes } from "./schema.ts"
@@ -27,6 +28,10 @@ const definitionsIn = (blocks: ReadonlyArray<Node>): Array<string> =>
     ]
   })
 
+/** One letter more or less in one block, which leaves its spelling to the patch. */
+const isOneKey = (replaced: ReadonlyArray<Written>, edited: ReadonlyArray<Node>): boolean =>
+  replaced.length === 1 && edited.length === 1 && Math.abs(replaced[0]!.node.nodeSize - edited[0]!.nodeSize) <= 1
+
 export class Source {
   text: string
   /** The text as it was opened. */
@@ -40,9 +45,10 @@ export class Source {
   readonly #tail: string
   readonly #gaps: ReadonlyArray<string>
   readonly #rewrite: Rewriter
+  readonly #removed: Removed
 
-  /** Throws `OverLimit`. */
-  constructor(text: string) {
+  /** `earlier` is what the same editor had until now. Throws `OverLimit`. */
+  constructor(text: string, earlier?: Source) {
     const { blocks, definitions } = read(text)
     const shown = blocks.filter(({ node }) => !isBlank(node))
     this.text = text
@@ -57,8 +63,10 @@ export class Source {
       null,
       shown.map(({ node }) => node),
     )!
-    this.#head = text.slice(0, shown[0]?.from ?? 0)
-    this.#tail = text.slice(shown.at(-1)?.to ?? text.length)
+    this.#removed = earlier ? earlier.#removed : new Removed()
+    const emptied = text === "" ? earlier : undefined
+    this.#head = emptied ? emptied.#head : text.slice(0, shown[0]?.from ?? 0)
+    this.#tail = emptied ? emptied.#tail : text.slice(shown.at(-1)?.to ?? text.length)
     const lineEnd = text.matchAll(lineEnds).next().value?.[0] ?? "\n"
     this.#gaps = gaps.map((gap) => gap.replaceAll("\n", lineEnd))
     this.#rewrite = rewriterFor(definitions, lineEnd)
@@ -77,9 +85,14 @@ export class Source {
     if (runs.length === 0) return this.text
     const blocks = [...old]
     const places = new Set<number>()
+    const arrived: Array<number> = []
     for (const { from, to, newFrom, newTo } of runs) {
       const [replaced, edited] = [old.slice(from, to), now.slice(newFrom, newTo)]
       this.#noteDefinitions(oldNodes.slice(from, to), edited)
+      if (!isOneKey(replaced, edited)) {
+        this.#removed.add(old, from, to)
+        for (let place = newFrom; place < newTo; place++) arrived.push(place)
+      }
       blocks.splice(newFrom, to - from)
       for (const [index, node] of edited.entries()) {
         const base =
@@ -90,6 +103,7 @@ export class Source {
       }
       for (let place = Math.max(newFrom, 1); place <= newTo; place++) places.add(place)
     }
+    this.#respell(blocks, arrived)
     for (const place of places) if (place < blocks.length) this.#separate(blocks, place)
     this.#blocks = blocks
     const body = blocks.map(({ gap, text }, index) => (index === 0 ? text : gap + text)).join("")
@@ -124,13 +138,27 @@ export class Source {
     return { node, gap: "", origin: base?.origin, text: this.#rewrite(node, base, this.#opened[base?.origin ?? -1]) }
   }
 
+  /** A block that comes back is spelled as it was, if its references still lead where they did. */
+  #respell(blocks: Array<Block>, places: ReadonlyArray<number>): void {
+    let definitions = this.needsReading ? undefined : this.#definitions
+    for (const place of places) {
+      const { node, text: written, origin } = blocks[place]!
+      const text = this.#removed.textOf(node)
+      const opened = this.#opened[origin ?? -1]
+      if (text === undefined || text === written || (opened?.text === written && opened.node.eq(node))) continue
+      definitions ??= read(blocks.map((block) => block.text).join(this.#gaps[0])).definitions
+      const meaning = meaningOfAll(read(text, definitions).blocks.map((block) => block.node))
+      if (meaning === meaningOfAll([node])) blocks[place] = { node, text, gap: "", origin: undefined }
+    }
+  }
+
   /** Finds the gap that keeps a block apart from the one before it: the one that they were opened with, if it still does. */
   #separate(blocks: Array<Block>, place: number): void {
     const [before, block] = [blocks[place - 1]!, blocks[place]!]
     const own =
       block.origin !== undefined && before.origin === block.origin - 1 ? [this.#opened[block.origin]!.gap] : []
-    const choices = [...own, ...this.#gaps]
-    const gap = choices.find((between) => beginsBlock(before.text + between, block.text))
+    const choices = [...own, this.#removed.gapBetween(before, block), ...this.#gaps]
+    const gap = choices.find((between) => between !== undefined && beginsBlock(before.text + between, block.text))
     // Code that is never closed takes in all that follows it.
     if (gap === undefined) blocks[place - 1] = { ...before, text: this.#rewrite(before.node) }
     blocks[place] = { ...block, gap: gap ?? this.#gaps[0]! }
