@@ -33,7 +33,7 @@ test("a landing page, a documentation section and a blog, each shown as its file
   await publish("pages", { title: "Heron", body: "A *patient* tool." }, { path: "/" })
   await publish("docs", { title: "Usage", order: 10 })
   await publish("docs", { title: "Install", order: 2, body: "## A\n## B\n## C" })
-  await publish("posts", { title: "Launch" }, { date: "2026-03-05T12:00Z" })
+  await publish("posts", { title: "Launch" }, { date: "2026-03-05T12:00Z", tags: ["Announcements"] })
 
   const printed = [
     ...readFileSync("docs/templates.md", "utf8").matchAll(/^`(my-theme\/\S+)`[^\n]*\n\n```liquid\n(.*?)```/gms),
@@ -44,10 +44,12 @@ test("a landing page, a documentation section and a blog, each shown as its file
   await eventually(page("/docs/install")).toMatch(
     /aria-current="page">Install[^]*On this page[^]*Next: <a href="\/docs\/usage"/,
   )
+  await eventually(page("/docs/usage")).toContain('Previous: <a href="/docs/install"')
   await eventually(page("/")).toMatch(
     /href="\/docs\/install">Get started[^]*patient[^]*"\/blog\/launch">Launch<\/a>, 5 March/,
   )
   await eventually(page("/docs")).toMatch(/Documentation[^]*Install[^]*Usage/)
+  expect(dev.log()).not.toContain("There is no collection ~")
 })
 
 test("a mistake is printed with its place, and the last good theme stays until it is mended", async () => {

@@ -74,6 +74,12 @@ describe("a template's queries", () => {
     expect(yield* page("/nowhere")).toBe("P3:3 P1:1 Sweet×2 P9 There is no collection later.")
   })
 
+  siteTest("say so when a term's name is given in place of its id, as the API does", function* () {
+    yield* useTheme({ "listing.liquid": `{% query a, term: "News" %}{{ a.problem }}` })
+    expect(yield* page("/")).toContain("is not the id of a term, such as tags/jam")
+    expect((yield* visit("/api/documents?term=News")).status).toBe(400)
+  })
+
   siteTest("that are misspelt, or too many, keep the theme from being activated", function* () {
     const signer = yield* trustedSigner
     const problems = {
@@ -141,6 +147,44 @@ describe("templates are given", () => {
       { level: 3, id: "own", text: "Tea" },
     ])
     expect(dates).toBe("2026-06-30 22:30 22 2026-01-01 2025-12-31T19:00:00-05:00")
+  })
+
+  siteTest("dates that print, compare and sort as times", function* () {
+    yield* useTheme({
+      "listing.liquid": `{% assign rising = entries | sort: "date" %}{% assign day = rising[0].date | default: nil %}
+{{- rising | map: "title" | join }}|{{ day }}|{{ day.text }}|{{ day | json }}|{% if entries[0].date > day %}later{% endif %}`,
+    })
+    yield* publishPost("Old", { date: "2026-04-05" })
+    yield* publishPost("New", { date: "2026-11-01" })
+    expect(yield* page("/")).toBe('Old New|2026-04-05T00:00:00.000Z|April 5, 2026|"2026-04-05T00:00:00.000Z"|later')
+  })
+
+  siteTest("Liquid's filters for HTML, whose output is escaped once", function* () {
+    yield* useTheme({
+      "document.liquid": `{% assign f = document.fields %}{{ f.body | strip_html | truncatewords: 4 }}
+|{{ f.body | strip_html }}|{{ f.summary | newline_to_br }}|{{ f.summary | escape | newline_to_br | raw }}
+|{{ document.title | escape_once }}|{{ document.title | xml_escape }}|{% if f.body.size > 0 %}full{% endif %}`,
+    })
+    const { url } = yield* publishPost("<R&D>", { fields: { body: "Fish & *chips*\n\nin `<b>`", summary: "a<b\nc" } })
+    expect((yield* page(url)).replaceAll("\n", "").split("|")).toEqual([
+      "Fish &amp; chips in...",
+      "Fish &amp; chips in &lt;b&gt;",
+      "a&lt;b<br />c",
+      "a&lt;b<br />c",
+      "&lt;R&amp;D&gt;",
+      "&lt;R&amp;D&gt;",
+      "full",
+    ])
+  })
+
+  siteTest("no setting with which a page would fail", function* () {
+    const settings = [{ name: "shown", label: "Shown", type: "number", default: 3 }]
+    yield* useTheme({ "listing.liquid": "{% query a, limit: settings.shown %}{{ settings.shown }}" }, { settings })
+    const { status, json } = yield* send("PATCH", "/themes/plain/settings", { settings: { shown: 0 } })
+    expect([status, json.message]).toEqual([409, expect.stringMatching(/not saved.*"limit".*between 1 and 200/)])
+    expect(yield* page("/")).toBe("3")
+    yield* admin("PATCH", "/themes/plain/settings", { settings: { shown: 5 } })
+    expect(yield* page("/")).toBe("5")
   })
 
   siteTest("the settings that the theme declares, which an admin can try before saving", function* () {

@@ -1,4 +1,5 @@
 import * as Result from "effect/Result"
+import { Drop } from "liquidjs"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import type { Settings } from "../../../services/site/model/Settings.ts"
 
@@ -16,10 +17,22 @@ const formatOf = (language: string, options: Intl.DateTimeFormatOptions): Intl.D
   return format
 }
 
-export const dateView = (millis: number, { language, timeZone }: Settings, timeStyle?: "short") => ({
-  iso: formatInstant(millis),
-  text: formatOf(language, { dateStyle: "long", timeStyle, timeZone }).format(millis),
-})
+/** It prints, compares and sorts as its `iso`. */
+export class DateView extends Drop {
+  readonly iso: string
+  readonly text: string
+  constructor(iso: string, text: string) {
+    super()
+    this.iso = iso
+    this.text = text
+  }
+  override valueOf(): string {
+    return this.iso
+  }
+}
+
+export const dateView = (millis: number, { language, timeZone }: Settings, timeStyle?: "short"): DateView =>
+  new DateView(formatInstant(millis), formatOf(language, { dateStyle: "long", timeStyle, timeZone }).format(millis))
 
 /** `month` is such as 2027-03. */
 export const monthView = (month: string, { language }: Settings) => {

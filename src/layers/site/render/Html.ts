@@ -10,6 +10,9 @@ export class Html extends Drop {
   override valueOf(): string {
     return this.#html
   }
+  get size(): number {
+    return this.#html.length
+  }
   toJSON(): string {
     return this.#html
   }

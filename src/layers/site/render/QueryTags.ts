@@ -15,8 +15,7 @@ export interface Queries {
 const operandOf = (given: unknown): unknown => {
   const value: unknown = toValue(given)
   if (Array.isArray(value)) return value.map(operandOf).filter(Predicate.isNotNullish)
-  if (Predicate.hasProperty(value, "id")) return value.id
-  return Predicate.hasProperty(value, "iso") ? value.iso : value
+  return Predicate.hasProperty(value, "id") ? value.id : value
 }
 
 const isEmpty = (value: unknown): boolean => Predicate.isNullish(value) || (Array.isArray(value) && value.length === 0)

@@ -1,11 +1,12 @@
 /** Liquid, set up so that a template escapes its output, always terminates, and renders the same page every time. */
-import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import { Context, Liquid, type Template, toValue } from "liquidjs"
 import { readDate } from "../../../lib/site/Dates.ts"
 import { escapeHtml } from "../../../lib/site/markup/Escaping.ts"
+import { htmlToText } from "../../../lib/site/markup/Markup.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { assetsPath, type Theme } from "../../../services/site/public/Themes.ts"
+import { DateView } from "./DateViews.ts"
 import { Html, Json, textOf } from "./Html.ts"
 import { type Queries, registerQueryTags } from "./QueryTags.ts"
 
@@ -36,9 +37,32 @@ const helpersOf = new WeakMap<object, Helpers>()
 /** What a date filter is to format. A text that names no offset is in the site's zone. */
 const instantOf = (value: unknown, timeZone: string | undefined): unknown => {
   if (value === "now" || value === "today") throw new Error("A page cannot show the present time")
-  if (Predicate.hasProperty(value, "iso")) return value.iso
+  if (value instanceof DateView) return value.iso
   const read = typeof value === "string" && /^\d{4}-/.test(value) && Result.getOrUndefined(readDate(value, timeZone))
   return read ? formatInstant(read.instant) : value
+}
+
+type Filter = (this: unknown, ...values: Array<unknown>) => string
+
+const printed = (value: unknown): string => (value instanceof Html ? value.valueOf() : escapeHtml(textOf(value)))
+
+/** Liquid's own assume that output is not escaped, so what they give would be escaped a second time. */
+const registerHtmlFilters = (liquid: Liquid): void => {
+  const { escape_once: escapeOnce, newline_to_br: breakLines } = liquid.filters as Record<string, Filter>
+  for (const name of ["escape", "xml_escape"]) {
+    liquid.registerFilter(name, (value) => new Html(escapeHtml(textOf(value))))
+  }
+  liquid.registerFilter("escape_once", function (value) {
+    return new Html(escapeOnce!.call(this, value))
+  })
+  liquid.registerFilter("newline_to_br", function (value) {
+    return new Html(breakLines!.call(this, printed(value)))
+  })
+  liquid.registerFilter("strip_html", function (value) {
+    const html = textOf(value)
+    this.context.memoryLimit.use(html.length)
+    return htmlToText(html)
+  })
 }
 
 const makeEngine = (theme: Theme): Liquid => {
@@ -48,7 +72,7 @@ const makeEngine = (theme: Theme): Liquid => {
     extname: ".liquid",
     cache: true,
     strictFilters: true,
-    outputEscape: (value) => (value instanceof Html ? value.valueOf() : escapeHtml(textOf(value))),
+    outputEscape: printed,
     parseLimit: limits.templateLength,
     memoryLimit: limits.allocatedLength,
     locale: "en",
@@ -56,7 +80,12 @@ const makeEngine = (theme: Theme): Liquid => {
   })
   const assets = assetsPath(theme)
   liquid.registerFilter("asset_url", (name) => assets + textOf(name))
-  liquid.registerFilter("escape", (value) => new Html(escapeHtml(textOf(value))))
+  registerHtmlFilters(liquid)
+  // Liquid's own would turn a date into its `iso`, and so lose its `text`.
+  const orElse = liquid.filters.default as Filter
+  liquid.registerFilter("default", function (value, ...rest) {
+    return value instanceof DateView ? value : orElse.call(this, value, ...rest)
+  })
   liquid.registerFilter("markdown", function (source) {
     return helpersOf.get(this.context.globals)?.markdown(textOf(source))
   })
@@ -73,7 +102,7 @@ const makeEngine = (theme: Theme): Liquid => {
   // A stored page must not depend on when it was rendered, or on chance.
   delete liquid.filters.sample
   for (const name of Object.keys(liquid.filters).filter((filter) => filter.startsWith("date"))) {
-    const format = liquid.filters[name] as (this: unknown, ...values: Array<unknown>) => string
+    const format = liquid.filters[name] as Filter
     liquid.registerFilter(name, function (value, ...rest) {
       return format.call(this, instantOf(value, helpersOf.get(this.context.globals)?.timeZone), ...rest)
     })

@@ -2,6 +2,7 @@
 import * as Result from "effect/Result"
 import { type BadRequest, missing, type NotFound, type Path } from "../../../services/platform/Refusals.ts"
 import { type Field, publicFields } from "../../../services/site/model/Collection.ts"
+import { TermKind } from "../../../services/site/model/Term.ts"
 import type { Globals } from "../../../services/site/public/PageData.ts"
 import {
   type Filter,
@@ -84,7 +85,11 @@ const readBoolean = (text: string): Result.Result<number, string> =>
 const readValue = (on: Attribute, operand: Scalar, timeZone: string): Result.Result<Value, string> => {
   const text = String(operand)
   const time = () => Result.map(readDate(text, timeZone), ({ instant }) => instant)
-  if (on._tag === "List") return Result.succeed(text)
+  if (on._tag === "List") {
+    return on.kind === "collection" || TermKind.literals.some((kind) => text.startsWith(`${kind}/`))
+      ? Result.succeed(text)
+      : Result.fail("is not the id of a term, such as tags/jam")
+  }
   if (on._tag === "Column") {
     if (on.name === "date" || on.name === "publishedAt") return time()
     return Result.succeed(on.name === "path" ? (normalizePath(text) ?? "") : text.normalize("NFC"))

@@ -7,7 +7,7 @@ import { themePreviewPrefix } from "../../../lib/site/public/Address.ts"
 import { Conflict, invalid } from "../../../services/platform/Refusals.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import { changed, created, type Entity, type EntityRef } from "../../../services/site/model/Entity.ts"
-import { settingsOf, type ThemeValues } from "../../../services/site/model/Settings.ts"
+import { type Settings, settingsOf, type ThemeValues } from "../../../services/site/model/Settings.ts"
 import { Grants } from "../../../services/site/packages/Grants.ts"
 import { PackageFiles } from "../../../services/site/packages/PackageFiles.ts"
 import { PreviewLinks, themeSubject } from "../../../services/site/public/PreviewLinks.ts"
@@ -25,15 +25,17 @@ const usableTheme = Effect.fnUntraced(function* (id: string) {
   return yield* Effect.as(requireTrusted(theme), theme)
 })
 
+const tryInstalled = Effect.fnUntraced(function* ({ id, state }: Entity<"package">, settings?: Partial<Settings>) {
+  const files = yield* (yield* PackageFiles).open(state)
+  yield* tryTheme(laidOver(yield* (yield* Themes).load(defaultThemeId), { id, fingerprint: "" }, files), [], settings)
+})
+
 /** One commit, which changes the stamp of every page: each is rendered wholly in the old theme or wholly in the new. */
 export const activateTheme = Effect.fn("activateTheme")(
   function* (id: string) {
     const [theme, { setting, activeId }] = [yield* usableTheme(id), yield* themeSetting]
     if (activeId === id) return
-    if (theme) {
-      const files = yield* (yield* PackageFiles).open(theme.state)
-      yield* tryTheme(laidOver(yield* (yield* Themes).load(defaultThemeId), { id, fingerprint: "" }, files))
-    }
+    if (theme) yield* tryInstalled(theme)
     yield* commitAsActor(
       { action: "activate", changes: [changed(setting, { value: id })], assumes: theme ? [theme] : [] },
       (yield* Grants).requireTrusted(theme?.state.key ?? null),
@@ -64,13 +66,25 @@ const checkValues = Effect.fnUntraced(function* (theme: Entity<"package"> | unde
   return assumes
 })
 
+/** Visitors would get the default theme in place of a page that fails. A theme that fails already loses nothing. */
+const requireRendering = (theme: Entity<"package">, themeSettings: Settings["themeSettings"]) =>
+  tryInstalled(theme, { themeSettings }).pipe(
+    Effect.catchTag(["RenderFailed", "PackageRefused"], ({ message }) =>
+      Effect.flatMap(Effect.isSuccess(tryInstalled(theme)), (rendersNow) =>
+        rendersNow ? new Conflict({ message: `These settings were not saved. ${message}` }) : Effect.void,
+      ),
+    ),
+  )
+
 /** Those that are left out keep their values. */
 export const saveThemeSettings = Effect.fn("saveThemeSettings")(function* (id: string, values: ThemeValues) {
-  const assumes = yield* checkValues(yield* usableTheme(id), values)
+  const theme = yield* usableTheme(id)
+  const assumes = yield* checkValues(theme, values)
   const stored = yield* (yield* Entities).get("setting", "themeSettings")
   const before = settingsOf(stored ? [stored] : []).themeSettings
   const value = withThemeSettings(before, id, values)
   if (!Equal.equals(value[id], before[id] ?? {})) {
+    if (theme) yield* requireRendering(theme, value)
     const change = stored ? changed(stored, { value }) : created("setting", "themeSettings", { value })
     yield* commitAsActor({ action: "save", changes: [change], assumes })
   }

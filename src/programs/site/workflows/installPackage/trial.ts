@@ -1,9 +1,11 @@
 /** Rendering pages in a theme, or blocks in a plugin's templates, before any visitor depends on it. */
 import * as Effect from "effect/Effect"
+import * as References from "effect/References"
 import type { Block } from "../../../../lib/site/fields/blocks.ts"
 import { fieldTypes } from "../../../../lib/site/fields/FieldTypes.ts"
 import { type BlockDefinition, type BlockField, builtInBlocks } from "../../../../services/site/model/Blocks.ts"
 import type { Collection } from "../../../../services/site/model/Collection.ts"
+import type { Settings } from "../../../../services/site/model/Settings.ts"
 import { emptyAnswer } from "../../../../services/site/public/Answers.ts"
 import type { Entry, Globals, Linked, Themed } from "../../../../services/site/public/PageData.ts"
 import { Published } from "../../../../services/site/public/Published.ts"
@@ -54,6 +56,7 @@ const sampleEntry = (collection: string, { fields }: Collection, blocks: Readonl
 })
 
 /** A site may have no blocks field yet. */
+const blocksCollection = "~"
 const withBlocks: Collection = {
   label: "Samples",
   urlPattern: "/{slug}",
@@ -90,6 +93,7 @@ const collectionsTried = 25
 export const tryTheme = Effect.fn("tryTheme")(function* (
   theme: Theme,
   moreBlocks: ReadonlyArray<BlockDefinition> = [],
+  settings: Partial<Settings> = {},
 ) {
   const [published, renderer] = [yield* Published, yield* Renderer]
   const { globals } = yield* published.surroundings([])
@@ -106,11 +110,18 @@ export const tryTheme = Effect.fn("tryTheme")(function* (
   const context = {
     theme,
     origin,
-    globals: { ...globals, collections: new Map([...globals.collections, ["~", withBlocks]]) },
+    globals: {
+      ...globals,
+      settings: { ...globals.settings, ...settings },
+      collections: new Map([...globals.collections, [blocksCollection, withBlocks]]),
+    },
   }
   yield* renderer.parse(context)
   for (const page of samplePages(context.globals, sampleBlocks([...builtInBlocks, ...moreBlocks]))) {
-    yield* renderUnstored(context, page)
+    // The site has no such collection, so a query of it is refused through no fault of the theme.
+    const isMadeUp = page._tag === "Document" && page.entry.collection === blocksCollection
+    const render = renderUnstored(context, page)
+    yield* isMadeUp ? Effect.provideService(render, References.MinimumLogLevel, "Error") : render
   }
   const list = { id: `collection:${globals.settings.homeCollection}`, path: "/" }
   yield* renderUnstored(context, { _tag: "Listing", list, page: 1, more: true, ...home })
