@@ -1,6 +1,7 @@
 /** Releases, the calendar and review, as an editor and a contributor meet them. */
 import { expect, onTestFinished } from "vitest"
 import { browserSuite, expectAccessible, openSite } from "../support/browser.ts"
+import { holdNext, stopNews } from "../support/colleague.ts"
 import { api, append, box, button, openDocument, untilSaved } from "../support/editor.ts"
 
 const { test, dev } = browserSuite()
@@ -65,6 +66,9 @@ test("a release is gathered, mended, published and undone", async ({ page }) => 
   expect(await (await visit(prices.url)).text()).toMatch(/Our prices.*Buns are two/s)
 
   await api(dev(), "/menus/main", { items: [] }, "PUT")
+  await page.getByRole("link", { name: "Time travel" }).click()
+  await page.getByText("Release “Spring”").waitFor()
+  await page.getByRole("link", { name: "Undo the release" }).click()
   await button(page, "Undo…").click()
   await inDialog(page, "Undo").click()
   await page.getByText("The undo left 1 part as before").waitFor()
@@ -95,6 +99,19 @@ test("the calendar shows a scheduled release and a document's end", async ({ pag
     .poll(() => page.locator(".calendar a").allTextContents())
     .toEqual(["09:00 Release Summer", "18:00 Unpublish Easter offer"])
   await expectAccessible(page, "calendar")
+})
+
+test("asking for a review stops and shows a colleague's change that its save meets", async ({ page }) => {
+  const document = await openDocument(page, dev(), { title: "Pastry", body: "Sift the flour.\n\nBake." })
+  await stopNews(page)
+  await document.save({ fields: { body: "Bake." } })
+  const { made } = await holdNext(page, "PATCH", "**/api/admin/documents/*")
+  await box(page, "Summary").fill("Short pastry")
+  await button(page, "Review").click()
+  await made.then((letThrough) => letThrough())
+  const dialog = page.getByRole("dialog", { name: "Stopped: this has just changed" })
+  await dialog.getByRole("deletion").filter({ hasText: "flour" }).waitFor()
+  expect(await button(page, "Submit for review").count()).toBe(0)
 })
 
 test("a contributor submits, and an editor asks for changes and then approves", async ({ page }) => {

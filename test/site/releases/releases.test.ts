@@ -452,3 +452,16 @@ describe("who may", () => {
     expect(yield* statusOf(editor, `${id}/undo`)).toBe(403)
   })
 })
+
+siteTest("the timeline names a release for as long as its own undo can take it back", function* () {
+  const named = Effect.map(admin("GET", "/timeline"), ({ activity }) =>
+    activity.flatMap(({ release }) => release ?? []),
+  )
+  const id = yield* releaseOf([yield* createPost("Opening")])
+  yield* actOn(id, "publish")
+  expect(yield* named).toEqual([{ id, name: "Launch" }])
+  yield* actOn(id, "undo")
+  expect(yield* named).toEqual([])
+  yield* actOn(id, "publish")
+  expect(yield* named).toEqual([{ id, name: "Launch" }])
+})

@@ -16,19 +16,26 @@ const options = {
   limit: Flag.Int("limit").pipe(Flag.withDescription("How many entries to list"), Flag.withDefault(20)),
 }
 
-const rowOf = ({ endedAt, actorName, actions, items, count, runId, firstCommit }: Activity): ReadonlyArray<string> => [
+const wayBack = ({ release, runId, firstCommit }: Activity): string => {
+  if (release) return `releases undo ${release.id}`
+  return runId === null ? `rewind --to-commit ${firstCommit - 1}` : `rewind --undo ${runId}`
+}
+
+const rowOf = ({ endedAt, actorName, actions, items, count }: Activity): ReadonlyArray<string> => [
   formatInstant(endedAt),
   actorName,
   actions.join(", "),
   `${items[0]?.was ? `${items[0].was.slice(0, 40)} → ` : ""}${items[0]?.label.slice(0, 40)}${count > 1 ? ` and ${count - 1} more` : ""}`,
-  runId === null ? `--to-commit ${firstCommit - 1}` : `--undo ${runId}`,
 ]
 
 const show = Effect.fnUntraced(function* ({ limit, ...given }: Command.Command.Config.Infer<typeof options>) {
   const output = yield* Output
   const client = (yield* siteClient).timeTravel
   const { activity, next } = yield* client.timeline({ query: { limit, ...Record.getSomes<string, unknown>(given) } })
-  const table = output.table(["When", "Who", "Did", "To", "pawl site rewind"], activity.map(rowOf))
+  const table = output.table(
+    ["When", "Who", "Did", "To", "pawl site"],
+    activity.map((entry) => [...rowOf(entry), wayBack(entry)]),
+  )
   yield* output.result(
     { activity: yield* Schema.encodeEffect(Schema.Array(Activity))(activity), next },
     activity.length === 0 ? "Nothing has changed." : table + (next === null ? "" : `\n\nEarlier: --after ${next}`),

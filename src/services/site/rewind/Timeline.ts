@@ -18,6 +18,8 @@ export const Activity = Schema.Struct({
   token: Schema.NullOr(Schema.String),
   actorName: Schema.String,
   runId: Schema.NullOr(Schema.String),
+  /** The release that this made live, while its own undo can take it back. A rewind would leave what has later drafts. */
+  release: Schema.NullOr(Schema.Struct({ id: Schema.String, name: Schema.String })),
   actions: Schema.Array(Schema.String),
   startedAt: Instant,
   endedAt: Instant,

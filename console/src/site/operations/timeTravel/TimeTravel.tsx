@@ -43,9 +43,10 @@ const outcomeOf = (run: Run) => {
 }
 
 const Entry = ({ activity, author }: { activity: Activity; author: string }) => {
-  const { actorName, actions, startedAt, endedAt, items, count, runId, firstCommit } = activity
-  const names = items.map(({ type, label, was }) => {
+  const { actorName, actions, startedAt, endedAt, items, count, runId, release, firstCommit } = activity
+  const names = items.map(({ type, id, label, was }) => {
     if (type === "note") return "a review note"
+    if (type === "document" && label === id) return "an untitled document"
     return was ? `“${was}” (renamed “${label}”)` : `“${label}”`
   })
   const more = count > items.length ? [`${(count - items.length).toLocaleString()} more`] : []
@@ -54,7 +55,10 @@ const Entry = ({ activity, author }: { activity: Activity; author: string }) => 
     <Group gap="xs" align="flex-start">
       <Box flex="1 1 18rem" miw={0}>
         <Text size="sm">
-          <strong style={{ fontWeight: 600 }}>{inWords(list.format(actions))}</strong> by {actorName}{" "}
+          <strong style={{ fontWeight: 600 }}>
+            {release ? `Release “${release.name}”` : inWords(list.format(actions))}
+          </strong>{" "}
+          by {actorName}{" "}
           <Text span size="xs" c="dimmed" ml={4}>
             {[...new Set([clock.format(startedAt), clock.format(endedAt)])].join(" to ")}
           </Text>
@@ -63,7 +67,13 @@ const Entry = ({ activity, author }: { activity: Activity; author: string }) => 
           {list.format([...names, ...more])}
         </Text>
       </Box>
-      {runId !== null && <UndoButton runId={runId} label="Undo only this" />}
+      {release ? (
+        <Button component={Link} to={`/releases/${release.id}`} variant="default" size="xs" leftSection={<Undo2 />}>
+          Undo the release
+        </Button>
+      ) : (
+        runId !== null && <UndoButton runId={runId} label="Undo only this" />
+      )}
       <Button component={Link} to={`/time-travel/rewind?${before}`} variant="default" size="xs">
         Rewind to before
       </Button>

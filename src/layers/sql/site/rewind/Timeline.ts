@@ -16,7 +16,7 @@ const itemsListed = 5
 /** A run may have written a whole site. Past this many, versions are counted in place of distinct entities. */
 const maxCompared = 10_000
 
-type ActivityRow = Omit<Activity, "actions" | "items"> & { readonly actions: string; readonly items: string }
+type ActivityRow = Omit<Activity, "actions" | "items" | "release"> & Record<"actions" | "items" | "release", string>
 
 export const layer = storeLayer(Timeline, ({ sql, all, first }) => {
   const versions = sql`
@@ -29,6 +29,10 @@ export const layer = storeLayer(Timeline, ({ sql, all, first }) => {
     SELECT json_group_array(json_object('type', type, 'id', id, 'label', label, 'was', nullif(was, label))) FROM (
       SELECT type, id, coalesce(${labelWhen("max(no)")}, ${labelOf(sql, "t")}) AS label, ${labelWhen("min(no) - 1")} AS was
       FROM (SELECT DISTINCT v.type, v.id ${versions} LIMIT ${itemsListed}) t)`
+
+  const release = sql`
+    SELECT json_object('id', v.id, 'name', ${labelOf(sql, "v")}) ${versions} AND m.action = 'release' AND v.type = 'release'
+      AND EXISTS (SELECT 1 FROM releases r WHERE r.id = v.id AND r.run_id = m.run_id)`
 
   const describe: Timeline["Service"]["describe"] = (ranges) =>
     all(sql<ActivityRow>`
@@ -45,12 +49,17 @@ export const layer = storeLayer(Timeline, ({ sql, all, first }) => {
         max(at) AS endedAt, min(no) AS firstCommit, max(no) AS lastCommit,
         iif((SELECT count(*) FROM (SELECT 1 ${versions} LIMIT ${maxCompared})) < ${maxCompared},
           (SELECT count(DISTINCT v.type || v.id) ${versions}), (SELECT count(*) ${versions})) AS count,
-        (${items}) AS items
+        (${items}) AS items, coalesce((${release}), 'null') AS release
       FROM members g GROUP BY key ORDER BY key`).pipe(
       Effect.map((rows) =>
         rows
           .filter(({ count }) => count > 0)
-          .map((row) => ({ ...row, actions: JSON.parse(row.actions), items: JSON.parse(row.items) })),
+          .map((row) => ({
+            ...row,
+            actions: JSON.parse(row.actions),
+            items: JSON.parse(row.items),
+            release: JSON.parse(row.release),
+          })),
       ),
     )
 
