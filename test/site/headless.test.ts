@@ -127,6 +127,18 @@ describe("a preview token", () => {
     expect((yield* visit(photo.url)).status).toBe(404)
   })
 
+  siteTest("opens no file that only a private field names, but does open a draft's term's picture", function* () {
+    const { token } = yield* tokenFor("preview")
+    yield* addField({ name: "contract", type: "media", private: true })
+    const scan = yield* uploadPhoto()
+    yield* publishPost("Live", { fields: { contract: scan.id } })
+    yield* createPost("Draft", { fields: { contract: scan.id }, authors: ["Ada"] })
+    const status = Effect.map(visit(`${scan.url}?preview=${token}`), (reply) => reply.status)
+    expect(yield* status).toBe(404)
+    yield* admin("PATCH", "/terms/authors/ada", { picture: scan.id })
+    expect([yield* status, (yield* visit(scan.url)).status]).toEqual([200, 404])
+  })
+
   siteTest("shows no private field, opens nothing else, and ends with its owner's access", function* () {
     yield* addField({ name: "fee", type: "text", private: true })
     yield* createPost("Draft", { fields: { fee: "a fortune" } })

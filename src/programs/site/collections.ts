@@ -6,7 +6,7 @@ import { BadRequest, Conflict, type Path } from "../../services/platform/Refusal
 import type { CollectionEdits, FieldDefinition } from "../../services/site/api/CollectionsApi.ts"
 import { Documents } from "../../services/site/Documents.ts"
 import { Entities, readSettings } from "../../services/site/Entities.ts"
-import { type Collection, type Field, titleField } from "../../services/site/model/Collection.ts"
+import { type Collection, type Field, publicFields, titleField } from "../../services/site/model/Collection.ts"
 import { changed, type Entity } from "../../services/site/model/Entity.ts"
 import { newId } from "../../services/site/model/Ids.ts"
 import { checkedAddresses, placingListing } from "./collectionAddresses.ts"
@@ -85,6 +85,18 @@ const defineFields = Effect.fnUntraced(function* (
   return yield* fieldError(lost, "It is left out", { forApi, path: ["fields"] })
 })
 
+/** A field that once gave documents their titles would go on showing in those. */
+const requireNoTitlesFromPrivate = Effect.fnUntraced(function* (collection: Entity<"collection">, next: Collection) {
+  const wasPublic = new Set(publicFields(collection.state).map(({ id }) => id))
+  for (const [index, field] of next.fields.entries()) {
+    if (!field.private || !wasPublic.has(field.id)) continue
+    const [title] = yield* (yield* Documents).titlesFrom(collection.id, field.id, titleField(next)?.id)
+    if (title === undefined) continue
+    const problem = `Documents still have their titles from it, such as "${title.slice(0, 100)}". Give them titles and publish them first`
+    return yield* fieldError(field, problem, { path: ["fields", index] })
+  }
+})
+
 const define = Effect.fnUntraced(function* (collection: Entity<"collection">, edits: CollectionEdits) {
   const { label = collection.state.label, remove = [] } = edits
   const unknown = remove.find((name) => !collection.state.fields.some((field) => field.name === name))
@@ -97,6 +109,7 @@ const define = Effect.fnUntraced(function* (collection: Entity<"collection">, ed
     fields: yield* defineFields(collection, edits.fields ?? kept, remove),
     ...((edits.requiresApproval ?? collection.state.requiresApproval) && { requiresApproval: true }),
   }
+  yield* requireNoTitlesFromPrivate(collection, state)
   const { redirects, guard } = yield* placingListing(collection, state.listingPath)
   const isNew = collection.version === 0
   const move = isNew || state.urlPattern === collection.state.urlPattern ? undefined : yield* prepareMove(collection.id)

@@ -76,6 +76,11 @@ export class Documents extends Context.Service<
       limit: number,
       collections?: ReadonlyArray<string>,
     ): Effect.Effect<ReadonlyArray<Use>, StorageError>
+    /**
+     * The titles that were made from the field `former`, and that `present` would not give, of drafts, live editions and
+     * what releases hold. A title is stored with its content, so it outlasts a change of the field that gives titles.
+     */
+    titlesFrom(collection: string, former: string, present?: string): Effect.Effect<ReadonlyArray<string>, StorageError>
     /** The withdrawn links in menus that lead to an address of this trashed document, and of no other. */
     menuLinksOnlyTo(document: Document): Effect.Effect<ReadonlyArray<string>, StorageError>
     /** Deletes the document's versions, contents and redirects. The guard "unlocked" fails while bulk work may read them. */

@@ -36,6 +36,8 @@ export class MediaLibrary extends Context.Service<
   {
     /** For those of the files that exist. */
     exposures(ids: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Exposure>, StorageError>
+    /** Whether a public field of a draft or of a release's document, a term or a release's change names the file. */
+    showsInPreview(id: string): Effect.Effect<boolean, StorageError>
     /** Newest first. */
     list(filter: MediaFilter, actor?: Limited): Effect.Effect<ReadonlyArray<Entity<"media">>, StorageError>
   }

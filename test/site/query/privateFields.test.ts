@@ -1,7 +1,7 @@
 import { expect } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import { indexOneChunk } from "../../../src/programs/site/search/indexing.ts"
-import { found, publishPost, uploadPhoto } from "../../support/publishing.ts"
+import { act, found, publishPost, uploadPhoto } from "../../support/publishing.ts"
 import { admin, finish, send, siteTest, visit } from "../../support/site.ts"
 
 const types = {
@@ -104,3 +104,31 @@ siteTest("the title cannot be private, and a save that does not mention privacy 
   const { fields } = yield* admin("PATCH", "/collections/notes", { fields: [title, { name: "cost", type: "number" }] })
   expect(fields[1].private).toBe(true)
 })
+
+for (const [size, bio] of [
+  ["small", "Ada  Lovelace bakes"],
+  ["large", `Ada  Lovelace${" bakes".repeat(12_000)}`],
+]) {
+  siteTest(`a field cannot be made private while titles still come from it: a ${size} document`, function* () {
+    const [name, title, about] = [
+      { name: "name", type: "text" },
+      { name: "title", type: "text" },
+      { name: "bio", type: "markdown" },
+    ]
+    yield* admin("POST", "/collections", { id: "donors", fields: [name, about] })
+    const fields = { name: " Ada  Lovelace", bio }
+    const { id } = yield* admin("POST", "/documents", { collection: "donors", slug: "one", fields })
+    yield* act(id, "publish")
+    yield* admin("PATCH", "/collections/donors", { fields: [title, name, about] })
+    const hidden = { ...about, private: true }
+    yield* admin("PATCH", "/collections/donors", { fields: [title, name, hidden] })
+    const hide = send("PATCH", "/collections/donors", { fields: [title, { ...name, private: true }, hidden] })
+    expect((yield* hide).json.message).toContain('titles from it, such as "Ada Lovelace"')
+
+    yield* admin("PATCH", `/documents/${id}`, { fields: { title: "A friend" } })
+    expect((yield* hide).status, "what is live has the old title").toBe(400)
+    yield* act(id, "publish")
+    expect((yield* hide).status).toBe(200)
+    expect((yield* visit("/donors/one")).text).not.toContain("Lovelace")
+  })
+}

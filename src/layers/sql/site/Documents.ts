@@ -3,12 +3,14 @@ import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
 import { Blobs } from "../../../services/platform/Blobs.ts"
 import { Documents, type Holder, type Use } from "../../../services/site/Documents.ts"
+import { asTitle } from "../../../services/site/model/Content.ts"
 import { Database } from "../Database.ts"
 import { contentOf, type ContentRow } from "./ContentRows.ts"
 import { listDocuments } from "./DocumentList.ts"
 import { entityOf, type EntityRow } from "./Entities.ts"
 import { isShared } from "./public/PreviewLinks.ts"
-import { inCollection, inDocument, inRedirect } from "./StatePaths.ts"
+import { abridgedKey, knownFields } from "./ShortFields.ts"
+import { inCollection, inDocument, inRedirect, literal } from "./StatePaths.ts"
 import { within } from "./TokenLimits.ts"
 
 interface OpenRow extends ContentRow {
@@ -20,6 +22,20 @@ interface OpenRow extends ContentRow {
   readonly collection: string
   readonly terms: string
 }
+
+interface TitleRow {
+  readonly title: string
+  readonly former: unknown
+  readonly present: unknown
+}
+
+/** Whether the content `c` is the draft or the live edition of the document `d`, or waits in a release. */
+const isCurrent = literal(`(c.id IN (d.content_id, (SELECT content_id FROM live_documents WHERE n = d.n))
+  OR c.id IN (SELECT content_id FROM release_documents p CROSS JOIN releases r ON r.id = p.release
+              WHERE p.id = d.id AND r.published_at IS NULL))`)
+
+// Only the opening of a long value is at hand.
+const givesTitle = (value: unknown, title: string): boolean => asTitle(value).slice(0, 200) === title.slice(0, 200)
 
 export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effect(
   Documents,
@@ -37,10 +53,10 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
     const users = (target: string): Fragment => sql`
       SELECT DISTINCT d.id, d.title, d.status FROM content_uses u
       CROSS JOIN contents c ON c.id = u.content_id CROSS JOIN documents d ON d.id = c.document_id
-      WHERE u.target = ${target} AND d.id <> ${target}
-        AND (c.id IN (d.content_id, (SELECT content_id FROM live_documents WHERE n = d.n))
-          OR c.id IN (SELECT content_id FROM release_documents p CROSS JOIN releases r ON r.id = p.release
-                      WHERE p.id = d.id AND r.published_at IS NULL))`
+      WHERE u.target = ${target} AND d.id <> ${target} AND ${isCurrent}`
+
+    const openingOf = (field: string): Fragment => sql`substr(coalesce(
+      ${literal(knownFields)} ->> ${`$."${field}"."${abridgedKey}"`}, ${literal(knownFields)} ->> ${`$."${field}"`}), 1, 1000)`
 
     const open: Documents["Service"]["open"] = Effect.fnUntraced(function* (id) {
       const row = yield* first(sql<OpenRow>`
@@ -69,6 +85,21 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
       holdersOf: (paths) => all(sql<Holder>`${holders(sql`SELECT value FROM json_each(${JSON.stringify(paths)})`)}`),
       usesOf: (target, limit, collections) =>
         all(sql<Use>`${users(target)} AND ${within(sql, sql`d.collection`, collections)} LIMIT ${limit}`),
+      // SQL cannot tidy white space as a title does, so it only narrows the rows by the title's first word.
+      titlesFrom: (collection, former, present = "") =>
+        all(sql<TitleRow>`
+          SELECT * FROM (
+            SELECT c.title, ${openingOf(former)} AS former, ${openingOf(present)} AS present
+            FROM documents d CROSS JOIN contents c ON c.document_id = d.id
+            WHERE d.collection = ${collection} AND c.title <> '' AND ${isCurrent})
+          WHERE title IS NOT present AND instr(former, substr(title, 1, min(200, instr(title || ' ', ' ') - 1)))
+          LIMIT 1000`).pipe(
+          Effect.map((rows) =>
+            rows.flatMap((row) =>
+              givesTitle(row.former, row.title) && !givesTitle(row.present, row.title) ? row.title : [],
+            ),
+          ),
+        ),
       menuLinksOnlyTo: ({ draft, publishedPath }) =>
         all(sql<{ url: string }>`
           SELECT url FROM menu_links m WHERE withdrawn AND path IN (${draft.path}, ${publishedPath})

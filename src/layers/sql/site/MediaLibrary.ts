@@ -28,7 +28,7 @@ export const isInPublicField = literal(`(
     max(f.value ->> 'private' IS NOT true AND instr(${knownFields} -> ('$.' || (f.value -> 'id')), e.id)), true)
   FROM entities k CROSS JOIN ${fieldsOfCollection} WHERE k.type = 'collection' AND k.id = l.collection)`)
 
-export const layer = storeLayer(MediaLibrary, ({ sql, all }) => ({
+export const layer = storeLayer(MediaLibrary, ({ sql, all, first }) => ({
   // Content ids sort by age, and the newest are the likeliest to be live.
   exposures: (ids) =>
     all(sql<ExposureRow>`
@@ -50,6 +50,17 @@ export const layer = storeLayer(MediaLibrary, ({ sql, all }) => ({
              AND EXISTS (SELECT 1 FROM listings WHERE list = 'term:' || t.id))) AS shown_by
         FROM entities e WHERE type = 'media' AND id IN (SELECT value FROM json_each(${JSON.stringify(ids)})) LIMIT -1
       ) m`).pipe(Effect.map((rows) => rows.map(exposureOf))),
+  showsInPreview: (id) =>
+    first(sql`
+      SELECT 1 FROM (SELECT ${id} AS id) e CROSS JOIN content_uses u ON u.target = e.id
+      CROSS JOIN contents c ON c.id = u.content_id CROSS JOIN documents l ON l.id = c.document_id
+      WHERE (l.content_id = c.id AND NOT l.trashed OR c.id IN (SELECT content_id FROM release_documents WHERE id = l.id))
+        AND ${isInPublicField}
+      UNION ALL SELECT 1 FROM entities INDEXED BY terms_with_media
+      WHERE type GLOB 'term' AND instr(state, 'media_') AND instr(state, ${id})
+      UNION ALL SELECT 1 FROM entities WHERE type = 'pending' AND instr(state, ${id}) LIMIT 1`).pipe(
+      Effect.map(Boolean),
+    ),
   list: ({ trashed = false, type = "", search = "", after = "~", limit }, actor) =>
     all(sql<EntityRow>`
       SELECT id, version, state FROM entities file WHERE ${sql.and([

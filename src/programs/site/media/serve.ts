@@ -85,7 +85,8 @@ const cachingFor = (exposure: Exposure, seconds: number): Headers => {
 
 /** Whether the request is from someone who may read drafts, or from a preview link's page that shows the file. */
 const maySeeUnpublished = Effect.fnUntraced(function* (id: string, preview: unknown) {
-  if (typeof preview === "string" && (yield* isPreviewToken(preview))) return true
+  if (typeof preview === "string" && (yield* isPreviewToken(preview)))
+    return yield* (yield* MediaLibrary).showsInPreview(id)
   if (typeof preview === "string" && (yield* sharedDraft(preview))?.content.uses.includes(id)) return true
   if (typeof preview === "string" && (yield* releaseLinkShows(preview, id))) return true
   const bearer = yield* presentedBearer

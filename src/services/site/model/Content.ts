@@ -29,8 +29,7 @@ export const inlineContentBytes = 64 * 1024
 
 export const contentKey = (id: string): string => `contents/${id}`
 
-export const titleOf = (collection: Collection, values: Values): string => {
-  const value = values[titleField(collection)?.id ?? ""]
+export const asTitle = (value: unknown): string => {
   if (typeof value !== "string" && typeof value !== "number") return ""
   return String(value)
     .slice(0, 1_000)
@@ -38,6 +37,9 @@ export const titleOf = (collection: Collection, values: Values): string => {
     .replace(/[\p{Cc}\s]+/gu, " ")
     .trim()
 }
+
+export const titleOf = (collection: Collection, values: Values): string =>
+  asTitle(values[titleField(collection)?.id ?? ""])
 
 export const usesOf = (collection: Collection, values: Values): ReadonlyArray<string> => {
   const references = collection.fields.flatMap(({ id, type }) =>
