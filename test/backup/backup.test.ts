@@ -52,7 +52,7 @@ siteTest("editors write during a backup, and it holds the state at its start", f
   yield* dump.reached
   yield* edit(post.id, { summary: "Typing on" }, { autosave: true })
   yield* edit(long.id, { body: "More butter. ".repeat(9000) })
-  yield* createPost("Too late", { fields: { image: (yield* addFile("late.txt", "late")).id } })
+  yield* createPost("Too late", { fields: { body: `[Late](${(yield* addFile("late.txt", "late")).url})` } })
   yield* dump.release
 
   const { result } = yield* finish(started)

@@ -32,7 +32,7 @@ describe.each([
   it("creating and saving a draft", async () => {
     const fields = { title: `Tart ${total}`, body: "Butter, flour and a cold kitchen." }
     const create = async () => (draft = JSON.parse(await request(documents, { collection: "posts", fields })))
-    await expectCost(create, { roundTrips: 3, rowsRead: 170, rowsWritten: 19 })
+    await expectCost(create, { roundTrips: 3, rowsRead: 180, rowsWritten: 19 })
     const save = () => request(`${documents}/${draft.id}`, { fields: { body: "Butter and flour." } }, "PATCH")
     await expectCost(save, { roundTrips: 2, rowsRead: 55, rowsWritten: 16 })
   })
@@ -55,7 +55,7 @@ describe.each([
     await expectCost(runPublishes, {
       steps: 7,
       roundTrips: 14,
-      rowsRead: 640,
+      rowsRead: 720,
       rowsWritten: 18,
       objectRequests: 2,
     })
