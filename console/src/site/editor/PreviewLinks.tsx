@@ -1,5 +1,5 @@
-import { ActionIcon, Button, CopyButton, Group, Stack, Text } from "@mantine/core"
-import { Check, Copy, Link2, Link2Off } from "lucide-react"
+import { ActionIcon, CopyButton, Group, Stack, Text } from "@mantine/core"
+import { Check, Copy, Link2Off } from "lucide-react"
 import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
 import type { PreviewLinkDetail } from "../../../../src/services/site/api/PublishingApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
@@ -8,6 +8,7 @@ import { Failure } from "../../shell/States.tsx"
 import { formatTime } from "../../shell/Time.tsx"
 import { site, useNames } from "../api.ts"
 import { Copyable } from "../Copyable.tsx"
+import { PreviewLinkButtons } from "../PreviewLinkButtons.tsx"
 import type { Editing } from "./Draft.ts"
 
 const Row = ({ id, link }: { id: string; link: PreviewLinkDetail }) => {
@@ -76,20 +77,7 @@ export const PreviewLinks = ({ draft, document: { id } }: Pick<Editing, "draft">
         </Stack>
       )}
       <Group gap="xs">
-        <Button
-          size="xs"
-          variant="default"
-          leftSection={<Link2 />}
-          loading={create.isPending}
-          onClick={() => create.mutate()}
-        >
-          New preview link
-        </Button>
-        {links.length > 0 && (
-          <Button size="xs" variant="subtle" color="gray" onClick={revokeAll}>
-            Revoke all
-          </Button>
-        )}
+        <PreviewLinkButtons create={create} onRevokeAll={links.length > 0 ? revokeAll : undefined} />
       </Group>
     </>
   )

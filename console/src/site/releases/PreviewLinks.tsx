@@ -2,8 +2,9 @@ import { useAction, useRead } from "../../shell/requests.ts"
 import { site, useNames } from "../api.ts"
 import { formatTime } from "../../shell/Time.tsx"
 import { Copyable } from "../Copyable.tsx"
+import { PreviewLinkButtons } from "../PreviewLinkButtons.tsx"
 import { Button, Group } from "@mantine/core"
-import { ArrowUpRight, Link2 } from "lucide-react"
+import { ArrowUpRight } from "lucide-react"
 import { confirm } from "../../shell/confirm.tsx"
 import { Section } from "../../shell/Page.tsx"
 
@@ -38,20 +39,7 @@ export const ReleaseLinks = ({ id }: { id: string }) => {
             Open the preview
           </Button>
         )}
-        <Button
-          size="xs"
-          variant="default"
-          leftSection={<Link2 />}
-          loading={create.isPending}
-          onClick={() => create.mutate()}
-        >
-          New preview link
-        </Button>
-        {links.length > 0 && (
-          <Button size="xs" variant="subtle" color="gray" onClick={revoke}>
-            Revoke all
-          </Button>
-        )}
+        <PreviewLinkButtons create={create} onRevokeAll={links.length > 0 ? revoke : undefined} />
       </Group>
     </Section>
   )
