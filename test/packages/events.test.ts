@@ -130,7 +130,7 @@ describe("a plugin", () => {
 
   siteTest("waits for a setting that it needs, and hears nothing while disabled", function* () {
     const calls = yield* answering()
-    yield* Packages.installFrom({ shipped: "webhooks" })
+    yield* Packages.installFrom({ shipped: "webhooks" }, { grant: { capabilities: [], hosts: ["setting:url"] } })
     const { id } = yield* publishPost("Sloe")
     yield* deliver
     expect(yield* pluginsHealth).toMatchObject({
