@@ -28,12 +28,12 @@ const downUntil = async (cron, time: string) => {
 }
 
 /** Jobs that run every minute, over several shards. */
-const startMany = async (count: number, shardJobs = 5) => {
+const startMany = async (count: number, shardJobs = 5, { apps = {}, env = {} } = {}) => {
   const cron = await startCron({
     start: "11:59:30",
     jobs: [],
-    apps: { web: { fenced: false, concurrency: 50 } },
-    env: { CRON_CONTROL_SHARD_JOBS: shardJobs },
+    apps: { web: { fenced: false, concurrency: 50 }, ...apps },
+    env: { CRON_CONTROL_SHARD_JOBS: shardJobs, ...env },
   })
   await cron.tick()
   const ids = Array.from({ length: count }, (_, index) => `c-${String(index).padStart(3, "0")}`)
@@ -94,6 +94,22 @@ it("a filter that finds little reads a bounded part of a shard at a time, and lo
   expect([pages.length, pages.flatMap(({ faults }) => faults).length]).toEqual([2, 21])
   expect(await backfillAll(cron, { prefix: "c-00" }, true)).toBe(220)
   expect((await cron.get("/jobs?limit=0")).faults).toEqual({ jobs: 500, more: true })
+})
+
+it("a scan that stops early shows a limited token no other app's job, and loses none of its own", async () => {
+  const env = { CRON_CONTROL_SHOP_MODE: "active", SHOP_ORIGIN: "https://shop.test", CRON_SECRET_SHOP: "a-secret" }
+  const { cron } = await startMany(500, 1000, { apps: { shop: { fenced: false } }, env })
+  cron.hosts.set("https://shop.test", () => new Response())
+  for (const id of ["a", "z"]) await cron.put(id, { app: "shop", path: "/api", schedule: "* * * * *" })
+  await downUntil(cron, "12:23:10")
+  const { token } = await cron.post("/tokens", { name: "shop", role: "operator", apps: ["shop"] })
+  const limited = cron.with({ authorization: `Bearer ${token}` })
+  const pages = await pagesOf(limited, "")
+  const first = await limited.post("/backfill", { filter: {}, dryRun: true })
+  expect([pages.length, typeof first.next]).toEqual([2, "string"])
+  expect(JSON.stringify([pages, first])).not.toContain("c-")
+  expect(await listed(limited)).toEqual(await listed(cron, "app=shop"))
+  expect(await backfillAll(limited, {}, true)).toBe(44)
 })
 
 it("filters by outcome, app, job, prefix and time, and says what can be done about each", async () => {

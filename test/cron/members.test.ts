@@ -134,6 +134,44 @@ describe("a role", () => {
     expect([(await cron.get("/jobs/made-web")).stopped, (await cron.get("/jobs/new")).stopped]).toEqual([true, true])
   })
 
+  it("of scheduler clears no operator's stop by deleting and putting again, or by pausing often", async () => {
+    const { cron, as } = await start()
+    const scheduler = await as("scheduler", ["web"])
+    const putAgain = async () => {
+      await scheduler.send("DELETE", "/control/jobs/made-web")
+      await scheduler.put("made-web", { path: "/api/made", schedule: "* * * * *" })
+      return (await cron.get("/jobs/made-web")).stopped
+    }
+    await scheduler.post("/jobs/made-web/stop?scope=all")
+    expect(await putAgain()).toBe(false)
+    await cron.post("/jobs/made-web/stop?scope=all")
+    for (const note of "abcdef") await scheduler.post(`/jobs/made-web/stop?scope=all&note=${note}`)
+    expect(await putAgain()).toBe(true)
+    expect((await scheduler.post("/jobs/made-web/resume?scope=all")).reason).toBe("stopped")
+    await cron.runUntil("12:03")
+    expect(cron.app.runs).toEqual([])
+    expect((await cron.post("/jobs/made-web/resume?scope=all")).job.stopped).toBe(false)
+  })
+
+  it.each([[["web"]], [undefined]])("of scheduler, with the apps %j, counts none of the file's jobs", async (apps) => {
+    const { cron, as } = await start()
+    cron.app.handle = ({ job }) => new Response(null, { status: job === "job" ? 500 : 200 })
+    await cron.post("/jobs/job/run")
+    await cron.runUntil("12:01")
+    await cron.post("/windows", { job: "job", until: "2027-01-04T13:00Z" })
+    expect(await cron.get("/jobs?source=api")).toMatchObject({
+      counts: { jobs: 4, attention: 1 },
+      faults: { jobs: 1 },
+      windows: [{ job: "job" }],
+    })
+    const jobs = apps ? 1 : 2
+    expect(await (await as("scheduler", apps)).get("/jobs")).toMatchObject({
+      counts: { jobs, runtime: jobs, matching: jobs, cloudflare: jobs, vercel: 0, attention: 0 },
+      faults: { jobs: 0 },
+      windows: [],
+    })
+  })
+
   it("of scheduler serves the typed client, and reaches none of the file's jobs", async () => {
     const { cron, as } = await start()
     const scheduler = await as("scheduler", ["web"])

@@ -139,6 +139,55 @@ describe("PagerDuty", () => {
     expect([pager.open.size, pager.refused]).toEqual([0, []])
   })
 
+  it("resolves an alert with its run, and opens it again at the next fault, while others hear of the recovery", async () => {
+    const { cron, pager, fail, succeed } = await start({
+      jobs: [job("job", { alerts: ["pager", "default"], idempotent: false })],
+    })
+    for (const round of [1, 2]) {
+      await fail()
+      await cron.wait(minute)
+      expect([pager.opened, pager.open.size]).toEqual([round, 1])
+      await cron.post("/jobs/job/resolve", { id: `run-${round}`, note: "Checked" })
+      await cron.wait(minute)
+      expect(pager.open.size).toBe(0)
+    }
+    await succeed()
+    await cron.wait(minute)
+    expect([cron.alertTypes(), pager.refused]).toEqual([["failed", "failed", "recovered"], []])
+  })
+
+  it("keeps an outage as one alert when its runs are resolved, until its jobs recover", async () => {
+    const jobs = Array.from({ length: 12 }, (_, index) =>
+      job(`job-${index}`, { alerts: ["pager", "default"], idempotent: false }),
+    )
+    const { cron, pager, fail, succeed } = await start({ jobs })
+    for (const { id } of jobs) await fail(id)
+    await cron.wait(minute)
+    const operations = jobs.map(({ id }, index) => ({ job: id, id: `run-${index + 1}` }))
+    expect((await cron.post("/resolve", { operations, note: "Checked" })).count).toBe(12)
+    await cron.wait(2 * minute)
+    expect(pager.open.size).toBe(1)
+    for (const { id } of jobs) await succeed(id)
+    await cron.wait(2 * minute)
+    expect([cron.alertTypes(), pager.open.size]).toEqual([["outage", "recovered"], 0])
+  })
+
+  it("resolves the alert of a route once it has a job, or is no longer called", async () => {
+    const apps = { web: { alerts: ["pager", "default"] } }
+    const { cron, pager } = await start({ apps, jobs: [job()] })
+    const call = (path: string) => cron.gate("-", { kind: "acquire", owner: "vercel", id: "a", path })
+    const paging = () => [...pager.open.values()].map(({ payload }) => payload.component)
+    for (const path of ["/added", "/dropped", "/daily"]) await call(path)
+    await cron.wait(minute)
+    await cron.restart({ jobs: [job(), job("added", { path: "/added" })] })
+    await cron.get("/jobs")
+    await cron.wait(25 * hour)
+    expect(paging()).toEqual(["/dropped", "/daily"])
+    await call("/daily")
+    await cron.wait(25 * hour)
+    expect([paging(), pager.opened, new Set(cron.alertTypes())]).toEqual([["/daily"], 3, new Set(["stray"])])
+  })
+
   it.each([
     ["is renamed and recovers", [job("renamed", { ...paged, formerIds: ["job"] })], "renamed"],
     ["is routed elsewhere and recovers", [job("job", { alerts: ["chat"] })], "job"],

@@ -30,7 +30,7 @@ const checked = Effect.fnUntraced(function* (filter: FaultQuery) {
 export const faults = Effect.fnUntraced(function* (given: FaultQuery, cursor: string | undefined, limit: number) {
   const { call } = yield* Ledger
   const filter = yield* checked(given)
-  const [, slot, job] = /^(\d{1,15}):(.+)$/.exec(cursor ?? "") ?? []
+  const [, slot, job] = /^(\d{1,15}):(.*)$/.exec(cursor ?? "") ?? []
   if (cursor !== undefined && job === undefined) return yield* badCursor()
   const after = job === undefined ? undefined : ([Number(slot), job] as const)
   const shards = yield* everyShard((shard) => call("faults", { filter, after, limit }, shard))

@@ -8,14 +8,13 @@ import { outagesOf } from "../../lib/cron/views/Outages.ts"
 import { Overview } from "../../services/cron/api/Views.ts"
 import { Catalog } from "../../services/cron/Catalog.ts"
 import { Ledger } from "../../services/cron/Ledger.ts"
-import type { AppCounts, ListKey } from "../../services/cron/LedgerStore.ts"
+import type { AppCounts, ListKey, Reach } from "../../services/cron/LedgerStore.ts"
 import { badCursor, everyShard } from "./shards.ts"
 
-export interface OverviewQuery {
+export interface OverviewQuery extends Reach {
   readonly q?: string | undefined
   readonly prefix?: string | undefined
   readonly source?: "file" | "api" | undefined
-  readonly apps?: ReadonlyArray<string> | undefined
   readonly after?: string | undefined
   readonly offset?: number | undefined
   readonly limit?: number | undefined
@@ -28,6 +27,7 @@ export const overview = Effect.fnUntraced(function* ({
   prefix,
   source,
   apps,
+  runtimeOnly,
   after,
   offset = 0,
   limit = 1000,
@@ -41,11 +41,12 @@ export const overview = Effect.fnUntraced(function* ({
     prefix,
     source,
     apps,
+    runtimeOnly,
     after: after ? ([Number(rank), id] as const) : undefined,
     limit: offset + limit + 1,
   }
   const [shards, { pauses, appOutages, ...health }] = yield* Effect.all(
-    [everyShard((shard) => call("find", query, shard)), call("health", { apps })],
+    [everyShard((shard) => call("find", query, shard)), call("health", { apps, runtimeOnly })],
     { concurrency: 2 },
   )
   const found = shards
@@ -56,7 +57,7 @@ export const overview = Effect.fnUntraced(function* ({
     [
       Effect.forEach(
         pauses.length > 0 ? shards : [],
-        ({ shard }) => call("countFaults", { ranges: pauses, apps }, shard),
+        ({ shard }) => call("countFaults", { ranges: pauses, apps, runtimeOnly }, shard),
         {
           concurrency: "unbounded",
         },
@@ -82,7 +83,7 @@ export const overview = Effect.fnUntraced(function* ({
       ...[...idle].map((app) => `The app ${app} is not active, so its run-time jobs are not sent`),
     ],
     outages: outagesOf(
-      { pauses, appOutages: appOutages.filter(({ app }) => hasApp({ apps }, app)) },
+      { pauses, appOutages: appOutages.filter(({ app }) => !runtimeOnly && hasApp({ apps }, app)) },
       pauses.map((_, index) => sumFaults(lost.map((counts) => counts[index]!))),
     ),
     faults: sumFaults(shards.map(({ faults }) => faults)),

@@ -24,6 +24,7 @@ import type { Definition, Payload } from "./JobsFile.ts"
 import type { JobState } from "./JobState.ts"
 import type {
   AppCounts,
+  Reach,
   FaultCount,
   FaultKey,
   FaultQuery,
@@ -191,9 +192,9 @@ interface ShardOperations {
     { ids: ReadonlyArray<string>; isTaken: boolean },
     Parent & { jobs: ReadonlyArray<Surrendered>; absent: ReadonlyArray<string> },
   ]
-  survey: [Pick<JobFilter, "apps">, Survey]
+  survey: [Reach, Survey]
   find: [
-    JobFilter & { after: ListKey | undefined; limit: number },
+    JobFilter & Reach & { after: ListKey | undefined; limit: number },
     Survey & { matching: number; faults: FaultCount; keys: ReadonlyArray<ListKey> },
   ]
   list: [{ ids: ReadonlyArray<string> }, ReadonlyArray<Views.ListedJob>]
@@ -202,7 +203,7 @@ interface ShardOperations {
     { filter: FaultQuery; after: FaultKey | undefined; limit: number },
     Parent & { faults: ReadonlyArray<Fault>; last: FaultKey | undefined },
   ]
-  countFaults: [Pick<JobFilter, "apps"> & { ranges: ReadonlyArray<SlotRange> }, ReadonlyArray<FaultCount>]
+  countFaults: [Reach & { ranges: ReadonlyArray<SlotRange> }, ReadonlyArray<FaultCount>]
   backfillSlots: [
     BulkBackfill & { slots: ReadonlyArray<ChosenSlot> },
     BackfillDone & Parent & { absent: ReadonlyArray<string> },
@@ -258,10 +259,7 @@ interface RootOperations {
   unknownRoute: [{ app: string; path: string }, void]
   /** Takes another shard's alerts and audit records. Safe to repeat. */
   relay: [{ shard: string; alerts: ReadonlyArray<QueuedAlert>; audit: ReadonlyArray<Views.AuditRecord> }, void]
-  health: [
-    Pick<JobFilter, "apps">,
-    Pick<Views.Overview, "now" | "lastTickAt" | "problems" | "advice" | "windows"> & KnownOutages,
-  ]
+  health: [Reach, Pick<Views.Overview, "now" | "lastTickAt" | "problems" | "advice" | "windows"> & KnownOutages]
   shadow: [Pick<JobFilter, "apps"> & { job: string | undefined }, Views.Shadow]
   audit: [Pick<JobFilter, "apps"> & { job: string | undefined; before: number | undefined; limit: number }, Views.Audit]
   /** Of the file's jobs and of the Worker. */

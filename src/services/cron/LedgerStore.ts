@@ -20,6 +20,8 @@ export interface UnknownRoute {
   readonly app: string
   readonly path: string
   readonly seenAt: number
+  /** The receivers that have been told of it. */
+  readonly to?: ReadonlyArray<string>
 }
 
 /** The outcomes are of run-time jobs alone: the file's jobs have metrics of their own. */
@@ -128,6 +130,11 @@ export interface JobFilter {
   readonly apps?: ReadonlyArray<string> | undefined
 }
 
+/** The jobs that a caller may know of, whatever it searches for. */
+export interface Reach extends Pick<JobFilter, "apps"> {
+  readonly runtimeOnly?: boolean | undefined
+}
+
 export type MemberQuery = { readonly hash: string } | { readonly names: ReadonlyArray<string> }
 
 export type ListKey = readonly [rank: number, job: string]
@@ -178,7 +185,7 @@ export class LedgerStore extends Context.Service<
     readonly vercelFirstSeen: Stored<ReadonlyMap<string, number>>
     find(filter: JobFilter, after: ListKey | undefined, limit: number): List<ListKey>
     countMatching(filter: JobFilter): Stored<number>
-    activity(apps: JobFilter["apps"]): Stored<{ readonly attention: number; readonly running: number }>
+    activity(reach: Reach): Stored<{ readonly attention: number; readonly running: number }>
     /** Newest first. */
     runs(job: string, range: { after: number; through: number; limit: number }): List<Run>
     /** The newest slots of each job, newest first. */
@@ -188,7 +195,7 @@ export class LedgerStore extends Context.Service<
       filter: FaultQuery,
       page: { order: "asc" | "desc"; after: FaultKey | undefined; limit: number },
     ): Stored<{ readonly runs: ReadonlyArray<{ job: string; run: Run }>; readonly last: FaultKey | undefined }>
-    countFaults(range: SlotRange, apps: JobFilter["apps"]): Stored<FaultCount>
+    countFaults(range: SlotRange, reach: Reach): Stored<FaultCount>
     /** The slot of the job's `rank`th newest run. */
     slotAtRank(job: string, rank: number): Stored<number | undefined>
     /** Newest first. */

@@ -19,7 +19,7 @@ import type { StoredMember } from "../../../services/cron/Member.ts"
 import type { Outcome, Run } from "../../../services/cron/Run.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import { jsonChunks } from "../JsonRows.ts"
-import { countFaults, findFaults, ofApps } from "./faults.ts"
+import { countFaults, findFaults, inReach, ofApps } from "./faults.ts"
 import { migrate } from "./migrations.ts"
 
 const maxAuditRecords = 50_000
@@ -267,10 +267,12 @@ export const layer: Layer.Layer<LedgerStore, never, SqlClient> = Layer.effect(
 
       countMatching: (filter) => countOf(sql`SELECT count(*) AS count FROM jobs WHERE ${matching(sql, filter)}`),
 
-      activity: (apps) =>
+      activity: (reach) =>
         Effect.all({
-          attention: countOf(sql`SELECT count(*) AS count FROM jobs WHERE rank IS NOT NULL ${ofApps(sql, apps)}`),
-          running: countOf(sql`SELECT count(*) AS count FROM jobs WHERE queue = ${runningQueue} ${ofApps(sql, apps)}`),
+          attention: countOf(sql`SELECT count(*) AS count FROM jobs WHERE rank IS NOT NULL ${inReach(sql, reach)}`),
+          running: countOf(
+            sql`SELECT count(*) AS count FROM jobs WHERE queue = ${runningQueue} ${inReach(sql, reach)}`,
+          ),
         }),
 
       runs: (job, { after, through, limit }) =>
@@ -288,7 +290,7 @@ export const layer: Layer.Layer<LedgerStore, never, SqlClient> = Layer.effect(
 
       faults: (filter, page) => stored(findFaults(sql, filter, page)),
 
-      countFaults: (range, apps) => stored(countFaults(sql, range, apps)),
+      countFaults: (range, reach) => stored(countFaults(sql, range, reach)),
 
       slotAtRank: (job, rank) =>
         stored(

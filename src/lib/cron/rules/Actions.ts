@@ -92,7 +92,14 @@ const resolve = (entry: Entry, { id, note, outcome }: Resolution, by: string): R
   const found = outcome ?? (active.run.outcome === "failed" ? "failed" : "unknown")
   const cause = [active.run.cause, `Resolved by ${by}${note ? `: ${note}` : ""}`].filter(Boolean).join(". ")
   const resolved = record(release(entry, active, found === "ok"), { ...active.run, outcome: found, cause })
-  return accept(switchIfDrained(acknowledge(withoutGrants(resolved, ({ slot }) => slot === active.run.slot))))
+  return accept(
+    switchIfDrained(
+      acknowledge(
+        withoutGrants(resolved, ({ slot }) => slot === active.run.slot),
+        true,
+      ),
+    ),
+  )
 }
 
 const grant = (

@@ -5,6 +5,7 @@ import { singleCallAt } from "../Cadence.ts"
 import { closeSlots } from "./Accounting.ts"
 import { accept, type Decision, type Entry, predatesRestore, refuse, update } from "./Entry.ts"
 import { closeIncident } from "./Incidents.ts"
+import { operatorsStops } from "./Operators.ts"
 import { deadlineOf, maxFormerTimings } from "./Timetable.ts"
 
 /** No shorter than the longest `latenessSeconds`, so a put that is repeated after the clearing is refused as too late. */
@@ -29,7 +30,7 @@ export const remove = (entry: Entry): Entry => {
   return update(closeIncident(closed), { deletedAt: entry.now, watched: false, grants: [] })
 }
 
-/** A job that is put in place of a deleted one starts afresh, but for its gate and history. */
+/** A job that is put in place of a deleted one starts afresh, but for its gate, its history and operators' stops. */
 const revived: Partial<JobState> = {
   owner: "cloudflare",
   ownerSince: undefined,
@@ -59,7 +60,10 @@ export const define = (entry: Entry, isNew: boolean): Decision<"single-call" | "
   if (isSame && !isNew) return accept(state.timing.timezone === job.timezone ? entry : update(entry, { timing }))
 
   // A slot that was queued under a schedule would be a second run of a single call.
-  const fresh = update(entry, { ...(isNew && revived), ...((isNew || job.at !== undefined) && { grants: [] }) })
+  const fresh = update(entry, {
+    ...(isNew && { ...revived, ...operatorsStops(state) }),
+    ...((isNew || job.at !== undefined) && { grants: [] }),
+  })
   if (job.at !== undefined && !isSpent) {
     const reached = Math.max(state.lastSlot ?? -1, wasAt === undefined ? state.cursor : -1)
     if (job.at <= reached || predatesRestore(entry, job.at) || now >= deadlineOf(fresh, job.at))

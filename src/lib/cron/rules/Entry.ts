@@ -12,11 +12,11 @@ export interface Alert {
   /** The job's id; or the path of a route that no job has, the name of an app, or "trigger". */
   readonly job: string
   /** Set if `job` is not a job. */
-  readonly about?: "app" | "trigger"
+  readonly about?: "app" | "trigger" | "route"
   /** Set for a job's own alerts, which an outage of its app absorbs. */
   readonly app?: string
-  /** `closed` ends the incident of a job that is gone, and goes only to PagerDuty. */
-  readonly kind: IncidentKind | "recovered" | "closed" | "stray" | "outage" | "silent"
+  /** Only PagerDuty gets `closed`, for a job or route that is gone, and `resolved`, for a fault that an operator has cleared. */
+  readonly kind: IncidentKind | "recovered" | "closed" | "resolved" | "stray" | "outage" | "silent"
   readonly at: number
   readonly since: number
   readonly slot: number
@@ -26,6 +26,10 @@ export interface Alert {
   /** The names of its receivers. Left out, it goes to the default one, or if it is about the trigger to all. */
   readonly to?: ReadonlyArray<string> | undefined
 }
+
+export const isForPagerOnly = ({ kind }: Alert): boolean => kind === "closed" || kind === "resolved"
+
+export const isEnd = (alert: Alert): boolean => alert.kind === "recovered" || isForPagerOnly(alert)
 
 export interface Entry {
   readonly job: CatalogJob

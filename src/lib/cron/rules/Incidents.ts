@@ -71,8 +71,18 @@ export const closeIncident = (entry: Entry): Entry => {
   return incident ? alert(update(entry, { incident: undefined }), { ...incident, kind: "closed" }) : entry
 }
 
-export const acknowledge = (entry: Entry): Entry =>
-  entry.state.incident ? update(entry, { incident: { ...entry.state.incident, acknowledged: true } }) : entry
+/**
+ * An operator has acted. The incident lasts until a good run, but a pager's alert ends as soon as the job no longer
+ * waits for a person, or `hasResolvedRun`. The next fault opens it again.
+ */
+export const acknowledge = (entry: Entry, hasResolvedRun = false): Entry => {
+  const { incident: open } = entry.state
+  if (open === undefined) return entry
+  const endsPage = (open.blocking || hasResolvedRun) && !isBlocked(entry)
+  const incident = { ...open, acknowledged: true, blocking: open.blocking && !endsPage }
+  const acknowledged = update(entry, { incident })
+  return endsPage ? alert(acknowledged, { ...incident, kind: "resolved" }) : acknowledged
+}
 
 export const reminderAt = (entry: Entry): number =>
   entry.state.incident && isBlocked(entry) ? entry.state.incident.alertedAt + reminderMs : Infinity

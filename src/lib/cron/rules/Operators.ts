@@ -42,6 +42,25 @@ export const liftsOperatorsStop = ({ state }: Entry, { kind }: Action, { name, r
     ({ by, byScheduler, withAll }) => !byScheduler && by !== name && (kind === "resume" || withAll),
   )
 
+/**
+ * What is left of a job's stops once it is deleted: those that an operator made by name. A stop of every job is applied
+ * anew if it still holds. Undefined if there are none.
+ */
+export const operatorsStops = ({
+  stops = [],
+  stoppedAt,
+  stoppedWithAll,
+  halt,
+}: JobState): Partial<JobState> | undefined => {
+  const kept = stops.filter(({ byScheduler, withAll }) => !byScheduler && !withAll)
+  if (kept.length === 0) return undefined
+  return {
+    stops: kept,
+    ...(stoppedAt !== undefined && !stoppedWithAll && { stoppedAt, stoppedWithAll }),
+    ...(halt && !halt.withAll && { halt: { by: "operator", at: halt.at } }),
+  }
+}
+
 const stopsAfter = (
   before: Entry,
   { state, now }: Entry,
@@ -50,9 +69,14 @@ const stopsAfter = (
 ): JobState["stops"] => {
   if (!isStopped(state)) return undefined
   const { stops = [] } = state
+  // An app's pause replaces its earlier ones, so that no number of them pushes an operator's stop off the list.
+  const replaces = (stop: Pick<Stop, "note" | "withAll">, earlier: Stop) =>
+    role === "scheduler"
+      ? earlier.byScheduler && earlier.withAll === stop.withAll
+      : earlier.by === by && earlier.note === stop.note
   const add = (stop: Pick<Stop, "note" | "withAll">) =>
     [
-      ...stops.filter((each) => each.by !== by || each.note !== stop.note),
+      ...stops.filter((each) => !replaces(stop, each)),
       { by, at: now, ...stop, ...(role === "scheduler" && { byScheduler: true as const }) },
     ].slice(-maxStops)
   if (action.kind === "stop") return add({ note: action.note })

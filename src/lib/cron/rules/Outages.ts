@@ -3,7 +3,7 @@ import { union } from "effect/Array"
 import { defaultReceiver } from "../../../services/cron/JobsFile.ts"
 import { counted } from "../../platform/Counted.ts"
 import { hourMs, minuteMs } from "../../platform/Durations.ts"
-import type { Alert } from "./Entry.ts"
+import { type Alert, isEnd } from "./Entry.ts"
 
 export interface Outage {
   readonly since: number
@@ -33,7 +33,7 @@ const windowMs = 5 * minuteMs
 /** Jobs fail and recover in waves, so an outage ends only after this long with no new fault. */
 const settleMs = minuteMs
 
-const isFault = ({ kind }: Alert): boolean => kind !== "recovered" && kind !== "closed"
+const isFault = (alert: Alert): boolean => !isEnd(alert)
 
 /** Until when one app's waiting alerts are to be held. */
 export const gatherUntil = ({ told, outage }: AppAlerts, alerts: ReadonlyArray<Alert>): number => {
@@ -73,6 +73,8 @@ export const groupAlerts = (
     const isMember = members.has(alert.job)
     if (!isFault(alert)) {
       if (!isMember) return alert
+      // It stays in the outage, which thus absorbs its recovery too.
+      if (alert.kind === "resolved") return undefined
       members.delete(alert.job)
       outage &&= { ...outage, open: outage.open - 1 }
       return undefined

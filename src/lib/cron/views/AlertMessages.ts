@@ -1,5 +1,5 @@
 /** The bodies of alerts: a Standard Webhooks event, a message for Slack or Discord, or an event for PagerDuty. */
-import type { Alert } from "../rules/Entry.ts"
+import { type Alert, isEnd } from "../rules/Entry.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 
 const headlines: Record<Alert["kind"], string> = {
@@ -9,6 +9,7 @@ const headlines: Record<Alert["kind"], string> = {
   breaker: "is stopped by its breaker",
   recovered: "has recovered",
   closed: "is gone",
+  resolved: "is resolved",
   stray: "is missing from the jobs file",
   outage: "has an outage",
   silent: "has stopped firing",
@@ -41,8 +42,6 @@ export const webhookEvent = (alert: Alert, origin: string | undefined) => ({
     command: commandFor(alert),
   },
 })
-
-const isEnd = ({ kind }: Alert): boolean => kind === "recovered" || kind === "closed"
 
 const severityOf = ({ kind, blocking }: Alert): string =>
   blocking ? "critical" : kind === "missed" ? "warning" : "error"

@@ -33,7 +33,10 @@ const isJobId = Schema.is(JobId)
 
 const jobs = HttpApiBuilder.group(CronApi, "jobs", (handlers) =>
   handlers.handleAll({
-    overview: ({ query }) => CurrentOperator.use((caller) => overview(withinReach(caller, query))),
+    overview: ({ query }) =>
+      CurrentOperator.use((caller) =>
+        overview({ ...withinReach(caller, query), runtimeOnly: caller.role === "scheduler" }),
+      ),
     detail: ({ params }) => ask("detail", params.job, {}),
     history: ({ params, query: { before, limit = 100 } }) => ask("history", params.job, { before, limit }),
     putMany: ({ payload }) => putJobs(payload.jobs, (index, field) => `jobs.${index}.${field}`),

@@ -14,6 +14,7 @@ import type { Dispatch } from "./dispatch.ts"
 import { makeOutbox } from "./outbox.ts"
 import { reviewInBatches, type Transact } from "./transact.ts"
 import { Transaction } from "./Transaction.ts"
+import { closeUnknownRoutes } from "./unknownRoutes.ts"
 
 /** The rest is left to another alarm at once, so that senders are woken in between. */
 const maxReviews = 200
@@ -102,6 +103,7 @@ const plan = Effect.fnUntraced(function* (tx: Transaction, dispatch: Dispatch) {
     // A sender can die before it has claimed anything, so one that is woken is woken again until the work is gone.
     tx.wakeBy(work.senders.length > 0 ? tx.now + lookaheadMs : work.dueAt - leadMs)
   }
+  closeUnknownRoutes(tx)
   const sendsOutbox = tx.cache.outboxAt <= tx.now
   // In case the object dies while it sends.
   if (sendsOutbox) tx.cache.outboxAt = tx.now + minuteMs

@@ -134,8 +134,8 @@ export const openLedger = Effect.fnUntraced(function* (shard: string) {
     find: indexed(alone(find)),
     list: (input) => list(transact, input),
     faults: indexed((input) => listFaults(transact, input)),
-    countFaults: alone((tx, { ranges, apps }) =>
-      Effect.forEach(ranges, (range) => tx.shard.store.countFaults(range, apps)),
+    countFaults: alone((tx, { ranges, ...reach }) =>
+      Effect.forEach(ranges, (range) => tx.shard.store.countFaults(range, reach)),
     ),
     backfillSlots: (input) => backfillSlots(transact, input),
     backfillFaults: indexed((input) => backfillFaults(transact, input)),

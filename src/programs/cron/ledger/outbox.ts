@@ -3,7 +3,7 @@ import { isReadonlyArrayNonEmpty } from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Semaphore from "effect/Semaphore"
-import type { Alert } from "../../../lib/cron/rules/Entry.ts"
+import { type Alert, isForPagerOnly } from "../../../lib/cron/rules/Entry.ts"
 import { type AppAlerts, gatherUntil, groupAlerts, outageEnded, outageEndsAt } from "../../../lib/cron/rules/Outages.ts"
 import { minuteMs } from "../../../lib/platform/Durations.ts"
 import { Catalog } from "../../../services/cron/Catalog.ts"
@@ -73,10 +73,10 @@ const restUntil = (tx: Transaction, time: number): undefined => {
 }
 
 /** An alert for a receiver that is not set up goes to the default one, so that a missing secret does not silence it. */
-const receiversOf = ({ to, about, kind }: Alert, receivers: Settings["receivers"]): Array<string> => {
-  const named = to ?? (about === "trigger" ? [...receivers.keys()] : [defaultReceiver])
+const receiversOf = (alert: Alert, receivers: Settings["receivers"]): Array<string> => {
+  const named = alert.to ?? (alert.about === "trigger" ? [...receivers.keys()] : [defaultReceiver])
   return [...new Set(named.map((name) => (receivers.has(name) ? name : defaultReceiver)))].filter((name) =>
-    kind === "closed" ? receivers.get(name)?.type === "pagerduty" : receivers.has(name),
+    isForPagerOnly(alert) ? receivers.get(name)?.type === "pagerduty" : receivers.has(name),
   )
 }
 

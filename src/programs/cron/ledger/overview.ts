@@ -23,9 +23,12 @@ const recentSlots = 15
 const jobsPerBatch = 100
 
 export const survey = (tx: Transaction, filter: LedgerInput<"survey">): Effect.Effect<Survey, StorageError> =>
-  Effect.map(tx.shard.store.activity(filter.apps), (activity) => ({
+  Effect.map(tx.shard.store.activity(filter), (activity) => ({
     ...activity,
-    apps: Record.filter(tx.summary.counts ?? {}, (_, app) => hasApp(filter, app)),
+    apps: Record.map(
+      Record.filter(tx.summary.counts ?? {}, (_, app) => hasApp(filter, app)),
+      (counts) => (filter.runtimeOnly ? { ...counts, jobs: counts.runtime ?? 0, vercel: 0 } : counts),
+    ),
     children: tx.children,
   }))
 
@@ -34,7 +37,7 @@ export const find = Effect.fnUntraced(function* (tx: Transaction, { after, limit
   const surveyed = yield* survey(tx, filter)
   const all = Object.values(surveyed.apps).reduce((total, { jobs = 0 }) => total + jobs, 0)
   const matching = filter.q || filter.prefix || filter.source ? yield* store.countMatching(filter) : all
-  const faults = yield* store.countFaults({ from: tx.now - dayMs, to: tx.now }, filter.apps)
+  const faults = yield* store.countFaults({ from: tx.now - dayMs, to: tx.now }, filter)
   return { ...surveyed, matching, faults, keys: yield* store.find(filter, after, limit) }
 })
 
@@ -60,15 +63,16 @@ const receiverProblem = ({ receiver, attempts, goneUrl, alert }: QueuedAlert): s
   return attempts > 0 && `${name} has taken nothing since ${formatInstant(alert.at)}${advice}`
 }
 
-/** Settings and deploys may name the jobs of any app, so only those who have every app hear of them. */
+/** Settings and deploys may name any job, so only those who reach every job hear of them. */
 export const health = Effect.fnUntraced(function* (tx: Transaction, filter: LedgerInput<"health">) {
   const { settings, apps, jobs } = tx.shard.catalog
   const waiting = yield* Effect.forEach(settings.receivers.keys(), (name) => tx.shard.store.alertsFor(name, 1))
   const { lastTickAt } = tx.summary.timekeeping
   const isActive = [...apps.values()].some(({ mode }) => mode === "active")
+  const isLimited = filter.apps !== undefined || filter.runtimeOnly
   const problems = [
-    ...(filter.apps ? [] : [...settings.problems, ...replacedWarnings(tx)]),
-    ...unknownRouteWarnings(tx, filter),
+    ...(isLimited ? [] : [...settings.problems, ...replacedWarnings(tx)]),
+    ...(filter.runtimeOnly ? [] : unknownRouteWarnings(tx, filter)),
     ...stopOfAllWarnings(tx, filter),
     isActive &&
       lastTickAt > 0 &&
@@ -90,8 +94,8 @@ export const health = Effect.fnUntraced(function* (tx: Transaction, filter: Ledg
     now: tx.now,
     lastTickAt: lastTickAt || null,
     problems: texts(problems),
-    windows: windowsFor(tx, filter),
-    advice: filter.apps ? [] : texts(advice),
+    windows: windowsFor(tx, filter).filter(({ job }) => !(filter.runtimeOnly && tx.shard.catalog.inFile(job ?? ""))),
+    advice: isLimited ? [] : texts(advice),
     ...knownOutages(tx.summary, tx.now),
   }
 })

@@ -6,6 +6,7 @@ import { dayMs } from "../../../lib/platform/Durations.ts"
 import { StorageError } from "../../../services/platform/StorageError.ts"
 import { reviewInBatches, type Transact } from "./transact.ts"
 import { Transaction } from "./Transaction.ts"
+import { closeUnknownRoutes } from "./unknownRoutes.ts"
 
 const noteReplaced = (tx: Transaction, before: ReadonlyArray<JobRoute>): void => {
   const found = replacedJobs(before, [...tx.shard.catalog.jobs.values()]).map((each) => ({ ...each, at: tx.now }))
@@ -28,6 +29,7 @@ export const makeReindex = (transact: Transact): Effect.Effect<void, StorageErro
         if (!isRoot) return []
         const before = yield* store.fileJobs
         noteReplaced(tx, before)
+        closeUnknownRoutes(tx)
         return new Set([...before.map(({ id }) => id), ...catalog.jobs.keys()])
       }),
     )

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { singleCallAt } from "../../../lib/cron/Cadence.ts"
 import { update } from "../../../lib/cron/rules/Entry.ts"
 import { unlisted } from "../../../lib/cron/rules/JobIndex.ts"
+import { operatorsStops } from "../../../lib/cron/rules/Operators.ts"
 import { restoredHolds, restoredRun, restoredState, stopsOf } from "../../../lib/cron/rules/Restore.ts"
 import { review } from "../../../lib/cron/rules/Review.ts"
 import { refusalOf } from "../../../lib/cron/views/Refusals.ts"
@@ -40,7 +41,7 @@ const putBack = Effect.fnUntraced(function* (tx: Transaction, { id, saved, put }
   const result = yield* putOne(tx, put, undefined)
   if (typeof result === "object") return result
   const entry = tx.open(id)
-  if (entry && wasDeleted) tx.put(update(entry, stopsOf(saved)))
+  if (entry && wasDeleted) tx.put(update(entry, { ...stopsOf(saved), ...operatorsStops(entry.state) }))
   return "restored"
 })
 

@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect"
 import * as Hex from "effect/encoding/Hex"
 import { SecureRandom } from "effect/crypto/SecureRandom"
 import * as Semaphore from "effect/Semaphore"
-import type { Alert } from "../../../lib/cron/rules/Entry.ts"
+import { type Alert, isForPagerOnly } from "../../../lib/cron/rules/Entry.ts"
 import { isSendQueue, unlisted } from "../../../lib/cron/rules/JobIndex.ts"
 import { outageEndsAt } from "../../../lib/cron/rules/Outages.ts"
 import { leadMs, lookaheadMs, neverTicked } from "../../../lib/cron/rules/Timekeeping.ts"
@@ -42,7 +42,7 @@ const log = Effect.fnUntraced(function* ({ runs: ends }: Changes, alerts: Readon
     }))
     yield* Effect.annotateLogs(Effect.logInfo("Runs ended"), { runs: group })
   }
-  for (const { job, kind, cause } of alerts.filter(({ kind }) => kind !== "closed"))
+  for (const { job, kind, cause } of alerts.filter((alert) => !isForPagerOnly(alert)))
     yield* Effect.annotateLogs(Effect.logWarning("Alert"), { job, kind, cause })
 })
 
