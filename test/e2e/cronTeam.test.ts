@@ -23,7 +23,11 @@ const dev = await startDev({
   },
 })
 app.gateOrigin = dev.cronUrl
-afterAll(() => Promise.all([dev.stop(), app.stop(), vendors.stop()]))
+afterAll(async () => {
+  await dev.stop()
+  app.stop()
+  vendors.stop()
+})
 
 const cron = cronClient(dev.cronUrl, dev.cronToken, fetch)
 const cli = (token: string, words: string, url = dev.cronUrl) =>
