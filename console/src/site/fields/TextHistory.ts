@@ -19,7 +19,7 @@ const changeOf = (before: string, after: string, cursor = 0): Change<string> => 
 export type Direction = "undo" | "redo"
 
 export class TextHistory {
-  #state = EditorState.create({ schema, plugins: undoHistory })
+  #state = EditorState.create({ schema, plugins: [undoHistory] })
 
   get text(): string {
     return this.#state.doc.textContent

@@ -25,7 +25,7 @@ export class RichDocument {
 
   /** Takes the plugins of another view, and keeps the undo history. */
   use(plugins: ReadonlyArray<Plugin>): void {
-    this.state = this.state.reconfigure({ plugins: [...plugins, tableEditing(), tidy, afterLinks, ...undoHistory] })
+    this.state = this.state.reconfigure({ plugins: [...plugins, tableEditing(), tidy, afterLinks, undoHistory] })
   }
 
   get text(): string {

@@ -1,8 +1,16 @@
 import { history } from "prosemirror-history"
-import { Plugin } from "prosemirror-state"
+import { Plugin, type Transaction } from "prosemirror-state"
+import { UndoStep } from "./UndoStep.ts"
 
-/**
- * The history joins a run of keys into one step, whose undo would also delete what a colleague has written inside it.
- * `historyPreserveItems`, which prosemirror-collab sets too, keeps the keys apart.
- */
-export const undoHistory: ReadonlyArray<Plugin> = [history(), new Plugin({ historyPreserveItems: true })]
+const { spec } = history()
+
+const withUndoSteps = (tr: Transaction): Transaction =>
+  Object.create(tr, { steps: { value: tr.steps.map((step) => UndoStep.of(step)) } })
+
+/** ProseMirror's history, made to leave what a colleague has written inside one's own edits. */
+export const undoHistory: Plugin = new Plugin({
+  ...spec,
+  state: { ...spec.state!, apply: (tr, ...rest) => spec.state!.apply(withUndoSteps(tr), ...rest) },
+  // As under prosemirror-collab: an undone step stays in the history, so that earlier ones find what it brought back.
+  historyPreserveItems: true,
+})
