@@ -178,3 +178,16 @@ for (const [when, typesFirst] of [
     await button(page, "Live").waitFor()
   })
 }
+
+test("a publish whose reply is lost says that it may be live, and then shows that it is", async ({ page, faults }) => {
+  const document = await openDocument(page, dev(), { title: "Unanswered", body })
+  await page.route("**/api/admin/documents/*/publish*", async (route) => {
+    await route.fetch()
+    await route.abort()
+  })
+  await button(page, "Publish").click()
+  await page.getByText("may be live all the same").waitFor()
+  await button(page, "Publish changes").waitFor()
+  expect(await visit(await document.read())).toContain("Sift the flour.")
+  expect(faults.splice(0)).toEqual([expect.stringContaining("ERR_FAILED")])
+})

@@ -50,6 +50,9 @@ const wordsFor = ({ message, reason, path }: Refusal): string =>
     Match.orElse(() => withLocalTimes(asAdvice(message))),
   )
 
+/** The request may have arrived all the same. */
+export const isUnanswered = (error: unknown): boolean => isHttpClientError(error) && error.response === undefined
+
 export const messageOf = (error: unknown): string => {
   const refusal = refusalOf(error)
   if (refusal) return wordsFor(refusal)

@@ -8,7 +8,8 @@ import { useNavigate } from "react-router"
 import { hasEnded, type Run } from "../../../../src/services/platform/Runs.ts"
 import type { DocumentDetail } from "../../../../src/services/site/api/DocumentsApi.ts"
 import { confirm } from "../../shell/confirm.tsx"
-import { notifyFailure, useAction, useRead } from "../../shell/requests.ts"
+import { isUnanswered } from "../../shell/failures.ts"
+import { notifyFailure, refresh, useAction, useRead } from "../../shell/requests.ts"
 import { RunSteps } from "../../shell/RunSteps.tsx"
 import { formatTime, useNow } from "../../shell/Time.tsx"
 import { inWords } from "../../shell/words.ts"
@@ -95,17 +96,22 @@ const WithdrawItems = ({ draft, document, onRun }: ItemsProps) => {
   )
 }
 
+const mayBeLive = "No answer came, so this may be live all the same. Check its status once you are connected."
+
+/** Only the reply may have been lost, so the screen is read again to show what happened. */
+const publishVersion = ({ id, version }: DocumentDetail) =>
+  site.publishing.publish({ params: { id }, query: {}, payload: { version } }).pipe(
+    Effect.tapError((error) => Effect.sync(() => isUnanswered(error) && void refresh())),
+    Effect.mapError((error) => (isUnanswered(error) ? new Error(mayBeLive, { cause: error }) : error)),
+  )
+
 export const Publishing = (editing: Editing) => {
   const { draft, state } = editing
   const { document } = state
   const [scheduling, { open, close }] = useDisclosure()
   const [started, setStarted] = useState<string>()
   const onRun = ({ runId }: { runId: string }) => setStarted(runId)
-  const publish = useAction(
-    () =>
-      draft.asShown(({ id, version }) => site.publishing.publish({ params: { id }, query: {}, payload: { version } })),
-    { inline: true, onSuccess: onRun },
-  )
+  const publish = useAction(() => draft.asShown(publishVersion), { inline: true, onSuccess: onRun })
   // The editor shows by itself what has overtaken a publish.
   const publishNow = () =>
     publish.mutate(undefined, { onError: (error) => error instanceof Overtaken || notifyFailure(error) })
