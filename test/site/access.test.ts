@@ -62,7 +62,8 @@ describe("the contract", () => {
     for (const only of Permission.literals) {
       for (const permissions of [[only], Permission.literals.filter((other) => other !== only)]) {
         const { token } = yield* admin("POST", "/tokens", { name: only, permissions })
-        const opens = ({ needs }) => needs === "signed-in" || permissions.includes(needs)
+        const opens = ({ needs }) =>
+          needs === "signed-in" ? permissions.join() !== "preview" : permissions.includes(needs)
         yield* expectDoors(permissions.join(), bearer(token), (route) => (opens(route) ? "in" : 403))
       }
     }

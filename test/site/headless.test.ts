@@ -146,7 +146,9 @@ describe("a preview token", () => {
     const { token } = (yield* ada.ask("POST", "/api/admin/tokens", { name: "Mine", permissions: ["preview"] })).json
     const { text } = yield* visit(`/api/documents?fields=*&preview=${token}`)
     expect([text.includes("Draft"), text.includes("fortune")]).toEqual([true, false])
-    expect((yield* send("GET", "/documents", undefined, token)).status).toBe(403)
+    for (const path of ["/documents", "/me", "/names", "/runs"]) {
+      expect((yield* send("GET", path, undefined, token)).status, path).toBe(403)
+    }
 
     const { id: release } = yield* admin("POST", "/releases", { name: "Spring" })
     const wider = (yield* tokenFor("preview", "write")).token

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { SiteApi } from "../../src/services/site/SiteApi.ts"
 import { collectionPermissions } from "../../src/services/site/TokenLimits.ts"
 import { addFile, contentOfSite, publish } from "../support/backup.ts"
+import { releaseOf } from "../support/releases.ts"
 import { admin, createPost, send, siteTest, visit } from "../support/site.ts"
 
 const createPage = (title, fields) => admin("POST", "/documents", { collection: "pages", fields: { title, ...fields } })
@@ -100,6 +101,26 @@ siteTest("a refusal to erase does not name the other collection's document, nor 
   yield* ask("DELETE", `/documents/${post.id}`)
   expect((yield* ask("POST", `/documents/${post.id}/erase`)).json).toMatchObject({ _tag: "InUse", uses: [] })
   expect((yield* ask("POST", "/documents", { collection: "posts", key: "k" })).json.collection).toBe("posts")
+})
+
+siteTest("the warnings of its release name no other release, and no other collection's draft", function* () {
+  const { ask, post, page } = yield* furnished
+  yield* admin("PATCH", `/documents/${post.id}`, { parent: page.id })
+  yield* releaseOf([post], "Zebra launch")
+  const { id } = (yield* ask("POST", "/releases", { name: "Mine" })).json
+  yield* ask("PUT", `/releases/${id}/documents/${post.id}`, { action: "publish" })
+  const { json, text } = yield* ask("GET", `/releases/${id}`)
+  expect(json.problems.map(({ kind }) => kind)).toEqual(["not-live", "clash"])
+  expect(text).not.toMatch(/zebra/i)
+  const { problems } = yield* admin("GET", `/releases/${id}`)
+  expect(problems.filter(({ message }) => /zebra/i.test(message))).toHaveLength(2)
+})
+
+siteTest("it queries its own releases, and no other", function* () {
+  const { ask, post } = yield* furnished
+  const [other, own] = [yield* releaseOf([post]), (yield* ask("POST", "/releases", { name: "Mine" })).json.id]
+  expect((yield* ask("POST", "/query", { release: own })).status).toBe(200)
+  expect((yield* ask("POST", "/query", { release: other })).status).toBe(404)
 })
 
 siteTest("a limit needs collections that exist, and permissions that it can bound", function* () {

@@ -51,6 +51,9 @@ export interface Actor {
 /** SITE_ADMIN_TOKEN belongs to the deployment, so its writes are attributed to no person. */
 export const adminTokenActor: Actor = { id: "admin", name: "Admin token", permissions: rolePermissions.admin }
 
+/** Such a token is sent in addresses, and stands in those of a preview's files, so it must be good for nothing else. */
+export const onlyPreviews = (actor: Actor | undefined): boolean => actor?.permissions.join() === "preview"
+
 export class CurrentActor extends Context.Service<CurrentActor, Actor>()("pawl/site/CurrentActor") {}
 
 /**
@@ -75,10 +78,15 @@ export const permit = (actor: Actor, permission: Permission): Effect.Effect<void
     ? Effect.void
     : Effect.fail(new Forbidden({ message: `You may not ${permissions[permission]}.` }))
 
+/** Whether the id is the current actor's, or that of a former account of theirs. */
+export const isCurrentActor = Effect.fnUntraced(function* (id: string) {
+  const actor = yield* CurrentActor
+  return actor.id === id || (yield* (yield* People).accountOf(id)) === actor.id
+})
+
 /** The current actor, if they may change what `owner` made. */
 export const actingOn = Effect.fnUntraced(function* (owner: string) {
   const actor = yield* CurrentActor
-  if (actor.id === owner || actor.permissions.includes("others")) return actor
-  if ((yield* (yield* People).accountOf(owner)) !== actor.id) yield* permit(actor, "others")
+  if (!actor.permissions.includes("others") && !(yield* isCurrentActor(owner))) yield* permit(actor, "others")
   return actor
 })

@@ -68,3 +68,24 @@ siteTest("someone whom two restores bring under other ids is one person, and own
     )
   })
 })
+
+siteTest("someone who is removed and invited again has her releases back", function* () {
+  const before = yield* join("Ada", "author")
+  const [hers, others] = [yield* write(before, "Hers"), (yield* createPost("Not hers")).id]
+  const [scheduled, open] = yield* Effect.forEach([hers, others], (document) =>
+    Effect.gen(function* () {
+      const { id } = (yield* before.ask("POST", "/api/admin/releases", { name: "Spring" })).json
+      yield* admin("PUT", `/releases/${id}/documents/${document}`, { action: "publish" })
+      return `/api/admin/releases/${id}`
+    }),
+  )
+  assert.strictEqual((yield* before.ask("POST", `${scheduled}/schedule`, { at: "2030-01-01" })).status, 202)
+  yield* admin("DELETE", `/people/${before.id}`)
+
+  const statuses = ({ ask }) =>
+    Effect.forEach([`${scheduled}/schedule`, `${open}/documents/${others}`], (path) =>
+      Effect.map(ask("DELETE", path), ({ status }) => status),
+    )
+  assert.deepStrictEqual(yield* statuses(yield* join("Bo", "author")), [403, 403])
+  assert.deepStrictEqual(yield* statuses(yield* join("Ada", "author")), [204, 204])
+})

@@ -14,6 +14,7 @@ import {
   BeforePasskey,
   CurrentActor,
   Needs,
+  onlyPreviews,
   permit,
 } from "../../../services/site/Access.ts"
 import { actingSignIn, mediaViewer, requireOwnPage } from "../people/browser.ts"
@@ -53,7 +54,7 @@ const admit = ({ actor, by }: Caller, needs: Needs["Service"] | undefined): Effe
     case undefined:
       return unless(false, "This route is closed.")
     case "signed-in":
-      return Effect.void
+      return unless(!onlyPreviews(actor), "A preview token works only in the public API.")
     case "in-person":
       return unless(by !== "api-token", "An API token may not do this. Sign in, or use SITE_ADMIN_TOKEN.")
     case "admin-token":

@@ -8,14 +8,14 @@ import type { Status } from "../../../services/site/model/Document.ts"
 import { Perspective } from "../../../services/site/public/Perspective.ts"
 import type { Editor } from "../../../services/site/public/Published.ts"
 import type { CountQuery } from "../../../services/site/public/Query.ts"
-import { existing } from "../commit.ts"
 import { askOne, countDocuments, queryDocuments } from "../public/documents.ts"
 import { fallbackOrigin } from "../public/origins.ts"
+import { releaseHead } from "../releases/open.ts"
 
 const perspectiveOf = Effect.fnUntraced(function* ({ perspective, release }: Viewpoint) {
   if (release === undefined) return { _tag: perspective === "live" ? "Live" : "Drafts" } satisfies Perspective
   if (perspective !== undefined) return yield* invalid(["release"], 'Give "perspective" or "release", not both.')
-  return { _tag: "Release", id: (yield* existing("release", release)).id } satisfies Perspective
+  return { _tag: "Release", id: (yield* releaseHead(release)).release.id } satisfies Perspective
 })
 
 const asEditor = Effect.fnUntraced(function* <A, E, R>(

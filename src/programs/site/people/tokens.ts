@@ -6,7 +6,14 @@ import { hourMs } from "../../../lib/platform/Durations.ts"
 import { sha256 } from "../../../lib/site/backup/Hashes.ts"
 import { Background } from "../../../services/platform/Background.ts"
 import { invalid, missing, Unauthorized } from "../../../services/platform/Refusals.ts"
-import { type Actor, adminTokenActor, CurrentActor, permissions, permit } from "../../../services/site/Access.ts"
+import {
+  type Actor,
+  adminTokenActor,
+  CurrentActor,
+  onlyPreviews,
+  permissions,
+  permit,
+} from "../../../services/site/Access.ts"
 import type { NewToken } from "../../../services/site/api/TokensApi.ts"
 import { type ApiToken, ApiTokens } from "../../../services/site/ApiTokens.ts"
 import { Entities } from "../../../services/site/Entities.ts"
@@ -110,10 +117,7 @@ const actorOfToken = Effect.fnUntraced(function* (secret: string) {
   return actor
 })
 
-/** It is sent in addresses, and stands in those of a preview's files, so it must be good for nothing else. */
-export const isPreviewToken = Effect.fnUntraced(function* (secret: string) {
-  return (yield* actorOfToken(secret))?.permissions.join() === "preview"
-})
+export const isPreviewToken = (secret: string) => Effect.map(actorOfToken(secret), onlyPreviews)
 
 export const actorOfBearer = Effect.fnUntraced(function* (secret: string) {
   return (yield* isAdminToken(secret)) ? adminTokenActor : yield* actorOfToken(secret)

@@ -5,7 +5,7 @@ import { type ReleaseHead, Releases } from "../../../services/site/releases/Rele
 import { Entities } from "../../../services/site/Entities.ts"
 import * as Effect from "effect/Effect"
 import { Document } from "../../../services/site/model/Document.ts"
-import { CurrentActor } from "../../../services/site/Access.ts"
+import { CurrentActor, isCurrentActor } from "../../../services/site/Access.ts"
 import { Conflict, Forbidden, missing, TooLarge } from "../../../services/platform/Refusals.ts"
 import { type Change, changed } from "../../../services/site/model/Entity.ts"
 
@@ -47,8 +47,8 @@ export const requireChangeable = Effect.fnUntraced(function* ({ release: { state
   if (state.published)
     return yield* new Conflict({ message: `"${state.name}" is live. Undo it, or make another release.` })
   if (state.schedule === null) return
-  const { id, permissions } = yield* CurrentActor
-  if (permissions.includes("publish") && (id === state.schedule.by || permissions.includes("others"))) return
+  const [{ permissions }, { by = "" }] = [yield* CurrentActor, state.schedule]
+  if (permissions.includes("publish") && (permissions.includes("others") || (yield* isCurrentActor(by)))) return
   yield* new Forbidden({ message: `"${state.name}" is scheduled. Ask an editor, or whoever scheduled it.` })
 })
 

@@ -8,6 +8,7 @@ import * as Schema from "effect/Schema"
 import { isPendingType, pendingId, PendingType, pendingTypes } from "../../../services/site/model/Release.ts"
 import { type PendingChange, type ReleaseHead, Releases } from "../../../services/site/releases/Releases.ts"
 import { Entities } from "../../../services/site/Entities.ts"
+import type { People } from "../../../services/site/People.ts"
 import * as Effect from "effect/Effect"
 import { CurrentActor, permit } from "../../../services/site/Access.ts"
 import { NotFound } from "../../../services/platform/Refusals.ts"
@@ -117,7 +118,7 @@ export const changingRelease = Effect.fnUntraced(function* <A, E, R>(
   const changeable = Effect.tap(releaseHead(release), requireChangeable)
   if ((yield* Effect.tap(changeable, (head) => requireRoomFor(head))).size >= limits.changesPerRelease)
     return yield* tooLarge()
-  const services = yield* Effect.context<Commits | CurrentActor | Entities | Releases>()
+  const services = yield* Effect.context<Commits | CurrentActor | Entities | People | Releases>()
   const commit = (change: Commit) =>
     Effect.flatMap(changeable, (head) => commitPending(head, change)).pipe(
       // The release was published, scheduled, filled or deleted while the program ran.

@@ -20,7 +20,7 @@ import { type ReleaseHead, Releases } from "../../../services/site/releases/Rele
 import * as Equal from "effect/Equal"
 import { Entities } from "../../../services/site/Entities.ts"
 import * as Effect from "effect/Effect"
-import { actingOn, CurrentActor } from "../../../services/site/Access.ts"
+import { actingOn, CurrentActor, isCurrentActor } from "../../../services/site/Access.ts"
 import { Conflict, missing, NotFound } from "../../../services/platform/Refusals.ts"
 import { Collection } from "../../../services/site/model/Collection.ts"
 import * as Clock from "effect/Clock"
@@ -154,7 +154,7 @@ const pinnedToChange = Effect.fnUntraced(function* (id: string, documentId: stri
 /** For the owner of either, or an editor. */
 export const takeOutDocument = Effect.fn("takeOutDocument")(function* (id: string, documentId: string) {
   const { head, document } = yield* pinnedToChange(id, documentId)
-  if ((yield* CurrentActor).id !== head.release.state.owner) yield* actingOn(document.state.owner)
+  if (!(yield* isCurrentActor(head.release.state.owner))) yield* actingOn(document.state.owner)
   yield* commitPins(head, "remove from release", [changed(document, withoutPin(document.state, id))], -1)
 }, retryOnConflict)
 

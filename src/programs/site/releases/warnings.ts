@@ -1,5 +1,6 @@
 /** What a person should know of a release ahead of time, though it can go live as it is. */
 import { pathLinkedBy } from "./pins.ts"
+import { allowedCollections, hiddenAmong } from "../people/tokenLimits.ts"
 import { ownOrigins } from "../public/origins.ts"
 import { mediaIdsIn } from "../../../services/site/model/Ids.ts"
 import { changeOf } from "./pending.ts"
@@ -52,7 +53,9 @@ const linksNotLive = Effect.fnUntraced(function* (open: OpenRelease, plan: Plan)
   const livePaths = new Set(plan.outcomes.flatMap(({ change }) => change.state.live?.path ?? []))
   const redirected = new Set(plan.changes.flatMap(({ type, id, state }) => (type === "redirect" && state ? id : [])))
   const holderAt = new Map(holders.flatMap(({ type, id, path }) => (type === "document" ? [[path, id]] : [])))
+  const hidden = new Set(yield* hiddenAmong(ids))
   const deadEnd = ({ id, path = "" }: Link): string | undefined => {
+    if (id !== undefined && hidden.has(id)) return "a document of another collection"
     if (id !== undefined)
       return after.get(id)?.live ? undefined : (after.get(id)?.draft.path ?? "a document that is gone")
     if (!holderAt.has(path) || livePaths.has(path) || redirected.has(path)) return undefined
@@ -74,6 +77,9 @@ export const warningsOf = Effect.fnUntraced(function* (open: OpenRelease, plan: 
       concurrency: "unbounded",
     },
   )
+  // A token that is limited to collections may not know of other releases.
+  const isLimited = (yield* allowedCollections) !== undefined
+  const releaseNamed = (name: string): string => (isLimited ? "another release" : `the release "${name}"`)
   const parts = [...open.documents.map(partOf), ...open.changes.map(pendingPartOf)]
   const byKey = new Map(parts.map((part) => [`${part.type} ${part.id}`, part]))
   // The release may have changed between the two reads.
@@ -87,7 +93,7 @@ export const warningsOf = Effect.fnUntraced(function* (open: OpenRelease, plan: 
       about(`document ${target}`, "not-live", `"${title || "Untitled"}" refers to it, and will stay live.`),
     ),
     ...clashes.flatMap((clash) =>
-      about(`${clash.type} ${clash.id}`, "clash", `It is also in the release "${clash.name}".`),
+      about(`${clash.type} ${clash.id}`, "clash", `It is also in ${releaseNamed(clash.name)}.`),
     ),
     ...open.documents.flatMap(({ document }) =>
       document.state.schedule ? about(`document ${document.id}`, "clash", "It also has a schedule of its own.") : [],
