@@ -20,7 +20,7 @@ from http import HTTPStatus
 from urllib.parse import quote, urlencode, urlsplit
 
 STATUSES = {"ready": 200, "no-slot": 400, "wrong-secret": 401, "refused": 409, "failed": 500, "unacknowledged": 500}
-SECRET_NAME = re.compile("SECRET|TOKEN|PASSW|KEY|CREDENTIAL|PRIVATE|DSN|WEBHOOK")
+SECRET_NAME = re.compile("SECRET|TOKEN|PASSW|PWD$|KEY|CREDENTIAL|PRIVATE|DSN|WEBHOOK", re.IGNORECASE)
 
 
 class Answer(Exception):
@@ -141,10 +141,18 @@ def fault_in(status, body, patterns):
 
 def excerpt(text):
     """Without the values of variables that are named like secrets. The gate removes more, and keeps 2 KB."""
-    named = [setting(name) for name in os.environ if SECRET_NAME.search(name)]
+    named = [setting(name) for name in os.environ if SECRET_NAME.search(name) and name not in ("PWD", "OLDPWD")]
     secrets = keys("CRON_SECRET") + [value for value in named if len(value) >= 8]
     forms = sorted(secrets + [json.dumps(secret)[1:-1] for secret in secrets], key=len, reverse=True)
     return re.sub("|".join(map(re.escape, forms)), "[secret]", text)[:2048]
+
+
+def text_of(report):
+    """A report must not fail a run whose work is done."""
+    try:
+        return report if isinstance(report, str) else json.dumps(report, default=str)
+    except (TypeError, ValueError):
+        return "The report could not be written as JSON"
 
 
 def guard(handler, environ, app):
@@ -177,7 +185,7 @@ def guard(handler, environ, app):
     if cause:
         ending = {"kind": "fail", "cause": cause, "keep": status == 202, "output": excerpt(output)}
     if report := run.get("report"):
-        ending["report"] = excerpt(report if isinstance(report, str) else json.dumps(report, default=str))
+        ending["report"] = excerpt(text_of(report))
     ending.update(id=operation, fencingToken=run["fencingToken"])
     try:
         ask(app, run["job"], ending)

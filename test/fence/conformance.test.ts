@@ -21,6 +21,7 @@ const follow = async (env, { job = null, slot = null, fencingToken = null, repor
   const init = { method: "POST", body: JSON.stringify({ job, slot, fencingToken, body }) }
   const script = await (await fetch(`${env.WEB_CRON_GATE_ORIGIN}/ran`, init)).json()
   if (script.report) report(script.report)
+  if (script.reportsCycle) report(((cycle) => Object.assign(cycle, { cycle }))({}))
   if (script.throws) throw new Error(script.throws)
   return script
 }
@@ -84,6 +85,9 @@ describe.each(Object.keys(apps))("%s", (name) => {
     app = await apps[name]({
       CRON_SECRET: "secret\n",
       STRIPE_KEY: "an-app-s-own-key",
+      MYSQL_PWD: "a-database-s-word",
+      mail_token: "named-in-small-letters",
+      PWD: "/srv/the-app",
       CRON_SECRET_PREVIOUS: "old-secret",
       CRON_SIGNING_KEY: key,
       CRON_SIGNING_KEY_PREVIOUS: oldKey,
@@ -186,6 +190,18 @@ describe.each(Object.keys(apps))("%s", (name) => {
     })
     expect(commands[1].output.length).toBeLessThanOrEqual(2048)
     expect(JSON.stringify(commands)).not.toContain("an-app-s-own-key")
+  })
+
+  it("knows a secret by its variable's name in either case, and takes the working directory for none", async () => {
+    script = { status: 200, body: {}, report: "a-database-s-word named-in-small-letters /srv/the-app" }
+    await call(pawl)
+    expect(commands[1].report).toBe("[secret] [secret] /srv/the-app")
+  })
+
+  it("ends a run whose report cannot be written as JSON", async () => {
+    script = { status: 200, body: {}, reportsCycle: true }
+    expect((await call(pawl)).result).toBe("ok")
+    expect(commands[1]).toMatchObject({ kind: "complete", report: "The report could not be written as JSON" })
   })
 
   it("sends a good run's report in its `complete`, and none of its reply", async () => {

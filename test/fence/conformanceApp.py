@@ -12,6 +12,8 @@ def handler(environ, run):
     seen = {"job": run["job"], "slot": run["slot"], "fencingToken": run["fencingToken"], "body": body}
     script = json.load(urllib.request.urlopen(setting("WEB_CRON_GATE_ORIGIN") + "/ran", json.dumps(seen).encode()))
     run["report"] = script.get("report")
+    if script.get("reportsCycle"):
+        run["report"] = run
     if "throws" in script:
         raise RuntimeError(script["throws"])
     return script["status"], script["body"]
