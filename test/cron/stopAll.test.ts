@@ -58,3 +58,48 @@ it("a job that is put or deployed while every job is stopped starts stopped, in 
   expect(cron.app.runs.map(({ job }) => job).sort()).toEqual(["a", "b", "c", "job", "new"])
   expect((await cron.get("/jobs")).problems).toEqual([])
 })
+
+it.each([
+  ["resume", "stop", "stopped"],
+  ["stop", "resume", "idle"],
+])("a late repeat of %s for every job does not undo a colleague's %s", async (first, second, status) => {
+  const cron = await startCron({ env: { CRON_CONTROL_SHARD_JOBS: 1 } })
+  const put = (id: string) => cron.put(id, { path: "/report", schedule: "@yearly" })
+  const ada = cron.with({ "idempotency-key": "once" })
+  await put("before")
+  await all(cron, second)
+  expect((await all(ada, first)).count).toBe(2)
+  await all(cron, second)
+  await put("between")
+  await cron.restart()
+  expect((await all(ada, first)).count).toBe(2)
+  await put("after")
+  expect(await statuses(cron)).toEqual({ job: status, before: status, between: status, after: status })
+})
+
+it("a job that is restored while every job is stopped starts stopped", async () => {
+  const old = await startCron({})
+  await old.put("made", { path: "/report", schedule: "* * * * *" })
+  const backup = await old.backUp()
+  const cron = await startCron({})
+  await cron.runUntil("12:00:10")
+  await all(cron, "stop")
+  expect((await cron.restore(backup)).restored).toBe(2)
+  await cron.runUntil("12:01:30")
+  expect([await statuses(cron), cron.app.runs]).toEqual([{ job: "stopped", made: "stopped" }, []])
+  await all(cron, "resume")
+  await cron.runUntil("12:02:30")
+  expect(cron.app.runs).toHaveLength(1)
+})
+
+it("a restore leaves running a job that was resumed by name during the backup's stop of every job", async () => {
+  const old = await startCron({ jobs: [{ id: "file" }] })
+  for (const id of ["made", "held"]) await old.put(id, { path: "/report", schedule: "@yearly" })
+  await all(old, "stop")
+  await old.post("/jobs/made/resume?scope=all")
+  const backup = await old.backUp()
+  const cron = await startCron({ jobs: [{ id: "file" }] })
+  await cron.runUntil("12:00:10")
+  await cron.restore(backup)
+  expect(await statuses(cron)).toEqual({ file: "stopped", made: "idle", held: "stopped" })
+})

@@ -63,7 +63,7 @@ const checked = (catalog: Catalog["Service"], { job, definition, state }: SavedJ
 export const restore = Effect.fnUntraced(function* (backup: BackupId, records: ReadonlyArray<BackupRecord>) {
   const [{ call }, catalog, operator] = [yield* Ledger, yield* Catalog, yield* CurrentOperator]
   const { takenAt } = backup
-  // No slot before that time would be admitted.
+  // A restore closes every slot up to the backup's time, so this would close slots that are still to come.
   if (takenAt > (yield* Clock.currentTimeMillis) + minuteMs) {
     return yield* new BadRequest({ message: "The backup's time is in the future.", field: "backup.takenAt" })
   }
@@ -79,7 +79,7 @@ export const restore = Effect.fnUntraced(function* (backup: BackupId, records: R
   )
   yield* toTheirJobs(
     records.filter((record) => record.kind === "runs"),
-    (shard, jobs) => call("restoreRuns", { jobs, takenAt, isOwn }, shard),
+    (shard, jobs) => call("restoreRuns", { jobs, takenAt }, shard),
   )
   return sumRestores([{ restored: 0, kept: 0, refused: jobs.filter((job) => "reason" in job) }, ...replies])
 })

@@ -24,6 +24,8 @@ export interface Holds {
   readonly windows: ReadonlyArray<MaintenanceWindow>
   /** The stops of every job, with which a new job starts. Under each source, by app or `*`. Null exempts an app. */
   readonly stops: Readonly<Partial<Record<"file" | "api", Readonly<Record<string, Stop | null>>>>>
+  /** The idempotency keys of the last requests that set or lifted those stops, oldest first. */
+  readonly keys?: ReadonlyArray<string>
 }
 
 export const noHolds: Holds = { version: 0, windows: [], stops: {} }

@@ -186,7 +186,7 @@ interface ShardOperations {
     Restore & FromRoot & { jobs: ReadonlyArray<JobToRestore>; leaseUntil: number },
     Restored & FromRoot & { passedOn: ReadonlyArray<string>; leaseUntil: number },
   ]
-  restoreRuns: [Restore & { jobs: ReadonlyArray<SavedRuns> }, Parent & { absent: ReadonlyArray<string> }]
+  restoreRuns: [{ takenAt: number; jobs: ReadonlyArray<SavedRuns> }, Parent & { absent: ReadonlyArray<string> }]
   /** For ids that the jobs file has taken: deletes their jobs and gives them or, once `isTaken`, forgets them. */
   surrender: [
     { ids: ReadonlyArray<string>; isTaken: boolean },

@@ -35,7 +35,7 @@ export const appOfGate = (gate: string): string | undefined => /^(.+)-crons$/.ex
 
 export const originOf = (request: HttpServerRequest): string => URL.parse(request.originalUrl)?.origin ?? ""
 
-/** To put jobs is idempotent by itself, and the body may be 8 MiB, so it is not hashed. */
+/** A PUT gets no key: it is safe to repeat as it is, and its body of up to 8 MiB would have to be hashed. */
 const keyOf = Effect.fnUntraced(function* (request: HttpServerRequest, caller: string) {
   const { method, url, headers } = request
   if (!headers[keyHeader] || method === "GET" || method === "PUT") return undefined

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { type Action, isStoppedWithAll } from "../../../lib/cron/rules/Actions.ts"
 import { define } from "../../../lib/cron/rules/Definitions.ts"
 import { type Entry, refuse } from "../../../lib/cron/rules/Entry.ts"
-import { joining, windowsOf } from "../../../lib/cron/rules/Holds.ts"
+import { joining, stopOfAll, windowsOf } from "../../../lib/cron/rules/Holds.ts"
 import { ranks } from "../../../lib/cron/rules/JobIndex.ts"
 import { repeatOf } from "../../../lib/cron/rules/Operators.ts"
 import { review } from "../../../lib/cron/rules/Review.ts"
@@ -132,6 +132,13 @@ const isTouchedByResumeAll = (entry: Entry, operator: Operator): boolean =>
   entry.state.stops?.some(({ withAll }) => withAll) === true ||
   repeatOf(entry, "resume-all", operator) !== undefined
 
+/** Whether a later request for every job has reversed this one, which is then a late repeat or a late page. */
+const isOverruled = (tx: Transaction, entry: Entry, { action, operator }: Bulk): boolean =>
+  (action === "stop" || action === "resume") &&
+  operator.role !== "scheduler" &&
+  repeatOf(entry, `${action}-all`, operator) === undefined &&
+  action !== (stopOfAll(tx.holds, entry.job) ? "stop" : "resume")
+
 /** With a `prefix`, run-time jobs share one audit record and are only counted, since there may be a million. */
 const applyToBatch = Effect.fnUntraced(function* (
   tx: Transaction,
@@ -151,6 +158,7 @@ const applyToBatch = Effect.fnUntraced(function* (
       absent.push(id)
       continue
     }
+    if (prefix === "" && isOverruled(tx, entry, bulk)) continue
     if (kind === "resume" && prefix === "" && !isTouchedByResumeAll(entry, operator)) continue
     const isListed = prefix === undefined || entry.job.source === "file" || kind === "read"
     const acted =

@@ -11,6 +11,8 @@ import type { StorageError } from "../../../services/platform/StorageError.ts"
 import type { Transact } from "./transact.ts"
 import { Transaction } from "./Transaction.ts"
 
+const maxKeys = 50
+
 const store = (tx: Transaction, holds: Holds): void => {
   tx.amend({ holds })
   tx.changes.staleQueues.push(heldQueue)
@@ -80,8 +82,11 @@ const endWindow = (tx: Transaction, id: string, operator: Operator): HoldsChange
 export const changeHolds = (tx: Transaction, { change, operator }: LedgerInput<"changeHolds">): HoldsChanged => {
   if (change.kind === "open-window") return openWindow(tx, change.window, operator)
   if (change.kind === "end-window") return endWindow(tx, change.id, operator)
+  const [{ keys = [] }, { key }] = [tx.holds, operator]
+  if (key && keys.includes(key)) return { ok: true, window: undefined, holds: tx.holds }
   const note = change.note && tx.shard.catalog.redact(change.note, 1000)
   const stop = change.kind === "stop" ? ({ by: operator.name, at: tx.now, note, withAll: true } as const) : null
   const filter = withinReach(operator, { source: change.source })
-  return { ok: true, window: undefined, holds: saveHolds(tx, withStopOfAll(tx.holds, filter, stop)) }
+  const holds = { ...withStopOfAll(tx.holds, filter, stop), keys: key ? [...keys, key].slice(-maxKeys) : keys }
+  return { ok: true, window: undefined, holds: saveHolds(tx, holds) }
 }

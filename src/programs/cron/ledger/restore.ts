@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import { singleCallAt } from "../../../lib/cron/Cadence.ts"
 import { update } from "../../../lib/cron/rules/Entry.ts"
+import { joining, stopOfAll } from "../../../lib/cron/rules/Holds.ts"
 import { unlisted } from "../../../lib/cron/rules/JobIndex.ts"
 import { operatorsStops } from "../../../lib/cron/rules/Operators.ts"
 import { restoredHolds, restoredRun, restoredState, stopsOf } from "../../../lib/cron/rules/Restore.ts"
@@ -64,7 +65,11 @@ const restoreJob = Effect.fnUntraced(function* (tx: Transaction, item: JobToRest
   if (job === undefined)
     tx.write(id, { id, job, definition: undefined, state: { ...state, watched: false }, index: unlisted })
   else if (live || !put) tx.put(review(tx.entry(job, state)))
-  else storeJob(tx, tx.entry(job, state), put)
+  else {
+    // The saved state already accounts for an older stop of every job, from which the job may have been resumed.
+    const isStoppedSince = (stopOfAll(tx.holds, job)?.at ?? 0) > takenAt
+    storeJob(tx, tx.entry(job, isStoppedSince ? joining(tx.holds, job, state) : state), put)
+  }
   return "restored"
 })
 
