@@ -186,7 +186,8 @@ export const complete = (entry: Entry, end: End, text: RunText = {}): Ending => 
   if (active.stuck === "failed") return refuse("operation-mismatch")
   const run = ended(active.run, { outcome: "ok", ...text }, entry.now)
   const done = succeed(release(entry, active, true), run)
-  // The sender's report could add nothing, and it counts the lane as taken until then, so that write is saved.
+  // Dropping the claim here saves a write: the sender's report could add nothing to a run that is complete.
+  // Until it reports, the sender still counts the lane as taken.
   const isLast = done.state.claim?.run.slot === run.slot && done.state.grants.length === 0
   return accept(switchIfDrained(isLast ? update(done, { claim: undefined }) : done))
 }

@@ -5,9 +5,10 @@ import { heldQueue } from "../../../lib/cron/rules/JobIndex.ts"
 import { hasApp, hasApps, outOfReach, withinReach } from "../../../lib/cron/rules/Roles.ts"
 import { Caller, type Operator } from "../../../services/cron/api/Auth.ts"
 import { type Holds, MaintenanceWindow } from "../../../services/cron/Holds.ts"
-import type { HoldsChanged, LedgerInput, NotChanged, Parent } from "../../../services/cron/Ledger.ts"
+import type { HoldsChanged, LedgerInput, Parent } from "../../../services/cron/Ledger.ts"
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import type { StorageError } from "../../../services/platform/StorageError.ts"
+import { refused } from "../notChanged.ts"
 import type { Transact } from "./transact.ts"
 import { Transaction } from "./Transaction.ts"
 
@@ -55,8 +56,6 @@ const saveWindow = (tx: Transaction, window: MaintenanceWindow, action: string, 
   tx.changes.audit.push({ at: tx.now, job: job ?? "*", app, action, operator: name, detail })
   return { ok: true, window, holds: saveHolds(tx, withWindow(tx.holds, window, tx.now)) }
 }
-
-const refused = (reason: NotChanged["reason"], message: string): NotChanged => ({ ok: false, reason, message })
 
 const openWindow = (tx: Transaction, given: MaintenanceWindow, operator: Operator): HoldsChanged => {
   const earlier = tx.holds.windows.find(({ id }) => id === given.id)

@@ -4,6 +4,7 @@ import { hasApps, outOfReach, soleApp } from "../../../lib/cron/rules/Roles.ts"
 import { hourMs } from "../../../lib/platform/Durations.ts"
 import type { LedgerInput, MemberChange, MemberChanged } from "../../../services/cron/Ledger.ts"
 import { isPerson, type Member, type StoredMember } from "../../../services/cron/Member.ts"
+import { refused } from "../notChanged.ts"
 import type { Transaction } from "./Transaction.ts"
 
 const maxMembers = 2000
@@ -21,12 +22,6 @@ export const signIn = Effect.fnUntraced(function* (tx: Transaction, wanted: Ledg
   const member = (yield* tx.shard.store.members(wanted)).find(isLive)
   if (member && tx.now - (member.usedAt ?? 0) >= hourMs) tx.changes.members.push({ ...member, usedAt: tx.now })
   return member && viewOf(member)
-})
-
-const refusal = (reason: "forbidden" | "conflict" | "missing", message: string): MemberChanged => ({
-  ok: false,
-  reason,
-  message,
 })
 
 const record = (tx: Transaction, member: StoredMember, { grant, operator }: MemberChange): MemberChanged => {
@@ -50,7 +45,7 @@ const record = (tx: Transaction, member: StoredMember, { grant, operator }: Memb
 const repeat = (tx: Transaction, member: StoredMember, { grant, operator }: MemberChange): MemberChanged => {
   if (grant?.hash === undefined) return { ok: true, member: viewOf(member) }
   if (!isLive(member) || member.keys.at(-1) !== operator.key) {
-    return refusal("conflict", `This request made the token ${member.name} before, and it has been revoked.`)
+    return refused("conflict", `This request made the token ${member.name} before, and it has been revoked.`)
   }
   tx.changes.members.push({ ...member, hash: grant.hash })
   return { ok: true, member: viewOf(member) }
@@ -61,17 +56,17 @@ export const changeMember = Effect.fnUntraced(function* (tx: Transaction, change
   const [stored] = yield* tx.shard.store.members({ names: [name] })
   const live = stored && isLive(stored) ? stored : undefined
   if ([grant, live].some((each) => each && !hasApps(operator, each.apps))) {
-    return refusal("forbidden", outOfReach(operator, `what ${name} ${grant && !live ? "would reach" : "reaches"}`))
+    return refused("forbidden", outOfReach(operator, `what ${name} ${grant && !live ? "would reach" : "reaches"}`))
   }
   if (stored && operator.key && stored.keys.includes(operator.key)) return repeat(tx, stored, change)
   if (grant === undefined) {
     return live
       ? record(tx, { ...live, hash: undefined, revokedAt: tx.now }, change)
-      : refusal("missing", `There is no ${isPerson(change) ? "person" : "token"} ${name}.`)
+      : refused("missing", `There is no ${isPerson(change) ? "person" : "token"} ${name}.`)
   }
-  if (live && !isPerson(live)) return refusal("conflict", `There is a token named ${live.name} already.`)
+  if (live && !isPerson(live)) return refused("conflict", `There is a token named ${live.name} already.`)
   if (!live && (yield* members(tx)).length >= maxMembers) {
-    return refusal("conflict", `There are ${maxMembers} tokens and people already, which is the limit.`)
+    return refused("conflict", `There are ${maxMembers} tokens and people already, which is the limit.`)
   }
   const made = { createdAt: tx.now, createdBy: operator.name, usedAt: live?.usedAt ?? null }
   return record(tx, { name, ...grant, ...made, keys: stored?.keys ?? [] }, change)
