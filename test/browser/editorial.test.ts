@@ -176,7 +176,7 @@ test("an invited author sees only what an author may do", async ({ page }) => {
   await page.goto(`${dev().siteUrl}/admin/#/tokens`)
   await button(page, "New token").click()
   await box(page, "What it is for").fill("Reading")
-  expect(await page.getByRole("dialog").getByRole("checkbox").count()).toBe(3)
+  expect(await page.getByRole("dialog").getByRole("checkbox").count()).toBe(4)
   await page.keyboard.press("Enter")
   const headers = { authorization: `Bearer ${await box(page, "Token").inputValue()}` }
   await button(page, "Done").click()
