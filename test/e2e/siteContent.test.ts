@@ -90,6 +90,10 @@ test.each([
 
 test("JSON sent as curl sends it by default is told what header it lacks", async () => {
   const headers = { authorization: `Bearer ${dev.siteToken}`, "content-type": "application/x-www-form-urlencoded" }
-  const reply = await fetch(`${dev.siteUrl}/api/admin/documents`, { method: "POST", headers, body: "{}" })
+  const reply = await fetch(`${dev.siteUrl}/api/admin/documents`, {
+    method: "POST",
+    headers,
+    body: JSON.stringify({ collection: "posts" }),
+  })
   expect([reply.status, (await reply.json()).message]).toEqual([415, expect.stringContaining("application/json")])
 })

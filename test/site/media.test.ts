@@ -213,6 +213,8 @@ describe("the library", () => {
 
   siteTest("deleting a file in use is refused with the list; once free it goes to the trash and back", function* () {
     const { id, url } = yield* roundTrip("a.png", pixel)
+    const { text } = yield* visit(url)
+    expect(text).toContain("PNG")
     const cover = yield* createPost("Cover", { fields: { image: id } })
     const inline = yield* createPost("Inline", { fields: { body: `![A](${url})` } })
     const refused = yield* send("DELETE", `/media/${id}`)
@@ -226,12 +228,12 @@ describe("the library", () => {
     expect((yield* admin("GET", "/media")).media).toEqual([])
     expect((yield* admin("GET", "/media?trashed=true")).media).toHaveLength(1)
     const file = yield* send("GET", `/media/${id}/file`)
-    expect([file.text, file.headers.get("cache-control")]).toEqual(["a", "private, no-store"])
+    expect([file.text, file.headers.get("cache-control")]).toEqual([text, "private, no-store"])
 
     yield* admin("POST", `/media/${id}/recover`)
     // Only drafts ever used it.
     expect((yield* visit(url)).status).toBe(404)
     yield* admin("PATCH", `/media/${id}`, { shared: true })
-    expect((yield* visit(url)).text).toBe("a")
+    expect((yield* visit(url)).text).toBe(text)
   })
 })
