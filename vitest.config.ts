@@ -37,6 +37,7 @@ const insideWorkerd = cloudflareTest(async () => ({
 /** What `npm run test:fast` leaves to `npm test`: simulations, fault injection, and tests that start a process. */
 const slow = [
   "test/faults/**",
+  "test/fence/conformance.test.ts",
   "test/platform/tenYears.test.ts",
   "test/richText/oneWord.test.ts",
   "test/site/{nights,timeTravel/properties}.test.ts",
