@@ -19,10 +19,11 @@ const newestFirst = ([slotA, a]: FaultKey, [slotB, b]: FaultKey): number =>
 
 const keyOf = ({ slot, job }: Fault): FaultKey => [slot, job]
 
+export const requireInOrder = (from = -Infinity, to = Infinity): Effect.Effect<void, BadRequest> =>
+  from > to ? Effect.fail(new BadRequest({ message: '"from" is after "to".', field: "from" })) : Effect.void
+
 const checked = Effect.fnUntraced(function* (filter: FaultQuery) {
-  if ((filter.from ?? -Infinity) > (filter.to ?? Infinity)) {
-    return yield* new BadRequest({ message: '"from" is after "to".', field: "from" })
-  }
+  yield* requireInOrder(filter.from, filter.to)
   const { apps } = yield* CurrentOperator
   return { ...filter, apps, job: (yield* Catalog).inFile(filter.job ?? "")?.id ?? filter.job }
 })

@@ -16,6 +16,7 @@ import { bulkByIds, bulkByPrefix, putJobs } from "../runtimeJobs.ts"
 import { askExisting, askJob, findJob } from "../shards.ts"
 import { handover, rollback } from "../transfer.ts"
 import { demand, demandJob } from "./callers.ts"
+import { requireInOrder } from "../faults.ts"
 
 const ask = <Name extends keyof JobOperations>(operation: Name, job: string, input: JobOperations[Name][0]) =>
   askExisting(operation, job, input)
@@ -75,8 +76,7 @@ const jobs = HttpApiBuilder.group(CronApi, "jobs", (handlers) =>
     cancel: ({ params }) => act(params.job, { kind: "cancel" }),
     run: ({ params }) => Effect.map(act(params.job, { kind: "run" }), ({ slots }) => ({ slot: slots?.[0] ?? 0 })),
     backfill: Effect.fnUntraced(function* ({ params, payload: { from, to, dryRun } }) {
-      if ((from ?? -Infinity) > (to ?? Infinity))
-        return yield* new BadRequest({ message: '"from" is after "to".', field: "from" })
+      yield* requireInOrder(from, to)
       const { plan, acted } = yield* ask("backfill", params.job, {
         from,
         to,
