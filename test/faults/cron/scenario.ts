@@ -76,7 +76,8 @@ const putAgain = (world, job) => (world.witness.of(job.id).asked({ kind: "resume
 const maintain = async (world, job: string) => {
   const { cron, dice, witness } = world
   const from = cron.now() + dice.pick([0, 20, 60]) * second
-  const [id, until] = [`${job} ${cron.now()}`, from + dice.pick([30, 70, 130]) * second]
+  // Two may be asked for at one instant, and the ledger takes a second with the same id for a repeat of the first.
+  const [id, until] = [`window ${world.windowsAskedFor++}`, from + dice.pick([30, 70, 130]) * second]
   const scope = dice.pick([
     { app: "web", job },
     { app: "web", job: null },

@@ -157,6 +157,7 @@ export const makeWorld = async (dice, tally, { isCalm = false } = {}) => {
     historyRuns: dice.pick([10, 1500, 1500]),
     outages: {},
     skewMs: 0,
+    windowsAskedFor: 0,
     isCalm,
     note: (event: string, detail = "") => (tally.add(event), world.trace.push([world.cron.now(), event, detail])),
     suffers: (kind: string, odds: number): boolean => {
