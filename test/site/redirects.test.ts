@@ -147,7 +147,7 @@ describe("a status", () => {
       const [gone, absent] = [yield* visit("/shop"), yield* visit("/nothing")]
       expect([gone.status, absent.status, yield* answer("/forum/1")]).toEqual([410, 404, "410"])
       expect(gone.text).toBe(absent.text)
-      expect(gone.text).not.toContain("Shop")
+      expect(gone.text).not.toMatch(/Shop|>404</)
       yield* settled
     }
     expect(yield* refusal("/x", "/", 410)).toMatch(/leads nowhere/)
