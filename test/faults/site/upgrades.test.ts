@@ -18,6 +18,7 @@ import { asked, install, pluginFiles, trustedSigner } from "../../packages/suppo
 import { backUp, furnish, query, restore } from "../../support/backup.ts"
 import { unreleased } from "../../support/fixtures.ts"
 import { join as joinAs } from "../../support/people.ts"
+import { found } from "../../support/publishing.ts"
 import { admin, siteTest, visit } from "../../support/site.ts"
 import { scenarios } from "./scenarios.ts"
 import { expectSettled } from "./soundness.ts"
@@ -115,24 +116,30 @@ const deploy = Effect.fnUntraced(function* ({ engine }, runId, { blobs, instance
   return names
 })
 
+/** Puts a kept moment in the world, migrates it, and lets all that was under way go on. */
+const upgrade = async (world, path, index) => {
+  const { runId, moments, migrations: applied } = JSON.parse(String(read(path)))
+  const moment = {
+    ...moments[index],
+    ...JSON.parse(String(brotliDecompressSync(read(path.replace("journal.json", "storage.br")))))[index],
+  }
+  // What stands in for D1 would refuse this.
+  world.sqlite.setAuthorizer(null)
+  world.sqlite.deserialize(Buffer.from(moment.database, "base64"))
+  for (const name of migrations.filter((name) => !applied.includes(name)))
+    world.sqlite.exec(readFileSync(join("migrations", name), "utf8"))
+  await world.clock.advanceTo(moment.now)
+  const names = await world.look(deploy(world, runId, moment))
+  await world.settle()
+  return { moment, names }
+}
+
 describe.each(kept("*/*.journal.json"))("%s", (path) => {
-  const { runId, live, moments, migrations: applied } = JSON.parse(String(read(path)))
+  const { runId, live } = JSON.parse(String(read(path)))
 
   test.each(["halfway", "at its end"].map((when, index) => [when, index]))("goes on from %s", async (_, index) => {
-    const moment = {
-      ...moments[index],
-      ...JSON.parse(String(brotliDecompressSync(read(path.replace("journal.json", "storage.br")))))[index],
-    }
     await using world = await makeWorld()
-    // What stands in for D1 would refuse this.
-    world.sqlite.setAuthorizer(null)
-    world.sqlite.deserialize(Buffer.from(moment.database, "base64"))
-    for (const name of migrations.filter((name) => !applied.includes(name)))
-      world.sqlite.exec(readFileSync(join("migrations", name), "utf8"))
-    await world.clock.advanceTo(moment.now)
-    const names = await world.look(deploy(world, runId, moment))
-    await world.settle()
-
+    const { moment, names } = await upgrade(world, path, index)
     const { journal } = moment.instances.find(({ payload }) => payload.runId === runId)
     expect(names).toEqual(expect.arrayContaining(Object.keys(journal.steps).map((key) => key.replace(/ #\d+$/, ""))))
     expect(await world.look(admin("GET", `/runs/${runId}`))).toMatchObject({
@@ -146,6 +153,14 @@ describe.each(kept("*/*.journal.json"))("%s", (path) => {
   })
 })
 
+// The post says "Revised." and has the tag "Pies". 0.1.0 had indexed it, without stems or tags, before this moment.
+test("a site of 0.1.0 finds a word by its stem once it is upgraded", async () => {
+  await using world = await makeWorld()
+  await upgrade(world, "0.1.0/publish.journal.json", 1)
+  const hits = await world.look(Effect.forEach(["revising", "pies", "revisit"], found))
+  expect(hits).toEqual([["/posts/flan"], ["/posts/flan"], []])
+})
+
 for (const path of kept("*/site.tar.gz")) {
   siteTest(`${path} restores`, function* () {
     const { live, entities } = JSON.parse(String(read(path.replace("tar.gz", "json"))))
@@ -153,6 +168,7 @@ for (const path of kept("*/site.tar.gz")) {
     expect(yield* query("SELECT type, id FROM entities ORDER BY 1, 2")).toEqual(entities)
     expect(yield* query(livePages)).toEqual(live)
     for (const page of live) expect((yield* visit(page.path)).status).toBe(200)
+    expect(yield* found("buttered")).toEqual(["/posts/long"])
     expect((yield* admin("GET", "/people")).people).toMatchObject([{ name: "Ada" }])
   })
 }
