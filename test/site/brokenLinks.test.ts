@@ -53,6 +53,13 @@ siteTest("links that answer in any way are not reported", function* () {
   expect(replies.map(({ checked }) => checked)).toEqual([0, links.length, 0, 2])
 })
 
+siteTest("a term's text is read in each language, from its address there", function* () {
+  yield* admin("PATCH", "/settings", { languages: ["fr"] })
+  yield* publishPost("Tart", { tags: ["jam", "pies"] })
+  yield* admin("PATCH", "/terms/tags/jam", { body: "[a](pies)", translations: { fr: { body: "[a](pies)" } } })
+  expect(yield* broken).toMatchObject([{ type: "term", id: "tags/jam", part: "fr", link: "pies" }])
+})
+
 siteTest("each broken link is reported with its cause and its place", function* () {
   const fields = [
     { name: "title", type: "text" },

@@ -2,27 +2,26 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { withinSite } from "../../lib/site/Paths.ts"
-import { hrefOf } from "../../lib/site/public/Address.ts"
 import { splat } from "../../lib/site/public/Redirects.ts"
-import { linksIn } from "../../lib/site/values/Links.ts"
+import { linksIn, linksInFields, localLink } from "../../lib/site/values/Links.ts"
 import { invalid } from "../../services/platform/Refusals.ts"
 import { BrokenLink } from "../../services/site/api/NavigationApi.ts"
 import { Contents } from "../../services/site/Contents.ts"
 import { Entities } from "../../services/site/Entities.ts"
 import type { Entity } from "../../services/site/model/Entity.ts"
+import { pathIn } from "../../services/site/model/Locale.ts"
 import { deadLinks } from "./public/deadLinks.ts"
 import { ownOrigins } from "./public/origins.ts"
 import { rulesOf } from "./redirects/save.ts"
 
 const perRequest = { entities: 500, menus: 20, terms: 100, contentBytes: 2_000_000, links: 1_000 } as const
 
-/** Something that holds links. Relative ones start from `path`. */
+/** Something that holds links. Relative ones start from `path`, in their `locale`. */
 interface Holder {
   readonly id: string
   readonly title: string
   readonly path: string
-  readonly links: ReadonlyArray<readonly [link: string, part: string | null]>
+  readonly links: ReadonlyArray<readonly [link: string, part: string | null, locale?: string]>
 }
 
 const HolderType = BrokenLink.fields.type
@@ -44,12 +43,7 @@ const documentHolders = Effect.fnUntraced(function* (documents: ReadonlyArray<En
   for (const { id, state } of documents) {
     if (state.live && read === contents.length) break
     const content = state.live ? contents[read++] : undefined
-    const links = (collections.get(state.collection)?.state.fields ?? []).flatMap((field) => {
-      const value = field.private ? undefined : content?.values[field.id]
-      return value === undefined
-        ? []
-        : [...new Set(linksIn(field.type, value))].map((link) => [link, field.name] as const)
-    })
+    const links = content ? linksInFields(collections.get(state.collection)!.state, content.values) : []
     holders.push({ id, title: content?.title ?? "", path: state.live?.path ?? "/", links })
   }
   return holders
@@ -88,7 +82,10 @@ const holdersAfter = Effect.fnUntraced(function* (type: typeof HolderType.Type, 
           id,
           title: state.name,
           path: `/${id}`,
-          links: [...new Set(linksIn("markdown", state.body ?? ""))].map((link) => [link, null]),
+          links: [[undefined, state] as const, ...Object.entries(state.translations ?? {})].flatMap(
+            ([locale, { body = "" }]) =>
+              Array.from(new Set(linksIn("markdown", body)), (link) => [link, locale ?? null, locale] as const),
+          ),
         })),
       )
     }
@@ -107,13 +104,6 @@ const holdersAfter = Effect.fnUntraced(function* (type: typeof HolderType.Type, 
   }
 })
 
-/** The path that a browser would ask this site for, or undefined if the link leads elsewhere or stays on its page. */
-const localLink = (link: string, path: string, origins: ReadonlyArray<string>): string | undefined => {
-  const url = link === "" || link.startsWith("#") ? null : URL.parse(link, origins.at(-1) + hrefOf(path))
-  const local = url ? withinSite(url.href.replace(/#.*/, ""), origins) : ""
-  return local.startsWith("/") ? local : undefined
-}
-
 export const findBrokenLinks = Effect.fn("findBrokenLinks")(function* (cursor: string | undefined) {
   const start = cursor === undefined ? Option.some(["menu", "", 0] as const) : Schema.decodeOption(Cursor)(cursor)
   if (Option.isNone(start)) return yield* invalid(["after"], "Expected the `next` of an earlier reply")
@@ -125,8 +115,8 @@ export const findBrokenLinks = Effect.fn("findBrokenLinks")(function* (cursor: s
   let stop: typeof Cursor.Type | undefined
   for (const [index, { id, title, path, links }] of holders.entries()) {
     for (let at = index === 0 ? skipped : 0; at < links.length && !stop; at++) {
-      const [link, part] = links[at]!
-      const local = localLink(link, path, origins)
+      const [link, part, locale] = links[at]!
+      const local = localLink(link, pathIn(locale, path), origins)
       if (local === undefined) continue
       if (found.length < perRequest.links) found.push([local, { link, type, id, title, part }])
       else stop = [type, holders[index - 1]?.id ?? after, at]

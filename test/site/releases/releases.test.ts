@@ -325,6 +325,25 @@ describe("problems show ahead of time", () => {
     expect((yield* actOn(id, "publish")).status).toBe("complete")
   })
 
+  siteTest("it warns of the links that a page would show, as the report of broken links finds them", function* () {
+    const fields = [
+      { name: "title", type: "text" },
+      { name: "body", type: "markdown" },
+      { name: "notes", type: "markdown", private: true },
+    ]
+    yield* admin("POST", "/collections", { id: "recipes", fields })
+    const { url } = yield* createPost("Draft")
+    const values = [
+      { title: "Relative", body: `[a](..${url})` },
+      { title: "Code", body: `Type:\n\n    [a](${url})` },
+      { title: "Private", notes: `[a](${url})` },
+    ]
+    const recipes = yield* Effect.forEach(values, (fields) =>
+      admin("POST", "/documents", { collection: "recipes", fields }),
+    )
+    expect(yield* problemsOf(yield* releaseOf(recipes))).toEqual(["Relative: not-live"])
+  })
+
   siteTest("a release overtakes the drafts that others pinned before it, and not those pinned after", function* () {
     const post = yield* createPost("Sale")
     const releases = []

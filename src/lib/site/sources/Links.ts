@@ -42,12 +42,6 @@ export const rewriteLinks = (markdown: string, replace: (link: string) => string
     }),
   )
 
-export const linksOf = (markdown: string): ReadonlyArray<string> => {
-  const links: Array<string> = []
-  rewriteLinks(markdown, (found) => void links.push(found))
-  return links
-}
-
 /** Escapes what would end a link early, in Markdown or in an attribute. */
 export const encodeLink = (url: string): string =>
   url.replace(

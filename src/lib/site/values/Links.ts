@@ -2,10 +2,14 @@
 import * as Result from "effect/Result"
 import { Parser } from "htmlparser2"
 import type * as Schema from "effect/Schema"
+import { type Collection, publicFields } from "../../../services/site/model/Collection.ts"
+import type { Values } from "../../../services/site/model/Content.ts"
 import type { Block } from "../fields/blocks.ts"
 import type { FieldType } from "../fields/FieldTypes.ts"
 import { siteMarkdown } from "../markup/Dialect.ts"
 import { htmlWithinLimits, limited } from "../markup/MarkupLimits.ts"
+import { withinSite } from "../Paths.ts"
+import { hrefOf } from "../public/Address.ts"
 
 const toHtml = limited(siteMarkdown())
 
@@ -32,4 +36,20 @@ export const linksIn = (type: FieldType, value: Schema.Json): ReadonlyArray<stri
   if (type === "markdown") return linksInHtml(toHtml(value))
   if (type === "html") return linksInHtml(htmlWithinLimits(value))
   return type === "url" ? [value] : []
+}
+
+/** Each link of a document's public fields, with the field's name. */
+export const linksInFields = (
+  collection: Collection,
+  values: Values,
+): ReadonlyArray<readonly [link: string, field: string]> =>
+  publicFields(collection).flatMap(({ id, name, type }) =>
+    values[id] === undefined ? [] : Array.from(new Set(linksIn(type, values[id])), (link) => [link, name] as const),
+  )
+
+/** What a browser at `path` would ask this site for, or undefined if the link leads elsewhere or stays on its page. */
+export const localLink = (link: string, path: string, origins: ReadonlyArray<string>): string | undefined => {
+  const url = link === "" || link.startsWith("#") ? null : URL.parse(link, origins.at(-1) + hrefOf(path))
+  const local = url ? withinSite(url.href.replace(/#.*/, ""), origins) : ""
+  return local.startsWith("/") ? local : undefined
 }

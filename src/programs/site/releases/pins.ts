@@ -8,10 +8,10 @@ import { pinIn, withoutPin, withPins } from "../../../services/site/model/Docume
 import { ownOrigins } from "../public/origins.ts"
 import { mapContents } from "../documents/editions.ts"
 import { limits } from "../../../services/site/model/Limits.ts"
-import { leavesSite, linksOf, splitLink } from "../../../lib/site/sources/Links.ts"
-import { isReserved, normalizePath, withinSite } from "../../../lib/site/Paths.ts"
+import { parseAddress } from "../../../lib/site/public/Address.ts"
+import { isReserved } from "../../../lib/site/Paths.ts"
 import { firstMissing } from "../../../lib/site/values/FieldValues.ts"
-import { fieldTypes } from "../../../lib/site/fields/FieldTypes.ts"
+import { linksInFields, localLink } from "../../../lib/site/values/Links.ts"
 import { commitAsActor, existing, retryOnConflict } from "../commit.ts"
 import type { Values } from "../../../services/site/model/Content.ts"
 import * as Struct from "effect/Struct"
@@ -35,26 +35,22 @@ export interface Wanted {
 /** They are stored in each version of the document while it is pinned, so later ones go unchecked. About 100 fit. */
 const maxLinkCharacters = 4_000
 
-/** The paths on this site that the values link to. */
-const linksIn = ({ fields }: Collection, values: Values, origins: ReadonlyArray<string>): ReadonlyArray<string> => {
-  const links = fields.flatMap(({ id, type }) => {
-    const value = values[id]
-    if (value === undefined) return []
-    const words = fieldTypes[type].words?.(value)
-    if (words !== undefined && words.format !== "text") return linksOf(words.source)
-    return type === "url" && typeof value === "string" ? [value] : []
-  })
+/** The paths on this site that the values link to, from the page at `from`. */
+const linksIn = (
+  collection: Collection,
+  values: Values,
+  from: string,
+  origins: ReadonlyArray<string>,
+): ReadonlyArray<string> => {
+  const paths = linksInFields(collection, values).flatMap(([link]) => pathLinkedBy(link, from, origins) ?? [])
   let length = 0
-  return Arr.takeWhile(
-    [...new Set(links.flatMap((link) => pathLinkedBy(link, origins) ?? []))],
-    (path) => (length += path.length) <= maxLinkCharacters,
-  )
+  return Arr.takeWhile([...new Set(paths)], (path) => (length += path.length) <= maxLinkCharacters)
 }
 
-export const pathLinkedBy = (link: string, origins: ReadonlyArray<string>): string | undefined => {
-  const [path] = splitLink(withinSite(link, origins))
-  const stored = path.startsWith("/") && !leavesSite(path) ? normalizePath(path) : undefined
-  return stored === undefined || isReserved(stored) ? undefined : stored
+export const pathLinkedBy = (link: string, from: string, origins: ReadonlyArray<string>): string | undefined => {
+  const local = localLink(link, from, origins)
+  const path = local && parseAddress(local)?.path
+  return path && !isReserved(path) ? path : undefined
 }
 
 /** What later checks need to know of each draft's values, by document. */
@@ -69,7 +65,7 @@ const inspectDrafts = Effect.fnUntraced(function* (documents: ReadonlyArray<Enti
     ({ id, state }, { values }) => {
       const collection = collections.get(state.collection)!
       const isComplete = firstMissing(collection.state, values) === undefined
-      const links = linksIn(collection.state, values, origins)
+      const links = linksIn(collection.state, values, state.draft.path, origins)
       return Effect.succeed([id, { collection, links, ...(isComplete && { completeIn: collection.version }) }] as const)
     },
   )

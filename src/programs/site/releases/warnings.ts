@@ -35,7 +35,7 @@ const linksOfChange = (change: PendingChange, origins: ReadonlyArray<string>): R
   if (state === null) return []
   if ("document" in state) return [{ from, id: state.document }]
   const urls = "items" in state ? state.items.map(({ url }) => url) : "url" in state ? [state.url] : []
-  return urls.flatMap((url) => pathLinkedBy(url, origins) ?? []).map((path) => ({ from, path }))
+  return urls.flatMap((url) => pathLinkedBy(url, "/", origins) ?? []).map((path) => ({ from, path }))
 }
 
 const linksNotLive = Effect.fnUntraced(function* (open: OpenRelease, plan: Plan) {

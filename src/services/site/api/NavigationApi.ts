@@ -71,7 +71,7 @@ export const BrokenLink = Schema.Struct({
   type: Schema.Literals(["menu", "document", "term", "redirect"]),
   id: Schema.String,
   title: Schema.String,
-  /** A document's field, or a menu item's label. */
+  /** A document's field, a menu item's label, or the language of a term's translation. */
   part: Schema.NullOr(Schema.String),
 })
 export type BrokenLink = typeof BrokenLink.Type
