@@ -2,7 +2,9 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { feedPath, sitemapPath } from "../../../lib/site/public/Address.ts"
+import { liveLocales } from "../../../lib/site/public/Languages.ts"
 import { Keeper } from "../../../services/platform/Keeper.ts"
+import { pathIn } from "../../../services/site/model/Locale.ts"
 import { pluginsTask } from "../../../services/site/packages/Deliveries.ts"
 import {
   aggregatesTask,
@@ -16,6 +18,7 @@ import {
   purgeTask,
   purgesPerMinute,
 } from "../../../services/site/public/EdgeCache.ts"
+import { Published } from "../../../services/site/public/Published.ts"
 import { globalsStamp, type Mark, Stamps } from "../../../services/site/public/Stamps.ts"
 import { refreshPages } from "../public/pages.ts"
 
@@ -69,10 +72,11 @@ export const purgeChanges = {
   }),
 } as const
 
-/** Past these, a sitemap file is rendered for its first reader. */
+/** Past these, a sitemap file or a language's feed is rendered for its first reader. */
 const maxSitemapFiles = 20
+const maxFeeds = 10
 
-/** Rewrites the feed and the sitemap files that have changed, and only then asks for the second purge. */
+/** Rewrites the home pages' feeds and the sitemap files that have changed, and only then asks for the second purge. */
 export const rewriteAggregates = {
   name: aggregatesTask,
   every: "10 minutes",
@@ -83,7 +87,9 @@ export const rewriteAggregates = {
     const files = keys.map((key) => Number(key.slice("sitemap:".length)))
     // While there is one file it is /sitemap.xml itself.
     const several = files.some((file) => file > 0)
-    yield* refreshPages([feedPath("/"), sitemapPath(), ...(several ? files.map(sitemapPath) : [])])
+    const { globals } = yield* (yield* Published).surroundings([])
+    const feeds = liveLocales(globals).map((locale) => feedPath(pathIn(locale, "/")))
+    yield* refreshPages([...feeds.slice(0, maxFeeds), sitemapPath(), ...(several ? files.map(sitemapPath) : [])])
     yield* stamps.advance(aggregatesTask, { ...latest, at: yield* Clock.currentTimeMillis })
     yield* (yield* Keeper).wake(purgeTask)
   }).pipe(Effect.catchTag("Unavailable", () => Effect.void)),

@@ -5,7 +5,7 @@ import { Keeper } from "../../../services/platform/Keeper.ts"
 import { CurrentRun, Skipped } from "../../../services/platform/Steps.ts"
 import { aggregatesTask, purgeTask, purgeDelayMs } from "../../../services/site/public/EdgeCache.ts"
 import { pagesTask } from "../../../services/site/public/StoredPages.ts"
-import { Publications, type PublishEvent } from "../../../services/site/publish/Publications.ts"
+import { type Listed, Publications, type PublishEvent } from "../../../services/site/publish/Publications.ts"
 import { wakePlugins } from "../packages/events.ts"
 import { refreshPages } from "../public/pages.ts"
 
@@ -16,8 +16,8 @@ export const stillPublished = Effect.fnUntraced(function* (documentId: string) {
 })
 
 /** First pages only. In a burst, only the last publish that changed a listing renders it. */
-export const refreshListings = Effect.fnUntraced(function* (lists: ReadonlyArray<string>) {
-  const paths = yield* (yield* Publications).listingPaths(lists, (yield* CurrentRun).id)
+export const refreshListings = Effect.fnUntraced(function* (place: Listed) {
+  const paths = yield* (yield* Publications).listingPaths(place, (yield* CurrentRun).id)
   yield* refreshPages(paths)
 })
 

@@ -23,14 +23,19 @@ export interface PublishState {
   readonly live: typeof Placement.Type | undefined
 }
 
+export type Listed = Omit<NonNullable<typeof FormerPlace.Type>, "path">
+
 export type PublishEvent = "published" | "unpublished"
 
 export class Publications extends Context.Service<
   Publications,
   {
     stateOf(documentId: string, runId: string): Effect.Effect<PublishState, StorageError>
-    /** The paths at which the lists are shown, but for lists that a later commit has changed again. */
-    listingPaths(lists: ReadonlyArray<string>, runId: string): Effect.Effect<ReadonlyArray<string>, StorageError>
+    /**
+     * The paths at which the lists are shown, but for lists that a later commit has changed again. A list has one stamp
+     * for all languages, so these are the paths in the main language as well as in `locale`.
+     */
+    listingPaths(place: Listed, runId: string): Effect.Effect<ReadonlyArray<string>, StorageError>
     /** Queues the event for each plugin that subscribes to it, unless the run has been overtaken. Says whether it did. */
     notify(event: PublishEvent, documentId: string, path: string, runId: string): Effect.Effect<boolean, StorageError>
   }
@@ -42,4 +47,4 @@ const listsOf = (collection: string, { terms }: Pick<LiveEdition, "terms">): Rea
 ]
 
 export const formerPlaceOf = ({ collection, live }: Document): typeof FormerPlace.Type =>
-  live && { path: live.path, lists: listsOf(collection, live) }
+  live && { path: live.path, lists: listsOf(collection, live), ...(live.locale && { locale: live.locale }) }

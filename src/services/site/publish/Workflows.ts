@@ -23,7 +23,9 @@ export const ReleaseSchedule = Schema.Struct({ releaseId: Schema.String, at: Sch
 export type ReleaseSchedule = typeof ReleaseSchedule.Type
 
 /** Null if the document was not live. */
-export const FormerPlace = Schema.NullOr(Schema.Struct({ path: Schema.String, lists: Schema.Array(Schema.String) }))
+export const FormerPlace = Schema.NullOr(
+  Schema.Struct({ path: Schema.String, lists: Schema.Array(Schema.String), locale: Schema.optionalKey(Schema.String) }),
+)
 
 /** Follows a document that has come down or a release that has been undone, or takes a document down at a time. */
 export const UnpublishDocument = defineWorkflow({

@@ -1,6 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { Fragment } from "effect/sql/Statement"
+import { pathIn } from "../../../../services/site/model/Locale.ts"
 import { Publications } from "../../../../services/site/publish/Publications.ts"
 import { storeLayer } from "../../Database.ts"
 import { queueEvent, subscribesTo } from "../Deliveries.ts"
@@ -11,13 +12,16 @@ interface PublishStateRow {
   readonly committed: number
   readonly overtaken: number
   readonly path: string | null
+  readonly locale: string | null
   readonly subscribed: number
 }
 
 /** Past these, a listing is rendered for its first visitor. A step may make 1,000 round trips to D1. */
 const maxListings = 25
 
-const pathsIn = (rows: ReadonlyArray<{ readonly path: string }>) => rows.map(({ path }) => path)
+const pathsIn = (locale: string | undefined, rows: ReadonlyArray<{ readonly path: string }>) => [
+  ...new Set([locale, undefined].flatMap((each) => rows.map(({ path }) => pathIn(each, path)))),
+]
 
 export const layer = storeLayer(Publications, ({ sql, all, read }) => {
   const commitOf = (runId: string): Fragment => sql`(SELECT max(no) FROM commits WHERE run_id = ${runId})`
@@ -53,19 +57,24 @@ export const layer = storeLayer(Publications, ({ sql, all, read }) => {
       read([
         sql<PublishStateRow>`
           SELECT ${commitOf(runId)} IS NOT NULL AS committed, ${overtaken(documentId, runId)} AS overtaken,
-            (SELECT path FROM live_documents WHERE id = ${documentId}) AS path,
-            EXISTS (SELECT 1 FROM entities p WHERE ${subscribesTo(sql, sql`'published'`)}) AS subscribed`,
+            l.path, l.locale, EXISTS (SELECT 1 FROM entities p WHERE ${subscribesTo(sql, sql`'published'`)}) AS subscribed
+          FROM (SELECT 1) LEFT JOIN live_documents l ON l.id = ${documentId}`,
         listingPaths(listsOfLive(documentId), runId),
       ]).pipe(
         Effect.map(([[row], listings]) => ({
           committed: Boolean(row?.committed),
           overtaken: Boolean(row?.overtaken),
           live: row?.path
-            ? { path: row.path, listings: pathsIn(listings), subscribed: Boolean(row.subscribed) }
+            ? {
+                path: row.path,
+                listings: pathsIn(row.locale || undefined, listings),
+                subscribed: Boolean(row.subscribed),
+              }
             : undefined,
         })),
       ),
-    listingPaths: (lists, runId) => Effect.map(all(listingPaths(sql`${JSON.stringify(lists)}`, runId)), pathsIn),
+    listingPaths: ({ lists, locale }, runId) =>
+      Effect.map(all(listingPaths(sql`${JSON.stringify(lists)}`, runId)), (rows) => pathsIn(locale, rows)),
     notify: Effect.fnUntraced(function* (type, documentId, url, runId) {
       const event = { id: runId, type, data: { documentId, url }, at: yield* Clock.currentTimeMillis }
       return (yield* all(queueEvent(sql, event, sql`NOT ${overtaken(documentId, runId)}`))).length > 0

@@ -28,7 +28,7 @@ export const unpublishDocument = implementWorkflow(
         : params.former
     if (former === null) return yield* new Skipped({ reason: "The document was not published." })
     yield* step("remove the page", refreshPage(former.path))
-    yield* step("render listings", refreshListings(former.lists))
+    yield* step("render listings", refreshListings(former))
     yield* step("remove from search", indexDocument(documentId))
     yield* step("notify plugins", notifyPlugins("unpublished", documentId, former.path))
     yield* step("purge the cache", requestPurge)
