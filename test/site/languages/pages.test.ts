@@ -2,7 +2,8 @@ import { readFileSync, globSync } from "node:fs"
 import { expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as TestClock from "effect/testing/TestClock"
-import { act, page, publishPost } from "../../support/publishing.ts"
+import { rewriteAggregates } from "../../../src/programs/site/publish/edgeTasks.ts"
+import { act, page, publishPost, storedPages } from "../../support/publishing.ts"
 import { actOn, releaseOf } from "../../support/releases.ts"
 import { admin, createPost, finish, origin, siteTest, visit } from "../../support/site.ts"
 import { edit, publishTranslation, speak, translate } from "./support.ts"
@@ -88,6 +89,62 @@ siteTest("a page is in its language: tag, direction, title, menu, words and date
     expect(yield* page("/fr/nowhere")).toContain("Page introuvable")
     expect(yield* page("/nowhere")).toContain("Page not found")
   }
+})
+
+siteTest("an untranslated menu leads to a document's translation while that is live", function* () {
+  const { bread, jam, pain } = yield* bakery
+  const brot = yield* publishTranslation(bread, "pt-BR", "Pão")
+  const urls = [jam.url, `${origin}${bread.url}/?from=menu`, `https://other.example${bread.url}`, brot.url]
+  yield* admin("PUT", "/menus/main", { items: urls.map((url) => ({ label: "Item", url })) })
+  const links = (path) => Effect.map(page(path), (html) => all(html, /href="([^"]*)"[^>]*>Item</g))
+  const first = Effect.map(links(pain.url), ([url]) => url)
+  const inFrench = [jam.url, "/fr/posts/pain?from=menu", ...urls.slice(2)]
+  expect([yield* links(pain.url), yield* links(bread.url)]).toEqual([inFrench, urls])
+  expect((yield* json("/api/menus/main?locale=fr")).items.map(({ url }) => url)).toEqual(inFrench)
+  expect((yield* links("/pt-br"))[1]).toBe("/pt-br/posts/p%C3%A3o?from=menu")
+
+  const confiture = yield* translate(jam, "fr", "Confiture", { date: "2026-01-01T12:00:00Z" })
+  const release = yield* releaseOf([confiture])
+  const { url } = yield* admin("POST", `/releases/${release}/preview-links`, {})
+  const base = new URL(url, origin).pathname.replace(/\/$/, "")
+  expect([yield* first, (yield* links(base + pain.url))[0]]).toEqual([jam.url, base + confiture.url])
+  yield* actOn(release, "publish")
+  expect(yield* first).toBe(confiture.url)
+  for (const { id } of [confiture, jam]) {
+    yield* edit(id, { slug: "gelee" })
+    yield* act(id, "publish")
+    expect(yield* first).toBe("/fr/posts/gelee")
+  }
+
+  // Neither an edit that moves nothing nor a draft outdates the other pages.
+  const other = yield* publishPost("Autre", { collection: "pages", locale: "fr" })
+  const version = Effect.map(visit(other.url), ({ headers }) => headers.get("etag"))
+  const before = yield* version
+  yield* edit(confiture.id, { fields: { title: "Gelée" } })
+  yield* act(confiture.id, "publish")
+  yield* edit(confiture.id, { slug: "secret" })
+  expect(yield* version).toBe(before)
+  yield* act(confiture.id, "unpublish")
+  expect((yield* links(other.url))[0]).toBe(jam.url)
+})
+
+siteTest("publishing renders the listings and the feed of the document's language ahead", function* () {
+  yield* admin("PATCH", "/settings", { origin })
+  const { jam, pain } = yield* bakery
+  const showing = (title) =>
+    Effect.map(storedPages, (pages) => Object.keys(pages).filter((path) => pages[path].includes(title)))
+  const { url } = yield* publishTranslation(jam, "pt-BR", "Doce")
+  yield* rewriteAggregates.run
+  expect((yield* showing("Doce")).toSorted()).toEqual(["/pt-br", "/pt-br/feed.xml", url, "/pt-br/tags/fruit"])
+  expect(yield* showing("Pain")).toContain("/fr")
+  yield* act(pain.id, "unpublish")
+  expect(yield* showing("Pain")).toEqual(["/fr/feed.xml"])
+})
+
+siteTest("the API makes no addresses for a language that the site lacks", function* () {
+  yield* bakery
+  yield* admin("PUT", "/menus/main", { items: [{ label: "Home", url: "/" }] })
+  expect((yield* json("/api/menus/main?locale=en-US")).items).toMatchObject([{ url: "/" }])
 })
 
 siteTest("hreflang, the switcher, the sitemap and the API tell only of what is live, and follow it", function* () {

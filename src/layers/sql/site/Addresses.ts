@@ -31,9 +31,9 @@ export const layer = storeLayer(Addresses, ({ sql, all }) => ({
         FROM (SELECT value ->> 0 AS path, value ->> 1 AS list, value ->> 2 AS wanted_by, value ->> 3 AS owned_by
               FROM json_each(${JSON.stringify(wanted.map(({ path, id, owner }) => [path, addressOfPath(path).list.path, id, owner]))})) w
       ) WHERE "by" IS NOT NULL`),
-  menuLinks: all(sql<{ url: string; path: string; withdrawn: number }>`SELECT * FROM menu_links`).pipe(
-    Effect.map((rows) => rows.map((row) => ({ ...row, withdrawn: Boolean(row.withdrawn) }))),
-  ),
+  menuLinks: all(
+    sql<{ url: string; path: string; withdrawn: number }>`SELECT url, path, withdrawn FROM menu_links`,
+  ).pipe(Effect.map((rows) => rows.map((row) => ({ ...row, withdrawn: Boolean(row.withdrawn) })))),
   redirectsTo: (paths) => {
     const spellings = paths.flatMap((path) => (path === "/" ? "" : [path, hrefOf(path)]))
     return all(sql<EntityRow>`

@@ -20,6 +20,7 @@ import {
   projectTerms,
 } from "./Projectors.ts"
 import { isWithdrawn } from "./MenuLinks.ts"
+import { translationsOfLink } from "./public/Queries.ts"
 import { typesWhere } from "./StatePaths.ts"
 
 type Db = Database["Service"]
@@ -69,6 +70,8 @@ const projectors: Partial<Record<EntityType, Projector>> = {
   setting: projectSettings,
 }
 
+const linkNow = `(${isWithdrawn}, ${translationsOfLink})`
+
 const stampedByName = typesWhere(({ stales }) => stales === "pages that name it")
 const isStampedHere = ({ stales }: AnyDefinition): boolean => stales === "every page" || stales === "pages that name it"
 
@@ -104,6 +107,7 @@ export const project = (
     ...own.flatMap(({ after = [] }) => after),
     ...(types.some((type) => isStampedHere(entityTypes[type])) ? [stamp] : []),
     // A document, a redirect, a term or a collection can each decide where a menu's link leads.
-    sql`UPDATE menu_links AS m SET withdrawn = NOT withdrawn WHERE withdrawn <> ${sql.literal(isWithdrawn)}`,
+    sql`UPDATE menu_links AS m SET (withdrawn, translations) = ${sql.literal(linkNow)}
+        WHERE (withdrawn, translations) IS NOT ${sql.literal(linkNow)}`,
   ]
 }

@@ -2,7 +2,8 @@
 import * as Result from "effect/Result"
 import { localeKey, menuIdIn, pathIn, withoutPrefix } from "../../../services/site/model/Locale.ts"
 import type { Globals, SitemapEntry, Themed } from "../../../services/site/public/PageData.ts"
-import { indexPath } from "./Address.ts"
+import { normalizePath } from "../Paths.ts"
+import { hrefOf, indexPath } from "./Address.ts"
 
 /** Empty if `Intl` does not take the tag. */
 export const scriptOf = (tag: string): string =>
@@ -38,14 +39,18 @@ export const globalsIn = (locale: string | undefined, globals: Globals): Globals
   const own = Array.from(menus).flatMap(([id, menu]) =>
     id.endsWith(suffix) ? [[id.slice(0, -suffix.length), menu] as const] : [],
   )
-  // A menu that has no translation still keeps a reader in their language, where every language has the page.
+  // A menu that has no translation still keeps a reader in their language, wherever that has the page.
   const listings = listingPaths(globals)
-  const shared = Array.from(menus, ([id, { items }]) => {
-    const relinked = items.map((item) =>
-      listings.includes(item.url) ? { ...item, url: pathIn(locale, item.url) } : item,
-    )
-    return [id, { items: relinked }] as const
-  })
+  const relinked = (url: string): string => {
+    const path = (url.startsWith("/") && normalizePath(url)) || ""
+    if (listings.includes(path)) return hrefOf(pathIn(locale, path))
+    const translation = globals.translatedLinks.get(url)?.[locale]
+    return translation === undefined ? url : url.replace(/^[^?#]*/, () => hrefOf(translation))
+  }
+  const shared = Array.from(
+    menus,
+    ([id, { items }]) => [id, { items: items.map((item) => ({ ...item, url: relinked(item.url) })) }] as const,
+  )
   return {
     ...globals,
     locale,

@@ -18,13 +18,14 @@ import {
 } from "../../../services/site/public/Renderer.ts"
 import { defaultThemeId, Themes } from "../../../services/site/public/Themes.ts"
 
-/** Without the links to what is not live. */
+/** Without the links to what is not live. A link to another site is neither left out nor translated. */
 export const withVisibleMenus = (globals: Globals, fallbackOrigin: string): Globals => {
-  const isWithdrawn = (url: string): boolean =>
-    globals.withdrawnLinks.has(url) && withinSite(url, [globals.settings.origin, fallbackOrigin]).startsWith("/")
+  const isOwn = (url: string): boolean => withinSite(url, [globals.settings.origin, fallbackOrigin]).startsWith("/")
+  const isWithdrawn = (url: string): boolean => globals.withdrawnLinks.has(url) && isOwn(url)
   return {
     ...globals,
     menus: new Map(Array.from(globals.menus, ([id, menu]) => [id, withoutLinks(menu, isWithdrawn)])),
+    translatedLinks: new Map(globals.translatedLinks.entries().filter(([url]) => isOwn(url))),
   }
 }
 

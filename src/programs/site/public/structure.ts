@@ -10,7 +10,7 @@ import { Published } from "../../../services/site/public/Published.ts"
 import { askOne } from "./documents.ts"
 import { fallbackOrigin } from "./origins.ts"
 import { withVisibleMenus } from "./rendering.ts"
-import { localeOf, pathIn } from "../../../services/site/model/Locale.ts"
+import { knownLocaleOf, pathIn } from "../../../services/site/model/Locale.ts"
 import { globalsIn } from "../../../lib/site/public/Languages.ts"
 import type { CountQuery } from "../../../services/site/public/Query.ts"
 
@@ -19,7 +19,7 @@ const readGlobals = Published.use((published) => Effect.map(published.surroundin
 /** With the title and the description in this language. `language` stays the main one. */
 export const readPublicSettings = Effect.fn("readPublicSettings")(function* (tag: string | undefined) {
   const globals = yield* readGlobals
-  const { settings } = globalsIn(localeOf(tag, globals.settings), globals)
+  const { settings } = globalsIn(knownLocaleOf(tag, globals.settings), globals)
   return {
     ...Struct.pick(settings, publicSettings),
     language: globals.settings.language,
@@ -32,7 +32,7 @@ const standardMenus = ["main", "footer"]
 
 export const readPublicMenu = Effect.fn("readPublicMenu")(function* (id: string, tag: string | undefined) {
   const globals = withVisibleMenus(yield* readGlobals, yield* fallbackOrigin)
-  const menu = globalsIn(localeOf(tag, globals.settings), globals).menus.get(id)
+  const menu = globalsIn(knownLocaleOf(tag, globals.settings), globals).menus.get(id)
   if (menu === undefined && !standardMenus.includes(id)) return yield* missing("menu", id)
   return { id, items: (menu?.items ?? []).map(({ label, url, depth = 0 }) => ({ label, url, depth })) }
 })
@@ -43,7 +43,7 @@ export const listPublicTerms = Effect.fn("listPublicTerms")(function* (
   asked: Pick<CountQuery, "after" | "locale">,
 ) {
   const { answer, globals } = yield* askOne({ _tag: "Counts", query: { by, ...asked } })
-  const locale = localeOf(asked.locale, globals.settings)
+  const locale = knownLocaleOf(asked.locale, globals.settings)
   const found = answer.counts.flatMap(({ key, count }) => {
     const term = answer.linked.terms.get(key)
     return term ? [{ id: key, count, term }] : []

@@ -6,7 +6,7 @@ import { SearchIndex } from "../../../services/site/search/SearchIndex.ts"
 import { fallbackOrigin } from "../public/origins.ts"
 import { renderThemed } from "../public/rendering.ts"
 import { htmlType, pageHeaders, unstoredReply } from "../public/replies.ts"
-import { canonicalTag } from "../../../services/site/model/Locale.ts"
+import { knownLocaleOf } from "../../../services/site/model/Locale.ts"
 
 const hitsPerPage = 10
 
@@ -16,14 +16,14 @@ export const searchResults = Effect.fnUntraced(function* (link: string) {
   const problem = typed.length > limits.queryLength ? `A search may have ${limits.queryLength} characters.` : undefined
   const query = problem ? "" : typed
   const page = Number(/^[1-9]\d{0,4}$/.exec(parameters.get("page") ?? "")?.[0] ?? 1)
-  const asked = canonicalTag(parameters.get("locale") ?? "")
+  const asked = parameters.get("locale") ?? ""
   const index = yield* SearchIndex
   const searchIn = (locale: string) =>
     index.search(query, { offset: (page - 1) * hitsPerPage, limit: hitsPerPage + 1, locale })
   const [{ globals }, inAsked] = yield* Effect.all([(yield* Published).surroundings([]), searchIn(asked)], {
     concurrency: 2,
   })
-  const locale = globals.settings.languages.find((tag) => tag === asked)
+  const locale = knownLocaleOf(asked, globals.settings)
   // For a language that the site lacks, the page is in the main one, and so are its hits.
   const found = asked !== "" && locale === undefined ? yield* searchIn("") : inAsked
   const results = { locale, query, problem, page, hits: found.slice(0, hitsPerPage), more: found.length > hitsPerPage }

@@ -30,6 +30,10 @@ export const isMainLanguage = (tag: string, { language }: Languages): boolean =>
 export const localeOf = (tag: string | null | undefined, site: Languages): string | undefined =>
   !tag || isMainLanguage(tag, site) ? undefined : canonicalTag(tag)
 
+/** The same for a reader, who gets the main language in place of one that the site lacks. */
+export const knownLocaleOf = (tag: string | null | undefined, { languages }: Languages): string | undefined =>
+  languages.find((locale) => locale === canonicalTag(tag ?? ""))
+
 /** The main language first. */
 export const localesOf = ({ languages }: Languages): ReadonlyArray<string | undefined> => [undefined, ...languages]
 

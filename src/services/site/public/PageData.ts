@@ -17,6 +17,8 @@ export interface Globals {
   readonly menus: ReadonlyMap<string, Menu>
   /** The links in menus whose path is that of something which is not live. Their host may be another site's. */
   readonly withdrawnLinks: ReadonlySet<string>
+  /** Likewise those whose path is that of a document in the main language, with its live translations' paths by locale. */
+  readonly translatedLinks: ReadonlyMap<string, Readonly<Record<string, string>>>
   readonly collections: ReadonlyMap<string, Collection>
   readonly packages: ReadonlyMap<string, Package>
   /** Those of `settings.languages` that a live document has. */

@@ -16,7 +16,7 @@ import { answerOf, type LocatedRow, locating, requireOpen, versionOfGlobals } fr
 import { readingOf } from "./PageReading.ts"
 import { seenFrom } from "./Perspectives.ts"
 import * as Queries from "./Queries.ts"
-import { globalsOf, selected, summaryOf } from "./Selected.ts"
+import { globalsOf, menuLinksOf, selected, summaryOf } from "./Selected.ts"
 import { type Row, selecting } from "./Selecting.ts"
 
 /** For an editor no field is private, and a collection that they may not read does not exist. */
@@ -71,7 +71,7 @@ const make = Effect.gen(function* () {
     return { located: yield* requireOpen(located?.[0] as LocatedRow | undefined), results }
   })
 
-  /** The table of withdrawn links is for what is live, so a preview works out its own. */
+  /** The table `menu_links` is for what is live, so a preview works out its own. */
   const withLinksInPreview = Effect.fnUntraced(function* (globals: Globals) {
     const links = [...globals.menus.values()].flatMap(({ items }) =>
       items.flatMap(({ url }) => {
@@ -79,8 +79,8 @@ const make = Effect.gen(function* () {
         return path && path !== "/" ? [[url, path]] : []
       }),
     )
-    const { results } = yield* read(isOpen, [[Queries.withdrawnAmong, [JSON.stringify(links)]]])
-    return { ...globals, withdrawnLinks: new Set(results[0]!.map(({ id }) => id)) }
+    const { results } = yield* read(isOpen, [[Queries.changedLinksAmong, [JSON.stringify(links)]]])
+    return { ...globals, ...menuLinksOf(results[0]!) }
   })
 
   const readWithGlobals = Effect.fnUntraced(function* (where: Bound, statements: ReadonlyArray<Bound>) {

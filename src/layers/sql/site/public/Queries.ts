@@ -180,12 +180,23 @@ const locateIn = (naming: Naming) => {
 export const locateUnprefixed = locateIn(unprefixed)
 export const locatePrefixed = locateIn(prefixed)
 
-/** A JSON list of the other live documents in the group of the live row `l`, or NULL on a site in one language. */
+/** `FROM …`, which has as `t` the other live documents in the group of the live row `l`. */
+const fromOthersInGroup = (l: string): string => `
+  FROM (SELECT id, path, title, edition FROM live_documents WHERE original = coalesce(${l}.original, ${l}.id)
+    UNION ALL SELECT id, path, title, edition FROM live_documents WHERE id = ${l}.original) t WHERE t.id <> ${l}.id`
+
+/** A JSON list of the live translations of the live row `l`, or NULL on a site in one language. */
 export const translationsOf = (l: string): string => `iif(${otherLanguages} = '[]', NULL, (
   SELECT json_group_array(json_patch('{}', json_object(
     'id', t.id, 'locale', t.edition ->> 'locale', 'path', t.path, 'title', t.title, 'seo', t.edition -> 'seo')))
-  FROM (SELECT id, path, title, edition FROM live_documents WHERE original = coalesce(${l}.original, ${l}.id)
-    UNION ALL SELECT id, path, title, edition FROM live_documents WHERE id = ${l}.original) t WHERE t.id <> ${l}.id))`
+  ${fromOthersInGroup(l)}))`
+
+/** The column `translations` of the menu link `m`, which may lead to the document by the redirect that a move left. */
+export const translationsOfLink = `iif(${otherLanguages} = '[]', NULL, (
+  SELECT (SELECT nullif(json_group_object(t.edition ->> 'locale', t.path), '{}') ${fromOthersInGroup("l")} AND t.edition ->> 'locale' IS NOT NULL)
+  FROM live_documents l WHERE +l.locale = '' AND l.id = coalesce(
+    (SELECT id FROM live_documents WHERE path = m.path),
+    (SELECT state ->> ${jsonPath("redirect", "document")} FROM entities WHERE type = 'redirect' AND id = m.path))))`
 
 const inFile = (file: string): string =>
   `n >= ${file} * ${sitemapFileLength} AND n < (${file} + 1) * ${sitemapFileLength}`
@@ -239,13 +250,19 @@ export const takenListingPaths = `
     (SELECT '' AS path UNION ALL SELECT '/' || lower(value) FROM json_each(${otherLanguages})) prefix
   CROSS JOIN live_documents l ON l.path = iif(prefix.path || listing.path = '', '/', prefix.path || listing.path)`
 
+/** Those of some rows of `menu_links` that are not shown as they were typed. */
+const changedLinks = (links: string): string => `
+  SELECT iif(withdrawn, 'withdrawn link', 'translated link') AS type, url AS id, coalesce(translations, 'null') AS state
+  FROM ${links} WHERE withdrawn OR translations IS NOT NULL`
+
 export const globals = `
   SELECT type, id, state FROM entities WHERE type IN ${typesWhere(({ stales }) => stales === "every page")}
-  UNION ALL SELECT 'withdrawn link', url, 'null' FROM menu_links WHERE withdrawn
+  UNION ALL ${changedLinks("menu_links")}
   UNION ALL SELECT 'live language', value, 'null' FROM entities e, json_each(e.state, ${jsonPath("setting", "value")})
     WHERE e.type = 'setting' AND e.id = 'languages'
       AND EXISTS (SELECT 1 FROM live_documents WHERE locale = lower(value) AND locale <> '')`
 
 /** ?1 a JSON list of links, each as `[url, path]`. */
-export const withdrawnAmong = `
-  SELECT url AS id FROM (SELECT value ->> 0 AS url, value ->> 1 AS path FROM json_each(?1)) m WHERE ${isWithdrawn}`
+export const changedLinksAmong = changedLinks(`(
+  SELECT url, ${isWithdrawn} AS withdrawn, ${translationsOfLink} AS translations
+  FROM (SELECT value ->> 0 AS url, value ->> 1 AS path FROM json_each(?1)) m LIMIT -1)`)

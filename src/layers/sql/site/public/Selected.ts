@@ -28,10 +28,15 @@ export const rowsOf = (
 export const statesOf = <T extends EntityType>(rows: ReadonlyArray<StateRow>, type: T): Map<string, State<T>> =>
   new Map(rowsOf(rows, type).map(([id, state]) => [id, readState(type, state)]))
 
+export const menuLinksOf = (rows: ReadonlyArray<StateRow>): Pick<Globals, "withdrawnLinks" | "translatedLinks"> => ({
+  withdrawnLinks: new Set(rowsOf(rows, "withdrawn link").map(([url]) => url)),
+  translatedLinks: new Map(rowsOf(rows, "translated link").map(([url, paths]) => [url, JSON.parse(paths)])),
+})
+
 export const globalsOf = (rows: ReadonlyArray<StateRow>): Globals => ({
   settings: settingsOf(Array.from(statesOf(rows, "setting"), ([id, state]) => ({ id, state }))),
   menus: statesOf(rows, "menu"),
-  withdrawnLinks: new Set(rowsOf(rows, "withdrawn link").map(([url]) => url)),
+  ...menuLinksOf(rows),
   liveLanguages: new Set(rowsOf(rows, "live language").map(([tag]) => tag)),
   collections: statesOf(rows, "collection"),
   packages: statesOf(rows, "package"),
