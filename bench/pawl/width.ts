@@ -2,11 +2,12 @@
 import { type BrowserContext, chromium, type Page } from "playwright-core"
 import type { Dev } from "../../test/support/dev.ts"
 import { browserPath } from "../../test/support/findBrowser.ts"
+import { send } from "../load.ts"
 import { medianOf, millisecondsOf } from "../measure.ts"
 import { madeUpPost, newPost } from "../posts.ts"
 import type { Contender, Row } from "../Row.ts"
 import { type Filling, startShared } from "../sites.ts"
-import { admin, pawl, type PawlSite, signIn } from "./site.ts"
+import { admin, pawlInHostedHeap, type PawlSite, signIn } from "./site.ts"
 import { type Size, smallest } from "./sizes.ts"
 
 export type Work = (turn: number) => Promise<unknown>
@@ -39,7 +40,7 @@ export const sizes = (
 }
 
 export const sharedSite = async (filling: Filling<PawlSite>): Promise<PawlSite> =>
-  (await startShared(pawl, filling)).site
+  (await startShared(pawlInHostedHeap, filling)).site
 
 export type OnSite = (site: PawlSite, size: Size, stack: AsyncDisposableStack) => Work | Promise<Work>
 
@@ -60,6 +61,17 @@ export const get =
   ({ dev }) =>
   () =>
     admin(dev, path)
+
+export const visit =
+  (pathOf: (turn: number, size: Size) => string): OnSite =>
+  ({ url }, size) =>
+  (turn) =>
+    send(url + pathOf(turn, size))
+
+export const allDocuments = async (dev: Dev, after = ""): Promise<Array<{ id: string; url: string }>> => {
+  const { documents, next } = await admin(dev, `/documents?collection=posts&limit=200${after}`)
+  return next ? [...documents, ...(await allDocuments(dev, `&after=${next}`))] : documents
+}
 
 export const cli = async (dev: Dev, ...words: Array<string>) => (await dev.pawl(...words, "--json")).json()
 

@@ -3,7 +3,7 @@ import { join } from "node:path"
 import { send } from "../load.ts"
 import { admin, finishRun } from "../pawl/site.ts"
 import { largest, middling, smallest } from "../pawl/sizes.ts"
-import { command, get, inBrowser, onSites, openDocument, row, screen, timed } from "../pawl/width.ts"
+import { command, get, inBrowser, onSites, openDocument, row, screen, timed, visit } from "../pawl/width.ts"
 import type { Row } from "../Row.ts"
 import { scratchFolder } from "../sites.ts"
 
@@ -40,22 +40,20 @@ const longHistories = onDocuments("500 versions", [{ versions: 2 }, { versions: 
 })
 
 const manyPosts = onSites(`${largest.name} posts`, [smallest, largest], {
-  "last page of the home listing":
-    ({ url }, { count }) =>
-    (turn) =>
-      send(`${url}/page/${count / 10 - turn}`),
-  sitemap:
-    ({ url }) =>
+  "last page of the home listing": visit((turn, { count }) => `/page/${count / 10 - turn}`),
+  sitemap: visit(() => "/sitemap.xml"),
+  archive: visit(() => "/archive"),
+  "search for a word in all": visit(() => "/api/search?q=butter"),
+  "public JSON list": visit(() => "/api/documents"),
+  "200 whole documents": visit(() => "/api/documents?fields=*&limit=200"),
+  "counts by month": visit(() => "/api/counts?by=month"),
+  "a query of drafts":
+    ({ dev }) =>
     () =>
-      send(`${url}/sitemap.xml`),
-  "search for a word in all":
-    ({ url }) =>
-    () =>
-      send(`${url}/api/search?q=butter`),
-  "public JSON list":
-    ({ url }) =>
-    () =>
-      send(`${url}/api/documents`),
+      admin(dev, "/query", { collection: "posts" }),
+  calendar: get("/calendar"),
+  "unpublished changes": get("/documents?changed=true"),
+  "outdated translations": get("/documents?outdated=true"),
   drafts: get("/documents?status=draft"),
   timeline: get("/timeline"),
   health: get("/health"),
@@ -69,6 +67,7 @@ const wholeSites = onSites(
   {
     "pawl site prune": command("prune"),
     "pawl site sweep": command("sweep"),
+    "pawl site broken-links": command("broken-links"),
     "pawl site export": (site, size, stack) => {
       const folder = scratchFolder(stack)
       return async (turn) => (await command("export", join(folder, String(turn)))(site, size, stack))(turn)

@@ -5,8 +5,21 @@ import { setTimeout } from "node:timers/promises"
 import type { Dev } from "../../test/support/dev.ts"
 import { inParallel, send } from "../load.ts"
 import { millisecondsOf } from "../measure.ts"
-import { admin, finishRun, pawl } from "../pawl/site.ts"
-import { cli, get, inBrowser, onSites, pressKey, row, screen, signedIn, sizes, upTo } from "../pawl/width.ts"
+import { admin, finishRun, pawlInHostedHeap } from "../pawl/site.ts"
+import {
+  cli,
+  command,
+  get,
+  inBrowser,
+  onSites,
+  pressKey,
+  row,
+  screen,
+  signedIn,
+  sizes,
+  upTo,
+  visit,
+} from "../pawl/width.ts"
 import { madeUpPost, newPost } from "../posts.ts"
 import type { Row } from "../Row.ts"
 import { nothing, startFilled } from "../sites.ts"
@@ -27,17 +40,27 @@ const manyTerms = onSites("structure, 10,000 tags", tagged, {
     ({ dev, url }) =>
     (turn) =>
       admin(dev, "/terms/tags/tag-7", { name: `Name ${turn}` }, "PATCH").then(() => send(`${url}/tags/tag-7`)),
+  "the index of tags": visit(() => "/tags"),
+  "counts by tag": visit(() => "/api/counts?by=tags"),
   ...inBrowser({ "console tags": screen("/terms", "Tag 0") }),
 })
 
 const saveRedirect = (dev: Dev, from: string) => admin(dev, "/redirects", { from, to: "/" }, "PUT")
 
-const moved = sizes("redirects", [10, 10_000], (dev, count) =>
-  inParallel(8, upTo(count), (n) => saveRedirect(dev, `/old/${n}`)),
-)
+const importRedirects = (dev: Dev, count: number, turn = 0) => {
+  const lines = upTo(count).map((n) => `/old/${n},https://example.org/${turn}/${n}`)
+  writeFileSync(join(dev.folder, "redirects.csv"), ["from,to", ...lines].join("\n"))
+  return cli(dev, "site", "redirects", "import", "redirects.csv")
+}
 
-const manyRedirects = onSites("structure, 10,000 redirects", moved, {
+const manyRedirects = onSites("structure, 20,000 redirects", sizes("redirects", [10, 20_000], importRedirects), {
   list: get("/redirects"),
+  "pawl site redirects import":
+    ({ dev }, { count }) =>
+    (turn) =>
+      importRedirects(dev, count, turn + 1),
+  "pawl site redirects export": command("redirects", "export", "all.csv"),
+  ...inBrowser({ "console redirects": screen("/redirects", "/old/") }),
   "save one and follow it":
     ({ dev, url }) =>
     async (turn) => {
@@ -106,7 +129,7 @@ const ghostExport = (count: number) => ({
 
 const ghostImport = row("Ghost import of 5,000 posts", [100, 5_000], (count) => async () => async () => {
   await using stack = new AsyncDisposableStack()
-  const { dev } = (await startFilled(stack, pawl, nothing)).site
+  const { dev } = (await startFilled(stack, pawlInHostedHeap, nothing)).site
   writeFileSync(join(dev.folder, "ghost.json"), JSON.stringify(ghostExport(count)))
   return await millisecondsOf(async () => {
     const { published } = await cli(dev, "site", "import", "ghost.json", "--no-media")
