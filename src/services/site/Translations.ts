@@ -13,7 +13,7 @@ export interface Member {
 export class Translations extends Context.Service<
   Translations,
   {
-    /** Outside the trash, by their drafts and then by their live editions. A group outlasts its original. */
+    /** Outside the trash, by their drafts, their live editions, and those in releases. A group outlasts its original. */
     membersOf(group: string): Effect.Effect<ReadonlyArray<Member>, StorageError>
     /** The guard "translations": no member but `id` has this locale or, with none given, any. */
     requireAlone(id: string, group: string, locale?: string): Write

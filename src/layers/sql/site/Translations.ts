@@ -48,7 +48,10 @@ export const layer = storeLayer(Translations, ({ sql, all, first, guard }) => {
   const members = (group: string): Fragment => {
     const isMember = sql`(original = ${group} OR id = ${group} AND +original IS NULL)`
     return sql`SELECT id, locale FROM documents WHERE ${isMember} AND NOT trashed
-      UNION ALL SELECT id, locale FROM live_documents WHERE ${isMember}`
+      UNION ALL SELECT id, locale FROM live_documents WHERE ${isMember}
+      UNION ALL SELECT p.id, lower(coalesce(p.edition ->> 'locale', '')) FROM release_documents p
+      CROSS JOIN releases r ON r.id = p.release AND r.published_at IS NULL CROSS JOIN documents d ON d.n = p.n AND NOT d.trashed
+      WHERE p.edition ->> 'translationOf' = ${group} OR p.id = ${group} AND p.edition IS NOT NULL AND +(p.edition ->> 'translationOf') IS NULL`
   }
 
   const inUse = (locales: ReadonlyArray<string>): Fragment => sql`
