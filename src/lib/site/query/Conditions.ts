@@ -217,7 +217,6 @@ export const matchingOf = (filter: Filter, globals: Globals, { otherwise, isLimi
     return { ...scope, locales, conditions }
   })
 
-/** A list is read in the locales asked for, so a condition on one makes this needless. */
 export const isOnLocale = ({ on }: Condition): boolean => on._tag === "Column" && on.name === "locale"
 
 const valuesOf = (conditions: ReadonlyArray<Condition>, isOn: (on: Attribute) => boolean) =>

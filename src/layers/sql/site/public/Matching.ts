@@ -101,7 +101,8 @@ const clauseOf = (condition: Condition, locales: ReadonlyArray<string>, bind: Bi
 
 type Conditions = Pick<Matching, "conditions" | "locales">
 
-const withoutNeedless = (conditions: ReadonlyArray<Condition>): ReadonlyArray<Condition> =>
+/** A list's index is read only in the locales asked for, so a condition on a list already tests the locale. */
+const withoutRepeatedLocale = (conditions: ReadonlyArray<Condition>): ReadonlyArray<Condition> =>
   conditions.some(({ on, negated }) => on._tag === "List" && !negated)
     ? conditions.filter((condition) => !isOnLocale(condition))
     : conditions
@@ -154,7 +155,7 @@ export const ofAllMatches = (
   bind: Bind,
   result: (matches: string) => string,
 ): string => {
-  const clauses = clausesOf({ conditions: withoutNeedless(conditions), locales }, bind)
+  const clauses = clausesOf({ conditions: withoutRepeatedLocale(conditions), locales }, bind)
   const dates = within("date", boundsOn(conditions, isDate), bind)
   return ifFew(clauses, { clauses, dates, most: queryLimits.scanned }, result)
 }
@@ -283,7 +284,9 @@ export const idsOf = (plan: Plan, thorough: boolean, bind: Bind): string => {
   const paging = pagingOf(plan, bind)
   // A field belongs to one collection, so a condition on it makes that test needless.
   const hasField = plan.conditions.some(({ on, negated }) => on._tag === "Field" && !negated)
-  const conditions = withoutNeedless(plan.conditions.filter((condition) => !(hasField && isOneCollection(condition))))
+  const conditions = withoutRepeatedLocale(
+    plan.conditions.filter((condition) => !(hasField && isOneCollection(condition))),
+  )
   const clauses = thorough ? [] : clausesOf({ ...plan, conditions }, bind)
   const walk = thorough ? undefined : walkOf(plan, clauses, paging, bind)
   if (walk === undefined) return ofAllMatches(plan, bind, sorted(plan, paging, bind))
