@@ -32,6 +32,12 @@ export const normalizePath = (path: string): string | undefined => {
   return unsafe || decoded.length > limits.pathLength ? undefined : `/${segments.join("/")}`
 }
 
+/** `path` is all that comes before the query. The query lacks its `?`, and the fragment keeps its `#`. */
+export const partsOf = (link: string): Readonly<Record<"path" | "query" | "fragment", string>> => {
+  const [, path = "", query = "", fragment = ""] = /^([^?#]*)(?:\?([^#]*))?(.*)/s.exec(link)!
+  return { path, query, fragment }
+}
+
 const reserved =
   /^\/(?:(?:api|admin|_pawl)(?:\/.*)?|media\/media_.*|search|page\/\d+|feed\.xml|robots\.txt|sitemap(?:-\d+)?\.xml|)$/
 

@@ -2,7 +2,7 @@
 import { pathIn } from "../../../services/site/model/Locale.ts"
 import type { TermKind } from "../../../services/site/model/Term.ts"
 import { queryLimits } from "../../../services/site/public/Query.ts"
-import { normalizePath } from "../Paths.ts"
+import { normalizePath, partsOf } from "../Paths.ts"
 
 export interface Address {
   readonly path: string
@@ -28,7 +28,7 @@ export const addressOfPath = (path: string): Address => ({ path, list: listOf(pa
  * its last ones, and each parameter alone.
  */
 export const parseAddress = (link: string): Address | undefined => {
-  const [, typed = "", query = ""] = /^([^?#]*)(?:\?([^#]*))?/.exec(link) ?? []
+  const { path: typed, query } = partsOf(link)
   const path = normalizePath(typed)
   if (path === undefined) return undefined
   if (query === "") return addressOfPath(path)
@@ -86,8 +86,10 @@ const localePrefix = /^\/[a-z]{2,3}(?:-[a-z0-9]+)*(?=\/|$)/
 export const mayHaveLocale = ({ list }: Address): boolean => localePrefix.test(list.path)
 
 /** An address that may have a locale is taken to have one. */
+export const withoutAnyPrefix = (path: string): string => path.replace(localePrefix, "")
+
 export const indexAt = ({ path, list: { page, ...list } }: Address): Index | undefined => {
-  const first = list.path.replace(localePrefix, "")
+  const first = withoutAnyPrefix(list.path)
   if (first === archivePath && path === list.path) return { _tag: "Archive" }
   const [, kind, year, month] = /^\/(?:(tags|categories|authors)|archive\/(\d{4})\/(0[1-9]|1[0-2]))$/.exec(first) ?? []
   if (page === "feed" || (kind ?? year) === undefined) return undefined

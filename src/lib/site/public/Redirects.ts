@@ -1,7 +1,7 @@
 /** Where a redirect sends a visitor. */
 import type { MoveStatus } from "../../../services/site/model/Navigation.ts"
 import type { Moved } from "../../../services/site/public/Published.ts"
-import { isReserved, normalizePath, withinSite } from "../Paths.ts"
+import { isReserved, normalizePath, partsOf, withinSite } from "../Paths.ts"
 import { hrefOf, parseAddress } from "./Address.ts"
 
 export const splat = ":splat"
@@ -16,17 +16,6 @@ export const wildcardsOver = (path: string): ReadonlyArray<string> => {
   if (isReserved(path)) return []
   const segments = path.split("/", maxWildcardDepth + 1)
   return segments.map((_, dropped) => `${segments.slice(0, segments.length - dropped).join("/")}/*`)
-}
-
-interface Parts {
-  readonly path: string
-  readonly query: string
-  readonly fragment: string
-}
-
-const partsOf = (link: string): Parts => {
-  const [, path = "", query = "", fragment = ""] = /^([^?#]*)(?:\?([^#]*))?(.*)/s.exec(link)!
-  return { path, query, fragment }
 }
 
 /** The scheme and host of a link, as a browser would read them, and the rest. Only the rest may hold a splat. */

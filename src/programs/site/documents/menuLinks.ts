@@ -4,6 +4,7 @@
  */
 import * as Effect from "effect/Effect"
 import { withinSite } from "../../../lib/site/Paths.ts"
+import { withoutAnyPrefix } from "../../../lib/site/public/Address.ts"
 import { Forbidden } from "../../../services/platform/Refusals.ts"
 import { CurrentActor } from "../../../services/site/Access.ts"
 import { Addresses, type MenuLink } from "../../../services/site/Addresses.ts"
@@ -31,12 +32,10 @@ export const requireSameLinks = (
   { path, newTerms }: { readonly path: string; readonly newTerms: ReadonlyArray<string> },
 ): Effect.Effect<void, Forbidden> => {
   const moves = path !== before.draft.path
-  const taken = [
-    ...(moves && path !== before.live?.path ? [path] : []),
-    ...newTerms.flatMap((term) => [`/${term}`, `/${term}/feed.xml`]),
-  ]
-  const linked =
-    moves && hidesLink(before, links) ? before.draft.path : shownPaths(links).find((shown) => taken.includes(shown))
+  const listings = newTerms.flatMap((term) => [`/${term}`, `/${term}/feed.xml`])
+  const isTaken = (shown: string): boolean =>
+    (moves && shown === path && path !== before.live?.path) || listings.includes(withoutAnyPrefix(shown))
+  const linked = moves && hidesLink(before, links) ? before.draft.path : shownPaths(links).find(isTaken)
   const message = `A menu links to ${linked}, so this would change what visitors see. Ask an editor.`
   return linked === undefined ? Effect.void : Effect.fail(new Forbidden({ message }))
 }

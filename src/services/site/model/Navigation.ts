@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { isSafeLink, normalizePath } from "../../../lib/site/Paths.ts"
+import { isSafeLink, normalizePath, partsOf } from "../../../lib/site/Paths.ts"
 import type { EntityDefinition } from "./EntityDefinition.ts"
 import { limits } from "./Limits.ts"
 
@@ -74,7 +74,7 @@ export type DeadEnd = typeof DeadEnd.Type
 
 /** The id of the redirect that would answer a link within the site. */
 export const redirectId = (link: string): string | undefined => {
-  const [, typedPath = "", query = ""] = /^([^?#]*)(?:\?([^#]*))?/.exec(link) ?? []
+  const { path: typedPath, query } = partsOf(link)
   const path = normalizePath(typedPath)
   return path === undefined || query === "" ? path : `${path}?${new URLSearchParams(query).toString()}`
 }
