@@ -4,8 +4,9 @@ import * as Effect from "effect/Effect"
 import * as TestClock from "effect/testing/TestClock"
 import { rewriteAggregates } from "../../../src/programs/site/publish/edgeTasks.ts"
 import { act, page, publishPost, storedPages } from "../../support/publishing.ts"
+import { join } from "../../support/people.ts"
 import { actOn, releaseOf } from "../../support/releases.ts"
-import { admin, createPost, finish, origin, siteTest, visit } from "../../support/site.ts"
+import { admin, createPost, finish, origin, send, siteTest, visit } from "../../support/site.ts"
 import { edit, publishTranslation, speak, translate } from "./support.ts"
 
 const all = (text, pattern) => Array.from(text.matchAll(pattern), (match) => match.slice(1).join(" "))
@@ -145,6 +146,32 @@ siteTest("the API makes no addresses for a language that the site lacks", functi
   yield* bakery
   yield* admin("PUT", "/menus/main", { items: [{ label: "Home", url: "/" }] })
   expect((yield* json("/api/menus/main?locale=en-US")).items).toMatchObject([{ url: "/" }])
+})
+
+siteTest("a contributor's new tag takes no link out of another language's menu", function* () {
+  yield* speak("fr")
+  yield* admin("PUT", "/menus/main-fr", { items: [{ label: "Tartes", url: "/fr/tags/tarts" }] })
+  const { ask } = yield* join("Cy", "contributor")
+  const { status } = yield* ask("POST", "/api/admin/documents", { collection: "posts", tags: ["Tarts"] })
+  expect([status, (yield* page("/fr")).includes("Tartes")]).toEqual([403, true])
+})
+
+siteTest("a translation that waits in a release keeps its language from others", function* () {
+  const { bread } = yield* bakery
+  const first = yield* translate(bread, "ar", "First")
+  const release = yield* releaseOf([first])
+  yield* edit(first.id, { translationOf: null })
+  const second = send("POST", "/documents", { collection: "posts", locale: "ar", translationOf: bread.id })
+  expect((yield* second).status).toBe(409)
+  yield* admin("DELETE", `/releases/${release}/documents/${first.id}`)
+  expect((yield* second).status).toBe(201)
+})
+
+siteTest("a listing's feed has the listing's title in its language", function* () {
+  yield* bakery
+  yield* admin("PATCH", "/collections/posts", { listingPath: "/blog" })
+  const title = (path) => Effect.map(page(path), (text) => all(text, /<title>([^<]*)/g)[0])
+  expect(yield* title("/fr/blog/feed.xml")).toBe(yield* title("/fr/blog"))
 })
 
 siteTest("hreflang, the switcher, the sitemap and the API tell only of what is live, and follow it", function* () {

@@ -2,6 +2,7 @@
 import "./searchEngines.css"
 import { Stack, Switch, Text, Textarea } from "@mantine/core"
 import { useDeferredValue, useMemo, useState } from "react"
+import { isHomePath, settingsIn } from "../../../../src/lib/site/public/Languages.ts"
 import { excerptOf } from "../../../../src/lib/site/values/PlainText.ts"
 import { titleOf, type Values } from "../../../../src/services/site/model/Content.ts"
 import { oneLine, seoLabels } from "../../../../src/services/site/model/Seo.ts"
@@ -12,12 +13,12 @@ import { textOf } from "../fields/Control.ts"
 import { MediaControl } from "../fields/MediaControl.tsx"
 import { isPicture, Thumbnail } from "../media/Thumbnail.tsx"
 import { UploadsContext } from "../media/upload.ts"
-import type { DraftState, Editing } from "./Draft.ts"
+import { type DraftState, type Editing, localeOf } from "./Draft.ts"
 import { keyOf, problemAt, valueAt } from "./edits.ts"
 
 /** What the page says of itself unless it is told otherwise. */
 const useDefaults = (typing: DraftState) => {
-  const settings = useSettings().data
+  const saved = useSettings().data
   const state = useDeferredValue(typing)
   return useMemo(() => {
     const { collection, document } = state
@@ -25,15 +26,17 @@ const useDefaults = (typing: DraftState) => {
     const values = Object.fromEntries(
       fields.map((field) => [field.id, valueAt(state, keyOf(field))]).filter(([, value]) => value !== null),
     ) as Values
-    const path = document?.url ?? ""
+    const [path, locale] = [document?.url ?? "", localeOf(state)]
+    const settings = saved && settingsIn(locale, saved)
+    const title = isHomePath({ path, locale }) ? "" : titleOf(collection, values)
     return {
-      title: [path === "/" ? "" : titleOf(collection, values), settings?.title].filter(Boolean).join(" · "),
-      sharedTitle: (path !== "/" && titleOf(collection, values)) || (settings?.title ?? ""),
+      title: [title, settings?.title].filter(Boolean).join(" · "),
+      sharedTitle: title || (settings?.title ?? ""),
       description: excerptOf(collection, values) || (settings?.description ?? ""),
       canonical: (settings?.origin || location.origin) + path,
       image: fields.map(({ id, type }) => type === "media" && textOf(values[id])).find(Boolean) || "",
     }
-  }, [state, settings])
+  }, [state, saved])
 }
 
 type Defaults = ReturnType<typeof useDefaults>

@@ -95,7 +95,7 @@ export default function BrokenLinks() {
   return (
     <Page
       title="Broken links"
-      description="Links to this site that lead nowhere, in published documents, menus and redirects."
+      description="Links to this site that lead nowhere, in published documents, menus, terms and redirects."
       actions={
         <Button variant="default" leftSection={<RefreshCw />} onClick={restart}>
           Check again

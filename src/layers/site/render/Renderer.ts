@@ -22,4 +22,6 @@ export const layer: Layer.Layer<Renderer> = Layer.sync(Renderer, () => ({
   parse: (context) => rendering(context, async (pages) => pages.parseTemplates(context.theme)),
   page: (context, data, answers) => rendering(context, (pages) => pages.page(context, data, answers)),
   prose: (context, entry, linked) => rendering(context, (pages) => pages.prose(context, entry, linked)),
+  translate: ({ theme, globals }, english) =>
+    Effect.promise(async () => (await import("./Words.ts")).translatorFor(theme, globals.settings)(english)),
 }))

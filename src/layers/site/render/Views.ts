@@ -28,6 +28,7 @@ import {
   counterpartsOf,
   directionOf,
   isHomePath,
+  isLabelled,
   isMultilingual,
   liveLocales,
   nameOf,
@@ -128,7 +129,7 @@ const listingBody = (viewing: Viewing, { list, entries, linked, page, more }: Of
   const { name: named, description } = describeList(list, globals, linked)
   const home = isHomePath(list)
   const kind = list.id.startsWith("term:") ? termKindOf(list.id.slice("term:".length)) : "collection"
-  const name = kind === "collection" && !home ? viewing.translate(named) : named
+  const name = isLabelled(list) ? viewing.translate(named) : named
   const feed = feedPath(list.path)
   const listing = { kind: home ? "home" : kind, title: name, description, url: list.path, feed }
   const id = list.id.slice(list.id.indexOf(":") + 1)

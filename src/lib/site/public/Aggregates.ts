@@ -1,14 +1,7 @@
 /** The files that programs read: feeds, sitemaps and robots.txt. They are the same in every theme. */
 import { formatInstant } from "../../../services/platform/Instant.ts"
 import { termIn, termKindOf } from "../../../services/site/model/Term.ts"
-import {
-  describeList,
-  type Entry,
-  type FeedData,
-  type Globals,
-  type Linked,
-  type SitemapEntry,
-} from "../../../services/site/public/PageData.ts"
+import type { Entry, FeedData, Globals, Linked, SitemapEntry } from "../../../services/site/public/PageData.ts"
 import { escapeHtml, escapeXml } from "../markup/Escaping.ts"
 import { normalizePath } from "../Paths.ts"
 import { feedPath, hrefOf, sitemapPath } from "./Address.ts"
@@ -54,19 +47,19 @@ const item = (entry: Entry, { terms }: Linked, html: string | undefined, origin:
 /** `texts` has the HTML of the entries that are carried whole, by id. */
 export const feedXml = (
   { list, entries, linked }: FeedData,
+  { title, description }: { readonly title: string; readonly description: string },
   texts: ReadonlyMap<string, string>,
   globals: Globals,
   origin: string,
 ): string => {
   const content = texts.size === 0 ? "" : ' xmlns:content="http://purl.org/rss/1.0/modules/content/"'
-  const { name, description } = describeList(list, globals, linked)
   return lines(
     declaration,
     `<rss version="2.0" xmlns:atom="http://www.w3.org/2005/Atom" xmlns:dc="http://purl.org/dc/elements/1.1/"${content}>`,
     "<channel>",
-    element("title", isHomePath(list) ? name : `${name} · ${globals.settings.title}`),
+    element("title", isHomePath(list) ? title : `${title} · ${globals.settings.title}`),
     element("link", origin + hrefOf(list.path)),
-    element("description", escapeHtml(description || name)),
+    element("description", escapeHtml(description || title)),
     element("language", globals.settings.language),
     `<atom:link rel="self" type="application/rss+xml" href="${escapeXml(origin + hrefOf(feedPath(list.path)))}"/>`,
     ...entries.map((entry) => item(entry, linked, texts.get(entry.id), origin)),

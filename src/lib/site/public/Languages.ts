@@ -1,7 +1,8 @@
 /** The site as the readers of one language see it, and where a page is in the others. */
 import * as Result from "effect/Result"
 import { localeKey, menuIdIn, pathIn, withoutPrefix } from "../../../services/site/model/Locale.ts"
-import type { Globals, SitemapEntry, Themed } from "../../../services/site/public/PageData.ts"
+import type { Settings } from "../../../services/site/model/Settings.ts"
+import type { Globals, List, SitemapEntry, Themed } from "../../../services/site/public/PageData.ts"
 import { normalizePath } from "../Paths.ts"
 import { hrefOf, indexPath } from "./Address.ts"
 
@@ -30,11 +31,22 @@ export const isMultilingual = ({ settings }: Globals): boolean => settings.langu
 export const tagOf = (locale: string | undefined, { settings, mainLanguage }: Globals): string =>
   locale ?? mainLanguage ?? settings.language
 
-/** With this language's title, description and menus, where it has its own. */
+/** With this language's title and description, where it has its own. */
+export const settingsIn = (locale: string | undefined, settings: Settings): Settings => {
+  if (locale === undefined) return settings
+  const { title, description } = settings.translations[locale] ?? {}
+  return {
+    ...settings,
+    language: locale,
+    title: title || settings.title,
+    description: description || settings.description,
+  }
+}
+
+/** With this language's settings and menus. */
 export const globalsIn = (locale: string | undefined, globals: Globals): Globals => {
   if (locale === undefined) return globals
   const { settings, menus } = globals
-  const { title, description } = settings.translations[locale] ?? {}
   const suffix = menuIdIn(locale, "")
   const own = Array.from(menus).flatMap(([id, menu]) =>
     id.endsWith(suffix) ? [[id.slice(0, -suffix.length), menu] as const] : [],
@@ -55,12 +67,7 @@ export const globalsIn = (locale: string | undefined, globals: Globals): Globals
     ...globals,
     locale,
     mainLanguage: settings.language,
-    settings: {
-      ...settings,
-      language: locale,
-      title: title || settings.title,
-      description: description || settings.description,
-    },
+    settings: settingsIn(locale, settings),
     menus: new Map([...shared, ...own]),
   }
 }
@@ -70,6 +77,9 @@ export const localeOfPage = (data: Themed): string | undefined =>
 
 export const isHomePath = ({ path, locale }: Pick<SitemapEntry, "path" | "locale">): boolean =>
   path === pathIn(locale, "/")
+
+/** Whether a list goes by its collection's label, which is translated as a theme's words are. */
+export const isLabelled = (list: List): boolean => list.id.startsWith("collection:") && !isHomePath(list)
 
 /** The main language, and the others that have anything live. */
 export const liveLocales = ({ settings, liveLanguages }: Globals): ReadonlyArray<string | undefined> => [

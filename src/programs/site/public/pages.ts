@@ -5,14 +5,14 @@ import { addressOfPath } from "../../../lib/site/public/Address.ts"
 import * as Aggregates from "../../../lib/site/public/Aggregates.ts"
 import { readSettings } from "../../../services/site/Entities.ts"
 import { robotsPath } from "../../../services/site/model/RootFile.ts"
-import type { FeedData, PageData, Globals } from "../../../services/site/public/PageData.ts"
+import { describeList, type FeedData, type PageData, type Globals } from "../../../services/site/public/PageData.ts"
 import { type Page, type PageSource, Published, type ReadError } from "../../../services/site/public/Published.ts"
 import { Renderer } from "../../../services/site/public/Renderer.ts"
 import { type Found, StoredPages } from "../../../services/site/public/StoredPages.ts"
 import { Themes } from "../../../services/site/public/Themes.ts"
 import { SiteConfig } from "../../../services/site/SiteConfig.ts"
 import { orInDefaultTheme, renderContextOf, renderInPasses, renderWithFallback, type Source } from "./rendering.ts"
-import { globalsIn } from "../../../lib/site/public/Languages.ts"
+import { globalsIn, isLabelled } from "../../../lib/site/public/Languages.ts"
 
 /**
  * The page's cache key: all that its bytes depend on. `origin` is the fallback; the origin setting is covered by the
@@ -40,17 +40,20 @@ const fullTexts = Effect.fnUntraced(function* ({ entries }: FeedData, globals: G
   return texts
 })
 
+const feedOf = Effect.fnUntraced(function* (data: FeedData, globals: Globals, origin: string) {
+  const { name, description } = describeList(data.list, globals, data.linked)
+  const title = isLabelled(data.list)
+    ? yield* renderWithFallback(globals, origin, (renderer, context) => renderer.translate(context, name))
+    : name
+  return Aggregates.feedXml(data, { title, description }, yield* fullTexts(data, globals, origin), globals, origin)
+})
+
 /** Undefined for what a theme renders. */
 export const aggregateOf = Effect.fnUntraced(function* (globals: Globals, data: PageData, fallbackOrigin: string) {
   const origin = globals.settings.origin || fallbackOrigin
   switch (data._tag) {
     case "Feed":
-      return Aggregates.feedXml(
-        data,
-        yield* fullTexts(data, globals, origin),
-        globalsIn(data.list.locale, globals),
-        origin,
-      )
+      return yield* feedOf(data, globalsIn(data.list.locale, globals), origin)
     case "Sitemap": {
       // A home page that is a document is in its own file, which may be this one.
       const listings = data.first ? Aggregates.listingEntries(globals) : []

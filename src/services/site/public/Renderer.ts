@@ -46,5 +46,7 @@ export class Renderer extends Context.Service<
     page(context: RenderContext, data: Themed, answers: KnownAnswers): Effect.Effect<Rendered, RenderFailed>
     /** The sanitised HTML of each Markdown, HTML and blocks field, by name. */
     prose(context: RenderContext, entry: Entry, linked: Linked): Effect.Effect<Record<string, string>, RenderFailed>
+    /** A label or a word of the theme, in the language of the context's globals. */
+    translate(context: RenderContext, english: string): Effect.Effect<string>
   }
 >()("pawl/site/Renderer") {}
