@@ -1,10 +1,15 @@
-import { expect, test } from "vitest"
+import { createHash } from "node:crypto"
+import { afterAll, expect, test, vi } from "vitest"
 import { at, minute, second, startCron } from "../support/cron.ts"
 import { secrets } from "../support/cronClient.ts"
 import { signAtOnce } from "../support/signAtOnce.ts"
-import { checksOf, failures, statuses, within } from "./support.ts"
+import { checksOf, failures, losingReplies, statuses, within } from "./support.ts"
 
 signAtOnce()
+// Each POST is hashed too, and the clock would run on while another thread did that.
+const digest = vi.spyOn(crypto.subtle, "digest")
+digest.mockImplementation(async (_, data) => new Uint8Array(createHash("sha256").update(data).digest()).buffer)
+afterAll(() => digest.mockRestore())
 
 const begin = (cron, options) =>
   cron.run(checksOf("cron", { url: "https://cron.test", token: secrets.operator, fetch: cron.fetch, ...options }))
@@ -58,6 +63,23 @@ test("checks that overlap all pass, and the job runs once in each slot meanwhile
   all.push(begin(cron))
   expect((await finish(cron, Promise.all(all))).map(failures)).toEqual([{}, {}, {}])
   expect(await cron.story()).toEqual(["00", "01", "02", "03", "04", "05", "06"].map((each) => `12:${each} ok`))
+})
+
+test.each(["cut off", "silent"])("a reply that is %s fails no check", async (how) => {
+  const cron = await working()
+  const checks = begin(cron, { fetch: losingReplies(cron.fetch, how) })
+  expect(failures(await within(5, checks, () => cron.runUntil(cron.now() + second)))).toEqual({})
+})
+
+test("a check that shares a timer in its last moment is not misled by the next one's", async () => {
+  const cron = await startCron({ env: { CRON_CONTROL_WEB_MODE: "off" } })
+  await check(cron, { quick: true })
+  await cron.wait(25 * second)
+  const slow = (request) =>
+    cron.fetch(request).then((reply) => cron.sleep(request.method === "POST" ? 10 * second : 0).then(() => reply))
+  const sharing = begin(cron, { quick: true, fetch: slow })
+  await cron.wait(7 * second)
+  expect((await finish(cron, Promise.all([sharing, begin(cron, { quick: true })]))).map(failures)).toEqual([{}, {}])
 })
 
 test("a trigger that never fires fails the whole check, but not the one after a deploy", async () => {

@@ -12,7 +12,7 @@ import { StorageError } from "../../src/services/platform/StorageError.ts"
 import { EdgeCache, PurgeRefused } from "../../src/services/site/public/EdgeCache.ts"
 import { dayMs, hourMs, makeWorld } from "../faults/site/world.ts"
 import { admin, adminToken, createPost, origin, visit } from "../support/site.ts"
-import { checksOf, failures, statuses, within } from "./support.ts"
+import { checksOf, failures, losingReplies, statuses, within } from "./support.ts"
 
 /** The site behind an edge cache, with plugins that are held to their limit. Each part can be made to misbehave. */
 const deployed = async () => {
@@ -48,6 +48,7 @@ const deployed = async () => {
   return {
     ...world,
     edge,
+    fetch,
     plugins,
     purges,
     program,
@@ -109,6 +110,24 @@ test("a check that is stopped leaves nothing, and the next one passes", async ()
   await site.settle()
   expect(site.purges.length).toBe(purges)
   expect(failures(await site.check())).toEqual({})
+})
+
+test.each(["cut off", "silent"])("a reply that is %s fails no check", async (how) => {
+  const site = await deployed()
+  expect(failures(await site.check({ fetch: losingReplies(site.fetch, how) }))).toEqual({})
+})
+
+test("a start whose reply is lost makes one run", async () => {
+  const site = await deployed()
+  await site.check({ fetch: losingReplies(site.fetch, "cut off") })
+  expect(checkRuns(site)).toEqual([{ status: "complete" }])
+})
+
+test("a search that is turned away is not blamed on the edge cache", async () => {
+  const site = await deployed()
+  const fetch = async (request) =>
+    request.url.includes("/api/search") ? new Response("", { status: 403 }) : site.fetch(request)
+  expect(failures(await site.check({ fetch }))).toEqual({ purge: expect.stringContaining("status 403") })
 })
 
 test("the quick part starts no run and asks for no purge", async () => {

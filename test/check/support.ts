@@ -31,3 +31,16 @@ export const within = async (minutes, promise, passSecond) => {
   }
   return promise
 }
+
+/** The first request for each route arrives, and its reply is cut off or never comes. The very first is let through. */
+export const losingReplies = (fetch, how) => {
+  const seen = new Set()
+  return async (request) => {
+    const route = request.method + new URL(request.url).pathname
+    const isLost = seen.size > 0 && !seen.has(route)
+    seen.add(route)
+    const reply = await fetch(request)
+    if (!isLost) return reply
+    return how === "cut off" ? Promise.reject(new Error("other side closed")) : new Promise(() => {})
+  }
+}

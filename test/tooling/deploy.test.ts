@@ -97,6 +97,7 @@ it("runs the quick checks with the token that it keeps, and shows a failure with
     "long sleeps",
   ])
   expect(text).toMatch(/failed D1 distance .* 240 ms away, in WEUR/)
+  expect(text).toContain("With PAWL_SITE_URL and PAWL_SITE_TOKEN set, `pawl check`")
 
   rmSync(".pawl", { recursive: true })
   expect((await deploy({ worker: "site" })).workers[0].checks).toMatchObject([

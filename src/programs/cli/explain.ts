@@ -40,12 +40,13 @@ const rootCause = (error: unknown): unknown =>
 const causeOf = (error: unknown): string =>
   Predicate.isObject(error) && !error.message ? JSON.stringify({ ...error }) : messageOf(error)
 
-const explainHttp = ({ reason, request, response }: HttpClientError.HttpClientError): string =>
-  response === undefined
-    ? `No answer from ${request.url}: ${causeOf(rootCause(reason))}`
-    : response.status < 300
-      ? `The reply of ${request.url} could not be read: ${causeOf(rootCause(reason))}`
-      : `${request.method} ${request.url} was answered with status ${response.status}.`
+const explainHttp = ({ reason, request, response }: HttpClientError.HttpClientError): string => {
+  if (response === undefined) return `No answer from ${request.url}: ${causeOf(rootCause(reason))}`
+  if (response.status >= 300) return `${request.method} ${request.url} was answered with status ${response.status}.`
+  return reason._tag === "StatusCodeError"
+    ? `${request.url} answered with a web page, where Pawl would send JSON.`
+    : `The reply of ${request.url} could not be read: ${causeOf(rootCause(reason))}`
+}
 
 const fileCauses: Partial<Record<string, string>> = {
   NotFound: "there is no such file or folder",

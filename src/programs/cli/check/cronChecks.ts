@@ -1,12 +1,12 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import * as FetchHttpClient from "effect/http/FetchHttpClient"
 import * as HttpClient from "effect/http/HttpClient"
 import * as Schedule from "effect/Schedule"
 import { counted } from "../../../lib/platform/Counted.ts"
 import { minuteMs } from "../../../lib/platform/Durations.ts"
 import { Endpoints } from "../../../services/cli/Endpoints.ts"
 import { burstCalls, type TimerName, timerKeptMs, type Timings } from "../../../services/cron/api/CheckApi.ts"
+import { withRetries } from "../client.ts"
 import { cronClient } from "../cron/control.ts"
 import { type Check, failed, inSeconds, notApplicable, ok, pleaseReport, type Verdict } from "./verdict.ts"
 
@@ -48,7 +48,9 @@ const trigger = Effect.fnUntraced(function* (client: Client, isQuick: boolean) {
 /** `lateMs` is undefined if it never fired. The Worker's clock decides, since this machine's may be off. */
 const awaitTimer = Effect.fnUntraced(function* ({ check }: Client, timer: TimerName, seconds: number) {
   const { now, timers } = yield* check.setTimer({ payload: { timer, seconds } })
-  const { setAt, dueAt } = timers[timer]!
+  const { setAt, dueAt, firedAt: firedBefore } = timers[timer]!
+  // It is an earlier check's timer, which the next check may set anew at any moment.
+  if (firedBefore !== undefined) return { waitMs: dueAt - setAt, lateMs: firedBefore - dueAt }
   yield* Effect.sleep(Math.max(0, dueAt - now))
   const last = yield* Effect.repeat(check.timings(), {
     until: ({ now, timers }) => timers[timer]?.firedAt !== undefined || now > dueAt + timerKeptMs / 2,
@@ -96,9 +98,7 @@ const ledger = Effect.fnUntraced(function* ({ check }: Client) {
 /** Needs no token: the gate's own refusal shows that nothing stands before it. */
 const gate = Effect.fnUntraced(function* (url: string, app: string | undefined) {
   if (app === undefined) return notApplicable("No app is fenced.")
-  const reply = yield* HttpClient.post(`${url}/${app}-crons/-`).pipe(
-    Effect.provideService(FetchHttpClient.RequestInit, { redirect: "manual" }),
-  )
+  const reply = yield* HttpClient.post(`${url}/${app}-crons/-`)
   return reply.status === 401 && (yield* reply.text).includes('"_tag":"Unauthorized"')
     ? ok("It answers a caller that has passed no sign-in or challenge.")
     : failed(
@@ -153,7 +153,7 @@ const longCalls = Effect.fnUntraced(function* (client: Client) {
 
 export const cronChecks = Effect.fnUntraced(function* (isQuick: boolean) {
   const client = yield* cronClient
-  const http = yield* HttpClient.HttpClient
+  const http = withRetries(yield* HttpClient.HttpClient)
   const { url } = yield* (yield* Endpoints).find("cron")
   const { apps } = yield* client.jobs.overview({ query: { limit: 0 } })
   const atGate = Effect.provideService(gate(url, apps.find(({ fenced }) => fenced)?.name), HttpClient.HttpClient, http)

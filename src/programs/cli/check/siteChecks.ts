@@ -9,6 +9,7 @@ import { Endpoints } from "../../../services/cli/Endpoints.ts"
 import { systemActor } from "../../../services/platform/Runs.ts"
 import type { Distances } from "../../../services/site/api/CheckApi.ts"
 import { maxLagMs } from "../../../services/site/public/Replicas.ts"
+import { withRetries } from "../client.ts"
 import { siteClient } from "../site/client.ts"
 import { type Check, failed, inSeconds, notApplicable, ok, pleaseReport, type Verdict } from "./verdict.ts"
 import { workflowChecks } from "./workflowChecks.ts"
@@ -125,10 +126,12 @@ export const siteChecks = Effect.gen(function* () {
   const { url } = yield* (yield* Endpoints).find("site")
   const word = (yield* (yield* SecureRandom).uuidV7()).replaceAll("-", "")
   // Without the token, which would make the edge pass the request on.
-  const cacheStatus = (yield* HttpClient.HttpClient).get(`${url}/api/search?q=${word}`).pipe(
-    Effect.tap((reply) => reply.text),
-    Effect.map(({ headers }) => headers["cf-cache-status"] ?? "missing"),
-  )
+  const cacheStatus = HttpClient.filterStatusOk(yield* HttpClient.HttpClient)
+    .get(`${url}/api/search?q=${word}`)
+    .pipe(
+      Effect.tap((reply) => reply.text),
+      Effect.map(({ headers }) => headers["cf-cache-status"] ?? "missing"),
+    )
   // Before the other checks keep D1 busy.
   const database = yield* client.check.database()
   const checks: ReadonlyArray<Check> = [
@@ -140,4 +143,7 @@ export const siteChecks = Effect.gen(function* () {
     ...(yield* workflowChecks(client)),
   ]
   return checks
-})
+}).pipe(
+  // Each request is safe to repeat: a second start gets the run of the first.
+  Effect.updateService(HttpClient.HttpClient, withRetries),
+)

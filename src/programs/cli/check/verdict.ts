@@ -20,6 +20,6 @@ export interface Check {
 }
 
 /** For what a user cannot mend, since Pawl assumes something that is not so. */
-export const pleaseReport = "Please attach this report to an issue of Pawl's."
+export const pleaseReport = "Please attach the report of `pawl check --out FILE` to an issue of Pawl's."
 
 export const inSeconds = (ms: number): string => `${Math.round(ms / 100) / 10} s`

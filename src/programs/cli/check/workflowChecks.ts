@@ -10,9 +10,9 @@ import { type Check, failed, inSeconds, notApplicable, ok, pleaseReport, type Ve
 
 /** `harm` is what Pawl does when it takes the refusal for some other error. */
 const wording = (seen: Provoked, ifAccepted: Verdict, harm: string): Verdict => {
-  if (seen === "recognised") return ok("Pawl knows the error.")
+  if (seen === "recognised") return ok("Pawl recognises the error that this causes.")
   if (seen === "accepted") return ifAccepted
-  return failed(`Pawl does not know the error: ${seen.error}`, `${harm} ${pleaseReport}`)
+  return failed(`Pawl does not recognise the error: ${seen.error}`, `${harm} ${pleaseReport}`)
 }
 
 const unexpected = (detail: string): Verdict => failed(detail, pleaseReport)
@@ -34,9 +34,17 @@ const judges: Record<string, (seen: Observations) => Verdict> = {
   "duplicate instance": ({ duplicateInstance }) =>
     wording(duplicateInstance, unexpected("An id was taken twice."), "The keeper keeps trying to start a run."),
   "unknown instance": ({ unknownInstance }) =>
-    wording(unknownInstance, unexpected("One that was never made is alive."), "A lost run is not revived."),
+    wording(
+      unknownInstance,
+      unexpected("An instance that was never made is said to be alive."),
+      "A lost run is not revived.",
+    ),
   "busy key": ({ busyKey }) =>
-    wording(busyKey, notApplicable("R2 took six writes to one key."), "The same file uploaded twice at once can fail."),
+    wording(
+      busyKey,
+      notApplicable("R2 took six quick writes to one key, so there was no error to recognise."),
+      "The same file uploaded twice at once can fail.",
+    ),
   "D1 batch": ({ largeBatch }) =>
     largeBatch === null
       ? ok(`A batch of ${2 * queriesPerStep} statements is within the limit on queries.`)
@@ -51,13 +59,13 @@ const judges: Record<string, (seen: Observations) => Verdict> = {
   plugins: ({ plugins }) => {
     if (plugins === null) return noLoader
     return plugins.idle.error === null
-      ? ok("A plugin runs.")
+      ? ok("A trial plugin ran.")
       : failed(`A plugin that does nothing failed: ${plugins.idle.error}`, "Dynamic Workers need Workers Paid.")
   },
   "plugin CPU limit": ({ plugins }) => {
     if (plugins === null) return noLoader
-    if (plugins.idle.error !== null) return notApplicable("No plugin runs.")
-    if (plugins.spinning === null) return notApplicable("The local runtime has none.")
+    if (plugins.idle.error !== null) return notApplicable("The trial plugin did not run.")
+    if (plugins.spinning === null) return notApplicable("The local runtime has no CPU limit.")
     const { error, tookMs } = plugins.spinning
     return error !== null && tookMs < sandboxLimits.wallMs
       ? ok(`A plugin that computes without pause was stopped: ${error}`)

@@ -9,12 +9,11 @@ import * as HttpApiClient from "effect/http-api/HttpApiClient"
 import * as HttpClient from "effect/http/HttpClient"
 import * as HttpClientRequest from "effect/http/HttpClientRequest"
 import * as Option from "effect/Option"
-import * as Schedule from "effect/Schedule"
 import { CommandFailed } from "../../../services/cli/CommandFailed.ts"
 import { keyHeader, operatorHeader, revisionHeader } from "../../../services/cron/api/Auth.ts"
 import type { JobSummary } from "../../../services/cron/api/Views.ts"
 import { CronApi } from "../../../services/cron/CronApi.ts"
-import { httpClientOf } from "../client.ts"
+import { httpClientOf, withoutPages, withRetries } from "../client.ts"
 import { switchFlag } from "../flags.ts"
 
 const operatorName = Config.String("PAWL_OPERATOR").pipe(
@@ -36,7 +35,8 @@ export const cronClientWith = Effect.fnUntraced(function* ({ key, seen }: { key?
   }
   const httpClient = (yield* httpClientOf("cron")).pipe(
     HttpClient.mapRequest(HttpClientRequest.setHeaders(headers)),
-    HttpClient.retryTransient({ schedule: Schedule.exponential("250 millis"), times: 2 }),
+    withRetries,
+    withoutPages,
   )
   return yield* HttpApiClient.makeWith(CronApi, { httpClient })
 })

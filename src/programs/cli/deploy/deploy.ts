@@ -82,7 +82,7 @@ const perform = Effect.fnUntraced(function* (target: Target) {
   yield* output.note(`Deploying ${config.name}…`)
   const { url, token, generated, keptIn, unset } = yield* deployWorker(target)
   const checks = url === null ? [] : yield* quickChecks(worker, url, token)
-  const modes = modesOf(target)
+  const [modes, prefix] = [modesOf(target), `PAWL_${worker.toUpperCase()}`]
   const lines = [
     url === null ? `${config.name} is deployed, with no address to check.` : `${config.name} answers at ${url}`,
     ...(generated.length === 0 ? [] : [`  New secrets, in ${keptIn}: ${generated.join(", ")}`]),
@@ -91,7 +91,12 @@ const perform = Effect.fnUntraced(function* (target: Target) {
       : []),
     ...Object.entries(modes).map(([app, mode]) => `  The app ${app} is ${mode === "shadow" ? "in shadow" : mode}.`),
     ...(unset.length === 0 ? [] : [`  Still to set before jobs and alerts can be sent: ${unset.join(", ")}`]),
-    ...(checks.length === 0 ? [] : [tableOf(output, checks).replace(/^/gm, "  "), "  `pawl check` tries the rest."]),
+    ...(checks.length === 0
+      ? []
+      : [
+          tableOf(output, checks).replace(/^/gm, "  "),
+          `  With ${prefix}_URL and ${prefix}_TOKEN set, \`pawl check\` tries the rest.`,
+        ]),
   ]
   return { result: { worker, name: config.name, url, modes, generated, unset, checks }, lines }
 })
