@@ -1,13 +1,13 @@
-import { expect } from "@effect/vitest"
+import { expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import { keysIn, query, upload } from "../support/backup.ts"
 import { page, publishPost } from "../support/publishing.ts"
 import { admin, siteTest } from "../support/site.ts"
 import { importSource, reportOf, statusAt, undo } from "./importSource.ts"
-import { wxr, wxrItem, wxrMeta } from "./read.ts"
+import { bytesOf, folder, read, wxr, wxrItem, wxrMeta } from "./read.ts"
 
-const product = (id, fields, folder = "shop") =>
-  wxrItem(id, { post_type: "product", link: `https://old.example/blog/${folder}/p${id}/` }, wxrMeta(fields))
+const product = (id, fields, under = "shop") =>
+  wxrItem(id, { post_type: "product", link: `https://old.example/blog/${under}/p${id}/` }, wxrMeta(fields))
 const shop = wxr(
   product(1, { _price: 9.5, code: 12, since: "2020-01-02", maker: "https://else.example/", 産地: "Medlar" }),
   product(2, { _price: 3, code: "B-2" }),
@@ -123,4 +123,40 @@ siteTest("gives a new collection no address that the site or the source uses", f
   const { collections } = yield* admin("GET", "/collections")
   expect(collections.flatMap(({ listingPath }) => listingPath ?? [])).toEqual(["/search-pages"])
   expect(yield* Effect.forEach(["/shop", "/shop/p1", "/talks", "/talks/a"], statusAt)).toEqual(Array(4).fill("200"))
+})
+
+it("keeps a WordPress field that only looks like a file's id or a field's key", async () => {
+  const fields = { profile_views: 7, download_count: 7, hero_image: 7, sport: "field_hockey", _sport: "field_5f3a" }
+  const lists = { none: "a:0:{}", mixed: 'a:2:{i:0;s:1:"a";s:4:"size";s:1:"b";}' }
+  const file = "https://old.example/blog/a.jpg"
+  const { entries } = await read(
+    bytesOf(
+      wxr(
+        wxrItem(1, {}, wxrMeta({ ...fields, ...lists })),
+        wxrItem(7, { post_type: "attachment", attachment_url: file }),
+      ),
+    ),
+  )
+  expect(entries[0].custom).toEqual({
+    profile_views: 7,
+    download_count: 7,
+    hero_image: file,
+    sport: "field_hockey",
+    none: [],
+    mixed: { 0: "a", size: "b" },
+  })
+})
+
+it("keeps an `index` that is a position, and the pictures after the cover", async () => {
+  const heads = ["index: 0", "index: 1", "index: false", "images: [a.png, b.png]", "images: [a.png]"]
+  const { entries } = await read(
+    folder(Object.fromEntries(heads.map((head, at) => [`${at}.md`, `---\n${head}\n---\nText.`]))),
+  )
+  expect(entries.map(({ seo, custom, image }) => ({ ...seo, ...custom, image }))).toEqual([
+    { index: 0 },
+    { index: 1 },
+    { noindex: true },
+    { image: "a.png", images: ["a.png", "b.png"] },
+    { image: "a.png" },
+  ])
 })

@@ -105,7 +105,7 @@ const jekyllStyles: Tokens = {
 }
 
 /** Jekyll makes an address from the time in the site's zone, however the date was written. */
-const jekyllDate = (date: WrittenDate | undefined, timeZone: string | undefined): Tokens => {
+export const jekyllDate = (date: Pick<WrittenDate, "instant"> | undefined, timeZone: string | undefined): Tokens => {
   const zoned = date && Option.getOrUndefined(DateTime.makeZoned(date.instant, { timeZone: timeZone ?? "UTC" }))
   if (zoned === undefined) return {}
   const { hour, minute, second, ...day } = DateTime.toParts(zoned)

@@ -55,7 +55,8 @@ export const seoOf = (facts: Facts, summary: string | undefined): EntrySeo | und
   const noindex = [
     ...["noindex", "seoNoindex", "robotsNoIndex"].map((name) => isSet(name, true)),
     ...["robots", "seoRobots", "metaRobots"].map((name) => /\b(?:noindex|none)\b/i.test(facts.list([name]).join())),
-    isSet("index", false),
+    // A number under this name is a position.
+    !/^\d/.test(facts.peekText("index")) && isSet("index", false),
     isSet("robots", false),
   ].includes(true)
   const seo = Object.entries({

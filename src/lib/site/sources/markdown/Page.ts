@@ -10,6 +10,7 @@ import { type Facts, tableAt } from "./FrontMatter.ts"
 import { type Language, localeOf } from "./Languages.ts"
 import { type Layout, type Place, postFolder } from "./Layout.ts"
 import { type MenuRow, menuRowsOf } from "./Menus.ts"
+import { type Pagination, paginationOf } from "./Pagination.ts"
 import type { Head } from "./Scan.ts"
 import { expiryOf, frontMatterHolds, isUnbuilt, isWithheld } from "./Visibility.ts"
 
@@ -30,6 +31,7 @@ export interface Page {
   readonly publishesFiles: boolean
   readonly titleIsHeading: boolean
   readonly menus: ReadonlyArray<MenuRow>
+  readonly pagination: Pagination | undefined
 }
 
 /** A file that is no document, though the old site may have answered at its address. */
@@ -44,6 +46,7 @@ export interface NoDocument {
   readonly stem: string
   readonly language: Language
   readonly menus: ReadonlyArray<MenuRow>
+  readonly pagination: Pagination | undefined
 }
 
 export const isPost = ({ entry }: Page): boolean => (entry.fallbackCollection ?? entry.collection) === "posts"
@@ -76,6 +79,12 @@ const dateOf = (facts: Facts, position: FilePosition, { config, generator }: Lay
   return implied === undefined
     ? undefined
     : Result.getOrUndefined(Result.orElse(readDate(implied, timeZone), () => readDate(implied)))
+}
+
+/** Of several pictures the first is the cover, and the list stays a custom value. */
+const imageOf = (facts: Facts): string | undefined => {
+  const name = imageNames.find((one) => facts.peek(one) !== undefined) ?? "image"
+  return [facts.peek(name)].flat().length > 1 ? facts.peekText(name) || undefined : facts.text(name)
 }
 
 const nativeOf = (facts: Facts): Native | undefined => {
@@ -155,6 +164,8 @@ export const describe = (source: string, place: Place, head: Head, facts: Facts,
   const aliases = [...aliasesOf(facts, path, language, layout), ...(alias === undefined ? [] : [alias])]
   const isPublic = !isWithheld(facts, layout, site.now) && !isUnbuilt(layout, below, head.data !== undefined || isPost)
   const menus = isPublic ? menuRowsOf(facts, title, path, generator) : []
+  const mayList = isSection || generator === "jekyll" || generator === "eleventy"
+  const pagination = mayList ? paginationOf(facts, language, generator) : undefined
   const redirectsTo = facts.text("redirect_to")
   const whyNot = (): string | undefined => {
     if (!head.isMarkdown) return doubt === undefined ? "It is not Markdown." : `It is not Markdown. ${doubt}.`
@@ -179,6 +190,7 @@ export const describe = (source: string, place: Place, head: Head, facts: Facts,
       stem,
       language,
       menus,
+      pagination,
     }
   }
   const summary = facts.text("summary", "description", "excerpt")
@@ -199,7 +211,7 @@ export const describe = (source: string, place: Place, head: Head, facts: Facts,
     date: date?.instant,
     updatedAt: facts.date(updateNames, config.text("timeZone"))?.instant,
     terms: termsOf(facts, generator),
-    image: facts.text(...imageNames),
+    image: imageOf(facts),
     locale: layout.languages.length > 1 ? language.locale : localeOf(written && facts.text(written)),
     seo: seoOf(facts, summary),
     native,
@@ -228,5 +240,6 @@ export const describe = (source: string, place: Place, head: Head, facts: Facts,
     publishesFiles: tableAt(facts, "build").flag("publishResources") !== false,
     titleIsHeading: given === undefined && head.heading !== undefined,
     menus,
+    pagination,
   }
 }

@@ -11,8 +11,9 @@ const bookkeeping =
 const pluginSetting =
   /^(?:rank_math|jetpack|wpdc|discourse|activitypub|dsq|ast|astra|site-(?:sidebar|content|post)|theme-transparent|ocean|vcv|sharing_disabled|switch_like|timeline_notification|publicize|enclosure|wp-smpro|optml|ao_post|geo_public|total_sales)(?![a-z])/
 
-/** Advanced Custom Fields keeps a picture or a file as the id of its attachment. */
-const namesFile = /image|img|photo|picture|logo|icon|thumb|cover|banner|avatar|file|pdf|attachment|download/i
+/** Advanced Custom Fields keeps a picture or a file as the id of its attachment. `download_count` is only a number. */
+const namesFile =
+  /(?:image|img|photo|picture|logo|icon|thumb(?:nail)?|cover|banner|avatar|(?<!pro)file|pdf|attachment|download)(?:[_-]?(?:id|\d+))?$/i
 
 const valueOf = (written: string): Schema.Json =>
   (structured(written) as Schema.Json | undefined) ??
@@ -30,7 +31,8 @@ export const customFields = (
   for (const [name, values] of fields) {
     const [first = ""] = values
     // Advanced Custom Fields also keeps the id of each field's definition.
-    if (bookkeeping.test(name) || isSeoField(name) || /^field_\w+$/.test(first)) continue
+    const isDefinition = name.startsWith("_") && /^field_\w+$/.test(first)
+    if (bookkeeping.test(name) || isSeoField(name) || isDefinition) continue
     const own = name.replace(/^_+/, "")
     const isHidden = own !== name && (!takesHidden || fields.has(own) || /^(?:yoast|elementor)/.test(own))
     if (isHidden || pluginSetting.test(name)) settings.push(name)

@@ -7,12 +7,13 @@ import { parseJson } from "../Streams.ts"
 const unserialize = (value: string): unknown => {
   const open: Array<Array<unknown>> = [[]]
   for (const [token, string, scalar] of value.matchAll(
-    /s:\d+:"([^]*?)(?:";(?=[sibdaO]:|N;|\}|$)|$)|[ibd]:([^;]*);|N;|[aO]:\d+:[^{]{0,200}\{|\}/g,
+    /s:\d+:"([^]*?)(?:";(?=[sibdaO]:|N;|\}|$)|$)|[ibd]:([^;:]*);|N;|[aO]:\d+:[^{]{0,200}\{|\}/g,
   )) {
     if (string === undefined && token.endsWith("{") && open.length <= limits.nestingDepth) open.push([])
     else if (token === "}" && open.length > 1) {
       const pairs = Arr.chunksOf(open.pop()!, 2)
-      open.at(-1)!.push(pairs[0]?.[0] === "0" ? pairs.map(([, one]) => one) : Object.fromEntries(pairs))
+      const isList = pairs.every(([key]) => /^\d+$/.test(String(key))) && (pairs[0]?.[0] ?? "0") === "0"
+      open.at(-1)!.push(isList ? pairs.map(([, one]) => one) : Object.fromEntries(pairs))
     } else open.at(-1)!.push(string ?? scalar ?? "")
   }
   return open[0]![0]
