@@ -1,9 +1,8 @@
 /** Each generator's own rules for addresses, languages, listings and the files that it serves. */
-import * as Effect from "effect/Effect"
 import { describe, expect, it } from "vitest"
 import { page } from "../support/publishing.ts"
 import { siteTest } from "../support/site.ts"
-import { importSource, statusAt } from "./importSource.ts"
+import { answers, importSource } from "./importSource.ts"
 import { folder, read } from "./read.ts"
 
 const post = (head = "", body = "Text.") => `---\ntitle: Plum Tart\n${head}\n---\n${body}\n`
@@ -12,10 +11,6 @@ const paths = async (files, options?) => (await read(folder(files), options)).en
 const languagesIn = async (files) =>
   (await read(folder(files))).entries.map(({ path, locale, translationOf }) =>
     [path, locale, translationOf].join(" ").trim(),
-  )
-const answers = (expected) =>
-  Effect.map(Effect.forEach(Object.keys(expected), statusAt), (found) =>
-    expect(Object.fromEntries(Object.keys(expected).map((path, index) => [path, found[index]]))).toEqual(expected),
   )
 
 describe("languages", () => {
@@ -104,7 +99,7 @@ describe("languages", () => {
       "content/posts/a.md": dated("tags: [C++]\naliases: [/old]"),
       "content/posts/a.ja.md": dated("tags: [C++]\naliases: [/old]"),
     })
-    expect(report).toMatchObject({ published: 3, skipped: [], unanswered: [] })
+    expect(report).toMatchObject({ published: 3, skipped: [], unanswered: ["/categories/", "/ja/categories/"] })
     const html = yield* page("/ja/about")
     expect(html).toMatch(/lang="ja"[^]*梅[^]*href="\/ja\/about\/?"[^>]*>紹介[^]*href="\/ja\/posts\/a\/?"[^>]*>記事/)
     expect(html).toContain('<a href="/ja/posts/a/">a</a>')
@@ -378,6 +373,6 @@ siteTest("holds and reports a file whose status may be about something else", fu
     "content/b.md": post("status: Draft"),
   })
   expect(report.published).toBe(0)
-  expect(report.unanswered.toSorted()).toEqual(["/a/", "/a/index.xml", "/a/x/"])
+  expect(report.unanswered.toSorted()).toEqual(["/a/", "/a/index.xml", "/a/page/*", "/a/x/"])
   expect(report.documents.map(({ held }) => held !== undefined)).toEqual([true, false])
 })

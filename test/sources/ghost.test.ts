@@ -146,3 +146,14 @@ it("keeps headings' ids, and the title as the one first-level heading", async ()
     '<h2 id="_x_">X</h2>\n',
   ])
 })
+
+it.each([null, "Mars/Olympus"])("dates addresses in UTC if the time zone is %j", async (value) => {
+  const data = {
+    posts: [{ id: 1, slug: "a", title: "A", status: "published", published_at: "2016-05-06T23:00:00.000Z" }],
+    settings: [
+      { key: "permalinks", value: "/:year/:month/:day/:slug/" },
+      { key: "activeTimezone", value },
+    ],
+  }
+  expect((await read(bytesOf(JSON.stringify({ data })))).entries).toMatchObject([{ path: "/2016/05/06/a/" }])
+})

@@ -1,4 +1,5 @@
 /** Imports into the in-memory site, through its API. */
+import { expect } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { skipLine } from "../../src/programs/cli/site/importReport.ts"
@@ -45,3 +46,9 @@ export const undo = ({ runId }) => run("/rewind", { run: runId })
 
 export const statusAt = (path) =>
   Effect.map(visit(path), ({ status, headers }) => [status, headers.get("location") ?? []].flat().join(" "))
+
+/** `expected` has a status and any target for each path. */
+export const answers = (expected: Record<string, unknown>) =>
+  Effect.map(Effect.forEach(Object.keys(expected), statusAt), (statuses) =>
+    expect(Object.fromEntries(Object.keys(expected).map((path, index) => [path, statuses[index]]))).toEqual(expected),
+  )

@@ -13,7 +13,8 @@ export const isWildcard = (id: string): boolean => id.endsWith("/*")
 
 /** The ids of the wildcard redirects that match a path, the longest first. `/blog/*` also matches `/blog`. */
 export const wildcardsOver = (path: string): ReadonlyArray<string> => {
-  if (isReserved(path)) return []
+  // No other redirect may take the home page's later pages. This one answers only for those past the last.
+  if (isReserved(path)) return path.startsWith("/page/") ? ["/page/*"] : []
   const segments = path.split("/", maxWildcardDepth + 1)
   return segments.map((_, dropped) => `${segments.slice(0, segments.length - dropped).join("/")}/*`)
 }

@@ -87,10 +87,11 @@ export const redirects = (aliases: ReadonlyArray<string>, url: string): Array<En
     return id === undefined || id === url ? [] : { _tag: "Entity", type: "redirect", id, state: { url } }
   })
 
-/** Later pages lead to the first, since the old site's pages may have been of another length. */
+/** Later pages lead to the first, since the old site's pages may have been of another length. The site's own come first. */
 export const listingRedirects = (aliases: ReadonlyArray<string>, url: string): Array<EntityItem> =>
-  redirects(aliases, url).flatMap((first) =>
-    /[?.]/.test(first.id) ? first : [first, { ...first, id: `${first.id}/page/*` }],
+  redirects(
+    aliases.flatMap((alias) => (/[?*]/.test(alias) ? alias : [alias, `${alias.replace(/\/$/, "")}/page/*`])),
+    url,
   )
 
 /** So that the old site's subscribers go on getting posts. */

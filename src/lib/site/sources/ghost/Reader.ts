@@ -1,4 +1,5 @@
 /** Ghost exports, up to 6.x. */
+import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Result from "effect/Result"
@@ -27,7 +28,7 @@ import {
 import { decodePath, OldSite, rewriteLinks, splitLink } from "../Links.ts"
 import { markerHolds } from "../Markers.ts"
 import { isSwitchedOn } from "../Restrictions.ts"
-import { menu, oldFeeds, redirects, settings } from "../Structure.ts"
+import { listingRedirects, menu, oldFeeds, redirects, settings } from "../Structure.ts"
 import { cardHolds } from "./Access.ts"
 import { Navigation, Post, type Row, rowsOf } from "./Export.ts"
 import { seoOf } from "./Seo.ts"
@@ -69,8 +70,10 @@ const hasText = ({ mobiledoc, lexical }: typeof Post.Type): boolean =>
   /"(?:text|markdown|html)":"[^"]|\[\],0,"[^"]/.test(`${mobiledoc}${lexical}`)
 
 /** Ghost 1.x keeps its address pattern in the export. Later versions keep it in a file of their own. */
-const pathOf = (slug: string, pattern: string, date: number | undefined, timeZone: string): string | undefined => {
-  const [year, month, day] = date === undefined ? [] : new Date(date).toLocaleDateString("sv", { timeZone }).split("-")
+const pathOf = (slug: string, pattern: string, date: number | undefined, zone = "UTC"): string | undefined => {
+  const timeZone = Option.getOrElse(DateTime.zoneMakeNamed(zone), () => "UTC")
+  const [year, month, day] =
+    date === undefined ? [] : DateTime.formatIsoDate(DateTime.makeZonedUnsafe(date, { timeZone })).split("-")
   const tokens: Record<string, string | undefined> = { slug, year, month, day }
   const path = pattern.replace(/:(\w+)/g, (token, name: string) => tokens[name] ?? token)
   return slug === "" || path.includes(":") ? undefined : path
@@ -121,7 +124,7 @@ const readPost = (post: typeof Post.Type, site: Survey, { from, now }: ReadOptio
   const cover = post.feature_image || post.image
   const [slug, isPage] = [post.slug ?? "", wordOf(post.type ?? "") === "page" || Boolean(post.page)]
   const pattern = (isPage ? undefined : site.settings.get("permalinks")) ?? "/:slug/"
-  const path = pathOf(slug, pattern, pattern === "/:slug/" ? undefined : date, timeZoneOf(site) ?? "UTC")
+  const path = pathOf(slug, pattern, pattern === "/:slug/" ? undefined : date, timeZoneOf(site))
   const holds = [...holdsOf(post, html, site), ...(Result.isFailure(dated) ? [unreadable("date")] : [])]
   const entry: Entry = {
     _tag: "Entry",
@@ -175,6 +178,7 @@ const aboutSite = (site: Survey): Array<Item> => {
       language: setting("locale", "lang", "default_locale", "default_lang")?.replaceAll("_", "-"),
       timeZone: timeZoneOf(site) || undefined,
     }),
+    ...listingRedirects(["/"], "/"),
     ...oldFeeds("/rss", "/feed"),
     ...redirects(
       ["posts", "pages", "tags", "authors"].map((name) => `/sitemap-${name}.xml`),

@@ -54,7 +54,7 @@ const siteRedirects = ({ survey, languages }: Site, prefixes: ReadonlyArray<stri
   return [
     ...oldFeeds("/feed", `${folder}/feed`, "/feed/atom", "/feed/rss2", "/feed/rss", "/?feed=rss2"),
     ...redirects(["/wp-sitemap.xml", "/sitemap_index.xml"], sitemapPath()),
-    ...listingRedirects([folder || []].flat(), "/"),
+    ...listingRedirects([...new Set(["/", `${folder}/`])], "/"),
     ...homes
       .entries()
       .flatMap(([prefix, home]) => [
