@@ -2,21 +2,18 @@ import { expect } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import { Hosts } from "../../src/layers/memory/Hosts.ts"
 import { Seam } from "../../src/layers/memory/Seam.ts"
+import { deadLinks } from "../../src/programs/site/public/deadLinks.ts"
 import { onNewSite } from "../support/backup.ts"
 import { photo } from "../support/photos.ts"
 import { page } from "../support/publishing.ts"
 import { admin, siteTest } from "../support/site.ts"
-import { importSource, statusAt } from "./importSource.ts"
+import { answers, importSource, statusAt } from "./importSource.ts"
 import { wxr, wxrItem, wxrMeta } from "./read.ts"
 
 const atRoot = (...nodes) => wxr(...nodes).replaceAll("old.example/blog", "old.example")
 const category = (id, slug, name, parent = "") =>
   `<wp:category><wp:term_id>${id}</wp:term_id><wp:category_nicename>${slug}</wp:category_nicename><wp:category_parent>${parent}</wp:category_parent><wp:cat_name>${name}</wp:cat_name></wp:category>`
 const term = (domain, slug) => `<category domain="${domain}" nicename="${slug}">${slug}</category>`
-const answers = (expected: Record<string, string>) =>
-  Effect.map(Effect.forEach(Object.keys(expected), statusAt), (statuses) =>
-    expect(Object.fromEntries(Object.keys(expected).map((path, index) => [path, statuses[index]]))).toEqual(expected),
-  )
 
 siteTest("leads WordPress's nested categories, feeds and archives to theirs, and keeps namesakes apart", function* () {
   const source = atRoot(
@@ -168,9 +165,47 @@ siteTest("joins a post's pages, names the old home page, and stores no canonical
 
 siteTest("brings root files in", function* () {
   const report = yield* importSource({
-    "hugo.toml": "",
+    "hugo.toml": "[taxonomies]",
     "content/a.md": "---\ntitle: A\n---\nText.",
     "static/ads.txt": "Ours\n",
   })
   expect([yield* page("/ads.txt"), report.unanswered]).toEqual(["Ours\n", []])
+})
+
+siteTest("leads the later pages of WordPress's and Ghost's home page to it, however short they were", function* () {
+  const ghost = JSON.stringify({ data: { posts: [{ id: 1, slug: "a", title: "A", status: "published" }] } })
+  for (const source of [atRoot(wxrItem(1)), ghost]) {
+    yield* onNewSite(function* () {
+      yield* importSource(source)
+      yield* answers({ "/page/2/": "301 /" })
+    })
+  }
+})
+
+siteTest("judges each address as a visit does, and hundreds of dead ones in one statement", function* () {
+  const post = (head) => `---\ntitle: A\ndate: 2024-03-01\n${head}\n---\nText.`
+  yield* importSource({
+    "hugo.toml": "[languages.en]\n[languages.ja]",
+    "content/posts/a.md": post("tags: [plum]\naliases: [/old, '/?p=1']"),
+    "content/posts/a.ja.md": post("tags: [ume]"),
+    "content/posts/b.md": post("tags: [medlar]\ndraft: true"),
+    "static/ads.txt": "Ours",
+    "static/_redirects": "/gone / 410\n/was/* /posts/:splat\n/tags/plum /nowhere\n/ads.txt /nowhere",
+  })
+  const paths = ["", "/posts", "/posts/a", "/posts/b", "/tags", "/tags/plum", "/tags/ume", "/tags/medlar", "/archive"]
+  const links = [
+    ...["", "/ja", "/fr"].flatMap((prefix) =>
+      paths.flatMap((path) => ["/", "/feed.xml", "/page/1", "/page/2"].map((end) => prefix + path + end)),
+    ),
+    ..."/old /nowhere?p=1 /?p=1 /gone /was/a /was/b /ads.txt /robots.txt /sitemap.xml /sitemap-9.xml".split(" "),
+  ]
+  const dead = yield* deadLinks(links, [])
+  for (const link of links) {
+    let [status, target] = ["301", link]
+    while (status.startsWith("3")) [status, target] = (yield* statusAt(target)).split(" ")
+    expect(dead.get(link), link).toBe({ 200: undefined, 404: "not-found", 410: "gone" }[status])
+  }
+  const missing = Array.from({ length: 400 }, (_, index) => `/tag/t${index}`)
+  const { value, calls } = yield* (yield* Seam).record(deadLinks(missing, []))
+  expect([value.size, calls.length]).toEqual([400, 1])
 })

@@ -21,7 +21,6 @@ const isRouted = (path: string): boolean => /^\/(?:search$|(?:api|admin|_pawl)(?
 const mediaAt = (path: string): string | undefined => /^\/media\/(media_[^/]*)/.exec(path)?.[1]
 
 const addressesPerStatement = 500
-const statementsPerBatch = 100
 
 const servedFiles = Effect.fnUntraced(function* (ids: ReadonlyArray<string>) {
   const exposures = yield* Effect.forEach(Arr.chunksOf(ids, addressesPerStatement), (yield* MediaLibrary).exposures)
@@ -29,18 +28,13 @@ const servedFiles = Effect.fnUntraced(function* (ids: ReadonlyArray<string>) {
   return new Set(served.map(({ media }) => media.id))
 })
 
-/** Each visit with what is at its address. Most links lead to documents or terms, and those are set aside in bulk first. */
+/** Each visit with where its address leads. */
 const locate = Effect.fnUntraced(function* (visits: ReadonlyArray<Visit>) {
-  const published = yield* Published
-  const others = yield* Effect.forEach(Arr.chunksOf(visits, addressesPerStatement), (chunk) =>
-    Effect.map(published.leadingToPages(chunk.map(({ address }) => address)), (settled) =>
-      chunk.filter((_, index) => !settled.has(index)),
-    ),
+  const chunks = Arr.chunksOf(
+    visits.map(({ address }) => address),
+    addressesPerStatement,
   )
-  const found = yield* Effect.forEach(Arr.chunksOf(others.flat(), statementsPerBatch), (chunk) =>
-    published.locateAll(chunk.map(({ address }) => address)),
-  )
-  return Arr.zip(others.flat(), found.flat())
+  return Arr.zip(visits, (yield* Effect.forEach(chunks, (yield* Published).locateAll, { concurrency: 4 })).flat())
 })
 
 /**
@@ -66,8 +60,8 @@ export const deadLinks = Effect.fn("deadLinks")(function* (links: Iterable<strin
   })
   while (visits.length > 0) {
     visits = (yield* locate(visits)).flatMap(([{ link, chain }, found]) => {
-      if (found._tag === "Moved") return onward(link, extended(chain, found, origins))
-      if (found.subject._tag === "NotFound") dead.set(link, found.gone ? "gone" : "not-found")
+      if (typeof found !== "string") return onward(link, extended(chain, found, origins))
+      if (found !== "page") dead.set(link, found)
       return []
     })
   }

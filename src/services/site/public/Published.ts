@@ -4,7 +4,7 @@ import type * as Effect from "effect/Effect"
 import type { Address, Index } from "../../../lib/site/public/Address.ts"
 import type { Unavailable } from "../../platform/Refusals.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
-import type { MoveStatus, RedirectStatus } from "../model/Navigation.ts"
+import type { DeadEnd, MoveStatus, RedirectStatus } from "../model/Navigation.ts"
 import type { Answer, Question, Reads } from "./Answers.ts"
 import type { Linked, List, PageData, Globals } from "./PageData.ts"
 import type { KnownAnswers } from "./Renderer.ts"
@@ -91,10 +91,8 @@ export class Published extends Context.Service<
   {
     /** What is at an address now. Where there is nothing, that is the page "not found". */
     locate(address: Address): Effect.Effect<Page | Moved, ReadError>
-    /** The same for each, at the cost of a statement each. */
-    locateAll(addresses: ReadonlyArray<Address>): Effect.Effect<ReadonlyArray<Page | Moved>, ReadError>
-    /** The indexes of those that are certainly a live document, or one redirect from one or from a term's listing. One statement. */
-    leadingToPages(addresses: ReadonlyArray<Address>): Effect.Effect<ReadonlySet<number>, ReadError>
+    /** Only where each leads. Most share one statement, so give no more than 500. */
+    locateAll(addresses: ReadonlyArray<Address>): Effect.Effect<ReadonlyArray<Moved | "page" | DeadEnd>, ReadError>
     /** The page as it is now, with all that it is made from. Undefined if its address has since got another subject. */
     read(page: Page): Effect.Effect<PageSource | undefined, ReadError>
     /** As `read`, with answers. `earlier` is not read again unless it has changed. */

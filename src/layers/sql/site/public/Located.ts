@@ -99,7 +99,13 @@ export const locating = (address: Address): Bound => {
   return [locate, params]
 }
 
-/** The same, with the stored page. `unwanted` is as in `Queries.withStoredPage`. */
+/** For `Queries.locateMany`. Undefined for an index, a sitemap and robots.txt, which have statements of their own. */
+export const paramsAmongMany = (address: Address): ReadonlyArray<unknown> | undefined => {
+  const [used, params] = queryFor(address)
+  return used === statements.unprefixed.other || used === statements.prefixed.other ? params : undefined
+}
+
+/** As `locating`, with the stored page. `unwanted` is as in `Queries.withStoredPage`. */
 export const finding = (sql: SqlClient, address: Address, unwanted: string | null): Statement<FoundRow> => {
   const [{ find }, params] = queryFor(address)
   return sql.unsafe(find, [...params, address.path, unwanted])

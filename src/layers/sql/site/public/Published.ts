@@ -1,7 +1,9 @@
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Result from "effect/Result"
 import { normalizePath } from "../../../../lib/site/Paths.ts"
+import type { Address } from "../../../../lib/site/public/Address.ts"
 import { Blobs } from "../../../../services/platform/Blobs.ts"
 import { Unavailable } from "../../../../services/platform/Refusals.ts"
 import { type Answer, emptyAnswer, type Question } from "../../../../services/site/public/Answers.ts"
@@ -12,7 +14,7 @@ import { Database } from "../../Database.ts"
 import { readShortFields } from "../FieldIndex.ts"
 import { attemptAt, type Lessons } from "./Asking.ts"
 import type { Bound } from "./Binder.ts"
-import { answerOf, type LocatedRow, locating, requireOpen, versionOfGlobals } from "./Located.ts"
+import { answerOf, type LocatedRow, locating, paramsAmongMany, requireOpen, versionOfGlobals } from "./Located.ts"
 import { readingOf } from "./PageReading.ts"
 import { seenFrom } from "./Perspectives.ts"
 import * as Queries from "./Queries.ts"
@@ -38,6 +40,8 @@ const surrounding = selecting({ fields: "all", alsoNamed: "SELECT value FROM jso
 
 /** Each try but the last has learnt something, or has met a change to the globals. */
 const maxTries = 12
+
+const statementsPerBatch = 100
 
 const isLive = Effect.map(Perspective, ({ _tag }) => _tag === "Live")
 
@@ -148,17 +152,31 @@ const make = Effect.gen(function* () {
     return data && ({ page, globals, globalsVersion: versionOfGlobals(located), data, answers } satisfies PageSource)
   })
 
+  const locateAll = Effect.fnUntraced(function* (addresses: ReadonlyArray<Address>) {
+    const params = addresses.map(paramsAmongMany)
+    const { located, results } = yield* read(isOpen, [
+      [Queries.locateMany, [JSON.stringify(params.map((own) => own ?? []))]],
+    ])
+    const found = results[0]!.map(({ state }, index) => (params[index] === undefined ? "unknown" : state))
+    const unknown = found.flatMap((one, index) => (one === "unknown" ? index : []))
+    for (const indexes of Arr.chunksOf(unknown, statementsPerBatch)) {
+      const singly = yield* read(
+        isOpen,
+        indexes.map((index) => locating(addresses[index]!)),
+      )
+      for (const [at, index] of indexes.entries())
+        found[index] = (singly.results[at]![0] as unknown as LocatedRow).found
+    }
+    return found.map((one, index) => {
+      const answer = one === "page" ? undefined : answerOf(addresses[index]!, { ...located, found: one })
+      if (answer?._tag === "Moved") return answer
+      return answer?.subject._tag !== "NotFound" ? "page" : answer.gone ? "gone" : "not-found"
+    })
+  })
+
   return Published.of({
     locate: (address) => Effect.map(read(locating(address), []), ({ located }) => answerOf(address, located)),
-    locateAll: (addresses) =>
-      Effect.map(read(isOpen, addresses.map(locating)), ({ results }) =>
-        addresses.map((address, index) => answerOf(address, results[index]![0] as unknown as LocatedRow)),
-      ),
-    leadingToPages: Effect.fnUntraced(function* (addresses) {
-      const wanted = JSON.stringify(addresses.map(({ path, withQuery }) => [path, withQuery]))
-      const { results } = yield* read(isOpen, [[Queries.leadingToPages, [wanted]]])
-      return new Set(results[0]!.map(({ id }) => Number(id)))
-    }),
+    locateAll,
     read: (wanted) =>
       Effect.flatMap(readWithGlobals(locating(wanted.address), readingOf(wanted.subject).statements), (found) =>
         sourceOf(wanted, found),

@@ -106,18 +106,21 @@ export const redirectsAfter = `
   FROM entities r WHERE r.type = 'redirect' AND r.id > +?1 AND NOT EXISTS (SELECT 1 FROM live_documents WHERE path = r.id)
     AND ${answers} ORDER BY r.id LIMIT ?2`
 
-/** The redirect `r` leads to a live document, or to the listing or feed of a term that has one in the main language. */
-const redirectsToPage = `${redirectPath} IS NOT NULL OR EXISTS (
-  SELECT 1 FROM entities t CROSS JOIN listings l ON l.list = 'term:' || t.id AND l.locale = ''
-  WHERE t.type = 'term' AND ${redirectUrl} IN ('/' || t.id, '/' || t.id || '/feed.xml')
-    AND t.id = substr(replace(${redirectUrl}, '/feed.xml', ''), 2))`
-
-/** ?1 a JSON list of addresses, each as `[path, ids of redirects for its query]`. Gives indexes into it. */
-export const leadingToPages = `
-  SELECT a.key AS id FROM json_each(?1) a WHERE coalesce(
-    (SELECT ${redirectsToPage} FROM json_each(a.value -> 1) j CROSS JOIN entities r ON r.id = j.value WHERE r.type = 'redirect'),
-    (SELECT true FROM live_documents WHERE path = a.value ->> 0),
-    (SELECT ${redirectsToPage} FROM entities r WHERE r.type = 'redirect' AND r.id = a.value ->> 0))`
+/**
+ * ?1 a JSON list of addresses, each as the parameters of `atPath`. Gives for each its redirect, 'page', NULL if nothing is
+ * there, or 'unknown' if that takes a statement of its own: for a later page of a list, and below a language's prefix.
+ */
+export const locateMany = `
+  SELECT coalesce(
+    ${redirectAmong("a.value ->> 3", unprefixed)},
+    (SELECT 'page' FROM live_documents WHERE path = a.value ->> 0),
+    (SELECT 'unknown' FROM json_each(${otherLanguages}) spoken WHERE (a.value ->> 0) || '/' GLOB '/' || lower(spoken.value) || '/*'),
+    (SELECT iif(a.value ->> 2 > 1, 'unknown', 'page') FROM (SELECT ${listAt("(a.value ->> 1)")} AS id) x
+      WHERE x.id GLOB 'collection:*' OR EXISTS (SELECT 1 FROM listings WHERE list = x.id AND locale = '')),
+    (SELECT 'page' FROM entities WHERE type = 'rootFile' AND id = a.value ->> 0),
+    ${redirectAmong("json_array(a.value ->> 0)", unprefixed)},
+    ${redirectAmong("a.value ->> 4", unprefixed)}) AS state
+  FROM json_each(?1) a ORDER BY a.key`
 
 const documentAtPath = `(
   SELECT json_object('document', d.id, 'noindex', d.edition ->> '$.seo.noindex', 'stamp', ${stampOf("'document:' || d.id")},

@@ -51,8 +51,10 @@ export const readBody = (
   templateHolds(body, dialect, (reason) => ((keepsTags = true), hold(reason)))
   if (module) body = mdxToMarkdown(body, { imports: module.imports, scope, note })
   const templates = { ...dialect, scope, keepsTags }
-  if (generator !== "pawl")
-    body = expandShortcodes(`\n${body}\n\n`, templates, note).replace(/^\n+/, "").trimEnd().replace(/.$/, "$&\n")
+  if (generator !== "pawl") {
+    body = expandShortcodes(`\n${body}\n\n`, templates, note).replace(/^\n+/, "").trimEnd()
+    body &&= `${body}\n`
+  }
   if (survey.idStyle) body = keepHeadingIds(body, survey.idStyle, note)
   if (generator === "jekyll" && !keepsTags && body.includes("{:"))
     body = outsideCode(body, (prose) => prose.replace(kramdownMarks, ""))

@@ -78,8 +78,10 @@ const makeBuffer = <A>(
 }
 
 /** Adds the items that readers do not emit for an entry: its terms, and its cover and sharing picture, on whichever host. */
-const withDependencies = (entry: Entry, locale: string | undefined, now: number): Array<Item> => {
-  const terms = entry.terms.flatMap((term) => termItems(term, termIdIn(entry, term), locale))
+const withDependencies = (given: Entry, locale: string | undefined, now: number): Array<Item> => {
+  const terms = given.terms.flatMap((term) => termItems(term, termIdIn(given, term), locale))
+  // A part would otherwise hold a term's description once for each of its entries.
+  const entry = { ...given, terms: given.terms.map(({ kind, name, id }) => ({ kind, name, id })) }
   const urls = [entry.image ?? "", entry.seo?.image ?? ""].filter(
     (url) => !Object.hasOwn(entry.files, url) && /^https?:\/\//i.test(url),
   )

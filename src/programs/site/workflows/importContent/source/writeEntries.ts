@@ -203,10 +203,15 @@ const collectionsUnderReview = Effect.fnUntraced(function* (candidates: Readonly
 
 const decideAll = Effect.fnUntraced(function* (candidates: ReadonlyArray<Candidate>, overwrite: boolean, now: number) {
   const run = yield* CurrentRun
-  const same = yield* sameContents(candidates)
-  const held = yield* (yield* Documents).holdersOf(candidates.map(({ wanted }) => wanted.path))
+  const [same, held, reviewed] = yield* Effect.all(
+    [
+      sameContents(candidates),
+      (yield* Documents).holdersOf(candidates.map(({ wanted }) => wanted.path)),
+      collectionsUnderReview(candidates),
+    ],
+    { concurrency: 3 },
+  )
   const holders = new Map(held.map(({ path, id }) => [path, id]))
-  const reviewed = yield* collectionsUnderReview(candidates)
   const decisions: Array<Decision> = []
   for (const candidate of candidates) {
     const { id, entry, collection, values, wanted, before } = candidate

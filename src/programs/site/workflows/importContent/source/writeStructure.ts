@@ -47,9 +47,19 @@ export const writeStructure = Effect.fn("writeStructure")(function* (
   const changes: Array<Change> = []
   const guards = []
   const skipped: Array<Skip> = []
-  for (const [type, group] of Map.groupBy(part, (item) => item.type)) {
-    const ids = group.map(({ id }) => id)
-    const existing = yield* imports.existing(type, ids)
+  const groups = yield* Effect.forEach(
+    Map.groupBy(part, (item) => item.type),
+    ([type, group]) =>
+      Effect.map(
+        imports.existing(
+          type,
+          group.map(({ id }) => id),
+        ),
+        (existing) => ({ type, group, existing }),
+      ),
+    { concurrency: 6 },
+  )
+  for (const { type, group, existing } of groups) {
     for (const wanted of group) {
       const { id, state } = wanted
       const current = existing.get(id)
