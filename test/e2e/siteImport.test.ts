@@ -44,7 +44,7 @@ it("imports a folder, exports it, and imports that as the same site", async () =
   expect(await pawlImport("blog")).toMatchObject({
     published: 1,
     media: 1,
-    skipped: [],
+    skipped: [{ address: "/tags/" }, { address: "/categories/" }],
     documents: [{ url: "/posts/tart" }],
   })
   const before = await page("/posts/tart/")

@@ -163,13 +163,13 @@ siteTest("joins a post's pages, names the old home page, and stores no canonical
   expect(details.map(({ seo }) => seo?.canonical ?? null)).toEqual([null, "/post-1/"])
 })
 
-siteTest("brings root files in", function* () {
+siteTest("brings root files in, and reports Hugo's indexes of no terms", function* () {
   const report = yield* importSource({
-    "hugo.toml": "[taxonomies]",
+    "hugo.toml": "",
     "content/a.md": "---\ntitle: A\n---\nText.",
     "static/ads.txt": "Ours\n",
   })
-  expect([yield* page("/ads.txt"), report.unanswered]).toEqual(["Ours\n", []])
+  expect([yield* page("/ads.txt"), report.unanswered]).toEqual(["Ours\n", ["/tags/", "/categories/"]])
 })
 
 siteTest("leads the later pages of WordPress's and Ghost's home page to it, however short they were", function* () {

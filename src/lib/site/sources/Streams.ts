@@ -86,15 +86,3 @@ export const archivedFiles = (bytes: Bytes, format: "tar" | "zip"): Reading<Arch
     Stream.filter(({ path }) => !isClutter(path)),
   )
 }
-
-/** All of a small file. */
-export const readWhole = (
-  file: ArchivedFile,
-  maxBytes: number,
-): Effect.Effect<Uint8Array, SourceInvalid | StorageError> =>
-  file.bytes.pipe(
-    Stream.limitBytes(maxBytes, (): Bytes =>
-      Stream.fail(new SourceInvalid({ message: `${file.path} is larger than ${maxBytes / 2 ** 20} MiB` })),
-    ),
-    Stream.mkUint8Array,
-  )

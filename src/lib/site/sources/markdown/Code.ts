@@ -108,7 +108,7 @@ const eleventyRules = (path: string, code: string): Pick<Code, "tests" | "hidesA
       (/process\.env/.test(part) && /permalink/.test(part)) ||
       (isData && /\bdraft["']?\s*[:(](?!\s*false)/.test(part)),
   )
-  const settings = isData ? [...code.matchAll(/(\w+)["']?\s*[:=]\s*(?:(true|false)\b|["']([^"'\n]*)["'])/g)] : []
+  const settings = isData ? [...code.matchAll(/\b(\w+)["']?\s*[:=]\s*(?:(true|false)\b|["']([^"'\n]*)["'])/g)] : []
   const setsHiding = settings.some(([, name = "", flag, text]) =>
     name === "permalink" ? flag === "false" : restricts(name, flag ?? text),
   )
@@ -263,7 +263,7 @@ export const readCode = (path: string, source: string): Code => {
     values: isDataScript(path) ? permalinkIn(code) : undefined,
     loaders: calls(code, /\bglob\(/g).flatMap((loader) => {
       const name = [
-        ...code.slice(0, code.indexOf(loader)).matchAll(/(\w+?)(?:Collection)?["']?\s*[:=]\s*defineCollection/g),
+        ...code.slice(0, code.indexOf(loader)).matchAll(/\b(\w+?)(?:Collection)?["']?\s*[:=]\s*defineCollection/g),
       ].at(-1)?.[1]
       const [base] = stringsIn(/\bbase\s*:\s*(["'`].*)/.exec(loader)?.[1] ?? "")
       const patterns = stringsIn(

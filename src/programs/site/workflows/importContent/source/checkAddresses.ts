@@ -1,4 +1,4 @@
-/** The last word on an import: each address of the old site answers here, or is in the report. */
+/** Reports each address of the old site that does not answer once the import is written. */
 import * as Effect from "effect/Effect"
 import { hrefOf } from "../../../../../lib/site/public/Address.ts"
 import type { OldAddress } from "../../../../../lib/site/sources/Items.ts"

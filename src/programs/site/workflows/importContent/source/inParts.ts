@@ -48,7 +48,7 @@ export const inParts = <K extends Kind, R>(
 ) => {
   const { count, items } = inventory.parts[kind] ?? { count: 0, items: 0 }
   const from = { part: 0, done: 0, totals }
-  // A part of addresses that lead nowhere may take over a hundred round trips.
+  // Addresses below a language's prefix take a statement each, so a part may take over a hundred round trips.
   const limit = kind === "addresses" && { chunksPerStep: 4 }
   const parts = chunked(
     { cursor: Position, from, errors: SourceInvalid, timeout: "29 minutes", ...limit },

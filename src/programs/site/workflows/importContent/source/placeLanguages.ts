@@ -30,9 +30,9 @@ export const placeLanguages = Effect.fnUntraced(function* (entries: ReadonlyArra
     if (entry.locale !== undefined && locale === undefined && !isSameLanguage(entry.locale, site.language))
       note(`The site cannot have its language, so it is in the main one: ${entry.locale}`)
     if (translationOf === undefined) return languageOf({ locale })
-    const seat = `${translationOf} ${localeKey(locale)}`
-    const isFree = (holders.get(seat) ?? id) === id && translationOf !== id
-    if (isFree) holders.set(seat, id)
+    const key = `${translationOf} ${localeKey(locale)}`
+    const isFree = (holders.get(key) ?? id) === id && translationOf !== id
+    if (isFree) holders.set(key, id)
     else note("Its original has another translation into its language, so it stands alone.")
     return languageOf({ locale, translationOf: isFree ? translationOf : undefined })
   }
