@@ -38,10 +38,10 @@ describe("what a page costs", () => {
   siteTest("a stored page is one D1 round trip", function* () {
     const { url } = yield* publishPost("Quince")
     for (const path of [url, "/", "/feed.xml", "/robots.txt", "/sitemap.xml", "/nothing"]) {
-      const drawn = yield* visit(path)
+      const rendered = yield* visit(path)
       yield* settled
       expect(yield* callsFor(path)).toEqual(["database"])
-      expect(yield* visit(path)).toMatchObject({ status: drawn.status, text: drawn.text })
+      expect(yield* visit(path)).toMatchObject({ status: rendered.status, text: rendered.text })
     }
     const headers = { "if-none-match": `W/${yield* etag(url)}` }
     expect(yield* visit(url, { headers })).toMatchObject({ status: 304, text: "" })
@@ -90,7 +90,7 @@ describe("what a page costs", () => {
     expect((yield* (yield* Blobs).list("pages/")).blobs).toEqual([])
   })
 
-  siteTest("the pages drawn longest ago give way when the room in D1 is used up", function* () {
+  siteTest("the pages rendered longest ago give way when the room in D1 is used up", function* () {
     const filling = StoredPages.use((pages) =>
       Effect.forEach(["/a", "/b", "/c", "/a", "/d"], (path, version) =>
         pages.put(path, `${version}`, new Uint8Array(9)),
@@ -190,7 +190,7 @@ describe("what a page depends on", () => {
     ])
   })
 
-  siteTest("a new epoch makes stored pages stale, and they are drawn again byte for byte", function* () {
+  siteTest("a new epoch makes stored pages stale, and they are rendered again byte for byte", function* () {
     const { url } = yield* publishPost("Tart", { fields: { body: "# A\n\n- [x] b[^c]\n\n[^c]: d" } })
     const before = yield* visit(url)
     yield* TestClock.adjust("400 days")

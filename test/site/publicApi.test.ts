@@ -83,7 +83,7 @@ describe("previews", () => {
     expect(yield* status(later)).toBe(404)
   })
 
-  siteTest("unsaved values are drawn as they would be published, and nothing is saved", function* () {
+  siteTest("unsaved values are rendered as they would be published, and nothing is saved", function* () {
     const photo = yield* uploadPhoto()
     const edits = { date: "2026-05-01", tags: ["New"], fields: { body: `![](${photo.url})` } }
     const { id, url, version } = yield* createPost("Tart")

@@ -60,10 +60,10 @@ describe("Markdown", () => {
     ])
   })
 
-  siteTest("is drawn differently only under a new revision, so that stored pages follow", function* () {
-    expect({ revision: RendererLayer.revision, drawn: Fnv1a.hash32(yield* htmlOf(sample)) }).toMatchInlineSnapshot(`
+  siteTest("is rendered differently only under a new revision, so that stored pages follow", function* () {
+    expect({ revision: RendererLayer.revision, rendered: Fnv1a.hash32(yield* htmlOf(sample)) }).toMatchInlineSnapshot(`
       {
-        "drawn": 864145933,
+        "rendered": 864145933,
         "revision": 5,
       }
     `)
@@ -208,13 +208,14 @@ describe("any theme", () => {
     expect(() => render(source)).toThrow(cause)
   })
 
-  siteTest("that cannot draw a page leaves it to the default theme", function* () {
+  siteTest("that cannot render a page leaves it to the default theme", function* () {
     const themes = yield* Themes
-    const drawnBy = (files) =>
+    const renderedBy = (files) =>
       renderThemed(
         {
           settings: { ...defaultSettings, theme: "mine" },
           menus: new Map(),
+          translatedLinks: new Map(),
           collections: new Map(),
           packages: new Map(),
         },
@@ -226,7 +227,7 @@ describe("any theme", () => {
           load: (id) => (id === "mine" ? Effect.succeed(themeOf(files)) : themes.load(id)),
         }),
       )
-    expect(yield* drawnBy({ "not-found.liquid": "Lost at {{ site.title }}" })).toBe("Lost at A new site")
-    expect(yield* drawnBy({ "not-found.liquid": "{% broken %}" })).toContain("Page not found")
+    expect(yield* renderedBy({ "not-found.liquid": "Lost at {{ site.title }}" })).toBe("Lost at A new site")
+    expect(yield* renderedBy({ "not-found.liquid": "{% broken %}" })).toContain("Page not found")
   })
 })

@@ -69,7 +69,7 @@ describe.each([
     await expectCost(() => request("/"), { roundTrips: 1, rowsRead: 95 })
   })
 
-  it("a page's first visit draws and stores it", async () => {
+  it("a page's first visit renders and stores it", async () => {
     await expectCost(() => request(`/posts/p${total}`), { roundTrips: 2, rowsRead: 160, rowsWritten: 2 })
     await expectCost(() => request("/feed.xml"), { roundTrips: 2, rowsRead: 650, rowsWritten: 2 })
     await expectCost(() => request("/feed.xml"), { roundTrips: 1, rowsRead: 175 })

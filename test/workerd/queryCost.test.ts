@@ -69,7 +69,7 @@ describe.each([
     ["counts?by=month&collection=products", 70],
   ])("%s is one round trip", (query, rowsRead) => expectCost(() => request(`/api/${query}`), 1, rowsRead))
 
-  it("a listing's last page, drawn and then stored", async () => {
+  it("a listing's last page, rendered and then stored", async () => {
     const last = () => request(`/products/page/${total / 10}`)
     await expectCost(last, 2, 3600)
     await expectCost(last, 1, 1100)

@@ -26,7 +26,7 @@ siteTest("markup past a limit is refused, with the field and the cause", functio
   }
 })
 
-siteTest("a megabyte of three-word paragraphs is drawn", function* () {
+siteTest("a megabyte of three-word paragraphs is rendered", function* () {
   const { url } = yield* publishPost("Long", {
     fields: { body: `${filled("Butter the tart\n\n", 1_000_000)}zabaglione` },
   })
