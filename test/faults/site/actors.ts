@@ -192,9 +192,10 @@ export const operatorOf = (simulation) => {
       : ask("POST", "/backups")
   }
   const turnPrivacy = () => {
-    const { fields } = JSON.parse(
-      anyRow("SELECT state AS value FROM entities WHERE type = 'collection' AND id = 'posts'"),
-    )
+    const posts = anyRow("SELECT state AS value FROM entities WHERE type = 'collection' AND id = 'posts'")
+    // A restore empties the site before it fills it.
+    if (posts === undefined) return ask("POST", "/backups")
+    const { fields } = JSON.parse(posts)
     const turned = fields.map(({ name, type, private: was }) => ({ name, type, private: name === "summary" && !was }))
     return ask("PATCH", "/collections/posts", { fields: turned })
   }
