@@ -95,6 +95,28 @@ it("admits no slot that may have run since the backup, by any way, and goes on w
   expect((await cron.get("/jobs/held")).status).toBe("blocked")
 })
 
+it("a single call that was put after the backup is not sent again when the app puts it anew", async () => {
+  const cron = await start()
+  const call = (time) => ({ path: "/api", at: iso(time) })
+  await cron.put("undeleted", call("12:04"))
+  await cron.delete("undeleted")
+  const backup = await cron.backUp()
+  const ids = ["undeleted", "new-1", "new-2", "new-3"]
+  for (const id of ids) await cron.put(id, call("12:04"))
+  await cron.runUntil("12:05:20")
+  await cron.loseStorage()
+  await cron.restore(backup)
+
+  const replies = []
+  for (const id of ids) replies.push((await cron.put(id, call("12:04"))).reason)
+  await cron.put("ahead", call("12:06"))
+  await cron.runUntil("12:07:10")
+  const sent = slotsRun(cron).filter((run) => /^(undeleted|new-|ahead)/.test(run))
+  expect(sent.sort()).toEqual(["ahead 12:06", "new-1 12:04", "new-2 12:04", "new-3 12:04", "undeleted 12:04"])
+  expect(replies).toEqual([undefined, "too-late", "too-late", "too-late"])
+  expect(await cron.story("undeleted")).toEqual(["12:04 unknown"])
+})
+
 it("drops what was queued, and does not retry an idempotent run that was under way", async () => {
   const cron = await startCron({ jobs: [{ id: "job", idempotent: true, catchUp: "all" }] })
   await cron.own()

@@ -26,6 +26,8 @@ export interface Holds {
   readonly stops: Readonly<Partial<Record<"file" | "api", Readonly<Record<string, Stop | null>>>>>
   /** The idempotency keys of the last requests that set or lifted those stops, oldest first. */
   readonly keys?: ReadonlyArray<string>
+  /** When another ledger's backup was last restored. That ledger may have sent single calls which its backup lacks. */
+  readonly restoredAt?: number
 }
 
 export const noHolds: Holds = { version: 0, windows: [], stops: {} }

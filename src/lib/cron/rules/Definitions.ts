@@ -48,7 +48,11 @@ const revived: Partial<JobState> = {
  * `entry` has the new definition and the state as the old one left it. The edit holds from this moment: a slot that
  * is already due stays due, and a stop stays.
  */
-export const define = (entry: Entry, isNew: boolean): Decision<"single-call" | "too-late" | "unresolved-run"> => {
+export const define = (
+  entry: Entry,
+  isNew: boolean,
+  restoredAt = -1,
+): Decision<"single-call" | "too-late" | "unresolved-run"> => {
   const { job, state, now } = entry
   const timing = { schedule: job.schedule, timezone: job.timezone }
   const wasAt = singleCallAt(state.timing.schedule)
@@ -65,7 +69,7 @@ export const define = (entry: Entry, isNew: boolean): Decision<"single-call" | "
     ...((isNew || job.at !== undefined) && { grants: [] }),
   })
   if (job.at !== undefined && !isSpent) {
-    const reached = Math.max(state.lastSlot ?? -1, wasAt === undefined ? state.cursor : -1)
+    const reached = Math.max(state.lastSlot ?? -1, wasAt === undefined ? state.cursor : -1, restoredAt)
     if (job.at <= reached || predatesRestore(entry, job.at) || now >= deadlineOf(fresh, job.at))
       return refuse("too-late")
   }

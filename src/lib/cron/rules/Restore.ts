@@ -47,16 +47,15 @@ export const restoredState = ({ saved, live, job, takenAt, now }: Restoring): Jo
   const isNear = job?.source === "file" && job.fenced && next - now <= earlyToleranceMs(job.cadence, next)
   const through = Math.max(isNear ? next : now, takenAt, state.lastSlot ?? 0)
   const last = cadence.latest(through)
+  // A single call that was deleted may have been put again.
+  const mayHaveBeenSent = (saved.watched || job?.at !== undefined) && last > state.cursor
   const fencingToken = Math.max(saved.fencingToken + skippedTokens(now - takenAt), live?.fencingToken ?? 0)
   return {
     ...state,
     fencingToken,
     restored: { takenAt, through },
     cursor: Math.max(state.cursor, live?.cursor ?? 0, through),
-    gaps: [
-      ...state.gaps,
-      ...(saved.watched && last > state.cursor ? [{ after: state.cursor, through: last, ...mayHaveRun }] : []),
-    ],
+    gaps: [...state.gaps, ...(mayHaveBeenSent ? [{ after: state.cursor, through: last, ...mayHaveRun }] : [])],
     // The outage that it may have been part of is not restored, and each job would say by itself that it has recovered.
     incident: (state.halt && state.halt.by !== "operator") || job?.at !== undefined ? state.incident : undefined,
   }
@@ -79,4 +78,8 @@ export const restoredRun = ({ active }: JobState, run: Run): Run =>
 export const restoredHolds = (holds: Holds, { windows, stops }: BackupHeader, now: number): Holds =>
   windows
     .filter(({ id }) => !holds.windows.some((known) => known.id === id))
-    .reduce((all, window) => withWindow(all, window, now), { ...holds, stops: { ...stops, ...holds.stops } })
+    .reduce((all, window) => withWindow(all, window, now), {
+      ...holds,
+      stops: { ...stops, ...holds.stops },
+      restoredAt: now,
+    })

@@ -47,7 +47,7 @@ const messageOf = (entry: Entry, reason: ActionRefusal): string => {
     case "invalid":
       return `${job.id} is not valid.`
     case "too-late":
-      return `The time of ${job.id} is too far in the past for it to be sent.`
+      return `The time of ${job.id} is too far in the past for it to be sent, or is before a restore.`
     case "changed": {
       const { lastAction: last } = entry.state
       const latest = last

@@ -71,7 +71,7 @@ export const putOne = Effect.fnUntraced(function* (
   // Another app's gate could not end the run that is under way.
   const isMovedMidRun =
     before !== undefined && before.job.app !== app && (before.state.active ?? before.state.claim) !== undefined
-  const decision = isMovedMidRun ? refuse("unresolved-run") : define(entry, isNew)
+  const decision = isMovedMidRun ? refuse("unresolved-run") : define(entry, isNew, tx.holds.restoredAt)
   if (!decision.ok) return { id, ...refusalOf(entry, decision.reason) } satisfies Refusal
 
   const state = isNew ? joining(tx.holds, job, decision.entry.state) : decision.entry.state
