@@ -219,3 +219,18 @@ it("a backfill with no range leaves out the slots that Vercel ran, or may have r
   })
   expect((await cron.post("/jobs/job/backfill", { from: iso("12:00"), dryRun: true })).unwitnessed).toBe(5)
 })
+
+it.each([true, false])("a backfill leaves out a slot whose outcome is unknown, with fenced %s", async (fenced) => {
+  const cron = await startCron({ jobs: [], apps: { web: { fenced } } })
+  await cron.put("mail", { path: "/api", schedule: "1 * * * *", timeoutSeconds: 10, drainSeconds: 20 })
+  cron.app.handle = () => new Promise(() => {})
+  await cron.runUntil("12:04")
+  const { operation } = await cron.get("/jobs/mail")
+  await cron.post("/jobs/mail/resolve", { id: operation.id, note: "The logs are gone", resume: true })
+  expect((await cron.get("/jobs/mail")).status).toBe("idle")
+
+  expect((await cron.get("/faults")).faults).toMatchObject([{ outcome: "unknown", canBackfill: false }])
+  expect(await cron.post("/jobs/mail/backfill", { from: iso("12:01") })).toMatchObject({ slots: [], alreadyRan: 1 })
+  await cron.runUntil("12:06")
+  expect(cron.app.runs).toHaveLength(1)
+})

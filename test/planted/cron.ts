@@ -1,12 +1,9 @@
 import type { Bug } from "./Bug.ts"
 
 const rules = "src/lib/cron/rules"
-const [gateStates, failurePoints, simulation, routesFuzz] = [
-  "gateStates",
-  "failurePoints",
-  "simulation",
-  "routesFuzz",
-].map((name) => `test/faults/cron/${name}.test.ts`)
+const [gateStates, failurePoints, simulation] = ["gateStates", "failurePoints", "simulation"].map(
+  (name) => `test/faults/cron/${name}.test.ts`,
+)
 
 export const cronBugs: ReadonlyArray<Bug> = [
   {
@@ -42,7 +39,7 @@ export const cronBugs: ReadonlyArray<Bug> = [
     file: `${rules}/Backfill.ts`,
     replace: "(!run.mayHaveRun ||",
     with: '(!run.mayHaveRun || run.outcome === "unknown" ||',
-    caughtBy: simulation,
+    caughtBy: "test/cron/faults.test.ts",
   },
   {
     name: "A maintenance window does not hold back Vercel",
@@ -129,7 +126,7 @@ export const cronBugs: ReadonlyArray<Bug> = [
     file: "src/programs/cron/ledger/commands.ts",
     replace: 'redact(command.cause ?? "The handler failed")',
     with: 'command.cause ?? "The handler failed"',
-    caughtBy: routesFuzz,
+    caughtBy: "test/cron/watching.test.ts",
   },
   {
     name: "A viewer may do what an operator may",

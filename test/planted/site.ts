@@ -104,8 +104,7 @@ export const siteBugs: ReadonlyArray<Bug> = [
     file: "src/programs/site/documents/goLive.ts",
     replace: "!present.has(hidden.state.document) ?",
     with: "true ?",
-    caughtBy: "test/faults/site/simulation.test.ts",
-    tests: "^seed",
+    caughtBy: "test/site/addresses.test.ts",
   },
   {
     name: "A restore leaves an overdue schedule to go live",

@@ -126,6 +126,15 @@ siteTest("a redirect that a page hid answers again once the page has moved", fun
   expect(yield* leadsTo("/offer")).toBe("https://shop.example/offer")
 })
 
+siteTest("a document's old address that a page hid leads to it again once the page has moved", function* () {
+  const first = yield* publishPost("First", { path: "/offer" })
+  yield* moveTo(first.id, "/first")
+  const { id } = yield* publishPost("For now", { path: "/offer" })
+  expect(yield* leadsTo("/offer")).toBe(200)
+  yield* moveTo(id, "/elsewhere")
+  expect(yield* leadsTo("/offer")).toBe("/first")
+})
+
 describe("a chain of redirects", () => {
   const links = Array.from({ length: 9 }, (_, n) => [
     `/ré${n}`,
