@@ -15,7 +15,7 @@ import { Commits } from "../../src/services/site/Commits.ts"
 import { created } from "../../src/services/site/model/Entity.ts"
 import { StoredPages } from "../../src/services/site/public/StoredPages.ts"
 import { act, manyPosts, page, publishPost, settled, storedPages, uploadPhoto } from "../support/publishing.ts"
-import { admin, createPost, origin, siteTest, visit } from "../support/site.ts"
+import { admin, createPost, origin, send, siteTest, visit } from "../support/site.ts"
 
 const etag = (path) => Effect.map(visit(path), ({ headers }) => headers.get("etag"))
 const status = (path) => Effect.map(visit(path), (reply) => reply.status)
@@ -269,6 +269,7 @@ describe("replies", () => {
     sqlite.exec("UPDATE site_state SET closed = 'restoring'")
     expect(new Set(yield* answers)).toEqual(new Set(["503 private, no-store"]))
     expect(yield* page(url)).toContain("This site is being restored.")
+    expect((yield* send("POST", `/documents/${id}/preview-links`)).status).toBe(503)
     sqlite.exec("UPDATE site_state SET closed = NULL")
     yield* (yield* Seam).inject(({ target }) => (target === "database" ? "fail" : undefined))
     expect(new Set(yield* answers)).toEqual(new Set(["503 private, no-store"]))

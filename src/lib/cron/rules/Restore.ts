@@ -78,7 +78,7 @@ export const restoredRun = ({ active }: JobState, run: Run): Run =>
 export const restoredHolds = (holds: Holds, { windows, stops }: BackupHeader, now: number): Holds =>
   windows
     .filter(({ id }) => !holds.windows.some((known) => known.id === id))
-    .reduce((all, window) => withWindow(all, window, now), {
+    .reduce<Holds>((all, window) => withWindow(all, window, now), {
       ...holds,
       stops: { ...stops, ...holds.stops },
       restoredAt: now,

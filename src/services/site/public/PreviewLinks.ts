@@ -5,6 +5,7 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { Write } from "../../platform/Batch.ts"
+import type { Unavailable } from "../../platform/Refusals.ts"
 import type { StorageError } from "../../platform/StorageError.ts"
 import type { CurrentActor } from "../Access.ts"
 import type { Outdated } from "../Commits.ts"
@@ -33,7 +34,7 @@ export class PreviewLinks extends Context.Service<
     share(
       subject: EntityRef<"document" | "release">,
       expiresAt: number,
-    ): Effect.Effect<Pick<PreviewLink, "id" | "token">, Outdated | StorageError, CurrentActor>
+    ): Effect.Effect<Pick<PreviewLink, "id" | "token">, Outdated | Unavailable | StorageError, CurrentActor>
     /** The id of the document or release, or the subject of the theme, that a working link shows. */
     find(token: string): Effect.Effect<string | undefined, StorageError>
     /** The document as it was when a working link was made. */

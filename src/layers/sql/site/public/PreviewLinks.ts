@@ -7,6 +7,7 @@ import * as Layer from "effect/Layer"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"
 import { CurrentActor } from "../../../../services/site/Access.ts"
+import { type Closure, siteClosed } from "../../../../services/site/Closure.ts"
 import { Outdated } from "../../../../services/site/Commits.ts"
 import { readState } from "../../../../services/site/model/Entity.ts"
 import { newId } from "../../../../services/site/model/Ids.ts"
@@ -53,8 +54,13 @@ export const layer: Layer.Layer<PreviewLinks, never, Database | SecureRandom> = 
       share: Effect.fnUntraced(function* ({ type, id, version }, expiresAt) {
         const { statements, ...link } = yield* newLink(id, version, expiresAt)
         const replaced = sql`SELECT 1 WHERE (SELECT version FROM entities WHERE type = ${type} AND id = ${id}) IS NOT ${version}`
-        yield* write([guard("latest", replaced), ...statements]).pipe(
-          Effect.catchTag("GuardFailed", () => new Outdated({ entity: `${type} ${id}` })),
+        // A closed site is halfway through a restore or a rewind, so the draft may not be the one that the person saw.
+        const closed = sql`SELECT closed FROM site_state WHERE closed IS NOT NULL`
+        yield* write([guard("open", closed), guard("latest", replaced), ...statements]).pipe(
+          Effect.mapError((error) => {
+            if (error._tag !== "GuardFailed") return error
+            return error.guard === "open" ? siteClosed(error.detail as Closure) : new Outdated({ entity: `${type} ${id}` })
+          }),
         )
         return link
       }),
