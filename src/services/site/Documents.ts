@@ -6,7 +6,7 @@ import type { StorageError } from "../platform/StorageError.ts"
 import type { Authorship } from "./Commits.ts"
 import type { Content } from "./model/Content.ts"
 import { type Document, ReviewStatus, type Status } from "./model/Document.ts"
-import type { Entity } from "./model/Entity.ts"
+import type { Change, Entity } from "./model/Entity.ts"
 
 /** A document with all that is needed to show or change its draft, read at one moment. */
 export interface OpenDocument {
@@ -93,6 +93,8 @@ export class Documents extends Context.Service<
     eraseHistory(id: string): Write
     /** Makes a commit fail with `PathTaken` if the path has a holder other than `id`. */
     requireFreePath(id: string, path: string): Write
+    /** The same for documents that go live at an address which their drafts do not hold. They may take each other's. */
+    requireFreeLivePaths(changes: ReadonlyArray<Change>): Write
     /** The guard "unused": no document names the target. */
     requireUnused(target: string): Write
     /** The guard "empty": the collection has no documents, the trash included. */

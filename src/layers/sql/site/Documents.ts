@@ -3,6 +3,7 @@ import * as Layer from "effect/Layer"
 import type { Fragment } from "effect/sql/Statement"
 import { Blobs } from "../../../services/platform/Blobs.ts"
 import { Documents, type Holder, type Use } from "../../../services/site/Documents.ts"
+import type { Document } from "../../../services/site/model/Document.ts"
 import { asTitle } from "../../../services/site/model/Content.ts"
 import { Database } from "../Database.ts"
 import { contentOf, type ContentRow } from "./ContentRows.ts"
@@ -133,6 +134,20 @@ export const layer: Layer.Layer<Documents, never, Database | Blobs> = Layer.effe
       requireFreePath: (id, path) => [
         guard("path", sql`SELECT path FROM (${holders(sql`${path}`)}) WHERE id <> ${id}`),
       ],
+      requireFreeLivePaths: (changes) => {
+        const livePaths = changes.flatMap(({ type, id, state }) =>
+          type === "document" ? [[id, (state as Document | null)?.live?.path ?? null]] : [],
+        )
+        const taken = sql`
+          WITH changing AS MATERIALIZED (
+              SELECT value ->> 0 AS id, value ->> 1 AS path FROM json_each(${JSON.stringify(livePaths)})),
+            wanted AS MATERIALIZED (
+              SELECT path FROM changing
+              WHERE NOT EXISTS (SELECT 1 FROM documents WHERE id = changing.id AND +path = changing.path))
+          SELECT path FROM (${holders(sql`SELECT path FROM wanted`)})
+          WHERE EXISTS (SELECT 1 FROM wanted) AND (type <> 'document' OR id NOT IN (SELECT id FROM changing))`
+        return [guard("path", taken)]
+      },
       requireUnused: (target) => [guard("unused", sql`SELECT id FROM (${users(target)})`)],
       requireEmpty: (collection) => [guard("empty", sql`SELECT id FROM documents WHERE collection = ${collection}`)],
       coalesce: ({ id, version }, next, { actor, token = null }, since) => {

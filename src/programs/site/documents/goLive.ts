@@ -26,9 +26,12 @@ export const requireApproved = ({ document, collection }: InCollection): Effect.
     ? Effect.fail(new Conflict({ message: approvalNeeded }))
     : Effect.void
 
+/** Gives the guard that keeps it so until the commit. */
 const requireFree = Effect.fnUntraced(function* (id: string, path: string) {
-  const holders = yield* (yield* Documents).holdersOf([path])
+  const documents = yield* Documents
+  const holders = yield* documents.holdersOf([path])
   if (isClosedToDocuments(path) || holders.some((holder) => holder.id !== id)) yield* new PathTaken({ path })
+  return documents.requireFreePath(id, path)
 })
 
 type InCollection = Pick<OpenDocument, "document" | "collection">
@@ -68,16 +71,16 @@ export const requireMayGoLive = Effect.fnUntraced(function* (
   yield* requireNothingHidden(actor, arrivals)
 })
 
-/** The changes that make the draft live: the document's, and a redirect if it has moved. */
+/** The changes that make the draft live: the document's, and a redirect if it has moved. `free` guards a new address. */
 export const goingLive = Effect.fnUntraced(function* (open: InCollection, now: number, timeZone?: string) {
   const { document } = open
   const { id, state } = document
   yield* requireApproved(open)
   const placement = placementOf(open, state.draft, now, timeZone ?? (yield* zoneOfAddresses(open.collection)))
-  if (placement.path !== state.draft.path) yield* requireFree(id, placement.path)
+  const free = placement.path === state.draft.path ? [] : yield* requireFree(id, placement.path)
   const redirects = yield* redirectsAfterMoves([{ id, from: state.publishedPath, to: placement.path }])
   const changes: ReadonlyArray<Change> = [changed(document, published(state, now, placement)), ...redirects]
-  return changes
+  return { changes, free }
 })
 
 /** A redirect that already exists at an old address is kept, unless it leads to a document that is gone. */

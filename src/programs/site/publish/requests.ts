@@ -64,9 +64,9 @@ export const requestPublish = Effect.fn("requestPublish")(function* (
   yield* requireComplete(open)
   const now = yield* Clock.currentTimeMillis
   yield* requireMayGoLive(yield* CurrentActor, [open], now)
-  const changes = yield* goingLive(open, now)
+  const { changes, free } = yield* goingLive(open, now)
   const params = { documentId, formerPath: open.document.state.live?.path ?? null }
-  return yield* commitWithRun({ action: "publish", changes, assumes: [open.collection] }, PublishDocument, params)
+  return yield* commitWithRun({ action: "publish", changes, assumes: [open.collection] }, PublishDocument, params, free)
 }, retryOnConflict)
 
 /** Commits `next`, a state of the document that is neither live nor scheduled, and starts UnpublishDocument. */

@@ -19,6 +19,7 @@ import { type OpenRelease, Releases } from "../../../services/site/releases/Rele
 import { Forbidden } from "../../../services/platform/Refusals.ts"
 import * as Effect from "effect/Effect"
 import * as Clock from "effect/Clock"
+import { Documents } from "../../../services/site/Documents.ts"
 import { type Authorship, Commits, Outdated } from "../../../services/site/Commits.ts"
 import { actingOn, type Actor, CurrentActor, Permission, permit } from "../../../services/site/Access.ts"
 
@@ -84,6 +85,7 @@ export const commitRelease = Effect.fnUntraced(function* (
   yield* (yield* Commits).commit(
     { ...authorship, action: "release", changes: [...changes, release], assumes },
     (yield* Releases).requireUnchanged(open),
+    (yield* Documents).requireFreeLivePaths(changes),
     ...alongside,
     yield* documentEvents(published.runId, release.id, outcomes),
     yield* releaseEvent("release.published", published.runId, open.release),

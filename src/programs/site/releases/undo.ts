@@ -19,6 +19,7 @@ import { type Released, Releases } from "../../../services/site/releases/Release
 import { Outdated } from "../../../services/site/Commits.ts"
 import { type Outcome, checkReferences, takenAddresses } from "./plan.ts"
 import * as Equal from "effect/Equal"
+import { Documents } from "../../../services/site/Documents.ts"
 import { Entities } from "../../../services/site/Entities.ts"
 import * as Effect from "effect/Effect"
 import {
@@ -181,6 +182,7 @@ export const undoRelease = Effect.fn("undoRelease")(function* (releaseId: string
   const reopened = changed(release, { ...release.state, published: null, undone: act })
   yield* commitAsActor(
     { ...plan, action: "undo release", runId: run.id, changes: [...changes, reopened] },
+    (yield* Documents).requireFreeLivePaths(changes),
     run.write,
     yield* documentEvents(run.id, releaseId, outcomes),
     yield* releaseEvent("release.undone", run.id, release),

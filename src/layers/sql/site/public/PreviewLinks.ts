@@ -59,7 +59,9 @@ export const layer: Layer.Layer<PreviewLinks, never, Database | SecureRandom> = 
         yield* write([guard("open", closed), guard("latest", replaced), ...statements]).pipe(
           Effect.mapError((error) => {
             if (error._tag !== "GuardFailed") return error
-            return error.guard === "open" ? siteClosed(error.detail as Closure) : new Outdated({ entity: `${type} ${id}` })
+            return error.guard === "open"
+              ? siteClosed(error.detail as Closure)
+              : new Outdated({ entity: `${type} ${id}` })
           }),
         )
         return link

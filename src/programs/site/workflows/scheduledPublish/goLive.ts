@@ -30,7 +30,8 @@ export const goLiveIfStillScheduled = Effect.fnUntraced(function* ({ documentId,
     const now = yield* Clock.currentTimeMillis
     yield* requireComplete(open)
     if (schedule.mayOrganize === false) yield* requireMayGoLive({ permissions: [] }, [open], now)
-    yield* commitAsRun({ action: "publish", changes: yield* goingLive(open, now), assumes: [open.collection] })
+    const { changes, free } = yield* goingLive(open, now)
+    yield* commitAsRun({ action: "publish", changes, assumes: [open.collection] }, free)
   })
   yield* Effect.catchTag(publish, ["BadRequest", "Conflict", "Forbidden", "PathTaken"], ({ message }) =>
     hold(open, message),

@@ -18,6 +18,7 @@ import {
   type PublishHeldParams,
   type Skip,
 } from "../../../../../services/site/Imports.ts"
+import { Documents } from "../../../../../services/site/Documents.ts"
 import type { Content } from "../../../../../services/site/model/Content.ts"
 import { type Change, changed, type Entity } from "../../../../../services/site/model/Entity.ts"
 import { ScheduledRuns } from "../../../../../services/site/publish/ScheduledRuns.ts"
@@ -86,7 +87,7 @@ const publishOne = Effect.fnUntraced(function* (
     return { _tag: "scheduled", changes, at } satisfies Outcome
   }
   return yield* goingLive({ document: { ...document, state }, collection }, now, timeZone).pipe(
-    Effect.map((changes): Outcome => ({ _tag: "published", changes })),
+    Effect.map(({ changes }): Outcome => ({ _tag: "published", changes })),
     Effect.catchTag(["PathTaken", "Conflict"], ({ message }) => Effect.succeed(skipped(message))),
   )
 })
@@ -151,9 +152,10 @@ export const publishGroup = (params: PublishHeldParams) =>
         reportPages: totals.reportPages + Math.min(skips.length, 1),
       },
     }
+    const free = (yield* Documents).requireFreeLivePaths(changes)
     const commit = (...alongside: ReadonlyArray<Write>) =>
       Effect.andThen(
-        commitAsRun({ action: "publish", changes, assumes }, ...alongside, scheduledRuns.write),
+        commitAsRun({ action: "publish", changes, assumes }, free, ...alongside, scheduledRuns.write),
         scheduledRuns.start,
       )
     return {
