@@ -30,7 +30,7 @@ export const moment = Effect.gen(function* () {
 /** The commit of a publish, without its run. */
 export const publish = Effect.fnUntraced(function* (id, actor = "admin") {
   const open = yield* (yield* Documents).open(id)
-  const changes = yield* goingLive(open, yield* Clock.currentTimeMillis)
+  const { changes } = yield* goingLive(open, yield* Clock.currentTimeMillis)
   yield* (yield* Commits).commit({ actor, action: "publish", changes })
 })
 
