@@ -65,6 +65,9 @@ export const editorOf = (simulation) => {
     if (status < 300) expect(witness.drafted, "an acknowledged save was never stored").toContain(word)
   }
 
+  // Chance alone seldom brings a visitor between a change and the replica's catching up with it.
+  const lookAsVisitor = () => simulation.replication && visitorOf(simulation)("/feed.xml")
+
   const publish = async () => {
     // Chance alone seldom has an author publish a draft that lies over a redirect.
     const [overRedirect] =
@@ -90,6 +93,7 @@ export const editorOf = (simulation) => {
       states.findIndex(({ runId }) => runId === json?.runId),
     )
     if (status === 202 && token) expect(before.every(hidesRedirect), "an author hid a redirect").toBe(false)
+    await lookAsVisitor()
   }
 
   const unpublish = async () => {
@@ -100,6 +104,7 @@ export const editorOf = (simulation) => {
         states.some(({ live }) => live.every((it) => it.id !== id)),
         "still published",
       ).toBe(true)
+    await lookAsVisitor()
   }
 
   /** A link shows the words that the draft had when it was made, and none once it has been seen to end. */
@@ -154,9 +159,10 @@ export const editorOf = (simulation) => {
 
 export const visitorOf =
   ({ world, witness, chance, tally }) =>
-  async () => {
-    const file = chance.oneIn(4) && chance.pick(world.rows("SELECT id FROM entities WHERE type = 'media' ORDER BY id"))
-    const path = file ? `/media/${file.id}/dough.svg` : chance.pick([...addresses, ...listings])
+  async (wanted) => {
+    const files = world.rows("SELECT id FROM entities WHERE type = 'media' ORDER BY id")
+    const file = !wanted && chance.oneIn(4) && chance.pick(files)
+    const path = wanted ?? (file ? `/media/${file.id}/dough.svg` : chance.pick([...addresses, ...listings]))
     const { reply, states, present, fromReplica } = await witness.during(() => world.begin(visit(path)))
     if (file) {
       tally.add(`branch: a file was answered with ${reply.status}`)
