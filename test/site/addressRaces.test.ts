@@ -3,6 +3,7 @@ import { expect } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as TestClock from "effect/testing/TestClock"
+import { Engine } from "../../src/layers/memory/Engine.ts"
 import { Seam } from "../../src/layers/memory/Seam.ts"
 import { publishPost, settled, whileTimePasses } from "../support/publishing.ts"
 import { actOn, add, releaseOf } from "../support/releases.ts"
@@ -47,4 +48,16 @@ siteTest("a publish whose address follows from its day is refused", function* ()
   const { id } = yield* createPost("Offer")
   yield* TestClock.adjust("1 day")
   expect((yield* overtakenAt("/2027/01/05/offer", send("POST", `/documents/${id}/publish`))).status).toBe(409)
+})
+
+siteTest("a schedule whose address follows from its day is held", function* () {
+  yield* admin("PATCH", "/collections/posts", { urlPattern: "/{year}/{month}/{day}/{slug}" })
+  const { id } = yield* createPost("Offer")
+  yield* admin("POST", `/documents/${id}/schedule`, { at: "2027-01-05T12:00:00Z" })
+  yield* settled
+  yield* overtakenAt(
+    "/2027/01/05/offer",
+    Engine.use((engine) => engine.advance("2 days")),
+  )
+  expect((yield* admin("GET", "/schedules?held=true")).schedules).toMatchObject([{ id }])
 })
