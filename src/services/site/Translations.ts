@@ -10,13 +10,22 @@ export interface Member {
   readonly locale: string
 }
 
+/** A document that is to be in a group, with this locale or, with none given, as its only member. */
+export interface Membership {
+  readonly id: string
+  readonly group: string
+  readonly locale?: string
+}
+
 export class Translations extends Context.Service<
   Translations,
   {
     /** Outside the trash, by their drafts, their live editions, and those in releases. A group outlasts its original. */
     membersOf(group: string): Effect.Effect<ReadonlyArray<Member>, StorageError>
-    /** The guard "translations": no member but `id` has this locale or, with none given, any. */
-    requireAlone(id: string, group: string, locale?: string): Write
+    /** The ids of those that another member is in the way of. */
+    clashing(wanted: ReadonlyArray<Membership>): Effect.Effect<ReadonlyArray<string>, StorageError>
+    /** The guard "translations": none of them clashes. */
+    requireAlone(wanted: ReadonlyArray<Membership>): Write
     /** The first of these locales that a draft outside the trash, a live edition or a release has. */
     firstInUse(locales: ReadonlyArray<string>): Effect.Effect<string | undefined, StorageError>
     /** The guard "translations": none of them is in use. */

@@ -3,7 +3,7 @@ import { expect } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import { backUp, onNewSite, restore } from "../../support/backup.ts"
 import { act, page, publishPost } from "../../support/publishing.ts"
-import { problemsOf } from "../../support/releases.ts"
+import { actOn, add, problemsOf, releaseOf } from "../../support/releases.ts"
 import { admin, createPost, send, siteTest, visit } from "../../support/site.ts"
 import { as, head, migrate, rewind } from "../timeTravel/support.ts"
 import { saveSettings } from "../../../src/programs/site/settings.ts"
@@ -86,6 +86,30 @@ siteTest("a release cannot remove a language that has got documents since", func
   yield* createPost("Pain", { locale: "fr" })
   expect(yield* problemsOf(id)).toEqual(["languages: missing"])
 })
+
+for (const [what, meanwhile, kept] of [
+  ["brings it back", () => Effect.void, []],
+  ["leaves it down if the site has dropped that", () => speak("de"), ["It was in fr, which the site no longer has."]],
+  [
+    "leaves it down if another translation has that",
+    (original) => translate(original, "fr", "Miche"),
+    ["It was in fr, which another of its translations now has."],
+  ],
+]) {
+  siteTest(`when a document has left its language, an undo ${what}`, function* () {
+    yield* speak("fr", "de")
+    const bread = yield* publishPost("Bread")
+    const pain = yield* publishTranslation(bread, "fr", "Pain")
+    const release = yield* releaseOf([])
+    yield* add(release, pain.id, "unpublish")
+    yield* actOn(release, "publish")
+    yield* edit(pain.id, { locale: "de" })
+    yield* meanwhile(bread)
+    const { result } = yield* actOn(release, "undo")
+    expect(result.kept.items.map(({ message }) => message)).toEqual(kept)
+    expect((yield* visit(pain.url)).status).toBe(kept.length > 0 ? 404 : 200)
+  })
+}
 
 siteTest("a merged term and a moved listing redirect in every language", function* () {
   yield* speak("fr")

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"
 import { beforeImport } from "../../../services/site/model/Document.ts"
-import { type Member, Translations } from "../../../services/site/Translations.ts"
+import { type Member, type Membership, Translations } from "../../../services/site/Translations.ts"
 import { storeLayer } from "../Database.ts"
 import { inDocument, jsonPath, literal } from "./StatePaths.ts"
 
@@ -45,7 +45,7 @@ export const isTranslated = (sql: SqlClient, documentId: Fragment, version: Frag
   WHERE translation.original = ${documentId} AND latest.state ->> ${inDocument("translatedFrom")} = ${version})`
 
 export const layer = storeLayer(Translations, ({ sql, all, first, guard }) => {
-  const members = (group: string): Fragment => {
+  const members = (group: Fragment): Fragment => {
     const isMember = sql`(original = ${group} OR id = ${group} AND +original IS NULL)`
     return sql`SELECT id, locale FROM documents WHERE ${isMember} AND NOT trashed
       UNION ALL SELECT id, locale FROM live_documents WHERE ${isMember}
@@ -53,6 +53,11 @@ export const layer = storeLayer(Translations, ({ sql, all, first, guard }) => {
       CROSS JOIN releases r ON r.id = p.release AND r.published_at IS NULL CROSS JOIN documents d ON d.n = p.n AND NOT d.trashed
       WHERE p.edition ->> 'translationOf' = ${group} OR p.id = ${group} AND p.edition IS NOT NULL AND +(p.edition ->> 'translationOf') IS NULL`
   }
+
+  const clashing = (wanted: ReadonlyArray<Membership>): Fragment => sql`
+    SELECT w.value ->> 'id' AS id FROM json_each(${JSON.stringify(wanted)}) w
+    WHERE EXISTS (SELECT 1 FROM (${members(sql`(w.value ->> 'group')`)}) m
+                  WHERE m.id <> w.value ->> 'id' AND m.locale = coalesce(w.value ->> 'locale', m.locale))`
 
   const inUse = (locales: ReadonlyArray<string>): Fragment => sql`
     SELECT value FROM json_each(${JSON.stringify(locales)})
@@ -62,13 +67,9 @@ export const layer = storeLayer(Translations, ({ sql, all, first, guard }) => {
                  WHERE r.published_at IS NULL AND p.edition ->> 'locale' = value)`
 
   return Translations.of({
-    membersOf: (group) => all(sql<Member>`${members(group)}`),
-    requireAlone: (id, group, locale) => [
-      guard(
-        "translations",
-        sql`SELECT id FROM (${members(group)}) WHERE id <> ${id} AND locale = coalesce(${locale ?? null}, locale)`,
-      ),
-    ],
+    membersOf: (group) => all(sql<Member>`${members(sql`${group}`)}`),
+    clashing: (wanted) => Effect.map(all(sql<{ id: string }>`${clashing(wanted)}`), (rows) => rows.map(({ id }) => id)),
+    requireAlone: (wanted) => [guard("translations", clashing(wanted))],
     firstInUse: (locales) => Effect.map(first(sql<{ value: string }>`${inUse(locales)}`), (row) => row?.value),
     requireUnused: (locales) => [guard("translations", inUse(locales))],
   })

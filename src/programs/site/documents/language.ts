@@ -41,7 +41,7 @@ export const checkLanguage = Effect.fnUntraced(function* (
     const message = `It is in ${locale ?? site.language} already, as the document ${twin.id}. Edit that, or move it to the trash.`
     return yield* new Conflict({ message, path: ["locale"] })
   }
-  return translations.requireAlone(id, translationOf, localeKey(locale))
+  return translations.requireAlone([{ id, group: translationOf, locale: localeKey(locale) }])
 })
 
 /** A translation of a translation joins the same group, so that groups have no chains. */
@@ -57,7 +57,7 @@ const joined = Effect.fnUntraced(function* ({ id, state }: Entity<"document">, n
   if ((yield* translations.membersOf(id)).some((member) => member.id !== id))
     return yield* refuse("It has translations of its own, so it cannot become one.")
   const translatedFrom = group === source.id ? source.version : source.state.translatedFrom
-  return { group, translatedFrom, source, guard: translations.requireAlone(id, id) }
+  return { group, translatedFrom, source, guard: translations.requireAlone([{ id, group: id }]) }
 })
 
 interface EditedLanguage {

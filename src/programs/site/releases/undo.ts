@@ -33,6 +33,8 @@ import {
 } from "../../../services/site/model/Document.ts"
 import { type Content, makeContent } from "../../../services/site/model/Content.ts"
 import { Conflict } from "../../../services/platform/Refusals.ts"
+import { asOutdated } from "../documents/language.ts"
+import { checkFormerLanguages } from "./formerLanguages.ts"
 import { Collection } from "../../../services/site/model/Collection.ts"
 import * as Clock from "effect/Clock"
 
@@ -132,8 +134,11 @@ const withFreeAddresses = Effect.fnUntraced(function* (wanted: ReadonlyArray<Out
 
 const planUndo = Effect.fnUntraced(function* (release: string, released: ReadonlyArray<Released>) {
   const unchanged = released.filter(canGoBack)
-  const wanted = unchanged.filter(isDocument).map((one) => outcomeOf(one, release))
-  const { replacements, problems, assumes } = yield* converting(wanted, released[0]?.commit ?? 0)
+  const documents = unchanged.filter(isDocument)
+  const wanted = documents.map((one) => outcomeOf(one, release))
+  const { replacements, assumes, ...converted } = yield* converting(wanted, released[0]?.commit ?? 0)
+  const languages = yield* checkFormerLanguages(documents)
+  const problems = [...converted.problems, ...languages.problems]
   const free = yield* withFreeAddresses(wanted.filter(({ change }) => !problems.some(({ id }) => id === change.id)))
   const undone = new Set(free.outcomes.map(({ change }) => change.id))
   // A document that stays where the release moved it keeps the redirect from where it was.
@@ -157,7 +162,8 @@ const planUndo = Effect.fnUntraced(function* (release: string, released: Readonl
       ...files.map((file) => changed(file, { ...file.state, deletedAt: null })),
     ],
     contents: [...replacements.values()].filter(({ documentId }) => undone.has(documentId)),
-    assumes: [...assumes, ...references.assumes],
+    assumes: [...assumes, ...languages.assumes, ...references.assumes],
+    guards: languages.guards,
     kept: [...changedSince(released), ...problems, ...free.problems, ...references.problems],
   }
 })
@@ -174,7 +180,7 @@ export const undoRelease = Effect.fn("undoRelease")(function* (releaseId: string
     [owner, ...released.filter(isDocument).flatMap(({ current }) => current?.owner ?? [])],
     pending.map((change) => change.pending.state.type),
   )
-  const { kept, changes, outcomes, ...plan } = yield* planUndo(releaseId, released)
+  const { kept, changes, outcomes, guards, ...plan } = yield* planUndo(releaseId, released)
   const report = { undone: changes.length, kept: { count: kept.length, items: kept.slice(0, maxProblems) } }
   const origin = yield* requester
   const run = yield* (yield* Runs).prepare(UnpublishDocument, { releaseId, report }, { ...origin, subject: releaseId })
@@ -183,10 +189,14 @@ export const undoRelease = Effect.fn("undoRelease")(function* (releaseId: string
   yield* commitAsActor(
     { ...plan, action: "undo release", runId: run.id, changes: [...changes, reopened] },
     (yield* Documents).requireFreeLivePaths(changes),
+    guards,
     run.write,
     yield* documentEvents(run.id, releaseId, outcomes),
     yield* releaseEvent("release.undone", run.id, release),
-  ).pipe(Effect.catchTag("PathTaken", ({ path }) => new Outdated({ entity: `address ${path}` })))
+  ).pipe(
+    Effect.catchTag("PathTaken", ({ path }) => new Outdated({ entity: `address ${path}` })),
+    Effect.mapError(asOutdated),
+  )
   yield* run.start
   return { runId: run.id }
 }, retryOnConflict)
