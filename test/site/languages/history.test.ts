@@ -87,14 +87,18 @@ siteTest("a release cannot remove a language that has got documents since", func
   expect(yield* problemsOf(id)).toEqual(["languages: missing"])
 })
 
-for (const [what, meanwhile, kept] of [
-  ["brings it back", () => Effect.void, []],
-  ["leaves it down if the site has dropped that", () => speak("de"), ["It was in fr, which the site no longer has."]],
-  [
-    "leaves it down if another translation has that",
-    (original) => translate(original, "fr", "Miche"),
-    ["It was in fr, which another of its translations now has."],
-  ],
+for (const { what, meanwhile, kept } of [
+  { what: "brings it back", meanwhile: () => Effect.void, kept: [] },
+  {
+    what: "leaves it down if the site has dropped that",
+    meanwhile: () => speak("de"),
+    kept: ["It was in fr, which the site no longer has."],
+  },
+  {
+    what: "leaves it down if another translation has that",
+    meanwhile: (original) => translate(original, "fr", "Miche"),
+    kept: ["It was in fr, which another of its translations now has."],
+  },
 ]) {
   siteTest(`when a document has left its language, an undo ${what}`, function* () {
     yield* speak("fr", "de")
