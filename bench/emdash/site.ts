@@ -1,13 +1,12 @@
 /** EmDash's production build on the same runtime as Pawl, driven through its REST API and CLI. */
 import { execFile } from "node:child_process"
-import { once } from "node:events"
 import { existsSync, globSync, readFileSync, writeFileSync } from "node:fs"
-import { type AddressInfo, createServer } from "node:net"
 import { join } from "node:path"
 import { pathToFileURL } from "node:url"
 import { promisify } from "node:util"
 import { bundleWorker } from "../../src/layers/node/bundleWorker.ts"
 import { readWranglerConfig } from "../../src/layers/node/wranglerConfig.ts"
+import { freePort } from "../../test/support/freePort.ts"
 import { makerCount, makerOf, productOf } from "../catalogue.ts"
 import { inParallel, send } from "../load.ts"
 import { startWorker } from "../miniflare.ts"
@@ -18,13 +17,6 @@ import { type Admin, setUp } from "./setUp.ts"
 import { importWordPress } from "./wordPress.ts"
 
 const packageFile = (path: string): string => join(siteFolder, "node_modules/emdash/dist", path)
-
-/** EmDash has to be told its address before it starts. */
-const freePort = async (): Promise<number> => {
-  await using server = createServer().listen(0, "127.0.0.1")
-  await once(server, "listening")
-  return (server.address() as AddressInfo).port
-}
 
 const siteOf = async (url: string, { token, cookies }: Admin, clients: number): Promise<Site> => {
   const { markdownToPortableText } = await import(pathToFileURL(packageFile("client/index.mjs")).href)

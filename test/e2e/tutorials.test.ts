@@ -5,23 +5,15 @@
 import { exec, spawn } from "node:child_process"
 import { once } from "node:events"
 import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
-import { createServer } from "node:net"
 import { dirname, join } from "node:path"
 import { beforeAll, expect, it, onTestFinished } from "vitest"
 import { buildLibrary } from "../../scripts/build-library.ts"
 import { pawlBin, repository, temporaryFolder } from "../support/cli.ts"
+import { freePort } from "../support/freePort.ts"
 import { shellEnvironment } from "../support/npm.ts"
 
 const servers = /^(npx pawl dev|node .*server)/
 const patiently = { timeout: 60_000, interval: 500 }
-
-const freePort = async () => {
-  const server = createServer().listen(0, "127.0.0.1")
-  await once(server, "listening")
-  const { port } = server.address()
-  await server[Symbol.asyncDispose]()
-  return port
-}
 
 /** A folder with this checkout in place of an installed package. */
 const newProject = () => {

@@ -2,7 +2,6 @@
 import { execFileSync, spawn } from "node:child_process"
 import { once } from "node:events"
 import { cpSync, readFileSync } from "node:fs"
-import { createServer } from "node:net"
 import { join } from "node:path"
 import { createInterface } from "node:readline"
 import { cleanEnvironment, pawlBin, repository } from "../support/cli.ts"
@@ -23,14 +22,6 @@ export const buildApp = (folder: string): void => {
   } catch (error) {
     throw new Error(`next build failed:\n${error.stdout}`, { cause: error })
   }
-}
-
-export const freePort = async (): Promise<number> => {
-  const server = createServer().listen(0, "127.0.0.1")
-  await once(server, "listening")
-  const { port } = server.address()
-  await new Promise((resolve) => server.close(resolve))
-  return port
 }
 
 /** `onRun` gets each line that a job's work logs. Gives the way to stop the server. */

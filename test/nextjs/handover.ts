@@ -5,7 +5,8 @@ import { join } from "node:path"
 import { setTimeout } from "node:timers/promises"
 import { pawl, temporaryFolder } from "../support/cli.ts"
 import { startDev } from "../support/dev.ts"
-import { buildApp, freePort, serveApp, startVercel } from "./app.ts"
+import { freePort } from "../support/freePort.ts"
+import { buildApp, serveApp, startVercel } from "./app.ts"
 
 const minuteMs = 60_000
 const everyMinute = ["web-digest", "web-report", "web-sync-shard-1", "web-sync-shard-2"]
