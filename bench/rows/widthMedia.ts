@@ -2,6 +2,7 @@
 import { randomBytes } from "node:crypto"
 import sharp from "sharp"
 import type { Dev } from "../../test/support/dev.ts"
+import { mp4 } from "../../test/support/recordings.ts"
 import { download, inParallel, send } from "../load.ts"
 import { medianOf, millisecondsOf } from "../measure.ts"
 import { admin } from "../pawl/site.ts"
@@ -19,15 +20,11 @@ const photo =
       .jpeg({ quality: 75 })
       .toBuffer()
 
-/** An MP4 file's outer boxes, around bytes that no player could show. */
+/** An MP4 file with its index last, as cameras write it, and frames of 40 KB that no player could show. */
 const video =
   (megabytes: number): File =>
-  async () => {
-    const bytes = Buffer.alloc(megabytes * 1e6, randomBytes(4096))
-    bytes.write("\0\0\0\x10ftypisom\0\0\0\0\0\0\0\0mdat", "latin1")
-    bytes.writeUint32BE(bytes.length - 16, 16)
-    return bytes
-  }
+  async () =>
+    mp4([{ handler: "vide", samples: Array(megabytes * 25).fill(randomBytes(39_990)) }])
 
 const upload = async (dev: Dev, name: string, bytes: Uint8Array): Promise<{ id: string; url: string }> => {
   const headers = { authorization: `Bearer ${dev.siteToken}` }
