@@ -12,6 +12,9 @@ const script = `
     SELECT title, substr(body, 1, 240) AS snippet FROM (
       SELECT rowid AS n, bm25(words, 10.0, 1.0) AS score FROM words WHERE words MATCH ? ORDER BY score LIMIT 20
     ) CROSS JOIN words ON rowid = n\`
+  const cheapest = \`
+    SELECT json_group_array(json_set(product, '$.maker', json(maker))) AS list FROM (
+      SELECT product, maker FROM products CROSS JOIN makers ON n = product ->> 'maker' WHERE colour = ? ORDER BY price LIMIT 20)\`
 
   export class Publish extends WorkflowEntrypoint {
     async run({ instanceId }, step) {
@@ -30,6 +33,14 @@ const script = `
     "/index": async (env, text) =>
       void (await env.DB.prepare("INSERT INTO words VALUES (?1 ->> 'title', ?1 ->> 'body')").bind(text).run()),
     "/search": async (env, _, query) => JSON.stringify((await env.DB.prepare(search).bind(query.get("q")).all()).results),
+    "/catalogue": async (env, text) => void (await env.DB.batch([
+      env.DB.prepare("CREATE TABLE makers (n INTEGER PRIMARY KEY, maker TEXT)"),
+      env.DB.prepare("CREATE TABLE products (colour TEXT, price INTEGER, product TEXT, PRIMARY KEY (colour, price))"),
+      env.DB.prepare("INSERT INTO makers SELECT key, value FROM json_each(?, '$.makers')").bind(text),
+      env.DB.prepare(\`INSERT INTO products SELECT value ->> 'colour', value ->> 'price', json_remove(value, '$.body')
+                      FROM json_each(?, '$.products')\`).bind(text),
+    ])),
+    "/cheapest": (env, _, query) => env.DB.prepare(cheapest).bind(query.get("colour")).first("list"),
     "/": async (env) =>
       gunzipSync(Buffer.from(await env.DB.prepare("SELECT body FROM posts WHERE n = 1").first("body"), "base64")),
     "/create": async (env, text) => void (await insert(env, text)),

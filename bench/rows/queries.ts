@@ -1,10 +1,12 @@
 /** A filtered, sorted list of 20 with one reference expanded: beside EmDash, and on a large site beside a small one. */
-import { colours } from "../catalogue.ts"
+import { colours, makerCount, makerOf, productOf } from "../catalogue.ts"
 import { emdash } from "../emdash/site.ts"
+import { startFloor } from "../floor.ts"
 import { perSecond, send } from "../load.ts"
 import { medianOf, millisecondsOf } from "../measure.ts"
 import { pawl } from "../pawl/site.ts"
 import { largest, smallest } from "../pawl/sizes.ts"
+import { upTo } from "../pawl/width.ts"
 import type { Contender, Row } from "../Row.ts"
 import type { System } from "../Site.ts"
 import { type Filling, startShared } from "../sites.ts"
@@ -27,14 +29,26 @@ export const cheapest = async (system: System, count: number) => {
   return urlOf
 }
 
+const warmed = async (urlOf: (turn: number) => string) => {
+  const once = () => perSecond({ clients: 16, seconds: 1.5 }, (turn) => send(urlOf(turn)))
+  await once()
+  return once
+}
+
 const rate =
   (system: System): Contender =>
-  async () => {
-    const urlOf = await cheapest(system, smallest.count)
-    const once = () => perSecond({ clients: 16, seconds: 1.5 }, (turn) => send(urlOf(turn)))
-    await once()
-    return once
-  }
+  async () =>
+    warmed(await cheapest(system, smallest.count))
+
+/** One join over tables and an index that are made for this query. */
+const floor: Contender = async (stack) => {
+  const url = await startFloor(stack, "")
+  const json = { makers: upTo(makerCount).map(makerOf), products: upTo(smallest.count).map(productOf) }
+  await send(`${url}/catalogue`, { json })
+  const urlOf = (turn: number): string => `${url}/cheapest?colour=${colours[turn % colours.length]}`
+  if (JSON.parse(await send(urlOf(0))).length !== 20) throw new Error("The floor gave a wrong list.")
+  return warmed(urlOf)
+}
 
 const timed = async (urlOf: (turn: number) => string) => {
   const once = () => medianOf(21, (turn) => millisecondsOf(() => send(urlOf(turn))))
@@ -51,7 +65,7 @@ const growth = (name: string, contenderAt: (count: number) => Contender): Row =>
 })
 
 export const rows: ReadonlyArray<Row> = [
-  { name: "read: query", unit: "per second", target: 3, ours: rate(pawl), peer: rate(emdash) },
+  { name: "read: query", unit: "per second", target: 3, ours: rate(pawl), peer: rate(emdash), beside: { floor } },
   growth("query", (count) => async () => timed(await cheapest(pawl, count))),
   growth("a listing's last page", (count) => async () => {
     const { site } = await startShared(pawl, products(count))
