@@ -21,7 +21,7 @@ export const row = <Input>(
   name: string,
   [small, large]: readonly [Input, Input],
   on: (input: Input) => Contender,
-): Row => ({ name: `width: ${name}`, unit: "ms", target: 1, ours: on(large), beside: { small: on(small) } })
+): Row => ({ name: `width: ${name}`, unit: "ms", target: 1, once: true, ours: on(large), beside: { small: on(small) } })
 
 export const upTo = (count: number): Array<number> => Array.from({ length: count }, (_, index) => index)
 

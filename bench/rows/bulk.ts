@@ -76,6 +76,7 @@ const row = (work: (trial: Trial) => Promise<number>, size: Size, kill = false):
   name: `${kill ? "killed halfway" : "bulk"}: ${work.name} of ${size.name} documents`,
   unit: "ms",
   target: 1,
+  once: true,
   ours: async () => async () => {
     await using round = new AsyncDisposableStack()
     return await work({ dev: (await startFilled(round, pawlInHostedHeap, size)).site.dev, size, kill })

@@ -45,6 +45,7 @@ export const rows: ReadonlyArray<Row> = [middling, largest].map(({ name, count }
   name: `bulk: the floor for ${name} documents`,
   unit: "ms",
   target: 1,
+  once: true,
   ours: rewriting("hex(randomblob(15))", count),
   beside: { "ids in order": rewriting("printf('%030d', n)", count) },
 }))

@@ -93,6 +93,7 @@ export const rows: ReadonlyArray<Row> = [
     name: `cron: putting ${many} jobs`,
     unit: "per second",
     target: 2,
+    once: true,
     ours: putRate(async (stack) => {
       const cron = await startEmpty(stack, "http://127.0.0.1")
       return millisecondsOf(() => store(cron, many))
@@ -103,6 +104,7 @@ export const rows: ReadonlyArray<Row> = [
     name: `cron: heap with ${most} jobs, against 64 MB`,
     unit: "KiB",
     target: 1,
+    once: true,
     ours: async (stack) => {
       const cron = await startEmpty(stack, "http://127.0.0.1", true)
       await store(cron, most)

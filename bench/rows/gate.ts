@@ -66,6 +66,7 @@ export const rows: ReadonlyArray<Row> = [
     name: `cron: slowest gate call as ${recovering} jobs recover from 20 days, against 100 ms`,
     unit: "ms",
     target: 1,
+    once: true,
     ours: slowestCallInRecovery,
     peer: async () => async () => 100,
   },
